@@ -1,0 +1,5 @@
+//! What bootlift's machine back ends share.
+
+mod code;
+
+pub use code::{Code, Reloc, RelocKind};

@@ -1,0 +1,1 @@
+//! ELF objects and executables for bootlift.

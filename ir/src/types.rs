@@ -1,0 +1,53 @@
+//! The types of values.
+
+/// Narrow integers exist only in memory, and 128-bit integers only as pairs of `I64`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Type {
+    /// The type of an instruction without a result.
+    #[default]
+    Void,
+    I32,
+    I64,
+    F32,
+    F64,
+    /// The x87 format, padded to 16 bytes.
+    F80,
+    /// Sixteen bytes.
+    V128,
+}
+
+impl Type {
+    pub const ALL: [Type; 7] =
+        [Type::Void, Type::I32, Type::I64, Type::F32, Type::F64, Type::F80, Type::V128];
+
+    /// The size in memory.
+    #[inline]
+    pub fn bytes(self) -> u32 {
+        match self {
+            Type::Void => 0,
+            Type::I32 | Type::F32 => 4,
+            Type::I64 | Type::F64 => 8,
+            Type::F80 | Type::V128 => 16,
+        }
+    }
+
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.bytes() * 8
+    }
+
+    #[inline]
+    pub fn is_int(self) -> bool {
+        matches!(self, Type::I32 | Type::I64)
+    }
+
+    #[inline]
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::F32 | Type::F64 | Type::F80)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["void", "i32", "i64", "f32", "f64", "f80", "v128"][self as usize]
+    }
+}

@@ -1,0 +1,1 @@
+//! The linker of bootlift.

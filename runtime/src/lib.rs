@@ -1,0 +1,1 @@
+//! The C runtime and headers that bootlift embeds.

@@ -1,0 +1,1 @@
+//! Compiles WebAssembly and C to standalone native executables.

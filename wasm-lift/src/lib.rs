@@ -1,0 +1,1 @@
+//! Lifts WebAssembly to bootlift's IR.
