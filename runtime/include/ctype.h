@@ -1,0 +1,22 @@
+/* Character classes: ISO C17 7.4. Only ASCII characters belong to a class, in every locale. */
+#ifndef _CTYPE_H
+#define _CTYPE_H
+
+int isalnum(int);
+int isalpha(int);
+int isblank(int);
+int iscntrl(int);
+int isdigit(int);
+int isgraph(int);
+int islower(int);
+int isprint(int);
+int ispunct(int);
+int isspace(int);
+int isupper(int);
+int isxdigit(int);
+int isascii(int);
+int tolower(int);
+int toupper(int);
+int toascii(int);
+
+#endif
