@@ -1,0 +1,28 @@
+/* What the compiler tells the WASI runtime about one executable: its grants, its target and its module.
+ *
+ * `__wasi_grants` is a flat byte string, so it needs no relocation. It is a row of records and then one
+ * zero byte. A record is a tag byte and the NUL-terminated strings that the tag calls for. Records may
+ * come in any order; directories and variables keep the order of the command line.
+ *
+ * `--dir in::/data --env HOME` for x86-64 Linux is "Tx86_64-linux\0" "S\0" "Din\0/data\0" "EHOME\0" "\0".
+ */
+#ifndef BOOTLIFT_WASI_GRANTS_H
+#define BOOTLIFT_WASI_GRANTS_H
+
+enum grant_tag {
+    GRANT_END = 0,
+    /* One string: the executable's own target, as --target spells it. */
+    GRANT_TARGET = 'T',
+    /* One empty string: the program reaches only what is granted by name. */
+    GRANT_SANDBOX = 'S',
+    /* One empty string: the module resolves relative paths against PWD, as Go's and bootlift's do. */
+    GRANT_HONOURS_PWD = 'P',
+    /* Two strings: HOST, then GUEST (HOST again if the option gave none), both as typed. */
+    GRANT_DIRECTORY = 'D',
+    /* One string: NAME=VALUE, or NAME for the value that it has when the program starts. */
+    GRANT_VARIABLE = 'E',
+};
+
+extern const char __wasi_grants[];
+
+#endif
