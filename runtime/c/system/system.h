@@ -1,0 +1,20 @@
+/* What the portable runtime needs from a system layer beyond POSIX. */
+#pragma once
+#include <stdint.h>
+
+/* Opens as openat does, but fails with EXDEV if the path or a symbolic link leads out of `dir`.
+   Fails with ENOSYS where the kernel cannot do that. */
+int __open_beneath(int dir, const char *path, int flags, int mode);
+
+/* Calls `function(argument)` on the stack that ends at `top`, which is aligned to 16 bytes. */
+void __call_on_stack(void *top, void (*function)(void *), void *argument);
+
+/* The registers of the code that a signal interrupted. */
+struct __fault {
+    uintptr_t pc, sp, fp;
+};
+struct __fault __fault_context(void *ucontext);
+
+/* Called by exit after all handlers and destructors. stdio sets it when it first buffers something, so a
+   program without stdio carries none of it. */
+extern void (*__flush_at_exit)(void);

@@ -1,0 +1,54 @@
+/* String handling (C17 7.24), with the POSIX and GNU additions that programs commonly use. */
+#pragma once
+#include <bits/size.h>
+
+void *memcpy(void *__restrict, const void *__restrict, size_t);
+void *memmove(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+int memcmp(const void *, const void *, size_t);
+void *memchr(const void *, int, size_t);
+size_t strlen(const char *);
+char *strcpy(char *__restrict, const char *__restrict);
+char *strncpy(char *__restrict, const char *__restrict, size_t);
+char *strcat(char *__restrict, const char *__restrict);
+char *strncat(char *__restrict, const char *__restrict, size_t);
+int strcmp(const char *, const char *);
+int strncmp(const char *, const char *, size_t);
+int strcoll(const char *, const char *);
+size_t strxfrm(char *__restrict, const char *__restrict, size_t);
+char *strchr(const char *, int);
+char *strrchr(const char *, int);
+char *strstr(const char *, const char *);
+char *strpbrk(const char *, const char *);
+size_t strspn(const char *, const char *);
+size_t strcspn(const char *, const char *);
+char *strtok(char *__restrict, const char *__restrict);
+char *strerror(int);
+
+void *memccpy(void *__restrict, const void *__restrict, int, size_t);
+size_t strnlen(const char *, size_t);
+char *stpcpy(char *__restrict, const char *__restrict);
+char *stpncpy(char *__restrict, const char *__restrict, size_t);
+char *strdup(const char *);
+char *strndup(const char *, size_t);
+char *strtok_r(char *__restrict, const char *__restrict, char **__restrict);
+char *strsep(char **__restrict, const char *__restrict);
+char *strsignal(int);
+void explicit_bzero(void *, size_t);
+
+/* As in glibc, _GNU_SOURCE selects the strerror_r that returns the text. */
+#ifdef _GNU_SOURCE
+char *strerror_r(int, char *, size_t);
+void *mempcpy(void *__restrict, const void *__restrict, size_t);
+void *memrchr(const void *, int, size_t);
+void *memmem(const void *, size_t, const void *, size_t);
+char *strchrnul(const char *, int);
+char *strcasestr(const char *, const char *);
+#else
+int __xpg_strerror_r(int, char *, size_t);
+#define strerror_r __xpg_strerror_r
+#endif
+
+#ifndef __STRICT_ANSI__
+#include <strings.h>
+#endif

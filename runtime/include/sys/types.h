@@ -1,0 +1,41 @@
+/* The data types of POSIX, with Linux's sizes. */
+#pragma once
+#include <bits/size.h>
+#include <bits/timespec.h>
+
+typedef long ssize_t;
+typedef long off_t;
+typedef long off64_t;
+typedef long blksize_t;
+typedef long blkcnt_t;
+typedef long suseconds_t;
+typedef unsigned useconds_t;
+typedef unsigned long dev_t;
+typedef unsigned long ino_t;
+typedef unsigned long nlink_t;
+typedef unsigned long fsblkcnt_t;
+typedef unsigned long fsfilcnt_t;
+typedef unsigned long pthread_t;
+typedef unsigned mode_t;
+typedef unsigned uid_t;
+typedef unsigned gid_t;
+typedef unsigned id_t;
+typedef int pid_t;
+typedef int key_t;
+
+typedef __INT8_TYPE__ int8_t;
+typedef __INT16_TYPE__ int16_t;
+typedef __INT32_TYPE__ int32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT8_TYPE__ u_int8_t;
+typedef __UINT16_TYPE__ u_int16_t;
+typedef __UINT32_TYPE__ u_int32_t;
+typedef __UINT64_TYPE__ u_int64_t;
+
+#ifndef __STRICT_ANSI__
+typedef unsigned char u_char;
+typedef unsigned short u_short, ushort;
+typedef unsigned u_int, uint;
+typedef unsigned long u_long, ulong;
+typedef char *caddr_t;
+#endif

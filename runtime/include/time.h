@@ -1,0 +1,44 @@
+/* Date and time (C17 7.27) and the POSIX clocks. */
+#pragma once
+#include <bits/size.h>
+#include <bits/timespec.h>
+
+struct tm {
+    int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
+    long tm_gmtoff;
+    const char *tm_zone;
+};
+
+#define CLOCKS_PER_SEC ((clock_t)1000000)
+#define TIME_UTC 1
+#define TIMER_ABSTIME 1
+#define CLOCK_REALTIME 0
+#define CLOCK_MONOTONIC 1
+#define CLOCK_PROCESS_CPUTIME_ID 2
+#define CLOCK_THREAD_CPUTIME_ID 3
+#define CLOCK_MONOTONIC_RAW 4
+#define CLOCK_REALTIME_COARSE 5
+#define CLOCK_MONOTONIC_COARSE 6
+#define CLOCK_BOOTTIME 7
+
+clock_t clock(void);
+time_t time(time_t *);
+int timespec_get(struct timespec *, int);
+int clock_gettime(clockid_t, struct timespec *);
+int clock_getres(clockid_t, struct timespec *);
+int clock_nanosleep(clockid_t, int, const struct timespec *, struct timespec *);
+int nanosleep(const struct timespec *, struct timespec *);
+
+double difftime(time_t, time_t);
+time_t mktime(struct tm *);
+time_t timegm(struct tm *);
+struct tm *gmtime(const time_t *);
+struct tm *gmtime_r(const time_t *__restrict, struct tm *__restrict);
+struct tm *localtime(const time_t *);
+struct tm *localtime_r(const time_t *__restrict, struct tm *__restrict);
+char *asctime(const struct tm *);
+char *asctime_r(const struct tm *__restrict, char *__restrict);
+char *ctime(const time_t *);
+char *ctime_r(const time_t *, char *);
+size_t strftime(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict);
+void tzset(void);

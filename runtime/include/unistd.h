@@ -1,0 +1,133 @@
+/* The POSIX calls on descriptors, paths and processes. */
+#pragma once
+#include <bits/seek.h>
+#include <sys/types.h>
+
+typedef __INTPTR_TYPE__ intptr_t;
+
+#define _POSIX_VERSION 200809L
+#define _POSIX_THREADS 200809L
+#define _POSIX_TIMERS 200809L
+#define _POSIX_MONOTONIC_CLOCK 200809L
+#define _POSIX_MAPPED_FILES 200809L
+#define _POSIX_FSYNC 200809L
+#define _POSIX_SYNCHRONIZED_IO 200809L
+
+#define STDIN_FILENO 0
+#define STDOUT_FILENO 1
+#define STDERR_FILENO 2
+#define F_OK 0
+#define X_OK 1
+#define W_OK 2
+#define R_OK 4
+#define F_ULOCK 0
+#define F_LOCK 1
+#define F_TLOCK 2
+#define F_TEST 3
+
+#define _SC_ARG_MAX 0
+#define _SC_CLK_TCK 2
+#define _SC_NGROUPS_MAX 3
+#define _SC_OPEN_MAX 4
+#define _SC_VERSION 29
+#define _SC_PAGESIZE 30
+#define _SC_PAGE_SIZE _SC_PAGESIZE
+#define _SC_LINE_MAX 43
+#define _SC_IOV_MAX 60
+#define _SC_GETPW_R_SIZE_MAX 70
+#define _SC_THREAD_STACK_MIN 75
+#define _SC_NPROCESSORS_CONF 83
+#define _SC_NPROCESSORS_ONLN 84
+#define _SC_PHYS_PAGES 85
+#define _SC_AVPHYS_PAGES 86
+#define _SC_HOST_NAME_MAX 180
+#define _PC_NAME_MAX 3
+#define _PC_PATH_MAX 4
+#define _PC_PIPE_BUF 5
+
+extern char **environ;
+
+ssize_t read(int, void *, size_t);
+ssize_t write(int, const void *, size_t);
+ssize_t pread(int, void *, size_t, off_t);
+ssize_t pwrite(int, const void *, size_t, off_t);
+off_t lseek(int, off_t, int);
+int close(int);
+int dup(int);
+int dup2(int, int);
+int dup3(int, int, int);
+int pipe(int[2]);
+int pipe2(int[2], int);
+int fsync(int);
+int fdatasync(int);
+void sync(void);
+int ftruncate(int, off_t);
+int lockf(int, int, off_t);
+int isatty(int);
+char *ttyname(int);
+pid_t tcgetpgrp(int);
+int tcsetpgrp(int, pid_t);
+
+int access(const char *, int);
+int faccessat(int, const char *, int, int);
+int truncate(const char *, off_t);
+int link(const char *, const char *);
+int linkat(int, const char *, int, const char *, int);
+int symlink(const char *, const char *);
+int symlinkat(const char *, int, const char *);
+ssize_t readlink(const char *__restrict, char *__restrict, size_t);
+ssize_t readlinkat(int, const char *__restrict, char *__restrict, size_t);
+int unlink(const char *);
+int unlinkat(int, const char *, int);
+int rmdir(const char *);
+int chown(const char *, uid_t, gid_t);
+int lchown(const char *, uid_t, gid_t);
+int fchown(int, uid_t, gid_t);
+int fchownat(int, const char *, uid_t, gid_t, int);
+int chdir(const char *);
+int fchdir(int);
+char *getcwd(char *, size_t);
+long pathconf(const char *, int);
+long fpathconf(int, int);
+
+pid_t fork(void);
+pid_t vfork(void);
+int execve(const char *, char *const[], char *const[]);
+int execv(const char *, char *const[]);
+int execvp(const char *, char *const[]);
+int execvpe(const char *, char *const[], char *const[]);
+int execl(const char *, const char *, ...);
+int execle(const char *, const char *, ...);
+int execlp(const char *, const char *, ...);
+_Noreturn void _exit(int);
+pid_t getpid(void);
+pid_t getppid(void);
+pid_t getpgrp(void);
+pid_t getpgid(pid_t);
+int setpgid(pid_t, pid_t);
+pid_t getsid(pid_t);
+pid_t setsid(void);
+uid_t getuid(void);
+uid_t geteuid(void);
+gid_t getgid(void);
+gid_t getegid(void);
+int getgroups(int, gid_t[]);
+int nice(int);
+
+unsigned alarm(unsigned);
+int pause(void);
+unsigned sleep(unsigned);
+int usleep(useconds_t);
+
+long sysconf(int);
+int getpagesize(void);
+int gethostname(char *, size_t);
+int getentropy(void *, size_t);
+long syscall(long, ...);
+#ifdef _GNU_SOURCE
+pid_t gettid(void);
+#endif
+
+int getopt(int, char *const[], const char *);
+extern char *optarg;
+extern int optind, opterr, optopt;
