@@ -1,0 +1,214 @@
+//! Source files, and the 32-bit locations that point into them.
+//!
+//! Every inclusion of a file takes the next range of locations, one for each byte. Every macro expansion
+//! takes a range in the upper half, which mirrors the macro's body. So a [`Loc`] alone leads to its line and
+//! to the whole trail of includes and macros, and lines are only counted when someone asks for one.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use crate::token::Name;
+
+/// A place in the source. The default is no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Loc(pub(crate) u32);
+
+const FIRST_MACRO_LOC: u32 = 1 << 31;
+
+/// Past this many expansions, tokens point at the macro's use and lose their trail, to bound memory.
+const MAX_RECORDED_EXPANSIONS: usize = 1 << 22;
+
+impl Loc {
+    pub const NONE: Loc = Loc(0);
+
+    fn in_macro(self) -> bool {
+        self.0 >= FIRST_MACRO_LOC
+    }
+}
+
+/// A file's bytes: borrowed for the bundled headers, owned for the rest.
+pub type Text = Cow<'static, [u8]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FileId(u32);
+
+pub(crate) struct File {
+    pub path: String,
+    pub text: Text,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl File {
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', &self.text).map(|end| end as u32 + 1);
+            std::iter::once(0).chain(ends).collect()
+        })
+    }
+
+    /// The line, from zero, that holds an offset.
+    fn line_index(&self, offset: u32) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+}
+
+struct Inclusion {
+    base: u32,
+    file: FileId,
+    included_at: Loc,
+    system: bool,
+    renumberings: Vec<Renumbering>,
+}
+
+/// What a `#line` says about the lines from `offset` on.
+struct Renumbering {
+    offset: u32,
+    line: u32,
+    path: String,
+    system: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Expansion {
+    base: u32,
+    body: Loc,
+    pub used_at: Loc,
+    pub name: Name,
+}
+
+/// A location as people read it, after `#line`.
+#[derive(Clone, Copy, Debug)]
+pub struct Position<'a> {
+    pub path: &'a str,
+    pub line: u32,
+    /// The bytes before the location on its line.
+    pub offset_in_line: usize,
+    /// The whole line, without its end.
+    pub line_text: &'a [u8],
+    pub system: bool,
+    pub included_at: Loc,
+}
+
+impl Position<'_> {
+    /// The column in characters, from one.
+    pub fn column(&self) -> usize {
+        let before = &self.line_text[..self.offset_in_line.min(self.line_text.len())];
+        String::from_utf8_lossy(before).chars().count() + 1
+    }
+}
+
+pub struct Sources {
+    files: Vec<File>,
+    inclusions: Vec<Inclusion>,
+    expansions: Vec<Expansion>,
+    next_file_loc: u32,
+    next_macro_loc: u32,
+}
+
+impl Default for Sources {
+    fn default() -> Sources {
+        Sources {
+            files: Vec::new(),
+            inclusions: Vec::new(),
+            expansions: Vec::new(),
+            next_file_loc: 1,
+            next_macro_loc: FIRST_MACRO_LOC,
+        }
+    }
+}
+
+impl Sources {
+    pub(crate) fn add_file(&mut self, path: String, text: Text) -> FileId {
+        self.files.push(File { path, text, line_starts: OnceCell::new() });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub(crate) fn file(&self, file: FileId) -> &File {
+        &self.files[file.0 as usize]
+    }
+
+    /// Gives the location of the file's first byte, or nothing if the locations have run out.
+    pub(crate) fn include(&mut self, file: FileId, included_at: Loc, system: bool) -> Option<Loc> {
+        let base = self.next_file_loc;
+        let size = u32::try_from(self.file(file).text.len() + 1).ok()?;
+        self.next_file_loc = base.checked_add(size).filter(|&end| end < FIRST_MACRO_LOC)?;
+        self.inclusions.push(Inclusion { base, file, included_at, system, renumberings: Vec::new() });
+        Some(Loc(base))
+    }
+
+    /// Records a use of the macro whose body is the `size` bytes at `body`. Gives what to add to the
+    /// location of a token in the body, or nothing if the token should take the location of the use.
+    #[inline]
+    pub(crate) fn expand(&mut self, name: Name, used_at: Loc, body: Loc, size: u32) -> Option<u32> {
+        let base = self.next_macro_loc;
+        if self.expansions.len() >= MAX_RECORDED_EXPANSIONS {
+            return None;
+        }
+        self.next_macro_loc = base.checked_add(size)?;
+        self.expansions.push(Expansion { base, body, used_at, name });
+        Some(base - body.0)
+    }
+
+    /// Makes the line that starts at `start` line `line` of `path`.
+    pub(crate) fn renumber(&mut self, start: Loc, line: u32, path: String, system: bool) {
+        let index = self.inclusion_index(start);
+        let inclusion = &mut self.inclusions[index];
+        inclusion.renumberings.push(Renumbering { offset: start.0 - inclusion.base, line, path, system });
+    }
+
+    fn inclusion_index(&self, loc: Loc) -> usize {
+        self.inclusions.partition_point(|inclusion| inclusion.base <= loc.0) - 1
+    }
+
+    /// For a token that came out of a macro: where the body spells it, and the expansion.
+    pub(crate) fn expansion(&self, loc: Loc) -> Option<(Loc, Expansion)> {
+        loc.in_macro().then(|| {
+            let index = self.expansions.partition_point(|expansion| expansion.base <= loc.0) - 1;
+            let expansion = self.expansions[index];
+            (Loc(expansion.body.0 + (loc.0 - expansion.base)), expansion)
+        })
+    }
+
+    /// The place in a file where the outermost macro was used.
+    pub(crate) fn outside_macros(&self, mut loc: Loc) -> Loc {
+        while let Some((_, expansion)) = self.expansion(loc) {
+            loc = expansion.used_at;
+        }
+        loc
+    }
+
+    /// The file and line of a location; for a token from a macro, those of the macro's use.
+    pub fn position(&self, loc: Loc) -> Option<Position<'_>> {
+        let loc = self.outside_macros(loc);
+        if loc == Loc::NONE {
+            return None;
+        }
+        let inclusion = &self.inclusions[self.inclusion_index(loc)];
+        let file = self.file(inclusion.file);
+        let offset = loc.0 - inclusion.base;
+        let index = file.line_index(offset);
+        let start = file.line_starts()[index] as usize;
+        let end = file.line_starts().get(index + 1).map_or(file.text.len(), |&next| next as usize - 1);
+        let line_text = &file.text[start..end];
+        let mut position = Position {
+            path: &file.path,
+            line: index as u32 + 1,
+            offset_in_line: offset as usize - start,
+            line_text: line_text.strip_suffix(b"\r").unwrap_or(line_text),
+            system: inclusion.system,
+            included_at: inclusion.included_at,
+        };
+        let earlier = inclusion.renumberings.partition_point(|renumbering| renumbering.offset <= offset);
+        if let Some(renumbering) = inclusion.renumberings[..earlier].last() {
+            position.path = &renumbering.path;
+            position.line = renumbering.line.wrapping_add((index - file.line_index(renumbering.offset)) as u32);
+            position.system = renumbering.system;
+        }
+        Some(position)
+    }
+
+    /// `file:line:column`, for messages that outlive the sources.
+    pub fn describe(&self, loc: Loc) -> String {
+        self.position(loc).map_or_else(String::new, |at| format!("{}:{}:{}", at.path, at.line, at.column()))
+    }
+}
