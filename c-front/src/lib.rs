@@ -1,1 +1,6 @@
 //! Compiles C to bootlift's IR.
+
+pub mod diagnostic;
+pub mod literal;
+pub mod source;
+pub mod token;
