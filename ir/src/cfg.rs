@@ -1,0 +1,198 @@
+//! The shape of a function's graph: block order, predecessors and dominators.
+//!
+//! Covers only the blocks that the entry reaches, and accepts irreducible graphs. Dominators are
+//! found by the iteration of Cooper, Harvey and Kennedy. Storage is reused from call to call.
+
+use crate::{Block, EdgeId, Func, refill};
+
+const UNSEEN: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pred {
+    pub block: Block,
+    pub edge: EdgeId,
+}
+
+#[derive(Default)]
+pub struct Cfg {
+    /// Reverse postorder: a block comes after its predecessors, but for edges that close a cycle.
+    pub order: Vec<Block>,
+    rank: Vec<u32>,
+    /// When the depth-first search first met each block.
+    discovery: Vec<u32>,
+    pred_starts: Vec<u32>,
+    preds: Vec<Pred>,
+    has_cycle: bool,
+    /// By rank, as are the next two.
+    idom: Vec<u32>,
+    /// A block dominates the `tree_size` blocks from its `tree_start` on, in tree preorder.
+    tree_start: Vec<u32>,
+    tree_size: Vec<u32>,
+    stack: Vec<(Block, u32)>,
+}
+
+impl Cfg {
+    /// Finds the order and the predecessors.
+    pub fn compute(&mut self, func: &Func) {
+        self.search(func);
+        self.collect_preds(func);
+        self.idom.clear();
+    }
+
+    /// Cold edges are followed last, so that a rare way into the middle of a loop does not decide
+    /// which block is its header.
+    fn search(&mut self, func: &Func) {
+        refill(&mut self.discovery, func.blocks.len(), UNSEEN);
+        self.order.clear();
+        self.discovery[0] = 0;
+        let mut discovered = 1;
+        self.stack.push((Block::ENTRY, 0));
+        'blocks: while let Some((block, step)) = self.stack.last_mut() {
+            let edges = func.out_edges(*block);
+            while (*step as usize) < 2 * edges.len() {
+                let takes_cold = *step as usize >= edges.len();
+                let to = edges[(if takes_cold { 2 } else { 1 }) * edges.len() - 1 - *step as usize].to;
+                *step += 1;
+                if self.discovery[to.index()] == UNSEEN && (takes_cold || !func[to].cold) {
+                    self.discovery[to.index()] = discovered;
+                    discovered += 1;
+                    self.stack.push((to, 0));
+                    continue 'blocks;
+                }
+            }
+            self.order.push(*block);
+            self.stack.pop();
+        }
+        self.order.reverse();
+        refill(&mut self.rank, func.blocks.len(), UNSEEN);
+        for (rank, block) in self.order.iter().enumerate() {
+            self.rank[block.index()] = rank as u32;
+        }
+    }
+
+    fn collect_preds(&mut self, func: &Func) {
+        refill(&mut self.pred_starts, func.blocks.len() + 1, 0);
+        for &block in &self.order {
+            for edge in func.out_edges(block) {
+                self.pred_starts[edge.to.index()] += 1;
+            }
+        }
+        let mut total = 0;
+        for start in &mut self.pred_starts {
+            total += *start;
+            *start = total;
+        }
+        refill(&mut self.preds, total as usize, Pred::default());
+        self.has_cycle = false;
+        for &block in self.order.iter().rev() {
+            for edge in func.edge_ids(block).rev() {
+                let to = func[edge].to.index();
+                self.has_cycle |= self.rank[to] <= self.rank[block.index()];
+                self.pred_starts[to] -= 1;
+                self.preds[self.pred_starts[to] as usize] = Pred { block, edge };
+            }
+        }
+    }
+
+    /// Adds dominators to what `compute` found, unless they are there already.
+    pub fn compute_dominators(&mut self) {
+        if !self.idom.is_empty() {
+            return;
+        }
+        self.idom.resize(self.order.len(), UNSEEN);
+        self.idom[0] = 0;
+        while self.improve_dominators() && self.has_cycle {}
+        self.number_dominator_tree();
+    }
+
+    fn improve_dominators(&mut self) -> bool {
+        let mut changed = false;
+        for rank in 1..self.order.len() {
+            let mut common = UNSEEN;
+            // Deepest first, so that a long chain of exits to one block is climbed only once.
+            for pred in self.preds(self.order[rank]).iter().rev() {
+                let mut other = self.rank(pred.block);
+                if self.idom[other as usize] == UNSEEN {
+                    continue;
+                }
+                while common != UNSEEN && common != other {
+                    let deeper = if common > other { &mut common } else { &mut other };
+                    *deeper = self.idom[*deeper as usize];
+                }
+                common = other;
+            }
+            changed |= std::mem::replace(&mut self.idom[rank], common) != common;
+        }
+        changed
+    }
+
+    fn number_dominator_tree(&mut self) {
+        let count = self.order.len();
+        refill(&mut self.tree_size, count, 1);
+        refill(&mut self.tree_start, count, 0);
+        // First, how many of the parent's descendants come after the block's own.
+        for rank in (1..count).rev() {
+            let parent = self.idom[rank] as usize;
+            self.tree_start[rank] = self.tree_size[parent] - 1;
+            self.tree_size[parent] += self.tree_size[rank];
+        }
+        for rank in 1..count {
+            let parent = self.idom[rank] as usize;
+            let parent_end = self.tree_start[parent] + self.tree_size[parent];
+            self.tree_start[rank] = parent_end - self.tree_start[rank] - self.tree_size[rank];
+        }
+    }
+
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.rank[block.index()] != UNSEEN
+    }
+
+    /// The block's position in `order`.
+    #[inline]
+    pub fn rank(&self, block: Block) -> u32 {
+        self.rank[block.index()]
+    }
+
+    /// The edges into `block`, by the rank of their sources.
+    #[inline]
+    pub fn preds(&self, block: Block) -> &[Pred] {
+        &self.preds[self.pred_starts[block.index()] as usize..self.pred_starts[block.index() + 1] as usize]
+    }
+
+    #[inline]
+    pub fn has_cycle(&self) -> bool {
+        self.has_cycle
+    }
+
+    #[inline]
+    pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
+        self.rank(to) <= self.rank(from)
+    }
+
+    /// Whether the depth-first search reached `block` by way of `ancestor`.
+    #[inline]
+    pub(crate) fn descends_from(&self, block: Block, ancestor: Block) -> bool {
+        self.discovery[ancestor.index()] <= self.discovery[block.index()] && self.rank(ancestor) <= self.rank(block)
+    }
+
+    /// The immediate dominator. The entry's is itself.
+    #[inline]
+    pub fn idom(&self, block: Block) -> Block {
+        self.order[self.idom[self.rank(block) as usize] as usize]
+    }
+
+    /// The block's position in a preorder of the dominator tree, whose children go by rank. In that
+    /// order too, a block follows its predecessors, but for back edges.
+    #[inline]
+    pub fn tree_position(&self, block: Block) -> u32 {
+        self.tree_start[self.rank(block) as usize]
+    }
+
+    /// Whether every path to `block` passes `dominator`. A block dominates itself.
+    #[inline]
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        let distance = self.tree_position(block).wrapping_sub(self.tree_position(dominator));
+        distance < self.tree_size[self.rank(dominator) as usize]
+    }
+}

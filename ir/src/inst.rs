@@ -1,0 +1,321 @@
+//! An instruction in 16 bytes, and the small enums that its fields hold.
+
+use crate::{Kind, Op, SigId, SlotId, Sym, Type, Value};
+
+/// In `aux`: signed overflow does not happen. Where it does, the result is some integer.
+pub const NO_SIGNED_WRAP: u16 = 1;
+/// In the `aux` of `Clz` and `Ctz`: for zero, the result is some integer.
+pub const NONZERO: u16 = 1;
+
+/// [`Op`] says what the fields mean. Those that are not operands hold plain numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Inst {
+    pub op: Op,
+    /// The type of the result.
+    pub ty: Type,
+    pub aux: u16,
+    pub args: [Value; 3],
+}
+
+const _: () = assert!(size_of::<Inst>() == 16);
+
+impl std::hash::Hash for Inst {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let head = self.op as u64 | (self.ty as u64) << 8 | u64::from(self.aux) << 16;
+        state.write_u64(head | u64::from(self.args[2].0) << 32);
+        state.write_u64(self.bits());
+    }
+}
+
+impl Inst {
+    #[inline]
+    pub fn new(op: Op, ty: Type, aux: u16, fields: [u32; 3]) -> Inst {
+        Inst { op, ty, aux, args: fields.map(Value) }
+    }
+
+    #[inline]
+    pub fn nullary(op: Op, ty: Type) -> Inst {
+        Inst::new(op, ty, 0, [0; 3])
+    }
+
+    #[inline]
+    pub fn unary(op: Op, ty: Type, a: Value) -> Inst {
+        Inst::new(op, ty, 0, [a.0, 0, 0])
+    }
+
+    #[inline]
+    pub fn binary(op: Op, ty: Type, a: Value, b: Value) -> Inst {
+        Inst::new(op, ty, 0, [a.0, b.0, 0])
+    }
+
+    #[inline]
+    pub fn cmp(cond: Cond, a: Value, b: Value) -> Inst {
+        Inst::new(Op::Cmp, Type::I32, cond as u16, [a.0, b.0, 0])
+    }
+
+    #[inline]
+    pub fn load(ty: Type, mem: Mem, address: Value, offset: i32) -> Inst {
+        Inst::new(Op::Load, ty, mem.0, [address.0, 0, offset as u32])
+    }
+
+    #[inline]
+    pub fn store(mem: Mem, address: Value, offset: i32, value: Value) -> Inst {
+        Inst::new(Op::Store, Type::Void, mem.0, [address.0, value.0, offset as u32])
+    }
+
+    #[inline]
+    pub fn with_aux(self, aux: u16) -> Inst {
+        Inst { aux, ..self }
+    }
+
+    /// The bits of a `Const`.
+    #[inline]
+    pub fn bits(&self) -> u64 {
+        u64::from(self.args[0].0) | u64::from(self.args[1].0) << 32
+    }
+
+    /// The value of an integer `Const`, read as signed.
+    #[inline]
+    pub fn signed(&self) -> i64 {
+        if self.ty == Type::I32 { i64::from(self.args[0].0 as i32) } else { self.bits() as i64 }
+    }
+
+    /// The symbol of a `SymAddr` or `TlsAddr`.
+    #[inline]
+    pub fn sym(&self) -> Sym {
+        Sym(self.args[0].0)
+    }
+
+    #[inline]
+    pub fn slot(&self) -> SlotId {
+        SlotId(self.args[0].0)
+    }
+
+    /// The offset of a `SymAddr` or `SlotAddr`.
+    #[inline]
+    pub fn addend(&self) -> i32 {
+        self.args[1].0 as i32
+    }
+
+    /// The offset of a `Load` or `Store`.
+    #[inline]
+    pub fn offset(&self) -> i64 {
+        let field = self.args[2].0;
+        if self.mem().is_heap() { i64::from(field) } else { i64::from(field as i32) }
+    }
+
+    #[inline]
+    pub fn sig(&self) -> SigId {
+        SigId(self.args[2].0)
+    }
+
+    #[inline]
+    pub fn mem(&self) -> Mem {
+        Mem(self.aux)
+    }
+
+    #[inline]
+    pub fn cond(&self) -> Cond {
+        Cond::ALL[self.aux as usize]
+    }
+
+    #[inline]
+    pub fn float_cond(&self) -> FloatCond {
+        FloatCond::ALL[self.aux as usize]
+    }
+
+    #[inline]
+    pub fn hint(&self) -> Hint {
+        Hint::ALL[self.aux as usize]
+    }
+
+    pub fn trap(&self) -> Trap {
+        Trap::ALL[self.aux as usize]
+    }
+
+    pub fn rmw(&self) -> Rmw {
+        Rmw::ALL[self.args[2].index()]
+    }
+
+    /// Whether the instruction must stay even if nothing uses its value.
+    #[inline]
+    pub fn has_effect(&self) -> bool {
+        match self.op.kind() {
+            Kind::Effect | Kind::Terminator => true,
+            Kind::Read => self.mem().is_volatile() || self.mem().is_heap(),
+            _ => false,
+        }
+    }
+}
+
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident { $($(#[$case_doc:meta])* $case:ident $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum $name {
+            $($(#[$case_doc])* $case,)*
+        }
+
+        impl $name {
+            pub const ALL: &[$name] = &[$($name::$case),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $($name::$case => $text,)* }
+            }
+        }
+    };
+}
+
+named_enum! {
+    /// An integer comparison. Each stands beside its negation.
+    Cond {
+        Eq "eq", Ne "ne",
+        LtS "lt_s", GeS "ge_s", GtS "gt_s", LeS "le_s",
+        LtU "lt_u", GeU "ge_u", GtU "gt_u", LeU "le_u",
+    }
+}
+
+impl Cond {
+    #[inline]
+    pub fn negated(self) -> Cond {
+        Cond::ALL[self as usize ^ 1]
+    }
+
+    /// The same comparison with its operands exchanged.
+    #[inline]
+    pub fn swapped(self) -> Cond {
+        use Cond::*;
+        [Eq, Ne, GtS, LeS, LtS, GeS, GtU, LeU, LtU, GeU][self as usize]
+    }
+
+    #[inline]
+    pub fn is_signed(self) -> bool {
+        matches!(self, Cond::LtS | Cond::GeS | Cond::GtS | Cond::LeS)
+    }
+}
+
+named_enum! {
+    /// A float comparison. Only `Ne` holds when an operand is a NaN.
+    FloatCond { Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", }
+}
+
+named_enum! {
+    /// What the source says about a branch's condition.
+    Hint { None "", Likely "likely", Unlikely "unlikely", }
+}
+
+impl Hint {
+    pub fn negated(self) -> Hint {
+        [Hint::None, Hint::Unlikely, Hint::Likely][self as usize]
+    }
+}
+
+named_enum! {
+    /// How `AtomicRmw` combines. Front ends write the others as loops over `AtomicCas`.
+    Rmw { Add "add", Exchange "exchange", }
+}
+
+named_enum! {
+    /// Why a program stops. The runtime knows these by number.
+    Trap {
+        Unreachable "unreachable",
+        MemoryBounds "memory_bounds",
+        TableBounds "table_bounds",
+        NullElement "null_element",
+        SignatureMismatch "signature_mismatch",
+        DivideByZero "divide_by_zero",
+        IntegerOverflow "integer_overflow",
+        InvalidConversion "invalid_conversion",
+    }
+}
+
+named_enum! {
+    /// How much of an integer an access moves, and how a load extends it. Stores use `U`.
+    Width { Full "", U8 "u8", S8 "s8", U16 "u16", S16 "s16", U32 "u32", S32 "s32", }
+}
+
+impl Width {
+    /// The size of an access to a value of type `ty`.
+    #[inline]
+    pub fn bytes(self, ty: Type) -> u32 {
+        match self {
+            Width::Full => ty.bytes(),
+            Width::U8 | Width::S8 => 1,
+            Width::U16 | Width::S16 => 2,
+            Width::U32 | Width::S32 => 4,
+        }
+    }
+
+    #[inline]
+    pub fn is_signed(self) -> bool {
+        matches!(self, Width::S8 | Width::S16 | Width::S32)
+    }
+}
+
+/// A class of memory. Accesses to two different regions never overlap, unless one is `ANY`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Region(pub u8);
+
+impl Region {
+    pub const ANY: Region = Region(0);
+    /// A wasm module's linear memory. The address is an `I32` that counts from the module's
+    /// [`HeapBase`](crate::HeapBase), and an access out of bounds traps.
+    pub const HEAP: Region = Region(1);
+    /// Memory that does not change while the program can read it.
+    pub const CONSTANT: Region = Region(2);
+    /// Front ends give the numbers from here up to 31 their own meanings.
+    pub const FIRST_FREE: u8 = 3;
+
+    #[inline]
+    pub fn may_overlap(self, other: Region) -> bool {
+        self == other || self == Region::ANY || other == Region::ANY
+    }
+}
+
+/// How an instruction reaches memory: a width, a region, and whether it is volatile.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Mem(pub u16);
+
+impl Mem {
+    /// A whole value, anywhere.
+    pub const PLAIN: Mem = Mem(0);
+    const WIDTH: u16 = 7;
+    const VOLATILE: u16 = 8;
+
+    #[inline]
+    pub const fn new(width: Width, region: Region) -> Mem {
+        Mem(width as u16 | (region.0 as u16) << 8)
+    }
+
+    #[inline]
+    pub fn volatile(self) -> Mem {
+        Mem(self.0 | Mem::VOLATILE)
+    }
+
+    #[inline]
+    pub fn with_width(self, width: Width) -> Mem {
+        Mem(self.0 & !Mem::WIDTH | width as u16)
+    }
+
+    #[inline]
+    pub fn width(self) -> Width {
+        Width::ALL[(self.0 & Mem::WIDTH) as usize]
+    }
+
+    #[inline]
+    pub fn region(self) -> Region {
+        Region((self.0 >> 8) as u8)
+    }
+
+    #[inline]
+    pub fn is_heap(self) -> bool {
+        self.region() == Region::HEAP
+    }
+
+    #[inline]
+    pub fn is_volatile(self) -> bool {
+        self.0 & Mem::VOLATILE != 0
+    }
+}

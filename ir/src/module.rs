@@ -1,0 +1,195 @@
+//! A module: symbols, signatures, functions and data.
+//!
+//! [`Decls`] is all that compiling one function needs to know of the rest, so workers share it
+//! while each owns its function.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+
+use crate::{Func, SigId, Sym, Target, Type};
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// The file that it came from, for errors.
+    pub name: String,
+    pub decls: Decls,
+    pub funcs: Vec<Func>,
+    pub data: Vec<Data>,
+    /// Second names: the first symbol of each pair is defined to be the second.
+    pub aliases: Vec<(Sym, Sym)>,
+    pub constructors: Vec<Hook>,
+    pub destructors: Vec<Hook>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Decls {
+    pub target: Target,
+    pub symbols: Vec<Symbol>,
+    /// Where the heap region starts, if the module has one.
+    pub heap: Option<HeapBase>,
+    sigs: Vec<Signature>,
+    sig_ids: FxHashMap<Signature, SigId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeapBase {
+    /// An address below 2 GiB, which becomes part of each access's displacement.
+    Fixed(u32),
+    /// The address that this variable holds. It is set before any `Conv::Wasm` function runs, and
+    /// the back end keeps it in a register.
+    Variable(Sym),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    /// Internal symbols need not have distinct names, or any.
+    pub name: String,
+    pub kind: SymbolKind,
+    pub linkage: Linkage,
+    /// Not visible outside the executable or library that it is linked into.
+    pub hidden: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Func,
+    Data,
+    ThreadLocal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    /// Defined elsewhere.
+    Import,
+    /// Defined elsewhere, or null.
+    WeakImport,
+    Internal,
+    Export,
+    /// Defined here, unless another module defines it too.
+    Weak,
+}
+
+impl Linkage {
+    pub fn is_defined(self) -> bool {
+        !matches!(self, Linkage::Import | Linkage::WeakImport)
+    }
+
+    /// Whether the definition in this module is the one that the program uses.
+    pub fn is_final(self) -> bool {
+        matches!(self, Linkage::Internal | Linkage::Export)
+    }
+}
+
+/// A call carries its own signature, which for a variadic callee lists the actual arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub params: Vec<Param>,
+    /// At most two integers and two floats. More go through memory.
+    pub results: Vec<Type>,
+    /// For a variadic function, how many of `params` are named.
+    pub variadic: Option<u32>,
+    pub conv: Conv,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Param {
+    /// In the next free register of its class, or on the stack.
+    Value(Type),
+    /// The value is an address, and the callee's is that of a copy on the stack.
+    Copied { size: u32, align: u32 },
+}
+
+impl Param {
+    pub fn ty(self, target: Target) -> Type {
+        match self {
+            Param::Value(ty) => ty,
+            Param::Copied { .. } => target.pointer(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Conv {
+    /// The target's C convention.
+    #[default]
+    C,
+    /// Between lifted functions, which alone may reach the heap region, and which always keep a
+    /// frame record for backtraces. A function of either convention may call the other kind.
+    Wasm,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Data {
+    pub sym: Sym,
+    pub size: u64,
+    pub align: u32,
+    pub writable: bool,
+    /// The first bytes, which cover every pointer. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// In order of offset.
+    pub pointers: Vec<Pointer>,
+}
+
+/// A word of data that holds an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pointer {
+    pub offset: u32,
+    pub sym: Sym,
+    pub addend: i32,
+}
+
+/// A function to run at start or exit. Constructors of lower priority run first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hook {
+    pub sym: Sym,
+    pub priority: u16,
+}
+
+impl Decls {
+    pub fn new(target: Target) -> Decls {
+        Decls { target, ..Decls::default() }
+    }
+
+    pub fn declare(&mut self, name: impl Into<String>, kind: SymbolKind, linkage: Linkage) -> Sym {
+        self.symbols.push(Symbol { name: name.into(), kind, linkage, hidden: false });
+        Sym::new(self.symbols.len() - 1)
+    }
+
+    /// Equal signatures get equal ids.
+    pub fn intern_sig(&mut self, sig: &Signature) -> SigId {
+        if let Some(&id) = self.sig_ids.get(sig) {
+            return id;
+        }
+        let id = SigId::new(self.sigs.len());
+        self.sigs.push(sig.clone());
+        self.sig_ids.insert(sig.clone(), id);
+        id
+    }
+
+    pub fn sigs(&self) -> &[Signature] {
+        &self.sigs
+    }
+}
+
+impl Index<Sym> for Decls {
+    type Output = Symbol;
+
+    fn index(&self, sym: Sym) -> &Symbol {
+        &self.symbols[sym.index()]
+    }
+}
+
+impl IndexMut<Sym> for Decls {
+    fn index_mut(&mut self, sym: Sym) -> &mut Symbol {
+        &mut self.symbols[sym.index()]
+    }
+}
+
+impl Index<SigId> for Decls {
+    type Output = Signature;
+
+    fn index(&self, sig: SigId) -> &Signature {
+        &self.sigs[sig.index()]
+    }
+}

@@ -1,0 +1,225 @@
+//! Turns reads and writes of variables into SSA values and block parameters.
+//!
+//! A client records the last write of a variable in each block, and a placeholder for each read
+//! that its block has not written first. Once the graph is whole, `resolve` finds the iterated
+//! dominance frontier of each variable's writes, and adds a parameter there only if a read needs
+//! it. So blocks need no sealing, and any graph will do. A variable starts as zero.
+
+use crate::{Block, Cfg, Func, Inst, Op, Span, Type, Value, refill};
+
+crate::index_type! {
+    /// A variable that may be assigned many times.
+    Var
+}
+
+const END: u32 = u32::MAX;
+
+/// A read or write, in a list that runs from a variable's newest to its oldest.
+#[derive(Clone, Copy)]
+struct Access {
+    block: Block,
+    value: Value,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Variable {
+    ty: Type,
+    reads: u32,
+    writes: u32,
+}
+
+/// What is known of one block. Each fact holds only for the variable that stamps it.
+#[derive(Clone, Copy)]
+struct Facts {
+    merges: Var,
+    writes: Var,
+    written: Value,
+    knows_entry: Var,
+    at_entry: Value,
+    /// The block's dominance frontier, as a list in `Ssa::frontiers`.
+    frontier: u32,
+}
+
+#[derive(Clone, Copy)]
+struct NewParam {
+    block: Block,
+    value: Value,
+    /// Where its arguments start in `Ssa::inputs`, one for each predecessor.
+    inputs: u32,
+}
+
+#[derive(Default)]
+pub struct Ssa {
+    variables: Vec<Variable>,
+    accesses: Vec<Access>,
+    facts: Vec<Facts>,
+    frontiers: Vec<(Block, u32)>,
+    params: Vec<NewParam>,
+    inputs: Vec<Value>,
+    work: Vec<Block>,
+}
+
+impl Ssa {
+    pub fn reset(&mut self) {
+        self.variables.clear();
+        self.accesses.clear();
+    }
+
+    pub fn declare(&mut self, ty: Type) -> Var {
+        self.variables.push(Variable { ty, reads: END, writes: END });
+        Var::new(self.variables.len() - 1)
+    }
+
+    /// A placeholder for the value that `var` has on entry to `block`.
+    #[inline]
+    pub fn read_at_entry(&mut self, func: &mut Func, var: Var, block: Block) -> Value {
+        let variable = &mut self.variables[var.index()];
+        let value = func.add(Inst::new(Op::Param, variable.ty, 0, [Block::NONE.0, 0, 0]));
+        let next = std::mem::replace(&mut variable.reads, self.accesses.len() as u32);
+        self.accesses.push(Access { block, value, next });
+        value
+    }
+
+    /// Says that `var` leaves `block` as `value`, unless a later call says otherwise.
+    #[inline]
+    pub fn write(&mut self, var: Var, block: Block, value: Value) {
+        let variable = &mut self.variables[var.index()];
+        let next = std::mem::replace(&mut variable.writes, self.accesses.len() as u32);
+        self.accesses.push(Access { block, value, next });
+    }
+
+    /// Replaces every placeholder, and resolves all aliases. `cfg` must be up to date.
+    pub fn resolve(&mut self, func: &mut Func, cfg: &mut Cfg) {
+        cfg.compute_dominators();
+        self.find_frontiers(func, cfg);
+        self.params.clear();
+        self.inputs.clear();
+        for var in (0..self.variables.len()).map(Var::new) {
+            if self.variables[var.index()].reads != END {
+                self.mark_merges(cfg, var);
+                self.answer_reads(func, cfg, var);
+            }
+        }
+        self.attach_params(func, cfg);
+        func.resolve_aliases(&cfg.order);
+    }
+
+    fn find_frontiers(&mut self, func: &Func, cfg: &Cfg) {
+        let (none, value) = (Var::NONE, Value::NONE);
+        let blank =
+            Facts { merges: none, writes: none, written: value, knows_entry: none, at_entry: value, frontier: END };
+        refill(&mut self.facts, func.blocks.len(), blank);
+        self.frontiers.clear();
+        for &merge in cfg.order.iter().filter(|&&block| cfg.preds(block).len() > 1) {
+            let top = cfg.idom(merge);
+            for pred in cfg.preds(merge) {
+                let mut block = pred.block;
+                while block != top {
+                    let head = &mut self.facts[block.index()].frontier;
+                    if *head != END && self.frontiers[*head as usize].0 == merge {
+                        break;
+                    }
+                    let next = std::mem::replace(head, self.frontiers.len() as u32);
+                    self.frontiers.push((merge, next));
+                    block = cfg.idom(block);
+                }
+            }
+        }
+    }
+
+    fn mark_merges(&mut self, cfg: &Cfg, var: Var) {
+        let mut at = self.variables[var.index()].writes;
+        while at != END {
+            let Access { block, value, next } = self.accesses[at as usize];
+            let facts = &mut self.facts[block.index()];
+            if facts.writes != var && cfg.is_reachable(block) {
+                (facts.writes, facts.written) = (var, value);
+                self.work.push(block);
+            }
+            at = next;
+        }
+        while let Some(block) = self.work.pop() {
+            let mut at = self.facts[block.index()].frontier;
+            while at != END {
+                let (merge, next) = self.frontiers[at as usize];
+                let facts = &mut self.facts[merge.index()];
+                if std::mem::replace(&mut facts.merges, var) != var && facts.writes != var {
+                    self.work.push(merge);
+                }
+                at = next;
+            }
+        }
+    }
+
+    fn answer_reads(&mut self, func: &mut Func, cfg: &Cfg, var: Var) {
+        let mut unfilled = self.params.len();
+        let mut at = self.variables[var.index()].reads;
+        while at != END {
+            let Access { block, value, next } = self.accesses[at as usize];
+            if cfg.is_reachable(block) {
+                let found = self.value_at_entry(func, cfg, var, block);
+                func.replace(value, found);
+            }
+            at = next;
+        }
+        while unfilled < self.params.len() {
+            self.params[unfilled].inputs = self.inputs.len() as u32;
+            for pred in cfg.preds(self.params[unfilled].block) {
+                let facts = self.facts[pred.block.index()];
+                let input =
+                    if facts.writes == var { facts.written } else { self.value_at_entry(func, cfg, var, pred.block) };
+                self.inputs.push(input);
+            }
+            unfilled += 1;
+        }
+    }
+
+    /// Climbs the dominator tree to the nearest write or merge, and remembers the answer on the way.
+    fn value_at_entry(&mut self, func: &mut Func, cfg: &Cfg, var: Var, mut block: Block) -> Value {
+        let ty = self.variables[var.index()].ty;
+        let value = loop {
+            let facts = self.facts[block.index()];
+            if facts.knows_entry == var {
+                break facts.at_entry;
+            }
+            self.work.push(block);
+            if facts.merges == var {
+                let value = func.add_param(block, ty);
+                self.params.push(NewParam { block, value, inputs: 0 });
+                break value;
+            }
+            if block == Block::ENTRY {
+                break func.constant(ty, 0);
+            }
+            block = cfg.idom(block);
+            if self.facts[block.index()].writes == var {
+                break self.facts[block.index()].written;
+            }
+        };
+        for block in self.work.drain(..) {
+            let facts = &mut self.facts[block.index()];
+            (facts.knows_entry, facts.at_entry) = (var, value);
+        }
+        value
+    }
+
+    fn attach_params(&mut self, func: &mut Func, cfg: &Cfg) {
+        self.params.sort_unstable_by_key(|param| (param.block, param.value));
+        for group in self.params.chunk_by(|a, b| a.block == b.block) {
+            let block = group[0].block;
+            func[block].params = extended(func, func[block].params, group.iter().map(|param| param.value));
+            for (nth, pred) in cfg.preds(block).iter().enumerate() {
+                let inputs = group.iter().map(|param| self.inputs[param.inputs as usize + nth]);
+                func[pred.edge].args = extended(func, func[pred.edge].args, inputs);
+            }
+        }
+    }
+}
+
+fn extended(func: &mut Func, list: Span, more: impl Iterator<Item = Value>) -> Span {
+    let start = func.lists.len();
+    func.lists.extend_from_within(list.range());
+    func.lists.extend(more);
+    Span::new(start, func.lists.len())
+}
