@@ -7,8 +7,8 @@
 //! The builder folds only what costs next to nothing, so that unoptimized code is not silly.
 
 use crate::{
-    Block, Cfg, Cond, Decls, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Mem, Op, SigId, SlotId, Span, Ssa, Sym,
-    Trap, Type, Value, Var, evaluate,
+    Block, Cfg, Cond, Decls, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Mem, Op, SigId, SlotId, Span, Ssa,
+    Sym, Trap, Type, Value, Var, evaluate,
 };
 
 /// Reusable: `start` begins the next function.

@@ -173,7 +173,8 @@ impl Cfg {
     /// Whether the depth-first search reached `block` by way of `ancestor`.
     #[inline]
     pub(crate) fn descends_from(&self, block: Block, ancestor: Block) -> bool {
-        self.discovery[ancestor.index()] <= self.discovery[block.index()] && self.rank(ancestor) <= self.rank(block)
+        self.discovery[ancestor.index()] <= self.discovery[block.index()]
+            && self.rank(ancestor) <= self.rank(block)
     }
 
     /// The immediate dominator. The entry's is itself.

@@ -1,9 +1,41 @@
-//! The intermediate representation of bootlift.
+//! The intermediate representation of bootlift: SSA with block parameters, over machine types.
+//!
+//! [`Op`] defines the operations, [`Func`] and [`Module`] hold them, and front ends write them
+//! through a [`Builder`].
 
+mod builder;
+mod cfg;
+mod eval;
+mod func;
 mod ids;
+mod inst;
+mod loops;
+mod module;
+mod op;
+mod ssa;
+mod switch;
 mod target;
 mod types;
 
+pub use builder::{Builder, near_offset};
+pub use cfg::{Cfg, Pred};
+pub use eval::{compare, evaluate};
+pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Slot, Span};
 pub use ids::{Block, EdgeId, SigId, SlotId, Sym, Value};
+pub use inst::{Cond, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO, Region, Rmw, Trap, Width};
+pub use loops::Loops;
+pub use module::{
+    Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind,
+};
+pub use op::{Kind, Op};
+pub use ssa::{Ssa, Var};
+pub use switch::Case;
 pub use target::Target;
 pub use types::Type;
+
+/// Makes a reused table hold `len` copies of `value`.
+#[inline]
+pub fn refill<T: Clone>(table: &mut Vec<T>, len: usize, value: T) {
+    table.clear();
+    table.resize(len, value);
+}

@@ -107,8 +107,14 @@ impl Ssa {
 
     fn find_frontiers(&mut self, func: &Func, cfg: &Cfg) {
         let (none, value) = (Var::NONE, Value::NONE);
-        let blank =
-            Facts { merges: none, writes: none, written: value, knows_entry: none, at_entry: value, frontier: END };
+        let blank = Facts {
+            merges: none,
+            writes: none,
+            written: value,
+            knows_entry: none,
+            at_entry: value,
+            frontier: END,
+        };
         refill(&mut self.facts, func.blocks.len(), blank);
         self.frontiers.clear();
         for &merge in cfg.order.iter().filter(|&&block| cfg.preds(block).len() > 1) {
@@ -167,8 +173,11 @@ impl Ssa {
             self.params[unfilled].inputs = self.inputs.len() as u32;
             for pred in cfg.preds(self.params[unfilled].block) {
                 let facts = self.facts[pred.block.index()];
-                let input =
-                    if facts.writes == var { facts.written } else { self.value_at_entry(func, cfg, var, pred.block) };
+                let input = if facts.writes == var {
+                    facts.written
+                } else {
+                    self.value_at_entry(func, cfg, var, pred.block)
+                };
                 self.inputs.push(input);
             }
             unfilled += 1;
