@@ -140,9 +140,14 @@ impl Diagnostic {
         };
         let mut first = located(level, title, sources.position(self.loc));
         let includer = |loc: &Loc| sources.position(*loc).map(|at| at.included_at);
-        let includes = std::iter::successors(includer(&self.loc), includer).filter_map(|loc| sources.position(loc));
+        let includes =
+            std::iter::successors(includer(&self.loc), includer).filter_map(|loc| sources.position(loc));
         for at in includes.take(MAX_SHOWN_INCLUDES) {
-            first = first.element(Level::NOTE.message(format!("included from {}:{}", printable(at.path), at.line)));
+            first = first.element(Level::NOTE.message(format!(
+                "included from {}:{}",
+                printable(at.path),
+                at.line
+            )));
         }
 
         let mut groups = vec![first];

@@ -73,7 +73,8 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
         [b'0', ..] => (8, 0),
         _ => (10, 0),
     };
-    let is_digit = |byte: &u8| byte.is_ascii_digit() || *byte == b'\'' || radix == 16 && byte.is_ascii_hexdigit();
+    let is_digit =
+        |byte: &u8| byte.is_ascii_digit() || *byte == b'\'' || radix == 16 && byte.is_ascii_hexdigit();
     let length = spelling[start..].iter().take_while(|byte| is_digit(byte)).count();
     let (digits, suffix) = spelling[start..].split_at(length);
     match (radix, suffix.first()) {

@@ -201,7 +201,8 @@ impl Sources {
         let earlier = inclusion.renumberings.partition_point(|renumbering| renumbering.offset <= offset);
         if let Some(renumbering) = inclusion.renumberings[..earlier].last() {
             position.path = &renumbering.path;
-            position.line = renumbering.line.wrapping_add((index - file.line_index(renumbering.offset)) as u32);
+            position.line =
+                renumbering.line.wrapping_add((index - file.line_index(renumbering.offset)) as u32);
             position.system = renumbering.system;
         }
         Some(position)

@@ -1,0 +1,268 @@
+//! Reads a relocatable object, and checks everything that the linker relies on.
+//!
+//! Each allocated section becomes a piece, and symbols keep their indices. Debug information, notes and
+//! unwind tables are left out.
+
+use std::borrow::Cow;
+
+use link::{Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section};
+use link::{Symbol, SymbolKind};
+use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
+use object::{LittleEndian as LE, SymbolIndex, elf};
+
+use crate::tables::{RELOCATIONS, section_name};
+
+type Header = elf::FileHeader64<LE>;
+type RawSection = elf::SectionHeader64<LE>;
+
+/// What is wrong with an object.
+struct Problem(String);
+
+impl From<object::Error> for Problem {
+    fn from(error: object::Error) -> Problem {
+        Problem(format!("malformed object: {error}"))
+    }
+}
+
+impl Problem {
+    fn within(self, what: &str, index: usize) -> Problem {
+        Problem(format!("{what} {index}: {}", self.0))
+    }
+}
+
+fn refuse<T>(reason: &str) -> Result<T, Problem> {
+    Err(Problem(reason.into()))
+}
+
+const LTO: &str = "objects for link-time optimization are not supported; compile without -flto";
+
+pub(crate) fn read_object(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
+    match parse(bytes) {
+        Ok(object) => Ok(Object { name, ..object }),
+        Err(Problem(problem)) => Err(Error::new(format!("{name}: {problem}"))),
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
+    let sections = parse_header(bytes)?.sections(LE, bytes)?;
+    let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
+    let mut reader = Reader { bytes, sections, symbols, pieces: Vec::new(), object: Object::default() };
+    for (index, section) in sections.iter().enumerate() {
+        let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
+        reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
+    }
+    for (index, raw) in symbols.enumerate() {
+        let symbol = reader.symbol(index, raw).map_err(|problem| problem.within("symbol", index.0))?;
+        if symbol.name == b"__gnu_lto_slim" {
+            return refuse(LTO);
+        }
+        reader.object.symbols.push(symbol);
+    }
+    for (index, section) in sections.iter().enumerate() {
+        let result = reader.relocations(section).and_then(|()| reader.group(section));
+        result.map_err(|problem| problem.within("section", index))?;
+    }
+    Ok(reader.object)
+}
+
+fn parse_header(bytes: &[u8]) -> Result<&Header, Problem> {
+    match bytes {
+        [0x7f, b'E', b'L', b'F', 2, 1, ..] => {}
+        [0x7f, b'E', b'L', b'F', _, _, ..] => return refuse("not a 64-bit little-endian object"),
+        [b'B', b'C', 0xc0, 0xde, ..] => return refuse(LTO),
+        _ => return refuse("not an ELF object or an archive"),
+    }
+    let header = Header::parse(bytes)?;
+    match header.e_type(LE) {
+        elf::ET_REL if header.e_machine(LE) == elf::EM_X86_64 => Ok(header),
+        elf::ET_REL => {
+            Err(Problem(format!("an object for ELF machine {}, not x86-64", header.e_machine(LE).0)))
+        }
+        elf::ET_DYN => refuse("a shared library or an executable; only objects and archives can be linked"),
+        _ => refuse("not a relocatable object"),
+    }
+}
+
+struct Reader<'a> {
+    bytes: &'a [u8],
+    sections: SectionTable<'a, Header>,
+    symbols: SymbolTable<'a, Header>,
+    /// The piece of each section that has one.
+    pieces: Vec<Option<u32>>,
+    object: Object<'a>,
+}
+
+impl<'a> Reader<'a> {
+    fn piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
+        let (kind, flags) = (raw.sh_type(LE), raw.sh_flags(LE));
+        if !flags.contains(elf::SHF_ALLOC) || matches!(kind, elf::SHT_NOTE | elf::SHT_X86_64_UNWIND) {
+            return Ok(None);
+        }
+        let name = self.sections.section_name(LE, raw)?;
+        if name == b".eh_frame" {
+            return Ok(None);
+        }
+        let section = classify(name, raw)?;
+        let bytes = Cow::Borrowed(raw.data(LE, self.bytes)?);
+        let mut piece = Piece::new(section, bytes, size(raw.sh_size(LE))?, alignment(raw.sh_addralign(LE))?);
+        piece.retain |= flags.contains(elf::SHF_GNU_RETAIN);
+        if kind == elf::SHT_PREINIT_ARRAY {
+            piece.rank = 0;
+        } else if matches!(section, Section::InitArray | Section::FiniArray) {
+            piece.rank = priority(name, section).map_or(Piece::DEFAULT_RANK, u32::from);
+        } else if !name.starts_with(b".") {
+            piece.named_section = Some(name);
+        }
+        Ok(Some(piece))
+    }
+
+    fn piece_at(&self, section: usize) -> Result<Option<u32>, Problem> {
+        self.pieces.get(section).copied().ok_or_else(|| Problem(format!("there is no section {section}")))
+    }
+
+    fn symbol(&self, index: SymbolIndex, raw: &elf::Sym64<LE>) -> Result<Symbol<'a>, Problem> {
+        let mut name = self.symbols.symbol_name(LE, raw)?;
+        let kind = match raw.st_type() {
+            elf::STT_FUNC => SymbolKind::Function,
+            elf::STT_OBJECT | elf::STT_COMMON => SymbolKind::Variable,
+            elf::STT_TLS => SymbolKind::ThreadLocal,
+            elf::STT_GNU_IFUNC if !raw.is_undefined(LE) => {
+                let name = name.escape_ascii();
+                return Err(Problem(format!(
+                    "`{name}` is an indirect function (ifunc), which is not supported"
+                )));
+            }
+            _ => SymbolKind::Other,
+        };
+        let mut binding = match raw.st_bind() {
+            elf::STB_LOCAL => Binding::Local,
+            elf::STB_WEAK | elf::STB_GNU_UNIQUE => Binding::Weak,
+            _ => Binding::Global,
+        };
+        let value = raw.st_value(LE);
+        let place = match self.symbols.symbol_section(LE, raw, index)? {
+            Some(section) => {
+                if raw.st_type() == elf::STT_SECTION {
+                    name = self.sections.section_name(LE, self.sections.section(section)?)?;
+                    binding = Binding::Local;
+                }
+                self.piece_at(section.0)?
+                    .map_or(Place::Undefined, |piece| Place::Piece { piece, offset: value })
+            }
+            None if raw.is_common(LE) => Place::Common { align: alignment(value)? },
+            None if raw.is_absolute(LE) || index.0 == 0 => Place::Absolute(value),
+            None if raw.is_undefined(LE) => Place::Undefined,
+            None => {
+                return Err(Problem(format!("special section {:#x} is not supported", raw.st_shndx(LE).0)));
+            }
+        };
+        let hidden = matches!(raw.st_visibility(), elf::STV_HIDDEN | elf::STV_INTERNAL);
+        Ok(Symbol { name, kind, binding, hidden, place, size: size(raw.st_size(LE))? })
+    }
+
+    fn relocations(&mut self, raw: &RawSection) -> Result<(), Problem> {
+        if !matches!(raw.sh_type(LE), elf::SHT_REL | elf::SHT_RELA | elf::SHT_CREL) {
+            return Ok(());
+        }
+        let Some(piece) = self.piece_at(raw.sh_info(LE) as usize)? else { return Ok(()) };
+        let Some((entries, _)) = raw.rela(LE, self.bytes)? else {
+            return refuse("only relocations in the RELA format are supported");
+        };
+        let Object { pieces, symbols, relocs, .. } = &mut self.object;
+        let piece = &mut pieces[piece as usize];
+        if !piece.relocs.is_empty() {
+            return refuse("a second table of relocations for one section");
+        }
+        let start = relocs.len() as u32;
+        for (index, entry) in entries.iter().enumerate() {
+            let reloc = relocation(entry, piece.bytes.len(), symbols.len());
+            relocs.push(reloc.map_err(|problem| problem.within("relocation", index))?);
+        }
+        piece.relocs = start..relocs.len() as u32;
+        Ok(())
+    }
+
+    fn group(&mut self, raw: &RawSection) -> Result<(), Problem> {
+        let Some((flags, members)) = raw.group(LE, self.bytes)? else { return Ok(()) };
+        if !flags.contains(elf::GRP_COMDAT) {
+            return Ok(());
+        }
+        let Some(signature) = self.object.symbols.get(raw.sh_info(LE) as usize) else {
+            return refuse("the group is named by a symbol that does not exist");
+        };
+        let group = self.object.groups.len() as u32;
+        self.object.groups.push(signature.name);
+        for member in members {
+            if let Some(piece) = self.piece_at(member.get(LE) as usize)? {
+                self.object.pieces[piece as usize].group = Some(group);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn classify(name: &[u8], raw: &RawSection) -> Result<Section, Problem> {
+    let has = |flag| raw.sh_flags(LE).contains(flag);
+    let is = |prefix: &str| {
+        name.strip_prefix(prefix.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+    };
+    let is_zero = raw.sh_type(LE) == elf::SHT_NOBITS;
+    Ok(match raw.sh_type(LE) {
+        elf::SHT_INIT_ARRAY | elf::SHT_PREINIT_ARRAY => Section::InitArray,
+        elf::SHT_FINI_ARRAY => Section::FiniArray,
+        _ if is(".init_array") => Section::InitArray,
+        _ if is(".fini_array") => Section::FiniArray,
+        _ if is(".ctors") || is(".dtors") => return refuse(".ctors and .dtors are not supported"),
+        _ if has(elf::SHF_TLS) && is_zero => Section::TlsZero,
+        _ if has(elf::SHF_TLS) => Section::TlsData,
+        _ if has(elf::SHF_EXECINSTR) && has(elf::SHF_WRITE) => {
+            return refuse("sections that are both writable and executable are not supported");
+        }
+        _ if has(elf::SHF_EXECINSTR) => Section::Text,
+        _ if is_zero => Section::Zero,
+        _ if is(".data.rel.ro") => Section::Relocated,
+        _ if has(elf::SHF_WRITE) => Section::Data,
+        _ => Section::ReadOnly,
+    })
+}
+
+/// The number in a name such as `.init_array.00200`.
+fn priority(name: &[u8], section: Section) -> Option<u16> {
+    str::from_utf8(name).ok()?.strip_prefix(section_name(section))?.strip_prefix('.')?.parse().ok()
+}
+
+fn size(size: u64) -> Result<u64, Problem> {
+    if size > MAX_SIZE { Err(Problem(format!("the size {size} is too large"))) } else { Ok(size) }
+}
+
+fn alignment(align: u64) -> Result<u32, Problem> {
+    match align.max(1) {
+        align if align.is_power_of_two() && align <= MAX_ALIGN => Ok(align as u32),
+        _ => Err(Problem(format!("the alignment {align} is not a power of two up to {MAX_ALIGN}"))),
+    }
+}
+
+fn relocation(raw: &elf::Rela64<LE>, piece_size: usize, symbol_count: usize) -> Result<Reloc, Problem> {
+    let kind = match raw.r_type(LE, false) {
+        elf::R_X86_64_GOTPCRELX => RelocKind::GotLoad32,
+        // These name `_GLOBAL_OFFSET_TABLE_` as their symbol.
+        elf::R_X86_64_GOTPC32 => RelocKind::Rel32,
+        elf::R_X86_64_GOTPC64 => RelocKind::Rel64,
+        // A static executable has no stubs, and its one block of thread-locals is at the thread pointer.
+        elf::R_X86_64_PLTOFF64 => RelocKind::FromGot64,
+        elf::R_X86_64_DTPOFF32 => RelocKind::TlsOffset32,
+        elf::R_X86_64_DTPOFF64 => RelocKind::TlsOffset64,
+        number => match RELOCATIONS.iter().find(|&&(_, known)| known == number) {
+            Some(&(kind, _)) => kind,
+            None => return Err(Problem(format!("relocation type {} is not supported", number.0))),
+        },
+    };
+    let (offset, symbol) = (raw.r_offset(LE), raw.r_sym(LE, false));
+    if offset.saturating_add(kind.width().into()) > (piece_size as u64).min(i32::MAX as u64) {
+        return Err(Problem(format!("the offset {offset} is outside its section")));
+    }
+    if symbol as usize >= symbol_count {
+        return Err(Problem(format!("there is no symbol {symbol}")));
+    }
+    Ok(Reloc { offset: offset as u32, symbol, kind, addend: raw.r_addend(LE) })
+}

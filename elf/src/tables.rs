@@ -1,0 +1,174 @@
+//! What objects and executables share: ELF's names for things, and the tables that end a file.
+
+use link::{Binding, RelocKind, Section, Symbol, SymbolKind};
+use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, SectionHeader, Sym};
+use object::{LittleEndian as LE, elf};
+
+/// Each kind of relocation with its ELF type, the most frequent first.
+pub(crate) const RELOCATIONS: [(RelocKind, elf::RelocationType); 18] = [
+    (RelocKind::Call32, elf::R_X86_64_PLT32),
+    (RelocKind::Rel32, elf::R_X86_64_PC32),
+    (RelocKind::Abs64, elf::R_X86_64_64),
+    (RelocKind::GotLoad32, elf::R_X86_64_REX_GOTPCRELX),
+    (RelocKind::GotRel32, elf::R_X86_64_GOTPCREL),
+    (RelocKind::Abs32, elf::R_X86_64_32),
+    (RelocKind::Abs32Signed, elf::R_X86_64_32S),
+    (RelocKind::Rel64, elf::R_X86_64_PC64),
+    (RelocKind::GotEntry64, elf::R_X86_64_GOT64),
+    (RelocKind::FromGot64, elf::R_X86_64_GOTOFF64),
+    (RelocKind::TlsOffset32, elf::R_X86_64_TPOFF32),
+    (RelocKind::TlsOffset64, elf::R_X86_64_TPOFF64),
+    (RelocKind::TlsGotRel32, elf::R_X86_64_GOTTPOFF),
+    (RelocKind::TlsGeneralDynamic, elf::R_X86_64_TLSGD),
+    (RelocKind::TlsLocalDynamic, elf::R_X86_64_TLSLD),
+    (RelocKind::TlsDescriptor, elf::R_X86_64_GOTPC32_TLSDESC),
+    (RelocKind::TlsDescriptorCall, elf::R_X86_64_TLSDESC_CALL),
+    (RelocKind::None, elf::R_X86_64_NONE),
+];
+
+pub(crate) fn encoder() -> Encoder<LE> {
+    Encoder::new(LE, true, elf::EM_X86_64)
+}
+
+pub(crate) fn section_name(section: Section) -> &'static str {
+    match section {
+        Section::ReadOnly => ".rodata",
+        Section::Relocated => ".data.rel.ro",
+        Section::InitArray => ".init_array",
+        Section::FiniArray => ".fini_array",
+        Section::Got => ".got",
+        Section::TlsData => ".tdata",
+        Section::TlsZero => ".tbss",
+        Section::Text => ".text",
+        Section::Data => ".data",
+        Section::Zero => ".bss",
+    }
+}
+
+/// A header with the type and flags of a section.
+pub(crate) fn section_header(section: Section) -> SectionHeader {
+    let writable = elf::SHF_ALLOC | elf::SHF_WRITE;
+    let (sh_type, sh_flags) = match section {
+        Section::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
+        Section::Relocated | Section::Got | Section::Data => (elf::SHT_PROGBITS, writable),
+        Section::InitArray => (elf::SHT_INIT_ARRAY, writable),
+        Section::FiniArray => (elf::SHT_FINI_ARRAY, writable),
+        Section::TlsData => (elf::SHT_PROGBITS, writable | elf::SHF_TLS),
+        Section::TlsZero => (elf::SHT_NOBITS, writable | elf::SHF_TLS),
+        Section::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
+        Section::Zero => (elf::SHT_NOBITS, writable),
+    };
+    SectionHeader { sh_type, sh_flags, ..SectionHeader::default() }
+}
+
+/// An entry with a symbol's type, binding, visibility and size, but no name or place yet.
+pub(crate) fn symbol_entry(symbol: &Symbol<'_>) -> Sym {
+    let binding = match symbol.binding {
+        Binding::Local => elf::STB_LOCAL,
+        Binding::Global => elf::STB_GLOBAL,
+        Binding::Weak => elf::STB_WEAK,
+    };
+    let kind = match symbol.kind {
+        SymbolKind::ThreadLocal => elf::STT_TLS,
+        SymbolKind::Function if symbol.is_defined() => elf::STT_FUNC,
+        SymbolKind::Variable if symbol.is_defined() => elf::STT_OBJECT,
+        _ => elf::STT_NOTYPE,
+    };
+    let visibility = if symbol.hidden { elf::STV_HIDDEN } else { elf::STV_DEFAULT };
+    Sym {
+        section: None,
+        st_name: 0,
+        st_info: binding | kind,
+        st_other: elf::SymbolOther(0).with_visibility(visibility),
+        st_shndx: elf::SHN_UNDEF,
+        st_value: 0,
+        st_size: symbol.size,
+    }
+}
+
+/// Pads a file to a multiple of `align`, and returns its new length.
+pub(crate) fn align_file(file: &mut Vec<u8>, align: usize) -> u64 {
+    file.resize(file.len().next_multiple_of(align), 0);
+    file.len() as u64
+}
+
+/// Fills the room at the start of a file.
+pub(crate) fn write_file_header(file: &mut [u8], header: FileHeader, layout: &FileHeaderLayout) {
+    let header = FileHeader { e_machine: elf::EM_X86_64, ..header };
+    encoder().file_header(&mut &mut *file, &header, layout).expect("extended counts have a section table");
+}
+
+/// The section headers, and one string table for the names of both sections and symbols.
+pub(crate) struct Tables {
+    /// All but the null section, so the section with index `n` is at `n - 1`.
+    pub sections: Vec<SectionHeader>,
+    strings: Vec<u8>,
+}
+
+impl Tables {
+    pub fn new() -> Tables {
+        Tables { sections: Vec::new(), strings: vec![0] }
+    }
+
+    /// Adds the string that `parts` spell, and returns its offset.
+    pub fn add_string(&mut self, parts: &[&[u8]]) -> u32 {
+        let offset = self.strings.len() as u32;
+        parts.iter().for_each(|part| self.strings.extend_from_slice(part));
+        self.strings.push(0);
+        offset
+    }
+
+    /// The index that the next section will get.
+    pub fn next_section(&self) -> u32 {
+        self.sections.len() as u32 + 1
+    }
+
+    /// Adds a section that fills the file from `start` to its present end.
+    pub fn add_section(&mut self, name: &str, header: SectionHeader, start: u64, file: &[u8]) {
+        let sh_name = self.add_string(&[name.as_bytes()]);
+        let sh_size = file.len() as u64 - start;
+        self.sections.push(SectionHeader { sh_name, sh_offset: start, sh_size, ..header });
+    }
+
+    /// Appends the symbols, of which the local ones come first, the strings, and the section headers. The
+    /// symbol table is the next section.
+    pub fn finish<'a>(
+        mut self,
+        file: &mut Vec<u8>,
+        symbols: impl Iterator<Item = (&'a [u8], Sym)>,
+    ) -> FileHeaderLayout {
+        let (encoder, symbol_table) = (encoder(), self.next_section());
+        let needs_long_indices = symbol_table > u32::from(elf::SHN_LORESERVE);
+        let string_table = symbol_table + 1 + u32::from(needs_long_indices);
+        let start = align_file(file, 8);
+        encoder.null_symbol(file);
+        let mut locals = 1;
+        let mut long_indices = vec![0; 4];
+        for (name, entry) in symbols {
+            locals += u32::from(entry.st_info.st_bind() == elf::STB_LOCAL);
+            let long_index = encoder.symbol(file, &Sym { st_name: self.add_string(&[name]), ..entry });
+            if needs_long_indices {
+                long_indices.extend(long_index.unwrap_or(0).to_le_bytes());
+            }
+        }
+        self.add_section(".symtab", encoder.symtab_section_header(string_table, locals), start, file);
+        if needs_long_indices {
+            let start = file.len() as u64;
+            file.extend(long_indices);
+            self.add_section(".symtab_shndx", encoder.symtab_shndx_section_header(symbol_table), start, file);
+        }
+        let sh_name = self.add_string(&[b".strtab"]);
+        let (sh_offset, sh_size) = (file.len() as u64, self.strings.len() as u64);
+        self.sections.push(SectionHeader { sh_name, sh_offset, sh_size, ..encoder.strtab_section_header() });
+        file.extend_from_slice(&self.strings);
+        let layout = FileHeaderLayout {
+            e_shoff: align_file(file, 8),
+            section_num: self.next_section(),
+            shstrtab_index: string_table,
+            ..FileHeaderLayout::default()
+        };
+        encoder.null_section_header(file, &layout);
+        self.sections.iter().for_each(|section| encoder.section_header(file, section));
+        layout
+    }
+}

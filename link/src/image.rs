@@ -1,0 +1,125 @@
+//! The linked image: the pieces copied to their places, the linker's tables, and the symbols.
+
+use crate::layout::Placement;
+use crate::live::Live;
+use crate::resolve::{Id, Program};
+use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE_HEADER, GOT_ENTRY, Tables};
+use crate::{Binding, Error, Layout, Options, Place, Section, Symbol, SymbolKind};
+
+/// `int3`, which fills the gaps between functions.
+const TRAP: u8 = 0xcc;
+/// Room for what a format appends, so that the image need not move: for each symbol, and once.
+const ROOM_FOR_SYMBOL: usize = 32;
+const ROOM_FOR_TRAILER: usize = 2048;
+
+#[derive(Debug)]
+pub struct Image<'a> {
+    /// The file, with zeros where its headers go.
+    pub bytes: Vec<u8>,
+    pub entry: u64,
+    pub layout: Layout,
+    /// The named functions and variables, if the options ask for them.
+    pub symbols: Vec<ImageSymbol<'a>>,
+}
+
+#[derive(Debug)]
+pub struct ImageSymbol<'a> {
+    pub symbol: Symbol<'a>,
+    pub section: Section,
+    pub address: u64,
+}
+
+/// The results of the phases so far.
+pub(crate) struct Linked<'p, 'a> {
+    pub program: &'p Program<'a>,
+    pub live: &'p Live,
+    pub placement: &'p Placement,
+    pub tables: &'p Tables,
+}
+
+impl<'a> Linked<'_, 'a> {
+    pub fn image(&self, entry: Id, functions: &[Id], options: &Options) -> Result<Image<'a>, Error> {
+        let symbols = if options.symbols { self.symbols() } else { Vec::new() };
+        let room: usize = symbols.iter().map(|named| named.symbol.name.len() + ROOM_FOR_SYMBOL).sum();
+        let mut bytes = Vec::with_capacity(self.placement.file_size as usize + room + ROOM_FOR_TRAILER);
+        let mut problems = Vec::new();
+        for &(id, offset) in &self.placement.in_file {
+            let (piece, offset) = (self.program.piece(id), offset as usize);
+            bytes.resize(offset, if piece.section == Section::Text { TRAP } else { 0 });
+            bytes.extend_from_slice(&piece.bytes);
+            bytes.resize(offset + piece.size as usize, 0);
+            let copy = &mut bytes[offset..];
+            if id == self.tables.got {
+                self.fill_got(copy);
+            } else if id == self.tables.functions {
+                self.fill_function_table(copy, functions, options.symbols);
+            } else {
+                self.relocate(id, copy, &mut problems);
+            }
+        }
+        bytes.resize(self.placement.file_size as usize, 0);
+        problems.dedup();
+        Error::unless_empty(problems)?;
+        Ok(Image { bytes, entry: self.address(entry), layout: self.placement.layout.clone(), symbols })
+    }
+
+    fn address(&self, symbol: Id) -> u64 {
+        match self.program.symbol(symbol).place {
+            Place::Piece { piece, offset } => {
+                self.placement.addresses[symbol.sibling(piece)].wrapping_add(offset)
+            }
+            Place::Absolute(address) => address,
+            Place::Undefined | Place::Common { .. } => 0,
+        }
+    }
+
+    /// A symbol's address, or a thread-local's offset from the thread pointer.
+    pub fn value(&self, symbol: Id) -> u64 {
+        let address = self.address(symbol);
+        if let Some(tls) = &self.placement.layout.tls
+            && let Some(piece) = self.program.piece_of(symbol)
+            && self.program.piece(piece).section.is_thread_local()
+        {
+            // On x86-64 a thread's block ends at its thread pointer.
+            return address.wrapping_sub(tls.address + tls.size.next_multiple_of(tls.align));
+        }
+        address
+    }
+
+    fn fill_got(&self, table: &mut [u8]) {
+        for (word, &symbol) in table.chunks_exact_mut(GOT_ENTRY as usize).zip(&self.live.got) {
+            word.copy_from_slice(&self.value(symbol).to_le_bytes());
+        }
+    }
+
+    fn fill_function_table(&self, table: &mut [u8], functions: &[Id], with_names: bool) {
+        let mut sorted: Vec<(u64, Id)> = functions.iter().map(|&id| (self.address(id), id)).collect();
+        sorted.sort_by_key(|&(address, _)| address);
+        let base = self.placement.addresses[self.tables.functions];
+        table[..FUNCTION_TABLE_HEADER].copy_from_slice(&(sorted.len() as u32).to_le_bytes());
+        let mut name_at = FUNCTION_TABLE_HEADER + FUNCTION_ENTRY * sorted.len();
+        for (index, (address, id)) in sorted.into_iter().enumerate() {
+            let symbol = self.program.symbol(id);
+            let entry = [address.wrapping_sub(base) as u32, symbol.size as u32, name_at as u32];
+            table[FUNCTION_TABLE_HEADER + FUNCTION_ENTRY * index..][..FUNCTION_ENTRY]
+                .copy_from_slice(entry.map(u32::to_le_bytes).as_flattened());
+            if with_names {
+                table[name_at..][..symbol.name.len()].copy_from_slice(symbol.name);
+                name_at += symbol.name.len() + 1;
+            }
+        }
+    }
+
+    fn symbols(&self) -> Vec<ImageSymbol<'a>> {
+        let listed = self.program.symbols().filter(|&(id, symbol)| {
+            let is_label = symbol.kind == SymbolKind::Other && symbol.binding == Binding::Local;
+            let is_named = !symbol.name.is_empty() && !symbol.name.starts_with(b".L");
+            is_named && !is_label && self.live.has_symbol(self.program, id)
+        });
+        let describe = |(id, &symbol): (Id, &Symbol<'a>)| {
+            let section = self.program.piece(self.program.piece_of(id)?).section;
+            Some(ImageSymbol { symbol, section, address: self.address(id) })
+        };
+        listed.filter_map(describe).collect()
+    }
+}

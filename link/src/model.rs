@@ -1,0 +1,225 @@
+//! Object files, whatever their format.
+//!
+//! Whoever builds an [`Object`] guarantees that its indices are in range, that each relocated field lies
+//! within its piece's bytes, and that sizes and alignments respect the limits here.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// The largest piece, and the highest address: all of a 47-bit address space.
+pub const MAX_SIZE: u64 = 1 << 47;
+pub const MAX_ALIGN: u64 = 1 << 28;
+
+#[derive(Clone, Debug, Default)]
+pub struct Object<'a> {
+    /// The file, as messages name it.
+    pub name: String,
+    pub pieces: Vec<Piece<'a>>,
+    pub symbols: Vec<Symbol<'a>>,
+    pub relocs: Vec<Reloc>,
+    /// The names of its COMDAT groups. Of all groups with one name, only the first is linked.
+    pub groups: Vec<&'a [u8]>,
+}
+
+impl<'a> Object<'a> {
+    pub fn relocs_of(&self, piece: &Piece<'_>) -> &[Reloc] {
+        &self.relocs[piece.relocs.start as usize..piece.relocs.end as usize]
+    }
+
+    /// Adds a piece and returns its index.
+    pub fn add_piece(&mut self, piece: Piece<'a>) -> u32 {
+        self.pieces.push(piece);
+        self.pieces.len() as u32 - 1
+    }
+
+    /// The symbols that other objects can see.
+    pub fn globals(&self) -> impl Iterator<Item = &Symbol<'a>> {
+        self.symbols.iter().filter(|symbol| symbol.binding != Binding::Local)
+    }
+}
+
+/// Code or data that is kept or dropped, and placed, as a whole.
+#[derive(Clone, Debug)]
+pub struct Piece<'a> {
+    pub section: Section,
+    /// The first bytes. Zeros follow, up to `size`.
+    pub bytes: Cow<'a, [u8]>,
+    pub size: u64,
+    /// A power of two.
+    pub align: u32,
+    /// Its part of the object's relocations.
+    pub relocs: Range<u32>,
+    /// Within a section, lower ranks come first, and equal ranks stay in input order.
+    pub rank: u32,
+    /// Whether it stays even if nothing refers to it.
+    pub retain: bool,
+    pub group: Option<u32>,
+    /// The name of a section that the program chose. Pieces that share one are placed together.
+    pub named_section: Option<&'a [u8]>,
+    /// The source file for messages, where an object was compiled from several.
+    pub source: Option<&'a str>,
+}
+
+impl<'a> Piece<'a> {
+    /// The rank of an ordinary piece. A constructor or destructor with a priority has that as its rank.
+    pub const DEFAULT_RANK: u32 = 1 << 16;
+
+    pub fn new(section: Section, bytes: Cow<'a, [u8]>, size: u64, align: u32) -> Piece<'a> {
+        Piece {
+            section,
+            bytes,
+            size,
+            align,
+            relocs: 0..0,
+            rank: Piece::DEFAULT_RANK,
+            retain: matches!(section, Section::InitArray | Section::FiniArray),
+            group: None,
+            named_section: None,
+            source: None,
+        }
+    }
+
+    pub fn zeros(section: Section, size: u64, align: u32) -> Piece<'a> {
+        Piece::new(section, Cow::Borrowed(&[]), size, align)
+    }
+}
+
+/// The kinds of pieces, in the order of their addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    ReadOnly,
+    /// Constants that hold addresses.
+    Relocated,
+    InitArray,
+    FiniArray,
+    /// The global offset table.
+    Got,
+    /// The initial values of thread-locals.
+    TlsData,
+    TlsZero,
+    Text,
+    Data,
+    Zero,
+}
+
+impl Section {
+    pub fn is_thread_local(self) -> bool {
+        matches!(self, Section::TlsData | Section::TlsZero)
+    }
+
+    /// Whether it takes no room in a file.
+    pub fn is_zero(self) -> bool {
+        matches!(self, Section::Zero | Section::TlsZero)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol<'a> {
+    pub name: &'a [u8],
+    pub kind: SymbolKind,
+    pub binding: Binding,
+    /// Whether it is kept out of a shared library's interface.
+    pub hidden: bool,
+    pub place: Place,
+    pub size: u64,
+}
+
+impl<'a> Symbol<'a> {
+    pub fn new(name: &'a [u8], kind: SymbolKind, binding: Binding, place: Place) -> Symbol<'a> {
+        Symbol { name, kind, binding, hidden: false, place, size: 0 }
+    }
+
+    pub fn is_defined(&self) -> bool {
+        self.place != Place::Undefined
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Function,
+    Variable,
+    ThreadLocal,
+    /// A label, a section, or a symbol of which nothing is known.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    Local,
+    Global,
+    /// As a definition, it yields to any other. As a reference, it is null if nothing defines it.
+    Weak,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Undefined,
+    Piece {
+        piece: u32,
+        offset: u64,
+    },
+    Absolute(u64),
+    /// Zeros that all common symbols of this name share, unless something defines it.
+    Common {
+        align: u32,
+    },
+}
+
+/// A field at `offset` in a piece that gets the address of `symbol` plus `addend`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reloc {
+    pub offset: u32,
+    pub symbol: u32,
+    pub kind: RelocKind,
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RelocKind {
+    /// Does nothing, and does not keep its symbol alive.
+    None,
+    Abs64,
+    /// An address that is extended with zeros.
+    Abs32,
+    Abs32Signed,
+    Rel32,
+    Rel64,
+    Call32,
+    /// The distance to a word of the global offset table that holds the address.
+    GotRel32,
+    /// Like `GotRel32`, in an instruction that may be rewritten not to need the table.
+    GotLoad32,
+    /// The offset of the symbol's word within the global offset table.
+    GotEntry64,
+    /// The symbol's distance from the global offset table.
+    FromGot64,
+    /// A thread-local's offset from the thread pointer.
+    TlsOffset32,
+    TlsOffset64,
+    /// The distance to a word of the global offset table that holds a thread-local's offset.
+    TlsGotRel32,
+    /// The argument of a call that finds a thread-local in any module.
+    TlsGeneralDynamic,
+    /// The argument of a call that finds this module's thread-locals.
+    TlsLocalDynamic,
+    /// The distance to a descriptor whose function gives a thread-local's offset.
+    TlsDescriptor,
+    /// Marks the call of that function.
+    TlsDescriptorCall,
+}
+
+impl RelocKind {
+    /// The size of the field in bytes.
+    pub fn width(self) -> u32 {
+        use RelocKind::*;
+        match self {
+            None | TlsDescriptorCall => 0,
+            Abs64 | Rel64 | GotEntry64 | FromGot64 | TlsOffset64 => 8,
+            _ => 4,
+        }
+    }
+
+    pub fn is_thread_local(self) -> bool {
+        matches!(self, RelocKind::TlsOffset32 | RelocKind::TlsOffset64 | RelocKind::TlsGotRel32)
+    }
+}
