@@ -103,7 +103,8 @@ impl Cursor {
             align = self.tls_align;
         }
         if section.access() != self.segment.access {
-            self.start_segment(section.access(), align);
+            // Zeros can be aligned within their segment, at no cost to the file.
+            self.start_segment(section.access(), if section.is_zero() { 1 } else { align });
         }
         let segment = self.segment.extent;
         let start = (segment.address + segment.size).next_multiple_of(align);

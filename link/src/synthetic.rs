@@ -50,6 +50,8 @@ pub(crate) fn provide(program: &mut Program<'_>, options: &Options) -> Tables {
     };
     offer(program, "_GLOBAL_OFFSET_TABLE_", start_of(got));
     offer(program, "__function_table", start_of(functions));
+    // Offsets within the one block of thread-locals count from the thread pointer.
+    offer(program, "_TLS_MODULE_BASE_", Place::Absolute(0));
     for name in IMAGE_START {
         offer(program, name, Place::Absolute(options.base));
     }
