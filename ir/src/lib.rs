@@ -15,7 +15,9 @@ mod op;
 mod ssa;
 mod switch;
 mod target;
+pub mod text;
 mod types;
+mod verify;
 
 pub use builder::{Builder, near_offset};
 pub use cfg::{Cfg, Pred};
@@ -32,6 +34,7 @@ pub use ssa::{Ssa, Var};
 pub use switch::Case;
 pub use target::Target;
 pub use types::Type;
+pub use verify::{verify, verify_module};
 
 /// Makes a reused table hold `len` copies of `value`.
 #[inline]

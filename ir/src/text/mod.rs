@@ -1,0 +1,64 @@
+//! The IR as text, for dumps and tests. The form is described in `docs/optimizer.md`.
+//!
+//! Printing and parsing share the rules here, which say what goes without saying: a type is written
+//! only where it differs from the one that its place implies.
+
+mod lex;
+mod parse;
+mod parse_func;
+mod print;
+
+pub use lex::Error;
+pub use parse::parse;
+pub(crate) use print::print_inst;
+pub use print::{print_func, print_module};
+
+use crate::{Func, Inlining, Inst, Linkage, Op, SymbolKind, Type};
+
+const LINKAGES: [(Linkage, &str); 5] = [
+    (Linkage::Import, "import"),
+    (Linkage::WeakImport, "weak_import"),
+    (Linkage::Internal, "internal"),
+    (Linkage::Export, "export"),
+    (Linkage::Weak, "weak"),
+];
+
+const KINDS: [(SymbolKind, &str); 3] =
+    [(SymbolKind::Func, "func"), (SymbolKind::Data, "data"), (SymbolKind::ThreadLocal, "tls")];
+
+const INLININGS: [(Inlining, &str); 3] =
+    [(Inlining::Wanted, "inline"), (Inlining::Always, "always_inline"), (Inlining::Never, "noinline")];
+
+fn word_for<T: PartialEq>(table: &[(T, &'static str)], item: T) -> Option<&'static str> {
+    table.iter().find(|entry| entry.0 == item).map(|entry| entry.1)
+}
+
+fn item_for<T: Copy>(table: &[(T, &str)], word: &str) -> Option<T> {
+    table.iter().find(|entry| entry.1 == word).map(|entry| entry.0)
+}
+
+/// Whether `aux` is a `Mem` and the first operand an address.
+fn accesses_memory(op: Op) -> bool {
+    matches!(op, Op::Load | Op::Store | Op::AtomicLoad | Op::AtomicStore | Op::AtomicRmw | Op::AtomicCas)
+}
+
+/// The type of a bare number as operand `nth`. Looks only at earlier operands.
+fn implied_operand_type(func: &Func, pointer: Type, inst: &Inst, nth: usize) -> Type {
+    match (inst.op, nth) {
+        (op, 0) if accesses_memory(op) && !inst.mem().is_heap() => pointer,
+        (op, 1) if accesses_memory(op) || op == Op::Select => Type::I32,
+        (_, 0) => Type::I32,
+        _ => func.ty(inst.args[nth - 1]),
+    }
+}
+
+/// The type of a result that is written without one.
+fn implied_result_type(func: &Func, pointer: Type, inst: &Inst) -> Type {
+    match inst.op {
+        Op::Cmp | Op::FCmp | Op::Wrap | Op::Load | Op::AtomicLoad | Op::Result | Op::Asm => Type::I32,
+        Op::Sext | Op::Zext => Type::I64,
+        Op::Select | Op::AtomicRmw | Op::AtomicCas => func.ty(inst.args[1]),
+        op if op.arity() == 0 => pointer,
+        _ => func.ty(inst.args[0]),
+    }
+}
