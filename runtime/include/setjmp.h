@@ -1,0 +1,19 @@
+/* Non-local jumps (C17 7.13). Only sigsetjmp saves the signal mask. */
+#pragma once
+#include <bits/sigset.h>
+
+typedef struct __jmp_buf {
+    long __registers[8];
+    int __has_mask;
+    sigset_t __mask;
+} jmp_buf[1], sigjmp_buf[1];
+
+int setjmp(jmp_buf) __attribute__((__returns_twice__));
+int _setjmp(jmp_buf) __attribute__((__returns_twice__));
+int __sigsetjmp(sigjmp_buf, int) __attribute__((__returns_twice__));
+#define setjmp(buffer) _setjmp(buffer)
+#define sigsetjmp(buffer, save_mask) __sigsetjmp(buffer, save_mask)
+
+_Noreturn void longjmp(jmp_buf, int);
+_Noreturn void _longjmp(jmp_buf, int);
+_Noreturn void siglongjmp(sigjmp_buf, int);

@@ -1,0 +1,9 @@
+/* Random bytes from the kernel. */
+#pragma once
+#include <sys/types.h>
+
+#define GRND_NONBLOCK 1
+#define GRND_RANDOM 2
+
+ssize_t getrandom(void *, size_t, unsigned);
+int getentropy(void *, size_t);

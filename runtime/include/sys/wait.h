@@ -1,0 +1,29 @@
+/* Waiting for child processes. */
+#pragma once
+#include <signal.h>
+
+#define WNOHANG 1
+#define WUNTRACED 2
+#define WSTOPPED 2
+#define WEXITED 4
+#define WCONTINUED 8
+#define WNOWAIT 0x1000000
+
+#ifndef WEXITSTATUS
+#define WEXITSTATUS(status) (((status) >> 8) & 0xff)
+#define WTERMSIG(status) ((status) & 0x7f)
+#define WSTOPSIG(status) WEXITSTATUS(status)
+#define WIFEXITED(status) (WTERMSIG(status) == 0)
+#define WIFSIGNALED(status) (WTERMSIG(status) - 1U < 0x7e)
+#define WIFSTOPPED(status) (((status) & 0xff) == 0x7f)
+#endif
+#define WIFCONTINUED(status) ((status) == 0xffff)
+#define WCOREDUMP(status) ((status) & 0x80)
+
+typedef enum { P_ALL, P_PID, P_PGID } idtype_t;
+struct rusage;
+
+pid_t wait(int *);
+pid_t waitpid(pid_t, int *, int);
+pid_t wait4(pid_t, int *, int, struct rusage *);
+int waitid(idtype_t, id_t, siginfo_t *, int);
