@@ -33,6 +33,20 @@ impl Flags {
     pub const STRINGIZE: Flags = Flags(8);
     /// The punctuator was written as a digraph.
     pub const DIGRAPH: Flags = Flags(16);
+    /// The token is the first on its line.
+    pub const LINE_START: Flags = Flags(32);
+    /// In a macro body: the parameter is an operand of `#` or `##`, so its argument is not expanded.
+    pub const RAW: Flags = Flags(64);
+    /// What lay between the token and the one before it.
+    pub const SPACING: Flags = Flags(Flags::SPACE.0 | Flags::LINE_START.0);
+
+    pub fn with(self, flags: Flags) -> Flags {
+        Flags(self.0 | flags.0)
+    }
+
+    pub fn only(self, flags: Flags) -> Flags {
+        Flags(self.0 & flags.0)
+    }
 
     pub fn has(self, flag: Flags) -> bool {
         self.0 & flag.0 != 0
@@ -57,8 +71,8 @@ macro_rules! kinds {
             String,
             /// A stray character or an unclosed quote. The parser never sees this kind or the next three.
             Other,
-            /// A whole `#pragma` line.
-            Pragma,
+            /// Follows the expansion of the macro with the token's name.
+            EndOfMacro,
             /// In a macro body: the parameter whose position is the token's name.
             Parameter,
             /// In a macro body: `__VA_OPT__(`, with the number of tokens inside as the token's name.

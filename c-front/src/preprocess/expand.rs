@@ -1,0 +1,368 @@
+//! Macro expansion: collect the arguments, expand those that the body needs expanded, and substitute.
+//!
+//! Arguments live on one stack that nested calls share, and replacements are built in place on `pending`.
+
+use super::define::{Form, Macro, Span};
+use super::{Preprocessor, lexer};
+use crate::source::Loc;
+use crate::token::{Flags, Kind, Token};
+
+/// How deep macro calls may nest inside each other's arguments.
+const MAX_ARGUMENT_NESTING: u32 = 1024;
+/// How many tokens (and bytes of new tokens) one use of a macro in a file may give rise to.
+const MAX_EXPANSION_SIZE: usize = 1 << 24;
+
+#[derive(Default)]
+pub struct Expander {
+    /// The tokens of the arguments of every call under way.
+    tokens: Vec<Token>,
+    arguments: Vec<Argument>,
+    nesting: u32,
+    /// What the outermost macro use has produced so far.
+    size: usize,
+    spelling: Vec<u8>,
+}
+
+impl Expander {
+    pub fn in_argument(&self) -> bool {
+        self.nesting > 0
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Argument {
+    raw: Span,
+    expanded: Option<Span>,
+}
+
+/// One use of a macro.
+#[derive(Clone, Copy)]
+struct Call {
+    loc: Loc,
+    /// What turns a location in the body into one in this expansion.
+    shift: Option<u32>,
+    first_argument: usize,
+    /// The position of the variadic parameter.
+    variadic: Option<usize>,
+    /// The call has no variadic argument, not even an empty one.
+    omitted: bool,
+}
+
+impl Call {
+    fn locate(&self, in_body: Loc) -> Loc {
+        self.shift.map_or(self.loc, |shift| Loc(in_body.0 + shift))
+    }
+}
+
+impl Preprocessor<'_> {
+    /// The next token that is not a macro.
+    #[inline(always)]
+    pub(super) fn expanded_token(&mut self) -> Token {
+        let mut spacing = Flags::NONE;
+        loop {
+            let outermost = self.pending.is_empty();
+            let mut token = self.raw_token();
+            token.flags = token.flags.with(spacing);
+            if token.kind != Kind::Ident || self.macros.get(token.name).is_none() {
+                return token;
+            }
+            if outermost && !self.expander.in_argument() {
+                self.expander.size = 0;
+            }
+            if self.macros.is_active(token.name) {
+                token.flags.set(Flags::PAINTED, true);
+            }
+            if token.flags.has(Flags::PAINTED) || !self.expand(token) {
+                return token;
+            }
+            spacing = token.flags.only(Flags::SPACING);
+        }
+    }
+
+    /// [`Self::expanded_token`], for callers that are not hot enough to hold a copy of the lexer.
+    #[inline(never)]
+    pub(super) fn next_expanded(&mut self) -> Token {
+        self.expanded_token()
+    }
+
+    /// Likewise [`Self::raw_token`].
+    #[inline(never)]
+    pub(super) fn next_raw(&mut self) -> Token {
+        self.raw_token()
+    }
+
+    /// Runs a reader of tokens one level deeper in macro arguments.
+    pub(super) fn nested(&mut self, loc: Loc, read: impl FnOnce(&mut Self)) {
+        if self.expander.nesting == MAX_ARGUMENT_NESTING {
+            let message = format!("macro calls nest deeper than the limit of {MAX_ARGUMENT_NESTING}");
+            return self.diagnostics.fatal(loc, message);
+        }
+        self.expander.nesting += 1;
+        read(self);
+        self.expander.nesting -= 1;
+    }
+
+    /// Counts work against the limit, and tells whether to go on.
+    fn spend(&mut self, size: usize, loc: Loc) -> bool {
+        self.expander.size += size;
+        if self.expander.size > MAX_EXPANSION_SIZE {
+            let message = format!("macro expansion is larger than the limit of {MAX_EXPANSION_SIZE} tokens");
+            self.diagnostics.fatal(self.sources.outside_macros(loc), message);
+        }
+        !self.diagnostics.stopped()
+    }
+
+    /// Pushes the replacement of the macro that `name` starts, unless it is not being called.
+    #[inline(never)]
+    fn expand(&mut self, name: Token) -> bool {
+        let Some(&definition) = self.macros.get(name.name) else { return false };
+        let first_token = self.expander.tokens.len();
+        let first_argument = self.expander.arguments.len();
+        let mut call = Call { loc: name.loc, shift: None, first_argument, variadic: None, omitted: false };
+        let complete = match definition.form {
+            Form::Builtin(builtin) => return self.builtin(builtin, name),
+            Form::Object => true,
+            Form::Function { .. } if !self.parenthesis_follows() => return false,
+            Form::Function { variadic } => {
+                call.variadic = variadic.then(|| definition.parameters.len() - 1);
+                self.collect_arguments(name, &call) && self.prepare_arguments(name, &definition, &mut call)
+            }
+        };
+        if complete && self.spend(definition.body.len() + 1, name.loc) {
+            call.shift = self.sources.expand(name.name, name.loc, definition.loc, definition.size);
+            self.macros.set_active(name.name, true);
+            self.pending.push(Token { kind: Kind::EndOfMacro, ..name });
+            let start = self.pending.len();
+            self.substitute(definition.body, &call);
+            self.pending[start..].reverse();
+        }
+        self.expander.tokens.truncate(first_token);
+        self.expander.arguments.truncate(first_argument);
+        true
+    }
+
+    /// Looks ahead without obeying a directive or leaving the file.
+    fn parenthesis_follows(&self) -> bool {
+        match self.pending.iter().rfind(|token| token.kind != Kind::EndOfMacro) {
+            Some(token) => token.kind == Kind::LParen,
+            None => lexer::byte(self.text(), lexer::skip_blank(self.text(), self.input.position, true).0) == b'(',
+        }
+    }
+
+    fn collect_arguments(&mut self, name: Token, call: &Call) -> bool {
+        self.next_raw();
+        let mut start = self.expander.tokens.len();
+        let mut depth = 0u32;
+        loop {
+            let mut token = self.next_raw();
+            let position = self.expander.arguments.len() - call.first_argument;
+            match token.kind {
+                Kind::Eof => {
+                    let message = format!("unterminated call of macro {}", self.names.describe(name));
+                    self.diagnostics.error(name.loc, message);
+                    return false;
+                }
+                Kind::Comma if call.variadic == Some(position) => {}
+                Kind::Comma | Kind::RParen if depth == 0 => {
+                    let raw = Span::new(start, self.expander.tokens.len());
+                    self.expander.arguments.push(Argument { raw, expanded: None });
+                    if token.kind == Kind::RParen {
+                        return true;
+                    }
+                    start = self.expander.tokens.len();
+                    continue;
+                }
+                Kind::LParen => depth += 1,
+                Kind::RParen => depth -= 1,
+                Kind::Ident if self.macros.is_active(token.name) => token.flags.set(Flags::PAINTED, true),
+                _ => {}
+            }
+            token.flags.set(Flags::LINE_START, false);
+            self.expander.tokens.push(token);
+        }
+    }
+
+    /// Checks the number of arguments, and expands those that the body uses expanded.
+    fn prepare_arguments(&mut self, name: Token, definition: &Macro, call: &mut Call) -> bool {
+        let arguments = &self.expander.arguments[call.first_argument..];
+        let given = if matches!(arguments, [only] if only.raw.len() == 0) { 0 } else { arguments.len() };
+        let wanted = definition.parameters.len();
+        call.omitted = call.variadic.is_some_and(|position| arguments.len() == position || given == 0);
+        if call.omitted && arguments.len() + 1 == wanted {
+            self.expander.arguments.push(Argument { raw: Span::default(), expanded: None });
+        } else if arguments.len() != wanted && given != wanted {
+            let name_text = self.names.describe(name);
+            let message = format!("macro {name_text} takes {wanted} arguments, but {given} were given");
+            self.diagnostics.error(name.loc, message);
+            self.diagnostics.note(definition.loc, "the macro is defined here");
+            return false;
+        }
+        for index in definition.body.range() {
+            let token = self.macros.tokens[index];
+            let position = match token.kind {
+                Kind::Parameter if !token.flags.has(Flags::RAW) => token.name.index(),
+                Kind::VaOpt => wanted - 1,
+                _ => continue,
+            };
+            if self.expander.arguments[call.first_argument + position].expanded.is_none() {
+                self.expand_argument(call.first_argument + position, name.loc);
+            }
+        }
+        true
+    }
+
+    fn expand_argument(&mut self, argument: usize, loc: Loc) {
+        let raw = self.expander.arguments[argument].raw;
+        let is_macro = |token: &Token| token.kind == Kind::Ident && self.macros.get(token.name).is_some();
+        let mut expanded = raw;
+        if self.expander.tokens[raw.range()].iter().any(is_macro) && self.spend(raw.len(), loc) {
+            self.pending.push(Token { loc, ..Token::default() });
+            self.pending.extend(self.expander.tokens[raw.range()].iter().rev());
+            let start = self.expander.tokens.len();
+            self.nested(loc, |this| {
+                loop {
+                    let token = this.next_expanded();
+                    if token.kind == Kind::Eof {
+                        break;
+                    }
+                    this.expander.tokens.push(token);
+                }
+            });
+            self.pending.pop();
+            expanded = Span::new(start, self.expander.tokens.len());
+        }
+        self.expander.arguments[argument].expanded = Some(expanded);
+    }
+
+    /// Appends the replacement of `body` to `pending`, in reading order.
+    fn substitute(&mut self, body: Span, call: &Call) {
+        // Where the tokens start that the next operand is pasted to; they may be none.
+        let mut paste_to: Option<usize> = None;
+        let mut space = false;
+        let mut index = body.start as usize;
+        while index < body.end as usize {
+            let element = self.macros.tokens[index];
+            let start = self.pending.len();
+            index = self.append_operand(index, call);
+            if self.diagnostics.stopped() {
+                return;
+            }
+            let has_left = paste_to.is_some_and(|left| left < start);
+            space |= element.flags.has(Flags::SPACE) && paste_to.is_none();
+            if has_left && self.is_variadic_after_comma(element, start, call) {
+                // GNU C: in `, ## __VA_ARGS__` nothing is pasted, and the comma goes with the argument.
+                self.pending.truncate(self.pending.len() - usize::from(call.omitted));
+            } else if self.pending.len() > start {
+                self.pending[start].flags.set(Flags::SPACE, std::mem::take(&mut space));
+                if has_left {
+                    self.paste(start);
+                }
+            }
+            paste_to = element.flags.has(Flags::PASTE).then(|| paste_to.unwrap_or(start));
+        }
+    }
+
+    fn is_variadic_after_comma(&self, element: Token, start: usize, call: &Call) -> bool {
+        element.kind == Kind::Parameter
+            && call.variadic == Some(element.name.index())
+            && !element.flags.has(Flags::STRINGIZE)
+            && self.pending[start - 1].kind == Kind::Comma
+    }
+
+    /// Appends what the body's element at `index` stands for, and gives the index of the next element.
+    #[inline(always)]
+    fn append_operand(&mut self, index: usize, call: &Call) -> usize {
+        let element = self.macros.tokens[index];
+        let start = self.pending.len();
+        let mut next = index + 1;
+        let argument = |position: usize| self.expander.arguments[call.first_argument + position];
+        match element.kind {
+            Kind::Parameter => {
+                let Argument { raw, expanded } = argument(element.name.index());
+                let tokens = expanded.filter(|_| !element.flags.has(Flags::RAW)).unwrap_or(raw);
+                if self.spend(tokens.len(), call.loc) {
+                    self.pending.extend_from_slice(&self.expander.tokens[tokens.range()]);
+                }
+            }
+            Kind::VaOpt => {
+                next += element.name.index();
+                if call.variadic.and_then(|last| argument(last).expanded).is_some_and(|tokens| tokens.len() > 0) {
+                    self.substitute(Span::new(index + 1, next), call);
+                }
+            }
+            _ => {
+                let flags = element.flags.only(Flags::DIGRAPH);
+                self.pending.push(Token { flags, loc: call.locate(element.loc), ..element });
+            }
+        }
+        if element.flags.has(Flags::STRINGIZE) {
+            self.stringize(start, call.locate(element.loc));
+        }
+        next
+    }
+
+    /// Replaces the pending tokens from `start` on with a string literal that spells them.
+    fn stringize(&mut self, start: usize, loc: Loc) {
+        let mut spelling = std::mem::take(&mut self.expander.spelling);
+        spelling.clear();
+        spelling.push(b'"');
+        for index in start..self.pending.len() {
+            let token = self.pending[index];
+            if index > start && token.flags.has(Flags::SPACE) {
+                spelling.push(b' ');
+            }
+            if !self.spend(self.names.spelling(token).len(), loc) {
+                break;
+            }
+            let is_literal = matches!(token.kind, Kind::String | Kind::Char);
+            for &byte in self.names.spelling(token) {
+                if byte == b'"' || byte == b'\\' && is_literal {
+                    spelling.push(b'\\');
+                }
+                spelling.push(byte);
+            }
+        }
+        // A stray backslash at the end would escape the closing quote.
+        let backslashes = spelling.iter().rev().take_while(|&&byte| byte == b'\\').count();
+        spelling.truncate(spelling.len() - backslashes % 2);
+        spelling.push(b'"');
+        let token = self.make_token(Kind::String, &spelling, loc);
+        self.pending.truncate(start);
+        self.pending.push(token);
+        self.expander.spelling = spelling;
+    }
+
+    /// Joins the pending token at `index` to the one before it.
+    fn paste(&mut self, index: usize) {
+        let (left, right) = (self.pending[index - 1], self.pending[index]);
+        let spelling = &mut self.expander.spelling;
+        spelling.clear();
+        spelling.extend_from_slice(self.names.spelling(left));
+        spelling.extend_from_slice(self.names.spelling(right));
+        let length = spelling.len();
+        let lexeme = lexer::token(spelling, 0, &mut self.names);
+        if lexeme.end < length || lexeme.kind == Kind::Other {
+            let (first, second) = (self.names.describe(left), self.names.describe(right));
+            let message = format!("pasting {first} and {second} does not give a valid token");
+            return self.diagnostics.error(left.loc, message);
+        }
+        let flags = left.flags.only(Flags::SPACE).with(lexeme.flags);
+        self.pending[index - 1] = Token { kind: lexeme.kind, flags, name: lexeme.name, ..left };
+        self.pending.remove(index);
+        self.spend(length, left.loc);
+    }
+
+    /// Runs `read` with `tokens` and then `Eof` as the input, and drops what it leaves unread.
+    pub(super) fn with_input<T>(&mut self, tokens: &[Token], end: Loc, read: impl FnOnce(&mut Self) -> T) -> T {
+        let floor = self.pending.len();
+        self.pending.push(Token { loc: end, ..Token::default() });
+        self.pending.extend(tokens.iter().rev());
+        let result = read(self);
+        while self.pending.len() > floor {
+            if let Some(Token { kind: Kind::EndOfMacro, name, .. }) = self.pending.pop() {
+                self.macros.set_active(name, false);
+            }
+        }
+        result
+    }
+}

@@ -1,0 +1,319 @@
+//! The stack of open files, and the search for headers.
+//!
+//! Each path is asked for once. A header whose whole text is inside an include guard is not scanned again
+//! while the guard is defined.
+
+use std::borrow::Cow;
+use std::io::ErrorKind;
+
+use rustc_hash::FxHashMap;
+
+use super::print::Event;
+use super::{Options, Preprocessor, lexer, predefined};
+use crate::source::{FileId, Loc, Sources, Text};
+use crate::token::{Flags, Kind, Name, Token};
+
+const MAX_INCLUDE_DEPTH: usize = 200;
+const MAX_INCLUSIONS: usize = 1 << 20;
+
+/// A file that is being read.
+#[derive(Clone, Copy)]
+pub struct Input {
+    pub file: FileId,
+    pub position: usize,
+    base: Loc,
+    /// What came before the token at `position`.
+    pub spacing: Flags,
+    pub first_token: Loc,
+    /// How many conditionals were open when the file was entered.
+    pub outer_conditionals: usize,
+    /// Where in the search path `#include_next` goes on.
+    next_dir: usize,
+    system: bool,
+}
+
+impl Input {
+    /// What stands in for a file until the first one is entered.
+    pub fn outermost(sources: &mut Sources) -> Input {
+        let file = sources.add_file(String::new(), Text::default());
+        let (base, first_token, spacing) = Default::default();
+        Input { file, position: 0, base, spacing, first_token, outer_conditionals: 0, next_dir: 0, system: false }
+    }
+
+    #[inline]
+    pub fn loc(&self, position: usize) -> Loc {
+        Loc(self.base.0 + position as u32)
+    }
+}
+
+/// A file that the source read, for a makefile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dependency {
+    pub path: String,
+    pub system: bool,
+}
+
+pub struct Includes<'a> {
+    /// The search path: each folder, and whether it holds system headers.
+    dirs: Vec<(&'a str, bool)>,
+    first_angled_dir: usize,
+    /// The files that included the current one, outermost first.
+    outer: Vec<Input>,
+    by_path: FxHashMap<String, Option<FileId>>,
+    guards: FxHashMap<FileId, Name>,
+    /// The files that said `#pragma once`, by the last part of their path.
+    once: FxHashMap<String, Vec<FileId>>,
+    dependencies: Vec<Dependency>,
+    count: usize,
+}
+
+impl<'a> Includes<'a> {
+    pub fn new(options: &'a Options) -> Includes<'a> {
+        let mut dirs: Vec<_> = options.quote_dirs.iter().map(|dir| (dir.as_str(), false)).collect();
+        let first_angled_dir = dirs.len();
+        let user_dirs = options.include_dirs.iter().filter(|dir| !options.system_dirs.contains(dir));
+        for (dir, system) in user_dirs.map(|dir| (dir, false)).chain(options.system_dirs.iter().map(|dir| (dir, true))) {
+            // A folder named twice would make `#include_next` find the same file again.
+            if !dirs[first_angled_dir..].contains(&(dir.as_str(), system)) {
+                dirs.push((dir, system));
+            }
+        }
+        let (outer, by_path, guards, once, dependencies, count) = Default::default();
+        Includes { dirs, first_angled_dir, outer, by_path, guards, once, dependencies, count }
+    }
+
+    /// How many files are open around the current one.
+    pub fn depth(&self) -> usize {
+        self.outer.len()
+    }
+}
+
+pub struct HeaderName {
+    pub text: String,
+    angled: bool,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub file: FileId,
+    next_dir: usize,
+    system: bool,
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+impl Preprocessor<'_> {
+    /// The files that have been read besides the main one, in order.
+    pub fn dependencies(&self) -> &[Dependency] {
+        &self.includes.dependencies
+    }
+
+    /// Opens the main file and, to be read before it, the predefined macros and the command line's.
+    pub(super) fn start(&mut self, path: &str, text: Text) {
+        self.enter_text(path, text);
+        self.includes.outer.clear();
+        if !self.options.preprocessed {
+            self.enter_text("<command line>", predefined::prologue(self.options).into_bytes().into());
+        }
+    }
+
+    fn enter_text(&mut self, path: &str, text: Text) {
+        let file = self.sources.add_file(path.to_string(), text);
+        self.enter(Found { file, next_dir: 0, system: false }, Loc::NONE);
+    }
+
+    pub(super) fn main_file(&self) -> FileId {
+        self.includes.outer.first().unwrap_or(&self.input).file
+    }
+
+    fn enter(&mut self, found: Found, included_at: Loc) {
+        let Found { mut file, next_dir, system } = found;
+        let source = self.sources.file(file);
+        if let Cow::Owned(text) = translate(&source.text, self.options.standard.has_trigraphs()) {
+            file = self.sources.add_file(source.path.clone(), text.into());
+        }
+        let Some(base) = self.sources.include(file, included_at, system) else {
+            return self.diagnostics.fatal(included_at, "the source and its headers are larger than the limit of 2 GiB");
+        };
+        let text = &self.sources.file(file).text;
+        let mut position = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        if text.starts_with(b"#!") {
+            position = lexer::line_end(text, 0);
+        }
+        position = lexer::skip_blank(text, position, true).0;
+        let first_token = Loc(base.0 + position as u32);
+        let outer_conditionals = self.conditionals.len();
+        let input = Input { file, position, base, spacing: Flags::SPACING, first_token, outer_conditionals, next_dir, system };
+        self.includes.outer.push(std::mem::replace(&mut self.input, input));
+        self.record(|_| Event::Enter(base));
+    }
+
+    /// Goes back to the including file, if there is one.
+    #[inline(never)]
+    pub(super) fn leave_file(&mut self) -> bool {
+        while let Some(conditional) = self.pop_conditional() {
+            self.diagnostics.error(conditional.loc, "this conditional has no #endif");
+        }
+        let Some(outer) = self.includes.outer.pop() else { return false };
+        self.input = outer;
+        self.record(|this| Event::Leave(this.next_line()));
+        true
+    }
+
+    /// At the `#endif` of a conditional that opened the file: it is a guard if nothing follows.
+    pub(super) fn note_guard(&mut self, guard: Name) {
+        self.finish_line();
+        if lexer::skip_blank(self.text(), self.input.position, true).0 == self.text().len() {
+            self.includes.guards.insert(self.input.file, guard);
+        }
+    }
+
+    pub(super) fn include_only_once(&mut self) {
+        let name = file_name(&self.sources.file(self.input.file).path);
+        self.includes.once.entry(name.to_string()).or_default().push(self.input.file);
+    }
+
+    /// Treats the rest of the current file as a system header.
+    pub(super) fn become_system_header(&mut self) {
+        let next_line = self.next_line();
+        if let Some(at) = self.sources.position(next_line) {
+            self.sources.renumber(next_line, at.line, at.path.to_string(), true);
+            self.input.system = true;
+        }
+    }
+
+    pub(super) fn include(&mut self, directive: Token) {
+        let name = self.header_name_on_line().map(|(name, _)| name);
+        self.finish_line();
+        let Some(name) = name else { return };
+        let Some(found) = self.require(&name, self.is_word(directive, "include_next")) else { return };
+        if self.would_be_empty(found.file) {
+            return;
+        }
+        self.includes.count += 1;
+        if self.includes.depth() == MAX_INCLUDE_DEPTH {
+            self.diagnostics.fatal(name.loc, format!("#include nests deeper than the limit of {MAX_INCLUDE_DEPTH}"));
+        } else if self.includes.count > MAX_INCLUSIONS {
+            self.diagnostics.fatal(name.loc, format!("more than the limit of {MAX_INCLUSIONS} files are included"));
+        } else {
+            self.enter(found, directive.loc);
+        }
+    }
+
+    fn would_be_empty(&self, file: FileId) -> bool {
+        // Two paths are the same file if name and text agree, which needs no help from the host.
+        let source = self.sources.file(file);
+        let trigraphs = self.options.standard.has_trigraphs();
+        let same = |&other: &FileId| other == file || self.sources.file(other).text == translate(&source.text, trigraphs);
+        self.includes.guards.get(&file).is_some_and(|&guard| self.macros.get(guard).is_some())
+            || self.includes.once.get(file_name(&source.path)).is_some_and(|files| files.iter().any(same))
+    }
+
+    /// Reads the rest of a directive: a file's name, and the expanded tokens after it.
+    pub(super) fn header_name_on_line(&mut self) -> Option<(HeaderName, Vec<Token>)> {
+        let text = self.text();
+        let start = lexer::skip_blank(text, self.input.position, false).0;
+        let loc = self.input.loc(start);
+        // Between the delimiters nothing is a comment, an escape or a macro.
+        if let [open @ (b'<' | b'"'), rest @ ..] = &text[start..] {
+            let close = if *open == b'<' { b'>' } else { b'"' };
+            if let Some(length) = memchr::memchr2(close, b'\n', rest).filter(|&length| rest[length] == close) {
+                let text = String::from_utf8_lossy(&rest[..length]).into_owned();
+                self.input.position = start + length + 2;
+                return Some((HeaderName { text, angled: close == b'>', loc }, self.expanded_line()));
+            }
+        }
+        let tokens = self.expanded_line();
+        self.header_name(&tokens, loc).map(|(name, rest)| (name, rest.to_vec()))
+    }
+
+    /// Takes a file's name from the front of `tokens`.
+    pub(super) fn header_name<'t>(&mut self, tokens: &'t [Token], loc: Loc) -> Option<(HeaderName, &'t [Token])> {
+        let close = tokens.iter().position(|token| token.kind == Kind::Greater);
+        let (text, angled, length) = match (tokens.first().map(|&token| self.names.spelling(token)), close) {
+            (Some([b'"', text @ .., b'"']), _) => (String::from_utf8_lossy(text).into_owned(), false, 1),
+            (Some(b"<"), Some(close)) => (self.spell(&tokens[1..close]), true, close + 1),
+            _ => {
+                self.diagnostics.error(loc, "expected \"FILENAME\" or <FILENAME>");
+                return None;
+            }
+        };
+        Some((HeaderName { text, angled, loc }, &tokens[length..]))
+    }
+
+    pub(super) fn require(&mut self, name: &HeaderName, next: bool) -> Option<Found> {
+        let found = self.find(name, next);
+        if found.is_none() {
+            self.diagnostics.fatal(name.loc, format!("cannot find the file '{}'", name.text));
+        }
+        found
+    }
+
+    /// Searches for a file; with `next`, only in the folders after the current file's.
+    pub(super) fn find(&mut self, name: &HeaderName, next: bool) -> Option<Found> {
+        if name.text.starts_with('/') {
+            return self.load(name.text.clone(), false, name.loc).map(|file| Found { file, next_dir: 0, system: false });
+        }
+        if !name.angled && !next {
+            let includer = &self.sources.file(self.input.file).path;
+            let beside = format!("{}{}", &includer[..includer.len() - file_name(includer).len()], name.text);
+            let Input { next_dir, system, .. } = self.input;
+            if let Some(file) = self.load(beside, system, name.loc) {
+                return Some(Found { file, next_dir, system });
+            }
+        }
+        let first = if name.angled { self.includes.first_angled_dir } else { 0 };
+        let first = if next { first.max(self.input.next_dir) } else { first };
+        (first..self.includes.dirs.len()).find_map(|index| {
+            let (dir, system) = self.includes.dirs[index];
+            let file = self.load(format!("{}/{}", dir.trim_end_matches('/'), name.text), system, name.loc)?;
+            Some(Found { file, next_dir: index + 1, system })
+        })
+    }
+
+    fn load(&mut self, path: String, system: bool, loc: Loc) -> Option<FileId> {
+        if let Some(&known) = self.includes.by_path.get(&path) {
+            return known;
+        }
+        let file = match self.files.read(&path) {
+            Ok(text) => {
+                self.includes.dependencies.push(Dependency { path: path.clone(), system });
+                Some(self.sources.add_file(path.clone(), text))
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::FileTooLarge) => {
+                self.diagnostics.fatal(loc, format!("cannot read '{path}': {error}"));
+                None
+            }
+            Err(_) => None,
+        };
+        self.includes.by_path.insert(path, file);
+        file
+    }
+}
+
+/// The first phase of translation, for the rare file that needs it: trigraphs, and lines that end in CR.
+fn translate(text: &[u8], trigraphs: bool) -> Cow<'_, [u8]> {
+    const TRIGRAPHS: &[u8] = b"=(/)'<!>-";
+    const MEANINGS: &[u8] = b"#[\\]^{|}~";
+    let mut text = Cow::Borrowed(text);
+    if memchr::memchr(b'\n', &text).is_none() && text.contains(&b'\r') {
+        text = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
+    }
+    if !trigraphs || memchr::memmem::find(&text, b"??").is_none() {
+        return text;
+    }
+    let mut translated = Vec::with_capacity(text.len());
+    for &byte in text.iter() {
+        match TRIGRAPHS.iter().position(|&last| last == byte).filter(|_| translated.ends_with(b"??")) {
+            Some(index) => {
+                translated.truncate(translated.len() - 2);
+                translated.push(MEANINGS[index]);
+            }
+            None => translated.push(byte),
+        }
+    }
+    translated.into()
+}

@@ -1,0 +1,199 @@
+//! The C preprocessor. The parser pulls tokens straight from it, one at a time.
+//!
+//! A token comes from the top of `pending` or, when that is empty, from the current file. Expanding a macro
+//! pushes an end marker and then the replacement, in reverse, onto `pending`. The macro is disabled until
+//! its marker comes off again, which gives the standard's rescanning rule without per-token hide sets.
+//! Nothing is allocated per token or per expansion.
+
+mod builtin;
+mod condition;
+mod define;
+mod directive;
+mod embed;
+mod expand;
+mod include;
+mod lexer;
+mod options;
+mod pragma;
+mod predefined;
+mod print;
+
+pub use include::Dependency;
+pub use options::{Define, Features, Files, Options, Standard};
+
+use crate::diagnostic::{Diagnostics, Report};
+use crate::source::{Loc, Sources, Text};
+use crate::token::{Flags, KEYWORDS, Kind, Name, Names, Token};
+
+pub struct Preprocessor<'a> {
+    pub names: Names,
+    pub sources: Sources,
+    pub diagnostics: Diagnostics,
+    /// The names in `#pragma weak` lines so far.
+    pub weak: Vec<Name>,
+    options: &'a Options,
+    files: &'a dyn Files,
+    features: Features,
+    /// What each keyword spelling is in this dialect.
+    keywords: [Kind; KEYWORDS.len()],
+    input: include::Input,
+    includes: include::Includes<'a>,
+    conditionals: Vec<directive::Conditional>,
+    macros: define::Macros,
+    /// Tokens to read before any more of the file, the next one last.
+    pending: Vec<Token>,
+    expander: expand::Expander,
+    pragmas: pragma::Pragmas,
+    counter: u32,
+    /// While printing: what has happened since the last token.
+    events: Option<Vec<print::Event>>,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(options: &'a Options, files: &'a dyn Files, path: &str, text: Text, features: Features) -> Self {
+        let mut names = Names::default();
+        let mut sources = Sources::default();
+        let macros = define::Macros::new(&mut names);
+        let input = include::Input::outermost(&mut sources);
+        let mut preprocessor = Preprocessor {
+            names,
+            sources,
+            diagnostics: Diagnostics::default(),
+            weak: Vec::new(),
+            options,
+            files,
+            features,
+            keywords: [Kind::Ident; KEYWORDS.len()],
+            input,
+            includes: include::Includes::new(options),
+            conditionals: Vec::new(),
+            macros,
+            pending: Vec::new(),
+            expander: expand::Expander::default(),
+            pragmas: pragma::Pragmas::default(),
+            counter: 0,
+            events: None,
+        };
+        for (kind, &(_, keyword, reserved)) in preprocessor.keywords.iter_mut().zip(KEYWORDS) {
+            if options.standard.reserves(reserved) {
+                *kind = Kind::Keyword(keyword);
+            }
+        }
+        preprocessor.start(path, text);
+        preprocessor
+    }
+
+    pub fn options(&self) -> &'a Options {
+        self.options
+    }
+
+    /// The errors and warnings so far, drawn for the terminal.
+    pub fn report(&self) -> Report {
+        self.diagnostics.report(&self.sources, &self.names, &self.options.diagnostics)
+    }
+
+    /// The next token after all preprocessing. At the end, or after a fatal error, it is `Eof` for ever.
+    pub fn next_token(&mut self) -> Token {
+        loop {
+            let mut token = self.expanded_token();
+            match token.kind {
+                Kind::Ident => token.kind = self.keywords.get(token.name.index()).copied().unwrap_or(Kind::Ident),
+                Kind::Other => {
+                    self.stray(token);
+                    continue;
+                }
+                _ => {}
+            }
+            token.pack = self.pragmas.pack;
+            return token;
+        }
+    }
+
+    #[cold]
+    fn stray(&mut self, token: Token) {
+        let spelling = self.names.bytes(token.name);
+        let message = match spelling.iter().find(|byte| matches!(byte, b'"' | b'\'')) {
+            Some(&quote) => format!("missing terminating {} character", char::from(quote)),
+            None => format!("stray '{}' in program", spelling.escape_ascii()),
+        };
+        self.diagnostics.error(token.loc, message);
+    }
+
+    /// The next token with directives obeyed but no macro expanded.
+    #[inline(always)]
+    fn raw_token(&mut self) -> Token {
+        loop {
+            if self.diagnostics.stopped() {
+                return Token::default();
+            }
+            if let Some(&token) = self.pending.last() {
+                // The end of an argument or of a directive stays until whoever pushed it takes it away.
+                if token.kind != Kind::Eof {
+                    self.pending.pop();
+                }
+                if token.kind != Kind::EndOfMacro {
+                    return token;
+                }
+                self.macros.set_active(token.name, false);
+                continue;
+            }
+            let token = self.lex(true);
+            match token.kind {
+                Kind::Hash if token.flags.has(Flags::LINE_START) => self.directive(token),
+                Kind::Eof if self.leave_file() => {}
+                _ => return token,
+            }
+        }
+    }
+
+    /// The next token on a directive's line, or `Eof` at the line's end.
+    #[inline(never)]
+    fn line_token(&mut self) -> Token {
+        self.lex(false)
+    }
+
+    #[inline(always)]
+    fn lex(&mut self, across_lines: bool) -> Token {
+        let text: &[u8] = &self.sources.file(self.input.file).text;
+        let (start, flags) = lexer::skip_blank(text, self.input.position, across_lines);
+        let loc = self.input.loc(start);
+        if lexer::byte(text, start) == b'\n' {
+            self.input.position = start;
+            return Token { loc, ..Token::default() };
+        }
+        let lexeme = lexer::token(text, start, &mut self.names);
+        let flags = flags.with(lexeme.flags).with(std::mem::take(&mut self.input.spacing));
+        self.input.position = lexeme.end;
+        if lexeme.kind == Kind::Other && self.names.bytes(lexeme.name) == b"/*" {
+            self.diagnostics.fatal(loc, "unterminated comment");
+            self.input.position = text.len();
+        }
+        Token { kind: lexeme.kind, flags, pack: 0, name: lexeme.name, loc }
+    }
+
+    /// The text of the current file.
+    fn text(&self) -> &[u8] {
+        &self.sources.file(self.input.file).text
+    }
+
+    fn make_token(&mut self, kind: Kind, spelling: &[u8], loc: Loc) -> Token {
+        Token { kind, name: self.names.intern_bytes(spelling), loc, ..Token::default() }
+    }
+
+    fn is_word(&self, token: Token, word: &str) -> bool {
+        token.kind == Kind::Ident && self.names.bytes(token.name) == word.as_bytes()
+    }
+
+    /// Tokens as text, with one space wherever there was any.
+    fn spell(&self, tokens: &[Token]) -> String {
+        let mut text = Vec::new();
+        for &token in tokens {
+            if token.flags.has(Flags::SPACE) && !text.is_empty() {
+                text.push(b' ');
+            }
+            text.extend_from_slice(self.names.spelling(token));
+        }
+        String::from_utf8_lossy(&text).into_owned()
+    }
+}
+

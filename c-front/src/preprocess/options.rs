@@ -1,0 +1,109 @@
+//! What the caller tells the preprocessor: the dialect, the search path, and how to read a file.
+
+use std::io;
+
+use ir::Target;
+
+use crate::diagnostic::DiagnosticOptions;
+use crate::source::Text;
+use crate::token::Reserved;
+
+/// Where included files come from. The front end does no I/O of its own.
+pub trait Files {
+    /// Unless the file is forbidden or too large, an error makes the search go on to the next folder.
+    fn read(&self, path: &str) -> io::Result<Text>;
+}
+
+/// The parser's answers to `__has_builtin` and `__has_attribute`.
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub has_builtin: fn(&str) -> bool,
+    /// Gets the name without its surrounding underscores.
+    pub has_attribute: fn(&str) -> bool,
+}
+
+/// `-std=`
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standard {
+    /// 1989, 1999, 2011, 2017 or 2023.
+    pub year: u16,
+    pub gnu: bool,
+}
+
+impl Standard {
+    pub fn parse(name: &str) -> Option<Standard> {
+        let gnu = name.starts_with("gnu");
+        let version = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix))?;
+        let year = match version {
+            "89" | "90" | "1990" | "199409" => 1989,
+            "99" | "9x" | "1999" => 1999,
+            "11" | "1x" | "2011" => 2011,
+            "17" | "18" | "2017" | "2018" => 2017,
+            "23" | "2x" | "2024" => 2023,
+            _ => return None,
+        };
+        Some(Standard { year, gnu })
+    }
+
+    pub(super) fn reserves(self, reserved: Reserved) -> bool {
+        match reserved {
+            Reserved::Always => true,
+            Reserved::C99 => self.year >= 1999,
+            Reserved::C99OrGnu => self.year >= 1999 || self.gnu,
+            Reserved::C23 => self.year >= 2023,
+            Reserved::C23OrGnu => self.year >= 2023 || self.gnu,
+            Reserved::Gnu => self.gnu,
+        }
+    }
+
+    pub(super) fn has_trigraphs(self) -> bool {
+        !self.gnu && self.year < 2023
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Define {
+    /// `-D`: `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`.
+    Set(String),
+    /// `-U`
+    Unset(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub target: Target,
+    pub standard: Standard,
+    pub char_is_signed: bool,
+    /// `-iquote`: searched only for `"file"`.
+    pub quote_dirs: Vec<String>,
+    /// `-I`
+    pub include_dirs: Vec<String>,
+    /// `-isystem`, then the bundled headers. Warnings in these are not shown.
+    pub system_dirs: Vec<String>,
+    pub defines: Vec<Define>,
+    /// `-include`
+    pub forced_includes: Vec<String>,
+    /// The input has been preprocessed already, so nothing is predefined.
+    pub preprocessed: bool,
+    /// Seconds since 1970, for `__DATE__` and `__TIME__`.
+    pub timestamp: u64,
+    pub diagnostics: DiagnosticOptions,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            target: Target::default(),
+            standard: Standard { year: 2017, gnu: true },
+            char_is_signed: Target::default().char_is_signed(),
+            quote_dirs: Vec::new(),
+            include_dirs: Vec::new(),
+            system_dirs: Vec::new(),
+            defines: Vec::new(),
+            forced_includes: Vec::new(),
+            preprocessed: false,
+            timestamp: 0,
+            diagnostics: DiagnosticOptions::default(),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! `#pragma` and `_Pragma`. Unknown pragmas are ignored, as the standard says.
+
+use super::define::Macro;
+use super::print::Event;
+use super::{Preprocessor, lexer};
+use crate::literal::{self, Number};
+use crate::source::Loc;
+use crate::token::{Kind, Name, Token};
+
+/// Pragmas that change what a program means, so that ignoring them would compile it wrongly.
+const UNSUPPORTED: &[&str] = &["scalar_storage_order", "redefine_extname"];
+
+#[derive(Default)]
+pub struct Pragmas {
+    pub pack: u8,
+    /// Each `pack(push)`: its label, and the value before it.
+    saved_packs: Vec<(Option<Name>, u8)>,
+    saved_macros: Vec<(Name, Option<Macro>)>,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn pragma_operator(&mut self, name: Token) {
+        let Some(operand) = self.operand_of(name) else { return };
+        let [string @ Token { kind: Kind::String, .. }] = self.expand_all(&operand, name.loc)[..] else {
+            return self.diagnostics.error(name.loc, "_Pragma takes one string literal");
+        };
+        let text = destringize(self.names.bytes(string.name));
+        let mut tokens = Vec::new();
+        let mut position = 0;
+        loop {
+            let (start, spacing) = lexer::skip_blank(&text, position, false);
+            if start == text.len() {
+                return self.pragma(&tokens, name.loc);
+            }
+            let lexer::Lexeme { kind, flags, name: spelling, end } = lexer::token(&text, start, &mut self.names);
+            tokens.push(Token { kind, flags: flags.with(spacing), name: spelling, ..name });
+            position = end;
+        }
+    }
+
+    pub(super) fn pragma(&mut self, tokens: &[Token], loc: Loc) {
+        let [first, rest @ ..] = tokens else { return };
+        let second = rest.first().map_or(&b""[..], |&token| self.names.spelling(token));
+        match (self.names.spelling(*first), second) {
+            (b"once", _) => return self.include_only_once(),
+            (b"push_macro", b"(") => return self.save_or_restore_macro(rest, true),
+            (b"pop_macro", b"(") => return self.save_or_restore_macro(rest, false),
+            (b"GCC", b"system_header") => return self.become_system_header(),
+            (b"GCC", b"error") => self.diagnostics.error(loc, self.spell(&rest[1..])),
+            (b"GCC", b"warning") => self.diagnostics.warning(loc, "cpp", self.spell(&rest[1..])),
+            // The others matter only to a compile, and not to printing.
+            _ if self.events.is_some() => {}
+            (b"pack", _) => {
+                let tokens = self.expand_all(rest, loc);
+                if self.pack(&tokens).is_none() {
+                    self.diagnostics.warning(loc, "pragmas", "malformed '#pragma pack' is ignored");
+                }
+            }
+            (b"weak", _) => match rest {
+                [Token { kind: Kind::Ident, name, .. }] => self.weak.push(*name),
+                _ => self.diagnostics.error(loc, "only '#pragma weak NAME' is supported; use the alias attribute"),
+            },
+            (name, _) if UNSUPPORTED.iter().any(|unsupported| unsupported.as_bytes() == name) => {
+                self.diagnostics.error(loc, format!("pragma {} is not supported", self.names.describe(*first)));
+            }
+            _ => {}
+        }
+        self.record(|this| Event::Pragma(loc, this.spell(tokens)));
+    }
+
+    fn save_or_restore_macro(&mut self, operand: &[Token], save: bool) {
+        let Some(name) = self.string_value(*operand.get(1).unwrap_or(&operand[0])) else { return };
+        let name = self.names.intern(&name);
+        let saved = &mut self.pragmas.saved_macros;
+        if save {
+            saved.push((name, self.macros.get(name).copied()));
+        } else if let Some(index) = saved.iter().rposition(|&(other, _)| other == name) {
+            self.macros.set(name, saved.remove(index).1);
+        }
+    }
+
+    /// `(N)`, `()`, `(push [, label] [, N])` or `(pop [, label])`.
+    fn pack(&mut self, tokens: &[Token]) -> Option<()> {
+        let [Token { kind: Kind::LParen, .. }, inside @ .., Token { kind: Kind::RParen, .. }] = tokens else {
+            return None;
+        };
+        let (mut push, mut pop, mut label, mut value) = (false, false, None, None);
+        for &token in inside {
+            match token.kind {
+                Kind::Comma => {}
+                Kind::Ident if self.is_word(token, "push") => push = true,
+                Kind::Ident if self.is_word(token, "pop") => pop = true,
+                Kind::Ident if push || pop => label = Some(token.name),
+                Kind::Number => match literal::number(self.names.bytes(token.name)).ok()? {
+                    Number::Integer(integer) if matches!(integer.value, 0 | 1 | 2 | 4 | 8 | 16) => {
+                        value = Some(integer.value as u8);
+                    }
+                    _ => return None,
+                },
+                _ => return None,
+            }
+        }
+        let Pragmas { pack, saved_packs, .. } = &mut self.pragmas;
+        if push {
+            saved_packs.push((label, *pack));
+        } else if pop {
+            let index = saved_packs.iter().rposition(|&(other, _)| label.is_none() || other == label)?;
+            *pack = saved_packs[index].1;
+            saved_packs.truncate(index);
+        } else {
+            *pack = 0;
+        }
+        *pack = value.unwrap_or(*pack);
+        Some(())
+    }
+}
+
+/// Drops a string literal's prefix and quotes, and the backslash of each `\"` and `\\`.
+fn destringize(spelling: &[u8]) -> Vec<u8> {
+    let mut bytes = spelling[..spelling.len() - 1].iter().copied().skip_while(|&byte| byte != b'"').skip(1).peekable();
+    let mut text = Vec::new();
+    while let Some(byte) = bytes.next() {
+        text.push(bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\')).unwrap_or(byte));
+    }
+    text
+}

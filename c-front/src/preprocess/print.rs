@@ -1,0 +1,180 @@
+//! `-E`: the tokens as text that compiles to the same program, with gcc's line markers.
+
+use std::io::Write;
+
+use super::define::{Form, Macro, Span};
+use super::{Preprocessor, lexer};
+use crate::source::{Loc, Sources};
+use crate::token::{Flags, Kind, Name, Token};
+
+/// A gap of more lines than this is bridged with a marker.
+const MAX_BLANK_LINES: u32 = 8;
+
+/// Something that shows in the output but is not a token.
+pub enum Event {
+    Enter(Loc),
+    Leave(Loc),
+    Renumber(Loc),
+    Pragma(Loc, String),
+}
+
+/// A string literal with this text.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
+struct Printer {
+    out: Vec<u8>,
+    markers: bool,
+    /// The source line that the output's current line stands for.
+    line: u32,
+    /// Where the last token starts, if it is on the current line.
+    last_token: Option<usize>,
+}
+
+impl Printer {
+    fn end_line(&mut self) {
+        if self.last_token.take().is_some() {
+            self.out.push(b'\n');
+            self.line = self.line.wrapping_add(1);
+        }
+    }
+
+    fn marker(&mut self, sources: &Sources, loc: Loc, flag: &str) {
+        self.end_line();
+        if let Some(at) = sources.position(loc).filter(|_| self.markers) {
+            let _ = writeln!(self.out, "# {} {}{flag}{}", at.line, quote(at.path), if at.system { " 3" } else { "" });
+            self.line = at.line;
+        }
+    }
+
+    /// Starts the output line for the source line of `loc`, and gives the indentation there.
+    fn move_to(&mut self, sources: &Sources, loc: Loc) -> usize {
+        self.end_line();
+        let Some(at) = sources.position(loc) else { return 0 };
+        match at.line.checked_sub(self.line) {
+            Some(gap @ ..=MAX_BLANK_LINES) if self.markers => {
+                self.out.resize(self.out.len() + gap as usize, b'\n');
+                self.line = at.line;
+            }
+            _ => self.marker(sources, loc, ""),
+        }
+        at.line_text.iter().take(at.offset_in_line).take_while(|byte| byte.is_ascii_whitespace()).count()
+    }
+
+    fn event(&mut self, sources: &Sources, event: Event) {
+        match event {
+            Event::Enter(loc) => self.marker(sources, loc, " 1"),
+            Event::Leave(loc) => self.marker(sources, loc, " 2"),
+            Event::Renumber(loc) => self.marker(sources, loc, ""),
+            Event::Pragma(loc, text) => {
+                self.move_to(sources, loc);
+                let _ = writeln!(self.out, "#pragma {text}");
+                self.line = self.line.wrapping_add(1);
+            }
+        }
+    }
+
+    fn token(&mut self, sources: &Sources, token: Token, spelling: &[u8]) {
+        let spaces = match self.last_token {
+            Some(_) if !token.flags.has(Flags::LINE_START) => usize::from(token.flags.has(Flags::SPACE)),
+            // In the first column a `#` would start a directive.
+            _ => self.move_to(sources, token.loc).max(usize::from(token.kind == Kind::Hash)),
+        };
+        self.out.resize(self.out.len() + spaces, b' ');
+        let mut start = self.out.len();
+        self.out.extend_from_slice(spelling);
+        if let Some(last) = self.last_token.filter(|_| spaces == 0) {
+            let joins = matches!(&self.out[start - 1..=start], b"//" | b"/*" | b"..");
+            if joins || lexer::scan(&self.out, last).1 != start {
+                self.out.insert(start, b' ');
+                start += 1;
+            }
+        }
+        self.last_token = Some(start);
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn record(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if let Some(mut events) = self.events.take() {
+            events.push(event(self));
+            self.events = Some(events);
+        }
+    }
+
+    /// Preprocesses the whole input to text.
+    pub fn print(&mut self, line_markers: bool) -> Vec<u8> {
+        let mut printer = Printer { out: Vec::new(), markers: line_markers, line: 1, last_token: None };
+        if line_markers {
+            let _ = writeln!(printer.out, "# 1 {}", quote(&self.sources.file(self.main_file()).path));
+        }
+        if self.includes.depth() > 0 {
+            printer.marker(&self.sources, self.input.loc(0), " 1");
+        }
+        self.events = Some(Vec::new());
+        loop {
+            let token = self.next_expanded();
+            for event in self.events.iter_mut().flat_map(|events| events.drain(..)) {
+                printer.event(&self.sources, event);
+            }
+            if token.kind == Kind::Eof {
+                printer.end_line();
+                return printer.out;
+            }
+            printer.token(&self.sources, token, self.names.spelling(token));
+        }
+    }
+
+    /// `-dM`: preprocesses the whole input, and lists the macros that are defined at its end.
+    pub fn print_macros(&mut self) -> Vec<u8> {
+        self.print(false);
+        let mut out = Vec::new();
+        for name in (0..self.names.count() as u32).map(Name) {
+            let Some(definition) = self.macros.get(name) else { continue };
+            let parameters = match definition.form {
+                Form::Builtin(_) => continue,
+                Form::Object => String::new(),
+                Form::Function { variadic } => self.parameter_list(definition, variadic),
+            };
+            let _ = write!(out, "#define {}{parameters} ", self.names.text(name));
+            self.print_body(definition, definition.body, &mut out);
+            out.push(b'\n');
+        }
+        out
+    }
+
+    fn parameter_list(&self, definition: &Macro, variadic: bool) -> String {
+        let parameters = self.macros.tokens[definition.parameters.range()].iter();
+        let names: Vec<_> = parameters
+            .map(|token| if token.name == self.macros.va_args { "".into() } else { self.names.text(token.name) })
+            .collect();
+        format!("({}{})", names.join(","), if variadic { "..." } else { "" })
+    }
+
+    fn print_body(&self, definition: &Macro, body: Span, out: &mut Vec<u8>) {
+        let mut index = body.start as usize;
+        while index < body.end as usize {
+            let token = self.macros.tokens[index];
+            index += 1;
+            out.extend(token.flags.has(Flags::SPACE).then_some(b' '));
+            out.extend(token.flags.has(Flags::STRINGIZE).then_some(b'#'));
+            match token.kind {
+                Kind::Parameter => {
+                    let parameter = self.macros.tokens[definition.parameters.range()][token.name.index()];
+                    out.extend_from_slice(self.names.bytes(parameter.name));
+                }
+                Kind::VaOpt => {
+                    out.extend_from_slice(b"__VA_OPT__(");
+                    self.print_body(definition, Span::new(index, index + token.name.index()), out);
+                    out.push(b')');
+                    index += token.name.index();
+                }
+                _ => out.extend_from_slice(self.names.spelling(token)),
+            }
+            if token.flags.has(Flags::PASTE) {
+                out.extend_from_slice(b" ##");
+            }
+        }
+    }
+}
