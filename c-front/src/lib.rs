@@ -2,5 +2,6 @@
 
 pub mod diagnostic;
 pub mod literal;
+pub mod preprocess;
 pub mod source;
 pub mod token;

@@ -97,7 +97,8 @@ impl Preprocessor<'_> {
             }
             tokens.push(token);
         }
-        self.diagnostics.error(name.loc, format!("{} needs an operand in parentheses", self.names.describe(name)));
+        self.diagnostics
+            .error(name.loc, format!("{} needs an operand in parentheses", self.names.describe(name)));
         None
     }
 

@@ -52,7 +52,9 @@ impl Preprocessor<'_> {
             let value = evaluator.expression(COMMA, true)?;
             evaluator.expect(Kind::Eof, "an operator").map(|()| value)
         });
-        value.map_err(|(loc, message)| self.diagnostics.error(loc, message)).map_or(0, |value| value.bits as i64)
+        value
+            .map_err(|(loc, message)| self.diagnostics.error(loc, message))
+            .map_or(0, |value| value.bits as i64)
     }
 }
 
@@ -83,7 +85,10 @@ impl Evaluator<'_, '_> {
     /// Reads operators that bind at least as tightly as `lowest`. Unless `live`, the value is not used.
     fn expression(&mut self, lowest: u8, live: bool) -> Evaluated {
         if self.nesting == MAX_EXPRESSION_NESTING {
-            return Err((self.next.loc, format!("condition nests deeper than the limit of {MAX_EXPRESSION_NESTING}")));
+            return Err((
+                self.next.loc,
+                format!("condition nests deeper than the limit of {MAX_EXPRESSION_NESTING}"),
+            ));
         }
         self.nesting += 1;
         let mut left = self.operand(live)?;
@@ -96,7 +101,10 @@ impl Evaluator<'_, '_> {
                     let then = self.expression(COMMA, live && holds)?;
                     self.expect(Kind::Colon, "':'")?;
                     let other = self.expression(CONDITIONAL, live && !holds)?;
-                    Value { bits: if holds { then.bits } else { other.bits }, unsigned: then.unsigned || other.unsigned }
+                    Value {
+                        bits: if holds { then.bits } else { other.bits },
+                        unsigned: then.unsigned || other.unsigned,
+                    }
                 }
                 Kind::AmpAmp => Value::truth(self.expression(tighter, live && holds)?.bits != 0 && holds),
                 Kind::PipePipe => Value::truth(self.expression(tighter, live && !holds)?.bits != 0 || holds),
@@ -122,15 +130,19 @@ impl Evaluator<'_, '_> {
         let options = self.preprocessor.options;
         match token.kind {
             Kind::Number => match literal::number(spelling).map_err(|message| (token.loc, message))? {
-                Number::Integer(integer) => {
-                    Ok(Value { bits: integer.value, unsigned: integer.unsigned || integer.value > i64::MAX as u64 })
-                }
+                Number::Integer(integer) => Ok(Value {
+                    bits: integer.value,
+                    unsigned: integer.unsigned || integer.value > i64::MAX as u64,
+                }),
                 _ => Err((token.loc, "floating constant in the condition".into())),
             },
             Kind::Char => {
-                let (value, encoding) =
-                    literal::character(spelling, options.char_is_signed).map_err(|message| (token.loc, message))?;
-                Ok(Value { bits: value as u64, unsigned: !matches!(encoding, Encoding::Plain | Encoding::Wide) })
+                let (value, encoding) = literal::character(spelling, options.char_is_signed)
+                    .map_err(|message| (token.loc, message))?;
+                Ok(Value {
+                    bits: value as u64,
+                    unsigned: !matches!(encoding, Encoding::Plain | Encoding::Wide),
+                })
             }
             Kind::Ident => {
                 Ok(Value::truth(options.standard.year >= 2023 && token.name.keyword() == Some(Keyword::True)))
@@ -140,7 +152,9 @@ impl Evaluator<'_, '_> {
                 self.expect(Kind::RParen, "')'").map(|()| value)
             }
             Kind::Plus => self.expression(UNARY, live),
-            Kind::Minus => self.expression(UNARY, live).map(|value| Value { bits: value.bits.wrapping_neg(), ..value }),
+            Kind::Minus => {
+                self.expression(UNARY, live).map(|value| Value { bits: value.bits.wrapping_neg(), ..value })
+            }
             Kind::Tilde => self.expression(UNARY, live).map(|value| Value { bits: !value.bits, ..value }),
             Kind::Bang => self.expression(UNARY, live).map(|value| Value::truth(value.bits == 0)),
             _ => Err(self.unexpected(token, "a value")),
@@ -173,7 +187,8 @@ fn binary(operator: Kind, left: Value, right: Value) -> Value {
             // A negative count shifts the other way, as in gcc.
             let (value, count) = (widen(left.bits, left.unsigned), widen(right.bits, right.unsigned));
             let distance = count.abs().min(64);
-            let shifted = if (operator == Kind::Shl) == (count >= 0) { value << distance } else { value >> distance };
+            let shifted =
+                if (operator == Kind::Shl) == (count >= 0) { value << distance } else { value >> distance };
             return Value { bits: shifted as u64, ..left };
         }
         Kind::EqEq => return Value::truth(a == b),

@@ -77,7 +77,8 @@ impl Macros {
         };
         for &(name, builtin) in BUILTINS {
             let (parameters, body) = Default::default();
-            let definition = Macro { form: Form::Builtin(builtin), parameters, body, loc: Loc::NONE, size: 0 };
+            let definition =
+                Macro { form: Form::Builtin(builtin), parameters, body, loc: Loc::NONE, size: 0 };
             macros.set(names.intern(name), Some(definition));
         }
         macros
@@ -208,7 +209,9 @@ impl Preprocessor<'_> {
                 _ if at_end && after_paste => return Err((token.loc, "'##' has no right operand".into())),
                 _ if at_end => return Ok(()),
                 (Kind::HashHash, None) => return Err((token.loc, "'##' has no left operand".into())),
-                (Kind::HashHash, Some(left)) => self.macros.tokens[left].flags.set(Flags::PASTE.with(Flags::RAW), true),
+                (Kind::HashHash, Some(left)) => {
+                    self.macros.tokens[left].flags.set(Flags::PASTE.with(Flags::RAW), true)
+                }
                 _ => {
                     depth += i32::from(token.kind == Kind::LParen) - i32::from(token.kind == Kind::RParen);
                     previous = Some(self.macros.tokens.len());

@@ -103,7 +103,9 @@ impl Preprocessor<'_> {
 
     pub(super) fn expand_all(&mut self, tokens: &[Token], end: Loc) -> Vec<Token> {
         self.with_input(tokens, end, |this| {
-            std::iter::repeat_with(|| this.next_expanded()).take_while(|token| token.kind != Kind::Eof).collect()
+            std::iter::repeat_with(|| this.next_expanded())
+                .take_while(|token| token.kind != Kind::Eof)
+                .collect()
         })
     }
 

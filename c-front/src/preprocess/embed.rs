@@ -44,8 +44,9 @@ impl Preprocessor<'_> {
         if length == 0 {
             self.pending.extend(parameters.if_empty);
         } else {
-            let numbers: Vec<Token> =
-                (0..=u8::MAX).map(|byte| self.make_token(Kind::Number, byte.to_string().as_bytes(), directive.loc)).collect();
+            let numbers: Vec<Token> = (0..=u8::MAX)
+                .map(|byte| self.make_token(Kind::Number, byte.to_string().as_bytes(), directive.loc))
+                .collect();
             let comma = Token { kind: Kind::Comma, loc: directive.loc, ..Token::default() };
             let bytes = &self.sources.file(found.file).text[..length];
             self.pending.extend(parameters.prefix);
@@ -60,7 +61,8 @@ impl Preprocessor<'_> {
 
     /// The values are those of `__STDC_EMBED_NOT_FOUND__`, `__STDC_EMBED_FOUND__` and `__STDC_EMBED_EMPTY__`.
     pub(super) fn has_embed(&mut self, name: &HeaderName, parameters: &[Token]) -> u32 {
-        let (Ok(parameters), Some(found)) = (self.embed_parameters(parameters), self.find(name, false)) else {
+        let (Ok(parameters), Some(found)) = (self.embed_parameters(parameters), self.find(name, false))
+        else {
             return 0;
         };
         if parameters.limit == Some(0) || self.sources.file(found.file).text.is_empty() { 2 } else { 1 }

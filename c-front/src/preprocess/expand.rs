@@ -145,7 +145,9 @@ impl Preprocessor<'_> {
     fn parenthesis_follows(&self) -> bool {
         match self.pending.iter().rfind(|token| token.kind != Kind::EndOfMacro) {
             Some(token) => token.kind == Kind::LParen,
-            None => lexer::byte(self.text(), lexer::skip_blank(self.text(), self.input.position, true).0) == b'(',
+            None => {
+                lexer::byte(self.text(), lexer::skip_blank(self.text(), self.input.position, true).0) == b'('
+            }
         }
     }
 
@@ -286,7 +288,11 @@ impl Preprocessor<'_> {
             }
             Kind::VaOpt => {
                 next += element.name.index();
-                if call.variadic.and_then(|last| argument(last).expanded).is_some_and(|tokens| tokens.len() > 0) {
+                if call
+                    .variadic
+                    .and_then(|last| argument(last).expanded)
+                    .is_some_and(|tokens| tokens.len() > 0)
+                {
                     self.substitute(Span::new(index + 1, next), call);
                 }
             }
@@ -353,7 +359,12 @@ impl Preprocessor<'_> {
     }
 
     /// Runs `read` with `tokens` and then `Eof` as the input, and drops what it leaves unread.
-    pub(super) fn with_input<T>(&mut self, tokens: &[Token], end: Loc, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_input<T>(
+        &mut self,
+        tokens: &[Token],
+        end: Loc,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let floor = self.pending.len();
         self.pending.push(Token { loc: end, ..Token::default() });
         self.pending.extend(tokens.iter().rev());

@@ -37,7 +37,16 @@ impl Input {
     pub fn outermost(sources: &mut Sources) -> Input {
         let file = sources.add_file(String::new(), Text::default());
         let (base, first_token, spacing) = Default::default();
-        Input { file, position: 0, base, spacing, first_token, outer_conditionals: 0, next_dir: 0, system: false }
+        Input {
+            file,
+            position: 0,
+            base,
+            spacing,
+            first_token,
+            outer_conditionals: 0,
+            next_dir: 0,
+            system: false,
+        }
     }
 
     #[inline]
@@ -72,7 +81,9 @@ impl<'a> Includes<'a> {
         let mut dirs: Vec<_> = options.quote_dirs.iter().map(|dir| (dir.as_str(), false)).collect();
         let first_angled_dir = dirs.len();
         let user_dirs = options.include_dirs.iter().filter(|dir| !options.system_dirs.contains(dir));
-        for (dir, system) in user_dirs.map(|dir| (dir, false)).chain(options.system_dirs.iter().map(|dir| (dir, true))) {
+        for (dir, system) in
+            user_dirs.map(|dir| (dir, false)).chain(options.system_dirs.iter().map(|dir| (dir, true)))
+        {
             // A folder named twice would make `#include_next` find the same file again.
             if !dirs[first_angled_dir..].contains(&(dir.as_str(), system)) {
                 dirs.push((dir, system));
@@ -136,7 +147,9 @@ impl Preprocessor<'_> {
             file = self.sources.add_file(source.path.clone(), text.into());
         }
         let Some(base) = self.sources.include(file, included_at, system) else {
-            return self.diagnostics.fatal(included_at, "the source and its headers are larger than the limit of 2 GiB");
+            return self
+                .diagnostics
+                .fatal(included_at, "the source and its headers are larger than the limit of 2 GiB");
         };
         let text = &self.sources.file(file).text;
         let mut position = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
@@ -146,7 +159,16 @@ impl Preprocessor<'_> {
         position = lexer::skip_blank(text, position, true).0;
         let first_token = Loc(base.0 + position as u32);
         let outer_conditionals = self.conditionals.len();
-        let input = Input { file, position, base, spacing: Flags::SPACING, first_token, outer_conditionals, next_dir, system };
+        let input = Input {
+            file,
+            position,
+            base,
+            spacing: Flags::SPACING,
+            first_token,
+            outer_conditionals,
+            next_dir,
+            system,
+        };
         self.includes.outer.push(std::mem::replace(&mut self.input, input));
         self.record(|_| Event::Enter(base));
     }
@@ -195,9 +217,11 @@ impl Preprocessor<'_> {
         }
         self.includes.count += 1;
         if self.includes.depth() == MAX_INCLUDE_DEPTH {
-            self.diagnostics.fatal(name.loc, format!("#include nests deeper than the limit of {MAX_INCLUDE_DEPTH}"));
+            self.diagnostics
+                .fatal(name.loc, format!("#include nests deeper than the limit of {MAX_INCLUDE_DEPTH}"));
         } else if self.includes.count > MAX_INCLUSIONS {
-            self.diagnostics.fatal(name.loc, format!("more than the limit of {MAX_INCLUSIONS} files are included"));
+            self.diagnostics
+                .fatal(name.loc, format!("more than the limit of {MAX_INCLUSIONS} files are included"));
         } else {
             self.enter(found, directive.loc);
         }
@@ -207,7 +231,9 @@ impl Preprocessor<'_> {
         // Two paths are the same file if name and text agree, which needs no help from the host.
         let source = self.sources.file(file);
         let trigraphs = self.options.standard.has_trigraphs();
-        let same = |&other: &FileId| other == file || self.sources.file(other).text == translate(&source.text, trigraphs);
+        let same = |&other: &FileId| {
+            other == file || self.sources.file(other).text == translate(&source.text, trigraphs)
+        };
         self.includes.guards.get(&file).is_some_and(|&guard| self.macros.get(guard).is_some())
             || self.includes.once.get(file_name(&source.path)).is_some_and(|files| files.iter().any(same))
     }
@@ -220,7 +246,8 @@ impl Preprocessor<'_> {
         // Between the delimiters nothing is a comment, an escape or a macro.
         if let [open @ (b'<' | b'"'), rest @ ..] = &text[start..] {
             let close = if *open == b'<' { b'>' } else { b'"' };
-            if let Some(length) = memchr::memchr2(close, b'\n', rest).filter(|&length| rest[length] == close) {
+            if let Some(length) = memchr::memchr2(close, b'\n', rest).filter(|&length| rest[length] == close)
+            {
                 let text = String::from_utf8_lossy(&rest[..length]).into_owned();
                 self.input.position = start + length + 2;
                 return Some((HeaderName { text, angled: close == b'>', loc }, self.expanded_line()));
@@ -231,7 +258,11 @@ impl Preprocessor<'_> {
     }
 
     /// Takes a file's name from the front of `tokens`.
-    pub(super) fn header_name<'t>(&mut self, tokens: &'t [Token], loc: Loc) -> Option<(HeaderName, &'t [Token])> {
+    pub(super) fn header_name<'t>(
+        &mut self,
+        tokens: &'t [Token],
+        loc: Loc,
+    ) -> Option<(HeaderName, &'t [Token])> {
         let close = tokens.iter().position(|token| token.kind == Kind::Greater);
         let (text, angled, length) = match (tokens.first().map(|&token| self.names.spelling(token)), close) {
             (Some([b'"', text @ .., b'"']), _) => (String::from_utf8_lossy(text).into_owned(), false, 1),
@@ -255,7 +286,11 @@ impl Preprocessor<'_> {
     /// Searches for a file; with `next`, only in the folders after the current file's.
     pub(super) fn find(&mut self, name: &HeaderName, next: bool) -> Option<Found> {
         if name.text.starts_with('/') {
-            return self.load(name.text.clone(), false, name.loc).map(|file| Found { file, next_dir: 0, system: false });
+            return self.load(name.text.clone(), false, name.loc).map(|file| Found {
+                file,
+                next_dir: 0,
+                system: false,
+            });
         }
         if !name.angled && !next {
             let includer = &self.sources.file(self.input.file).path;

@@ -172,7 +172,9 @@ fn finish(kind: Kind, spelling: &[u8], end: usize, names: &mut Names) -> Lexeme 
         Kind::Ident | Kind::Number | Kind::Char | Kind::String | Kind::Other => {
             lexeme.name = names.intern_bytes(spelling);
         }
-        _ if matches!(spelling, b"<:" | b":>" | b"<%" | b"%>" | b"%:" | b"%:%:") => lexeme.flags = Flags::DIGRAPH,
+        _ if matches!(spelling, b"<:" | b":>" | b"<%" | b"%>" | b"%:" | b"%:%:") => {
+            lexeme.flags = Flags::DIGRAPH
+        }
         _ => {}
     }
     lexeme
@@ -201,7 +203,12 @@ fn irregular_token(text: &[u8], start: usize, names: &mut Names) -> Lexeme {
         }
         if length + LOOKAHEAD <= copy.len() || copy.len() < window {
             let end = unspliced(text, start).nth(length - 1).map_or(text.len(), |last| last + 1);
-            return finish(kind, if kind == Kind::Ident { word.as_bytes() } else { &copy[..length] }, end, names);
+            return finish(
+                kind,
+                if kind == Kind::Ident { word.as_bytes() } else { &copy[..length] },
+                end,
+                names,
+            );
         }
         window *= 4;
     }
@@ -252,7 +259,8 @@ pub fn scan(text: &[u8], start: usize) -> (Kind, usize) {
         while WORD[usize::from(byte(text, end))] {
             end += 1;
         }
-        if matches!(byte(text, end), b'"' | b'\'') && matches!(&text[start..end], b"L" | b"u" | b"U" | b"u8") {
+        if matches!(byte(text, end), b'"' | b'\'') && matches!(&text[start..end], b"L" | b"u" | b"U" | b"u8")
+        {
             return quoted(text, end);
         }
         return (Kind::Ident, end);

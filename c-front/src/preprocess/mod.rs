@@ -50,7 +50,13 @@ pub struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(options: &'a Options, files: &'a dyn Files, path: &str, text: Text, features: Features) -> Self {
+    pub fn new(
+        options: &'a Options,
+        files: &'a dyn Files,
+        path: &str,
+        text: Text,
+        features: Features,
+    ) -> Self {
         let mut names = Names::default();
         let mut sources = Sources::default();
         let macros = define::Macros::new(&mut names);
@@ -97,7 +103,9 @@ impl<'a> Preprocessor<'a> {
         loop {
             let mut token = self.expanded_token();
             match token.kind {
-                Kind::Ident => token.kind = self.keywords.get(token.name.index()).copied().unwrap_or(Kind::Ident),
+                Kind::Ident => {
+                    token.kind = self.keywords.get(token.name.index()).copied().unwrap_or(Kind::Ident)
+                }
                 Kind::Other => {
                     self.stray(token);
                     continue;
@@ -196,4 +204,3 @@ impl<'a> Preprocessor<'a> {
         String::from_utf8_lossy(&text).into_owned()
     }
 }
-

@@ -32,7 +32,8 @@ impl Preprocessor<'_> {
             if start == text.len() {
                 return self.pragma(&tokens, name.loc);
             }
-            let lexer::Lexeme { kind, flags, name: spelling, end } = lexer::token(&text, start, &mut self.names);
+            let lexer::Lexeme { kind, flags, name: spelling, end } =
+                lexer::token(&text, start, &mut self.names);
             tokens.push(Token { kind, flags: flags.with(spacing), name: spelling, ..name });
             position = end;
         }
@@ -58,10 +59,13 @@ impl Preprocessor<'_> {
             }
             (b"weak", _) => match rest {
                 [Token { kind: Kind::Ident, name, .. }] => self.weak.push(*name),
-                _ => self.diagnostics.error(loc, "only '#pragma weak NAME' is supported; use the alias attribute"),
+                _ => self
+                    .diagnostics
+                    .error(loc, "only '#pragma weak NAME' is supported; use the alias attribute"),
             },
             (name, _) if UNSUPPORTED.iter().any(|unsupported| unsupported.as_bytes() == name) => {
-                self.diagnostics.error(loc, format!("pragma {} is not supported", self.names.describe(*first)));
+                self.diagnostics
+                    .error(loc, format!("pragma {} is not supported", self.names.describe(*first)));
             }
             _ => {}
         }
@@ -117,7 +121,8 @@ impl Preprocessor<'_> {
 
 /// Drops a string literal's prefix and quotes, and the backslash of each `\"` and `\\`.
 fn destringize(spelling: &[u8]) -> Vec<u8> {
-    let mut bytes = spelling[..spelling.len() - 1].iter().copied().skip_while(|&byte| byte != b'"').skip(1).peekable();
+    let mut bytes =
+        spelling[..spelling.len() - 1].iter().copied().skip_while(|&byte| byte != b'"').skip(1).peekable();
     let mut text = Vec::new();
     while let Some(byte) = bytes.next() {
         text.push(bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\')).unwrap_or(byte));

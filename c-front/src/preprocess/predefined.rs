@@ -61,7 +61,8 @@ pub fn prologue(options: &Options) -> String {
 
 /// The values of `__DATE__` and `__TIME__`, in UTC.
 fn date_and_time(timestamp: u64) -> (String, String) {
-    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    const MONTHS: [&str; 12] =
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
     const END_OF_9999: u64 = 253_402_300_799;
     const SECONDS_IN_DAY: u64 = 24 * 60 * 60;
     let timestamp = timestamp.min(END_OF_9999);

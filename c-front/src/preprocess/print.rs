@@ -43,7 +43,13 @@ impl Printer {
     fn marker(&mut self, sources: &Sources, loc: Loc, flag: &str) {
         self.end_line();
         if let Some(at) = sources.position(loc).filter(|_| self.markers) {
-            let _ = writeln!(self.out, "# {} {}{flag}{}", at.line, quote(at.path), if at.system { " 3" } else { "" });
+            let _ = writeln!(
+                self.out,
+                "# {} {}{flag}{}",
+                at.line,
+                quote(at.path),
+                if at.system { " 3" } else { "" }
+            );
             self.line = at.line;
         }
     }
@@ -147,7 +153,11 @@ impl Preprocessor<'_> {
     fn parameter_list(&self, definition: &Macro, variadic: bool) -> String {
         let parameters = self.macros.tokens[definition.parameters.range()].iter();
         let names: Vec<_> = parameters
-            .map(|token| if token.name == self.macros.va_args { "".into() } else { self.names.text(token.name) })
+            .map(
+                |token| {
+                    if token.name == self.macros.va_args { "".into() } else { self.names.text(token.name) }
+                },
+            )
             .collect();
         format!("({}{})", names.join(","), if variadic { "..." } else { "" })
     }
