@@ -1,6 +1,5 @@
 /* Character classes: ISO C17 7.4. Only ASCII characters belong to a class, in every locale. */
-#ifndef _CTYPE_H
-#define _CTYPE_H
+#pragma once
 
 int isalnum(int);
 int isalpha(int);
@@ -18,5 +17,3 @@ int isascii(int);
 int tolower(int);
 int toupper(int);
 int toascii(int);
-
-#endif

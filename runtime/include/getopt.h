@@ -1,6 +1,5 @@
 /* Command-line options: POSIX getopt, and GNU's long options. */
-#ifndef _GETOPT_H
-#define _GETOPT_H
+#pragma once
 
 extern char *optarg;
 extern int optind, opterr, optopt;
@@ -19,5 +18,3 @@ struct option {
 int getopt(int, char *const[], const char *);
 int getopt_long(int, char *const[], const char *, const struct option *, int *);
 int getopt_long_only(int, char *const[], const char *, const struct option *, int *);
-
-#endif

@@ -1,7 +1,5 @@
 /* Format conversion of integer types: ISO C17 7.8. */
-#ifndef _INTTYPES_H
-#define _INTTYPES_H
-
+#pragma once
 #include <stddef.h>
 #include <stdint.h>
 
@@ -189,5 +187,3 @@ uintmax_t wcstoumax(const wchar_t *__restrict, wchar_t **__restrict, int);
 #define SCNxFAST64 __LENGTH_64 "x"
 #define SCNxMAX "jx"
 #define SCNxPTR "lx"
-
-#endif

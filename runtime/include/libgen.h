@@ -1,8 +1,5 @@
 /* Splitting a path into its folder and its last name (POSIX). Both may change their argument. */
-#ifndef _LIBGEN_H
-#define _LIBGEN_H
+#pragma once
 
 char *basename(char *);
 char *dirname(char *);
-
-#endif

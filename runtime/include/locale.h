@@ -1,8 +1,6 @@
 /* Localization: ISO C17 7.11. The locales are "C" (also "POSIX") and "C.UTF-8". */
-#ifndef _LOCALE_H
-#define _LOCALE_H
-
-#include <stddef.h>
+#pragma once
+#include <bits/size.h>
 
 #define LC_CTYPE 0
 #define LC_NUMERIC 1
@@ -24,5 +22,3 @@ struct lconv {
 
 char *setlocale(int, const char *);
 struct lconv *localeconv(void);
-
-#endif

@@ -1,8 +1,7 @@
 /* Streams and formatted input and output: ISO C17 7.21, with the POSIX and common GNU additions. */
-#ifndef _STDIO_H
-#define _STDIO_H
-
-#include <stddef.h>
+#pragma once
+#include <bits/seek.h>
+#include <bits/size.h>
 #include <sys/types.h>
 
 typedef struct __file FILE;
@@ -21,12 +20,6 @@ typedef struct {
 #define _IOFBF 0
 #define _IOLBF 1
 #define _IONBF 2
-
-#ifndef SEEK_SET
-#define SEEK_SET 0
-#define SEEK_CUR 1
-#define SEEK_END 2
-#endif
 
 extern FILE *stdin, *stdout, *stderr;
 #define stdin stdin
@@ -117,5 +110,3 @@ void clearerr(FILE *);
 int feof(FILE *);
 int ferror(FILE *);
 void perror(const char *);
-
-#endif

@@ -1,7 +1,5 @@
 /* General utilities: ISO C17 7.22, with the POSIX and common GNU additions. */
-#ifndef _STDLIB_H
-#define _STDLIB_H
-
+#pragma once
 #include <alloca.h>
 #include <stddef.h>
 #include <sys/types.h>
@@ -92,5 +90,3 @@ int mbtowc(wchar_t *__restrict, const char *__restrict, size_t);
 int wctomb(char *, wchar_t);
 size_t mbstowcs(wchar_t *__restrict, const char *__restrict, size_t);
 size_t wcstombs(char *__restrict, const wchar_t *__restrict, size_t);
-
-#endif

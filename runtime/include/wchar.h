@@ -1,7 +1,5 @@
 /* Wide strings, wide streams and restartable multibyte conversion: ISO C17 7.29. */
-#ifndef _WCHAR_H
-#define _WCHAR_H
-
+#pragma once
 #include <bits/wide.h>
 
 #ifndef WCHAR_MAX
@@ -78,5 +76,3 @@ size_t mbrtowc(wchar_t *__restrict, const char *__restrict, size_t, mbstate_t *_
 size_t wcrtomb(char *__restrict, wchar_t, mbstate_t *__restrict);
 size_t mbsrtowcs(wchar_t *__restrict, const char **__restrict, size_t, mbstate_t *__restrict);
 size_t wcsrtombs(char *__restrict, const wchar_t **__restrict, size_t, mbstate_t *__restrict);
-
-#endif

@@ -1,7 +1,5 @@
 /* Wide character classes and case mapping: ISO C17 7.30. */
-#ifndef _WCTYPE_H
-#define _WCTYPE_H
-
+#pragma once
 #include <bits/wide.h>
 
 typedef unsigned long wctype_t;
@@ -26,5 +24,3 @@ wint_t towlower(wint_t);
 wint_t towupper(wint_t);
 wctrans_t wctrans(const char *);
 wint_t towctrans(wint_t, wctrans_t);
-
-#endif

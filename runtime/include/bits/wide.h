@@ -1,7 +1,5 @@
 /* The types that <wchar.h>, <wctype.h> and <uchar.h> share. */
-#ifndef _BITS_WIDE_H
-#define _BITS_WIDE_H
-
+#pragma once
 #include <stddef.h>
 
 typedef unsigned int wint_t;
@@ -12,5 +10,3 @@ typedef struct {
     unsigned char __missing; /* how many bytes the character still lacks */
     unsigned char __length;  /* how many it has in all */
 } mbstate_t;
-
-#endif
