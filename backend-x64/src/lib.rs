@@ -1,1 +1,3 @@
 //! The x86-64 back end of bootlift.
+
+pub mod encode;

@@ -1,0 +1,321 @@
+//! The x86-64 instruction format: prefixes, opcode, ModRM, SIB, displacement and immediate.
+//!
+//! Knows the format but no instructions. Always picks the shortest encoding of an address.
+
+use codegen::{Reloc, RelocKind};
+use ir::Sym;
+
+/// The size of an instruction's operands. `Word` adds the 0x66 prefix and `Quad` sets REX.W.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    Byte,
+    Word,
+    Long,
+    Quad,
+}
+
+impl Size {
+    pub fn of_bytes(bytes: u32) -> Size {
+        match bytes {
+            1 => Size::Byte,
+            2 => Size::Word,
+            4 => Size::Long,
+            _ => Size::Quad,
+        }
+    }
+
+    pub fn bits(self) -> u32 {
+        8 << self as u32
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Opcode {
+    /// 0x66, 0xf2, 0xf3, or 0 for none.
+    pub prefix: u8,
+    /// 0 for one-byte opcodes, then 0f, 0f 38 and 0f 3a.
+    pub map: u8,
+    pub byte: u8,
+    /// Which of `BYTE_REG` and `BYTE_RM` name a byte register, and so need REX for `spl`..`dil`.
+    pub byte_operands: u8,
+}
+
+pub const BYTE_REG: u8 = 1;
+pub const BYTE_RM: u8 = 2;
+
+impl Opcode {
+    pub const fn one(byte: u8) -> Opcode {
+        Opcode { prefix: 0, map: 0, byte, byte_operands: 0 }
+    }
+
+    /// `0f byte`.
+    pub const fn two(byte: u8) -> Opcode {
+        Opcode { prefix: 0, map: 1, byte, byte_operands: 0 }
+    }
+
+    pub const fn in_map(self, map: u8) -> Opcode {
+        Opcode { map, ..self }
+    }
+
+    pub const fn prefixed(self, prefix: u8) -> Opcode {
+        Opcode { prefix, ..self }
+    }
+
+    pub const fn on_bytes(self, byte_operands: u8) -> Opcode {
+        Opcode { byte_operands, ..self }
+    }
+
+    /// For the many pairs in which the byte form is one less than the form for other sizes.
+    pub const fn sized(self, size: Size, byte_operands: u8) -> Opcode {
+        match size {
+            Size::Byte => Opcode { byte: self.byte - 1, byte_operands, ..self },
+            _ => self,
+        }
+    }
+}
+
+/// In an address, the absence of a base or an index.
+pub const NO_REG: u8 = 0xff;
+/// As a base: the address of the next instruction.
+pub const RIP: u8 = 0xfe;
+
+/// `base + (index << scale) + disp`, plus the address of `symbol` if there is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: u8,
+    pub index: u8,
+    pub scale: u8,
+    pub disp: i32,
+    pub symbol: Option<(RelocKind, Sym)>,
+}
+
+impl Address {
+    pub fn at(base: u8, disp: i32) -> Address {
+        Address { base, index: NO_REG, scale: 0, disp, symbol: None }
+    }
+
+    pub fn indexed(base: u8, index: u8, scale: u8, disp: i32) -> Address {
+        Address { base, index, scale, disp, symbol: None }
+    }
+
+    pub fn of_symbol(base: u8, kind: RelocKind, sym: Sym, disp: i32) -> Address {
+        Address { symbol: Some((kind, sym)), ..Address::at(base, disp) }
+    }
+
+    pub fn plus(self, offset: i32) -> Address {
+        Address { disp: self.disp + offset, ..self }
+    }
+}
+
+/// What the ModRM byte's second field names. Registers go by their numbers, 0 to 15.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rm {
+    Reg(u8),
+    Mem(Address),
+}
+
+/// An immediate: the low `len` bytes of `bits`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Imm {
+    pub bits: i32,
+    pub len: u8,
+}
+
+impl Imm {
+    pub const NONE: Imm = Imm { bits: 0, len: 0 };
+
+    pub fn byte(bits: i32) -> Imm {
+        Imm { bits, len: 1 }
+    }
+
+    /// As wide as the operands, but at most four bytes.
+    pub fn sized(size: Size, bits: i32) -> Imm {
+        Imm { bits, len: (1 << size as u8).min(4) }
+    }
+}
+
+#[inline]
+pub fn fits_byte(value: i32) -> bool {
+    value == i32::from(value as i8)
+}
+
+/// One instruction while it is put together. It has room for four bytes to be written past its end.
+struct Draft {
+    bytes: [u8; 32],
+    len: usize,
+}
+
+impl Draft {
+    #[inline(always)]
+    fn new() -> Draft {
+        Draft { bytes: [0; 32], len: 0 }
+    }
+
+    #[inline(always)]
+    fn push_if(&mut self, wanted: bool, byte: u8) {
+        self.bytes[self.len & 15] = byte;
+        self.len += usize::from(wanted);
+    }
+
+    #[inline(always)]
+    fn push(&mut self, byte: u8) {
+        self.push_if(true, byte);
+    }
+
+    #[inline(always)]
+    fn push_low_bytes(&mut self, bits: i32, len: u8) {
+        let at = self.len & 15;
+        self.bytes[at..at + 4].copy_from_slice(&bits.to_le_bytes());
+        self.len += usize::from(len);
+    }
+
+    #[inline(always)]
+    fn push_opcode(&mut self, opcode: Opcode, size: Size, rex: u8, forces_rex: bool) {
+        let rex = rex | u8::from(size == Size::Quad) << 3;
+        self.push_if(size == Size::Word, 0x66);
+        self.push_if(opcode.prefix != 0, opcode.prefix);
+        self.push_if(rex != 0 || forces_rex, 0x40 | rex);
+        self.push_if(opcode.map != 0, 0x0f);
+        self.push_if(opcode.map > 1, 0x34 + 2 * opcode.map);
+        self.push(opcode.byte);
+    }
+}
+
+/// The R, X and B bits of a REX prefix.
+#[inline(always)]
+fn extensions(reg: u8, rm: &Rm) -> u8 {
+    let high = |number: u8| u8::from(number & 0xf8 == 8);
+    high(reg) << 2
+        | match rm {
+            Rm::Reg(number) => high(*number),
+            Rm::Mem(address) => high(address.index) << 1 | high(address.base),
+        }
+}
+
+#[derive(Default)]
+pub struct Encoder {
+    pub bytes: Vec<u8>,
+    pub relocs: Vec<Reloc>,
+}
+
+impl Encoder {
+    #[inline]
+    pub fn raw(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Four bytes for the linker to fill.
+    pub fn reloc(&mut self, kind: RelocKind, sym: Sym, addend: i32) {
+        self.relocs.push(Reloc { offset: self.bytes.len() as u32, kind, sym, addend });
+        self.raw(&[0; 4]);
+    }
+
+    /// An instruction with a ModRM byte. `reg` is a register, or the opcode's extension.
+    #[inline]
+    pub fn op(&mut self, opcode: Opcode, size: Size, reg: u8, rm: Rm) {
+        self.op_imm(opcode, size, reg, rm, Imm::NONE);
+    }
+
+    pub fn op_imm(&mut self, opcode: Opcode, size: Size, reg: u8, rm: Rm, imm: Imm) {
+        let forces_rex = opcode.byte_operands & BYTE_REG != 0 && reg >= 4
+            || opcode.byte_operands & BYTE_RM != 0 && matches!(rm, Rm::Reg(4..));
+        let mut draft = Draft::new();
+        draft.push_opcode(opcode, size, extensions(reg, &rm), forces_rex);
+        self.finish(draft, reg, rm, imm);
+    }
+
+    /// An instruction whose opcode holds the register in its low bits.
+    pub fn op_plus_reg(&mut self, opcode: Opcode, size: Size, reg: u8) {
+        let mut draft = Draft::new();
+        let with_reg = Opcode { byte: opcode.byte + (reg & 7), ..opcode };
+        draft.push_opcode(with_reg, size, reg >> 3, opcode.byte_operands != 0 && reg >= 4);
+        self.commit(&draft);
+    }
+
+    /// The 128-bit or integer VEX form of an instruction, with `second` as its extra register.
+    pub fn vex(&mut self, opcode: Opcode, size: Size, [reg, second]: [u8; 2], rm: Rm, imm: Imm) {
+        let implied_prefix = match opcode.prefix {
+            0 => 0,
+            0x66 => 1,
+            0xf3 => 2,
+            _ => 3,
+        };
+        let inverted = !extensions(reg, &rm) << 5;
+        let tail = (!second & 15) << 3 | implied_prefix;
+        let mut draft = Draft::new();
+        if opcode.map == 1 && size != Size::Quad && inverted & 0x60 == 0x60 {
+            draft.push(0xc5);
+            draft.push(inverted & 0x80 | tail);
+        } else {
+            draft.push(0xc4);
+            draft.push(inverted | opcode.map);
+            draft.push(u8::from(size == Size::Quad) << 7 | tail);
+        }
+        draft.push(opcode.byte);
+        self.finish(draft, reg, rm, imm);
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, mut draft: Draft, reg: u8, rm: Rm, imm: Imm) {
+        match rm {
+            Rm::Reg(number) => draft.push(0xc0 | (reg & 7) << 3 | number & 7),
+            Rm::Mem(address) => self.address(&mut draft, (reg & 7) << 3, address, imm.len),
+        }
+        draft.push_low_bytes(imm.bits, imm.len);
+        self.commit(&draft);
+    }
+
+    #[inline(always)]
+    fn address(&mut self, draft: &mut Draft, reg_field: u8, address: Address, bytes_after: u8) {
+        const USES_SIB: u8 = 4;
+        const DISP_ONLY: u8 = 5;
+        let Address { base, index, scale, disp, symbol } = address;
+        let sib = scale << 6 | (if index == NO_REG { USES_SIB } else { index & 7 }) << 3;
+        let mut disp_len = 4;
+        if base == RIP {
+            draft.push(reg_field | DISP_ONLY);
+        } else if base == NO_REG {
+            draft.push(reg_field | USES_SIB);
+            draft.push(sib | DISP_ONLY);
+        } else {
+            if symbol.is_none() && fits_byte(disp) {
+                disp_len = u8::from(disp != 0 || base & 7 == DISP_ONLY);
+            }
+            let needs_sib = index != NO_REG || base & 7 == USES_SIB;
+            draft.push(disp_len.min(2) << 6 | reg_field | if needs_sib { USES_SIB } else { base & 7 });
+            draft.push_if(needs_sib, sib | base & 7);
+        }
+        let Some((kind, sym)) = symbol else { return draft.push_low_bytes(disp, disp_len) };
+        let addend = if base == RIP { disp - 4 - i32::from(bytes_after) } else { disp };
+        self.relocs.push(Reloc { offset: (self.bytes.len() + draft.len) as u32, kind, sym, addend });
+        draft.push_low_bytes(0, 4);
+    }
+
+    /// Copies a fixed 16 bytes and cuts off the excess, which beats a copy of varying length.
+    #[inline(always)]
+    fn commit(&mut self, draft: &Draft) {
+        let end = self.bytes.len() + draft.len;
+        self.bytes.extend_from_slice(&draft.bytes[..16]);
+        self.bytes.truncate(end);
+    }
+}
+
+/// Appends `len` bytes that do nothing, in as few instructions as decode quickly.
+pub fn pad_with_nops(bytes: &mut Vec<u8>, mut len: usize) {
+    const NOPS: [&[u8]; 9] = [
+        &[0x90],
+        &[0x66, 0x90],
+        &[0x0f, 0x1f, 0x00],
+        &[0x0f, 0x1f, 0x40, 0],
+        &[0x0f, 0x1f, 0x44, 0, 0],
+        &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
+        &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+        &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+        &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    ];
+    while len > 0 {
+        let nop = NOPS[len.min(NOPS.len()) - 1];
+        bytes.extend_from_slice(nop);
+        len -= nop.len();
+    }
+}
