@@ -8,6 +8,7 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=include");
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets it"));
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
+    fs::write(out.join("x86_64-linux.ir"), ir::binary::encode_library(&[]).expect("it is empty"))?;
     fs::write(out.join("headers.rs"), header_table(&files_under(&root.join("include"))?))
 }
 

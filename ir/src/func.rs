@@ -85,6 +85,8 @@ pub struct InlineAsm {
     /// Outputs first, as the template numbers them.
     pub operands: Vec<AsmOperand>,
     pub clobbers: Vec<String>,
+    /// The symbols that the template names, as [`bind_asm_symbols`](crate::merge::bind_asm_symbols) finds them.
+    pub symbols: Vec<Sym>,
     /// `file:line:column`, for errors.
     pub location: String,
 }
@@ -131,7 +133,7 @@ pub struct Func {
     pub wide: Vec<u128>,
     pub asms: Vec<InlineAsm>,
     /// Only a cache: two values may still be the same constant.
-    constants: FxHashMap<Inst, Value>,
+    pub(crate) constants: FxHashMap<Inst, Value>,
 }
 
 impl Block {

@@ -3,6 +3,7 @@
 //! [`Op`] defines the operations, [`Func`] and [`Module`] hold them, and front ends write them
 //! through a [`Builder`].
 
+pub mod binary;
 mod builder;
 mod cfg;
 mod eval;
@@ -10,6 +11,7 @@ mod func;
 mod ids;
 mod inst;
 mod loops;
+pub mod merge;
 mod module;
 mod op;
 mod ssa;

@@ -4,6 +4,7 @@
 //! Only global symbols are looked up by name, and an object's bytes are copied once, into the image.
 
 mod archive;
+mod compiled;
 mod error;
 mod image;
 mod layout;

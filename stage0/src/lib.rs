@@ -1,1 +1,3 @@
 //! Compiles WebAssembly and C to standalone native executables.
+
+pub mod linking;

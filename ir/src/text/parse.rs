@@ -15,6 +15,7 @@ pub fn parse(text: &str) -> Result<Module> {
     loop {
         parser.tokens.skip_blank_lines();
         if parser.tokens.peek().is_empty() {
+            crate::merge::bind_asm_symbols(&mut parser.module);
             return Ok(parser.module);
         }
         parser.item()?;

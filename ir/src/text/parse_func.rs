@@ -266,6 +266,7 @@ impl<'a> FuncParser<'a, '_> {
             template: self.outer.tokens.string()?,
             operands: self.list(|this, _| this.asm_operand())?,
             clobbers: self.list(|this, _| this.outer.tokens.string())?,
+            symbols: Vec::new(),
             location: self.outer.tokens.string()?,
         };
         inst.args[2] = Value::new(self.func.asms.len());

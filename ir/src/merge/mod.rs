@@ -1,0 +1,266 @@
+//! Joins modules into one program, which can then be optimized as a whole.
+//!
+//! Symbols are resolved by name as a linker would: an exported definition beats a weak one, the first
+//! weak one beats the later, and two exported ones are an error. The first module keeps all its indices,
+//! so it may be a lifted module whose function bodies are yet to come, and no symbol is ever renumbered.
+
+mod library;
+mod references;
+#[cfg(test)]
+mod tests;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Data, Func, Hook, Linkage, Module, Sym, Symbol, SymbolKind};
+pub use library::Provider;
+pub use references::bind_asm_symbols;
+use references::{data_references, func_references, rename_data, rename_func};
+
+/// Where the module holds a symbol's definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Home {
+    Nowhere,
+    Func(u32),
+    Data(u32),
+    Alias(u32),
+}
+
+/// The file that each definition of a program came from.
+#[derive(Clone, Debug, Default)]
+pub struct Origins {
+    files: Vec<String>,
+    by_symbol: Vec<u32>,
+}
+
+impl Origins {
+    pub fn file(&self, sym: Sym) -> Option<&str> {
+        self.by_symbol.get(sym.index()).map(|&file| self.files[file as usize].as_str())
+    }
+
+    /// The number of the file that is being added.
+    fn current(&self) -> u32 {
+        self.files.len() as u32 - 1
+    }
+}
+
+pub struct Program {
+    module: Module,
+    names: FxHashMap<String, Sym>,
+    homes: Vec<Home>,
+    origins: Origins,
+    /// How many symbols may be used by function bodies that the module does not hold yet.
+    pinned: usize,
+    problems: Vec<String>,
+}
+
+impl Program {
+    pub fn new(module: Module) -> Program {
+        let count = module.decls.symbols.len();
+        let origins = Origins { files: vec![module.name.clone()], by_symbol: vec![0; count] };
+        let (names, homes) = (FxHashMap::default(), vec![Home::Nowhere; count]);
+        let mut program = Program { module, names, homes, origins, pinned: 0, problems: Vec::new() };
+        program.index_definitions();
+        for sym in (0..count).map(Sym::new) {
+            let symbol = &program.module.decls[sym];
+            if symbol.linkage.is_defined() && program.homes[sym.index()] == Home::Nowhere {
+                program.pinned = count;
+            }
+            if symbol.linkage != Linkage::Internal {
+                let first = *program.names.entry(symbol.name.clone()).or_insert(sym);
+                // A wasm module may import one function twice.
+                if first != sym && !symbol.linkage.is_defined() {
+                    program.module.decls[sym].linkage = Linkage::Internal;
+                    program.add_alias(sym, first);
+                }
+            }
+        }
+        program
+    }
+
+    fn index_definitions(&mut self) {
+        let Module { funcs, data, aliases, .. } = &self.module;
+        let funcs = funcs.iter().zip(0..).map(|(func, at)| (func.sym, Home::Func(at)));
+        let data = data.iter().zip(0..).map(|(data, at)| (data.sym, Home::Data(at)));
+        let aliases = aliases.iter().zip(0..).map(|(&(sym, _), at)| (sym, Home::Alias(at)));
+        for (sym, home) in funcs.chain(data).chain(aliases) {
+            self.homes[sym.index()] = home;
+        }
+    }
+
+    /// Adds another module. [`Program::finish`] reports the symbols that are defined twice.
+    pub fn add(&mut self, module: Module) {
+        let Module { name, decls, funcs, data, aliases, constructors, destructors } = module;
+        self.origins.files.push(name);
+        let sigs: Vec<_> = decls.sigs().iter().map(|sig| self.module.decls.intern_sig(sig)).collect();
+        // A definition that loses its name stays under a symbol of its own, for the sake of its aliases.
+        let (uses, owners): (Vec<Sym>, Vec<Sym>) =
+            decls.symbols.into_iter().map(|new| self.resolve(new)).unzip();
+        for mut func in funcs {
+            rename_func(&mut func, |sym| uses[sym.index()], |sig| sigs[sig.index()]);
+            self.add_func(owners[func.sym.index()], func);
+        }
+        for mut data in data {
+            rename_data(&mut data, |sym| uses[sym.index()]);
+            self.add_data(owners[data.sym.index()], data);
+        }
+        for (alias, target) in aliases {
+            self.add_alias(owners[alias.index()], owners[target.index()]);
+        }
+        let renamed = |hook: Hook| Hook { sym: uses[hook.sym.index()], ..hook };
+        self.module.constructors.extend(constructors.into_iter().map(renamed));
+        self.module.destructors.extend(destructors.into_iter().map(renamed));
+    }
+
+    /// The symbol that uses of `new` mean, and the one that takes its definition.
+    fn resolve(&mut self, new: Symbol) -> (Sym, Sym) {
+        let known = if new.linkage == Linkage::Internal { None } else { self.find(&new.name) };
+        let Some(sym) = known else {
+            let sym = self.declare(new);
+            return (sym, sym);
+        };
+        let old = &mut self.module.decls[sym];
+        match (old.linkage, new.linkage) {
+            (Linkage::WeakImport, Linkage::Import) => old.linkage = Linkage::Import,
+            (_, Linkage::Import | Linkage::WeakImport) => {}
+            (Linkage::Import | Linkage::WeakImport, _) => self.take_over(sym, new),
+            (Linkage::Weak, Linkage::Export) => {
+                self.displace(sym);
+                self.take_over(sym, new);
+            }
+            (_, linkage) => {
+                if linkage == Linkage::Export {
+                    self.report_duplicate(sym);
+                }
+                return (sym, self.declare_internal(new));
+            }
+        }
+        (sym, sym)
+    }
+
+    fn report_duplicate(&mut self, sym: Sym) {
+        let Origins { files, by_symbol } = &self.origins;
+        let (first, second) = (&files[by_symbol[sym.index()] as usize], &files[files.len() - 1]);
+        let name = self.module.decls[sym].name.escape_debug();
+        self.problems.push(format!("duplicate symbol `{name}`, defined in {first} and {second}"));
+    }
+
+    fn declare(&mut self, symbol: Symbol) -> Sym {
+        let sym = Sym::new(self.homes.len());
+        if symbol.linkage != Linkage::Internal {
+            self.names.insert(symbol.name.clone(), sym);
+        }
+        self.module.decls.symbols.push(symbol);
+        self.homes.push(Home::Nowhere);
+        self.origins.by_symbol.push(self.origins.current());
+        sym
+    }
+
+    fn declare_internal(&mut self, symbol: Symbol) -> Sym {
+        self.declare(Symbol { linkage: Linkage::Internal, ..symbol })
+    }
+
+    fn take_over(&mut self, sym: Sym, new: Symbol) {
+        self.module.decls[sym] = new;
+        self.origins.by_symbol[sym.index()] = self.origins.current();
+    }
+
+    /// Moves the definition of `sym` to a new internal symbol.
+    fn displace(&mut self, sym: Sym) {
+        let owner = self.declare_internal(self.module.decls[sym].clone());
+        self.origins.by_symbol[owner.index()] = self.origins.by_symbol[sym.index()];
+        self.homes.swap(sym.index(), owner.index());
+        match self.homes[owner.index()] {
+            Home::Func(at) => self.module.funcs[at as usize].sym = owner,
+            Home::Data(at) => self.module.data[at as usize].sym = owner,
+            Home::Alias(at) => self.module.aliases[at as usize].0 = owner,
+            Home::Nowhere => {}
+        }
+        self.module.aliases.iter_mut().filter(|(_, target)| *target == sym).for_each(|alias| alias.1 = owner);
+    }
+
+    fn add_func(&mut self, sym: Sym, mut func: Func) {
+        func.sym = sym;
+        self.homes[sym.index()] = Home::Func(self.module.funcs.len() as u32);
+        self.module.funcs.push(func);
+    }
+
+    fn add_data(&mut self, sym: Sym, data: Data) {
+        self.homes[sym.index()] = Home::Data(self.module.data.len() as u32);
+        self.module.data.push(Data { sym, ..data });
+    }
+
+    fn add_alias(&mut self, sym: Sym, target: Sym) {
+        self.homes[sym.index()] = Home::Alias(self.module.aliases.len() as u32);
+        self.module.aliases.push((sym, target));
+    }
+
+    /// The symbol, defined or not, that has `name` and is not internal.
+    pub fn find(&self, name: &str) -> Option<Sym> {
+        self.names.get(name).copied()
+    }
+
+    /// The symbol named `name`, which the program needs from now on.
+    pub fn require(&mut self, name: &str) -> Sym {
+        let kind = SymbolKind::Func;
+        self.resolve(Symbol { name: name.into(), kind, linkage: Linkage::Import, hidden: false }).0
+    }
+
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.module.decls.symbols
+    }
+
+    /// Drops the definitions that `roots`, constructors and destructors do not reach. Undefined symbols
+    /// that they do reach are taken from `provider`.
+    pub fn keep_reachable(&mut self, roots: Vec<Sym>, mut provider: Option<Provider<'_>>) {
+        let hooks = self.module.constructors.iter().chain(&self.module.destructors);
+        let mut work = roots;
+        work.extend(hooks.map(|hook| hook.sym).chain((0..self.pinned).map(Sym::new)));
+        self.origins.files.push(provider.as_ref().map_or("", |provider| provider.name).into());
+        let mut reached = Vec::new();
+        while let Some(sym) = work.pop() {
+            reached.resize(self.homes.len(), false);
+            // A weak reference takes nothing, and leaves the symbol for a strong one to find.
+            if reached[sym.index()] || self.module.decls[sym].linkage == Linkage::WeakImport {
+                continue;
+            }
+            reached[sym.index()] = true;
+            if let (Home::Nowhere, Some(provider)) = (self.homes[sym.index()], &mut provider) {
+                provider.define(self, sym);
+            }
+            match self.homes[sym.index()] {
+                Home::Func(at) => work.extend(func_references(&self.module.funcs[at as usize])),
+                Home::Data(at) => work.extend(data_references(&self.module.data[at as usize])),
+                Home::Alias(at) => work.push(self.module.aliases[at as usize].1),
+                Home::Nowhere => {}
+            }
+        }
+        reached.resize(self.homes.len(), false);
+        self.drop_definitions(&reached);
+    }
+
+    /// Turns every symbol that is not `kept` into an import that nothing uses.
+    fn drop_definitions(&mut self, kept: &[bool]) {
+        self.module.funcs.retain(|func| kept[func.sym.index()]);
+        self.module.data.retain(|data| kept[data.sym.index()]);
+        self.module.aliases.retain(|(alias, _)| kept[alias.index()]);
+        for (symbol, _) in self.module.decls.symbols.iter_mut().zip(kept).filter(|(_, kept)| !**kept) {
+            symbol.linkage = Linkage::WeakImport;
+        }
+        self.homes.fill(Home::Nowhere);
+        self.index_definitions();
+    }
+
+    /// Makes every definition internal whose name is not needed outside the program.
+    pub fn internalize(&mut self, is_needed: impl Fn(&str) -> bool) {
+        for symbol in &mut self.module.decls.symbols {
+            if matches!(symbol.linkage, Linkage::Export | Linkage::Weak) && !is_needed(&symbol.name) {
+                symbol.linkage = Linkage::Internal;
+            }
+        }
+    }
+
+    /// The joined module, or a message for each symbol that is defined twice.
+    pub fn finish(self) -> Result<(Module, Origins), Vec<String>> {
+        if self.problems.is_empty() { Ok((self.module, self.origins)) } else { Err(self.problems) }
+    }
+}

@@ -1,0 +1,125 @@
+//! Makes an object of a module's data and compiled functions, without copying their bytes.
+
+use std::borrow::Cow;
+
+use codegen::Code;
+use ir::merge::Origins;
+use ir::{Data, Hook, Linkage, Module, Sym};
+use rustc_hash::FxHashMap;
+
+use crate::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
+
+const NULL_POINTER: &[u8] = &[0; 8];
+
+impl<'a> Object<'a> {
+    /// The object's symbols have the indices of the module's. `functions` are laid out in the order given.
+    pub fn from_module<'c: 'a>(
+        module: &'a Module,
+        functions: impl IntoIterator<Item = (Sym, &'c Code)>,
+        origins: &'a Origins,
+    ) -> Object<'a> {
+        let symbols = module.decls.symbols.iter().map(declaration).collect();
+        let mut object = Object { name: module.name.clone(), symbols, ..Object::default() };
+        for (sym, code) in functions {
+            let piece =
+                Piece::new(Section::Text, Cow::Borrowed(&code.bytes), code.bytes.len() as u64, code.align);
+            let piece = Piece { source: origins.file(sym), ..piece };
+            let piece = object.add_relocated(piece, code.relocs.iter().map(|reloc| code_reloc(code, reloc)));
+            object.define(sym, piece, code.text_size.into());
+        }
+        for data in &module.data {
+            let piece =
+                Piece { source: origins.file(data.sym), ..data_piece(data, module.decls[data.sym].kind) };
+            let pointers = data.pointers.iter().map(|field| pointer(field.offset, field.sym, field.addend));
+            let piece = object.add_relocated(piece, pointers);
+            object.define(data.sym, piece, data.size);
+        }
+        object.add_hooks(Section::InitArray, &module.constructors);
+        object.add_hooks(Section::FiniArray, &module.destructors);
+        object.define_aliases(&module.aliases);
+        object
+    }
+
+    fn add_relocated(&mut self, piece: Piece<'a>, relocs: impl Iterator<Item = Reloc>) -> u32 {
+        let start = self.relocs.len() as u32;
+        self.relocs.extend(relocs);
+        self.add_piece(Piece { relocs: start..self.relocs.len() as u32, align: piece.align.max(1), ..piece })
+    }
+
+    fn define(&mut self, sym: Sym, piece: u32, size: u64) {
+        let symbol = &mut self.symbols[sym.index()];
+        (symbol.place, symbol.size) = (Place::Piece { piece, offset: 0 }, size);
+    }
+
+    fn add_hooks(&mut self, section: Section, hooks: &[Hook]) {
+        let size = NULL_POINTER.len();
+        for hook in hooks {
+            let rank = if hook.priority == u16::MAX { Piece::DEFAULT_RANK } else { hook.priority.into() };
+            let piece = Piece::new(section, Cow::Borrowed(NULL_POINTER), size as u64, size as u32);
+            self.add_relocated(Piece { rank, ..piece }, [pointer(0, hook.sym, 0)].into_iter());
+        }
+    }
+
+    fn define_aliases(&mut self, aliases: &[(Sym, Sym)]) {
+        let targets: FxHashMap<Sym, Sym> = aliases.iter().copied().collect();
+        for &(alias, target) in aliases {
+            // The bound ends a cycle, whose symbols then stay undefined.
+            let chain =
+                std::iter::successors(Some(target), |sym| targets.get(sym).copied()).take(aliases.len());
+            let target = self.symbols[chain.last().unwrap_or(target).index()];
+            let alias = &mut self.symbols[alias.index()];
+            *alias = match target.is_defined() {
+                true => Symbol { place: target.place, size: target.size, ..*alias },
+                false => target,
+            };
+        }
+    }
+}
+
+fn declaration(symbol: &ir::Symbol) -> Symbol<'_> {
+    let kind = match symbol.kind {
+        ir::SymbolKind::Func => SymbolKind::Function,
+        ir::SymbolKind::Data => SymbolKind::Variable,
+        ir::SymbolKind::ThreadLocal => SymbolKind::ThreadLocal,
+    };
+    let binding = match symbol.linkage {
+        Linkage::Internal => Binding::Local,
+        Linkage::Import | Linkage::Export => Binding::Global,
+        Linkage::WeakImport | Linkage::Weak => Binding::Weak,
+    };
+    Symbol { hidden: symbol.hidden, ..Symbol::new(symbol.name.as_bytes(), kind, binding, Place::Undefined) }
+}
+
+fn data_piece(data: &Data, kind: ir::SymbolKind) -> Piece<'_> {
+    let has_pointers = !data.pointers.is_empty();
+    let is_zero = !has_pointers && data.bytes.iter().all(|&byte| byte == 0);
+    let section = match kind {
+        ir::SymbolKind::ThreadLocal if is_zero => Section::TlsZero,
+        ir::SymbolKind::ThreadLocal => Section::TlsData,
+        _ if data.writable && is_zero => Section::Zero,
+        _ if data.writable => Section::Data,
+        _ if has_pointers => Section::Relocated,
+        _ => Section::ReadOnly,
+    };
+    Piece::new(section, Cow::Borrowed(&data.bytes), data.size, data.align)
+}
+
+fn pointer(offset: u32, sym: Sym, addend: i32) -> Reloc {
+    Reloc { offset, symbol: sym.0, kind: RelocKind::Abs64, addend: addend.into() }
+}
+
+fn code_reloc(code: &Code, reloc: &codegen::Reloc) -> Reloc {
+    // A 64-bit `mov` to a register: a REX prefix, the opcode, and the byte that names the register.
+    let is_load = || matches!(code.bytes[..reloc.offset as usize], [.., 0x48 | 0x4c, 0x8b, _]);
+    let kind = match reloc.kind {
+        codegen::RelocKind::Abs64 => RelocKind::Abs64,
+        codegen::RelocKind::Abs32 => RelocKind::Abs32Signed,
+        codegen::RelocKind::Rel32 => RelocKind::Rel32,
+        codegen::RelocKind::Call32 => RelocKind::Call32,
+        codegen::RelocKind::GotRel32 if is_load() => RelocKind::GotLoad32,
+        codegen::RelocKind::GotRel32 => RelocKind::GotRel32,
+        codegen::RelocKind::TlsOffset32 => RelocKind::TlsOffset32,
+        codegen::RelocKind::TlsGotRel32 => RelocKind::TlsGotRel32,
+    };
+    Reloc { offset: reloc.offset, symbol: reloc.sym.0, kind, addend: reloc.addend.into() }
+}

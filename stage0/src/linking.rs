@@ -1,0 +1,98 @@
+//! From modules, objects and archives to one executable.
+//!
+//! Linking has two steps with the optimizer and the back end between them. First the modules and what they
+//! need of the runtime become one module, in which only the names that objects use stay visible. Then its
+//! machine code is linked with those objects.
+
+use codegen::Code;
+use ir::merge::{Origins, Program};
+use ir::{HeapBase, Linkage, Module, Sym};
+use link::{Archive, Binding, Error, Input, Object};
+use rustc_hash::FxHashSet;
+
+const ENTRY: &str = "_start";
+const MAIN: &str = "main";
+
+#[derive(Default)]
+pub struct Linker<'a> {
+    objects: Vec<Object<'a>>,
+    archives: Vec<Archive<'a>>,
+    origins: Origins,
+}
+
+impl<'a> Linker<'a> {
+    /// Adds an object or an archive.
+    pub fn add_file(&mut self, name: String, bytes: &'a [u8]) -> Result<(), Error> {
+        match elf::read(name, bytes)? {
+            Input::Object(object) => self.objects.push(object),
+            Input::Archive(archive) => self.archives.push(archive),
+        }
+        Ok(())
+    }
+
+    /// Joins modules and the runtime, and drops what is unreachable. `first` keeps its indices, so it may be
+    /// a lifted module without its bodies, and may be empty if there are only objects.
+    pub fn whole_program(
+        &mut self,
+        first: Module,
+        others: impl IntoIterator<Item = Module>,
+        with_runtime: bool,
+    ) -> Result<Module, Error> {
+        let target = first.decls.target;
+        let mut program = Program::new(first);
+        others.into_iter().for_each(|module| program.add(module));
+        self.load_members(&program, if with_runtime { MAIN } else { ENTRY })?;
+
+        let mut roots = vec![program.require(ENTRY)];
+        let mut visible = FxHashSet::from_iter([ENTRY, MAIN]);
+        let mut defined_by_objects = FxHashSet::default();
+        for symbol in self.objects.iter().flat_map(Object::globals) {
+            // No module has a name that is not UTF-8.
+            let Ok(name) = str::from_utf8(symbol.name) else { continue };
+            visible.insert(name);
+            if symbol.is_defined() {
+                defined_by_objects.insert(name);
+            }
+            let is_required = !symbol.is_defined() && symbol.binding == Binding::Global;
+            roots.extend(if is_required { Some(program.require(name)) } else { program.find(name) });
+        }
+        let defined_elsewhere = |name: &str| defined_by_objects.contains(name);
+        program.keep_reachable(roots, with_runtime.then(|| runtime::provider(target, &defined_elsewhere)));
+        program.internalize(|name| visible.contains(name));
+        let (module, origins) = program.finish().map_err(|problems| Error { problems })?;
+        self.origins = origins;
+        Ok(module)
+    }
+
+    /// Archives come before the runtime, as they come before libc on a linker's command line.
+    fn load_members(&mut self, program: &Program, start: &str) -> Result<(), Error> {
+        let named = |accepts: fn(Linkage) -> bool| {
+            let symbols = program.symbols().iter().filter(move |symbol| accepts(symbol.linkage));
+            symbols.map(|symbol| symbol.name.as_bytes())
+        };
+        let defined = named(|linkage| matches!(linkage, Linkage::Export | Linkage::Weak));
+        let wanted = named(|linkage| linkage == Linkage::Import).chain([start.as_bytes()]);
+        link::load_members(&mut self.objects, &self.archives, defined, wanted)
+    }
+
+    /// Links the module that [`Linker::whole_program`] gave, now compiled, into an executable.
+    pub fn executable<'c>(
+        self,
+        module: &'c Module,
+        functions: impl IntoIterator<Item = (Sym, &'c Code)>,
+        symbols: bool,
+    ) -> Result<Vec<u8>, Error> {
+        let address_limit = match module.decls.heap {
+            Some(HeapBase::Fixed(address)) => Some(address.into()),
+            _ => None,
+        };
+        let mut objects = vec![Object::from_module(module, functions, &self.origins)];
+        objects.extend(self.objects);
+        elf::write_executable(objects, &elf::Options { symbols, address_limit })
+    }
+}
+
+/// The relocatable object of one compiled module.
+pub fn relocatable<'c>(module: &'c Module, functions: impl IntoIterator<Item = (Sym, &'c Code)>) -> Vec<u8> {
+    elf::write_object(&Object::from_module(module, functions, &Origins::default()))
+}
