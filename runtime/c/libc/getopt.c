@@ -138,7 +138,7 @@ static int read_long(const struct request *request, char *word) {
     optind++;
     if (!option || ambiguous) {
         optopt = 0;
-        complain(request, option ? "option " : "unrecognized option ", "", word, option ? " is ambiguous" : "");
+        complain(request, option ? "ambiguous option " : "unrecognized option ", "", word, "");
         return '?';
     }
     if (equals && option->has_arg == no_argument) {
@@ -193,7 +193,8 @@ int getopt(int count, char *const words[], const char *letters) {
     return getopt_long(count, words, letters, NULL, NULL);
 }
 
-int getopt_long(int count, char *const words[], const char *letters, const struct option *options, int *index) {
+int getopt_long(int count, char *const words[], const char *letters, const struct option *options,
+                int *index) {
     return read_option(&(struct request){count, (char **)words, letters, false, options, index, false});
 }
 

@@ -19,12 +19,14 @@ struct sorter {
 };
 
 static inline int is_greater(const struct sorter *sorter, const void *left, const void *right) {
-    return (sorter->compare ? sorter->compare(left, right) : sorter->compare_with(left, right, sorter->context)) > 0;
+    if (sorter->compare)
+        return sorter->compare(left, right) > 0;
+    return sorter->compare_with(left, right, sorter->context) > 0;
 }
 
 /* Which run gives the next element is unpredictable, so the choice is arithmetic and not a branch. */
-static inline __attribute__((always_inline)) void merge(const struct sorter *sorter, char *start, char *middle,
-                                                        char *end, size_t size) {
+static inline __attribute__((always_inline)) void merge(const struct sorter *sorter, char *start,
+                                                        char *middle, char *end, size_t size) {
     char *left = start, *right = middle, *merged = sorter->scratch;
     while (left < middle && right < end) {
         size_t from_right = -(size_t)is_greater(sorter, left, right);

@@ -286,7 +286,8 @@ static void fetch(struct arguments *arguments, int place, enum type type, union 
         fetch_numbered(arguments, place, type, argument);
 }
 
-static void convert(struct sink *sink, struct directive *directive, enum type type, union argument *argument) {
+static void convert(struct sink *sink, struct directive *directive, enum type type,
+                    union argument *argument) {
     char conversion = directive->conversion;
     if (type >= TYPE_DOUBLE)
         __print_float(sink, directive, &argument->real);

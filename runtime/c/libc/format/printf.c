@@ -32,7 +32,7 @@ static void overflow_to_stream(struct sink *sink, const char *data, size_t size)
 
 int vfprintf(FILE *stream, const char *format, va_list arguments) {
     struct stream_sink out;
-    out.sink = (struct sink){.at = out.buffer, .end = out.buffer + GATHER_SIZE, .overflow = overflow_to_stream};
+    out.sink = (struct sink){out.buffer, out.buffer + GATHER_SIZE, .overflow = overflow_to_stream};
     out.stream = stream;
     lock_stream(stream);
     int count = __print(&out.sink, format, arguments);

@@ -199,7 +199,9 @@ static bool belongs(const struct scanner *scanner, const struct directive *direc
     struct text set = directive->set;
     if (c == EOF)
         return false;
-    return directive->conversion == '[' ? walk_set(&set, c) : directive->conversion == 'c' || !is_blank(scanner, c);
+    if (directive->conversion == '[')
+        return walk_set(&set, c);
+    return directive->conversion == 'c' || !is_blank(scanner, c);
 }
 
 /* Appends a character of the input in the width that the target has. */

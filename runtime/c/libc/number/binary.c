@@ -73,7 +73,7 @@ static bool is_tiny(const struct binary *number, struct float_format format) {
     return natural_bits(&rounded.significand) == format.precision;
 }
 
-/* Leaves a significand of the format's precision, or less for a subnormal, and returns the biased exponent. */
+/* Leaves a significand of the format's precision, or less for a subnormal. Returns the biased exponent. */
 static uint32_t fit(struct binary *number, struct float_format format) {
     struct natural *significand = &number->significand;
     if (significand->length == 0)

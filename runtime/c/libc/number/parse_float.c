@@ -122,7 +122,8 @@ static void scale_by_ten(struct binary *number, struct digits digits, struct flo
     int power = clamp_exponent(digits.scale), max_exponent = 1 << (format.exponent_bits - 1);
     /* A bit is worth 0.30103 digits. What is surely out of range need not be computed. */
     int magnitude = power + digits.count;
-    if (magnitude > max_exponent * 302 / 1000 + 2 || -magnitude > (max_exponent + format.precision) * 302 / 1000) {
+    if (magnitude > max_exponent * 302 / 1000 + 2 ||
+        -magnitude > (max_exponent + format.precision) * 302 / 1000) {
         number->exponent = magnitude > 0 ? HUGE_EXPONENT : -HUGE_EXPONENT;
         return;
     }
@@ -201,7 +202,8 @@ static bool read_number(struct text *text, struct float_format format, union flo
     return true;
 }
 
-static void parse(union float_bits *bits, const void *start, bool wide, void *end, struct float_format format) {
+static void parse(union float_bits *bits, const void *start, bool wide, void *end,
+                  struct float_format format) {
     struct text text = {start, wide};
     if (!read_number(&text, format, bits)) {
         *bits = (union float_bits){.words = {0}};

@@ -20,7 +20,8 @@ static unsigned accept_base_prefix(struct text *text, unsigned base) {
 }
 
 /* `max` is the result type's largest value; the type is signed if `is_signed`. */
-static uintmax_t parse(const void *start, bool wide, void *end, unsigned base, uintmax_t max, bool is_signed) {
+static uintmax_t parse(const void *start, bool wide, void *end, unsigned base, uintmax_t max,
+                       bool is_signed) {
     struct text text = {start, wide};
     text_report_end(&text, end);
     if (base == 1 || base > MAX_BASE) {
