@@ -54,8 +54,8 @@ typedef struct {
 } pthread_rwlock_t;
 
 typedef struct {
-    int __size, __arrived, __round, __leaving;
-    long __reserved[2];
+    int __state, __size, __arrived, __round, __leaving;
+    long __reserved;
 } pthread_barrier_t;
 
 typedef struct { int __type; } pthread_mutexattr_t;

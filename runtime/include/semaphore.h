@@ -3,7 +3,7 @@
 #include <bits/timespec.h>
 
 typedef struct {
-    unsigned __state;
+    int __state;
     long __reserved[3];
 } sem_t;
 

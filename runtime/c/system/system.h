@@ -18,3 +18,6 @@ struct __fault __fault_context(void *ucontext);
 /* Called by exit after all handlers and destructors. stdio sets it when it first buffers something, so a
    program without stdio carries none of it. */
 extern void (*__flush_at_exit)(void);
+
+/* Writes the message to standard error, without stdio, and aborts. */
+_Noreturn void __abort_with(const char *message);

@@ -1,0 +1,40 @@
+/* The runtime's internal lock, and timed waits. */
+#include "system/linux/futex.h"
+#include "system/lock.h"
+
+enum { NANOS_PER_SECOND = 1000000000, SPINS_BEFORE_SLEEP = 100 };
+
+char __threads_started;
+
+void *__thread_identity(void) {
+    return thread_pointer();
+}
+
+int __lock_try(struct __lock *lock) {
+    return replace_word(&lock->state, UNLOCKED, LOCKED);
+}
+
+__attribute__((noinline)) void __lock_acquire(struct __lock *lock) {
+    /* These locks are held briefly, so a short wait usually saves two system calls. */
+    for (int spins = 0; spins < SPINS_BEFORE_SLEEP; spins++) {
+        if (load_word(&lock->state) == UNLOCKED && __lock_try(lock))
+            return;
+        spin_hint();
+    }
+    while (__atomic_exchange_n(&lock->state, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
+        futex_wait(&lock->state, CONTENDED);
+}
+
+__attribute__((noinline)) void __lock_release(struct __lock *lock) {
+    release_word(&lock->state);
+}
+
+int __futex_wait_until(int *word, int expected, clockid_t clock, const struct timespec *deadline) {
+    if (deadline && (unsigned long)deadline->tv_nsec >= NANOS_PER_SECOND)
+        return EINVAL;
+    if (deadline && deadline->tv_sec < 0)
+        return ETIMEDOUT;
+    int operation = FUTEX_WAIT_BITSET | FUTEX_PRIVATE | (clock == CLOCK_REALTIME ? FUTEX_REALTIME : 0);
+    long answer = KERNEL(futex, word, operation, expected, deadline, NULL, ~0U);
+    return answer == -EAGAIN ? 0 : -answer;
+}

@@ -1,0 +1,38 @@
+/* Sleeping until a word changes, and the lock word built on that. */
+#pragma once
+#include <limits.h>
+#include <time.h>
+
+#include "system/linux/kernel.h"
+
+enum { FUTEX_WAIT = 0, FUTEX_WAKE = 1, FUTEX_WAIT_BITSET = 9, FUTEX_PRIVATE = 128, FUTEX_REALTIME = 256 };
+enum { EVERY_WAITER = INT_MAX };
+
+/* A lock word. CONTENDED tells the holder that someone may be asleep. */
+enum { UNLOCKED, LOCKED, CONTENDED };
+
+/* Sleeps if the word still holds `expected`. It may return early, so callers loop. */
+static inline void futex_wait(int *word, int expected) {
+    KERNEL(futex, word, FUTEX_WAIT | FUTEX_PRIVATE, expected, NULL);
+}
+
+static inline void futex_wake(int *word, int count) {
+    KERNEL(futex, word, FUTEX_WAKE | FUTEX_PRIVATE, count);
+}
+
+/* As futex_wait, with an optional deadline. Returns 0, EINTR, ETIMEDOUT or EINVAL. */
+int __futex_wait_until(int *word, int expected, clockid_t clock, const struct timespec *deadline);
+
+/* Returns whether it replaced `expected` with `desired`. */
+static inline int replace_word(int *word, int expected, int desired) {
+    return __atomic_compare_exchange_n(word, &expected, desired, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+}
+
+static inline int load_word(const int *word) {
+    return __atomic_load_n(word, __ATOMIC_SEQ_CST);
+}
+
+static inline void release_word(int *word) {
+    if (__atomic_exchange_n(word, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
+        futex_wake(word, 1);
+}

@@ -1,0 +1,48 @@
+/* Memory mappings. */
+#include <sys/mman.h>
+
+#include "system/linux/kernel.h"
+
+void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
+    return (void *)POSIX(mmap, address, size, protection, flags, fd, offset);
+}
+
+void *mremap(void *address, size_t old_size, size_t new_size, int flags, ...) {
+    void *new_address = NULL;
+    if (flags & MREMAP_FIXED)
+        READ_OPTIONAL(new_address, flags);
+    return (void *)POSIX(mremap, address, old_size, new_size, flags, new_address);
+}
+
+int munmap(void *address, size_t size) {
+    return POSIX(munmap, address, size);
+}
+
+int mprotect(void *address, size_t size, int protection) {
+    return POSIX(mprotect, address, size, protection);
+}
+
+int msync(void *address, size_t size, int flags) {
+    return POSIX(msync, address, size, flags);
+}
+
+int madvise(void *address, size_t size, int advice) {
+    return POSIX(madvise, address, size, advice);
+}
+
+int posix_madvise(void *address, size_t size, int advice) {
+    /* Linux's DONTNEED throws the contents away, which POSIX's must not. */
+    return advice == POSIX_MADV_DONTNEED ? 0 : -KERNEL(madvise, address, size, advice);
+}
+
+int mincore(void *address, size_t size, unsigned char *resident) {
+    return POSIX(mincore, address, size, resident);
+}
+
+int mlock(const void *address, size_t size) {
+    return POSIX(mlock, address, size);
+}
+
+int munlock(const void *address, size_t size) {
+    return POSIX(munlock, address, size);
+}

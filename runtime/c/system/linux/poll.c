@@ -1,0 +1,41 @@
+/* Waiting for descriptors. The kernel counts a timeout down in place, so it gets a copy of a constant one. */
+#include <poll.h>
+#include <sys/select.h>
+#include <unistd.h>
+
+#include "system/linux/kernel.h"
+
+static struct timespec *copy_timeout(const struct timespec *timeout, struct timespec *copy) {
+    if (!timeout)
+        return NULL;
+    *copy = *timeout;
+    return copy;
+}
+
+int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask) {
+    struct timespec copy;
+    return POSIX(ppoll, fds, count, copy_timeout(timeout, &copy), mask, KERNEL_SIGSET_SIZE);
+}
+
+int poll(struct pollfd *fds, nfds_t count, int milliseconds) {
+    struct timespec timeout = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    return ppoll(fds, count, milliseconds < 0 ? NULL : &timeout, NULL);
+}
+
+int pause(void) {
+    return ppoll(NULL, 0, NULL, NULL);
+}
+
+int select(int count, fd_set *readable, fd_set *writable, fd_set *urgent, struct timeval *timeout) {
+    return POSIX(select, count, readable, writable, urgent, timeout);
+}
+
+int pselect(int count, fd_set *readable, fd_set *writable, fd_set *urgent, const struct timespec *timeout,
+            const sigset_t *mask) {
+    struct timespec copy;
+    struct {
+        const sigset_t *mask;
+        size_t size;
+    } sized_mask = {mask, KERNEL_SIGSET_SIZE};
+    return POSIX(pselect6, count, readable, writable, urgent, copy_timeout(timeout, &copy), &sized_mask);
+}

@@ -1,0 +1,133 @@
+/* Signals: their actions, masks and sets, and sending them. */
+#include <signal.h>
+
+#include "system/linux/thread.h"
+
+enum { SA_RESTORER = 0x04000000 };
+
+struct kernel_action {
+    void (*handler)(int);
+    unsigned long flags;
+    void (*restorer)(void);
+    unsigned long mask;
+};
+
+int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    struct kernel_action next, previous;
+    if (action) {
+        next.handler = action->sa_handler;
+        next.flags = (unsigned)action->sa_flags | SA_RESTORER;
+        next.restorer = __return_from_signal;
+        next.mask = action->sa_mask.__words[0];
+    }
+    if (POSIX(rt_sigaction, number, action ? &next : NULL, &previous, KERNEL_SIGSET_SIZE) < 0)
+        return -1;
+    if (old) {
+        old->sa_handler = previous.handler;
+        old->sa_flags = previous.flags;
+        old->sa_restorer = previous.restorer;
+        old->sa_mask.__words[0] = previous.mask;
+    }
+    return 0;
+}
+
+/* The handler stays in place, and interrupted calls start again. */
+void (*signal(int number, void (*handler)(int)))(int) {
+    struct sigaction action, old;
+    action.sa_handler = handler;
+    action.sa_flags = SA_RESTART;
+    action.sa_mask.__words[0] = 0;
+    return sigaction(number, &action, &old) < 0 ? SIG_ERR : old.sa_handler;
+}
+
+int sigaltstack(const stack_t *stack, stack_t *old) {
+    return POSIX(sigaltstack, stack, old);
+}
+
+int kill(pid_t process, int number) {
+    return POSIX(kill, process, number);
+}
+
+int killpg(pid_t group, int number) {
+    return group < 0 ? fail(EINVAL) : kill(-group, number);
+}
+
+int raise(int number) {
+    return POSIX(tgkill, KERNEL(getpid), KERNEL(gettid), number);
+}
+
+int pthread_kill(pthread_t thread, int number) {
+    int id = __atomic_load_n(&((struct thread *)thread)->id, __ATOMIC_RELAXED);
+    return id ? -KERNEL(tgkill, KERNEL(getpid), id, number) : 0;
+}
+
+static int is_signal(int number) {
+    return number > 0 && number < NSIG;
+}
+
+static unsigned long signal_bit(int number) {
+    return 1UL << (number - 1);
+}
+
+int sigemptyset(sigset_t *set) {
+    set->__words[0] = 0;
+    return 0;
+}
+
+int sigfillset(sigset_t *set) {
+    set->__words[0] = ~0UL;
+    return 0;
+}
+
+int sigaddset(sigset_t *set, int number) {
+    if (!is_signal(number))
+        return fail(EINVAL);
+    set->__words[0] |= signal_bit(number);
+    return 0;
+}
+
+int sigdelset(sigset_t *set, int number) {
+    if (!is_signal(number))
+        return fail(EINVAL);
+    set->__words[0] &= ~signal_bit(number);
+    return 0;
+}
+
+int sigismember(const sigset_t *set, int number) {
+    return is_signal(number) ? (set->__words[0] & signal_bit(number)) != 0 : fail(EINVAL);
+}
+
+int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {
+    return -KERNEL(rt_sigprocmask, how, set, old, KERNEL_SIGSET_SIZE);
+}
+
+int sigprocmask(int how, const sigset_t *set, sigset_t *old) {
+    return POSIX(rt_sigprocmask, how, set, old, KERNEL_SIGSET_SIZE);
+}
+
+int sigpending(sigset_t *set) {
+    return POSIX(rt_sigpending, set, KERNEL_SIGSET_SIZE);
+}
+
+int sigsuspend(const sigset_t *mask) {
+    return POSIX(rt_sigsuspend, mask, KERNEL_SIGSET_SIZE);
+}
+
+int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout) {
+    return POSIX(rt_sigtimedwait, set, info, timeout, KERNEL_SIGSET_SIZE);
+}
+
+int sigwaitinfo(const sigset_t *set, siginfo_t *info) {
+    return sigtimedwait(set, info, NULL);
+}
+
+int sigwait(const sigset_t *set, int *number) {
+    long answer;
+    do
+        answer = KERNEL(rt_sigtimedwait, set, NULL, NULL, KERNEL_SIGSET_SIZE);
+    while (answer == -EINTR);
+    if (answer < 0)
+        return -answer;
+    *number = answer;
+    return 0;
+}

@@ -1,0 +1,95 @@
+/* From the kernel's initial stack to main: the environment, the first thread, and the constructors. */
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "system/linux/elf.h"
+#include "system/linux/thread.h"
+
+enum { THREAD_ALIGNMENT = 64, CANNOT_START = 127 };
+
+typedef void (*constructor)(int, char **, char **);
+
+extern const struct elf_header __ehdr_start;
+extern const constructor __init_array_start[], __init_array_end[];
+int main(int argc, char **argv, char **envp);
+
+char **environ;
+const struct elf_pair *__auxiliary_vector;
+
+/* The pattern of every thread's variables. All zero if the program has none. */
+static struct {
+    const char *image;
+    size_t image_size, size, alignment;
+} variables;
+
+static void find_thread_variables(void) {
+    const struct elf_segment *segment = find_segment(&__ehdr_start, PT_TLS);
+    if (!segment)
+        return;
+    variables.image = (const char *)segment->address;
+    variables.image_size = segment->file_size;
+    variables.alignment = segment->alignment;
+    /* The linker's offsets assume this padding below the thread pointer. */
+    variables.size = segment->memory_size;
+    if (segment->alignment)
+        variables.size += -(segment->address + segment->memory_size) & (segment->alignment - 1);
+}
+
+size_t __thread_area_size(void) {
+    return variables.size + variables.alignment + THREAD_ALIGNMENT + sizeof(struct thread);
+}
+
+struct thread *__place_thread(char *area) {
+    size_t alignment = variables.alignment > THREAD_ALIGNMENT ? variables.alignment : THREAD_ALIGNMENT;
+    struct thread *thread = (struct thread *)(((uintptr_t)area + variables.size + alignment - 1) & -alignment);
+    char *copy = (char *)thread - variables.size;
+    for (size_t i = 0; i < variables.image_size; i++)
+        copy[i] = variables.image[i];
+    thread->self = thread;
+    return thread;
+}
+
+static void start_first_thread(void) {
+    /* Enough for most programs, which then start without a mapping. */
+    static char small_area[sizeof(struct thread) + 1024];
+    char *area = small_area;
+    find_thread_variables();
+    size_t size = __thread_area_size();
+    if (size > sizeof small_area) {
+        area = (char *)KERNEL(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (is_failure((long)area))
+            _Exit(CANNOT_START);
+    }
+    struct thread *thread = __place_thread(area);
+    thread->id = KERNEL(set_tid_address, &thread->id);
+    /* A zero byte in the canary stops string functions from reading or forging it. */
+    thread->canary = *(const uintptr_t *)find_pair(__auxiliary_vector, AT_RANDOM) << 8;
+    __set_thread_pointer(thread);
+}
+
+/* Kept apart so that nothing that reads the thread pointer can be moved before it is set. */
+static __attribute__((noinline)) _Noreturn void run_program(int argc, char **argv) {
+    for (const constructor *next = __init_array_start; next < __init_array_end; next++)
+        (*next)(argc, argv, environ);
+    exit(main(argc, argv, environ));
+}
+
+/* The stack holds argc, the arguments, a null, the environment, a null, and the auxiliary vector. */
+_Noreturn void __start_program(long *stack) {
+    int argc = stack[0];
+    char **argv = (char **)(stack + 1);
+    char **variable = environ = argv + argc + 1;
+    while (*variable)
+        variable++;
+    __auxiliary_vector = (const struct elf_pair *)(variable + 1);
+    start_first_thread();
+    run_program(argc, argv);
+}
+
+unsigned long getauxval(unsigned long tag) {
+    unsigned long value = find_pair(__auxiliary_vector, tag);
+    if (!value)
+        errno = ENOENT;
+    return value;
+}

@@ -1,0 +1,51 @@
+/* The record that each thread finds at its thread pointer. Its thread-local variables lie just below. */
+#pragma once
+#include <limits.h>
+#include <stdint.h>
+
+#include "system/linux/kernel.h"
+#include "system/malloc/cache.h"
+
+enum thread_state { JOINABLE, DETACHED, ENDED };
+
+struct key_value {
+    void *value;
+    unsigned long generation; /* of the key when the value was set */
+};
+
+struct thread {
+    /* The ABI fixes where `self` and `canary` are. */
+    struct thread *self;
+    void *(*function)(void *);
+    void *argument;
+    void *result;
+    int id; /* the kernel's, and 0 once the thread is gone */
+    int error;
+    uintptr_t canary;
+
+    struct block_cache cache;
+    int state; /* an enum thread_state */
+    void *mapping; /* holds this record; null for the first thread */
+    size_t mapping_size;
+    struct __cleanup *cleanup;
+    const char *dl_error;
+    struct key_value keys[PTHREAD_KEYS_MAX];
+};
+
+_Static_assert(offsetof(struct thread, canary) == 0x28, "gcc's stack protector reads %fs:0x28");
+
+static inline struct thread *current_thread(void) {
+    return thread_pointer();
+}
+
+/* Threads that have not yet called pthread_exit, less one. */
+extern int __other_threads;
+
+/* The bytes that __place_thread needs. */
+size_t __thread_area_size(void);
+
+/* Lays out a record and fresh thread-local variables in zeroed memory. */
+struct thread *__place_thread(char *area);
+
+/* Runs the destructors of the calling thread's keys. */
+void __destroy_key_values(void);

@@ -1,0 +1,71 @@
+/* Non-local jumps. A buffer holds the registers that a call preserves, then the caller's stack pointer and
+   the return address. */
+#include <setjmp.h>
+#include <signal.h>
+
+#undef setjmp
+
+#define SAVE_REGISTERS \
+    "mov %rbx, 0(%rdi)\n" \
+    "mov %rbp, 8(%rdi)\n" \
+    "mov %r12, 16(%rdi)\n" \
+    "mov %r13, 24(%rdi)\n" \
+    "mov %r14, 32(%rdi)\n" \
+    "mov %r15, 40(%rdi)\n" \
+    "lea 8(%rsp), %rax\n" \
+    "mov %rax, 48(%rdi)\n" \
+    "mov (%rsp), %rax\n" \
+    "mov %rax, 56(%rdi)\n"
+
+#define RETURN_WITHOUT_MASK \
+    "xor %eax, %eax\n" \
+    "mov %eax, 64(%rdi)\n" /* __has_mask */ \
+    "ret"
+
+__attribute__((naked)) int setjmp(jmp_buf buffer) {
+    __asm__(SAVE_REGISTERS RETURN_WITHOUT_MASK);
+}
+
+__attribute__((naked)) int _setjmp(jmp_buf buffer) {
+    __asm__(SAVE_REGISTERS RETURN_WITHOUT_MASK);
+}
+
+void __save_signal_mask(sigjmp_buf buffer, int wanted) {
+    buffer->__has_mask = wanted;
+    if (wanted)
+        sigprocmask(SIG_BLOCK, NULL, &buffer->__mask);
+}
+
+__attribute__((naked)) int __sigsetjmp(sigjmp_buf buffer, int save_mask) {
+    __asm__(SAVE_REGISTERS
+            "push %rax\n" /* aligns the stack */
+            "call __save_signal_mask\n"
+            "pop %rax\n"
+            "xor %eax, %eax\n"
+            "ret");
+}
+
+__attribute__((naked)) void _longjmp(jmp_buf buffer, int value) {
+    __asm__("mov %esi, %eax\n"
+            "cmp $1, %eax\n" /* carries only for 0, which becomes 1 */
+            "adc $0, %eax\n"
+            "mov 0(%rdi), %rbx\n"
+            "mov 8(%rdi), %rbp\n"
+            "mov 16(%rdi), %r12\n"
+            "mov 24(%rdi), %r13\n"
+            "mov 32(%rdi), %r14\n"
+            "mov 40(%rdi), %r15\n"
+            "mov 56(%rdi), %rdx\n"
+            "mov 48(%rdi), %rsp\n"
+            "jmp *%rdx");
+}
+
+void siglongjmp(sigjmp_buf buffer, int value) {
+    if (buffer->__has_mask)
+        sigprocmask(SIG_SETMASK, &buffer->__mask, NULL);
+    _longjmp(buffer, value);
+}
+
+void longjmp(jmp_buf buffer, int value) {
+    siglongjmp(buffer, value);
+}

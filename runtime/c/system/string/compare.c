@@ -1,0 +1,131 @@
+/* Comparing. Two strings are seldom aligned alike, so they are read unaligned, up to the nearer page end. */
+#include <string.h>
+#include <strings.h>
+
+#include "system/string/x86_64/vector.h"
+
+#define NO_LIMIT SIZE_MAX
+
+INLINE size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+INLINE int as_is(char byte) {
+    return (unsigned char)byte;
+}
+
+INLINE int lower_case(char byte) {
+    return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : (unsigned char)byte;
+}
+
+/* Defines compare_NAME, for at most `limit` bytes, which is not zero. VALUE gives a byte's rank. */
+#define DEFINE_COMPARE(NAME, VALUE) \
+    INLINE int NAME##_order(const char *a, const char *b, size_t at, size_t limit) { \
+        return at < limit ? VALUE(a[at]) - VALUE(b[at]) : 0; \
+    } \
+    static __attribute__((noinline)) int compare_far_##NAME(const char *a, const char *b, size_t at, \
+                                                            size_t limit) { \
+        while (at < limit) { \
+            size_t end = at + smaller(left_in_page(a + at), left_in_page(b + at)); \
+            if (end < BLOCK) { \
+                for (; at < smaller(end, limit); at++) \
+                    if (!a[at] || VALUE(a[at]) != VALUE(b[at])) \
+                        return VALUE(a[at]) - VALUE(b[at]); \
+                continue; \
+            } \
+            if (at >= BLOCK && at + WIDE_BLOCK <= end && has_wide_vectors()) \
+                at = NAME##_skip(a, (uintptr_t)b, at - (uintptr_t)(a + at) % BLOCK, \
+                                 smaller(end - WIDE_BLOCK, limit)); \
+            for (; at < smaller(end, limit); at += BLOCK) { \
+                at = smaller(at, end - BLOCK); \
+                uint32_t hits = NAME##_in_32(a, (uintptr_t)b, at); \
+                if (hits) \
+                    return NAME##_order(a, b, at + __builtin_ctz(hits), limit); \
+            } \
+        } \
+        return 0; \
+    } \
+    INLINE int compare_##NAME(const char *a, const char *b, size_t limit) { \
+        if (__builtin_expect(left_in_page(a) < WIDE_BLOCK || left_in_page(b) < WIDE_BLOCK, 0)) \
+            return compare_far_##NAME(a, b, 0, limit); \
+        uint32_t hits = NAME##_in_32(a, (uintptr_t)b, 0); \
+        if (hits) \
+            return NAME##_order(a, b, __builtin_ctz(hits), limit); \
+        if (limit <= BLOCK) \
+            return 0; \
+        if ((hits = NAME##_in_32(a, (uintptr_t)b, BLOCK))) \
+            return NAME##_order(a, b, BLOCK + __builtin_ctz(hits), limit); \
+        return compare_far_##NAME(a, b, WIDE_BLOCK, limit); \
+    }
+
+DEFINE_COMPARE(different_or_zero, as_is)
+DEFINE_COMPARE(different_letter_or_zero, lower_case)
+
+int strcmp(const char *a, const char *b) {
+    return compare_different_or_zero(a, b, NO_LIMIT);
+}
+
+int strncmp(const char *a, const char *b, size_t most) {
+    return most ? compare_different_or_zero(a, b, most) : 0;
+}
+
+int strcasecmp(const char *a, const char *b) {
+    return compare_different_letter_or_zero(a, b, NO_LIMIT);
+}
+
+int strncasecmp(const char *a, const char *b, size_t most) {
+    return most ? compare_different_letter_or_zero(a, b, most) : 0;
+}
+
+/* Every locale here collates by byte. */
+int strcoll(const char *a, const char *b) {
+    return strcmp(a, b);
+}
+
+INLINE int order_at(const char *a, const char *b, size_t at) {
+    return as_is(a[at]) - as_is(b[at]);
+}
+
+static __attribute__((noinline)) int compare_bytewise(const char *a, const char *b, size_t size) {
+    for (size_t at = 0; at < size; at++)
+        if (a[at] != b[at])
+            return order_at(a, b, at);
+    return 0;
+}
+
+/* Two blocks, which may overlap or be the same. */
+INLINE int compare_blocks(const char *a, const char *b, size_t first, size_t second) {
+    uint32_t hits = different_in_32(a, (uintptr_t)b, first);
+    if (hits)
+        return order_at(a, b, first + __builtin_ctz(hits));
+    hits = different_in_32(a, (uintptr_t)b, second);
+    return hits ? order_at(a, b, second + __builtin_ctz(hits)) : 0;
+}
+
+static __attribute__((noinline)) int compare_over_64(const char *a, const char *b, size_t size) {
+    size_t at = 0, last = size - WIDE_BLOCK;
+    if (has_wide_vectors()) {
+        if (!different_in_32(a, (uintptr_t)b, 0))
+            at = different_skip(a, (uintptr_t)b, smaller(BLOCK - (uintptr_t)a % BLOCK, last), last);
+    } else {
+        while (at < last && !different_in_64(a, (uintptr_t)b, at))
+            at += WIDE_BLOCK;
+    }
+    at = smaller(at, last);
+    return compare_blocks(a, b, at, at + BLOCK);
+}
+
+int memcmp(const void *a, const void *b, size_t size) {
+    if (size > WIDE_BLOCK)
+        return compare_over_64(a, b, size);
+    if (size > BLOCK)
+        return compare_blocks(a, b, 0, size - BLOCK);
+    if (__builtin_expect(!size || left_in_page(a) < BLOCK || left_in_page(b) < BLOCK, 0))
+        return compare_bytewise(a, b, size);
+    uint32_t hits = different_in_32(a, (uintptr_t)b, 0) & (UINT32_MAX >> (BLOCK - size));
+    return hits ? order_at(a, b, __builtin_ctz(hits)) : 0;
+}
+
+int bcmp(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size);
+}

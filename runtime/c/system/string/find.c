@@ -1,0 +1,190 @@
+/* Finding a byte, or one of a set. These read whole blocks, and so beyond a string's ends, but never from a
+   page that holds none of it. */
+#define _GNU_SOURCE
+#include <limits.h>
+#include <string.h>
+
+#include "system/string/x86_64/vector.h"
+
+#define NO_LIMIT SIZE_MAX
+
+enum { SET_BLOCK = 16 };
+
+/* Defines find_NAME, which returns the offset of the first hit. If there is none below `limit`, which is
+   not zero, the result is `limit` or more. Most searches end in their first block, so the rest is kept out
+   of line, where it goes by aligned wide blocks. */
+#define DEFINE_FIND(NAME) \
+    static __attribute__((noinline)) size_t find_far_##NAME(const char *text, uint32_t word, size_t limit) { \
+        size_t skew = (uintptr_t)text % WIDE_BLOCK, at = WIDE_BLOCK - skew; \
+        uint64_t hits = NAME##_in_64(text, word, -skew) >> skew; \
+        if (hits) \
+            return __builtin_ctzll(hits); \
+        if (at < limit && has_wide_vectors()) \
+            at = NAME##_skip(text, word, at, limit - 1); \
+        for (; at < limit; at += WIDE_BLOCK) \
+            if ((hits = NAME##_in_64(text, word, at))) \
+                return at + __builtin_ctzll(hits); \
+        return at; \
+    } \
+    INLINE size_t find_##NAME(const char *text, uint32_t word, size_t limit) { \
+        if (__builtin_expect(left_in_page(text) >= WIDE_BLOCK, 1)) { \
+            uint32_t hits = NAME##_in_32(text, word, 0); \
+            if (hits) \
+                return __builtin_ctz(hits); \
+            if (limit <= BLOCK) \
+                return limit; \
+            if ((hits = NAME##_in_32(text, word, BLOCK))) \
+                return BLOCK + __builtin_ctz(hits); \
+        } \
+        return find_far_##NAME(text, word, limit); \
+    }
+
+DEFINE_FIND(zero)
+DEFINE_FIND(byte)
+DEFINE_FIND(byte_or_zero)
+
+__attribute__((noinline)) size_t strlen(const char *text) {
+    return find_zero(text, 0, NO_LIMIT);
+}
+
+size_t strnlen(const char *text, size_t most) {
+    size_t length = most ? find_zero(text, 0, most) : 0;
+    return length < most ? length : most;
+}
+
+void *memchr(const void *bytes, int byte, size_t size) {
+    size_t at = size ? find_byte(bytes, repeat_byte(byte), size) : 0;
+    return at < size ? (char *)bytes + at : NULL;
+}
+
+char *strchrnul(const char *text, int byte) {
+    return (char *)text + find_byte_or_zero(text, repeat_byte(byte), NO_LIMIT);
+}
+
+char *strchr(const char *text, int byte) {
+    text += find_byte_or_zero(text, repeat_byte(byte), NO_LIMIT);
+    return *text == (char)byte ? (char *)text : NULL;
+}
+
+INLINE size_t highest_bit(uint64_t bits) {
+    return 63 - __builtin_clzll(bits);
+}
+
+void *memrchr(const void *bytes, int byte, size_t size) {
+    const char *start = bytes;
+    uint32_t word = repeat_byte(byte);
+    for (; size >= WIDE_BLOCK; size -= WIDE_BLOCK) {
+        uint64_t hits = byte_in_64(start, word, size - WIDE_BLOCK);
+        if (hits)
+            return (char *)start + size - WIDE_BLOCK + highest_bit(hits);
+    }
+    if (size && left_in_page(start) >= WIDE_BLOCK) {
+        uint64_t hits = byte_in_64(start, word, 0) & ((1ULL << size) - 1);
+        return hits ? (char *)start + highest_bit(hits) : NULL;
+    }
+    while (size--)
+        if (start[size] == (char)byte)
+            return (char *)start + size;
+    return NULL;
+}
+
+char *strrchr(const char *text, int byte) {
+    uint32_t word = repeat_byte(byte), zeros;
+    if (left_in_page(text) >= BLOCK && (zeros = zero_in_32(text, 0, 0))) {
+        uint32_t hits = byte_in_32(text, word, 0) & (zeros ^ (zeros - 1));
+        return hits ? (char *)text + highest_bit(hits) : NULL;
+    }
+    /* One pass is enough if the byte is absent. */
+    const char *first = strchr(text, byte);
+    return first ? memrchr(first, byte, strlen(first) + 1) : NULL;
+}
+
+char *index(const char *text, int byte) {
+    return strchr(text, byte);
+}
+
+char *rindex(const char *text, int byte) {
+    return strrchr(text, byte);
+}
+
+static size_t span_by_table(const char *text, const char *set, char is_inside) {
+    char stops[UCHAR_MAX + 1];
+    memset(stops, is_inside, sizeof stops);
+    for (; *set; set++)
+        stops[(unsigned char)*set] = !is_inside;
+    stops[0] = 1;
+    size_t length = 0;
+    while (!stops[(unsigned char)text[length]])
+        length++;
+    return length;
+}
+
+/* The length of the run of bytes that are all inside `set`, or all outside it. */
+INLINE size_t span(const char *text, const char *set, int is_inside) {
+    if (left_in_page(set) < SET_BLOCK || !zero_in_16(set, 0, 0) || !has_wide_vectors())
+        return span_by_table(text, set, is_inside);
+    size_t at = 0;
+    if (left_in_page(text) < SET_BLOCK)
+        for (; (uintptr_t)(text + at) % SET_BLOCK; at++)
+            if (!text[at] || (strchr(set, text[at]) != NULL) != is_inside)
+                return at;
+    /* Every block but the first is aligned. */
+    for (size_t next = at + SET_BLOCK - (uintptr_t)(text + at) % SET_BLOCK;; at = next, next += SET_BLOCK) {
+        size_t index = is_inside ? first_stranger(text + at, set) : first_member(text + at, set);
+        if (index < SET_BLOCK)
+            return at + index;
+        uint32_t zeros = is_inside ? 0 : zero_in_16(text, 0, at);
+        if (zeros)
+            return at + __builtin_ctz(zeros);
+    }
+}
+
+size_t strspn(const char *text, const char *set) {
+    return span(text, set, 1);
+}
+
+size_t strcspn(const char *text, const char *set) {
+    return span(text, set, 0);
+}
+
+char *strpbrk(const char *text, const char *set) {
+    text += strcspn(text, set);
+    return *text ? (char *)text : NULL;
+}
+
+char *strsep(char **rest, const char *separators) {
+    char *token = *rest;
+    if (token && (*rest = strpbrk(token, separators)))
+        *(*rest)++ = '\0';
+    return token;
+}
+
+char *strtok_r(char *text, const char *separators, char **rest) {
+    char *token = text ? text : *rest;
+    if (!token)
+        return NULL;
+    token += strspn(token, separators);
+    *rest = token + strcspn(token, separators);
+    if (*rest == token)
+        return NULL;
+    if (**rest)
+        *(*rest)++ = '\0';
+    return token;
+}
+
+char *strtok(char *text, const char *separators) {
+    static char *rest;
+    return strtok_r(text, separators, &rest);
+}
+
+int ffsll(long long bits) {
+    return bits ? __builtin_ctzll(bits) + 1 : 0;
+}
+
+int ffsl(long bits) {
+    return ffsll(bits);
+}
+
+int ffs(int bits) {
+    return ffsll(bits);
+}

@@ -1,0 +1,212 @@
+/* The vector instructions behind the string functions on x86-64. Short runs use SSE2, which every
+   processor has. Long ones use AVX2 if it is there, since SSE2 moves half as much in a cycle.
+
+   Each piece of code is written once, for a width W that is NARROW (16 bytes) or WIDE (32 bytes). No vector
+   register holds anything from one asm statement to the next. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#define INLINE static inline __attribute__((always_inline))
+#define CLOBBERS "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "cc", "memory"
+
+#define NARROW_BYTES "16"
+#define NARROW_LOAD(address, to) "movdqu " address ", %%xmm" #to "\n"
+#define NARROW_STORE(from, address) "movdqu %%xmm" #from ", " address "\n"
+#define NARROW_COPY(from, to) "movdqa %%xmm" #from ", %%xmm" #to "\n"
+#define NARROW_OP(name, from, to) #name " %%xmm" #from ", %%xmm" #to "\n"
+#define NARROW_SPREAD(word, to) "movd " word ", %%xmm" #to "\n" "pshufd $0, %%xmm" #to ", %%xmm" #to "\n"
+#define NARROW_END ""
+
+#define WIDE_BYTES "32"
+#define WIDE_LOAD(address, to) "vmovdqu " address ", %%ymm" #to "\n"
+#define WIDE_STORE(from, address) "vmovdqu %%ymm" #from ", " address "\n"
+#define WIDE_COPY(from, to) "vmovdqa %%ymm" #from ", %%ymm" #to "\n"
+#define WIDE_OP(name, from, to) "v" #name " %%ymm" #from ", %%ymm" #to ", %%ymm" #to "\n"
+#define WIDE_SPREAD(word, to) "vmovd " word ", %%xmm" #to "\n" "vpbroadcastb %%xmm" #to ", %%ymm" #to "\n"
+#define WIDE_END "vzeroupper\n"
+
+enum { BLOCK = 32, WIDE_BLOCK = 64, SMALLEST_PAGE = 4096 };
+
+enum vector_width { WIDTH_UNKNOWN, WIDTH_NARROW, WIDTH_WIDE };
+
+/* Found on first need, because cpuid takes microseconds in a virtual machine. */
+extern unsigned char __vector_width;
+int __find_vector_width(void);
+
+INLINE int has_wide_vectors(void) {
+    return __vector_width == WIDTH_WIDE || (__vector_width == WIDTH_UNKNOWN && __find_vector_width());
+}
+
+INLINE size_t left_in_page(const void *address) {
+    return SMALLEST_PAGE - (uintptr_t)address % SMALLEST_PAGE;
+}
+
+INLINE uint32_t repeat_byte(int byte) {
+    return (unsigned char)byte * 0x01010101U;
+}
+
+/* Searching. A test loads the bytes at an offset from `a` (and `b`) and leaves a zero in register `r` for
+   each hit. Register 0 is zero, 3 and 4 are scratch, and 5 to 7 hold what the test's setup put there. */
+
+#define AT(offset, base) offset "(%[" #base "],%[at])"
+
+#define NO_SETUP(W) ""
+#define BYTE_SETUP(W) W##_SPREAD("%k[b]", 5)
+#define CASE_SETUP(W) /* 128 - 'A', 128 + 25, and the bit that makes a letter small */ \
+    "mov $0x3f3f3f3f, %[mask]\n" W##_SPREAD("%[mask]", 5) \
+    "mov $0x99999999, %[mask]\n" W##_SPREAD("%[mask]", 6) \
+    "mov $0x20202020, %[mask]\n" W##_SPREAD("%[mask]", 7)
+#define LOWER_CASE(W, r) \
+    W##_COPY(r, 4) W##_OP(paddb, 5, 4) W##_OP(pcmpgtb, 6, 4) W##_OP(pandn, 7, 4) W##_OP(por, 4, r)
+
+#define TEST_ZERO(W, offset, r) W##_LOAD(AT(offset, a), r)
+#define TEST_BYTE(W, offset, r) W##_LOAD(AT(offset, a), r) W##_OP(pxor, 5, r)
+#define TEST_BYTE_OR_ZERO(W, offset, r) TEST_ZERO(W, offset, r) W##_COPY(r, 3) W##_OP(pxor, 5, 3) \
+    W##_OP(pminub, 3, r)
+#define LOAD_BOTH(W, offset, r) W##_LOAD(AT(offset, a), r) W##_LOAD(AT(offset, b), 3)
+#define TEST_DIFFERENT(W, offset, r) LOAD_BOTH(W, offset, r) W##_OP(pcmpeqb, 3, r)
+#define TEST_DIFFERENT_OR_ZERO(W, offset, r) LOAD_BOTH(W, offset, r) W##_OP(pcmpeqb, r, 3) W##_OP(pminub, 3, r)
+#define TEST_DIFFERENT_LETTER_OR_ZERO(W, offset, r) LOAD_BOTH(W, offset, r) LOWER_CASE(W, r) LOWER_CASE(W, 3) \
+    W##_OP(pcmpeqb, r, 3) W##_OP(pminub, 3, r)
+
+/* Defines four functions, in which `b` is a second address or a repeated byte:
+   NAME_in_16, _32 and _64 return a bit for each hit in the bytes from offset `at`.
+   NAME_skip needs AVX2. It steps `at` over wide blocks, until one has a hit or `at` is past `last`. */
+#define DEFINE_SEARCH(NAME, SETUP, TEST) \
+    INLINE uint32_t NAME##_in_16(const char *a, uintptr_t b, size_t at) { \
+        uint32_t mask; \
+        __asm__(NARROW_OP(pxor, 0, 0) SETUP(NARROW) TEST(NARROW, "", 1) NARROW_OP(pcmpeqb, 0, 1) \
+                "pmovmskb %%xmm1, %[mask]" \
+                : [mask] "=&r"(mask) : [a] "r"(a), [b] "r"(b), [at] "r"(at) : CLOBBERS); \
+        return mask; \
+    } \
+    INLINE uint32_t NAME##_in_32(const char *a, uintptr_t b, size_t at) { \
+        uint32_t mask, high; \
+        __asm__(NARROW_OP(pxor, 0, 0) SETUP(NARROW) TEST(NARROW, "", 1) TEST(NARROW, "16", 2) \
+                NARROW_OP(pcmpeqb, 0, 1) NARROW_OP(pcmpeqb, 0, 2) \
+                "pmovmskb %%xmm1, %[mask]\n" \
+                "pmovmskb %%xmm2, %[high]" \
+                : [mask] "=&r"(mask), [high] "=r"(high) : [a] "r"(a), [b] "r"(b), [at] "r"(at) : CLOBBERS); \
+        return mask | high << 16; \
+    } \
+    INLINE uint64_t NAME##_in_64(const char *a, uintptr_t b, size_t at) { \
+        return NAME##_in_32(a, b, at) | (uint64_t)NAME##_in_32(a, b, at + BLOCK) << BLOCK; \
+    } \
+    INLINE size_t NAME##_skip(const char *a, uintptr_t b, size_t at, size_t last) { \
+        uint32_t mask; \
+        __asm__(WIDE_OP(pxor, 0, 0) SETUP(WIDE) \
+                "1:" TEST(WIDE, "", 1) TEST(WIDE, "32", 2) WIDE_OP(pminub, 2, 1) WIDE_OP(pcmpeqb, 0, 1) \
+                "vpmovmskb %%ymm1, %[mask]\n" \
+                "test %[mask], %[mask]\n" \
+                "jnz 2f\n" \
+                "add $64, %[at]\n" \
+                "cmp %[last], %[at]\n" \
+                "jbe 1b\n" \
+                "2:" WIDE_END \
+                : [at] "+&r"(at), [mask] "=&r"(mask) : [a] "r"(a), [b] "r"(b), [last] "r"(last) : CLOBBERS); \
+        return at; \
+    }
+
+DEFINE_SEARCH(zero, NO_SETUP, TEST_ZERO)
+DEFINE_SEARCH(byte, BYTE_SETUP, TEST_BYTE)
+DEFINE_SEARCH(byte_or_zero, BYTE_SETUP, TEST_BYTE_OR_ZERO)
+DEFINE_SEARCH(different, NO_SETUP, TEST_DIFFERENT)
+DEFINE_SEARCH(different_or_zero, NO_SETUP, TEST_DIFFERENT_OR_ZERO)
+DEFINE_SEARCH(different_letter_or_zero, CASE_SETUP, TEST_DIFFERENT_LETTER_OR_ZERO)
+
+/* The offset of the first of the 16 bytes at `text` that is (or is not) in the string `set`, or 16. The
+   terminator and all after it are strangers. 16 bytes of `set` are read, and must hold its terminator.
+   This needs SSE4.2, which every processor with AVX2 has. */
+#define DEFINE_SET_SEARCH(NAME, MODE) \
+    INLINE size_t NAME(const char *text, const char *set) { \
+        size_t index; \
+        __asm__(NARROW_LOAD("(%[set])", 0) "pcmpistri $" #MODE ", (%[text]), %%xmm0" \
+                : "=c"(index) : [text] "r"(text), [set] "r"(set) : CLOBBERS); \
+        return index; \
+    }
+
+DEFINE_SET_SEARCH(first_member, 0x00)
+DEFINE_SET_SEARCH(first_stranger, 0x10)
+
+/* Moving. Every load comes before any store that could overlap it. */
+
+#define HEAD(offset, base) offset "(%[" #base "])"
+#define TAIL(offset, base) "-" offset "(%[" #base "],%[size])"
+#define MOVE_OPERANDS [to] "r"(to), [from] "r"(from), [size] "r"(size)
+
+#define LOAD_ENDS(W, two) W##_LOAD(HEAD("", from), 0) W##_LOAD(HEAD(W##_BYTES, from), 1) \
+    W##_LOAD(TAIL(two, from), 2) W##_LOAD(TAIL(W##_BYTES, from), 3)
+#define STORE_ENDS(W, two, a, b, c, d) W##_STORE(a, HEAD("", to)) W##_STORE(b, HEAD(W##_BYTES, to)) \
+    W##_STORE(c, TAIL(two, to)) W##_STORE(d, TAIL(W##_BYTES, to))
+
+INLINE void move_16_to_32(char *to, const char *from, size_t size) {
+    __asm__ volatile(NARROW_LOAD(HEAD("", from), 0) NARROW_LOAD(TAIL("16", from), 1)
+                     NARROW_STORE(0, HEAD("", to)) NARROW_STORE(1, TAIL("16", to))
+                     : : MOVE_OPERANDS : CLOBBERS);
+}
+
+INLINE void move_32_to_64(char *to, const char *from, size_t size) {
+    __asm__ volatile(LOAD_ENDS(NARROW, "32") STORE_ENDS(NARROW, "32", 0, 1, 2, 3) : : MOVE_OPERANDS : CLOBBERS);
+}
+
+INLINE void wide_move_64_to_128(char *to, const char *from, size_t size) {
+    __asm__ volatile(LOAD_ENDS(WIDE, "64") STORE_ENDS(WIDE, "64", 0, 1, 2, 3) WIDE_END
+                     : : MOVE_OPERANDS : CLOBBERS);
+}
+
+/* Stores registers `a` and `b` at offset `at` of `to`, and goes round again while `at` is below `end`. */
+#define STORE_AND_STEP(W, a, b) W##_STORE(a, AT("", to)) W##_STORE(b, AT(W##_BYTES, to)) \
+    "add %[step], %[at]\n" \
+    "cmp %[end], %[at]\n" \
+    "jb 1b\n"
+
+/* Moves more than four vectors: the pairs at the two ends, and aligned pairs between them, in the direction
+   that is safe for an overlap. Going down, `at` ends by wrapping round. */
+#define DEFINE_LONG_MOVE(NAME, W, PAIR) \
+    INLINE void NAME(char *to, const char *from, size_t size) { \
+        size_t at = PAIR - (uintptr_t)to % (PAIR / 2), step = PAIR; \
+        if ((uintptr_t)to - (uintptr_t)from < size) { \
+            at = size - 2 * PAIR + -((uintptr_t)to + size) % (PAIR / 2); \
+            step = -step; \
+        } \
+        __asm__ volatile(LOAD_ENDS(W, #PAIR) \
+                         "1:" W##_LOAD(AT("", from), 4) W##_LOAD(AT(W##_BYTES, from), 5) \
+                         STORE_AND_STEP(W, 4, 5) STORE_ENDS(W, #PAIR, 0, 1, 2, 3) W##_END \
+                         : [at] "+&r"(at) : MOVE_OPERANDS, [step] "r"(step), [end] "r"(size - PAIR) \
+                         : CLOBBERS); \
+    }
+
+DEFINE_LONG_MOVE(move_over_64, NARROW, 32)
+DEFINE_LONG_MOVE(wide_move_over_128, WIDE, 64)
+
+/* Filling, with a byte that `word` repeats. */
+
+#define FILL_OPERANDS [to] "r"(to), [word] "r"(word), [size] "r"(size)
+
+INLINE void fill_16_to_32(char *to, uint32_t word, size_t size) {
+    __asm__ volatile(NARROW_SPREAD("%[word]", 0) NARROW_STORE(0, HEAD("", to)) NARROW_STORE(0, TAIL("16", to))
+                     : : FILL_OPERANDS : CLOBBERS);
+}
+
+INLINE void fill_32_to_64(char *to, uint32_t word, size_t size) {
+    __asm__ volatile(NARROW_SPREAD("%[word]", 0) STORE_ENDS(NARROW, "32", 0, 0, 0, 0)
+                     : : FILL_OPERANDS : CLOBBERS);
+}
+
+INLINE void wide_fill_64_to_128(char *to, uint32_t word, size_t size) {
+    __asm__ volatile(WIDE_SPREAD("%[word]", 0) STORE_ENDS(WIDE, "64", 0, 0, 0, 0) WIDE_END
+                     : : FILL_OPERANDS : CLOBBERS);
+}
+
+#define DEFINE_LONG_FILL(NAME, W, PAIR) \
+    INLINE void NAME(char *to, uint32_t word, size_t size) { \
+        size_t at = PAIR - (uintptr_t)to % (PAIR / 2); \
+        __asm__ volatile(W##_SPREAD("%[word]", 0) STORE_ENDS(W, #PAIR, 0, 0, 0, 0) \
+                         "1:" STORE_AND_STEP(W, 0, 0) W##_END \
+                         : [at] "+&r"(at) : FILL_OPERANDS, [step] "i"(PAIR), [end] "r"(size - PAIR) \
+                         : CLOBBERS); \
+    }
+
+DEFINE_LONG_FILL(fill_over_64, NARROW, 32)
+DEFINE_LONG_FILL(wide_fill_over_128, WIDE, 64)
