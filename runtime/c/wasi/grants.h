@@ -6,8 +6,7 @@
  *
  * `--dir in::/data --env HOME` for x86-64 Linux is "Tx86_64-linux\0" "S\0" "Din\0/data\0" "EHOME\0" "\0".
  */
-#ifndef BOOTLIFT_WASI_GRANTS_H
-#define BOOTLIFT_WASI_GRANTS_H
+#pragma once
 
 enum grant_tag {
     GRANT_END = 0,
@@ -24,5 +23,3 @@ enum grant_tag {
 };
 
 extern const char __wasi_grants[];
-
-#endif

@@ -1,0 +1,189 @@
+/* The table from the module's descriptor numbers to the host's, and the calls about descriptors themselves.
+ *
+ * Rights are reported but not stored: they follow from a file's type and access mode, which the host
+ * enforces.
+ */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "wasi/wasi.h"
+
+enum { FIRST_TABLE_SIZE = 16 };
+
+static struct descriptor *table;
+static uint32_t table_size;
+/* Every number below this one is open. */
+static uint32_t first_maybe_free;
+
+struct descriptor *__descriptor(uint32_t number) {
+    return number < table_size && table[number].open ? &table[number] : NULL;
+}
+
+static bool grow_table(void) {
+    uint32_t size = table_size ? 2 * table_size : FIRST_TABLE_SIZE;
+    struct descriptor *grown = realloc(table, size * sizeof *table);
+    if (!grown)
+        return false;
+    memset(grown + table_size, 0, (size - table_size) * sizeof *table);
+    table = grown;
+    table_size = size;
+    return true;
+}
+
+wasi_error __descriptor_add(struct descriptor descriptor, uint32_t *number) {
+    while (__descriptor(first_maybe_free))
+        first_maybe_free++;
+    if (first_maybe_free == table_size && !grow_table()) {
+        close(descriptor.host);
+        return WASI_ENOMEM;
+    }
+    descriptor.open = true;
+    table[first_maybe_free] = descriptor;
+    *number = first_maybe_free;
+    return WASI_OK;
+}
+
+static void free_number(uint32_t number) {
+    table[number].open = false;
+    if (number < first_maybe_free)
+        first_maybe_free = number;
+}
+
+static wasi_error release(struct descriptor *descriptor) {
+    free(descriptor->listing.bytes);
+    /* The host's standard error stays open, because a trap is reported there. */
+    if (descriptor->host == STDERR_FILENO || descriptor->host == AT_FDCWD)
+        return WASI_OK;
+    return __host_outcome(close(descriptor->host));
+}
+
+wasi_error __wasi_fd_close(uint32_t number) {
+    struct descriptor *descriptor = __descriptor(number);
+    if (!descriptor)
+        return WASI_EBADF;
+    free_number(number);
+    return release(descriptor);
+}
+
+wasi_error __wasi_fd_renumber(uint32_t from, uint32_t to) {
+    struct descriptor *source = __descriptor(from), *target = __descriptor(to);
+    if (!source || !target)
+        return WASI_EBADF;
+    if (from != to) {
+        /* As with dup2, an error from closing the target is lost. */
+        release(target);
+        *target = *source;
+        free_number(from);
+    }
+    return WASI_OK;
+}
+
+int __host_descriptor_flags(uint32_t flags) {
+    return (flags & WASI_FD_APPEND ? O_APPEND : 0) | (flags & WASI_FD_NONBLOCK ? O_NONBLOCK : 0) |
+           (flags & WASI_FD_DSYNC ? O_DSYNC : 0) | (flags & (WASI_FD_SYNC | WASI_FD_RSYNC) ? O_SYNC : 0);
+}
+
+static uint16_t guest_descriptor_flags(int flags) {
+    int synchronous = (flags & O_SYNC) == O_SYNC ? WASI_FD_SYNC : flags & O_DSYNC ? WASI_FD_DSYNC : 0;
+    return (flags & O_APPEND ? WASI_FD_APPEND : 0) | (flags & O_NONBLOCK ? WASI_FD_NONBLOCK : 0) |
+           synchronous;
+}
+
+/* wasi-libc masks what it asks of path_open with the inherited rights, so those are complete. */
+static void describe_directory(struct wasi_fdstat *status) {
+    const uint64_t of_contents = WASI_RIGHT_READ | WASI_RIGHT_WRITE | WASI_RIGHT_SEEK | WASI_RIGHT_TELL |
+                                 WASI_RIGHT_ALLOCATE | WASI_RIGHT_SET_SIZE | WASI_RIGHT_POLL;
+    status->type = WASI_TYPE_DIRECTORY;
+    status->rights = WASI_RIGHTS_ALL & ~of_contents;
+    status->inherited_rights = WASI_RIGHTS_ALL;
+}
+
+static uint64_t file_rights(int host, uint8_t type, int access_mode) {
+    uint64_t rights = WASI_RIGHTS_ALL & ~WASI_RIGHTS_OF_PATHS;
+    if (access_mode == O_RDONLY)
+        rights &= ~(uint64_t)(WASI_RIGHT_WRITE | WASI_RIGHT_ALLOCATE | WASI_RIGHT_SET_SIZE);
+    if (access_mode == O_WRONLY)
+        rights &= ~(uint64_t)WASI_RIGHT_READ;
+    /* A character device without these two rights is what guests take for a terminal. */
+    bool seeks = type == WASI_TYPE_REGULAR_FILE || type == WASI_TYPE_BLOCK_DEVICE ||
+                 (type == WASI_TYPE_CHARACTER_DEVICE && !isatty(host));
+    return seeks ? rights : rights & ~(uint64_t)(WASI_RIGHT_SEEK | WASI_RIGHT_TELL);
+}
+
+wasi_error __wasi_fd_fdstat_get(uint32_t number, uint32_t status_address) {
+    struct wasi_fdstat *status = GUEST(struct wasi_fdstat, status_address);
+    struct descriptor *descriptor = __descriptor(number);
+    if (!descriptor)
+        return WASI_EBADF;
+    memset(status, 0, sizeof *status);
+    if (descriptor->preopen_name) {
+        describe_directory(status);
+        return WASI_OK;
+    }
+
+    struct stat file;
+    int flags = fcntl(descriptor->host, F_GETFL);
+    if (flags < 0 || fstat(descriptor->host, &file) < 0)
+        return __host_error();
+    status->flags = guest_descriptor_flags(flags);
+    status->type = __guest_file_type(file.st_mode);
+    if (status->type == WASI_TYPE_DIRECTORY)
+        describe_directory(status);
+    else
+        status->rights = file_rights(descriptor->host, status->type, flags & O_ACCMODE);
+    return WASI_OK;
+}
+
+wasi_error __wasi_fd_fdstat_set_flags(uint32_t number, uint32_t flags) {
+    const int changeable = O_APPEND | O_NONBLOCK;
+    struct descriptor *descriptor = __descriptor(number);
+    if (!descriptor)
+        return WASI_EBADF;
+    if (flags & ~WASI_FD_FLAGS)
+        return WASI_EINVAL;
+    int old = fcntl(descriptor->host, F_GETFL);
+    if (old < 0)
+        return __host_error();
+    int wanted = __host_descriptor_flags(flags);
+    if (wanted & ~changeable & ~old)
+        return WASI_ENOTSUP;
+    /* Go asks for non-blocking standard streams, which would change the parent's terminal or pipe too. */
+    if (descriptor->inherited && ((wanted ^ old) & changeable))
+        return WASI_ENOTSUP;
+    return __host_outcome(fcntl(descriptor->host, F_SETFL, (old & ~changeable) | wanted));
+}
+
+wasi_error __wasi_fd_fdstat_set_rights(uint32_t number, uint64_t rights, uint64_t inherited_rights) {
+    (void)rights, (void)inherited_rights;
+    return __descriptor(number) ? WASI_ENOTSUP : WASI_EBADF;
+}
+
+static const char *preopen_name(uint32_t number) {
+    struct descriptor *descriptor = __descriptor(number);
+    return descriptor ? descriptor->preopen_name : NULL;
+}
+
+wasi_error __wasi_fd_prestat_get(uint32_t number, uint32_t status_address) {
+    struct wasi_prestat *status = GUEST(struct wasi_prestat, status_address);
+    const char *name = preopen_name(number);
+    if (!name)
+        return WASI_EBADF;
+    memset(status, 0, sizeof *status);
+    status->kind = WASI_PREOPEN_DIRECTORY;
+    status->name_length = strlen(name);
+    return WASI_OK;
+}
+
+wasi_error __wasi_fd_prestat_dir_name(uint32_t number, uint32_t buffer_address, uint32_t capacity) {
+    char *buffer = GUEST_ARRAY(char, buffer_address, capacity);
+    const char *name = preopen_name(number);
+    if (!name)
+        return WASI_EBADF;
+    size_t length = strlen(name);
+    if (length > capacity)
+        return WASI_ENAMETOOLONG;
+    memcpy(buffer, name, length);
+    return WASI_OK;
+}

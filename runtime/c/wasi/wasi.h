@@ -1,0 +1,126 @@
+/* What the files of the WASI runtime share.
+ *
+ * The import `wasi_snapshot_preview1.NAME` is the function `__wasi_NAME`. Each call checks all its guest
+ * pointers before it has any effect. Nothing here uses stdio, so that lifted executables stay small.
+ */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "wasi/abi.h"
+
+/* Returns from the calling function with the error of `call`, if there is one. */
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        wasi_error failure = (call);                                                                         \
+        if (failure != WASI_OK)                                                                              \
+            return failure;                                                                                  \
+    } while (0)
+
+/* main.c: the module's memory. A range that is outside it or misaligned traps. */
+
+void *__guest_range(uint32_t address, uint64_t size, uint32_t alignment);
+
+#define GUEST_ARRAY(type, address, count)                                                                    \
+    ((type *)__guest_range(address, (uint64_t)(count) * sizeof(type), _Alignof(type)))
+#define GUEST(type, address) GUEST_ARRAY(type, address, 1)
+
+/* errors.c */
+
+/* The WASI number for the current `errno`. */
+wasi_error __host_error(void);
+/* The outcome of a POSIX call that fails with a negative result. */
+wasi_error __host_outcome(int result);
+/* Prints "error: WHAT SUBJECT: <errno's text>" and exits: for a program that cannot be started. */
+_Noreturn void __fail_to_start(const char *what, const char *subject);
+
+/* grants.c */
+
+struct guest_view {
+    /* Both lists end with a null pointer. */
+    char **arguments;
+    char **environment;
+    const char *target;
+    bool sandboxed;
+};
+
+extern struct guest_view __guest_view;
+
+/* Fills `__guest_view` and the descriptor table from `__wasi_grants`. */
+void __apply_grants(char **arguments);
+
+/* descriptors.c */
+
+/* A directory's entries, already in the form that fd_readdir hands out. */
+struct listing {
+    char *bytes;
+    size_t size, capacity;
+    uint64_t count;
+    /* Where the last call began, so that reading on takes no search from the start. */
+    uint64_t cursor_cookie;
+    size_t cursor_offset;
+};
+
+struct descriptor {
+    bool open;
+    /* Standard input, output or error: shared with the parent process, and never a way to other files. */
+    bool inherited;
+    /* wasi-libc's root outside the sandbox, under which a path may be relative or absolute. */
+    bool ambiguous;
+    int host;
+    /* Null unless the descriptor is a preopened directory. */
+    const char *preopen_name;
+    struct listing listing;
+};
+
+/* Null unless `number` is open. The pointer lasts until the next `__descriptor_add`. */
+struct descriptor *__descriptor(uint32_t number);
+/* Gives `descriptor` the lowest free number, or closes its host descriptor and fails. */
+wasi_error __descriptor_add(struct descriptor descriptor, uint32_t *number);
+/* The host's open flags for WASI's descriptor flags. */
+int __host_descriptor_flags(uint32_t flags);
+
+/* status.c */
+
+uint8_t __guest_file_type(mode_t mode);
+void __guest_file_status(struct wasi_filestat *guest, const struct stat *host);
+/* The access and modification times of a set_times call, as `utimensat` takes them. */
+wasi_error __host_file_times(struct timespec times[2], uint64_t accessed, uint64_t modified, uint32_t flags);
+
+/* clocks.c */
+
+uint64_t __guest_time(struct timespec time);
+struct timespec __host_time(uint64_t nanoseconds);
+wasi_error __read_clock(uint32_t clock, uint64_t *now);
+
+/* outside.c: paths outside the sandbox. */
+
+/* Rewrites `path` without empty, `.` and `..` components and without slashes at either end. */
+void __clean_path(char *path);
+/* Notes the absolute paths that the user can mean: the working folder and those in the arguments. */
+void __learn_absolute_paths(char **arguments);
+/* Whether `path`, from which wasi-libc has taken any leading slash, is to be read as absolute. */
+bool __path_is_absolute(const char *path);
+
+/* beneath.c: paths inside the sandbox. Both functions fail with -1 and `errno`; an escape is EPERM. */
+
+/* `openat` that never leaves `directory`. */
+int __open_confined(int directory, const char *path, int flags, int mode);
+
+enum last_component {
+    /* The directory entry itself, to be created, removed or renamed. */
+    LAST_IS_ENTRY,
+    /* The file of that name; a symbolic link is followed only by a trailing slash. */
+    LAST_IS_FILE,
+    /* The file of that name, after following symbolic links. */
+    LAST_IS_FOLLOWED,
+};
+
+/* Opens the folder that holds the last component of `path` and points `name` at that component. The result
+ * may be `directory` itself. Using `name` under it, without following links, stays inside `directory`. */
+int __open_confined_parent(int directory, char path[PATH_MAX], enum last_component last, const char **name);
