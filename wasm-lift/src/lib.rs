@@ -1,6 +1,28 @@
 //! Lifts WebAssembly to bootlift's IR.
+//!
+//! [`declare`] reads all of a module but its code. It gives an [`ir::Module`] with every symbol,
+//! signature and variable and a few small functions for the runtime, and a [`Wasm`] that workers
+//! share. Each worker's [`Lifter`] then validates and translates one body at a time, so the IR of
+//! the whole module need never exist at once. A module is valid only once every body is lifted.
 
-use std::fmt;
+mod decode;
+mod error;
+mod helpers;
+mod imports;
+mod instance;
+mod proposals;
+mod sections;
+mod source;
+mod stack;
+mod translate;
+mod types;
+mod wasm;
+
+pub use error::Error;
+pub use imports::import_symbol;
+pub use source::{Source, is_binary};
+pub use translate::Lifter;
+pub use wasm::{Wasm, declare};
 
 /// What the module is in the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,59 +40,4 @@ pub struct Options {
     pub role: Role,
     /// Let the system choose where the linear memory lies.
     pub position_independent: bool,
-}
-
-/// Prints as `file:line:column: cause` or `file: offset 0x1f: cause`.
-#[derive(Debug)]
-pub struct Error(String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-pub fn is_binary(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\0asm")
-}
-
-pub struct Source<'a>(&'a [u8]);
-
-impl<'a> Source<'a> {
-    pub fn new(_name: &'a str, bytes: &'a [u8]) -> Result<Source<'a>, Error> {
-        Ok(Source(bytes))
-    }
-}
-
-pub struct Wasm<'a>(&'a Source<'a>);
-
-pub fn declare<'a>(_source: &'a Source<'a>, _options: &Options) -> Result<(ir::Module, Wasm<'a>), Error> {
-    Err(Error("lifting is not written yet".into()))
-}
-
-impl Wasm<'_> {
-    pub fn body_count(&self) -> usize {
-        0
-    }
-
-    pub fn body_size(&self, _body: usize) -> usize {
-        self.0.0.len()
-    }
-
-    pub fn honours_pwd(&self) -> bool {
-        false
-    }
-
-    pub fn print_stack(&self, _body: usize, _out: &mut String) -> Result<(), Error> {
-        Ok(())
-    }
-}
-
-#[derive(Default)]
-pub struct Lifter {}
-
-impl Lifter {
-    pub fn lift(&mut self, _: &Wasm, _: &ir::Decls, _body: usize, _: &mut ir::Builder) -> Result<(), Error> {
-        Ok(())
-    }
 }

@@ -1,0 +1,183 @@
+//! Defines what the runtime needs to make and call an instance: its variables, `__wasm_module`, and
+//! the small functions between C and lifted code. `runtime/c/wasm/module.h` gives the layouts.
+
+mod constant_tables;
+mod exports;
+mod initialize;
+mod record;
+
+pub use constant_tables::constant_tables;
+use ir::{Builder, Conv, HeapBase, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind};
+use record::Record;
+
+use crate::sections::Initial;
+use crate::translate::{Calls, return_values};
+use crate::types::{element, function_reference, referenced_function};
+use crate::wasm::{Passive, Wasm, internal_data};
+
+struct Instance<'a> {
+    wasm: &'a Wasm<'a>,
+    module: &'a mut Module,
+    builder: Builder,
+    calls: Calls,
+    /// The code behind each function's funcref, if it can have one.
+    code: Vec<Option<Sym>>,
+    /// Of the functions that the runtime calls: three pointers in, nothing out.
+    adapter_sig: SigId,
+}
+
+pub fn define(wasm: &Wasm, module: &mut Module) {
+    let params = vec![Param::Value(module.decls.target.pointer()); 3];
+    let adapter_sig = module.decls.intern_sig(&Signature { params, conv: Conv::C, ..Signature::default() });
+    let (builder, calls) = Default::default();
+    let code = vec![None; wasm.functions.len()];
+    let mut instance = Instance { wasm, module, builder, calls, code, adapter_sig };
+    for &function in &wasm.sections.referenced {
+        instance.make_referable(function as usize);
+    }
+    instance.define_globals();
+    instance.define_tables();
+    instance.define_passive_segments();
+    instance.define_descriptor();
+}
+
+impl Instance<'_> {
+    fn record(&self) -> Record {
+        Record::new(self.module.decls.target)
+    }
+
+    fn start_function(&mut self, name: String, sig: SigId) -> Sym {
+        let sym = self.module.decls.declare(name, SymbolKind::Func, Linkage::Internal);
+        self.builder.start(&self.module.decls, sym, sig);
+        sym
+    }
+
+    fn finish_function(&mut self) {
+        self.builder.finish();
+        self.module.funcs.push(std::mem::take(&mut self.builder.func));
+    }
+
+    /// All funcrefs are called as lifted functions are, so an import gets a wrapper.
+    fn make_referable(&mut self, index: usize) {
+        let function = self.wasm.functions[index];
+        if index >= self.wasm.sections.imported_functions() {
+            self.code[index] = Some(function.sym);
+        } else if self.code[index].is_none() {
+            let (ty, sig) = &self.wasm.types[function.ty as usize];
+            let name = format!("{}.wrapper", self.module.decls[function.sym].name);
+            self.code[index] = Some(self.start_function(name, *sig));
+            let mut values: Vec<_> = (0..ty.params.len()).map(|nth| self.builder.param(nth)).collect();
+            let callee = self.builder.sym_addr(function.sym);
+            self.calls.reset();
+            self.calls.call(ty, function.sig, callee, &mut values, &self.module.decls, &mut self.builder);
+            return_values(&values, &self.module.decls, &mut self.builder);
+            self.finish_function();
+        }
+    }
+
+    fn define_globals(&mut self) {
+        for (global, &(_, initial)) in self.wasm.globals.iter().zip(&self.wasm.sections.globals) {
+            if let Some(initial) = initial {
+                let mut record = self.record();
+                record.integer(8, known_bits(initial));
+                self.module.data.push(record.finish(global.sym, global.constant.is_none()));
+            }
+        }
+    }
+
+    /// An array of `struct bootlift_element`.
+    fn define_elements(&mut self, sym: Sym, references: impl Iterator<Item = u64>) {
+        let mut record = self.record();
+        for reference in references {
+            let function = referenced_function(reference);
+            let id = function.map_or(0, |index| self.wasm.function_type(self.wasm.functions[index]).id);
+            record.pointer(function.and_then(|index| self.code[index])).align(element::TYPE as usize);
+            record.integer(4, id.into()).integer(4, reference);
+        }
+        self.module.data.push(record.finish(sym, false));
+    }
+
+    /// The element for every funcref, by number, which a table that changes is filled from.
+    fn define_all_elements(&mut self) -> Sym {
+        let sym = internal_data(&mut self.module.decls, "funcrefs");
+        let references = (0..self.code.len() as u32).map(function_reference);
+        self.define_elements(sym, std::iter::once(0).chain(references));
+        sym
+    }
+
+    fn define_tables(&mut self) {
+        for (table, ty) in self.wasm.tables.iter().zip(&self.wasm.sections.tables) {
+            if let Some(constant) = &table.constant {
+                self.define_elements(constant.elements, constant.references.iter().copied());
+            }
+            if !table.imported {
+                let mut record = self.record();
+                let elements = table.constant.as_ref().map(|constant| constant.elements);
+                record.limits(ty.initial, ty.maximum).pointer(elements).pointer(None);
+                self.module.data.push(record.finish(table.sym, elements.is_none()));
+            }
+        }
+    }
+
+    fn define_passive_segments(&mut self) {
+        let Wasm { sections, data, elements, .. } = self.wasm;
+        for (segment, passive) in sections.data.iter().zip(data) {
+            if let Some(passive) = passive {
+                self.module.data.push(record::bytes(passive.contents, segment.contents.to_vec(), false));
+                self.define_length(passive, segment.contents.len());
+            }
+        }
+        for (segment, passive) in sections.elements.iter().zip(elements) {
+            if let Some(passive) = passive {
+                self.define_references(passive.contents, &segment.contents);
+                self.define_length(passive, segment.contents.len());
+            }
+        }
+    }
+
+    fn define_length(&mut self, segment: &Passive, length: usize) {
+        let mut record = self.record();
+        record.integer(4, length as u64);
+        self.module.data.push(record.finish(segment.length, true));
+    }
+
+    /// An array of `bootlift_ref`. Those that come from globals are written at the start.
+    fn define_references(&mut self, sym: Sym, items: &[Initial]) {
+        let mut record = self.record();
+        for &item in items {
+            record.word(known_bits(item));
+        }
+        let writable = items.iter().any(|item| matches!(item, Initial::Global(_)));
+        self.module.data.push(record.finish(sym, writable));
+    }
+
+    /// The `struct __wasm_module`.
+    fn define_descriptor(&mut self) {
+        let memory = self.wasm.sections.memory;
+        let memory_type = memory.map(|memory| {
+            let sym = internal_data(&mut self.module.decls, "memory.type");
+            let mut record = self.record();
+            record.limits(memory.initial, memory.maximum);
+            self.module.data.push(record.finish(sym, false));
+            sym
+        });
+        let fixed_base = match self.module.decls.heap {
+            Some(HeapBase::Fixed(address)) => address,
+            _ => 0,
+        };
+        let initialize = self.define_initialize();
+        let (exports, export_count) = self.define_exports();
+        let mut record = self.record();
+        record.pointer(memory_type).pointer(self.wasm.imported_memory.or(memory_type)).word(fixed_base.into());
+        record.pointer(Some(initialize)).pointer(Some(exports)).word(export_count as u64);
+        let sym = self.module.decls.declare("__wasm_module", SymbolKind::Data, Linkage::Export);
+        self.module.data.push(record.finish(sym, false));
+    }
+}
+
+fn known_bits(initial: Initial) -> u64 {
+    match initial {
+        Initial::Bits(bits) => bits,
+        Initial::Global(_) => 0,
+    }
+}

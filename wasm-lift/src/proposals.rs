@@ -1,0 +1,90 @@
+//! Which features are supported, and which others a refused module needs.
+
+use std::ops::RangeInclusive;
+
+use wasmparser::{Parser, Payload, ValidPayload, Validator, WasmFeatures};
+
+use crate::error::Problem;
+
+pub const SUPPORTED: WasmFeatures = WasmFeatures::WASM2.difference(WasmFeatures::SIMD);
+
+/// Where either of two would do, the earlier is blamed.
+const PROPOSALS: [(WasmFeatures, &str); 17] = [
+    (WasmFeatures::SIMD, "SIMD"),
+    (WasmFeatures::RELAXED_SIMD, "relaxed SIMD"),
+    (WasmFeatures::EXCEPTIONS, "exception handling"),
+    (WasmFeatures::LEGACY_EXCEPTIONS, "legacy exception handling"),
+    (WasmFeatures::TAIL_CALL, "tail calls"),
+    (WasmFeatures::EXTENDED_CONST, "extended constant expressions"),
+    (WasmFeatures::MULTI_MEMORY, "multiple memories"),
+    (WasmFeatures::MEMORY64, "64-bit memories and tables"),
+    (WasmFeatures::FUNCTION_REFERENCES, "typed function references"),
+    (WasmFeatures::THREADS, "threads and atomics"),
+    (WasmFeatures::GC, "garbage collection"),
+    (WasmFeatures::WIDE_ARITHMETIC, "wide arithmetic"),
+    (WasmFeatures::CUSTOM_PAGE_SIZES, "custom page sizes"),
+    (WasmFeatures::COMPACT_IMPORTS, "compact imports"),
+    (WasmFeatures::STACK_SWITCHING, "stack switching"),
+    (WasmFeatures::MEMORY_CONTROL, "memory control"),
+    (WasmFeatures::SHARED_EVERYTHING_THREADS, "shared-everything threads"),
+];
+
+pub fn parser(features: WasmFeatures) -> Parser {
+    let mut parser = Parser::new(0);
+    parser.set_features(features);
+    parser
+}
+
+/// The first use of each unsupported proposal, up to the first thing that none makes valid.
+pub fn unsupported(binary: &[u8]) -> Vec<Problem> {
+    let all = PROPOSALS.iter().fold(SUPPORTED, |all, proposal| all | proposal.0);
+    let (mut features, mut from, mut problems) = (SUPPORTED, 0, Vec::new());
+    while let Err(error) = validate(binary, features, from..=u64::MAX) {
+        let offset = error.offset();
+        let gets_past = |features| match validate(binary, features, offset..=offset) {
+            Ok(()) => true,
+            Err(later) => later.offset() > offset,
+        };
+        if !gets_past(all) {
+            break;
+        }
+        let mut needed = all;
+        for &(proposal, _) in PROPOSALS.iter().rev().filter(|proposal| !features.contains(proposal.0)) {
+            if gets_past(needed - proposal) {
+                needed -= proposal;
+            }
+        }
+        if needed == features {
+            break;
+        }
+        for (_, name) in PROPOSALS.iter().filter(|proposal| (needed - features).contains(proposal.0)) {
+            problems.push(Problem { offset, cause: format!("unsupported proposal: {name}") });
+        }
+        (features, from) = (needed, offset);
+    }
+    problems
+}
+
+/// Validates the sections up to the end of `part`, but only the bodies that reach into it.
+fn validate(binary: &[u8], features: WasmFeatures, part: RangeInclusive<u64>) -> wasmparser::Result<()> {
+    let mut validator = Validator::new_with_features(features);
+    let mut storage = Default::default();
+    for payload in parser(features).parse_all(binary) {
+        let payload = payload?;
+        let range = match &payload {
+            Payload::CodeSectionEntry(body) => Some(body.range()),
+            other => other.as_section().map(|section| section.1),
+        };
+        if range.is_some_and(|range| range.start > *part.end()) {
+            break;
+        }
+        if let ValidPayload::Func(func, body) = validator.payload(&payload)?
+            && body.range().end >= *part.start()
+        {
+            let mut func = func.into_validator(storage);
+            func.validate(&body)?;
+            storage = func.into_allocations();
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! `wasmstack`: a body's operators once they are decoded, validated and put in the IR's terms.
+//!
+//! The stream goes straight into the translator. It is stored only when printed.
+
+use std::fmt::{self, Write};
+
+use ir::{Cond, FloatCond, Op, Type, Width};
+use wasmparser::{BlockType, ValType};
+
+use crate::decode::{Decoder, Storage};
+use crate::{Error, Wasm};
+
+/// Deeper nesting is not indented further, which keeps the text linear in the size of the code.
+const MAX_INDENT: usize = 32;
+
+/// A type is that of the operands, but where there are two the result's comes first.
+#[derive(Clone, Copy)]
+pub enum StackOp {
+    Nop,
+    Unreachable,
+    Block(BlockType),
+    Loop(BlockType),
+    If(BlockType),
+    Else,
+    End,
+    Br(u32),
+    BrIf(u32),
+    /// The depths are in `Decoder::targets`.
+    BrTable,
+    Return,
+    Call(u32),
+    CallIndirect { ty: u32, table: u32 },
+    Drop,
+    Select,
+    LocalGet(u32),
+    LocalSet(u32),
+    LocalTee(u32),
+    GlobalGet(u32),
+    GlobalSet(u32),
+    Const(Type, u64),
+    IsZero(Type),
+    Compare(Type, Cond),
+    FloatCompare(Type, FloatCond),
+    Unary(Type, Op),
+    Binary(Type, Op),
+    /// A quotient or remainder, which may trap.
+    Divide(Type, Op),
+    Convert(Type, Op, Type),
+    /// A conversion from a float, which may trap.
+    Truncate(Type, Op, Type),
+    /// `i64.extend32_s`.
+    SignExtend32,
+    Load(Type, Width, u32),
+    Store(Type, Width, u32),
+    MemorySize,
+    MemoryGrow,
+    MemoryCopy,
+    MemoryFill,
+    MemoryInit(u32),
+    DataDrop(u32),
+    RefNull,
+    RefIsNull,
+    RefFunc(u32),
+    TableGet(u32),
+    TableSet(u32),
+    TableSize(u32),
+    TableGrow(u32),
+    TableFill(u32),
+    TableCopy { to: u32, from: u32 },
+    TableInit { table: u32, segment: u32 },
+    ElemDrop(u32),
+}
+
+impl Wasm<'_> {
+    /// Validates a body, and appends its `wasmstack` text to `out`.
+    pub fn print_stack(&self, body: usize, out: &mut String) -> Result<(), Error> {
+        self.write_stack(body, out).map_err(|error| self.source.invalid(&error))
+    }
+
+    fn write_stack(&self, body: usize, out: &mut String) -> wasmparser::Result<()> {
+        let index = self.sections.imported_functions() + body;
+        let (name, ty) = (self.function_name(index), BlockType::FuncType(self.functions[index].ty));
+        let _ = writeln!(out, "func {index} {name}{}", self.block_type(ty));
+        let mut locals = Vec::new();
+        let (mut decoder, mut reader) = Decoder::new(&self.sections, body, Storage::default(), &mut locals)?;
+        for (count, ty) in locals {
+            let _ = writeln!(out, "  locals {count} {ty}");
+        }
+        let mut depth = 1_usize;
+        while let Some(op) = decoder.next(&mut reader)? {
+            depth -= usize::from(matches!(op, StackOp::Else | StackOp::End));
+            out.extend(std::iter::repeat_n("  ", depth.min(MAX_INDENT)));
+            let _ = writeln!(out, "{}", fmt::from_fn(|f| self.write_op(f, op, &decoder.targets)));
+            depth += usize::from(matches!(op, StackOp::Block(_) | StackOp::Loop(_) | StackOp::If(_) | StackOp::Else));
+        }
+        Ok(())
+    }
+
+    /// With a space before it, unless it is empty.
+    fn block_type(&self, ty: BlockType) -> String {
+        let list = |types: &[ValType]| types.iter().map(ValType::to_string).collect::<Vec<_>>().join(", ");
+        match ty {
+            BlockType::Empty => String::new(),
+            BlockType::Type(result) => format!(" () -> ({result})"),
+            BlockType::FuncType(index) => {
+                let ty = &self.sections.types[index as usize];
+                format!(" ({}) -> ({})", list(ty.params()), list(ty.results()))
+            }
+        }
+    }
+
+    fn write_op(&self, f: &mut fmt::Formatter, op: StackOp, targets: &[u32]) -> fmt::Result {
+        use StackOp::*;
+        let dot = |width| if width == Width::Full { "" } else { "." };
+        match op {
+            Nop => f.write_str("nop"),
+            Unreachable => f.write_str("unreachable"),
+            Block(ty) => write!(f, "block{}", self.block_type(ty)),
+            Loop(ty) => write!(f, "loop{}", self.block_type(ty)),
+            If(ty) => write!(f, "if{}", self.block_type(ty)),
+            Else => f.write_str("else"),
+            End => f.write_str("end"),
+            Br(depth) => write!(f, "br {depth}"),
+            BrIf(depth) => write!(f, "br_if {depth}"),
+            BrTable => write!(f, "br_table {targets:?}"),
+            Return => f.write_str("return"),
+            Call(index) => {
+                let ty = self.block_type(BlockType::FuncType(self.functions[index as usize].ty));
+                write!(f, "call {index} {}{ty}", self.function_name(index as usize))
+            }
+            CallIndirect { ty, table } => {
+                write!(f, "call_indirect table {table}{}", self.block_type(BlockType::FuncType(ty)))
+            }
+            Drop => f.write_str("drop"),
+            Select => f.write_str("select"),
+            LocalGet(index) => write!(f, "local.get {index}"),
+            LocalSet(index) => write!(f, "local.set {index}"),
+            LocalTee(index) => write!(f, "local.tee {index}"),
+            GlobalGet(index) => write!(f, "global.get {index}"),
+            GlobalSet(index) => write!(f, "global.set {index}"),
+            Const(Type::I32, bits) => write!(f, "i32.const {}", bits as i32),
+            Const(Type::I64, bits) => write!(f, "i64.const {}", bits as i64),
+            Const(ty, bits) => write!(f, "{}.const {bits:#x}", ty.name()),
+            IsZero(ty) => write!(f, "{}.eqz", ty.name()),
+            Compare(ty, cond) => write!(f, "{}.{}", ty.name(), cond.name()),
+            FloatCompare(ty, cond) => write!(f, "{}.{}", ty.name(), cond.name()),
+            Unary(ty, op) | Binary(ty, op) | Divide(ty, op) => write!(f, "{}.{}", ty.name(), op.name()),
+            Convert(to, op, from) | Truncate(to, op, from) => {
+                write!(f, "{}.{} {}", to.name(), op.name(), from.name())
+            }
+            SignExtend32 => f.write_str("i64.sext32"),
+            Load(ty, width, offset) => write!(f, "{}.load{}{} +{offset}", ty.name(), dot(width), width.name()),
+            Store(ty, width, offset) => write!(f, "{}.store{}{} +{offset}", ty.name(), dot(width), width.name()),
+            MemorySize => f.write_str("memory.size"),
+            MemoryGrow => f.write_str("memory.grow"),
+            MemoryCopy => f.write_str("memory.copy"),
+            MemoryFill => f.write_str("memory.fill"),
+            MemoryInit(segment) => write!(f, "memory.init {segment}"),
+            DataDrop(segment) => write!(f, "data.drop {segment}"),
+            RefNull => f.write_str("ref.null"),
+            RefIsNull => f.write_str("ref.is_null"),
+            RefFunc(index) => write!(f, "ref.func {index} {}", self.function_name(index as usize)),
+            TableGet(table) => write!(f, "table.get {table}"),
+            TableSet(table) => write!(f, "table.set {table}"),
+            TableSize(table) => write!(f, "table.size {table}"),
+            TableGrow(table) => write!(f, "table.grow {table}"),
+            TableFill(table) => write!(f, "table.fill {table}"),
+            TableCopy { to, from } => write!(f, "table.copy {to} {from}"),
+            TableInit { table, segment } => write!(f, "table.init {table} {segment}"),
+            ElemDrop(segment) => write!(f, "elem.drop {segment}"),
+        }
+    }
+}

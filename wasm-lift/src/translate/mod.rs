@@ -1,0 +1,264 @@
+//! Translates `wasmstack` to `wasmssa`, the IR as it is before any pass.
+//!
+//! The operand stack holds IR values. Locals and the values that branches carry are the builder's
+//! variables. Nesting lives in a vector of frames, so nothing recurses, and time is linear.
+
+mod call;
+mod control;
+mod dispatch;
+mod memory;
+mod numeric;
+mod table;
+
+pub use call::{Calls, return_values};
+use control::Frame;
+use dispatch::Dispatches;
+use ir::{Block, Builder, Cond, Decls, Op, Type, Value, Var};
+use wasmparser::{BlockType, ValType};
+
+use crate::decode::{Decoder, Storage};
+use crate::helpers::Helper;
+use crate::stack::StackOp;
+use crate::types::{self, GLOBALS, function_reference};
+use crate::{Error, Wasm};
+
+/// Lifts one body after another, reusing its buffers.
+#[derive(Default)]
+pub struct Lifter {
+    decoder: Storage,
+    locals: Vec<(u32, ValType)>,
+    buffers: Buffers,
+}
+
+#[derive(Default)]
+struct Buffers {
+    stack: Vec<Value>,
+    frames: Vec<Frame>,
+    targets: Vec<Block>,
+    dispatches: Dispatches,
+    calls: Calls,
+}
+
+struct Translator<'a> {
+    wasm: &'a Wasm<'a>,
+    decls: &'a Decls,
+    builder: &'a mut Builder,
+    function: u32,
+    /// The body, and the offsets in it of this operator and the one before.
+    code: &'a [u8],
+    offset: u32,
+    previous_offset: u32,
+    stack: Vec<Value>,
+    frames: Vec<Frame>,
+    /// How many constructs are open that began in unreachable code, and so have no frame.
+    dead_depth: u32,
+    /// The blocks of the `br_table` being translated.
+    targets: Vec<Block>,
+    dispatches: Dispatches,
+    calls: Calls,
+}
+
+impl Lifter {
+    /// Validates a body and leaves its IR in `builder.func`. `decls` are those that came with `wasm`.
+    pub fn lift(&mut self, wasm: &Wasm, decls: &Decls, body: usize, builder: &mut Builder) -> Result<(), Error> {
+        self.translate(wasm, decls, body, builder).map_err(|error| wasm.source.invalid(&error))
+    }
+
+    fn translate(
+        &mut self,
+        wasm: &Wasm,
+        decls: &Decls,
+        body: usize,
+        builder: &mut Builder,
+    ) -> wasmparser::Result<()> {
+        let storage = std::mem::take(&mut self.decoder);
+        let (mut decoder, mut reader) = Decoder::new(&wasm.sections, body, storage, &mut self.locals)?;
+        let Buffers { stack, frames, targets, dispatches, calls } = std::mem::take(&mut self.buffers);
+        let mut translator = Translator {
+            wasm,
+            decls,
+            builder,
+            function: (wasm.sections.imported_functions() + body) as u32,
+            code: wasm.sections.bodies[body].as_bytes(),
+            offset: 0,
+            previous_offset: 0,
+            stack,
+            frames,
+            dead_depth: 0,
+            targets,
+            dispatches,
+            calls,
+        };
+        translator.start(&self.locals);
+        let start = wasm.sections.bodies[body].range().start;
+        while let Some(op) = decoder.next(&mut reader)? {
+            translator.previous_offset = translator.offset;
+            translator.offset = (decoder.offset - start) as u32;
+            if translator.builder.is_open() {
+                translator.step(op, &decoder.targets);
+            } else {
+                translator.skip(op);
+            }
+        }
+        translator.dispatches.finish(translator.builder);
+        translator.builder.finish();
+        let Translator { stack, frames, targets, dispatches, calls, .. } = translator;
+        self.buffers = Buffers { stack, frames, targets, dispatches, calls };
+        self.decoder = decoder.into_storage();
+        Ok(())
+    }
+}
+
+impl Translator<'_> {
+    /// The locals are the first variables, so that local `n` is `Var(n)`.
+    fn start(&mut self, locals: &[(u32, ValType)]) {
+        let function = self.wasm.functions[self.function as usize];
+        self.builder.start(self.decls, function.sym, function.sig);
+        for (nth, &ty) in self.wasm.function_type(function).params.iter().enumerate() {
+            let var = self.builder.new_var(ty);
+            self.builder.write(var, self.builder.param(nth));
+        }
+        for &(count, ty) in locals {
+            for _ in 0..count {
+                self.builder.new_var(types::lower(ty, self.decls.target));
+            }
+        }
+        self.stack.clear();
+        self.calls.reset();
+        self.dispatches.reset();
+        self.begin_function(BlockType::FuncType(function.ty));
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Value {
+        self.stack.pop().expect("the operator is valid")
+    }
+
+    /// The top `N` values, in the order that they were pushed.
+    #[inline(always)]
+    fn pop_array<const N: usize>(&mut self) -> [Value; N] {
+        let values = *self.stack.last_chunk().expect("the operator is valid");
+        self.stack.truncate(self.stack.len() - N);
+        values
+    }
+
+    fn call_helper(&mut self, helper: Helper, args: &[Value]) -> Value {
+        self.wasm.helpers.call(helper, args, self.decls, self.builder)
+    }
+
+    /// Translates a reachable operator. Those that compute one value have it pushed at the end.
+    #[inline(always)]
+    fn step(&mut self, op: StackOp, depths: &[u32]) {
+        use StackOp::*;
+        let result = match op {
+            LocalGet(index) => self.builder.read(Var(index)),
+            LocalSet(index) => {
+                let value = self.pop();
+                return self.builder.write(Var(index), value);
+            }
+            LocalTee(index) => {
+                let value = self.pop();
+                self.builder.write(Var(index), value);
+                value
+            }
+            GlobalGet(index) => self.global_get(index),
+            GlobalSet(index) => return self.global_set(index),
+            Const(ty, bits) => self.builder.constant(ty, bits),
+            Nop => return,
+            Drop => return self.stack.truncate(self.stack.len() - 1),
+            Select => {
+                let [if_true, if_false, condition] = self.pop_array();
+                self.builder.select(condition, if_true, if_false)
+            }
+            IsZero(_) | RefIsNull => {
+                let a = self.pop();
+                self.builder.cmp_imm(Cond::Eq, a, 0)
+            }
+            Compare(_, cond) => {
+                let [a, b] = self.pop_array();
+                self.builder.cmp(cond, a, b)
+            }
+            FloatCompare(_, cond) => {
+                let [a, b] = self.pop_array();
+                self.builder.fcmp(cond, a, b)
+            }
+            Unary(ty, op) | Convert(ty, op, _) => {
+                let a = self.pop();
+                self.builder.unary(op, ty, a)
+            }
+            Binary(_, op) => {
+                let [a, b] = self.pop_array();
+                self.builder.binary(op, a, b)
+            }
+            SignExtend32 => {
+                let a = self.pop();
+                let low = self.builder.unary(Op::Wrap, Type::I32, a);
+                self.builder.unary(Op::Sext, Type::I64, low)
+            }
+            Divide(ty, op) => self.divide(ty, op),
+            Truncate(to, op, from) => self.truncate(to, op, from),
+
+            Unreachable => return self.unreachable(),
+            Block(ty) => return self.begin_block(ty),
+            Loop(ty) => return self.begin_loop(ty),
+            If(ty) => return self.begin_if(ty),
+            Else => return self.begin_else(),
+            End => return self.end(),
+            Br(depth) => return self.br(depth),
+            BrIf(depth) => return self.br_if(depth),
+            BrTable => return self.br_table(depths),
+            Return => return self.br(self.frames.len() as u32 - 1),
+            Call(index) => return self.call(index as usize),
+            CallIndirect { ty, table } => return self.call_indirect(ty, table),
+
+            Load(ty, width, offset) => self.load(ty, width, offset),
+            Store(_, width, offset) => return self.store(width, offset),
+            MemorySize => self.memory_size(),
+            MemoryGrow => {
+                let pages = self.pop();
+                self.call_helper(Helper::MemoryGrow, &[pages])
+            }
+            MemoryCopy => return self.memory_copy(),
+            MemoryFill => return self.memory_fill(),
+            MemoryInit(segment) => return self.memory_init(segment),
+            DataDrop(segment) => return self.drop_segment(self.wasm.data[segment as usize]),
+
+            RefNull => self.builder.constant(self.decls.target.pointer(), 0),
+            RefFunc(index) => self.builder.constant(self.decls.target.pointer(), function_reference(index)),
+            TableGet(table) => self.table_get(table),
+            TableSet(table) => return self.table_set(table),
+            TableSize(table) => self.table_size(table),
+            TableGrow(table) => self.table_grow(table),
+            TableFill(table) => return self.table_fill(table),
+            TableCopy { to, from } => return self.table_copy(to, from),
+            TableInit { table, segment } => return self.table_init(table, segment),
+            ElemDrop(segment) => return self.drop_segment(self.wasm.elements[segment as usize]),
+        };
+        self.stack.push(result);
+    }
+
+    /// Follows the nesting of unreachable code, to find where it ends.
+    fn skip(&mut self, op: StackOp) {
+        match op {
+            StackOp::Block(_) | StackOp::Loop(_) | StackOp::If(_) => self.dead_depth += 1,
+            StackOp::End if self.dead_depth > 0 => self.dead_depth -= 1,
+            StackOp::End => self.end(),
+            StackOp::Else if self.dead_depth == 0 => self.begin_else(),
+            _ => {}
+        }
+    }
+
+    fn global_get(&mut self, index: u32) -> Value {
+        let global = self.wasm.globals[index as usize];
+        if let Some(bits) = global.constant {
+            return self.builder.constant(global.ty, bits);
+        }
+        let address = self.builder.sym_addr(global.sym);
+        self.builder.load(global.ty, GLOBALS, address, 0)
+    }
+
+    fn global_set(&mut self, index: u32) {
+        let (value, address) = (self.pop(), self.builder.sym_addr(self.wasm.globals[index as usize].sym));
+        self.builder.store(GLOBALS, address, 0, value);
+    }
+}

@@ -1,0 +1,90 @@
+//! How wasm's types, references and tables look in the IR. `runtime/c/wasm/module.h` agrees.
+
+use ir::{Conv, Decls, Mem, Param, Region, SigId, Signature, Target, Type, Width};
+use wasmparser::{FuncType, ValType};
+
+pub const PAGE_BITS: u32 = 16;
+
+pub const GLOBALS: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE));
+pub const TABLES: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE + 1));
+pub const MEMORY_SIZE: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE + 2));
+pub const CONSTANT: Mem = Mem::new(Width::Full, Region::CONSTANT);
+
+/// The size of a `union bootlift_value`, which also holds each result that goes through memory.
+pub const VALUE_BYTES: u32 = 8;
+
+/// The layout of a `struct bootlift_element`.
+pub mod element {
+    pub const SIZE_BITS: u32 = 4;
+    /// A function's code, or an externref itself.
+    pub const ADDRESS: i32 = 0;
+    /// A `FunctionType::id`, or zero for null.
+    pub const TYPE: i32 = 8;
+    pub const REFERENCE: i32 = 12;
+}
+
+/// The layout of a `struct bootlift_table`.
+pub mod table {
+    pub const SIZE: i32 = 0;
+    pub const ELEMENTS: i32 = 16;
+}
+
+/// A funcref is its function's index plus one, which leaves zero for null.
+pub fn function_reference(function: u32) -> u64 {
+    u64::from(function) + 1
+}
+
+pub fn referenced_function(reference: u64) -> Option<usize> {
+    (reference as usize).checked_sub(1)
+}
+
+pub fn lower(ty: ValType, target: Target) -> Type {
+    match ty {
+        ValType::I32 => Type::I32,
+        ValType::I64 => Type::I64,
+        ValType::F32 => Type::F32,
+        ValType::F64 => Type::F64,
+        ValType::V128 => Type::V128,
+        ValType::Ref(_) => target.pointer(),
+    }
+}
+
+/// Spells types as `enum bootlift_type` does.
+pub fn letters(types: &[ValType]) -> String {
+    let letter = |ty: &ValType| match *ty {
+        ValType::I32 => 'i',
+        ValType::I64 => 'I',
+        ValType::F32 => 'f',
+        ValType::F64 => 'F',
+        ValType::V128 => 'v',
+        ValType::FUNCREF => 'r',
+        ValType::Ref(_) => 'e',
+    };
+    types.iter().map(letter).collect()
+}
+
+pub struct FunctionType {
+    /// The same for equal types, and never zero.
+    pub id: u32,
+    pub params: Vec<Type>,
+    pub results: Vec<Type>,
+}
+
+impl FunctionType {
+    pub fn new(id: u32, ty: &FuncType, target: Target) -> FunctionType {
+        let lower_all = |types: &[ValType]| types.iter().map(|&ty| lower(ty, target)).collect();
+        FunctionType { id, params: lower_all(ty.params()), results: lower_all(ty.results()) }
+    }
+
+    /// Results that the convention cannot return go where one more parameter points.
+    pub fn signature(&self, conv: Conv, decls: &mut Decls) -> SigId {
+        let in_registers = if conv == Conv::Wasm { 2 } else { 1 };
+        let mut params: Vec<Param> = self.params.iter().map(|&ty| Param::Value(ty)).collect();
+        let mut results = self.results.clone();
+        if results.len() > in_registers {
+            params.push(Param::Value(decls.target.pointer()));
+            results.clear();
+        }
+        decls.intern_sig(&Signature { params, results, variadic: None, conv })
+    }
+}

@@ -1,0 +1,242 @@
+//! Gives every part of a module its symbol, and holds what lifting a body needs to know of them.
+
+use ir::{Conv, Decls, HeapBase, Hint, Linkage, Module, SigId, Sym, SymbolKind, Type};
+use rustc_hash::FxHashMap;
+use wasmparser::{ExternalKind, RefType, TypeRef};
+
+use crate::error::plain_text;
+use crate::helpers::Helpers;
+use crate::sections::{Initial, Mode, Sections, Segment};
+use crate::types::{self, FunctionType};
+use crate::{Error, Options, Source, import_symbol, imports, instance};
+
+/// Low enough that most offsets still fit in a displacement beside it, and high enough to leave
+/// the executable a gigabyte.
+const FIXED_HEAP_BASE: u32 = 0x4000_0000;
+
+/// A module that has been declared.
+pub struct Wasm<'a> {
+    pub(crate) source: &'a Source<'a>,
+    pub(crate) sections: Sections<'a>,
+    pub(crate) options: Options,
+    /// Each with its signature between lifted functions.
+    pub(crate) types: Vec<(FunctionType, SigId)>,
+    pub(crate) functions: Vec<Function>,
+    names: Vec<&'a str>,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) tables: Vec<Table>,
+    /// Only passive segments have symbols. The others are empty by the time that code runs.
+    pub(crate) data: Vec<Option<Passive>>,
+    pub(crate) elements: Vec<Option<Passive>>,
+    /// The limits of an imported memory.
+    pub(crate) imported_memory: Option<Sym>,
+    pub(crate) memory_size: Sym,
+    pub(crate) helpers: Helpers,
+}
+
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub ty: u32,
+    pub sym: Sym,
+    pub sig: SigId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Global {
+    pub ty: Type,
+    pub sym: Sym,
+    pub constant: Option<u64>,
+}
+
+pub struct Table {
+    /// A `struct bootlift_table`.
+    pub sym: Sym,
+    pub imported: bool,
+    pub holds_functions: bool,
+    pub constant: Option<ConstantTable>,
+}
+
+/// A table whose contents are known now and never change.
+pub struct ConstantTable {
+    pub elements: Sym,
+    pub references: Vec<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Passive {
+    pub contents: Sym,
+    /// An `I32` variable, which dropping the segment sets to zero.
+    pub length: Sym,
+}
+
+/// Reads and checks all of a module but its function bodies.
+pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module, Wasm<'a>), Error> {
+    let sections = Sections::read(&source.binary).map_err(|error| source.invalid(&error))?;
+    let problems = imports::check(&sections, options.role);
+    if !problems.is_empty() {
+        // That the module is invalid, or needs a proposal, is the more basic thing to say.
+        crate::decode::validate_bodies(&sections).map_err(|error| source.invalid(&error))?;
+        return Err(source.error(&problems));
+    }
+    let mut decls = Decls::new(options.target);
+    if sections.memory.is_some() {
+        decls.heap = Some(match options.position_independent {
+            true => HeapBase::Variable(decls.declare("bootlift_memory", SymbolKind::Data, Linkage::Import)),
+            false => HeapBase::Fixed(FIXED_HEAP_BASE),
+        });
+    }
+    let mut wasm = Wasm {
+        source,
+        options: *options,
+        types: declare_types(&sections, &mut decls),
+        functions: Vec::with_capacity(sections.functions.len()),
+        names: function_names(&sections),
+        globals: Vec::new(),
+        tables: Vec::new(),
+        data: declare_segments(&sections.data, "data", &mut decls),
+        elements: declare_segments(&sections.elements, "elem", &mut decls),
+        imported_memory: None,
+        memory_size: decls.declare("bootlift_memory_size", SymbolKind::Data, Linkage::Import),
+        helpers: Helpers::declare(&mut decls),
+        sections,
+    };
+    wasm.declare_imports(&mut decls);
+    wasm.declare_functions(&mut decls);
+    wasm.declare_globals(&mut decls);
+    wasm.declare_tables(&mut decls);
+    let mut module = Module { name: source.name.to_owned(), decls, ..Module::default() };
+    instance::define(&wasm, &mut module);
+    Ok((module, wasm))
+}
+
+fn function_names<'a>(sections: &Sections<'a>) -> Vec<&'a str> {
+    let imports = sections.imports.iter().filter(|import| matches!(import.1.ty, TypeRef::Func(_)));
+    let mut names: Vec<_> = imports.map(|import| import.1.name).collect();
+    names.resize(sections.functions.len(), "");
+    let exports = sections.exports.iter().rev().filter(|export| export.1.kind == ExternalKind::Func);
+    let exports = exports.map(|export| (export.1.index, export.1.name));
+    for (index, name) in exports.chain(sections.function_names.iter().copied()) {
+        if let Some(known) = names.get_mut(index as usize).filter(|_| !name.is_empty()) {
+            *known = name;
+        }
+    }
+    names
+}
+
+fn declare_types(sections: &Sections, decls: &mut Decls) -> Vec<(FunctionType, SigId)> {
+    let mut ids = FxHashMap::default();
+    let declare = |(index, ty)| {
+        let ty = FunctionType::new(*ids.entry(ty).or_insert(index as u32 + 1), ty, decls.target);
+        let sig = ty.signature(Conv::Wasm, decls);
+        (ty, sig)
+    };
+    sections.types.iter().enumerate().map(declare).collect()
+}
+
+fn declare_segments<T>(segments: &[Segment<T>], kind: &str, decls: &mut Decls) -> Vec<Option<Passive>> {
+    let declare = |(index, segment): (usize, &Segment<T>)| {
+        (segment.mode == Mode::Passive).then(|| Passive {
+            contents: internal_data(decls, format!("{kind}[{index}]")),
+            length: internal_data(decls, format!("{kind}[{index}].length")),
+        })
+    };
+    segments.iter().enumerate().map(declare).collect()
+}
+
+pub(crate) fn internal_data(decls: &mut Decls, name: impl Into<String>) -> Sym {
+    decls.declare(name, SymbolKind::Data, Linkage::Internal)
+}
+
+impl Wasm<'_> {
+    /// How many functions the module defines. They are numbered from zero, without the imports.
+    pub fn body_count(&self) -> usize {
+        self.sections.bodies.len()
+    }
+
+    /// The size of a body in bytes, by which to share out the work.
+    pub fn body_size(&self, body: usize) -> usize {
+        self.sections.bodies[body].as_bytes().len()
+    }
+
+    /// Whether the module resolves relative paths against `PWD` itself.
+    pub fn honours_pwd(&self) -> bool {
+        self.sections.honours_pwd
+    }
+
+    pub(crate) fn function_type(&self, function: Function) -> &FunctionType {
+        &self.types[function.ty as usize].0
+    }
+
+    pub(crate) fn branch_hint(&self, function: u32, offset: u32) -> Hint {
+        let hints = &self.sections.branch_hints;
+        match hints.binary_search_by_key(&(function, offset), |hint| (hint.0, hint.1)) {
+            Ok(found) if hints[found].2 => Hint::Likely,
+            Ok(_) => Hint::Unlikely,
+            Err(_) => Hint::None,
+        }
+    }
+
+    /// From the name section, else an export's or import's name, else `func[index]`.
+    pub(crate) fn function_name(&self, index: usize) -> String {
+        match self.names[index] {
+            "" => format!("func[{index}]"),
+            name => plain_text(name),
+        }
+    }
+
+    fn declare_imports(&mut self, decls: &mut Decls) {
+        let mut symbols = FxHashMap::default();
+        for (_, import) in &self.sections.imports {
+            let kind = if matches!(import.ty, TypeRef::Func(_)) { SymbolKind::Func } else { SymbolKind::Data };
+            let sym = *symbols
+                .entry((import.module, import.name))
+                .or_insert_with(|| decls.declare(import_symbol(import.module, import.name), kind, Linkage::Import));
+            match import.ty {
+                TypeRef::Func(ty) => {
+                    let sig = self.types[ty as usize].0.signature(Conv::C, decls);
+                    self.functions.push(Function { ty, sym, sig });
+                }
+                TypeRef::Global(ty) => {
+                    let ty = types::lower(ty.content_type, decls.target);
+                    self.globals.push(Global { ty, sym, constant: None });
+                }
+                TypeRef::Table(ty) => {
+                    let holds_functions = ty.element_type == RefType::FUNCREF;
+                    self.tables.push(Table { sym, imported: true, holds_functions, constant: None });
+                }
+                _ => self.imported_memory = Some(sym),
+            }
+        }
+    }
+
+    fn declare_functions(&mut self, decls: &mut Decls) {
+        for (index, &ty) in self.sections.functions.iter().enumerate().skip(self.functions.len()) {
+            let sym = decls.declare(self.function_name(index), SymbolKind::Func, Linkage::Internal);
+            self.functions.push(Function { ty, sym, sig: self.types[ty as usize].1 });
+        }
+    }
+
+    fn declare_globals(&mut self, decls: &mut Decls) {
+        for (index, &(ty, initial)) in self.sections.globals.iter().enumerate().skip(self.globals.len()) {
+            let constant = match initial {
+                Some(Initial::Bits(bits)) if !ty.mutable => Some(bits),
+                _ => None,
+            };
+            let sym = internal_data(decls, format!("global[{index}]"));
+            self.globals.push(Global { ty: types::lower(ty.content_type, decls.target), sym, constant });
+        }
+    }
+
+    fn declare_tables(&mut self, decls: &mut Decls) {
+        let contents = instance::constant_tables(&self.sections, self.tables.len(), self.options.role);
+        for (index, references) in contents.into_iter().enumerate().skip(self.tables.len()) {
+            let constant = references.map(|references| ConstantTable {
+                elements: internal_data(decls, format!("table[{index}].elements")),
+                references,
+            });
+            let sym = internal_data(decls, format!("table[{index}]"));
+            let holds_functions = self.sections.tables[index].element_type == RefType::FUNCREF;
+            self.tables.push(Table { sym, imported: false, holds_functions, constant });
+        }
+    }
+}
