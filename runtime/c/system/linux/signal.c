@@ -52,13 +52,18 @@ int killpg(pid_t group, int number) {
     return group < 0 ? fail(EINVAL) : kill(-group, number);
 }
 
+static long signal_thread(int id, int number) {
+    long process = KERNEL(getpid);
+    return KERNEL(tgkill, process, id, number);
+}
+
 int raise(int number) {
-    return POSIX(tgkill, KERNEL(getpid), KERNEL(gettid), number);
+    return __posix_result(signal_thread(KERNEL(gettid), number));
 }
 
 int pthread_kill(pthread_t thread, int number) {
     int id = __atomic_load_n(&((struct thread *)thread)->id, __ATOMIC_RELAXED);
-    return id ? -KERNEL(tgkill, KERNEL(getpid), id, number) : 0;
+    return id ? -signal_thread(id, number) : 0;
 }
 
 static int is_signal(int number) {
