@@ -85,7 +85,9 @@ struct bootlift_limits {
 
 struct bootlift_table {
     struct bootlift_limits limits;
-    struct bootlift_element *elements;
+    /* The rest is the runtime's. */
+    struct __wasm_element *elements;
+    const struct __wasm_element *funcrefs;
 };
 
 /* Sets up memory and tables, and runs the start function. Later calls only repeat the first one's answer. */

@@ -46,7 +46,9 @@ pub fn check(sections: &Sections, role: Role) -> Vec<Problem> {
                 format!("import `{}` must be a function of type {}", name(), spelled(expected))
             }
             None if role == Role::Command || import.module == WASI => format!("unknown import `{}`", name()),
-            _ if !can_be_one(sections, first, import.ty) => format!("`{}` is imported with two types", name()),
+            _ if !can_be_one(sections, first, import.ty) => {
+                format!("`{}` is imported with two types", name())
+            }
             _ => continue,
         };
         problems.push(Problem { offset, cause });

@@ -20,7 +20,10 @@ pub enum Initial {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// Copied into the table or memory `index` at the start, and then dropped.
-    Active { index: u32, offset: Initial },
+    Active {
+        index: u32,
+        offset: Initial,
+    },
     Passive,
     Declared,
 }
@@ -82,7 +85,9 @@ impl<'a> Sections<'a> {
 
     fn add(&mut self, payload: Payload<'a>) -> Result<()> {
         match payload {
-            Payload::TypeSection(types) => self.types = types.into_iter_err_on_gc_types().collect::<Result<_>>()?,
+            Payload::TypeSection(types) => {
+                self.types = types.into_iter_err_on_gc_types().collect::<Result<_>>()?
+            }
             Payload::ImportSection(imports) => {
                 for import in imports.into_imports_with_offsets() {
                     self.add_import(import?);
@@ -150,8 +155,12 @@ impl<'a> Sections<'a> {
             }
         };
         let contents: Result<_> = match segment.items {
-            ElementItems::Functions(items) => items.into_iter().map(|item| Ok(self.refer_to(item?))).collect(),
-            ElementItems::Expressions(_, items) => items.into_iter().map(|item| self.evaluate(&item?)).collect(),
+            ElementItems::Functions(items) => {
+                items.into_iter().map(|item| Ok(self.refer_to(item?))).collect()
+            }
+            ElementItems::Expressions(_, items) => {
+                items.into_iter().map(|item| self.evaluate(&item?)).collect()
+            }
         };
         self.elements.push(Segment { mode, contents: contents? });
         Ok(())

@@ -43,7 +43,8 @@ impl<'a> Source<'a> {
             return Ok(source);
         }
         let text = str::from_utf8(bytes).map_err(|error| {
-            source.error_at(error.valid_up_to() as u64, "not WebAssembly: no magic number, and not UTF-8 text")
+            source
+                .error_at(error.valid_up_to() as u64, "not WebAssembly: no magic number, and not UTF-8 text")
         })?;
         source.text = Some(text.strip_prefix('\u{feff}').unwrap_or(text));
         match with_syntax(source.text.unwrap_or_default(), false, |mut wat| wat.encode()) {
@@ -141,7 +142,8 @@ fn text_positions(wat: Wat, binary: &[u8], problems: &[Problem]) -> Result<Vec<u
     };
     let position = |problem: &Problem| {
         let origin = origin(binary, problem.offset)?;
-        let of_kind = |field| describe(field).filter(|found| found.0 == origin.field).map(|found| (field, found.1));
+        let of_kind =
+            |field| describe(field).filter(|found| found.0 == origin.field).map(|found| (field, found.1));
         let (field, position) = fields.iter().filter_map(of_kind).nth(origin.nth)?;
         Some(origin.instruction.and_then(|nth| instruction_position(field, nth)).unwrap_or(position))
     };
@@ -179,7 +181,11 @@ fn origin(binary: &[u8], offset: u64) -> Option<Origin> {
         let payload = payload.ok()?;
         if let Payload::CodeSectionEntry(body) = &payload {
             if offset < body.range().end {
-                return Some(Origin { field: Field::Func, nth: bodies, instruction: instruction_at(body, offset) });
+                return Some(Origin {
+                    field: Field::Func,
+                    nth: bodies,
+                    instruction: instruction_at(body, offset),
+                });
             }
             bodies += 1;
         }

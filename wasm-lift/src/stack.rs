@@ -29,7 +29,10 @@ pub enum StackOp {
     BrTable,
     Return,
     Call(u32),
-    CallIndirect { ty: u32, table: u32 },
+    CallIndirect {
+        ty: u32,
+        table: u32,
+    },
     Drop,
     Select,
     LocalGet(u32),
@@ -66,8 +69,14 @@ pub enum StackOp {
     TableSize(u32),
     TableGrow(u32),
     TableFill(u32),
-    TableCopy { to: u32, from: u32 },
-    TableInit { table: u32, segment: u32 },
+    TableCopy {
+        to: u32,
+        from: u32,
+    },
+    TableInit {
+        table: u32,
+        segment: u32,
+    },
     ElemDrop(u32),
 }
 
@@ -91,7 +100,10 @@ impl Wasm<'_> {
             depth -= usize::from(matches!(op, StackOp::Else | StackOp::End));
             out.extend(std::iter::repeat_n("  ", depth.min(MAX_INDENT)));
             let _ = writeln!(out, "{}", fmt::from_fn(|f| self.write_op(f, op, &decoder.targets)));
-            depth += usize::from(matches!(op, StackOp::Block(_) | StackOp::Loop(_) | StackOp::If(_) | StackOp::Else));
+            depth += usize::from(matches!(
+                op,
+                StackOp::Block(_) | StackOp::Loop(_) | StackOp::If(_) | StackOp::Else
+            ));
         }
         Ok(())
     }
@@ -149,8 +161,12 @@ impl Wasm<'_> {
                 write!(f, "{}.{} {}", to.name(), op.name(), from.name())
             }
             SignExtend32 => f.write_str("i64.sext32"),
-            Load(ty, width, offset) => write!(f, "{}.load{}{} +{offset}", ty.name(), dot(width), width.name()),
-            Store(ty, width, offset) => write!(f, "{}.store{}{} +{offset}", ty.name(), dot(width), width.name()),
+            Load(ty, width, offset) => {
+                write!(f, "{}.load{}{} +{offset}", ty.name(), dot(width), width.name())
+            }
+            Store(ty, width, offset) => {
+                write!(f, "{}.store{}{} +{offset}", ty.name(), dot(width), width.name())
+            }
             MemorySize => f.write_str("memory.size"),
             MemoryGrow => f.write_str("memory.grow"),
             MemoryCopy => f.write_str("memory.copy"),

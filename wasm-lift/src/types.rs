@@ -13,7 +13,7 @@ pub const CONSTANT: Mem = Mem::new(Width::Full, Region::CONSTANT);
 /// The size of a `union bootlift_value`, which also holds each result that goes through memory.
 pub const VALUE_BYTES: u32 = 8;
 
-/// The layout of a `struct bootlift_element`.
+/// The layout of a `struct __wasm_element`.
 pub mod element {
     pub const SIZE_BITS: u32 = 4;
     /// A function's code, or an externref itself.

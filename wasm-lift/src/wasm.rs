@@ -187,10 +187,11 @@ impl Wasm<'_> {
     fn declare_imports(&mut self, decls: &mut Decls) {
         let mut symbols = FxHashMap::default();
         for (_, import) in &self.sections.imports {
-            let kind = if matches!(import.ty, TypeRef::Func(_)) { SymbolKind::Func } else { SymbolKind::Data };
-            let sym = *symbols
-                .entry((import.module, import.name))
-                .or_insert_with(|| decls.declare(import_symbol(import.module, import.name), kind, Linkage::Import));
+            let kind =
+                if matches!(import.ty, TypeRef::Func(_)) { SymbolKind::Func } else { SymbolKind::Data };
+            let sym = *symbols.entry((import.module, import.name)).or_insert_with(|| {
+                decls.declare(import_symbol(import.module, import.name), kind, Linkage::Import)
+            });
             match import.ty {
                 TypeRef::Func(ty) => {
                     let sig = self.types[ty as usize].0.signature(Conv::C, decls);

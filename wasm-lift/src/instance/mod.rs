@@ -85,7 +85,7 @@ impl Instance<'_> {
         }
     }
 
-    /// An array of `struct bootlift_element`.
+    /// An array of `struct __wasm_element`.
     fn define_elements(&mut self, sym: Sym, references: impl Iterator<Item = u64>) {
         let mut record = self.record();
         for reference in references {
@@ -168,7 +168,10 @@ impl Instance<'_> {
         let initialize = self.define_initialize();
         let (exports, export_count) = self.define_exports();
         let mut record = self.record();
-        record.pointer(memory_type).pointer(self.wasm.imported_memory.or(memory_type)).word(fixed_base.into());
+        record
+            .pointer(memory_type)
+            .pointer(self.wasm.imported_memory.or(memory_type))
+            .word(fixed_base.into());
         record.pointer(Some(initialize)).pointer(Some(exports)).word(export_count as u64);
         let sym = self.module.decls.declare("__wasm_module", SymbolKind::Data, Linkage::Export);
         self.module.data.push(record.finish(sym, false));

@@ -46,7 +46,9 @@ impl<'a> Translator<'a> {
     fn results(&self, ty: BlockType) -> &'a [Type] {
         match ty {
             BlockType::Empty => &[],
-            BlockType::Type(ty) => std::slice::from_ref(&Type::ALL[types::lower(ty, self.decls.target) as usize]),
+            BlockType::Type(ty) => {
+                std::slice::from_ref(&Type::ALL[types::lower(ty, self.decls.target) as usize])
+            }
             BlockType::FuncType(index) => &self.wasm.types[index as usize].0.results,
         }
     }
@@ -112,7 +114,9 @@ impl<'a> Translator<'a> {
         let frame = &mut self.frames[top];
         match frame.construct {
             // With nothing to pass on, the missing `else` is itself the place where the arms join.
-            Construct::If(otherwise) if frame.arity == 0 && frame.label == Block::NONE => frame.label = otherwise,
+            Construct::If(otherwise) if frame.arity == 0 && frame.label == Block::NONE => {
+                frame.label = otherwise
+            }
             Construct::If(_) => self.begin_else(),
             _ => {}
         }

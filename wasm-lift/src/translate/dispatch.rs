@@ -77,7 +77,8 @@ impl Translator<'_> {
         }
         let block = self.builder.new_block();
         self.builder.jump(block);
-        self.dispatches.entry = Some(Entry { block, index, targets, offset: self.offset, edge_count: loops + 1 });
+        self.dispatches.entry =
+            Some(Entry { block, index, targets, offset: self.offset, edge_count: loops + 1 });
     }
 
     /// The local that the `br_table` has its index from, if the operator before it reads one.

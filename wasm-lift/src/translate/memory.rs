@@ -35,7 +35,9 @@ impl Pieces {
     }
 
     fn offsets(&self) -> impl Iterator<Item = i32> {
-        (0..self.size.div_ceil(self.step)).rev().map(|nth| (nth * self.step).min(self.size - self.step) as i32)
+        (0..self.size.div_ceil(self.step))
+            .rev()
+            .map(|nth| (nth * self.step).min(self.size - self.step) as i32)
     }
 }
 

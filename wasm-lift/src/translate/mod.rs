@@ -60,7 +60,13 @@ struct Translator<'a> {
 
 impl Lifter {
     /// Validates a body and leaves its IR in `builder.func`. `decls` are those that came with `wasm`.
-    pub fn lift(&mut self, wasm: &Wasm, decls: &Decls, body: usize, builder: &mut Builder) -> Result<(), Error> {
+    pub fn lift(
+        &mut self,
+        wasm: &Wasm,
+        decls: &Decls,
+        body: usize,
+        builder: &mut Builder,
+    ) -> Result<(), Error> {
         self.translate(wasm, decls, body, builder).map_err(|error| wasm.source.invalid(&error))
     }
 

@@ -28,7 +28,8 @@ impl Translator<'_> {
         let is_zero = builder.cmp_imm(Cond::Eq, b, 0);
         builder.trap_if(is_zero, Trap::DivideByZero);
         if op == Op::DivS {
-            let (not_least, not_minus_one) = (builder.binary_imm(Op::Xor, a, least), builder.binary_imm(Op::Add, b, 1));
+            let (not_least, not_minus_one) =
+                (builder.binary_imm(Op::Xor, a, least), builder.binary_imm(Op::Add, b, 1));
             let either = builder.binary(Op::Or, not_least, not_minus_one);
             let overflows = builder.cmp_imm(Cond::Eq, either, 0);
             builder.trap_if(overflows, Trap::IntegerOverflow);

@@ -1,0 +1,76 @@
+/* What the lifter and the runtime agree on: the module's description, and the calls that its code makes. */
+#pragma once
+#include <bootlift.h>
+#include <stdbool.h>
+
+typedef void __wasm_adapter(void *code, const union bootlift_value *arguments, union bootlift_value *results);
+
+struct __wasm_module {
+    /* The limits that the module states for its memory, and those it gets. They differ only for an import. */
+    const struct bootlift_limits *memory_type;
+    const struct bootlift_limits *memory;
+    /* The address that the code takes the memory to have, or zero if it reads `bootlift_memory`. */
+    uintptr_t fixed_base;
+    /* Does all of instantiation that follows making the memory. It ignores its arguments. */
+    __wasm_adapter *initialize;
+    /* Sorted by the bytes of their names. */
+    const struct bootlift_export *exports;
+    size_t export_count;
+};
+
+extern const struct __wasm_module __wasm_module;
+
+/* An entry of a table. Null is all zero. */
+struct __wasm_element {
+    /* A function's code, or an externref itself. */
+    uintptr_t address;
+    /* The same for functions of equal types. */
+    uint32_t type;
+    /* The funcref, which is this element's index in a table's `funcrefs`. */
+    uint32_t reference;
+};
+
+/* The answer of memory.grow and table.grow when they fail. */
+#define WASM_GROW_FAILED UINT32_MAX
+
+/* Those that return an int change nothing and return nonzero if they would go out of bounds. */
+uint32_t __wasm_memory_grow(uint32_t pages);
+int __wasm_memory_copy(uint32_t to, uint32_t from, uint32_t count);
+int __wasm_memory_fill(uint32_t to, uint32_t byte, uint32_t count);
+int __wasm_memory_init(uint32_t to, uint32_t from, uint32_t count, const uint8_t *segment, uint32_t length);
+/* Copies runs that are known to fit. Each is a 32-bit address and length, and then the bytes. */
+int __wasm_memory_load(const uint8_t *runs, uint32_t count);
+
+/* Raises an error if it cannot make the table, or if its limits do not suit those that the module states. */
+int __wasm_table_create(struct bootlift_table *table, uint64_t size, uint64_t maximum,
+                        const struct __wasm_element *funcrefs);
+uint32_t __wasm_table_grow(struct bootlift_table *table, bootlift_ref value, uint32_t count);
+int __wasm_table_copy(struct bootlift_table *table, const struct bootlift_table *source, uint32_t to,
+                      uint32_t from, uint32_t count);
+int __wasm_table_fill(struct bootlift_table *table, uint32_t to, bootlift_ref value, uint32_t count);
+int __wasm_table_init(struct bootlift_table *table, uint32_t to, uint32_t from, uint32_t count,
+                      const bootlift_ref *segment, uint32_t length);
+
+/* The rest is shared by the runtime's own files. */
+
+static inline bool is_outside(uint32_t start, uint32_t count, uint64_t size) {
+    return (uint64_t)start + count > size;
+}
+
+static inline bool limits_suit(struct bootlift_limits given, struct bootlift_limits stated) {
+    return given.size >= stated.size && given.size <= given.maximum && given.maximum <= stated.maximum;
+}
+
+enum bootlift_status __wasm_memory_create(void);
+
+/* Whether an access by lifted code can be what faulted at `address`. */
+bool __wasm_memory_reserves(uintptr_t address);
+
+/* Calls `adapter` on the module's stack, and catches its trap. */
+enum bootlift_status __wasm_run(__wasm_adapter *adapter, void *code, const union bootlift_value *arguments,
+                                union bootlift_value *results);
+
+/* Keeps the backtrace of a trap at `pc`, up to the function `outermost`. Follows the frame records from
+   `frame` for as long as they lie between `low` and `high`. */
+void __wasm_record_backtrace(uintptr_t pc, uintptr_t frame, uintptr_t low, uintptr_t high,
+                             uintptr_t outermost);

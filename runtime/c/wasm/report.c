@@ -1,0 +1,136 @@
+/* Messages and backtraces. They are written without stdio, which most lifted programs do not carry. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "system/function_table.h"
+#include "wasm/module.h"
+
+#define MAX_FRAMES 32
+#define TRAP_EXIT_STATUS 134
+
+/* The functions that the latest trap ended, innermost first. */
+static struct {
+    const struct __function_entry *functions[MAX_FRAMES];
+    unsigned count;
+    bool is_cut;
+} backtrace;
+
+static uintptr_t start_of(const struct __function_entry *function) {
+    return (uintptr_t)&__function_table + (uintptr_t)(intptr_t)function->start;
+}
+
+static const struct __function_entry *function_at(uintptr_t pc) {
+    uint32_t low = 0, high = __function_table.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        const struct __function_entry *function = &__function_table.entries[middle];
+        if (pc < start_of(function))
+            high = middle;
+        else if (pc - start_of(function) >= function->size)
+            low = middle + 1;
+        else
+            return function;
+    }
+    return NULL;
+}
+
+void __wasm_record_backtrace(uintptr_t pc, uintptr_t frame, uintptr_t low, uintptr_t high,
+                             uintptr_t outermost) {
+    backtrace.count = 0;
+    backtrace.is_cut = false;
+    for (;;) {
+        const struct __function_entry *function = function_at(pc);
+        if (!function || start_of(function) == outermost)
+            return;
+        if (backtrace.count == MAX_FRAMES) {
+            backtrace.is_cut = true;
+            return;
+        }
+        backtrace.functions[backtrace.count++] = function;
+        /* An import need not keep a frame record, so what looks like one is checked. */
+        if (frame < low || frame > high - 2 * sizeof frame || frame % sizeof frame != 0)
+            return;
+        const uintptr_t *record = (const uintptr_t *)frame;
+        low = frame + 2 * sizeof frame;
+        frame = record[0];
+        /* A return address may lie just past its function. */
+        pc = record[1] - 1;
+    }
+}
+
+const char *bootlift_message(enum bootlift_status status) {
+    switch (status) {
+    case BOOTLIFT_OK:
+        return "no error";
+    case BOOTLIFT_TRAP_UNREACHABLE:
+        return "unreachable instruction executed";
+    case BOOTLIFT_TRAP_MEMORY_BOUNDS:
+        return "out of bounds memory access";
+    case BOOTLIFT_TRAP_TABLE_BOUNDS:
+        return "out of bounds table access";
+    case BOOTLIFT_TRAP_NULL_ELEMENT:
+        return "uninitialized element";
+    case BOOTLIFT_TRAP_SIGNATURE_MISMATCH:
+        return "indirect call type mismatch";
+    case BOOTLIFT_TRAP_DIVIDE_BY_ZERO:
+        return "integer divide by zero";
+    case BOOTLIFT_TRAP_INTEGER_OVERFLOW:
+        return "integer overflow";
+    case BOOTLIFT_TRAP_INVALID_CONVERSION:
+        return "invalid conversion to integer";
+    case BOOTLIFT_TRAP_STACK_EXHAUSTED:
+        return "call stack exhausted";
+    case BOOTLIFT_TRAP_HOST:
+        return "stopped by an imported function";
+    case BOOTLIFT_ERROR_IMPORT_LIMITS:
+        return "an imported memory or table does not have the limits that the module asks for";
+    case BOOTLIFT_ERROR_RESERVE_MEMORY:
+        return "cannot reserve 8 GiB of address space for the module's memory (is `ulimit -v` set?)";
+    case BOOTLIFT_ERROR_OUT_OF_MEMORY:
+        return "not enough memory for the module's memory, tables or stack";
+    case BOOTLIFT_ERROR_NOT_INSTANTIATED:
+        return "the module is not instantiated";
+    case BOOTLIFT_ERROR_NOT_A_FUNCTION:
+        return "no such exported function";
+    }
+    return "unknown status";
+}
+
+static bool is_trap(enum bootlift_status status) {
+    return status >= BOOTLIFT_TRAP_UNREACHABLE && status <= BOOTLIFT_TRAP_HOST;
+}
+
+static void put(int descriptor, const char *text) {
+    for (size_t left = strlen(text); left > 0;) {
+        ssize_t written = write(descriptor, text, left);
+        if (written <= 0)
+            return;
+        text += written;
+        left -= (size_t)written;
+    }
+}
+
+static void put_line(int descriptor, const char *prefix, const char *text) {
+    put(descriptor, prefix);
+    put(descriptor, text);
+    put(descriptor, "\n");
+}
+
+void bootlift_report(enum bootlift_status status, int descriptor) {
+    put_line(descriptor, is_trap(status) ? "wasm trap: " : "error: ", bootlift_message(status));
+    if (!is_trap(status))
+        return;
+    for (unsigned nth = 0; nth < backtrace.count; nth++) {
+        /* The lifter has already escaped whatever in a name is not plain text. */
+        const char *name = (const char *)&__function_table + backtrace.functions[nth]->name;
+        put_line(descriptor, "    in ", *name ? name : "?");
+    }
+    if (backtrace.is_cut)
+        put_line(descriptor, "    ", "...");
+}
+
+_Noreturn void bootlift_fail(enum bootlift_status status) {
+    bootlift_report(status, STDERR_FILENO);
+    exit(is_trap(status) ? TRAP_EXIT_STATUS : EXIT_FAILURE);
+}
