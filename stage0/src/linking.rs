@@ -6,7 +6,7 @@
 
 use codegen::Code;
 use ir::merge::{Origins, Program};
-use ir::{HeapBase, Linkage, Module, Sym};
+use ir::{Decls, HeapBase, Linkage, Module, Sym, Target};
 use link::{Archive, Binding, Error, Input, Object};
 use rustc_hash::FxHashSet;
 
@@ -18,6 +18,8 @@ pub struct Linker<'a> {
     objects: Vec<Object<'a>>,
     archives: Vec<Archive<'a>>,
     origins: Origins,
+    /// Where a lifted module's memory begins, if that is fixed.
+    address_limit: Option<u64>,
 }
 
 impl<'a> Linker<'a> {
@@ -30,17 +32,25 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    /// Joins modules and the runtime, and drops what is unreachable. `first` keeps its indices, so it may be
-    /// a lifted module without its bodies, and may be empty if there are only objects.
+    /// Adds a lifted module, which is compiled apart from the rest.
+    pub fn add_lifted(&mut self, module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) {
+        if let Some(HeapBase::Fixed(address)) = module.decls.heap {
+            self.address_limit = Some(address.into());
+        }
+        self.objects.push(object(module, functions, origins));
+    }
+
+    /// Joins modules, of which there may be none, and the runtime, and drops what is unreachable.
     pub fn whole_program(
         &mut self,
-        first: Module,
-        others: impl IntoIterator<Item = Module>,
+        target: Target,
+        modules: Vec<Module>,
         with_runtime: bool,
     ) -> Result<Module, Error> {
-        let target = first.decls.target;
-        let mut program = Program::new(first);
-        others.into_iter().for_each(|module| program.add(module));
+        let mut modules = modules.into_iter();
+        let empty = || Module { decls: Decls::new(target), ..Module::default() };
+        let mut program = Program::new(modules.next().unwrap_or_else(empty));
+        modules.for_each(|module| program.add(module));
         self.load_members(&program, if with_runtime { MAIN } else { ENTRY })?;
 
         let mut roots = vec![program.require(ENTRY)];
@@ -76,23 +86,23 @@ impl<'a> Linker<'a> {
     }
 
     /// Links the module that [`Linker::whole_program`] gave, now compiled, into an executable.
-    pub fn executable<'c>(
+    pub fn executable(
         self,
-        module: &'c Module,
-        functions: impl IntoIterator<Item = (Sym, &'c Code)>,
+        module: &Module,
+        functions: &[(Sym, Code)],
         symbols: bool,
     ) -> Result<Vec<u8>, Error> {
-        let address_limit = match module.decls.heap {
-            Some(HeapBase::Fixed(address)) => Some(address.into()),
-            _ => None,
-        };
-        let mut objects = vec![Object::from_module(module, functions, &self.origins)];
+        let mut objects = vec![object(module, functions, &self.origins)];
         objects.extend(self.objects);
-        elf::write_executable(objects, &elf::Options { symbols, address_limit })
+        elf::write_executable(objects, &elf::Options { symbols, address_limit: self.address_limit })
     }
 }
 
+fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) -> Object<'a> {
+    Object::from_module(module, functions.iter().map(|(sym, code)| (*sym, code)), origins)
+}
+
 /// The relocatable object of one compiled module.
-pub fn relocatable<'c>(module: &'c Module, functions: impl IntoIterator<Item = (Sym, &'c Code)>) -> Vec<u8> {
-    elf::write_object(&Object::from_module(module, functions, &Origins::default()))
+pub fn relocatable(module: &Module, functions: &[(Sym, Code)]) -> Vec<u8> {
+    elf::write_object(&object(module, functions, &Origins::default()))
 }

@@ -1,0 +1,99 @@
+//! Runs the C front end, with the bundled headers as a folder that exists only in memory.
+
+use std::io;
+
+use c_front::preprocess::{self, Define, Files, Preprocessor};
+use c_front::source::Text;
+
+use crate::compile::{Error, Session};
+use crate::inputs::Loaded;
+use crate::options::{Emit, Language, Level};
+
+const BUNDLED_DIR: &str = "<bundled>";
+/// About how many bytes of source make one IR instruction.
+const BYTES_PER_INSTRUCTION: usize = 8;
+
+impl Files for Session<'_> {
+    fn read(&self, path: &str) -> io::Result<Text> {
+        match path.strip_prefix(BUNDLED_DIR) {
+            Some(name) => {
+                Ok(runtime::header(name.trim_start_matches('/')).ok_or(io::ErrorKind::NotFound)?.into())
+            }
+            None => Ok(self.host.read(path)?.into()),
+        }
+    }
+}
+
+impl Session<'_> {
+    /// Compiles each file to IR, in parallel.
+    pub fn compile_c(&self, files: Vec<Loaded>) -> Result<Vec<ir::Module>, Error> {
+        let mut dialect = self.options.dialect.clone();
+        dialect.no_builtins |= self.options.freestanding;
+        let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+        let mut modules = self.each_c_file(files, |preprocessor| c_front::compile(preprocessor, &dialect))?;
+        for (module, name) in modules.iter_mut().zip(names) {
+            module.name = name;
+            module.funcs.iter().for_each(|func| self.observer.verify("the C front end", &module.decls, func));
+        }
+        self.observer.verified()?;
+        Ok(modules)
+    }
+
+    pub fn preprocess(&self, file: Loaded) -> Result<Vec<u8>, Error> {
+        let texts = self.each_c_file(vec![file], |preprocessor| match self.options.emit {
+            Emit::Preprocessed { line_markers } => Some(preprocessor.print(line_markers)),
+            _ => Some(preprocessor.print_macros()),
+        })?;
+        Ok(texts.concat())
+    }
+
+    /// Runs `work` on a preprocessor for each file, and keeps the messages and the list of files read.
+    fn each_c_file<T: Send>(
+        &self,
+        files: Vec<Loaded>,
+        work: impl Fn(&mut Preprocessor) -> Option<T> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let run = |(): &mut (), file: Loaded| {
+            self.observer.time("C front end", || {
+                let options = self.c_options(file.language);
+                let mut preprocessor =
+                    Preprocessor::new(&options, self, &file.name, file.bytes.into(), c_front::FEATURES);
+                let result = work(&mut preprocessor);
+                (result, preprocessor.report(), preprocessor.dependencies().to_vec())
+            })
+        };
+        let mut results = Vec::new();
+        let cost = |file: &Loaded| file.bytes.len() / BYTES_PER_INSTRUCTION;
+        for (result, report, read) in self.workers.map(files, cost, || (), run) {
+            self.record(&report.text, read.into_iter().filter(|file| !file.path.starts_with(BUNDLED_DIR)));
+            results.push(result.filter(|_| !report.failed));
+        }
+        results.into_iter().collect::<Option<_>>().ok_or(Error::Reported)
+    }
+
+    fn c_options(&self, language: Language) -> preprocess::Options {
+        let options = self.options;
+        let mut c = options.c.clone();
+        c.target = options.target;
+        c.preprocessed = language == Language::PreprocessedC;
+        if !options.no_bundled_headers {
+            c.system_dirs.push(BUNDLED_DIR.into());
+        }
+        let implied = [
+            (options.freestanding, "__STDC_HOSTED__=0"),
+            (options.level == Level::O0, "__NO_INLINE__"),
+            (options.level != Level::O0, "__OPTIMIZE__"),
+            (options.level == Level::Os, "__OPTIMIZE_SIZE__"),
+            (self.position_independent(), "__PIC__=2"),
+            (self.position_independent(), "__pic__=2"),
+        ];
+        c.defines.splice(
+            ..0,
+            implied.iter().filter(|(holds, _)| *holds).map(|&(_, name)| Define::Set(name.into())),
+        );
+        if options.freestanding {
+            c.defines.insert(0, Define::Unset("__STDC_HOSTED__".into()));
+        }
+        c
+    }
+}

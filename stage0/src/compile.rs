@@ -1,0 +1,200 @@
+//! The one routine: inputs and options in, the bytes of one output out.
+
+use std::fmt;
+use std::sync::Mutex;
+
+use c_front::preprocess::Dependency;
+use ir::merge::Origins;
+use wasm_lift::Role;
+
+use crate::inputs::{self, Loaded};
+use crate::linking::{self, Linker};
+use crate::observe::Observer;
+use crate::options::{Emit, Language, Options};
+use crate::parallel::{Workers, lock};
+use crate::{Host, generate};
+
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub bytes: Vec<u8>,
+    /// Warnings, and what `--time` and `--dump-after` print.
+    pub messages: String,
+    /// The libraries, headers and embedded files that were read.
+    pub dependencies: Vec<Dependency>,
+}
+
+/// All the messages of a compile that failed, ready for the terminal.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub messages: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.messages)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// Compiles `options.inputs` to one output, and writes nothing.
+pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
+    let session = Session {
+        options,
+        host,
+        workers: Workers { host, limit: options.threads },
+        observer: Observer::new(host, &options.inspection),
+        output: Mutex::default(),
+    };
+    let mut result = Ok(Vec::new());
+    host.on_large_stack(&mut || result = session.run());
+    let mut output = std::mem::take(&mut *lock(&session.output));
+    output.messages += &session.observer.report();
+    match result {
+        Ok(bytes) => Ok(Output { bytes, ..output }),
+        Err(Error::Reported) => Err(Failure { messages: output.messages }),
+        Err(Error::Message(text)) => {
+            Err(Failure { messages: output.messages + &error_lines(&text, options.c.diagnostics.color) })
+        }
+    }
+}
+
+/// Labels each line that is not indented as an error. Names from the input cannot steer the terminal.
+pub(crate) fn error_lines(text: &str, color: bool) -> String {
+    let label = if color { "\x1b[1;91merror\x1b[0m: " } else { "error: " };
+    let line = |line: &str| {
+        format!(
+            "{}{}\n",
+            if line.starts_with(' ') { "" } else { label },
+            line.replace(char::is_control, "\u{fffd}")
+        )
+    };
+    text.lines().map(line).collect()
+}
+
+pub(crate) enum Error {
+    /// The session's messages say what is wrong.
+    Reported,
+    Message(String),
+}
+
+impl<T: fmt::Display> From<T> for Error {
+    fn from(error: T) -> Error {
+        Error::Message(error.to_string())
+    }
+}
+
+/// One call of [`compile`].
+pub(crate) struct Session<'a> {
+    pub options: &'a Options,
+    pub host: &'a dyn Host,
+    pub workers: Workers<'a>,
+    pub observer: Observer<'a>,
+    output: Mutex<Output>,
+}
+
+impl Session<'_> {
+    pub fn record(&self, messages: &str, dependencies: impl IntoIterator<Item = Dependency>) {
+        let mut output = lock(&self.output);
+        output.messages += messages;
+        output.dependencies.extend(dependencies);
+    }
+
+    pub fn position_independent(&self) -> bool {
+        self.options.position_independent || self.options.emit == Emit::Object
+    }
+
+    fn run(&self) -> Result<Vec<u8>, Error> {
+        let files = self.observer.time("read", || self.load())?;
+        if self.options.emit == Emit::Executable {
+            return self.executable(files);
+        }
+        let [file] =
+            <[Loaded; 1]>::try_from(files).map_err(|_| "this kind of output is made from one input")?;
+        match (file.language, self.options.emit) {
+            (Language::Wasm, Emit::Assembly | Emit::Ir | Emit::WasmStack | Emit::WasmSsa) => {
+                Ok(self.print_wasm(&file)?.into_bytes())
+            }
+            (Language::Wasm, Emit::Object) => {
+                Err(format!("{}: making an object from wasm is not supported yet", file.name).into())
+            }
+            (_, Emit::WasmStack | Emit::WasmSsa) => {
+                Err(format!("{}: this output needs a wasm input", file.name).into())
+            }
+            (Language::C | Language::PreprocessedC, Emit::Preprocessed { .. } | Emit::Macros) => {
+                self.preprocess(file)
+            }
+            (Language::C | Language::PreprocessedC, _) => self.translation_unit(file),
+            _ => Err(format!("{}: this output needs a C input", file.name).into()),
+        }
+    }
+
+    fn load(&self) -> Result<Vec<Loaded>, Error> {
+        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        for input in &self.options.inputs {
+            match inputs::load(input, self.options, self.host) {
+                Ok(Some(file)) if input.language == Some(Language::Library) => {
+                    self.record("", [Dependency { path: file.name.clone(), system: true }]);
+                    files.push(file);
+                }
+                Ok(file) => files.extend(file),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        if problems.is_empty() { Ok(files) } else { Err(problems.join("\n").into()) }
+    }
+
+    /// One C file on its own, without the runtime.
+    fn translation_unit(&self, file: Loaded) -> Result<Vec<u8>, Error> {
+        let mut module = self.compile_c(vec![file])?.remove(0);
+        if self.options.emit == Emit::Nothing {
+            return Ok(Vec::new());
+        }
+        let facts = self.optimize_module(&mut module)?;
+        match self.options.emit {
+            Emit::Ir => {
+                let funcs = self.generate(&mut module, &facts, generate::ir_text)?;
+                Ok((ir::text::print_module(&module) + &funcs.concat()).into_bytes())
+            }
+            Emit::Assembly => {
+                Ok(self.generate(&mut module, &facts, generate::assembly)?.join("\n").into_bytes())
+            }
+            _ => {
+                let code = self.generate(&mut module, &facts, generate::machine_code)?;
+                Ok(self.observer.time("write object", || linking::relocatable(&module, &code)))
+            }
+        }
+    }
+
+    /// All C files and the runtime are optimized as one program. A wasm module alone is a WASI command;
+    /// beside other inputs it is embedded, and they supply `main` and its imports.
+    fn executable(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
+        let role = if files.len() == 1 { Role::Command } else { Role::Embedded };
+        let wasm: Vec<_> = files.extract_if(.., |file| file.language == Language::Wasm).collect();
+        let linkables: Vec<_> = files.extract_if(.., |file| file.language == Language::Linkable).collect();
+        let mut modules = self.compile_c(files)?;
+        let mut lifted = match &wasm[..] {
+            [] if self.options.grants.any() => {
+                return Err("--sandbox, --dir and --env apply only to a wasm input".into());
+            }
+            [] => None,
+            [file] => Some(self.lift(file, role)?),
+            [_, second, ..] => {
+                return Err(format!("{}: a program can hold only one wasm module", second.name).into());
+            }
+        };
+
+        let (mut linker, origins) = (Linker::default(), Origins::default());
+        if let Some(lifted) = &mut lifted {
+            modules.push(std::mem::take(&mut lifted.glue));
+            linker.add_lifted(&lifted.module, &lifted.code, &origins);
+        }
+        let mut program = self.observer.time("merge", || {
+            linkables.iter().try_for_each(|file| linker.add_file(file.name.clone(), &file.bytes))?;
+            linker.whole_program(self.options.target, modules, !self.options.no_runtime)
+        })?;
+        let facts = self.optimize_module(&mut program)?;
+        let code = self.generate(&mut program, &facts, generate::machine_code)?;
+        Ok(self.observer.time("link", || linker.executable(&program, &code, !self.options.strip))?)
+    }
+}

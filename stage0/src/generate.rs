@@ -1,0 +1,98 @@
+//! From IR to machine code: module passes once, then one job for each function.
+
+use backend_x64::Backend;
+use codegen::Code;
+use ir::{Decls, Func, Module, Sym};
+use opt::{Facts, Level, Optimizer};
+
+use crate::compile::{Error, Session};
+
+/// What one thread reuses from function to function.
+pub struct Worker {
+    optimizer: Optimizer,
+    backend: Backend,
+}
+
+/// What a function's job makes of it once it is optimized.
+pub type Finish<T> = fn(&Session, &mut Worker, &Decls, &mut Func) -> Result<T, Error>;
+
+pub fn machine_code(
+    session: &Session,
+    worker: &mut Worker,
+    decls: &Decls,
+    func: &mut Func,
+) -> Result<(Sym, Code), Error> {
+    let code = session.observer.time("back end", || worker.backend.compile(decls, func))?;
+    Ok((func.sym, code))
+}
+
+pub fn assembly(
+    session: &Session,
+    worker: &mut Worker,
+    decls: &Decls,
+    func: &mut Func,
+) -> Result<String, Error> {
+    let (sym, code) = machine_code(session, worker, decls, func)?;
+    Ok(backend_x64::disassemble(decls, sym, &code))
+}
+
+pub fn ir_text(_: &Session, _: &mut Worker, decls: &Decls, func: &mut Func) -> Result<String, Error> {
+    Ok(format!("\n{}", ir::text::print_func(decls, func)))
+}
+
+impl Session<'_> {
+    pub fn worker(&self) -> Worker {
+        let options = codegen::Options {
+            optimize: self.options.level != Level::O0,
+            pic: self.position_independent(),
+            verify: self.options.inspection.verify,
+            cpu: self.options.cpu,
+            for_size: self.options.level == Level::Os,
+            register_limit: None,
+        };
+        Worker { optimizer: Optimizer::default(), backend: Backend::new(options) }
+    }
+
+    fn with_pass_options<T>(&self, run: impl FnOnce(&opt::Options) -> T) -> Result<T, Error> {
+        let observe = |event: opt::Event| self.observer.pass(event);
+        let result = run(&opt::Options {
+            level: self.options.level,
+            limit: self.options.inspection.opt_limit,
+            observer: if self.observer.watches_passes() { Some(&observe) } else { None },
+        });
+        self.observer.verified()?;
+        Ok(result)
+    }
+
+    pub fn optimize_module(&self, module: &mut Module) -> Result<Facts, Error> {
+        let threads = self.workers.count(module.funcs.iter().map(|func| func.insts.len()).sum());
+        self.with_pass_options(|options| {
+            opt::optimize_module(module, options, &|worker| self.host.on_threads(threads, worker))
+        })
+    }
+
+    pub fn optimize(
+        &self,
+        worker: &mut Worker,
+        decls: &Decls,
+        facts: &Facts,
+        func: &mut Func,
+    ) -> Result<(), Error> {
+        self.with_pass_options(|options| worker.optimizer.optimize(func, decls, facts, options))
+    }
+
+    /// Takes the functions out of a module, so that each one's IR is freed as soon as it is finished.
+    pub fn generate<T: Send>(
+        &self,
+        module: &mut Module,
+        facts: &Facts,
+        finish: Finish<T>,
+    ) -> Result<Vec<T>, Error> {
+        let funcs = std::mem::take(&mut module.funcs);
+        let run = |worker: &mut Worker, mut func: Func| {
+            self.optimize(worker, &module.decls, facts, &mut func)?;
+            finish(self, worker, &module.decls, &mut func)
+        };
+        self.workers.map(funcs, |func| func.insts.len(), || self.worker(), run).into_iter().collect()
+    }
+}

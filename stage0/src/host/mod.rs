@@ -1,0 +1,86 @@
+//! All that the compiler asks of the machine it runs on: files, streams, threads and a clock.
+
+#[cfg(not(target_family = "wasm"))]
+mod native;
+#[cfg(target_family = "wasm")]
+mod wasi;
+
+use std::io::{self, Read};
+use std::time::Duration;
+
+#[cfg(not(target_family = "wasm"))]
+pub use native::Native;
+#[cfg(target_family = "wasm")]
+pub use wasi::Wasi;
+
+/// The largest file that is read, so that an endless one such as `/dev/zero` ends in an error.
+const MAX_FILE_SIZE: u64 = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileInfo {
+    /// The device and inode, which are equal for two paths to one file.
+    pub identity: (u64, u64),
+    /// It is not a folder, device, pipe or socket.
+    pub regular: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WriteMode {
+    /// Make a file that must not exist yet.
+    New { executable: bool },
+    /// Write to one that does, such as a device.
+    Existing,
+}
+
+pub trait Host: Sync {
+    /// The arguments after the program's name. An error is one that is not UTF-8.
+    fn arguments(&self) -> Result<Vec<String>, String>;
+    fn variable(&self, name: &str) -> Option<String>;
+    /// The name of the target that this machine runs, if it is known.
+    fn target(&self) -> Option<String>;
+    /// The name that `-march` has for this machine's processor.
+    fn cpu(&self) -> &'static str;
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+    fn read_stdin(&self) -> io::Result<Vec<u8>>;
+    /// Follows symbolic links.
+    fn info(&self, path: &str) -> Option<FileInfo>;
+    fn read_link(&self, path: &str) -> Option<String>;
+    fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()>;
+    fn rename(&self, from: &str, to: &str) -> io::Result<()>;
+    fn remove(&self, path: &str) -> io::Result<()>;
+    fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
+    fn stderr_is_terminal(&self) -> bool;
+
+    /// The time since some fixed moment.
+    fn clock(&self) -> Duration;
+    fn cores(&self) -> usize;
+    /// Runs `work` with a stack deep enough for the front ends' nesting limits.
+    fn on_large_stack(&self, work: &mut (dyn FnMut() + Send));
+    /// Runs `worker` on this thread and up to `count - 1` others, and returns when all have ended.
+    fn on_threads(&self, count: usize, worker: &(dyn Fn() + Sync));
+}
+
+fn read_all(source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+    let too_large =
+        || io::Error::new(io::ErrorKind::FileTooLarge, "the file is larger than the limit of 1 GiB");
+    if expected_size > MAX_FILE_SIZE {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(expected_size as usize);
+    let mut source = source.take(MAX_FILE_SIZE);
+    source.read_to_end(&mut bytes)?;
+    if source.limit() == 0 { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// An error's text without the operating system's number.
+pub(crate) fn describe(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_string()
+}

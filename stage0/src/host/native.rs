@@ -1,0 +1,134 @@
+//! The host layer on the standard library, for Unix systems.
+
+use std::cell::Cell;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use super::{FileInfo, Host, Stream, WriteMode, read_all};
+
+/// Only the pages that are touched cost anything.
+const STACK_SIZE: usize = 64 << 20;
+
+thread_local! {
+    static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
+}
+
+pub struct Native;
+
+fn spawn<'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    work: impl FnOnce() + Send + 'scope,
+) -> io::Result<thread::ScopedJoinHandle<'scope, ()>> {
+    thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || {
+        HAS_LARGE_STACK.set(true);
+        work();
+    })
+}
+
+impl Host for Native {
+    fn arguments(&self) -> Result<Vec<String>, String> {
+        env::args_os()
+            .skip(1)
+            .map(|argument| argument.into_string().map_err(|raw| raw.display().to_string()))
+            .collect()
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        env::var(name).ok()
+    }
+
+    fn target(&self) -> Option<String> {
+        Some(format!("{}-{}", env::consts::ARCH, env::consts::OS))
+    }
+
+    fn cpu(&self) -> &'static str {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("movbe")
+        {
+            return "x86-64-v3";
+        }
+        "x86-64-v2"
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        read_all(file, size)
+    }
+
+    fn read_stdin(&self) -> io::Result<Vec<u8>> {
+        read_all(io::stdin().lock(), 0)
+    }
+
+    fn info(&self, path: &str) -> Option<FileInfo> {
+        let metadata = fs::metadata(path).ok()?;
+        Some(FileInfo { identity: (metadata.dev(), metadata.ino()), regular: metadata.is_file() })
+    }
+
+    fn read_link(&self, path: &str) -> Option<String> {
+        fs::read_link(path).ok()?.into_os_string().into_string().ok()
+    }
+
+    fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()> {
+        let mut options = OpenOptions::new();
+        match mode {
+            WriteMode::New { executable } => {
+                options.create_new(true).mode(if executable { 0o777 } else { 0o666 })
+            }
+            WriteMode::Existing => options.append(true),
+        };
+        options.write(true).open(path)?.write_all(bytes)
+    }
+
+    fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        fs::rename(from, to)
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        fs::remove_file(path)
+    }
+
+    fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        match stream {
+            Stream::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Stream::Stderr => io::stderr().write_all(bytes),
+        }
+    }
+
+    fn stderr_is_terminal(&self) -> bool {
+        io::stderr().is_terminal()
+    }
+
+    fn clock(&self) -> Duration {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        START.elapsed()
+    }
+
+    fn cores(&self) -> usize {
+        thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    fn on_large_stack(&self, work: &mut (dyn FnMut() + Send)) {
+        let ran = !HAS_LARGE_STACK.get() && thread::scope(|scope| spawn(scope, &mut *work).is_ok());
+        if !ran {
+            work();
+        }
+    }
+
+    fn on_threads(&self, count: usize, worker: &(dyn Fn() + Sync)) {
+        thread::scope(|scope| {
+            // If the system refuses a thread, the others do its share.
+            (1..count).map_while(|_| spawn(scope, worker).ok()).for_each(drop);
+            worker();
+        });
+    }
+}

@@ -1,0 +1,101 @@
+//! `--time`, `--verify` and `--dump-after`: watching the phases and passes from any thread.
+
+use std::cell::Cell;
+use std::fmt::Write;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use ir::{Decls, Func};
+
+use crate::Host;
+use crate::options::Inspection;
+use crate::parallel::lock;
+
+thread_local! {
+    static PASS_START: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+pub struct Observer<'a> {
+    host: &'a dyn Host,
+    options: &'a Inspection,
+    start: Duration,
+    /// Each step's time over all threads, in the order of their first runs.
+    times: Mutex<Vec<(&'static str, Duration)>>,
+    /// Text, and the number of the function's symbol to sort it by.
+    dumps: Mutex<Vec<(usize, String)>>,
+    /// The first thing that the verifier found.
+    fault: Mutex<Option<String>>,
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(host: &'a dyn Host, options: &'a Inspection) -> Observer<'a> {
+        let (times, dumps, fault) = Default::default();
+        Observer { host, options, start: host.clock(), times, dumps, fault }
+    }
+
+    pub fn watches_passes(&self) -> bool {
+        self.options.time || self.options.verify || !self.options.dump_after.is_empty()
+    }
+
+    pub fn time<T>(&self, step: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = self.options.time.then(|| self.host.clock());
+        let result = work();
+        if let Some(start) = start {
+            self.add_time(step, start);
+        }
+        result
+    }
+
+    fn add_time(&self, step: &'static str, start: Duration) {
+        let time = self.host.clock() - start;
+        let mut times = lock(&self.times);
+        match times.iter_mut().find(|(name, _)| *name == step) {
+            Some((_, total)) => *total += time,
+            None => times.push((step, time)),
+        }
+    }
+
+    pub fn pass(&self, event: opt::Event) {
+        if !event.done {
+            return PASS_START.set(self.host.clock());
+        }
+        if self.options.time {
+            self.add_time(event.pass, PASS_START.get());
+        }
+        for func in event.funcs {
+            if self.options.dump_after.iter().any(|pass| pass == event.pass) {
+                let text = format!("; after {}\n{}\n", event.pass, ir::text::print_func(event.decls, func));
+                lock(&self.dumps).push((func.sym.index(), text));
+            }
+            self.verify(event.pass, event.decls, func);
+        }
+    }
+
+    pub fn verify(&self, step: &str, decls: &Decls, func: &Func) {
+        if self.options.verify
+            && let Err(problem) = ir::verify(decls, func)
+        {
+            lock(&self.fault)
+                .get_or_insert_with(|| format!("internal error: invalid IR after {step}: {problem}"));
+        }
+    }
+
+    /// Fails once the verifier has, so that invalid IR goes no further.
+    pub fn verified(&self) -> Result<(), String> {
+        if self.options.verify { lock(&self.fault).clone().map_or(Ok(()), Err) } else { Ok(()) }
+    }
+
+    /// The dumps, and then the times.
+    pub fn report(&self) -> String {
+        let mut dumps = lock(&self.dumps);
+        dumps.sort_by_key(|&(sym, _)| sym);
+        let mut text: String = dumps.iter().map(|(_, dump)| dump.as_str()).collect();
+        if self.options.time {
+            let total = ("total (wall clock)", self.host.clock() - self.start);
+            for (step, time) in lock(&self.times).iter().chain([&total]) {
+                let _ = writeln!(text, "{:10.2} ms  {step}", time.as_secs_f64() * 1e3);
+            }
+        }
+        text
+    }
+}

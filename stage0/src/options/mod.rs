@@ -1,0 +1,170 @@
+//! What to compile and how: [`Options`] for the one routine, and the [`Command`] line that fills them in.
+
+mod flags;
+mod parse;
+mod table;
+
+pub use codegen::Cpu;
+pub use opt::Level;
+pub use table::help;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub inputs: Vec<Input>,
+    pub emit: Emit,
+    pub target: ir::Target,
+    pub cpu: Cpu,
+    pub level: Level,
+    /// How many threads to use at most; by default one for each core.
+    pub threads: Option<usize>,
+    pub strip: bool,
+    /// `-fPIC`: also lets the system choose where a module's memory lies. Objects are always so.
+    pub position_independent: bool,
+    /// The bundled headers, and the macros that other options imply, are added to these.
+    pub c: c_front::preprocess::Options,
+    pub dialect: c_front::Options,
+    pub freestanding: bool,
+    pub no_bundled_headers: bool,
+    pub no_runtime: bool,
+    pub library_dirs: Vec<String>,
+    pub grants: Grants,
+    pub inspection: Inspection,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// `-` is the standard input.
+    pub path: String,
+    /// Without one, the name and then the first bytes decide.
+    pub language: Option<Language>,
+    /// The contents, if they are not to be read from `path`.
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl Input {
+    pub fn file(path: impl Into<String>) -> Input {
+        Input { path: path.into(), language: None, bytes: None }
+    }
+
+    pub fn memory(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Input {
+        Input { bytes: Some(bytes.into()), ..Input::file(name) }
+    }
+
+    /// The language as far as it is known without reading the file.
+    pub(crate) fn named_language(&self) -> Option<Language> {
+        self.language.or(match extension(&self.path) {
+            "c" => Some(Language::C),
+            "i" => Some(Language::PreprocessedC),
+            "wasm" | "wat" => Some(Language::Wasm),
+            "o" | "a" => Some(Language::Linkable),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    PreprocessedC,
+    /// Binary or text.
+    Wasm,
+    /// An object or an archive.
+    Linkable,
+    /// `-l`: the path is the library's name.
+    Library,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Emit {
+    #[default]
+    Executable,
+    Object,
+    Assembly,
+    Ir,
+    WasmStack,
+    WasmSsa,
+    Preprocessed {
+        line_markers: bool,
+    },
+    /// The macros that are defined at the end of the input.
+    Macros,
+    /// Nothing: C is only checked.
+    Nothing,
+}
+
+/// What a lifted module may reach.
+#[derive(Clone, Debug, Default)]
+pub struct Grants {
+    /// Unless it is given, there is a sandbox if there are `dirs`.
+    pub sandbox: Option<bool>,
+    /// Each folder's path on the host and in the module.
+    pub dirs: Vec<(String, String)>,
+    /// `NAME` or `NAME=VALUE`.
+    pub variables: Vec<String>,
+}
+
+impl Grants {
+    /// Whether anything is restricted or granted.
+    pub(crate) fn any(&self) -> bool {
+        self.sandbox == Some(true) || !self.dirs.is_empty() || !self.variables.is_empty()
+    }
+}
+
+/// Ways to watch the compiler at work.
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    pub time: bool,
+    pub verify: bool,
+    pub dump_after: Vec<String>,
+    pub opt_limit: Option<u32>,
+}
+
+/// A parsed command line.
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    pub options: Options,
+    pub output: Option<String>,
+    pub makefile: Makefile,
+    /// A question to answer instead of compiling.
+    pub query: Option<Query>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    Help,
+    Version,
+    VersionNumber,
+    Machine,
+}
+
+/// The rule that lists the files which a compile read.
+#[derive(Clone, Debug, Default)]
+pub struct Makefile {
+    pub wanted: bool,
+    /// `-M`: the rule is the output.
+    pub only: bool,
+    pub system_headers: bool,
+    pub phony_targets: bool,
+    pub path: Option<String>,
+    pub targets: Vec<String>,
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub(crate) fn extension(path: &str) -> &str {
+    file_name(path)
+        .rsplit_once('.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map_or("", |(_, extension)| extension)
+}
+
+pub(crate) fn without_extension(path: &str) -> &str {
+    path.strip_suffix(extension(path)).and_then(|rest| rest.strip_suffix('.')).unwrap_or(path)
+}
+
+/// A path without its folder and extension.
+pub(crate) fn stem(path: &str) -> &str {
+    file_name(without_extension(path))
+}

@@ -1,0 +1,192 @@
+//! Reads a command line against the option table, then settles what depends on several options.
+
+use super::table::{Argument, Entry, entries};
+use super::{Command, Cpu, Emit, Input, Language, Level, Query, extension};
+use crate::host::{self, Host};
+
+/// Response files may name others; this ends a cycle of them.
+const MAX_RESPONSE_FILES: usize = 1000;
+
+/// The command so far, and the options whose meaning waits for the whole line.
+#[derive(Default)]
+pub struct Parser {
+    pub command: Command,
+    /// The arguments still to read, the next one last.
+    pub rest: Vec<String>,
+    /// `-x`
+    pub language: Option<Language>,
+    pub emit: Option<Emit>,
+    pub compile_only: bool,
+    pub assembly_only: bool,
+    pub preprocess_only: bool,
+    pub syntax_only: bool,
+    pub no_line_markers: bool,
+    pub macros_only: bool,
+    pub level: Option<Level>,
+    pub debug: bool,
+    pub verbose: bool,
+    pub target: Option<String>,
+    pub cpu: Option<String>,
+    pub color: Option<bool>,
+}
+
+impl Command {
+    /// Parses the arguments after the program's name. An error is a message about bad usage.
+    pub fn parse(arguments: Vec<String>, host: &dyn Host) -> Result<Command, String> {
+        if arguments.first().is_some_and(|first| first == "run") && host.info("run").is_none() {
+            return Err("'bootlift run' is not supported yet; compile with -o, and run the result".into());
+        }
+        let mut parser = Parser { rest: arguments.into_iter().rev().collect(), ..Parser::default() };
+        let mut response_files = 0;
+        while let Some(argument) = parser.rest.pop() {
+            if let Some(path) = argument.strip_prefix('@') {
+                response_files += 1;
+                if response_files > MAX_RESPONSE_FILES {
+                    return Err(format!(
+                        "more than the limit of {MAX_RESPONSE_FILES} response files, at '{path}'"
+                    ));
+                }
+                let text = host
+                    .read(path)
+                    .map_err(|error| format!("cannot read '{path}': {}", host::describe(&error)))?;
+                parser.rest.extend(split_words(&String::from_utf8_lossy(&text)).into_iter().rev());
+            } else if argument == "--" {
+                while let Some(path) = parser.rest.pop() {
+                    parser.input(&path, parser.language);
+                }
+            } else if argument.starts_with('-') && argument != "-" {
+                parser.option(&argument)?;
+            } else {
+                parser.input(&argument, parser.language);
+            }
+        }
+        parser.finish(host)
+    }
+}
+
+/// The words of a response file, which quotes and escapes as a shell does.
+fn split_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
+    let mut chars = text.trim_start_matches('\u{feff}').chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => word.get_or_insert_default().extend(chars.next()),
+            _ if quote == Some(c) => quote = None,
+            '"' | '\'' if quote.is_none() => {
+                quote = Some(c);
+                word.get_or_insert_default();
+            }
+            _ if c.is_whitespace() && quote.is_none() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word);
+    words
+}
+
+/// If `argument` is this spelling of the option, the value that is attached to it, if any.
+fn attached<'a>(entry: &Entry, name: &str, argument: &'a str) -> Option<Option<&'a str>> {
+    let rest = argument.strip_prefix(name)?;
+    match entry.argument {
+        Argument::Joined(_) => Some(Some(rest)),
+        _ if rest.is_empty() => Some(None),
+        Argument::None => None,
+        Argument::Value(_) if name.starts_with("--") => rest.strip_prefix('=').map(Some),
+        Argument::Value(_) => Some(Some(rest)),
+    }
+}
+
+impl Parser {
+    pub fn input(&mut self, path: &str, language: Option<Language>) {
+        self.command.options.inputs.push(Input { language, ..Input::file(path) });
+    }
+
+    fn option(&mut self, argument: &str) -> Result<(), String> {
+        let spellings = entries().flat_map(|entry| entry.names.iter().map(move |name| (entry, name)));
+        let (entry, _, value) = spellings
+            .filter_map(|(entry, name)| Some((entry, name, attached(entry, name, argument)?)))
+            .max_by_key(|(_, name, _)| name.len())
+            .ok_or_else(|| format!("unknown option '{argument}'"))?;
+        match (entry.argument, value) {
+            (Argument::Value(what), None) => {
+                let value =
+                    self.rest.pop().ok_or_else(|| format!("'{argument}' must be followed by {what}"))?;
+                (entry.apply)(self, &value).map_err(|problem| format!("'{argument} {value}': {problem}"))
+            }
+            _ => (entry.apply)(self, value.unwrap_or_default())
+                .map_err(|problem| format!("'{argument}': {problem}")),
+        }
+    }
+
+    fn finish(mut self, host: &dyn Host) -> Result<Command, String> {
+        let no_inputs = self.command.options.inputs.is_empty();
+        if self.verbose && no_inputs {
+            self.command.query.get_or_insert(Query::Version);
+        }
+        match self.command.query {
+            Some(Query::Machine) => {}
+            Some(_) => return Ok(self.command),
+            None if no_inputs => return Err("no input files".into()),
+            None => {}
+        }
+        let emit = self.settle_emit()?;
+        let options = &mut self.command.options;
+        options.emit = emit;
+        options.level = self.level.unwrap_or(if self.debug { Level::O0 } else { Level::O2 });
+        let target = self
+            .target
+            .or_else(|| host.target())
+            .ok_or("this engine has no default target; give --target")?;
+        options.target = ir::Target::parse(&target).ok_or_else(|| {
+            let supported = ir::Target::ALL.map(|target| target.to_string()).join(", ");
+            format!("the target '{target}' is not supported; --target may be {supported}")
+        })?;
+        options.cpu = match self.cpu.as_deref().map(|name| if name == "native" { host.cpu() } else { name }) {
+            None | Some("x86-64-v2") => Cpu::Baseline,
+            Some("x86-64-v3" | "x86-64-v4") => Cpu::V3,
+            Some(name) => {
+                return Err(format!("'-march={name}' is not supported; use x86-64-v2, x86-64-v3 or native"));
+            }
+        };
+        options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
+        if let Some(seconds) = host.variable("SOURCE_DATE_EPOCH").filter(|seconds| !seconds.is_empty()) {
+            options.c.timestamp =
+                seconds.parse().map_err(|_| "SOURCE_DATE_EPOCH is not a number of seconds")?;
+        }
+        Ok(self.command)
+    }
+
+    fn settle_emit(&self) -> Result<Emit, String> {
+        let preprocessed = Emit::Preprocessed { line_markers: !self.no_line_markers };
+        let by_flag = [
+            (self.command.makefile.only, preprocessed),
+            (self.preprocess_only && self.macros_only, Emit::Macros),
+            (self.preprocess_only, preprocessed),
+            (self.syntax_only, Emit::Nothing),
+            (self.assembly_only, Emit::Assembly),
+            (self.compile_only, Emit::Object),
+        ];
+        if let Some(emit) = self.emit.or(by_flag.iter().find(|(given, _)| *given).map(|&(_, emit)| emit)) {
+            return Ok(emit);
+        }
+        let output = self.command.output.as_deref().unwrap_or_default();
+        match extension(output) {
+            "o" => Ok(Emit::Object),
+            "s" | "asm" => Ok(Emit::Assembly),
+            "ir" => Ok(Emit::Ir),
+            "i" => Ok(preprocessed),
+            kind @ ("c" | "ll" | "wasm" | "wat" | "so" | "a" | "dylib") => {
+                Err(format!("'-o {output}': writing a .{kind} file is not supported yet"))
+            }
+            _ => Ok(Emit::Executable),
+        }
+    }
+}
+
+fn wants_color(host: &dyn Host) -> bool {
+    host.stderr_is_terminal()
+        && host.variable("NO_COLOR").is_none_or(|value| value.is_empty())
+        && host.variable("TERM").is_none_or(|terminal| terminal != "dumb")
+}

@@ -1,0 +1,315 @@
+//! The one table of options, which drives both parsing and `--help`. The longest matching name wins.
+
+use std::fmt::Write;
+
+use c_front::preprocess::{Define, Standard};
+
+use super::parse::Parser;
+use super::{Emit, Language, Level, Query, flags};
+use crate::output::escape_for_make;
+
+#[derive(Clone, Copy)]
+pub enum Argument {
+    None,
+    /// In the next word, or attached: `-Idir`, `--dir=HOST`.
+    Value(&'static str),
+    /// Attached, and maybe empty.
+    Joined(&'static str),
+}
+
+pub type Applied = Result<(), String>;
+type Apply = fn(&mut Parser, &str) -> Applied;
+
+pub struct Entry {
+    pub names: &'static [&'static str],
+    pub argument: Argument,
+    /// Empty for options that `--help` leaves out.
+    help: &'static str,
+    pub apply: Apply,
+}
+
+const fn flag(names: &'static [&'static str], help: &'static str, apply: Apply) -> Entry {
+    Entry { names, argument: Argument::None, help, apply }
+}
+
+const fn value(
+    names: &'static [&'static str],
+    what: &'static str,
+    help: &'static str,
+    apply: Apply,
+) -> Entry {
+    Entry { names, argument: Argument::Value(what), help, apply }
+}
+
+const fn joined(
+    names: &'static [&'static str],
+    what: &'static str,
+    help: &'static str,
+    apply: Apply,
+) -> Entry {
+    Entry { names, argument: Argument::Joined(what), help, apply }
+}
+
+pub fn set<T>(field: &mut T, value: T) -> Applied {
+    *field = value;
+    Ok(())
+}
+
+fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
+    list.push(item.into());
+    Ok(())
+}
+
+const NOT_YET: &str = "not supported yet";
+
+const GROUPS: &[(&str, &[Entry])] = &[
+    ("Input and output", FILES),
+    ("Code generation", CODE),
+    ("What a lifted module may reach (by default, all that the user may)", GRANTS),
+    ("C", C),
+    ("Warnings", WARNINGS),
+    ("Makefile dependencies", MAKEFILE),
+    ("Linking", LINKING),
+    ("Looking inside", INSPECTION),
+    ("Information", QUERIES),
+];
+
+const FILES: &[Entry] = &[
+    value(
+        &["-o", "--output"],
+        "FILE",
+        "the output; default: a.out, a module's stem, or stdout for text",
+        |p, v| set(&mut p.command.output, Some(v.into())),
+    ),
+    value(&["--emit"], "KIND", "elf, obj, asm, ir, wasmstack or wasmssa", emit),
+    flag(&["-c"], "write an object for each C file", |p, _| set(&mut p.compile_only, true)),
+    flag(&["-S"], "print the machine code", |p, _| set(&mut p.assembly_only, true)),
+    flag(&["-E"], "only preprocess", |p, _| set(&mut p.preprocess_only, true)),
+    flag(&["-fsyntax-only"], "only check C", |p, _| set(&mut p.syntax_only, true)),
+    value(&["-x"], "LANGUAGE", "what the next inputs are: c, cpp-output, wasm or none", language),
+    value(&["--from-wasm"], "FILE", "an input that is wasm, whatever its name", |p, v| {
+        p.input(v, Some(Language::Wasm));
+        Ok(())
+    }),
+];
+
+const CODE: &[Entry] = &[
+    joined(&["-O"], "LEVEL", "0, 1, 2, 3 or s; default: 2, or 0 under -g", level),
+    value(&["--target", "-target"], "TRIPLE", "x86_64-linux; default: this machine", |p, v| {
+        set(&mut p.target, Some(v.into()))
+    }),
+    joined(&["-march="], "CPU", "x86-64-v2 (the default), x86-64-v3 or native", |p, v| {
+        set(&mut p.cpu, Some(v.into()))
+    }),
+    value(&["-j", "--jobs"], "N", "threads; default: all cores", |p, v| {
+        let count = v.parse().ok().filter(|&count| count > 0).ok_or("expected a number of threads")?;
+        set(&mut p.command.options.threads, Some(count))
+    }),
+    joined(&["-g"], "", "default to -O0; debug information is not written yet", |p, v| {
+        set(&mut p.debug, v != "0")
+    }),
+    flag(&["-s"], "leave symbols out of the executable", |p, _| set(&mut p.command.options.strip, true)),
+    joined(&["-f"], "FLAG", "as in gcc; one that cannot be honoured is refused", flags::feature),
+    joined(&["-m"], "FLAG", "", flags::machine),
+    value(&["--backend"], "NAME", "", |_, v| only(v, "native", "llvm")),
+    flag(&["-pipe"], "", |_, _| Ok(())),
+];
+
+const GRANTS: &[Entry] = &[
+    flag(&["--sandbox"], "only stdio, arguments, clocks, randomness and the grants below", |p, _| {
+        set(&mut p.command.options.grants.sandbox, Some(true))
+    }),
+    flag(&["--no-sandbox"], "keep the user's rights, even with --dir", |p, _| {
+        set(&mut p.command.options.grants.sandbox, Some(false))
+    }),
+    value(&["--dir"], "HOST[::GUEST]", "grant a folder; implies --sandbox", |p, v| {
+        match v.split_once("::").unwrap_or((v, v)) {
+            ("", _) | (_, "") => Err("expected HOST or HOST::GUEST".into()),
+            (host, guest) => add(&mut p.command.options.grants.dirs, (host.into(), guest.into())),
+        }
+    }),
+    value(&["--env"], "NAME[=VALUE]", "grant or set an environment variable", |p, v| {
+        match v.chars().next() {
+            None | Some('=') => Err("expected NAME or NAME=VALUE".into()),
+            _ => add(&mut p.command.options.grants.variables, v),
+        }
+    }),
+];
+
+const C: &[Entry] = &[
+    value(&["-I"], "DIR", "search DIR for headers", |p, v| add(&mut p.command.options.c.include_dirs, v)),
+    value(&["-iquote"], "DIR", "the same, only for \"file\"", |p, v| {
+        add(&mut p.command.options.c.quote_dirs, v)
+    }),
+    value(&["-isystem"], "DIR", "the same, after -I and without warnings", |p, v| {
+        add(&mut p.command.options.c.system_dirs, v)
+    }),
+    flag(&["-nostdinc"], "do not search the bundled headers", |p, _| {
+        set(&mut p.command.options.no_bundled_headers, true)
+    }),
+    value(&["-include"], "FILE", "read FILE first", |p, v| add(&mut p.command.options.c.forced_includes, v)),
+    value(&["-D"], "NAME[=VALUE]", "define a macro", |p, v| {
+        add(&mut p.command.options.c.defines, Define::Set(v.into()))
+    }),
+    value(&["-U"], "NAME", "undefine a macro", |p, v| {
+        add(&mut p.command.options.c.defines, Define::Unset(v.into()))
+    }),
+    joined(&["-std=", "--std="], "NAME", "c89 to c23, or gnu89 to gnu23; default: gnu17", standard),
+    flag(&["-ansi"], "", |p, _| standard(p, "c89")),
+    flag(&["-pthread"], "", |p, _| add(&mut p.command.options.c.defines, Define::Set("_REENTRANT".into()))),
+    flag(&["-P"], "with -E: no line markers", |p, _| set(&mut p.no_line_markers, true)),
+    flag(&["-dM"], "with -E: list the macros instead", |p, _| set(&mut p.macros_only, true)),
+    joined(&["-Wp,"], "OPTIONS", "", flags::preprocessor),
+];
+
+const WARNINGS: &[Entry] = &[
+    flag(&["-w"], "show no warnings", |p, _| set(&mut p.command.options.c.diagnostics.no_warnings, true)),
+    joined(&["-W"], "NAME", "-Werror, -Werror=NAME, -Wno-NAME; unknown names are accepted", flags::warning),
+    flag(&["-pedantic", "-pedantic-errors"], "", |_, _| Ok(())),
+    value(&["--color"], "WHEN", "auto, always or never", flags::color),
+];
+
+const MAKEFILE: &[Entry] = &[
+    flag(&["-MD"], "also write a rule that lists the files read", |p, _| makefile(p, true, false)),
+    flag(&["-MMD"], "the same, without -isystem headers", |p, _| makefile(p, false, false)),
+    flag(&["-M"], "print only the rule", |p, _| makefile(p, true, true)),
+    flag(&["-MM"], "the same, without -isystem headers", |p, _| makefile(p, false, true)),
+    value(&["-MF"], "FILE", "where the rule goes; default: the output with .d", |p, v| {
+        set(&mut p.command.makefile.path, Some(v.into()))
+    }),
+    value(&["-MT"], "TARGET", "the rule's target", |p, v| add(&mut p.command.makefile.targets, v)),
+    value(&["-MQ"], "TARGET", "the same, escaped for make", |p, v| {
+        add(&mut p.command.makefile.targets, escape_for_make(v))
+    }),
+    flag(&["-MP"], "add an empty rule for each header", |p, _| {
+        set(&mut p.command.makefile.phony_targets, true)
+    }),
+];
+
+const LINKING: &[Entry] = &[
+    value(&["-L"], "DIR", "search DIR for libraries", |p, v| add(&mut p.command.options.library_dirs, v)),
+    value(&["-l"], "NAME", "link libNAME.a; m, pthread, dl and rt are built in", |p, v| {
+        p.input(v, Some(Language::Library));
+        Ok(())
+    }),
+    flag(&["-nostdlib"], "link without the bundled runtime", |p, _| {
+        set(&mut p.command.options.no_runtime, true)
+    }),
+    flag(&["-static"], "accepted: executables are always static", |_, _| Ok(())),
+    flag(&["-static-libgcc", "-no-pie", "-rdynamic"], "", |_, _| Ok(())),
+    joined(&["-Wl,"], "OPTIONS", "", flags::linker),
+    value(&["-Xlinker"], "OPTION", "", flags::linker),
+    joined(&["-Wa,"], "OPTIONS", "", |_, v| {
+        if v == "--noexecstack" { Ok(()) } else { Err("there is no assembler".into()) }
+    }),
+    value(&["--libc"], "NAME", "", |_, v| only(v, "bundled", "system")),
+    flag(&["-shared", "-pie", "-static-pie", "-nostartfiles", "-nodefaultlibs", "-r"], "", |_, _| {
+        Err(NOT_YET.into())
+    }),
+];
+
+const INSPECTION: &[Entry] = &[
+    flag(&["--time"], "print the time of each phase", |p, _| {
+        set(&mut p.command.options.inspection.time, true)
+    }),
+    flag(&["--verify"], "check the IR after each pass, and the register allocation", |p, _| {
+        set(&mut p.command.options.inspection.verify, true)
+    }),
+    value(&["--dump-after"], "PASS", "print the IR after a pass", |p, v| {
+        if opt::pass_names().all(|name| name != v) {
+            return Err(format!("the passes are {}", opt::pass_names().collect::<Vec<_>>().join(", ")));
+        }
+        add(&mut p.command.options.inspection.dump_after, v)
+    }),
+    value(&["--opt-limit"], "N", "optimize only functions among the first N symbols", |p, v| {
+        set(&mut p.command.options.inspection.opt_limit, Some(v.parse().map_err(|_| "expected a number")?))
+    }),
+];
+
+const QUERIES: &[Entry] = &[
+    flag(&["-h", "--help"], "print this help", |p, _| set(&mut p.command.query, Some(Query::Help))),
+    flag(&["-V", "--version"], "print the version", |p, _| set(&mut p.command.query, Some(Query::Version))),
+    flag(&["-v"], "", |p, _| set(&mut p.verbose, true)),
+    flag(&["-dumpversion"], "", |p, _| set(&mut p.command.query, Some(Query::VersionNumber))),
+    flag(&["-dumpmachine"], "print the target", |p, _| set(&mut p.command.query, Some(Query::Machine))),
+];
+
+fn emit(parser: &mut Parser, kind: &str) -> Applied {
+    let emit = match kind {
+        "elf" => Emit::Executable,
+        "obj" => Emit::Object,
+        "asm" => Emit::Assembly,
+        "ir" => Emit::Ir,
+        "wasmstack" => Emit::WasmStack,
+        "wasmssa" => Emit::WasmSsa,
+        "macho" | "llvm" | "c" | "wasm" | "wat" => return Err(NOT_YET.into()),
+        _ => return Err("expected elf, obj, asm, ir, wasmstack or wasmssa".into()),
+    };
+    set(&mut parser.emit, Some(emit))
+}
+
+fn language(parser: &mut Parser, name: &str) -> Applied {
+    parser.language = match name {
+        "c" => Some(Language::C),
+        "cpp-output" => Some(Language::PreprocessedC),
+        "wasm" | "wat" => Some(Language::Wasm),
+        "none" => None,
+        _ => return Err("expected c, cpp-output, wasm or none".into()),
+    };
+    Ok(())
+}
+
+fn level(parser: &mut Parser, name: &str) -> Applied {
+    let level = match name {
+        "0" => Level::O0,
+        "" | "1" | "g" => Level::O1,
+        "2" => Level::O2,
+        "3" | "4" | "5" | "6" | "7" | "8" | "9" | "fast" => Level::O3,
+        "s" | "z" => Level::Os,
+        _ => return Err("expected -O0, -O1, -O2, -O3 or -Os".into()),
+    };
+    set(&mut parser.level, Some(level))
+}
+
+fn standard(parser: &mut Parser, name: &str) -> Applied {
+    set(&mut parser.command.options.c.standard, Standard::parse(name).ok_or("not a C standard")?)
+}
+
+fn makefile(parser: &mut Parser, system_headers: bool, only: bool) -> Applied {
+    let makefile = &mut parser.command.makefile;
+    (makefile.wanted, makefile.system_headers, makefile.only) = (true, system_headers, only);
+    Ok(())
+}
+
+/// For an option with one value that works today and one that is planned.
+fn only(value: &str, supported: &str, planned: &str) -> Applied {
+    match value {
+        _ if value == supported => Ok(()),
+        _ if value == planned => Err(NOT_YET.into()),
+        _ => Err(format!("expected {supported}")),
+    }
+}
+
+pub fn entries() -> impl Iterator<Item = &'static Entry> {
+    GROUPS.iter().flat_map(|(_, entries)| entries.iter())
+}
+
+pub fn help() -> String {
+    let mut text = String::from(
+        "bootlift compiles WebAssembly and C to standalone native executables.\n\n\
+         Usage: bootlift [OPTIONS] INPUT...\n\n\
+         An INPUT is a .c, .i, .wasm, .wat, .o or .a file, or - for stdin. @FILE reads arguments from FILE.\n",
+    );
+    for (title, entries) in GROUPS {
+        let _ = writeln!(text, "\n{title}:");
+        for entry in entries.iter().filter(|entry| !entry.help.is_empty()) {
+            let usage = match entry.argument {
+                Argument::None => entry.names.join(", "),
+                Argument::Value(what) => format!("{} {what}", entry.names[0]),
+                Argument::Joined(what) => format!("{}{what}", entry.names[0]),
+            };
+            let _ = writeln!(text, "  {usage:<22}{}", entry.help);
+        }
+    }
+    text + "\nExit status: 0, 1 for bad input, 2 for bad usage.\n"
+}

@@ -1,0 +1,135 @@
+//! Compiles a wasm module. Each job lifts, optimizes and finishes one function, so the IR of the whole
+//! module is never held. The result is an object of its own, which the runtime and any C files complete.
+
+use codegen::Code;
+use ir::{Builder, Conv, Data, Linkage, Module, Param, Signature, Sym, SymbolKind, Type};
+use opt::Facts;
+use wasm_lift::{Lifter, Role, Source, Wasm};
+
+use crate::compile::{Error, Session};
+use crate::generate::{self, Finish, Worker};
+use crate::inputs::Loaded;
+use crate::options::{Emit, Options};
+
+/// About how many bytes of a body make one IR instruction.
+const BYTES_PER_INSTRUCTION: usize = 3;
+
+pub struct Lifted {
+    pub module: Module,
+    pub code: Vec<(Sym, Code)>,
+    /// What the runtime needs to know of this executable, and for a command its `main`.
+    pub glue: Module,
+}
+
+impl Session<'_> {
+    pub fn lift(&self, file: &Loaded, role: Role) -> Result<Lifted, Error> {
+        self.with_wasm(file, role, |mut module, wasm| {
+            let code = self.stream(&mut module, wasm, true, generate::machine_code)?;
+            Ok(Lifted { module, code, glue: glue(self.options, role, wasm.honours_pwd()) })
+        })
+    }
+
+    pub fn print_wasm(&self, file: &Loaded) -> Result<String, Error> {
+        self.with_wasm(file, Role::Embedded, |mut module, wasm| match self.options.emit {
+            Emit::WasmStack => {
+                let mut text = String::new();
+                (0..wasm.body_count()).try_for_each(|body| wasm.print_stack(body, &mut text))?;
+                Ok(text)
+            }
+            Emit::Assembly => Ok(self.stream(&mut module, wasm, true, generate::assembly)?.join("\n")),
+            emit => {
+                let funcs = self.stream(&mut module, wasm, emit == Emit::Ir, generate::ir_text)?;
+                Ok(ir::text::print_module(&module) + &funcs.concat())
+            }
+        })
+    }
+
+    fn with_wasm<T>(
+        &self,
+        file: &Loaded,
+        role: Role,
+        work: impl FnOnce(Module, &Wasm) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let options = wasm_lift::Options {
+            target: self.options.target,
+            role,
+            position_independent: self.position_independent(),
+        };
+        let source = self.observer.time("decode", || Source::new(&file.name, &file.bytes))?;
+        let (module, wasm) = self.observer.time("decode", || wasm_lift::declare(&source, &options))?;
+        work(module, &wasm)
+    }
+
+    /// Finishes every body, and then the small functions that the module came with.
+    fn stream<T: Send>(
+        &self,
+        module: &mut Module,
+        wasm: &Wasm,
+        optimize: bool,
+        finish: Finish<T>,
+    ) -> Result<Vec<T>, Error> {
+        let (decls, facts) = (&module.decls, Facts::default());
+        let state = || (Lifter::default(), Builder::default(), self.worker());
+        let run = |(lifter, builder, worker): &mut (Lifter, Builder, Worker), body| {
+            self.observer.time("lift", || lifter.lift(wasm, decls, body, builder))?;
+            self.observer.verify("lifting", decls, &builder.func);
+            self.observer.verified()?;
+            if optimize {
+                self.optimize(worker, decls, &facts, &mut builder.func)?;
+            }
+            finish(self, worker, decls, &mut builder.func)
+        };
+        let cost = |&body: &usize| wasm.body_size(body) / BYTES_PER_INSTRUCTION + 1;
+        let mut done = self
+            .workers
+            .map(0..wasm.body_count(), cost, state, run)
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()?;
+        done.extend(self.generate(module, &facts, finish)?);
+        Ok(done)
+    }
+}
+
+fn glue(options: &Options, role: Role, honours_pwd: bool) -> Module {
+    let mut module =
+        Module { name: "<command>".into(), decls: ir::Decls::new(options.target), ..Module::default() };
+    let bytes = grants(options, honours_pwd);
+    let sym = module.decls.declare("__wasi_grants", SymbolKind::Data, Linkage::Export);
+    module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
+    if role == Role::Command {
+        define_main(&mut module);
+    }
+    module
+}
+
+/// `int main(int argc, char **argv) { return __wasi_main(argc, argv); }`
+fn define_main(module: &mut Module) {
+    let decls = &mut module.decls;
+    let params = vec![Param::Value(Type::I32), Param::Value(decls.target.pointer())];
+    let sig =
+        decls.intern_sig(&Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C });
+    let main = decls.declare("main", SymbolKind::Func, Linkage::Export);
+    let wasi_main = decls.declare("__wasi_main", SymbolKind::Func, Linkage::Import);
+    let mut builder = Builder::default();
+    builder.start(decls, main, sig);
+    let callee = builder.sym_addr(wasi_main);
+    let status = builder.call(decls, sig, callee, &[builder.param(0), builder.param(1)]);
+    builder.ret(&[status]);
+    builder.finish();
+    module.funcs.push(builder.func);
+}
+
+/// The records that `runtime/c/wasi/grants.h` describes.
+fn grants(options: &Options, honours_pwd: bool) -> Vec<u8> {
+    let grants = &options.grants;
+    let mut records = format!("T{}\0", options.target);
+    if grants.sandbox.unwrap_or(!grants.dirs.is_empty()) {
+        records += "S\0";
+    }
+    if honours_pwd {
+        records += "P\0";
+    }
+    records.extend(grants.dirs.iter().map(|(host, guest)| format!("D{host}\0{guest}\0")));
+    records.extend(grants.variables.iter().map(|variable| format!("E{variable}\0")));
+    (records + "\0").into_bytes()
+}

@@ -1,0 +1,108 @@
+//! What the suite's modules share: a scratch folder in which to run bootlift and its output.
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+/// The levels at which generated code is tested.
+pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
+
+/// A finished process.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ran {
+    /// As a shell reports it: 128 plus the number of a fatal signal.
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    /// Asserts success, and gives the standard output.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.status, 0, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// Asserts the exit status, and that the standard error holds each of `expected`.
+    #[track_caller]
+    pub fn fails(&self, status: i32, expected: &[&str]) {
+        assert_eq!(self.status, status, "stderr:\n{}", self.stderr);
+        for text in expected {
+            assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        }
+    }
+}
+
+/// An empty working folder, which is removed when dropped.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Scratch {
+        Scratch(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Writes a file, and makes its folders.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Scratch {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn bootlift(&self, arguments: &[&str]) -> Ran {
+        self.run(env!("CARGO_BIN_EXE_bootlift"), arguments)
+    }
+
+    /// Runs `./name` from this folder, or a tool from the search path.
+    pub fn run(&self, program: &str, arguments: &[&str]) -> Ran {
+        self.run_with_input(program, arguments, b"")
+    }
+
+    pub fn run_with_input(&self, program: &str, arguments: &[&str], input: &[u8]) -> Ran {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
+        let mut command =
+            Command::new(program.strip_prefix("./").map_or(program.into(), |name| self.path(name)));
+        command
+            .args(arguments)
+            .current_dir(self.path(""))
+            .env("PWD", self.0.path())
+            .stdin(Stdio::from(stdin));
+        let output = loop {
+            match command.output() {
+                // Another test's child holds a just-written executable open until it has started.
+                Err(error) if error.kind() == std::io::ErrorKind::ExecutableFileBusy => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                output => break output.unwrap_or_else(|error| panic!("cannot run {program}: {error}")),
+            }
+        };
+        Ran {
+            status: output.status.code().or(output.status.signal().map(|signal| 128 + signal)).unwrap(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+
+    /// Compiles with `--verify` and these arguments, which must succeed, and runs the result.
+    #[track_caller]
+    pub fn build_and_run(&self, arguments: &[&str]) -> Ran {
+        self.bootlift(&[arguments, &["--verify", "-o", "program"]].concat()).ok();
+        self.run("./program", &[])
+    }
+}
