@@ -1,8 +1,8 @@
 //! Joins modules into one program, which can then be optimized as a whole.
 //!
 //! Symbols are resolved by name as a linker would: an exported definition beats a weak one, the first
-//! weak one beats the later, and two exported ones are an error. The first module keeps all its indices,
-//! so it may be a lifted module whose function bodies are yet to come, and no symbol is ever renumbered.
+//! weak one beats the later, and two exported ones are an error. The first module keeps its indices, so a
+//! single one costs nothing to join, and no symbol of the program is ever renumbered.
 
 mod library;
 mod references;
@@ -48,8 +48,6 @@ pub struct Program {
     names: FxHashMap<String, Sym>,
     homes: Vec<Home>,
     origins: Origins,
-    /// How many symbols may be used by function bodies that the module does not hold yet.
-    pinned: usize,
     problems: Vec<String>,
 }
 
@@ -57,23 +55,12 @@ impl Program {
     pub fn new(module: Module) -> Program {
         let count = module.decls.symbols.len();
         let origins = Origins { files: vec![module.name.clone()], by_symbol: vec![0; count] };
-        let (names, homes) = (FxHashMap::default(), vec![Home::Nowhere; count]);
-        let mut program = Program { module, names, homes, origins, pinned: 0, problems: Vec::new() };
+        let visible =
+            module.decls.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.linkage != Linkage::Internal);
+        let names = visible.map(|(symbol, index)| (symbol.name.clone(), Sym(index))).collect();
+        let mut program =
+            Program { module, names, homes: vec![Home::Nowhere; count], origins, problems: Vec::new() };
         program.index_definitions();
-        for sym in (0..count).map(Sym::new) {
-            let symbol = &program.module.decls[sym];
-            if symbol.linkage.is_defined() && program.homes[sym.index()] == Home::Nowhere {
-                program.pinned = count;
-            }
-            if symbol.linkage != Linkage::Internal {
-                let first = *program.names.entry(symbol.name.clone()).or_insert(sym);
-                // A wasm module may import one function twice.
-                if first != sym && !symbol.linkage.is_defined() {
-                    program.module.decls[sym].linkage = Linkage::Internal;
-                    program.add_alias(sym, first);
-                }
-            }
-        }
         program
     }
 
@@ -214,7 +201,7 @@ impl Program {
     pub fn keep_reachable(&mut self, roots: Vec<Sym>, mut provider: Option<Provider<'_>>) {
         let hooks = self.module.constructors.iter().chain(&self.module.destructors);
         let mut work = roots;
-        work.extend(hooks.map(|hook| hook.sym).chain((0..self.pinned).map(Sym::new)));
+        work.extend(hooks.map(|hook| hook.sym));
         self.origins.files.push(provider.as_ref().map_or("", |provider| provider.name).into());
         let mut reached = Vec::new();
         while let Some(sym) = work.pop() {

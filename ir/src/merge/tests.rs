@@ -116,17 +116,6 @@ fn a_library_keeps_its_own_definitions_unless_they_are_replaceable() {
 }
 
 #[test]
-fn a_module_without_its_bodies_keeps_all_that_they_may_use() {
-    let lifted = imports("internal", &["body"]) + &imports("import", &["write"]) + &func("main", "", &[], 1);
-    let mut program = Program::new(module("lifted", &lifted));
-    program.add(module("c", &(func("dead", "", &[], 2) + &func("write", "", &[], 3))));
-    program.keep_reachable(Vec::new(), None);
-    let (module, origins) = program.finish().unwrap();
-    assert_eq!(module.funcs.iter().map(|func| func.sym).collect::<Vec<_>>(), [Sym(2), Sym(1)]);
-    assert_eq!(origins.file(Sym(1)), Some("c"));
-}
-
-#[test]
 fn assembly_reaches_the_symbols_that_it_names() {
     let main = r#"func @main() {
         b0:
