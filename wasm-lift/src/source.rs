@@ -8,6 +8,7 @@ use wast::Wat;
 use wast::core::{FuncKind, ModuleField, ModuleKind};
 use wast::lexer::Lexer;
 use wast::parser::ParseBuffer;
+use wast::token::Index;
 
 use crate::error::{Error, Problem, plain_text};
 use crate::proposals;
@@ -145,6 +146,9 @@ fn text_positions(wat: Wat, binary: &[u8], problems: &[Problem]) -> Result<Vec<u
         let of_kind =
             |field| describe(field).filter(|found| found.0 == origin.field).map(|found| (field, found.1));
         let (field, position) = fields.iter().filter_map(of_kind).nth(origin.nth)?;
+        if origin.field == Field::Type && position == 0 {
+            return first_function_of_type(fields, origin.nth);
+        }
         Some(origin.instruction.and_then(|nth| instruction_position(field, nth)).unwrap_or(position))
     };
     Ok(problems.iter().map(|problem| position(problem).unwrap_or(whole)).collect())
@@ -167,6 +171,16 @@ fn describe(field: &ModuleField) -> Option<(Field, usize)> {
         ModuleField::Custom(_) => return None,
     };
     Some((kind, span.offset()))
+}
+
+/// A type that is only written inline has no place of its own.
+fn first_function_of_type(fields: &[ModuleField], ty: usize) -> Option<usize> {
+    fields.iter().find_map(|field| match field {
+        ModuleField::Func(func) if matches!(func.ty.index, Some(Index::Num(n, _)) if n as usize == ty) => {
+            Some(func.span.offset())
+        }
+        _ => None,
+    })
 }
 
 fn instruction_position(field: &ModuleField, nth: usize) -> Option<usize> {

@@ -1,0 +1,24 @@
+(module
+  (type $f (func))
+  (type (struct))
+  (memory 1)
+  (memory i64 1)
+  (tag)
+  (global i32 (i32.add (i32.const 1) (i32.const 2)))
+  (func (drop (v128.const i64x2 0 0)))
+  (func (param v128) (drop (i8x16.relaxed_swizzle (local.get 0) (local.get 0))))
+  (func (return_call 0))
+  (func (atomic.fence))
+  (func try catch_all end)
+  (func (call_ref $f (ref.null $f))))
+;; error: 3:4: unsupported proposal: garbage collection
+;; error: 9:4: unsupported proposal: SIMD
+;; error: 4:4: unsupported proposal: multiple memories
+;; error: 5:4: unsupported proposal: 64-bit memories and tables
+;; error: 6:4: unsupported proposal: exception handling
+;; error: 7:4: unsupported proposal: extended constant expressions
+;; error: 9:29: unsupported proposal: relaxed SIMD
+;; error: 10:10: unsupported proposal: tail calls
+;; error: 11:10: unsupported proposal: threads and atomics
+;; error: 12:9: unsupported proposal: legacy exception handling
+;; error: 13:10: unsupported proposal: typed function references
