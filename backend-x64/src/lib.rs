@@ -1,5 +1,6 @@
 //! The x86-64 back end of bootlift.
 
+pub mod assemble;
 pub mod encode;
 
 pub struct Backend;

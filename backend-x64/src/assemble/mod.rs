@@ -1,0 +1,208 @@
+//! The inline assembler: the text of a GNU `asm` statement to machine code.
+//!
+//! `template` puts the operands into the text, `syntax` reads the AT&T statements, `mnemonics` says what
+//! each instruction is, and `integer` and `vector` encode it. This file lays out labels and jumps. Labels
+//! are local to one statement. Whatever is not known is refused by name.
+
+mod emit;
+mod expression;
+mod integer;
+mod mnemonics;
+mod registers;
+mod syntax;
+mod template;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+use codegen::{Reloc, RelocKind};
+use ir::{Decls, InlineAsm, Sym};
+
+use crate::encode::{Address, Encoder, Opcode, Size, fits_byte};
+use emit::{Emitter, INVALID_OPERANDS};
+use expression::Value;
+use mnemonics::{Branch, Family};
+use syntax::{Argument, Instruction, Statement};
+
+pub use registers::register_number;
+
+/// Where an operand of the statement is, once registers are allocated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Gpr {
+        number: u8,
+        bytes: u8,
+    },
+    Xmm(u8),
+    /// A base register and a displacement.
+    Mem(Address),
+    Imm(i64),
+    /// A constant that is an address, with its offset.
+    Symbol(Sym, i32),
+}
+
+/// Appends the statement's code to `out`. `unique` is the value of `%=`.
+pub fn assemble(
+    out: &mut Encoder,
+    asm: &InlineAsm,
+    operands: &[Operand],
+    unique: u32,
+    decls: &Decls,
+) -> Result<(), String> {
+    let text = template::substitute(&asm.template, operands, unique)?;
+    let statements = syntax::parse(&text)?;
+    let symbol = |name: &str| {
+        let mut named = asm.symbols.iter().copied();
+        template::operand_symbol(name, operands).or_else(|| named.find(|sym| decls[*sym].name == name))
+    };
+    let mut layout = Layout {
+        statements: &statements,
+        symbol: &symbol,
+        offsets: vec![0; statements.len()],
+        is_far: vec![false; statements.len()],
+        uses: Vec::new(),
+    };
+    // Jumps start short and only ever grow, so this ends.
+    let (start, first_reloc) = (out.bytes.len(), out.relocs.len());
+    while !layout.attempt(out)? {
+        out.bytes.truncate(start);
+        out.relocs.truncate(first_reloc);
+    }
+    Ok(())
+}
+
+/// A field at `offset` that holds its distance from a label, plus `addend`. Statements go by index.
+struct LabelUse {
+    statement: usize,
+    label: usize,
+    offset: usize,
+    addend: i32,
+    is_byte: bool,
+}
+
+/// What a name in the text stands for.
+#[derive(Clone, Copy)]
+enum Target {
+    Label(usize),
+    Symbol(Sym),
+}
+
+/// Stands for a label while an instruction is encoded, so that its relocation shows where the field is.
+const LABEL: Sym = Sym(u32::MAX);
+
+struct Layout<'a> {
+    statements: &'a [Statement<'a>],
+    symbol: &'a dyn Fn(&str) -> Option<Sym>,
+    offsets: Vec<usize>,
+    is_far: Vec<bool>,
+    uses: Vec<LabelUse>,
+}
+
+impl Layout<'_> {
+    /// Returns false if a jump turned out to need its long form.
+    fn attempt(&mut self, out: &mut Encoder) -> Result<bool, String> {
+        for (index, statement) in self.statements.iter().enumerate() {
+            self.offsets[index] = out.bytes.len();
+            match statement {
+                Statement::Label(_) => {}
+                Statement::Data(bytes) => out.raw(bytes),
+                Statement::Instruction(instruction) => self
+                    .instruction(out, index, instruction)
+                    .map_err(|problem| format!("{problem} in `{}`", instruction.text))?,
+            }
+        }
+        let mut settled = true;
+        for LabelUse { statement, label, offset, addend, is_byte } in self.uses.drain(..) {
+            let distance = (self.offsets[label] as i32 - offset as i32).wrapping_add(addend);
+            let len = if is_byte { 1 } else { 4 };
+            out.bytes[offset..offset + len].copy_from_slice(&distance.to_le_bytes()[..len]);
+            if is_byte && !fits_byte(distance) {
+                self.is_far[statement] = true;
+                settled = false;
+            }
+        }
+        Ok(settled)
+    }
+
+    /// `1f` and `1b` are the nearest label `1` after and before the statement.
+    fn resolve(&self, name: &str, statement: usize) -> Result<Target, String> {
+        let numbered = name.starts_with(|c: char| c.is_ascii_digit());
+        let wanted = if numbered { &name[..name.len() - 1] } else { name };
+        let is_wanted =
+            |&index: &usize| matches!(self.statements[index], Statement::Label(it) if it == wanted);
+        let label = match (numbered, name.ends_with('f')) {
+            (true, true) => (statement..self.statements.len()).find(is_wanted),
+            (true, false) => (0..statement).rfind(is_wanted),
+            (false, _) => (0..self.statements.len()).find(is_wanted),
+        };
+        let target = label.map(Target::Label).or_else(|| (self.symbol)(name).map(Target::Symbol));
+        target.ok_or_else(|| format!("unknown label or symbol `{name}`"))
+    }
+
+    fn instruction(
+        &mut self,
+        out: &mut Encoder,
+        index: usize,
+        instruction: &Instruction,
+    ) -> Result<(), String> {
+        let Instruction { family, suffix, ref arguments, .. } = *instruction;
+        let mut names = arguments.iter().filter_map(Argument::name);
+        let target = names.next().map(|name| self.resolve(name, index)).transpose()?;
+        if names.next().is_some() {
+            return Err("more than one symbol".into());
+        }
+        let symbol = target.map(|target| if let Target::Symbol(sym) = target { sym } else { LABEL });
+        match (family, &arguments[..]) {
+            (Family::Branch(branch), [Argument::Memory(memory)]) if !instruction.is_indirect => {
+                let (Some(target), Some(Value { number, .. })) = (target, memory.as_plain_value()) else {
+                    return Err(INVALID_OPERANDS.into());
+                };
+                let offset = i32::try_from(number).map_err(|_| INVALID_OPERANDS)?;
+                if self.direct_branch(out, index, branch, target, offset)? {
+                    return Ok(());
+                }
+            }
+            _ => Emitter { out, symbol, suffix }.instruction(family, arguments)?,
+        }
+        if let Some(Target::Label(label)) = target {
+            let relative = |reloc: &mut Reloc| matches!(reloc.kind, RelocKind::Rel32 | RelocKind::Call32);
+            let reloc = out.relocs.pop_if(relative).ok_or("a label that is not relative to %rip")?;
+            let offset = reloc.offset as usize;
+            self.uses.push(LabelUse {
+                statement: index,
+                label,
+                offset,
+                addend: reloc.addend,
+                is_byte: false,
+            });
+        }
+        Ok(())
+    }
+
+    /// Returns whether it took the short form, which leaves no relocation.
+    fn direct_branch(
+        &mut self,
+        out: &mut Encoder,
+        statement: usize,
+        branch: Branch,
+        target: Target,
+        offset: i32,
+    ) -> Result<bool, &'static str> {
+        let (short, far) = match branch {
+            Branch::Call => (None, Some(Opcode::one(0xe8))),
+            Branch::Jump => (Some(0xeb), Some(Opcode::one(0xe9))),
+            Branch::If(condition) => (Some(0x70 + condition), Some(Opcode::two(0x80 + condition))),
+            Branch::Short(opcode) => (Some(opcode), None),
+        };
+        if let (Some(opcode), Target::Label(label), false) = (short, target, self.is_far[statement]) {
+            out.raw(&[opcode, 0]);
+            let addend = offset.wrapping_sub(1);
+            self.uses.push(LabelUse { statement, label, offset: out.bytes.len() - 1, addend, is_byte: true });
+            return Ok(true);
+        }
+        out.op_plus_reg(far.ok_or("a target out of reach")?, Size::Long, 0);
+        let symbol = if let Target::Symbol(sym) = target { sym } else { LABEL };
+        out.reloc(RelocKind::Call32, symbol, offset.wrapping_sub(4));
+        Ok(false)
+    }
+}

@@ -1,0 +1,93 @@
+//! GNU templates: `%0` and its modifiers, `%%`, `%=`, and the `{AT&T|Intel}` alternatives.
+
+use ir::Sym;
+
+use super::Operand;
+use super::registers::{HIGH_BYTES, general_name};
+use crate::encode::Size;
+
+/// With the operand's number after it, the name that a symbol has in the text. Its own could be any.
+const OPERAND_SYMBOL: &str = ".operand";
+
+pub fn operand_symbol(name: &str, operands: &[Operand]) -> Option<Sym> {
+    match operands.get(name.strip_prefix(OPERAND_SYMBOL)?.parse::<usize>().ok()?)? {
+        Operand::Symbol(sym, _) => Some(*sym),
+        _ => None,
+    }
+}
+
+pub fn substitute(template: &str, operands: &[Operand], unique: u32) -> Result<String, String> {
+    let mut text = String::with_capacity(2 * template.len());
+    let mut rest = template;
+    let mut in_alternatives = false;
+    while let Some(at) = rest.find(['%', '{', '|', '}']) {
+        let special = rest.as_bytes()[at];
+        text.push_str(&rest[..at]);
+        rest = &rest[at + 1..];
+        match special {
+            b'%' => rest = substitute_escape(&mut text, rest, operands, unique)?,
+            b'{' => in_alternatives = true,
+            b'|' if in_alternatives => rest = &rest[rest.find('}').ok_or("`{` without `}`")?..],
+            b'}' if in_alternatives => in_alternatives = false,
+            _ => text.push(special.into()),
+        }
+    }
+    text.push_str(rest);
+    Ok(text)
+}
+
+/// Replaces what follows a `%`, and returns the rest.
+fn substitute_escape<'a>(
+    text: &mut String,
+    escape: &'a str,
+    operands: &[Operand],
+    unique: u32,
+) -> Result<&'a str, String> {
+    let first = escape.chars().next().ok_or("`%` at the end of the template")?;
+    if matches!(first, '%' | '{' | '|' | '}' | '=') {
+        text.push_str(&if first == '=' { unique.to_string() } else { first.into() });
+        return Ok(&escape[1..]);
+    }
+    let modifier = Some(first).filter(char::is_ascii_alphabetic);
+    let digits = &escape[usize::from(modifier.is_some())..];
+    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    let written = &escape[..escape.len() - rest.len()];
+    let number = digits[..digits.len() - rest.len()].parse::<usize>().ok().filter(|&it| it < operands.len());
+    let number = number.ok_or_else(|| format!("`%{written}` names no operand"))?;
+    let printed = print(operands[number], number, modifier);
+    text.push_str(&printed.ok_or_else(|| format!("the modifier of `%{written}` does not suit its operand"))?);
+    Ok(rest)
+}
+
+fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<String> {
+    let size = match modifier {
+        Some('b') => Some(Size::Byte),
+        Some('w') => Some(Size::Word),
+        Some('k') => Some(Size::Long),
+        Some('q') => Some(Size::Quad),
+        _ => None,
+    };
+    let general = |number, size| format!("%{}", general_name(number, size));
+    let memory = |base, disp| format!("{disp}({})", general(base, Size::Quad));
+    Some(match (operand, modifier.filter(|_| size.is_none())) {
+        (Operand::Gpr { number, bytes }, None) => {
+            general(number, size.unwrap_or(Size::of_bytes(bytes.into())))
+        }
+        (Operand::Gpr { number, .. }, Some('h')) => format!("%{}", HIGH_BYTES.get(usize::from(number))?),
+        (Operand::Gpr { number, .. }, Some('a')) => memory(number, 0),
+        (Operand::Gpr { bytes, .. }, Some('z')) => {
+            ["b", "w", "l", "q"][Size::of_bytes(bytes.into()) as usize].into()
+        }
+        (Operand::Xmm(number), None | Some('x')) => format!("%xmm{number}"),
+        (Operand::Xmm(number), Some('t')) => format!("%ymm{number}"),
+        (Operand::Mem(address), None | Some('P')) => memory(address.base, i64::from(address.disp)),
+        (Operand::Mem(address), Some('H')) => memory(address.base, i64::from(address.disp) + 8),
+        (Operand::Imm(value), None) => format!("${value}"),
+        (Operand::Imm(value), Some('c' | 'P' | 'p' | 'a')) => value.to_string(),
+        (Operand::Imm(value), Some('n')) => value.wrapping_neg().to_string(),
+        (Operand::Symbol(_, offset), None) => format!("${OPERAND_SYMBOL}{index}{offset:+}"),
+        (Operand::Symbol(_, offset), Some('c' | 'P' | 'p')) => format!("{OPERAND_SYMBOL}{index}{offset:+}"),
+        (Operand::Symbol(_, offset), Some('a')) => format!("{OPERAND_SYMBOL}{index}{offset:+}(%rip)"),
+        _ => return None,
+    })
+}
