@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { TRIES = 7 };
+enum { TRIES = 9 };
 
 static inline size_t below(uint64_t *seed, size_t limit) {
     *seed = *seed * 6364136223846793005 + 1442695040888963407;

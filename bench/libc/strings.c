@@ -4,7 +4,7 @@
 
 #include "measure.h"
 
-enum { MOST_CASES = 128, SHORT_AREA = 12 << 10, AREA = 256 << 10, BYTES_PER_TRY = 16 << 20, CALL_COST = 128 };
+enum { MOST_CASES = 128, SHORT_AREA = 12 << 10, AREA = 256 << 10, BYTES_PER_TRY = 4 << 20, CALL_COST = 128 };
 
 /* `a` and `b` hold the same letters. */
 static struct {

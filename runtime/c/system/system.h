@@ -19,5 +19,8 @@ struct __fault __fault_context(void *ucontext);
    program without stdio carries none of it. */
 extern void (*__flush_at_exit)(void);
 
+/* Lets the string functions use what this processor has. They work before it too. */
+void __examine_processor(void);
+
 /* Writes the message to standard error, without stdio, and aborts. */
 _Noreturn void __abort_with(const char *message);

@@ -152,8 +152,8 @@ int main(void) {
     char *area = guarded_area(), *other = guarded_area();
     try_all(area, other);
 #ifndef __GLIBC__
-    extern unsigned char __vector_width;
-    __vector_width = 1; /* as on a processor without AVX2 */
+    extern char __has_wide_vectors;
+    __has_wide_vectors = 0; /* as on a processor without AVX2 */
 #endif
     try_all(area, other);
 }

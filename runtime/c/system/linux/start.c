@@ -5,6 +5,7 @@
 
 #include "system/linux/elf.h"
 #include "system/linux/thread.h"
+#include "system/system.h"
 
 enum { THREAD_ALIGNMENT = 64, CANNOT_START = 127 };
 
@@ -84,6 +85,7 @@ _Noreturn void __start_program(long *stack) {
         variable++;
     __auxiliary_vector = (const struct elf_pair *)(variable + 1);
     start_first_thread();
+    __examine_processor();
     run_program(argc, argv);
 }
 

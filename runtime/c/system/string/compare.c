@@ -4,7 +4,7 @@
 
 #include "system/string/x86_64/vector.h"
 
-#define NO_LIMIT SIZE_MAX
+enum { WORTH_ALIGNING = 256 };
 
 INLINE size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -33,9 +33,11 @@ INLINE int lower_case(char byte) {
                         return VALUE(a[at]) - VALUE(b[at]); \
                 continue; \
             } \
-            if (at >= BLOCK && at + WIDE_BLOCK <= end && has_wide_vectors()) \
-                at = NAME##_skip(a, (uintptr_t)b, at - (uintptr_t)(a + at) % BLOCK, \
-                                 smaller(end - WIDE_BLOCK, limit)); \
+            if (at >= BLOCK && at + WIDE_BLOCK <= end && __has_wide_vectors) { \
+                at -= (uintptr_t)(a + at) % BLOCK; \
+                if (NAME##_scan(a, (uintptr_t)b, &at, smaller(end - WIDE_BLOCK, limit))) \
+                    return NAME##_order(a, b, at, limit); \
+            } \
             for (; at < smaller(end, limit); at += BLOCK) { \
                 at = smaller(at, end - BLOCK); \
                 uint32_t hits = NAME##_in_32(a, (uintptr_t)b, at); \
@@ -46,16 +48,20 @@ INLINE int lower_case(char byte) {
         return 0; \
     } \
     INLINE int compare_##NAME(const char *a, const char *b, size_t limit) { \
-        if (__builtin_expect(left_in_page(a) < WIDE_BLOCK || left_in_page(b) < WIDE_BLOCK, 0)) \
-            return compare_far_##NAME(a, b, 0, limit); \
-        uint32_t hits = NAME##_in_32(a, (uintptr_t)b, 0); \
-        if (hits) \
-            return NAME##_order(a, b, __builtin_ctz(hits), limit); \
-        if (limit <= BLOCK) \
-            return 0; \
-        if ((hits = NAME##_in_32(a, (uintptr_t)b, BLOCK))) \
-            return NAME##_order(a, b, BLOCK + __builtin_ctz(hits), limit); \
-        return compare_far_##NAME(a, b, WIDE_BLOCK, limit); \
+        size_t room = smaller(left_in_page(a), left_in_page(b)), at = 0; \
+        if (__builtin_expect(room >= BLOCK + WIDE_BLOCK, 1)) { \
+            uint32_t hits = NAME##_in_32(a, (uintptr_t)b, 0); \
+            if (hits) \
+                return NAME##_order(a, b, __builtin_ctz(hits), limit); \
+            if (limit <= BLOCK) \
+                return 0; \
+            at = BLOCK - (uintptr_t)a % BLOCK; \
+            if (__has_wide_vectors && NAME##_scan(a, (uintptr_t)b, &at, smaller(room - WIDE_BLOCK, limit))) \
+                return NAME##_order(a, b, at, limit); \
+            if (at >= limit) \
+                return 0; \
+        } \
+        return compare_far_##NAME(a, b, at, limit); \
     }
 
 DEFINE_COMPARE(different_or_zero, as_is)
@@ -102,17 +108,19 @@ INLINE int compare_blocks(const char *a, const char *b, size_t first, size_t sec
     return hits ? order_at(a, b, second + __builtin_ctz(hits)) : 0;
 }
 
-static __attribute__((noinline)) int compare_over_64(const char *a, const char *b, size_t size) {
+INLINE int compare_over_64(const char *a, const char *b, size_t size) {
     size_t at = 0, last = size - WIDE_BLOCK;
-    if (has_wide_vectors()) {
-        if (!different_in_32(a, (uintptr_t)b, 0))
-            at = different_skip(a, (uintptr_t)b, smaller(BLOCK - (uintptr_t)a % BLOCK, last), last);
-    } else {
+    if (!__has_wide_vectors) {
         while (at < last && !different_in_64(a, (uintptr_t)b, at))
             at += WIDE_BLOCK;
+        at = smaller(at, last);
+        return compare_blocks(a, b, at, at + BLOCK);
     }
-    at = smaller(at, last);
-    return compare_blocks(a, b, at, at + BLOCK);
+    if (size > WORTH_ALIGNING && !different_in_32(a, (uintptr_t)b, 0))
+        at = BLOCK - (uintptr_t)a % BLOCK;
+    if (different_scan(a, (uintptr_t)b, &at, last))
+        return order_at(a, b, at);
+    return different_scan(a, (uintptr_t)b, &last, last) ? order_at(a, b, last) : 0;
 }
 
 int memcmp(const void *a, const void *b, size_t size) {

@@ -3,16 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "system/string/find.h"
 #include "system/string/unaligned.h"
-#include "system/string/x86_64/vector.h"
-
-/* Apart, so that the first call's question to the processor costs the other calls no registers. */
-static __attribute__((noinline)) void *move_without_knowing_width(char *to, const char *from, size_t size) {
-    if (has_wide_vectors())
-        return memmove(to, from, size);
-    move_over_64(to, from, size);
-    return to;
-}
 
 INLINE void move_under_16(char *to, const char *from, size_t size) {
     if (size >= 8) {
@@ -38,8 +30,8 @@ __attribute__((noinline)) void *memmove(void *to, const void *from, size_t size)
         move_16_to_32(to, from, size);
     else if (size <= 64)
         move_32_to_64(to, from, size);
-    else if (__vector_width != WIDTH_WIDE)
-        return move_without_knowing_width(to, from, size);
+    else if (!__has_wide_vectors)
+        move_over_64(to, from, size);
     else if (size <= 128)
         wide_move_64_to_128(to, from, size);
     else
@@ -48,13 +40,6 @@ __attribute__((noinline)) void *memmove(void *to, const void *from, size_t size)
 }
 
 void *memcpy(void *, const void *, size_t) __attribute__((alias("memmove")));
-
-static __attribute__((noinline)) void *fill_without_knowing_width(char *to, int byte, size_t size) {
-    if (has_wide_vectors())
-        return memset(to, byte, size);
-    fill_over_64(to, repeat_byte(byte), size);
-    return to;
-}
 
 INLINE void fill_under_16(char *to, uint32_t word, size_t size) {
     if (size >= 4) {
@@ -76,8 +61,8 @@ __attribute__((noinline)) void *memset(void *to, int byte, size_t size) {
         fill_16_to_32(to, word, size);
     else if (size <= 64)
         fill_32_to_64(to, word, size);
-    else if (__vector_width != WIDTH_WIDE)
-        return fill_without_knowing_width(to, byte, size);
+    else if (!__has_wide_vectors)
+        fill_over_64(to, word, size);
     else if (size <= 128)
         wide_fill_64_to_128(to, word, size);
     else
@@ -114,16 +99,23 @@ char *stpcpy(char *to, const char *from) {
 }
 
 char *strcpy(char *to, const char *from) {
-    return memcpy(to, from, strlen(from) + 1);
+    return memcpy(to, from, length_of(from) + 1);
+}
+
+INLINE size_t copy_and_pad(char *to, const char *from, size_t size) {
+    size_t length = bounded_length_of(from, size);
+    memcpy(to, from, length);
+    if (length < size)
+        memset(to + length, 0, size - length);
+    return length;
 }
 
 char *stpncpy(char *to, const char *from, size_t size) {
-    size_t length = strnlen(from, size);
-    return memset(mempcpy(to, from, length), 0, size - length);
+    return to + copy_and_pad(to, from, size);
 }
 
 char *strncpy(char *to, const char *from, size_t size) {
-    stpncpy(to, from, size);
+    copy_and_pad(to, from, size);
     return to;
 }
 

@@ -1,55 +1,18 @@
-/* Finding a byte, or one of a set. These read whole blocks, and so beyond a string's ends, but never from a
-   page that holds none of it. */
+/* Finding a byte, or one of a set. */
 #define _GNU_SOURCE
 #include <limits.h>
 #include <string.h>
 
-#include "system/string/x86_64/vector.h"
-
-#define NO_LIMIT SIZE_MAX
+#include "system/string/find.h"
 
 enum { SET_BLOCK = 16 };
 
-/* Defines find_NAME, which returns the offset of the first hit. If there is none below `limit`, which is
-   not zero, the result is `limit` or more. Most searches end in their first block, so the rest is kept out
-   of line, where it goes by aligned wide blocks. */
-#define DEFINE_FIND(NAME) \
-    static __attribute__((noinline)) size_t find_far_##NAME(const char *text, uint32_t word, size_t limit) { \
-        size_t skew = (uintptr_t)text % WIDE_BLOCK, at = WIDE_BLOCK - skew; \
-        uint64_t hits = NAME##_in_64(text, word, -skew) >> skew; \
-        if (hits) \
-            return __builtin_ctzll(hits); \
-        if (at < limit && has_wide_vectors()) \
-            at = NAME##_skip(text, word, at, limit - 1); \
-        for (; at < limit; at += WIDE_BLOCK) \
-            if ((hits = NAME##_in_64(text, word, at))) \
-                return at + __builtin_ctzll(hits); \
-        return at; \
-    } \
-    INLINE size_t find_##NAME(const char *text, uint32_t word, size_t limit) { \
-        if (__builtin_expect(left_in_page(text) >= WIDE_BLOCK, 1)) { \
-            uint32_t hits = NAME##_in_32(text, word, 0); \
-            if (hits) \
-                return __builtin_ctz(hits); \
-            if (limit <= BLOCK) \
-                return limit; \
-            if ((hits = NAME##_in_32(text, word, BLOCK))) \
-                return BLOCK + __builtin_ctz(hits); \
-        } \
-        return find_far_##NAME(text, word, limit); \
-    }
-
-DEFINE_FIND(zero)
-DEFINE_FIND(byte)
-DEFINE_FIND(byte_or_zero)
-
 __attribute__((noinline)) size_t strlen(const char *text) {
-    return find_zero(text, 0, NO_LIMIT);
+    return length_of(text);
 }
 
 size_t strnlen(const char *text, size_t most) {
-    size_t length = most ? find_zero(text, 0, most) : 0;
-    return length < most ? length : most;
+    return bounded_length_of(text, most);
 }
 
 void *memchr(const void *bytes, int byte, size_t size) {
@@ -94,9 +57,15 @@ char *strrchr(const char *text, int byte) {
         uint32_t hits = byte_in_32(text, word, 0) & (zeros ^ (zeros - 1));
         return hits ? (char *)text + highest_bit(hits) : NULL;
     }
-    /* One pass is enough if the byte is absent. */
-    const char *first = strchr(text, byte);
-    return first ? memrchr(first, byte, strlen(first) + 1) : NULL;
+    size_t size = length_of(text) + 1;
+    if (size >= BLOCK) {
+        uint32_t hits = byte_in_32(text, word, size - BLOCK);
+        if (hits)
+            return (char *)text + size - BLOCK + highest_bit(hits);
+    }
+    /* Searching forwards is the quicker way to learn that the byte is absent. */
+    const char *first = memchr(text, byte, size);
+    return first ? memrchr(first, byte, text + size - first) : NULL;
 }
 
 char *index(const char *text, int byte) {
@@ -121,7 +90,7 @@ static size_t span_by_table(const char *text, const char *set, char is_inside) {
 
 /* The length of the run of bytes that are all inside `set`, or all outside it. */
 INLINE size_t span(const char *text, const char *set, int is_inside) {
-    if (left_in_page(set) < SET_BLOCK || !zero_in_16(set, 0, 0) || !has_wide_vectors())
+    if (left_in_page(set) < SET_BLOCK || !zero_in_16(set, 0, 0) || !__has_wide_vectors)
         return span_by_table(text, set, is_inside);
     size_t at = 0;
     if (left_in_page(text) < SET_BLOCK)

@@ -1,5 +1,6 @@
 /* Asks the processor whether the string functions may use AVX2. */
 #include "system/string/x86_64/vector.h"
+#include "system/system.h"
 
 enum {
     FEATURES_LEAF = 1,
@@ -9,7 +10,7 @@ enum {
     HAS_AVX2 = 1 << 5,
 };
 
-unsigned char __vector_width;
+char __has_wide_vectors;
 
 static int has_avx2(void) {
     unsigned a, b, c, d;
@@ -24,9 +25,6 @@ static int has_avx2(void) {
     return (b & HAS_AVX2) != 0;
 }
 
-/* Threads that race here all store the same answer. */
-__attribute__((noinline, cold)) int __find_vector_width(void) {
-    int is_wide = has_avx2();
-    __vector_width = is_wide ? WIDTH_WIDE : WIDTH_NARROW;
-    return is_wide;
+void __examine_processor(void) {
+    __has_wide_vectors = has_avx2();
 }

@@ -26,17 +26,12 @@
 #define WIDE_SPREAD(word, to) "vmovd " word ", %%xmm" #to "\n" "vpbroadcastb %%xmm" #to ", %%ymm" #to "\n"
 #define WIDE_END "vzeroupper\n"
 
+#define NO_LIMIT SIZE_MAX
+
 enum { BLOCK = 32, WIDE_BLOCK = 64, SMALLEST_PAGE = 4096 };
 
-enum vector_width { WIDTH_UNKNOWN, WIDTH_NARROW, WIDTH_WIDE };
-
-/* Found on first need, because cpuid takes microseconds in a virtual machine. */
-extern unsigned char __vector_width;
-int __find_vector_width(void);
-
-INLINE int has_wide_vectors(void) {
-    return __vector_width == WIDTH_WIDE || (__vector_width == WIDTH_UNKNOWN && __find_vector_width());
-}
+/* Whether AVX2 may be used. The start-up code sets it. */
+extern char __has_wide_vectors;
 
 INLINE size_t left_in_page(const void *address) {
     return SMALLEST_PAGE - (uintptr_t)address % SMALLEST_PAGE;
@@ -72,7 +67,8 @@ INLINE uint32_t repeat_byte(int byte) {
 
 /* Defines four functions, in which `b` is a second address or a repeated byte:
    NAME_in_16, _32 and _64 return a bit for each hit in the bytes from offset `at`.
-   NAME_skip needs AVX2. It steps `at` over wide blocks, until one has a hit or `at` is past `last`. */
+   NAME_scan needs AVX2. It tests the wide block at `at` and those after it that start no later than `last`.
+   It returns whether there was a hit, and moves `at` to the hit or past the blocks. */
 #define DEFINE_SEARCH(NAME, SETUP, TEST) \
     INLINE uint32_t NAME##_in_16(const char *a, uintptr_t b, size_t at) { \
         uint32_t mask; \
@@ -93,19 +89,23 @@ INLINE uint32_t repeat_byte(int byte) {
     INLINE uint64_t NAME##_in_64(const char *a, uintptr_t b, size_t at) { \
         return NAME##_in_32(a, b, at) | (uint64_t)NAME##_in_32(a, b, at + BLOCK) << BLOCK; \
     } \
-    INLINE size_t NAME##_skip(const char *a, uintptr_t b, size_t at, size_t last) { \
-        uint32_t mask; \
+    INLINE int NAME##_scan(const char *a, uintptr_t b, size_t *place, size_t last) { \
+        size_t at = *place; \
+        uint32_t mask, low; \
         __asm__(WIDE_OP(pxor, 0, 0) SETUP(WIDE) \
-                "1:" TEST(WIDE, "", 1) TEST(WIDE, "32", 2) WIDE_OP(pminub, 2, 1) WIDE_OP(pcmpeqb, 0, 1) \
-                "vpmovmskb %%ymm1, %[mask]\n" \
+                "1:" TEST(WIDE, "", 1) TEST(WIDE, "32", 2) WIDE_OP(pminub, 1, 2) WIDE_OP(pcmpeqb, 0, 2) \
+                "vpmovmskb %%ymm2, %[mask]\n" \
                 "test %[mask], %[mask]\n" \
                 "jnz 2f\n" \
                 "add $64, %[at]\n" \
                 "cmp %[last], %[at]\n" \
                 "jbe 1b\n" \
-                "2:" WIDE_END \
-                : [at] "+&r"(at), [mask] "=&r"(mask) : [a] "r"(a), [b] "r"(b), [last] "r"(last) : CLOBBERS); \
-        return at; \
+                "2:" WIDE_OP(pcmpeqb, 0, 1) \
+                "vpmovmskb %%ymm1, %[low]\n" WIDE_END \
+                : [at] "+&r"(at), [mask] "=&r"(mask), [low] "=r"(low) \
+                : [a] "r"(a), [b] "r"(b), [last] "r"(last) : CLOBBERS); \
+        *place = mask ? at + __builtin_ctzll(low | (uint64_t)mask << BLOCK) : at; \
+        return mask != 0; \
     }
 
 DEFINE_SEARCH(zero, NO_SETUP, TEST_ZERO)
