@@ -94,7 +94,7 @@ impl Emitter<'_> {
                 self.out.op_plus_reg(Opcode::one(byte).sized(size, 0), size, 0);
             }
             (Integer::Return, []) if is_quad => self.out.raw(&[0xc3]),
-            (Integer::Nop, []) => self.out.raw(&[0x90]),
+            (Integer::Nop, []) if self.suffix.is_none() => self.out.raw(&[0x90]),
             (Integer::Interrupt, [Immediate(Value { number: 3, name: None })]) => self.out.raw(&[0xcc]),
             (Integer::Interrupt, [Immediate(vector)]) => {
                 self.out.raw(&[0xcd, byte_constant(vector)?.bits as u8])

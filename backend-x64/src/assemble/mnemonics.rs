@@ -112,6 +112,8 @@ pub fn look_up(mnemonic: &str) -> Option<(Family, Option<Size>)> {
     };
     let family = match (stem, size) {
         ("call" | "jmp", Size::Quad) => Family::Branch(branch(stem)?),
+        // On these, GNU as takes a suffix for the size of the source.
+        ("movzx" | "movsx" | "movsxd", _) => return None,
         _ => Family::Integer(extension(stem).or_else(|| integer(stem))?),
     };
     Some((family, Some(size)))

@@ -120,10 +120,10 @@ fn all_accepted_forms_match_gnu_as() {
 
 #[test]
 fn addresses_prefixes_and_expressions_match_gnu_as() {
-    let lines = "mov %fs:0, %rax|mov %gs:8(%rbx), %ecx|mov (%rbp), %al|mov (%r12), %ah|lea (,%rax,8), %rdx|\
+    let lines = "mov %fs:0, %rax|mov %gs:8(%rbx), %ecx|mov (%rbp), %al|mov (%r12), %al|lea (,%rax,8), %rdx|\
         lea 1(%eax, %r8d), %eax|mov 4096, %ecx|mov 8(%rip), %eax|addl $1, -8(%rip)|lock; cmpxchgq %rdx, (%rdi)|\
         lock xaddl %eax, (%rsi)|rep movsb|rep; stosq|repne scasb|rep; nop|call *%r9|jmp *8(%rax,%rcx,8)|\
-        callq *(%rax)|fnstsw %ax|fstcw (%rax)|MOV %EAX, %EBX # comment; nop|add $(1<<4)*3-~2, %eax|\
+        callq *(%rax)|fnstsw %ax|MOV %EAX, %EBX # comment; nop|add $(1<<4)*3-~2, %eax|\
         mov $010+0b11+7/2, %eax|mov (4*2)(%rax), %eax|shlq $1, (%rax) /* ; */|xchg %eax, %eax|cmp $1000, %eax";
     assert_same_instructions(&lines.split('|').map(String::from).collect::<Vec<_>>());
 }
@@ -132,7 +132,7 @@ fn addresses_prefixes_and_expressions_match_gnu_as() {
 fn labels_and_data_match_gnu_as_byte_for_byte() {
     let padding = |count| "nop\n".repeat(count);
     let mut texts = vec![
-        "1: dec %ecx; jnz 1b; jmp 1f; 1: 2: jc 2b; call 3f; 3: lea 3b+2(%rip), %rax; loop 1b; jrcxz 2b"
+        "fstcw (%r8); 1: dec %ecx; jnz 1b; jmp 1f; 1: 2: jc 2b; call 3f; 3: lea 3b+2(%rip), %rax; loop 1b; jrcxz 2b"
             .into(),
         ".Lstart: cmpl $1, done(%rip); je done; jmp .Lstart; done: .byte 1, -1; .word 2; .long 3; .quad -4"
             .into(),

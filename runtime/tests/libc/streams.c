@@ -59,6 +59,8 @@ static void modes(void) {
     SHOW(fgetc(file)), SHOW(ferror(file)), clearerr(file), SHOW(ferror(file));
     fputs("one\ntwo", file);
     SHOW(size_of("file")), fflush(NULL), SHOW(size_of("file"));
+    fclose(file);
+    file = fopen("file", "a");
     setvbuf(file, NULL, _IOLBF, 0);
     fputs("!", file), SHOW(size_of("file")), fputc('\n', file), SHOW(size_of("file"));
     file = freopen("file", "a", file);

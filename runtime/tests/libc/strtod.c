@@ -57,9 +57,6 @@ static void random_digits(int count) {
         }
         int range = below(2) ? 25 : below(20) ? 350 : 5000;
         sprintf(at, "%c%d", hex ? 'p' : 'e', (int)below(2 * range) - range);
-        /* glibc before 2.41 misrounds some subnormal results of hexadecimal input. */
-        if (hex)
-            sprintf(at, "p%d", (int)below(200) - 100 + (point < 3 ? 20 : 0));
         note(describe(text));
     }
     report("random digits");
