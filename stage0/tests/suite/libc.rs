@@ -1,0 +1,122 @@
+//! The bundled libc. Each program in `runtime/tests/AREA/` must print what it prints when it is built with
+//! gcc and glibc, and end with the same status. `LIBC_TEST=text` runs only those whose path holds the text.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
+
+use crate::support::{LEVELS, Ran, Scratch};
+
+const SIGABRT_STATUS: i32 = 134;
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+fn programs() -> Vec<String> {
+    let filter = std::env::var("LIBC_TEST").unwrap_or_default();
+    entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/tests"))
+        .filter(|area| area.is_dir())
+        .flat_map(|area| entries(&area))
+        .map(|path| path.into_os_string().into_string().unwrap())
+        .filter(|path| path.ends_with(".c") && path.contains(&filter))
+        .collect()
+}
+
+fn reference(source: &str) -> Ran {
+    let scratch = Scratch::new();
+    // Without builtins the answers are glibc's, not the ones that gcc works out itself.
+    scratch.run("gcc", &["-w", "-fno-builtin", source, "-o", "program", "-lm", "-pthread"]).ok();
+    scratch.run("./program", &[])
+}
+
+fn difference(source: &str, level: &str, expected: &Ran) -> Option<String> {
+    let scratch = Scratch::new();
+    let built = scratch.bootlift(&[level, "--verify", source, "-o", "program"]);
+    if built.status != 0 {
+        return Some(format!("does not compile:\n{}", built.stderr));
+    }
+    let ran = scratch.run("./program", &[]);
+    if (ran.status, &ran.stdout) == (expected.status, &expected.stdout) {
+        return None;
+    }
+    let same = ran.stdout.lines().zip(expected.stdout.lines()).take_while(|(a, b)| a == b).count();
+    let describe = |ran: &Ran| format!("status {}, {:?}", ran.status, ran.stdout.lines().nth(same));
+    Some(format!(
+        "line {}\n  glibc: {}\n  ours:  {}\n{}",
+        same + 1,
+        describe(expected),
+        describe(&ran),
+        ran.stderr
+    ))
+}
+
+#[test]
+fn programs_behave_as_with_glibc() {
+    let programs = programs();
+    assert!(!programs.is_empty(), "no test program was found");
+    let (queue, failures) = (Mutex::new(programs), Mutex::new(Vec::new()));
+    let next = || queue.lock().unwrap().pop();
+    let work = || {
+        while let Some(source) = next() {
+            let expected = reference(&source);
+            assert!(!expected.stdout.is_empty(), "{source} prints nothing");
+            for level in LEVELS {
+                if let Some(text) = difference(&source, level, &expected) {
+                    failures.lock().unwrap().push(format!("{source} at {level}: {text}"));
+                }
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(work);
+        }
+    });
+    let failures = failures.into_inner().unwrap();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[track_caller]
+fn check_stripped_size(statement: &str, output: &str, limit: usize) {
+    let scratch = Scratch::new();
+    scratch
+        .write("hello.c", format!("#include <stdio.h>\nint main(int argc, char **argv) {{ {statement} }}"));
+    assert_eq!(scratch.build_and_run(&["-s", "hello.c"]).ok(), output);
+    let size = scratch.read("program").len();
+    assert!(size <= limit, "{statement} takes {size} bytes, more than {limit}");
+}
+
+#[test]
+fn hello_world_with_puts_fits_in_4_kb() {
+    check_stripped_size(r#"puts("hello, world");"#, "hello, world\n", 4 << 10);
+}
+
+#[test]
+fn hello_world_with_printf_fits_in_16_kb() {
+    check_stripped_size(r#"printf("%d %f\n", argc, argc / 4.0);"#, "1 0.250000\n", 16 << 10);
+}
+
+#[test]
+fn a_gcc_object_finds_its_stack_protector() {
+    let scratch = Scratch::new();
+    scratch
+        .write("fill.c", "void fill(int n) { volatile char bytes[8], *at = bytes; while (n--) *at++ = 1; }");
+    scratch.write("main.c", "void fill(int); int main(int argc, char **argv) { fill(argc == 1 ? 8 : 12); }");
+    scratch.run("gcc", &["-O1", "-fstack-protector-all", "-c", "fill.c"]).ok();
+    scratch.build_and_run(&["main.c", "fill.o"]).ok();
+    scratch.run("./program", &["overflow"]).fails(SIGABRT_STATUS, &["stack has overflowed"]);
+}
+
+#[test]
+fn freeing_twice_in_a_row_aborts() {
+    for size in ["-DSIZE=24", "-DSIZE=5000"] {
+        let scratch = Scratch::new();
+        scratch.write(
+            "twice.c",
+            "#include <stdlib.h>\nint main(void) { void *volatile p = malloc(SIZE); free(p); free(p); }",
+        );
+        scratch.build_and_run(&[size, "twice.c"]).fails(SIGABRT_STATUS, &["already free"]);
+    }
+}
