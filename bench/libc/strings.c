@@ -48,7 +48,8 @@ WORKLOADS(DEFINE_WORK)
 
 static void make_cases(size_t shortest, size_t longest) {
     static char area[2 * AREA + 1000];
-    char *a = area, *b = area + AREA + 1000, *end = a + (longest < SHORT_AREA ? SHORT_AREA : AREA - 2 * longest);
+    char *a = area, *b = area + AREA + 1000;
+    char *end = a + (longest < SHORT_AREA ? SHORT_AREA : AREA - 2 * longest);
     uint64_t seed = 1;
     for (case_count = 0; case_count < MOST_CASES && a < end; case_count++) {
         size_t length = shortest + below(&seed, longest - shortest + 1);

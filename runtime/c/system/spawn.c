@@ -8,7 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SPAWN_FAILED = 127 };
+enum {
+    SPAWN_FAILED = 127,
+    KNOWN_FLAGS = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID,
+};
 
 struct __spawn_action {
     enum { CLOSE, DUPLICATE, OPEN } kind;
@@ -142,7 +145,8 @@ int posix_spawn_file_actions_adddup2(posix_spawn_file_actions_t *files, int sour
 
 int posix_spawn_file_actions_addopen(posix_spawn_file_actions_t *files, int fd, const char *path, int flags,
                                      mode_t mode) {
-    struct __spawn_action action = {.kind = OPEN, .fd = fd, .flags = flags, .mode = mode, .path = (char *)path};
+    struct __spawn_action action = {.kind = OPEN, .fd = fd, .flags = flags, .mode = mode};
+    action.path = (char *)path;
     return add_action(files, action);
 }
 
@@ -156,7 +160,7 @@ int posix_spawnattr_destroy(posix_spawnattr_t *attributes) {
 }
 
 int posix_spawnattr_setflags(posix_spawnattr_t *attributes, short flags) {
-    if (flags & ~(POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID))
+    if (flags & ~KNOWN_FLAGS)
         return EINVAL;
     attributes->__flags = flags;
     return 0;

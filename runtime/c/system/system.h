@@ -19,6 +19,9 @@ struct __fault __fault_context(void *ucontext);
    program without stdio carries none of it. */
 extern void (*__flush_at_exit)(void);
 
+/* argv[0], which may be null. */
+extern const char *__program_path;
+
 /* Lets the string functions use what this processor has. They work before it too. */
 void __examine_processor(void);
 

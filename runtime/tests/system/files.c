@@ -56,8 +56,8 @@ static void try_descriptors(void) {
 static void show_status(const char *path) {
     struct stat status;
     if (SHOW(lstat(path, &status)) == 0)
-        printf("%s: mode %o, %ld links, size %ld, changed %ld.%ld\n", path, status.st_mode, (long)status.st_nlink,
-               (long)status.st_size, (long)status.st_mtime, status.st_mtim.tv_nsec);
+        printf("%s: mode %o, %ld links, size %ld, changed %ld.%ld\n", path, status.st_mode,
+               (long)status.st_nlink, (long)status.st_size, (long)status.st_mtime, status.st_mtim.tv_nsec);
 }
 
 static void try_paths(void) {
@@ -83,8 +83,8 @@ static void try_paths(void) {
 }
 
 static void try_realpath(void) {
-    static const char *const paths[] = {".", "link", "link/up/moved", "link/..//./sub/", "absolute/dir", "loop",
-                                        "file/", "file/..", "absent/..", "", "/..", "//"};
+    static const char *const paths[] = {".", "link", "link/up/moved", "link/..//./sub/", "absolute/dir",
+                                        "loop", "file/", "file/..", "absent/..", "", "/..", "//"};
     char *here = getcwd(NULL, 0);
     SHOW(symlink(here, "absolute"));
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {

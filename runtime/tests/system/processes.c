@@ -19,8 +19,8 @@
 static void show_end(pid_t child) {
     int status;
     waitpid(child, &status, 0);
-    printf("exited %d with %d, killed %d by %d\n", WIFEXITED(status), WEXITSTATUS(status), WIFSIGNALED(status),
-           WTERMSIG(status));
+    printf("exited %d with %d, killed %d by %d\n", WIFEXITED(status), WEXITSTATUS(status),
+           WIFSIGNALED(status), WTERMSIG(status));
     fflush(stdout);
 }
 

@@ -98,7 +98,8 @@ static void try_jumps(long a) {
 int main(int argc, char **argv) {
     try_masks();
     sigaltstack(&(stack_t){.ss_sp = alternate, .ss_size = sizeof alternate}, NULL);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = recover, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+    struct sigaction action = {.sa_sigaction = recover, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, NULL);
     try_fault(1);
     try_fault(0);
     try_jumps(argc + 10);

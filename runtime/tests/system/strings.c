@@ -10,9 +10,9 @@
 enum { PAGE = 4096, AREA = 3 * PAGE, ROUNDS = 12000 };
 
 #define FUNCTIONS(X) \
-    X(strlen) X(strnlen) X(memchr) X(memrchr) X(strchr) X(strchrnul) X(strrchr) X(strspn) X(strcspn) X(strpbrk) \
-    X(memcmp) X(strcmp) X(strncmp) X(strcasecmp) X(strncasecmp) X(strstr) X(memmem) X(strcasestr) X(memmove) \
-    X(memcpy) X(memset) X(stpcpy) X(strncpy) X(memccpy)
+    X(strlen) X(strnlen) X(memchr) X(memrchr) X(strchr) X(strchrnul) X(strrchr) X(strspn) X(strcspn) \
+    X(strpbrk) X(memcmp) X(strcmp) X(strncmp) X(strcasecmp) X(strncasecmp) X(strstr) X(memmem) \
+    X(strcasestr) X(memmove) X(memcpy) X(memset) X(stpcpy) X(strncpy) X(memccpy)
 #define FIELD(name) uint64_t name;
 static struct { FUNCTIONS(FIELD) } digest;
 #define NOTE(name, value) (digest.name = (digest.name + (uint64_t)(value)) * 0x9e3779b97f4a7c15 + 1)

@@ -107,7 +107,8 @@ int pthread_mutexattr_setpshared(pthread_mutexattr_t *attributes, int sharing) {
 }
 
 /* A waiter sleeps until the sequence moves on from what it read while it still held the mutex. */
-int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *deadline) {
+int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                           const struct timespec *deadline) {
     if (mutex->__type != PTHREAD_MUTEX_NORMAL && !is_owner(mutex))
         return EPERM;
     __atomic_fetch_add(&condition->__waiters, 1, __ATOMIC_SEQ_CST);

@@ -16,6 +16,7 @@ extern const constructor __init_array_start[], __init_array_end[];
 int main(int argc, char **argv, char **envp);
 
 char **environ;
+const char *__program_path;
 const struct elf_pair *__auxiliary_vector;
 
 /* The pattern of every thread's variables. All zero if the program has none. */
@@ -43,7 +44,7 @@ size_t __thread_area_size(void) {
 
 struct thread *__place_thread(char *area) {
     size_t alignment = variables.alignment > THREAD_ALIGNMENT ? variables.alignment : THREAD_ALIGNMENT;
-    struct thread *thread = (struct thread *)(((uintptr_t)area + variables.size + alignment - 1) & -alignment);
+    struct thread *thread = (struct thread *)round_up((uintptr_t)area + variables.size, alignment);
     char *copy = (char *)thread - variables.size;
     for (size_t i = 0; i < variables.image_size; i++)
         copy[i] = variables.image[i];
@@ -80,6 +81,7 @@ static __attribute__((noinline)) _Noreturn void run_program(int argc, char **arg
 _Noreturn void __start_program(long *stack) {
     int argc = stack[0];
     char **argv = (char **)(stack + 1);
+    __program_path = argv[0];
     char **variable = environ = argv + argc + 1;
     while (*variable)
         variable++;

@@ -25,19 +25,18 @@ enum {
                    CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
 };
 
-static const pthread_attr_t default_attributes = {.__stack_size = DEFAULT_STACK_SIZE, .__guard_size = PAGE_SIZE};
+static const pthread_attr_t default_attributes = {
+    .__stack_size = DEFAULT_STACK_SIZE,
+    .__guard_size = PAGE_SIZE,
+};
 
 int __other_threads;
-
-static size_t whole_pages(size_t size) {
-    return (size + PAGE_SIZE - 1) & -(size_t)PAGE_SIZE;
-}
 
 static struct thread *map_thread(const pthread_attr_t *attributes, char **stack_top) {
     if (attributes->__stack_size > PTRDIFF_MAX / 2 || attributes->__guard_size > PTRDIFF_MAX / 2)
         return NULL;
-    size_t guard = attributes->__stack ? 0 : whole_pages(attributes->__guard_size);
-    size_t stack = attributes->__stack ? 0 : whole_pages(attributes->__stack_size);
+    size_t guard = attributes->__stack ? 0 : round_up(attributes->__guard_size, PAGE_SIZE);
+    size_t stack = attributes->__stack ? 0 : round_up(attributes->__stack_size, PAGE_SIZE);
     size_t size = guard + stack + __thread_area_size();
     char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (mapping == MAP_FAILED)

@@ -57,13 +57,24 @@ INLINE uint32_t repeat_byte(int byte) {
 
 #define TEST_ZERO(W, offset, r) W##_LOAD(AT(offset, a), r)
 #define TEST_BYTE(W, offset, r) W##_LOAD(AT(offset, a), r) W##_OP(pxor, 5, r)
-#define TEST_BYTE_OR_ZERO(W, offset, r) TEST_ZERO(W, offset, r) W##_COPY(r, 3) W##_OP(pxor, 5, 3) \
-    W##_OP(pminub, 3, r)
+#define TEST_BYTE_OR_ZERO(W, offset, r) \
+    TEST_ZERO(W, offset, r) W##_COPY(r, 3) W##_OP(pxor, 5, 3) W##_OP(pminub, 3, r)
+
 #define LOAD_BOTH(W, offset, r) W##_LOAD(AT(offset, a), r) W##_LOAD(AT(offset, b), 3)
+#define DIFFERENT_OR_ZERO(W, r) W##_OP(pcmpeqb, r, 3) W##_OP(pminub, 3, r)
 #define TEST_DIFFERENT(W, offset, r) LOAD_BOTH(W, offset, r) W##_OP(pcmpeqb, 3, r)
-#define TEST_DIFFERENT_OR_ZERO(W, offset, r) LOAD_BOTH(W, offset, r) W##_OP(pcmpeqb, r, 3) W##_OP(pminub, 3, r)
-#define TEST_DIFFERENT_LETTER_OR_ZERO(W, offset, r) LOAD_BOTH(W, offset, r) LOWER_CASE(W, r) LOWER_CASE(W, 3) \
-    W##_OP(pcmpeqb, r, 3) W##_OP(pminub, 3, r)
+#define TEST_DIFFERENT_OR_ZERO(W, offset, r) LOAD_BOTH(W, offset, r) DIFFERENT_OR_ZERO(W, r)
+#define TEST_DIFFERENT_LETTER_OR_ZERO(W, offset, r) \
+    LOAD_BOTH(W, offset, r) LOWER_CASE(W, r) LOWER_CASE(W, 3) DIFFERENT_OR_ZERO(W, r)
+
+/* Loops hold two steps. With one, their speed halves when they happen to cross a cache line. */
+#define SCAN_STEP(TEST) \
+    TEST(WIDE, "", 1) TEST(WIDE, "32", 2) WIDE_OP(pminub, 1, 2) WIDE_OP(pcmpeqb, 0, 2) \
+    "vpmovmskb %%ymm2, %[mask]\n" \
+    "test %[mask], %[mask]\n" \
+    "jnz 2f\n" \
+    "add $64, %[at]\n" \
+    "cmp %[last], %[at]\n"
 
 /* Defines four functions, in which `b` is a second address or a repeated byte:
    NAME_in_16, _32 and _64 return a bit for each hit in the bytes from offset `at`.
@@ -93,12 +104,8 @@ INLINE uint32_t repeat_byte(int byte) {
         size_t at = *place; \
         uint32_t mask, low; \
         __asm__(WIDE_OP(pxor, 0, 0) SETUP(WIDE) \
-                "1:" TEST(WIDE, "", 1) TEST(WIDE, "32", 2) WIDE_OP(pminub, 1, 2) WIDE_OP(pcmpeqb, 0, 2) \
-                "vpmovmskb %%ymm2, %[mask]\n" \
-                "test %[mask], %[mask]\n" \
-                "jnz 2f\n" \
-                "add $64, %[at]\n" \
-                "cmp %[last], %[at]\n" \
+                "1:" SCAN_STEP(TEST) \
+                "ja 2f\n" SCAN_STEP(TEST) \
                 "jbe 1b\n" \
                 "2:" WIDE_OP(pcmpeqb, 0, 1) \
                 "vpmovmskb %%ymm1, %[low]\n" WIDE_END \
@@ -147,7 +154,8 @@ INLINE void move_16_to_32(char *to, const char *from, size_t size) {
 }
 
 INLINE void move_32_to_64(char *to, const char *from, size_t size) {
-    __asm__ volatile(LOAD_ENDS(NARROW, "32") STORE_ENDS(NARROW, "32", 0, 1, 2, 3) : : MOVE_OPERANDS : CLOBBERS);
+    __asm__ volatile(LOAD_ENDS(NARROW, "32") STORE_ENDS(NARROW, "32", 0, 1, 2, 3)
+                     : : MOVE_OPERANDS : CLOBBERS);
 }
 
 INLINE void wide_move_64_to_128(char *to, const char *from, size_t size) {
