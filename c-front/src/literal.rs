@@ -232,3 +232,45 @@ fn escape<'a>(text: &'a [u8], size: usize, out: &mut Vec<u8>) -> Result<&'a [u8]
     out.extend_from_slice(&value.to_le_bytes()[..size]);
     Ok(&text[length..])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_are_rounded_once() {
+        let cases = [
+            ("1.", Number::Double(1f64.to_bits())),
+            ("09.5e-1", Number::Double(0.95f64.to_bits())),
+            ("1'000.5f", Number::Float(1000.5f32.to_bits())),
+            ("0x.8p1", Number::Double(1f64.to_bits())),
+            ("0X1P-1074", Number::Double(1)),
+            ("0x1.000001000001p0F", Number::Float(0x3f80_0001)),
+            // Through `double` this would be a tie, and round down.
+            ("1.00000005960464477539062500001f", Number::Float(0x3f80_0001)),
+            ("1e99999999999999999999f", Number::Float(f32::INFINITY.to_bits())),
+            ("0.1L", Number::LongDouble(0x3ffb_cccc_cccc_cccc_cccd)),
+            ("0x1p-16445L", Number::LongDouble(1)),
+            ("0x0p0L", Number::LongDouble(0)),
+        ];
+        for (spelling, value) in cases {
+            assert_eq!(number(spelling.as_bytes()), Ok(value), "{spelling}");
+        }
+        for spelling in ["1e", "1e+f", "0x1.0", "0x.p1", "1.2.3", "1.2.3L", "1.0ff", "1.0i", "0b1.0", "0x"] {
+            assert!(number(spelling.as_bytes()).is_err(), "{spelling}");
+        }
+    }
+
+    #[test]
+    fn strings_in_each_encoding() {
+        let decode = |spelling: &str, encoding| {
+            let mut bytes = Vec::new();
+            string(spelling.as_bytes(), encoding, &mut bytes).map(|()| bytes)
+        };
+        assert_eq!(decode(r#""\1011\x00041\e\u00e9\"""#, Encoding::Plain).unwrap(), b"A1A\x1b\xc3\xa9\"");
+        assert_eq!(decode(r#""é\U0001F600""#, Encoding::Utf16).unwrap(), b"\xe9\0\x3d\xd8\0\xde");
+        assert_eq!(decode(r#"L"é\xffffffff""#, Encoding::Wide).unwrap(), b"\xe9\0\0\0\xff\xff\xff\xff");
+        assert!(decode(r#""\ud800""#, Encoding::Plain).is_err());
+        assert!(decode(r#""\xg""#, Encoding::Plain).is_err());
+    }
+}

@@ -1,4 +1,7 @@
 //! Tests of the whole compiler, which run the code that it generates. One binary keeps the build quick.
 
+mod command_line;
+mod diagnostics;
 mod libc;
+mod preprocessor;
 mod support;

@@ -1,0 +1,205 @@
+//! The driver: options, the naming and writing of outputs, and behaving as `cc` does.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::support::Scratch;
+
+const HELLO: &str = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }\n";
+const EXITS_WITH_7: &str = r#"(module (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (memory (export "memory") 1) (func (export "_start") (call $exit (i32.add (i32.const 3) (i32.const 4)))))"#;
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+fn with_sources() -> Scratch {
+    let scratch = Scratch::new();
+    scratch
+        .write("hello.c", HELLO)
+        .write("src/seven.wat", EXITS_WITH_7)
+        .write("src/main.c", "#include \"two.h\"\nint main(void) { return two() + 1; }\n")
+        .write("src/two.h", "#include <stddef.h>\nint two(void);\n")
+        .write("src/two.c", "int two(void) { return 2; }\n");
+    scratch
+}
+
+fn listing(scratch: &Scratch) -> Vec<String> {
+    let entries = fs::read_dir(scratch.path("")).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn queries() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.bootlift(&["--version"]).ok(), concat!("bootlift ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert_eq!(
+        scratch.bootlift(&["-dumpmachine", "--target", "x86_64-unknown-linux-gnu"]).ok(),
+        "x86_64-linux\n"
+    );
+    assert!(scratch.bootlift(&["--help"]).ok().contains("--dir HOST[::GUEST]"));
+}
+
+#[test]
+fn the_manual_has_every_option_of_the_help() {
+    let manual = include_str!("../../../docs/command-line.md");
+    for line in bootlift::options::help().lines().filter(|line| line.starts_with("  -")) {
+        let name = line.trim_start().split([' ', ',']).next().unwrap();
+        assert!(manual.contains(&format!("`{name}")), "docs/command-line.md lacks {name}");
+    }
+}
+
+#[test]
+fn bad_usage_is_refused_by_name() {
+    let scratch = with_sources();
+    scratch.bootlift(&[]).fails(2, &["no input files"]);
+    scratch.bootlift(&words("run hello.c")).fails(2, &["not supported yet"]);
+    scratch.bootlift(&words("-c hello.c src/two.c -o both.o")).fails(2, &["several inputs"]);
+    scratch.bootlift(&words("hello.c --target=riscv64-linux")).fails(2, &["riscv64-linux", "x86_64-linux"]);
+    scratch.write("loop", "@loop").bootlift(&["@loop"]).fails(2, &["response files"]);
+    let refused = "--bogus -o -j0 -O99 -std=c++17 -xc++ --emit=llvm --emit=bogus --backend=llvm --libc=system -shared \
+                   -march=k8 -m32 -fshort-enums -fsanitize=address -Wl,--wrap=malloc --dir=::x --env==1 \
+                   --dump-after=bogus --sandbox=yes";
+    for option in refused.split(' ') {
+        scratch.bootlift(&["hello.c", option]).fails(2, &[&format!("'{option}'")]);
+    }
+    assert_eq!(listing(&scratch), ["hello.c", "loop", "src"]);
+}
+
+#[test]
+fn bad_input_leaves_the_old_output() {
+    let scratch = with_sources();
+    let wasm = wat::parse_str(EXITS_WITH_7).unwrap();
+    scratch
+        .write("cut.wasm", &wasm[..wasm.len() / 2])
+        .write("notes.txt", "text")
+        .write("broken.o", b"\x7fELF")
+        .write("wide.c", b"\xff\xfei\0")
+        .write("out", "old");
+    let cases = [
+        ("missing.c gone.c", "cannot read 'gone.c'"),
+        ("src", "cannot read 'src'"),
+        ("notes.txt", "unknown kind of input"),
+        ("wide.c", "UTF-16"),
+        ("cut.wasm", "cut.wasm"),
+        ("hello.c broken.o", "broken.o"),
+        ("hello.c -lmissing", "libmissing.a"),
+        ("src/main.c", "two"),
+        ("hello.c --sandbox", "only to a wasm input"),
+        ("hello.c --emit=wasmssa", "needs a wasm input"),
+        ("src/seven.wat src/seven.wat", "only one wasm module"),
+    ];
+    for (inputs, message) in cases {
+        scratch.bootlift(&words(&format!("{inputs} -o out"))).fails(1, &[message]);
+        assert_eq!(scratch.read("out"), b"old");
+    }
+    scratch.bootlift(&words("hello.c -o missing/out")).fails(1, &["cannot write 'missing/out'"]);
+    scratch.bootlift(&words("hello.c -o src")).fails(1, &["cannot write 'src'"]);
+    scratch.bootlift(&words("hello.c -o /dev/full")).fails(1, &["No space left"]);
+}
+
+#[test]
+fn default_output_names() {
+    let scratch = with_sources();
+    for line in ["hello.c", "src/seven.wat", "-c src/main.c src/two.c", "-fsyntax-only hello.c"] {
+        assert_eq!(scratch.bootlift(&words(line)).ok(), "");
+    }
+    assert_eq!(listing(&scratch), ["a.out", "hello.c", "main.o", "seven", "src", "two.o"]);
+    assert_eq!(scratch.run("./a.out", &[]).ok(), "hello\n");
+    assert_eq!(scratch.run("./seven", &[]).status, 7);
+    assert_eq!(scratch.build_and_run(&["main.o", "two.o"]).status, 3);
+}
+
+#[test]
+fn kinds_of_text() {
+    let scratch = with_sources();
+    let text = |line: &str| scratch.bootlift(&words(line)).ok();
+    assert!(text("-S src/two.c").contains("ret"));
+    assert!(text("--emit wasmstack src/seven.wat").contains("i32.const 3"));
+    assert!(text("--emit=wasmssa src/seven.wat").contains("call"));
+    assert_eq!(ir::text::parse(&text("--emit=ir src/main.c")).unwrap().funcs.len(), 1);
+    text("src/two.c -o two.s");
+    assert_eq!(scratch.read("two.s"), text("--emit=asm src/two.c").as_bytes());
+}
+
+#[test]
+fn inputs_are_never_overwritten() {
+    let scratch = with_sources();
+    let wasm = wat::parse_str(EXITS_WITH_7).unwrap();
+    scratch.write("module", &wasm);
+    symlink("hello.c", scratch.path("link")).unwrap();
+    for line in
+        ["hello.c -o link", "-E hello.c -o ./hello.c", "-c src/main.c -o src/two.h", "module -o module"]
+    {
+        scratch.bootlift(&words(line)).fails(1, &["would overwrite"]);
+    }
+    scratch.bootlift(&words("-c hello.c -MD -MF hello.c")).fails(1, &["would overwrite"]);
+    assert_eq!((scratch.read("hello.c"), scratch.read("module")), (HELLO.into(), wasm));
+}
+
+#[test]
+fn outputs_are_replaced_and_links_and_devices_are_kept() {
+    let scratch = with_sources();
+    scratch.write("src/real", "old");
+    fs::hard_link(scratch.path("src/real"), scratch.path("other")).unwrap();
+    symlink("src/real", scratch.path("link")).unwrap();
+    scratch.bootlift(&words("hello.c -o link")).ok();
+    assert!(scratch.path("link").is_symlink());
+    assert_eq!(scratch.run("./src/real", &[]).ok(), "hello\n");
+    assert_eq!(scratch.read("other"), b"old");
+
+    scratch.bootlift(&words("hello.c -o /dev/null")).ok();
+    let script = "echo first; \"$0\" -E -P src/two.c -o /dev/fd/1";
+    scratch.run("sh", &["-c", &format!("({script}) > log"), env!("CARGO_BIN_EXE_bootlift")]).ok();
+    assert_eq!(scratch.read("log"), b"first\nint two(void) { return 2; }\n");
+}
+
+#[test]
+fn stdin_response_files_and_harmless_flags() {
+    let scratch = Scratch::new();
+    scratch.write("outer", "-o 'my program'\r\n@inner").write("inner", r#"-DTEXT=\"a\ b\" "-xc" -"#);
+    let flags = "@outer -pipe -g -fPIC -fno-strict-aliasing -fstack-protector-strong -m64 -mtune=generic -pedantic \
+                 -Wall -Wl,-z,now,--gc-sections -static -pthread -lm -lpthread -ldl -lrt";
+    let source = b"#include <stdio.h>\nint main(void) { puts(TEXT); }";
+    scratch.run_with_input(env!("CARGO_BIN_EXE_bootlift"), &words(flags), source).ok();
+    assert_eq!(scratch.run("./my program", &[]).ok(), "a b\n");
+}
+
+#[test]
+fn libraries_are_searched_for() {
+    let scratch = with_sources();
+    scratch.bootlift(&words("-c src/two.c")).ok();
+    scratch.run("ar", &words("rcs src/libtwo.a two.o")).ok();
+    assert_eq!(scratch.build_and_run(&words("src/main.c -L. -L src -ltwo")).status, 3);
+}
+
+#[test]
+fn makefile_rules() {
+    let scratch = with_sources();
+    let rule = |name: &str| String::from_utf8(scratch.read(name)).unwrap().replace(" \\\n", "");
+    scratch.bootlift(&words("-c -MD src/main.c")).ok();
+    assert_eq!(rule("main.d"), "main.o: src/main.c src/two.h\n");
+    scratch.bootlift(&["-c", "-MMD", "-MP", "src/main.c", "-o", "src/a b.o"]).ok();
+    assert_eq!(rule("src/a b.d"), "src/a\\ b.o: src/main.c src/two.h\nsrc/two.h:\n");
+    scratch.bootlift(&words("-c -Wp,-MD,deps -MT x -MQ $y src/two.c")).ok();
+    assert_eq!(rule("deps"), "x $$y: src/two.c\n");
+
+    scratch.write("user.c", "#include <two.h>\n");
+    assert_eq!(scratch.bootlift(&words("-MM -isystem src user.c")).ok(), "user.o: user.c\n");
+    assert_eq!(scratch.bootlift(&words("-M -isystem src user.c")).ok(), "user.o: user.c \\\n src/two.h\n");
+}
+
+#[test]
+fn the_output_does_not_depend_on_threads_or_watching() {
+    let scratch = Scratch::new();
+    let function = |n| format!("int f{n}(int x) {{ int s = 0; while (x--) s += x * {n} ^ s; return s; }}\n");
+    scratch.write("many.c", (0..1000).map(function).collect::<String>());
+    scratch.bootlift(&words("-c many.c -j1 -o one.o")).ok();
+    let pass = opt::pass_names().last().unwrap();
+    let watched =
+        scratch.bootlift(&words(&format!("-c many.c -j4 -o four.o --time --verify --dump-after={pass}")));
+    watched.fails(0, &["ms  C front end", "ms  total", &format!("; after {pass}")]);
+    assert!(scratch.read("one.o") == scratch.read("four.o"));
+}
