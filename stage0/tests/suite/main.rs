@@ -4,4 +4,5 @@ mod command_line;
 mod diagnostics;
 mod libc;
 mod preprocessor;
+mod programs;
 mod support;
