@@ -150,10 +150,11 @@ impl Dispatches {
             self.is_reached[edge.to.index()] = true;
         }
         let targets = &self.targets[entry.targets.range()];
-        let later = || targets.chunk_by(Block::eq).skip(1);
+        let later = || targets.chunk_by(Block::eq).skip(1).filter(|run| !builder.func[run[0]].cold);
         let reached = later().filter(|run| self.is_reached[run[0].index()]).count();
         let is_repeated = head.iter().any(|edge| self.is_reached[edge.to.index()]);
-        !is_repeated && reached > 0 && 3 * reached >= 2 * later().count()
+        let chooses = targets.iter().any(|&target| target != targets[0]);
+        chooses && !is_repeated && 3 * reached >= 2 * later().count()
     }
 }
 

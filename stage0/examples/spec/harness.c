@@ -1,0 +1,83 @@
+/* Serves one module's exports over stdin and stdout, and forwards its imports' calls the other way.
+ *
+ * A message is a row of 64-bit words: its kind, a number, a count and that many values. A request that names
+ * an export has the name's length as its number, and the name's bytes after its values.
+ */
+#include <bootlift.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum kind { CALL, GET, DONE, IMPORT };
+enum { MAX_VALUES = 1000, MAX_NAME = 4096, SECONDS_PER_CALL = 60, PROTOCOL_ERROR = 3 };
+
+struct message {
+    uint64_t kind, number, count;
+    union bootlift_value values[MAX_VALUES];
+};
+
+static void receive(void *buffer, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = read(STDIN_FILENO, (char *)buffer + done, size - done);
+        if (count <= 0)
+            exit(0);
+        done += (size_t)count;
+    }
+}
+
+static void send_message(const struct message *message) {
+    size_t size = offsetof(struct message, values) + message->count * sizeof *message->values;
+    if (write(STDOUT_FILENO, message, size) != (ssize_t)size)
+        exit(PROTOCOL_ERROR);
+}
+
+static void answer(const struct message *request) {
+    static char name[MAX_NAME];
+    if (request->number > MAX_NAME)
+        exit(PROTOCOL_ERROR);
+    receive(name, request->number);
+    const struct bootlift_export *export = bootlift_find(name, request->number);
+    if (!export)
+        exit(PROTOCOL_ERROR);
+
+    struct message reply = {.kind = DONE, .count = strlen(export->results)};
+    if (request->kind == CALL) {
+        alarm(SECONDS_PER_CALL);
+        reply.number = bootlift_call(export, request->values, reply.values);
+        alarm(0);
+    } else {
+        bool is_narrow = export->results[0] == BOOTLIFT_I32 || export->results[0] == BOOTLIFT_F32;
+        memcpy(reply.values, export->address, is_narrow ? sizeof(uint32_t) : sizeof(uint64_t));
+    }
+    send_message(&reply);
+}
+
+/* Answers requests until a message says that the runner is done with an import's call. */
+static void serve(struct message *message) {
+    for (;;) {
+        receive(message, offsetof(struct message, values));
+        receive(message->values, message->count * sizeof *message->values);
+        if (message->kind == DONE)
+            return;
+        answer(message);
+    }
+}
+
+/* The body of each imported function. `values` holds the arguments, and then the results. */
+void forward_import(uint32_t index, uint32_t count, union bootlift_value *values) {
+    struct message message = {.kind = IMPORT, .number = index, .count = count};
+    memcpy(message.values, values, count * sizeof *values);
+    send_message(&message);
+    serve(&message);
+    if (message.number != BOOTLIFT_OK)
+        bootlift_raise((enum bootlift_status)message.number);
+    memcpy(values, message.values, message.count * sizeof *values);
+}
+
+int main(void) {
+    struct message message = {.kind = DONE, .number = bootlift_instantiate()};
+    send_message(&message);
+    serve(&message);
+    return PROTOCOL_ERROR;
+}

@@ -1,0 +1,149 @@
+//! What a module imports and exports, and the C that supplies an import.
+
+use std::collections::HashMap;
+
+use wasmparser::types::EntityType;
+use wasmparser::{FuncType, GlobalType, RefType, ValType, Validator, WasmFeatures};
+
+pub const PRELUDE: &str = "#include <bootlift.h>
+void forward_import(uint32_t index, uint32_t count, union bootlift_value *values);
+";
+
+#[derive(Clone, PartialEq)]
+pub enum Extern {
+    Function(FuncType),
+    Global(GlobalType),
+    Memory,
+    Table(RefType),
+    Tag,
+}
+
+impl Extern {
+    /// Whether two modules that have it see each other's changes.
+    pub fn is_shared_state(&self) -> bool {
+        matches!(self, Extern::Memory | Extern::Table(_) | Extern::Global(GlobalType { mutable: true, .. }))
+    }
+}
+
+pub struct Import {
+    pub module: String,
+    pub name: String,
+    pub ty: Extern,
+}
+
+#[derive(Default)]
+pub struct Interface {
+    pub imports: Vec<Import>,
+    pub exports: HashMap<String, Extern>,
+    /// Whether it needs no more than WebAssembly 2.0 without SIMD, as judged without the compiler.
+    pub must_compile: bool,
+}
+
+impl Interface {
+    pub fn read(binary: &[u8]) -> Result<Interface, String> {
+        let validate = |features| Validator::new_with_features(features).validate_all(binary);
+        let types = validate(WasmFeatures::WASM3).map_err(|error| error.to_string())?;
+        let describe = |ty| match ty {
+            EntityType::Func(id) | EntityType::FuncExact(id) => {
+                Extern::Function(types[id].unwrap_func().clone())
+            }
+            EntityType::Global(ty) => Extern::Global(ty),
+            EntityType::Memory(_) => Extern::Memory,
+            EntityType::Table(ty) => Extern::Table(ty.element_type),
+            EntityType::Tag(_) => Extern::Tag,
+        };
+        let view = types.as_ref();
+        let import = |(module, name, ty): (&str, &str, _)| Import {
+            module: module.into(),
+            name: name.into(),
+            ty: describe(ty),
+        };
+        Ok(Interface {
+            imports: view.core_imports().into_iter().flatten().map(import).collect(),
+            exports: view
+                .core_exports()
+                .into_iter()
+                .flatten()
+                .map(|(name, ty)| (name.into(), describe(ty)))
+                .collect(),
+            must_compile: validate(WasmFeatures::WASM2 - WasmFeatures::SIMD).is_ok(),
+        })
+    }
+}
+
+/// A C type, and its member in a `union bootlift_value`.
+fn c_type(ty: ValType) -> (&'static str, &'static str) {
+    match ty {
+        ValType::I32 => ("uint32_t", "i32"),
+        ValType::I64 => ("uint64_t", "i64"),
+        ValType::F32 => ("float", "f32"),
+        ValType::F64 => ("double", "f64"),
+        _ => ("bootlift_ref", "ref"),
+    }
+}
+
+impl Import {
+    fn symbol(&self) -> String {
+        wasm_lift::import_symbol(&self.module, &self.name)
+    }
+
+    /// A function that sends its arguments to the runner, as the import `index`.
+    pub fn forwarder(&self, index: usize, ty: &FuncType) -> String {
+        let types = ty.params().iter().map(|&ty| c_type(ty)).enumerate();
+        let mut params: Vec<_> = types.clone().map(|(nth, (ty, _))| format!("{ty} p{nth}")).collect();
+        let arguments: String = types.map(|(nth, (_, member))| format!("{{.{member} = p{nth}}}, ")).collect();
+        let (result_type, finish) = match ty.results() {
+            [] => ("void", String::new()),
+            &[result] => (c_type(result).0, format!("return values[0].{};", c_type(result).1)),
+            results => {
+                params.push("union bootlift_value *results".to_owned());
+                ("void", format!("for (int i = 0; i < {}; i++) results[i] = values[i];", results.len()))
+            }
+        };
+        let (count, room) = (ty.params().len(), ty.params().len() + ty.results().len() + 1);
+        format!(
+            "{result_type} {}({}) {{\n    union bootlift_value values[{room}] = {{{arguments}{{0}}}};\n    \
+             forward_import({index}, {count}, values);\n    {finish}\n}}\n",
+            self.symbol(),
+            params.join(", ")
+        )
+    }
+
+    pub fn variable(&self, bits: u64) -> String {
+        format!("union bootlift_value {} = {{.i64 = {bits:#x}}};\n", self.symbol())
+    }
+
+    /// Its definition, if it is something that the host module `spectest` has, with the right type.
+    pub fn spectest(&self, index: usize) -> Option<String> {
+        use ValType::{F32, F64, I32, I64};
+        let print = |params: &[ValType]| {
+            let ty = FuncType::new(params.iter().copied(), []);
+            (Extern::Function(ty.clone()), self.forwarder(index, &ty))
+        };
+        let global = |content_type, bits| {
+            (Extern::Global(GlobalType { content_type, mutable: false, shared: false }), self.variable(bits))
+        };
+        let (ty, definition) = match self.name.as_str() {
+            "print" => print(&[]),
+            "print_i32" => print(&[I32]),
+            "print_i64" => print(&[I64]),
+            "print_f32" => print(&[F32]),
+            "print_f64" => print(&[F64]),
+            "print_i32_f32" => print(&[I32, F32]),
+            "print_f64_f64" => print(&[F64, F64]),
+            "global_i32" => global(I32, 666),
+            "global_i64" => global(I64, 666),
+            "global_f32" => global(F32, 666.6_f32.to_bits().into()),
+            "global_f64" => global(F64, 666.6_f64.to_bits()),
+            "memory" => {
+                (Extern::Memory, format!("const struct bootlift_limits {} = {{1, 2}};\n", self.symbol()))
+            }
+            "table" => (
+                Extern::Table(RefType::FUNCREF),
+                format!("struct bootlift_table {} = {{{{10, 20}}}};\n", self.symbol()),
+            ),
+            _ => return None,
+        };
+        (ty == self.ty).then_some(definition)
+    }
+}

@@ -1,0 +1,79 @@
+//! A running executable, and the messages that `harness.c` exchanges with the runner.
+
+use std::io::{self, BufReader, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::Mutex;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Call,
+    Get,
+    Done,
+    Import,
+}
+
+pub struct Message {
+    pub kind: Kind,
+    pub number: u64,
+    pub values: Vec<u64>,
+}
+
+pub struct Process {
+    child: Child,
+    output: BufReader<ChildStdout>,
+    _folder: tempfile::TempDir,
+}
+
+impl Process {
+    pub fn start(executable: &[u8]) -> io::Result<Process> {
+        // A file cannot be run while another thread's child holds it open for writing.
+        static STARTING: Mutex<()> = Mutex::new(());
+        let _alone = STARTING.lock();
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("module");
+        std::fs::File::options()
+            .write(true)
+            .create_new(true)
+            .mode(0o700)
+            .open(&path)?
+            .write_all(executable)?;
+        let mut child = Command::new(path).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let output = BufReader::new(child.stdout.take().expect("stdout is piped"));
+        Ok(Process { child, output, _folder: folder })
+    }
+
+    pub fn send(&mut self, message: &Message, name: &str) -> Result<(), String> {
+        let header = [message.kind as u64, message.number, message.values.len() as u64];
+        let words = header.iter().chain(&message.values).flat_map(|word| word.to_le_bytes());
+        let bytes: Vec<u8> = words.chain(name.bytes()).collect();
+        self.child.stdin.as_mut().expect("stdin is piped").write_all(&bytes).map_err(|_| self.ended())
+    }
+
+    pub fn receive(&mut self) -> Result<Message, String> {
+        let kind = if self.word()? == Kind::Import as u64 { Kind::Import } else { Kind::Done };
+        let (number, count) = (self.word()?, self.word()?);
+        Ok(Message { kind, number, values: (0..count).map(|_| self.word()).collect::<Result<_, _>>()? })
+    }
+
+    fn word(&mut self) -> Result<u64, String> {
+        let mut bytes = [0; 8];
+        self.output.read_exact(&mut bytes).map_err(|_| self.ended())?;
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    fn ended(&mut self) -> String {
+        // Waiting closes the child's input, so it is kept for the next message to fail on.
+        let input = self.child.stdin.take();
+        let status = self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+        self.child.stdin = input;
+        format!("the program ended with {status}")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,168 @@
+//! The instances of one script. Each is a process, and the runner carries calls between them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::compiler::{Compiler, Refusal};
+use crate::imports::{Extern, Import, Interface};
+use crate::process::{Kind, Message, Process};
+
+const SHARED_STATE: &str = "linking: modules that share a memory, a table or a mutable global";
+const UNSUPPORTED_EXPORTER: &str = "linking: an import from a module that was not run";
+const UNTYPED_IMPORTS: &str = "linking: the names and types of imports, which are C symbols";
+
+/// Why a directive did not run to its end.
+#[derive(Clone)]
+pub enum Stop {
+    Skip(String),
+    Fail(String),
+}
+
+impl From<String> for Stop {
+    fn from(message: String) -> Stop {
+        Stop::Fail(message)
+    }
+}
+
+/// A status of `bootlift.h`, and the results if it is zero.
+pub type Outcome = (u64, Vec<u64>);
+
+struct Instance {
+    process: Process,
+    interface: Interface,
+    /// For each import, the instance that it comes from, unless that is `spectest`.
+    exporters: Vec<Option<usize>>,
+}
+
+pub struct Store<'a> {
+    pub compiler: &'a Compiler,
+    instances: Vec<Result<Instance, Stop>>,
+    /// By the names that other modules import them by.
+    pub registered: HashMap<String, usize>,
+}
+
+/// A refusal that names a proposal is a reason to skip. Garbage collection outweighs any other.
+pub fn unsupported(messages: &str) -> Option<Stop> {
+    let names = messages.lines().filter_map(|line| Some(line.split_once("unsupported proposal: ")?.1));
+    names.min_by_key(|&name| name != "garbage collection").map(|name| Stop::Skip(name.to_owned()))
+}
+
+impl<'a> Store<'a> {
+    pub fn new(compiler: &'a Compiler) -> Store<'a> {
+        Store { compiler, instances: Vec::new(), registered: HashMap::new() }
+    }
+
+    /// Gives the new instance's number, which stands for the same `Stop` later if there is one now.
+    pub fn instantiate(&mut self, binary: &[u8]) -> (usize, Result<Outcome, Stop>) {
+        let instance = self.start(binary);
+        self.instances.push(instance);
+        let index = self.instances.len() - 1;
+        (index, self.finish_call(index))
+    }
+
+    /// Ends the process of an instance that nothing can name any more.
+    pub fn release(&mut self, index: usize) {
+        self.instances[index] = Err(Stop::Fail("the instance is gone".to_owned()));
+    }
+
+    /// Checks that a module compiles if it must, and that otherwise a proposal is blamed.
+    pub fn define(&self, binary: &[u8], interface: &Interface) -> Result<(), Stop> {
+        match self.compiler.check(binary) {
+            Ok(()) if interface.must_compile => Ok(()),
+            Ok(()) => Err(Stop::Fail("a module that needs a proposal was accepted".to_owned())),
+            Err(Refusal::Error(messages)) if !interface.must_compile => {
+                Err(unsupported(&messages).unwrap_or(Stop::Fail(messages)))
+            }
+            Err(refusal) => Err(Stop::Fail(refusal.into())),
+        }
+    }
+
+    fn start(&mut self, binary: &[u8]) -> Result<Instance, Stop> {
+        let interface = Interface::read(binary)?;
+        let exporter = |import: &Import| self.registered.get(&import.module).copied();
+        let exporters: Vec<_> = interface.imports.iter().map(exporter).collect();
+        if !interface.must_compile {
+            self.define(binary, &interface)?;
+        }
+        let (mut source, mut defined) = (String::new(), HashSet::new());
+        for (index, import) in interface.imports.iter().enumerate() {
+            let definition = self.supply(import, index, exporters[index])?;
+            if defined.insert((&import.module, &import.name)) {
+                source += &definition;
+            }
+        }
+        let executable = self.compiler.executable(binary, &source).map_err(String::from)?;
+        let process = Process::start(&executable).map_err(|error| error.to_string())?;
+        Ok(Instance { process, interface, exporters })
+    }
+
+    /// A module that would have changed another's state was not run, so that one is not to be trusted.
+    pub fn abandon_exporters(&mut self, binary: &[u8]) {
+        let imports = Interface::read(binary).unwrap_or_default().imports;
+        for import in imports.iter().filter(|import| import.ty.is_shared_state()) {
+            if let Some(&exporter) = self.registered.get(&import.module)
+                && self.instances[exporter].is_ok()
+            {
+                self.instances[exporter] = Err(Stop::Skip(SHARED_STATE.to_owned()));
+            }
+        }
+    }
+
+    /// The C that defines an import.
+    fn supply(&mut self, import: &Import, index: usize, exporter: Option<usize>) -> Result<String, Stop> {
+        let skip = |reason: &str| Stop::Skip(reason.to_owned());
+        let Some(exporter) = exporter else {
+            return import
+                .spectest(index)
+                .filter(|_| import.module == "spectest")
+                .ok_or(skip(UNTYPED_IMPORTS));
+        };
+        let exports = match &self.instances[exporter] {
+            _ if import.ty.is_shared_state() => return Err(skip(SHARED_STATE)),
+            Ok(instance) => &instance.interface.exports,
+            Err(Stop::Skip(_)) => return Err(skip(UNSUPPORTED_EXPORTER)),
+            Err(failure) => return Err(failure.clone()),
+        };
+        match &import.ty {
+            ty if exports.get(&import.name) != Some(ty) => Err(skip(UNTYPED_IMPORTS)),
+            Extern::Function(ty) => Ok(import.forwarder(index, ty)),
+            _ => Ok(import.variable(self.request(exporter, Kind::Get, &import.name, Vec::new())?.1[0])),
+        }
+    }
+
+    pub fn check_usable(&mut self, index: usize) -> Result<(), Stop> {
+        self.instance(index).map(drop)
+    }
+
+    fn instance(&mut self, index: usize) -> Result<&mut Instance, Stop> {
+        self.instances[index].as_mut().map_err(|stop| stop.clone())
+    }
+
+    /// Calls an exported function, or reads an exported global.
+    pub fn request(
+        &mut self,
+        index: usize,
+        kind: Kind,
+        name: &str,
+        values: Vec<u64>,
+    ) -> Result<Outcome, Stop> {
+        self.instance(index)?.process.send(&Message { kind, number: name.len() as u64, values }, name)?;
+        self.finish_call(index)
+    }
+
+    /// Serves an instance's calls of its imports until it has an answer.
+    fn finish_call(&mut self, index: usize) -> Result<Outcome, Stop> {
+        loop {
+            let instance = self.instance(index)?;
+            let Message { kind, number, values } = instance.process.receive()?;
+            if kind == Kind::Done {
+                return Ok((number, values));
+            }
+            let name = instance.interface.imports[number as usize].name.clone();
+            let (number, values) = match instance.exporters[number as usize] {
+                Some(exporter) => self.request(exporter, Kind::Call, &name, values)?,
+                None => (0, Vec::new()),
+            };
+            self.instance(index)?.process.send(&Message { kind: Kind::Done, number, values }, "")?;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! A script's values and traps, as the embedding interface's numbers.
+
+use wast::core::{NanPattern, WastArgCore, WastRetCore};
+use wast::{WastArg, WastRet};
+
+/// The statuses of `bootlift.h`, each with the beginnings of the scripts' messages for it.
+const STATUSES: [&[&str]; 12] = [
+    &[],
+    &["unreachable"],
+    &["out of bounds memory access"],
+    &["out of bounds table access", "undefined element"],
+    &["uninitialized element"],
+    &["indirect call type mismatch"],
+    &["integer divide by zero"],
+    &["integer overflow"],
+    &["invalid conversion to integer"],
+    &["call stack exhausted"],
+    &[],
+    &["incompatible import type"],
+];
+
+pub fn status_means(status: u64, message: &str) -> bool {
+    STATUSES.get(status as usize).is_some_and(|texts| texts.iter().any(|text| message.starts_with(text)))
+}
+
+/// Zero is null.
+fn extern_reference(number: u32) -> u64 {
+    u64::from(number) + 1
+}
+
+pub fn argument(argument: &WastArg) -> Result<u64, String> {
+    match argument {
+        WastArg::Core(WastArgCore::I32(value)) => Ok(u64::from(*value as u32)),
+        WastArg::Core(WastArgCore::I64(value)) => Ok(*value as u64),
+        WastArg::Core(WastArgCore::F32(value)) => Ok(value.bits.into()),
+        WastArg::Core(WastArgCore::F64(value)) => Ok(value.bits),
+        WastArg::Core(WastArgCore::RefNull(_)) => Ok(0),
+        WastArg::Core(WastArgCore::RefExtern(number)) => Ok(extern_reference(*number)),
+        other => Err(format!("cannot pass {other:?}")),
+    }
+}
+
+pub fn result_matches(expected: &WastRet, bits: u64) -> bool {
+    matches!(expected, WastRet::Core(expected) if core_matches(expected, bits))
+}
+
+fn core_matches(expected: &WastRetCore, bits: u64) -> bool {
+    match expected {
+        WastRetCore::I32(value) => bits == u64::from(*value as u32),
+        WastRetCore::I64(value) => bits == *value as u64,
+        WastRetCore::F32(pattern) => {
+            float_matches(pattern, |value| value.bits.into(), bits, 1 << 31, 0x7fc0_0000)
+        }
+        WastRetCore::F64(pattern) => float_matches(pattern, |value| value.bits, bits, 1 << 63, 0x7ff8 << 48),
+        WastRetCore::RefNull(_) => bits == 0,
+        WastRetCore::RefExtern(Some(number)) => bits == extern_reference(*number),
+        WastRetCore::RefExtern(None) | WastRetCore::RefFunc(None) => bits != 0,
+        WastRetCore::Either(choices) => choices.iter().any(|choice| core_matches(choice, bits)),
+        _ => false,
+    }
+}
+
+fn float_matches<T>(
+    pattern: &NanPattern<T>,
+    bits_of: fn(&T) -> u64,
+    bits: u64,
+    sign: u64,
+    quiet_nan: u64,
+) -> bool {
+    match pattern {
+        NanPattern::Value(value) => bits == bits_of(value),
+        NanPattern::CanonicalNan => bits & !sign == quiet_nan,
+        NanPattern::ArithmeticNan => bits & quiet_nan == quiet_nan,
+    }
+}
