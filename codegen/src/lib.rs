@@ -1,8 +1,29 @@
-//! What bootlift's machine back ends share.
+//! What bootlift's machine back ends share: frequencies, liveness, register allocation and its
+//! checker, frames and block layout.
+//!
+//! A back end selects instructions into a [`MachineFunc`], has the [`Allocator`] place its values,
+//! and encodes the blocks in the order of a [`Layout`].
 
+mod allocate;
+mod check;
 mod code;
+mod frame;
+mod frequency;
+mod layout;
+mod liveness;
+mod machine;
+mod reg;
+mod usage;
 
+pub use allocate::{Allocation, Allocator, Edit};
+pub use check::check_allocation;
 pub use code::{Code, Reloc, RelocKind};
+pub use frame::{Frame, FrameNeeds};
+pub use frequency::Flow;
+pub use layout::Layout;
+pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
+pub use reg::{Reg, RegSet, Registers};
+pub use usage::{STACK_ALIGN, Usage};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {

@@ -1,0 +1,239 @@
+//! Encodes an allocated function, block by block in layout order.
+
+mod buffer;
+mod control;
+mod float;
+mod frame;
+mod integer;
+mod memory;
+mod moves;
+
+use codegen::{Allocation, Code, Flow, Frame, Layout, Operand, Options, Reg, RegSet, RelocKind};
+use ir::{Block, Decls, EdgeId, Func, Op, Trap, refill};
+
+use crate::abi::{HEAP, RBP, RSP};
+use crate::assemble;
+use crate::encode::{Address, Encoder, NO_REG, RIP, Rm, Size};
+use crate::inst::{Amode, Anchor, Arg, Asm, AsmArg, Inst, MOVD_TO_INT, NO_ARG, Src};
+use crate::select::Selection;
+use buffer::{Buffer, Label};
+pub use memory::MAX_UNROLLED_BYTES;
+
+/// All that the earlier phases have decided.
+pub struct Plan<'a> {
+    pub decls: &'a Decls,
+    pub func: &'a Func,
+    pub options: Options,
+    pub flow: &'a Flow,
+    pub selection: &'a Selection,
+    pub allocation: &'a Allocation,
+    pub layout: &'a Layout,
+    /// None for a function that needs no frame.
+    pub frame: Option<&'a Frame>,
+    pub saved: RegSet,
+    pub grows_frame: bool,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    buffer: Buffer,
+    /// Edges whose moves wait for a break in the code.
+    stubs: Vec<EdgeId>,
+    has_stub: Vec<bool>,
+    /// By block: the address of its `Switch`'s table.
+    tables: Vec<Option<Address>>,
+    has_inner_loop: Vec<bool>,
+}
+
+/// The register and size whose value the zero flag reflects, and the offset at which it does.
+type ZeroFlag = Option<(u8, Size, u32)>;
+
+struct Emitter<'a> {
+    plan: &'a Plan<'a>,
+    scratch: &'a mut Scratch,
+    /// Those of the instruction being encoded.
+    operands: &'a [Operand],
+    zero_flag: ZeroFlag,
+    traps: [Option<Label>; Trap::ALL.len()],
+    error: Option<String>,
+}
+
+pub fn emit(plan: &Plan, scratch: &mut Scratch) -> Result<Code, String> {
+    let func = plan.func;
+    scratch.buffer.reset(func.blocks.len() + func.edges.len());
+    refill(&mut scratch.has_stub, func.edges.len(), false);
+    refill(&mut scratch.tables, if func.tables.is_empty() { 0 } else { func.blocks.len() }, None);
+    let mut emitter =
+        Emitter { plan, scratch, operands: &[], zero_flag: None, traps: [None; _], error: None };
+    emitter.blocks();
+    match emitter.error {
+        Some(error) => Err(error),
+        None => Ok(scratch.buffer.finish(func.sym, !plan.options.for_size)),
+    }
+}
+
+impl Emitter<'_> {
+    #[inline]
+    fn code(&mut self) -> &mut Encoder {
+        &mut self.scratch.buffer.code
+    }
+
+    #[inline]
+    fn buffer(&mut self) -> &mut Buffer {
+        &mut self.scratch.buffer
+    }
+
+    #[inline]
+    fn bind(&mut self, label: Label) {
+        self.zero_flag = None;
+        self.buffer().bind(label);
+    }
+
+    /// Encodes all of a block but its last instruction, which it gives.
+    fn body(&mut self, block: Block) -> Inst {
+        let Plan { selection, allocation, .. } = self.plan;
+        let range = selection.machine.blocks[block.index()].range();
+        let mut edits = allocation.edits(block);
+        for at in range.clone() {
+            while let [edit, rest @ ..] = edits
+                && edit.before as usize == at
+            {
+                self.step(&edit.step);
+                edits = rest;
+            }
+            self.operands = selection.machine.operands(at);
+            if at + 1 < range.end {
+                self.inst(&selection.insts[at]);
+            }
+        }
+        selection.insts[range.end - 1]
+    }
+
+    #[inline]
+    fn inst(&mut self, inst: &Inst) {
+        match *inst {
+            Inst::Entry => self.prologue(),
+            Inst::Plain { opcode, size, src } => {
+                let (result, src) = (self.reg(0), self.rm(src));
+                self.code().op(opcode, size, result, src);
+            }
+            Inst::Store { opcode, size, to, src } => self.store(opcode, size, to, src),
+            Inst::Alu { op, size, right } => self.alu_into_result(op, size, right),
+            Inst::AluInPlace { op, size, to, right } => self.alu(op, size, Rm::Mem(self.address(to)), right),
+            Inst::Mul { size, left, right } => self.multiply(size, left, right),
+            Inst::AndNot { size, right } => self.and_not(size, right),
+            Inst::Shift { op, size, count } => self.shift(op, size, count),
+            Inst::Unary { op, size } => self.unary(op, size),
+            Inst::Wide { op, size, right } => self.wide(op, size, right),
+            Inst::CountZeros { leading, size, may_be_zero } => self.count_zeros(leading, size, may_be_zero),
+            Inst::Bswap(size) => self.swap_bytes(size),
+            Inst::SetCc(ref test) => self.set_cc(test),
+            Inst::Select { ref test, ty } => self.select(test, ty),
+            Inst::Sse { opcode, commutes, right } => self.sse(opcode, commutes, right),
+            Inst::SseUnary { opcode, size, src, mode } => self.sse_unary(opcode, size, src, mode),
+            Inst::FloatBits(size) => {
+                let (result, float) = (self.reg(0), self.reg(1));
+                self.code().op(MOVD_TO_INT, size, float, Rm::Reg(result));
+            }
+            Inst::FloatSequence { op, from, to } => self.float_sequence(op, from, to),
+            Inst::X87 { op, from, to } => self.x87(op, from, to),
+            Inst::Copy { to, from, bytes } => self.copy(self.address(to), self.address(from), bytes),
+            Inst::Clear { to, bytes } => self.clear(self.address(to), bytes),
+            Inst::Atomic { opcode, size, to, value } => self.atomic(opcode, size, to, value),
+            Inst::Fence => self.fence(),
+            Inst::Prefetch(address) => self.prefetch(address),
+            Inst::TlsAddr(sym) => self.tls_address(sym),
+            Inst::Alloca | Inst::StackSave | Inst::StackRestore | Inst::FrameAddress => self.stack(inst),
+            Inst::Call(call) => self.call(call),
+            Inst::Asm(number) => self.asm(&self.plan.selection.asms[number as usize]),
+            Inst::TrapIf(ref test, trap) => self.trap_if(test, trap),
+            _ => unreachable!("only a block's last instruction leaves it"),
+        }
+    }
+
+    /// The number of the register that an operand is in.
+    #[inline]
+    fn reg(&self, arg: Arg) -> u8 {
+        self.operands[usize::from(arg)].reg.number()
+    }
+
+    #[inline]
+    fn arg(&self, arg: Arg) -> Rm {
+        match self.operands[usize::from(arg)] {
+            Operand { reg: Reg::NONE, value, .. } => {
+                Rm::Mem(self.spill_slot(self.plan.allocation.slot(value)))
+            }
+            operand => Rm::Reg(operand.reg.number()),
+        }
+    }
+
+    #[inline]
+    fn rm(&mut self, src: Src) -> Rm {
+        match src {
+            Src::Arg(arg) => self.arg(arg),
+            Src::Mem(amode) => Rm::Mem(self.address(amode)),
+            Src::Literal(value) => Rm::Mem(self.literal(value)),
+            Src::Imm(_) => unreachable!("selection offers an immediate only where one fits"),
+        }
+    }
+
+    fn frame(&self) -> &Frame {
+        self.plan.frame.expect("a function with slots has a frame")
+    }
+
+    fn spill_slot(&self, offset: u32) -> Address {
+        Address::at(RBP.0, self.frame().spill_area + offset as i32)
+    }
+
+    #[inline]
+    fn address(&self, amode: Amode) -> Address {
+        const FRAME_RECORD: i32 = 16;
+        let Amode { anchor, base, index, scale, disp } = amode;
+        let reg = |arg: Arg| if arg == NO_ARG { NO_REG } else { self.reg(arg) };
+        let (base, index) = (reg(base), reg(index));
+        match anchor {
+            Anchor::None => Address::indexed(base, index, scale, disp),
+            Anchor::Heap => Address::indexed(HEAP.0, index, scale, disp),
+            Anchor::Slot(slot) => Address::indexed(RBP.0, index, scale, disp + self.frame().offset(slot)),
+            Anchor::Incoming => Address::at(RBP.0, FRAME_RECORD + disp),
+            Anchor::Outgoing => Address::at(RSP.0, disp),
+            Anchor::Sym(sym) if base == NO_REG && index == NO_REG => {
+                Address::of_symbol(RIP, RelocKind::Rel32, sym, disp)
+            }
+            Anchor::Sym(sym) => Address { base, index, scale, disp, symbol: Some((RelocKind::Abs32, sym)) },
+        }
+    }
+
+    fn asm(&mut self, asm: &Asm) {
+        let source = &self.plan.func.asms[asm.source as usize];
+        let operands: Result<Vec<_>, _> = asm.args.iter().map(|arg| self.asm_operand(arg)).collect();
+        let (unique, decls) = (self.buffer().offset(), self.plan.decls);
+        let outcome =
+            operands.and_then(|operands| assemble::assemble(self.code(), source, &operands, unique, decls));
+        if let Err(problem) = outcome {
+            self.error.get_or_insert(format!("{}: error: {problem}", source.location));
+        }
+    }
+
+    fn asm_operand(&mut self, arg: &AsmArg) -> Result<assemble::Operand, String> {
+        Ok(match *arg {
+            AsmArg::Mem(amode) => assemble::Operand::Mem(self.address(amode)),
+            AsmArg::Reg { arg, bytes, initial } => {
+                let Operand { reg, value, .. } = self.operands[usize::from(arg)];
+                if initial != NO_ARG {
+                    self.fetch(reg.number(), self.arg(initial), self.plan.func.ty(value));
+                }
+                if reg.is_float() {
+                    assemble::Operand::Xmm(reg.number())
+                } else {
+                    assemble::Operand::Gpr { number: reg.number(), bytes }
+                }
+            }
+            AsmArg::Constant(value) => match self.plan.func[value] {
+                inst if inst.op == Op::Const => assemble::Operand::Imm(inst.signed()),
+                inst if inst.op == Op::SymAddr => assemble::Operand::Symbol(inst.sym(), inst.addend()),
+                _ => return Err("an `i` operand of inline assembly is not a constant".into()),
+            },
+        })
+    }
+}

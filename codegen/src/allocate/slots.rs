@@ -1,0 +1,186 @@
+//! Gives spilled values their slots.
+//!
+//! A parameter that lives in memory joins its arguments in one group, hottest edge first, wherever
+//! their lives do not overlap: those edges then need no move. Groups whose spans of the
+//! instruction order are apart reuse one slot.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use ir::{Block, Value, refill};
+
+use super::{Allocator, Job};
+use crate::machine::{DEAD, LIVE_OUT};
+use crate::{MachineFunc, Move, Place};
+
+/// The positions from `.0` up to `.1`. Instruction `i` reads at `2i` and writes at `2i + 1`.
+type Range = (u32, u32);
+
+#[derive(Default)]
+struct Group {
+    /// Union-find: the group that it has joined, or itself.
+    leader: u32,
+    /// In order.
+    ranges: Vec<Range>,
+    is_wide: bool,
+    slot: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// One for each spilled value. Longer than that, to keep the vectors inside.
+    groups: Vec<Group>,
+    merged: Vec<Range>,
+    order: Vec<(u32, u32)>,
+    active: BinaryHeap<Reverse<(u32, u32)>>,
+    /// Slots that are free again, narrow and wide.
+    free: [Vec<u32>; 2],
+}
+
+impl Allocator {
+    pub(super) fn assign_slots(&mut self, job: Job, machine: &MachineFunc) {
+        self.result.spill_bytes = 0;
+        if self.spilled.is_empty() {
+            return;
+        }
+        let count = self.spilled.len();
+        self.slots.groups.resize_with(self.slots.groups.len().max(count), Group::default);
+        // Until the end, a value's entry in `result.slots` is the number of its group.
+        refill(&mut self.result.slots, job.func.insts.len(), u32::MAX);
+        for (number, (&value, group)) in self.spilled.iter().zip(&mut self.slots.groups).enumerate() {
+            self.result.slots[value.index()] = number as u32;
+            (group.leader, group.is_wide) = (number as u32, job.func.ty(value).bytes() > 8);
+            group.ranges.clear();
+        }
+        for &block in &job.flow.cfg.order {
+            self.trace_ranges(job, machine, block);
+        }
+        // After a `longjmp`, values that looked dead are read again.
+        let may_share = !job.func.attributes.calls_setjmp;
+        if may_share {
+            self.join_groups();
+        }
+        self.result.spill_bytes = self.slots.pack(count, may_share);
+        for value in &self.spilled {
+            let leader = self.slots.leader(self.result.slots[value.index()]);
+            self.result.slots[value.index()] = self.slots.groups[leader].slot;
+        }
+    }
+
+    fn trace_ranges(&mut self, job: Job, machine: &MachineFunc, block: Block) {
+        let insts = machine.blocks[block.index()].range();
+        let (start, end) = (2 * insts.start as u32, 2 * insts.end as u32);
+        let (groups, numbers) = (&mut self.slots.groups, &self.result.slots);
+        let mut open = |value: Value, from: u32, to: u32| {
+            if let Some(group) = groups.get_mut(numbers[value.index()] as usize) {
+                match group.ranges.last_mut() {
+                    Some(last) if last.1 >= from => last.1 = to,
+                    _ => group.ranges.push((from, to)),
+                }
+            }
+        };
+        let reach = |next_use: u32| if next_use == LIVE_OUT { end } else { 2 * next_use + 1 };
+        for live in self.liveness.live_in(block).iter().chain(self.liveness.params(job.func, block)) {
+            if live.first_use != DEAD {
+                open(live.value, start, reach(live.first_use));
+            }
+        }
+        for at in insts {
+            for operand in machine.operands(at).iter().filter(|operand| operand.next_use != DEAD) {
+                open(operand.value, 2 * at as u32 + 1, reach(operand.next_use));
+            }
+        }
+    }
+
+    fn join_groups(&mut self) {
+        let mut order = std::mem::take(&mut self.slots.order);
+        order.clear();
+        for (at, transfer) in self.transfers.all.iter().enumerate() {
+            let Move { to, value, .. } = transfer.step;
+            if matches!(to, Place::Slot(param) if param != value.0) && self.records[value.index()].is_spilled
+            {
+                order.push((!transfer.frequency.to_bits(), at as u32));
+            }
+        }
+        order.sort_unstable();
+        // A join costs the length of both groups, so bound the total.
+        let ranges: u64 =
+            self.slots.groups[..self.spilled.len()].iter().map(|group| group.ranges.len() as u64).sum();
+        let mut budget = 4096 + 256 * ranges;
+        for &(_, at) in &order {
+            if let Move { to: Place::Slot(param), value, .. } = self.transfers.all[at as usize].step {
+                let cost = self.slots.join(self.result.slots[param as usize], self.result.slot(value));
+                let Some(left) = budget.checked_sub(cost as u64) else { break };
+                budget = left;
+            }
+        }
+        self.slots.order = order;
+    }
+}
+
+impl Scratch {
+    fn leader(&mut self, group: u32) -> usize {
+        let mut group = group as usize;
+        while self.groups[group].leader as usize != group {
+            self.groups[group].leader = self.groups[self.groups[group].leader as usize].leader;
+            group = self.groups[group].leader as usize;
+        }
+        group
+    }
+
+    /// Joins two groups unless they overlap. Gives the number of steps taken.
+    fn join(&mut self, a: u32, b: u32) -> usize {
+        let (a, b) = (self.leader(a), self.leader(b));
+        if a == b {
+            return 0;
+        }
+        self.merged.clear();
+        let (mut left, mut right) = (&self.groups[a].ranges[..], &self.groups[b].ranges[..]);
+        while let Some(&first) = left.first().or(right.first()) {
+            if right.first().is_some_and(|other| other.0 < first.0) || left.is_empty() {
+                std::mem::swap(&mut left, &mut right);
+            }
+            let (from, to) = left[0];
+            left = &left[1..];
+            match self.merged.last_mut() {
+                Some(last) if last.1 > from => return self.merged.len(),
+                Some(last) if last.1 == from => last.1 = to,
+                _ => self.merged.push((from, to)),
+            }
+        }
+        self.groups[b].leader = a as u32;
+        std::mem::swap(&mut self.groups[a].ranges, &mut self.merged);
+        self.groups[a].ranges.len()
+    }
+
+    /// Gives each of the first `count` groups that leads a slot, and gives the area's size.
+    fn pack(&mut self, count: usize, may_share: bool) -> u32 {
+        self.order.clear();
+        self.active.clear();
+        self.free.iter_mut().for_each(Vec::clear);
+        for (number, group) in self.groups[..count].iter().enumerate() {
+            if group.leader as usize == number {
+                self.order.push((group.ranges[0].0, number as u32));
+            }
+        }
+        self.order.sort_unstable();
+        let mut size: u32 = 0;
+        for &(start, number) in &self.order {
+            while let Some(&Reverse((_, done))) =
+                self.active.peek().filter(|next| may_share && next.0.0 <= start)
+            {
+                let done = &self.groups[done as usize];
+                self.free[usize::from(done.is_wide)].push(done.slot);
+                self.active.pop();
+            }
+            let group = &mut self.groups[number as usize];
+            group.slot = self.free[usize::from(group.is_wide)].pop().unwrap_or_else(|| {
+                let bytes = if group.is_wide { 16 } else { 8 };
+                size = size.next_multiple_of(bytes) + bytes;
+                size - bytes
+            });
+            self.active.push(Reverse((group.ranges[group.ranges.len() - 1].1, number)));
+        }
+        size
+    }
+}

@@ -1,0 +1,206 @@
+//! What the registers hold during the walk, and the choices of which to take and which to free.
+//!
+//! A live value is in at most one register. One that is in none is in its slot.
+
+use ir::{Span, Value};
+
+use super::{Allocator, Edit, Job};
+use crate::liveness::nearness;
+use crate::machine::LIVE_OUT;
+use crate::{Move, Place, Reg, RegSet};
+
+/// A value that outlives calls this often, for each run of its definition, wants to be preserved.
+const CALLS_THAT_MATTER: f32 = 0.3;
+/// What one more preserved register costs, in memory accesses for each call of the function.
+const COST_OF_PRESERVING: f32 = 1.0;
+/// How far to follow a chain of values that would like to share a register.
+const HINT_DEPTH: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Held {
+    pub value: Value,
+    pub reg: Reg,
+    /// Whether its slot holds it too.
+    pub is_clean: bool,
+}
+
+pub(super) struct File {
+    pub values: [Value; 64],
+    pub next_uses: [u32; 64],
+    pub taken: RegSet,
+    pub clean: RegSet,
+}
+
+impl Default for File {
+    fn default() -> File {
+        File { values: [Value::NONE; 64], next_uses: [0; 64], taken: RegSet::EMPTY, clean: RegSet::EMPTY }
+    }
+}
+
+impl Allocator {
+    #[inline]
+    pub(super) fn reg_of(&self, value: Value) -> Reg {
+        self.records[value.index()].reg
+    }
+
+    #[inline]
+    pub(super) fn class_of(&self, job: Job, value: Value) -> RegSet {
+        RegSet::class(job.func.ty(value)) & self.registers.usable
+    }
+
+    #[inline]
+    pub(super) fn hold(&mut self, held: Held, next_use: u32) {
+        let Held { value, reg, is_clean } = held;
+        let record = &mut self.records[value.index()];
+        (record.reg, record.last) = (reg, reg);
+        (self.file.values[reg.index()], self.file.next_uses[reg.index()]) = (value, next_use);
+        self.file.taken |= RegSet::only(reg);
+        self.result.used |= RegSet::only(reg);
+        if is_clean {
+            self.file.clean |= RegSet::only(reg);
+        }
+    }
+
+    #[inline]
+    pub(super) fn held_in(&self, reg: Reg) -> Held {
+        Held { value: self.file.values[reg.index()], reg, is_clean: self.file.clean.has(reg) }
+    }
+
+    #[inline]
+    pub(super) fn release(&mut self, regs: RegSet) {
+        for reg in (regs & self.file.taken).iter() {
+            self.records[self.file.values[reg.index()].index()].reg = Reg::NONE;
+        }
+        self.file.taken -= regs;
+        self.file.clean -= regs;
+    }
+
+    /// Frees `reg`, whose value is still needed.
+    pub(super) fn evict(&mut self, job: Job, reg: Reg) {
+        let Held { value, is_clean, .. } = self.held_in(reg);
+        if !is_clean {
+            self.edit(Move { to: Place::Slot(value.0), from: Place::Reg(reg), value });
+            self.records[value.index()].stores += job.flow.of(self.block);
+            self.mark_spilled(value);
+        }
+        self.release(RegSet::only(reg));
+    }
+
+    #[inline]
+    pub(super) fn edit(&mut self, step: Move) {
+        self.tentative.push(Edit { before: self.at, step });
+    }
+
+    pub(super) fn snapshot(&mut self) -> Span {
+        let start = self.held.len();
+        for reg in self.file.taken.iter() {
+            self.held.push(self.held_in(reg));
+        }
+        Span::new(start, self.held.len())
+    }
+
+    /// How much it would hurt to evict the value in `reg`.
+    pub(super) fn worth(&mut self, job: Job, reg: Reg) -> f32 {
+        let value = self.file.values[reg.index()];
+        let next_use = self.file.next_uses[reg.index()];
+        let urgency = if next_use == LIVE_OUT {
+            if !std::mem::replace(&mut self.has_looked_past, true) {
+                self.liveness.look_past(job.func, job.flow, self.block);
+            }
+            self.liveness.at_exit(value).any.min(1.0) * nearness(self.block_end - self.at)
+        } else {
+            nearness(next_use - self.at)
+        };
+        // The store is nearly free if it is there already, or can be made far less often.
+        let born_here = job.flow.of(self.liveness.lives[value.index()].home) * 2.0 > job.flow.of(self.block);
+        if born_here && !self.file.clean.has(reg) { urgency * 1.75 } else { urgency }
+    }
+
+    /// The register among `candidates`, which are all taken, whose value is worth least.
+    pub(super) fn victim(&mut self, job: Job, candidates: RegSet) -> Option<(Reg, f32)> {
+        let mut best: Option<(Reg, f32)> = None;
+        for reg in candidates.iter() {
+            let worth = self.worth(job, reg);
+            if best.is_none_or(|(_, least)| worth < least) {
+                best = Some((reg, worth));
+            }
+        }
+        best
+    }
+
+    /// Whether the value outlives calls often enough to be better off in a preserved register.
+    #[inline]
+    pub(super) fn outlives_calls(&self, job: Job, value: Value) -> bool {
+        let life = &self.liveness.lives[value.index()];
+        life.calls > 0.0 && life.calls >= CALLS_THAT_MATTER * job.flow.of(life.home)
+    }
+
+    /// The preserved registers that would pay for themselves by holding `value`.
+    pub(super) fn preserved_for(&self, job: Job, value: Value) -> RegSet {
+        let life = &self.liveness.lives[value.index()];
+        let saved_accesses = life.calls.min(life.uses) + life.calls.min(job.flow.of(life.home));
+        let affordable =
+            if saved_accesses >= COST_OF_PRESERVING { self.registers.usable } else { self.result.used };
+        self.registers.preserved & affordable
+    }
+
+    /// The register among `free` in which later uses would like to find `value`.
+    #[inline]
+    pub(super) fn wished_for(&self, mut value: Value, free: RegSet) -> Option<Reg> {
+        for _ in 0..HINT_DEPTH {
+            let (record, life) = (&self.records[value.index()], &self.liveness.lives[value.index()]);
+            let wish = if record.born_in != Reg::NONE { record.born_in } else { record.last };
+            if wish != Reg::NONE && (free.has(wish) || life.hint == Reg::NONE) {
+                return free.has(wish).then_some(wish);
+            }
+            if life.flows_to == Value::NONE {
+                return free.has(life.hint).then_some(life.hint);
+            }
+            value = life.flows_to;
+        }
+        None
+    }
+
+    /// A register among `free`, which is not empty, for `value`. `tied` are those that save a move.
+    #[inline]
+    pub(super) fn choose(&self, job: Job, value: Value, mut free: RegSet, tied: RegSet) -> Reg {
+        let preserved = self.registers.preserved;
+        let heir = self.liveness.lives[value.index()].flows_to;
+        let outlives_calls = self.outlives_calls(job, value);
+        if outlives_calls {
+            free = free.preferring(self.preserved_for(job, value));
+        }
+        if let Some(reg) = self.wished_for(value, free) {
+            return reg;
+        }
+        if !outlives_calls && heir != Value::NONE && self.outlives_calls(job, heir) {
+            free = free.preferring(self.preserved_for(job, heir) | tied);
+        }
+        let cheap = free.preferring(tied).preferring(free - self.reserved).preferring(free - preserved);
+        cheap.preferring(self.result.used - (self.result.used - preserved)).first().unwrap_or(Reg::NONE)
+    }
+
+    /// Finds or frees a register among `allowed` for `value`.
+    #[inline]
+    pub(super) fn find_reg(&mut self, job: Job, value: Value, allowed: RegSet, tied: RegSet) -> Reg {
+        let allowed = allowed & self.class_of(job, value);
+        let free = allowed - self.file.taken;
+        if !free.is_empty() {
+            return self.choose(job, value, free, tied);
+        }
+        let (reg, _) = self.victim(job, allowed).expect("an instruction fits the registers");
+        self.evict(job, reg);
+        reg
+    }
+
+    /// Notes where a value is defined, so that the other arguments of its parameter follow it.
+    #[inline]
+    pub(super) fn note_birth(&mut self, value: Value, reg: Reg, before: u32) {
+        let record = &mut self.records[value.index()];
+        (record.born_in, record.born_before) = (reg, before);
+        let heir = self.liveness.lives[value.index()].flows_to;
+        if heir != Value::NONE && self.records[heir.index()].last == Reg::NONE {
+            self.records[heir.index()].last = reg;
+        }
+    }
+}

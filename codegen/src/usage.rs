@@ -1,0 +1,123 @@
+//! What instruction selection needs to know before it walks a function backward: how often each
+//! value is used, and where a load may move without passing an effect.
+
+use ir::{Block, Cfg, Func, Inst, Kind, Op, SlotId, Span, Type, Value, refill};
+
+/// The alignment of a frame on every target.
+pub const STACK_ALIGN: u32 = 16;
+
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    uses: u32,
+    /// Rises at each block and after each effect.
+    epoch: u32,
+}
+
+#[derive(Default)]
+pub struct Usage {
+    values: Vec<Facts>,
+    /// By block.
+    pub makes_call: Vec<bool>,
+    first_epochs: Vec<u32>,
+    /// By slot.
+    pub is_slot_used: Vec<bool>,
+    pub grows_frame: bool,
+    pub reads_varargs: bool,
+    pub reads_frame_address: bool,
+}
+
+impl Usage {
+    /// Also rewrites slots that need more alignment than the frame has.
+    pub fn compute(&mut self, func: &mut Func, cfg: &Cfg, pointer: Type) {
+        if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) {
+            align_slots_by_hand(func, pointer);
+        }
+        refill(&mut self.values, func.insts.len(), Facts::default());
+        refill(&mut self.makes_call, func.blocks.len(), false);
+        refill(&mut self.first_epochs, func.blocks.len(), 0);
+        (self.grows_frame, self.reads_varargs, self.reads_frame_address) = (false, false, false);
+        let mut epoch = 0;
+        for &block in &cfg.order {
+            epoch = self.count_block(func, block, epoch + 1);
+        }
+        refill(&mut self.is_slot_used, func.slots.len(), false);
+        if !func.slots.is_empty() {
+            for (inst, facts) in func.insts.iter().zip(&self.values) {
+                if inst.op == Op::SlotAddr && facts.uses > 0 {
+                    self.is_slot_used[inst.slot().index()] = true;
+                }
+            }
+        }
+    }
+
+    fn count_block(&mut self, func: &Func, block: Block, mut epoch: u32) -> u32 {
+        self.first_epochs[block.index()] = epoch;
+        for &value in func.body(block) {
+            for operand in func.operands(value) {
+                self.values[operand.index()].uses += 1;
+            }
+            self.values[value.index()].epoch = epoch;
+            let inst = &func[value];
+            match inst.op {
+                Op::Call => self.makes_call[block.index()] = true,
+                Op::Alloca | Op::StackRestore => self.grows_frame = true,
+                Op::VaStart => self.reads_varargs = true,
+                Op::FrameAddress => self.reads_frame_address = true,
+                _ => {}
+            }
+            // Two heap loads raise the same trap, so they may change places.
+            epoch +=
+                u32::from(inst.op.kind() == Kind::Effect || inst.op == Op::Load && inst.mem().is_volatile());
+        }
+        for edge in func.out_edges(block) {
+            for arg in func.args(edge) {
+                self.values[arg.index()].uses += 1;
+            }
+        }
+        epoch
+    }
+
+    #[inline]
+    pub fn has_one_use(&self, value: Value) -> bool {
+        self.values[value.index()].uses == 1
+    }
+
+    /// Whether `value`, which something in `block` uses, is computed there too.
+    #[inline]
+    pub fn is_local(&self, value: Value, block: Block) -> bool {
+        self.values[value.index()].epoch >= self.first_epochs[block.index()]
+    }
+
+    /// Whether `earlier` may be put off until `later`.
+    #[inline]
+    pub fn may_sink(&self, earlier: Value, later: Value) -> bool {
+        self.values[earlier.index()].epoch == self.values[later.index()].epoch
+    }
+}
+
+/// Pads each such slot, and computes its addresses in the entry block by rounding up.
+fn align_slots_by_hand(func: &mut Func, pointer: Type) {
+    let start = func.order.len();
+    for value in (0..func.insts.len()).map(Value::new) {
+        let inst = func[value];
+        if inst.op != Op::SlotAddr || func[inst.slot()].align <= STACK_ALIGN {
+            continue;
+        }
+        let align = func[inst.slot()].align;
+        let past = func.add(Inst::new(Op::SlotAddr, pointer, 0, [inst.slot().0, align - 1, 0]));
+        let mask = func.constant(pointer, u64::from(align).wrapping_neg());
+        let base = func.add(Inst::binary(Op::And, pointer, past, mask));
+        let offset = func.constant(pointer, i64::from(inst.addend()) as u64);
+        func[value] = Inst::binary(Op::Add, pointer, base, offset);
+        func.order.extend([base, value]);
+    }
+    func.order.extend_from_within(func[Block::ENTRY].insts.range());
+    func[Block::ENTRY].insts = Span::new(start, func.order.len());
+    for slot in (0..func.slots.len()).map(SlotId::new) {
+        if func[slot].align > STACK_ALIGN {
+            func[slot].size = func[slot].size.saturating_add(func[slot].align);
+            func[slot].align = STACK_ALIGN;
+        }
+    }
+    func.forget_constants();
+}
