@@ -185,17 +185,32 @@ struct Slot {
 const EMPTY: Slot = Slot { hash: 0, name: u32::MAX };
 const FIRST_SLOTS: usize = 2048;
 
+/// Spellings up to this long are hashed and compared as one number, with no branch on their length.
+const MAX_PACKED: usize = 15;
+const NOT_PACKED: u128 = u128::MAX;
+static PREFIX_MASKS: [u128; MAX_PACKED + 1] = {
+    let mut masks = [0; MAX_PACKED + 1];
+    let mut length = 0;
+    while length <= MAX_PACKED {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
 /// The spellings met so far: an open-addressed hash table over one run of text.
 pub struct Names {
     text: Vec<u8>,
     /// Where each name starts in `text`, and at last where the text ends.
     starts: Vec<usize>,
+    packed: Vec<u128>,
     slots: Vec<Slot>,
 }
 
 impl Default for Names {
     fn default() -> Names {
-        let mut names = Names { text: Vec::new(), starts: vec![0], slots: vec![EMPTY; FIRST_SLOTS] };
+        let mut names =
+            Names { text: Vec::new(), starts: vec![0], packed: Vec::new(), slots: vec![EMPTY; FIRST_SLOTS] };
         for (text, ..) in KEYWORDS {
             names.intern(text);
         }
@@ -213,17 +228,42 @@ impl Names {
         self.intern_bytes(text.as_bytes())
     }
 
-    #[inline]
     pub fn intern_bytes(&mut self, text: &[u8]) -> Name {
-        let hash = hash(text);
+        if let Some(last) = text.last_chunk() {
+            let chunks = text.as_chunks().0.iter().chain([last]);
+            let hash = chunks.fold(0, |state, &chunk| hash(u128::from_le_bytes(chunk) ^ u128::from(state)));
+            return self.find(hash, text, NOT_PACKED, |names, name| names.bytes(name) == text);
+        }
+        self.intern_packed(text, pack(text))
+    }
+
+    /// Interns the first `length` bytes of `text`. It is quicker if more bytes follow them.
+    #[inline(always)]
+    pub(crate) fn intern_prefix(&mut self, text: &[u8], length: usize) -> Name {
+        match text.first_chunk() {
+            Some(&chunk) if length <= MAX_PACKED => {
+                let bytes = u128::from_le_bytes(chunk) & PREFIX_MASKS[length];
+                self.intern_packed(&text[..length], bytes | (length as u128) << (8 * MAX_PACKED))
+            }
+            _ => self.intern_bytes(&text[..length]),
+        }
+    }
+
+    #[inline(always)]
+    fn intern_packed(&mut self, text: &[u8], packed: u128) -> Name {
+        self.find(hash(packed), text, packed, |names, name| names.packed[name.index()] == packed)
+    }
+
+    #[inline(always)]
+    fn find(&mut self, hash: u32, text: &[u8], packed: u128, equal: impl Fn(&Names, Name) -> bool) -> Name {
         let mask = self.slots.len() - 1;
         let mut index = hash as usize & mask;
         loop {
             let slot = self.slots[index];
             if slot.name == EMPTY.name {
-                return self.insert(index, hash, text);
+                return self.insert(index, hash, text, packed);
             }
-            if slot.hash == hash && self.bytes(Name(slot.name)) == text {
+            if slot.hash == hash && equal(self, Name(slot.name)) {
                 return Name(slot.name);
             }
             index = (index + 1) & mask;
@@ -231,11 +271,12 @@ impl Names {
     }
 
     #[inline(never)]
-    fn insert(&mut self, index: usize, hash: u32, text: &[u8]) -> Name {
+    fn insert(&mut self, index: usize, hash: u32, text: &[u8], packed: u128) -> Name {
         let name = self.count() as u32;
         self.slots[index] = Slot { hash, name };
         self.text.extend_from_slice(text);
         self.starts.push(self.text.len());
+        self.packed.push(packed);
         if self.count() * 2 > self.slots.len() {
             self.grow();
         }
@@ -288,24 +329,17 @@ impl Names {
     }
 }
 
-/// Hashes eight bytes at a time, and covers a short tail with overlapping reads instead of a loop.
+/// A short spelling as one number: its bytes, and its length in the top byte.
 #[inline]
-fn hash(text: &[u8]) -> u32 {
-    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mix = |state: u64, word: u64| (state.rotate_left(29) ^ word).wrapping_mul(MULTIPLIER);
-    let mut state = text.len() as u64;
-    let tail = if let Some(last) = text.last_chunk::<8>() {
-        for word in text[..text.len() - 1].as_chunks::<8>().0 {
-            state = mix(state, u64::from_le_bytes(*word));
-        }
-        u64::from_le_bytes(*last)
-    } else if let (Some(first), Some(last)) = (text.first_chunk::<4>(), text.last_chunk::<4>()) {
-        u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last))
-    } else if let (Some(&first), Some(&last)) = (text.first(), text.last()) {
-        u64::from(first) << 16 | u64::from(text[text.len() / 2]) << 8 | u64::from(last)
-    } else {
-        0
-    };
-    let state = mix(state, tail);
-    (mix(0, state ^ state >> 32) >> 32) as u32
+fn pack(text: &[u8]) -> u128 {
+    let mut bytes = [0; MAX_PACKED + 1];
+    bytes[..text.len()].copy_from_slice(text);
+    bytes[MAX_PACKED] = text.len() as u8;
+    u128::from_le_bytes(bytes)
+}
+
+#[inline]
+fn hash(packed: u128) -> u32 {
+    let mix = |word: u64| (word ^ word >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mix(mix(packed as u64) ^ (packed >> 64) as u64) >> 32) as u32
 }

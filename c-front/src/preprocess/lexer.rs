@@ -18,12 +18,58 @@ const fn byte_set(bytes: &[u8]) -> [bool; 256] {
 }
 
 static WORD: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$");
+static MAY_BE_BLANK: [bool; 256] = byte_set(b" \t\r\n\x0b\x0c\0/\\");
 static MATTERS_WHEN_SKIPPING: [bool; 256] = byte_set(b"\n/\"'\\");
+
+/// The punctuators that are never the start of a longer one.
+static ALWAYS_ALONE: [Option<Kind>; 256] = {
+    let mut kinds = [None; 256];
+    kinds[b'(' as usize] = Some(Kind::LParen);
+    kinds[b')' as usize] = Some(Kind::RParen);
+    kinds[b'[' as usize] = Some(Kind::LBracket);
+    kinds[b']' as usize] = Some(Kind::RBracket);
+    kinds[b'{' as usize] = Some(Kind::LBrace);
+    kinds[b'}' as usize] = Some(Kind::RBrace);
+    kinds[b',' as usize] = Some(Kind::Comma);
+    kinds[b';' as usize] = Some(Kind::Semicolon);
+    kinds[b'?' as usize] = Some(Kind::Question);
+    kinds[b'~' as usize] = Some(Kind::Tilde);
+    kinds
+};
 
 /// The byte at a position. Past the end lies a line end, which stops every token.
 #[inline]
 pub fn byte(text: &[u8], position: usize) -> u8 {
     text.get(position).copied().unwrap_or(b'\n')
+}
+
+/// Counts up to eight spaces without a branch on how many there are, which could not be predicted.
+#[inline(always)]
+fn leading_spaces(text: &[u8], position: usize) -> usize {
+    let Some(&chunk) = text[position..].first_chunk() else { return 0 };
+    (u64::from_le_bytes(chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8
+}
+
+/// Where the word at `position` ends. Its first sixteen bytes are likewise tested all at once.
+#[inline(always)]
+fn word_end(text: &[u8], mut position: usize) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // Adding carries into a byte's top bit exactly when the byte is at least the bound.
+    let within = |bytes: u64, low: u8, high: u8| (bytes + each(0x80 - low)) & !(bytes + each(0x7f - high));
+    let others = |bytes: u64| {
+        let low = bytes & each(0x7f);
+        let word = within(low | each(0x20), b'a', b'z') | within(low, b'0', b'9') | within(low, b'_', b'_');
+        (!word | bytes) & each(0x80)
+    };
+    if let Some(&chunk) = text[position..].first_chunk() {
+        let bytes = u128::from_le_bytes(chunk);
+        let stops = u128::from(others(bytes as u64)) | u128::from(others((bytes >> 64) as u64)) << 64;
+        position += stops.trailing_zeros() as usize / 8;
+    }
+    while WORD[usize::from(byte(text, position))] {
+        position += 1;
+    }
+    position
 }
 
 /// If a backslash at `position` ends its line, where the next line starts.
@@ -80,12 +126,15 @@ fn comment_end(text: &[u8], position: usize) -> Option<usize> {
 }
 
 /// Skips white space and comments, and line ends too if `across_lines`. Stops at a comment that never ends.
-#[inline]
+#[inline(always)]
 pub fn skip_blank(text: &[u8], mut position: usize, across_lines: bool) -> (usize, Flags) {
     let mut flags = Flags::NONE;
-    while let Some(&byte) = text.get(position) {
+    loop {
+        let spaces = leading_spaces(text, position);
+        position += spaces;
+        flags = flags.with(if spaces > 0 { Flags::SPACE } else { Flags::NONE });
+        let Some(&byte) = text.get(position).filter(|&&byte| MAY_BE_BLANK[usize::from(byte)]) else { break };
         position = match byte {
-            b' ' => position + 1,
             b'\n' if across_lines => {
                 flags = Flags::SPACING;
                 position + 1
@@ -101,7 +150,7 @@ pub fn skip_blank(text: &[u8], mut position: usize, across_lines: bool) -> (usiz
                 }
                 None => break,
             },
-            b'\t' | b'\r' | b'\x0b' | b'\x0c' | 0 => position + 1,
+            b' ' | b'\t' | b'\r' | b'\x0b' | b'\x0c' | 0 => position + 1,
             _ => break,
         };
         flags = flags.with(Flags::SPACE);
@@ -153,26 +202,26 @@ pub struct Lexeme {
 /// Reads the token that starts at `start`.
 #[inline(always)]
 pub fn token(text: &[u8], start: usize, names: &mut Names) -> Lexeme {
+    if let Some(kind) = ALWAYS_ALONE[usize::from(byte(text, start))] {
+        return Lexeme { kind, flags: Flags::NONE, name: Name::default(), end: start + 1 };
+    }
     let (kind, end) = scan(text, start);
-    let irregular = match byte(text, end) {
-        b'\\' | 0x80.. => true,
-        b'.' | b'%' | b'\'' => byte(text, end + 1) == b'\\',
-        _ => false,
-    };
-    if irregular || kind == Kind::Other {
+    let (next, after) = (byte(text, end), byte(text, end + 1));
+    if next == b'\\' || next >= 0x80 || kind == Kind::Other || after == b'\\' && next != b' ' {
         return irregular_token(text, start, names);
     }
-    finish(kind, &text[start..end], end, names)
+    finish(kind, &text[start..], end - start, end, names)
 }
 
+/// Makes the token that is spelled by the first `length` bytes of `text`.
 #[inline(always)]
-fn finish(kind: Kind, spelling: &[u8], end: usize, names: &mut Names) -> Lexeme {
+fn finish(kind: Kind, text: &[u8], length: usize, end: usize, names: &mut Names) -> Lexeme {
     let mut lexeme = Lexeme { kind, flags: Flags::NONE, name: Name::default(), end };
     match kind {
         Kind::Ident | Kind::Number | Kind::Char | Kind::String | Kind::Other => {
-            lexeme.name = names.intern_bytes(spelling);
+            lexeme.name = names.intern_prefix(text, length);
         }
-        _ if matches!(spelling, b"<:" | b":>" | b"<%" | b"%>" | b"%:" | b"%:%:") => {
+        _ if matches!(&text[..length], b"<:" | b":>" | b"<%" | b"%>" | b"%:" | b"%:%:") => {
             lexeme.flags = Flags::DIGRAPH
         }
         _ => {}
@@ -203,12 +252,8 @@ fn irregular_token(text: &[u8], start: usize, names: &mut Names) -> Lexeme {
         }
         if length + LOOKAHEAD <= copy.len() || copy.len() < window {
             let end = unspliced(text, start).nth(length - 1).map_or(text.len(), |last| last + 1);
-            return finish(
-                kind,
-                if kind == Kind::Ident { word.as_bytes() } else { &copy[..length] },
-                end,
-                names,
-            );
+            let spelling = if kind == Kind::Ident { word.as_bytes() } else { &copy[..length] };
+            return finish(kind, spelling, spelling.len(), end, names);
         }
         window *= 4;
     }
@@ -255,10 +300,7 @@ pub fn scan(text: &[u8], start: usize) -> (Kind, usize) {
         return (Kind::Number, number_end(text, start));
     }
     if WORD[usize::from(first)] {
-        let mut end = start + 1;
-        while WORD[usize::from(byte(text, end))] {
-            end += 1;
-        }
+        let end = word_end(text, start);
         if matches!(byte(text, end), b'"' | b'\'') && matches!(&text[start..end], b"L" | b"u" | b"U" | b"u8")
         {
             return quoted(text, end);
@@ -268,16 +310,6 @@ pub fn scan(text: &[u8], start: usize) -> (Kind, usize) {
     let (kind, length) = match (first, byte(text, start + 1)) {
         (b'"' | b'\'', _) => return quoted(text, start),
         (b'.', b'0'..=b'9') => return (Kind::Number, number_end(text, start)),
-        (b'(', _) => (Kind::LParen, 1),
-        (b')', _) => (Kind::RParen, 1),
-        (b'[', _) => (Kind::LBracket, 1),
-        (b']', _) => (Kind::RBracket, 1),
-        (b'{', _) => (Kind::LBrace, 1),
-        (b'}', _) => (Kind::RBrace, 1),
-        (b',', _) => (Kind::Comma, 1),
-        (b';', _) => (Kind::Semicolon, 1),
-        (b'?', _) => (Kind::Question, 1),
-        (b'~', _) => (Kind::Tilde, 1),
         (b'.', b'.') if byte(text, start + 2) == b'.' => (Kind::Ellipsis, 3),
         (b'.', _) => (Kind::Dot, 1),
         (b':', b'>') => (Kind::RBracket, 2),
@@ -324,7 +356,10 @@ pub fn scan(text: &[u8], start: usize) -> (Kind, usize) {
         (b'>', _) => (Kind::Greater, 1),
         (b'#', b'#') => (Kind::HashHash, 2),
         (b'#', _) => (Kind::Hash, 1),
-        _ => (Kind::Other, first_char(&text[start..]).map_or(1, char::len_utf8)),
+        _ => (
+            ALWAYS_ALONE[usize::from(first)].unwrap_or(Kind::Other),
+            first_char(&text[start..]).map_or(1, char::len_utf8),
+        ),
     };
     (kind, start + length)
 }
