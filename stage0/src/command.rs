@@ -102,7 +102,7 @@ impl Driver<'_> {
 
     fn deliver(&self, job: &Options, compiled: &Output) -> Result<(), String> {
         let makefile = &self.command.makefile;
-        let path = self.command.output.clone().unwrap_or_else(|| default_output(job));
+        let path = self.command.output.clone().unwrap_or_else(|| default_output(job, compiled));
         let rule = if makefile.wanted { self.rule(job, compiled) } else { None };
         let mut files = Vec::new();
         if job.emit != Emit::Nothing && !makefile.only {
@@ -149,11 +149,9 @@ impl Driver<'_> {
     }
 }
 
-fn default_output(job: &Options) -> String {
+fn default_output(job: &Options, compiled: &Output) -> String {
     match (job.emit, &job.inputs[..]) {
-        (Emit::Executable, [input])
-            if input.named_language() == Some(Language::Wasm) && input.path != "-" =>
-        {
+        (Emit::Executable, [input]) if compiled.is_lifted_command && input.path != "-" => {
             stem(&input.path).into()
         }
         (Emit::Executable, _) => "a.out".into(),

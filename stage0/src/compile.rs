@@ -21,6 +21,8 @@ pub struct Output {
     pub messages: String,
     /// The libraries, headers and embedded files that were read.
     pub dependencies: Vec<Dependency>,
+    /// It is a WASI command that was lifted, and not a C program.
+    pub is_lifted_command: bool,
 }
 
 /// All the messages of a compile that failed, ready for the terminal.
@@ -178,7 +180,10 @@ impl Session<'_> {
                 return Err("--sandbox, --dir and --env apply only to a wasm input".into());
             }
             [] => None,
-            [file] => Some(self.lift(file, role)?),
+            [file] => {
+                lock(&self.output).is_lifted_command = role == Role::Command;
+                Some(self.lift(file, role)?)
+            }
             [_, second, ..] => {
                 return Err(format!("{}: a program can hold only one wasm module", second.name).into());
             }

@@ -22,7 +22,7 @@ pub fn machine_code(
     decls: &Decls,
     func: &mut Func,
 ) -> Result<(Sym, Code), Error> {
-    let code = session.observer.time("back end", || worker.backend.compile(decls, func))?;
+    let code = worker.backend.compile_observed(decls, func, &mut session.observer.laps())?;
     Ok((func.sym, code))
 }
 

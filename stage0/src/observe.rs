@@ -38,21 +38,32 @@ impl<'a> Observer<'a> {
     }
 
     pub fn time<T>(&self, step: &'static str, work: impl FnOnce() -> T) -> T {
-        let start = self.options.time.then(|| self.host.clock());
+        let mut finished = self.laps();
         let result = work();
-        if let Some(start) = start {
-            self.add_time(step, start);
-        }
+        finished(step);
         result
     }
 
-    fn add_time(&self, step: &'static str, start: Duration) {
-        let time = self.host.clock() - start;
+    /// Starts a row of steps. Call the result with each step's name as it ends.
+    pub fn laps(&self) -> impl FnMut(&'static str) {
+        let mut start = self.options.time.then(|| self.host.clock());
+        move |step| {
+            if let Some(start) = &mut start {
+                *start = self.add_time(step, *start);
+            }
+        }
+    }
+
+    /// Counts the time since `start`, and gives the present.
+    fn add_time(&self, step: &'static str, start: Duration) -> Duration {
+        let now = self.host.clock();
+        let time = now - start;
         let mut times = lock(&self.times);
         match times.iter_mut().find(|(name, _)| *name == step) {
             Some((_, total)) => *total += time,
             None => times.push((step, time)),
         }
+        now
     }
 
     pub fn pass(&self, event: opt::Event) {
