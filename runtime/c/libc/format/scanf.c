@@ -88,3 +88,15 @@ int fwscanf(FILE *stream, const wchar_t *format, ...) {
 int swscanf(const wchar_t *text, const wchar_t *format, ...) {
     RETURN_WITH_ARGUMENTS(format, vswscanf(text, format, arguments));
 }
+
+// glibc's headers rename these functions, and other compilers' objects ask for those names.
+#define GLIBC_NAMES(name)                                                                                    \
+    extern __typeof__(name) __isoc99_##name __attribute__((alias(#name)));                                   \
+    extern __typeof__(name) __isoc23_##name __attribute__((alias(#name)))
+
+GLIBC_NAMES(scanf);
+GLIBC_NAMES(fscanf);
+GLIBC_NAMES(sscanf);
+GLIBC_NAMES(vscanf);
+GLIBC_NAMES(vfscanf);
+GLIBC_NAMES(vsscanf);
