@@ -90,13 +90,11 @@ int swscanf(const wchar_t *text, const wchar_t *format, ...) {
 }
 
 // glibc's headers rename these functions, and other compilers' objects ask for those names.
-#define GLIBC_NAMES(name)                                                                                    \
-    extern __typeof__(name) __isoc99_##name __attribute__((alias(#name)));                                   \
-    extern __typeof__(name) __isoc23_##name __attribute__((alias(#name)))
+#define GLIBC_NAME(name) extern __typeof__(name) __isoc99_##name __attribute__((alias(#name)))
 
-GLIBC_NAMES(scanf);
-GLIBC_NAMES(fscanf);
-GLIBC_NAMES(sscanf);
-GLIBC_NAMES(vscanf);
-GLIBC_NAMES(vfscanf);
-GLIBC_NAMES(vsscanf);
+GLIBC_NAME(scanf);
+GLIBC_NAME(fscanf);
+GLIBC_NAME(sscanf);
+GLIBC_NAME(vscanf);
+GLIBC_NAME(vfscanf);
+GLIBC_NAME(vsscanf);

@@ -108,13 +108,3 @@ long atol(const char *text) {
 long long atoll(const char *text) {
     return strtoll(text, NULL, 10);
 }
-
-// glibc's headers rename these functions for C23, and other compilers' objects ask for those names.
-#define GLIBC_NAME(name) extern __typeof__(name) __isoc23_##name __attribute__((alias(#name)))
-
-GLIBC_NAME(strtol);
-GLIBC_NAME(strtoll);
-GLIBC_NAME(strtoimax);
-GLIBC_NAME(strtoul);
-GLIBC_NAME(strtoull);
-GLIBC_NAME(strtoumax);
