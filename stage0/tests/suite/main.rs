@@ -2,7 +2,9 @@
 
 mod command_line;
 mod diagnostics;
+mod embedding;
 mod libc;
 mod preprocessor;
 mod programs;
+mod random_wasm;
 mod support;
