@@ -90,15 +90,12 @@ impl Backend {
             spills: allocation.spill_bytes,
             outgoing: selection.outgoing_bytes,
         };
-        frame.lay_out(func, &usage.is_slot_used, needs).map_err(|problem| {
-            format!("error: function `{}` is too large: {problem}", decls[func.sym].name)
-        })?;
+        frame
+            .lay_out(func, &usage.is_slot_used, needs)
+            .map_err(|problem| format!("function `{}` is too large: {problem}", decls[func.sym].name))?;
         let has_slots = frame.size > 0 || usage.is_slot_used.contains(&true);
         if func.attributes.naked && (has_slots || selection.needs_frame) {
-            return Err(format!(
-                "error: naked function `{}` may hold only basic `asm`",
-                decls[func.sym].name
-            ));
+            return Err(format!("naked function `{}` may hold only basic `asm`", decls[func.sym].name));
         }
         let frame = (has_slots || selection.needs_frame).then_some(&*frame);
         layout.compute(func, flow, &selection.machine, allocation);

@@ -48,7 +48,7 @@ impl Session<'_> {
             verify: self.options.inspection.verify,
             cpu: self.options.cpu,
             for_size: self.options.level == Level::Os,
-            register_limit: None,
+            register_limit: self.options.inspection.register_limit,
         };
         Worker { optimizer: Optimizer::default(), backend: Backend::new(options) }
     }

@@ -211,7 +211,7 @@ impl Emitter<'_> {
         let outcome =
             operands.and_then(|operands| assemble::assemble(self.code(), source, &operands, unique, decls));
         if let Err(problem) = outcome {
-            self.error.get_or_insert(format!("{}: error: {problem}", source.location));
+            self.error.get_or_insert(format!("{}: {problem}", source.location));
         }
     }
 

@@ -35,8 +35,7 @@ fn clobbered(asm: &InlineAsm) -> Result<RegSet, String> {
 impl Selector<'_> {
     pub(super) fn asm(&mut self, inst: ir::Inst) -> Result<(), String> {
         let asm = self.func.asms[inst.args[2].index()].clone();
-        self.asm_operands(&asm, inst.args[2].0)
-            .map_err(|problem| format!("{}: error: {problem}", asm.location))
+        self.asm_operands(&asm, inst.args[2].0).map_err(|problem| format!("{}: {problem}", asm.location))
     }
 
     fn asm_operands(&mut self, asm: &InlineAsm, source: u32) -> Result<(), String> {

@@ -117,6 +117,7 @@ pub struct Inspection {
     pub verify: bool,
     pub dump_after: Vec<String>,
     pub opt_limit: Option<u32>,
+    pub register_limit: Option<u8>,
 }
 
 /// A parsed command line.

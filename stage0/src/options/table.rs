@@ -224,6 +224,17 @@ const INSPECTION: &[Entry] = &[
     value(&["--opt-limit"], "N", "optimize only functions among the first N symbols", |p, v| {
         set(&mut p.command.options.inspection.opt_limit, Some(v.parse().map_err(|_| "expected a number")?))
     }),
+    value(
+        &["--registers"],
+        "N",
+        "allocate only N registers of each class, to test under pressure",
+        |p, v| {
+            set(
+                &mut p.command.options.inspection.register_limit,
+                Some(v.parse().map_err(|_| "expected a number")?),
+            )
+        },
+    ),
 ];
 
 const QUERIES: &[Entry] = &[
