@@ -66,7 +66,7 @@ impl Backend {
         if let Some(limit) = self.options.register_limit.filter(|_| func.asms.is_empty()) {
             usable = usable & abi::first_registers(limit);
         }
-        Registers { usable, preserved: abi::PRESERVED & usable, scratch: Some(abi::CYCLE_SCRATCH) }
+        Registers { usable, preserved: abi::PRESERVED & usable, scratch: abi::CYCLE_SCRATCH }
     }
 
     fn allocate(&mut self, decls: &Decls, func: &Func) -> Result<(), String> {

@@ -9,7 +9,7 @@ const TRIPS: f32 = 8.0;
 const COLD_WEIGHT: f32 = 1.0 / 1024.0;
 const UNLIKELY_WEIGHT: f32 = 1.0 / 64.0;
 /// For the side of a branch that makes a call where the other does not.
-const CALL_WEIGHT: f32 = 0.45;
+const CALL_WEIGHT: f32 = 0.35;
 /// For the side on which a value is zero or negative.
 const ZERO_WEIGHT: f32 = 0.7;
 /// Keeps long chains of early exits from fading to nothing.

@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
 use ir::Type;
 
 /// Integer registers are numbered from 0, and float registers from 32.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reg(pub u8);
 
 impl Reg {
@@ -143,5 +143,5 @@ pub struct Registers {
     /// Those that survive a call, and cost a save in the prologue.
     pub preserved: RegSet,
     /// One that is not usable and holds any value, to break cycles of moves.
-    pub scratch: Option<Reg>,
+    pub scratch: Reg,
 }

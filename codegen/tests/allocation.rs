@@ -105,7 +105,7 @@ impl Allocated {
             machine.blocks[block.index()] = Span::new(first, machine.insts.len());
         }
         let usable = RegSet(random.pick(&[0b111, 0b1111, 0b11_1111]));
-        let registers = Registers { usable, preserved: usable & RegSet(0b1100), scratch: Some(Reg(20)) };
+        let registers = Registers { usable, preserved: usable & RegSet(0b1100), scratch: Reg(20) };
         let mut allocator = Allocator::default();
         allocator.analyze(&func, &flow, &mut machine, seed.is_multiple_of(2));
         let wanted = machine.operands.clone();

@@ -130,7 +130,8 @@ impl Allocator {
                     self.sequencer.add(step);
                 }
             }
-            self.sequencer.emit(self.registers.scratch, |step| self.result.moves.push(step));
+            let busy = self.entry_regs[edge.to.index()];
+            self.sequencer.emit(&self.registers, busy, |step| self.result.moves.push(step));
             self.result.edge_moves.push(Span::new(start, self.result.moves.len()));
         }
     }

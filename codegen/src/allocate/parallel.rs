@@ -1,9 +1,9 @@
 //! Orders a set of moves that are meant to happen at once.
 //!
 //! A move is made when nothing still reads its destination. What is then left is cycles, each of
-//! which is broken through the scratch register. Sorts once, so any number of moves will do.
+//! which is broken through an idle register or the scratch one. Sorts once, so any number of moves will do.
 
-use crate::{Move, Place, Reg};
+use crate::{Move, Place, RegSet, Registers};
 
 const NONE: u32 = u32::MAX;
 
@@ -31,17 +31,18 @@ impl Sequencer {
         }
     }
 
+    /// `busy` are the registers that matter afterward.
     #[inline]
-    pub fn emit(&mut self, scratch: Option<Reg>, mut emit: impl FnMut(Move)) {
+    pub fn emit(&mut self, registers: &Registers, busy: RegSet, mut emit: impl FnMut(Move)) {
         match self.nodes[..] {
             [] => {}
             [only] => emit(only.step),
-            _ => self.emit_several(scratch, &mut emit),
+            _ => self.emit_several(registers, busy, &mut emit),
         }
         self.nodes.clear();
     }
 
-    fn emit_several(&mut self, scratch: Option<Reg>, emit: &mut impl FnMut(Move)) {
+    fn emit_several(&mut self, registers: &Registers, busy: RegSet, emit: &mut impl FnMut(Move)) {
         self.nodes.sort_unstable_by_key(|node| node.step.to);
         for at in 0..self.nodes.len() {
             let from = self.nodes[at].step.from;
@@ -56,7 +57,9 @@ impl Sequencer {
         for at in 0..self.nodes.len() {
             let Node { step, overwriter, is_done, .. } = self.nodes[at];
             if !is_done {
-                let parked = Place::Reg(scratch.expect("a target has a scratch register"));
+                let is_integer = matches!(step.from, Place::Reg(reg) if !reg.is_float());
+                let idle = (registers.usable & RegSet::INTEGERS) - registers.preserved - busy;
+                let parked = Place::Reg(idle.first().filter(|_| is_integer).unwrap_or(registers.scratch));
                 emit(Move { to: parked, ..step });
                 (self.nodes[at].step.from, self.nodes[at].overwriter) = (parked, NONE);
                 self.nodes[overwriter as usize].readers -= 1;

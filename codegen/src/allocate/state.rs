@@ -144,17 +144,30 @@ impl Allocator {
         self.registers.preserved & affordable
     }
 
+    /// The register among `free` of a loop's parameter that `value` goes on to become.
+    #[inline]
+    pub(super) fn awaited_in(&self, mut value: Value, free: RegSet) -> Option<Reg> {
+        for _ in 0..HINT_DEPTH {
+            value = self.liveness.lives[value.index()].flows_to;
+            let reg = self.records.get(value.index())?.born_in;
+            if reg != Reg::NONE {
+                return free.has(reg).then_some(reg);
+            }
+        }
+        None
+    }
+
     /// The register among `free` in which later uses would like to find `value`.
     #[inline]
-    pub(super) fn wished_for(&self, mut value: Value, free: RegSet) -> Option<Reg> {
+    fn wished_for(&self, mut value: Value, free: RegSet) -> Option<Reg> {
+        if let Some(reg) = self.awaited_in(value, free) {
+            return Some(reg);
+        }
         for _ in 0..HINT_DEPTH {
-            let (record, life) = (&self.records[value.index()], &self.liveness.lives[value.index()]);
-            let wish = if record.born_in != Reg::NONE { record.born_in } else { record.last };
-            if wish != Reg::NONE && (free.has(wish) || life.hint == Reg::NONE) {
-                return free.has(wish).then_some(wish);
-            }
-            if life.flows_to == Value::NONE {
-                return free.has(life.hint).then_some(life.hint);
+            let (record, life) = (self.records.get(value.index())?, &self.liveness.lives[value.index()]);
+            if let Some(reg) = [record.born_in, record.last, life.hint].into_iter().find(|&reg| free.has(reg))
+            {
+                return Some(reg);
             }
             value = life.flows_to;
         }

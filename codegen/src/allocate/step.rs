@@ -132,7 +132,9 @@ impl Allocator {
             refuge -= RegSet::only(self.displace(job, reg, refuge, is_call));
         }
         let before = self.at;
-        self.sequencer.emit(self.registers.scratch, |step| self.tentative.push(Edit { before, step }));
+        self.sequencer.emit(&self.registers, self.file.taken | fixed.read, |step| {
+            self.tentative.push(Edit { before, step })
+        });
     }
 
     fn most_deserving(&mut self, job: Job, displaced: RegSet, refuge: RegSet) -> Option<Reg> {
