@@ -280,7 +280,7 @@ impl Generator {
             if self.below(3) == 0 { self.address(0) } else { format!("(i32.const {})", self.below(140)) };
         match self.below(2) {
             0 => format!("(memory.copy {} {} {size})", self.address(1), self.address(1)),
-            _ => format!("(memory.fill {} {} {size})", self.address(1), self.value("i32", 1)),
+            _ => format!("(memory.fill {} {} {size})", self.address(1), self.value("i32", 0)),
         }
     }
 

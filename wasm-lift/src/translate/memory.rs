@@ -21,13 +21,14 @@ struct Pieces {
 }
 
 impl Pieces {
-    fn new(size: u64) -> Option<Pieces> {
+    fn new(size: u64, widest: Type) -> Option<Pieces> {
         let (ty, width) = match size {
             0 => return None,
             1 => (Type::I32, Width::U8),
             2..4 => (Type::I32, Width::U16),
             4..8 => (Type::I32, Width::Full),
-            8.. => (Type::I64, Width::Full),
+            8..16 => (Type::I64, Width::Full),
+            16.. => (widest, Width::Full),
         };
         let step = width.bytes(ty);
         let pieces = Pieces { ty, mem: Mem::new(width, Region::HEAP), step, size: size as u32 };
@@ -64,7 +65,8 @@ impl Translator<'_> {
     /// Reads everything before it writes anything, since the ranges may overlap.
     pub(super) fn memory_copy(&mut self) {
         let [to, from, size] = self.pop_array();
-        let Some(pieces) = self.builder.func.as_const(size).and_then(Pieces::new) else {
+        let Some(pieces) = self.builder.func.as_const(size).and_then(|size| Pieces::new(size, Type::V128))
+        else {
             self.call_helper(Helper::MemoryCopy, &[to, from, size]);
             return;
         };
@@ -79,18 +81,27 @@ impl Translator<'_> {
 
     pub(super) fn memory_fill(&mut self) {
         let [to, value, size] = self.pop_array();
-        let Some(pieces) = self.builder.func.as_const(size).and_then(Pieces::new) else {
+        let widest = if self.builder.func.as_const(value).is_some() { Type::V128 } else { Type::I64 };
+        let Some(pieces) = self.builder.func.as_const(size).and_then(|size| Pieces::new(size, widest)) else {
             self.call_helper(Helper::MemoryFill, &[to, value, size]);
             return;
         };
-        let mut byte = self.builder.binary_imm(Op::And, value, 0xff);
-        if pieces.ty == Type::I64 {
-            byte = self.builder.unary(Op::Zext, Type::I64, byte);
-        }
-        let repeated = self.builder.binary_imm(Op::Mul, byte, i64::from_le_bytes([1; 8]));
+        let repeated = self.repeat_byte(value, pieces.ty);
         for offset in pieces.offsets() {
             self.builder.store(pieces.mem, to, offset, repeated);
         }
+    }
+
+    /// The low byte of `value` in every byte of a `ty`. A vector must be made from a constant.
+    fn repeat_byte(&mut self, value: Value, ty: Type) -> Value {
+        if let (Type::V128, Some(bits)) = (ty, self.builder.func.as_const(value)) {
+            return self.builder.func.wide_constant(ty, u128::from_le_bytes([bits as u8; 16]));
+        }
+        let mut byte = self.builder.binary_imm(Op::And, value, 0xff);
+        if ty == Type::I64 {
+            byte = self.builder.unary(Op::Zext, ty, byte);
+        }
+        self.builder.binary_imm(Op::Mul, byte, i64::from_le_bytes([1; 8]))
     }
 
     pub(super) fn memory_init(&mut self, segment: u32) {
