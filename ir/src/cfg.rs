@@ -190,6 +190,12 @@ impl Cfg {
         self.tree_start[self.rank(block) as usize]
     }
 
+    /// The position after the last of the blocks that `block` dominates.
+    #[inline]
+    pub fn tree_end(&self, block: Block) -> u32 {
+        self.tree_position(block) + self.tree_size[self.rank(block) as usize]
+    }
+
     /// Whether every path to `block` passes `dominator`. A block dominates itself.
     #[inline]
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {

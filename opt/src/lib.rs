@@ -3,7 +3,31 @@
 //! [`optimize_module`] does the work that needs the whole program. After it each function is a job
 //! of its own for an [`Optimizer`], which may also be given functions that no module pass has seen.
 
-use ir::{Decls, Func, Module};
+mod alias;
+mod dce;
+mod duplicate;
+mod facts;
+mod flow;
+mod graph;
+mod hoist;
+mod module;
+mod natural;
+mod pipeline;
+mod recursion;
+mod relation;
+mod select;
+mod simplify;
+mod sink;
+mod slots;
+mod thread;
+mod unroll;
+mod widen;
+
+use ir::{Decls, Func};
+
+pub use facts::Facts;
+pub use module::optimize_module;
+pub use pipeline::Optimizer;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
@@ -34,27 +58,23 @@ pub struct Options<'a> {
     pub observer: Option<&'a (dyn Fn(Event) + Sync)>,
 }
 
+impl Options<'_> {
+    /// Whether `func` is to be optimized.
+    fn covers(&self, func: &Func) -> bool {
+        self.level != Level::O0 && self.limit.is_none_or(|limit| func.sym.0 < limit) && !func.attributes.naked
+    }
+
+    fn tell(&self, pass: &'static str, done: bool, decls: &Decls, funcs: &[Func]) {
+        if let Some(observer) = self.observer {
+            observer(Event { pass, done, decls, funcs });
+        }
+    }
+}
+
 /// Runs a worker on any number of threads at once, at least one, and returns when all have ended.
 pub type Threads<'a> = &'a dyn Fn(&(dyn Fn() + Sync));
 
-/// What module passes have learned about symbols. The default knows nothing.
-#[derive(Default)]
-pub struct Facts {}
-
 /// The name of every pass.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    std::iter::empty()
-}
-
-/// Call it at every level. Symbols that are not `Internal` are taken to be used from outside.
-pub fn optimize_module(_module: &mut Module, _options: &Options, _threads: Threads) -> Facts {
-    Facts::default()
-}
-
-/// Runs the function passes. Keep one for each thread, since it reuses its storage.
-#[derive(Default)]
-pub struct Optimizer {}
-
-impl Optimizer {
-    pub fn optimize(&mut self, _func: &mut Func, _decls: &Decls, _facts: &Facts, _options: &Options) {}
+    module::PASSES.into_iter().chain(pipeline::PASSES.iter().map(|pass| pass.name))
 }

@@ -1,0 +1,144 @@
+//! Flow: tidies the graph. Skips blocks that only jump, drops branches that decide nothing, and
+//! joins each block to its only successor where it is that one's only predecessor.
+//!
+//! Linear in blocks, edges and arguments.
+
+use ir::{Block, Cond, Edge, EdgeId, Func, Inst, Op, Span, Value, refill};
+
+use crate::graph::{Graph, edge_of, exit, jump_along};
+use crate::pipeline::{Context, Optimizer};
+
+/// Skipping a block copies its arguments to every edge that led there. These bound the growth.
+const MAX_EXTRA_ARGS: u32 = 4;
+const MAX_PARAMS: usize = 16;
+
+#[derive(Default)]
+pub struct Scratch {
+    /// Marks the blocks that can be skipped, and later those that were joined to another.
+    marks: Vec<bool>,
+    survivors: Vec<Block>,
+}
+
+pub fn flow(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+    let Optimizer { graph, flow: scratch, .. } = optimizer;
+    graph.need_uses(func);
+    let shortened = shorten_edges(func, graph, &mut scratch.marks);
+    if shortened {
+        graph.edges_changed();
+        graph.need_cfg(func);
+    }
+    let joined = join_chains(func, graph, scratch);
+    if joined {
+        graph.edges_changed();
+    }
+    shortened || joined
+}
+
+/// Goes backward, so that an edge is led past a whole chain of empty blocks in one step.
+fn shorten_edges(func: &mut Func, graph: &Graph, can_skip: &mut Vec<bool>) -> bool {
+    refill(can_skip, func.blocks.len(), false);
+    let mut changed = false;
+    for &block in graph.cfg.order.iter().rev() {
+        let is_empty =
+            func[block].insts.len == 1 && !graph.is_cycle_head(block) && keeps_params(func, graph, block);
+        for edge in func.edge_ids(block) {
+            if can_skip[func[edge].to.index()] {
+                skip(func, edge);
+                changed = true;
+            }
+        }
+        changed |= simplify_exit(func, block);
+        if is_empty && let (Op::Jump, [edge]) = (exit(func, block).op, func.out_edges(block)) {
+            let is_small = edge.args.len <= func[block].params.len + MAX_EXTRA_ARGS;
+            let keeps_mark = !func[block].cold || func[edge.to].cold;
+            can_skip[block.index()] = keeps_mark && (is_small || graph.cfg.preds(block).len() == 1);
+        }
+    }
+    changed
+}
+
+/// Whether the block's parameters are used only on its own edges.
+fn keeps_params(func: &Func, graph: &Graph, block: Block) -> bool {
+    let (params, edges) = (func.params(block), func.out_edges(block));
+    let uses_here =
+        |param| edges.iter().flat_map(|edge| func.args(edge)).filter(|&&arg| arg == param).count();
+    params.len() <= MAX_PARAMS && params.iter().all(|&it| uses_here(it) == graph.uses[it.index()] as usize)
+}
+
+/// Leads `edge` to where its target jumps.
+fn skip(func: &mut Func, edge: EdgeId) {
+    let Edge { to: skipped, args: given } = func[edge];
+    let onward = func.out_edges(skipped)[0];
+    let start = func.lists.len();
+    for at in onward.args.range() {
+        let arg = func.lists[at];
+        let position = func.params(skipped).iter().position(|&param| param == arg);
+        func.lists.push(position.map_or(arg, |nth| func.lists[given.start as usize + nth]));
+    }
+    func[edge] = Edge { to: onward.to, args: Span::new(start, func.lists.len()) };
+}
+
+fn simplify_exit(func: &mut Func, block: Block) -> bool {
+    let (inst, edges) = (exit(func, block), func.out_edges(block));
+    if !matches!(inst.op, Op::Branch | Op::Switch) {
+        return false;
+    }
+    let is_possible = |edge: &&Edge| func[func.body(edge.to)[0]].op != Op::Unreachable;
+    let first = edges.iter().position(|edge| is_possible(&edge)).unwrap_or(0);
+    let is_same = |edge: &Edge| edge.to == edges[first].to && func.args(edge) == func.args(&edges[first]);
+    if edges.iter().filter(is_possible).all(is_same) {
+        jump_along(func, block, edge_of(func, block, first as u32));
+        return true;
+    }
+    let Some(condition) = negated_float_test(func, inst.args[0]).filter(|_| inst.op == Op::Branch) else {
+        return false;
+    };
+    let (terminator, first_edge) = (func.terminator(block), func[block].edges.start as usize);
+    func[terminator] = Inst::unary(Op::Branch, inst.ty, condition).with_aux(inst.hint().negated() as u16);
+    func.edges.swap(first_edge, first_edge + 1);
+    true
+}
+
+/// An ordering of floats has no negation of its own, so only a branch can absorb one.
+fn negated_float_test(func: &Func, condition: Value) -> Option<Value> {
+    let test = &func[condition];
+    let is_negation = test.op == Op::Cmp && test.cond() == Cond::Eq && func.as_const(test.args[1]) == Some(0);
+    Some(test.args[0]).filter(|&inner| is_negation && func[inner].op == Op::FCmp)
+}
+
+fn join_chains(func: &mut Func, graph: &Graph, scratch: &mut Scratch) -> bool {
+    let Scratch { marks: is_joined, survivors } = scratch;
+    refill(is_joined, func.blocks.len(), false);
+    survivors.clear();
+    let mut made_aliases = false;
+    let follower = |func: &Func, block| match func.out_edges(block) {
+        &[edge] if graph.cfg.preds(edge.to).len() == 1 => Some(edge),
+        _ => None,
+    };
+    for &head in &graph.cfg.order {
+        if is_joined[head.index()] {
+            continue;
+        }
+        survivors.push(head);
+        let (start, mut last) = (func.order.len(), head);
+        while let Some(edge) = follower(func, last) {
+            let body = func[last].insts.range();
+            func.order.extend_from_within(body.start..body.end - 1);
+            for (param, arg) in func[edge.to].params.range().zip(edge.args.range()) {
+                func.replace(func.lists[param], func.lists[arg]);
+                made_aliases = true;
+            }
+            last = edge.to;
+            is_joined[last.index()] = true;
+            func[head].cold |= func[last].cold && head != Block::ENTRY;
+        }
+        if last != head {
+            func.order.extend_from_within(func.blocks[last.index()].insts.range());
+            (func[head].insts, func[head].edges) = (Span::new(start, func.order.len()), func[last].edges);
+        }
+    }
+    if made_aliases {
+        func.resolve_aliases(survivors);
+    }
+    survivors.len() < graph.cfg.order.len()
+}

@@ -1,0 +1,219 @@
+//! Hoist: moves what a loop computes anew each turn, always the same, to just before the loop.
+//!
+//! A hoisted value holds a register all through the loop, so once the registers are spoken for only
+//! costly values move. A load moves if nothing in the loop may write its place, and if it cannot
+//! fault or the loop is sure to reach it first. Outer loops go first.
+
+use ir::{Block, Func, Inst, Kind, Linkage, Op, Region, Value, refill};
+
+use crate::alias::{Aliasing, Object, Place};
+use crate::graph::{Graph, for_each_use, retain};
+use crate::natural::NaturalLoop;
+use crate::pipeline::{Context, Optimizer};
+
+/// The registers that values may keep throughout a loop, without and with calls in it.
+const REGISTERS: usize = 11;
+const REGISTERS_ACROSS_CALLS: usize = 5;
+/// A value that takes this long to compute is worth reloading from the stack instead.
+const COSTLY: u8 = 3;
+/// In a loop this small, even what only some turns compute is hoisted.
+const SMALL_LOOP: usize = 48;
+/// With more writes than this, a loop is taken to write everything.
+const MAX_WRITES: usize = 32;
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    /// The loop in which the value is invariant. The rest holds only there.
+    invariant_in: Option<Block>,
+    /// The cost of the value and of its invariant operands.
+    cost: u8,
+    moves: bool,
+    /// The last loop that was seen to use the value from outside.
+    counted_in: Option<Block>,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    marks: Vec<Mark>,
+    writes: Vec<Place>,
+    invariants: Vec<Value>,
+}
+
+pub fn hoist(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+    let Optimizer { graph, aliasing, natural, hoist: scratch, .. } = optimizer;
+    if !natural.start(func, graph) {
+        return false;
+    }
+    aliasing.compute(func, &graph.cfg);
+    refill(&mut scratch.marks, func.insts.len(), Mark::default());
+    let mut changed = false;
+    for &header in &graph.cfg.order {
+        if natural.find(func, graph, header) {
+            scratch.marks.resize(func.insts.len(), Mark::default());
+            let mut plan =
+                Plan { func, context, graph, aliasing, natural, scratch, writes_all: false, has_call: false };
+            plan.survey_effects();
+            plan.find_invariants();
+            plan.choose();
+            if !scratch.invariants.is_empty() {
+                for &block in &natural.blocks {
+                    retain(func, block, |value| !scratch.marks[value.index()].moves);
+                }
+                scratch.invariants.iter().for_each(|value| scratch.marks[value.index()].moves = false);
+                natural.put_before(func, graph, &scratch.invariants);
+                changed = true;
+            }
+        }
+    }
+    if changed {
+        graph.edges_changed();
+    }
+    changed
+}
+
+/// Zero for what the back end folds into the instruction that uses it.
+fn cost(func: &Func, inst: &Inst) -> u8 {
+    match inst.op {
+        Op::Cmp | Op::FCmp | Op::Zext | Op::Wrap => 0,
+        Op::Add if func[inst.args[1]].op == Op::Const => 0,
+        Op::Load => 1,
+        Op::Mul | Op::MulHiS | Op::MulHiU | Op::Select | Op::TlsAddr => 2,
+        _ if inst.op.kind() == Kind::Partial || inst.ty.is_float() => COSTLY,
+        _ => 1,
+    }
+}
+
+struct Plan<'a> {
+    func: &'a Func,
+    context: &'a Context<'a>,
+    graph: &'a Graph,
+    aliasing: &'a Aliasing,
+    natural: &'a NaturalLoop,
+    scratch: &'a mut Scratch,
+    writes_all: bool,
+    has_call: bool,
+}
+
+impl Plan<'_> {
+    fn survey_effects(&mut self) {
+        let (func, facts, writes) = (self.func, self.context.facts, &mut self.scratch.writes);
+        writes.clear();
+        for &block in &self.natural.blocks {
+            for &value in func.body(block).iter().filter(|&&value| func[value].op.kind() == Kind::Effect) {
+                let inst = &func[value];
+                match inst.op {
+                    Op::Store => writes.push(self.aliasing.accessed(func, facts, inst)),
+                    Op::MemCopy | Op::MemZero => writes.push(self.aliasing.bulk(func, facts, inst)),
+                    _ => self.writes_all |= facts.may_write(func, value),
+                }
+                self.has_call |= inst.op == Op::Call && !func[block].cold;
+            }
+        }
+    }
+
+    fn find_invariants(&mut self) {
+        let (func, natural) = (self.func, self.natural);
+        self.scratch.invariants.clear();
+        // Whether the first turn is sure to get this far, and to have changed nothing on the way.
+        let (mut is_certain, mut is_untouched) = (true, true);
+        for &block in &natural.blocks {
+            let always_runs = natural.always_passes(self.graph, block);
+            is_certain &= block == natural.header() || !self.graph.is_cycle_head(block);
+            let is_worthwhile = !func[block].cold && (always_runs || natural.size <= SMALL_LOOP);
+            for &value in func.body(block) {
+                let (inst, runs) = (&func[value], is_certain && always_runs);
+                let can_move = || match inst.op.kind() {
+                    Kind::Pure => true,
+                    Kind::Partial => runs,
+                    Kind::Read => self.can_move_load(inst, runs && (is_untouched || !inst.mem().is_heap())),
+                    _ => false,
+                };
+                if is_worthwhile && func.operands(value).iter().all(|&it| self.is_invariant(it)) && can_move()
+                {
+                    self.add_invariant(value);
+                } else if inst.has_effect() && inst.op.kind() != Kind::Terminator {
+                    is_certain &= matches!(inst.op, Op::Load | Op::Store) && !inst.mem().is_volatile();
+                    is_untouched &= inst.op == Op::Load;
+                }
+            }
+            is_certain &= func.out_edges(block).iter().all(|edge| natural.contains(edge.to));
+        }
+    }
+
+    fn is_invariant(&self, value: Value) -> bool {
+        !self.natural.defines(value)
+            || self.scratch.marks[value.index()].invariant_in == Some(self.natural.header())
+    }
+
+    fn add_invariant(&mut self, value: Value) {
+        let (func, marks) = (self.func, &mut self.scratch.marks);
+        let inner = func.operands(value).iter().filter(|&&operand| self.natural.defines(operand));
+        let total =
+            inner.fold(cost(func, &func[value]), |sum, it| sum.saturating_add(marks[it.index()].cost));
+        let mark = &mut marks[value.index()];
+        (mark.invariant_in, mark.cost) = (Some(self.natural.header()), total);
+        self.scratch.invariants.push(value);
+    }
+
+    fn can_move_load(&self, load: &Inst, is_reached: bool) -> bool {
+        let (place, writes) =
+            (self.aliasing.accessed(self.func, self.context.facts, load), &self.scratch.writes);
+        let is_safe_from_calls = !self.writes_all || self.aliasing.is_private(&place);
+        let is_unchanged = place.region == Region::CONSTANT
+            || is_safe_from_calls
+                && writes.len() <= MAX_WRITES
+                && !writes.iter().any(|write| self.aliasing.may_overlap(write, &place));
+        !load.mem().is_volatile() && is_unchanged && (is_reached || self.cannot_fault(&place))
+    }
+
+    fn cannot_fault(&self, place: &Place) -> bool {
+        let size = match place.object {
+            _ if place.base != Value::NONE => return false,
+            Object::Slot(slot) => self.func[slot].size.into(),
+            Object::Symbol(sym) if self.context.decls[sym].linkage != Linkage::WeakImport => {
+                // Whatever its size, a variable's first bytes are there.
+                self.context.facts.of(sym).map_or(0, |facts| facts.size).max(place.size.into())
+            }
+            _ => return false,
+        };
+        u64::from(place.offset) + u64::from(place.size) <= size
+    }
+
+    /// How many integers the loop already keeps in registers.
+    fn pressure(&mut self) -> usize {
+        let (func, header) = (self.func, self.natural.header());
+        let mut count = func.params(header).iter().filter(|&&param| func.ty(param).is_int()).count();
+        for &block in self.natural.blocks.iter().filter(|&&block| !func[block].cold) {
+            for_each_use(func, block, |value| {
+                if func.ty(value).is_int() && !func[value].op.is_constant() && !self.natural.defines(value) {
+                    let counted_in = self.scratch.marks[value.index()].counted_in.replace(header);
+                    count += usize::from(counted_in != Some(header));
+                }
+            });
+        }
+        count
+    }
+
+    /// Keeps in `invariants` those that are worth a register, and those that they need.
+    fn choose(&mut self) {
+        if self.scratch.invariants.is_empty() {
+            return;
+        }
+        let registers = if self.has_call { REGISTERS_ACROSS_CALLS } else { REGISTERS };
+        let mut spare = registers.saturating_sub(self.pressure());
+        let (func, Scratch { marks, invariants, .. }) = (self.func, &mut *self.scratch);
+        for &value in invariants.iter().rev() {
+            let mark = &mut marks[value.index()];
+            if !mark.moves && cost(func, &func[value]) > 0 {
+                let is_integer = func.ty(value).is_int();
+                mark.moves = mark.cost >= COSTLY || if is_integer { spare > 0 } else { !self.has_call };
+                spare = spare.saturating_sub(usize::from(mark.moves && is_integer));
+            }
+            if mark.moves {
+                let inner = func.operands(value).iter().filter(|&&operand| self.natural.defines(operand));
+                inner.for_each(|operand| marks[operand.index()].moves = true);
+            }
+        }
+        invariants.retain(|value| marks[value.index()].moves);
+    }
+}

@@ -1,0 +1,210 @@
+//! Inline: replaces calls by copies of their callees, which are already optimized.
+//!
+//! A callee is inlined if it must be, if it is small for the place of the call, or if this is its
+//! only call. Limits on the caller's growth and frame keep the whole linear and the stack shallow.
+
+use ir::{Block, BlockData, Edge, Func, Inlining, Inst, Op, Param, Span, Type, Value};
+
+use super::copy::Copier;
+use super::references::References;
+use super::summary::{Summary, size_of};
+use crate::Level;
+use crate::facts::callee;
+use crate::graph::{Graph, append, exit};
+use crate::pipeline::Context;
+
+/// Sizes are as [`size_of`] counts, beyond that of the call itself.
+struct Limits {
+    ordinary: u32,
+    declared_inline: u32,
+    /// Added for a call in a loop, and for each constant argument.
+    in_loop: u32,
+    per_constant: u32,
+    called_once: u32,
+}
+
+impl Limits {
+    fn at(level: Level) -> Limits {
+        let [ordinary, declared_inline, in_loop, per_constant, called_once] = match level {
+            Level::O0 | Level::O1 => [2, 16, 0, 0, 0],
+            Level::Os => [0, 2, 0, 0, 400],
+            Level::O2 => [16, 60, 30, 5, 600],
+            Level::O3 => [45, 150, 80, 12, 2000],
+        };
+        Limits { ordinary, declared_inline, in_loop, per_constant, called_once }
+    }
+}
+
+/// A caller may grow by this much, and by twice its own size, through callees that stay around.
+const BASE_GROWTH: u32 = 600;
+/// Nothing is added by choice to a function of this size.
+const MAX_CALLER: u32 = 12_000;
+/// The bytes by which a caller's frame may grow.
+const MAX_FRAME_GROWTH: u32 = 512;
+
+/// The functions that earlier waves have finished. The others have a blank summary.
+pub struct Callees<'a> {
+    pub funcs: &'a [Func],
+    pub summaries: &'a [Summary],
+    pub references: &'a References,
+}
+
+impl Callees<'_> {
+    /// The function that `value` calls, if it can be inlined there.
+    #[inline]
+    fn target(&self, func: &Func, value: Value) -> Option<(&Func, &Summary)> {
+        let sym = (func[value].op == Op::Call).then(|| callee(func, value))??;
+        let index = self.references[sym].func? as usize;
+        let (body, summary) = (&self.funcs[index], &self.summaries[index]);
+        (summary.can_inline && body.sig == func[value].sig()).then_some((body, summary))
+    }
+
+    fn passes_function(&self, func: &Func, call: Value) -> bool {
+        let mut args = func.operands(call)[1..].iter().map(|&arg| &func[arg]);
+        args.any(|arg| arg.op == Op::SymAddr && self.references[arg.sym()].func.is_some())
+    }
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub changed: bool,
+    /// A function's address was passed to a callee that calls through a pointer.
+    pub may_reveal_calls: bool,
+}
+
+struct Site<'a> {
+    call: Value,
+    body: &'a Func,
+    summary: &'a Summary,
+    is_only_call: bool,
+    is_cold: bool,
+    is_in_loop: bool,
+}
+
+/// What the caller can still take.
+struct Budget {
+    limits: Limits,
+    size: u32,
+    growth: u32,
+    frame: u32,
+    /// The caller is itself small enough to be inlined in several places.
+    stays_small: bool,
+}
+
+pub fn inline(
+    func: &mut Func,
+    callees: &Callees,
+    context: &Context,
+    graph: &mut Graph,
+    copier: &mut Copier,
+) -> Outcome {
+    let mut outcome = Outcome::default();
+    if !(0..func.insts.len()).any(|at| callees.target(func, Value::new(at)).is_some()) {
+        return outcome;
+    }
+    graph.edges_changed();
+    graph.need_loops(func);
+    let size = graph.cfg.order.iter().flat_map(|&block| func.body(block)).map(|&it| size_of(func, it)).sum();
+    let limits = Limits::at(context.options.level);
+    let stays_small = size <= limits.declared_inline && callees.references[func.sym].calls > 1;
+    let mut budget =
+        Budget { limits, size, growth: BASE_GROWTH + 2 * size, frame: MAX_FRAME_GROWTH, stays_small };
+    for &original in &graph.cfg.order {
+        let is_cold = func[original].cold || exit(func, original).op == Op::Unreachable;
+        let (mut block, is_in_loop) = (original, graph.loops.depth(original) > 0);
+        for at in func[original].insts.range() {
+            let call = func.order[at];
+            let Some((body, summary)) = callees.target(func, call) else { continue };
+            let is_only_call = callees.references[body.sym].is_called_once();
+            let site = Site { call, body, summary, is_only_call, is_cold, is_in_loop };
+            if body.attributes.inlining == Inlining::Always
+                || context.options.covers(func) && budget.grant(func, &site)
+            {
+                outcome.may_reveal_calls |= summary.calls_indirectly && callees.passes_function(func, call);
+                outcome.changed = true;
+                block = splice(func, block, at, body, context, copier);
+            }
+        }
+    }
+    outcome
+}
+
+impl Budget {
+    fn grant(&mut self, func: &Func, site: &Site) -> bool {
+        let added = site.summary.size.saturating_sub(size_of(func, site.call));
+        let is_cold = site.is_cold || site.body[Block::ENTRY].cold;
+        let allowed = if is_cold { 0 } else { self.allowance(func, site) };
+        let may_move =
+            if is_cold || self.stays_small { allowed } else { self.limits.called_once.max(allowed) };
+        let moves = site.is_only_call && added <= may_move;
+        let fits = site.summary.frame <= self.frame && (added == 0 || self.size < MAX_CALLER);
+        let granted = fits && (moves || added <= allowed.min(self.growth));
+        if granted {
+            self.size += added;
+            self.frame -= site.summary.frame;
+            self.growth -= if moves { 0 } else { added };
+        }
+        granted
+    }
+
+    /// How much a copy of the callee may add to the program.
+    fn allowance(&self, func: &Func, site: &Site) -> u32 {
+        let Limits { ordinary, declared_inline, in_loop, per_constant, .. } = self.limits;
+        let constants =
+            func.operands(site.call)[1..].iter().filter(|&&arg| func[arg].op.is_constant()).count();
+        let base = if site.body.attributes.inlining == Inlining::Wanted { declared_inline } else { ordinary };
+        base + constants as u32 * per_constant + if site.is_in_loop { in_loop } else { 0 }
+    }
+}
+
+/// Replaces the call at `func.order[at]`, and gives the new block that holds the rest of `block`.
+fn splice(
+    func: &mut Func,
+    block: Block,
+    at: usize,
+    body: &Func,
+    context: &Context,
+    copier: &mut Copier,
+) -> Block {
+    let (sig, old) = (&context.decls[body.sig], func[block]);
+    let [Value(list), Value(len), _] = func[func.order[at]].args;
+    let args = Span { start: list + 1, len: len - 1 };
+    let rest = continuation(func, block, at, &sig.results);
+    let entry = copier.copy(body, func, Some(rest));
+    func.blocks[entry.index()..].iter_mut().for_each(|copy| copy.cold |= old.cold);
+    func.order[at] = func.add(Inst::nullary(Op::Jump, Type::Void));
+    func[block].insts = Span::new(old.insts.start as usize, at + 1);
+    func[block].edges = Span { start: func.edges.len() as u32, len: 1 };
+    func.edges.push(Edge { to: entry, args });
+    for (param, at) in sig.params.iter().zip(args.range()) {
+        if let Param::Copied { size, align } = *param {
+            let (slot, source) = (func.add_slot(size, align), func.lists[at]);
+            func.lists[at] = func.intern(Inst::new(Op::SlotAddr, func.ty(source), 0, [slot.0, 0, 0]));
+            let copy = func.add(Inst::new(Op::MemCopy, Type::Void, 0, [func.lists[at].0, source.0, size]));
+            append(func, block, &[copy]);
+        }
+    }
+    rest
+}
+
+/// A block for what follows the call at `func.order[at]`, which with its projections turns into
+/// that block's parameters.
+fn continuation(func: &mut Func, block: Block, at: usize, results: &[Type]) -> Block {
+    let (rest, first_param) = (func.add_block(), func.lists.len());
+    for &ty in results {
+        let param = func.add_param(rest, ty);
+        func.lists.push(param);
+    }
+    let projections = func.order[at + 1..].iter().take_while(|&&value| func[value].op == Op::Result).count();
+    for position in at..=at + projections {
+        let value = func.order[position];
+        let nth = if position == at { 0 } else { func[value].args[1].index() };
+        func[value] = Inst::new(Op::Param, func.ty(value), 0, [rest.0, 0, 0]);
+        if nth < results.len() {
+            func.lists[first_param + nth] = value;
+        }
+    }
+    let insts = Span::new(at + 1 + projections, func[block].insts.range().end);
+    func[rest] = BlockData { insts, params: Span::new(first_param, func.lists.len()), ..func[block] };
+    rest
+}

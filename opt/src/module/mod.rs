@@ -1,0 +1,145 @@
+//! The passes that need the whole module.
+//!
+//! Functions are optimized in waves, callees before their callers. Those of one wave are jobs for
+//! any thread: each reads only the finished bodies and the facts of earlier waves, so the result
+//! does not depend on which thread runs what.
+
+mod constants;
+mod copy;
+mod inline;
+mod references;
+mod strip;
+mod summary;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use ir::{Func, Inlining, Module};
+
+use crate::facts::{Builtin, SymbolFacts};
+use crate::pipeline::{Context, EARLY};
+use crate::{Facts, Level, Optimizer, Options, Threads};
+use copy::Copier;
+use inline::{Callees, Outcome};
+use references::References;
+use summary::Summary;
+
+const CONSTANTS: &str = "constants";
+const INLINE: &str = "inline";
+const STRIP: &str = "strip";
+pub const PASSES: [&str; 3] = [CONSTANTS, INLINE, STRIP];
+
+/// A wave with fewer instructions is not worth starting threads for.
+const MIN_PARALLEL_WAVE: usize = 4000;
+/// The contents of read-only variables up to this size are kept for folding loads.
+const MAX_CONTENTS: usize = 4096;
+
+/// Call it at every level. Symbols that are not `Internal` are taken to be used from outside.
+pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads) -> Facts {
+    let must_inline = module.funcs.iter().any(|func| func.attributes.inlining == Inlining::Always);
+    if options.level == Level::O0 && !must_inline {
+        return Facts::default();
+    }
+    options.tell(CONSTANTS, false, &module.decls, &module.funcs);
+    let references = References::new(module);
+    let mut facts = first_facts(module, &references);
+    if options.level != Level::O0 && options.limit.is_none() {
+        constants::propagate_arguments(module, &references, &facts);
+    }
+    options.tell(CONSTANTS, true, &module.decls, &module.funcs);
+    run_waves(module, &references, &mut facts, options, threads);
+    options.tell(STRIP, false, &module.decls, &module.funcs);
+    strip::strip(module);
+    options.tell(STRIP, true, &module.decls, &module.funcs);
+    facts
+}
+
+fn first_facts(module: &Module, references: &References) -> Facts {
+    let mut symbols = vec![SymbolFacts::default(); module.decls.symbols.len()];
+    for (facts, symbol) in symbols.iter_mut().zip(&module.decls.symbols) {
+        facts.builtin = Builtin::named(&symbol.name);
+        facts.writes_nothing = matches!(facts.builtin, Some(Builtin::Length | Builtin::Search));
+    }
+    for sym in module.aliases.iter().flat_map(|&(alias, sym)| [alias, sym]) {
+        symbols[sym.index()].has_other_name = true;
+    }
+    for data in module.data.iter().filter(|data| module.decls[data.sym].linkage.is_final()) {
+        let facts = &mut symbols[data.sym.index()];
+        facts.size = data.size;
+        facts.is_read_only = !data.writable || !references[data.sym].escapes;
+        if facts.is_read_only && references[data.sym].is_named && data.bytes.len() <= MAX_CONTENTS {
+            facts.contents = Some(Box::new(data.clone()));
+        }
+    }
+    Facts { symbols }
+}
+
+#[derive(Default)]
+struct Worker {
+    optimizer: Optimizer,
+    copier: Copier,
+    spare: Func,
+}
+
+/// A panic in one worker reaches the caller anyway.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn run_waves(
+    module: &mut Module,
+    references: &References,
+    facts: &mut Facts,
+    options: &Options,
+    threads: Threads,
+) {
+    let mut summaries = vec![Summary::default(); module.funcs.len()];
+    let idle: Mutex<Vec<Worker>> = Mutex::default();
+    for wave in references.waves(module) {
+        let take = |&index: &usize| (std::mem::take(&mut module.funcs[index]), Summary::default());
+        let mut jobs: Vec<(Func, Summary)> = wave.iter().map(take).collect();
+        let size: usize = jobs.iter().map(|(func, _)| func.insts.len()).sum();
+        let context = Context { decls: &module.decls, facts, options };
+        let callees = Callees { funcs: &module.funcs, summaries: &summaries, references };
+        let queue = Mutex::new(jobs.iter_mut());
+        let work = || {
+            let mut worker = lock(&idle).pop().unwrap_or_default();
+            for (func, summary) in std::iter::from_fn(|| lock(&queue).next()) {
+                *summary = worker.improve(func, &callees, &context);
+            }
+            lock(&idle).push(worker);
+        };
+        if wave.len() > 1 && size >= MIN_PARALLEL_WAVE {
+            threads(&work)
+        } else {
+            work()
+        }
+        for (index, (func, summary)) in wave.into_iter().zip(jobs) {
+            let known = &mut facts.symbols[func.sym.index()];
+            known.is_simplified = true;
+            known.writes_nothing |= summary.writes_nothing && module.decls[func.sym].linkage.is_final();
+            (module.funcs[index], summaries[index]) = (func, summary);
+        }
+    }
+}
+
+impl Worker {
+    fn improve(&mut self, func: &mut Func, callees: &Callees, context: &Context) -> Summary {
+        let outcome = self.inline(func, callees, context);
+        self.optimizer.run(EARLY, func, context);
+        if outcome.may_reveal_calls && self.inline(func, callees, context).changed {
+            self.optimizer.run(EARLY, func, context);
+        }
+        if !context.options.covers(func) && !outcome.changed && func.attributes.inlining != Inlining::Always {
+            return Summary::default();
+        }
+        self.copier.compact(func, &mut self.spare);
+        Summary::of(func, context)
+    }
+
+    fn inline(&mut self, func: &mut Func, callees: &Callees, context: &Context) -> Outcome {
+        context.options.tell(INLINE, false, context.decls, std::slice::from_ref(func));
+        let outcome = inline::inline(func, callees, context, &mut self.optimizer.graph, &mut self.copier);
+        context.options.tell(INLINE, true, context.decls, std::slice::from_ref(func));
+        outcome
+    }
+}

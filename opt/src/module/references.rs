@@ -1,0 +1,142 @@
+//! How each symbol is used, and from that the order in which to optimize functions.
+//!
+//! Scans instructions in storage order, garbage included, which can only overstate a use.
+
+use std::cmp::Reverse;
+use std::ops::Index;
+
+use ir::{Func, Inlining, Linkage, Module, Op, Sym, Value};
+
+/// Optimization seldom shrinks a function with more instructions than this enough to inline it.
+const MAX_RAW_CALLEE: usize = 400;
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    /// Where the function is in `Module::funcs`.
+    pub func: Option<u32>,
+    pub calls: u32,
+    /// Is used other than by calling it or reading from it, or may be from outside the module.
+    pub escapes: bool,
+    /// Some function has its address as a constant.
+    pub is_named: bool,
+}
+
+impl Usage {
+    pub fn is_called_once(&self) -> bool {
+        self.calls == 1 && !self.escapes
+    }
+}
+
+pub struct References {
+    usages: Vec<Usage>,
+}
+
+impl Index<Sym> for References {
+    type Output = Usage;
+
+    fn index(&self, sym: Sym) -> &Usage {
+        &self.usages[sym.index()]
+    }
+}
+
+/// The symbols that a function names, each at least once.
+pub fn named_by(func: &Func) -> impl Iterator<Item = Sym> {
+    let addresses = func.insts.iter().filter(|inst| matches!(inst.op, Op::SymAddr | Op::TlsAddr));
+    addresses.map(|inst| inst.sym()).chain(func.asms.iter().flat_map(|asm| asm.symbols.iter().copied()))
+}
+
+impl References {
+    pub fn new(module: &Module) -> References {
+        let usage =
+            |symbol: &ir::Symbol| Usage { escapes: symbol.linkage != Linkage::Internal, ..Usage::default() };
+        let mut references = References { usages: module.decls.symbols.iter().map(usage).collect() };
+        let in_data = module.data.iter().flat_map(|data| &data.pointers).map(|pointer| pointer.sym);
+        let hooks = module.constructors.iter().chain(&module.destructors).map(|hook| hook.sym);
+        let in_asm =
+            module.funcs.iter().flat_map(|func| &func.asms).flat_map(|asm| asm.symbols.iter().copied());
+        for sym in in_data.chain(hooks).chain(in_asm).chain(module.aliases.iter().map(|alias| alias.1)) {
+            references.usages[sym.index()].escapes = true;
+        }
+        for (index, func) in (0..).zip(&module.funcs) {
+            references.usages[func.sym.index()].func = Some(index);
+            references.scan(func);
+        }
+        references
+    }
+
+    fn scan(&mut self, func: &Func) {
+        for (value, inst) in (0..).map(Value).zip(&func.insts) {
+            let operands = func.operands(value);
+            let escaping = match inst.op {
+                Op::SymAddr | Op::TlsAddr => {
+                    let usage = &mut self.usages[inst.sym().index()];
+                    usage.is_named = true;
+                    usage.escapes |= inst.op == Op::TlsAddr;
+                    continue;
+                }
+                Op::Load if !inst.mem().is_volatile() => continue,
+                Op::MemCopy => &operands[..1],
+                Op::Call => match crate::facts::callee(func, value) {
+                    Some(sym) => {
+                        self.usages[sym.index()].calls += 1;
+                        &operands[1..]
+                    }
+                    None => operands,
+                },
+                _ => operands,
+            };
+            self.escape(func, escaping);
+        }
+        func.edges.iter().for_each(|edge| self.escape(func, func.args(edge)));
+    }
+
+    #[inline]
+    fn escape(&mut self, func: &Func, values: &[Value]) {
+        for inst in values.iter().map(|&value| &func[value]).filter(|inst| inst.op == Op::SymAddr) {
+            self.usages[inst.sym().index()].escapes = true;
+        }
+    }
+
+    /// The functions that the one at `index` might inline, or that are small enough to learn from.
+    fn candidates(&self, module: &Module, index: usize) -> impl Iterator<Item = usize> {
+        let funcs = named_by(&module.funcs[index]).filter_map(|sym| Some(self[sym].func? as usize));
+        funcs.filter(|&index| {
+            let func = &module.funcs[index];
+            func.insts.len() <= MAX_RAW_CALLEE
+                || func.attributes.inlining == Inlining::Always
+                || self[func.sym].is_called_once()
+        })
+    }
+
+    /// Groups of functions, by their place in `Module::funcs`, the largest first. Each comes after
+    /// those that it might inline, but for one edge of each cycle.
+    pub fn waves(&self, module: &Module) -> Vec<Vec<usize>> {
+        // A function's wave counts from 1, and is 0 while the search is still below it.
+        let mut numbers: Vec<Option<usize>> = vec![None; module.funcs.len()];
+        let mut stack = Vec::new();
+        // A search from a large function leaves out the edge back to it, not one to a small function.
+        let mut roots: Vec<usize> = (0..module.funcs.len()).collect();
+        roots.sort_by_key(|&index| Reverse(module.funcs[index].insts.len()));
+        for &root in &roots {
+            if numbers[root].is_none() {
+                numbers[root] = Some(0);
+                stack.push((root, self.candidates(module, root)));
+            }
+            while let Some(&mut (index, ref mut rest)) = stack.last_mut() {
+                if let Some(callee) = rest.find(|&callee| numbers[callee].is_none()) {
+                    numbers[callee] = Some(0);
+                    stack.push((callee, self.candidates(module, callee)));
+                } else {
+                    let latest = self.candidates(module, index).filter_map(|callee| numbers[callee]).max();
+                    numbers[index] = Some(latest.unwrap_or(0) + 1);
+                    stack.pop();
+                }
+            }
+        }
+        let mut waves = vec![Vec::new(); numbers.iter().flatten().copied().max().unwrap_or(0)];
+        for index in roots {
+            waves[numbers[index].map_or(0, |number| number - 1)].push(index);
+        }
+        waves
+    }
+}

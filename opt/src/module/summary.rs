@@ -1,0 +1,57 @@
+//! What callers need to know of a function that has been optimized.
+
+use ir::{Func, Inlining, Kind, Op, Value};
+
+use crate::facts::callee;
+use crate::pipeline::Context;
+
+/// The default is that of a function about which nothing is known.
+#[derive(Clone, Copy, Default)]
+pub struct Summary {
+    pub can_inline: bool,
+    /// About the number of machine instructions.
+    pub size: u32,
+    /// The bytes in its slots.
+    pub frame: u32,
+    pub writes_nothing: bool,
+    pub calls_indirectly: bool,
+}
+
+/// About how many machine instructions `value` becomes.
+pub fn size_of(func: &Func, value: Value) -> u32 {
+    match func[value].op {
+        Op::Jump | Op::Return | Op::Unreachable | Op::Zext | Op::Wrap | Op::Result => 0,
+        Op::Call => 2 + func.operands(value).len() as u32,
+        Op::Switch => 4 + func.table(&func[value]).len() as u32 / 4,
+        Op::MemCopy | Op::MemZero | Op::Asm => 4,
+        _ => 1,
+    }
+}
+
+impl Summary {
+    /// Needs a function without garbage.
+    pub fn of(func: &Func, context: &Context) -> Summary {
+        let attributes = func.attributes;
+        let is_final = context.decls[func.sym].linkage.is_final() || attributes.inlining == Inlining::Always;
+        let is_builtin = context.facts.of(func.sym).is_some_and(|facts| facts.builtin.is_some());
+        let is_forbidden =
+            attributes.calls_setjmp || attributes.naked || attributes.inlining == Inlining::Never;
+        let mut summary = Summary {
+            can_inline: is_final && !is_builtin && !is_forbidden,
+            frame: func.slots.iter().fold(0, |sum: u32, slot| sum.saturating_add(slot.size)),
+            writes_nothing: true,
+            ..Summary::default()
+        };
+        for &value in &func.order {
+            let inst = &func[value];
+            summary.size += size_of(func, value);
+            summary.can_inline &= !matches!(inst.op, Op::Alloca | Op::VaStart | Op::FrameAddress);
+            summary.calls_indirectly |= inst.op == Op::Call && callee(func, value).is_none();
+            summary.writes_nothing &= match inst.op {
+                Op::Store | Op::MemCopy | Op::MemZero => func[inst.args[0]].op == Op::SlotAddr,
+                _ => inst.op.kind() != Kind::Effect || !context.facts.may_write(func, value),
+            };
+        }
+        summary
+    }
+}

@@ -1,0 +1,133 @@
+//! Finds the loops that the loop passes work on: those with one way in and a bounded size.
+//!
+//! The bound keeps the passes linear however deep loops nest. Little is lost, since a larger loop
+//! has no registers to spare.
+
+use ir::{Block, Edge, EdgeId, Func, Op, Value, refill};
+
+use crate::graph::{Graph, append, close_with_jump, copy_list, copy_params, exit};
+
+const MAX_BLOCKS: usize = 64;
+const MAX_INSTRUCTIONS: usize = 1000;
+
+/// One loop at a time. The graph may be stale, as long as no block of this loop has new edges.
+#[derive(Default)]
+pub struct NaturalLoop {
+    /// In reverse postorder, so the header is first.
+    pub blocks: Vec<Block>,
+    pub size: usize,
+    /// The edges into the header from outside, and those from inside with their blocks.
+    pub entries: Vec<EdgeId>,
+    pub latches: Vec<ir::Pred>,
+    /// The header of the last loop found to hold each block, and each value.
+    block_marks: Vec<Block>,
+    value_marks: Vec<Block>,
+}
+
+impl NaturalLoop {
+    /// Says whether the function has any loop.
+    pub fn start(&mut self, func: &Func, graph: &mut Graph) -> bool {
+        let has_cycle = graph.has_cycle(func);
+        if has_cycle {
+            graph.need_dominators(func);
+            refill(&mut self.block_marks, func.blocks.len(), Block::NONE);
+            refill(&mut self.value_marks, func.insts.len(), Block::NONE);
+        }
+        has_cycle
+    }
+
+    /// Turns to the loop that `header` heads, if there is one.
+    pub fn find(&mut self, func: &Func, graph: &Graph, header: Block) -> bool {
+        if !graph.is_cycle_head(header) || func[header].cold {
+            return false;
+        }
+        let (cfg, preds) = (&graph.cfg, graph.cfg.preds(header));
+        let (entries, latches) =
+            preds.split_at(preds.partition_point(|it| !cfg.is_back_edge(it.block, header)));
+        if !latches.iter().all(|latch| cfg.dominates(header, latch.block)) {
+            return false;
+        }
+        self.entries.clear();
+        self.entries.extend(entries.iter().map(|entry| entry.edge));
+        self.latches.clear();
+        self.latches.extend(latches);
+        self.collect(func, graph, header)
+    }
+
+    fn collect(&mut self, func: &Func, graph: &Graph, header: Block) -> bool {
+        refill(&mut self.blocks, 1, header);
+        self.block_marks[header.index()] = header;
+        self.size = 0;
+        let mut done = 0;
+        while let Some(&block) = self.blocks.get(done) {
+            self.size += func.body(block).len();
+            let preds = if done == 0 { &self.latches } else { graph.cfg.preds(block) };
+            if self.size > MAX_INSTRUCTIONS || self.blocks.len() + preds.len() > MAX_BLOCKS {
+                return false;
+            }
+            for pred in preds {
+                if std::mem::replace(&mut self.block_marks[pred.block.index()], header) != header {
+                    self.blocks.push(pred.block);
+                }
+            }
+            done += 1;
+        }
+        self.blocks.sort_unstable_by_key(|&block| graph.cfg.rank(block));
+        self.value_marks.resize(func.insts.len(), Block::NONE);
+        for value in self.blocks.iter().flat_map(|&block| func.params(block).iter().chain(func.body(block))) {
+            self.value_marks[value.index()] = header;
+        }
+        true
+    }
+
+    pub fn header(&self) -> Block {
+        self.blocks[0]
+    }
+
+    pub fn contains(&self, block: Block) -> bool {
+        self.block_marks.get(block.index()) == Some(&self.header())
+    }
+
+    pub fn defines(&self, value: Value) -> bool {
+        self.value_marks.get(value.index()) == Some(&self.header())
+    }
+
+    /// Whether every turn of the loop passes `block`.
+    pub fn always_passes(&self, graph: &Graph, block: Block) -> bool {
+        self.latches.iter().all(|latch| graph.cfg.dominates(block, latch.block))
+    }
+
+    /// The sum that each turn gives the header's parameter number `nth`, and its constant step.
+    pub fn increment(&self, func: &Func, nth: usize) -> Option<(Value, i64)> {
+        let mut inputs = self.latches.iter().map(|latch| func.args(&func[latch.edge])[nth]);
+        let next = inputs.next().filter(|&first| inputs.all(|input| input == first))?;
+        let [from, step, _] = func[next].args;
+        let is_counter = func[next].op == Op::Add && from == func.params(self.header())[nth];
+        (is_counter && func[step].op == Op::Const).then(|| (next, func[step].signed()))
+    }
+
+    /// The one block that jumps into the loop, which is made if need be. Call it once for a loop.
+    pub fn preheader(&self, func: &mut Func, graph: &Graph) -> Block {
+        let first = graph.cfg.preds(self.header())[0].block;
+        if self.entries.len() == 1 && exit(func, first).op == Op::Jump {
+            return first;
+        }
+        let block = func.add_block();
+        let args = match self.entries[..] {
+            [only] => std::mem::take(&mut func[only].args),
+            _ => {
+                let params = copy_params(func, self.header(), block);
+                copy_list(func, params)
+            }
+        };
+        self.entries.iter().for_each(|&entry| func[entry].to = block);
+        close_with_jump(func, block, func.order.len(), Edge { to: self.header(), args });
+        block
+    }
+
+    /// Runs `values` once before the loop.
+    pub fn put_before(&self, func: &mut Func, graph: &Graph, values: &[Value]) {
+        let preheader = self.preheader(func, graph);
+        append(func, preheader, values);
+    }
+}

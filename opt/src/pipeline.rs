@@ -1,0 +1,136 @@
+//! The table of function passes, and the order in which they run.
+
+use ir::{Conv, Decls, Func};
+
+use crate::alias::Aliasing;
+use crate::duplicate::Duplicator;
+use crate::graph::Graph;
+use crate::natural::NaturalLoop;
+use crate::{
+    Facts, Level, Options, dce, flow, hoist, recursion, select, simplify, sink, slots, thread, unroll, widen,
+};
+
+/// What a pass may read beside its function.
+pub(crate) struct Context<'a> {
+    pub decls: &'a Decls,
+    pub facts: &'a Facts,
+    pub options: &'a Options<'a>,
+}
+
+/// Runs the function passes. Keep one for each thread, since it reuses its storage.
+#[derive(Default)]
+pub struct Optimizer {
+    pub(crate) graph: Graph,
+    pub(crate) aliasing: Aliasing,
+    pub(crate) duplicator: Duplicator,
+    pub(crate) natural: NaturalLoop,
+    pub(crate) simplify: simplify::Scratch,
+    pub(crate) dce: dce::Scratch,
+    pub(crate) flow: flow::Scratch,
+    pub(crate) slots: slots::Scratch,
+    pub(crate) thread: thread::Scratch,
+    pub(crate) select: select::Scratch,
+    pub(crate) hoist: hoist::Scratch,
+    pub(crate) sink: sink::Scratch,
+}
+
+pub(crate) struct Pass {
+    pub name: &'static str,
+    /// Says whether it left work for the steps that follow from it.
+    run: fn(&mut Func, &Context, &mut Optimizer) -> bool,
+    levels: &'static [Level],
+    /// Wasm arrives optimized, so some passes would find nothing there.
+    on_wasm: bool,
+}
+
+const ALWAYS: &[Level] = &[Level::O1, Level::O2, Level::O3, Level::Os];
+const THOROUGH: &[Level] = &[Level::O2, Level::O3, Level::Os];
+const FOR_SPEED: &[Level] = &[Level::O2, Level::O3];
+
+const SLOTS: Pass = Pass { name: "slots", run: slots::slots, levels: ALWAYS, on_wasm: false };
+const SIMPLIFY: Pass = Pass { name: "simplify", run: simplify::simplify, levels: ALWAYS, on_wasm: true };
+const DCE: Pass = Pass { name: "dce", run: dce::dce, levels: ALWAYS, on_wasm: true };
+const FLOW: Pass = Pass { name: "flow", run: flow::flow, levels: ALWAYS, on_wasm: true };
+const THREAD: Pass = Pass { name: "thread", run: thread::thread, levels: THOROUGH, on_wasm: true };
+const SELECT: Pass = Pass { name: "select", run: select::select, levels: THOROUGH, on_wasm: false };
+const RECURSION: Pass =
+    Pass { name: "recursion", run: recursion::recursion, levels: THOROUGH, on_wasm: false };
+const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, levels: FOR_SPEED, on_wasm: false };
+const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, levels: FOR_SPEED, on_wasm: true };
+const WIDEN: Pass = Pass { name: "widen", run: widen::widen, levels: FOR_SPEED, on_wasm: false };
+const SINK: Pass = Pass { name: "sink", run: sink::sink, levels: THOROUGH, on_wasm: false };
+
+pub(crate) const PASSES: &[Pass] =
+    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, SINK];
+
+/// A pass, and the steps to take only if it changed something.
+pub(crate) struct Step(&'static Pass, &'static [Step]);
+
+const fn just(pass: &'static Pass) -> Step {
+    Step(pass, &[])
+}
+
+const TIDY: &[Step] = &[just(&SIMPLIFY), just(&DCE), just(&FLOW)];
+/// Folding often leaves a slot with nothing but plain accesses.
+const TIDY_SLOTS: &[Step] =
+    &[just(&SIMPLIFY), just(&DCE), Step(&SLOTS, &[just(&SIMPLIFY), just(&DCE)]), just(&FLOW)];
+
+/// What makes a function smaller. The inliner runs it on each callee before judging its size.
+pub(crate) const EARLY: &[&[Step]] = &[
+    &[just(&SLOTS)],
+    TIDY_SLOTS,
+    &[Step(&THREAD, TIDY), just(&RECURSION), Step(&SELECT, TIDY), Step(&UNROLL, TIDY_SLOTS)],
+];
+
+/// What suits a function only once nothing more will be inlined into it.
+const LATE: &[Step] = &[Step(&WIDEN, &[just(&SIMPLIFY), just(&DCE)]), just(&HOIST), just(&SINK)];
+
+impl Optimizer {
+    pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {
+        let context = Context { decls, facts, options };
+        if facts.of(func.sym).is_some_and(|facts| facts.is_simplified) {
+            self.run(&[LATE], func, &context);
+        } else {
+            self.run(EARLY, func, &context);
+            self.run(&[LATE], func, &context);
+        }
+    }
+
+    /// Runs the function pass of this name alone, whatever the level. False if there is none.
+    pub fn run_pass(
+        &mut self,
+        name: &str,
+        func: &mut Func,
+        decls: &Decls,
+        facts: &Facts,
+        options: &Options,
+    ) -> bool {
+        self.graph.edges_changed();
+        let pass = PASSES.iter().find(|pass| pass.name == name);
+        pass.map(|pass| self.observed(pass, func, &Context { decls, facts, options })).is_some()
+    }
+
+    pub(crate) fn run(&mut self, stages: &[&[Step]], func: &mut Func, context: &Context) {
+        if context.options.covers(func) {
+            self.graph.edges_changed();
+            stages.iter().for_each(|steps| self.take(steps, func, context));
+        }
+    }
+
+    fn take(&mut self, steps: &[Step], func: &mut Func, context: &Context) {
+        let is_wasm = context.decls[func.sig].conv == Conv::Wasm;
+        for Step(pass, then) in steps {
+            let applies = pass.levels.contains(&context.options.level) && (pass.on_wasm || !is_wasm);
+            if applies && self.observed(pass, func, context) {
+                self.take(then, func, context);
+            }
+        }
+    }
+
+    fn observed(&mut self, pass: &Pass, func: &mut Func, context: &Context) -> bool {
+        context.options.tell(pass.name, false, context.decls, std::slice::from_ref(func));
+        let changed = (pass.run)(func, context, self);
+        context.options.tell(pass.name, true, context.decls, std::slice::from_ref(func));
+        changed
+    }
+}

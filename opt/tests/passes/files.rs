@@ -1,0 +1,73 @@
+//! Runs every `tests/<pass>/*.ir`. A file's comments say what to do with it:
+//!
+//! - `; passes: a, b` names function passes, or a level such as `O2` for the whole optimizer.
+//! - `; run: f(1, 2) = 3` must hold before and after. The result may also be the name of a trap.
+//! - `; check: text` must be in the optimized IR, after the text of the check before it.
+//! - `; check-not: text` must be nowhere in it.
+
+use std::path::Path;
+
+use bootlift_opt::Level;
+use ir::Module;
+use ir::text::{parse, print_module};
+
+use crate::interpret::{self, truncated};
+
+fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    text.lines().filter_map(move |line| line.strip_prefix("; ")?.strip_prefix(name)?.strip_prefix(": "))
+}
+
+fn number(text: &str) -> u64 {
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).unwrap(),
+        None => text.parse::<i64>().unwrap() as u64,
+    }
+}
+
+fn check_run(before: &Module, after: &Module, line: &str) -> Result<(), String> {
+    let (call, wanted) = line.split_once(") = ").unwrap();
+    let (name, args) = call.split_once('(').unwrap();
+    let args: Vec<u64> = args.split(", ").filter(|arg| !arg.is_empty()).map(number).collect();
+    let (old, new) = (interpret::run(before, name, &args), interpret::run(after, name, &args));
+    let func = before.funcs.iter().find(|func| before.decls[func.sym].name == name).unwrap();
+    let is_right = match &old.results {
+        Ok(results) => results[0] == truncated(number(wanted), before.decls[func.sig].results[0]),
+        Err(trap) => trap.name() == wanted,
+    };
+    if is_right && old == new { Ok(()) } else { Err(format!("{line}: before {old:?}, after {new:?}")) }
+}
+
+fn check_file(text: &str) -> Result<(), String> {
+    let before = parse(text).map_err(|error| error.to_string())?;
+    ir::verify_module(&before)?;
+    let mut after = before.clone();
+    match directives(text, "passes").next().ok_or("no passes")? {
+        "O0" => crate::optimize(&mut after, Level::O0),
+        "O2" => crate::optimize(&mut after, Level::O2),
+        names => crate::run_passes(&mut after, &names.split(", ").collect::<Vec<_>>()),
+    }
+    let printed = print_module(&after);
+    let mut rest = printed.as_str();
+    for wanted in directives(text, "check") {
+        rest = rest.split_once(wanted).ok_or_else(|| format!("`{wanted}` is missing from\n{printed}"))?.1;
+    }
+    if let Some(unwanted) = directives(text, "check-not").find(|unwanted| printed.contains(unwanted)) {
+        return Err(format!("`{unwanted}` is in\n{printed}"));
+    }
+    directives(text, "run").try_for_each(|line| check_run(&before, &after, line))
+}
+
+#[test]
+fn every_pass_has_files_that_hold() {
+    let mut failures = Vec::new();
+    for pass in bootlift_opt::pass_names() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(pass);
+        for entry in folder.read_dir().unwrap_or_else(|_| panic!("`{pass}` has no tests")) {
+            let path = entry.unwrap().path();
+            if let Err(problem) = check_file(&std::fs::read_to_string(&path).unwrap()) {
+                failures.push(format!("{}: {problem}", path.display()));
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
