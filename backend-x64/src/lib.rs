@@ -9,7 +9,9 @@ pub mod encode;
 mod inst;
 mod select;
 
-use codegen::{Allocator, Code, Flow, Frame, FrameNeeds, Layout, Options, RegSet, Registers, Usage};
+use codegen::{
+    Allocator, Code, Crossing, Flow, Frame, FrameNeeds, Layout, Options, RegSet, Registers, Usage, Wrapping,
+};
 use ir::{Conv, Decls, Func, HeapBase, Linkage, Symbol, Type};
 
 pub use disassemble::disassemble;
@@ -22,6 +24,7 @@ pub struct Backend {
     usage: Usage,
     selection: select::Selection,
     allocator: Allocator,
+    wrapping: Wrapping,
     layout: Layout,
     frame: Frame,
     emitter: emit::Scratch,
@@ -71,9 +74,12 @@ impl Backend {
 
     fn allocate(&mut self, decls: &Decls, func: &Func) -> Result<(), String> {
         let registers = self.registers(decls, func);
+        if self.options.optimize && !self.options.for_size {
+            self.wrapping.predict(func, &self.flow, &self.selection.needs_frame);
+        }
         let machine = &mut self.selection.machine;
         let wanted = self.options.verify.then(|| machine.operands.clone());
-        self.allocator.allocate(func, &self.flow, machine, registers);
+        self.allocator.allocate(func, &self.flow, machine, registers, &self.wrapping);
         let Some(wanted) = wanted else { return Ok(()) };
         codegen::check_allocation(func, &self.flow, machine, &wanted, &self.allocator).map_err(|problem| {
             format!("internal error: the allocation of `{}` is wrong: {problem}", decls[func.sym].name)
@@ -81,7 +87,7 @@ impl Backend {
     }
 
     fn encode(&mut self, decls: &Decls, func: &Func) -> Result<Code, String> {
-        let Backend { options, flow, usage, selection, allocator, layout, frame, emitter } = self;
+        let Backend { options, flow, usage, selection, allocator, wrapping, layout, frame, emitter } = self;
         let allocation = &allocator.result;
         let saved = allocation.used & abi::PRESERVED;
         usage.is_slot_used.resize(func.slots.len(), true);
@@ -93,12 +99,22 @@ impl Backend {
         frame
             .lay_out(func, &usage.is_slot_used, needs)
             .map_err(|problem| format!("function `{}` is too large: {problem}", decls[func.sym].name))?;
-        let has_slots = frame.size > 0 || usage.is_slot_used.contains(&true);
-        if func.attributes.naked && (has_slots || selection.needs_frame) {
+        let has_frame = frame.size > 0 || selection.makes_frame_record || usage.is_slot_used.contains(&true);
+        if func.attributes.naked && has_frame {
             return Err(format!("naked function `{}` may hold only basic `asm`", decls[func.sym].name));
         }
-        let frame = (has_slots || selection.needs_frame).then_some(&*frame);
-        layout.compute(func, flow, &selection.machine, allocation);
+        let frame = has_frame.then_some(&*frame);
+        if frame.is_some() {
+            wrapping.settle(func, flow, &selection.machine, allocation, saved);
+        } else {
+            wrapping.disable();
+        }
+        layout.compute(func, flow, |block, edge| {
+            selection.machine.blocks[block.index()].len == 1
+                && allocation.edits(block).is_empty()
+                && allocation.moves(edge).is_empty()
+                && wrapping.crossing(edge) == Crossing::None
+        });
         let (options, grows_frame) = (*options, usage.grows_frame);
         let plan = emit::Plan {
             decls,
@@ -107,6 +123,7 @@ impl Backend {
             flow,
             selection,
             allocation,
+            wrapping,
             layout,
             frame,
             saved,

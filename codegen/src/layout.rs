@@ -5,7 +5,7 @@
 
 use ir::{Block, EdgeId, Func, Op, refill};
 
-use crate::{Allocation, Flow, MachineFunc};
+use crate::Flow;
 
 /// A block follows an edge that carries this much of its runs, without waiting for the others.
 const DOMINANT_SHARE: f32 = 0.72;
@@ -24,8 +24,9 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn compute(&mut self, func: &Func, flow: &Flow, machine: &MachineFunc, allocation: &Allocation) {
-        self.skip_empty_blocks(func, flow, machine, allocation);
+    /// `is_empty` says whether a block that ends in a jump has no code, on its edge either.
+    pub fn compute(&mut self, func: &Func, flow: &Flow, is_empty: impl Fn(Block, EdgeId) -> bool) {
+        self.skip_empty_blocks(func, flow, is_empty);
         refill(&mut self.is_placed, func.blocks.len(), false);
         refill(&mut self.waiting, func.blocks.len(), 0);
         for &block in flow.cfg.order.iter().filter(|&&block| !flow.is_cold(block)) {
@@ -51,23 +52,14 @@ impl Layout {
         self.destinations[block.index()]
     }
 
-    fn skip_empty_blocks(
-        &mut self,
-        func: &Func,
-        flow: &Flow,
-        machine: &MachineFunc,
-        allocation: &Allocation,
-    ) {
+    fn skip_empty_blocks(&mut self, func: &Func, flow: &Flow, is_empty: impl Fn(Block, EdgeId) -> bool) {
         self.destinations.clear();
         self.destinations.extend((0..func.blocks.len()).map(Block::new));
         for &block in flow.cfg.order[1..].iter().rev() {
             let edge = EdgeId(func[block].edges.start);
-            let is_empty = machine.blocks[block.index()].len == 1
-                && func[func.terminator(block)].op == Op::Jump
-                && allocation.edits(block).is_empty()
-                && allocation.moves(edge).is_empty();
+            let jumps = func[block].edges.len == 1 && func[func.terminator(block)].op == Op::Jump;
             // A header is never skipped, so that an empty endless loop keeps one block.
-            if is_empty && !flow.loops.is_header(block) {
+            if jumps && is_empty(block, edge) && !flow.loops.is_header(block) {
                 self.destinations[block.index()] = self.destination(func[edge].to);
             }
         }

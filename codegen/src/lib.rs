@@ -14,6 +14,7 @@ mod liveness;
 mod machine;
 mod reg;
 mod usage;
+mod wrap;
 
 pub use allocate::{Allocation, Allocator, Edit};
 pub use check::check_allocation;
@@ -24,6 +25,7 @@ pub use layout::Layout;
 pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
 pub use reg::{Reg, RegSet, Registers};
 pub use usage::{STACK_ALIGN, Usage};
+pub use wrap::{Crossing, Wrapping};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {

@@ -2,7 +2,8 @@
 //! checker prove each result. Then damages allocations, to show that the checker can say no.
 
 use bootlift_codegen::{
-    Allocator, Flow, MachineFunc, MachineInst, Operand, Reg, RegSet, Registers, Role, check_allocation,
+    Allocator, Flow, MachineFunc, MachineInst, Operand, Reg, RegSet, Registers, Role, Wrapping,
+    check_allocation,
 };
 use ir::{Builder, Decls, Func, Hint, Inst, Linkage, Op, Signature, Span, SymbolKind, Target, Type, Value};
 
@@ -109,7 +110,7 @@ impl Allocated {
         let mut allocator = Allocator::default();
         allocator.analyze(&func, &flow, &mut machine, seed.is_multiple_of(2));
         let wanted = machine.operands.clone();
-        allocator.allocate(&func, &flow, &mut machine, registers);
+        allocator.allocate(&func, &flow, &mut machine, registers, &Wrapping::default());
         Allocated { func, flow, machine, wanted, allocator }
     }
 

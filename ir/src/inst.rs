@@ -30,8 +30,8 @@ impl std::hash::Hash for Inst {
 
 impl Inst {
     #[inline]
-    pub fn new(op: Op, ty: Type, aux: u16, fields: [u32; 3]) -> Inst {
-        Inst { op, ty, aux, args: fields.map(Value) }
+    pub fn new(op: Op, ty: Type, aux: u16, [a, b, c]: [u32; 3]) -> Inst {
+        Inst { op, ty, aux, args: [Value(a), Value(b), Value(c)] }
     }
 
     #[inline]

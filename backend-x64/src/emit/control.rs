@@ -4,6 +4,7 @@
 //! next point that nothing falls into. A jump to a very short block becomes a copy of that block,
 //! which tests a loop at its bottom and gives each handler of an interpreter its own dispatch.
 
+use codegen::Crossing;
 use ir::{Block, EdgeId, Trap, refill};
 
 use super::Emitter;
@@ -44,6 +45,7 @@ impl Emitter<'_> {
                 self.buffer().align();
             }
             self.bind(Label(block.0));
+            self.is_bare = self.plan.wrapping.is_bare(block);
             let next =
                 Next { block: layout.order.get(at + 1).copied().unwrap_or(Block::NONE), in_copy: false };
             if !self.block(block, next) {
@@ -78,12 +80,20 @@ impl Emitter<'_> {
     }
 
     fn has_moves(&self, edge: EdgeId) -> bool {
-        !self.plan.allocation.moves(edge).is_empty()
+        !self.plan.allocation.moves(edge).is_empty() || self.plan.wrapping.crossing(edge) != Crossing::None
     }
 
     fn follow(&mut self, from: Block, edge: EdgeId, next: Next) -> bool {
+        let crossing = self.plan.wrapping.crossing(edge);
+        if crossing == Crossing::EntersFrame {
+            self.prologue();
+        }
         self.plan.allocation.moves(edge).iter().for_each(|step| self.step(step));
         let to = self.destination(edge);
+        self.is_bare = crossing == Crossing::CopiesReturn || self.plan.wrapping.is_bare(to);
+        if crossing == Crossing::CopiesReturn {
+            return self.block(to, next);
+        }
         if to == next.block {
             return true;
         }
@@ -134,7 +144,10 @@ impl Emitter<'_> {
         let [yes, no] = [EdgeId(first), EdgeId(first + 1)];
         let yes_is_likelier = self.plan.flow.probability(yes) > self.plan.flow.probability(no);
         let (likely, unlikely) = if yes_is_likelier { (yes, no) } else { (no, yes) };
-        let falls_through = |edge: EdgeId| self.destination(edge) == next.block;
+        let falls_through = |edge: EdgeId| {
+            self.destination(edge) == next.block
+                && self.plan.wrapping.crossing(edge) != Crossing::CopiesReturn
+        };
         let likely_in_line = falls_through(likely)
             || self.has_moves(likely) && !self.is_toss_up(likely, falls_through(unlikely));
         let (in_line, away) = if likely_in_line { (likely, unlikely) } else { (unlikely, likely) };

@@ -4,9 +4,11 @@ use codegen::{Reg, RelocKind, STACK_ALIGN};
 use ir::{Conv, SlotId, Type};
 
 use super::Emitter;
-use crate::abi::{FLOAT_ARG_COUNT, HEAP, INT_ARGS, R11, RAX, RBP, RDX, RSP, SAVED_FLOATS};
+use crate::abi::{FLOAT_ARG_COUNT, HEAP, INT_ARGS, R11, RAX, RBP, RDX, RSP, SAVED_FLOATS, SCRATCH};
 use crate::encode::{Address, Opcode, RIP, Rm, Size};
-use crate::inst::{Alu, Call, Callee, Cc, Inst, LEA, MOV_LOAD, MOV_STORE, Src, store_opcode};
+use crate::inst::{
+    Alu, Call, Callee, Cc, Inst, LEA, MOV_LOAD, MOV_STORE, MOVD_TO_FLOAT, MOVD_TO_INT, Src, store_opcode,
+};
 
 /// A lifted function touches every page of a larger frame, so that it cannot step over the guard.
 const PAGE: u32 = 4096;
@@ -20,20 +22,35 @@ impl Emitter<'_> {
         self.frame().size - 8 * self.plan.saved.count()
     }
 
-    pub(super) fn prologue(&mut self) {
-        if self.plan.frame.is_none() {
-            return;
-        }
+    /// Lifted code links its frame record even on the paths that need no frame, for backtraces.
+    fn is_lifted(&self) -> bool {
+        self.plan.decls[self.plan.func.sig].conv == Conv::Wasm
+    }
+
+    fn link_frame_record(&mut self) {
         self.code().op_plus_reg(PUSH, Size::Long, RBP.0);
         self.code().op(MOV_STORE, Size::Quad, RSP.0, Rm::Reg(RBP.0));
+    }
+
+    pub(super) fn entry(&mut self) {
+        if self.is_lifted() {
+            self.link_frame_record();
+        }
+        if self.plan.frame.is_some() && !self.is_bare {
+            self.prologue();
+        }
+    }
+
+    pub(super) fn prologue(&mut self) {
+        if !self.is_lifted() {
+            self.link_frame_record();
+        }
         for reg in self.plan.saved.iter() {
             self.code().op_plus_reg(PUSH, Size::Long, reg.0);
         }
         match self.unsaved_bytes() {
             0 => {}
-            bytes if bytes > PAGE && self.plan.decls[self.plan.func.sig].conv == Conv::Wasm => {
-                self.probe(bytes)
-            }
+            bytes if bytes > PAGE && self.is_lifted() => self.probe(bytes),
             bytes => self.alu(Alu::Sub, Size::Quad, STACK_POINTER, Src::Imm(bytes as i32)),
         }
         if let Some(area) = self.plan.selection.save_area {
@@ -41,7 +58,9 @@ impl Emitter<'_> {
         }
     }
 
+    /// Any register may hold a value here, so `r11` is put aside.
     fn probe(&mut self, bytes: u32) {
+        self.code().op(MOVD_TO_FLOAT, Size::Quad, SCRATCH.number(), Rm::Reg(R11.0));
         self.code().op(LEA, Size::Quad, R11.0, Rm::Mem(Address::at(RSP.0, -(bytes as i32))));
         let next_page = self.buffer().new_label();
         self.bind(next_page);
@@ -50,6 +69,7 @@ impl Emitter<'_> {
         self.alu_from(Alu::Cmp, Size::Quad, RSP.0, Rm::Reg(R11.0));
         self.jump_if(Cc::ABOVE, next_page);
         self.mov(Size::Quad, RSP.0, Rm::Reg(R11.0));
+        self.code().op(MOVD_TO_INT, Size::Quad, SCRATCH.number(), Rm::Reg(R11.0));
     }
 
     fn save_arguments(&mut self, area: SlotId) {
@@ -65,7 +85,10 @@ impl Emitter<'_> {
 
     fn epilogue(&mut self) {
         const LEAVE: u8 = 0xc9;
-        if self.plan.frame.is_none() {
+        if self.plan.frame.is_none() || self.is_bare {
+            if self.is_lifted() {
+                self.code().op_plus_reg(POP, Size::Long, RBP.0);
+            }
             return;
         }
         let (saved, bytes) = (self.plan.saved, self.unsaved_bytes());

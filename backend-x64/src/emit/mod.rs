@@ -8,7 +8,7 @@ mod integer;
 mod memory;
 mod moves;
 
-use codegen::{Allocation, Code, Flow, Frame, Layout, Operand, Options, Reg, RegSet, RelocKind};
+use codegen::{Allocation, Code, Flow, Frame, Layout, Operand, Options, Reg, RegSet, RelocKind, Wrapping};
 use ir::{Block, Decls, EdgeId, Func, Op, Trap, refill};
 
 use crate::abi::{HEAP, RBP, RSP};
@@ -27,6 +27,7 @@ pub struct Plan<'a> {
     pub flow: &'a Flow,
     pub selection: &'a Selection,
     pub allocation: &'a Allocation,
+    pub wrapping: &'a Wrapping,
     pub layout: &'a Layout,
     /// None for a function that needs no frame.
     pub frame: Option<&'a Frame>,
@@ -54,6 +55,8 @@ struct Emitter<'a> {
     /// Those of the instruction being encoded.
     operands: &'a [Operand],
     zero_flag: ZeroFlag,
+    /// Whether the code being written runs before the frame is set up.
+    is_bare: bool,
     traps: [Option<Label>; Trap::ALL.len()],
     error: Option<String>,
 }
@@ -63,8 +66,15 @@ pub fn emit(plan: &Plan, scratch: &mut Scratch) -> Result<Code, String> {
     scratch.buffer.reset(func.blocks.len() + func.edges.len());
     refill(&mut scratch.has_stub, func.edges.len(), false);
     refill(&mut scratch.tables, if func.tables.is_empty() { 0 } else { func.blocks.len() }, None);
-    let mut emitter =
-        Emitter { plan, scratch, operands: &[], zero_flag: None, traps: [None; _], error: None };
+    let mut emitter = Emitter {
+        plan,
+        scratch,
+        operands: &[],
+        zero_flag: None,
+        is_bare: false,
+        traps: [None; _],
+        error: None,
+    };
     emitter.blocks();
     match emitter.error {
         Some(error) => Err(error),
@@ -112,7 +122,7 @@ impl Emitter<'_> {
     #[inline]
     fn inst(&mut self, inst: &Inst) {
         match *inst {
-            Inst::Entry => self.prologue(),
+            Inst::Entry => self.entry(),
             Inst::Plain { opcode, size, src } => {
                 let (result, src) = (self.reg(0), self.rm(src));
                 self.code().op(opcode, size, result, src);

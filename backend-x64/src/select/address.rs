@@ -121,6 +121,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn amode(&mut self, role: Role, sum: Sum) -> Amode {
+        if matches!(sum.anchor, Anchor::Slot(_)) {
+            self.touch_frame();
+        }
         let base = sum.base.map_or(NO_ARG, |base| self.read(role, base));
         let (index, scale) = sum.index.map_or((NO_ARG, 0), |(index, scale)| (self.read(role, index), scale));
         Amode { anchor: sum.anchor, base, index, scale, disp: sum.disp }

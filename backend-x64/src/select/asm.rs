@@ -55,6 +55,7 @@ impl Selector<'_> {
             });
         }
         self.out.results.clear();
+        self.touch_frame();
         let clobbers = clobbered(asm)?;
         self.check_room(clobbers)?;
         self.out.asms.push(Asm { source, args });

@@ -30,7 +30,8 @@ impl Selector<'_> {
                 let src = Src::Mem(Amode::anchored(Anchor::Incoming, offset as i32));
                 self.define(value);
                 self.finish(Inst::Plain { opcode, size: size_of(ty), src });
-                self.out.needs_frame = true;
+                self.out.makes_frame_record = true;
+                self.touch_frame();
             }
         }
     }
@@ -86,7 +87,8 @@ impl Selector<'_> {
             clobbers |= RegSet::only(HEAP);
         }
         call.extends = self.define_results(sig);
-        self.out.needs_frame = true;
+        self.out.makes_frame_record = true;
+        self.touch_frame();
         self.finish_clobbering(Inst::Call(call), clobbers);
     }
 

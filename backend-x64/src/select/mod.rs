@@ -29,7 +29,9 @@ pub struct Selection {
     pub asms: Vec<Asm>,
     pub outgoing_bytes: u32,
     /// Whether the function needs a frame even with nothing to put in it.
-    pub needs_frame: bool,
+    pub makes_frame_record: bool,
+    /// By block: whether it calls, or touches the frame.
+    pub needs_frame: Vec<bool>,
     /// Where a variadic function saves its argument registers.
     pub save_area: Option<SlotId>,
     demands: Vec<Demand>,
@@ -72,7 +74,8 @@ pub fn select(
 ) -> Result<(), String> {
     let is_lifted = decls[func.sig].conv == Conv::Wasm;
     out.reset(func);
-    out.needs_frame = is_lifted || usage.grows_frame || usage.reads_frame_address;
+    out.needs_frame[0] = usage.grows_frame || usage.reads_frame_address || usage.reads_varargs;
+    out.makes_frame_record = is_lifted || out.needs_frame[0];
     let (block, root) = (Block::ENTRY, Value::NONE);
     let mut selector =
         Selector { decls, func, usage, options, out, is_lifted, block, root, first_pending: 0 };
@@ -94,6 +97,7 @@ impl Selection {
         self.machine.operands.clear();
         refill(&mut self.machine.blocks, func.blocks.len(), Span::default());
         refill(&mut self.demands, func.insts.len(), Demand::None);
+        refill(&mut self.needs_frame, func.blocks.len(), false);
         self.insts.clear();
         self.asms.clear();
         self.pending.clear();
@@ -179,6 +183,11 @@ impl Selector<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Notes that the current block cannot run before the frame is set up.
+    fn touch_frame(&mut self) {
+        self.out.needs_frame[self.block.index()] = true;
     }
 
     fn has_v3(&self) -> bool {

@@ -20,7 +20,7 @@ mod step;
 use ir::{Block, EdgeId, Func, Span, Value, refill};
 
 use crate::liveness::Liveness;
-use crate::{Flow, MachineFunc, Move, Place, Reg, RegSet, Registers};
+use crate::{Flow, MachineFunc, Move, Place, Reg, RegSet, Registers, Wrapping};
 use parallel::Sequencer;
 use state::{File, Held};
 
@@ -106,6 +106,8 @@ pub struct Allocator {
     /// The instruction being allocated.
     at: u32,
     has_looked_past: bool,
+    /// Whether the block hopes to run without the frame, and so without preserved registers.
+    is_bare: bool,
     /// Registers that the enclosing loop's header wants for its own values.
     reserved: RegSet,
     /// Until slots are chosen, a `Place::Slot` in here holds a value's number.
@@ -124,13 +126,20 @@ impl Allocator {
     }
 
     /// Gives every operand a register or its slot, and fills in `self.result`.
-    pub fn allocate(&mut self, func: &Func, flow: &Flow, machine: &mut MachineFunc, registers: Registers) {
+    pub fn allocate(
+        &mut self,
+        func: &Func,
+        flow: &Flow,
+        machine: &mut MachineFunc,
+        registers: Registers,
+        wrapping: &Wrapping,
+    ) {
         let job = Job { func, flow };
         self.reset(func, registers);
         for &block in &flow.cfg.order {
             let insts = machine.blocks[block.index()];
             (self.block, self.at, self.block_end) = (block, insts.start, insts.start + insts.len);
-            self.has_looked_past = false;
+            (self.has_looked_past, self.is_bare) = (false, wrapping.is_bare(block));
             self.enter(job);
             for at in insts.range() {
                 self.at = at as u32;

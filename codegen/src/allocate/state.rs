@@ -180,7 +180,9 @@ impl Allocator {
         let preserved = self.registers.preserved;
         let heir = self.liveness.lives[value.index()].flows_to;
         let outlives_calls = self.outlives_calls(job, value);
-        if outlives_calls {
+        if self.is_bare {
+            free = free.preferring(free - preserved);
+        } else if outlives_calls {
             free = free.preferring(self.preserved_for(job, value));
         }
         if let Some(reg) = self.wished_for(value, free) {
