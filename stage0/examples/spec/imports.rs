@@ -19,9 +19,12 @@ pub enum Extern {
 }
 
 impl Extern {
-    /// Whether two modules that have it see each other's changes.
+    /// Whether two modules that have it must be in one process.
     pub fn is_shared_state(&self) -> bool {
-        matches!(self, Extern::Memory | Extern::Table(_) | Extern::Global(GlobalType { mutable: true, .. }))
+        match self {
+            Extern::Global(ty) => ty.mutable || ty.content_type == ValType::FUNCREF,
+            other => matches!(other, Extern::Memory | Extern::Table(_)),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::compiler::{Compiler, Refusal};
 use crate::imports::{Extern, Import, Interface};
 use crate::process::{Kind, Message, Process};
 
-const SHARED_STATE: &str = "linking: modules that share a memory, a table or a mutable global";
+const SHARED_STATE: &str = "linking: modules that share a memory, table, mutable global or funcref";
 const UNSUPPORTED_EXPORTER: &str = "linking: an import from a module that was not run";
 const UNTYPED_IMPORTS: &str = "linking: the names and types of imports, which are C symbols";
 
