@@ -3,7 +3,7 @@
 //!
 //! Linear in blocks, edges and arguments.
 
-use ir::{Block, Cond, Edge, EdgeId, Func, Inst, Op, Span, Value, refill};
+use ir::{Block, Cond, Edge, EdgeId, Func, Inst, Op, Span, Type, Value, refill};
 
 use crate::graph::{Graph, edge_of, exit, jump_along};
 use crate::pipeline::{Context, Optimizer};
@@ -42,19 +42,24 @@ fn shorten_edges(func: &mut Func, graph: &Graph, can_skip: &mut Vec<bool>) -> bo
         let is_empty =
             func[block].insts.len == 1 && !graph.is_cycle_head(block) && keeps_params(func, graph, block);
         for edge in func.edge_ids(block) {
-            if can_skip[func[edge].to.index()] {
+            if can_skip[func[edge].to.index()] && !marks_cold_path(func, block, func[edge].to) {
                 skip(func, edge);
                 changed = true;
             }
         }
-        changed |= simplify_exit(func, block);
+        changed |= simplify_exit(func, block) || return_at_once(func, block);
         if is_empty && let (Op::Jump, [edge]) = (exit(func, block).op, func.out_edges(block)) {
             let is_small = edge.args.len <= func[block].params.len + MAX_EXTRA_ARGS;
-            let keeps_mark = !func[block].cold || func[edge.to].cold;
-            can_skip[block.index()] = keeps_mark && (is_small || graph.cfg.preds(block).len() == 1);
+
+            can_skip[block.index()] = is_small || graph.cfg.preds(block).len() == 1;
         }
     }
     changed
+}
+
+/// Whether only the empty block `skipped` says that the way there from `block` is rarely taken.
+fn marks_cold_path(func: &Func, block: Block, skipped: Block) -> bool {
+    func[skipped].cold && !func[block].cold && !func[func.out_edges(skipped)[0].to].cold
 }
 
 /// Whether the block's parameters are used only on its own edges.
@@ -67,15 +72,34 @@ fn keeps_params(func: &Func, graph: &Graph, block: Block) -> bool {
 
 /// Leads `edge` to where its target jumps.
 fn skip(func: &mut Func, edge: EdgeId) {
-    let Edge { to: skipped, args: given } = func[edge];
-    let onward = func.out_edges(skipped)[0];
+    let onward = func.out_edges(func[edge].to)[0];
+    func[edge] = Edge { to: onward.to, args: passed_on(func, func[edge], onward.args) };
+}
+
+/// A copy of `list`, which the target of `edge` uses, in terms of the edge's arguments.
+fn passed_on(func: &mut Func, edge: Edge, list: Span) -> Span {
     let start = func.lists.len();
-    for at in onward.args.range() {
+    for at in list.range() {
         let arg = func.lists[at];
-        let position = func.params(skipped).iter().position(|&param| param == arg);
-        func.lists.push(position.map_or(arg, |nth| func.lists[given.start as usize + nth]));
+        let position = func.params(edge.to).iter().position(|&param| param == arg);
+        func.lists.push(position.map_or(arg, |nth| func.args(&edge)[nth]));
     }
-    func[edge] = Edge { to: onward.to, args: Span::new(start, func.lists.len()) };
+    Span::new(start, func.lists.len())
+}
+
+/// Turns a jump to a bare return into that return where it follows a call, to make a tail call.
+fn return_at_once(func: &mut Func, block: Block) -> bool {
+    let (&[.., call, jump], &[edge]) = (func.body(block), func.out_edges(block)) else { return false };
+    let &[last] = func.body(edge.to) else { return false };
+    let returns_result = func.operands(last).is_empty() || func.args(&edge) == [call];
+    if func[call].op != Op::Call || func[last].op != Op::Return || !returns_result {
+        return false;
+    }
+    let [Value(start), Value(len), _] = func[last].args;
+    let results = passed_on(func, edge, Span { start, len });
+    func[jump] = Inst::new(Op::Return, Type::Void, 0, [results.start, results.len, 0]);
+    func[block].edges = Span::default();
+    true
 }
 
 fn simplify_exit(func: &mut Func, block: Block) -> bool {

@@ -5,7 +5,7 @@
 use ir::{Block, Edge, Func, Op, Param, Span, Value};
 
 use crate::facts::callee;
-use crate::graph::{close_with_jump, copy_list, copy_params, exit};
+use crate::graph::{close_with_jump, copy_list, copy_params};
 use crate::pipeline::{Context, Optimizer};
 
 pub fn recursion(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
@@ -52,20 +52,13 @@ fn has_bare_frame(func: &Func, context: &Context, blocks: &[Block]) -> bool {
         && !values.any(|&value| matches!(func[value].op, Op::Alloca | Op::FrameAddress))
 }
 
-/// The call of the function itself whose result `block` returns, at once or after one jump.
+/// The call of the function itself whose result `block` returns.
 fn tail_call(func: &Func, block: Block) -> Option<Value> {
     let &[.., call, last] = func.body(block) else { return None };
-    if func[call].op != Op::Call || callee(func, call) != Some(func.sym) || func[call].sig() != func.sig {
-        return None;
-    }
-    let returns_result = match (func[last].op, func.out_edges(block)) {
-        (Op::Return, _) => func.operands(last).is_empty() || func.operands(last) == [call],
-        (Op::Jump, [edge]) if func.body(edge.to).len() == 1 && exit(func, edge.to).op == Op::Return => {
-            let results = func.operands(func.terminator(edge.to));
-            let mut passed = func.params(edge.to).iter().zip(func.args(edge));
-            results.is_empty() || passed.any(|(&param, &arg)| results == [param] && arg == call)
-        }
-        _ => false,
-    };
-    returns_result.then_some(call)
+    let is_own =
+        func[call].op == Op::Call && callee(func, call) == Some(func.sym) && func[call].sig() == func.sig;
+    (is_own
+        && func[last].op == Op::Return
+        && (func.operands(last).is_empty() || func.operands(last) == [call]))
+    .then_some(call)
 }
