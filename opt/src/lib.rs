@@ -55,6 +55,8 @@ pub struct Options<'a> {
     pub level: Level,
     /// Leaves alone the functions whose symbol's number is this or more, to bisect a miscompile.
     pub limit: Option<u32>,
+    /// Assumes nothing about functions that have the C library's names.
+    pub no_builtins: bool,
     pub observer: Option<&'a (dyn Fn(Event) + Sync)>,
 }
 

@@ -52,7 +52,8 @@ pub struct Scratch {
 
 pub fn slots(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, slots: scratch, .. } = optimizer;
-    if !scratch.start(func) {
+    // After a `longjmp`, programs count on a variable in memory to have its latest value.
+    if func.attributes.calls_setjmp || !scratch.start(func) {
         return false;
     }
     graph.need_cfg(func);

@@ -41,7 +41,7 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
     }
     options.tell(CONSTANTS, false, &module.decls, &module.funcs);
     let references = References::new(module);
-    let mut facts = first_facts(module, &references);
+    let mut facts = first_facts(module, &references, options);
     if options.level != Level::O0 && options.limit.is_none() {
         constants::propagate_arguments(module, &references, &facts);
     }
@@ -53,10 +53,10 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
     facts
 }
 
-fn first_facts(module: &Module, references: &References) -> Facts {
+fn first_facts(module: &Module, references: &References, options: &Options) -> Facts {
     let mut symbols = vec![SymbolFacts::default(); module.decls.symbols.len()];
     for (facts, symbol) in symbols.iter_mut().zip(&module.decls.symbols) {
-        facts.builtin = Builtin::named(&symbol.name);
+        facts.builtin = Builtin::named(&symbol.name).filter(|_| !options.no_builtins);
         facts.writes_nothing = matches!(facts.builtin, Some(Builtin::Length | Builtin::Search));
     }
     for sym in module.aliases.iter().flat_map(|&(alias, sym)| [alias, sym]) {

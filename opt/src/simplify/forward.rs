@@ -6,7 +6,7 @@
 //! values, it gives the block a parameter. Calls and the heads of loops end a search, as does a
 //! budget, and a place that nothing has touched yet is not searched for at all.
 
-use ir::{Block, Func, Op, Region, Type, Value, refill};
+use ir::{Block, Func, Region, Type, Value, refill};
 
 use super::Sweep;
 use super::table::scatter;
@@ -26,12 +26,8 @@ const UNKNOWN: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub enum Happening {
-    /// A `Load` or `Store`, and the value whose low bytes are now in the place.
-    Access {
-        place: Place,
-        inst: Value,
-        content: Value,
-    },
+    /// The low bytes of `content` were loaded from the place, or were put there by `store`.
+    Access { place: Place, address: Value, content: Value, store: Option<Value> },
     Zeroed(Place),
     Written(Place),
     /// Remembers its answer to the latest search.
@@ -143,7 +139,13 @@ impl Sweep<'_> {
         let history = &mut self.scratch.history;
         let (oldest, latest) = (*history.first(&place, 0), history.latest);
         history.searches += 1;
-        self.search(&mut Search { place, address, ty, oldest, steps: MAX_STEPS }, latest)
+        let params = self.func.lists.len();
+        let found = self.search(&mut Search { place, address, ty, oldest, steps: MAX_STEPS }, latest);
+        // So that the next load does not ask for another parameter.
+        if let Some((content, 0)) = found.filter(|_| self.func.lists.len() > params) {
+            self.scratch.history.record(Happening::Access { place, address, content, store: None });
+        }
+        found
     }
 
     fn search(&mut self, search: &mut Search, mut at: u32) -> Option<(Value, u32)> {
@@ -151,16 +153,15 @@ impl Sweep<'_> {
             search.steps = search.steps.checked_sub(1)?;
             let Event { happening, before } = &self.scratch.history.events[at as usize];
             let written = match happening {
-                Happening::Access { place, inst, content } => {
-                    let inst = &self.func[*inst];
+                Happening::Access { place, address, content, store } => {
                     if let Some(position) = place.position_of(&search.place)
                         && (place.region == Region::HEAP) == (search.place.region == Region::HEAP)
-                        && (place.region != Region::HEAP || inst.args[0] == search.address)
+                        && (place.region != Region::HEAP || *address == search.address)
                         && (place.size <= 8 || self.func.ty(*content) == search.ty)
                     {
                         return Some((*content, position));
                     }
-                    (inst.op != Op::Load).then_some(place)
+                    store.and(Some(place))
                 }
                 Happening::Zeroed(place) if place.position_of(&search.place).is_some() => {
                     return Some((self.constant(search.ty, 0), 0));
@@ -224,18 +225,16 @@ impl Sweep<'_> {
                 return;
             }
             let event = &mut history.events[at as usize];
-            if let Happening::Access { place, inst, .. } = event.happening {
-                if self.func[inst].op == Op::Load {
-                    if self.aliasing.may_overlap(&place, target) {
-                        return;
-                    }
-                } else if target.position_of(&place).is_some() {
+            match event.happening {
+                Happening::Access { place, store: None, .. } if self.aliasing.may_overlap(&place, target) => return,
+                Happening::Access { place, store: Some(store), .. } if target.position_of(&place).is_some() => {
                     event.happening = Happening::Written(place);
-                    if let Some(position) = self.func.order.iter().rposition(|&value| value == inst) {
+                    if let Some(position) = self.func.order.iter().rposition(|&value| value == store) {
                         self.func.order.remove(position);
                     }
                     return;
                 }
+                _ => {}
             }
             at = event.before;
         }

@@ -37,7 +37,7 @@ impl Sweep<'_> {
         let value = self.list(inst, home);
         self.set_ones(value, self.possible_ones(&inst));
         if !mem.is_volatile() {
-            self.scratch.history.record(Happening::Access { place, inst: value, content: value });
+            self.scratch.history.record(Happening::Access { place, address: inst.args[0], content: value, store: None });
         }
         if inst.has_effect() {
             self.scratch.history.observe();
@@ -147,12 +147,12 @@ impl Sweep<'_> {
             self.drop_overwritten_store(&place);
         }
         self.narrow_store(&mut inst, place.size);
-        let inst = self.list(inst, home);
-        let history = &mut self.scratch.history;
+        let store = Some(self.list(inst, home));
+ let history = &mut self.scratch.history;
         history.record(if mem.is_volatile() {
             Happening::Written(place)
         } else {
-            Happening::Access { place, inst, content }
+            Happening::Access { place, address: inst.args[0], content, store }
         });
         if mem.is_volatile() || mem.is_heap() {
             history.observe();

@@ -15,7 +15,7 @@ fn verify_after_pass(event: Event) {
 }
 
 fn checked(level: Level) -> Options<'static> {
-    Options { level, limit: None, observer: Some(&verify_after_pass) }
+    Options { level, observer: Some(&verify_after_pass), ..Options::default() }
 }
 
 /// Optimizes as the driver does, verifying after each pass.
