@@ -1,25 +1,48 @@
 //! Compiles C to bootlift's IR.
+//!
+//! The parser (`parse`) pulls tokens from the [`preprocess`]or and has `check` type each construct as it is
+//! read. That leaves a `tree` of the whole file, and `lower` turns the part of it that is used into IR.
 
+mod check;
+mod constant;
 pub mod diagnostic;
 pub mod literal;
+mod lower;
+mod parse;
 pub mod preprocess;
 pub mod source;
 pub mod token;
+mod tree;
+mod types;
 
-pub const FEATURES: preprocess::Features =
-    preprocess::Features { has_builtin: |_| false, has_attribute: |_| false };
+use preprocess::{Features, Preprocessor};
 
+pub const FEATURES: Features =
+    Features { has_builtin: parse::has_builtin, has_attribute: parse::has_attribute };
+
+/// The options that matter after preprocessing.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// `-fwrapv`: signed overflow wraps.
     pub wrapv: bool,
+    /// `-fno-builtin`: a call of `memcpy` or its like is only a call.
     pub no_builtins: bool,
+    /// `-fcommon`: several files may have a tentative definition of one variable.
     pub common: bool,
+    /// `-fgnu89-inline`
     pub gnu89_inline: bool,
+    /// `-fvisibility=hidden`
     pub hidden: bool,
+    /// `-Wall`
     pub all_warnings: bool,
 }
 
-pub fn compile(preprocessor: &mut preprocess::Preprocessor, _: &Options) -> Option<ir::Module> {
-    preprocessor.diagnostics.error(source::Loc::NONE, "the C parser is not written yet");
-    None
+/// Compiles one translation unit, unless it has errors. The preprocessor's report holds every message.
+pub fn compile(preprocessor: &mut Preprocessor, options: &Options) -> Option<ir::Module> {
+    let (unit, types) = parse::parse(preprocessor, options);
+    if preprocessor.diagnostics.has_errors() {
+        return None;
+    }
+    let module = lower::lower(&unit, &types, preprocessor, options);
+    (!preprocessor.diagnostics.has_errors()).then_some(module)
 }

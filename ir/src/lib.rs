@@ -3,6 +3,7 @@
 //! [`Op`] defines the operations, [`Func`] and [`Module`] hold them, and front ends write them
 //! through a [`Builder`].
 
+pub mod abi;
 pub mod binary;
 mod builder;
 mod cfg;

@@ -34,6 +34,11 @@ impl Target {
         Type::F80
     }
 
+    /// Whether the processor keeps every order of memory accesses but that of a store before a load.
+    pub fn orders_stores(self) -> bool {
+        true
+    }
+
     pub fn char_is_signed(self) -> bool {
         true
     }

@@ -1,0 +1,237 @@
+//! Conversions: of operands to values, the promotions, those of assignment, and casts.
+
+use ir::Span;
+
+use crate::constant;
+use crate::parse::{Parsed, Parser};
+use crate::source::Loc;
+use crate::tree::{Expr, ExprId, ExprKind, Initializer, InitializerKind};
+use crate::types::{Bits, Kind, Qualifiers, Ty};
+
+/// Why a value is converted as if by assignment.
+#[derive(Clone, Copy)]
+pub enum Context {
+    Assignment,
+    Initializer,
+    Return,
+    /// Counts from zero.
+    Argument(usize),
+}
+
+impl Parser<'_, '_> {
+    /// Prepares an operand to be read: arrays and functions become pointers.
+    #[inline]
+    pub fn value(&mut self, expr: ExprId) -> Parsed<ExprId> {
+        if self.types.is_scalar(self.ty(expr)) && !(self.in_static_initializer || self.has_constexpr) {
+            return Ok(expr);
+        }
+        self.uncommon_value(expr)
+    }
+
+    fn uncommon_value(&mut self, expr: ExprId) -> Parsed<ExprId> {
+        let Expr { ty, loc, .. } = self.unit[expr];
+        match self.types.kind(ty) {
+            Kind::Array(element, _) => Ok(self.address(expr, element.with(ty.qualifiers()), loc)),
+            Kind::Function(_) => Ok(self.address(expr, ty, loc)),
+            Kind::Record(_) if self.types.size(ty).is_none() => {
+                self.fail(loc, format!("this value has the incomplete type {}", self.spell(ty)))
+            }
+            Kind::Record(_) | Kind::Void => Ok(expr),
+            _ => {
+                Ok(self.read_constant(expr).map_or(expr, |value| self.literal(value, ty.unqualified(), loc)))
+            }
+        }
+    }
+
+    pub fn scalar_value(&mut self, expr: ExprId) -> Parsed<ExprId> {
+        let value = self.value(expr)?;
+        if !self.types.is_scalar(self.ty(value)) {
+            return self.fail(
+                self.loc(expr),
+                format!("a condition cannot have the type {}", self.spell(self.ty(expr))),
+            );
+        }
+        Ok(value)
+    }
+
+    /// `role` says what the integer is for.
+    pub fn integer_value(&mut self, expr: ExprId, role: &str) -> Parsed<ExprId> {
+        let value = self.value(expr)?;
+        if !self.types.is_integer(self.ty(value)) {
+            return self.fail(
+                self.loc(expr),
+                format!("{role} must be an integer, not {}", self.spell(self.ty(value))),
+            );
+        }
+        Ok(value)
+    }
+
+    /// Converts a value, without asking whether that is allowed.
+    #[inline]
+    pub fn convert(&mut self, value: ExprId, ty: Ty) -> ExprId {
+        if self.ty(value).index() == ty.index() { value } else { self.conversion(value, ty) }
+    }
+
+    /// Like `convert`, for a value whose exact type nothing will ask for: only the representation changes.
+    #[inline]
+    pub fn coerce(&mut self, value: ExprId, ty: Ty) -> ExprId {
+        if self.types.class(self.ty(value)) == self.types.class(ty) {
+            value
+        } else {
+            self.conversion(value, ty)
+        }
+    }
+
+    /// A new node, which is never an lvalue.
+    pub fn conversion(&mut self, value: ExprId, ty: Ty) -> ExprId {
+        let Expr { ty: from, loc, .. } = self.unit[value];
+        let folded = self
+            .constant(value)
+            .and_then(|v| constant::convert(v, self.types.class(from), self.types.class(ty)));
+        match folded {
+            Some(constant) => self.literal(constant, ty.unqualified(), loc),
+            None => self.node(ExprKind::Convert(value), ty.unqualified(), loc),
+        }
+    }
+
+    /// The bit-field whose value the expression has.
+    #[inline]
+    pub fn bit_field(&self, mut expr: ExprId) -> Option<Bits> {
+        loop {
+            expr = match self.kind(expr) {
+                ExprKind::Member(_, field) => return self.types.field(field).bits,
+                ExprKind::Assign(target, _) | ExprKind::Update { target, .. } => target,
+                ExprKind::Sequence(operands) => self.unit.operands[operands.range().end - 1],
+                _ => return None,
+            }
+        }
+    }
+
+    #[inline]
+    pub fn promoted_type(&self, value: ExprId) -> Ty {
+        let ty = self.types.promoted(self.ty(value));
+        if ty == Ty::INT {
+            return ty;
+        }
+        match self.bit_field(value).map(|bits| bits.width) {
+            Some(32) if !self.types.is_signed(ty) => Ty::UINT,
+            Some(..=32) => Ty::INT,
+            _ => ty,
+        }
+    }
+
+    pub fn promote(&mut self, value: ExprId) -> ExprId {
+        self.convert(value, self.promoted_type(value))
+    }
+
+    /// The type in which two arithmetic values meet.
+    #[inline]
+    pub fn common_type(&self, a: ExprId, b: ExprId) -> Ty {
+        self.types.common(self.promoted_type(a), self.promoted_type(b))
+    }
+
+    pub fn is_null(&self, value: ExprId) -> bool {
+        let ty = self.ty(value).unqualified();
+        ty == Ty::NULLPTR
+            || self.constant(value) == Some(0) && (ty == Ty::VOID_POINTER || self.types.is_integer(ty))
+    }
+
+    pub fn convert_for_initializer(&mut self, expr: ExprId, ty: Ty) -> Parsed<ExprId> {
+        self.convert_for(Context::Initializer, expr, ty)
+    }
+
+    #[inline]
+    pub fn convert_for(&mut self, context: Context, expr: ExprId, ty: Ty) -> Parsed<ExprId> {
+        let value = self.value(expr)?;
+        if self.ty(value).index() == ty.index() { Ok(value) } else { self.convert_unlike(context, value, ty) }
+    }
+
+    fn convert_unlike(&mut self, context: Context, value: ExprId, to: Ty) -> Parsed<ExprId> {
+        use Kind::{Enum, Float, Integer, NullPointer, Pointer, Record};
+        let Expr { ty: from, loc, .. } = self.unit[value];
+        let complaint = match (self.types.kind(to), self.types.kind(from)) {
+            (Integer | Enum(_), Integer | Enum(_)) => {
+                self.loses_constant(value, to).then_some(("overflow", "changes the constant"))
+            }
+            (Integer | Enum(_) | Float, Integer | Enum(_) | Float) => None,
+            (Pointer(_) | NullPointer, _) if self.is_null(value) => None,
+            (Pointer(to), Pointer(from)) => self.pointee_mismatch(to, from),
+            (Integer, Pointer(_) | NullPointer) if self.types.plain(to) == Ty::BOOL => None,
+            (Pointer(_), Integer | Enum(_)) => Some(("int-conversion", "makes a pointer from an integer")),
+            (Integer | Enum(_), Pointer(_)) => Some(("int-conversion", "makes an integer from a pointer")),
+            (Record(a), Record(b)) if a == b => None,
+            _ => return self.fail(loc, format!("{} is not possible", self.describe(context, from, to))),
+        };
+        if let Some((name, complaint)) = complaint {
+            let message = format!("{} {complaint}", self.describe(context, from, to));
+            if name == "pointer-sign" { self.lint(loc, name, message) } else { self.warn(loc, name, message) }
+        }
+        Ok(self.coerce(value, to))
+    }
+
+    /// Whether `value` is a constant that fits neither the signed nor the unsigned form of `ty`.
+    fn loses_constant(&self, value: ExprId, ty: Ty) -> bool {
+        let (Some(value), Some(integer)) = (self.constant(value), self.types.integer(ty)) else {
+            return false;
+        };
+        (8..128).contains(&integer.bits) && !(-1 << (integer.bits - 1)..1 << integer.bits).contains(&value)
+    }
+
+    fn pointee_mismatch(&self, to: Ty, from: Ty) -> Option<(&'static str, &'static str)> {
+        let types = &self.types;
+        let is_atomic = |ty: Ty| ty.is(Qualifiers::ATOMIC);
+        let alike = types.compatible_unqualified(to, from) && is_atomic(to) == is_atomic(from);
+        if !(alike || types.is_void(to) || types.is_void(from)) {
+            let unsigned = |ty| types.underlying(ty).to_unsigned();
+            return Some(
+                if types.is_integer(to) && unsigned(to) == unsigned(from) && is_atomic(to) == is_atomic(from)
+                {
+                    ("pointer-sign", "changes the sign of what is pointed to")
+                } else {
+                    ("incompatible-pointer-types", "mixes incompatible pointer types")
+                },
+            );
+        }
+        let kept = to.is(from.qualifiers().without(Qualifiers::ATOMIC));
+        (!kept).then_some(("discarded-qualifiers", "discards a qualifier"))
+    }
+
+    #[cold]
+    fn describe(&self, context: Context, from: Ty, to: Ty) -> String {
+        let (from, to) = (self.spell(from.unqualified()), self.spell(to.unqualified()));
+        match context {
+            Context::Assignment => format!("assigning {from} to {to}"),
+            Context::Initializer => format!("initializing {to} with {from}"),
+            Context::Return => format!("returning {from} as {to}"),
+            Context::Argument(index) => format!("passing {from} as argument {} of type {to}", index + 1),
+        }
+    }
+
+    pub fn cast(&mut self, expr: ExprId, to: Ty, loc: Loc) -> Parsed<ExprId> {
+        let value = self.value(expr)?;
+        let (from, types) = (self.ty(value), &self.types);
+        let mixes_float_and_pointer =
+            types.is_float(from) && types.is_pointer(to) || types.is_pointer(from) && types.is_float(to);
+        if types.is_void(to)
+            || types.is_scalar(to) && types.is_scalar(from) && !mixes_float_and_pointer
+            || types.record(to).is_some() && types.plain(to) == types.plain(from)
+        {
+            return Ok(self.conversion(value, to));
+        }
+        let is_union = types.record(to).is_some_and(|record| record.is_union);
+        if is_union && types.fields(to).any(|field| types.compatible_unqualified(types.field(field).ty, from))
+        {
+            return Ok(self.union_holding(value, to));
+        }
+        self.fail(loc, format!("cannot cast {} to {}", self.spell(from), self.spell(to)))
+    }
+
+    /// A union whose first bytes are `value`.
+    pub fn union_holding(&mut self, value: ExprId, ty: Ty) -> ExprId {
+        let (loc, first) = (self.loc(value), self.unit.initializers.len());
+        self.unit.initializers.push(Initializer { offset: 0, kind: InitializerKind::Value(value) });
+        let local = self.new_local(None, loc, ty);
+        let literal = self.node(ExprKind::Literal(local, Span::new(first, first + 1)), ty, loc);
+        self.conversion(literal, ty)
+    }
+}

@@ -1,0 +1,304 @@
+//! Functions and variables of static storage: linkage, redeclaration, and what remains at the end of the file.
+
+use super::Meaning;
+use super::library::Shortcut;
+use crate::parse::{Attributes, Failed, Parsed, Parser, PrintFormat};
+use crate::source::Loc;
+use crate::token::Name;
+use crate::tree::{Definition, ExprId, ExprKind, Flags, Global, GlobalId};
+use crate::types::{Length, Qualifiers, Ty};
+
+/// The storage class, as far as it bears on linkage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Linking {
+    Static,
+    Extern,
+    Unspecified,
+}
+
+/// What one declarator says.
+#[derive(Clone, Copy)]
+pub struct Declared {
+    pub name: Name,
+    pub label: Option<Name>,
+    pub loc: Loc,
+    pub ty: Ty,
+    pub linking: Linking,
+    pub attributes: Attributes,
+}
+
+/// The facts about a global that only checking needs.
+#[derive(Clone, Copy, Default)]
+pub struct Known {
+    pub(super) shortcut: Option<Shortcut>,
+    pub(super) format: Option<PrintFormat>,
+    alias: Option<Name>,
+    /// The program has used it without declaring it.
+    implicit: bool,
+    /// Some declaration at file scope lacks `inline` or has `extern`.
+    declared_external: bool,
+    /// It is defined `extern inline`.
+    extern_inline: bool,
+}
+
+impl Parser<'_, '_> {
+    pub fn new_global(&mut self, name: Option<Name>, loc: Loc, ty: Ty, flags: Flags) -> GlobalId {
+        let definition = Definition::None;
+        self.unit.globals.push(Global {
+            name,
+            label: None,
+            loc,
+            ty,
+            align: 0,
+            flags,
+            constructor: None,
+            destructor: None,
+            definition,
+        });
+        self.known.push(Known::default());
+        GlobalId::new(self.unit.globals.len() - 1)
+    }
+
+    /// A use of the global.
+    #[inline]
+    pub fn global(&mut self, id: GlobalId, loc: Loc) -> ExprId {
+        self.unit[id].flags |= Flags::REFERENCED;
+        if self.unit[id].flags.has(Flags::DEPRECATED) {
+            self.warn(loc, "deprecated-declarations", format!("{} is deprecated", self.quote_global(id)));
+        }
+        self.node(ExprKind::Global(id), self.unit[id].ty, loc)
+    }
+
+    fn quote_global(&self, id: GlobalId) -> String {
+        self.quote(self.unit[id].name.unwrap_or_default())
+    }
+
+    /// Declares a static variable in a block.
+    pub fn new_static(&mut self, declared: &Declared) -> GlobalId {
+        let id = self.new_global(Some(declared.name), declared.loc, declared.ty, Flags::INTERNAL);
+        self.merge_attributes(id, declared);
+        self.declare_name(declared.name, declared.loc, Meaning::Global(id));
+        id
+    }
+
+    fn merge_attributes(&mut self, id: GlobalId, Declared { attributes, label, .. }: &Declared) {
+        let (global, known) = (&mut self.unit.globals[id.index()], &mut self.known[id.index()]);
+        global.flags |= attributes.flags;
+        global.label = label.or(global.label);
+        global.align = global.align.max(attributes.align);
+        global.constructor = attributes.constructor.or(global.constructor);
+        global.destructor = attributes.destructor.or(global.destructor);
+        known.format = attributes.format.or(known.format);
+        if attributes.alias.is_some() {
+            (known.alias, global.definition) = (attributes.alias, Definition::Alias(id));
+        }
+        self.has_constexpr |= attributes.flags.has(Flags::CONSTEXPR);
+    }
+
+    /// Declares, or declares again, a name with linkage.
+    pub fn declare_global(&mut self, declared: Declared) -> Parsed<GlobalId> {
+        let Declared { name, loc, ty, linking, attributes, .. } = declared;
+        let id = match self.linked.get(&name) {
+            Some(&id) => self.redeclare(id, &declared).map(|()| id)?,
+            None => {
+                let flags = if linking == Linking::Static { Flags::INTERNAL } else { Flags::NONE };
+                let id = self.new_global(Some(name), loc, ty, flags);
+                self.linked.insert(name, id);
+                id
+            }
+        };
+        self.merge_attributes(id, &declared);
+        if self.types.is_function(ty) && !self.unit[id].flags.has(Flags::INTERNAL) {
+            let is_external = linking == Linking::Extern || !attributes.flags.has(Flags::INLINE);
+            self.known[id.index()].declared_external |= is_external && self.scopes.depth() == 0;
+            self.recognize(id, name);
+        }
+        self.declare_name(name, loc, Meaning::Global(id));
+        Ok(id)
+    }
+
+    fn redeclare(&mut self, id: GlobalId, declared: &Declared) -> Parsed<()> {
+        let Global { ty: old, loc: earlier, flags, .. } = self.unit[id];
+        let was_implicit = std::mem::take(&mut self.known[id.index()].implicit);
+        let returns = |ty| self.types.prototype(ty).map(|prototype| prototype.result);
+        // A guess at a function's type does no harm if the real one returns nothing.
+        let forgiven = was_implicit && returns(declared.ty) == Some(Ty::VOID);
+        if !forgiven && !self.types.compatible(old, declared.ty) {
+            return Err(self.conflicting_types(declared, old, earlier));
+        }
+        let is_internal = flags.has(Flags::INTERNAL);
+        let difference = match declared.linking {
+            Linking::Static if !is_internal => "is 'static' here, but was not before",
+            Linking::Unspecified if is_internal && !self.types.is_function(old) => {
+                "was 'static' before, but is not here"
+            }
+            _ if flags.has(Flags::THREAD_LOCAL) != declared.attributes.flags.has(Flags::THREAD_LOCAL) => {
+                "is thread-local in only one of its declarations"
+            }
+            _ => {
+                self.unit[id].ty =
+                    if forgiven { declared.ty } else { self.types.composite(old, declared.ty) };
+                return Ok(());
+            }
+        };
+        Err(self.conflict(declared.loc, format!("{} {difference}", self.quote(declared.name)), earlier))
+    }
+
+    pub fn conflicting_types(&mut self, declared: &Declared, old: Ty, earlier: Loc) -> Failed {
+        let (name, new, old) = (self.quote(declared.name), self.spell(declared.ty), self.spell(old));
+        self.conflict(
+            declared.loc,
+            format!("conflicting types for {name}: {new} here, but {old} before"),
+            earlier,
+        )
+    }
+
+    pub fn check_not_defined(&mut self, id: GlobalId, loc: Loc) -> Parsed<()> {
+        let earlier = std::mem::replace(&mut self.unit[id].loc, loc);
+        if matches!(self.unit[id].definition, Definition::None | Definition::Tentative)
+            || self.is_gnu_inline_only(id)
+        {
+            return Ok(());
+        }
+        Err(self.conflict(loc, format!("{} is defined twice", self.quote_global(id)), earlier))
+    }
+
+    /// Declares a function whose body follows.
+    pub fn declare_definition(&mut self, mut declared: Declared, is_old_style: bool) -> Parsed<GlobalId> {
+        // An old-style definition takes the parameter types of an earlier prototype, promoted or not.
+        if is_old_style
+            && let Some(earlier) = self.linked.get(&declared.name).map(|&id| self.unit[id].ty)
+            && let (Some(old), Some(new)) = (self.types.prototype(earlier), self.types.prototype(declared.ty))
+            && self.types.compatible(old.result, new.result)
+        {
+            declared.ty = earlier;
+        }
+        let id = self.declare_global(declared)?;
+        self.check_not_defined(id, declared.loc)?;
+        let known = &mut self.known[id.index()];
+        known.extern_inline =
+            declared.linking == Linking::Extern && declared.attributes.flags.has(Flags::INLINE);
+        known.shortcut = None;
+        Ok(id)
+    }
+
+    fn has_gnu_inlining(&self, id: GlobalId) -> bool {
+        self.unit[id].flags.has(Flags::GNU_INLINE)
+            || self.options.gnu89_inline
+            || self.pp.options().standard.year < 1999
+    }
+
+    fn is_gnu_inline_only(&self, id: GlobalId) -> bool {
+        self.known[id.index()].extern_inline && self.has_gnu_inlining(id)
+    }
+
+    /// The function of this name, which is given the type `ty` if the program has not declared it.
+    pub(super) fn implicit_global(&mut self, name: Name, ty: Ty, loc: Loc) -> GlobalId {
+        if let Some(&id) = self.linked.get(&name) {
+            return id;
+        }
+        let id = self.new_global(Some(name), loc, ty, Flags::NONE);
+        self.linked.insert(name, id);
+        self.known[id.index()].implicit = true;
+        self.recognize(id, name);
+        id
+    }
+
+    /// A function that is called without a declaration.
+    pub fn implicit_function(&mut self, name: Name, loc: Loc) -> ExprId {
+        if self.pp.options().standard.year >= 1999 && !self.linked.contains_key(&name) {
+            self.warn(
+                loc,
+                "implicit-function-declaration",
+                format!("the function {} is not declared", self.quote(name)),
+            );
+        }
+        let ty = self.known_type(name).unwrap_or_else(|| self.types.function(Ty::INT, &[], false, true));
+        let id = self.implicit_global(name, ty, loc);
+        self.global(id, loc)
+    }
+
+    /// Settles what could have changed up to the end of the file.
+    pub fn finish_globals(&mut self) {
+        for name in &self.pp.weak {
+            if let Some(&id) = self.linked.get(name) {
+                self.unit[id].flags |= Flags::WEAK;
+            }
+        }
+        for id in (0..self.unit.globals.len()).map(GlobalId::new) {
+            let known = self.known[id.index()];
+            match self.unit[id].definition {
+                Definition::Tentative => self.finish_tentative(id),
+                Definition::Alias(_) => self.resolve_alias(id),
+                Definition::Function(_) if !self.unit[id].flags.has(Flags::INTERNAL) => {
+                    if if self.has_gnu_inlining(id) { known.extern_inline } else { !known.declared_external }
+                    {
+                        self.unit[id].flags |= Flags::INLINE_ONLY;
+                    }
+                }
+                _ => {}
+            }
+            self.check_use(id);
+        }
+    }
+
+    fn finish_tentative(&mut self, id: GlobalId) {
+        let Global { ty, loc, .. } = self.unit[id];
+        if let Some((element, Length::Unknown)) = self.types.array(ty) {
+            self.warn(
+                loc,
+                "tentative-array",
+                format!("{} is taken to have one element", self.quote_global(id)),
+            );
+            self.unit[id].ty = self.types.array_of(element, Length::Fixed(1));
+        } else if self.types.size(ty).is_none() {
+            self.error(loc, format!("{} has the incomplete type {}", self.quote_global(id), self.spell(ty)));
+        }
+    }
+
+    fn resolve_alias(&mut self, id: GlobalId) {
+        let mut target = Some(id);
+        // A chain longer than the number of globals goes round in a circle.
+        for _ in 0..self.unit.globals.len() {
+            let Some(name) = target.and_then(|target| self.known[target.index()].alias) else { break };
+            let is_labelled = |global: &Global| global.label == Some(name);
+            let labelled = || self.unit.globals.iter().position(is_labelled).map(GlobalId::new);
+            target = self.linked.get(&name).copied().or_else(labelled);
+        }
+        match target.map(|target| (target, &self.unit[target].definition)) {
+            Some((target, Definition::Tentative | Definition::Data(_) | Definition::Function(_))) => {
+                self.unit[target].flags |= Flags::REFERENCED | Flags::ADDRESS_TAKEN;
+                self.unit[id].definition = Definition::Alias(target);
+            }
+            _ => {
+                self.error(
+                    self.unit[id].loc,
+                    format!("what {} is an alias of is not defined here", self.quote_global(id)),
+                );
+            }
+        }
+    }
+
+    fn check_use(&mut self, id: GlobalId) {
+        let Global { name, loc, ty, flags, constructor, destructor, .. } = self.unit[id];
+        if name.is_none() || !flags.has(Flags::INTERNAL) || self.pp.diagnostics.has_errors() {
+            return;
+        }
+        let is_defined = !matches!(self.unit[id].definition, Definition::None);
+        let excuses = Flags::REFERENCED | Flags::MAYBE_UNUSED | Flags::KEEP | Flags::INLINE;
+        if !is_defined && flags.has(Flags::REFERENCED) {
+            self.warn(
+                loc,
+                "undefined-internal",
+                format!("{} is 'static' and used, but never defined", self.quote_global(id)),
+            );
+        } else if !flags.has(excuses) && constructor.or(destructor).is_none() && !ty.is(Qualifiers::CONST) {
+            let (warning, kind) = if self.types.is_function(ty) {
+                ("unused-function", "function")
+            } else {
+                ("unused-variable", "variable")
+            };
+            self.lint(loc, warning, format!("unused {kind} {}", self.quote_global(id)));
+        }
+    }
+}

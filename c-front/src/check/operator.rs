@@ -1,0 +1,251 @@
+//! The arithmetic, comparison, logical and conditional operators.
+
+use crate::constant;
+use crate::parse::{Failed, Parsed, Parser};
+use crate::source::Loc;
+use crate::tree::{BinaryOp, ExprId, ExprKind};
+use crate::types::Ty;
+
+impl Parser<'_, '_> {
+    /// A node for operands that already have one representation.
+    #[inline]
+    pub fn fold(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Ty, loc: Loc) -> ExprId {
+        if let Some(a) = self.constant(left)
+            && let Some(b) = self.constant(right)
+            && let Some(result) = constant::binary(op, self.types.class(self.ty(left)), a, b)
+        {
+            return self.literal(result, ty, loc);
+        }
+        self.node(ExprKind::Binary(op, left, right), ty, loc)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (left, right) = (self.value(left)?, self.value(right)?);
+        if self.types.is_pointer(self.ty(left)) || self.types.is_pointer(self.ty(right)) {
+            return self.on_pointers(op, left, right, loc);
+        }
+        let ty = self.operation_type(op, left, right, loc)?;
+        let (left, right) = (self.coerce(left, ty), self.coerce(right, ty));
+        Ok(self.fold(op, left, right, if op.is_comparison() { Ty::INT } else { ty }, loc))
+    }
+
+    /// Checks an operation on numbers, and gives the type that it is computed in.
+    pub(super) fn operation_type(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        loc: Loc,
+    ) -> Parsed<Ty> {
+        use BinaryOp::*;
+        let suits = |ty| match op {
+            Rem | And | Or | Xor | Shl | Shr => self.types.is_integer(ty),
+            _ => self.types.is_arithmetic(ty),
+        };
+        if !suits(self.ty(left)) || !suits(self.ty(right)) {
+            return Err(self.bad_operands(op.spelling(), left, right, loc));
+        }
+        let ty =
+            if matches!(op, Shl | Shr) { self.promoted_type(left) } else { self.common_type(left, right) };
+        if matches!(op, Div | Rem | Shl | Shr)
+            && let (Some(amount), Some(integer)) = (self.constant(right), self.types.integer(ty))
+        {
+            if matches!(op, Div | Rem) && amount == 0 {
+                self.warn_if_reached(loc, "div-by-zero", "division by zero");
+            } else if matches!(op, Shl | Shr) && !(0..integer.bits.into()).contains(&amount) {
+                self.warn_if_reached(loc, "shift-count-overflow", "the shift count is negative or too large");
+            }
+        }
+        Ok(ty)
+    }
+
+    fn warn_if_reached(&mut self, loc: Loc, name: &'static str, message: &str) {
+        if self.flow.reachable {
+            self.warn(loc, name, message);
+        }
+    }
+
+    #[cold]
+    fn bad_operands(&mut self, operator: &str, left: ExprId, right: ExprId, loc: Loc) -> Failed {
+        let [left, right] = [left, right].map(|operand| self.spell(self.ty(operand).unqualified()));
+        self.error(loc, format!("'{operator}' cannot combine {left} and {right}"))
+    }
+
+    fn on_pointers(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (a, b, types) = (self.ty(left), self.ty(right), &self.types);
+        let is_word = |ty| types.is_pointer(ty) || types.is_integer(ty);
+        match (op, types.pointee(a), types.pointee(b)) {
+            (BinaryOp::Add | BinaryOp::Sub, Some(_), None) if types.is_integer(b) => {
+                self.moved_pointer(op, left, right, loc)
+            }
+            (BinaryOp::Add, None, Some(_)) if types.is_integer(a) => self.moved_pointer(op, right, left, loc),
+            (BinaryOp::Sub, Some(x), Some(y)) if types.compatible_unqualified(x, y) => {
+                self.distance(left, right, x, loc)
+            }
+            _ if op.is_comparison() && is_word(a) && is_word(b) => {
+                if let Some(name) = self.pointer_mismatch(left, right) {
+                    self.warn(loc, name, format!("comparing {} with {}", self.spell(a), self.spell(b)));
+                }
+                let (left, right) =
+                    (self.coerce(left, Ty::VOID_POINTER), self.coerce(right, Ty::VOID_POINTER));
+                Ok(self.fold(op, left, right, Ty::INT, loc))
+            }
+            _ => Err(self.bad_operands(op.spelling(), left, right, loc)),
+        }
+    }
+
+    /// The warning for two values, at least one a pointer, that should not meet.
+    fn pointer_mismatch(&self, left: ExprId, right: ExprId) -> Option<&'static str> {
+        let types = &self.types;
+        match (types.pointee(self.ty(left)), types.pointee(self.ty(right))) {
+            (Some(a), Some(b))
+                if types.compatible_unqualified(a, b) || types.is_void(a) || types.is_void(b) =>
+            {
+                None
+            }
+            (Some(_), Some(_)) => Some("distinct-pointer-types"),
+            _ => (!self.is_null(left) && !self.is_null(right)).then_some("int-conversion"),
+        }
+    }
+
+    /// The bytes in `count` objects of type `element`.
+    pub(super) fn scaled(&mut self, count: ExprId, element: Ty, loc: Loc) -> Parsed<ExprId> {
+        let count = self.coerce(count, Ty::PTRDIFF);
+        let size = match self.types.size(element) {
+            Some(1) => return Ok(count),
+            Some(size) => self.literal(size.into(), Ty::PTRDIFF, loc),
+            None => self.size_of(element, loc)?,
+        };
+        Ok(self.fold(BinaryOp::Mul, count, size, Ty::PTRDIFF, loc))
+    }
+
+    pub(super) fn moved_pointer(
+        &mut self,
+        op: BinaryOp,
+        pointer: ExprId,
+        count: ExprId,
+        loc: Loc,
+    ) -> Parsed<ExprId> {
+        let ty = self.ty(pointer).unqualified();
+        let bytes = self.scaled(count, self.types.pointee(ty).unwrap_or(Ty::VOID), loc)?;
+        Ok(self.fold(op, pointer, bytes, ty, loc))
+    }
+
+    fn distance(&mut self, left: ExprId, right: ExprId, element: Ty, loc: Loc) -> Parsed<ExprId> {
+        let bytes = match self.constant_address(left).zip(self.constant_address(right)) {
+            Some((a, b)) if a.base == b.base => {
+                self.literal(a.offset.wrapping_sub(b.offset).into(), Ty::PTRDIFF, loc)
+            }
+            _ => self.fold(BinaryOp::Sub, left, right, Ty::PTRDIFF, loc),
+        };
+        let (op, amount) = match self.types.size(element) {
+            Some(1) => return Ok(bytes),
+            // The division is exact, so a shift needs no rounding.
+            Some(size) if size.is_power_of_two() => {
+                (BinaryOp::Shr, self.literal(size.ilog2().into(), Ty::PTRDIFF, loc))
+            }
+            _ => (BinaryOp::Div, self.size_of(element, loc)?),
+        };
+        Ok(self.fold(op, bytes, amount, Ty::PTRDIFF, loc))
+    }
+
+    /// The promoted operand of a unary operator.
+    fn number_operand(&mut self, operator: char, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let value = self.value(operand)?;
+        let ty = self.ty(value);
+        if !self.types.is_arithmetic(ty) || operator == '~' && self.types.is_float(ty) {
+            return self.fail(loc, format!("unary '{operator}' does not apply to {}", self.spell(ty)));
+        }
+        Ok(self.promote(value))
+    }
+
+    pub fn plus(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let value = self.number_operand('+', operand, loc)?;
+        Ok(self.conversion(value, self.ty(value)))
+    }
+
+    pub fn negate(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let value = self.number_operand('-', operand, loc)?;
+        let ty = self.ty(value).unqualified();
+        Ok(match self.constant(value) {
+            Some(constant) => self.literal(constant::negate(self.types.class(ty), constant), ty, loc),
+            None => self.node(ExprKind::Negate(value), ty, loc),
+        })
+    }
+
+    pub fn complement(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let value = self.number_operand('~', operand, loc)?;
+        let ty = self.ty(value).unqualified();
+        let ones = self.literal(-1, ty, loc);
+        Ok(self.fold(BinaryOp::Xor, value, ones, ty, loc))
+    }
+
+    pub fn not(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let value = self.scalar_value(operand)?;
+        Ok(match self.truth(value) {
+            Some(truth) => self.literal((!truth).into(), Ty::INT, loc),
+            None => self.node(ExprKind::Not(value), Ty::INT, loc),
+        })
+    }
+
+    /// Joins the operands on the stack from `first` on, by `&&` if `all` and else by `||`.
+    pub fn logical(&mut self, all: bool, first: usize, loc: Loc) -> Parsed<ExprId> {
+        let (mut kept, mut decided) = (first, false);
+        for index in first..self.operands.len() {
+            let operand = self.scalar_value(self.operands[index])?;
+            let truth = self.truth(operand);
+            if !decided && truth != Some(all) {
+                self.operands[kept] = operand;
+                kept += 1;
+                decided = truth.is_some();
+            }
+        }
+        if kept == first + usize::from(decided) {
+            self.operands.truncate(first);
+            return Ok(self.literal((all != decided).into(), Ty::INT, loc));
+        }
+        self.operands.truncate(kept);
+        let operands = self.take_operands(first);
+        Ok(self.node(ExprKind::Logical { all, operands }, Ty::INT, loc))
+    }
+
+    /// `condition ? if_true : if_false`
+    pub fn choose(&mut self, condition: ExprId, if_true: ExprId, if_false: ExprId) -> Parsed<ExprId> {
+        let (if_true, if_false, loc) = (self.value(if_true)?, self.value(if_false)?, self.loc(condition));
+        let ty = self.chosen_type(if_true, if_false, loc)?;
+        if let Some(truth) = self.truth(condition) {
+            return Ok(self.conversion(if truth { if_true } else { if_false }, ty));
+        }
+        let (if_true, if_false) = (self.coerce(if_true, ty), self.coerce(if_false, ty));
+        Ok(self.node(ExprKind::Conditional(condition, if_true, if_false), ty, loc))
+    }
+
+    fn chosen_type(&mut self, left: ExprId, right: ExprId, loc: Loc) -> Parsed<Ty> {
+        let (a, b, types) = (self.ty(left).unqualified(), self.ty(right).unqualified(), &self.types);
+        let is_word = |ty| types.is_pointer(ty) || types.is_integer(ty);
+        if types.is_arithmetic(a) && types.is_arithmetic(b) {
+            return Ok(self.common_type(left, right));
+        } else if types.plain(a) == types.plain(b) {
+            return Ok(a);
+        } else if types.is_void(a) || types.is_void(b) {
+            return Ok(Ty::VOID);
+        } else if !is_word(a) || !is_word(b) {
+            return Err(self.bad_operands("?:", left, right, loc));
+        }
+        if let Some(name) = self.pointer_mismatch(left, right) {
+            self.warn(loc, name, format!("choosing between {} and {}", self.spell(a), self.spell(b)));
+        }
+        Ok(match (self.types.pointee(a), self.types.pointee(b)) {
+            (Some(_), Some(_)) if self.is_null(left) => b,
+            (Some(x), Some(y)) if !self.is_null(right) => {
+                let (x_plain, y_plain) = (x.unqualified(), y.unqualified());
+                let alike = self.types.compatible(x_plain, y_plain);
+                let pointee = if alike { self.types.composite(x_plain, y_plain) } else { Ty::VOID };
+                self.types.pointer_to(pointee.with(x.qualifiers() | y.qualifiers()))
+            }
+            (Some(_), _) => a,
+            (None, _) if self.types.is_pointer(b) => b,
+            (None, _) => a,
+        })
+    }
+}

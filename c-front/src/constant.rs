@@ -1,0 +1,150 @@
+//! Arithmetic on constants, exactly as the target would do it and never on the host's floats.
+//!
+//! A constant is an `i128` that its [`Class`] gives a meaning: an integer wrapped into its type, or the bits
+//! of a float.
+
+use std::cmp::Ordering;
+
+use ir::Type;
+use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert};
+
+use crate::tree::BinaryOp;
+use crate::types::{Class, Integer};
+
+/// Evaluates `$body` with `$float` naming the soft-float type of `$format`.
+macro_rules! in_format {
+    ($format:expr, $float:ident => $body:expr) => {
+        match $format {
+            Type::F32 => {
+                type $float = Single;
+                $body
+            }
+            Type::F64 => {
+                type $float = Double;
+                $body
+            }
+            _ => {
+                type $float = X87DoubleExtended;
+                $body
+            }
+        }
+    };
+}
+
+/// `None` if the operation has no defined result.
+#[inline]
+pub fn binary(op: BinaryOp, class: Class, a: i128, b: i128) -> Option<i128> {
+    match class {
+        Class::Integer(integer) => on_integers(op, integer, a, b),
+        Class::Float(format) => in_format!(format, F => on_floats::<F>(op, a, b)),
+        Class::Void | Class::Memory => None,
+    }
+}
+
+fn holds(op: BinaryOp, order: Option<Ordering>) -> bool {
+    let Some(order) = order else { return op == BinaryOp::Ne };
+    match op {
+        BinaryOp::Eq => order.is_eq(),
+        BinaryOp::Lt => order.is_lt(),
+        BinaryOp::Le => order.is_le(),
+        BinaryOp::Gt => order.is_gt(),
+        BinaryOp::Ge => order.is_ge(),
+        _ => order.is_ne(),
+    }
+}
+
+fn on_integers(op: BinaryOp, integer: Integer, a: i128, b: i128) -> Option<i128> {
+    let (x, y) = (a as u128, b as u128);
+    let result = match op {
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Sub => a.wrapping_sub(b),
+        BinaryOp::Mul => a.wrapping_mul(b),
+        BinaryOp::Div | BinaryOp::Rem if b == 0 => return None,
+        BinaryOp::Div if integer.signed => a.wrapping_div(b),
+        BinaryOp::Rem if integer.signed => a.wrapping_rem(b),
+        BinaryOp::Div => (x / y) as i128,
+        BinaryOp::Rem => (x % y) as i128,
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+        // Like gcc, shift every bit out for a count beyond the width.
+        BinaryOp::Shl => a.unbounded_shl(u32::try_from(b).ok()?),
+        BinaryOp::Shr if integer.signed => a.unbounded_shr(u32::try_from(b).ok()?),
+        BinaryOp::Shr => x.unbounded_shr(u32::try_from(b).ok()?) as i128,
+        _ => return Some(holds(op, Some(if integer.signed { a.cmp(&b) } else { x.cmp(&y) })).into()),
+    };
+    Some(integer.wrap(result))
+}
+
+fn on_floats<F: Float>(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
+    let (a, b) = (F::from_bits(a as u128), F::from_bits(b as u128));
+    let result = match op {
+        BinaryOp::Add => a + b,
+        BinaryOp::Sub => a - b,
+        BinaryOp::Mul => a * b,
+        BinaryOp::Div => a / b,
+        _ => return op.is_comparison().then(|| holds(op, a.partial_cmp(&b)).into()),
+    };
+    Some(result.value.to_bits() as i128)
+}
+
+pub fn sign_bit(format: Type) -> i128 {
+    1 << (in_format!(format, F => F::BITS) - 1)
+}
+
+pub fn negate(class: Class, value: i128) -> i128 {
+    match class {
+        Class::Integer(integer) => integer.wrap(value.wrapping_neg()),
+        Class::Float(format) => value ^ sign_bit(format),
+        Class::Void | Class::Memory => value,
+    }
+}
+
+pub fn is_true(class: Class, value: i128) -> bool {
+    match class {
+        Class::Float(format) => value & !sign_bit(format) != 0,
+        _ => value != 0,
+    }
+}
+
+/// A float out of an integer's range saturates. `None` unless both classes are scalar.
+#[inline]
+pub fn convert(value: i128, from: Class, to: Class) -> Option<i128> {
+    Some(match (from, to) {
+        (_, Class::Integer(Integer { bits: 1, .. })) => is_true(from, value).into(),
+        (Class::Integer(_), Class::Integer(to)) => to.wrap(value),
+        (Class::Integer(from), Class::Float(to)) => in_format!(to, F => from_integer::<F>(value, from)),
+        (Class::Float(from), Class::Integer(to)) => in_format!(from, F => to_integer::<F>(value, to)),
+        (Class::Float(from), Class::Float(to)) if from == to => value,
+        (Class::Float(from), Class::Float(to)) => {
+            // Every format widens exactly to this one, so there is only one rounding.
+            let exact: Quad = in_format!(from, F => F::from_bits(value as u128).convert(&mut false).value);
+            in_format!(to, F => FloatConvert::<F>::convert(exact, &mut false).value.to_bits() as i128)
+        }
+        _ => return None,
+    })
+}
+
+fn from_integer<F: Float>(value: i128, from: Integer) -> i128 {
+    let float = if from.signed { F::from_i128(value) } else { F::from_u128(value as u128) };
+    float.value.to_bits() as i128
+}
+
+fn to_integer<F: Float>(value: i128, to: Integer) -> i128 {
+    let (float, width) = (F::from_bits(value as u128), usize::from(to.bits));
+    if to.signed { float.to_i128(width).value } else { float.to_u128(width).value as i128 }
+}
+
+pub fn infinity(format: Type) -> i128 {
+    in_format!(format, F => F::INFINITY.to_bits() as i128)
+}
+
+pub fn nan(format: Type, payload: u64, quiet: bool) -> i128 {
+    let payload = Some(payload.into());
+    in_format!(format, F => if quiet { F::qnan(payload) } else { F::snan(payload) }.to_bits() as i128)
+}
+
+pub fn smallest_normal(format: Type) -> i128 {
+    in_format!(format, F => F::smallest_normalized().to_bits() as i128)
+}

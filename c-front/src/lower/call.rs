@@ -1,0 +1,343 @@
+//! Both sides of a call: arguments and parameters, results and returns. [`ir::abi`] decides how each travels.
+
+use ir::abi::{Passing, Piece, Registers, Shape};
+use ir::{Param, SigId, Sym, Type, Value};
+use rustc_hash::FxHashSet;
+
+use super::place::{Home, Location};
+use super::{Lowerer, Operand, is_pair};
+use crate::source::Loc;
+use crate::tree::{Body, Definition, ExprId, ExprKind, Flags, GlobalId, GuardId, LocalId};
+use crate::types::{Class, Length, Prototype, Ty};
+
+/// How one argument or result travels.
+#[derive(Clone, Copy)]
+enum Route {
+    Word(Type),
+    Pieces([Option<Piece>; 2]),
+    Memory,
+}
+
+impl From<Passing> for Route {
+    fn from(passing: Passing) -> Route {
+        match passing {
+            Passing::Pieces(pieces) => Route::Pieces(pieces),
+            Passing::Memory => Route::Memory,
+        }
+    }
+}
+
+impl Lowerer<'_, '_> {
+    pub(super) fn shape(&mut self, ty: Ty) -> Shape {
+        let ty = self.types.plain(ty);
+        if let Some(&shape) = self.shapes.get(&ty) {
+            return shape;
+        }
+        let types = self.types;
+        let mut shape = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty));
+        let (mut parts, mut seen) = (vec![(ty, 0)], FxHashSet::default());
+        while let Some((ty, offset)) = parts.pop().filter(|_| shape.depends_on_contents()) {
+            let size = types.size(ty).unwrap_or(0).min(shape.size.into()) as u32;
+            if size == 0 || !seen.insert((ty, offset)) {
+                continue;
+            }
+            if types.is_scalar(ty) {
+                shape.add_scalar(offset, size, self.word_type(types.class(ty)));
+            } else if let Some((element, Length::Fixed(count))) = types.array(ty) {
+                parts
+                    .extend((0..count as u32).map(|index| (element, offset + index * (size / count as u32))));
+            }
+            for field in types.fields(ty).map(|id| types.field(id)) {
+                let offset = offset + field.offset as u32;
+                match field.bits {
+                    Some(bits) if bits.width == 0 => {}
+                    Some(bits) => shape.add_bits(
+                        offset + u32::from(bits.start / 8),
+                        (bits.start % 8 + bits.width).div_ceil(8).into(),
+                    ),
+                    None => parts.push((field.ty, offset)),
+                }
+            }
+        }
+        self.shapes.insert(ty, shape);
+        shape
+    }
+
+    #[inline]
+    fn result_route(&mut self, ty: Ty) -> Route {
+        match self.types.class(ty) {
+            Class::Void => Route::Pieces([None; 2]),
+            class if class == Class::Memory || is_pair(class) => self.shape(ty).as_result().into(),
+            class => Route::Word(self.word_type(class)),
+        }
+    }
+
+    /// Starts a list of parameters, with the hidden one if the result needs it.
+    #[inline]
+    fn first_registers(&mut self, result: Route) -> Registers {
+        let mut registers = Registers::default();
+        if let Route::Memory = result {
+            registers.scalar(self.pointer);
+            self.params.push(Param::Value(self.pointer));
+        }
+        registers
+    }
+
+    /// Routes the next argument, and pushes its IR parameters.
+    #[inline]
+    fn route(&mut self, ty: Ty, registers: &mut Registers) -> Route {
+        let class = self.types.class(ty);
+        if class != Class::Memory && !is_pair(class) {
+            let ty = self.word_type(class);
+            registers.scalar(ty);
+            self.params.push(Param::Value(ty));
+            return Route::Word(ty);
+        }
+        let shape = self.shape(ty);
+        let passing = registers.aggregate(&shape);
+        match passing {
+            Passing::Pieces(pieces) => {
+                self.params.extend(pieces.iter().flatten().map(|piece| Param::Value(piece.ty)))
+            }
+            Passing::Memory => self.params.push(Param::Copied { size: shape.size, align: shape.align }),
+        }
+        passing.into()
+    }
+
+    /// Takes the parameters from `first` on off their stack.
+    fn finish_signature(&mut self, first: usize, result: Route, variadic: Option<usize>) -> SigId {
+        let signature = &mut self.signature;
+        signature.params.clear();
+        signature.params.extend(self.params.drain(first..));
+        signature.variadic = variadic.map(|named| named as u32);
+        signature.results.clear();
+        match result {
+            Route::Word(ty) => signature.results.push(ty),
+            Route::Pieces(pieces) => signature.results.extend(pieces.iter().flatten().map(|piece| piece.ty)),
+            Route::Memory => signature.results.push(self.pointer),
+        }
+        self.module.decls.intern_sig(signature)
+    }
+
+    /// Pushes the IR values that carry `value`.
+    #[inline]
+    fn send(&mut self, value: Operand, ty: Ty, route: Route) {
+        match (route, value) {
+            (Route::Word(_), _) => self.arguments.push(value.word()),
+            (Route::Memory, _) => {
+                let address = self.in_memory(value, ty);
+                self.arguments.push(address);
+            }
+            (Route::Pieces(_), Operand::Pair(low, high)) => self.arguments.extend([low, high]),
+            (Route::Pieces(pieces), _) => {
+                for piece in pieces.into_iter().flatten() {
+                    let word =
+                        self.load_bytes(Location::at(value.word()).plus(piece.offset), piece.bytes, piece.ty);
+                    self.arguments.push(word);
+                }
+            }
+        }
+    }
+
+    fn store_pieces(
+        &mut self,
+        address: Value,
+        pieces: [Option<Piece>; 2],
+        words: impl Iterator<Item = Value>,
+    ) {
+        for (piece, word) in pieces.into_iter().flatten().zip(words) {
+            self.store_bytes(Location::at(address).plus(piece.offset), piece.bytes, word);
+        }
+    }
+
+    /// Whether every call of the function is one of ours, which extends narrow integers. The ABI promises less.
+    fn is_private(&self, id: GlobalId) -> bool {
+        let global = &self.unit[id];
+        global.flags.has(Flags::INTERNAL)
+            && !global.flags.has(Flags::ADDRESS_TAKEN | Flags::KEEP | Flags::NAKED)
+            && matches!(global.definition, Definition::Function(_))
+    }
+
+    fn own_prototype(&self) -> Prototype {
+        self.types.prototype(self.unit[self.function.id].ty).expect("a function has a function type")
+    }
+
+    /// Starts the builder on the function.
+    pub(super) fn enter(&mut self, sym: Sym, body: &Body) {
+        let prototype = self.own_prototype();
+        let result = self.result_route(prototype.result);
+        let mut registers = self.first_registers(result);
+        for &(_, ty) in &body.parameters {
+            self.route(ty, &mut registers);
+        }
+        let sig = self.finish_signature(0, result, prototype.variadic.then_some(self.params.len()));
+        self.builder.start(&self.module.decls, sym, sig);
+    }
+
+    pub(super) fn receive_parameters(&mut self, body: &Body) {
+        let result = self.result_route(self.own_prototype().result);
+        let mut registers = self.first_registers(result);
+        self.function.result_address = matches!(result, Route::Memory).then(|| self.builder.param(0));
+        for &(local, ty) in &body.parameters {
+            let first = self.params.len();
+            let route = self.route(ty, &mut registers);
+            self.receive(local, ty, route, first);
+        }
+        self.params.clear();
+    }
+
+    /// Moves the IR parameters from `first` on into `local`, which was passed as `ty`.
+    fn receive(&mut self, local: LocalId, ty: Ty, route: Route, first: usize) {
+        let (class, own) = (self.types.class(ty), self.unit[local].ty.unqualified());
+        let value = match route {
+            Route::Word(_) if self.is_private(self.function.id) => Operand::Word(self.builder.param(first)),
+            Route::Word(_) => Operand::Word(self.normalize(self.builder.param(first), class)),
+            Route::Pieces(_) if is_pair(class) => {
+                Operand::Pair(self.builder.param(first), self.builder.param(first + 1))
+            }
+            Route::Pieces(pieces) => {
+                let Home::Fixed(address) = self.home(local) else {
+                    unreachable!("an aggregate is in memory")
+                };
+                let words = [first, first + 1]
+                    .map(|index| (index < self.params.len()).then(|| self.builder.param(index)));
+                return self.store_pieces(address, pieces, words.into_iter().flatten());
+            }
+            Route::Memory if class == Class::Memory && self.types.align(own) <= self.shape(ty).align => {
+                return self.set_home(local, Home::Fixed(self.builder.param(first)));
+            }
+            Route::Memory => self.load_from(Location::at(self.builder.param(first)), ty),
+        };
+        let (value, place) = (self.convert(value, class, self.types.class(own)), self.local(local));
+        self.store(place, own, value);
+    }
+
+    /// Without a value, a function returns zeros, which is what `main` must do.
+    pub(super) fn return_value(&mut self, value: ExprId, from: GuardId) {
+        let (ty, first) = (self.own_prototype().result, self.arguments.len());
+        let route = self.result_route(ty);
+        if let Some(address) = self.function.result_address {
+            if value != ExprId::NONE {
+                self.value_into(value, Location::at(address));
+            }
+            self.arguments.push(address);
+        } else if value == ExprId::NONE {
+            for &ty in &self.module.decls[self.builder.func.sig].results {
+                self.arguments.push(self.builder.constant(ty, 0));
+            }
+        } else {
+            let value = self.value(value);
+            self.send(value, ty, route);
+        }
+        self.leave(from, GuardId::NONE, false);
+        self.builder.ret(&self.arguments[first..]);
+        self.arguments.truncate(first);
+    }
+
+    /// Evaluates `expr` into memory that holds no object yet, so a call may build its result there.
+    pub(super) fn value_into(&mut self, expr: ExprId, location: Location) {
+        let ty = self.unit[expr].ty;
+        if let (ExprKind::Call(callee, arguments), Class::Memory) =
+            (self.unit[expr].kind, self.types.class(ty))
+        {
+            let address = self.address(location);
+            self.call(callee, self.operands(arguments), ty, Some(address));
+        } else {
+            let value = self.value(expr);
+            self.store_to(location, ty, value);
+        }
+    }
+
+    /// An aggregate result is written to `destination`, or else to a temporary.
+    #[inline(never)]
+    pub(super) fn call(
+        &mut self,
+        callee: ExprId,
+        arguments: &[ExprId],
+        ty: Ty,
+        destination: Option<Value>,
+    ) -> Operand {
+        let (callee_type, class) = (self.unit[callee].ty, self.types.class(ty));
+        let direct = match self.unit[callee].kind {
+            ExprKind::Global(id) if self.types.is_function(callee_type) => Some(id),
+            _ => None,
+        };
+        let prototype = self.types.prototype(self.types.pointee(callee_type).unwrap_or(callee_type));
+        let prototype = prototype.expect("only functions are called");
+        let destination = (class == Class::Memory).then(|| destination.unwrap_or_else(|| self.temporary(ty)));
+        let (first_argument, first_param, result) =
+            (self.arguments.len(), self.params.len(), self.result_route(ty));
+        let mut registers = self.first_registers(result);
+        self.arguments.extend(destination.filter(|_| matches!(result, Route::Memory)));
+        let mut named = self.params.len() - first_param;
+        for (index, &argument) in arguments.iter().enumerate() {
+            let (value, ty) = (self.value(argument), self.unit[argument].ty);
+            let route = self.route(ty, &mut registers);
+            self.send(value, ty, route);
+            if prototype.unspecified || index < self.types.parameters(prototype).len() {
+                named = self.params.len() - first_param;
+            }
+        }
+        let target = match direct {
+            Some(id) => {
+                let sym = self.callee_symbol(id);
+                self.builder.sym_addr(sym)
+            }
+            None => self.word(callee),
+        };
+        // A function without a prototype may turn out to be variadic.
+        let is_defined = direct.is_some_and(|id| matches!(self.unit[id].definition, Definition::Function(_)));
+        let variadic = (prototype.variadic || prototype.unspecified && !is_defined).then_some(named);
+        let sig = self.finish_signature(first_param, result, variadic);
+        let flags = direct.map_or(Flags::NONE, |id| self.unit[id].flags);
+        if flags.has(Flags::COLD | Flags::NO_RETURN) {
+            self.builder.set_cold();
+        }
+        let words = self.emit_call(sig, target, first_argument);
+        let value = match (result, destination, words) {
+            (Route::Pieces(pieces), Some(address), _) => {
+                self.store_pieces(address, pieces, words.into_iter().flatten());
+                Operand::Memory(address)
+            }
+            (_, Some(address), _) => Operand::Memory(address),
+            (_, _, [Some(word), None]) if !direct.is_some_and(|id| self.is_private(id)) => {
+                Operand::Word(self.normalize(word, class))
+            }
+            _ => from_words(words),
+        };
+        if flags.has(Flags::NO_RETURN) {
+            self.builder.unreachable();
+        }
+        value
+    }
+
+    /// Calls with the arguments from `first` on, and gives the results.
+    fn emit_call(&mut self, sig: SigId, target: Value, first: usize) -> [Option<Value>; 2] {
+        let call = self.builder.call(&self.module.decls, sig, target, &self.arguments[first..]);
+        self.arguments.truncate(first);
+        let results = &self.module.decls[sig].results;
+        [results.first().map(|_| call), results.get(1).map(|&ty| self.builder.result(call, 1, ty))]
+    }
+
+    /// Calls a routine of the support library. Two results make a pair.
+    pub(super) fn call_support(&mut self, name: &str, arguments: &[Value], results: &[Type]) -> Operand {
+        let params = arguments.iter().map(|&argument| Param::Value(self.builder.func.ty(argument))).collect();
+        let sig = self.module.decls.intern_sig(&ir::Signature {
+            params,
+            results: results.to_vec(),
+            ..ir::Signature::default()
+        });
+        let (sym, first) = (self.support_symbol(name), self.arguments.len());
+        let target = self.builder.sym_addr(sym);
+        self.arguments.extend_from_slice(arguments);
+        from_words(self.emit_call(sig, target, first))
+    }
+}
+
+fn from_words(words: [Option<Value>; 2]) -> Operand {
+    match words {
+        [Some(low), Some(high)] => Operand::Pair(low, high),
+        [Some(word), None] => Operand::Word(word),
+        [None, _] => Operand::None,
+    }
+}

@@ -1,0 +1,145 @@
+//! Turns a checked translation unit into an IR module.
+//!
+//! Lowering starts from the definitions that other files can see, and follows references, so a static or inline
+//! function that nothing uses costs nothing here. Code that cannot be reached refers to nothing.
+
+mod arithmetic;
+mod asm;
+mod atomic;
+mod bit_field;
+mod call;
+mod expression;
+mod initialize;
+mod intrinsic;
+mod place;
+mod statement;
+mod symbols;
+mod wide;
+
+use ir::abi::Shape;
+use ir::{Block, Builder, Decls, Module, Param, Signature, Sym, Type, Value, Var};
+use rustc_hash::FxHashMap;
+
+use crate::Options;
+use crate::preprocess::Preprocessor;
+use crate::source::Loc;
+use crate::token::Name;
+use crate::tree::{ExprId, GlobalId, Unit};
+use crate::types::{Class, Ty, Types};
+
+/// The value of an expression.
+#[derive(Clone, Copy)]
+enum Operand {
+    None,
+    /// An integer narrower than 32 bits is kept extended, as its type demands.
+    Word(Value),
+    /// The low and high halves of a 128-bit integer.
+    Pair(Value, Value),
+    /// The address of a struct or union.
+    Memory(Value),
+}
+
+impl Operand {
+    /// The one IR value of a word or an aggregate, or the low half of a pair.
+    #[inline]
+    fn word(self) -> Value {
+        match self {
+            Operand::Word(value) | Operand::Memory(value) | Operand::Pair(value, _) => value,
+            Operand::None => unreachable!("the checker lets no void value be used"),
+        }
+    }
+}
+
+struct Lowerer<'l, 'a> {
+    unit: &'l Unit,
+    types: &'l Types,
+    pp: &'l mut Preprocessor<'a>,
+    options: &'l Options,
+    module: Module,
+    pointer: Type,
+    /// Each global's symbol, once it is referenced.
+    symbols: Vec<Sym>,
+    /// The private copies of the functions that are defined only for inlining.
+    inline_copies: FxHashMap<GlobalId, Sym>,
+    external: FxHashMap<Name, Sym>,
+    strings: FxHashMap<(&'l [u8], u8), Sym>,
+    shapes: FxHashMap<Ty, Shape>,
+    /// The definitions that are referenced but not yet lowered, with their symbols.
+    pending: Vec<(GlobalId, Sym)>,
+    builder: Builder,
+    function: Function,
+    signature: Signature,
+    /// Stacks, for calls inside calls and chains inside chains.
+    arguments: Vec<Value>,
+    params: Vec<Param>,
+    spine: Vec<ExprId>,
+}
+
+/// The state of the function being lowered.
+#[derive(Default)]
+struct Function {
+    id: GlobalId,
+    first_local: usize,
+    homes: Vec<Option<place::Home>>,
+    first_label: usize,
+    blocks: Vec<Block>,
+    /// Where to write a result that is returned in memory.
+    result_address: Option<Value>,
+    /// The block that all computed gotos go through, and the variable that holds their target.
+    dispatch: Option<(Block, Var)>,
+    depth: u32,
+}
+
+pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Options) -> Module {
+    let mut lowerer = Lowerer {
+        unit,
+        types,
+        pp,
+        options,
+        module: Module { decls: Decls::new(types.target), ..Module::default() },
+        pointer: types.target.pointer(),
+        symbols: vec![Sym::NONE; unit.globals.len()],
+        inline_copies: FxHashMap::default(),
+        external: FxHashMap::default(),
+        strings: FxHashMap::default(),
+        shapes: FxHashMap::default(),
+        pending: Vec::new(),
+        builder: Builder::default(),
+        function: Function::default(),
+        signature: Signature::default(),
+        arguments: Vec::new(),
+        params: Vec::new(),
+        spine: Vec::new(),
+    };
+    lowerer.define_all();
+    ir::merge::bind_asm_symbols(&mut lowerer.module);
+    lowerer.module
+}
+
+impl Lowerer<'_, '_> {
+    #[inline]
+    fn class(&self, expr: ExprId) -> Class {
+        self.types.class(self.unit[expr].ty)
+    }
+
+    /// The IR type of a word of this class, of each half of a pair, or of an aggregate's address.
+    #[inline]
+    fn word_type(&self, class: Class) -> Type {
+        match class {
+            Class::Integer(integer) if integer.bits <= 32 => Type::I32,
+            Class::Integer(_) => Type::I64,
+            Class::Float(format) => format,
+            Class::Memory => self.pointer,
+            Class::Void => Type::Void,
+        }
+    }
+
+    fn error(&mut self, loc: Loc, message: impl Into<String>) {
+        self.pp.diagnostics.error(loc, message);
+    }
+}
+
+#[inline]
+fn is_pair(class: Class) -> bool {
+    matches!(class, Class::Integer(integer) if integer.bits > 64)
+}

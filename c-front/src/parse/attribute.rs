@@ -1,0 +1,238 @@
+//! `__attribute__((...))` and `[[...]]`.
+//!
+//! An attribute is obeyed, or is known to change nothing that a program can see, or is refused by name.
+
+use super::{Parsed, Parser};
+use crate::check::Meaning;
+use crate::source::Loc;
+use crate::token::{Keyword, Kind, Name};
+use crate::tree::{Flags, GlobalId};
+use crate::types::Ty;
+
+const MAX_ALIGNMENT: u32 = 1 << 28;
+/// What `aligned` without a number means.
+const BIGGEST_ALIGNMENT: u32 = 16;
+
+/// Promises and hints that the compiler makes no use of.
+const HARMLESS: &str = "access alloc_align alloc_size artificial assume_aligned cdecl common const counted_by \
+    designated_init error externally_visible fallthrough flatten force_align_arg_pointer format_arg gcc_struct \
+    hot leaf malloc may_alias no_instrument_function no_sanitize no_sanitize_address no_sanitize_thread \
+    no_sanitize_undefined no_stack_protector noclone nocommon nonnull nonstring noplt nothrow optimize pure \
+    reproducible returns_nonnull sentinel sysv_abi target tls_model unavailable unsequenced warning";
+
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub flags: Flags,
+    /// Zero unless one is asked for.
+    pub align: u32,
+    /// The size in bytes that `mode` asks for, or zero.
+    pub mode: u8,
+    pub cleanup: Option<GlobalId>,
+    pub alias: Option<Name>,
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    pub format: Option<PrintFormat>,
+}
+
+/// Which argument is a `printf` format, and which is the first that it prints. Both count from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PrintFormat {
+    pub format: u8,
+    pub first: u8,
+}
+
+enum Attribute {
+    Flag(Flags),
+    Aligned,
+    Alias,
+    Cleanup,
+    Constructor,
+    Destructor,
+    Format,
+    Mode,
+    Visibility,
+    Refused,
+}
+
+fn without_underscores(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+fn lookup(name: &str) -> Option<Attribute> {
+    Some(match without_underscores(name) {
+        "aligned" => Attribute::Aligned,
+        "alias" => Attribute::Alias,
+        "cleanup" => Attribute::Cleanup,
+        "constructor" => Attribute::Constructor,
+        "destructor" => Attribute::Destructor,
+        "format" => Attribute::Format,
+        "mode" => Attribute::Mode,
+        "visibility" => Attribute::Visibility,
+        "always_inline" => Attribute::Flag(Flags::ALWAYS_INLINE),
+        "cold" => Attribute::Flag(Flags::COLD),
+        "deprecated" => Attribute::Flag(Flags::DEPRECATED),
+        "gnu_inline" => Attribute::Flag(Flags::GNU_INLINE),
+        "naked" => Attribute::Flag(Flags::NAKED),
+        "noinline" | "noipa" => Attribute::Flag(Flags::NO_INLINE),
+        "noreturn" | "_Noreturn" => Attribute::Flag(Flags::NO_RETURN),
+        "packed" => Attribute::Flag(Flags::PACKED),
+        "returns_twice" => Attribute::Flag(Flags::RETURNS_TWICE),
+        "transparent_union" => Attribute::Flag(Flags::TRANSPARENT),
+        "unused" | "maybe_unused" => Attribute::Flag(Flags::MAYBE_UNUSED),
+        "used" | "retain" => Attribute::Flag(Flags::KEEP),
+        "warn_unused_result" | "nodiscard" => Attribute::Flag(Flags::MUST_USE),
+        "weak" => Attribute::Flag(Flags::WEAK),
+        "ext_vector_type"
+        | "ifunc"
+        | "interrupt"
+        | "ms_abi"
+        | "ms_struct"
+        | "scalar_storage_order"
+        | "section"
+        | "symver"
+        | "target_clones"
+        | "vector_size"
+        | "weakref" => Attribute::Refused,
+        name if HARMLESS.split(' ').any(|harmless| harmless == name) => Attribute::Flag(Flags::NONE),
+        _ => return None,
+    })
+}
+
+/// Answers `__has_attribute`.
+pub fn has_attribute(name: &str) -> bool {
+    !matches!(lookup(name), None | Some(Attribute::Refused))
+}
+
+impl Parser<'_, '_> {
+    #[inline]
+    pub(super) fn at_attributes(&mut self) -> bool {
+        match self.token.kind {
+            Kind::Keyword(Keyword::Attribute) => true,
+            Kind::LBracket => self.peek().kind == Kind::LBracket,
+            _ => false,
+        }
+    }
+
+    /// Adds any attributes that come next to `into`.
+    #[inline]
+    pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        while self.at_attributes() {
+            self.attribute_list(into)?;
+        }
+        Ok(())
+    }
+
+    fn attribute_list(&mut self, into: &mut Attributes) -> Parsed<()> {
+        let gnu = self.eat_keyword(Keyword::Attribute);
+        let (open, close) = if gnu { (Kind::LParen, Kind::RParen) } else { (Kind::LBracket, Kind::RBracket) };
+        self.expect(open)?;
+        self.expect(open)?;
+        while !self.at(close) {
+            if !self.eat(Kind::Comma) {
+                self.attribute(into)?;
+            }
+        }
+        self.advance();
+        self.expect(close).map(drop)
+    }
+
+    fn word(&mut self) -> Parsed<Name> {
+        match self.token.kind {
+            Kind::Ident | Kind::Keyword(_) => Ok(self.advance().name),
+            _ => Err(self.unexpected("an attribute")),
+        }
+    }
+
+    fn attribute(&mut self, into: &mut Attributes) -> Parsed<()> {
+        let loc = self.token.loc;
+        let mut name = self.word()?;
+        if self.eat(Kind::Colon) {
+            self.expect(Kind::Colon)?;
+            name = self.word()?;
+        }
+        let depth = self.open_parentheses;
+        let has_arguments = self.eat(Kind::LParen) && !self.at(Kind::RParen);
+        match lookup(&self.pp.names.text(name)) {
+            None => {
+                self.warn(loc, "attributes", format!("unknown attribute {} is ignored", self.quote(name)))
+            }
+            Some(Attribute::Refused) => {
+                self.error(loc, format!("attribute {} is not supported", self.quote(name)));
+            }
+            Some(Attribute::Flag(flag)) => into.flags |= flag,
+            Some(Attribute::Aligned) if has_arguments => into.align = into.align.max(self.alignment()?),
+            Some(Attribute::Aligned) => into.align = into.align.max(BIGGEST_ALIGNMENT),
+            Some(Attribute::Constructor) => into.constructor = Some(self.priority(has_arguments)?),
+            Some(Attribute::Destructor) => into.destructor = Some(self.priority(has_arguments)?),
+            Some(Attribute::Alias) => into.alias = Some(self.string_as_name()?),
+            Some(Attribute::Cleanup) => into.cleanup = Some(self.cleanup_function()?),
+            Some(Attribute::Format) => into.format = self.format_arguments()?,
+            Some(Attribute::Mode) => into.mode = self.mode()?,
+            Some(Attribute::Visibility) => {
+                let hidden = matches!(self.string_text()?.as_str(), "hidden" | "internal");
+                into.flags |= if hidden { Flags::HIDDEN } else { Flags::VISIBLE };
+            }
+        }
+        self.skip_parentheses(depth)
+    }
+
+    /// The constant in `aligned(...)` or `_Alignas(...)`.
+    pub(super) fn alignment(&mut self) -> Parsed<u32> {
+        let loc = self.token.loc;
+        match u32::try_from(self.integer_constant()?) {
+            Ok(align) if align == 0 || align.is_power_of_two() && align <= MAX_ALIGNMENT => Ok(align),
+            _ => self.fail(loc, format!("an alignment must be a power of two, at most {MAX_ALIGNMENT}")),
+        }
+    }
+
+    fn priority(&mut self, given: bool) -> Parsed<u16> {
+        let loc = self.token.loc;
+        let priority = if given { self.integer_constant()? } else { u16::MAX.into() };
+        u16::try_from(priority).or_else(|_| self.fail(loc, "a priority must lie between 0 and 65535"))
+    }
+
+    fn cleanup_function(&mut self) -> Parsed<GlobalId> {
+        let token = self.expect(Kind::Ident)?;
+        match self.scopes.ordinary(token.name) {
+            Some(Meaning::Global(id)) if self.types.is_function(self.unit[id].ty) => Ok(id),
+            _ => {
+                self.fail(token.loc, format!("cleanup argument {} is not a function", self.quote(token.name)))
+            }
+        }
+    }
+
+    fn format_arguments(&mut self) -> Parsed<Option<PrintFormat>> {
+        let style = self.word()?;
+        let mut positions = [None; 2];
+        for position in &mut positions {
+            self.expect(Kind::Comma)?;
+            *position = u8::try_from(self.integer_constant()?).ok().and_then(|number| number.checked_sub(1));
+        }
+        let prints = matches!(without_underscores(&self.pp.names.text(style)), "printf" | "gnu_printf");
+        Ok(positions[0]
+            .zip(positions[1])
+            .filter(|_| prints)
+            .map(|(format, first)| PrintFormat { format, first }))
+    }
+
+    fn mode(&mut self) -> Parsed<u8> {
+        let (loc, name) = (self.token.loc, self.word()?);
+        Ok(match without_underscores(&self.pp.names.text(name)) {
+            "QI" | "byte" => 1,
+            "HI" => 2,
+            "SI" => 4,
+            "DI" => 8,
+            "TI" => 16,
+            "word" | "pointer" => self.types.target.pointer().bytes() as u8,
+            _ => return self.fail(loc, format!("machine mode {} is not supported", self.quote(name))),
+        })
+    }
+
+    /// Gives an integer type the size that a `mode` attribute asks for.
+    pub(super) fn in_mode(&mut self, ty: Ty, mode: u8, loc: Loc) -> Parsed<Ty> {
+        match self.types.integer_of_size(mode.into(), self.types.is_signed(ty)) {
+            Some(sized) if self.types.is_integer(ty) => Ok(sized.with(ty.qualifiers())),
+            _ => self.fail(loc, format!("attribute 'mode' does not apply to {}", self.spell(ty))),
+        }
+    }
+}

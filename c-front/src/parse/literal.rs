@@ -1,0 +1,119 @@
+//! Gives numbers, character constants and string literals their types.
+
+use ir::Span;
+
+use super::{Parsed, Parser};
+use crate::literal::{self, Encoding, Integer, Number};
+use crate::source::Loc;
+use crate::token::{Kind, Name, Token};
+use crate::tree::{ExprId, ExprKind, StringId, StringLiteral};
+use crate::types::{Length, Qualifiers, Ty};
+
+fn element_type(encoding: Encoding) -> Ty {
+    match encoding {
+        Encoding::Plain | Encoding::Utf8 => Ty::CHAR,
+        Encoding::Utf16 => Ty::USHORT,
+        Encoding::Utf32 => Ty::UINT,
+        Encoding::Wide => Ty::INT,
+    }
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn number(&mut self) -> Parsed<ExprId> {
+        let Token { name, loc, .. } = self.advance();
+        let (value, ty) = match self.pp.names.bytes(name) {
+            &[digit @ b'0'..=b'9'] => ((digit - b'0').into(), Ty::INT),
+            spelling => match literal::number(spelling) {
+                Ok(Number::Integer(integer)) => (integer.value.into(), self.integer_type(integer)),
+                Ok(Number::Float(bits)) => (bits.into(), Ty::FLOAT),
+                Ok(Number::Double(bits)) => (bits.into(), Ty::DOUBLE),
+                Ok(Number::LongDouble(bits)) => (bits as i128, Ty::LDOUBLE),
+                Err(message) => return self.fail(loc, message),
+            },
+        };
+        Ok(self.literal(value, ty, loc))
+    }
+
+    /// The first type that the suffix and the base allow, and that holds the value.
+    fn integer_type(&self, integer: Integer) -> Ty {
+        for &signed in &[Ty::INT, Ty::LONG, Ty::LLONG][integer.longs.into()..] {
+            if !integer.unsigned && self.holds(signed, integer.value.into()) {
+                return signed;
+            }
+            if (integer.unsigned || !integer.decimal)
+                && self.holds(signed.to_unsigned(), integer.value.into())
+            {
+                return signed.to_unsigned();
+            }
+        }
+        Ty::ULLONG
+    }
+
+    pub(super) fn character(&mut self) -> Parsed<ExprId> {
+        let Token { name, loc, .. } = self.advance();
+        match literal::character(self.pp.names.bytes(name), self.types.is_signed(Ty::CHAR)) {
+            Ok((value, Encoding::Plain)) => Ok(self.literal(value.into(), Ty::INT, loc)),
+            Ok((value, Encoding::Utf8)) => Ok(self.literal(value.into(), Ty::UCHAR, loc)),
+            Ok((value, encoding)) => Ok(self.literal(value.into(), element_type(encoding), loc)),
+            Err(message) => self.fail(loc, message),
+        }
+    }
+
+    /// Joins adjacent string literals at the end of the unit's string bytes, without a final zero.
+    fn string_pieces(&mut self) -> Parsed<Encoding> {
+        let first = self.expect(Kind::String)?;
+        let mut encoding = Encoding::of(self.pp.names.bytes(first.name));
+        let mut rest = Vec::new();
+        while self.at(Kind::String) {
+            let token = self.advance();
+            let joined = encoding.join(Encoding::of(self.pp.names.bytes(token.name)));
+            encoding = joined.map_err(|message| self.error(token.loc, message))?;
+            rest.push(token);
+        }
+        for token in std::iter::once(first).chain(rest) {
+            let decoded =
+                literal::string(self.pp.names.bytes(token.name), encoding, &mut self.unit.string_bytes);
+            decoded.map_err(|message| self.error(token.loc, message))?;
+        }
+        Ok(encoding)
+    }
+
+    pub(super) fn string(&mut self) -> Parsed<ExprId> {
+        let (loc, start) = (self.token.loc, self.unit.string_bytes.len());
+        let encoding = self.string_pieces()?;
+        Ok(self.finish_string(start, element_type(encoding), loc))
+    }
+
+    /// Makes a literal of the string bytes from `start` on.
+    fn finish_string(&mut self, start: usize, element: Ty, loc: Loc) -> ExprId {
+        let unit_size = self.types.align(element) as usize;
+        let end = self.unit.string_bytes.len() + unit_size;
+        self.unit.string_bytes.resize(end, 0);
+        self.unit.strings.push(StringLiteral { bytes: Span::new(start, end), unit_size: unit_size as u8 });
+        let ty = self.types.array_of(element, Length::Fixed(((end - start) / unit_size) as u64));
+        self.node(ExprKind::String(StringId::new(self.unit.strings.len() - 1)), ty, loc)
+    }
+
+    /// `__func__`
+    pub(super) fn function_name(&mut self, loc: Loc) -> ExprId {
+        let start = self.unit.string_bytes.len();
+        if let Some(name) = self.flow.function.and_then(|id| self.unit[id].name) {
+            self.unit.string_bytes.extend_from_slice(self.pp.names.bytes(name));
+        }
+        self.finish_string(start, Ty::CHAR.with(Qualifiers::CONST), loc)
+    }
+
+    /// Reads a string that is meant for the compiler, not for the program.
+    pub(super) fn string_text(&mut self) -> Parsed<String> {
+        let start = self.unit.string_bytes.len();
+        self.string_pieces()?;
+        let text = String::from_utf8_lossy(&self.unit.string_bytes[start..]).into_owned();
+        self.unit.string_bytes.truncate(start);
+        Ok(text)
+    }
+
+    pub(super) fn string_as_name(&mut self) -> Parsed<Name> {
+        let text = self.string_text()?;
+        Ok(self.pp.names.intern(&text))
+    }
+}

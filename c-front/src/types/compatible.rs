@@ -1,0 +1,107 @@
+//! Relations between types: compatibility, composites and the arithmetic conversions.
+
+use super::{Kind, Length, Prototype, Ty, Types};
+
+/// How deep prototypes are compared inside one another. Beyond it they count as different.
+const MAX_PROTOTYPE_DEPTH: u32 = 64;
+
+impl Types {
+    pub fn compatible(&self, a: Ty, b: Ty) -> bool {
+        self.compatible_within(a, b, MAX_PROTOTYPE_DEPTH)
+    }
+
+    pub fn compatible_unqualified(&self, a: Ty, b: Ty) -> bool {
+        self.compatible(a.unqualified(), b.unqualified())
+    }
+
+    fn compatible_within(&self, mut a: Ty, mut b: Ty, depth: u32) -> bool {
+        while a.qualifiers() == b.qualifiers() {
+            if self.plain(a) == self.plain(b) {
+                return true;
+            }
+            (a, b) = match (self.kind(a), self.kind(b)) {
+                (Kind::Pointer(a), Kind::Pointer(b)) => (a, b),
+                (Kind::Array(_, Length::Fixed(m)), Kind::Array(_, Length::Fixed(n))) if m != n => {
+                    return false;
+                }
+                (Kind::Array(a, _), Kind::Array(b, _)) => (a, b),
+                (Kind::Function(a), Kind::Function(b)) => {
+                    let (a, b) = (self.prototypes[a.index()], self.prototypes[b.index()]);
+                    if depth == 0 || !self.parameters_agree(a, b, depth - 1) {
+                        return false;
+                    }
+                    (a.result, b.result)
+                }
+                (Kind::Enum(_), Kind::Integer) | (Kind::Integer, Kind::Enum(_)) => {
+                    return self.underlying(a) == self.underlying(b);
+                }
+                _ => return false,
+            };
+        }
+        false
+    }
+
+    fn parameters_agree(&self, a: Prototype, b: Prototype, depth: u32) -> bool {
+        if a.unspecified || b.unspecified {
+            let other = if a.unspecified { b } else { a };
+            let unpromoted = |&ty: &Ty| self.argument_type(ty) == self.underlying(ty);
+            return !other.variadic && self.parameters(other).iter().all(unpromoted);
+        }
+        let (left, right) = (self.parameters(a), self.parameters(b));
+        a.variadic == b.variadic
+            && left.len() == right.len()
+            && left.iter().zip(right).all(|(&a, &b)| self.compatible_within(a, b, depth))
+    }
+
+    /// Joins what two compatible types know: array lengths and prototypes.
+    pub fn composite(&mut self, a: Ty, b: Ty) -> Ty {
+        self.composite_within(a, b, MAX_PROTOTYPE_DEPTH)
+    }
+
+    fn composite_within(&mut self, a: Ty, b: Ty, depth: u32) -> Ty {
+        if a == b || depth == 0 {
+            return a;
+        }
+        let joined = match (self.kind(a), self.kind(b)) {
+            (Kind::Pointer(x), Kind::Pointer(y)) => {
+                let pointee = self.composite_within(x, y, depth - 1);
+                self.pointer_to(pointee)
+            }
+            (Kind::Array(x, m), Kind::Array(y, n)) => {
+                let element = self.composite_within(x, y, depth - 1);
+                self.array_of(
+                    element,
+                    if m == Length::Unknown || matches!(n, Length::Fixed(_)) { n } else { m },
+                )
+            }
+            (Kind::Function(x), _) if self.prototypes[x.index()].unspecified => b,
+            _ => a,
+        };
+        joined.with(a.qualifiers())
+    }
+
+    /// The integer promotions.
+    #[inline]
+    pub fn promoted(&self, ty: Ty) -> Ty {
+        let ty = self.underlying(ty);
+        if (Ty::BOOL.index()..Ty::INT.index()).contains(&ty.index()) { Ty::INT } else { ty }
+    }
+
+    /// The default argument promotions.
+    pub fn argument_type(&self, ty: Ty) -> Ty {
+        match self.promoted(ty) {
+            Ty::FLOAT => Ty::DOUBLE,
+            promoted => promoted,
+        }
+    }
+
+    /// The usual arithmetic conversions, on promoted types.
+    #[inline]
+    pub fn common(&self, a: Ty, b: Ty) -> Ty {
+        let (low, high) = if a.index() < b.index() { (a, b) } else { (b, a) };
+        match (self.integer(low), self.integer(high)) {
+            (Some(x), Some(y)) if !x.signed && x.bits == y.bits => high.to_unsigned(),
+            _ => high,
+        }
+    }
+}
