@@ -3,9 +3,9 @@
 
 use std::fmt::Write;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::source::{Loc, Position, Sources};
+use crate::source::{Expansion, Loc, Position, Sources};
 use crate::token::Names;
 
 /// After this many errors the compiler gives up on a file.
@@ -13,6 +13,8 @@ pub const MAX_ERRORS: usize = 20;
 const MAX_SHOWN_WARNINGS: usize = 200;
 const MAX_SHOWN_EXPANSIONS: usize = 6;
 const MAX_SHOWN_INCLUDES: usize = 10;
+/// Drawing takes time in proportion to the line, and a generated file may be all one line.
+const MAX_SHOWN_LINE_BYTES: usize = 10_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct DiagnosticOptions {
@@ -151,7 +153,7 @@ impl Diagnostic {
         }
 
         let mut groups = vec![first];
-        let outer = |(_, inner): &(Loc, crate::source::Expansion)| sources.expansion(inner.used_at);
+        let outer = |(_, inner): &(Loc, Expansion)| sources.expansion(inner.used_at);
         let expansions: Vec<_> = std::iter::successors(sources.expansion(self.loc), outer).collect();
         for (spelled_at, expansion) in expansions.iter().take(MAX_SHOWN_EXPANSIONS).rev() {
             let title = format!("in the expansion of macro '{}'", names.text(expansion.name));
@@ -172,6 +174,10 @@ fn printable(text: &str) -> String {
 fn located<'a>(level: Level<'a>, title: String, position: Option<Position<'a>>) -> Group<'a> {
     let group = Group::with_title(level.primary_title(title));
     let Some(at) = position else { return group };
+    if at.line_text.len() > MAX_SHOWN_LINE_BYTES {
+        return group
+            .element(Origin::path(printable(at.path)).line(at.line as usize).char_column(at.column()));
+    }
     let (before, after) = at.line_text.split_at(at.offset_in_line.min(at.line_text.len()));
     let (before, after) = (String::from_utf8_lossy(before), String::from_utf8_lossy(after));
     let word = after.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(after.len());
