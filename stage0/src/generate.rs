@@ -58,6 +58,7 @@ impl Session<'_> {
         let result = run(&opt::Options {
             level: self.options.level,
             limit: self.options.inspection.opt_limit,
+            no_builtins: self.options.dialect.no_builtins || self.options.freestanding,
             observer: if self.observer.watches_passes() { Some(&observe) } else { None },
         });
         self.observer.verified()?;

@@ -27,7 +27,12 @@ const UNKNOWN: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub enum Happening {
     /// The low bytes of `content` were loaded from the place, or were put there by `store`.
-    Access { place: Place, address: Value, content: Value, store: Option<Value> },
+    Access {
+        place: Place,
+        address: Value,
+        content: Value,
+        store: Option<Value>,
+    },
     Zeroed(Place),
     Written(Place),
     /// Remembers its answer to the latest search.
@@ -226,8 +231,12 @@ impl Sweep<'_> {
             }
             let event = &mut history.events[at as usize];
             match event.happening {
-                Happening::Access { place, store: None, .. } if self.aliasing.may_overlap(&place, target) => return,
-                Happening::Access { place, store: Some(store), .. } if target.position_of(&place).is_some() => {
+                Happening::Access { place, store: None, .. } if self.aliasing.may_overlap(&place, target) => {
+                    return;
+                }
+                Happening::Access { place, store: Some(store), .. }
+                    if target.position_of(&place).is_some() =>
+                {
                     event.happening = Happening::Written(place);
                     if let Some(position) = self.func.order.iter().rposition(|&value| value == store) {
                         self.func.order.remove(position);

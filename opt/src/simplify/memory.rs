@@ -37,7 +37,12 @@ impl Sweep<'_> {
         let value = self.list(inst, home);
         self.set_ones(value, self.possible_ones(&inst));
         if !mem.is_volatile() {
-            self.scratch.history.record(Happening::Access { place, address: inst.args[0], content: value, store: None });
+            self.scratch.history.record(Happening::Access {
+                place,
+                address: inst.args[0],
+                content: value,
+                store: None,
+            });
         }
         if inst.has_effect() {
             self.scratch.history.observe();
@@ -148,7 +153,7 @@ impl Sweep<'_> {
         }
         self.narrow_store(&mut inst, place.size);
         let store = Some(self.list(inst, home));
- let history = &mut self.scratch.history;
+        let history = &mut self.scratch.history;
         history.record(if mem.is_volatile() {
             Happening::Written(place)
         } else {
