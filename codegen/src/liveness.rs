@@ -5,7 +5,7 @@
 //! chance of a use, fading with the instructions before it. That stays meaningful where a hundred
 //! paths fan out, and makes cold paths and loop exits count for little.
 
-use ir::{Block, Func, Op, Value, refill};
+use ir::{Block, Func, Op, Type, Value, refill};
 
 use crate::machine::{DEAD, LIVE_OUT};
 use crate::{Flow, MachineFunc, Reg};
@@ -18,6 +18,12 @@ const END: u32 = u32::MAX;
 #[inline]
 pub(crate) fn nearness(distance: u32) -> f32 {
     64.0 / (64.0 + distance as f32)
+}
+
+/// Quicker than `f32::min`, which must look for a NaN.
+#[inline]
+fn at_most_one(chance: f32) -> f32 {
+    if chance < 1.0 { chance } else { 1.0 }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -86,6 +92,7 @@ pub(crate) struct Liveness {
     work: Vec<Block>,
     ahead: Vec<Ahead>,
     stamp: u32,
+    has_floats: bool,
 }
 
 impl Liveness {
@@ -104,6 +111,7 @@ impl Liveness {
         refill(&mut self.ahead, func.insts.len(), blank);
         refill(&mut self.loads, func.blocks.len(), Load::default());
         self.stamp = 0;
+        self.has_floats = func.insts.iter().any(|inst| inst.ty.is_float() || inst.ty == Type::V128);
         if careful && flow.cfg.has_cycle() {
             for &block in flow.cfg.order.iter().rev().filter(|&&block| flow.loops.depth(block) > 0) {
                 self.scan::<false>(func, flow, machine, block);
@@ -210,8 +218,8 @@ impl Liveness {
     /// Finds how urgent each value is at the end of `block`. Gives how many of each class are live.
     pub fn look_past(&mut self, func: &Func, flow: &Flow, block: Block) -> [u32; 2] {
         self.stamp += 1;
-        let mut count = [0; 2];
-        let Liveness { ahead, stamp, .. } = self;
+        let (mut count, mut floats) = (0, 0);
+        let (ahead, stamp, has_floats) = (&mut self.ahead[..], &self.stamp, self.has_floats);
         let mut add = |value: Value, urgency: Urgency, weight: f32| {
             let ahead = &mut ahead[value.index()];
             if ahead.stamp != *stamp {
@@ -223,7 +231,8 @@ impl Liveness {
                     calls_at_last_use: 0,
                     at_exit,
                 };
-                count[usize::from(!func.ty(value).is_int())] += 1;
+                count += 1;
+                floats += u32::from(has_floats && !func.ty(value).is_int());
             }
             ahead.at_exit.any += urgency.any * weight;
             ahead.at_exit.before_call += urgency.before_call * weight;
@@ -241,7 +250,7 @@ impl Liveness {
                 }
             }
         }
-        count
+        [count - floats, floats]
     }
 
     /// The urgency of a value that is live out of the block last given to `look_past`.
@@ -300,7 +309,8 @@ impl Liveness {
             }
         }
         self.loads[block.index()] = Load { pressure: peak, calls: calls as f32 * frequency };
-        let start = BlockStart { first: range.start as u32, len: range.len() as u32, calls, frequency };
+        let start =
+            BlockStart { first: range.start as u32, fade: nearness(range.len() as u32), calls, frequency };
         for at in self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize {
             self.live[at] = self.arrive(self.live[at].value, &start);
         }
@@ -330,12 +340,15 @@ impl Liveness {
         if ahead.stamp != self.stamp {
             return Live { value, first_use: DEAD, urgency: Urgency::default() };
         }
-        self.lives[value.index()].calls += (start.calls - ahead.calls_at_last_use) as f32 * start.frequency;
+        if start.calls != ahead.calls_at_last_use {
+            self.lives[value.index()].calls +=
+                (start.calls - ahead.calls_at_last_use) as f32 * start.frequency;
+        }
         let mut urgency = if ahead.next_use == LIVE_OUT {
-            let fade = nearness(start.len);
+            let fade = start.fade;
             Urgency {
-                any: ahead.at_exit.any.min(1.0) * fade,
-                before_call: ahead.at_exit.before_call.min(1.0) * fade,
+                any: at_most_one(ahead.at_exit.any) * fade,
+                before_call: at_most_one(ahead.at_exit.before_call) * fade,
             }
         } else {
             let near = nearness(ahead.next_use - start.first);
@@ -366,7 +379,8 @@ impl Liveness {
 /// What the backward scan knows on reaching the start of a block.
 struct BlockStart {
     first: u32,
-    len: u32,
+    /// What the length of the block does to an urgency.
+    fade: f32,
     calls: u32,
     frequency: f32,
 }

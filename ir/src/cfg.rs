@@ -3,7 +3,7 @@
 //! Covers only the blocks that the entry reaches, and accepts irreducible graphs. Dominators are
 //! found by the iteration of Cooper, Harvey and Kennedy. Storage is reused from call to call.
 
-use crate::{Block, EdgeId, Func, refill};
+use crate::{Block, Edge, EdgeId, Func, refill};
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -28,7 +28,8 @@ pub struct Cfg {
     /// A block dominates the `tree_size` blocks from its `tree_start` on, in tree preorder.
     tree_start: Vec<u32>,
     tree_size: Vec<u32>,
-    stack: Vec<(Block, u32)>,
+    /// Blocks to search, and blocks whose search is finished once they are popped.
+    stack: Vec<(Block, bool)>,
 }
 
 impl Cfg {
@@ -39,59 +40,63 @@ impl Cfg {
         self.idom.clear();
     }
 
+    /// Also counts each block's predecessors, in `pred_starts`.
+    ///
     /// Cold edges are followed last, so that a rare way into the middle of a loop does not decide
     /// which block is its header.
     fn search(&mut self, func: &Func) {
         refill(&mut self.discovery, func.blocks.len(), UNSEEN);
+        refill(&mut self.pred_starts, func.blocks.len() + 1, 0);
+        let (discovery, counts) = (&mut self.discovery[..], &mut self.pred_starts[..]);
         self.order.clear();
-        self.discovery[0] = 0;
-        let mut discovered = 1;
-        self.stack.push((Block::ENTRY, 0));
-        'blocks: while let Some((block, step)) = self.stack.last_mut() {
-            let edges = func.out_edges(*block);
-            while (*step as usize) < 2 * edges.len() {
-                let takes_cold = *step as usize >= edges.len();
-                let to = edges[(if takes_cold { 2 } else { 1 }) * edges.len() - 1 - *step as usize].to;
-                *step += 1;
-                if self.discovery[to.index()] == UNSEEN && (takes_cold || !func[to].cold) {
-                    self.discovery[to.index()] = discovered;
-                    discovered += 1;
-                    self.stack.push((to, 0));
-                    continue 'blocks;
+        let mut discovered = 0;
+        self.stack.push((Block::ENTRY, false));
+        while let Some((block, is_finished)) = self.stack.pop() {
+            if is_finished {
+                self.order.push(block);
+            } else if discovery[block.index()] == UNSEEN {
+                discovery[block.index()] = discovered;
+                discovered += 1;
+                self.stack.push((block, true));
+                let mut cold_end = self.stack.len();
+                for &Edge { to, .. } in func.out_edges(block) {
+                    counts[to.index()] += 1;
+                    if discovery[to.index()] == UNSEEN {
+                        self.stack.push((to, false));
+                        if func[to].cold {
+                            let top = self.stack.len() - 1;
+                            self.stack.swap(cold_end, top);
+                            cold_end += 1;
+                        }
+                    }
                 }
             }
-            self.order.push(*block);
-            self.stack.pop();
         }
         self.order.reverse();
-        refill(&mut self.rank, func.blocks.len(), UNSEEN);
-        for (rank, block) in self.order.iter().enumerate() {
-            self.rank[block.index()] = rank as u32;
-        }
     }
 
     fn collect_preds(&mut self, func: &Func) {
-        refill(&mut self.pred_starts, func.blocks.len() + 1, 0);
-        for &block in &self.order {
-            for edge in func.out_edges(block) {
-                self.pred_starts[edge.to.index()] += 1;
-            }
-        }
+        let starts = &mut self.pred_starts[..];
         let mut total = 0;
-        for start in &mut self.pred_starts {
+        for start in starts.iter_mut() {
             total += *start;
             *start = total;
         }
-        refill(&mut self.preds, total as usize, Pred::default());
-        self.has_cycle = false;
-        for &block in self.order.iter().rev() {
-            for edge in func.edge_ids(block).rev() {
-                let to = func[edge].to.index();
-                self.has_cycle |= self.rank[to] <= self.rank[block.index()];
-                self.pred_starts[to] -= 1;
-                self.preds[self.pred_starts[to] as usize] = Pred { block, edge };
+        self.preds.resize(total as usize, Pred::default());
+        refill(&mut self.rank, func.blocks.len(), UNSEEN);
+        let (ranks, preds) = (&mut self.rank[..], &mut self.preds[..]);
+        let mut has_cycle = false;
+        for (rank, &block) in self.order.iter().enumerate().rev() {
+            let first = func[block].edges.start as usize;
+            for (nth, edge) in func.out_edges(block).iter().enumerate().rev() {
+                has_cycle |= ranks[edge.to.index()] == UNSEEN;
+                let start = &mut starts[edge.to.index()];
+                *start -= 1;
+                preds[*start as usize] = Pred { block, edge: EdgeId::new(first + nth) };
             }
+            ranks[block.index()] = rank as u32;
         }
+        self.has_cycle = has_cycle;
     }
 
     /// Adds dominators to what `compute` found, unless they are there already.
@@ -101,8 +106,21 @@ impl Cfg {
         }
         self.idom.resize(self.order.len(), UNSEEN);
         self.idom[0] = 0;
-        while self.improve_dominators() && self.has_cycle {}
+        self.improve_dominators();
         self.number_dominator_tree();
+        // One round ignores back edges, which is exact if each returns to a dominator.
+        if self.has_cycle && !self.is_reducible() {
+            while self.improve_dominators() {}
+            self.number_dominator_tree();
+        }
+    }
+
+    fn is_reducible(&self) -> bool {
+        self.order.iter().all(|&block| {
+            let latches =
+                self.preds(block).iter().rev().take_while(|pred| self.is_back_edge(pred.block, block));
+            latches.into_iter().all(|pred| self.dominates(block, pred.block))
+        })
     }
 
     fn improve_dominators(&mut self) -> bool {

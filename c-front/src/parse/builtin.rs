@@ -422,15 +422,17 @@ impl Parser<'_, '_> {
     }
 
     fn nan(&mut self, text: ExprId, ty: Ty, quiet: bool, loc: Loc) -> Parsed<ExprId> {
-        let payload =
-            match self.constant_string(text).map(|text| (text.is_empty(), crate::literal::number(text))) {
-                Some((true, _)) => 0,
-                Some((_, Ok(crate::literal::Number::Integer(integer)))) => integer.value,
-                _ => {
-                    return self
-                        .fail(loc, "the payload of a NaN must be a string literal that is empty or a number");
-                }
-            };
+        let payload = match self
+            .constant_string(text)
+            .map(|text| (text.is_empty(), crate::literal::number(text)))
+        {
+            Some((true, _)) => 0,
+            Some((_, Ok(crate::literal::Number::Integer(integer)))) => integer.value,
+            _ => {
+                return self
+                    .fail(loc, "the payload of a NaN must be a string literal that is empty or a number");
+            }
+        };
         Ok(self.float_constant(ty, |format| constant::nan(format, payload, quiet), loc))
     }
 }

@@ -14,9 +14,61 @@ struct Fixed {
     written: RegSet,
 }
 
+/// The registers of an instruction's uses, by what they mean for its results.
+#[derive(Default)]
+struct Reading {
+    late: RegSet,
+    tied: RegSet,
+    dying: RegSet,
+}
+
 impl Allocator {
     #[inline]
     pub(super) fn step(&mut self, job: Job, operands: &mut [Operand], inst: MachineInst) {
+        let has_result = matches!(operands, [Operand { role: Role::Def, reg: Reg::NONE, .. }, ..]);
+        let (results, uses) = operands.split_at_mut(has_result.into());
+        let is_in_place = |operand: &Operand| {
+            operand.is_use() && operand.reg == Reg::NONE && self.reg_of(operand.value) != Reg::NONE
+        };
+        if !(inst.clobbers.is_empty() && uses.iter().all(is_in_place)) {
+            return self.general_step(job, operands, inst);
+        }
+        // Most instructions name no register and find their uses in one.
+        let mut reading = Reading::default();
+        for operand in uses {
+            operand.reg = self.reg_of(operand.value);
+            self.pass_use(operand, operand.reg, &mut reading);
+        }
+        self.release(reading.dying);
+        if let [result] = results {
+            result.reg = self.find_reg(job, result.value, ANY - reading.late, reading.tied);
+            let unused = self.define(result);
+            self.release(unused);
+        }
+    }
+
+    /// `home` is the register that the value stays in, if any.
+    #[inline]
+    fn pass_use(&mut self, operand: &Operand, home: Reg, reading: &mut Reading) {
+        if home != Reg::NONE {
+            self.file.next_uses[home.index()] = operand.next_use;
+        }
+        let only_if = |holds: bool, reg: Reg| if holds { RegSet::only(reg) } else { RegSet::EMPTY };
+        reading.dying |= only_if(operand.next_use == DEAD, home);
+        reading.late |= only_if(operand.role == Role::LateUse, operand.reg);
+        reading.tied |= only_if(operand.tied, operand.reg);
+    }
+
+    /// Gives the result's register if nothing reads it.
+    #[inline]
+    fn define(&mut self, result: &Operand) -> RegSet {
+        self.hold(Held { value: result.value, reg: result.reg, is_clean: false }, result.next_use);
+        self.note_birth(result.value, result.reg, self.at + 1);
+        if result.next_use == DEAD { RegSet::only(result.reg) } else { RegSet::EMPTY }
+    }
+
+    #[inline(never)]
+    fn general_step(&mut self, job: Job, operands: &mut [Operand], inst: MachineInst) {
         let mut fixed = Fixed { read: RegSet::EMPTY, written: inst.clobbers };
         for operand in operands.iter() {
             *(if operand.is_use() { &mut fixed.read } else { &mut fixed.written }) |=
@@ -26,20 +78,11 @@ impl Allocator {
             self.arrange(job, operands, fixed, inst.is_call());
         }
         let read = self.place_uses(job, operands, fixed);
-        let (mut late, mut tied, mut dying) = (RegSet::EMPTY, RegSet::EMPTY, RegSet::EMPTY);
+        let mut reading = Reading::default();
         for operand in operands.iter().filter(|operand| operand.is_use()) {
-            let home = self.reg_of(operand.value);
-            if operand.next_use == DEAD {
-                dying |= RegSet::only(home);
-            } else if home != Reg::NONE {
-                self.file.next_uses[home.index()] = operand.next_use;
-            }
-            if operand.role == Role::LateUse {
-                late |= RegSet::only(operand.reg);
-            } else if operand.tied {
-                tied |= RegSet::only(operand.reg);
-            }
+            self.pass_use(operand, self.reg_of(operand.value), &mut reading);
         }
+        let Reading { late, tied, dying } = reading;
         self.release(dying | fixed.written);
         let (mut written, mut unused) = (fixed.written, RegSet::EMPTY);
         for operand in operands.iter_mut().filter(|operand| !operand.is_use()) {
@@ -47,12 +90,8 @@ impl Allocator {
                 let off_limits = written | if operand.role == Role::EarlyDef { read } else { late };
                 operand.reg = self.find_reg(job, operand.value, ANY - off_limits, tied);
             }
-            self.hold(Held { value: operand.value, reg: operand.reg, is_clean: false }, operand.next_use);
-            self.note_birth(operand.value, operand.reg, self.at + 1);
             written |= RegSet::only(operand.reg);
-            if operand.next_use == DEAD {
-                unused |= RegSet::only(operand.reg);
-            }
+            unused |= self.define(operand);
         }
         self.release(unused);
     }
