@@ -1,0 +1,111 @@
+//! Compiles the runtime's C to a library of IR for each target, and lists the public headers.
+//!
+//! Cargo runs this in the crate's folder. All paths stay relative to it, so the library does not depend on
+//! where the crate is.
+
+mod compile;
+
+use std::error::Error;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs, io};
+
+use ir::Target;
+
+const HEADERS: &str = "include";
+const SOURCES: &str = "c";
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-changed={HEADERS}");
+    println!("cargo::rerun-if-changed={SOURCES}");
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let headers = files_under(HEADERS)?;
+    fs::write(out.join("headers.rs"), header_table(&headers))?;
+    let (sources, private_headers): (Vec<_>, Vec<_>) =
+        files_under(SOURCES)?.into_iter().partition(|path| path.ends_with(".c"));
+    // What every source depends on: the compiler, which is this very program, and the headers.
+    let mut shared = DefaultHasher::new();
+    fs::read(env::current_exe()?)?.hash(&mut shared);
+    for path in headers.iter().chain(&private_headers) {
+        (path, fs::read(path)?).hash(&mut shared);
+    }
+    for target in Target::ALL {
+        let cache = Cache { folder: out.join(target.to_string()), shared: shared.finish() };
+        fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
+    }
+    Ok(())
+}
+
+/// Fails with the diagnostics of every source that does not compile.
+fn library(target: Target, sources: &[String], cache: &Cache) -> Result<Vec<u8>> {
+    let (mut units, mut errors) = (Vec::new(), Vec::new());
+    for path in sources {
+        match cache.unit(target, path) {
+            Ok(unit) => units.push((path.clone(), unit)),
+            Err(error) => errors.push(error.to_string()),
+        }
+    }
+    let library = if errors.is_empty() { ir::binary::encode_library(&units) } else { Err(errors) };
+    Ok(library.map_err(|errors| errors.join("\n"))?)
+}
+
+/// Keeps each compiled source, followed by the hash of all that it was made from.
+struct Cache {
+    folder: PathBuf,
+    shared: u64,
+}
+
+impl Cache {
+    fn unit(&self, target: Target, path: &str) -> Result<Vec<u8>> {
+        let text = fs::read(path)?;
+        let mut hasher = DefaultHasher::new();
+        (self.shared, &text).hash(&mut hasher);
+        let key = hasher.finish().to_le_bytes();
+        let file = self.folder.join(Path::new(path).with_extension("unit"));
+        if let Some(unit) = fs::read(&file).unwrap_or_default().strip_suffix(&key) {
+            return Ok(unit.to_vec());
+        }
+        let unit = compile::unit(target, path, text)?;
+        fs::create_dir_all(file.parent().unwrap_or(&self.folder))?;
+        fs::write(file, [&unit[..], &key].concat())?;
+        Ok(unit)
+    }
+}
+
+/// The paths of all files under `folder`, with `/` between their parts, sorted.
+fn files_under(folder: &str) -> io::Result<Vec<String>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
+        if entry.file_type()?.is_dir() {
+            files.extend(files_under(&path)?);
+        } else {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// A Rust expression for the slice of the headers' names and contents.
+fn header_table(paths: &[String]) -> String {
+    let rows = paths.iter().map(|path| {
+        let name = &path[HEADERS.len() + 1..];
+        format!("    ({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n")
+    });
+    format!("&[\n{}]\n", rows.collect::<String>())
+}
