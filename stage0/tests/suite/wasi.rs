@@ -1,0 +1,473 @@
+//! Lifted WASI commands: the shared cases, what a program may reach, and how it ends.
+//!
+//! Most tests are transcripts of `tests/wasi/probe.wasi.c`. They touch only their own scratch folder, in
+//! which `box` is what a sandboxed program is granted and `outside` is what it must not reach.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crate::support::{LEVELS, Ran, Scratch};
+
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+const TRAP_STATUS: i32 = 134;
+
+fn build_module(source: &str) -> Vec<u8> {
+    let scratch = Scratch::new();
+    scratch.run("clang-19", &["--target=wasm32-wasi", "-O1", "-w", source, "-o", "module.wasm"]).ok();
+    scratch.read("module.wasm")
+}
+
+static PROBE: LazyLock<Vec<u8>> = LazyLock::new(|| build_module(&format!("{TESTS}/wasi/probe.wasi.c")));
+
+/// The probe, marked as bootlift's own modules are.
+fn probe_honouring_pwd() -> Vec<u8> {
+    [&PROBE, b"\x00\x0d\x0cbootlift:pwd".as_slice()].concat()
+}
+
+fn lift(module: &[u8], options: &[&str]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("module", module);
+    scratch.bootlift(&[options, &["--from-wasm", "module", "-o", "program"]].concat()).ok();
+    scratch
+}
+
+/// The scratch folder's absolute path, with no symbolic link in it.
+fn top(scratch: &Scratch) -> String {
+    scratch.path("").canonicalize().unwrap().display().to_string()
+}
+
+/// Runs a shell command with the left sides of `transcript` as input, and expects the whole as output.
+/// In both, `TOP` stands for the scratch folder.
+#[track_caller]
+fn check(scratch: &Scratch, command: &str, transcript: &str) {
+    let top = top(scratch);
+    let transcript = transcript.replace("TOP", &top);
+    let lines: Vec<_> = transcript.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let input: String = lines.iter().flat_map(|line| [line.split_once(" =>").unwrap().0, "\n"]).collect();
+    let output = scratch.run_with_input("sh", &["-c", &command.replace("TOP", &top)], input.as_bytes()).ok();
+    for (got, expected) in output.lines().zip(&lines) {
+        assert_eq!(got, *expected, "from {command}");
+    }
+    assert_eq!(output.lines().count(), lines.len());
+}
+
+/// Shell words that run a program as it is, and as where `openat2` is missing or filtered out.
+fn launchers(scratch: &Scratch) -> [String; 3] {
+    const ENOSYS: i32 = 38;
+    const EPERM: i32 = 1;
+    scratch.run("gcc", &[&format!("{TESTS}/wasi/without_openat2.c"), "-o", "without"]).ok();
+    let without = |error| format!("{} {error}", scratch.path("without").display());
+    [String::new(), without(ENOSYS), without(EPERM)]
+}
+
+fn as_case_output(ran: &Ran) -> String {
+    let status = if ran.status == TRAP_STATUS { "trap".into() } else { ran.status.to_string() };
+    format!("{}exit {status}\n", ran.stdout)
+}
+
+fn check_case(name: &str, module: &[u8], options: &[&str], launcher: &str) {
+    let expected = fs::read_to_string(format!("{TESTS}/cases/{name}.out")).unwrap();
+    let scratch = lift(module, options);
+    let ran = scratch.run("sh", &["-c", &format!("mkdir empty && cd empty && exec {launcher} ../program")]);
+    assert_eq!(as_case_output(&ran), expected, "{name} {options:?} {launcher}\n{}", ran.stderr);
+}
+
+#[test]
+fn text_cases() {
+    for name in [
+        "dead-code-and-endless-loops",
+        "multi-value-results-and-block-params",
+        "shift-rotate-divide-constant-operands",
+    ] {
+        let module = fs::read(format!("{TESTS}/cases/{name}.wat")).unwrap();
+        for level in LEVELS {
+            check_case(name, &module, &[level, "--verify"], "");
+        }
+    }
+}
+
+fn check_c_case(name: &str) -> Vec<u8> {
+    let module = build_module(&format!("{TESTS}/cases/{name}.wasi.c"));
+    for level in LEVELS {
+        check_case(name, &module, &[level, "--verify", "--dir", "."], "");
+    }
+    module
+}
+
+#[test]
+fn path_errors_are_the_same_in_every_mode() {
+    let name = "path-operation-errors";
+    let module = check_c_case(name);
+    check_case(name, &module, &[], "");
+    let tools = Scratch::new();
+    for launcher in &launchers(&tools)[1..] {
+        check_case(name, &module, &["--dir", "."], launcher);
+    }
+}
+
+#[test]
+fn polling() {
+    check_c_case("poll-clock-subscriptions");
+}
+
+#[test]
+fn large_directory() {
+    check_c_case("readdir-large-directory");
+}
+
+#[test]
+fn descriptors() {
+    let scratch = lift(&PROBE, &["--dir", "."]);
+    scratch.write("folder/file", "0123456789");
+    check(
+        &scratch,
+        "./program",
+        "open folder/file r => 4
+         open folder/file w => 5
+         open folder/file rw => 6
+         fd-status 4 => type 4 flags 0 r-
+         fd-status 5 => type 4 flags 0 -w
+         fd-status 6 => type 4 flags 0 rw
+         fd-write 4 x => BADF
+         fd-read 5 => BADF
+         fd-write 5 ab => ok
+         fd-write-at 5 4 => ok
+         fd-skip 5 0 => 2
+         fd-skip 5 -3 => INVAL
+         fd-read-at 4 1 => b23@56789
+         fd-truncate 6 6 => ok
+         fd-flags 5 1 => ok
+         fd-status 5 => type 4 flags 1 -w
+         fd-write 5 end => ok
+         fd-skip 5 0 => 9
+         fd-read 6 => ab23@5end
+         fd-flags 1 4 => NOTSUP
+         fd-shutdown 4 => NOTSUP
+         fd-renumber 4 9 => BADF
+         fd-renumber 4 4 => ok
+         fd-renumber 4 5 => ok
+         fd-status 5 => type 4 flags 0 r-
+         fd-close 4 => BADF
+         open folder r => 4
+         fd-status 4 => type 3 flags 0 --
+         fd-stat-under 4 file => 9 bytes
+         fd-stat-under 4 .. => PERM
+         fd-stat-under 5 file => NOTDIR
+         fd-stat-under 0 file => NOTDIR
+         fd-close 3 => ok
+         stat :folder => BADF",
+    );
+}
+
+#[test]
+fn default_access_has_the_users_files_and_environment() {
+    let scratch = lift(&PROBE, &["--env", "SET=new", "--env", "ADDED=a=b"]);
+    scratch.write("work/here", "one").write("above", "two");
+    check(
+        &scratch,
+        "cd work && KEPT=kept SET=old ../program '' 'two words'",
+        "arguments => [][two words]
+         variable KEPT => kept
+         variable SET => new
+         variable ADDED => a=b
+         read here => one
+         read ./here => one
+         read ../above => two
+         read TOP/work/here => one
+         read :TOP/above => two
+         symlink TOP/above link => ok
+         read link => two
+         mkdir TOP/work/made => ok
+         stat made => directory",
+    );
+}
+
+#[test]
+fn absolute_paths_count_only_when_the_user_typed_them() {
+    let scratch = lift(&PROBE, &[]);
+    scratch.write("work/here", "here").write("a/in", "in").write("a/beside", "beside");
+    scratch.write("a/folder/deep", "deep").write("b/other", "other");
+    for argument in ["TOP/a/in", "--input=TOP/a/in", "-iTOP/a/in", "TOP/b/..//a/./in"] {
+        check(
+            &scratch,
+            &format!("cd work && ../program {argument}"),
+            "read TOP/a/in => in
+             read TOP/a/beside => beside
+             write TOP/a/out text => ok
+             read here => here
+             read TOP/a/folder/deep => NOENT
+             read TOP/b/other => NOENT
+             read TOP/a/in/../../b/other => NOENT
+             read TOP/work/../b/other => NOENT",
+        );
+    }
+    check(
+        &scratch,
+        "cd work && ../program TOP/a/",
+        "read TOP/a/folder/deep => deep\nread TOP/b/other => NOENT",
+    );
+    // Neither the program's own name, nor `/`, nor a name in `/` makes its neighbours absolute.
+    let first = Path::new(&top(&scratch)).iter().nth(1).unwrap().display().to_string();
+    let transcript = format!("stat {first} => NOENT\nstat TOP/module => NOENT\nread here => here");
+    check(&scratch, "cd work && TOP/program / /absent", &transcript);
+}
+
+#[test]
+fn a_grant_outside_the_sandbox_adds_a_fixed_path() {
+    let shared = Scratch::new();
+    shared.write("file", "fixed");
+    let folder = top(&shared);
+    let scratch = lift(&PROBE, &["--no-sandbox", "--dir", &folder, "--dir", "."]);
+    scratch.write("work/here", "here").write("above", "above");
+    let transcript = format!(
+        "preopens => [/][{folder}]
+         read {folder}/file => fixed
+         read here => here
+         read ../above => above"
+    );
+    check(&scratch, "cd work && ../program", &transcript);
+}
+
+#[test]
+fn modules_that_honour_pwd_get_the_real_root() {
+    let scratch = lift(&probe_honouring_pwd(), &[]);
+    scratch.write("work/here", "here").write("above", "above");
+    symlink("work", scratch.path("alias")).unwrap();
+    check(
+        &scratch,
+        "cd alias && ../program",
+        "preopens => [/]
+         variable PWD => TOP/work
+         read TOP/work/here => here
+         read TOP/above => above",
+    );
+    let scratch = lift(&probe_honouring_pwd(), &["--dir", "./data/"]);
+    scratch.write("data/file", "");
+    check(&scratch, "./program", "preopens => [/data]\nenvironment => [PWD=/]");
+}
+
+#[test]
+fn the_sandbox_has_only_what_is_granted() {
+    let scratch = lift(&PROBE, &["--sandbox"]);
+    check(&scratch, "./program", "preopens => ok\nenvironment => ok\nread :module => BADF");
+
+    let directories = ["--dir", "one::/data", "--dir", "two::."];
+    let variables = ["--env", "PASSED", "--env", "ABSENT", "--env", "SET=1", "--env", "SET= $x=/y"];
+    let scratch = lift(&PROBE, &[directories.as_slice(), &variables].concat());
+    scratch.write("later/one/file", "one").write("later/two/file", "two");
+    check(
+        &scratch,
+        "cd later && PASSED=yes HIDDEN=no ../program TOP/module",
+        "preopens => [/][/data]
+         environment => [PASSED=yes][SET= $x=/y]
+         read /data/file => one
+         read file => two
+         read TOP/module => NOENT
+         rename /data/file moved => ok
+         read /moved => one",
+    );
+    scratch.run("./program", &[]).fails(1, &["cannot open directory two: no such directory"]);
+    let output = scratch.run_with_input("sh", &["-c", "cd later && ../program"], b"write \xe9 text\n");
+    assert!(output.ok().ends_with("=> ILSEQ\n"));
+}
+
+/// Each of these names the folder `outside` from within `box`.
+const WAYS_OUT: [&str; 9] = [
+    ":../outside",
+    ":TOP/outside",
+    ":inner/../../outside",
+    ":./inner//.././../outside",
+    ":up/outside",
+    ":relative",
+    ":absolute",
+    ":chain",
+    ":inner/back/../outside",
+];
+
+/// Commands that must be refused, where `@` is a way out.
+const THROUGH_A_WAY_OUT: &str = "read @/secret; write @/secret x; write @/new x; open @ r; open @/ r; stat @;
+    stat @/; lstat @/; lstat @/.; lstat @/..; stat @/secret; lstat @/secret; touch @; ltouch @/; touch @/secret;
+    ltouch @/secret; mkdir @/new; mkdir @/new/; rmdir @/empty; rmdir @/empty/; unlink @/secret; readlink @/link;
+    readlink @/; symlink file @/new; link @/secret new; link file @/new; link-followed @ new; link @/ new;
+    rename @/secret new; rename file @/new; rename @/empty/ new";
+
+const ON_THE_EDGE: &str = "
+    stat :.. => PERM
+    lstat :.. => PERM
+    ltouch :inner/../.. => PERM
+    rmdir :.. => PERM
+    stat :/ => PERM
+    stat :../box/file => PERM
+    read to-secret => PERM
+    write to-secret x => PERM
+    write dangling x => PERM
+    touch to-secret => PERM
+    link-followed to-secret new => PERM
+    rmdir relative/ => NOTDIR
+    rename relative/ new => NOTDIR
+    rename inner relative/ => NOTDIR
+    mkdir dangling/ => EXIST
+    symlink TOP/outside new => PERM
+    lstat to-secret => link
+    readlink to-secret => ../outside/secret
+    ltouch to-secret => ok
+    link to-secret twin => ok
+    read twin => PERM
+    unlink twin => ok
+    symlink ../file inner/moving => ok
+    read inner/moving => inside
+    rename inner/moving moving => ok
+    read moving => PERM
+    unlink moving => ok
+    read inner/../file => inside
+    read inner/back/inner/back/file => inside
+    stat inner/back/ => directory
+    stat inner/.. => directory
+    read loop => LOOP
+    stat loop/file => LOOP";
+
+#[test]
+fn no_path_leads_out_of_the_sandbox() {
+    let scratch = lift(&PROBE, &["--dir", "box::/"]);
+    scratch.write("box/file", "inside").write("box/inner/file", "").write("outside/secret", "secret");
+    fs::create_dir(scratch.path("outside/empty")).unwrap();
+    for (link, target) in [
+        ("box/up", ".."),
+        ("box/relative", "../outside"),
+        ("box/absolute", &format!("{}/outside", top(&scratch))),
+        ("box/chain", "inner/../relative/"),
+        ("box/inner/back", ".."),
+        ("box/to-secret", "../outside/secret"),
+        ("box/dangling", "../outside/new"),
+        ("box/loop", "loop"),
+        ("outside/link", "secret"),
+    ] {
+        symlink(target, scratch.path(link)).unwrap();
+    }
+    let mut transcript = String::from(ON_THE_EDGE);
+    for way in WAYS_OUT {
+        for command in THROUGH_A_WAY_OUT.split(';') {
+            transcript += &format!("\n{} => PERM", command.trim().replace('@', way));
+        }
+    }
+    let survey = || scratch.run("find", &["outside", "-printf", "%p %s %n %T@ %C@\n"]).ok();
+    let before = survey();
+    for launcher in launchers(&scratch) {
+        // The low limit shows a descriptor that is leaked on the way to a refusal.
+        check(&scratch, &format!("ulimit -n 16 && {launcher} ./program"), &transcript);
+        assert_eq!(survey(), before);
+    }
+}
+
+#[test]
+fn a_module_learns_its_target_and_sets_the_run_bit() {
+    let scratch = lift(&PROBE, &["--dir", "."]);
+    check(
+        &scratch,
+        "umask 027 && ./program",
+        "query target => x86_64-linux
+         query other => NOENT
+         write plain x => ok
+         write-executable tool x => ok",
+    );
+    let mode = |name| fs::metadata(scratch.path(name)).unwrap().mode() & 0o777;
+    assert_eq!((mode("plain"), mode("tool")), (0o640, 0o750));
+}
+
+#[test]
+fn exit_statuses_pass_through() {
+    let scratch = lift(&PROBE, &[]);
+    for status in [0, 1, 10, 125, 200, 255] {
+        let ran = scratch.run_with_input("./program", &[], format!("exit {status}").as_bytes());
+        assert_eq!((ran.status, ran.stderr.as_str()), (status, ""));
+    }
+}
+
+#[test]
+fn a_trap_names_its_kind_and_its_callers() {
+    for (body, kind) in [
+        ("unreachable", "unreachable"),
+        ("(drop (i32.load (i32.const 65533)))", "out of bounds"),
+        ("(drop (i32.div_u (i32.const 1) (i32.load (i32.const 0))))", "divide by zero"),
+        ("(call $middle) (call $middle)", "stack"),
+        ("(drop (call $random (i32.const 65535) (i32.const 2)))", "out of bounds"),
+    ] {
+        // The module closes its standard error first, which must not silence the report.
+        let module = format!(
+            r#"(module
+                 (import "wasi_snapshot_preview1" "fd_close" (func $close (param i32) (result i32)))
+                 (import "wasi_snapshot_preview1" "random_get" (func $random (param i32 i32) (result i32)))
+                 (memory (export "memory") 1)
+                 (func $innermost {body})
+                 (func $middle (call $innermost) (i32.store (i32.const 8) (i32.const 1)))
+                 (func (export "_start") (drop (call $close (i32.const 2))) (call $middle)))"#
+        );
+        for level in LEVELS {
+            let ran = lift(module.as_bytes(), &[level]).run("./program", &[]);
+            ran.fails(TRAP_STATUS, &[kind, "innermost", "middle"]);
+        }
+    }
+}
+
+/// Each call with a pointer: `p` is a pointer, `n` the length before or after one, `f` the granted folder,
+/// and `i` and `I` other numbers of 32 and 64 bits.
+const CALLS_WITH_POINTERS: &str = "args_get pp; args_sizes_get pp; environ_get pp; environ_sizes_get pp;
+    clock_res_get ip; clock_time_get iIp; fd_fdstat_get fp; fd_filestat_get fp; fd_pread fpnIp; fd_pwrite fpnIp;
+    fd_prestat_get fp; fd_prestat_dir_name fpn; fd_read fpnp; fd_write fpnp; fd_readdir fpnIp; fd_seek fIip;
+    fd_tell fp; path_create_directory fpn; path_filestat_get fipnp; path_filestat_set_times fipnIIi;
+    path_link fipnfpn; path_open fipniIIip; path_readlink fpnpnp; path_remove_directory fpn; path_rename fpnfpn;
+    path_symlink pnfpn; path_unlink_file fpn; poll_oneoff ppnp; random_get pn";
+
+/// A call of `name` with harmless arguments, but for the one that `bad` gives by position and value.
+fn call_text(name: &str, kinds: &str, bad: Option<(usize, u32)>) -> String {
+    let argument = |(position, kind)| match (kind, bad) {
+        (_, Some((at, value))) if at == position => format!("(i32.const {value})"),
+        ('p', _) => format!("(i32.const {})", 4096 * (position + 1)),
+        ('n', _) => "(i32.const 1)".into(),
+        ('f', _) => "(i32.const 3)".into(),
+        ('I', _) => "(i64.const 0)".into(),
+        _ => "(i32.const 0)".into(),
+    };
+    format!("(drop (call ${name} {}))", kinds.chars().enumerate().map(argument).collect::<String>())
+}
+
+#[test]
+fn every_pointer_and_length_is_checked() {
+    const MEMORY_SIZE: u32 = 65536;
+    let mut imports = String::new();
+    // Each row has a call, and whether it must trap.
+    let mut calls = Vec::new();
+    for (name, kinds) in CALLS_WITH_POINTERS.split(';').map(|call| call.trim().split_once(' ').unwrap()) {
+        let types: String = kinds.chars().map(|kind| if kind == 'I' { " i64" } else { " i32" }).collect();
+        imports += &format!(
+            r#"(import "wasi_snapshot_preview1" "{name}" (func ${name} (param{types}) (result i32)))"#
+        );
+        calls.push((call_text(name, kinds, None), false));
+        for (position, _) in kinds.match_indices(['p', 'n']) {
+            for value in [MEMORY_SIZE, u32::MAX - 7] {
+                calls.push((call_text(name, kinds, Some((position, value))), true));
+            }
+        }
+    }
+    // The list at 16 has a buffer that ends one byte past the memory.
+    calls.push((call_text("fd_write", "fpnp", Some((1, 16))), true));
+    calls.push((call_text("fd_read", "fpnp", Some((1, 16))), true));
+
+    // The number of arguments picks the call.
+    let choice = |(index, (call, _)): (usize, &(String, bool))| {
+        format!("(if (i32.eq (i32.load (i32.const 0)) (i32.const {})) (then {call} return))", index + 1)
+    };
+    let module = format!(
+        r#"(module {imports} (memory (export "memory") 1) (data (i32.const 16) "\ff\ff\00\00\02\00\00\00")
+             (func (export "_start") (drop (call $args_sizes_get (i32.const 0) (i32.const 4))) {}))"#,
+        calls.iter().enumerate().map(choice).collect::<String>()
+    );
+    let scratch = lift(module.as_bytes(), &["--dir", ".", "--env", "A=1"]);
+    for (index, (call, traps)) in calls.iter().enumerate() {
+        let ran = scratch.run("./program", &vec![""; index]);
+        assert_eq!(ran.status, if *traps { TRAP_STATUS } else { 0 }, "{call}: {}", ran.stderr);
+        assert_eq!(ran.stderr.contains("out of bounds"), *traps, "{call}: {}", ran.stderr);
+    }
+}
