@@ -84,13 +84,23 @@ impl Parser<'_, '_> {
 
     /// A new node, which is never an lvalue.
     pub fn conversion(&mut self, value: ExprId, ty: Ty) -> ExprId {
+        let ty = ty.unqualified();
         let Expr { ty: from, loc, .. } = self.unit[value];
         let folded = self
             .constant(value)
             .and_then(|v| constant::convert(v, self.types.class(from), self.types.class(ty)));
-        match folded {
-            Some(constant) => self.literal(constant, ty.unqualified(), loc),
-            None => self.node(ExprKind::Convert(value), ty.unqualified(), loc),
+        match folded.or_else(|| (ty == Ty::BOOL).then(|| self.truth(value))?.map(i128::from)) {
+            Some(constant) => self.literal(constant, ty, loc),
+            None => self.node(ExprKind::Convert(value), ty, loc),
+        }
+    }
+
+    /// The truth of a scalar, if it is constant.
+    #[inline]
+    pub fn truth(&self, value: ExprId) -> Option<bool> {
+        match self.constant(value) {
+            Some(constant) => Some(constant::is_true(self.types.class(self.ty(value)), constant)),
+            None => (self.in_static_initializer && self.is_never_null(value)).then_some(true),
         }
     }
 

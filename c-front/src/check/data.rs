@@ -40,6 +40,14 @@ impl Parser<'_, '_> {
         self.trace_address(expr, false)
     }
 
+    pub(super) fn is_never_null(&self, pointer: ExprId) -> bool {
+        self.constant_address(pointer).is_some_and(|address| match address.base {
+            Base::Zero => false,
+            Base::Global(id) => !self.unit[id].flags.has(Flags::WEAK),
+            Base::String(_) => true,
+        })
+    }
+
     /// Follows `expr` down to the object that it points into, or if `is_object` that it is part of.
     fn trace_address(&self, mut expr: ExprId, mut is_object: bool) -> Option<Address> {
         let mut offset = 0i64;

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::convert::Context;
 use super::{Meaning, Space};
-use crate::constant;
 use crate::parse::{Parsed, Parser};
 use crate::source::Loc;
 use crate::token::Name;
@@ -149,12 +148,6 @@ impl Parser<'_, '_> {
                 self.emit(Stmt::JumpIf { condition, when, label });
             }
         }
-    }
-
-    /// The truth of a condition that is constant.
-    #[inline]
-    pub fn truth(&self, condition: ExprId) -> Option<bool> {
-        self.constant(condition).map(|value| constant::is_true(self.types.class(self.ty(condition)), value))
     }
 
     pub fn new_named_label(&mut self, name: Name, loc: Loc) -> usize {

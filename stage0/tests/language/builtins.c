@@ -9,11 +9,11 @@
 #include "show.h"
 
 #define BOTH(builtin, value) SHOW(builtin(value)), SHOW(builtin(HIDE(value)))
-#define CLASSIFY(x) \
-    printf(#x ": %d %d %d %d %d %d %d %d\n", !!__builtin_isnan(x), !!__builtin_isinf(x), __builtin_isinf_sign(x), \
+#define CLASSIFY(name, x) \
+    printf(name ": %d %d %d %d %d %d %d %d\n", !!__builtin_isnan(x), !!__builtin_isinf(x), __builtin_isinf_sign(x), \
            !!__builtin_isfinite(x), !!__builtin_isnormal(x), !!__builtin_signbit(x), __builtin_fpclassify(1, 2, 3, 4, 5, x), \
            __builtin_isunordered(x, 1) + 2 * __builtin_islessgreater(x, 0) + 4 * __builtin_isgreaterequal(x, 0))
-#define CLASSIFY_BOTH(x) CLASSIFY(x), CLASSIFY(HIDE(x))
+#define CLASSIFY_BOTH(x) CLASSIFY(#x, x), CLASSIFY(#x, HIDE(x))
 
 struct nested { char c; struct { int items[4]; } inner[2]; };
 enum { FOLDED = __builtin_popcount(0xff) + __builtin_bswap16(0x100) + __builtin_expect(2, 0) + offsetof(struct nested, inner[1].items[2]) };

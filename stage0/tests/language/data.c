@@ -20,6 +20,7 @@ static union { void *pointer; char byte; } switched = {.pointer = ring, .byte = 
 static struct { int x, y; } ranges[2][3] = {[0 ... 1][1 ... 2] = {1, 2}, [1][1].y = 3, [0][0 ... 1].x = 4};
 static wchar_t wide[] = L"wide", exact[2] = {L"ab"};
 static _Alignas(256) char aligned_global;
+static const _Bool truths[] = {ring, !answer, &derived != 0, 0 == "text", ring < ring + 1, table && 1};
 static char huge[1 << 20] = {[1000] = 1};
 
 int original(int x) { return x + 1; }
@@ -44,7 +45,7 @@ int main(void) {
     SHOW_TEXT(ring->next->name); SHOW(ring->next->next->measure()); SHOW(tail.items[2]); SHOW(sizeof tail); SHOW(derived + table[2]);
     SHOW_TEXT(greeting); SHOW(literal[1]); SHOW_TEXT(from_literal.copy.name); SHOW(from_literal.letter); SHOW(gap);
     SHOW(as_number - (uintptr_t)&derived); SHOW(!overridden[1]); SHOW_TEXT(overridden[2]); SHOW_TEXT(overridden[3]);
-    SHOW_BYTES(switched); SHOW_BYTES(ranges); SHOW_BYTES(wide); SHOW_BYTES(exact); SHOW(huge[1000] + huge[sizeof huge - 1]);
+    SHOW_BYTES(truths); SHOW_BYTES(switched); SHOW_BYTES(ranges); SHOW_BYTES(wide); SHOW_BYTES(exact); SHOW(huge[1000] + huge[sizeof huge - 1]);
     SHOW(second_name(1) + labelled(2) + same_value + fallback()); SHOW(absent ? absent() : -1); SHOW(counter() + counter());
 
     int once[5] = {[0 ... 3] = counter()}, many[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, [2] = -1}, length = HIDE(3);
