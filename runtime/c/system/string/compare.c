@@ -33,10 +33,14 @@ INLINE int lower_case(char byte) {
                         return VALUE(a[at]) - VALUE(b[at]); \
                 continue; \
             } \
-            if (at >= BLOCK && at + WIDE_BLOCK <= end && __has_wide_vectors) { \
-                at -= (uintptr_t)(a + at) % BLOCK; \
-                if (NAME##_scan(a, (uintptr_t)b, &at, smaller(end - WIDE_BLOCK, limit))) \
+            if (__builtin_expect(end >= WIDE_BLOCK && __has_wide_vectors, 1)) { \
+                size_t last = end - WIDE_BLOCK; \
+                at -= smaller((uintptr_t)(a + at) % BLOCK, at); \
+                if (at < last && NAME##_scan(a, (uintptr_t)b, &at, smaller(last, limit))) \
                     return NAME##_order(a, b, at, limit); \
+                if (at < limit && NAME##_scan(a, (uintptr_t)b, &last, 0)) \
+                    return NAME##_order(a, b, last, limit); \
+                at = end; \
             } \
             for (; at < smaller(end, limit); at += BLOCK) { \
                 at = smaller(at, end - BLOCK); \

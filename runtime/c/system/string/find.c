@@ -51,21 +51,30 @@ void *memrchr(const void *bytes, int byte, size_t size) {
     return NULL;
 }
 
+static __attribute__((noinline)) char *last_in_long_text(const char *text, int byte, size_t size) {
+    /* Searching forwards is the quicker way to learn that the byte is absent. */
+    const char *first = memchr(text, byte, size);
+    return first ? memrchr(first, byte, text + size - first) : NULL;
+}
+
 char *strrchr(const char *text, int byte) {
-    uint32_t word = repeat_byte(byte), zeros;
-    if (left_in_page(text) >= BLOCK && (zeros = zero_in_32(text, 0, 0))) {
-        uint32_t hits = byte_in_32(text, word, 0) & (zeros ^ (zeros - 1));
-        return hits ? (char *)text + highest_bit(hits) : NULL;
+    uint32_t word = repeat_byte(byte);
+    size_t size = 0;
+    if (__builtin_expect(left_in_page(text) >= BLOCK, 1)) {
+        uint32_t zeros = zero_in_32(text, 0, 0);
+        if (zeros) {
+            uint32_t hits = byte_in_32(text, word, 0) & (zeros ^ (zeros - 1));
+            return hits ? (char *)text + highest_bit(hits) : NULL;
+        }
+        size = BLOCK;
     }
-    size_t size = length_of(text) + 1;
+    size += length_of(text + size) + 1;
     if (size >= BLOCK) {
         uint32_t hits = byte_in_32(text, word, size - BLOCK);
         if (hits)
             return (char *)text + size - BLOCK + highest_bit(hits);
     }
-    /* Searching forwards is the quicker way to learn that the byte is absent. */
-    const char *first = memchr(text, byte, size);
-    return first ? memrchr(first, byte, text + size - first) : NULL;
+    return last_in_long_text(text, byte, size);
 }
 
 char *index(const char *text, int byte) {
@@ -76,7 +85,7 @@ char *rindex(const char *text, int byte) {
     return strrchr(text, byte);
 }
 
-static size_t span_by_table(const char *text, const char *set, char is_inside) {
+static __attribute__((noinline)) size_t span_by_table(const char *text, const char *set, char is_inside) {
     char stops[UCHAR_MAX + 1];
     memset(stops, is_inside, sizeof stops);
     for (; *set; set++)
@@ -88,24 +97,27 @@ static size_t span_by_table(const char *text, const char *set, char is_inside) {
     return length;
 }
 
+/* Where in the 16 bytes at `text` the run ends, or 16. */
+INLINE size_t end_of_run(const char *text, const char *set, int is_inside) {
+    if (is_inside)
+        return first_stranger(text, set);
+    size_t index = first_member(text, set);
+    uint32_t zeros = zero_in_16(text, 0, 0);
+    return index == SET_BLOCK && zeros ? (size_t)__builtin_ctz(zeros) : index;
+}
+
 /* The length of the run of bytes that are all inside `set`, or all outside it. */
 INLINE size_t span(const char *text, const char *set, int is_inside) {
-    if (left_in_page(set) < SET_BLOCK || !zero_in_16(set, 0, 0) || !__has_wide_vectors)
+    if (left_in_page(text) < SET_BLOCK || left_in_page(set) < SET_BLOCK || !zero_in_16(set, 0, 0) ||
+        !__has_wide_vectors)
         return span_by_table(text, set, is_inside);
-    size_t at = 0;
-    if (left_in_page(text) < SET_BLOCK)
-        for (; (uintptr_t)(text + at) % SET_BLOCK; at++)
-            if (!text[at] || (strchr(set, text[at]) != NULL) != is_inside)
-                return at;
-    /* Every block but the first is aligned. */
-    for (size_t next = at + SET_BLOCK - (uintptr_t)(text + at) % SET_BLOCK;; at = next, next += SET_BLOCK) {
-        size_t index = is_inside ? first_stranger(text + at, set) : first_member(text + at, set);
-        if (index < SET_BLOCK)
-            return at + index;
-        uint32_t zeros = is_inside ? 0 : zero_in_16(text, 0, at);
-        if (zeros)
-            return at + __builtin_ctz(zeros);
-    }
+    size_t index = end_of_run(text, set, is_inside);
+    if (index < SET_BLOCK)
+        return index;
+    const char *block = text - (uintptr_t)text % SET_BLOCK;
+    while ((index = end_of_run(block += SET_BLOCK, set, is_inside)) == SET_BLOCK &&
+           (index = end_of_run(block += SET_BLOCK, set, is_inside)) == SET_BLOCK) {}
+    return block + index - text;
 }
 
 size_t strspn(const char *text, const char *set) {

@@ -48,12 +48,13 @@ INLINE uint32_t repeat_byte(int byte) {
 
 #define NO_SETUP(W) ""
 #define BYTE_SETUP(W) W##_SPREAD("%k[b]", 5)
-#define CASE_SETUP(W) /* 128 - 'A', 128 + 25, and the bit that makes a letter small */ \
-    "mov $0x3f3f3f3f, %[mask]\n" W##_SPREAD("%[mask]", 5) \
+#define CASE_SETUP(W) /* 128 - 'a', 128 + 25, and the bit that makes a letter small */ \
+    "mov $0x1f1f1f1f, %[mask]\n" W##_SPREAD("%[mask]", 5) \
     "mov $0x99999999, %[mask]\n" W##_SPREAD("%[mask]", 6) \
     "mov $0x20202020, %[mask]\n" W##_SPREAD("%[mask]", 7)
-#define LOWER_CASE(W, r) \
-    W##_COPY(r, 4) W##_OP(paddb, 5, 4) W##_OP(pcmpgtb, 6, 4) W##_OP(pandn, 7, 4) W##_OP(por, 4, r)
+#define LOWER_BOTH(W, r) /* where register `r` has a letter: only a letter in 3 can then equal it */ \
+    W##_COPY(r, 4) W##_OP(por, 7, 4) W##_OP(paddb, 5, 4) W##_OP(pcmpgtb, 6, 4) W##_OP(pandn, 7, 4) \
+    W##_OP(por, 4, r) W##_OP(por, 4, 3)
 
 #define TEST_ZERO(W, offset, r) W##_LOAD(AT(offset, a), r)
 #define TEST_BYTE(W, offset, r) W##_LOAD(AT(offset, a), r) W##_OP(pxor, 5, r)
@@ -65,7 +66,7 @@ INLINE uint32_t repeat_byte(int byte) {
 #define TEST_DIFFERENT(W, offset, r) LOAD_BOTH(W, offset, r) W##_OP(pcmpeqb, 3, r)
 #define TEST_DIFFERENT_OR_ZERO(W, offset, r) LOAD_BOTH(W, offset, r) DIFFERENT_OR_ZERO(W, r)
 #define TEST_DIFFERENT_LETTER_OR_ZERO(W, offset, r) \
-    LOAD_BOTH(W, offset, r) LOWER_CASE(W, r) LOWER_CASE(W, 3) DIFFERENT_OR_ZERO(W, r)
+    LOAD_BOTH(W, offset, r) LOWER_BOTH(W, r) DIFFERENT_OR_ZERO(W, r)
 
 /* Loops hold two steps. With one, their speed halves when they happen to cross a cache line. */
 #define SCAN_STEP(TEST) \
