@@ -27,6 +27,8 @@ pub struct Options {
     pub wrapv: bool,
     /// `-fno-builtin`: a call of `memcpy` or its like is only a call.
     pub no_builtins: bool,
+    /// `-fstrict-aliasing`: accesses of different types do not overlap.
+    pub strict_aliasing: bool,
     /// `-fcommon`: several files may have a tentative definition of one variable.
     pub common: bool,
     /// `-fgnu89-inline`

@@ -428,6 +428,7 @@ pub struct Unit {
     pub globals: Vec<Global>,
     pub strings: Vec<StringLiteral>,
     pub string_bytes: Vec<u8>,
+    pub uses_may_alias: bool,
 }
 
 impl Unit {

@@ -254,7 +254,8 @@ impl Width {
     }
 }
 
-/// A class of memory. Accesses to two different regions never overlap, unless one is `ANY`.
+/// A class of memory. Accesses to two different regions never overlap, unless one is `ANY` or is
+/// the whole of the other's family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region(pub u8);
 
@@ -267,10 +268,23 @@ impl Region {
     pub const CONSTANT: Region = Region(2);
     /// Front ends give the numbers from here up to 31 their own meanings.
     pub const FIRST_FREE: u8 = 3;
+    /// The numbers from here on come in families, whose first member overlaps the others.
+    const FAMILY_SIZE: u8 = 32;
+
+    /// The whole of a family, numbered from 1 to 7.
+    pub fn family(number: u8) -> Region {
+        Region(number * Region::FAMILY_SIZE)
+    }
+
+    /// Equal keys give the same part, and most unequal ones do not.
+    pub fn part_of_family(number: u8, key: u64) -> Region {
+        Region(Region::family(number).0 + 1 + (key % u64::from(Region::FAMILY_SIZE - 1)) as u8)
+    }
 
     #[inline]
     pub fn may_overlap(self, other: Region) -> bool {
-        self == other || self == Region::ANY || other == Region::ANY
+        let (first, second) = (self.0.min(other.0), self.0.max(other.0));
+        first == second || first == Region::ANY.0 || first == second - second % Region::FAMILY_SIZE
     }
 }
 

@@ -173,14 +173,15 @@ impl Aliasing {
         if a.shares_base(b) {
             return b.offset.wrapping_sub(a.offset) < a.size || a.offset.wrapping_sub(b.offset) < b.size;
         }
-        if !a.region.may_overlap(b.region) || a.region == Region::CONSTANT || b.region == Region::CONSTANT {
-            return false;
-        }
         match (a.object, b.object) {
+            _ if a.region == Region::CONSTANT || b.region == Region::CONSTANT => false,
+            // Plainly one variable, whatever types the program reaches it by.
+            _ if a.object == b.object && a.object != Object::Unknown => true,
+            _ if !a.region.may_overlap(b.region) => false,
             (Object::Unknown, Object::Unknown) => true,
             (Object::Unknown, _) => a.region != Region::HEAP && !self.is_private(b),
             (_, Object::Unknown) => b.region != Region::HEAP && !self.is_private(a),
-            _ => a.object == b.object,
+            _ => false,
         }
     }
 }

@@ -29,6 +29,8 @@ impl Session<'_> {
     pub fn compile_c(&self, files: Vec<Loaded>) -> Result<Vec<ir::Module>, Error> {
         let mut dialect = self.options.dialect.clone();
         dialect.no_builtins |= self.options.freestanding;
+        dialect.strict_aliasing = !self.options.no_strict_aliasing
+            && !matches!(self.options.level, opt::Level::O0 | opt::Level::O1);
         let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
         let mut modules = self.each_c_file(files, |preprocessor| c_front::compile(preprocessor, &dialect))?;
         for (module, name) in modules.iter_mut().zip(names) {

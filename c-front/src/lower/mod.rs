@@ -3,6 +3,7 @@
 //! Lowering starts from the definitions that other files can see, and follows references, so a static or inline
 //! function that nothing uses costs nothing here. Code that cannot be reached refers to nothing.
 
+mod aliasing;
 mod arithmetic;
 mod asm;
 mod atomic;

@@ -172,7 +172,8 @@ impl Lowerer<'_, '_> {
             },
             _ => self.word(base),
         };
-        let mut location = self.offset_by(address, offset);
+        let mut location =
+            Location { mem: Mem::new(Width::Full, self.region(expr)), ..self.offset_by(address, offset) };
         if self.unit[expr].ty.is(Qualifiers::VOLATILE) {
             location.mem = location.mem.volatile();
         }

@@ -16,7 +16,7 @@ const BIGGEST_ALIGNMENT: u32 = 16;
 /// Promises and hints that the compiler makes no use of.
 const HARMLESS: &str = "access alloc_align alloc_size artificial assume_aligned cdecl common const counted_by \
     designated_init error externally_visible fallthrough flatten force_align_arg_pointer format_arg gcc_struct \
-    hot leaf malloc may_alias no_instrument_function no_sanitize no_sanitize_address no_sanitize_thread \
+    hot leaf malloc no_instrument_function no_sanitize no_sanitize_address no_sanitize_thread \
     no_sanitize_undefined no_stack_protector noclone nocommon nonnull nonstring noplt nothrow optimize pure \
     reproducible returns_nonnull sentinel sysv_abi target tls_model unavailable unsequenced warning";
 
@@ -49,6 +49,8 @@ enum Attribute {
     Constructor,
     Destructor,
     Format,
+
+    MayAlias,
     Mode,
     Visibility,
     Refused,
@@ -66,6 +68,7 @@ fn lookup(name: &str) -> Option<Attribute> {
         "constructor" => Attribute::Constructor,
         "destructor" => Attribute::Destructor,
         "format" => Attribute::Format,
+        "may_alias" => Attribute::MayAlias,
         "mode" => Attribute::Mode,
         "visibility" => Attribute::Visibility,
         "always_inline" => Attribute::Flag(Flags::ALWAYS_INLINE),
@@ -167,6 +170,7 @@ impl Parser<'_, '_> {
             Some(Attribute::Alias) => into.alias = Some(self.string_as_name()?),
             Some(Attribute::Cleanup) => into.cleanup = Some(self.cleanup_function()?),
             Some(Attribute::Format) => into.format = self.format_arguments()?,
+            Some(Attribute::MayAlias) => self.unit.uses_may_alias = true,
             Some(Attribute::Mode) => into.mode = self.mode()?,
             Some(Attribute::Visibility) => {
                 let hidden = matches!(self.string_text()?.as_str(), "hidden" | "internal");

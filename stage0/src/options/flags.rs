@@ -20,7 +20,7 @@ const HARMLESS: &str = "\
     message-length=* omit-frame-pointer optimize-* peel-loops peephole* plt prefetch-loop-arrays \
     random-seed=* reciprocal-math rename-registers reorder-* schedule-* semantic-interposition show-column \
     signed-zeros slp-vectorize split-* stack-check stack-clash-protection stack-protector* \
-    strength-reduce strict-aliasing strict-flex-arrays* tls-model=* toplevel-reorder tracer \
+    strength-reduce strict-flex-arrays* tls-model=* toplevel-reorder tracer \
     track-macro-expansion* trapping-math tree-* unit-at-a-time unroll-* unsafe-math-optimizations \
     unswitch-loops unwind-tables use-ld=* use-linker-plugin var-tracking* vect-* vectorize verbose-asm \
     web whole-program working-directory zero-initialized-in-bss";
@@ -58,6 +58,7 @@ pub fn feature(parser: &mut Parser, flag: &str) -> Applied {
         "unsigned-char" => set(&mut options.c.char_is_signed, !on),
         "wrapv" => set(&mut options.dialect.wrapv, on),
         "strict-overflow" => set(&mut options.dialect.wrapv, !on),
+        "strict-aliasing" => set(&mut options.no_strict_aliasing, !on),
         "builtin" => set(&mut options.dialect.no_builtins, !on),
         "common" => set(&mut options.dialect.common, on),
         "gnu89-inline" => set(&mut options.dialect.gnu89_inline, on),

@@ -23,6 +23,7 @@ pub struct Options {
     /// The bundled headers, and the macros that other options imply, are added to these.
     pub c: c_front::preprocess::Options,
     pub dialect: c_front::Options,
+    pub no_strict_aliasing: bool,
     pub freestanding: bool,
     pub no_bundled_headers: bool,
     pub no_runtime: bool,

@@ -1,5 +1,6 @@
 //! Tests of the whole compiler, which run the code that it generates. One binary keeps the build quick.
 
+mod aliasing;
 mod command_line;
 mod diagnostics;
 mod embedding;

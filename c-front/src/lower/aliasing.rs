@@ -1,0 +1,84 @@
+//! Which accesses C's types keep apart, as alias regions.
+//!
+//! Accesses of different kinds of scalar do not overlap, nor do members at different offsets in
+//! their structs. This is more forgiving than the standard: signedness and what a pointer points to
+//! do not count, and an access may overlap anything if it goes through a union or a cast, or if its
+//! file uses the `may_alias` attribute anywhere.
+
+use ir::{Region, Type};
+
+use super::Lowerer;
+use crate::tree::{BinaryOp, ExprId, ExprKind};
+use crate::types::{Class, Ty};
+
+/// How many steps back from an access unions and casts are looked for.
+const MAX_PATH: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scalar {
+    Byte = 1,
+    Short,
+    Int,
+    Long,
+    Pointer,
+    Float,
+    Double,
+}
+
+impl Lowerer<'_, '_> {
+    pub(super) fn region(&self, lvalue: ExprId) -> Region {
+        let ty = self.unit[lvalue].ty;
+        let is_strict = self.options.strict_aliasing && !self.unit.uses_may_alias;
+        match (self.scalar(ty), self.unit[lvalue].kind) {
+            (None, _) => Region::ANY,
+            _ if !is_strict || self.is_punned(lvalue) => Region::ANY,
+            (Some(scalar), ExprKind::Member(_, field)) => match self.types.field(field) {
+                field if field.bits.is_some() => Region::ANY,
+                field => {
+                    Region::part_of_family(scalar as u8, field.offset / self.types.size(ty).unwrap_or(1))
+                }
+            },
+            (Some(Scalar::Byte), _) => Region::ANY,
+            (Some(scalar), _) => Region::family(scalar as u8),
+        }
+    }
+
+    fn scalar(&self, ty: Ty) -> Option<Scalar> {
+        Some(match self.types.class(ty) {
+            Class::Integer(_) if self.types.is_pointer(ty) => Scalar::Pointer,
+            Class::Integer(integer) => match integer.bits {
+                ..=8 => Scalar::Byte,
+                16 => Scalar::Short,
+                32 => Scalar::Int,
+                64 => Scalar::Long,
+                _ => return None,
+            },
+            Class::Float(Type::F32) => Scalar::Float,
+            Class::Float(Type::F64) => Scalar::Double,
+            _ => return None,
+        })
+    }
+
+    /// Whether the way to an object, through members and elements, passes a union or a cast.
+    fn is_punned(&self, mut expr: ExprId) -> bool {
+        let pointee = |expr: ExprId| self.types.pointee(self.unit[expr].ty).map(Ty::unqualified);
+        let mut is_object = true;
+        for _ in 0..MAX_PATH {
+            (expr, is_object) = match (self.unit[expr].kind, is_object) {
+                (ExprKind::Member(outer, _), true) => match self.types.record(self.unit[outer].ty) {
+                    Some(record) if !record.is_union => (outer, true),
+                    _ => return true,
+                },
+                (ExprKind::Deref(pointer), true) => (pointer, false),
+                (ExprKind::AddressOf(object), false) => (object, true),
+                (ExprKind::Convert(inner), false) if pointee(inner) != pointee(expr) => return true,
+                (
+                    ExprKind::Convert(inner) | ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, inner, _),
+                    false,
+                ) => (inner, false),
+                _ => return false,
+            };
+        }
+        true
+    }
+}

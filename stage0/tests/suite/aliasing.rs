@@ -1,0 +1,44 @@
+//! What the optimizer concludes from C's types, and where it must conclude nothing.
+
+use crate::support::Scratch;
+
+const PUNNING: &str = r#"
+#define APART __attribute__((noinline))
+union word { unsigned whole; unsigned short halves[2]; float real; };
+struct base { int kind; };
+struct derived { struct base base; int extra; };
+
+APART int through_union(union word *a, union word *b) { a->whole = 1; b->halves[0] = 2; return a->whole; }
+APART int through_cast(int *a, void *b) { *a = 1; *(short *)b = 2; return *a; }
+APART int through_bytes(struct base *a, char *b) { a->kind = 1; *b = 2; return a->kind; }
+APART int through_sign(int *a, unsigned *b) { *a = 1; *b = 2; return *a; }
+APART int through_member(struct derived *a, int *b) { a->extra = 1; *b = 2; return a->extra; }
+APART int through_base(struct derived *a, struct base *b) { a->base.kind = 1; b->kind = 2; return a->base.kind; }
+
+int main(void) {
+    union word w;
+    struct derived d;
+    return through_union(&w, &w) + through_cast(&d.extra, &d.extra) + through_bytes(&d.base, (char *)&d)
+        + through_sign(&d.extra, (unsigned *)&d.extra) + through_member(&d, &d.extra) + through_base(&d, &d.base);
+}
+"#;
+
+#[test]
+fn accesses_that_may_overlap_see_each_other() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.write("a.c", PUNNING).build_and_run(&["a.c", "-O2"]).status, 12);
+}
+
+#[test]
+fn other_types_and_members_are_kept_apart_unless_the_program_objects() {
+    let reloads = |declaration: &str, flag: &str| {
+        let scratch = Scratch::new();
+        let function =
+            "int f(struct s *a, struct s *b, other *c) { a->x = 1; b->y = 2; *c = 3; return a->x; }";
+        scratch.write("a.c", format!("struct s {{ int x, y; }}; {declaration} {function}"));
+        scratch.bootlift(&["a.c", "-O2", flag, "--emit=ir"]).ok().contains("load")
+    };
+    assert!(!reloads("typedef short other;", "-fstrict-aliasing"));
+    assert!(reloads("typedef short other;", "-fno-strict-aliasing"));
+    assert!(reloads("typedef short __attribute__((may_alias)) other;", "-fstrict-aliasing"));
+}
