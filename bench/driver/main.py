@@ -1,0 +1,54 @@
+"""Compares bootlift with clang, tcc and wasmtime, and writes the results to target/bench."""
+
+import argparse
+import re
+import shutil
+
+import chart
+import report
+from contenders import FETCHED, ROOT, WORK
+from measure import run_rounds
+from rows import all_rows
+
+START, END = "<!-- bench/run --publish writes from here -->\n", "<!-- to here -->\n"
+
+
+def publish(tables: str, picture: str) -> None:
+    page = ROOT / "docs/performance.md"
+    before, rest = page.read_text().split(START)
+    page.write_text(f"{before}{START}\n{tables}\n{END}{rest.split(END)[1]}")
+    (ROOT / "docs/performance.svg").write_text(picture)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument(
+        "filter", nargs="?", help="measure only the rows whose section or title matches this regex"
+    )
+    parser.add_argument("--rounds", type=int, default=3, help="how often to run each contender (default: 3)")
+    parser.add_argument("--publish", action="store_true", help="put the tables and the chart into docs/")
+    options = parser.parse_args()
+    if options.rounds < 1 or (options.publish and options.filter):
+        parser.error("--rounds must be positive, and --publish takes no filter")
+    rows = [row for row in all_rows() if re.search(options.filter or "", f"{row.section}: {row.title}")]
+    if not rows:
+        parser.error("no row matches the filter")
+
+    tasks = [task for row in rows for pair in row.pairs.values() for task in pair]
+    if not options.filter:
+        tasks += [task for panel in chart.PANELS for task in panel.tasks()]
+    shutil.copy(FETCHED / "in.ts", WORK)
+    run_rounds(list(dict.fromkeys(tasks)), options.rounds, WORK)
+
+    tables, results = report.markdown(rows), WORK.parent / "results"
+    print(tables)
+    results.with_suffix(".md").write_text(tables)
+    results.with_suffix(".json").write_text(report.as_json(rows))
+    if not options.filter:
+        results.with_suffix(".svg").write_text(chart.svg())
+    if options.publish:
+        publish(tables, chart.svg())
+
+
+if __name__ == "__main__":
+    main()

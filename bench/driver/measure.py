@@ -1,0 +1,94 @@
+"""Runs commands in interleaved rounds, checks their outputs, and keeps what each one cost."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# A task is not repeated once it has taken this long, and a quick one is repeated until it has taken
+# the second figure in each round.
+MOST_SECONDS = 30.0
+LEAST_SECONDS_A_ROUND = 0.25
+
+
+@dataclass(frozen=True)
+class Sample:
+    cpu: float
+    wall: float
+    peak_mib: float
+
+
+@dataclass(eq=False)
+class Task:
+    """One command. Its figures are the best of its samples."""
+
+    name: str
+    command: list[str]
+    # Must have run once before this one does.
+    needs: "Task | None" = None
+    stdout_sha256: str | None = None
+    product: Path | None = None
+    # Whether the command times itself, and prints a sample as the last line of its standard error.
+    reports_itself: bool = False
+    samples: list[Sample] = field(default_factory=list)
+
+    def best(self, metric: str) -> float:
+        if metric == "size":
+            assert self.product is not None
+            return self.product.stat().st_size / 1024
+        return float(min(getattr(sample, metric) for sample in self.samples))
+
+    def spread(self, metric: str) -> float:
+        """How far the median sample is above the best, as a fraction."""
+        if metric == "size":
+            return 0.0
+        values: list[float] = sorted(getattr(sample, metric) for sample in self.samples)
+        return values[len(values) // 2] / values[0] - 1
+
+    def seconds_spent(self) -> float:
+        return sum(sample.wall for sample in self.samples)
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def run_once(task: Task, folder: Path) -> None:
+    if task.needs is not None and not task.needs.samples:
+        run_once(task.needs, folder)
+    stdout, stderr = folder / "stdout", folder / "stderr"
+    with stdout.open("wb") as out, stderr.open("wb") as err:
+        start = time.perf_counter()
+        child = subprocess.Popen(task.command, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+        _, status, usage = os.wait4(child.pid, 0)
+        wall = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        sys.exit(f"\n{task.name}: exit status {child.returncode}\n{stderr.read_text()}")
+    if task.stdout_sha256 not in (None, sha256(stdout.read_bytes())):
+        sys.exit(f"\n{task.name}: wrong output, which is kept in {stdout}")
+    if task.reports_itself:
+        task.samples.append(Sample(**json.loads(stderr.read_text().splitlines()[-1])))
+    else:
+        task.samples.append(Sample(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024))
+
+
+def show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+    else:
+        print(text, file=sys.stderr, flush=True)
+
+
+def run_rounds(tasks: list[Task], rounds: int, folder: Path) -> None:
+    for round_number in range(1, rounds + 1):
+        for position, task in enumerate(tasks, 1):
+            show_progress(f"round {round_number}/{rounds}, {position}/{len(tasks)}: {task.name}")
+            enough = task.seconds_spent() + LEAST_SECONDS_A_ROUND
+            while task.seconds_spent() < min(enough, MOST_SECONDS):
+                run_once(task, folder)
+    show_progress("")

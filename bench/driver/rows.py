@@ -1,0 +1,175 @@
+"""The comparisons: which tasks each one sets against which, and the ratio that it should keep."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from contenders import (
+    REAL,
+    WORK,
+    WORKLOADS,
+    command_task,
+    compile_c,
+    compile_sqlite_object,
+    compile_wasm,
+    compiler,
+    product_of,
+    run_c,
+    run_wasm,
+    self_compile,
+)
+from measure import Task
+from shapes import SHAPES, Shape
+
+O0, O2, V3 = "bootlift -O0", "bootlift -O2", "bootlift -O2 -march=x86-64-v3"
+CLANG, CLANG_O0 = "clang -O2", "clang -O0"
+GROWTH = 10
+
+
+def geometric_mean(values: list[float]) -> float:
+    return math.exp(sum(map(math.log, values)) / len(values))
+
+
+@dataclass(frozen=True)
+class Row:
+    """Our figure over the peer's, as a geometric mean if there are several pairs."""
+
+    section: str
+    title: str
+    peer: str
+    # By program: our task and the peer's.
+    pairs: dict[str, tuple[Task, Task]]
+    metric: str = "cpu"
+    at_most: float | None = None
+    each_at_most: float | None = None
+
+    def ratios(self) -> dict[str, float]:
+        return {
+            name: ours.best(self.metric) / peer.best(self.metric) for name, (ours, peer) in self.pairs.items()
+        }
+
+    def ratio(self) -> float:
+        return geometric_mean(list(self.ratios().values()))
+
+    def figure(self, side: int) -> float:
+        return geometric_mean([pair[side].best(self.metric) for pair in self.pairs.values()])
+
+    def spread(self) -> float:
+        return max(task.spread(self.metric) for pair in self.pairs.values() for task in pair)
+
+    def holds(self) -> bool | None:
+        if self.at_most is None:
+            return None
+        return self.ratio() <= self.at_most and max(self.ratios().values()) <= (self.each_at_most or math.inf)
+
+
+def versus(
+    task: Callable[[str, str], Task], ours: str, peer: str, names: list[str]
+) -> dict[str, tuple[Task, Task]]:
+    return {name: (task(ours, name), task(peer, name)) for name in names}
+
+
+def sqlite_object(ours: str, peer: str) -> dict[str, tuple[Task, Task]]:
+    return {"sqlite3.c": (compile_sqlite_object(ours), compile_sqlite_object(peer))}
+
+
+def target_rows() -> list[Row]:
+    def row(
+        title: str,
+        peer: str,
+        pairs: dict[str, tuple[Task, Task]],
+        at_most: float,
+        each: float | None = None,
+        metric: str = "cpu",
+    ) -> Row:
+        return Row("Targets", title, peer, pairs, metric, at_most, each)
+
+    large = ["sqlite", "esbuild"]
+    esbuild = versus(compile_wasm, O2, "cranelift", ["esbuild"])
+    threads = versus(compile_wasm, f"{O2} -j2", O2, ["esbuild"])
+    stages = {"bootlift.wasm": (self_compile("stage1"), self_compile("stage0"))}
+    return [
+        row("wasm -O2: compile time", "Cranelift", versus(compile_wasm, O2, "cranelift", large), 0.2, 0.2),
+        row(
+            "wasm -O2 -march=x86-64-v3: run time",
+            "Cranelift",
+            versus(run_wasm, V3, "cranelift", REAL),
+            1,
+            1.15,
+        ),
+        row("wasm -O2: run time of esbuild", "Cranelift", versus(run_wasm, O2, "cranelift", ["esbuild"]), 1),
+        row("wasm -O0: compile time", "Winch", versus(compile_wasm, O0, "winch", large), 1, 1),
+        row("wasm -O0: run time", "Winch", versus(run_wasm, O0, "winch", REAL), 1),
+        row("wasm -O2: peak memory on esbuild", "Cranelift", esbuild, 0.5, metric="peak_mib"),
+        row("C -O2: compile time of sqlite3.c", CLANG_O0, sqlite_object(O2, CLANG_O0), 1),
+        row("C -O2: run time", CLANG, versus(run_c, O2, CLANG, REAL), 1.2, 1.4),
+        row("C -O0: compile time of sqlite3.c", "tcc", sqlite_object(O0, "tcc"), 2.5),
+        row("C -O0: run time", CLANG_O0, versus(run_c, O0, CLANG_O0, REAL), 1),
+        row("hello world, source to executable", "tcc", versus(compile_c, "bootlift", "tcc", ["hello"]), 2),
+        row("esbuild at -j2: wall time", "-j1", threads, 1 / 1.7, metric="wall"),
+        row("stage1 compiling bootlift.wasm", "stage0 -j1", stages, 1.5),
+    ]
+
+
+def other_rows() -> list[Row]:
+    section = "Other comparisons"
+    return [
+        Row(
+            section,
+            "wasm -O2: compile time, the rest",
+            "Cranelift",
+            versus(compile_wasm, O2, "cranelift", ["lua", "zlib", "bzip2", "boolector"]),
+        ),
+        Row(section, "wasm -O2: run time", "Cranelift", versus(run_wasm, O2, "cranelift", REAL)),
+        Row(
+            section,
+            "wasm -O2: run time of the workloads",
+            "Cranelift",
+            versus(run_wasm, O2, "cranelift", WORKLOADS),
+        ),
+        Row(section, "C -O2: run time of the workloads", CLANG, versus(run_c, O2, CLANG, WORKLOADS)),
+        Row(section, "C -O2: compile time of whole programs", CLANG, versus(compile_c, O2, CLANG, REAL)),
+        Row(section, "C -O2: peak memory on sqlite3.c", CLANG_O0, sqlite_object(O2, CLANG_O0), "peak_mib"),
+        Row(
+            section,
+            "C -O2: size, with our libc and without theirs",
+            CLANG,
+            versus(compile_c, O2, CLANG, REAL),
+            "size",
+        ),
+        Row(section, "C -O0: run time", "tcc", versus(run_c, O0, "tcc", REAL)),
+    ]
+
+
+def level_rows() -> list[Row]:
+    rows = []
+    for level in ["-O0", "-O1", "-Os", "-O3"]:
+        builds = versus(compile_c, f"bootlift {level}", O2, REAL)
+        rows += [
+            Row("Levels", f"C {level}: compile time", "-O2", builds),
+            Row("Levels", f"C {level}: run time", "-O2", versus(run_c, f"bootlift {level}", O2, REAL)),
+            Row("Levels", f"C {level}: size", "-O2", builds, "size"),
+        ]
+    return rows
+
+
+def shape_task(shape: Shape, size: int) -> Task:
+    source = product_of(f"{shape.name} {size}.{shape.extension}")
+    source.write_text(shape.write(size))
+    return command_task(f"compile {shape.name}, {size}", [*compiler(O2), "-w", str(source)])
+
+
+def growth_rows() -> list[Row]:
+    section, rows = f"Growth at {GROWTH} times the size", []
+    for shape in SHAPES:
+        pairs = {shape.name: (shape_task(shape, GROWTH * shape.size), shape_task(shape, shape.size))}
+        rows += [
+            Row(section, f"{shape.name}: compile time", f"size {shape.size}", pairs),
+            Row(section, f"{shape.name}: peak memory", f"size {shape.size}", pairs, "peak_mib"),
+        ]
+    return rows
+
+
+def all_rows() -> list[Row]:
+    WORK.mkdir(parents=True, exist_ok=True)
+    return target_rows() + other_rows() + level_rows() + growth_rows()
