@@ -121,10 +121,10 @@ static void put_text(struct sink *sink, struct directive *directive, const void 
         sink->put_text(sink, directive, (struct text){text, wide});
         return;
     }
+    size_t most = directive->precision < 0 ? SIZE_MAX : (size_t)directive->precision;
     size_t size = wide                           ? put_multibyte(NULL, directive, text)
                   : directive->conversion == 'c' ? 1
-                  : directive->precision < 0     ? strlen(text)
-                                                 : strnlen(text, directive->precision);
+                                                 : strnlen(text, most);
     if (size == (size_t)-1) {
         sink->failed = true;
         return;
