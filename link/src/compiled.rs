@@ -19,7 +19,8 @@ impl<'a> Object<'a> {
         origins: &'a Origins,
     ) -> Object<'a> {
         let symbols = module.decls.symbols.iter().map(declaration).collect();
-        let mut object = Object { name: module.name.clone(), symbols, ..Object::default() };
+        let uses = origins.import_uses().map(|(sym, file)| (sym.0, file)).collect();
+        let mut object = Object { name: module.name.clone(), symbols, uses, ..Object::default() };
         for (sym, code) in functions {
             let piece =
                 Piece::new(Section::Text, Cow::Borrowed(&code.bytes), code.bytes.len() as u64, code.align);

@@ -92,6 +92,12 @@ impl Walk<'_, '_> {
     #[cold]
     fn report(&mut self, from: Id, symbol: Id, problem: &'static str) {
         let name = self.program.symbol(symbol).name;
-        self.problems.entry((name, problem)).or_default().insert(self.program.file_of(from));
+        let files = self.problems.entry((name, problem)).or_default();
+        let uses = &self.program.objects[symbol.object as usize].uses;
+        let first = uses.partition_point(|&(used, _)| used < symbol.index);
+        match &uses[first..uses.partition_point(|&(used, _)| used <= symbol.index)] {
+            [] => files.extend([self.program.file_of(from)]),
+            uses => files.extend(uses.iter().map(|&(_, file)| file)),
+        }
     }
 }

@@ -19,6 +19,8 @@ pub struct Object<'a> {
     pub relocs: Vec<Reloc>,
     /// The names of its COMDAT groups. Of all groups with one name, only the first is linked.
     pub groups: Vec<&'a [u8]>,
+    /// If it was compiled from several sources: each undefined symbol with each source that uses it, sorted.
+    pub uses: Vec<(u32, &'a str)>,
 }
 
 impl<'a> Object<'a> {

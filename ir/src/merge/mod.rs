@@ -25,16 +25,23 @@ enum Home {
     Alias(u32),
 }
 
-/// The file that each definition of a program came from.
+/// The files that a program's definitions, and its uses of undefined symbols, came from.
 #[derive(Clone, Debug, Default)]
 pub struct Origins {
     files: Vec<String>,
     by_symbol: Vec<u32>,
+    /// Noted before inlining moves a use into another file's function.
+    import_uses: Vec<(Sym, u32)>,
 }
 
 impl Origins {
     pub fn file(&self, sym: Sym) -> Option<&str> {
         self.by_symbol.get(sym.index()).map(|&file| self.files[file as usize].as_str())
+    }
+
+    /// Each symbol that the program needs from outside, with each file that uses it.
+    pub fn import_uses(&self) -> impl Iterator<Item = (Sym, &str)> {
+        self.import_uses.iter().map(|&(sym, file)| (sym, self.files[file as usize].as_str()))
     }
 
     /// The number of the file that is being added.
@@ -54,7 +61,8 @@ pub struct Program {
 impl Program {
     pub fn new(module: Module) -> Program {
         let count = module.decls.symbols.len();
-        let origins = Origins { files: vec![module.name.clone()], by_symbol: vec![0; count] };
+        let origins =
+            Origins { files: vec![module.name.clone()], by_symbol: vec![0; count], import_uses: Vec::new() };
         let visible =
             module.decls.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.linkage != Linkage::Internal);
         let names = visible.map(|(symbol, index)| (symbol.name.clone(), Sym(index))).collect();
@@ -125,7 +133,7 @@ impl Program {
     }
 
     fn report_duplicate(&mut self, sym: Sym) {
-        let Origins { files, by_symbol } = &self.origins;
+        let Origins { files, by_symbol, .. } = &self.origins;
         let (first, second) = (&files[by_symbol[sym.index()] as usize], &files[files.len() - 1]);
         let name = self.module.decls[sym].name.escape_debug();
         self.problems.push(format!("duplicate symbol `{name}`, defined in {first} and {second}"));
@@ -223,6 +231,22 @@ impl Program {
         }
         reached.resize(self.homes.len(), false);
         self.drop_definitions(&reached);
+        self.note_import_uses();
+    }
+
+    fn note_import_uses(&mut self) {
+        let Module { decls, funcs, data, .. } = &self.module;
+        if !decls.symbols.iter().any(|symbol| symbol.linkage == Linkage::Import) {
+            return;
+        }
+        let in_funcs = funcs.iter().flat_map(|func| func_references(func).map(|used| (used, func.sym)));
+        let in_data = data.iter().flat_map(|data| data_references(data).map(|used| (used, data.sym)));
+        let imports = in_funcs.chain(in_data).filter(|&(used, _)| decls[used].linkage == Linkage::Import);
+        let mut uses: Vec<_> =
+            imports.map(|(used, user)| (used, self.origins.by_symbol[user.index()])).collect();
+        uses.sort_unstable();
+        uses.dedup();
+        self.origins.import_uses = uses;
     }
 
     /// Turns every symbol that is not `kept` into an import that nothing uses.
