@@ -87,7 +87,7 @@ impl Parser<'_, '_> {
                     self.warn(loc, name, format!("comparing {} with {}", self.spell(a), self.spell(b)));
                 }
                 let (left, right) = self.comparable_pointers(left, right, loc);
- Ok(self.fold(op, left, right, Ty::INT, loc))
+                Ok(self.fold(op, left, right, Ty::INT, loc))
             }
             _ => Err(self.bad_operands(op.spelling(), left, right, loc)),
         }

@@ -5,6 +5,7 @@ mod command_line;
 mod diagnostics;
 mod embedding;
 mod libc;
+mod link;
 mod math;
 mod preprocessor;
 mod programs;
