@@ -129,6 +129,14 @@ real NAME(round)(real x) {
     return isfinite(x) && absolute(x - whole) >= 0.5f ? whole + with_sign(1, x) : whole;
 }
 
+/* From 2^(PRECISION - 1) on there are only integers, so a sum that large rounds x in the current mode. */
+real NAME(rint)(real x) {
+    if (exponent_field(x) >= PRECISION - 1)
+        return x;
+    real shift = with_sign(power_of_two(PRECISION - 1), x);
+    return with_sign(x + shift - shift, x);
+}
+
 real NAME(nearbyint)(real x) {
     real whole = NAME(trunc)(x);
     if (!isfinite(x) || whole == x)

@@ -36,10 +36,6 @@ real NAME(copysign)(real x, real sign) {
     return NAME(__builtin_copysign)(x, sign);
 }
 
-real NAME(rint)(real x) {
-    return NAME(__builtin_rint)(x);
-}
-
 real NAME(trunc)(real x) {
     return NAME(__builtin_trunc)(x);
 }

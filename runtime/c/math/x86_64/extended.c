@@ -47,16 +47,6 @@ real fabsl(real x) {
     return signbit(x) ? -x : x;
 }
 
-/* From here on every number is an integer. */
-#define INTEGERS_ONLY 0x1p63L
-
-real rintl(real x) {
-    if (!isless(fabsl(x), INTEGERS_ONLY))
-        return x;
-    real shift = copysignl(INTEGERS_ONLY, x);
-    return copysignl(x + shift - shift, x);
-}
-
 real truncl(real x) {
     int exponent = exponent_field(x);
     if (exponent >= PRECISION - 1)
