@@ -10,7 +10,8 @@ static const char *const patterns[] = {
     "[a-c]*", "[^a-c]", "[a-]", "[\\]]", "a[/]b", "[.]c", "[[:upper:][:digit:]]", "[![:alpha:]]*", "**b",
 };
 static const char *const names[] = {
-    "", "a", "A", "b", "-", "]", "[", "[a", "*", "\\", "\\*", "7", ".c", "x.c", "a/b", "a/.c", "aabbcbc", "ba",
+    "", "a", "A", "b", "-", "]", "[", "[a", "*", "\\", "\\*", "7", ".c", "x.c", "a/b", "a/.c",
+    "aabbcbc", "ba",
 };
 static const int flag_sets[] = {
     0, FNM_PATHNAME, FNM_PERIOD, FNM_PATHNAME | FNM_PERIOD, FNM_NOESCAPE, FNM_CASEFOLD,
