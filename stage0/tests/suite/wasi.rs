@@ -288,10 +288,10 @@ const WAYS_OUT: [&str; 9] = [
 
 /// Commands that must be refused, where `@` is a way out.
 const THROUGH_A_WAY_OUT: &str = "read @/secret; write @/secret x; write @/new x; open @ r; open @/ r; stat @;
-    stat @/; lstat @/; lstat @/.; lstat @/..; stat @/secret; lstat @/secret; touch @; ltouch @/; touch @/secret;
-    ltouch @/secret; mkdir @/new; mkdir @/new/; rmdir @/empty; rmdir @/empty/; unlink @/secret; readlink @/link;
-    readlink @/; symlink file @/new; link @/secret new; link file @/new; link-followed @ new; link @/ new;
-    rename @/secret new; rename file @/new; rename @/empty/ new";
+    stat @/; lstat @/; lstat @/.; lstat @/..; stat @/secret; lstat @/secret; touch @; ltouch @/;
+    touch @/secret; ltouch @/secret; mkdir @/new; mkdir @/new/; rmdir @/empty; rmdir @/empty/;
+    unlink @/secret; readlink @/link; readlink @/; symlink file @/new; link @/secret new; link file @/new;
+    link-followed @ new; link @/ new; rename @/secret new; rename file @/new; rename @/empty/ new";
 
 const ON_THE_EDGE: &str = "
     stat :.. => PERM
@@ -414,11 +414,12 @@ fn a_trap_names_its_kind_and_its_callers() {
 /// Each call with a pointer: `p` is a pointer, `n` the length before or after one, `f` the granted folder,
 /// and `i` and `I` other numbers of 32 and 64 bits.
 const CALLS_WITH_POINTERS: &str = "args_get pp; args_sizes_get pp; environ_get pp; environ_sizes_get pp;
-    clock_res_get ip; clock_time_get iIp; fd_fdstat_get fp; fd_filestat_get fp; fd_pread fpnIp; fd_pwrite fpnIp;
-    fd_prestat_get fp; fd_prestat_dir_name fpn; fd_read fpnp; fd_write fpnp; fd_readdir fpnIp; fd_seek fIip;
-    fd_tell fp; path_create_directory fpn; path_filestat_get fipnp; path_filestat_set_times fipnIIi;
-    path_link fipnfpn; path_open fipniIIip; path_readlink fpnpnp; path_remove_directory fpn; path_rename fpnfpn;
-    path_symlink pnfpn; path_unlink_file fpn; poll_oneoff ppnp; random_get pn";
+    clock_res_get ip; clock_time_get iIp; fd_fdstat_get fp; fd_filestat_get fp; fd_pread fpnIp;
+    fd_pwrite fpnIp; fd_prestat_get fp; fd_prestat_dir_name fpn; fd_read fpnp; fd_write fpnp;
+    fd_readdir fpnIp; fd_seek fIip; fd_tell fp; path_create_directory fpn; path_filestat_get fipnp;
+    path_filestat_set_times fipnIIi; path_link fipnfpn; path_open fipniIIip; path_readlink fpnpnp;
+    path_remove_directory fpn; path_rename fpnfpn; path_symlink pnfpn; path_unlink_file fpn;
+    poll_oneoff ppnp; random_get pn";
 
 /// A call of `name` with harmless arguments, but for the one that `bad` gives by position and value.
 fn call_text(name: &str, kinds: &str, bad: Option<(usize, u32)>) -> String {
