@@ -135,5 +135,11 @@ impl Backend {
 
 /// Whether the symbol's distance from the code is known at link time.
 fn is_near(symbol: &Symbol, options: Options) -> bool {
-    !options.pic || symbol.linkage.is_defined() || symbol.hidden && symbol.linkage == Linkage::Import
+    !options.pic
+        || match symbol.linkage {
+            Linkage::Internal => true,
+            Linkage::Export | Linkage::Weak => symbol.hidden || !options.interposable,
+            Linkage::Import => symbol.hidden,
+            Linkage::WeakImport => false,
+        }
 }

@@ -35,6 +35,8 @@ pub struct Options {
     pub for_size: bool,
     /// Write position-independent code.
     pub pic: bool,
+    /// The code may end up in a shared library, where another file can replace an exported symbol.
+    pub interposable: bool,
     /// Run the allocation checker.
     pub verify: bool,
     pub cpu: Cpu,

@@ -5,6 +5,7 @@ use codegen::Code;
 use ir::{Decls, Func, Module, Sym};
 use opt::{Facts, Level, Optimizer};
 
+use crate::Emit;
 use crate::compile::{Error, Session};
 
 /// What one thread reuses from function to function.
@@ -45,6 +46,7 @@ impl Session<'_> {
         let options = codegen::Options {
             optimize: self.options.level != Level::O0,
             pic: self.position_independent(),
+            interposable: self.options.position_independent && self.options.emit == Emit::Object,
             verify: self.options.inspection.verify,
             cpu: self.options.cpu,
             for_size: self.options.level == Level::Os,

@@ -187,7 +187,7 @@ impl Allocator {
         }
     }
 
-    fn seat_for_loop(&mut self, job: Job, candidates: &mut Vec<Candidate>) {
+    fn seat_for_loop(&mut self, job: Job, candidates: &mut [Candidate]) {
         candidates.sort_unstable_by(|a, b| {
             b.priority().total_cmp(&a.priority()).then(a.live.value.cmp(&b.live.value))
         });

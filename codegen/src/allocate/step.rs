@@ -203,7 +203,7 @@ impl Allocator {
         let mut refuge = refuge & self.class_of(job, held.value);
         if is_call {
             // The loop's header will want its registers back, and that costs as much as a reload.
-            refuge = refuge & self.preserved_for(job, held.value) - (self.reserved - self.file.taken);
+            refuge = (refuge & self.preserved_for(job, held.value)) - (self.reserved - self.file.taken);
         }
         let free = refuge - self.file.taken;
         let new = if !free.is_empty() {
