@@ -34,7 +34,6 @@ pub enum Operand {
         bytes: u8,
     },
     Xmm(u8),
-    /// A base register and a displacement.
     Mem(Address),
     Imm(i64),
     /// A constant that is an address, with its offset.

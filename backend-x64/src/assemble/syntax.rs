@@ -174,7 +174,9 @@ fn parse_memory(text: &str) -> Option<Memory<'_>> {
     let bracketed = text.strip_suffix(')').and_then(|text| text.rsplit_once('('));
     let (displacement, registers) =
         bracketed.filter(|(_, inside)| inside.contains('%')).unwrap_or((text, ""));
-    let is_omitted = displacement.trim().is_empty() && !registers.is_empty();
+    // `4+%0` becomes `4+(%rax)` when the operand has no displacement of its own.
+    let displacement = displacement.trim_end().trim_end_matches('+');
+    let is_omitted = displacement.is_empty() && !registers.is_empty();
     let displacement = if is_omitted { Value::default() } else { evaluate(displacement)? };
 
     let mut parts = registers.split(',').map(str::trim);

@@ -170,7 +170,7 @@ fn templates_print_operands_as_gcc_does() {
         Operand::Xmm(12),
     ];
     let text = "%0 %b0 %h0 %w0 %q0 %a0 add%z0 %1 %H1 %k1 %2 %c2 %n2 %3 %t3 %%rax x%= mov{l|} {a|b} %{1|2%}";
-    let expected = "%ebx %bl %bh %bx %rbx 0(%rbx) addl -8(%rbp) 0(%rbp) -8(%rbp) $-5 -5 5 %xmm12 %ymm12 %rax x7 \
+    let expected = "%ebx %bl %bh %bx %rbx (%rbx) addl -8(%rbp) (%rbp) -8(%rbp) $-5 -5 5 %xmm12 %ymm12 %rax x7 \
         movl a {1|2}";
     assert_eq!(template::substitute(text, &operands, 7).unwrap(), expected);
     let numbers = ["rax", "%r10d", "bh", "sil", "xmm3", "ymm15", "memory"].map(register_number);

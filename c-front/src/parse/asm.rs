@@ -29,6 +29,19 @@ fn constrained_register(letter: char) -> Option<&'static str> {
     })
 }
 
+/// Turns each `Q`, a register with a high byte, into the letter of one that nothing else claims.
+fn choose_high_byte_registers(written: &mut [Written], clobbers: &[String]) {
+    for letter in ['d', 'c', 'a', 'b'] {
+        let names_it = |name: &str| matches!(name.strip_prefix(letter), Some("x" | "l" | "h"));
+        let is_clobbered = clobbers.iter().any(|name| names_it(name.trim_start_matches(['%', 'r', 'e'])));
+        let is_free = !is_clobbered && !written.iter().any(|operand| operand.constraint.contains(letter));
+        if let Some(operand) = written.iter_mut().find(|operand| is_free && operand.constraint.contains('Q'))
+        {
+            operand.constraint = operand.constraint.replace('Q', &letter.to_string());
+        }
+    }
+}
+
 impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) fn asm_statement(&mut self) -> Parsed<()> {
@@ -74,6 +87,7 @@ impl Parser<'_, '_> {
             asm.clobbers.push(self.string_text()?);
             more = self.eat(Kind::Comma);
         }
+        choose_high_byte_registers(&mut written, &asm.clobbers);
         for (index, operand) in written.iter().enumerate() {
             let constraint = self.number_names(&operand.constraint, &written, false, asm.loc)?;
             let operand = self.asm_operand(&constraint, operand.expr, index < outputs, asm)?;
