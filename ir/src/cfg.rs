@@ -23,8 +23,10 @@ pub struct Cfg {
     pred_starts: Vec<u32>,
     preds: Vec<Pred>,
     has_cycle: bool,
-    /// By rank, as are the next two.
+    /// By rank, as are the next three.
     idom: Vec<u32>,
+    /// The merge whose search last passed each block, so that many exits to one merge climb once.
+    climbed_for: Vec<u32>,
     /// A block dominates the `tree_size` blocks from its `tree_start` on, in tree preorder.
     tree_start: Vec<u32>,
     tree_size: Vec<u32>,
@@ -124,22 +126,24 @@ impl Cfg {
     }
 
     fn improve_dominators(&mut self) -> bool {
+        refill(&mut self.climbed_for, self.order.len(), 0);
         let mut changed = false;
-        for rank in 1..self.order.len() {
+        for rank in 1..self.order.len() as u32 {
+            let block = self.order[rank as usize].index();
             let mut common = UNSEEN;
-            // Deepest first, so that a long chain of exits to one block is climbed only once.
-            for pred in self.preds(self.order[rank]).iter().rev() {
-                let mut other = self.rank(pred.block);
+            for pred in &self.preds[self.pred_starts[block] as usize..self.pred_starts[block + 1] as usize] {
+                let mut other = self.rank[pred.block.index()];
                 if self.idom[other as usize] == UNSEEN {
                     continue;
                 }
-                while common != UNSEEN && common != other {
+                common = if common == UNSEEN { other } else { common };
+                while common != other && self.climbed_for[other as usize] != rank {
                     let deeper = if common > other { &mut common } else { &mut other };
+                    self.climbed_for[*deeper as usize] = rank;
                     *deeper = self.idom[*deeper as usize];
                 }
-                common = other;
             }
-            changed |= std::mem::replace(&mut self.idom[rank], common) != common;
+            changed |= std::mem::replace(&mut self.idom[rank as usize], common) != common;
         }
         changed
     }

@@ -39,6 +39,8 @@ struct Facts {
     at_entry: Value,
     /// The block's dominance frontier, as a list in `Ssa::frontiers`.
     frontier: u32,
+    /// The header of a loop that dominates the block and is in its frontier, if one is known.
+    header: Block,
 }
 
 #[derive(Clone, Copy)]
@@ -114,23 +116,45 @@ impl Ssa {
             knows_entry: none,
             at_entry: value,
             frontier: END,
+            header: Block::NONE,
         };
         refill(&mut self.facts, func.blocks.len(), blank);
         self.frontiers.clear();
-        for &merge in cfg.order.iter().filter(|&&block| cfg.preds(block).len() > 1) {
+        for &merge in cfg.order.iter().rev().filter(|&&block| cfg.preds(block).len() > 1) {
             let top = cfg.idom(merge);
             for pred in cfg.preds(merge) {
+                let closes_loop = cfg.dominates(merge, pred.block);
                 let mut block = pred.block;
                 while block != top {
-                    let head = &mut self.facts[block.index()].frontier;
-                    if *head != END && self.frontiers[*head as usize].0 == merge {
+                    block = self.outermost_header(block);
+                    let facts = &mut self.facts[block.index()];
+                    if facts.frontier != END && self.frontiers[facts.frontier as usize].0 == merge {
                         break;
                     }
-                    let next = std::mem::replace(head, self.frontiers.len() as u32);
+                    let next = std::mem::replace(&mut facts.frontier, self.frontiers.len() as u32);
                     self.frontiers.push((merge, next));
+                    if closes_loop && block != merge {
+                        facts.header = merge;
+                    }
                     block = cfg.idom(block);
                 }
             }
+        }
+    }
+
+    /// A block that has a loop's header in its frontier reaches that header's frontier anyway when
+    /// frontiers are iterated. Listing it there alone keeps deeply nested loops linear.
+    fn outermost_header(&mut self, mut block: Block) -> Block {
+        loop {
+            let header = self.facts[block.index()].header;
+            if header == Block::NONE {
+                return block;
+            }
+            let further = self.facts[header.index()].header;
+            if further != Block::NONE {
+                self.facts[block.index()].header = further;
+            }
+            block = header;
         }
     }
 

@@ -2,11 +2,6 @@
 
 #![cfg_attr(target_family = "wasm", no_main)]
 
-/// With the system's allocator, a fifth of an unoptimized compile goes to page faults.
-#[cfg(not(target_family = "wasm"))]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[cfg(not(target_family = "wasm"))]
 fn main() -> std::process::ExitCode {
     bootlift::main(&bootlift::host::Native).into()

@@ -95,6 +95,16 @@ fn gcc_links_our_objects() {
 }
 
 #[test]
+fn gcc_makes_a_shared_library_of_our_object() {
+    let scratch = two_files();
+    for level in LEVELS {
+        scratch.bootlift(&[level, "-fPIC", "-c", "other.c"]).ok();
+        scratch.run("gcc", &["-shared", "other.o", "-o", "libother.so"]).ok();
+        assert_eq!(gcc_link_and_run(&scratch, &["main.c", "./libother.so"]), OUTPUT);
+    }
+}
+
+#[test]
 fn we_link_gccs_objects() {
     let scratch = two_files();
     for model in ["-fno-pie", "-fPIE", "-fPIC", "-fcommon", "-fstack-protector-all"] {
