@@ -68,6 +68,7 @@ impl Arguments {
             }
             Param::Value(ty) => (ty.bytes(), ty.bytes()),
             Param::Copied { size, align } => (size, align),
+            Param::ResultAddress => return self.place(Param::Value(Type::I64)),
         };
         let offset = self.stack_bytes.next_multiple_of(align.max(8));
         self.stack_bytes = offset.saturating_add(size.next_multiple_of(8)).min(1 << 30);

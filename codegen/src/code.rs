@@ -39,4 +39,24 @@ pub enum RelocKind {
     TlsOffset32,
     /// The distance from the field to a word that holds a thread-local's offset.
     TlsGotRel32,
+    /// AArch64's `bl`. This kind and those below fill the immediate of the instruction at the offset.
+    Call26,
+    /// A `b` to another function.
+    Jump26,
+    /// An `adrp` of the address.
+    Page21,
+    /// The address's low 12 bits, in an `add` (scale 0) or in an access of `1 << scale` bytes.
+    Low12 { scale: u8 },
+    /// An `adrp` of a word that holds the address.
+    GotPage21,
+    /// The `ldr` of that word.
+    GotLow12,
+    /// An `add` of bits 12 to 23 of a thread-local's offset from the thread pointer.
+    TlsHigh12,
+    /// An `add` of its low 12 bits.
+    TlsLow12,
+    /// An `adrp` of a word that holds a thread-local's offset.
+    TlsGotPage21,
+    /// The `ldr` of that word.
+    TlsGotLow12,
 }

@@ -85,7 +85,7 @@ impl Linkage {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub params: Vec<Param>,
-    /// At most two integers and two floats. More go through memory.
+    /// At most two integers and two floats, or on AArch64 four floats. More go through memory.
     pub results: Vec<Type>,
     /// For a variadic function, how many of `params` are named.
     pub variadic: Option<u32>,
@@ -98,13 +98,15 @@ pub enum Param {
     Value(Type),
     /// The value is an address, and the callee's is that of a copy on the stack.
     Copied { size: u32, align: u32 },
+    /// The address for a result in memory, where that has a register of its own: `x8` on AArch64.
+    ResultAddress,
 }
 
 impl Param {
     pub fn ty(self, target: Target) -> Type {
         match self {
             Param::Value(ty) => ty,
-            Param::Copied { .. } => target.pointer(),
+            Param::Copied { .. } | Param::ResultAddress => target.pointer(),
         }
     }
 }

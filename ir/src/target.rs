@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use target_lexicon::{Architecture, OperatingSystem, Triple};
+use target_lexicon::{Aarch64Architecture, Architecture, OperatingSystem, Triple};
 
 use crate::Type;
 
@@ -11,17 +11,29 @@ use crate::Type;
 pub enum Target {
     #[default]
     X86_64Linux,
+    Aarch64Linux,
 }
 
 impl Target {
-    pub const ALL: [Target; 1] = [Target::X86_64Linux];
+    pub const ALL: [Target; 2] = [Target::X86_64Linux, Target::Aarch64Linux];
 
     /// Reads a short name such as `x86_64-linux`, or one of its usual long spellings.
     pub fn parse(name: &str) -> Option<Target> {
         let triple = Triple::from_str(name).ok()?;
         match (triple.architecture, triple.operating_system) {
             (Architecture::X86_64, OperatingSystem::Linux) => Some(Target::X86_64Linux),
+            (Architecture::Aarch64(Aarch64Architecture::Aarch64), OperatingSystem::Linux) => {
+                Some(Target::Aarch64Linux)
+            }
             _ => None,
+        }
+    }
+
+    /// The processor's name, as the first part of a triple.
+    pub fn architecture(self) -> &'static str {
+        match self {
+            Target::X86_64Linux => "x86_64",
+            Target::Aarch64Linux => "aarch64",
         }
     }
 
@@ -31,21 +43,33 @@ impl Target {
     }
 
     pub fn long_double(self) -> Type {
-        Type::F80
+        match self {
+            Target::X86_64Linux => Type::F80,
+            Target::Aarch64Linux => Type::F128,
+        }
     }
 
     /// Whether the processor keeps every order of memory accesses but that of a store before a load.
     pub fn orders_stores(self) -> bool {
-        true
+        self == Target::X86_64Linux
     }
 
     pub fn char_is_signed(self) -> bool {
-        true
+        self == Target::X86_64Linux
+    }
+
+    pub fn wchar_is_signed(self) -> bool {
+        self == Target::X86_64Linux
+    }
+
+    /// Whether the type of a bit-field without a name counts towards the alignment of its record.
+    pub fn unnamed_bit_fields_align(self) -> bool {
+        self == Target::Aarch64Linux
     }
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("x86_64-linux")
+        write!(f, "{}-linux", self.architecture())
     }
 }

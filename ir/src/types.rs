@@ -15,11 +15,13 @@ pub enum Type {
     F80,
     /// Sixteen bytes.
     V128,
+    /// IEEE binary128. It is only moved about: front ends call the support library to compute with it.
+    F128,
 }
 
 impl Type {
-    pub const ALL: [Type; 7] =
-        [Type::Void, Type::I32, Type::I64, Type::F32, Type::F64, Type::F80, Type::V128];
+    pub const ALL: [Type; 8] =
+        [Type::Void, Type::I32, Type::I64, Type::F32, Type::F64, Type::F80, Type::V128, Type::F128];
 
     /// The size in memory.
     #[inline]
@@ -28,7 +30,7 @@ impl Type {
             Type::Void => 0,
             Type::I32 | Type::F32 => 4,
             Type::I64 | Type::F64 => 8,
-            Type::F80 | Type::V128 => 16,
+            Type::F80 | Type::V128 | Type::F128 => 16,
         }
     }
 
@@ -42,12 +44,13 @@ impl Type {
         matches!(self, Type::I32 | Type::I64)
     }
 
+    /// Whether the float operations work on it.
     #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Type::F32 | Type::F64 | Type::F80)
     }
 
     pub fn name(self) -> &'static str {
-        ["void", "i32", "i64", "f32", "f64", "f80", "v128"][self as usize]
+        ["void", "i32", "i64", "f32", "f64", "f80", "v128", "f128"][self as usize]
     }
 }

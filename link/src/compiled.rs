@@ -7,6 +7,7 @@ use ir::merge::Origins;
 use ir::{Data, Hook, Linkage, Module, Sym};
 use rustc_hash::FxHashMap;
 
+use crate::aarch64::{Field, Subject};
 use crate::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
 
 const NULL_POINTER: &[u8] = &[0; 8];
@@ -121,6 +122,18 @@ fn code_reloc(code: &Code, reloc: &codegen::Reloc) -> Reloc {
         codegen::RelocKind::GotRel32 => RelocKind::GotRel32,
         codegen::RelocKind::TlsOffset32 => RelocKind::TlsOffset32,
         codegen::RelocKind::TlsGotRel32 => RelocKind::TlsGotRel32,
+        codegen::RelocKind::Call26 => RelocKind::Aarch64(Subject::Address, Field::Call),
+        codegen::RelocKind::Jump26 => RelocKind::Aarch64(Subject::Address, Field::Jump),
+        codegen::RelocKind::Page21 => RelocKind::Aarch64(Subject::Address, Field::Page21),
+        codegen::RelocKind::Low12 { scale } => RelocKind::Aarch64(Subject::Address, Field::Low12 { scale }),
+        codegen::RelocKind::GotPage21 => RelocKind::Aarch64(Subject::GotEntry, Field::Page21),
+        codegen::RelocKind::GotLow12 => RelocKind::Aarch64(Subject::GotEntry, Field::Low12 { scale: 3 }),
+        codegen::RelocKind::TlsHigh12 => RelocKind::Aarch64(Subject::TlsOffset, Field::High12),
+        codegen::RelocKind::TlsLow12 => RelocKind::Aarch64(Subject::TlsOffset, Field::Low12 { scale: 0 }),
+        codegen::RelocKind::TlsGotPage21 => RelocKind::Aarch64(Subject::TlsGotEntry, Field::Page21),
+        codegen::RelocKind::TlsGotLow12 => {
+            RelocKind::Aarch64(Subject::TlsGotEntry, Field::Low12 { scale: 3 })
+        }
     };
     Reloc { offset: reloc.offset, symbol: reloc.sym.0, kind, addend: reloc.addend.into() }
 }

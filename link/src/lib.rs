@@ -3,6 +3,7 @@
 //! Nothing here knows a file format. [`link`] runs the phases in a row; each is linear in its input.
 //! Only global symbols are looked up by name, and an object's bytes are copied once, into the image.
 
+pub mod aarch64;
 mod archive;
 mod compiled;
 mod error;

@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::aarch64::{Field, Subject};
+
 /// The largest piece, and the highest address: all of a 47-bit address space.
 pub const MAX_SIZE: u64 = 1 << 47;
 pub const MAX_ALIGN: u64 = 1 << 28;
@@ -208,6 +210,8 @@ pub enum RelocKind {
     TlsDescriptor,
     /// Marks the call of that function.
     TlsDescriptorCall,
+    /// A part of an AArch64 instruction.
+    Aarch64(Subject, Field),
 }
 
 impl RelocKind {

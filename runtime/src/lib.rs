@@ -34,7 +34,7 @@ pub fn header(name: &str) -> Option<&'static [u8]> {
 /// Supplies a program with what it needs of the runtime, but for the names that other objects define.
 pub fn provider(target: Target, defined_elsewhere: &dyn Fn(&str) -> bool) -> Provider<'_> {
     let bytes = match target {
-        Target::X86_64Linux => X86_64_LINUX,
+        Target::X86_64Linux | Target::Aarch64Linux => X86_64_LINUX,
     };
     Provider::new("the runtime", Library::open(bytes), is_replaceable, defined_elsewhere)
 }

@@ -120,6 +120,7 @@ impl Selector<'_> {
                     match param {
                         Param::Value(ty) => self.store_to(to, arg, ty.bytes()),
                         Param::Copied { size, .. } => self.copy(|_, _| to, arg, size),
+                        Param::ResultAddress => self.store_to(to, arg, Type::I64.bytes()),
                     }
                     self.first_pending = outer;
                 }

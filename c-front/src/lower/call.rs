@@ -1,6 +1,6 @@
 //! Both sides of a call: arguments and parameters, results and returns. [`ir::abi`] decides how each travels.
 
-use ir::abi::{Passing, Piece, Registers, Shape};
+use ir::abi::{self, MAX_PIECES, Padding, Passing, Pieces, Registers, Shape};
 use ir::{Param, SigId, Sym, Type, Value};
 use rustc_hash::FxHashSet;
 
@@ -10,12 +10,16 @@ use crate::source::Loc;
 use crate::tree::{Body, Definition, ExprId, ExprKind, Flags, GlobalId, GuardId, LocalId};
 use crate::types::{Class, Length, Prototype, Ty};
 
+/// The IR values that carry one argument or result.
+type Words = [Option<Value>; MAX_PIECES];
+
 /// How one argument or result travels.
 #[derive(Clone, Copy)]
 enum Route {
     Word(Type),
-    Pieces([Option<Piece>; 2]),
+    Pieces(Pieces),
     Memory,
+    Reference,
 }
 
 impl From<Passing> for Route {
@@ -23,6 +27,7 @@ impl From<Passing> for Route {
         match passing {
             Passing::Pieces(pieces) => Route::Pieces(pieces),
             Passing::Memory => Route::Memory,
+            Passing::Reference => Route::Reference,
         }
     }
 }
@@ -34,10 +39,14 @@ impl Lowerer<'_, '_> {
             return shape;
         }
         let types = self.types;
-        let mut shape = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty));
+        let member_align = types.fields(ty).map(|id| types.field(id).align).max().unwrap_or(types.align(ty));
+        let mut shape = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty), member_align);
         let (mut parts, mut seen) = (vec![(ty, 0)], FxHashSet::default());
         while let Some((ty, offset)) = parts.pop().filter(|_| shape.depends_on_contents()) {
             let size = types.size(ty).unwrap_or(0).min(shape.size.into()) as u32;
+            if size == 0 && types.array(ty).is_some() {
+                shape.add_empty_array();
+            }
             if size == 0 || !seen.insert((ty, offset)) {
                 continue;
             }
@@ -66,7 +75,7 @@ impl Lowerer<'_, '_> {
     #[inline]
     fn result_route(&mut self, ty: Ty) -> Route {
         match self.types.class(ty) {
-            Class::Void => Route::Pieces([None; 2]),
+            Class::Void => Route::Pieces([None; MAX_PIECES]),
             class if class == Class::Memory || is_pair(class) => self.shape(ty).as_result().into(),
             class => Route::Word(self.word_type(class)),
         }
@@ -77,35 +86,45 @@ impl Lowerer<'_, '_> {
     fn first_registers(&mut self, result: Route) -> Registers {
         let mut registers = Registers::default();
         if let Route::Memory = result {
-            registers.scalar(self.pointer);
-            self.params.push(Param::Value(self.pointer));
+            let param = abi::result_address(self.types.target);
+            if let Param::Value(ty) = param {
+                registers.scalar(ty);
+            }
+            self.params.push(param);
         }
         registers
     }
 
-    /// Routes the next argument, and pushes its IR parameters.
+    fn returns_result_address(&self) -> bool {
+        abi::result_address(self.types.target) != Param::ResultAddress
+    }
+
+    /// Routes the next argument, and pushes its IR parameters, behind those of its padding.
     #[inline]
-    fn route(&mut self, ty: Ty, registers: &mut Registers) -> Route {
+    fn route(&mut self, ty: Ty, registers: &mut Registers) -> (Padding, Route) {
         let class = self.types.class(ty);
         if class != Class::Memory && !is_pair(class) {
             let ty = self.word_type(class);
             registers.scalar(ty);
             self.params.push(Param::Value(ty));
-            return Route::Word(ty);
+            return (Padding::default(), Route::Word(ty));
         }
         let shape = self.shape(ty);
-        let passing = registers.aggregate(&shape);
+        let (padding, passing) = registers.aggregate(&shape);
+        self.params.extend((0..padding.count).map(|_| Param::Value(padding.ty)));
         match passing {
             Passing::Pieces(pieces) => {
                 self.params.extend(pieces.iter().flatten().map(|piece| Param::Value(piece.ty)))
             }
             Passing::Memory => self.params.push(Param::Copied { size: shape.size, align: shape.align }),
+            Passing::Reference => self.params.push(Param::Value(self.pointer)),
         }
-        passing.into()
+        (padding, passing.into())
     }
 
     /// Takes the parameters from `first` on off their stack.
     fn finish_signature(&mut self, first: usize, result: Route, variadic: Option<usize>) -> SigId {
+        let address = self.returns_result_address().then_some(self.pointer);
         let signature = &mut self.signature;
         signature.params.clear();
         signature.params.extend(self.params.drain(first..));
@@ -114,7 +133,7 @@ impl Lowerer<'_, '_> {
         match result {
             Route::Word(ty) => signature.results.push(ty),
             Route::Pieces(pieces) => signature.results.extend(pieces.iter().flatten().map(|piece| piece.ty)),
-            Route::Memory => signature.results.push(self.pointer),
+            Route::Memory | Route::Reference => signature.results.extend(address),
         }
         self.module.decls.intern_sig(signature)
     }
@@ -128,6 +147,11 @@ impl Lowerer<'_, '_> {
                 let address = self.in_memory(value, ty);
                 self.arguments.push(address);
             }
+            (Route::Reference, _) => {
+                let copy = self.temporary(ty);
+                self.store_to(Location::at(copy), ty, value);
+                self.arguments.push(copy);
+            }
             (Route::Pieces(_), Operand::Pair(low, high)) => self.arguments.extend([low, high]),
             (Route::Pieces(pieces), _) => {
                 for piece in pieces.into_iter().flatten() {
@@ -139,12 +163,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn store_pieces(
-        &mut self,
-        address: Value,
-        pieces: [Option<Piece>; 2],
-        words: impl Iterator<Item = Value>,
-    ) {
+    fn store_pieces(&mut self, address: Value, pieces: Pieces, words: impl Iterator<Item = Value>) {
         for (piece, word) in pieces.into_iter().flatten().zip(words) {
             self.store_bytes(Location::at(address).plus(piece.offset), piece.bytes, word);
         }
@@ -180,8 +199,8 @@ impl Lowerer<'_, '_> {
         self.function.result_address = matches!(result, Route::Memory).then(|| self.builder.param(0));
         for &(local, ty) in &body.parameters {
             let first = self.params.len();
-            let route = self.route(ty, &mut registers);
-            self.receive(local, ty, route, first);
+            let (padding, route) = self.route(ty, &mut registers);
+            self.receive(local, ty, route, first + padding.count as usize);
         }
         self.params.clear();
     }
@@ -199,14 +218,18 @@ impl Lowerer<'_, '_> {
                 let Home::Fixed(address) = self.home(local) else {
                     unreachable!("an aggregate is in memory")
                 };
-                let words = [first, first + 1]
-                    .map(|index| (index < self.params.len()).then(|| self.builder.param(index)));
+                let words: Words = std::array::from_fn(|nth| {
+                    (first + nth < self.params.len()).then(|| self.builder.param(first + nth))
+                });
                 return self.store_pieces(address, pieces, words.into_iter().flatten());
             }
             Route::Memory if class == Class::Memory && self.types.align(own) <= self.shape(ty).align => {
                 return self.set_home(local, Home::Fixed(self.builder.param(first)));
             }
-            Route::Memory => self.load_from(Location::at(self.builder.param(first)), ty),
+            Route::Reference if self.types.align(own) <= self.types.align(self.types.plain(ty)) => {
+                return self.set_home(local, Home::Fixed(self.builder.param(first)));
+            }
+            Route::Memory | Route::Reference => self.load_from(Location::at(self.builder.param(first)), ty),
         };
         let (value, place) = (self.convert(value, class, self.types.class(own)), self.local(local));
         self.store(place, own, value);
@@ -220,7 +243,9 @@ impl Lowerer<'_, '_> {
             if value != ExprId::NONE {
                 self.value_into(value, Location::at(address));
             }
-            self.arguments.push(address);
+            if self.returns_result_address() {
+                self.arguments.push(address);
+            }
         } else if value == ExprId::NONE {
             for &ty in &self.module.decls[self.builder.func.sig].results {
                 self.arguments.push(self.builder.constant(ty, 0));
@@ -272,7 +297,10 @@ impl Lowerer<'_, '_> {
         let mut named = self.params.len() - first_param;
         for (index, &argument) in arguments.iter().enumerate() {
             let (value, ty) = (self.value(argument), self.unit[argument].ty);
-            let route = self.route(ty, &mut registers);
+            let (padding, route) = self.route(ty, &mut registers);
+            for _ in 0..padding.count {
+                self.arguments.push(self.builder.constant(padding.ty, 0));
+            }
             self.send(value, ty, route);
             if prototype.unspecified || index < self.types.parameters(prototype).len() {
                 named = self.params.len() - first_param;
@@ -300,7 +328,7 @@ impl Lowerer<'_, '_> {
                 Operand::Memory(address)
             }
             (_, Some(address), _) => Operand::Memory(address),
-            (_, _, [Some(word), None]) if !direct.is_some_and(|id| self.is_private(id)) => {
+            (_, _, [Some(word), None, ..]) if !direct.is_some_and(|id| self.is_private(id)) => {
                 Operand::Word(self.normalize(word, class))
             }
             _ => from_words(words),
@@ -312,11 +340,15 @@ impl Lowerer<'_, '_> {
     }
 
     /// Calls with the arguments from `first` on, and gives the results.
-    fn emit_call(&mut self, sig: SigId, target: Value, first: usize) -> [Option<Value>; 2] {
+    fn emit_call(&mut self, sig: SigId, target: Value, first: usize) -> Words {
         let call = self.builder.call(&self.module.decls, sig, target, &self.arguments[first..]);
         self.arguments.truncate(first);
         let results = &self.module.decls[sig].results;
-        [results.first().map(|_| call), results.get(1).map(|&ty| self.builder.result(call, 1, ty))]
+        std::array::from_fn(|nth| {
+            results
+                .get(nth)
+                .map(|&ty| if nth == 0 { call } else { self.builder.result(call, nth as u32, ty) })
+        })
     }
 
     /// Calls a routine of the support library. Two results make a pair.
@@ -334,10 +366,10 @@ impl Lowerer<'_, '_> {
     }
 }
 
-fn from_words(words: [Option<Value>; 2]) -> Operand {
+fn from_words(words: Words) -> Operand {
     match words {
-        [Some(low), Some(high)] => Operand::Pair(low, high),
-        [Some(word), None] => Operand::Word(word),
-        [None, _] => Operand::None,
+        [Some(low), Some(high), ..] => Operand::Pair(low, high),
+        [Some(word), None, ..] => Operand::Word(word),
+        [None, ..] => Operand::None,
     }
 }

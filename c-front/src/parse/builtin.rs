@@ -179,14 +179,18 @@ impl Parser<'_, '_> {
     pub(super) fn predeclare_types(&mut self) {
         let tag = self.pp.names.intern("__va_list_tag");
         self.va_list_tag = self.types.new_record(Some(tag), false);
-        let members = ir::abi::VA_LIST_FIELDS.map(|(name, is_pointer)| Member {
-            name: Some(self.pp.names.intern(name)),
-            loc: Loc::NONE,
-            ty: if is_pointer { Ty::VOID_POINTER } else { Ty::UINT },
-            width: None,
-            align: 0,
-            packed: false,
-        });
+        let members: Vec<_> = ir::abi::va_list(self.types.target)
+            .fields
+            .iter()
+            .map(|&(name, is_pointer)| Member {
+                name: Some(self.pp.names.intern(name)),
+                loc: Loc::NONE,
+                ty: if is_pointer { Ty::VOID_POINTER } else { Ty::UINT },
+                width: None,
+                align: 0,
+                packed: false,
+            })
+            .collect();
         let laid_out = self.types.complete_record(self.va_list_tag, &members, Packing::default());
         debug_assert!(laid_out.is_ok());
         let va_list = self.types.array_of(self.va_list_tag, Length::Fixed(1));

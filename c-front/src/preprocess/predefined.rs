@@ -17,7 +17,7 @@ const COMMON: &str = concat!(
 pub fn prologue(options: &Options) -> String {
     let mut text = COMMON.to_string();
     text += match options.target {
-        Target::X86_64Linux => include_str!("predefined/x86_64-linux.h"),
+        Target::X86_64Linux | Target::Aarch64Linux => include_str!("predefined/x86_64-linux.h"),
     };
     let mut define = |name: &str, value: &str| {
         let _ = writeln!(text, "#define {name} {value}");

@@ -181,13 +181,15 @@ impl Record for Param {
         match *self {
             Param::Value(ty) => write_case(0, &ty, out),
             Param::Copied { size, align } => write_case(1, &[size, align], out),
+            Param::ResultAddress => out.push(2),
         }
     }
 
     fn read(input: &mut &[u8]) -> Param {
         match u8::read(input) {
             0 => Param::Value(Record::read(input)),
-            _ => Param::Copied { size: Record::read(input), align: Record::read(input) },
+            1 => Param::Copied { size: Record::read(input), align: Record::read(input) },
+            _ => Param::ResultAddress,
         }
     }
 }

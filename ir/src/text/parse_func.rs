@@ -43,7 +43,7 @@ impl<'a> FuncParser<'a, '_> {
         let mut sig = self.signature(|this| {
             let name = this.new_name()?;
             this.outer.tokens.expect(":")?;
-            let param = this.copied()?.map_or_else(|| this.outer.tokens.ty().map(Param::Value), Ok)?;
+            let param = this.passing()?.map_or_else(|| this.outer.tokens.ty().map(Param::Value), Ok)?;
             params.push(this.func.add_param(Block::ENTRY, param.ty(this.outer.module.decls.target)));
             this.values.insert(name, params[params.len() - 1]);
             Ok(param)
@@ -91,8 +91,11 @@ impl<'a> FuncParser<'a, '_> {
         Ok(sig)
     }
 
-    fn copied(&mut self) -> Result<Option<Param>> {
+    fn passing(&mut self) -> Result<Option<Param>> {
         let tokens = &mut self.outer.tokens;
+        if tokens.eat("result_address") {
+            return Ok(Some(Param::ResultAddress));
+        }
         if !tokens.eat("copied") {
             return Ok(None);
         }
@@ -252,9 +255,9 @@ impl<'a> FuncParser<'a, '_> {
     fn call(&mut self, inst: &mut Inst, conv: Conv) -> Result<Vec<Value>> {
         let mut list = vec![self.operand(Type::I32)?];
         let sig = self.signature(|this| {
-            let (copied, value) = (this.copied()?, this.operand(Type::I32)?);
+            let (passing, value) = (this.passing()?, this.operand(Type::I32)?);
             list.push(value);
-            Ok(copied.unwrap_or(Param::Value(this.func.ty(value))))
+            Ok(passing.unwrap_or(Param::Value(this.func.ty(value))))
         })?;
         inst.ty = sig.results.first().copied().unwrap_or(Type::Void);
         inst.args[2].0 = self.outer.module.decls.intern_sig(&Signature { conv, ..sig }).0;

@@ -160,7 +160,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
         let Func { sym, sig, attributes, .. } = *self.func;
         let sig = &self.decls[sig];
         let params = self.func.params(Block::ENTRY).iter().zip(&sig.params).map(|(&value, param)| {
-            let ty = copied(param).unwrap_or_else(|| self.func.ty(value).name().into());
+            let ty = passing(param).unwrap_or_else(|| self.func.ty(value).name().into());
             format!("{}: {ty}", self.name(value))
         });
         let rest = signature(sig, params.collect());
@@ -258,7 +258,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
             Op::TlsAddr => items.push(self.symbols.name(inst.sym())),
             Op::Call => {
                 let (callee, sig) = (items.remove(0), &self.decls[inst.sig()]);
-                for (item, prefix) in items.iter_mut().zip(sig.params.iter().map(copied)) {
+                for (item, prefix) in items.iter_mut().zip(sig.params.iter().map(passing)) {
                     *item = prefix.map_or_else(String::new, |prefix| prefix + " ") + item;
                 }
                 return vec![callee + &signature(sig, items)];
@@ -284,10 +284,11 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
     }
 }
 
-fn copied(param: &Param) -> Option<String> {
+fn passing(param: &Param) -> Option<String> {
     match param {
         Param::Value(_) => None,
         Param::Copied { size, align } => Some(format!("copied({size}, {align})")),
+        Param::ResultAddress => Some("result_address".into()),
     }
 }
 

@@ -1,0 +1,190 @@
+//! How aggregates and variable arguments are passed, decided once for all back ends.
+//!
+//! A front end describes a value as a [`Shape`], and learns whether it travels as scalar [`Piece`]s or in
+//! memory. The IR then sees only the kinds of [`Param`], and a back end gives each scalar the next free
+//! register of its class. A register that a convention leaves out is taken by a [`Padding`] argument.
+
+mod aapcs64;
+mod system_v;
+
+use crate::{Builder, Mem, Op, Param, Target, Type, Value};
+
+/// The size of an integer register, and the least that an argument takes on the stack.
+const WORD: u32 = 8;
+/// A variadic function saves each float register in this many bytes.
+const SAVED_FLOAT_BYTES: u32 = 16;
+pub const MAX_PIECES: usize = 4;
+
+/// A value's size and alignment, and the scalars in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub size: u32,
+    /// Its alignment as an argument on the stack.
+    pub align: u32,
+    contents: Contents,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Contents {
+    SystemV(system_v::Classes),
+    Aapcs64(aapcs64::Members),
+}
+
+/// The part of a value that one register holds. An integer piece may be narrower than its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub offset: u32,
+    pub bytes: u32,
+    pub ty: Type,
+}
+
+/// An empty aggregate has none.
+pub type Pieces = [Option<Piece>; MAX_PIECES];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Pieces(Pieces),
+    /// An argument is copied to the stack. A result is written through [`result_address`].
+    Memory,
+    /// The argument is the address of a copy that the caller makes.
+    Reference,
+}
+
+/// Arguments of no meaning that go before an aggregate, to use up the registers that must stay empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Padding {
+    pub ty: Type,
+    pub count: u32,
+}
+
+impl Shape {
+    /// `member_align` is the alignment without what an attribute of the whole asks for.
+    pub fn new(target: Target, size: u32, align: u32, member_align: u32) -> Shape {
+        match target {
+            Target::X86_64Linux => {
+                Shape { size, align, contents: Contents::SystemV(system_v::Classes::new(size)) }
+            }
+            Target::Aarch64Linux => Shape {
+                size,
+                align: member_align.min(aapcs64::STACK_ALIGN),
+                contents: Contents::Aapcs64(aapcs64::Members::new(size)),
+            },
+        }
+    }
+
+    /// Whether the scalars inside have a say. If not, they need not be added.
+    pub fn depends_on_contents(&self) -> bool {
+        match self.contents {
+            Contents::SystemV(classes) => !classes.is_memory(),
+            Contents::Aapcs64(members) => members != aapcs64::Members::Mixed,
+        }
+    }
+
+    /// Adds an integer or a float of `bytes` bytes.
+    pub fn add_scalar(&mut self, offset: u32, bytes: u32, ty: Type) {
+        match &mut self.contents {
+            Contents::SystemV(classes) => classes.add_scalar(offset, bytes, ty),
+            Contents::Aapcs64(members) => members.add_scalar(offset, ty),
+        }
+    }
+
+    /// Adds the bytes that a bit-field touches, which need no alignment.
+    pub fn add_bits(&mut self, offset: u32, bytes: u32) {
+        match &mut self.contents {
+            Contents::SystemV(classes) => classes.add_bits(offset, bytes),
+            Contents::Aapcs64(members) => *members = aapcs64::Members::Mixed,
+        }
+    }
+
+    /// Adds a flexible array member, or an array of length zero.
+    pub fn add_empty_array(&mut self) {
+        if let Contents::Aapcs64(members) = &mut self.contents {
+            *members = aapcs64::Members::Mixed;
+        }
+    }
+
+    /// Never [`Passing::Reference`].
+    pub fn as_result(&self) -> Passing {
+        let pieces = match self.contents {
+            Contents::SystemV(classes) => classes.result_pieces(self.size),
+            Contents::Aapcs64(members) => members.pieces(self.size),
+        };
+        pieces.map_or(Passing::Memory, Passing::Pieces)
+    }
+}
+
+/// The hidden first parameter of a function whose result is in memory. If it is an ordinary value, the
+/// function also returns it.
+pub fn result_address(target: Target) -> Param {
+    match target {
+        Target::X86_64Linux => Param::Value(target.pointer()),
+        Target::Aarch64Linux => Param::ResultAddress,
+    }
+}
+
+/// Counts the registers that a call's arguments have taken so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Registers {
+    integers: u32,
+    floats: u32,
+}
+
+impl Registers {
+    /// Accounts for a scalar argument, which goes to the stack by itself when its registers have run out.
+    #[inline]
+    pub fn scalar(&mut self, ty: Type) {
+        match ty {
+            Type::I32 | Type::I64 => self.integers += 1,
+            Type::F32 | Type::F64 | Type::F128 | Type::V128 => self.floats += 1,
+            Type::F80 | Type::Void => {}
+        }
+    }
+
+    /// An aggregate goes to the stack as a whole unless every piece finds a register.
+    pub fn aggregate(&mut self, shape: &Shape) -> (Padding, Passing) {
+        match shape.contents {
+            Contents::SystemV(classes) => (Padding::default(), system_v::pass(self, shape, classes)),
+            Contents::Aapcs64(members) => aapcs64::pass(self, shape, members),
+        }
+    }
+}
+
+/// The structure in a `va_list`.
+pub struct VaList {
+    pub tag: &'static str,
+    /// Each is a pointer, or else a 32-bit count.
+    pub fields: &'static [(&'static str, bool)],
+    /// Whether a `va_list` is an array of one such structure.
+    pub is_array: bool,
+}
+
+pub fn va_list(target: Target) -> VaList {
+    match target {
+        Target::X86_64Linux => system_v::VA_LIST,
+        Target::Aarch64Linux => aapcs64::VA_LIST,
+    }
+}
+
+/// Steps the `va_list` at `list` over one argument, and gives that argument's address.
+pub fn next_argument(builder: &mut Builder, list: Value, shape: &Shape) -> Value {
+    match shape.contents {
+        Contents::SystemV(classes) => system_v::next_argument(builder, list, shape, classes),
+        Contents::Aapcs64(members) => aapcs64::next_argument(builder, list, shape, members),
+    }
+}
+
+/// Steps over an argument on the stack. The list's pointer to the next one is at offset `field`.
+fn next_on_stack(builder: &mut Builder, list: Value, field: i32, size: u32, align: u32) -> Value {
+    let mut address = builder.load(Type::I64, Mem::PLAIN, list, field);
+    if align > WORD {
+        address = round_up(builder, address, align);
+    }
+    let next = builder.binary_imm(Op::Add, address, size.next_multiple_of(WORD).into());
+    builder.store(Mem::PLAIN, list, field, next);
+    address
+}
+
+fn round_up(builder: &mut Builder, value: Value, align: u32) -> Value {
+    let beyond = builder.binary_imm(Op::Add, value, i64::from(align) - 1);
+    builder.binary_imm(Op::And, beyond, -i64::from(align))
+}

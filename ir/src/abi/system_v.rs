@@ -1,0 +1,174 @@
+//! The rules of the System V x86-64 ABI, section 3.2.3.
+
+use super::{
+    MAX_PIECES, Passing, Piece, Pieces, Registers, SAVED_FLOAT_BYTES, Shape, VaList, WORD, next_on_stack,
+};
+use crate::{Builder, Cond, Hint, Mem, Op, Type, Value};
+
+const INTEGER_REGISTERS: u32 = 6;
+const FLOAT_REGISTERS: u32 = 8;
+
+pub(super) const VA_LIST: VaList = VaList {
+    tag: "__va_list_tag",
+    fields: &[
+        ("gp_offset", false),
+        ("fp_offset", false),
+        ("overflow_arg_area", true),
+        ("reg_save_area", true),
+    ],
+    is_array: true,
+};
+const INTEGER_OFFSET: i32 = 0;
+const FLOAT_OFFSET: i32 = 4;
+const OVERFLOW_AREA: i32 = 8;
+const SAVE_AREA: i32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Class {
+    Padding,
+    Integer,
+    Sse,
+    X87,
+    X87Up,
+    Memory,
+}
+
+impl Class {
+    fn merge(self, other: Class) -> Class {
+        match (self, other) {
+            (Class::Padding, class) => class,
+            _ if self == other => self,
+            (Class::Memory, _) | (_, Class::Memory) => Class::Memory,
+            (Class::Integer, _) | (_, Class::Integer) => Class::Integer,
+            _ => Class::Memory,
+        }
+    }
+}
+
+/// The classes of a value's two words.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Classes([Class; 2]);
+
+impl Classes {
+    pub(super) fn new(size: u32) -> Classes {
+        Classes([if size > 2 * WORD { Class::Memory } else { Class::Padding }; 2])
+    }
+
+    pub(super) fn is_memory(self) -> bool {
+        self.0.contains(&Class::Memory)
+    }
+
+    pub(super) fn add_scalar(&mut self, offset: u32, bytes: u32, ty: Type) {
+        match ty {
+            _ if !offset.is_multiple_of(bytes) => self.0 = [Class::Memory; 2],
+            Type::F80 => self.0 = [self.0[0].merge(Class::X87), self.0[1].merge(Class::X87Up)],
+            Type::F32 | Type::F64 => self.add(offset, bytes, Class::Sse),
+            _ => self.add(offset, bytes, Class::Integer),
+        }
+    }
+
+    pub(super) fn add_bits(&mut self, offset: u32, bytes: u32) {
+        self.add(offset, bytes, Class::Integer);
+    }
+
+    fn add(&mut self, offset: u32, bytes: u32, class: Class) {
+        for index in offset / WORD..(offset + bytes).div_ceil(WORD) {
+            self.0[index as usize] = self.0[index as usize].merge(class);
+        }
+    }
+
+    pub(super) fn result_pieces(self, size: u32) -> Option<Pieces> {
+        if self.0 == [Class::X87, Class::X87Up] {
+            return Some([
+                Some(Piece { offset: 0, bytes: Type::F80.bytes(), ty: Type::F80 }),
+                None,
+                None,
+                None,
+            ]);
+        }
+        self.pieces(size)
+    }
+
+    fn pieces(self, size: u32) -> Option<Pieces> {
+        let mut pieces = [None; MAX_PIECES];
+        for (index, class) in self.0.into_iter().enumerate() {
+            let offset = index as u32 * WORD;
+            let bytes = size.saturating_sub(offset).min(WORD);
+            let ty = match (class, bytes) {
+                (Class::Padding, _) => continue,
+                (Class::Integer, ..=4) => Type::I32,
+                (Class::Integer, _) => Type::I64,
+                (Class::Sse, ..WORD) => Type::F32,
+                (Class::Sse, _) => Type::F64,
+                (Class::X87 | Class::X87Up | Class::Memory, _) => return None,
+            };
+            pieces[index] = Some(Piece { offset, bytes: bytes.min(ty.bytes()), ty });
+        }
+        Some(pieces)
+    }
+}
+
+pub(super) fn pass(registers: &mut Registers, shape: &Shape, classes: Classes) -> Passing {
+    let Some(pieces) = classes.pieces(shape.size) else { return Passing::Memory };
+    let mut after = *registers;
+    pieces.iter().flatten().for_each(|piece| after.scalar(piece.ty));
+    if after.integers > registers.integers.max(INTEGER_REGISTERS)
+        || after.floats > registers.floats.max(FLOAT_REGISTERS)
+    {
+        return Passing::Memory;
+    }
+    *registers = after;
+    Passing::Pieces(pieces)
+}
+
+pub(super) fn next_argument(builder: &mut Builder, list: Value, shape: &Shape, classes: Classes) -> Value {
+    let mut needed = Registers::default();
+    let Passing::Pieces(pieces) = pass(&mut needed, shape, classes) else {
+        return next_on_stack(builder, list, OVERFLOW_AREA, shape.size, shape.align);
+    };
+    let (on_stack, done, address) = (builder.new_block(), builder.new_block(), builder.new_var(Type::I64));
+    let integer_end = INTEGER_REGISTERS * WORD;
+    let float_end = integer_end + FLOAT_REGISTERS * SAVED_FLOAT_BYTES;
+    let demands = [
+        (INTEGER_OFFSET, needed.integers * WORD, integer_end),
+        (FLOAT_OFFSET, needed.floats * SAVED_FLOAT_BYTES, float_end),
+    ];
+    for (field, bytes, end) in demands.into_iter().filter(|&(_, bytes, _)| bytes > 0) {
+        let used = builder.load(Type::I32, Mem::PLAIN, list, field);
+        let exhausted = builder.cmp_imm(Cond::GtU, used, (end - bytes).into());
+        builder.branch_away(exhausted, true, on_stack, Hint::None);
+    }
+    let saved = match pieces {
+        [Some(piece), None, ..] if shape.size <= WORD => next_in_register(builder, list, piece.ty),
+        _ => gather(builder, list, shape, pieces),
+    };
+    builder.write(address, saved);
+    builder.jump(done);
+    builder.switch_to(on_stack);
+    let spilled = next_on_stack(builder, list, OVERFLOW_AREA, shape.size, shape.align);
+    builder.write(address, spilled);
+    builder.switch_to(done);
+    builder.read(address)
+}
+
+fn next_in_register(builder: &mut Builder, list: Value, ty: Type) -> Value {
+    let (field, step) = if ty.is_int() { (INTEGER_OFFSET, WORD) } else { (FLOAT_OFFSET, SAVED_FLOAT_BYTES) };
+    let used = builder.load(Type::I32, Mem::PLAIN, list, field);
+    let next = builder.binary_imm(Op::Add, used, step.into());
+    builder.store(Mem::PLAIN, list, field, next);
+    let (area, offset) =
+        (builder.load(Type::I64, Mem::PLAIN, list, SAVE_AREA), builder.unary(Op::Zext, Type::I64, used));
+    builder.binary(Op::Add, area, offset)
+}
+
+/// Puts an argument that came in several registers together again.
+fn gather(builder: &mut Builder, list: Value, shape: &Shape, pieces: Pieces) -> Value {
+    let slot = builder.func.add_slot(2 * WORD, shape.align.max(WORD));
+    let whole = builder.slot_addr(slot);
+    for piece in pieces.into_iter().flatten() {
+        let saved = next_in_register(builder, list, piece.ty);
+        let value = builder.load(piece.ty, Mem::PLAIN, saved, 0);
+        builder.store(Mem::PLAIN, whole, piece.offset as i32, value);
+    }
+    whole
+}
