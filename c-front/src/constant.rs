@@ -24,6 +24,10 @@ macro_rules! in_format {
                 type $float = Double;
                 $body
             }
+            Type::F128 => {
+                type $float = Quad;
+                $body
+            }
             _ => {
                 type $float = X87DoubleExtended;
                 $body

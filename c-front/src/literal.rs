@@ -2,8 +2,9 @@
 //!
 //! Each function takes a token's spelling. An error is a message that the caller gives a location.
 
+use ir::{Target, Type};
 use rustc_apfloat::Float;
-use rustc_apfloat::ieee::{Double, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
@@ -12,7 +13,7 @@ pub enum Number {
     Float(u32),
     /// The bits of a `double`.
     Double(u64),
-    /// The 80 bits of an x87 `long double`.
+    /// The bits of a `long double`, in the target's format.
     LongDouble(u128),
 }
 
@@ -66,7 +67,7 @@ impl Encoding {
     }
 }
 
-pub fn number(spelling: &[u8]) -> Result<Number, String> {
+pub fn number(spelling: &[u8], target: Target) -> Result<Number, String> {
     let (radix, start) = match spelling {
         [b'0', b'x' | b'X', b'0'..=b'9' | b'a'..=b'f' | b'A'..=b'F' | b'.', ..] => (16, 2),
         [b'0', b'b' | b'B', b'0'..=b'9', ..] => (2, 2),
@@ -78,7 +79,9 @@ pub fn number(spelling: &[u8]) -> Result<Number, String> {
     let length = spelling[start..].iter().take_while(|byte| is_digit(byte)).count();
     let (digits, suffix) = spelling[start..].split_at(length);
     match (radix, suffix.first()) {
-        (16, Some(b'.' | b'p' | b'P')) | (8 | 10, Some(b'.' | b'e' | b'E')) => float(spelling, radix == 16),
+        (16, Some(b'.' | b'p' | b'P')) | (8 | 10, Some(b'.' | b'e' | b'E')) => {
+            float(spelling, radix == 16, target)
+        }
         _ => integer(digits, radix, suffix).map(Number::Integer),
     }
 }
@@ -114,7 +117,7 @@ fn bad_suffix(suffix: &[u8], constant: &str) -> String {
     format!("invalid suffix '{suffix}' on {constant} constant")
 }
 
-fn float(spelling: &[u8], hex: bool) -> Result<Number, String> {
+fn float(spelling: &[u8], hex: bool, target: Target) -> Result<Number, String> {
     let text: String = spelling.iter().filter(|&&byte| byte != b'\'').map(|&byte| char::from(byte)).collect();
     let skip = |from: usize, accept: &dyn Fn(char) -> bool| {
         text[from..].find(|c| !accept(c)).map_or(text.len(), |length| from + length)
@@ -135,6 +138,9 @@ fn float(spelling: &[u8], hex: bool) -> Result<Number, String> {
         "" | "f64" | "F64" if hex => digits.parse().ok().map(|x: Double| Number::Double(x.to_bits() as u64)),
         "" | "f64" | "F64" => digits.parse().ok().map(|x: f64| Number::Double(x.to_bits())),
         "f" | "F" | "f32" | "F32" => digits.parse().ok().map(|x: Single| Number::Float(x.to_bits() as u32)),
+        "l" | "L" if target.long_double() == Type::F128 => {
+            digits.parse().ok().map(|x: Quad| Number::LongDouble(x.to_bits()))
+        }
         "l" | "L" => digits.parse().ok().map(|x: X87DoubleExtended| Number::LongDouble(x.to_bits())),
         _ => return Err(bad_suffix(suffix.as_bytes(), "a floating")),
     };
@@ -142,7 +148,7 @@ fn float(spelling: &[u8], hex: bool) -> Result<Number, String> {
 }
 
 /// A character constant's value, already extended as its type demands.
-pub fn character(spelling: &[u8], char_is_signed: bool) -> Result<(i64, Encoding), String> {
+pub fn character(spelling: &[u8], target: Target, char_is_signed: bool) -> Result<(i64, Encoding), String> {
     let encoding = Encoding::of(spelling);
     let mut bytes = Vec::new();
     string(spelling, encoding, &mut bytes)?;
@@ -152,7 +158,10 @@ pub fn character(spelling: &[u8], char_is_signed: bool) -> Result<(i64, Encoding
         (Encoding::Plain, &[byte]) if char_is_signed => i64::from(byte as i8),
         (Encoding::Plain, _) => i64::from(bytes.iter().fold(0, shift_in) as i32),
         // Of several wide characters, gcc keeps the last.
-        (Encoding::Wide, _) => i64::from(bytes.iter().rev().take(4).fold(0, shift_in) as i32),
+        (Encoding::Wide, _) => {
+            let last = bytes.iter().rev().take(4).fold(0, shift_in);
+            if target.wchar_is_signed() { i64::from(last as i32) } else { last.into() }
+        }
         _ if bytes.len() == encoding.unit_size() => i64::from(bytes.iter().rev().fold(0, shift_in)),
         _ => return Err("character constant does not fit in one code unit".to_string()),
     };
@@ -254,10 +263,10 @@ mod tests {
             ("0x0p0L", Number::LongDouble(0)),
         ];
         for (spelling, value) in cases {
-            assert_eq!(number(spelling.as_bytes()), Ok(value), "{spelling}");
+            assert_eq!(number(spelling.as_bytes(), Target::X86_64Linux), Ok(value), "{spelling}");
         }
         for spelling in ["1e", "1e+f", "0x1.0", "0x.p1", "1.2.3", "1.2.3L", "1.0ff", "1.0i", "0b1.0", "0x"] {
-            assert!(number(spelling.as_bytes()).is_err(), "{spelling}");
+            assert!(number(spelling.as_bytes(), Target::X86_64Linux).is_err(), "{spelling}");
         }
     }
 

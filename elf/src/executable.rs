@@ -1,19 +1,21 @@
 //! Writes a static executable at a fixed address, which needs no interpreter and no relocation.
 
+use ir::Target;
 use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object};
 use object::elf;
 use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, SectionHeader, Sym};
 
+use crate::machine::Machine;
 use crate::tables::{Tables, encoder, section_header, section_name, symbol_entry, write_file_header};
 
 const BASE: u64 = 0x40_0000;
-const PAGE_SIZE: u64 = 0x1000;
 /// Three loads, the thread-locals and the stack.
 const MAX_PROGRAM_HEADERS: u64 = 5;
 const STACK_ALIGN: u64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
+    pub target: Target,
     /// Whether to write the symbol table and the section headers.
     pub symbols: bool,
     /// Where a lifted module's linear memory begins, if there is one.
@@ -22,10 +24,11 @@ pub struct Options {
 
 /// Links `objects` into an executable that starts at `_start`.
 pub fn write_executable(objects: Vec<Object<'_>>, options: &Options) -> Result<Vec<u8>, Error> {
-    let encoder = encoder();
+    let (target, encoder) = (options.target, encoder(options.target));
     let link_options = link::Options {
+        target,
         base: BASE,
-        page_size: PAGE_SIZE,
+        page_size: Machine::of(target).page_size,
         header_size: encoder.file_header_size() + MAX_PROGRAM_HEADERS * encoder.program_header_size(),
         entry: "_start",
         address_limit: options.address_limit,
@@ -33,13 +36,13 @@ pub fn write_executable(objects: Vec<Object<'_>>, options: &Options) -> Result<V
     };
     let Image { mut bytes, entry, layout, symbols } = link::link(objects, &link_options)?;
     let tables = match options.symbols {
-        true => append_tables(&mut bytes, &layout, &symbols),
+        true => append_tables(&mut bytes, target, &layout, &symbols),
         false => FileHeaderLayout::default(),
     };
     let (headers, e_phoff) = (program_headers(&layout), encoder.file_header_size());
     let tables = FileHeaderLayout { e_phoff, segment_num: headers.len() as u32, ..tables };
     let header = FileHeader { e_type: elf::ET_EXEC, e_entry: entry, ..FileHeader::default() };
-    write_file_header(&mut bytes, header, &tables);
+    write_file_header(&mut bytes, target, header, &tables);
     let mut room = &mut bytes[e_phoff as usize..];
     headers.iter().for_each(|header| encoder.program_header(&mut room, header));
     Ok(bytes)
@@ -69,8 +72,13 @@ fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
     loads.chain(tls).chain([header(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, stack)]).collect()
 }
 
-fn append_tables(file: &mut Vec<u8>, layout: &Layout, symbols: &[ImageSymbol<'_>]) -> FileHeaderLayout {
-    let mut tables = Tables::new();
+fn append_tables(
+    file: &mut Vec<u8>,
+    target: Target,
+    layout: &Layout,
+    symbols: &[ImageSymbol<'_>],
+) -> FileHeaderLayout {
+    let mut tables = Tables::new(target);
     let sections: Vec<_> = layout.sections.iter().filter(|(_, extent)| extent.size > 0).collect();
     for &&(section, extent) in &sections {
         let sh_name = tables.add_string(&[section_name(section).as_bytes()]);

@@ -1,7 +1,8 @@
-//! ELF for x86-64: reads objects and archives, and writes objects and static executables.
+//! ELF for x86-64 and AArch64: reads objects and archives, and writes objects and static executables.
 
 mod archive;
 mod executable;
+mod machine;
 mod read;
 mod relocatable;
 mod tables;

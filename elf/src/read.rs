@@ -5,12 +5,15 @@
 
 use std::borrow::Cow;
 
+use ir::Target;
+use link::aarch64::Subject;
 use link::{Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section};
 use link::{Symbol, SymbolKind};
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, elf};
 
-use crate::tables::{RELOCATIONS, section_name};
+use crate::machine::Machine;
+use crate::tables::section_name;
 
 type Header = elf::FileHeader64<LE>;
 type RawSection = elf::SectionHeader64<LE>;
@@ -44,9 +47,11 @@ pub(crate) fn read_object(name: String, bytes: &[u8]) -> Result<Object<'_>, Erro
 }
 
 fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
-    let sections = parse_header(bytes)?.sections(LE, bytes)?;
+    let header = parse_header(bytes)?;
+    let object = Object { target: target_of(header)?, ..Object::default() };
+    let sections = header.sections(LE, bytes)?;
     let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
-    let mut reader = Reader { bytes, sections, symbols, pieces: Vec::new(), object: Object::default() };
+    let mut reader = Reader { bytes, sections, symbols, pieces: Vec::new(), object };
     for (index, section) in sections.iter().enumerate() {
         let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
         reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
@@ -74,13 +79,16 @@ fn parse_header(bytes: &[u8]) -> Result<&Header, Problem> {
     }
     let header = Header::parse(bytes)?;
     match header.e_type(LE) {
-        elf::ET_REL if header.e_machine(LE) == elf::EM_X86_64 => Ok(header),
-        elf::ET_REL => {
-            Err(Problem(format!("an object for ELF machine {}, not x86-64", header.e_machine(LE).0)))
-        }
+        elf::ET_REL => Ok(header),
         elf::ET_DYN => refuse("a shared library or an executable; only objects and archives can be linked"),
         _ => refuse("not a relocatable object"),
     }
+}
+
+fn target_of(header: &Header) -> Result<Target, Problem> {
+    let number = header.e_machine(LE);
+    let target = Target::ALL.into_iter().find(|&target| Machine::of(target).number == number);
+    target.ok_or_else(|| Problem(format!("an object for ELF machine {}, not x86-64 or AArch64", number.0)))
 }
 
 struct Reader<'a> {
@@ -168,14 +176,14 @@ impl<'a> Reader<'a> {
         let Some((entries, _)) = raw.rela(LE, self.bytes)? else {
             return refuse("only relocations in the RELA format are supported");
         };
-        let Object { pieces, symbols, relocs, .. } = &mut self.object;
+        let Object { pieces, symbols, relocs, target, .. } = &mut self.object;
         let piece = &mut pieces[piece as usize];
         if !piece.relocs.is_empty() {
             return refuse("a second table of relocations for one section");
         }
         let start = relocs.len() as u32;
         for (index, entry) in entries.iter().enumerate() {
-            let reloc = relocation(entry, piece.bytes.len(), symbols.len());
+            let reloc = relocation(entry, *target, piece.bytes.len(), symbols.len());
             relocs.push(reloc.map_err(|problem| problem.within("relocation", index))?);
         }
         piece.relocs = start..relocs.len() as u32;
@@ -242,21 +250,22 @@ fn alignment(align: u64) -> Result<u32, Problem> {
     }
 }
 
-fn relocation(raw: &elf::Rela64<LE>, piece_size: usize, symbol_count: usize) -> Result<Reloc, Problem> {
-    let kind = match raw.r_type(LE, false) {
-        elf::R_X86_64_GOTPCRELX => RelocKind::GotLoad32,
-        // These name `_GLOBAL_OFFSET_TABLE_` as their symbol.
-        elf::R_X86_64_GOTPC32 => RelocKind::Rel32,
-        elf::R_X86_64_GOTPC64 => RelocKind::Rel64,
-        // A static executable has no stubs, and its one block of thread-locals is at the thread pointer.
-        elf::R_X86_64_PLTOFF64 => RelocKind::FromGot64,
-        elf::R_X86_64_DTPOFF32 => RelocKind::TlsOffset32,
-        elf::R_X86_64_DTPOFF64 => RelocKind::TlsOffset64,
-        number => match RELOCATIONS.iter().find(|&&(_, known)| known == number) {
-            Some(&(kind, _)) => kind,
-            None => return Err(Problem(format!("relocation type {} is not supported", number.0))),
-        },
+fn relocation(
+    raw: &elf::Rela64<LE>,
+    target: Target,
+    piece_size: usize,
+    symbol_count: usize,
+) -> Result<Reloc, Problem> {
+    let number = raw.r_type(LE, false);
+    let Some(&(kind, _)) = Machine::of(target).relocations.iter().find(|&&(_, known)| known == number) else {
+        return Err(Problem(format!("relocation type {} is not supported", number.0)));
     };
+    // AArch64 adds the addend to the table's word, and each symbol has only one.
+    if matches!(kind, RelocKind::Aarch64(Subject::GotEntry | Subject::TlsGotEntry, _))
+        && raw.r_addend(LE) != 0
+    {
+        return refuse("an entry of the global offset table with an addend is not supported");
+    }
     let (offset, symbol) = (raw.r_offset(LE), raw.r_sym(LE, false));
     if offset.saturating_add(kind.width().into()) > (piece_size as u64).min(i32::MAX as u64) {
         return Err(Problem(format!("the offset {offset} is outside its section")));

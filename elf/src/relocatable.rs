@@ -4,17 +4,19 @@ use link::{Binding, Object, Piece, Place, Section, Symbol};
 use object::elf;
 use object::write::elf::{FileHeader, Rel, SectionHeader, Sym};
 
-use crate::tables::{RELOCATIONS, Tables, align_file, encoder, section_header, section_name};
+use crate::machine::Machine;
+use crate::tables::{Tables, align_file, encoder, section_header, section_name};
 use crate::tables::{symbol_entry, write_file_header};
 
 /// A linker copies sections to their places, so the file need not be aligned further.
 const MAX_FILE_ALIGN: u32 = 16;
+const ADDRESS_BYTES: u64 = 8;
 const RELOCATIONS_PREFIX: &[u8] = b".rela";
 
 /// Writes an object of bootlift's own, which has no COMDAT groups.
 pub fn write_object(object: &Object<'_>) -> Vec<u8> {
-    let mut file = vec![0; encoder().file_header_size() as usize];
-    let mut tables = Tables::new();
+    let mut file = vec![0; encoder(object.target).file_header_size() as usize];
+    let mut tables = Tables::new(object.target);
     for (piece, owner) in object.pieces.iter().zip(owners(object)) {
         write_piece(&mut file, &mut tables, piece, owner);
     }
@@ -25,7 +27,12 @@ pub fn write_object(object: &Object<'_>) -> Vec<u8> {
     write_relocations(&mut file, &mut tables, object, &order);
     let symbols = order.iter().map(|&index| &object.symbols[index]);
     let layout = tables.finish(&mut file, symbols.map(|symbol| (symbol.name, placed_entry(symbol))));
-    write_file_header(&mut file, FileHeader { e_type: elf::ET_REL, ..FileHeader::default() }, &layout);
+    write_file_header(
+        &mut file,
+        object.target,
+        FileHeader { e_type: elf::ET_REL, ..FileHeader::default() },
+        &layout,
+    );
     file
 }
 
@@ -66,7 +73,7 @@ fn write_piece(file: &mut Vec<u8>, tables: &mut Tables, piece: &Piece<'_>, owner
         ..section_header(piece.section)
     };
     if is_array {
-        header.sh_entsize = encoder().address_size();
+        header.sh_entsize = ADDRESS_BYTES;
     }
     tables.sections.push(header);
 }
@@ -91,14 +98,14 @@ fn write_relocations(file: &mut Vec<u8>, tables: &mut Tables, object: &Object<'_
     for (index, piece) in relocated() {
         let sh_offset = align_file(file, 8);
         for reloc in object.relocs_of(piece) {
-            let known = RELOCATIONS.iter().find(|(kind, _)| *kind == reloc.kind);
+            let known = Machine::of(object.target).relocations.iter().find(|(kind, _)| *kind == reloc.kind);
             let entry = Rel {
                 r_offset: reloc.offset.into(),
                 r_sym: numbers[reloc.symbol as usize],
                 r_type: known.expect("every kind has a type").1,
                 r_addend: reloc.addend,
             };
-            encoder().relocation(file, true, &entry);
+            encoder(object.target).relocation(file, true, &entry);
         }
         tables.sections.push(SectionHeader {
             sh_name: tables.sections[index].sh_name - RELOCATIONS_PREFIX.len() as u32,
@@ -106,7 +113,7 @@ fn write_relocations(file: &mut Vec<u8>, tables: &mut Tables, object: &Object<'_
             sh_size: file.len() as u64 - sh_offset,
             sh_link: symbol_table,
             sh_info: index as u32 + 1,
-            ..encoder().relocation_section_header(true)
+            ..encoder(object.target).relocation_section_header(true)
         });
     }
 }

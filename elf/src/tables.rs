@@ -1,33 +1,14 @@
 //! What objects and executables share: ELF's names for things, and the tables that end a file.
 
-use link::{Binding, RelocKind, Section, Symbol, SymbolKind};
+use ir::Target;
+use link::{Binding, Section, Symbol, SymbolKind};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
 
-/// Each kind of relocation with its ELF type, the most frequent first.
-pub(crate) const RELOCATIONS: [(RelocKind, elf::RelocationType); 18] = [
-    (RelocKind::Call32, elf::R_X86_64_PLT32),
-    (RelocKind::Rel32, elf::R_X86_64_PC32),
-    (RelocKind::Abs64, elf::R_X86_64_64),
-    (RelocKind::GotLoad32, elf::R_X86_64_REX_GOTPCRELX),
-    (RelocKind::GotRel32, elf::R_X86_64_GOTPCREL),
-    (RelocKind::Abs32, elf::R_X86_64_32),
-    (RelocKind::Abs32Signed, elf::R_X86_64_32S),
-    (RelocKind::Rel64, elf::R_X86_64_PC64),
-    (RelocKind::GotEntry64, elf::R_X86_64_GOT64),
-    (RelocKind::FromGot64, elf::R_X86_64_GOTOFF64),
-    (RelocKind::TlsOffset32, elf::R_X86_64_TPOFF32),
-    (RelocKind::TlsOffset64, elf::R_X86_64_TPOFF64),
-    (RelocKind::TlsGotRel32, elf::R_X86_64_GOTTPOFF),
-    (RelocKind::TlsGeneralDynamic, elf::R_X86_64_TLSGD),
-    (RelocKind::TlsLocalDynamic, elf::R_X86_64_TLSLD),
-    (RelocKind::TlsDescriptor, elf::R_X86_64_GOTPC32_TLSDESC),
-    (RelocKind::TlsDescriptorCall, elf::R_X86_64_TLSDESC_CALL),
-    (RelocKind::None, elf::R_X86_64_NONE),
-];
+use crate::machine::Machine;
 
-pub(crate) fn encoder() -> Encoder<LE> {
-    Encoder::new(LE, true, elf::EM_X86_64)
+pub(crate) fn encoder(target: Target) -> Encoder<LE> {
+    Encoder::new(LE, true, Machine::of(target).number)
 }
 
 pub(crate) fn section_name(section: Section) -> &'static str {
@@ -93,9 +74,16 @@ pub(crate) fn align_file(file: &mut Vec<u8>, align: usize) -> u64 {
 }
 
 /// Fills the room at the start of a file.
-pub(crate) fn write_file_header(file: &mut [u8], header: FileHeader, layout: &FileHeaderLayout) {
-    let header = FileHeader { e_machine: elf::EM_X86_64, ..header };
-    encoder().file_header(&mut &mut *file, &header, layout).expect("extended counts have a section table");
+pub(crate) fn write_file_header(
+    file: &mut [u8],
+    target: Target,
+    header: FileHeader,
+    layout: &FileHeaderLayout,
+) {
+    let header = FileHeader { e_machine: Machine::of(target).number, ..header };
+    encoder(target)
+        .file_header(&mut &mut *file, &header, layout)
+        .expect("extended counts have a section table");
 }
 
 /// The section headers, and one string table for the names of both sections and symbols.
@@ -103,11 +91,12 @@ pub(crate) struct Tables {
     /// All but the null section, so the section with index `n` is at `n - 1`.
     pub sections: Vec<SectionHeader>,
     strings: Vec<u8>,
+    target: Target,
 }
 
 impl Tables {
-    pub fn new() -> Tables {
-        Tables { sections: Vec::new(), strings: vec![0] }
+    pub fn new(target: Target) -> Tables {
+        Tables { sections: Vec::new(), strings: vec![0], target }
     }
 
     /// Adds the string that `parts` spell, and returns its offset.
@@ -137,7 +126,7 @@ impl Tables {
         file: &mut Vec<u8>,
         symbols: impl Iterator<Item = (&'a [u8], Sym)>,
     ) -> FileHeaderLayout {
-        let (encoder, symbol_table) = (encoder(), self.next_section());
+        let (encoder, symbol_table) = (encoder(self.target), self.next_section());
         let needs_long_indices = symbol_table > u32::from(elf::SHN_LORESERVE);
         let string_table = symbol_table + 1 + u32::from(needs_long_indices);
         let start = align_file(file, 8);

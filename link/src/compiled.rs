@@ -21,7 +21,13 @@ impl<'a> Object<'a> {
     ) -> Object<'a> {
         let symbols = module.decls.symbols.iter().map(declaration).collect();
         let uses = origins.import_uses().map(|(sym, file)| (sym.0, file)).collect();
-        let mut object = Object { name: module.name.clone(), symbols, uses, ..Object::default() };
+        let mut object = Object {
+            name: module.name.clone(),
+            target: module.decls.target,
+            symbols,
+            uses,
+            ..Object::default()
+        };
         for (sym, code) in functions {
             let piece =
                 Piece::new(Section::Text, Cow::Borrowed(&code.bytes), code.bytes.len() as u64, code.align);

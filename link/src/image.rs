@@ -1,13 +1,16 @@
 //! The linked image: the pieces copied to their places, the linker's tables, and the symbols.
 
+use ir::Target;
+
+use crate::aarch64::THREAD_CONTROL_BLOCK;
 use crate::layout::Placement;
 use crate::live::Live;
 use crate::resolve::{Id, Program};
 use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE_HEADER, GOT_ENTRY, Tables};
 use crate::{Binding, Error, Layout, Options, Place, Section, Symbol, SymbolKind};
 
-/// `int3`, which fills the gaps between functions.
-const TRAP: u8 = 0xcc;
+/// What fills the gaps between functions on x86-64. On AArch64 zeros trap.
+const INT3: u8 = 0xcc;
 /// Room for what a format appends, so that the image need not move: for each symbol, and once.
 const ROOM_FOR_SYMBOL: usize = 32;
 const ROOM_FOR_TRAILER: usize = 2048;
@@ -35,6 +38,7 @@ pub(crate) struct Linked<'p, 'a> {
     pub live: &'p Live,
     pub placement: &'p Placement,
     pub tables: &'p Tables,
+    pub target: Target,
 }
 
 impl<'a> Linked<'_, 'a> {
@@ -43,9 +47,10 @@ impl<'a> Linked<'_, 'a> {
         let room: usize = symbols.iter().map(|named| named.symbol.name.len() + ROOM_FOR_SYMBOL).sum();
         let mut bytes = Vec::with_capacity(self.placement.file_size as usize + room + ROOM_FOR_TRAILER);
         let mut problems = Vec::new();
+        let trap = if self.target == Target::X86_64Linux { INT3 } else { 0 };
         for &(id, offset) in &self.placement.in_file {
             let (piece, offset) = (self.program.piece(id), offset as usize);
-            bytes.resize(offset, if piece.section == Section::Text { TRAP } else { 0 });
+            bytes.resize(offset, if piece.section == Section::Text { trap } else { 0 });
             bytes.extend_from_slice(&piece.bytes);
             bytes.resize(offset + piece.size as usize, 0);
             let copy = &mut bytes[offset..];
@@ -55,6 +60,7 @@ impl<'a> Linked<'_, 'a> {
                 self.fill_function_table(copy, functions, options.symbols);
             } else {
                 self.relocate(id, copy, &mut problems);
+                self.append_island(id, &mut bytes, &mut problems);
             }
         }
         bytes.resize(self.placement.file_size as usize, 0);
@@ -80,8 +86,12 @@ impl<'a> Linked<'_, 'a> {
             && let Some(piece) = self.program.piece_of(symbol)
             && self.program.piece(piece).section.is_thread_local()
         {
-            // On x86-64 a thread's block ends at its thread pointer.
-            return address.wrapping_sub(tls.address + tls.size.next_multiple_of(tls.align));
+            // A thread's block ends at its thread pointer on x86-64, and starts behind it on AArch64.
+            let start = match self.target {
+                Target::X86_64Linux => tls.size.next_multiple_of(tls.align).wrapping_neg(),
+                Target::Aarch64Linux => THREAD_CONTROL_BLOCK.next_multiple_of(tls.align),
+            };
+            return address.wrapping_sub(tls.address).wrapping_add(start);
         }
         address
     }

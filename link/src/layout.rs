@@ -6,6 +6,7 @@
 
 use crate::live::Live;
 use crate::resolve::{Id, Program, Table};
+use crate::veneer::Veneers;
 use crate::{Error, MAX_SIZE, Options, Piece, Section};
 
 /// Offsets in the file then fit in 31 bits on every host.
@@ -50,6 +51,7 @@ pub(crate) struct Placement {
     /// The pieces that take room in the file, with their rising offsets.
     pub in_file: Vec<(Id, u64)>,
     pub file_size: u64,
+    pub veneers: Veneers,
 }
 
 impl Section {
@@ -72,7 +74,7 @@ pub(crate) fn lay_out(program: &Program<'_>, live: &Live, options: &Options) -> 
     });
     let tls_pieces = pieces.iter().filter(|(_, piece)| piece.section.is_thread_local());
     let tls_align = tls_pieces.map(|(_, piece)| u64::from(piece.align)).max().unwrap_or(1);
-    let mut cursor = Cursor::new(program, options, tls_align);
+    let mut cursor = Cursor::new(program, options, tls_align, Veneers::plan(program, &pieces));
     for section in pieces.chunk_by(|a, b| a.1.section == b.1.section) {
         cursor.place_section(section)?;
     }
@@ -87,9 +89,10 @@ struct Cursor {
 }
 
 impl Cursor {
-    fn new(program: &Program<'_>, options: &Options, tls_align: u64) -> Cursor {
+    fn new(program: &Program<'_>, options: &Options, tls_align: u64, veneers: Veneers) -> Cursor {
         let addresses = Table::for_pieces(&program.objects, 0);
-        let placement = Placement { layout: Layout::default(), addresses, in_file: Vec::new(), file_size: 0 };
+        let placement =
+            Placement { layout: Layout::default(), addresses, in_file: Vec::new(), file_size: 0, veneers };
         let (size, align) = (options.header_size, options.page_size);
         let headers = Extent { address: options.base, size, offset: 0, file_size: size, align };
         let segment = Segment { access: Access::Read, extent: headers };
@@ -112,7 +115,7 @@ impl Cursor {
         let mut end = start;
         for &(id, piece) in pieces {
             let address = end.next_multiple_of(piece.align.into());
-            end = address + piece.size;
+            end = self.placement.veneers.end_with_island(id, address + piece.size);
             if end > MAX_SIZE {
                 return Err(Error::new("the program does not fit in the address space".into()));
             }

@@ -15,6 +15,7 @@ mod relocate;
 mod resolve;
 mod synthetic;
 mod thread_local;
+mod veneer;
 
 pub use archive::{Archive, Input, Member, load_members};
 pub use error::Error;
@@ -27,6 +28,7 @@ pub use model::{
 /// What the executable's format and the user ask of the image.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
+    pub target: ir::Target,
     /// The address of the image's first byte.
     pub base: u64,
     pub page_size: u64,
@@ -41,6 +43,11 @@ pub struct Options {
 
 /// Links `objects`, keeping only what the entry point, constructors and retained pieces reach.
 pub fn link<'a>(mut objects: Vec<Object<'a>>, options: &Options) -> Result<Image<'a>, Error> {
+    let foreign = objects.iter().filter(|object| object.target != options.target);
+    let describe = |object: &Object<'_>| {
+        format!("{}: an object for {}, but the target is {}", object.name, object.target, options.target)
+    };
+    Error::unless_empty(foreign.map(describe).collect())?;
     for object in &mut objects {
         thread_local::relax(object)?;
     }
@@ -50,6 +57,12 @@ pub fn link<'a>(mut objects: Vec<Object<'a>>, options: &Options) -> Result<Image
     let live = live::mark(&program, entry)?;
     let functions = synthetic::size_tables(&mut program, &tables, &live, options);
     let placement = layout::lay_out(&program, &live, options)?;
-    let linked = image::Linked { program: &program, live: &live, placement: &placement, tables: &tables };
+    let linked = image::Linked {
+        program: &program,
+        live: &live,
+        placement: &placement,
+        tables: &tables,
+        target: options.target,
+    };
     linked.image(entry, &functions, options)
 }

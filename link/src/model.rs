@@ -16,6 +16,7 @@ pub const MAX_ALIGN: u64 = 1 << 28;
 pub struct Object<'a> {
     /// The file, as messages name it.
     pub name: String,
+    pub target: ir::Target,
     pub pieces: Vec<Piece<'a>>,
     pub symbols: Vec<Symbol<'a>>,
     pub relocs: Vec<Reloc>,
@@ -226,6 +227,10 @@ impl RelocKind {
     }
 
     pub fn is_thread_local(self) -> bool {
-        matches!(self, RelocKind::TlsOffset32 | RelocKind::TlsOffset64 | RelocKind::TlsGotRel32)
+        use RelocKind::*;
+        matches!(
+            self,
+            TlsOffset32 | TlsOffset64 | TlsGotRel32 | Aarch64(Subject::TlsOffset | Subject::TlsGotEntry, _)
+        )
     }
 }

@@ -1,5 +1,6 @@
 //! Relocation: fills in the fields that hold addresses, and checks that each value fits.
 
+use crate::aarch64::Subject;
 use crate::error::quoted;
 use crate::image::Linked;
 use crate::resolve::Id;
@@ -10,11 +11,19 @@ use crate::{Piece, Reloc, RelocKind};
 const MOV: u8 = 0x8b;
 const LEA: u8 = 0x8d;
 
-/// Whether the field needs a word in the global offset table. A load from the table does not: it becomes
-/// a `lea` of the symbol itself.
+/// Why a value cannot be put into its field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Misfit {
+    Range,
+    Alignment,
+}
+
+/// Whether the field needs a word in the global offset table. An x86-64 load from the table does not: it
+/// becomes a `lea` of the symbol itself.
 pub(crate) fn needs_got(piece: &Piece<'_>, reloc: &Reloc) -> bool {
     match reloc.kind {
         RelocKind::GotRel32 | RelocKind::GotEntry64 | RelocKind::TlsGotRel32 => true,
+        RelocKind::Aarch64(subject, _) => matches!(subject, Subject::GotEntry | Subject::TlsGotEntry),
         RelocKind::GotLoad32 => {
             !(reloc.addend == -4 && reloc.offset >= 2 && piece.bytes[reloc.offset as usize - 2] == MOV)
         }
@@ -40,11 +49,24 @@ impl Linked<'_, '_> {
             };
             let origin = self.origin(reloc.kind, address + u64::from(reloc.offset));
             let value = target.wrapping_add_signed(reloc.addend).wrapping_sub(origin);
-            if !write_field(&mut bytes[at..], reloc.kind, value) {
-                let (file, name) = (self.program.file_of(id), quoted(self.program.symbol(symbol).name));
-                problems.push(format!("{file}: {name} is out of reach of a 32-bit field ({value:#x})"));
+            if let Err(misfit) = write_field(&mut bytes[at..], reloc.kind, value)
+                && self.veneer_for(id, reloc).is_none_or(|veneer| {
+                    write_field(&mut bytes[at..], reloc.kind, veneer.wrapping_sub(origin)).is_err()
+                })
+            {
+                problems.push(self.describe(misfit, id, symbol, value));
             }
         }
+    }
+
+    pub(crate) fn describe(&self, misfit: Misfit, piece: Id, symbol: Id, value: u64) -> String {
+        let problem = match (misfit, self.target) {
+            (Misfit::Range, ir::Target::X86_64Linux) => "out of reach of a 32-bit field",
+            (Misfit::Range, _) => "out of reach of the field that refers to it",
+            (Misfit::Alignment, _) => "not aligned for the instruction that refers to it",
+        };
+        let (file, name) = (self.program.file_of(piece), quoted(self.program.symbol(symbol).name));
+        format!("{file}: {name} is {problem} ({value:#x})")
     }
 
     fn got(&self) -> u64 {
@@ -56,26 +78,28 @@ impl Linked<'_, '_> {
         use RelocKind::*;
         match kind {
             Rel32 | Rel64 | Call32 | GotRel32 | GotLoad32 | TlsGotRel32 => field,
+            Aarch64(_, part) => part.origin(field, self.got()),
             GotEntry64 | FromGot64 => self.got(),
             _ => 0,
         }
     }
 }
 
-/// Returns whether the value fits.
-fn write_field(field: &mut [u8], kind: RelocKind, value: u64) -> bool {
-    match kind.width() {
-        4 => {
+fn write_field(field: &mut [u8], kind: RelocKind, value: u64) -> Result<(), Misfit> {
+    let fits = match (kind, kind.width()) {
+        (RelocKind::Aarch64(_, part), _) => return part.write(field, value),
+        (_, 4) => {
             field[..4].copy_from_slice(&(value as u32).to_le_bytes());
             match kind {
                 RelocKind::Abs32 => u32::try_from(value).is_ok(),
                 _ => i32::try_from(value as i64).is_ok(),
             }
         }
-        8 => {
+        (_, 8) => {
             field[..8].copy_from_slice(&value.to_le_bytes());
             true
         }
         _ => true,
-    }
+    };
+    if fits { Ok(()) } else { Err(Misfit::Range) }
 }

@@ -1,9 +1,11 @@
-//! Rewrites x86-64 code that finds thread-locals at run time.
+//! Rewrites code that finds thread-locals at run time.
 //!
 //! Code compiled for shared libraries asks the dynamic linker where a thread-local is. In a static
 //! executable the offset from the thread pointer is a constant, so each such sequence becomes one of the
 //! same length that adds that constant, as the ABI lays down. `__tls_get_addr` is then never called.
+//! The rewrites here are x86-64's; AArch64's are in [`aarch64`].
 
+use crate::aarch64::{self, Field, Subject};
 use crate::error::quoted;
 use crate::{Error, Object, Reloc, RelocKind};
 
@@ -21,6 +23,9 @@ pub(crate) fn relax(object: &mut Object<'_>) -> Result<(), Error> {
                 RelocKind::TlsLocalDynamic => local_dynamic,
                 RelocKind::TlsDescriptor => descriptor,
                 RelocKind::TlsDescriptorCall => descriptor_call,
+                RelocKind::Aarch64(Subject::TlsDescriptor, _) => aarch64::descriptor,
+                RelocKind::Aarch64(Subject::TlsIndex, _) => aarch64::general_dynamic,
+                RelocKind::Aarch64(Subject::TlsGotEntry, Field::Page21) => aarch64::initial_exec,
                 _ => continue,
             };
             if rewrite(piece.bytes.to_mut(), &mut relocs[index..]).is_none() {

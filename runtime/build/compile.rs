@@ -29,7 +29,6 @@ pub fn unit(target: Target, path: &str, text: Vec<u8>) -> Result<Vec<u8>, String
 fn parse(target: Target, path: &str, text: Vec<u8>) -> Result<Module, String> {
     let mut options = preprocess::Options {
         target,
-        char_is_signed: target.char_is_signed(),
         include_dirs: vec![HEADERS.into(), SOURCES.into()],
         ..preprocess::Options::default()
     };

@@ -49,10 +49,17 @@ fn build() -> Result<()> {
     Ok(())
 }
 
+/// What lies in a folder that is named after an architecture is built only for that one.
+fn is_for(target: Target, path: &str) -> bool {
+    let names_another =
+        |part| Target::ALL.iter().any(|other| other.architecture() == part) && part != target.architecture();
+    !path.split('/').any(names_another)
+}
+
 /// Fails with the diagnostics of every source that does not compile.
 fn library(target: Target, sources: &[String], cache: &Cache) -> Result<Vec<u8>> {
     let (mut units, mut errors) = (Vec::new(), Vec::new());
-    for path in sources {
+    for path in sources.iter().filter(|path| is_for(target, path)) {
         match cache.unit(target, path) {
             Ok(unit) => units.push((path.clone(), unit)),
             Err(error) => errors.push(error.to_string()),

@@ -94,7 +94,10 @@ impl<'a> Linker<'a> {
     ) -> Result<Vec<u8>, Error> {
         let mut objects = vec![object(module, functions, &self.origins)];
         objects.extend(self.objects);
-        elf::write_executable(objects, &elf::Options { symbols, address_limit: self.address_limit })
+        elf::write_executable(
+            objects,
+            &elf::Options { target: module.decls.target, symbols, address_limit: self.address_limit },
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! Gives every part of a module its symbol, and holds what lifting a body needs to know of them.
 
-use ir::{Conv, Decls, HeapBase, Hint, Linkage, Module, SigId, Sym, SymbolKind, Type};
+use ir::{Conv, Decls, HeapBase, Hint, Linkage, Module, SigId, Sym, SymbolKind, Target, Type};
 use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, RefType, TypeRef};
 
@@ -80,7 +80,8 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
     }
     let mut decls = Decls::new(options.target);
     if sections.memory.is_some() {
-        decls.heap = Some(match options.position_independent {
+        // Only x86-64 can fold an address into every access.
+        decls.heap = Some(match options.position_independent || options.target != Target::X86_64Linux {
             true => HeapBase::Variable(decls.declare("bootlift_memory", SymbolKind::Data, Linkage::Import)),
             false => HeapBase::Fixed(FIXED_HEAP_BASE),
         });

@@ -109,6 +109,15 @@ pub fn is_library_function(name: &str) -> bool {
     function(name).is_some()
 }
 
+/// Whether the IR lacks the operation for floats of this class.
+fn needs_library(op: Op, class: Class) -> bool {
+    match class {
+        Class::Float(Type::F80) => matches!(op, Op::Ceil | Op::Floor | Op::Trunc),
+        Class::Float(Type::F128) => op != Op::FAbs,
+        _ => false,
+    }
+}
+
 impl Parser<'_, '_> {
     fn library_type(&mut self, function: Function) -> Ty {
         let mut types = Vec::new();
@@ -208,13 +217,11 @@ impl Parser<'_, '_> {
                 self.intrinsic(Intrinsic::Alloca, &[size, align], Ty::VOID_POINTER, loc)
             }
             (Shortcut::Absolute, &[value]) => self.absolute(value, loc)?,
+            (Shortcut::Float(op), &[value]) if needs_library(op, self.types.class(self.ty(value))) => {
+                return Ok(None);
+            }
             (Shortcut::Float(Op::Sqrt), &[value]) if let Some(callee) = callee => {
                 self.checked_root(callee, value, loc)?
-            }
-            (Shortcut::Float(Op::Ceil | Op::Floor | Op::Trunc), &[value])
-                if self.types.class(self.ty(value)) == Class::Float(Type::F80) =>
-            {
-                return Ok(None);
             }
             (Shortcut::Float(op), &[value]) => self.float_operation(op, &[value], loc),
             (Shortcut::Float(op), &[value, sign]) => self.float_operation(op, &[value, sign], loc),

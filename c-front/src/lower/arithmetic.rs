@@ -28,6 +28,7 @@ impl Lowerer<'_, '_> {
             (Class::Integer(integer), ..) => {
                 Operand::Word(self.on_integers(op, integer.signed, left.word(), right.word()))
             }
+            (Class::Float(Type::F128), ..) => Operand::Word(self.on_quads(op, left.word(), right.word())),
             _ => Operand::Word(self.on_floats(op, left.word(), right.word())),
         }
     }
@@ -70,6 +71,9 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn negate(&mut self, value: Operand, class: Class) -> Operand {
+        if class == Class::Float(Type::F128) {
+            return Operand::Word(self.change_quad_sign(Op::FNeg, value.word(), Operand::None));
+        }
         if let Class::Float(format) = class {
             return Operand::Word(self.builder.unary(Op::FNeg, format, value.word()));
         }
@@ -135,6 +139,12 @@ impl Lowerer<'_, '_> {
             (Class::Integer(Integer { bits: 128, signed }), Class::Float(format)) => {
                 self.pair_to_float(value, signed, format)
             }
+            (Class::Float(format), Class::Integer(Integer { bits: 128, signed })) => {
+                return self.float_to_pair(value.word(), format, signed);
+            }
+            (Class::Float(Type::F128), _) | (_, Class::Float(Type::F128)) => {
+                return self.convert_quad(value.word(), from, to);
+            }
             (Class::Integer(Integer { bits: 64, signed: false }), Class::Float(_)) => {
                 self.builder.unary(Op::UToFloat, ty, value.word())
             }
@@ -143,9 +153,6 @@ impl Lowerer<'_, '_> {
                 self.builder.unary(Op::SToFloat, ty, wide)
             }
             (Class::Integer(_), Class::Float(_)) => self.builder.unary(Op::SToFloat, ty, value.word()),
-            (Class::Float(format), Class::Integer(Integer { bits: 128, signed })) => {
-                return self.float_to_pair(value.word(), format, signed);
-            }
             (Class::Float(_), Class::Integer(Integer { bits: 64, signed: false })) => {
                 self.builder.unary(Op::FloatToU, ty, value.word())
             }

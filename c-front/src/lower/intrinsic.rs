@@ -24,6 +24,9 @@ impl Lowerer<'_, '_> {
             operands.last().and_then(|&last| self.unit.constant(last, self.types)).unwrap_or(0) as u32;
         let last_type = operands.last().map_or(ty, |&last| self.unit[last].ty.unqualified());
         match intrinsic {
+            Intrinsic::Op(op) if self.builder.func.ty(a.word()) == Type::F128 => {
+                return Operand::Word(self.change_quad_sign(op, a.word(), b));
+            }
             Intrinsic::Op(op) if operands.len() == 2 => {
                 return Operand::Word(self.builder.binary(op, a.word(), b.word()));
             }
@@ -94,6 +97,7 @@ impl Lowerer<'_, '_> {
         let signed = match self.builder.func.ty(value.word()) {
             Type::F32 => self.builder.unary(Op::Bitcast, Type::I32, value.word()),
             Type::F64 => self.builder.unary(Op::Bitcast, Type::I64, value.word()),
+            Type::F128 => self.high_word(value.word()).1,
             _ => {
                 let address = self.in_memory(value, ty);
                 self.builder.load(Type::I32, Mem::PLAIN.with_width(Width::S8), address, X87_SIGN_BYTE)

@@ -13,6 +13,7 @@ mod expression;
 mod initialize;
 mod intrinsic;
 mod place;
+mod quad;
 mod statement;
 mod symbols;
 mod wide;

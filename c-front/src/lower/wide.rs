@@ -10,10 +10,11 @@ use crate::tree::BinaryOp;
 type Pair = (Value, Value);
 
 /// libgcc's name for a float format.
-fn mode(format: Type) -> &'static str {
+pub(super) fn mode(format: Type) -> &'static str {
     match format {
         Type::F32 => "sf",
         Type::F64 => "df",
+        Type::F128 => "tf",
         _ => "xf",
     }
 }

@@ -1,6 +1,6 @@
 //! GNU `asm` statements: their operands and constraints. The back end reads the instructions.
 
-use ir::AsmPlace;
+use ir::{AsmPlace, Target};
 
 use super::{Parsed, Parser};
 use crate::source::Loc;
@@ -9,6 +9,37 @@ use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, Stmt};
 use crate::types::{Class, Ty};
 
 const MAX_ASM_OPERANDS: usize = 30;
+
+/// The constraint letters that allow each kind of place.
+struct Letters {
+    /// A small constant that is taken as an immediate even where a register is allowed too.
+    preferred_immediate: &'static str,
+    integer_register: &'static str,
+    float_register: &'static str,
+    /// The size of the largest float that such a register takes.
+    float_bytes: u32,
+    memory: &'static str,
+    immediate: &'static str,
+}
+
+const X86_64: Letters = Letters {
+    preferred_immediate: "gineIJKLMNZX",
+    integer_register: "rqRlgpX",
+    float_register: "xvX",
+    float_bytes: 8,
+    memory: "moVgX",
+    immediate: "inseIJKLMNZ",
+};
+
+/// Few constants fit the letters for immediates, and a register does wherever it is allowed.
+const AARCH64: Letters = Letters {
+    preferred_immediate: "in",
+    integer_register: "rgpX",
+    float_register: "wX",
+    float_bytes: 16,
+    memory: "moVQgX",
+    immediate: "insSIJKLMN",
+};
 
 /// An operand as it was written.
 struct Written {
@@ -87,7 +118,9 @@ impl Parser<'_, '_> {
             asm.clobbers.push(self.string_text()?);
             more = self.eat(Kind::Comma);
         }
-        choose_high_byte_registers(&mut written, &asm.clobbers);
+        if self.types.target == Target::X86_64Linux {
+            choose_high_byte_registers(&mut written, &asm.clobbers);
+        }
         for (index, operand) in written.iter().enumerate() {
             let constraint = self.number_names(&operand.constraint, &written, false, asm.loc)?;
             let operand = self.asm_operand(&constraint, operand.expr, index < outputs, asm)?;
@@ -192,11 +225,13 @@ impl Parser<'_, '_> {
     fn asm_place(&self, constraint: &str, expr: ExprId, is_output: bool) -> Option<AsmPlace> {
         let letters = constraint.trim_start_matches(['=', '+', '&', '%']).split(',').next()?;
         let allows = |set: &str| letters.contains(|letter| set.contains(letter));
+        let is_x86 = self.types.target == Target::X86_64Linux;
+        let known = if is_x86 { X86_64 } else { AARCH64 };
         let ty = self.ty(expr);
         let decays = !is_output && (self.types.is_array(ty) || self.types.is_function(ty));
         let (is_word, is_float) = match self.types.class(ty) {
             Class::Integer(integer) => (integer.bits <= 64, false),
-            Class::Float(format) => (false, format.bytes() <= 8),
+            Class::Float(format) => (false, format.bytes() <= known.float_bytes),
             Class::Memory | Class::Void => (decays, false),
         };
         if letters.starts_with('@') {
@@ -207,25 +242,22 @@ impl Parser<'_, '_> {
         }
         let is_small_constant =
             is_word && self.constant(expr).is_some_and(|value| i32::try_from(value).is_ok());
-        if is_small_constant && allows("gineIJKLMNZX") {
+        if is_small_constant && allows(known.preferred_immediate) {
             return Some(AsmPlace::Immediate);
         }
-        if is_word && allows("rqRlgpX") {
+        if is_word && allows(known.integer_register) || is_float && allows(known.float_register) {
             let ExprKind::Local(local) = self.kind(expr) else { return Some(AsmPlace::Register) };
             let named = self.unit[local].register.map(|name| self.pp.names.text(name));
             return Some(named.map_or(AsmPlace::Register, |name| {
                 AsmPlace::Named(name.trim_start_matches('%').to_owned())
             }));
         }
-        if let Some(register) = letters.chars().find_map(constrained_register).filter(|_| is_word) {
+        if let Some(register) = letters.chars().find_map(constrained_register).filter(|_| is_word && is_x86) {
             return Some(AsmPlace::Named(register.to_owned()));
         }
-        if is_float && allows("xvX") {
-            return Some(AsmPlace::Register);
-        }
-        if allows("moVgX") {
+        if allows(known.memory) {
             return Some(AsmPlace::Memory);
         }
-        (is_word && !is_output && allows("inseIJKLMNZ")).then_some(AsmPlace::Immediate)
+        (is_word && !is_output && allows(known.immediate)).then_some(AsmPlace::Immediate)
     }
 }

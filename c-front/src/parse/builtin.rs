@@ -177,9 +177,10 @@ pub fn has_builtin(name: &str) -> bool {
 
 impl Parser<'_, '_> {
     pub(super) fn predeclare_types(&mut self) {
-        let tag = self.pp.names.intern("__va_list_tag");
+        let layout = ir::abi::va_list(self.types.target);
+        let tag = self.pp.names.intern(layout.tag);
         self.va_list_tag = self.types.new_record(Some(tag), false);
-        let members: Vec<_> = ir::abi::va_list(self.types.target)
+        let members: Vec<_> = layout
             .fields
             .iter()
             .map(|&(name, is_pointer)| Member {
@@ -193,7 +194,11 @@ impl Parser<'_, '_> {
             .collect();
         let laid_out = self.types.complete_record(self.va_list_tag, &members, Packing::default());
         debug_assert!(laid_out.is_ok());
-        let va_list = self.types.array_of(self.va_list_tag, Length::Fixed(1));
+        let va_list = if layout.is_array {
+            self.types.array_of(self.va_list_tag, Length::Fixed(1))
+        } else {
+            self.va_list_tag
+        };
         for (name, ty) in
             [("__builtin_va_list", va_list), ("__int128_t", Ty::INT128), ("__uint128_t", Ty::UINT128)]
         {
@@ -263,12 +268,14 @@ impl Parser<'_, '_> {
 
     /// The address of the structure that a `va_list` holds.
     fn va_list(&mut self, list: ExprId) -> Parsed<ExprId> {
-        let list = self.value(list)?;
-        if self.types.pointee(self.ty(list)).map(Ty::unqualified) != Some(self.va_list_tag) {
-            return self
-                .fail(self.loc(list), format!("expected a 'va_list', found {}", self.spell(self.ty(list))));
+        let is_array = ir::abi::va_list(self.types.target).is_array;
+        let list = if is_array { self.value(list)? } else { list };
+        let (ty, loc) = (self.ty(list), self.loc(list));
+        let structure = if is_array { self.types.pointee(ty) } else { Some(ty) };
+        if structure.map(Ty::unqualified) != Some(self.va_list_tag) {
+            return self.fail(loc, format!("expected a 'va_list', found {}", self.spell(ty)));
         }
-        Ok(list)
+        if is_array { Ok(list) } else { self.address_of(list, loc) }
     }
 
     fn va_arg(&mut self, loc: Loc) -> Parsed<ExprId> {
@@ -428,7 +435,7 @@ impl Parser<'_, '_> {
     fn nan(&mut self, text: ExprId, ty: Ty, quiet: bool, loc: Loc) -> Parsed<ExprId> {
         let payload = match self
             .constant_string(text)
-            .map(|text| (text.is_empty(), crate::literal::number(text)))
+            .map(|text| (text.is_empty(), crate::literal::number(text, self.types.target)))
         {
             Some((true, _)) => 0,
             Some((_, Ok(crate::literal::Number::Integer(integer)))) => integer.value,

@@ -9,12 +9,12 @@ use crate::token::{Kind, Name, Token};
 use crate::tree::{ExprId, ExprKind, StringId, StringLiteral};
 use crate::types::{Length, Qualifiers, Ty};
 
-fn element_type(encoding: Encoding) -> Ty {
+fn element_type(encoding: Encoding, target: ir::Target) -> Ty {
     match encoding {
         Encoding::Plain | Encoding::Utf8 => Ty::CHAR,
         Encoding::Utf16 => Ty::USHORT,
-        Encoding::Utf32 => Ty::UINT,
-        Encoding::Wide => Ty::INT,
+        Encoding::Wide if target.wchar_is_signed() => Ty::INT,
+        Encoding::Utf32 | Encoding::Wide => Ty::UINT,
     }
 }
 
@@ -23,7 +23,7 @@ impl Parser<'_, '_> {
         let Token { name, loc, .. } = self.advance();
         let (value, ty) = match self.pp.names.bytes(name) {
             &[digit @ b'0'..=b'9'] => ((digit - b'0').into(), Ty::INT),
-            spelling => match literal::number(spelling) {
+            spelling => match literal::number(spelling, self.types.target) {
                 Ok(Number::Integer(integer)) => (integer.value.into(), self.integer_type(integer)),
                 Ok(Number::Float(bits)) => (bits.into(), Ty::FLOAT),
                 Ok(Number::Double(bits)) => (bits.into(), Ty::DOUBLE),
@@ -51,10 +51,13 @@ impl Parser<'_, '_> {
 
     pub(super) fn character(&mut self) -> Parsed<ExprId> {
         let Token { name, loc, .. } = self.advance();
-        match literal::character(self.pp.names.bytes(name), self.types.is_signed(Ty::CHAR)) {
+        match literal::character(self.pp.names.bytes(name), self.types.target, self.types.is_signed(Ty::CHAR))
+        {
             Ok((value, Encoding::Plain)) => Ok(self.literal(value.into(), Ty::INT, loc)),
             Ok((value, Encoding::Utf8)) => Ok(self.literal(value.into(), Ty::UCHAR, loc)),
-            Ok((value, encoding)) => Ok(self.literal(value.into(), element_type(encoding), loc)),
+            Ok((value, encoding)) => {
+                Ok(self.literal(value.into(), element_type(encoding, self.types.target), loc))
+            }
             Err(message) => self.fail(loc, message),
         }
     }
@@ -81,7 +84,7 @@ impl Parser<'_, '_> {
     pub(super) fn string(&mut self) -> Parsed<ExprId> {
         let (loc, start) = (self.token.loc, self.unit.string_bytes.len());
         let encoding = self.string_pieces()?;
-        Ok(self.finish_string(start, element_type(encoding), loc))
+        Ok(self.finish_string(start, element_type(encoding, self.types.target), loc))
     }
 
     /// Makes a literal of the string bytes from `start` on.

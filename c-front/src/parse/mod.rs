@@ -52,7 +52,7 @@ pub struct Parser<'p, 'a> {
     /// What else the compiler knows about each global.
     pub known: Vec<Known>,
     pub flow: Flow,
-    /// The structure that a `va_list` is an array of.
+    /// The structure that a `va_list` is, or is an array of.
     pub va_list_tag: Ty,
     /// Constant variables may be read, as gcc allows in the initializer of a static object.
     pub in_static_initializer: bool,
@@ -76,7 +76,7 @@ pub struct Parser<'p, 'a> {
 
 /// Reads the whole translation unit. Errors are left with the preprocessor's diagnostics.
 pub fn parse(pp: &mut Preprocessor<'_>, options: &Options) -> (Unit, Types) {
-    let types = Types::new(pp.options().target, pp.options().char_is_signed);
+    let types = Types::new(pp.options().target, pp.options().char_is_signed());
     let mut parser = Parser {
         token: pp.next_token(),
         pp,

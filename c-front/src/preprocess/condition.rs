@@ -129,19 +129,26 @@ impl Evaluator<'_, '_> {
         let spelling = self.preprocessor.names.spelling(token);
         let options = self.preprocessor.options;
         match token.kind {
-            Kind::Number => match literal::number(spelling).map_err(|message| (token.loc, message))? {
-                Number::Integer(integer) => Ok(Value {
-                    bits: integer.value,
-                    unsigned: integer.unsigned || integer.value > i64::MAX as u64,
-                }),
-                _ => Err((token.loc, "floating constant in the condition".into())),
-            },
+            Kind::Number => {
+                match literal::number(spelling, options.target).map_err(|message| (token.loc, message))? {
+                    Number::Integer(integer) => Ok(Value {
+                        bits: integer.value,
+                        unsigned: integer.unsigned || integer.value > i64::MAX as u64,
+                    }),
+                    _ => Err((token.loc, "floating constant in the condition".into())),
+                }
+            }
             Kind::Char => {
-                let (value, encoding) = literal::character(spelling, options.char_is_signed)
-                    .map_err(|message| (token.loc, message))?;
+                let (value, encoding) =
+                    literal::character(spelling, options.target, options.char_is_signed())
+                        .map_err(|message| (token.loc, message))?;
                 Ok(Value {
                     bits: value as u64,
-                    unsigned: !matches!(encoding, Encoding::Plain | Encoding::Wide),
+                    unsigned: match encoding {
+                        Encoding::Plain => false,
+                        Encoding::Wide => !options.target.wchar_is_signed(),
+                        _ => true,
+                    },
                 })
             }
             Kind::Ident => {

@@ -73,7 +73,8 @@ pub enum Define {
 pub struct Options {
     pub target: Target,
     pub standard: Standard,
-    pub char_is_signed: bool,
+    /// Unless it is given, the target decides.
+    pub signed_char: Option<bool>,
     /// `-iquote`: searched only for `"file"`.
     pub quote_dirs: Vec<String>,
     /// `-I`
@@ -90,12 +91,18 @@ pub struct Options {
     pub diagnostics: DiagnosticOptions,
 }
 
+impl Options {
+    pub fn char_is_signed(&self) -> bool {
+        self.signed_char.unwrap_or(self.target.char_is_signed())
+    }
+}
+
 impl Default for Options {
     fn default() -> Options {
         Options {
             target: Target::default(),
             standard: Standard { year: 2017, gnu: true },
-            char_is_signed: Target::default().char_is_signed(),
+            signed_char: None,
             quote_dirs: Vec::new(),
             include_dirs: Vec::new(),
             system_dirs: Vec::new(),

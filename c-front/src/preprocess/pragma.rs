@@ -95,12 +95,14 @@ impl Preprocessor<'_> {
                 Kind::Ident if self.is_word(token, "push") => push = true,
                 Kind::Ident if self.is_word(token, "pop") => pop = true,
                 Kind::Ident if push || pop => label = Some(token.name),
-                Kind::Number => match literal::number(self.names.bytes(token.name)).ok()? {
-                    Number::Integer(integer) if matches!(integer.value, 0 | 1 | 2 | 4 | 8 | 16) => {
-                        value = Some(integer.value as u8);
+                Kind::Number => {
+                    match literal::number(self.names.bytes(token.name), self.options.target).ok()? {
+                        Number::Integer(integer) if matches!(integer.value, 0 | 1 | 2 | 4 | 8 | 16) => {
+                            value = Some(integer.value as u8);
+                        }
+                        _ => return None,
                     }
-                    _ => return None,
-                },
+                }
                 _ => return None,
             }
         }

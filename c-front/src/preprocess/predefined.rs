@@ -16,8 +16,10 @@ const COMMON: &str = concat!(
 
 pub fn prologue(options: &Options) -> String {
     let mut text = COMMON.to_string();
+    text += include_str!("predefined/linux.h");
     text += match options.target {
-        Target::X86_64Linux | Target::Aarch64Linux => include_str!("predefined/x86_64-linux.h"),
+        Target::X86_64Linux => include_str!("predefined/x86_64-linux.h"),
+        Target::Aarch64Linux => include_str!("predefined/aarch64-linux.h"),
     };
     let mut define = |name: &str, value: &str| {
         let _ = writeln!(text, "#define {name} {value}");
@@ -36,7 +38,7 @@ pub fn prologue(options: &Options) -> String {
     } else {
         define("__STRICT_ANSI__", "1");
     }
-    if !options.char_is_signed {
+    if !options.char_is_signed() {
         define("__CHAR_UNSIGNED__", "1");
     }
     let (date, time) = date_and_time(options.timestamp);

@@ -48,7 +48,7 @@ impl Types {
             if end_bit > MAX_OBJECT_BYTES * 8 {
                 (end_bit, outcome) = (0, Err(LayoutError::TooLarge));
             }
-            if member.name.is_some() || member.width.is_none() {
+            if member.name.is_some() || member.width.is_none() || self.target.unnamed_bit_fields_align() {
                 align = align.max(field.align);
             }
             self.records[id.index()].has_const_member |= self.holds_const(member.ty);
@@ -85,6 +85,10 @@ impl Types {
         };
         field.align =
             member.align.max(if packed && packing.limit.is_none() { 1 } else { natural }).min(limit);
+        if width == 0 {
+            // No packing affects it.
+            field.align = natural;
+        }
         if member.align != 0 {
             bit = bit.next_multiple_of(u64::from(member.align.min(limit)) * 8);
         }

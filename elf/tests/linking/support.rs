@@ -8,7 +8,8 @@ use std::process::Command;
 use bootlift_elf::{Options, read, write_executable};
 use link::{Error, Input};
 
-pub const WITH_SYMBOLS: Options = Options { symbols: true, address_limit: None };
+pub const WITH_SYMBOLS: Options =
+    Options { target: ir::Target::X86_64Linux, symbols: true, address_limit: None };
 
 pub struct Folder(tempfile::TempDir);
 

@@ -63,13 +63,15 @@ pub fn bind_asm_symbols(module: &mut Module) {
     }
 }
 
-/// The operands of `call` and `jmp` that are names, and the names before `(%rip)`.
+/// The operands of calls and jumps that are names, the names before `(%rip)`, and those that `adrp` takes.
 fn names_in_asm(template: &str) -> impl Iterator<Item = &str> {
     template.split(['\n', ';']).flat_map(|statement| {
         let instruction = statement.rsplit(':').next().unwrap_or(statement).trim();
         let (mnemonic, operands) = instruction.split_once([' ', '\t']).unwrap_or((instruction, ""));
-        let is_branch = matches!(mnemonic, "call" | "callq" | "jmp" | "jmpq");
-        let named = operands.split(',').filter(move |operand| is_branch || operand.contains("%rip)"));
+        let is_branch = matches!(mnemonic, "call" | "callq" | "jmp" | "jmpq" | "b" | "bl");
+        let operands = operands.split(',').skip(usize::from(mnemonic == "adrp"));
+        let named =
+            operands.filter(move |operand| is_branch || mnemonic == "adrp" || operand.contains("%rip)"));
         named.filter_map(|operand| leading_name(operand.trim_start_matches([' ', '\t', '*'])))
     })
 }

@@ -44,7 +44,7 @@ pub trait Host: Sync {
     fn variable(&self, name: &str) -> Option<String>;
     /// The name of the target that this machine runs, if it is known.
     fn target(&self) -> Option<String>;
-    /// The name that `-march` has for this machine's processor.
+    /// The name that `-march` has for this machine's processor. On any but x86-64 it is x86-64's baseline.
     fn cpu(&self) -> &'static str;
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;

@@ -33,7 +33,8 @@ const ALREADY_SO: &str = "\
 
 const HARMLESS_MACHINE_FLAGS: &str = "\
     64 tune=* sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt fpmath=sse red-zone cmodel=small no-avx* \
-    omit-leaf-frame-pointer no-omit-leaf-frame-pointer";
+    omit-leaf-frame-pointer no-omit-leaf-frame-pointer \
+    abi=lp64 little-endian cpu=* outline-atomics no-outline-atomics branch-protection=none";
 
 const HARMLESS_LINKER_FLAGS: &str = "\
     -O* -E -S -z -( -) -Bstatic -Bsymbolic* -static --as-needed --no-as-needed --build-id* --eh-frame-hdr \
@@ -54,8 +55,8 @@ pub fn feature(parser: &mut Parser, flag: &str) -> Applied {
     let options = &mut parser.command.options;
     match name {
         "pic" | "PIC" | "pie" | "PIE" => set(&mut options.position_independent, on),
-        "signed-char" => set(&mut options.c.char_is_signed, on),
-        "unsigned-char" => set(&mut options.c.char_is_signed, !on),
+        "signed-char" => set(&mut options.c.signed_char, Some(on)),
+        "unsigned-char" => set(&mut options.c.signed_char, Some(!on)),
         "wrapv" => set(&mut options.dialect.wrapv, on),
         "strict-overflow" => set(&mut options.dialect.wrapv, !on),
         "strict-aliasing" => set(&mut options.no_strict_aliasing, !on),

@@ -1,5 +1,7 @@
 //! Reads a command line against the option table, then settles what depends on several options.
 
+use ir::Target;
+
 use super::table::{Argument, Entry, entries};
 use super::{Command, Cpu, Emit, Input, Language, Level, Query, extension};
 use crate::host::{self, Host};
@@ -139,17 +141,11 @@ impl Parser {
             .target
             .or_else(|| host.target())
             .ok_or("this engine has no default target; give --target")?;
-        options.target = ir::Target::parse(&target).ok_or_else(|| {
-            let supported = ir::Target::ALL.map(|target| target.to_string()).join(", ");
+        options.target = Target::parse(&target).ok_or_else(|| {
+            let supported = Target::ALL.map(|target| target.to_string()).join(", ");
             format!("the target '{target}' is not supported; --target may be {supported}")
         })?;
-        options.cpu = match self.cpu.as_deref().map(|name| if name == "native" { host.cpu() } else { name }) {
-            None | Some("x86-64-v2") => Cpu::Baseline,
-            Some("x86-64-v3" | "x86-64-v4") => Cpu::V3,
-            Some(name) => {
-                return Err(format!("'-march={name}' is not supported; use x86-64-v2, x86-64-v3 or native"));
-            }
-        };
+        options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
         if let Some(seconds) = host.variable("SOURCE_DATE_EPOCH").filter(|seconds| !seconds.is_empty()) {
             options.c.timestamp =
@@ -182,6 +178,19 @@ impl Parser {
             }
             _ => Ok(Emit::Executable),
         }
+    }
+}
+
+fn cpu(target: Target, name: &str, host: &dyn Host) -> Result<Cpu, String> {
+    let refuse = |choices| Err(format!("'-march={name}' is not supported; use {choices} or native"));
+    match target {
+        Target::X86_64Linux => match if name == "native" { host.cpu() } else { name } {
+            "x86-64-v2" => Ok(Cpu::Baseline),
+            "x86-64-v3" | "x86-64-v4" => Ok(Cpu::V3),
+            _ => refuse("x86-64-v2, x86-64-v3"),
+        },
+        Target::Aarch64Linux if matches!(name, "armv8-a" | "native") => Ok(Cpu::Baseline),
+        Target::Aarch64Linux => refuse("armv8-a"),
     }
 }
 

@@ -95,10 +95,13 @@ const FILES: &[Entry] = &[
 
 const CODE: &[Entry] = &[
     joined(&["-O"], "LEVEL", "0, 1, 2, 3 or s; default: 2, or 0 under -g", level),
-    value(&["--target", "-target"], "TRIPLE", "x86_64-linux; default: this machine", |p, v| {
-        set(&mut p.target, Some(v.into()))
-    }),
-    joined(&["-march="], "CPU", "x86-64-v2 (the default), x86-64-v3 or native", |p, v| {
+    value(
+        &["--target", "-target"],
+        "TRIPLE",
+        "x86_64-linux or aarch64-linux; default: this machine",
+        |p, v| set(&mut p.target, Some(v.into())),
+    ),
+    joined(&["-march="], "CPU", "x86-64-v2 (the default), x86-64-v3, armv8-a or native", |p, v| {
         set(&mut p.cpu, Some(v.into()))
     }),
     value(&["-j", "--jobs"], "N", "threads; default: all cores", |p, v| {

@@ -1,0 +1,26 @@
+/* The macros that only AArch64 Linux predefines. Those that announce vector intrinsics are left out. */
+
+#define __aarch64__ 1
+#define __AARCH64EL__ 1
+#define __AARCH64_CMODEL_SMALL__ 1
+#define __ARM_64BIT_STATE 1
+#define __ARM_ARCH 8
+#define __ARM_ARCH_8A 1
+#define __ARM_ARCH_ISA_A64 1
+#define __ARM_ARCH_PROFILE 65
+#define __ARM_FEATURE_UNALIGNED 1
+#define __ARM_PCS_AAPCS64 1
+#define __ARM_SIZEOF_MINIMAL_ENUM 4
+#define __ARM_SIZEOF_WCHAR_T 4
+
+#define __WCHAR_TYPE__ unsigned int
+#define __WCHAR_MAX__ 0xffffffffU
+#define __WCHAR_MIN__ 0U
+
+#define __LDBL_MANT_DIG__ 113
+#define __LDBL_DIG__ 33
+#define __LDBL_DECIMAL_DIG__ 36
+#define __LDBL_MAX__ 0x1.ffffffffffffffffffffffffffffp16383L
+#define __LDBL_EPSILON__ 0x1p-112L
+#define __LDBL_DENORM_MIN__ 0x1p-16494L
+#define __DECIMAL_DIG__ 36
