@@ -115,6 +115,14 @@ pub fn close_with_jump(func: &mut Func, block: Block, start: usize, edge: Edge) 
     func.edges.push(edge);
 }
 
+/// Adds an instruction to the body that is being written at the end of `func.order`.
+#[inline]
+pub fn emit(func: &mut Func, inst: Inst) -> Value {
+    let value = func.add(inst);
+    func.order.push(value);
+    value
+}
+
 /// Puts `values` just before the block's terminator.
 pub fn append(func: &mut Func, block: Block, values: &[Value]) {
     let (start, body) = (func.order.len(), func[block].insts.range());

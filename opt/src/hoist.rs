@@ -4,9 +4,9 @@
 //! costly values move. A load moves if nothing in the loop may write its place, and if it cannot
 //! fault or the loop is sure to reach it first. Outer loops go first.
 
-use ir::{Block, Func, Inst, Kind, Linkage, Op, Region, Value, refill};
+use ir::{Block, Func, Inst, Kind, Op, Region, Value, refill};
 
-use crate::alias::{Aliasing, Object, Place};
+use crate::alias::{Aliasing, Place};
 use crate::graph::{Graph, for_each_use, retain};
 use crate::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
@@ -163,20 +163,9 @@ impl Plan<'_> {
             || is_safe_from_calls
                 && writes.len() <= MAX_WRITES
                 && !writes.iter().any(|write| self.aliasing.may_overlap(write, &place));
-        !load.mem().is_volatile() && is_unchanged && (is_reached || self.cannot_fault(&place))
-    }
-
-    fn cannot_fault(&self, place: &Place) -> bool {
-        let size = match place.object {
-            _ if place.base != Value::NONE => return false,
-            Object::Slot(slot) => self.func[slot].size.into(),
-            Object::Symbol(sym) if self.context.decls[sym].linkage != Linkage::WeakImport => {
-                // Whatever its size, a variable's first bytes are there.
-                self.context.facts.of(sym).map_or(0, |facts| facts.size).max(place.size.into())
-            }
-            _ => return false,
-        };
-        u64::from(place.offset) + u64::from(place.size) <= size
+        !load.mem().is_volatile()
+            && is_unchanged
+            && (is_reached || place.cannot_fault(self.func, self.context))
     }
 
     /// How many integers the loop already keeps in registers.

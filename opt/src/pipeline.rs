@@ -7,7 +7,8 @@ use crate::duplicate::Duplicator;
 use crate::graph::Graph;
 use crate::natural::NaturalLoop;
 use crate::{
-    Facts, Level, Options, dce, flow, hoist, recursion, select, simplify, sink, slots, thread, unroll, widen,
+    Facts, Level, Options, carry, dce, flow, hoist, recursion, select, simplify, sink, slots, thread, unroll,
+    widen,
 };
 
 /// What a pass may read beside its function.
@@ -31,6 +32,7 @@ pub struct Optimizer {
     pub(crate) thread: thread::Scratch,
     pub(crate) select: select::Scratch,
     pub(crate) hoist: hoist::Scratch,
+    pub(crate) carry: carry::Scratch,
     pub(crate) sink: sink::Scratch,
 }
 
@@ -58,10 +60,11 @@ const RECURSION: Pass =
 const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, levels: FOR_SPEED, on_wasm: false };
 const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, levels: FOR_SPEED, on_wasm: true };
 const WIDEN: Pass = Pass { name: "widen", run: widen::widen, levels: FOR_SPEED, on_wasm: false };
+const CARRY: Pass = Pass { name: "carry", run: carry::carry, levels: FOR_SPEED, on_wasm: false };
 const SINK: Pass = Pass { name: "sink", run: sink::sink, levels: THOROUGH, on_wasm: false };
 
 pub(crate) const PASSES: &[Pass] =
-    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, SINK];
+    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, SINK];
 
 /// A pass, and the steps to take only if it changed something.
 pub(crate) struct Step(&'static Pass, &'static [Step]);
@@ -83,17 +86,19 @@ pub(crate) const EARLY: &[&[Step]] = &[
 ];
 
 /// What suits a function only once nothing more will be inlined into it.
-const LATE: &[Step] = &[Step(&WIDEN, &[just(&SIMPLIFY), just(&DCE)]), just(&HOIST), just(&SINK)];
+const LATE: &[Step] = &[
+    Step(&WIDEN, &[just(&SIMPLIFY), just(&DCE)]),
+    just(&HOIST),
+    Step(&CARRY, &[just(&SIMPLIFY), just(&DCE)]),
+    just(&SINK),
+];
 
 impl Optimizer {
     pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {
         let context = Context { decls, facts, options };
-        if facts.of(func.sym).is_some_and(|facts| facts.is_simplified) {
-            self.run(&[LATE], func, &context);
-        } else {
-            self.run(EARLY, func, &context);
-            self.run(&[LATE], func, &context);
-        }
+        let is_simplified = facts.of(func.sym).is_some_and(|facts| facts.is_simplified);
+        let early = if is_simplified { &[] } else { EARLY };
+        self.run(early.iter().chain([&LATE]), func, &context);
     }
 
     /// Runs the function pass of this name alone, whatever the level. False if there is none.
@@ -110,10 +115,15 @@ impl Optimizer {
         pass.map(|pass| self.observed(pass, func, &Context { decls, facts, options })).is_some()
     }
 
-    pub(crate) fn run(&mut self, stages: &[&[Step]], func: &mut Func, context: &Context) {
+    pub(crate) fn run<'a>(
+        &mut self,
+        stages: impl IntoIterator<Item = &'a &'static [Step]>,
+        func: &mut Func,
+        context: &Context,
+    ) {
         if context.options.covers(func) {
             self.graph.edges_changed();
-            stages.iter().for_each(|steps| self.take(steps, func, context));
+            stages.into_iter().for_each(|steps| self.take(steps, func, context));
         }
     }
 

@@ -1,10 +1,11 @@
 //! Select: removes branches whose two sides are cheap enough to compute both.
 //!
-//! A diamond or triangle that only chooses integers becomes `Select` instructions, and two tests in
+//! A diamond or triangle that only chooses integers, or a float's minimum or maximum, becomes
+//! `Select` instructions, and two tests in
 //! a row of one value against constants become one test of a range. A branch with a hint or a cold
 //! side is predictable, and stays.
 
-use ir::{Block, Cond, Edge, EdgeId, Func, Hint, Inst, Op, Value};
+use ir::{Block, Cond, Edge, EdgeId, FloatCond, Func, Hint, Inst, Op, Type, Value};
 
 use crate::graph::{Graph, append, copy_list, edge_of, exit, jump_along};
 use crate::pipeline::{Context, Optimizer};
@@ -61,6 +62,15 @@ fn through_arm(func: &Func, graph: &Graph, edge: EdgeId, moved: &mut Vec<Value>)
     edge
 }
 
+/// Whether choosing between `a` and `b` by `condition` gives the lesser or the greater float.
+pub fn is_extreme(func: &Func, condition: Value, a: Value, b: Value) -> bool {
+    let test = &func[condition];
+    test.op == Op::FCmp
+        && func.ty(a) != Type::F80
+        && matches!(test.float_cond(), FloatCond::Lt | FloatCond::Gt)
+        && (test.args[..2] == [a, b] || test.args[..2] == [b, a])
+}
+
 fn flatten(func: &mut Func, graph: &Graph, block: Block, moved: &mut Vec<Value>) -> Option<()> {
     moved.clear();
     let [first, second] = [0, 1].map(|nth| func[through_arm(func, graph, edge_of(func, block, nth), moved)]);
@@ -71,7 +81,9 @@ fn flatten(func: &mut Func, graph: &Graph, block: Block, moved: &mut Vec<Value>)
     let count = choices.clone().count();
     if count > MAX_SELECTS
         || moved.len() + count > MAX_COST
-        || choices.into_iter().any(|it| !func.ty(*it.0).is_int())
+        || !choices
+            .into_iter()
+            .all(|(&a, &b)| func.ty(a).is_int() || is_extreme(func, exit(func, block).args[0], a, b))
     {
         return None;
     }

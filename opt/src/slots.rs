@@ -6,7 +6,7 @@
 
 use ir::{Block, Func, Inst, Op, Slot, SlotId, Span, Ssa, Type, Value, Var, Width, refill};
 
-use crate::graph::low_mask;
+use crate::graph::{emit, low_mask};
 use crate::pipeline::{Context, Optimizer};
 use crate::simplify::integer_access;
 
@@ -369,8 +369,6 @@ impl Rewriter<'_> {
     }
 
     fn emit(&mut self, inst: Inst) -> Value {
-        let value = self.func.add(inst);
-        self.func.order.push(value);
-        value
+        emit(self.func, inst)
     }
 }

@@ -10,6 +10,7 @@ mod inline;
 mod references;
 mod strip;
 mod summary;
+mod tables;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -26,7 +27,8 @@ use summary::Summary;
 const CONSTANTS: &str = "constants";
 const INLINE: &str = "inline";
 const STRIP: &str = "strip";
-pub const PASSES: [&str; 3] = [CONSTANTS, INLINE, STRIP];
+const TABLES: &str = "tables";
+pub const PASSES: [&str; 4] = [CONSTANTS, INLINE, STRIP, TABLES];
 
 /// A wave with fewer instructions is not worth starting threads for.
 const MIN_PARALLEL_WAVE: usize = 4000;
@@ -50,6 +52,11 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
     options.tell(STRIP, false, &module.decls, &module.funcs);
     strip::strip(module);
     options.tell(STRIP, true, &module.decls, &module.funcs);
+    if !matches!(options.level, Level::O0 | Level::O1) {
+        options.tell(TABLES, false, &module.decls, &module.funcs);
+        tables::tables(module, options);
+        options.tell(TABLES, true, &module.decls, &module.funcs);
+    }
     facts
 }
 

@@ -5,6 +5,7 @@ use ir::{Cond, FloatCond, Inst, Op, Type, Value, compare};
 use super::Sweep;
 use crate::graph::mask_of;
 use crate::relation::Relation;
+use crate::select::is_extreme;
 
 fn unsigned(cond: Cond) -> Cond {
     match cond {
@@ -120,6 +121,11 @@ impl Sweep<'_> {
             Some(Cond::Eq) if compares_arms => return Some(second),
             Some(Cond::Ne) if compares_arms => return Some(first),
             Some(Cond::Eq) if self.func.as_const(y) == Some(0) => [x, second, first],
+            // The back end looks for a comparison of the arms in their own order.
+            _ if x != first && is_extreme(self.func, condition, first, second) => {
+                let cond = if test.float_cond() == FloatCond::Lt { FloatCond::Gt } else { FloatCond::Lt };
+                [self.emit(Inst::binary(Op::FCmp, Type::I32, y, x).with_aux(cond as u16)), first, second]
+            }
             _ if condition != old => [condition, first, second],
             _ => return self.select_by_adding(inst),
         };

@@ -1,22 +1,29 @@
-//! Recognizes rotations and byte swaps that are spelled as shifts and masks.
+//! Recognizes rotations, byte swaps and wide loads that are spelled as shifts and masks.
 
 use ir::{Inst, Op, Value};
 
 use super::Sweep;
-use crate::graph::mask_of;
+use super::memory::integer_access;
+use crate::graph::{low_mask, mask_of};
 
 /// How many instructions the search for a byte swap looks at.
 const MAX_STEPS: u32 = 40;
 
-/// A value made of the bytes of `source`. Each byte of `map` is 0 for a zero byte, or else the
-/// number of the source's byte from 1, so shifting and masking the map mimics the value.
-#[derive(Clone, Copy)]
-struct Shuffle {
-    source: Value,
-    map: u64,
+/// The search for where a value's bytes come from. It describes a value by a map, in which each byte
+/// is 0 for a zero byte, or else the number of a source byte, so shifting and masking the map mimics
+/// the value. The bytes of `source` are numbered from `ORIGIN`. If it is a load, the bytes around
+/// them in memory may be sources too.
+struct Trace {
+    source: Option<Value>,
+    /// The other loads.
+    neighbours: [Value; 7],
+    count: usize,
+    steps: u32,
 }
 
-const IN_ORDER: u64 = 0x0807_0605_0403_0201;
+const ORIGIN: u8 = 0x40;
+const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
+const IN_ORDER: u64 = 0x0706_0504_0302_0100;
 
 /// Widens each byte that is not zero to all ones.
 fn occupied(map: u64) -> u64 {
@@ -53,47 +60,77 @@ impl Sweep<'_> {
         })
     }
 
-    /// Finds an `Or` that puts a value's bytes back in order, or in reverse.
+    /// Finds an `Or` that puts the bytes of a value or of memory together in order, or in reverse.
     pub(super) fn fold_bytes(&mut self, inst: Inst) -> Option<Value> {
-        let ([a, b, _], all) = (inst.args, mask_of(inst.ty));
-        if self.ones(a) ^ self.ones(b) != all {
-            return None;
+        let ([a, b, _], ty) = (inst.args, inst.ty);
+        let size = [2, 4, 8].into_iter().find(|size| self.ones(a) ^ self.ones(b) == low_mask(8 * size))?;
+        let mut trace = Trace { source: None, neighbours: [Value::NONE; 7], count: 0, steps: MAX_STEPS };
+        let map = self.joined_maps(a, b, &mut trace)?;
+        let first = *map.to_le_bytes()[..size as usize].iter().min().filter(|&&first| first != 0)?;
+        let ordered = (IN_ORDER + EVERY_BYTE * u64::from(first)) & low_mask(8 * size);
+        let is_reversed = map == ordered.swap_bytes() >> (64 - 8 * size);
+        let bytes = match trace.count {
+            _ if !is_reversed && map != ordered => return None,
+            0 => trace.source.filter(|_| first == ORIGIN && size == ty.bytes())?,
+            _ => self.load_together(&trace, i32::from(first) - i32::from(ORIGIN), size)?,
+        };
+        let bytes = self.resized(bytes, ty);
+        if !is_reversed {
+            return Some(bytes);
         }
-        let Shuffle { source, map } = self.joined_shuffles(a, b, &mut { MAX_STEPS })?;
-        let is_reversed = map == (IN_ORDER & all).swap_bytes() >> (64 - inst.ty.bits());
-        if !is_reversed && map != IN_ORDER & all {
-            return None;
-        }
-        let source = self.resized(source, inst.ty);
-        Some(if is_reversed { self.unary(Op::Bswap, inst.ty, source) } else { source })
+        let swapped = self.unary(Op::Bswap, ty, bytes);
+        Some(self.binary_imm(Op::ShrU, swapped, (ty.bits() - 8 * size).into()))
     }
 
-    fn joined_shuffles(&self, a: Value, b: Value, steps: &mut u32) -> Option<Shuffle> {
-        let (a, b) = (self.shuffle(a, steps)?, self.shuffle(b, steps)?);
-        let is_clean = a.source == b.source && occupied(a.map) & occupied(b.map) == 0;
-        is_clean.then_some(Shuffle { map: a.map | b.map, ..a })
+    /// One load for all the traced ones, if memory still holds what they read.
+    fn load_together(&mut self, trace: &Trace, distance: i32, size: u32) -> Option<Value> {
+        for &load in trace.source.iter().chain(&trace.neighbours[..trace.count]) {
+            let inst = self.func[load];
+            let place = self.aliasing.accessed(self.func, self.context.facts, &inst);
+            self.recall(place, inst.args[0], inst.ty).filter(|&found| found == (load, 0))?;
+        }
+        let (source, (ty, mem)) = (self.func[trace.source?], integer_access(size)?);
+        let offset = (source.offset() as i32).checked_add(distance)?;
+        Some(self.load(Inst::load(ty, mem, source.args[0], offset), Value::NONE))
     }
 
-    fn shuffle(&self, value: Value, steps: &mut u32) -> Option<Shuffle> {
-        *steps = steps.checked_sub(1)?;
+    fn joined_maps(&self, a: Value, b: Value, trace: &mut Trace) -> Option<u64> {
+        let (a, b) = (self.map(a, trace)?, self.map(b, trace)?);
+        (occupied(a) & occupied(b) == 0).then_some(a | b)
+    }
+
+    fn map(&self, value: Value, trace: &mut Trace) -> Option<u64> {
+        trace.steps = trace.steps.checked_sub(1)?;
         let Inst { op, ty, args: [a, b, _], .. } = self.func[value];
-        let whole = Shuffle { source: value, map: IN_ORDER & mask_of(ty) };
-        let operand = match op {
-            Op::Or => return self.joined_shuffles(a, b, steps).or(Some(whole)),
-            Op::Zext | Op::Wrap => Some(u64::MAX),
-            Op::And => self.func.as_const(b).filter(|&mask| occupied(mask) == mask),
-            Op::Shl | Op::ShrU => {
-                self.with_count(value, op).map(|it| it.1.into()).filter(|count| count % 8 == 0)
-            }
-            _ => None,
-        };
-        let Some(operand) = operand else { return Some(whole) };
-        let inner = self.shuffle(a, steps)?;
+        let count = || self.with_count(value, op).map(|it| it.1).filter(|count| count % 8 == 0);
         let map = match op {
-            Op::Shl => inner.map << operand,
-            Op::ShrU => inner.map >> operand,
-            _ => inner.map & operand,
+            Op::Or => self.joined_maps(a, b, trace)?,
+            Op::Zext | Op::Wrap => self.map(a, trace)?,
+            Op::Bswap => self.map(a, trace)?.swap_bytes() >> (64 - ty.bits()),
+            Op::Shl if let Some(count) = count() => self.map(a, trace)? << count,
+            Op::ShrU if let Some(count) = count() => self.map(a, trace)? >> count,
+            Op::And if let Some(mask) = self.func.as_const(b).filter(|&mask| occupied(mask) == mask) => {
+                self.map(a, trace)? & mask
+            }
+            _ => self.source_map(value, trace)?,
         };
-        Some(Shuffle { map: map & mask_of(ty), ..inner })
+        Some(map & mask_of(ty))
+    }
+
+    fn source_map(&self, value: Value, trace: &mut Trace) -> Option<u64> {
+        let source = *trace.source.get_or_insert(value);
+        let (inst, first) = (&self.func[value], &self.func[source]);
+        let is_plain =
+            |load: &Inst| load.op == Op::Load && !load.has_effect() && !load.mem().width().is_signed();
+        let mut number = ORIGIN;
+        if value != source {
+            let is_neighbour = is_plain(inst) && is_plain(first) && inst.args[0] == first.args[0];
+            let distance = is_neighbour.then(|| inst.offset() - first.offset()).filter(|it| it.abs() < 8)?;
+            *trace.neighbours.get_mut(trace.count)? = value;
+            trace.count += 1;
+            number = ORIGIN.wrapping_add_signed(distance as i8);
+        }
+        let size = if is_plain(inst) { inst.mem().width().bytes(inst.ty) } else { inst.ty.bytes() };
+        Some((IN_ORDER + EVERY_BYTE * u64::from(number)) & low_mask(8 * size))
     }
 }

@@ -378,10 +378,37 @@ impl Writer<'_> {
         }
     }
 
+    /// Joins bytes of memory or of `word`, mostly in order or in reverse.
+    fn assembled(&mut self, ty: Type, word: Value) -> Value {
+        let (size, order) = (self.random.pick(&[2, 4, ty.bytes()]), self.random.pick(&[0, 7]));
+        let (object, in_memory) = (self.object(), self.random.below(3) > 0);
+        let mut whole = self.builder.constant(ty, 0);
+        for position in 0..size {
+            let nth = if self.random.below(12) == 0 {
+                self.random.below(4) as u32
+            } else {
+                (position ^ order) % size
+            };
+            if self.random.below(12) == 0 {
+                self.store();
+            }
+            let byte = if in_memory {
+                self.builder.load(ty, Mem::PLAIN.with_width(Width::U8), object, nth as i32)
+            } else {
+                let shifted = self.builder.binary_imm(Op::ShrU, word, (8 * nth).into());
+                self.builder.binary_imm(Op::And, shifted, 0xff)
+            };
+            let placed = self.builder.binary_imm(Op::Shl, byte, (8 * position).into());
+            whole = self.builder.binary(Op::Or, whole, placed);
+        }
+        whole
+    }
+
     fn operation(&mut self, ty: Type, depth: u32) -> Value {
         use Op::*;
         let a = self.value(ty, depth);
-        match self.random.below(16) {
+        match self.random.below(17) {
+            16 => self.assembled(ty, a),
             0 | 1 => {
                 let other = self.value(if ty == Type::I32 { Type::I64 } else { Type::I32 }, depth);
                 self.builder.unary(

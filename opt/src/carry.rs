@@ -1,0 +1,136 @@
+//! Carry: keeps in a register what a loop reads and writes at one fixed address.
+//!
+//! The place is loaded once before the loop, and each load in the loop becomes the value last
+//! stored. The stores stay, so only other writes matter: nothing else in the loop may write the
+//! place. Runs after `hoist`, which takes the address out of the loop.
+
+use ir::{Func, Inst, Kind, Op, Ssa, Value, Width};
+
+use crate::alias::{Aliasing, Place};
+use crate::graph::append;
+use crate::natural::NaturalLoop;
+use crate::pipeline::{Context, Optimizer};
+
+/// How many registers one loop may spend on this.
+const MAX_PLACES: usize = 4;
+/// A loop with more stores than this is left alone.
+const MAX_STORES: usize = 32;
+
+#[derive(Default)]
+pub struct Scratch {
+    stores: Vec<(Value, Place)>,
+    chosen: Vec<Inst>,
+    ssa: Ssa,
+}
+
+pub fn carry(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+    let Optimizer { graph, aliasing, natural, carry: scratch, .. } = optimizer;
+    if !natural.start(func, graph) {
+        return false;
+    }
+    scratch.ssa.reset();
+    let (mut changed, mut has_aliasing) = (false, false);
+    for &header in &graph.cfg.order {
+        if !natural.find(func, graph, header) || !may_gain(func, context, natural) {
+            continue;
+        }
+        if !std::mem::replace(&mut has_aliasing, true) {
+            aliasing.compute(func, &graph.cfg);
+        }
+        scratch.choose(func, context, aliasing, natural);
+        if !scratch.chosen.is_empty() {
+            let preheader = natural.preheader(func, graph);
+            scratch
+                .chosen
+                .iter()
+                .for_each(|load| replace_loads(func, natural, preheader, load, &mut scratch.ssa));
+            changed = true;
+        }
+    }
+    if changed {
+        graph.edges_changed();
+        graph.need_cfg(func);
+        scratch.ssa.resolve(func, &mut graph.cfg);
+    }
+    changed
+}
+
+fn values<'a>(func: &'a Func, natural: &'a NaturalLoop) -> impl Iterator<Item = Value> + 'a {
+    natural.blocks.iter().flat_map(|&block| func.body(block)).copied()
+}
+
+/// Whether the loop stores at a fixed address, and writes only by stores.
+fn may_gain(func: &Func, context: &Context, natural: &NaturalLoop) -> bool {
+    let is_plain = |value: Value| match func[value].op {
+        Op::Store => true,
+        op => op.kind() != Kind::Effect || !context.facts.may_write(func, value),
+    };
+    values(func, natural).any(|value| func[value].op == Op::Store && !natural.defines(func[value].args[0]))
+        && values(func, natural).all(is_plain)
+}
+
+/// Whether `access` is a load or store of just the whole value that `load` reads.
+fn matches(func: &Func, access: &Inst, load: &Inst) -> bool {
+    let ty = match access.op {
+        Op::Load => access.ty,
+        Op::Store => func.ty(access.args[1]),
+        _ => return false,
+    };
+    let is_whole =
+        access.mem().width() == Width::Full && !access.mem().is_volatile() && !access.mem().is_heap();
+    is_whole && (ty, access.args[0], access.args[2]) == (load.ty, load.args[0], load.args[2])
+}
+
+impl Scratch {
+    fn choose(&mut self, func: &Func, context: &Context, aliasing: &Aliasing, natural: &NaturalLoop) {
+        let place = |inst: &Inst| aliasing.accessed(func, context.facts, inst);
+        self.chosen.clear();
+        self.stores.clear();
+        let stores = values(func, natural).filter(|&value| func[value].op == Op::Store);
+        self.stores.extend(stores.map(|store| (store, place(&func[store]))));
+        // What the header accesses before anything that could stop it is safe to load early.
+        let may_stop = |inst: &Inst| inst.has_effect() && (inst.op != Op::Store || inst.mem().is_volatile());
+        let certain =
+            func.body(natural.header()).iter().map(|&value| &func[value]).take_while(|inst| !may_stop(inst));
+        for load in values(func, natural).map(|value| &func[value]) {
+            if self.chosen.len() == MAX_PLACES || self.stores.len() > MAX_STORES {
+                break;
+            }
+            if load.op != Op::Load || natural.defines(load.args[0]) || !matches(func, load, load) {
+                continue;
+            }
+            let read = place(load);
+            let mut writers =
+                self.stores.iter().filter(|(_, written)| aliasing.may_overlap(written, &read)).peekable();
+            if writers.peek().is_some()
+                && writers.all(|&(store, _)| matches(func, &func[store], load))
+                && !self.chosen.iter().any(|other| matches(func, other, load))
+                && (read.cannot_fault(func, context)
+                    || certain.clone().any(|access| matches(func, access, load)))
+            {
+                self.chosen.push(*load);
+            }
+        }
+    }
+}
+
+fn replace_loads(func: &mut Func, natural: &NaturalLoop, preheader: ir::Block, load: &Inst, ssa: &mut Ssa) {
+    let (var, first) = (ssa.declare(load.ty), func.add(*load));
+    append(func, preheader, &[first]);
+    ssa.write(var, preheader, first);
+    for &block in &natural.blocks {
+        let mut current = None;
+        for at in func[block].insts.range() {
+            let value = func.order[at];
+            let inst = func[value];
+            // Loads by another type's region may differ in what they overlap, so they stay.
+            if inst.op == Op::Load && inst == *load {
+                let content = *current.get_or_insert_with(|| ssa.read_at_entry(func, var, block));
+                func.replace(value, content);
+            } else if inst.op == Op::Store && matches(func, &inst, load) {
+                current = Some(inst.args[1]);
+                ssa.write(var, block, inst.args[1]);
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Tables: a `Switch` that only chooses among constants becomes a load from a table, and one with
+//! only two ways to go becomes a test of a bit. Either spares a jump that is hard to predict.
+//!
+//! A module pass, since it adds data. Needs functions without garbage.
+
+use ir::{
+    Block, Cond, Data, Decls, Edge, Func, Inst, Linkage, Mem, Module, Op, Region, Span, SymbolKind, Type,
+    Value, Width,
+};
+
+use crate::Options;
+use crate::graph::{append, close_with_jump, copy_list, edge_of, emit, exit};
+
+/// How many tables may replace one switch.
+const MAX_COLUMNS: usize = 2;
+
+pub fn tables(module: &mut Module, options: &Options) {
+    let Module { funcs, decls, data, .. } = module;
+    for func in funcs.iter_mut().filter(|func| !func.tables.is_empty() && options.covers(func)) {
+        for block in (0..func.blocks.len()).map(Block::new) {
+            if exit(func, block).op == Op::Switch && look_up(func, block, decls, data).is_none() {
+                test_bit(func, block);
+            }
+        }
+    }
+}
+
+/// Where an edge leads, or `None` if that is a bare return, and the values that it takes there.
+fn outcome<'a>(func: &'a Func, edge: &Edge) -> (Option<Block>, &'a [Value]) {
+    match func.body(edge.to) {
+        &[only] if func[only].op == Op::Return && edge.args.len == 0 => (None, func.operands(only)),
+        _ => (Some(edge.to), func.args(edge)),
+    }
+}
+
+fn look_up(func: &mut Func, block: Block, decls: &mut Decls, data: &mut Vec<Data>) -> Option<()> {
+    let switch = exit(func, block);
+    let rows = || func.table(&switch).iter().map(|&nth| outcome(func, &func.out_edges(block)[nth as usize]));
+    let (target, first) = rows().next()?;
+    if rows().any(|row| row.0 != target) {
+        return None;
+    }
+    let mut columns = Vec::new();
+    for nth in (0..first.len()).filter(|&nth| rows().any(|row| row.1[nth] != first[nth])) {
+        let entries: Vec<u64> = rows().map(|row| func.as_const(row.1[nth])).collect::<Option<_>>()?;
+        columns.push((nth, entries));
+        (columns.len() <= MAX_COLUMNS).then_some(())?;
+    }
+    // What all rows share is defined above the switch, since a bare return defines nothing.
+    let mut values = first.to_vec();
+    let (lookup, start) = (guard(func, block), func.order.len());
+    let index = widened(func, switch.args[0]);
+    for (nth, entries) in columns {
+        values[nth] = load_entry(func, index, func.ty(values[nth]), &entries, decls, data);
+    }
+    let values = func.add_list(&values);
+    match target {
+        Some(to) => close_with_jump(func, lookup, start, Edge { to, args: values }),
+        None => {
+            emit(func, Inst::new(Op::Return, Type::Void, 0, [values.start, values.len, 0]));
+            func[lookup].insts = Span::new(start, func.order.len());
+        }
+    }
+    Some(())
+}
+
+fn load_entry(
+    func: &mut Func,
+    index: Value,
+    ty: Type,
+    entries: &[u64],
+    decls: &mut Decls,
+    data: &mut Vec<Data>,
+) -> Value {
+    let width = match entries.iter().max() {
+        Some(..=0xff) if ty.is_int() => Width::U8,
+        Some(..=0xffff) if ty.is_int() => Width::U16,
+        _ => Width::Full,
+    };
+    let (size, sym) = (width.bytes(ty), decls.declare("", SymbolKind::Data, Linkage::Internal));
+    let bytes: Vec<u8> =
+        entries.iter().flat_map(|entry| entry.to_le_bytes().into_iter().take(size as usize)).collect();
+    data.push(Data { sym, size: bytes.len() as u64, align: size, bytes, ..Data::default() });
+    let table = func.intern(Inst::new(Op::SymAddr, Type::I64, 0, [sym.0, 0, 0]));
+    let scale = func.constant(Type::I64, size.ilog2().into());
+    let offset = if size == 1 { index } else { emit(func, Inst::binary(Op::Shl, Type::I64, index, scale)) };
+    let address = emit(func, Inst::binary(Op::Add, Type::I64, offset, table));
+    emit(func, Inst::load(ty, Mem::new(width, Region::CONSTANT), address, 0))
+}
+
+fn test_bit(func: &mut Func, block: Block) {
+    let switch = exit(func, block);
+    let (&[default, other], table) = (func.out_edges(block), func.table(&switch)) else { return };
+    if table.len() > 64 {
+        return;
+    }
+    let bits = table.iter().rev().fold(0, |bits, &nth| bits << 1 | u64::from(nth));
+    let (test, start) = (guard(func, block), func.order.len());
+    let (index, bits, one) =
+        (widened(func, switch.args[0]), func.constant(Type::I64, bits), func.constant(Type::I64, 1));
+    let shifted = emit(func, Inst::binary(Op::ShrU, Type::I64, bits, index));
+    let bit = emit(func, Inst::binary(Op::And, Type::I64, shifted, one));
+    emit(func, Inst::unary(Op::Branch, Type::Void, bit));
+    func[test].insts = Span::new(start, func.order.len());
+    let default = Edge { args: copy_list(func, default.args), ..default };
+    set_edges(func, test, [other, default]);
+}
+
+/// Makes the switch that ends `block` a check of its bounds, and gives the empty block for the rest.
+fn guard(func: &mut Func, block: Block) -> Block {
+    let (terminator, default) = (func.terminator(block), func[edge_of(func, block, 0)]);
+    let [index, _, Value(count)] = func[terminator].args;
+    let count = func.constant(func.ty(index), count.into());
+    let is_inside = func.add(Inst::cmp(Cond::LtU, index, count));
+    append(func, block, &[is_inside]);
+    func[terminator] = Inst::unary(Op::Branch, Type::Void, is_inside);
+    let inside = func.add_block();
+    set_edges(func, block, [Edge { to: inside, args: Span::default() }, default]);
+    inside
+}
+
+fn set_edges(func: &mut Func, block: Block, edges: [Edge; 2]) {
+    func[block].edges = Span { start: func.edges.len() as u32, len: 2 };
+    func.edges.extend(edges);
+}
+
+fn widened(func: &mut Func, index: Value) -> Value {
+    if func.ty(index) == Type::I64 { index } else { emit(func, Inst::unary(Op::Zext, Type::I64, index)) }
+}
