@@ -1,9 +1,12 @@
 //! Tests of the whole compiler, which run the code that it generates. One binary keeps the build quick.
 
+mod abi;
 mod aliasing;
+mod c_errors;
 mod command_line;
 mod diagnostics;
 mod embedding;
+mod language;
 mod libc;
 mod link;
 mod math;

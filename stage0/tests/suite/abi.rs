@@ -1,0 +1,196 @@
+//! The calling convention, against gcc's. Seeded signatures of scalars, structs, unions and variable arguments
+//! are called from our objects into gcc's and back. Each side checks every scalar that it receives.
+
+use std::fmt::Write;
+
+use crate::support::{LEVELS, Random, Scratch};
+
+const RECORDS: usize = 60;
+const FUNCTIONS: usize = 120;
+
+/// The narrow types come first, and cannot be variable arguments.
+const SCALARS: [&str; 13] = [
+    "_Bool",
+    "signed char",
+    "unsigned char",
+    "short",
+    "unsigned short",
+    "float",
+    "int",
+    "unsigned",
+    "long",
+    "double",
+    "void *",
+    "long double",
+    "__int128",
+];
+const NARROW_SCALARS: usize = 6;
+
+#[derive(Clone)]
+struct CType {
+    name: String,
+    /// The scalars to set and check: the path to each, and its type.
+    leaves: Vec<(String, &'static str)>,
+}
+
+struct Generator {
+    random: Random,
+    records: Vec<CType>,
+    header: String,
+    caller: String,
+    callee: String,
+}
+
+impl Generator {
+    fn scalar(&mut self, from: usize) -> CType {
+        // Floats are the ones that make classification interesting.
+        let name = if self.random.below(4) == 0 && from == 0 {
+            "float"
+        } else {
+            SCALARS[from + self.random.below(SCALARS.len() - from)]
+        };
+        CType { name: name.to_owned(), leaves: vec![(String::new(), name)] }
+    }
+
+    fn any_type(&mut self, records_in_ten: usize, is_variable: bool) -> CType {
+        if self.random.below(10) < records_in_ten && !self.records.is_empty() {
+            return self.records[self.random.below(self.records.len())].clone();
+        }
+        self.scalar(if is_variable { NARROW_SCALARS } else { 0 })
+    }
+
+    /// A member's declaration, and its leaves.
+    fn member(&mut self, name: &str) -> (String, Vec<(String, &'static str)>) {
+        if self.random.below(8) == 0 {
+            return (
+                format!("int {name} : {};", 8 + self.random.below(24)),
+                vec![(format!(".{name}"), "signed char")],
+            );
+        }
+        let mut ty = self.any_type(2, false);
+        if ty.leaves.len() > 4 {
+            ty = self.scalar(0);
+        }
+        let length = (self.random.below(5) == 0).then(|| 1 + self.random.below(3));
+        let indices = length
+            .map_or(vec![String::new()], |length| (0..length).map(|index| format!("[{index}]")).collect());
+        let leaves = indices
+            .iter()
+            .flat_map(|index| ty.leaves.iter().map(move |(path, ty)| (format!(".{name}{index}{path}"), *ty)));
+        (
+            format!("{} {name}{};", ty.name, length.map_or(String::new(), |length| format!("[{length}]"))),
+            leaves.collect(),
+        )
+    }
+
+    fn record(&mut self, number: usize) {
+        let keyword = if self.random.below(5) == 0 { "union" } else { "struct" };
+        let count = [0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4][self.random.below(12)];
+        let (members, mut leaves): (Vec<_>, Vec<_>) =
+            (0..count).map(|index| self.member(&format!("m{index}"))).unzip();
+        if keyword == "union" && count > 0 {
+            leaves = vec![leaves.swap_remove(self.random.below(count))];
+        }
+        let attribute = match self.random.below(12) {
+            0 => "__attribute__((packed))",
+            1 => "__attribute__((aligned(16)))",
+            _ => "",
+        };
+        let name = format!("{keyword} r{number}");
+        writeln!(self.header, "{name} {{ {} }} {attribute};", members.join(" ")).unwrap();
+        self.records.push(CType { name, leaves: leaves.concat() });
+    }
+
+    /// Statements that give the variable fresh values, and statements that check for them.
+    fn values(&mut self, variable: &str, ty: &CType) -> (String, String) {
+        let (mut set, mut check) = (String::new(), String::new());
+        for (path, ty) in &ty.leaves {
+            let number = self.random.below(1 << 30) as i64 - (1 << 29);
+            let value = match *ty {
+                "float" | "double" | "long double" => format!("({ty})({number} / 7.0L)"),
+                "__int128" => format!("(__int128){number} * 0x123456789abcdef1"),
+                _ => format!("({ty})({number} * 0x10001001l)"),
+            };
+            write!(set, "{variable}{path} = {value}; ").unwrap();
+            write!(check, "CHECK({variable}{path} == {value}); ").unwrap();
+        }
+        (set, check)
+    }
+
+    fn function(&mut self, number: usize) {
+        let named = 1 + self.random.below(10);
+        let variable = if self.random.below(3) == 0 { self.random.below(12) } else { 0 };
+        let (mut parameters, mut arguments, mut setup, mut body) =
+            (Vec::new(), Vec::new(), String::new(), String::new());
+        for index in 0..named + variable {
+            let (name, ty) = (format!("a{index}"), self.any_type(5, index >= named));
+            let (set, check) = self.values(&name, &ty);
+            writeln!(setup, "    {} {name}; {set}", ty.name).unwrap();
+            if index == named {
+                writeln!(body, "    va_list list; va_start(list, a{});", named - 1).unwrap();
+            }
+            if index < named {
+                parameters.push(format!("{} {name}", ty.name));
+            } else {
+                writeln!(body, "    {0} {name} = va_arg(list, {0});", ty.name).unwrap();
+            }
+            writeln!(body, "    {check}").unwrap();
+            arguments.push(name);
+        }
+        parameters.extend((variable > 0).then(|| "...".to_owned()));
+        let result = self.any_type(7, false);
+        let ((set, check), result) = (self.values("result", &result), result.name);
+        let prototype = format!("{result} f{number}({})", parameters.join(", "));
+        writeln!(self.header, "{prototype};").unwrap();
+        writeln!(self.callee, "{prototype} {{\n{body}    {result} result; {set}\n    return result;\n}}")
+            .unwrap();
+        let call = format!("{result} result = f{number}({});", arguments.join(", "));
+        writeln!(self.caller, "static void call{number}(void) {{\n{setup}    {call}\n    {check}\n}}")
+            .unwrap();
+    }
+}
+
+fn write_sources(seed: u64, scratch: &Scratch) {
+    let mut generator = Generator {
+        random: Random::new(seed),
+        records: Vec::new(),
+        header: "#include <stdarg.h>\nint printf(const char *, ...);\nextern int checks;\n\
+                 #define CHECK(holds) (checks++, (holds) || printf(\"%s: not %s\\n\", __func__, #holds))\n"
+            .to_owned(),
+        caller: "#include \"abi.h\"\nint checks;\n".to_owned(),
+        callee: "#include \"abi.h\"\n".to_owned(),
+    };
+    (0..RECORDS).for_each(|number| generator.record(number));
+    (0..FUNCTIONS).for_each(|number| generator.function(number));
+    let calls: String = (0..FUNCTIONS).map(|number| format!("call{number}(); ")).collect();
+    writeln!(generator.caller, "int main(void) {{ {calls}printf(\"%d checks\", checks); }}").unwrap();
+    scratch
+        .write("abi.h", generator.header)
+        .write("caller.c", generator.caller)
+        .write("callee.c", generator.callee);
+}
+
+#[test]
+fn calls_cross_between_our_objects_and_gccs() {
+    let seeds = if std::env::var_os("BOOTLIFT_FULL").is_some() { 20 } else { 2 };
+    for seed in 1..=seeds {
+        let scratch = Scratch::new();
+        write_sources(seed, &scratch);
+        let checks: usize = ["caller.c", "callee.c"]
+            .iter()
+            .map(|name| String::from_utf8(scratch.read(name)).unwrap().matches("CHECK(").count())
+            .sum();
+        scratch.run("gcc", &["-w", "-Wno-psabi", "-c", "caller.c", "callee.c"]).ok();
+        for (ours, theirs) in [("caller.c", "callee.o"), ("callee.c", "caller.o")] {
+            for level in LEVELS {
+                scratch.bootlift(&[level, "--verify", "-w", "-c", ours, "-o", "ours.o"]).ok();
+                scratch.run("gcc", &["ours.o", theirs, "-o", "program"]).ok();
+                assert_eq!(
+                    scratch.run("./program", &[]).ok(),
+                    format!("{checks} checks"),
+                    "seed {seed}, our {ours} at {level}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The C language, by running programs: those in `tests/language/` and csmith's against gcc's builds of them,
+//! and those in `tests/cases/` against their recorded output.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{LEVELS, Ran, Scratch};
+
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+
+fn sources(folder: &str) -> Vec<String> {
+    let entries = fs::read_dir(format!("{TESTS}/{folder}")).unwrap();
+    let mut paths: Vec<String> = entries.map(|entry| entry.unwrap().path().display().to_string()).collect();
+    paths.retain(|path| path.ends_with(".c") && !path.ends_with(".wasi.c"));
+    paths.sort();
+    assert!(!paths.is_empty(), "there is no program in {folder}");
+    paths
+}
+
+fn transcript(ran: Ran) -> String {
+    format!("{}exit {}\n", ran.stdout, ran.status)
+}
+
+fn check(source: &str, expected: &str) {
+    for level in LEVELS {
+        let actual = transcript(Scratch::new().build_and_run(&[level, "-w", source]));
+        for (ours, right) in actual.lines().zip(expected.lines()) {
+            assert_eq!(ours, right, "{source} at {level}");
+        }
+        assert_eq!(actual, expected, "{source} at {level}");
+    }
+}
+
+#[test]
+fn programs_behave_as_with_gcc() {
+    for source in sources("language") {
+        let scratch = Scratch::new();
+        scratch.run("gcc", &["-w", &source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
+        check(&source, &transcript(scratch.run("./reference", &[])));
+    }
+}
+
+#[test]
+fn cases_print_their_recorded_output() {
+    for source in sources("cases") {
+        check(&source, &fs::read_to_string(format!("{}out", source.trim_end_matches('c'))).unwrap());
+    }
+}
+
+#[test]
+fn csmith_programs_behave_as_with_gcc() {
+    let count = if std::env::var_os("BOOTLIFT_FULL").is_some() { "200" } else { "12" };
+    let mut script = Command::new(format!("{TESTS}/../../scripts/csmith"));
+    let output = script.args(["1", count]).env("BOOTLIFT", env!("CARGO_BIN_EXE_bootlift")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+}
+
+#[test]
+fn options_change_the_language() {
+    let scratch = Scratch::new();
+    scratch
+        .write("wrap.c", "int main(int n, char **v) { int big = 0x7ffffffe + n; return big + 1 > big; }")
+        .write("char.c", "int main(void) { char c = -1; return c < 0 || '\\377' < 0; }")
+        .write("first.c", "int shared; inline int one(void) { return 1; }")
+        .write("second.c", "int shared; int one(void); int main(void) { return one() - 1 + shared; }")
+        .write("auto.c", "int main() { auto half = 0.5; return half != 0.5; }");
+    scratch.build_and_run(&["-fwrapv", "wrap.c"]).ok();
+    scratch.build_and_run(&["-funsigned-char", "char.c"]).ok();
+    scratch.build_and_run(&["-std=c23", "auto.c"]).ok();
+    scratch.build_and_run(&["-fcommon", "-std=gnu89", "first.c", "second.c"]).ok();
+    scratch.bootlift(&["-std=gnu89", "first.c", "second.c"]).fails(1, &["shared"]);
+    scratch.bootlift(&["-fcommon", "first.c", "second.c"]).fails(1, &["one"]);
+}
+
+/// Each is far longer than any nesting limit, and must compile and give zero.
+#[test]
+fn long_chains_are_not_nesting() {
+    const LENGTH: usize = 5000;
+    let each = |item: fn(usize) -> String| (1..=LENGTH).map(item).collect::<String>();
+    let bodies = [
+        format!("{} return 0;", each(|i| format!("if (n == -{i}) return {i}; else "))),
+        format!("return 0 {} != {LENGTH};", " + n".repeat(LENGTH)),
+        format!("return !({} n);", "n && ".repeat(LENGTH)),
+        format!("return ({} n) != {LENGTH} + 1;", "n++, ".repeat(LENGTH)),
+        format!("return {} 0;", each(|i| format!("n == -{i} ? {i} : "))),
+        format!("switch (n) {{ {} return 0; }} return 1;", each(|i| format!("case {i}: label{i}: "))),
+        format!("int a[] = {{ {} }}; return a[{LENGTH} - n] != {LENGTH};", each(|i| format!("{i}, "))),
+        format!(
+            "static char *a[] = {{ {} }}; return *a[n] != 'x';",
+            each(|i| format!("[{LENGTH} - {i}] = \"x\", "))
+        ),
+    ];
+    for body in bodies {
+        let scratch = Scratch::new();
+        scratch.write("long.c", format!("int main(int n, char **v) {{ {body} }}"));
+        scratch.build_and_run(&["-O0", "long.c"]).ok();
+    }
+}
+
+#[test]
+fn nesting_beyond_the_limit_is_refused() {
+    let deep = |text: &str| text.repeat(20_000);
+    let sources = [
+        format!("int a = {}1;", deep("(")),
+        format!("int a = {}1;", deep("(int)-")),
+        format!("int a = {}1;", deep("sizeof ")),
+        format!("int {}a;", deep("(")),
+        format!("int f({}", deep("int (*)(")),
+        format!("int a = {}", deep("{")),
+        deep("struct { "),
+        deep("typeof("),
+        deep("_Atomic("),
+        deep("_Alignas("),
+        format!("void f(int n) {}", deep("{")),
+        format!("void f(int n) {{ {}; }}", deep("while (n) ")),
+        format!("void f(int n) {{ {}1; }}", deep("n = ")),
+        format!("void f(int n) {{ {}", deep("({")),
+        format!("struct s {{ struct s *p; }}; void *f(struct s *p) {{ return p{}; }}", deep("->p")),
+        format!("int f(int n) {{ return n{}; }}", deep(" < 1.0")),
+    ];
+    for source in sources {
+        Scratch::new()
+            .write("deep.c", source)
+            .bootlift(&["-c", "deep.c"])
+            .fails(1, &["deeper than the limit", "deep.c:1:"]);
+    }
+}
