@@ -37,6 +37,8 @@ pub struct Options {
     pub hidden: bool,
     /// `-Wall`
     pub all_warnings: bool,
+    /// `-WNAME`, for the warnings that are off by default.
+    pub more_warnings: Vec<String>,
 }
 
 /// Compiles one translation unit, unless it has errors. The preprocessor's report holds every message.

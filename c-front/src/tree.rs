@@ -155,6 +155,8 @@ pub enum Intrinsic {
     Fence,
     /// Stops the compiler, but not the processor, from moving memory accesses.
     CompilerFence,
+    /// The same, with the processor's hint that this is a spin loop.
+    Pause,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -174,7 +174,11 @@ impl Parser<'_, '_> {
         };
         if let Some((name, complaint)) = complaint {
             let message = format!("{} {complaint}", self.describe(context, from, to));
-            if name == "pointer-sign" { self.lint(loc, name, message) } else { self.warn(loc, name, message) }
+            match name {
+                "pointer-sign" => self.lint(loc, name, message),
+                "overflow" => self.warn_if_reached(loc, name, message),
+                _ => self.warn(loc, name, message),
+            }
         }
         Ok(self.coerce(value, to))
     }

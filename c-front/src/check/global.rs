@@ -192,6 +192,13 @@ impl Parser<'_, '_> {
         self.known[id.index()].extern_inline && self.has_gnu_inlining(id)
     }
 
+    fn is_inline_only(&self, id: GlobalId) -> bool {
+        let known = self.known[id.index()];
+        let by_declarations =
+            if self.has_gnu_inlining(id) { known.extern_inline } else { !known.declared_external };
+        by_declarations && !self.unit[id].flags.has(Flags::INTERNAL)
+    }
+
     /// The function of this name, which is given the type `ty` if the program has not declared it.
     pub(super) fn implicit_global(&mut self, name: Name, ty: Ty, loc: Loc) -> GlobalId {
         if let Some(&id) = self.linked.get(&name) {
@@ -226,15 +233,11 @@ impl Parser<'_, '_> {
             }
         }
         for id in (0..self.unit.globals.len()).map(GlobalId::new) {
-            let known = self.known[id.index()];
             match self.unit[id].definition {
                 Definition::Tentative => self.finish_tentative(id),
                 Definition::Alias(_) => self.resolve_alias(id),
-                Definition::Function(_) if !self.unit[id].flags.has(Flags::INTERNAL) => {
-                    if if self.has_gnu_inlining(id) { known.extern_inline } else { !known.declared_external }
-                    {
-                        self.unit[id].flags |= Flags::INLINE_ONLY;
-                    }
+                Definition::Function(_) if self.is_inline_only(id) => {
+                    self.unit[id].flags |= Flags::INLINE_ONLY
                 }
                 _ => {}
             }

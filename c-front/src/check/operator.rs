@@ -59,12 +59,6 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
-    fn warn_if_reached(&mut self, loc: Loc, name: &'static str, message: &str) {
-        if self.flow.reachable {
-            self.warn(loc, name, message);
-        }
-    }
-
     #[cold]
     fn bad_operands(&mut self, operator: &str, left: ExprId, right: ExprId, loc: Loc) -> Failed {
         let [left, right] = [left, right].map(|operand| self.spell(self.ty(operand).unqualified()));

@@ -68,9 +68,10 @@ impl Lowerer<'_, '_> {
             Intrinsic::Prefetch => _ = self.builder.push(Inst::unary(Op::Prefetch, Type::Void, a.word())),
             Intrinsic::VaStart => _ = self.builder.push(Inst::unary(Op::VaStart, Type::Void, a.word())),
             Intrinsic::Fence => _ = self.builder.push(Inst::nullary(Op::Fence, Type::Void)),
-            Intrinsic::CompilerFence => {
+            Intrinsic::CompilerFence | Intrinsic::Pause => {
+                let template = if intrinsic == Intrinsic::Pause { "pause" } else { "" }.to_owned();
                 self.builder.asm(
-                    InlineAsm { clobbers: vec!["memory".to_owned()], ..InlineAsm::default() },
+                    InlineAsm { template, clobbers: vec!["memory".to_owned()], ..InlineAsm::default() },
                     Type::Void,
                     &[],
                 );

@@ -20,11 +20,14 @@ impl Lowerer<'_, '_> {
 
         let flags = self.unit[id].flags;
         let naked = flags.has(Flags::NAKED);
-        let inlining = match () {
-            () if naked || flags.has(Flags::NO_INLINE) => Inlining::Never,
-            () if flags.has(Flags::ALWAYS_INLINE) => Inlining::Always,
-            () if flags.has(Flags::INLINE) => Inlining::Wanted,
-            () => Inlining::Auto,
+        let inlining = if naked || flags.has(Flags::NO_INLINE) {
+            Inlining::Never
+        } else if flags.has(Flags::ALWAYS_INLINE) {
+            Inlining::Always
+        } else if flags.has(Flags::INLINE) {
+            Inlining::Wanted
+        } else {
+            Inlining::Auto
         };
         self.enter(sym, body);
         self.builder.func.attributes = Attributes { inlining, calls_setjmp: body.calls_setjmp, naked };

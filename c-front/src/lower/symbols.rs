@@ -62,10 +62,12 @@ impl Lowerer<'_, '_> {
 
     fn declare(&mut self, id: GlobalId) -> Sym {
         let global = &self.unit[id];
-        let kind = match () {
-            () if self.types.is_function(global.ty) => SymbolKind::Func,
-            () if global.flags.has(Flags::THREAD_LOCAL) => SymbolKind::ThreadLocal,
-            () => SymbolKind::Data,
+        let kind = if self.types.is_function(global.ty) {
+            SymbolKind::Func
+        } else if global.flags.has(Flags::THREAD_LOCAL) {
+            SymbolKind::ThreadLocal
+        } else {
+            SymbolKind::Data
         };
         let (name, linkage) = (global.label.or(global.name), self.linkage(global));
         let sym = match name.filter(|_| linkage != Linkage::Internal) {

@@ -95,7 +95,7 @@ fn lookup(name: &str) -> Option<Builtin> {
         "extract_return_addr" => Builtin::Identity,
         "unreachable" => Builtin::Simple(Intrinsic::Unreachable),
         "trap" => Builtin::Simple(Intrinsic::Trap),
-        "ia32_pause" => Builtin::Simple(Intrinsic::CompilerFence),
+        "ia32_pause" => Builtin::Simple(Intrinsic::Pause),
         "prefetch" => Builtin::Prefetch,
         "frame_address" => Builtin::Frame { return_address: false },
         "return_address" => Builtin::Frame { return_address: true },
@@ -251,9 +251,9 @@ impl Parser<'_, '_> {
     fn choose_expr(&mut self) -> Parsed<ExprId> {
         let takes_first = self.integer_constant()? != 0;
         self.expect(Kind::Comma)?;
-        let first = self.assignment()?;
+        let first = self.skipped_if(!takes_first, Self::assignment)?;
         self.expect(Kind::Comma)?;
-        let second = self.assignment()?;
+        let second = self.skipped_if(takes_first, Self::assignment)?;
         Ok(if takes_first { first } else { second })
     }
 

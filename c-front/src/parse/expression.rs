@@ -110,17 +110,19 @@ impl Parser<'_, '_> {
     /// Reads `? a : b ? c : d ...`, and joins it from the right.
     #[inline(never)]
     fn conditional_chain(&mut self, mut last: ExprId) -> Parsed<ExprId> {
-        let first = self.operands.len();
+        let (first, mut decided) = (self.operands.len(), false);
         while self.eat(Kind::Question) {
             let condition = self.scalar_value(last)?;
+            let truth = self.truth(condition);
             let (condition, chosen) = if self.at(Kind::Colon) {
                 self.temporary(condition)
             } else {
-                (condition, self.expression()?)
+                (condition, self.skipped_if(decided || truth == Some(false), Self::expression)?)
             };
+            decided |= truth == Some(true);
             self.expect(Kind::Colon)?;
             self.operands.extend([condition, chosen]);
-            last = self.binary_chain(0)?;
+            last = self.skipped_if(decided, |parser| parser.binary_chain(0))?;
         }
         for index in (first..self.operands.len()).step_by(2).rev() {
             last = self.choose(self.operands[index], self.operands[index + 1], last)?;
@@ -147,17 +149,41 @@ impl Parser<'_, '_> {
                     self.binary(op, left, right, loc)?
                 }
                 Infix::Logical { all } => {
-                    let first = self.operands.len();
-                    self.operands.push(left);
-                    while self.operands.len() == first + 1 || self.eat(kind) {
-                        let operand = self.nested(|parser| parser.binary_chain(precedence))?;
-                        self.operands.push(operand);
-                    }
+                    let first = self.logical_operands(left, kind, precedence)?;
                     self.logical(all, first, loc)?
                 }
             };
         }
         Ok(left)
+    }
+
+    /// Reads the rest of a chain of `&&` or of `||`, and says where on the operand stack it starts.
+    fn logical_operands(&mut self, mut operand: ExprId, operator: Kind, precedence: u8) -> Parsed<usize> {
+        let (first, mut decided) = (self.operands.len(), false);
+        self.operands.push(operand);
+        loop {
+            decided |= self.truth(operand) == Some(operator == Kind::PipePipe);
+            operand =
+                self.skipped_if(decided, |parser| parser.nested(|parser| parser.binary_chain(precedence)))?;
+            self.operands.push(operand);
+            if !self.eat(operator) {
+                return Ok(first);
+            }
+        }
+    }
+
+    /// Reads an operand that, if `skipped`, is never evaluated.
+    #[inline]
+    pub(super) fn skipped_if<T>(
+        &mut self,
+        skipped: bool,
+        rule: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let reachable = self.flow.reachable;
+        self.flow.reachable &= !skipped;
+        let outcome = rule(self);
+        self.flow.reachable = reachable;
+        outcome
     }
 
     /// A cast, a prefix operator or a postfix expression.
@@ -356,7 +382,7 @@ impl Parser<'_, '_> {
     /// Runs a rule whose compound literals need not be constant, even in a static initializer.
     pub(super) fn unevaluated<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let was_static = std::mem::take(&mut self.in_static_initializer);
-        let outcome = rule(self);
+        let outcome = self.skipped_if(true, rule);
         self.in_static_initializer = was_static;
         outcome
     }
@@ -401,10 +427,11 @@ impl Parser<'_, '_> {
             let loc = self.token.loc;
             let association = if self.eat_keyword(Keyword::Default) { None } else { Some(self.type_name()?) };
             self.expect(Kind::Colon)?;
-            let expr = self.assignment()?;
+            let matches = association.is_some_and(|other| self.types.compatible(ty, other));
+            let expr = self.skipped_if(!matches, Self::assignment)?;
             let repeated = match association {
                 None => default.replace(expr).is_some(),
-                Some(other) => self.types.compatible(ty, other) && chosen.replace(expr).is_some(),
+                Some(_) => matches && chosen.replace(expr).is_some(),
             };
             if repeated {
                 return self.fail(loc, "two associations of this '_Generic' match the same type");

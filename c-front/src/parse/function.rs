@@ -26,7 +26,7 @@ impl Parser<'_, '_> {
         self.flow.start(id, result, self.unit.labels.len());
         self.scopes.open();
         let body = self.function_body(id, parameters);
-        self.flow.function = None;
+        (self.flow.function, self.flow.reachable) = (None, true);
         self.unit[id].definition = Definition::Function(Box::new(body?));
         self.scopes.close();
         Ok(())

@@ -26,7 +26,6 @@ pub use builtin::has_builtin;
 
 use crate::Options;
 use crate::check::{Flow, Known, Scopes};
-use crate::diagnostic::Treatment;
 use crate::preprocess::Preprocessor;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name, Token};
@@ -299,11 +298,17 @@ impl Parser<'_, '_> {
         self.pp.diagnostics.warning(loc, name, message);
     }
 
+    /// A warning about a value, which would be noise in code that a constant condition has turned off.
+    #[cold]
+    pub fn warn_if_reached(&mut self, loc: Loc, name: &'static str, message: impl Into<String>) {
+        if self.flow.reachable {
+            self.warn(loc, name, message);
+        }
+    }
+
     /// Whether a warning that is off by default has been asked for, by `-Wall` or by name.
     pub fn wants(&self, name: &str) -> bool {
-        let named =
-            |(other, treatment): &(String, Treatment)| other == name && *treatment != Treatment::Ignore;
-        self.options.all_warnings || self.pp.options().diagnostics.overrides.iter().any(named)
+        self.options.all_warnings || self.options.more_warnings.iter().any(|other| other == name)
     }
 
     /// A warning that is off by default.

@@ -173,6 +173,7 @@ impl Parser<'_, '_> {
     pub(super) fn at_unknown_type(&mut self) -> bool {
         self.at(Kind::Ident)
             && self.scopes.ordinary(self.token.name).is_none()
+            && self.token.name.keyword().is_none()
             && matches!(self.peek().kind, Kind::Ident | Kind::Star)
     }
 

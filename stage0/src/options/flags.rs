@@ -89,6 +89,7 @@ pub fn machine(_: &mut Parser, flag: &str) -> Applied {
 
 pub fn warning(parser: &mut Parser, flag: &str) -> Applied {
     parser.command.options.dialect.all_warnings |= matches!(flag, "all" | "extra");
+    parser.command.options.dialect.more_warnings.push(flag.trim_start_matches("error=").into());
     let options = &mut parser.command.options.c.diagnostics;
     let prefixes = [("error=", Treatment::Error), ("no-error=", Treatment::Warn), ("no-", Treatment::Ignore)];
     if matches!(flag, "error" | "no-error") {

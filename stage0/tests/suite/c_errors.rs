@@ -2,7 +2,7 @@
 //!
 //! In each source, `$` marks the column that the message must point at.
 
-use crate::support::{Ran, Scratch};
+use crate::support::{Ran, Random, Scratch};
 
 fn compile(marked: &str, flags: &[&str]) -> (Ran, String) {
     let place = marked.find('$').map_or(String::new(), |offset| format!("a.c:1:{}\n", offset + 1));
@@ -146,6 +146,44 @@ fn warnings_that_are_always_on() {
     ] {
         assert_warns(source, name, &[]);
     }
+}
+
+#[test]
+fn operands_that_are_never_evaluated_draw_no_warning() {
+    let source = "int f(int n) { if (0) n /= 0; return (0 && n / 0) + (1 ? n : n << 40) + sizeof(n % 0); }";
+    assert_eq!(compile(source, &["-Wall"]).0.stderr, "");
+}
+
+#[test]
+fn damaged_programs_are_compiled_or_refused_without_a_panic() {
+    let header = include_str!("../language/show.h")
+        .replace("#include <stdio.h>", "int printf(), putchar();\ntypedef unsigned long size_t;");
+    let sources = [
+        include_str!("../language/bit-fields.c"),
+        include_str!("../language/calls.c"),
+        include_str!("../language/data.c"),
+    ];
+    let rounds = if std::env::var_os("BOOTLIFT_FULL").is_some() { 10_000 } else { 200 };
+    let (mut random, mut refused) = (Random::new(1), 0);
+    for _ in 0..rounds {
+        let source = sources[random.below(sources.len())].replace("#include \"show.h\"", &header);
+        let mut words: Vec<&str> = source.split(' ').collect();
+        let victim = random.below(words.len());
+        words[victim] = words[random.below(words.len())];
+        let inputs = vec![bootlift::Input::memory("a.c", words.join(" ").into_bytes())];
+        let mut options = bootlift::Options {
+            inputs,
+            emit: bootlift::Emit::Ir,
+            level: opt::Level::O0,
+            ..Default::default()
+        };
+        options.inspection.verify = true;
+        if let Err(failure) = bootlift::compile(&options, &bootlift::host::Native) {
+            assert!(failure.messages.contains("--> "), "{failure}");
+            refused += 1;
+        }
+    }
+    assert!(0 < refused && refused < rounds);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What errors and warnings look like, and the flags that steer them.
 
-use crate::support::Scratch;
+use crate::support::{Random, Scratch};
 
 #[test]
 fn an_error_shows_its_line_and_the_trail_to_it() {
@@ -125,11 +125,8 @@ fn damaged_source_is_preprocessed_or_refused_without_a_panic() {
                           /*|##|#|(|)|,|\n|\0|\u{e9}|\\u00|_Pragma(\"|__has_include(|__VA_OPT__(|defined |..."
             .split('|')
             .collect();
-    let mut state = 1u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % bound
-    };
+    let mut random = Random::new(1);
+    let mut below = |bound| random.below(bound);
     let rounds = if std::env::var_os("BOOTLIFT_FULL").is_some() { 30_000 } else { 500 };
     let mut refused = 0;
     for _ in 0..rounds {

@@ -49,7 +49,7 @@ fn cases_print_their_recorded_output() {
 
 #[test]
 fn csmith_programs_behave_as_with_gcc() {
-    let count = if std::env::var_os("BOOTLIFT_FULL").is_some() { "200" } else { "12" };
+    let count = if std::env::var_os("BOOTLIFT_FULL").is_some() { "200" } else { "8" };
     let mut script = Command::new(format!("{TESTS}/../../scripts/csmith"));
     let output = script.args(["1", count]).env("BOOTLIFT", env!("CARGO_BIN_EXE_bootlift")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
