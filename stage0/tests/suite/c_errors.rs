@@ -174,7 +174,7 @@ fn damaged_programs_are_compiled_or_refused_without_a_panic() {
         let mut options = bootlift::Options {
             inputs,
             emit: bootlift::Emit::Ir,
-            level: opt::Level::O0,
+            level: bootlift::Level::O0,
             ..Default::default()
         };
         options.inspection.verify = true;
