@@ -54,7 +54,8 @@ fn language(input: &Input, bytes: &[u8], emit: Emit) -> Result<Language, &'stati
         Some(language) => Ok(language),
         None if elf::is_linkable(bytes) => Ok(Language::Linkable),
         None => match extension(&input.path) {
-            "cc" | "cpp" | "cxx" | "C" => Err("C++ is not supported"),
+            "C" => Err("a .C file is C++, which is not supported; if it is C, put -x c before it"),
+            "cc" | "cpp" | "cxx" => Err("C++ is not supported"),
             "s" | "S" | "asm" => Err("assembly files are not supported"),
             _ if input.path == "-" && bytes.trim_ascii_start().starts_with(b"(") => Ok(Language::Wasm),
             _ if input.path == "-" || preprocessing => Ok(Language::C),

@@ -26,7 +26,7 @@ pub fn protect<'a>(
 
 /// Writes a file, or the standard output for `-`.
 pub fn write(host: &dyn Host, path: &str, bytes: &[u8], executable: bool) -> Result<(), String> {
-    let result = if path == "-" {
+    let result = if matches!(path, "-" | "/dev/stdout") {
         host.print(Stream::Stdout, bytes)
     } else if let Some(file) = replaceable_file(host, path) {
         replace(host, &file, bytes, executable)

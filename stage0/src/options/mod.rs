@@ -53,7 +53,10 @@ impl Input {
 
     /// The language as far as it is known without reading the file.
     pub(crate) fn named_language(&self) -> Option<Language> {
-        self.language.or(match extension(&self.path) {
+        let extension = extension(&self.path);
+        self.language.or(match &*extension.to_ascii_lowercase() {
+            // To `cc`, a capital C means C++.
+            _ if extension == "C" => None,
             "c" => Some(Language::C),
             "i" => Some(Language::PreprocessedC),
             "wasm" | "wat" => Some(Language::Wasm),

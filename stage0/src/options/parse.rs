@@ -3,6 +3,7 @@
 use super::table::{Argument, Entry, entries};
 use super::{Command, Cpu, Emit, Input, Language, Level, Query, extension};
 use crate::host::{self, Host};
+use crate::output::protect;
 
 /// Response files may name others; this ends a cycle of them.
 const MAX_RESPONSE_FILES: usize = 1000;
@@ -131,7 +132,7 @@ impl Parser {
             None if no_inputs => return Err("no input files".into()),
             None => {}
         }
-        let emit = self.settle_emit()?;
+        let emit = self.settle_emit(host)?;
         let options = &mut self.command.options;
         options.emit = emit;
         options.level = self.level.unwrap_or(if self.debug { Level::O0 } else { Level::O2 });
@@ -158,7 +159,7 @@ impl Parser {
         Ok(self.command)
     }
 
-    fn settle_emit(&self) -> Result<Emit, String> {
+    fn settle_emit(&self, host: &dyn Host) -> Result<Emit, String> {
         let preprocessed = Emit::Preprocessed { line_markers: !self.no_line_markers };
         let by_flag = [
             (self.command.makefile.only, preprocessed),
@@ -178,6 +179,7 @@ impl Parser {
             "ir" => Ok(Emit::Ir),
             "i" => Ok(preprocessed),
             kind @ ("c" | "ll" | "wasm" | "wat" | "so" | "a" | "dylib") => {
+                protect(host, output, self.command.options.inputs.iter().map(|input| input.path.as_str()))?;
                 Err(format!("'-o {output}': writing a .{kind} file is not supported yet"))
             }
             _ => Ok(Emit::Executable),

@@ -118,7 +118,8 @@ fn kinds_of_text() {
     let text = |line: &str| scratch.bootlift(&words(line)).ok();
     assert!(text("-S src/two.c").contains("ret"));
     assert!(text("--emit wasmstack src/seven.wat").contains("i32.const 3"));
-    assert!(text("--emit=wasmssa src/seven.wat").contains("call"));
+    scratch.write("SEVEN.WAT", EXITS_WITH_7);
+    assert!(text("--emit=wasmssa SEVEN.WAT").contains("call"));
     assert_eq!(ir::text::parse(&text("--emit=ir src/main.c")).unwrap().funcs.len(), 1);
     text("src/two.c -o two.s");
     assert_eq!(scratch.read("two.s"), text("--emit=asm src/two.c").as_bytes());
@@ -135,6 +136,7 @@ fn inputs_are_never_overwritten() {
     {
         scratch.bootlift(&words(line)).fails(1, &["would overwrite"]);
     }
+    scratch.bootlift(&words("hello.c -o hello.c")).fails(2, &["would overwrite"]);
     scratch.bootlift(&words("-c hello.c -MD -MF hello.c")).fails(1, &["would overwrite"]);
     assert_eq!((scratch.read("hello.c"), scratch.read("module")), (HELLO.into(), wasm));
 }
