@@ -115,6 +115,12 @@ pub fn close_with_jump(func: &mut Func, block: Block, start: usize, edge: Edge) 
     func.edges.push(edge);
 }
 
+/// Gives `block` the edges of a branch.
+pub fn set_edges(func: &mut Func, block: Block, edges: [Edge; 2]) {
+    func[block].edges = Span { start: func.edges.len() as u32, len: 2 };
+    func.edges.extend(edges);
+}
+
 /// Adds an instruction to the body that is being written at the end of `func.order`.
 #[inline]
 pub fn emit(func: &mut Func, inst: Inst) -> Value {

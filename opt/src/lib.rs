@@ -4,6 +4,7 @@
 //! of its own for an [`Optimizer`], which may also be given functions that no module pass has seen.
 
 mod alias;
+mod bulk;
 mod carry;
 mod dce;
 mod duplicate;

@@ -7,8 +7,8 @@ use crate::duplicate::Duplicator;
 use crate::graph::Graph;
 use crate::natural::NaturalLoop;
 use crate::{
-    Facts, Level, Options, carry, dce, flow, hoist, recursion, select, simplify, sink, slots, thread, unroll,
-    widen,
+    Facts, Level, Options, bulk, carry, dce, flow, hoist, recursion, select, simplify, sink, slots, thread,
+    unroll, widen,
 };
 
 /// What a pass may read beside its function.
@@ -40,31 +40,32 @@ pub(crate) struct Pass {
     pub name: &'static str,
     /// Says whether it left work for the steps that follow from it.
     run: fn(&mut Func, &Context, &mut Optimizer) -> bool,
-    levels: &'static [Level],
+    /// The levels at which it runs.
+    in_c: &'static [Level],
     /// Wasm arrives optimized, so some passes would find nothing there.
-    on_wasm: bool,
+    in_wasm: &'static [Level],
 }
 
 const ALWAYS: &[Level] = &[Level::O1, Level::O2, Level::O3, Level::Os];
 const THOROUGH: &[Level] = &[Level::O2, Level::O3, Level::Os];
 const FOR_SPEED: &[Level] = &[Level::O2, Level::O3];
 
-const SLOTS: Pass = Pass { name: "slots", run: slots::slots, levels: ALWAYS, on_wasm: false };
-const SIMPLIFY: Pass = Pass { name: "simplify", run: simplify::simplify, levels: ALWAYS, on_wasm: true };
-const DCE: Pass = Pass { name: "dce", run: dce::dce, levels: ALWAYS, on_wasm: true };
-const FLOW: Pass = Pass { name: "flow", run: flow::flow, levels: ALWAYS, on_wasm: true };
-const THREAD: Pass = Pass { name: "thread", run: thread::thread, levels: THOROUGH, on_wasm: true };
-const SELECT: Pass = Pass { name: "select", run: select::select, levels: THOROUGH, on_wasm: false };
-const RECURSION: Pass =
-    Pass { name: "recursion", run: recursion::recursion, levels: THOROUGH, on_wasm: false };
-const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, levels: FOR_SPEED, on_wasm: false };
-const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, levels: FOR_SPEED, on_wasm: true };
-const WIDEN: Pass = Pass { name: "widen", run: widen::widen, levels: FOR_SPEED, on_wasm: false };
-const CARRY: Pass = Pass { name: "carry", run: carry::carry, levels: FOR_SPEED, on_wasm: false };
-const SINK: Pass = Pass { name: "sink", run: sink::sink, levels: THOROUGH, on_wasm: false };
+const SLOTS: Pass = Pass { name: "slots", run: slots::slots, in_c: ALWAYS, in_wasm: &[] };
+const SIMPLIFY: Pass = Pass { name: "simplify", run: simplify::simplify, in_c: ALWAYS, in_wasm: ALWAYS };
+const DCE: Pass = Pass { name: "dce", run: dce::dce, in_c: ALWAYS, in_wasm: ALWAYS };
+const FLOW: Pass = Pass { name: "flow", run: flow::flow, in_c: ALWAYS, in_wasm: ALWAYS };
+const THREAD: Pass = Pass { name: "thread", run: thread::thread, in_c: THOROUGH, in_wasm: &[Level::O3] };
+const SELECT: Pass = Pass { name: "select", run: select::select, in_c: THOROUGH, in_wasm: &[] };
+const RECURSION: Pass = Pass { name: "recursion", run: recursion::recursion, in_c: THOROUGH, in_wasm: &[] };
+const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, in_c: FOR_SPEED, in_wasm: &[] };
+const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, in_c: FOR_SPEED, in_wasm: FOR_SPEED };
+const WIDEN: Pass = Pass { name: "widen", run: widen::widen, in_c: FOR_SPEED, in_wasm: &[] };
+const CARRY: Pass = Pass { name: "carry", run: carry::carry, in_c: FOR_SPEED, in_wasm: &[] };
+const BULK: Pass = Pass { name: "bulk", run: bulk::bulk, in_c: FOR_SPEED, in_wasm: &[] };
+const SINK: Pass = Pass { name: "sink", run: sink::sink, in_c: THOROUGH, in_wasm: &[] };
 
 pub(crate) const PASSES: &[Pass] =
-    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, SINK];
+    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, BULK, SINK];
 
 /// A pass, and the steps to take only if it changed something.
 pub(crate) struct Step(&'static Pass, &'static [Step]);
@@ -73,10 +74,10 @@ const fn just(pass: &'static Pass) -> Step {
     Step(pass, &[])
 }
 
+const REFOLD: &[Step] = &[just(&SIMPLIFY), just(&DCE)];
 const TIDY: &[Step] = &[just(&SIMPLIFY), just(&DCE), just(&FLOW)];
 /// Folding often leaves a slot with nothing but plain accesses.
-const TIDY_SLOTS: &[Step] =
-    &[just(&SIMPLIFY), just(&DCE), Step(&SLOTS, &[just(&SIMPLIFY), just(&DCE)]), just(&FLOW)];
+const TIDY_SLOTS: &[Step] = &[just(&SIMPLIFY), just(&DCE), Step(&SLOTS, REFOLD), just(&FLOW)];
 
 /// What makes a function smaller. The inliner runs it on each callee before judging its size.
 pub(crate) const EARLY: &[&[Step]] = &[
@@ -86,12 +87,8 @@ pub(crate) const EARLY: &[&[Step]] = &[
 ];
 
 /// What suits a function only once nothing more will be inlined into it.
-const LATE: &[Step] = &[
-    Step(&WIDEN, &[just(&SIMPLIFY), just(&DCE)]),
-    just(&HOIST),
-    Step(&CARRY, &[just(&SIMPLIFY), just(&DCE)]),
-    just(&SINK),
-];
+const LATE: &[Step] =
+    &[Step(&WIDEN, REFOLD), just(&HOIST), Step(&CARRY, REFOLD), Step(&BULK, REFOLD), just(&SINK)];
 
 impl Optimizer {
     pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {
@@ -130,8 +127,8 @@ impl Optimizer {
     fn take(&mut self, steps: &[Step], func: &mut Func, context: &Context) {
         let is_wasm = context.decls[func.sig].conv == Conv::Wasm;
         for Step(pass, then) in steps {
-            let applies = pass.levels.contains(&context.options.level) && (pass.on_wasm || !is_wasm);
-            if applies && self.observed(pass, func, context) {
+            let levels = if is_wasm { pass.in_wasm } else { pass.in_c };
+            if levels.contains(&context.options.level) && self.observed(pass, func, context) {
                 self.take(then, func, context);
             }
         }

@@ -9,7 +9,7 @@ use ir::{
 };
 
 use crate::Options;
-use crate::graph::{append, close_with_jump, copy_list, edge_of, emit, exit};
+use crate::graph::{append, close_with_jump, copy_list, edge_of, emit, exit, set_edges};
 
 /// How many tables may replace one switch.
 const MAX_COLUMNS: usize = 2;
@@ -117,11 +117,6 @@ fn guard(func: &mut Func, block: Block) -> Block {
     let inside = func.add_block();
     set_edges(func, block, [Edge { to: inside, args: Span::default() }, default]);
     inside
-}
-
-fn set_edges(func: &mut Func, block: Block, edges: [Edge; 2]) {
-    func[block].edges = Span { start: func.edges.len() as u32, len: 2 };
-    func.edges.extend(edges);
 }
 
 fn widened(func: &mut Func, index: Value) -> Value {

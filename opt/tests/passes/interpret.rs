@@ -21,8 +21,15 @@ pub struct Outcome {
 pub fn run(module: &Module, name: &str, args: &[u64]) -> Outcome {
     let addresses = (1..=module.decls.symbols.len() as u64).collect();
     let heap = (0..HEAP_SIZE).map(|at| (at * 37) as u8).collect();
-    let mut machine =
-        Machine { module, addresses, memory: vec![0; FIRST_ADDRESS], heap, calls: Vec::new(), steps: 0 };
+    let mut machine = Machine {
+        module,
+        addresses,
+        memory: vec![0; FIRST_ADDRESS],
+        heap,
+        calls: Vec::new(),
+        vectors: Vec::new(),
+        steps: 0,
+    };
     machine.load_data();
     let func =
         module.funcs.iter().find(|func| module.decls[func.sym].name == name).expect("no such function");
@@ -41,6 +48,7 @@ struct Machine<'a> {
     memory: Vec<u8>,
     heap: Vec<u8>,
     calls: Vec<(String, Vec<u64>)>,
+    vectors: Vec<Vec<u8>>,
     steps: u32,
 }
 
@@ -176,6 +184,16 @@ impl Machine<'_> {
         let operands = self.values(frame, func.operands(value));
         let (a, b, size) = (operands[0], operands.get(1).copied().unwrap_or(0), inst.args[2].index());
         match inst.op {
+            // A vector is only ever loaded and stored, so its value is a number in a list.
+            Op::Load if inst.ty == Type::V128 => {
+                let bytes = self.bytes(inst, a, inst.ty)?.to_vec();
+                self.vectors.push(bytes);
+                return Ok(self.vectors.len() as u64 - 1);
+            }
+            Op::Store if func.ty(inst.args[1]) == Type::V128 => {
+                let bytes = self.vectors[b as usize].clone();
+                self.bytes(inst, a, Type::V128)?.copy_from_slice(&bytes);
+            }
             Op::Load => {
                 let bytes = self.bytes(inst, a, inst.ty)?;
                 let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));

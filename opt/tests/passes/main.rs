@@ -33,7 +33,7 @@ fn run_passes(module: &mut Module, names: &[&str]) {
     for func in &mut module.funcs {
         for name in names {
             assert!(
-                optimizer.run_pass(name, func, &module.decls, &facts, &checked(Level::O2)),
+                optimizer.run_pass(name, func, &module.decls, &facts, &checked(Level::O3)),
                 "no pass {name}"
             );
         }

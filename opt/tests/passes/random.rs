@@ -84,3 +84,44 @@ fn division_by_constants_is_exact() {
         }
     }
 }
+
+#[test]
+fn fills_and_copies_move_the_same_bytes() {
+    let bytes: String = (0..2048).map(|at| format!("\\{:02x}", at % 251)).collect();
+    for seed in seeds(200) {
+        let mut random = Random::new(seed);
+        let (shift, width, ty) =
+            random.pick(&[(0, ".u8", "i32"), (1, ".u16", "i64"), (2, "", "i32"), (3, "", "f64")]);
+        let gap = random.pick(&[-40, -3, 0, 1, 15, 16, 17, 31, 64]);
+        let copy = format!("x: {ty} = load{width} [address + {gap}]\nstore{width} [address], x");
+        let fill = format!("store{width} [address], 0x1234abcd:{ty}");
+        let (work, tested) = (random.pick(&[&copy, &fill]), random.pick(&["i", "next"]));
+        let (test, is_down) =
+            random.pick(&[("lt_s", false), ("le_u", false), ("ne", false), ("ne", true), ("gt_s", true)]);
+        let test = if is_down { format!("cmp.{test} left, 0") } else { format!("cmp.{test} {tested}, n") };
+        let text = format!(
+            "data @array size 2048 align 8 writable = \"{bytes}\"
+            func @main(n: i64) {{
+            entry:
+                jump loop(0, n)
+            loop(i: i64, left: i64):
+                offset = shl i, {shift}
+                address = add offset, @array+64
+                {work}
+                next = add i, 1
+                fewer = add left, -1
+                more = {test}
+                branch more, loop(next, fewer), done
+            done:
+                return
+            }}"
+        );
+        let before = parse(&text).unwrap();
+        let mut after = before.clone();
+        crate::run_passes(&mut after, &["bulk"]);
+        assert!(after.funcs[0].blocks.len() > before.funcs[0].blocks.len(), "{text}");
+        for count in [1, 4, 5, 8, 16, 17, 31, 32, 33, 34, 64, 100] {
+            assert_same(&before, &after, &[count], &format!("seed {seed}"));
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Bulk: lets a loop that only fills or copies an array move 32 bytes a turn.
+//!
+//! A second loop goes in front, and runs while more than 32 bytes are left and, for a copy, while
+//! the target does not lie just above the source. The original loop does the rest. Runs after
+//! `hoist` and `widen`, which leave such a loop as one block over plain counters.
+
+use ir::{Cond, Edge, Func, Inst, Kind, Mem, Op, Span, Type, Value};
+
+use crate::Level;
+use crate::graph::{close_with_jump, copy_list, copy_params, emit, exit, low_mask, set_edges};
+use crate::natural::NaturalLoop;
+use crate::pipeline::{Context, Optimizer};
+use crate::relation::{Bound, Relation};
+
+const BYTES_PER_TURN: u32 = 32;
+/// More instructions than this do more than count and move.
+const MAX_SIZE: usize = 12;
+const MAX_STEP: i64 = 1 << 16;
+
+struct Plan {
+    store: Inst,
+    /// The load that gives the stored value, if that is not the same in every turn.
+    load: Option<Inst>,
+    element: u32,
+    /// What holds when the loop goes on. Its value moves by `step` each turn.
+    test: Relation,
+    step: i64,
+}
+
+pub fn bulk(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+    let Optimizer { graph, natural, .. } = optimizer;
+    if !natural.start(func, graph) {
+        return false;
+    }
+    let mut changed = false;
+    for &header in &graph.cfg.order {
+        let is_own_loop = func.out_edges(header).iter().any(|edge| edge.to == header);
+        if is_own_loop
+            && func.body(header).len() <= MAX_SIZE
+            && natural.find(func, graph, header)
+            && let Some(plan) = plan(func, natural)
+            && (plan.may_be_long() || context.options.level == Level::O3)
+        {
+            Writer { func, natural, copies: Vec::new() }.write(&plan);
+            changed = true;
+        }
+    }
+    if changed {
+        graph.edges_changed();
+    }
+    changed
+}
+
+fn plan(func: &Func, natural: &NaturalLoop) -> Option<Plan> {
+    let (header, branch) = (natural.header(), exit(func, natural.header()));
+    let is_counter =
+        |nth| natural.increment(func, nth).is_some_and(|(_, step)| step.unsigned_abs() < MAX_STEP as u64);
+    if branch.op != Op::Branch || natural.blocks.len() > 1 || natural.latches.len() > 1 {
+        return None;
+    }
+    let impure = func.body(header).iter().filter(|&&value| func[value].op.kind() != Kind::Pure);
+    let (load, store) = match impure.copied().collect::<Vec<_>>()[..] {
+        [store, _] if !natural.defines(func[store].args[1]) => (None, func[store]),
+        [load, store, _] if func[load].op == Op::Load && func[store].args[1] == load => {
+            (Some(func[load]), func[store])
+        }
+        _ => return None,
+    };
+    if store.op != Op::Store || !(0..func.params(header).len()).all(is_counter) {
+        return None;
+    }
+    let test = Relation::of(func, branch.args[0]).when(func.out_edges(header)[0].to == header);
+    let (ty, step) = (func.ty(store.args[1]), counter_step(func, natural, test.value)?);
+    let approaches = match test.cond {
+        Cond::Ne => step != 0,
+        Cond::LtS | Cond::LeS | Cond::LtU | Cond::LeU => step > 0,
+        _ => step < 0 && test.cond != Cond::Eq,
+    };
+    let element = store.mem().width().bytes(ty);
+    let is_dense = |access: &Inst| {
+        !access.mem().is_volatile()
+            && !access.mem().is_heap()
+            && access.mem().width().bytes(ty) == element
+            && stride(func, natural, access.args[0]) == Some(element.into())
+    };
+    let is_fixed = !matches!(test.bound, Bound::Value(bound) if natural.defines(bound));
+    (approaches && is_fixed && element <= 8 && is_dense(&store) && load.as_ref().is_none_or(is_dense))
+        .then_some(Plan { store, load, element, test, step })
+}
+
+/// The step of the counter that `value` is, before or after its increment.
+fn counter_step(func: &Func, natural: &NaturalLoop, value: Value) -> Option<i64> {
+    func.params(natural.header()).iter().enumerate().find_map(|(nth, &param)| {
+        natural.increment(func, nth).filter(|&(next, _)| value == param || value == next).map(|it| it.1)
+    })
+}
+
+/// How much `value` grows each turn. Recurses no deeper than the loop is long.
+fn stride(func: &Func, natural: &NaturalLoop, value: Value) -> Option<i64> {
+    let Inst { op, args: [a, b, _], .. } = func[value];
+    let of = |operand| stride(func, natural, operand);
+    match op {
+        _ if !natural.defines(value) => Some(0),
+        Op::Param => counter_step(func, natural, value),
+        Op::Add => of(a)?.checked_add(of(b)?),
+        Op::Shl => of(a)?.checked_mul(1 << func.as_const(b).filter(|&count| count < 8)?),
+        _ => None,
+    }
+}
+
+struct Writer<'a> {
+    func: &'a mut Func,
+    natural: &'a NaturalLoop,
+    /// The new loop's value for each of the old one's.
+    copies: Vec<(Value, Value)>,
+}
+
+impl Writer<'_> {
+    fn write(&mut self, plan: &Plan) {
+        let header = self.natural.header();
+        let head = self.func.add_block();
+        let params = copy_params(self.func, header, head);
+        self.copies
+            .extend(self.func.params(header).iter().copied().zip(self.func.params(head).iter().copied()));
+        self.natural.entries.iter().for_each(|&entry| self.func[entry].to = head);
+
+        let mut start = self.func.order.len();
+        let target = self.address(&plan.store);
+        let source = plan.load.map(|load| self.address(&load));
+        let mut block = head;
+        for condition in self.conditions(plan, target, source).into_iter().flatten() {
+            emit(self.func, Inst::unary(Op::Branch, Type::Void, condition));
+            let (next, args) = (self.func.add_block(), copy_list(self.func, params));
+            self.func[block].insts = Span::new(start, self.func.order.len());
+            set_edges(
+                self.func,
+                block,
+                [Edge { to: next, args: Span::default() }, Edge { to: header, args }],
+            );
+            (block, start) = (next, self.func.order.len());
+        }
+        match source {
+            Some(source) => self.copy(target, source),
+            None => self.fill(target, plan),
+        }
+        let args = copy_list(self.func, params);
+        for (nth, at) in args.range().enumerate() {
+            let step = self.natural.increment(self.func, nth).map_or(0, |it| it.1);
+            self.func.lists[at] = self.with_constant(Op::Add, self.func.lists[at], step * plan.turns());
+        }
+        close_with_jump(self.func, block, start, Edge { to: head, args });
+    }
+
+    /// Computes a pure value of the old loop anew. Recurses no deeper than that loop is long.
+    fn value(&mut self, old: Value) -> Value {
+        if let Some(&(_, new)) = self.copies.iter().find(|copy| copy.0 == old) {
+            return new;
+        }
+        if !self.natural.defines(old) {
+            return old;
+        }
+        let mut inst = self.func[old];
+        for nth in 0..self.func.operands(old).len() {
+            inst.args[nth] = self.value(inst.args[nth]);
+        }
+        let new = emit(self.func, inst);
+        self.copies.push((old, new));
+        new
+    }
+
+    fn address(&mut self, access: &Inst) -> Value {
+        let base = self.value(access.args[0]);
+        self.with_constant(Op::Add, base, access.offset())
+    }
+
+    /// What must all hold for a turn of the new loop.
+    fn conditions(&mut self, plan: &Plan, target: Value, source: Option<Value>) -> [Option<Value>; 3] {
+        let counter = self.value(plan.test.value);
+        let bound = match plan.test.bound {
+            Bound::Value(bound) => bound,
+            Bound::Const(bits) => self.func.constant(self.func.ty(counter), bits),
+        };
+        let (low, high) = if plan.step > 0 { (counter, bound) } else { (bound, counter) };
+        [
+            Some(self.are_apart(low, high, plan.step.abs() * plan.turns())),
+            (plan.test.cond != Cond::Ne).then(|| emit(self.func, Inst::cmp(plan.test.cond, counter, bound))),
+            source.map(|source| self.are_apart(source, target, Type::V128.bytes().into())),
+        ]
+    }
+
+    fn are_apart(&mut self, low: Value, high: Value, least: i64) -> Value {
+        let (distance, least) =
+            (self.binary(Op::Sub, high, low), self.func.constant(self.func.ty(low), least as u64));
+        emit(self.func, Inst::cmp(Cond::GeU, distance, least))
+    }
+
+    fn copy(&mut self, target: Value, source: Value) {
+        for offset in (0..BYTES_PER_TURN as i32).step_by(Type::V128.bytes() as usize) {
+            let bytes = emit(self.func, Inst::load(Type::V128, Mem::PLAIN, source, offset));
+            emit(self.func, Inst::store(Mem::PLAIN, target, offset, bytes));
+        }
+    }
+
+    fn fill(&mut self, target: Value, plan: &Plan) {
+        let mut pattern = plan.store.args[1];
+        if self.func.ty(pattern).is_float() {
+            let ty = if plan.element == 4 { Type::I32 } else { Type::I64 };
+            pattern = emit(self.func, Inst::unary(Op::Bitcast, ty, pattern));
+        }
+        if self.func.ty(pattern) == Type::I32 {
+            pattern = emit(self.func, Inst::unary(Op::Zext, Type::I64, pattern));
+        }
+        let mask = low_mask(8 * plan.element);
+        pattern = self.with_constant(Op::And, pattern, mask as i64);
+        pattern = self.with_constant(Op::Mul, pattern, (u64::MAX / mask) as i64);
+        for offset in (0..BYTES_PER_TURN as i32).step_by(Type::I64.bytes() as usize) {
+            emit(self.func, Inst::store(Mem::PLAIN, target, offset, pattern));
+        }
+    }
+
+    fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
+        emit(self.func, Inst::binary(op, self.func.ty(a), a, b))
+    }
+
+    fn with_constant(&mut self, op: Op, a: Value, number: i64) -> Value {
+        let b = self.func.constant(self.func.ty(a), number as u64);
+        self.binary(op, a, b)
+    }
+}
+
+impl Plan {
+    /// Programs leave long runs of bytes to `memcpy` and `memset`, and loop over short ones.
+    fn may_be_long(&self) -> bool {
+        self.element > 1 || matches!(self.test.bound, Bound::Const(1..))
+    }
+
+    /// How many turns of the old loop make one of the new.
+    fn turns(&self) -> i64 {
+        (BYTES_PER_TURN / self.element).into()
+    }
+}
