@@ -99,7 +99,8 @@ static void handle_fault(int signal_number, siginfo_t *info, void *context) {
 }
 
 static void *map_stack(size_t bytes) {
-    void *area = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *area = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
     return area == MAP_FAILED ? NULL : area;
 }
 
@@ -109,7 +110,8 @@ static bool prepare_process(void) {
         return false;
     stack_area = area;
     /* With SA_NODEFER the handler can leave by a jump that restores no signal mask. */
-    struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    struct sigaction action = {.sa_sigaction = handle_fault};
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     sigemptyset(&action.sa_mask);
     for (size_t nth = 0; nth < FAULT_SIGNAL_COUNT; nth++)
         sigaction(fault_signals[nth], &action, &earlier_actions[nth]);

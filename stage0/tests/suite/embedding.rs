@@ -105,7 +105,8 @@ fn data_segments_are_written_in_order() {
              (i32.store offset=4 (i32.const {SIZE}) (i32.const {SIZE}))
              (drop (call $write (i32.const 1) (i32.const {SIZE}) (i32.const 1) (i32.const {SIZE}))))"#
     );
-    let header = r#"(import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
+    let header = r#"(import "wasi_snapshot_preview1" "fd_write"
+                      (func $write (param i32 i32 i32 i32) (result i32)))
                     (memory (export "memory") 17)"#;
     assert!(run_text(&format!("{header}{text}"), &[]).ok().as_bytes() == expected);
 }

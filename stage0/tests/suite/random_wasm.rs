@@ -24,7 +24,8 @@ int main(void) {
 }"#;
 
 const HOST_JS: &str = "
-const { run, hash } = new WebAssembly.Instance(new WebAssembly.Module(require('fs').readFileSync('m.wasm'))).exports;
+const compiled = new WebAssembly.Module(require('fs').readFileSync('m.wasm'));
+const { run, hash } = new WebAssembly.Instance(compiled).exports;
 for (let nth = 0; nth < 60; nth++) {
     let trapped = 0;
     try { run(nth); } catch { trapped = 1; }
@@ -32,13 +33,17 @@ for (let nth = 0; nth < 60; nth++) {
 }";
 
 /// `$mix` folds a value into the hash, and `$settle` makes all NaNs alike before their bits are seen.
-const PRELUDE: &str = r#"(memory 1 1) (global $fuel (mut i32) (i32.const 0)) (global $hash (mut i64) (i64.const 0))
+const PRELUDE: &str = r#"(memory 1 1)
+(global $fuel (mut i32) (i32.const 0)) (global $hash (mut i64) (i64.const 0))
 (global $i32 (mut i32) (i32.const 3)) (global $i64 (mut i64) (i64.const -5))
 (global $f32 (mut f32) (f32.const 0.5)) (global $f64 (mut f64) (f64.const 1e9))
-(func $settle_f32 (param f32) (result f32) (select (local.get 0) (f32.const 9) (f32.eq (local.get 0) (local.get 0))))
-(func $settle_f64 (param f64) (result f64) (select (local.get 0) (f64.const 9) (f64.eq (local.get 0) (local.get 0))))
+(func $settle_f32 (param f32) (result f32)
+  (select (local.get 0) (f32.const 9) (f32.eq (local.get 0) (local.get 0))))
+(func $settle_f64 (param f64) (result f64)
+  (select (local.get 0) (f64.const 9) (f64.eq (local.get 0) (local.get 0))))
 (func $mix_i64 (param i64)
-  (global.set $hash (i64.rotl (i64.mul (i64.xor (global.get $hash) (local.get 0)) (i64.const 0x100000001b3)) (i64.const 9))))
+  (i64.mul (i64.xor (global.get $hash) (local.get 0)) (i64.const 0x100000001b3))
+  (global.set $hash (i64.rotl (i64.const 9))))
 (func $mix_i32 (param i32) (call $mix_i64 (i64.extend_i32_u (local.get 0))))
 (func $mix_f64 (param f64) (call $mix_i64 (i64.reinterpret_f64 (call $settle_f64 (local.get 0)))))
 (func $mix_f32 (param f32) (call $mix_f64 (f64.promote_f32 (local.get 0))))
@@ -262,7 +267,8 @@ impl Generator {
             21..=23 => {
                 let (body, count) = (self.statements(depth - 1), self.local("i32"));
                 let again = format!(
-                    "(i32.ne (i32.and (local.tee {count} (i32.add (local.get {count}) (i32.const 1))) (i32.const 3)) (i32.const 0))"
+                    "(i32.ne (i32.and (local.tee {count} (i32.add (local.get {count}) (i32.const 1)))
+                       (i32.const 3)) (i32.const 0))"
                 );
                 format!("(loop {body} (br_if 0 (i32.and {again} {HAS_FUEL})))")
             }

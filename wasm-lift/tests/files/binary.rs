@@ -74,6 +74,14 @@ fn deep_nesting_needs_no_stack() {
 }
 
 #[test]
+fn each_of_many_nested_loops_carries_what_the_innermost_changes() {
+    const DEPTH: usize = 30_000;
+    let (openers, closers) = ("loop ".repeat(DEPTH), "local.get 0 br_if 0 end ".repeat(DEPTH));
+    let text = format!("(func (param i32) {openers} (local.set 0 (i32.clz (local.get 0))) {closers})");
+    assert_eq!(lift(text.as_bytes(), Role::Embedded).unwrap().ssa.matches(": i32):").count(), DEPTH);
+}
+
+#[test]
 fn import_symbols_are_readable_and_distinct() {
     assert_eq!(import_symbol("env", "log_text"), "bootlift_import_env__log_text");
     assert_eq!(import_symbol("a_", "_b"), "bootlift_import_a$5F__$5Fb");
