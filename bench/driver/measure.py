@@ -40,17 +40,26 @@ class Task:
         if metric == "size":
             assert self.product is not None
             return self.product.stat().st_size / 1024
+        if metric == "code":
+            assert self.product is not None
+            return code_bytes(self.product) / 1024
         return float(min(getattr(sample, metric) for sample in self.samples))
 
     def spread(self, metric: str) -> float:
         """How far the median sample is above the best, as a fraction."""
-        if metric == "size":
+        if metric in ("size", "code"):
             return 0.0
         values: list[float] = sorted(getattr(sample, metric) for sample in self.samples)
         return values[len(values) // 2] / values[0] - 1
 
     def seconds_spent(self) -> float:
         return sum(sample.wall for sample in self.samples)
+
+
+def code_bytes(path: Path) -> int:
+    """The size of an ELF file's text sections."""
+    listing = subprocess.run(["size", "-A", path], capture_output=True, check=True, text=True).stdout
+    return sum(int(line.split()[1]) for line in listing.splitlines() if line.startswith(".text"))
 
 
 def sha256(data: bytes) -> str:

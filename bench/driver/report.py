@@ -9,7 +9,7 @@ from rows import Row
 
 def amount(row: Row, side: int) -> str:
     value = row.figure(side)
-    if row.metric in ("peak_mib", "size"):
+    if row.metric in ("peak_mib", "size", "code"):
         return f"{value:.0f} {'MiB' if row.metric == 'peak_mib' else 'KiB'}"
     return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.3g} ms"
 

@@ -23,6 +23,8 @@ from shapes import SHAPES, Shape
 
 O0, O2, V3 = "bootlift -O0", "bootlift -O2", "bootlift -O2 -march=x86-64-v3"
 CLANG, CLANG_O0 = "clang -O2", "clang -O0"
+ARM_O0, ARM_O2 = f"{O0} --target=aarch64-linux", f"{O2} --target=aarch64-linux"
+ARM_CLANG = "clang --target=aarch64-linux-gnu -O2"
 GROWTH = 10
 
 
@@ -141,6 +143,19 @@ def other_rows() -> list[Row]:
     ]
 
 
+def aarch64_rows() -> list[Row]:
+    section, large = "AArch64", ["sqlite", "esbuild"]
+    times = {
+        "wasm -O2: compile time": versus(compile_wasm, ARM_O2, O2, large),
+        "wasm -O0: compile time": versus(compile_wasm, ARM_O0, O0, large),
+        "C -O2: compile time of sqlite3.c": sqlite_object(ARM_O2, O2),
+        "C -O0: compile time of sqlite3.c": sqlite_object(ARM_O0, O0),
+    }
+    rows = [Row(section, title, "x86-64", pairs, at_most=1.25) for title, pairs in times.items()]
+    sizes = sqlite_object(ARM_O2, ARM_CLANG)
+    return [*rows, Row(section, "C -O2: code size of sqlite3.c", ARM_CLANG, sizes, "code")]
+
+
 def level_rows() -> list[Row]:
     rows = []
     for level in ["-O0", "-O1", "-Os", "-O3"]:
@@ -172,4 +187,4 @@ def growth_rows() -> list[Row]:
 
 def all_rows() -> list[Row]:
     WORK.mkdir(parents=True, exist_ok=True)
-    return target_rows() + other_rows() + level_rows() + growth_rows()
+    return target_rows() + other_rows() + aarch64_rows() + level_rows() + growth_rows()

@@ -1,6 +1,7 @@
 //! Programs that link.
 
 use bootlift_elf::{Options, write_object};
+use ir::Target;
 use link::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
 
 use crate::support::{Folder, WITH_SYMBOLS};
@@ -8,21 +9,44 @@ use crate::support::{Folder, WITH_SYMBOLS};
 const STRIPPED: Options = Options { symbols: false, ..WITH_SYMBOLS };
 
 #[test]
-fn every_code_model_runs_as_gccs_link_does() {
-    let folder = Folder::new();
-    let models: [&[&str]; 7] = [
-        &["-O0", "-fno-pie", "-g"],
-        &["-O2", "-fPIE", "-ffunction-sections", "-fdata-sections"],
-        &["-O2", "-fPIC"],
-        &["-O2", "-fPIC", "-fno-plt"],
-        &["-O2", "-fPIC", "-mtls-dialect=gnu2"],
-        &["-O2", "-fPIC", "-Wa,-mrelax-relocations=no"],
-        &["-O2", "-fPIE", "-mcmodel=large"],
-    ];
+fn every_aarch64_code_model_runs_as_gccs_link_does() {
+    check_models(
+        Target::Aarch64Linux,
+        &[
+            &["-O0", "-fno-pie", "-g"],
+            &["-O2", "-fPIE", "-ffunction-sections", "-fdata-sections"],
+            &["-O2", "-fPIC"],
+            &["-O2", "-fpic", "-fno-plt"],
+            &["-O2", "-fPIC", "-mtls-dialect=trad"],
+            &["-O2", "-fPIC", "-mcmodel=tiny"],
+            &["-O2", "-fno-pie", "-mtls-size=12"],
+            &["-O2", "-fno-pie", "-mcmodel=large", "-mtls-size=48"],
+        ],
+    );
+}
+
+#[test]
+fn every_x86_64_code_model_runs_as_gccs_link_does() {
+    check_models(
+        Target::X86_64Linux,
+        &[
+            &["-O0", "-fno-pie", "-g"],
+            &["-O2", "-fPIE", "-ffunction-sections", "-fdata-sections"],
+            &["-O2", "-fPIC"],
+            &["-O2", "-fPIC", "-fno-plt"],
+            &["-O2", "-fPIC", "-mtls-dialect=gnu2"],
+            &["-O2", "-fPIC", "-Wa,-mrelax-relocations=no"],
+            &["-O2", "-fPIE", "-mcmodel=large"],
+        ],
+    );
+}
+
+fn check_models(target: Target, models: &[&[&str]]) {
+    let folder = Folder::on(target);
     for flags in models {
         folder.compile_program("features", flags);
         folder.compile_program("other", flags);
-        folder.tool("gcc", &["-no-pie", "features.o", "other.o", "-o", "reference"]);
+        folder.gcc(&["-static", "features.o", "other.o", "-o", "reference"]);
         let expected = folder.run(&folder.read("reference"));
         assert!(expected.0.contains("ok") && !expected.0.contains("FAILED"), "{}", expected.0);
         assert_eq!(

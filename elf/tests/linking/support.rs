@@ -6,17 +6,22 @@ use std::path::Path;
 use std::process::Command;
 
 use bootlift_elf::{Options, read, write_executable};
+use ir::Target;
 use link::{Error, Input};
 
-pub const WITH_SYMBOLS: Options =
-    Options { target: ir::Target::X86_64Linux, symbols: true, address_limit: None };
+pub const WITH_SYMBOLS: Options = Options { target: Target::X86_64Linux, symbols: true, address_limit: None };
 
-pub struct Folder(tempfile::TempDir);
+pub struct Folder(tempfile::TempDir, Target);
 
 impl Folder {
     /// A folder that holds `start.o`.
     pub fn new() -> Folder {
-        let folder = Folder(tempfile::tempdir().unwrap());
+        Folder::on(Target::X86_64Linux)
+    }
+
+    /// For AArch64, programs are built by the cross compiler and run under qemu.
+    pub fn on(target: Target) -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap(), target);
         folder.compile_program("start", &["-ffreestanding"]);
         folder
     }
@@ -37,23 +42,30 @@ impl Folder {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    pub fn gcc(&self, arguments: &[&str]) {
+        self.tool(&format!("{}-gnu-gcc", self.1), arguments);
+    }
+
     /// Compiles `programs/NAME.c` to `NAME.o`.
     pub fn compile_program(&self, name: &str, flags: &[&str]) {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/linking/programs/{name}.c"));
-        self.tool("gcc", &[&["-c", "-fno-stack-protector", source.to_str().unwrap()], flags].concat());
+        self.gcc(&[&["-c", "-fno-stack-protector", source.to_str().unwrap()], flags].concat());
     }
 
     /// Compiles `text` to `NAME.o`, with a section for each function and variable.
     pub fn compile(&self, name: &str, text: &str) {
         let source = format!("{name}.c");
         self.write(&source, text.as_bytes());
-        self.tool("gcc", &["-c", "-fno-stack-protector", "-ffunction-sections", "-fdata-sections", &source]);
+        self.gcc(&["-c", "-fno-stack-protector", "-ffunction-sections", "-fdata-sections", &source]);
     }
 
     /// Links `start.o` and `files`.
     pub fn link(&self, files: &[&str], options: &Options) -> Result<Vec<u8>, Error> {
         let files = [&["start.o"], files].concat();
-        link(&files.iter().map(|&file| (file, self.read(file))).collect::<Vec<_>>(), options)
+        link(
+            &files.iter().map(|&file| (file, self.read(file))).collect::<Vec<_>>(),
+            &Options { target: self.1, ..*options },
+        )
     }
 
     /// The output and the exit status of an executable.
@@ -63,7 +75,10 @@ impl Folder {
         self.tool("cp", &["written", "program"]);
         let path = self.0.path().join("program");
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-        let output = Command::new(path).output().unwrap();
+        let output = match self.1 {
+            Target::X86_64Linux => Command::new(path).output().unwrap(),
+            Target::Aarch64Linux => Command::new("qemu-aarch64").arg(path).output().unwrap(),
+        };
         (String::from_utf8(output.stdout).unwrap(), output.status.code())
     }
 }

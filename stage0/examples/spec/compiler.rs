@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use bootlift::host::Native;
 use bootlift::options::{Cpu, Inspection};
 use bootlift::{Emit, Input, Level, Options};
+use ir::Target;
 
 const HARNESS: &str = include_str!("harness.c");
 
@@ -12,6 +13,7 @@ const HARNESS: &str = include_str!("harness.c");
 #[derive(Clone, Copy)]
 pub struct Setting {
     pub name: &'static str,
+    pub target: Target,
     pub level: Level,
     pub position_independent: bool,
     pub cpu: Cpu,
@@ -60,12 +62,13 @@ impl Compiler {
     }
 
     fn compile(&self, inputs: Vec<Input>, emit: Emit) -> Result<Vec<u8>, Refusal> {
-        let Setting { level, position_independent, cpu, .. } = self.setting;
+        let Setting { target, level, position_independent, cpu, .. } = self.setting;
         let inspection = Inspection { verify: true, ..Inspection::default() };
         let threads = Some(1);
         let options = Options {
             inputs,
             emit,
+            target,
             level,
             position_independent,
             cpu,

@@ -3,7 +3,7 @@
 //!     cargo run --example spec -- FOLDER_OR_SCRIPT...
 //!
 //! Each module is compiled with `harness.c` by the one routine, with `--verify`, and driven over pipes.
-//! `BOOTLIFT_FULL=1` asks for every setting.
+//! `BOOTLIFT_FULL=1` asks for every setting, and `SPEC_SETTING=text` for those whose names hold the text.
 
 mod compiler;
 mod imports;
@@ -21,6 +21,7 @@ use bootlift::host::Native;
 use bootlift::options::Cpu;
 use bootlift::{Host, Level};
 use compiler::{Compiler, Setting};
+use ir::Target;
 use script::Tally;
 
 const MAX_FAILURES_SHOWN: usize = 40;
@@ -28,21 +29,27 @@ const MAX_FAILURES_SHOWN: usize = 40;
 fn settings() -> Vec<Setting> {
     let setting = |name, level, position_independent| Setting {
         name,
+        target: Target::X86_64Linux,
         level,
         position_independent,
         cpu: Cpu::default(),
     };
+    let emulated = |name, level| Setting { target: Target::Aarch64Linux, ..setting(name, level, false) };
     let mut settings = vec![
         setting("-O0", Level::O0, false),
         setting("-O2", Level::O2, false),
         setting("-O2 -fPIC", Level::O2, true),
+        emulated("-O2 --target=aarch64-linux", Level::O2),
     ];
     if env::var_os("BOOTLIFT_FULL").is_some_and(|value| value == "1") {
         settings.push(setting("-O0 -fPIC", Level::O0, true));
+        settings.push(emulated("-O0 --target=aarch64-linux", Level::O0));
         if Native.cpu() == "x86-64-v3" {
             settings.push(Setting { cpu: Cpu::V3, ..setting("-O2 -march=x86-64-v3", Level::O2, false) });
         }
     }
+    let only = env::var("SPEC_SETTING").unwrap_or_default();
+    settings.retain(|setting| setting.name.contains(&only));
     settings
 }
 
@@ -111,7 +118,7 @@ fn run() -> Result<bool, String> {
         skipped += tally.skipped.values().map(|count| count.total()).sum::<usize>();
     }
     println!("{passed} passed, {failed} failed, {skipped} skipped");
-    Ok(failed == 0)
+    Ok(failed == 0 && passed > 0)
 }
 
 fn main() -> ExitCode {

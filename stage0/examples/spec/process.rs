@@ -5,6 +5,10 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
 
+use bootlift::Host;
+use bootlift::host::Native;
+use ir::Target;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Call,
@@ -26,7 +30,8 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(executable: &[u8]) -> io::Result<Process> {
+    /// Another machine's executable runs under qemu.
+    pub fn start(executable: &[u8], target: Target) -> io::Result<Process> {
         // A file cannot be run while another thread's child holds it open for writing.
         static STARTING: Mutex<()> = Mutex::new(());
         let _alone = STARTING.lock();
@@ -38,7 +43,12 @@ impl Process {
             .mode(0o700)
             .open(&path)?
             .write_all(executable)?;
-        let mut child = Command::new(path).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut command = Command::new(&path);
+        if Native.target() != Some(target.to_string()) {
+            command = Command::new(format!("qemu-{}", target.architecture()));
+            command.arg(path);
+        }
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().expect("stdout is piped"));
         Ok(Process { child, output, _folder: folder })
     }

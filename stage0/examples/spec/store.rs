@@ -91,7 +91,8 @@ impl<'a> Store<'a> {
             }
         }
         let executable = self.compiler.executable(binary, &source).map_err(String::from)?;
-        let process = Process::start(&executable).map_err(|error| error.to_string())?;
+        let process =
+            Process::start(&executable, self.compiler.setting.target).map_err(|error| error.to_string())?;
         Ok(Instance { process, interface, exporters })
     }
 

@@ -3,9 +3,11 @@
 
 #include "show.h"
 
-static __attribute__((naked)) long twice(long value) { __asm__("lea (%rdi,%rdi), %rax\n\tret"); }
-
 static inline void never_emitted(void) { __asm__ goto("no such instruction" : : : : out); out:; }
+
+#ifdef __x86_64__
+
+static __attribute__((naked)) long twice(long value) { __asm__("lea (%rdi,%rdi), %rax\n\tret"); }
 
 int main(void) {
     int sum = HIDE(5), other = 7, array[2] = {1, 2}, index = 0;
@@ -32,3 +34,32 @@ int main(void) {
     __asm__ volatile("" ::: "memory");
     SHOW(low);
 }
+
+#else
+
+int main(void) {
+    int sum = HIDE(5), other = 7, array[2] = {1, 2}, index = 0;
+    __asm__("add %w0, %w0, %w1" : "+r"(sum) : "rI"(100000));
+    SHOW(sum);
+    __asm__("add %w[total], %w[total], %[amount]" : [total] "=r"(sum) : "0"(other), [amount] "I"(10));
+    SHOW(sum);
+    __asm__("str %w1, %0" : "=Q"(array[index++]) : "rZ"(0));
+    __asm__("ldr %w0, %1" : "=r"(sum) : "m"(array[index++]));
+    SHOW(array[0]); SHOW(sum); SHOW(index);
+
+    long bits;
+    __asm__("fmov %0, %d1" : "=r"(bits) : "w"(HIDE(1.5)));
+    SHOW(bits);
+    signed char narrow;
+    __asm__("mov %w0, #0x1280" : "=&r"(narrow));
+    SHOW(narrow);
+
+    fflush(stdout);
+    register long number __asm__("x8") = SYS_write, result __asm__("x0") = 1, size __asm__("x2") = 4;
+    register const char *text __asm__("x1") = "raw\n";
+    __asm__ volatile("svc #0" : "+r"(result) : "r"(number), "r"(text), "r"(size) : "memory");
+    bits = result;
+    SHOW(bits);
+}
+
+#endif

@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use crate::support::{LEVELS, Random, Scratch};
+use crate::support::{LEVELS, Random, Scratch, is_full_run, scratches};
 
 const RECORDS: usize = 60;
 const FUNCTIONS: usize = 120;
@@ -33,6 +33,12 @@ struct CType {
     leaves: Vec<(String, &'static str)>,
 }
 
+impl CType {
+    fn scalar(name: &'static str) -> CType {
+        CType { name: name.to_owned(), leaves: vec![(String::new(), name)] }
+    }
+}
+
 struct Generator {
     random: Random,
     records: Vec<CType>,
@@ -49,7 +55,7 @@ impl Generator {
         } else {
             SCALARS[from + self.random.below(SCALARS.len() - from)]
         };
-        CType { name: name.to_owned(), leaves: vec![(String::new(), name)] }
+        CType::scalar(name)
     }
 
     fn any_type(&mut self, records_in_ten: usize, is_variable: bool) -> CType {
@@ -59,15 +65,15 @@ impl Generator {
         self.scalar(if is_variable { NARROW_SCALARS } else { 0 })
     }
 
-    /// A member's declaration, and its leaves.
-    fn member(&mut self, name: &str) -> (String, Vec<(String, &'static str)>) {
-        if self.random.below(8) == 0 {
+    /// A member's declaration, and its leaves. With `only`, they all have that type.
+    fn member(&mut self, name: &str, only: Option<&'static str>) -> (String, Vec<(String, &'static str)>) {
+        if only.is_none() && self.random.below(8) == 0 {
             return (
                 format!("int {name} : {};", 8 + self.random.below(24)),
                 vec![(format!(".{name}"), "signed char")],
             );
         }
-        let mut ty = self.any_type(2, false);
+        let mut ty = only.map_or_else(|| self.any_type(2, false), CType::scalar);
         if ty.leaves.len() > 4 {
             ty = self.scalar(0);
         }
@@ -86,8 +92,10 @@ impl Generator {
     fn record(&mut self, number: usize) {
         let keyword = if self.random.below(5) == 0 { "union" } else { "struct" };
         let count = [0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4][self.random.below(12)];
+        // AArch64 passes up to four floats of one type in registers.
+        let only = ["float", "double", "long double"].get(self.random.below(12)).copied();
         let (members, mut leaves): (Vec<_>, Vec<_>) =
-            (0..count).map(|index| self.member(&format!("m{index}"))).unzip();
+            (0..count).map(|index| self.member(&format!("m{index}"), only)).unzip();
         if keyword == "union" && count > 0 {
             leaves = vec![leaves.swap_remove(self.random.below(count))];
         }
@@ -172,19 +180,18 @@ fn write_sources(seed: u64, scratch: &Scratch) {
 
 #[test]
 fn calls_cross_between_our_objects_and_gccs() {
-    let seeds = if std::env::var_os("BOOTLIFT_FULL").is_some() { 20 } else { 2 };
-    for seed in 1..=seeds {
-        let scratch = Scratch::new();
+    let seeds = if is_full_run() { 20 } else { 2 };
+    for (seed, scratch) in (1..=seeds).flat_map(|seed| scratches().map(move |scratch| (seed, scratch))) {
         write_sources(seed, &scratch);
         let checks: usize = ["caller.c", "callee.c"]
             .iter()
             .map(|name| String::from_utf8(scratch.read(name)).unwrap().matches("CHECK(").count())
             .sum();
-        scratch.run("gcc", &["-w", "-Wno-psabi", "-c", "caller.c", "callee.c"]).ok();
+        scratch.gcc(&["-w", "-Wno-psabi", "-c", "caller.c", "callee.c"]).ok();
         for (ours, theirs) in [("caller.c", "callee.o"), ("callee.c", "caller.o")] {
             for level in LEVELS {
                 scratch.bootlift(&[level, "--verify", "-w", "-c", ours, "-o", "ours.o"]).ok();
-                scratch.run("gcc", &["ours.o", theirs, "-o", "program"]).ok();
+                scratch.gcc(&["ours.o", theirs, "-o", "program"]).ok();
                 assert_eq!(
                     scratch.run("./program", &[]).ok(),
                     format!("{checks} checks"),

@@ -39,6 +39,10 @@ fn queries() {
         scratch.bootlift(&["-dumpmachine", "--target", "x86_64-unknown-linux-gnu"]).ok(),
         "x86_64-linux\n"
     );
+    assert_eq!(
+        scratch.bootlift(&words("-dumpmachine --target=aarch64-linux-gnu -march=armv8-a")).ok(),
+        "aarch64-linux\n"
+    );
     assert!(scratch.bootlift(&["--help"]).ok().contains("--dir HOST[::GUEST]"));
 }
 
@@ -58,6 +62,7 @@ fn bad_usage_is_refused_by_name() {
     scratch.bootlift(&words("run hello.c")).fails(2, &["not supported yet"]);
     scratch.bootlift(&words("-c hello.c src/two.c -o both.o")).fails(2, &["several inputs"]);
     scratch.bootlift(&words("hello.c --target=riscv64-linux")).fails(2, &["riscv64-linux", "x86_64-linux"]);
+    scratch.bootlift(&words("hello.c --target=aarch64-linux -march=x86-64-v3")).fails(2, &["armv8-a"]);
     scratch.write("loop", "@loop").bootlift(&["@loop"]).fails(2, &["response files"]);
     let refused = "--bogus -o -j0 -O99 -std=c++17 -xc++ --emit=llvm --emit=bogus --backend=llvm --libc=system -shared \
                    -march=k8 -m32 -fshort-enums -fsanitize=address -Wl,--wrap=malloc --dir=::x --env==1 \

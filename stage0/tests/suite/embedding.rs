@@ -1,37 +1,41 @@
 //! Lifted modules at run time: the embedding interface, traps and their backtraces, and the examples.
 
-use crate::support::{LEVELS, Ran, Scratch};
+use ir::Target;
+
+use crate::support::{HOST, Ran, Scratch, builds};
 
 fn in_repository(path: &str) -> String {
     format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
-fn run_text(text: &str, options: &[&str]) -> Ran {
-    Scratch::new().write("m.wat", text).build_and_run(&[&["m.wat"], options].concat())
+fn run_text(target: Target, text: &str, options: &[&str]) -> Ran {
+    Scratch::on(target).write("m.wat", text).build_and_run(&[&["m.wat"], options].concat())
 }
 
 #[test]
 fn examples_print_what_they_should() {
-    let run = |paths: &[&str]| {
-        let paths: Vec<_> = paths.iter().map(|path| in_repository(&format!("examples/{path}"))).collect();
-        Scratch::new().build_and_run(&paths.iter().map(String::as_str).collect::<Vec<_>>()).ok()
-    };
-    assert_eq!(run(&["hello.wat"]), "Hello, world!\n");
-    assert_eq!(run(&["hello.c"]), "Hello, world!\n");
-    assert_eq!(
-        run(&["embedding/host.c", "embedding/divide.wat"]),
-        "the module says: dividing\n84 / 0 traps: integer divide by zero\n\
+    for target in Target::ALL {
+        let run = |paths: &[&str]| {
+            let paths: Vec<_> = paths.iter().map(|path| in_repository(&format!("examples/{path}"))).collect();
+            Scratch::on(target).build_and_run(&paths.iter().map(String::as_str).collect::<Vec<_>>()).ok()
+        };
+        assert_eq!(run(&["hello.wat"]), "Hello, world!\n");
+        assert_eq!(run(&["hello.c"]), "Hello, world!\n");
+        assert_eq!(
+            run(&["embedding/host.c", "embedding/divide.wat"]),
+            "the module says: dividing\n84 / 0 traps: integer divide by zero\n\
          the module says: dividing\n84 / 2 = 42\n"
-    );
+        );
+    }
 }
 
 #[test]
 fn c_uses_the_whole_interface() {
     let [host, module] =
         ["c", "wat"].map(|kind| in_repository(&format!("stage0/tests/wasm/embedding.{kind}")));
-    for level in LEVELS {
+    for (target, level) in builds() {
         for heap in ["-fno-PIC", "-fPIC"] {
-            assert_eq!(Scratch::new().build_and_run(&[&host, &module, level, heap]).ok(), "checked\n");
+            assert_eq!(Scratch::on(target).build_and_run(&[&host, &module, level, heap]).ok(), "checked\n");
         }
     }
 }
@@ -67,18 +71,24 @@ fn each_trap_prints_its_kind_and_a_backtrace() {
                (func (export "_start") (call 2))"#
         );
         let backtrace = "    in inner\n    in func[1]\n    in red\\u{1b}[31m\n    in _start\n";
-        for level in LEVELS {
-            let ran = run_text(&text, &[level]);
-            assert_eq!((ran.status, ran.stderr), (134, format!("wasm trap: {kind}\n{backtrace}")), "{code}");
+        for (target, level) in builds() {
+            let ran = run_text(target, &text, &[level]);
+            assert_eq!(
+                (ran.status, ran.stderr),
+                (134, format!("wasm trap: {kind}\n{backtrace}")),
+                "{code} for {target}"
+            );
         }
     }
 }
 
 #[test]
 fn endless_recursion_has_a_short_backtrace() {
-    let ran = run_text(r#"(func $again (export "_start") (call $again) (call $again))"#, &[]);
-    let expected = format!("wasm trap: call stack exhausted\n{}    ...\n", "    in again\n".repeat(32));
-    assert_eq!((ran.status, ran.stderr), (134, expected));
+    for target in Target::ALL {
+        let ran = run_text(target, r#"(func $again (export "_start") (call $again) (call $again))"#, &[]);
+        let expected = format!("wasm trap: call stack exhausted\n{}    ...\n", "    in again\n".repeat(32));
+        assert_eq!((ran.status, ran.stderr), (134, expected));
+    }
 }
 
 #[test]
@@ -108,5 +118,5 @@ fn data_segments_are_written_in_order() {
     let header = r#"(import "wasi_snapshot_preview1" "fd_write"
                       (func $write (param i32 i32 i32 i32) (result i32)))
                     (memory (export "memory") 17)"#;
-    assert!(run_text(&format!("{header}{text}"), &[]).ok().as_bytes() == expected);
+    assert!(run_text(HOST, &format!("{header}{text}"), &[]).ok().as_bytes() == expected);
 }

@@ -4,7 +4,9 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{LEVELS, Ran, Scratch};
+use ir::Target;
+
+use crate::support::{HOST, LEVELS, Ran, Scratch, is_full_run, scratches};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
@@ -21,38 +23,55 @@ fn transcript(ran: Ran) -> String {
     format!("{}exit {}\n", ran.stdout, ran.status)
 }
 
-fn check(source: &str, expected: &str) {
+fn check(target: Target, source: &str, expected: &str) {
     for level in LEVELS {
-        let actual = transcript(Scratch::new().build_and_run(&[level, "-w", source]));
+        let actual = transcript(Scratch::on(target).build_and_run(&[level, "-w", source]));
         for (ours, right) in actual.lines().zip(expected.lines()) {
-            assert_eq!(ours, right, "{source} at {level}");
+            assert_eq!(ours, right, "{source} at {level} for {target}");
         }
-        assert_eq!(actual, expected, "{source} at {level}");
+        assert_eq!(actual, expected, "{source} at {level} for {target}");
     }
 }
 
 #[test]
 fn programs_behave_as_with_gcc() {
     for source in sources("language") {
-        let scratch = Scratch::new();
-        scratch.run("gcc", &["-w", &source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
-        check(&source, &transcript(scratch.run("./reference", &[])));
+        for scratch in scratches() {
+            scratch.gcc(&["-w", &source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
+            check(scratch.target, &source, &transcript(scratch.run("./reference", &[])));
+        }
     }
 }
 
 #[test]
 fn cases_print_their_recorded_output() {
     for source in sources("cases") {
-        check(&source, &fs::read_to_string(format!("{}out", source.trim_end_matches('c'))).unwrap());
+        let expected = fs::read_to_string(format!("{}out", source.trim_end_matches('c'))).unwrap();
+        Target::ALL.into_iter().for_each(|target| check(target, &source, &expected));
     }
 }
 
 #[test]
 fn csmith_programs_behave_as_with_gcc() {
-    let count = if std::env::var_os("BOOTLIFT_FULL").is_some() { "200" } else { "8" };
-    let mut script = Command::new(format!("{TESTS}/../../scripts/csmith"));
-    let output = script.args(["1", count]).env("BOOTLIFT", env!("CARGO_BIN_EXE_bootlift")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    for target in Target::ALL {
+        let count = match (is_full_run(), target == HOST) {
+            (true, true) => "200",
+            (true, false) => "60",
+            (false, true) => "8",
+            (false, false) => "4",
+        };
+        let mut script = Command::new(format!("{TESTS}/../../scripts/csmith"));
+        let output = script
+            .args(["1", count, &target.to_string()])
+            .env("BOOTLIFT", env!("CARGO_BIN_EXE_bootlift"))
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        );
+    }
 }
 
 #[test]
@@ -66,6 +85,9 @@ fn options_change_the_language() {
         .write("auto.c", "int main() { auto half = 0.5; return half != 0.5; }");
     scratch.build_and_run(&["-fwrapv", "wrap.c"]).ok();
     scratch.build_and_run(&["-funsigned-char", "char.c"]).ok();
+    let unsigned = Scratch::on(Target::Aarch64Linux);
+    unsigned.write("char.c", scratch.read("char.c")).build_and_run(&["char.c"]).ok();
+    assert_eq!(unsigned.build_and_run(&["-fsigned-char", "char.c"]).status, 1);
     scratch.build_and_run(&["-std=c23", "auto.c"]).ok();
     scratch.build_and_run(&["-fcommon", "-std=gnu89", "first.c", "second.c"]).ok();
     scratch.bootlift(&["-std=gnu89", "first.c", "second.c"]).fails(1, &["shared"]);

@@ -1,12 +1,15 @@
 //! The bundled libc. Each program in `runtime/tests/AREA/` must print what it prints when it is built with
 //! gcc and glibc, and end with the same status. `LIBC_TEST=text` runs only those whose path holds the text.
+//! An area that is named after an architecture is only for that one.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread;
 
-use crate::support::{LEVELS, Ran, Scratch};
+use ir::Target;
+
+use crate::support::{LEVELS, Ran, Scratch, scratches};
 
 const SIGABRT_STATUS: i32 = 134;
 
@@ -14,25 +17,29 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
 }
 
-fn programs() -> Vec<String> {
+fn programs(target: Target) -> Vec<(Target, String)> {
     let filter = std::env::var("LIBC_TEST").unwrap_or_default();
+    let is_foreign = |area: &Path| {
+        Target::ALL.iter().any(|&other| other != target && area.ends_with(other.architecture()))
+    };
     entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/tests"))
-        .filter(|area| area.is_dir())
+        .filter(|area| area.is_dir() && !is_foreign(area))
         .flat_map(|area| entries(&area))
         .map(|path| path.into_os_string().into_string().unwrap())
         .filter(|path| path.ends_with(".c") && path.contains(&filter))
+        .map(|path| (target, path))
         .collect()
 }
 
-fn reference(source: &str) -> Ran {
-    let scratch = Scratch::new();
+fn reference(target: Target, source: &str) -> Ran {
+    let scratch = Scratch::on(target);
     // Without builtins the answers are glibc's, not the ones that gcc works out itself.
-    scratch.run("gcc", &["-w", "-fno-builtin", source, "-o", "program", "-lm", "-pthread"]).ok();
+    scratch.gcc(&["-w", "-fno-builtin", source, "-o", "program", "-lm", "-pthread"]).ok();
     scratch.run("./program", &[])
 }
 
-fn difference(source: &str, level: &str, expected: &Ran) -> Option<String> {
-    let scratch = Scratch::new();
+fn difference(target: Target, source: &str, level: &str, expected: &Ran) -> Option<String> {
+    let scratch = Scratch::on(target);
     let built = scratch.bootlift(&[level, "--verify", source, "-o", "program"]);
     if built.status != 0 {
         return Some(format!("does not compile:\n{}", built.stderr));
@@ -54,17 +61,17 @@ fn difference(source: &str, level: &str, expected: &Ran) -> Option<String> {
 
 #[test]
 fn programs_behave_as_with_glibc() {
-    let programs = programs();
+    let programs = Target::ALL.map(programs).concat();
     assert!(!programs.is_empty(), "no test program was found");
     let (queue, failures) = (Mutex::new(programs), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().pop();
     let work = || {
-        while let Some(source) = next() {
-            let expected = reference(&source);
+        while let Some((target, source)) = next() {
+            let expected = reference(target, &source);
             assert!(!expected.stdout.is_empty(), "{source} prints nothing");
             for level in LEVELS {
-                if let Some(text) = difference(&source, level, &expected) {
-                    failures.lock().unwrap().push(format!("{source} at {level}: {text}"));
+                if let Some(text) = difference(target, &source, level, &expected) {
+                    failures.lock().unwrap().push(format!("{source} at {level} for {target}: {text}"));
                 }
             }
         }
@@ -100,13 +107,17 @@ fn hello_world_with_printf_fits_in_16_kb() {
 
 #[test]
 fn a_gcc_object_finds_its_stack_protector() {
-    let scratch = Scratch::new();
-    scratch
-        .write("fill.c", "void fill(int n) { volatile char bytes[8], *at = bytes; while (n--) *at++ = 1; }");
-    scratch.write("main.c", "void fill(int); int main(int argc, char **argv) { fill(argc == 1 ? 8 : 12); }");
-    scratch.run("gcc", &["-O1", "-fstack-protector-all", "-c", "fill.c"]).ok();
-    scratch.build_and_run(&["main.c", "fill.o"]).ok();
-    scratch.run("./program", &["overflow"]).fails(SIGABRT_STATUS, &["stack has overflowed"]);
+    for scratch in scratches() {
+        scratch.write(
+            "fill.c",
+            "void fill(int n) { volatile char bytes[8], *at = bytes; while (n--) *at++ = 1; }",
+        );
+        scratch
+            .write("main.c", "void fill(int); int main(int argc, char **argv) { fill(argc == 1 ? 8 : 12); }");
+        scratch.gcc(&["-O1", "-fstack-protector-all", "-c", "fill.c"]).ok();
+        scratch.build_and_run(&["main.c", "fill.o"]).ok();
+        scratch.run("./program", &["overflow"]).fails(SIGABRT_STATUS, &["stack has overflowed"]);
+    }
 }
 
 #[test]

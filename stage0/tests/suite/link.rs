@@ -1,10 +1,11 @@
 //! Linking: objects and archives both ways with gcc, whole programs, and the shape of an executable.
 
+use ir::Target;
 use object::elf::{PF_W, PF_X, PT_GNU_STACK, PT_LOAD};
 use object::read::elf::{ElfFile64, ProgramHeader};
 use object::{LittleEndian, Object, ObjectSymbol, SymbolKind};
 
-use crate::support::{LEVELS, Scratch};
+use crate::support::{LEVELS, Scratch, scratches};
 
 const MAIN: &str = r#"
     int printf(const char *, ...);
@@ -47,13 +48,16 @@ const OUTPUT: &str = "first second third\n31 20 3 16 one\n-1 2 1 1\nbefore last\
 const HELLO: &str = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }";
 
 fn two_files() -> Scratch {
-    let scratch = Scratch::new();
+    with_two_files(Scratch::new())
+}
+
+fn with_two_files(scratch: Scratch) -> Scratch {
     scratch.write("main.c", MAIN).write("other.c", OTHER);
     scratch
 }
 
 fn gcc_link_and_run(scratch: &Scratch, arguments: &[&str]) -> String {
-    scratch.run("gcc", &[arguments, &["-Wl,--fatal-warnings", "-o", "by-gcc"]].concat()).ok();
+    scratch.gcc(&[arguments, &["-Wl,--fatal-warnings", "-o", "by-gcc"]].concat()).ok();
     scratch.run("./by-gcc", &[]).ok()
 }
 
@@ -67,17 +71,18 @@ fn function_names(executable: &[u8]) -> Vec<&str> {
 
 #[test]
 fn sources_and_own_objects_link_in_every_mix() {
-    let scratch = two_files();
-    assert_eq!(gcc_link_and_run(&scratch, &["main.c", "other.c"]), OUTPUT);
-    for level in LEVELS {
-        scratch.bootlift(&[level, "-c", "main.c", "other.c"]).ok();
-        for main in ["main.c", "main.o"] {
-            for other in ["other.c", "other.o"] {
-                assert_eq!(
-                    scratch.build_and_run(&[level, main, other]).ok(),
-                    OUTPUT,
-                    "{level} {main} {other}"
-                );
+    for scratch in scratches().map(with_two_files) {
+        assert_eq!(gcc_link_and_run(&scratch, &["main.c", "other.c"]), OUTPUT);
+        for level in LEVELS {
+            scratch.bootlift(&[level, "-c", "main.c", "other.c"]).ok();
+            for main in ["main.c", "main.o"] {
+                for other in ["other.c", "other.o"] {
+                    assert_eq!(
+                        scratch.build_and_run(&[level, main, other]).ok(),
+                        OUTPUT,
+                        "{level} {main} {other}"
+                    );
+                }
             }
         }
     }
@@ -85,32 +90,57 @@ fn sources_and_own_objects_link_in_every_mix() {
 
 #[test]
 fn gcc_links_our_objects() {
-    let scratch = two_files();
-    for level in LEVELS {
-        scratch.bootlift(&[level, "-c", "main.c", "other.c"]).ok();
-        assert_eq!(gcc_link_and_run(&scratch, &["-pie", "main.o", "other.c"]), OUTPUT);
-        assert_eq!(gcc_link_and_run(&scratch, &["-no-pie", "main.c", "other.o"]), OUTPUT);
-        assert_eq!(gcc_link_and_run(&scratch, &["-Wl,--gc-sections", "main.o", "other.o"]), OUTPUT);
+    for scratch in scratches().map(with_two_files) {
+        for level in LEVELS {
+            scratch.bootlift(&[level, "-c", "main.c", "other.c"]).ok();
+            assert_eq!(gcc_link_and_run(&scratch, &["-pie", "main.o", "other.c"]), OUTPUT);
+            assert_eq!(gcc_link_and_run(&scratch, &["-no-pie", "main.c", "other.o"]), OUTPUT);
+            assert_eq!(gcc_link_and_run(&scratch, &["-Wl,--gc-sections", "main.o", "other.o"]), OUTPUT);
+        }
     }
 }
 
 #[test]
 fn gcc_makes_a_shared_library_of_our_object() {
-    let scratch = two_files();
-    for level in LEVELS {
-        scratch.bootlift(&[level, "-fPIC", "-c", "other.c"]).ok();
-        scratch.run("gcc", &["-shared", "other.o", "-o", "libother.so"]).ok();
-        assert_eq!(gcc_link_and_run(&scratch, &["main.c", "./libother.so"]), OUTPUT);
+    for scratch in scratches().map(with_two_files) {
+        for level in LEVELS {
+            scratch.bootlift(&[level, "-fPIC", "-c", "other.c"]).ok();
+            scratch.gcc(&["-shared", "other.o", "-o", "libother.so"]).ok();
+            assert_eq!(gcc_link_and_run(&scratch, &["main.c", "./libother.so"]), OUTPUT);
+        }
     }
 }
 
 #[test]
 fn we_link_gccs_objects() {
+    for scratch in scratches().map(with_two_files) {
+        for model in ["-fno-pie", "-fPIE", "-fPIC", "-fcommon", "-fstack-protector-all"] {
+            scratch.gcc(&["-O2", "-g", model, "-c", "main.c", "other.c"]).ok();
+            for inputs in [["main.o", "other.c"], ["main.c", "other.o"], ["main.o", "other.o"]] {
+                assert_eq!(scratch.build_and_run(&inputs).ok(), OUTPUT, "{model} {inputs:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn branches_reach_beyond_128_mib() {
+    let scratch = with_two_files(Scratch::on(Target::Aarch64Linux));
+    let gap = |name| format!(".section .text.{name},\"axR\",@nobits\n.space 70 << 20\n");
+    scratch.write("gap.s", gap("first") + &gap("second")).gcc(&["-O2", "-c", "gap.s", "other.c"]).ok();
+    assert_eq!(scratch.build_and_run(&["main.c", "gap.o", "other.o"]).ok(), OUTPUT);
+    assert!(scratch.path("program").metadata().unwrap().len() > 128 << 20);
+}
+
+#[test]
+fn an_object_for_another_machine_is_refused() {
     let scratch = two_files();
-    for model in ["-fno-pie", "-fPIE", "-fPIC", "-fcommon", "-fstack-protector-all"] {
-        scratch.run("gcc", &["-O2", "-g", model, "-c", "main.c", "other.c"]).ok();
-        for inputs in [["main.o", "other.c"], ["main.c", "other.o"], ["main.o", "other.o"]] {
-            assert_eq!(scratch.build_and_run(&inputs).ok(), OUTPUT, "{model} {inputs:?}");
+    for (made_for, target) in [("x86_64-linux", "aarch64-linux"), ("aarch64-linux", "x86_64-linux")] {
+        scratch.bootlift(&["--target", made_for, "-c", "other.c"]).ok();
+        scratch.run("ar", &["rcs", "lib.a", "other.o"]).ok();
+        for (input, name) in [("other.o", "other.o"), ("lib.a", "lib.a(other.o)")] {
+            let message = format!("{name}: an object for {made_for}, but the target is {target}");
+            scratch.bootlift(&["--target", target, "main.c", input]).fails(1, &[&message]);
         }
     }
 }
@@ -132,11 +162,12 @@ fn plain_uses_of_libc_cross_in_both_directions() {
             fprintf(stdout, "%d %d %d\n", error == ERANGE, count, number);
         }
     "#;
-    let scratch = Scratch::new();
-    scratch.write("a.c", source).bootlift(&["-c", "a.c"]).ok();
-    assert_eq!(gcc_link_and_run(&scratch, &["a.o"]), "1 1 42\n");
-    scratch.run("gcc", &["-O2", "-U_FORTIFY_SOURCE", "-c", "a.c"]).ok();
-    assert_eq!(scratch.build_and_run(&["a.o"]).ok(), "1 1 42\n");
+    for scratch in scratches() {
+        scratch.write("a.c", source).bootlift(&["-c", "a.c"]).ok();
+        assert_eq!(gcc_link_and_run(&scratch, &["a.o"]), "1 1 42\n");
+        scratch.gcc(&["-O2", "-U_FORTIFY_SOURCE", "-c", "a.c"]).ok();
+        assert_eq!(scratch.build_and_run(&["a.o"]).ok(), "1 1 42\n");
+    }
 }
 
 #[test]
@@ -221,21 +252,25 @@ fn undefined_and_duplicate_symbols_name_their_files() {
 
 #[test]
 fn executables_are_static_and_never_both_writable_and_executable() {
-    let scratch = two_files();
-    scratch.write("m.wat", r#"(module (memory (export "memory") 1) (func (export "_start")))"#);
-    for inputs in [&["main.c", "other.c"][..], &["m.wat"]] {
-        scratch.build_and_run(inputs).ok();
-        let bytes = scratch.read("program");
-        let file = ElfFile64::<LittleEndian>::parse(&*bytes).unwrap();
-        let flags_of = |kind| {
-            let headers =
-                file.elf_program_headers().iter().filter(|header| header.p_type(LittleEndian) == kind);
-            let flags = headers.map(|header| header.p_flags(LittleEndian));
-            flags.map(|flags| (flags.contains(PF_W), flags.contains(PF_X))).collect::<Vec<_>>()
-        };
-        assert_eq!(flags_of(PT_LOAD), [(false, false), (false, true), (true, false)]);
-        assert_eq!(flags_of(PT_GNU_STACK), [(true, false)]);
-        assert_eq!((flags_of(object::elf::PT_INTERP), flags_of(object::elf::PT_DYNAMIC)), (vec![], vec![]));
+    for scratch in scratches().map(with_two_files) {
+        scratch.write("m.wat", r#"(module (memory (export "memory") 1) (func (export "_start")))"#);
+        for inputs in [&["main.c", "other.c"][..], &["m.wat"]] {
+            scratch.build_and_run(inputs).ok();
+            let bytes = scratch.read("program");
+            let file = ElfFile64::<LittleEndian>::parse(&*bytes).unwrap();
+            let flags_of = |kind| {
+                let headers =
+                    file.elf_program_headers().iter().filter(|header| header.p_type(LittleEndian) == kind);
+                let flags = headers.map(|header| header.p_flags(LittleEndian));
+                flags.map(|flags| (flags.contains(PF_W), flags.contains(PF_X))).collect::<Vec<_>>()
+            };
+            assert_eq!(flags_of(PT_LOAD), [(false, false), (false, true), (true, false)]);
+            assert_eq!(flags_of(PT_GNU_STACK), [(true, false)]);
+            assert_eq!(
+                (flags_of(object::elf::PT_INTERP), flags_of(object::elf::PT_DYNAMIC)),
+                (vec![], vec![])
+            );
+        }
     }
 }
 

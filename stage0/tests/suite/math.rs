@@ -1,6 +1,6 @@
 //! The maths library and the compiler support routines, against the host's.
 
-use crate::support::{LEVELS, Scratch};
+use crate::support::{LEVELS, Scratch, scratches};
 
 fn source(name: &str) -> String {
     format!("{}/tests/math/{name}", env!("CARGO_MANIFEST_DIR"))
@@ -20,11 +20,12 @@ fn functions_are_within_one_ulp() {
 }
 
 fn prints_what_gcc_prints(name: &str) {
-    let scratch = Scratch::new();
-    scratch.run("gcc", &["-fno-builtin", &source(name), "-o", "reference", "-lm"]).ok();
-    let expected = scratch.run("./reference", &[]).ok();
-    for level in LEVELS {
-        assert_eq!(scratch.build_and_run(&[level, &source(name)]).ok(), expected, "{level}");
+    for scratch in scratches() {
+        scratch.gcc(&["-fno-builtin", &source(name), "-o", "reference", "-lm"]).ok();
+        let expected = scratch.run("./reference", &[]).ok();
+        for level in LEVELS {
+            assert_eq!(scratch.build_and_run(&[level, &source(name)]).ok(), expected, "{level}");
+        }
     }
 }
 

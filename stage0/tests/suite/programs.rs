@@ -2,17 +2,20 @@
 //!
 //! `scripts/programs` fetches them. A sample runs by default, and `BOOTLIFT_FULL=1` asks for every program at
 //! every level, in every way.
+//! Under qemu, which is slow, both the sample and the whole are smaller.
 
 use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
+use ir::Target;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::support::{LEVELS, Scratch};
+use crate::support::{HOST, LEVELS, Scratch, is_full_run};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+const ARM: Target = Target::Aarch64Linux;
 const C_PROGRAMS: [&str; 4] = ["lua", "sqlite", "zlib", "bzip2"];
 
 /// The SHA-256 of what they print under wasmtime.
@@ -40,12 +43,18 @@ fn fetched(path: &str) -> String {
 
 /// The sample, or all that there is for a full run.
 fn chosen<T>(sample: impl IntoIterator<Item = T>, all: impl IntoIterator<Item = T>) -> Vec<T> {
-    let is_full = std::env::var_os("BOOTLIFT_FULL").is_some();
-    if is_full { all.into_iter().collect() } else { sample.into_iter().collect() }
+    if is_full_run() { all.into_iter().collect() } else { sample.into_iter().collect() }
 }
 
-fn every_program_and_level() -> impl Iterator<Item = (&'static str, &'static str)> {
-    C_PROGRAMS.into_iter().flat_map(|name| LEVELS.map(|level| (name, level)))
+/// Every level on the host, and the default one under qemu.
+const EVERY_BUILD: [(Target, &str); 3] = [(HOST, "-O0"), (HOST, "-O2"), (ARM, "-O2")];
+
+fn every_program_and_level(target: Target) -> impl Iterator<Item = (&'static str, Target, &'static str)> {
+    C_PROGRAMS.into_iter().flat_map(move |name| LEVELS.map(|level| (name, target, level)))
+}
+
+fn every_program_and_build() -> impl Iterator<Item = (&'static str, Target, &'static str)> {
+    every_program_and_level(HOST).chain(every_program_and_level(ARM))
 }
 
 fn expected_output(name: &str) -> &str {
@@ -59,21 +68,22 @@ fn listed(name: &str, key: &str, prefix: &str) -> Vec<String> {
 
 /// What the compiler is given for a C program.
 struct Build {
+    target: Target,
     flags: Vec<String>,
     sources: Vec<String>,
 }
 
 impl Build {
     /// The program without a driver, in its default configuration.
-    fn library(name: &str, level: &str) -> Build {
+    fn library(name: &str, target: Target, level: &str) -> Build {
         let folder = fetched(&format!("src/{name}/"));
         let mut flags = listed(name, "include_dirs", &format!("-I{folder}"));
         flags.extend([level, "--verify"].map(String::from));
-        Build { flags, sources: listed(name, "sources", &folder) }
+        Build { target, flags, sources: listed(name, "sources", &folder) }
     }
 
-    fn of_manifest(name: &str, level: &str) -> Build {
-        let mut build = Build::library(name, level);
+    fn of_manifest(name: &str, target: Target, level: &str) -> Build {
+        let mut build = Build::library(name, target, level);
         build.flags.extend(listed(name, "defines", "-D"));
         build.sources.push(driver(MANIFEST[name]["driver"].as_str().unwrap()));
         build
@@ -85,13 +95,13 @@ impl Build {
     }
 
     fn in_one_command(&self) -> Scratch {
-        let scratch = Scratch::new();
+        let scratch = Scratch::on(self.target);
         self.compile(&scratch, &self.sources, &["-o", "program", "-lm", "-lpthread", "-ldl"]);
         scratch
     }
 
     fn file_by_file(&self) -> Scratch {
-        let scratch = Scratch::new();
+        let scratch = Scratch::on(self.target);
         let objects: Vec<String> = (0..self.sources.len()).map(|index| format!("{index}.o")).collect();
         for (source, object) in self.sources.chunks(1).zip(&objects) {
             self.compile(&scratch, source, &["-c", "-o", object]);
@@ -101,8 +111,8 @@ impl Build {
     }
 }
 
-fn lifted(name: &str, options: &[&str]) -> Scratch {
-    let (scratch, module) = (Scratch::new(), fetched(&format!("{name}.wasm")));
+fn lifted(name: &str, target: Target, options: &[&str]) -> Scratch {
+    let (scratch, module) = (Scratch::on(target), fetched(&format!("{name}.wasm")));
     scratch.bootlift(&[&[&module, "--verify", "-o", "program"], options].concat()).ok();
     scratch
 }
@@ -113,58 +123,69 @@ fn sha256(text: &str) -> String {
 
 #[test]
 fn modules_built_by_clang() {
-    for (name, level) in
-        chosen([("lua", "-O2"), ("sqlite", "-O2"), ("zlib", "-O0")], every_program_and_level())
-    {
+    for (name, target, level) in chosen(
+        [("lua", HOST, "-O2"), ("sqlite", HOST, "-O2"), ("zlib", HOST, "-O0"), ("lua", ARM, "-O2")],
+        every_program_and_build(),
+    ) {
         assert_eq!(
-            lifted(name, &[level]).run("./program", &[]).ok(),
+            lifted(name, target, &[level]).run("./program", &[]).ok(),
             expected_output(name),
-            "{name} {level}"
+            "{name} {target} {level}"
         );
     }
 }
 
 #[test]
 fn esbuild() {
-    for level in chosen(["-O2"], LEVELS) {
-        let scratch = lifted("esbuild", &[level, "--dir", ".::/"]);
+    for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
+        let scratch = lifted("esbuild", target, &[level, "--dir", ".::/"]);
         scratch.write("in.ts", fs::read(fetched("in.ts")).unwrap());
         let output = scratch.run("./program", &["/in.ts", "--minify", "--target=es2017"]).ok();
-        assert_eq!(sha256(&output), ESBUILD_OUTPUT, "{level}");
+        assert_eq!(sha256(&output), ESBUILD_OUTPUT, "{target} {level}");
     }
 }
 
 #[test]
 fn boolector() {
-    for level in chosen(["-O2"], LEVELS) {
-        let scratch = lifted("boolector", &[level, "--dir", "."]);
+    for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
+        let scratch = lifted("boolector", target, &[level, "--dir", "."]);
         scratch.write("factor.smt2", fs::read(driver("factor.smt2")).unwrap());
         let ran = scratch.run("./program", &["factor.smt2"]);
-        assert_eq!((ran.status, sha256(&ran.stdout).as_str()), (SATISFIABLE, BOOLECTOR_OUTPUT), "{level}");
+        assert_eq!(
+            (ran.status, sha256(&ran.stdout).as_str()),
+            (SATISFIABLE, BOOLECTOR_OUTPUT),
+            "{target} {level}"
+        );
     }
 }
 
 #[test]
 fn c_in_one_command() {
-    for (name, level) in chosen([("lua", "-O2"), ("bzip2", "-O2")], every_program_and_level()) {
-        let scratch = Build::of_manifest(name, level).in_one_command();
-        assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {level}");
+    for (name, target, level) in chosen(
+        [("lua", HOST, "-O2"), ("bzip2", HOST, "-O2"), ("sqlite", ARM, "-O2")],
+        every_program_and_build(),
+    ) {
+        let scratch = Build::of_manifest(name, target, level).in_one_command();
+        assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {target} {level}");
     }
 }
 
 #[test]
 fn c_file_by_file() {
-    for (name, level) in chosen([("zlib", "-O2"), ("sqlite", "-O0")], every_program_and_level()) {
-        let scratch = Build::of_manifest(name, level).file_by_file();
-        assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {level}");
+    for (name, target, level) in chosen(
+        [("zlib", HOST, "-O2"), ("sqlite", HOST, "-O0")],
+        every_program_and_level(HOST).chain([("zlib", ARM, "-O2")]),
+    ) {
+        let scratch = Build::of_manifest(name, target, level).file_by_file();
+        assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {target} {level}");
     }
 }
 
 #[test]
 fn lua_with_all_its_libraries() {
     let expected = fs::read_to_string(fixture("libraries.out")).unwrap();
-    for level in LEVELS {
-        let mut build = Build::library("lua", level);
+    for (target, level) in EVERY_BUILD {
+        let mut build = Build::library("lua", target, level);
         let folder = listed("lua", "include_dirs", &fetched("src/lua/")).remove(0);
         let libraries = ["ldblib", "linit", "liolib", "loadlib", "loslib"];
         build.sources.extend(libraries.map(|library| format!("{folder}/{library}.c")));
@@ -173,7 +194,7 @@ fn lua_with_all_its_libraries() {
         assert_eq!(
             build.in_one_command().run("./program", &[&fixture("libraries.lua")]).ok(),
             expected,
-            "{level}"
+            "{target} {level}"
         );
     }
 }
@@ -181,9 +202,9 @@ fn lua_with_all_its_libraries() {
 #[test]
 fn sqlite_on_files_with_threads() {
     let expected = fs::read_to_string(fixture("sqlite_threads.out")).unwrap();
-    for level in chosen(["-O2"], LEVELS) {
-        let mut build = Build::library("sqlite", level);
+    for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
+        let mut build = Build::library("sqlite", target, level);
         build.sources.push(fixture("sqlite_threads.c"));
-        assert_eq!(build.in_one_command().run("./program", &[]).ok(), expected, "{level}");
+        assert_eq!(build.in_one_command().run("./program", &[]).ok(), expected, "{target} {level}");
     }
 }

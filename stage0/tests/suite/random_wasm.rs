@@ -3,7 +3,7 @@
 //! They are heavy in what the specification's scripts are light in: many live values, nested control
 //! flow, calls with long signatures, and dispatch loops. `BOOTLIFT_SEEDS=FIRST..END` picks the seeds.
 
-use crate::support::{LEVELS, Scratch};
+use crate::support::{LEVELS, scratches};
 
 const TYPES: [&str; 4] = ["i32", "i64", "f32", "f64"];
 const FUNCTIONS: usize = 12;
@@ -404,22 +404,24 @@ fn seeds() -> std::ops::Range<u64> {
 
 #[test]
 fn random_modules_do_what_they_do_in_node() {
-    let scratch = Scratch::new();
-    scratch.write("host.c", HOST_C).write("host.js", HOST_JS).bootlift(&["-c", "host.c"]).ok();
-    for seed in seeds() {
-        let text = Generator::module(seed);
-        scratch.write("m.wasm", wat::parse_str(&text).unwrap());
-        let expected = scratch.run("node", &["host.js"]).ok();
-        assert!(expected.lines().any(|line| line.contains(" 0 ")), "seed {seed}: every call traps");
-        for options in LEVELS.map(|level| [level, "-fno-PIC"]).into_iter().chain([["-O2", "-fPIC"]]) {
-            let built =
-                scratch.bootlift(&[&["m.wasm", "host.o", "--verify", "-o", "m"], &options[..]].concat());
-            let ran = if built.status == 0 { scratch.run("./m", &[]) } else { built };
-            if ran.stdout != expected {
-                let kept = format!("{}/random-{seed}.wat", env!("CARGO_TARGET_TMPDIR"));
-                std::fs::write(&kept, &text).unwrap();
-                let difference = expected.lines().zip(ran.stdout.lines()).find(|(right, got)| right != got);
-                panic!("{kept} with {options:?}: {difference:?}, status {}\n{}", ran.status, ran.stderr);
+    for scratch in scratches() {
+        scratch.write("host.c", HOST_C).write("host.js", HOST_JS).bootlift(&["-c", "host.c"]).ok();
+        for seed in seeds() {
+            let text = Generator::module(seed);
+            scratch.write("m.wasm", wat::parse_str(&text).unwrap());
+            let expected = scratch.run("node", &["host.js"]).ok();
+            assert!(expected.lines().any(|line| line.contains(" 0 ")), "seed {seed}: every call traps");
+            for options in LEVELS.map(|level| [level, "-fno-PIC"]).into_iter().chain([["-O2", "-fPIC"]]) {
+                let built =
+                    scratch.bootlift(&[&["m.wasm", "host.o", "--verify", "-o", "m"], &options[..]].concat());
+                let ran = if built.status == 0 { scratch.run("./m", &[]) } else { built };
+                if ran.stdout != expected {
+                    let kept = format!("{}/random-{seed}.wat", env!("CARGO_TARGET_TMPDIR"));
+                    std::fs::write(&kept, &text).unwrap();
+                    let difference =
+                        expected.lines().zip(ran.stdout.lines()).find(|(right, got)| right != got);
+                    panic!("{kept} with {options:?}: {difference:?}, status {}\n{}", ran.status, ran.stderr);
+                }
             }
         }
     }

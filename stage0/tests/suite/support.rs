@@ -7,10 +7,28 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use ir::Target;
 use tempfile::TempDir;
 
 /// The levels at which generated code is tested.
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
+
+/// The machine that the tests run on. Any other target's programs run under qemu.
+pub const HOST: Target = Target::X86_64Linux;
+
+pub fn is_full_run() -> bool {
+    std::env::var_os("BOOTLIFT_FULL").is_some()
+}
+
+/// Every target with every level.
+pub fn builds() -> impl Iterator<Item = (Target, &'static str)> {
+    Target::ALL.into_iter().flat_map(|target| LEVELS.map(|level| (target, level)))
+}
+
+/// A fresh folder for each target. The output of a failed test names the last one.
+pub fn scratches() -> impl Iterator<Item = Scratch> {
+    Target::ALL.into_iter().inspect(|target| println!("for {target}")).map(Scratch::on)
+}
 
 /// A finished process.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,16 +57,23 @@ impl Ran {
     }
 }
 
-/// An empty working folder, which is removed when dropped.
-pub struct Scratch(TempDir);
+/// An empty working folder in which to build for one target. It is removed when dropped.
+pub struct Scratch {
+    folder: TempDir,
+    pub target: Target,
+}
 
 impl Scratch {
     pub fn new() -> Scratch {
-        Scratch(TempDir::new().unwrap())
+        Scratch::on(HOST)
+    }
+
+    pub fn on(target: Target) -> Scratch {
+        Scratch { folder: TempDir::new().unwrap(), target }
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     /// Writes a file, and makes its folders.
@@ -65,7 +90,26 @@ impl Scratch {
     }
 
     pub fn bootlift(&self, arguments: &[&str]) -> Ran {
-        self.run(env!("CARGO_BIN_EXE_bootlift"), arguments)
+        let target = format!("--target={}", self.target);
+        let first: &[&str] = if self.target == HOST { &[] } else { &[&target] };
+        self.run(env!("CARGO_BIN_EXE_bootlift"), &[first, arguments].concat())
+    }
+
+    /// Runs the target's gcc. A cross compiler's programs are told where their libraries are.
+    pub fn gcc(&self, arguments: &[&str]) -> Ran {
+        if self.target == HOST {
+            return self.run("gcc", arguments);
+        }
+        let (triple, architecture) = (format!("{}-gnu", self.target), self.target.architecture());
+        let libraries =
+            format!("-Wl,-rpath=/usr/{triple}/lib,-I/usr/{triple}/lib/ld-linux-{architecture}.so.1");
+        self.run(&format!("{triple}-gcc"), &[arguments, &[&libraries]].concat())
+    }
+
+    /// The words of a command that runs `./name` from this folder.
+    pub fn command_for(&self, program: &str) -> Vec<String> {
+        let emulator = (self.target != HOST).then(|| format!("qemu-{}", self.target.architecture()));
+        emulator.into_iter().chain([self.path(&program["./".len()..]).display().to_string()]).collect()
     }
 
     /// Runs `./name` from this folder, or a tool from the search path.
@@ -76,12 +120,13 @@ impl Scratch {
     pub fn run_with_input(&self, program: &str, arguments: &[&str], input: &[u8]) -> Ran {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
-        let mut command =
-            Command::new(program.strip_prefix("./").map_or(program.into(), |name| self.path(name)));
+        let words = if program.starts_with("./") { self.command_for(program) } else { vec![program.into()] };
+        let mut command = Command::new(&words[0]);
         command
+            .args(&words[1..])
             .args(arguments)
             .current_dir(self.path(""))
-            .env("PWD", self.0.path())
+            .env("PWD", self.folder.path())
             .stdin(Stdio::from(stdin));
         let output = loop {
             match command.output() {

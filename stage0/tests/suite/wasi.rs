@@ -8,7 +8,9 @@ use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::support::{LEVELS, Ran, Scratch};
+use ir::Target;
+
+use crate::support::{HOST, LEVELS, Ran, Scratch, builds};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 const TRAP_STATUS: i32 = 134;
@@ -27,7 +29,11 @@ fn probe_honouring_pwd() -> Vec<u8> {
 }
 
 fn lift(module: &[u8], options: &[&str]) -> Scratch {
-    let scratch = Scratch::new();
+    lift_for(HOST, module, options)
+}
+
+fn lift_for(target: Target, module: &[u8], options: &[&str]) -> Scratch {
+    let scratch = Scratch::on(target);
     scratch.write("module", module);
     scratch.bootlift(&[options, &["--from-wasm", "module", "-o", "program"]].concat()).ok();
     scratch
@@ -67,11 +73,12 @@ fn as_case_output(ran: &Ran) -> String {
     format!("{}exit {status}\n", ran.stdout)
 }
 
-fn check_case(name: &str, module: &[u8], options: &[&str], launcher: &str) {
+fn check_case(target: Target, name: &str, module: &[u8], options: &[&str], launcher: &str) {
     let expected = fs::read_to_string(format!("{TESTS}/cases/{name}.out")).unwrap();
-    let scratch = lift(module, options);
-    let ran = scratch.run("sh", &["-c", &format!("mkdir empty && cd empty && exec {launcher} ../program")]);
-    assert_eq!(as_case_output(&ran), expected, "{name} {options:?} {launcher}\n{}", ran.stderr);
+    let scratch = lift_for(target, module, options);
+    let program = scratch.command_for("./program").join(" ");
+    let ran = scratch.run("sh", &["-c", &format!("mkdir empty && cd empty && exec {launcher} {program}")]);
+    assert_eq!(as_case_output(&ran), expected, "{name} {target} {options:?} {launcher}\n{}", ran.stderr);
 }
 
 #[test]
@@ -82,16 +89,16 @@ fn text_cases() {
         "shift-rotate-divide-constant-operands",
     ] {
         let module = fs::read(format!("{TESTS}/cases/{name}.wat")).unwrap();
-        for level in LEVELS {
-            check_case(name, &module, &[level, "--verify"], "");
+        for (target, level) in builds() {
+            check_case(target, name, &module, &[level, "--verify"], "");
         }
     }
 }
 
 fn check_c_case(name: &str) -> Vec<u8> {
     let module = build_module(&format!("{TESTS}/cases/{name}.wasi.c"));
-    for level in LEVELS {
-        check_case(name, &module, &[level, "--verify", "--dir", "."], "");
+    for (target, level) in builds() {
+        check_case(target, name, &module, &[level, "--verify", "--dir", "."], "");
     }
     module
 }
@@ -100,10 +107,10 @@ fn check_c_case(name: &str) -> Vec<u8> {
 fn path_errors_are_the_same_in_every_mode() {
     let name = "path-operation-errors";
     let module = check_c_case(name);
-    check_case(name, &module, &[], "");
+    check_case(HOST, name, &module, &[], "");
     let tools = Scratch::new();
     for launcher in &launchers(&tools)[1..] {
-        check_case(name, &module, &["--dir", "."], launcher);
+        check_case(HOST, name, &module, &["--dir", "."], launcher);
     }
 }
 

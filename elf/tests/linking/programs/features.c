@@ -21,8 +21,13 @@ int (*const volatile table[])(void) = {replaced, both_weak, absent};
 __attribute__((used, section("numbers"))) static int one = 1;
 extern int __start_numbers[], __stop_numbers[];
 
+#ifdef __aarch64__
+#define SET_RESULT "mov w0, #1"
+#else
+#define SET_RESULT "mov $1, %eax"
+#endif
 __asm__(".pushsection .text.from_group,\"axG\",@progbits,from_group,comdat\n"
-        ".globl from_group\nfrom_group: mov $1, %eax\nret\n.popsection");
+        ".globl from_group\n.p2align 2\nfrom_group: " SET_RESULT "\nret\n.popsection");
 
 __attribute__((constructor)) static void init(void) { puts("init"); }
 __attribute__((constructor(300))) static void init_300(void) { puts("init 300"); }

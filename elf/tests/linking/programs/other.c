@@ -20,8 +20,13 @@ int fill_common(void) {
 
 __attribute__((used, section("numbers"))) static int two = 2;
 
+#ifdef __aarch64__
+#define SET_RESULT "mov w0, #2"
+#else
+#define SET_RESULT "mov $2, %eax"
+#endif
 __asm__(".pushsection .text.from_group,\"axG\",@progbits,from_group,comdat\n"
-        ".globl from_group\nfrom_group: mov $2, %eax\nret\n.popsection");
+        ".globl from_group\n.p2align 2\nfrom_group: " SET_RESULT "\nret\n.popsection");
 
 __attribute__((constructor(200))) static void init_200(void) { puts("init 200"); }
 __attribute__((destructor(200))) static void fini_200(void) { puts("fini 200"); }
