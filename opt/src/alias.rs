@@ -28,6 +28,13 @@ pub struct Place {
 }
 
 impl Place {
+    /// The same bytes, whatever their type. A store may give allocated memory a new type, so types
+    /// cannot show that it is needless.
+    #[inline]
+    pub fn untyped(self) -> Place {
+        if self.region == Region::HEAP { self } else { Place { region: Region::ANY, ..self } }
+    }
+
     #[inline]
     pub fn shares_base(&self, other: &Place) -> bool {
         self.base == other.base && self.object == other.object

@@ -144,12 +144,12 @@ impl Sweep<'_> {
         let source = &self.func[content];
         if !mem.is_volatile()
             && (source.op, source.args[0], source.args[2]) == (Op::Load, inst.args[0], inst.args[2])
-            && self.recall(place, inst.args[0], source.ty) == Some((content, 0))
+            && self.recall(place.untyped(), inst.args[0], source.ty) == Some((content, 0))
         {
             return;
         }
         if !mem.is_volatile() && !mem.is_heap() {
-            self.drop_overwritten_store(&place);
+            self.drop_overwritten_store(&place.untyped());
         }
         self.narrow_store(&mut inst, place.size);
         let store = Some(self.list(inst, home));

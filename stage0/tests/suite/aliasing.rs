@@ -42,3 +42,31 @@ fn other_types_and_members_are_kept_apart_unless_the_program_objects() {
     assert!(reloads("typedef short other;", "-fno-strict-aliasing"));
     assert!(reloads("typedef short __attribute__((may_alias)) other;", "-fstrict-aliasing"));
 }
+
+const RETYPING: &str = r#"
+#include <stdlib.h>
+#define APART __attribute__((noinline))
+APART int read_between_stores(void *a, float *b) {
+    float *real = a;
+    int *whole = a;
+    *real = 20;
+    float seen = *b;
+    *whole = 7;
+    return seen;
+}
+APART void put_back(long *a, double *b) { long saved = *a; *b = 2; *a = saved; }
+
+int main(void) {
+    void *memory = calloc(1, 8);
+    int sum = read_between_stores(memory, memory);
+    *(long *)memory = 100;
+    put_back(memory, memory);
+    return sum + *(long *)memory;
+}
+"#;
+
+#[test]
+fn a_store_may_change_the_type_of_allocated_memory() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.write("a.c", RETYPING).build_and_run(&["a.c", "-O2"]).status, 120);
+}
