@@ -60,6 +60,8 @@ pub struct Ssa {
     params: Vec<NewParam>,
     inputs: Vec<Value>,
     work: Vec<Block>,
+    /// The rank of the first block that writes or merges the current variable. Before it, that is zero.
+    first_rank: u32,
 }
 
 impl Ssa {
@@ -120,26 +122,55 @@ impl Ssa {
         };
         refill(&mut self.facts, func.blocks.len(), blank);
         self.frontiers.clear();
-        for &merge in cfg.order.iter().rev().filter(|&&block| cfg.preds(block).len() > 1) {
-            let top = cfg.idom(merge);
-            for pred in cfg.preds(merge) {
-                let closes_loop = cfg.dominates(merge, pred.block);
-                let mut block = pred.block;
-                while block != top {
-                    block = self.outermost_header(block);
-                    let facts = &mut self.facts[block.index()];
-                    if facts.frontier != END && self.frontiers[facts.frontier as usize].0 == merge {
-                        break;
-                    }
-                    let next = std::mem::replace(&mut facts.frontier, self.frontiers.len() as u32);
-                    self.frontiers.push((merge, next));
-                    if closes_loop && block != merge {
-                        facts.header = merge;
-                    }
-                    block = cfg.idom(block);
-                }
+        let merges = cfg.order.iter().copied().filter(|&block| cfg.preds(block).len() > 1);
+        for merge in merges.clone() {
+            for pred in cfg.preds(merge).iter().rev().filter(|pred| !cfg.is_back_edge(pred.block, merge)) {
+                self.climb_from_forward_edge(cfg, pred.block, merge);
             }
         }
+        for merge in merges.rev().take_while(|_| cfg.has_cycle()) {
+            for pred in cfg.preds(merge).iter().filter(|pred| cfg.is_back_edge(pred.block, merge)) {
+                self.climb_from_back_edge(cfg, pred.block, merge);
+            }
+        }
+    }
+
+    /// Stops at a block that reaches `merge` through the merge before it, as all above it then do.
+    /// That keeps a ladder of exits linear, where each falls into the next.
+    fn climb_from_forward_edge(&mut self, cfg: &Cfg, mut block: Block, merge: Block) {
+        let top = cfg.idom(merge);
+        while block != top {
+            let newest = self.newest_in_frontier(block);
+            if newest.is_some_and(|it| it == merge || self.newest_in_frontier(it) == Some(merge)) {
+                return;
+            }
+            self.add_to_frontier(block, merge);
+            block = cfg.idom(block);
+        }
+    }
+
+    fn climb_from_back_edge(&mut self, cfg: &Cfg, mut block: Block, merge: Block) {
+        let (top, closes_loop) = (cfg.idom(merge), cfg.dominates(merge, block));
+        while block != top {
+            block = self.outermost_header(block);
+            if self.newest_in_frontier(block) == Some(merge) {
+                return;
+            }
+            self.add_to_frontier(block, merge);
+            if closes_loop && block != merge {
+                self.facts[block.index()].header = merge;
+            }
+            block = cfg.idom(block);
+        }
+    }
+
+    fn newest_in_frontier(&self, block: Block) -> Option<Block> {
+        self.frontiers.get(self.facts[block.index()].frontier as usize).map(|entry| entry.0)
+    }
+
+    fn add_to_frontier(&mut self, block: Block, merge: Block) {
+        let next = std::mem::replace(&mut self.facts[block.index()].frontier, self.frontiers.len() as u32);
+        self.frontiers.push((merge, next));
     }
 
     /// A block that has a loop's header in its frontier reaches that header's frontier anyway when
@@ -169,7 +200,9 @@ impl Ssa {
             }
             at = next;
         }
+        self.first_rank = u32::MAX;
         while let Some(block) = self.work.pop() {
+            self.first_rank = self.first_rank.min(cfg.rank(block));
             let mut at = self.facts[block.index()].frontier;
             while at != END {
                 let (merge, next) = self.frontiers[at as usize];
@@ -222,7 +255,7 @@ impl Ssa {
                 self.params.push(NewParam { block, value, inputs: 0 });
                 break value;
             }
-            if block == Block::ENTRY {
+            if cfg.rank(block) <= self.first_rank {
                 break func.constant(ty, 0);
             }
             block = cfg.idom(block);
@@ -255,4 +288,27 @@ fn extended(func: &mut Func, list: Span, more: impl Iterator<Item = Value>) -> S
     func.lists.extend_from_within(list.range());
     func.lists.extend(more);
     Span::new(start, func.lists.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Builder, Cfg, Decls, Hint, Linkage, Param, Signature, Ssa, SymbolKind, Type};
+
+    #[test]
+    fn frontiers_of_a_ladder_of_exits_grow_with_its_length() {
+        const RUNGS: usize = 200;
+        let (mut decls, mut builder) = (Decls::default(), Builder::default());
+        let sym = decls.declare("ladder", SymbolKind::Func, Linkage::Export);
+        let sig =
+            decls.intern_sig(&Signature { params: vec![Param::Value(Type::I32)], ..Signature::default() });
+        builder.start(&decls, sym, sig);
+        let exits: Vec<_> = (0..RUNGS).map(|_| builder.new_block()).collect();
+        exits.iter().for_each(|&exit| builder.branch_away(builder.param(0), true, exit, Hint::None));
+        exits.iter().for_each(|&exit| builder.switch_to(exit));
+        builder.ret(&[]);
+        let (mut cfg, mut ssa) = (Cfg::default(), Ssa::default());
+        cfg.compute(&builder.func);
+        ssa.resolve(&mut builder.func, &mut cfg);
+        assert!(ssa.frontiers.len() < 4 * RUNGS, "{} entries", ssa.frontiers.len());
+    }
 }
