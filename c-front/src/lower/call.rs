@@ -1,9 +1,10 @@
 //! Both sides of a call: arguments and parameters, results and returns. [`ir::abi`] decides how each travels.
 
 use ir::abi::{Passing, Piece, Registers, Shape};
-use ir::{Param, SigId, Sym, Type, Value};
+use ir::{Inst, Op, Param, SigId, Sym, Type, Value};
 use rustc_hash::FxHashSet;
 
+use super::intrinsic::STACK_ALIGNMENT;
 use super::place::{Home, Location};
 use super::{Lowerer, Operand, is_pair};
 use crate::source::Loc;
@@ -293,7 +294,11 @@ impl Lowerer<'_, '_> {
         if flags.has(Flags::COLD | Flags::NO_RETURN) {
             self.builder.set_cold();
         }
+        let unaligned_stack = self.align_stack_for(sig);
         let words = self.emit_call(sig, target, first_argument);
+        if let Some(stack) = unaligned_stack {
+            self.builder.push(Inst::unary(Op::StackRestore, Type::Void, stack));
+        }
         let value = match (result, destination, words) {
             (Route::Pieces(pieces), Some(address), _) => {
                 self.store_pieces(address, pieces, words.into_iter().flatten());
@@ -309,6 +314,20 @@ impl Lowerer<'_, '_> {
             self.builder.unreachable();
         }
         value
+    }
+
+    /// Lowers the stack if an argument needs more alignment than it has, and gives where it was.
+    #[inline]
+    fn align_stack_for(&mut self, sig: SigId) -> Option<Value> {
+        let aligns = self.module.decls[sig].params.iter().filter_map(|param| match *param {
+            Param::Copied { align, .. } => Some(align),
+            _ => None,
+        });
+        let align = aligns.max().filter(|&align| align > STACK_ALIGNMENT)?;
+        let stack = self.builder.push(Inst::nullary(Op::StackSave, self.pointer));
+        let excess = self.builder.binary_imm(Op::And, stack, i64::from(align - 1));
+        self.alloca(excess, STACK_ALIGNMENT);
+        Some(stack)
     }
 
     /// Calls with the arguments from `first` on, and gives the results.

@@ -8,7 +8,7 @@ use crate::tree::{ExprId, Intrinsic};
 use crate::types::Ty;
 
 /// What `Op::Alloca` aligns to.
-const STACK_ALIGNMENT: u32 = 16;
+pub(super) const STACK_ALIGNMENT: u32 = 16;
 /// The byte of an x87 float that holds the sign.
 const X87_SIGN_BYTE: i32 = 9;
 

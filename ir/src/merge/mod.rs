@@ -261,11 +261,12 @@ impl Program {
         self.index_definitions();
     }
 
-    /// Makes every definition internal whose name is not needed outside the program.
+    /// Makes every definition internal whose name is not needed outside the program. It also
+    /// becomes hidden, which tells it from one that was internal to its own module.
     pub fn internalize(&mut self, is_needed: impl Fn(&str) -> bool) {
         for symbol in &mut self.module.decls.symbols {
             if matches!(symbol.linkage, Linkage::Export | Linkage::Weak) && !is_needed(&symbol.name) {
-                symbol.linkage = Linkage::Internal;
+                (symbol.linkage, symbol.hidden) = (Linkage::Internal, true);
             }
         }
     }

@@ -14,7 +14,7 @@ mod tables;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ir::{Func, Inlining, Module};
+use ir::{Func, Inlining, Linkage, Module};
 
 use crate::facts::{Builtin, SymbolFacts};
 use crate::pipeline::{Context, EARLY};
@@ -63,7 +63,9 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
 fn first_facts(module: &Module, references: &References, options: &Options) -> Facts {
     let mut symbols = vec![SymbolFacts::default(); module.decls.symbols.len()];
     for (facts, symbol) in symbols.iter_mut().zip(&module.decls.symbols) {
-        facts.builtin = Builtin::named(&symbol.name).filter(|_| !options.no_builtins);
+        // A `static` function may have a library function's name and another meaning.
+        let is_static = symbol.linkage == Linkage::Internal && !symbol.hidden;
+        facts.builtin = Builtin::named(&symbol.name).filter(|_| !options.no_builtins && !is_static);
         facts.writes_nothing = matches!(facts.builtin, Some(Builtin::Length | Builtin::Search));
     }
     for sym in module.aliases.iter().flat_map(|&(alias, sym)| [alias, sym]) {

@@ -3,6 +3,7 @@
 mod abi;
 mod aliasing;
 mod c_errors;
+mod calls;
 mod command_line;
 mod diagnostics;
 mod embedding;
