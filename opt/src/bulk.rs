@@ -15,7 +15,8 @@ use crate::relation::{Bound, Relation};
 const BYTES_PER_TURN: u32 = 32;
 /// More instructions than this do more than count and move.
 const MAX_SIZE: usize = 12;
-const MAX_STEP: i64 = 1 << 16;
+const MAX_STEP: u64 = 1 << 16;
+const LONG_RUN: u64 = 256;
 
 struct Plan {
     store: Inst,
@@ -39,7 +40,7 @@ pub fn bulk(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bo
             && func.body(header).len() <= MAX_SIZE
             && natural.find(func, graph, header)
             && let Some(plan) = plan(func, natural)
-            && (plan.may_be_long() || context.options.level == Level::O3)
+            && (plan.is_promising() || context.options.level == Level::O3)
         {
             Writer { func, natural, copies: Vec::new() }.write(&plan);
             changed = true;
@@ -54,7 +55,7 @@ pub fn bulk(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bo
 fn plan(func: &Func, natural: &NaturalLoop) -> Option<Plan> {
     let (header, branch) = (natural.header(), exit(func, natural.header()));
     let is_counter =
-        |nth| natural.increment(func, nth).is_some_and(|(_, step)| step.unsigned_abs() < MAX_STEP as u64);
+        |nth| natural.increment(func, nth).is_some_and(|(_, step)| step.unsigned_abs() < MAX_STEP);
     if branch.op != Op::Branch || natural.blocks.len() > 1 || natural.latches.len() > 1 {
         return None;
     }
@@ -229,9 +230,14 @@ impl Writer<'_> {
 }
 
 impl Plan {
-    /// Programs leave long runs of bytes to `memcpy` and `memset`, and loop over short ones.
-    fn may_be_long(&self) -> bool {
-        self.element > 1 || matches!(self.test.bound, Bound::Const(1..))
+    /// Programs leave long runs of bytes to `memcpy` and `memset`, and loop over short ones. A fill
+    /// of whole words would gain little.
+    fn is_promising(&self) -> bool {
+        match (self.element, self.load) {
+            (1, _) => matches!(self.test.bound, Bound::Const(LONG_RUN..)),
+            (8, None) => false,
+            _ => true,
+        }
     }
 
     /// How many turns of the old loop make one of the new.

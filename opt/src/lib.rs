@@ -8,6 +8,7 @@ mod bulk;
 mod carry;
 mod dce;
 mod duplicate;
+mod extend;
 mod facts;
 mod flow;
 mod graph;

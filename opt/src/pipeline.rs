@@ -7,8 +7,8 @@ use crate::duplicate::Duplicator;
 use crate::graph::Graph;
 use crate::natural::NaturalLoop;
 use crate::{
-    Facts, Level, Options, bulk, carry, dce, flow, hoist, recursion, select, simplify, sink, slots, thread,
-    unroll, widen,
+    Facts, Level, Options, bulk, carry, dce, extend, flow, hoist, recursion, select, simplify, sink, slots,
+    thread, unroll, widen,
 };
 
 /// What a pass may read beside its function.
@@ -62,10 +62,11 @@ const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, in_c: FOR_SPEED, in
 const WIDEN: Pass = Pass { name: "widen", run: widen::widen, in_c: FOR_SPEED, in_wasm: &[] };
 const CARRY: Pass = Pass { name: "carry", run: carry::carry, in_c: FOR_SPEED, in_wasm: &[] };
 const BULK: Pass = Pass { name: "bulk", run: bulk::bulk, in_c: FOR_SPEED, in_wasm: &[] };
+const EXTEND: Pass = Pass { name: "extend", run: extend::extend, in_c: THOROUGH, in_wasm: &[] };
 const SINK: Pass = Pass { name: "sink", run: sink::sink, in_c: THOROUGH, in_wasm: &[] };
 
 pub(crate) const PASSES: &[Pass] =
-    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, BULK, SINK];
+    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, BULK, EXTEND, SINK];
 
 /// A pass, and the steps to take only if it changed something.
 pub(crate) struct Step(&'static Pass, &'static [Step]);
@@ -87,8 +88,14 @@ pub(crate) const EARLY: &[&[Step]] = &[
 ];
 
 /// What suits a function only once nothing more will be inlined into it.
-const LATE: &[Step] =
-    &[Step(&WIDEN, REFOLD), just(&HOIST), Step(&CARRY, REFOLD), Step(&BULK, REFOLD), just(&SINK)];
+const LATE: &[Step] = &[
+    Step(&WIDEN, REFOLD),
+    just(&HOIST),
+    Step(&CARRY, REFOLD),
+    Step(&BULK, REFOLD),
+    just(&EXTEND),
+    just(&SINK),
+];
 
 impl Optimizer {
     pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {

@@ -2,6 +2,9 @@
 //!
 //! Never into a loop. Since the operands then live longer, one with several of them, or a load,
 //! moves only to a direct successor. Goes backward, so that operands follow their users.
+//!
+//! Within a block of a loop it puts off an increment to the end, as in `*p++`, so that the old
+//! value is dead by then and the two can share a register.
 
 use ir::{Block, Func, Kind, Op, Span, Value, refill};
 
@@ -18,12 +21,16 @@ pub struct Scratch {
     /// For each block, the first value that has moved there, and for each value the next.
     firsts: Vec<Value>,
     nexts: Vec<Value>,
+    /// The block before whose end each value was last seen to be needed.
+    needed_in: Vec<Block>,
+    put_off: Vec<Value>,
 }
 
 pub fn sink(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, sink: scratch, .. } = optimizer;
     graph.need_loops(func);
     refill(&mut scratch.targets, func.insts.len(), Block::NONE);
+    refill(&mut scratch.needed_in, if graph.cfg.has_cycle() { func.insts.len() } else { 0 }, Block::NONE);
     refill(&mut scratch.firsts, func.blocks.len(), Value::NONE);
     scratch.nexts.resize(scratch.nexts.len().max(func.insts.len()), Value::NONE);
     let mut changed = false;
@@ -39,10 +46,38 @@ pub fn sink(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
         func.order.extend_from_within(func.blocks[block.index()].insts.range());
         func[block].insts = Span::new(start, func.order.len());
     }
+    for &block in graph.cfg.order.iter().filter(|&&block| graph.loops.depth(block) > 0) {
+        scratch.put_off_increments(func, block);
+    }
     changed
 }
 
 impl Scratch {
+    /// The comparison that the block branches on goes along, since it may use an increment.
+    fn put_off_increments(&mut self, func: &mut Func, block: Block) {
+        let (body, terminator) = (func[block].insts.range(), func.terminator(block));
+        let mut end = body.end - 1;
+        self.put_off.clear();
+        for at in (body.start..body.end - 1).rev() {
+            let value = func.order[at];
+            let [from, step, _] = func[value].args;
+            let can_wait = match func[value].op {
+                Op::Add => func[from].op == Op::Param && func[step].op == Op::Const,
+                op => op == Op::Cmp && func.operands(terminator) == [value],
+            };
+            if can_wait && self.needed_in[value.index()] != block {
+                self.put_off.push(value);
+            } else {
+                func.operands(value).iter().for_each(|operand| self.needed_in[operand.index()] = block);
+                end -= 1;
+                func.order[end] = value;
+            }
+        }
+        func.order.copy_within(end..body.end - 1, body.start);
+        let places = func.order[body.start..body.end - 1].iter_mut().rev();
+        places.zip(&self.put_off).for_each(|(place, &value)| *place = value);
+    }
+
     fn sink_from(&mut self, func: &mut Func, graph: &Graph, block: Block) -> bool {
         for edge in func.out_edges(block) {
             self.note_uses(func, graph, func.args(edge), block);

@@ -16,6 +16,9 @@ use crate::relation::{Bound, Relation};
 const MAX_DISTANCE: usize = 4;
 /// A block is copied for at most this many of its edges.
 const MAX_COPIES: usize = 16;
+/// At most this many blocks of a function are threaded. Repairing one's values may take a walk over
+/// the whole function, so only a bound keeps the pass linear.
+const MAX_BLOCKS: usize = 400;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -33,13 +36,19 @@ pub fn thread(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> 
     };
     graph.need_cfg(func);
     decisions.clear();
+    let mut threaded = 0;
     for &block in &graph.cfg.order {
-        let preds = graph.cfg.preds(block);
-        if preds.len() > 1 && can_copy(func, block, max_size) && !graph.is_cycle_head(block) {
+        let (preds, before) = (graph.cfg.preds(block), decisions.len());
+        if threaded < MAX_BLOCKS
+            && preds.len() > 1
+            && can_copy(func, block, max_size)
+            && !graph.is_cycle_head(block)
+        {
             decisions.extend(preds.iter().filter_map(|&pred| match decide(func, graph, block, pred) {
                 None => passes_comparison(func, block, pred).then_some((pred, None)),
                 decided => Some((pred, decided)),
             }));
+            threaded += usize::from(decisions.len() > before);
         }
     }
     duplicator.start();

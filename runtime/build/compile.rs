@@ -43,6 +43,8 @@ fn parse(target: Target, path: &str, text: Vec<u8>) -> Result<Module, String> {
 fn optimize(module: &mut Module) {
     let options = opt::Options::default();
     let facts = opt::optimize_module(module, &options, &|worker| worker());
+    // The loop passes that add code run when a program is compiled, and must not run twice.
+    let options = opt::Options { level: opt::Level::Os, ..options };
     let mut optimizer = opt::Optimizer::default();
     for func in &mut module.funcs {
         optimizer.optimize(func, &module.decls, &facts, &options);

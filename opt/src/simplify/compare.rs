@@ -64,12 +64,27 @@ impl Sweep<'_> {
                 self.emit(inner.with_aux(FloatCond::Eq as u16))
             }
             Op::Xor => self.emit(Inst::cmp(cond, x, y)),
+            Op::Sub => {
+                let low_bits = self.remainder_mask(x, y)?;
+                let remainder = self.binary_imm(Op::And, x, low_bits);
+                self.cmp_imm(cond, remainder, 0)
+            }
             Op::Select => self.compare_choice(cond, a, Inst::nullary(Op::Const, inner.ty))?,
             _ => {
                 let tested = self.same_truth(a)?;
                 self.cmp_imm(cond, tested, 0)
             }
         })
+    }
+
+    /// The low bits of `x`, if `rounded` is `x` rounded up or down to a multiple of a power of two.
+    /// That is how a signed remainder looks once its division is gone.
+    fn remainder_mask(&self, x: Value, rounded: Value) -> Option<u64> {
+        let (biased, high_bits) = self.with_constant(rounded, Op::And)?;
+        let ((base, bias), low_bits) =
+            (self.operands_of(biased, Op::Add)?, !high_bits & mask_of(self.func.ty(x)));
+        (base == x && low_bits.wrapping_add(1).is_power_of_two() && self.ones(bias) <= low_bits)
+            .then_some(low_bits)
     }
 
     /// Compares a choice between two constants with a third.
