@@ -97,10 +97,13 @@ fn gcc_links_our_objects() {
 #[test]
 fn gcc_makes_a_shared_library_of_our_object() {
     let scratch = two_files();
+    // Not `OUTPUT`: the executable's weak definition wins, and each file's destructors run apart.
+    scratch.run("gcc", &["-shared", "-fPIC", "other.c", "-o", "libother.so"]).ok();
+    let expected = gcc_link_and_run(&scratch, &["main.c", "./libother.so"]);
     for level in LEVELS {
         scratch.bootlift(&[level, "-fPIC", "-c", "other.c"]).ok();
         scratch.run("gcc", &["-shared", "other.o", "-o", "libother.so"]).ok();
-        assert_eq!(gcc_link_and_run(&scratch, &["main.c", "./libother.so"]), OUTPUT);
+        assert_eq!(gcc_link_and_run(&scratch, &["main.c", "./libother.so"]), expected);
     }
 }
 
