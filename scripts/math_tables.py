@@ -16,13 +16,13 @@ from mpmath import mp  # type: ignore[import-untyped]
 Real = Any
 Function = Callable[[Real], Real]
 
-mp.prec = 320
 TABLES = Path(__file__).resolve().parent.parent / "runtime/c/math/tables"
 COLUMNS = 110
-MAX_TERMS = 30
+MAX_TERMS = 40
 CHECK_POINTS = 40
 # Polynomials are this many bits better than the format.
 GUARD_BITS = 7
+FORMATS = ("double", 53, 1024, ""), ("extended", 64, 16384, "L"), ("quad", 113, 16384, "L")
 
 
 def two_to(exponent: int) -> Real:
@@ -86,7 +86,7 @@ class Header:
         if value == 0:
             return "0"
         fraction, exponent = mp.frexp(abs(to_bits(mp.mpf(value), self.precision)))
-        digits = f"{int(mp.ldexp(fraction, 65)):x}"[1:].rstrip("0")
+        digits = f"{int(mp.ldexp(fraction, 113)):x}"[1:].rstrip("0")
         sign, point = "-" if value < 0 else "", "." if digits else ""
         return f"{sign}0x1{point}{digits}p{exponent - 1}{self.suffix}"
 
@@ -119,6 +119,7 @@ class Header:
         steps = [" + x * ".join(literals[i : i + 2]) for i in range(0, len(literals), 2)]
         lines = [f"INLINE real {name}(real x) {{", f"    real sum = {steps[-1]};"]
         lines += [f"    sum = ({step}) + (x * x) * sum;" for step in reversed(steps[:-1])]
+        lines = [textwrap.fill(line, COLUMNS, subsequent_indent=" " * 10) for line in lines]
         self.add(comment, "\n".join([*lines, "    return sum;", "}"]))
 
     def write(self) -> None:
@@ -142,9 +143,10 @@ def cos_tail(square: Real) -> Real:
     return (mp.cos(mp.sqrt(square)) - 1) / square
 
 
-EXP_STEP = mp.ln2 / 128
-LOG_RADIUS = mp.mpf(3) / 512
-ANGLE_STEP = mp.pi / 64
+with mp.workprec(640):
+    EXP_STEP = mp.ln2 / 128
+    LOG_RADIUS = mp.mpf(3) / 512
+    ANGLE_STEP = mp.pi / 64
 
 
 def exponentials(out: Header) -> None:
@@ -220,9 +222,8 @@ def circle(out: Header) -> None:
     sines = [mp.sinpi(mp.mpf(i) / 64) for i in range(128)]
     heads = [to_bits(sine, out.precision // 2) for sine in sines]
     rows = [out.row([head, sine - head]) for head, sine in zip(heads, sines, strict=True)]
-    out.table(
-        "sin(i pi / 64), as a head of half the precision and the rest.", "struct pair sine_table", rows, 2
-    )
+    comment = "sin(i pi / 64), as a head of half the precision and the rest."
+    out.table(comment, "struct pair sine_table", rows, 2 if out.precision <= 64 else 1)
     top = (ANGLE_STEP / 2) ** 2
     tolerance = out.tolerance / top / 8
     out.polynomial(
@@ -230,7 +231,7 @@ def circle(out: Header) -> None:
     )
     out.polynomial("(cos(r) - 1) / x likewise.", "cos_tail", fit(cos_tail, 0, top, tolerance))
 
-    words = out.max_exponent // 64 + 6
+    words = out.max_exponent // 64 + (6 if out.precision <= 64 else 8)
     with mp.workprec(64 * words + 64):
         bits = int(mp.ldexp(1 / (2 * mp.pi), 64 * (words - 1)))
     rows = [f"0x{bits >> 64 * i & (1 << 64) - 1:016x}" for i in reversed(range(words))]
@@ -367,7 +368,9 @@ def single_precision(out: Header) -> None:
 
 
 def main() -> None:
-    for name, precision, max_exponent, suffix in ("double", 53, 1024, ""), ("extended", 64, 16384, "L"):
+    for name, precision, max_exponent, suffix in FORMATS:
+        # Divided differences cancel most of these bits.
+        mp.prec = 320 if precision <= 64 else 640
         elementary = Header(name, precision, max_exponent, suffix)
         for part in exponentials, logarithms, circle, arctangents, cube_roots:
             part(elementary)
@@ -375,10 +378,10 @@ def main() -> None:
             single_precision(elementary)
         elementary.write()
 
-        special = Header(f"{name}_special", precision, max_exponent, suffix)
-        error_functions(special)
-        gamma_functions(special)
-        special.write()
+        for topic, part in ("erf", error_functions), ("gamma", gamma_functions):
+            special = Header(f"{name}_{topic}", precision, max_exponent, suffix)
+            part(special)
+            special.write()
 
 
 if __name__ == "__main__":

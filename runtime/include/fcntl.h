@@ -17,16 +17,22 @@
 #define O_NDELAY O_NONBLOCK
 #define O_DSYNC 0x1000
 #define O_ASYNC 0x2000
-#define O_DIRECT 0x4000
 #define O_LARGEFILE 0
-#define O_DIRECTORY 0x10000
-#define O_NOFOLLOW 0x20000
 #define O_NOATIME 0x40000
 #define O_CLOEXEC 0x80000
 #define O_SYNC 0x101000
 #define O_RSYNC O_SYNC
 #define O_PATH 0x200000
-#define O_TMPFILE 0x410000
+#define O_TMPFILE (0x400000 | O_DIRECTORY)
+#ifdef __aarch64__
+#define O_DIRECTORY 0x4000
+#define O_NOFOLLOW 0x8000
+#define O_DIRECT 0x10000
+#else
+#define O_DIRECT 0x4000
+#define O_DIRECTORY 0x10000
+#define O_NOFOLLOW 0x20000
+#endif
 
 #define AT_FDCWD (-100)
 #define AT_SYMLINK_NOFOLLOW 0x100

@@ -1,24 +1,11 @@
 /* The floating-point environment: exception flags and the rounding mode. */
 #pragma once
 
-#define FE_INVALID 0x01
-#define FE_DIVBYZERO 0x04
-#define FE_OVERFLOW 0x08
-#define FE_UNDERFLOW 0x10
-#define FE_INEXACT 0x20
-#define FE_ALL_EXCEPT 0x3d
-
-#define FE_TONEAREST 0
-#define FE_DOWNWARD 0x400
-#define FE_UPWARD 0x800
-#define FE_TOWARDZERO 0xc00
-
-typedef unsigned short fexcept_t;
-
-typedef struct {
-    unsigned short __x87_control;
-    unsigned int __sse_state;
-} fenv_t;
+#ifdef __aarch64__
+#include <bits/aarch64/fenv.h>
+#else
+#include <bits/x86_64/fenv.h>
+#endif
 
 extern const fenv_t __default_fenv;
 #define FE_DFL_ENV (&__default_fenv)

@@ -22,6 +22,13 @@
 #define PTHREAD_COND_INITIALIZER {0}
 #define PTHREAD_RWLOCK_INITIALIZER {0}
 
+/* Several types are a word longer on AArch64. */
+#ifdef __aarch64__
+#define __PTHREAD_PADDING(type) type __padding;
+#else
+#define __PTHREAD_PADDING(type)
+#endif
+
 typedef int pthread_once_t;
 typedef unsigned pthread_key_t;
 typedef volatile int pthread_spinlock_t;
@@ -31,6 +38,7 @@ typedef struct {
     void *__stack;
     int __detach_state;
     long __reserved[3];
+    __PTHREAD_PADDING(long)
 } pthread_attr_t;
 
 typedef struct {
@@ -39,6 +47,7 @@ typedef struct {
     void *__owner;
     int __type;
     long __reserved[2];
+    __PTHREAD_PADDING(long)
 } pthread_mutex_t;
 
 typedef struct {
@@ -58,10 +67,10 @@ typedef struct {
     long __reserved;
 } pthread_barrier_t;
 
-typedef struct { int __type; } pthread_mutexattr_t;
-typedef struct { clockid_t __clock; } pthread_condattr_t;
+typedef struct { int __type; __PTHREAD_PADDING(int) } pthread_mutexattr_t;
+typedef struct { clockid_t __clock; __PTHREAD_PADDING(int) } pthread_condattr_t;
 typedef struct { long __reserved; } pthread_rwlockattr_t;
-typedef struct { int __reserved; } pthread_barrierattr_t;
+typedef struct { int __reserved; __PTHREAD_PADDING(int) } pthread_barrierattr_t;
 
 int pthread_create(pthread_t *__restrict, const pthread_attr_t *__restrict, void *(*)(void *), void *);
 int pthread_join(pthread_t, void **);

@@ -3,7 +3,11 @@
 #include <bits/sigset.h>
 
 typedef struct __jmp_buf {
+#ifdef __aarch64__
+    long __registers[22];
+#else
     long __registers[8];
+#endif
     int __has_mask;
     sigset_t __mask;
 } jmp_buf[1], sigjmp_buf[1];

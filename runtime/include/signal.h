@@ -57,7 +57,11 @@
 #define SA_RESETHAND 0x80000000
 #define SS_ONSTACK 1
 #define SS_DISABLE 2
+#ifdef __aarch64__
+#define MINSIGSTKSZ 5120
+#else
 #define MINSIGSTKSZ 4096
+#endif
 #define SIGSTKSZ 16384
 
 #define SI_USER 0
@@ -129,7 +133,11 @@ typedef struct {
     size_t ss_size;
 } stack_t;
 
+#ifdef __aarch64__
+#include <bits/aarch64/ucontext.h>
+#else
 #include <bits/x86_64/ucontext.h>
+#endif
 
 void (*signal(int, void (*)(int)))(int);
 int raise(int);

@@ -30,16 +30,19 @@ static inline uint64_t divide_narrow(struct halves dividend, uint64_t divisor, u
 #ifdef __x86_64__
     __asm__("divq %2" : "+a"(low), "+d"(high) : "r"(divisor) : "cc");
 #else
-    /* The quotient's bits enter `low` as the dividend's leave it. */
-    for (int i = 0; i < 64; i++) {
-        bool carry = high >> 63;
-        high = high << 1 | low >> 63;
-        low <<= 1;
-        if (carry || high >= divisor) {
-            high -= divisor;
-            low |= 1;
-        }
+    /* Long division in base 2^32. With the divisor's top bit set, each guess is at most two too large. */
+    int zeros = __builtin_clzll(divisor);
+    struct halves scaled = shift_left(dividend, zeros);
+    divisor <<= zeros;
+    low = scaled.low, high = scaled.high;
+    for (int step = 0; step < 2; step++) {
+        uint64_t digit = high / (divisor >> 32), spare = high - digit * (divisor >> 32), next = low >> 32;
+        for (; spare >> 32 == 0 && digit * (uint32_t)divisor > (spare << 32 | next); spare += divisor >> 32)
+            digit--;
+        high = (high << 32 | next) - digit * divisor;
+        low = low << 32 | digit;
     }
+    high >>= zeros;
 #endif
     *remainder = high;
     return low;
@@ -123,4 +126,8 @@ int128 __divmodti4(int128 a, int128 b, int128 *remainder) {
 
 INTEGER_POWER(__powisf2, float)
 INTEGER_POWER(__powidf2, double)
+#if __LDBL_MANT_DIG__ == 64
 INTEGER_POWER(__powixf2, long double)
+#else
+INTEGER_POWER(__powitf2, long double)
+#endif

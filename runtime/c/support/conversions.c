@@ -47,6 +47,7 @@ double __floattidf(int128 a) {
     return to_double(shorten(magnitude(split(a)), is_negative(split(a))));
 }
 
+#if __LDBL_MANT_DIG__ == 64
 /* The x87 format holds either half exactly, so only the sum rounds. */
 long double __floatuntixf(uint128 a) {
     return (long double)split(a).high * 0x1p64L + (long double)split(a).low;
@@ -55,6 +56,7 @@ long double __floatuntixf(uint128 a) {
 long double __floattixf(int128 a) {
     return (long double)(int64_t)split(a).high * 0x1p64L + (long double)split(a).low;
 }
+#endif
 
 /* Taking the high half off is exact, because its bits are some of the argument's own. */
 #define TRUNCATIONS(real, to_unsigned, to_signed, to_unsigned_half)                                          \
@@ -71,4 +73,6 @@ long double __floattixf(int128 a) {
 
 TRUNCATIONS(float, __fixunssfti, __fixsfti, __fixunssfdi)
 TRUNCATIONS(double, __fixunsdfti, __fixdfti, __fixunsdfdi)
+#if __LDBL_MANT_DIG__ == 64
 TRUNCATIONS(long double, __fixunsxfti, __fixxfti, __fixunsxfdi)
+#endif

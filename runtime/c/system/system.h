@@ -22,7 +22,7 @@ extern void (*__flush_at_exit)(void);
 /* argv[0], which may be null. */
 extern const char *__program_path;
 
-/* Lets the string functions use what this processor has. They work before it too. */
+/* Learns what varies between machines of one architecture: the vector instructions, or the page size. */
 void __examine_processor(void);
 
 /* Writes the message to standard error, without stdio, and aborts. */

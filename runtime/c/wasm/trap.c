@@ -9,6 +9,11 @@
 
 #include "system/system.h"
 #include "wasm/module.h"
+#ifdef __aarch64__
+#include "wasm/aarch64/trap.h"
+#else
+#include "wasm/x86_64/trap.h"
+#endif
 
 #define STACK_BYTES ((size_t)64 << 20)
 /* Lifted code touches every page of a large frame. The guard is this wide for imports, which may not. */
@@ -50,11 +55,10 @@ __attribute__((noinline)) _Noreturn void bootlift_raise(enum bootlift_status tra
     unwind(trap, record[1] - 1, record[0]);
 }
 
-/* The back end raises trap N with `ud1 N(%rax), %eax`. */
 static enum bootlift_status trap_instruction(const uint8_t *code) {
     enum { LAST = BOOTLIFT_TRAP_INVALID_CONVERSION - BOOTLIFT_TRAP_UNREACHABLE };
-    bool is_trap = code[0] == 0x0f && code[1] == 0xb9 && code[2] == 0x40 && code[3] <= LAST;
-    return is_trap ? BOOTLIFT_TRAP_UNREACHABLE + code[3] : BOOTLIFT_OK;
+    unsigned number = trap_number(code);
+    return number <= LAST ? BOOTLIFT_TRAP_UNREACHABLE + number : BOOTLIFT_OK;
 }
 
 static enum bootlift_status classify(int signal_number, uintptr_t address, uintptr_t pc) {

@@ -3,20 +3,12 @@
 #include <bits/mode.h>
 #include <sys/types.h>
 
-struct stat {
-    dev_t st_dev;
-    ino_t st_ino;
-    nlink_t st_nlink;
-    mode_t st_mode;
-    uid_t st_uid;
-    gid_t st_gid;
-    dev_t st_rdev;
-    off_t st_size;
-    blksize_t st_blksize;
-    blkcnt_t st_blocks;
-    struct timespec st_atim, st_mtim, st_ctim;
-    long __reserved[3];
-};
+#ifdef __aarch64__
+#include <bits/aarch64/stat.h>
+#else
+#include <bits/x86_64/stat.h>
+#endif
+
 #define st_atime st_atim.tv_sec
 #define st_mtime st_mtim.tv_sec
 #define st_ctime st_ctim.tv_sec

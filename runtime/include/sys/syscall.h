@@ -1,15 +1,15 @@
 /* The names of Linux's system calls, for syscall(). */
 #pragma once
+#ifdef __aarch64__
+#include <bits/aarch64/syscall.h>
+#else
 #include <bits/x86_64/syscall.h>
+#endif
 
 #define SYS_read __NR_read
 #define SYS_write __NR_write
-#define SYS_open __NR_open
 #define SYS_close __NR_close
-#define SYS_stat __NR_stat
 #define SYS_fstat __NR_fstat
-#define SYS_lstat __NR_lstat
-#define SYS_poll __NR_poll
 #define SYS_lseek __NR_lseek
 #define SYS_mmap __NR_mmap
 #define SYS_mprotect __NR_mprotect
@@ -23,9 +23,6 @@
 #define SYS_pwrite64 __NR_pwrite64
 #define SYS_readv __NR_readv
 #define SYS_writev __NR_writev
-#define SYS_access __NR_access
-#define SYS_pipe __NR_pipe
-#define SYS_select __NR_select
 #define SYS_sched_yield __NR_sched_yield
 #define SYS_mremap __NR_mremap
 #define SYS_msync __NR_msync
@@ -35,11 +32,8 @@
 #define SYS_shmat __NR_shmat
 #define SYS_shmctl __NR_shmctl
 #define SYS_dup __NR_dup
-#define SYS_dup2 __NR_dup2
-#define SYS_pause __NR_pause
 #define SYS_nanosleep __NR_nanosleep
 #define SYS_getitimer __NR_getitimer
-#define SYS_alarm __NR_alarm
 #define SYS_setitimer __NR_setitimer
 #define SYS_getpid __NR_getpid
 #define SYS_sendfile __NR_sendfile
@@ -59,8 +53,6 @@
 #define SYS_setsockopt __NR_setsockopt
 #define SYS_getsockopt __NR_getsockopt
 #define SYS_clone __NR_clone
-#define SYS_fork __NR_fork
-#define SYS_vfork __NR_vfork
 #define SYS_execve __NR_execve
 #define SYS_exit __NR_exit
 #define SYS_wait4 __NR_wait4
@@ -80,23 +72,11 @@
 #define SYS_fdatasync __NR_fdatasync
 #define SYS_truncate __NR_truncate
 #define SYS_ftruncate __NR_ftruncate
-#define SYS_getdents __NR_getdents
 #define SYS_getcwd __NR_getcwd
 #define SYS_chdir __NR_chdir
 #define SYS_fchdir __NR_fchdir
-#define SYS_rename __NR_rename
-#define SYS_mkdir __NR_mkdir
-#define SYS_rmdir __NR_rmdir
-#define SYS_creat __NR_creat
-#define SYS_link __NR_link
-#define SYS_unlink __NR_unlink
-#define SYS_symlink __NR_symlink
-#define SYS_readlink __NR_readlink
-#define SYS_chmod __NR_chmod
 #define SYS_fchmod __NR_fchmod
-#define SYS_chown __NR_chown
 #define SYS_fchown __NR_fchown
-#define SYS_lchown __NR_lchown
 #define SYS_umask __NR_umask
 #define SYS_gettimeofday __NR_gettimeofday
 #define SYS_getrlimit __NR_getrlimit
@@ -113,7 +93,6 @@
 #define SYS_getegid __NR_getegid
 #define SYS_setpgid __NR_setpgid
 #define SYS_getppid __NR_getppid
-#define SYS_getpgrp __NR_getpgrp
 #define SYS_setsid __NR_setsid
 #define SYS_setreuid __NR_setreuid
 #define SYS_setregid __NR_setregid
@@ -134,14 +113,9 @@
 #define SYS_rt_sigqueueinfo __NR_rt_sigqueueinfo
 #define SYS_rt_sigsuspend __NR_rt_sigsuspend
 #define SYS_sigaltstack __NR_sigaltstack
-#define SYS_utime __NR_utime
-#define SYS_mknod __NR_mknod
-#define SYS_uselib __NR_uselib
 #define SYS_personality __NR_personality
-#define SYS_ustat __NR_ustat
 #define SYS_statfs __NR_statfs
 #define SYS_fstatfs __NR_fstatfs
-#define SYS_sysfs __NR_sysfs
 #define SYS_getpriority __NR_getpriority
 #define SYS_setpriority __NR_setpriority
 #define SYS_sched_setparam __NR_sched_setparam
@@ -156,11 +130,8 @@
 #define SYS_mlockall __NR_mlockall
 #define SYS_munlockall __NR_munlockall
 #define SYS_vhangup __NR_vhangup
-#define SYS_modify_ldt __NR_modify_ldt
 #define SYS_pivot_root __NR_pivot_root
-#define SYS__sysctl __NR__sysctl
 #define SYS_prctl __NR_prctl
-#define SYS_arch_prctl __NR_arch_prctl
 #define SYS_adjtimex __NR_adjtimex
 #define SYS_setrlimit __NR_setrlimit
 #define SYS_chroot __NR_chroot
@@ -174,20 +145,10 @@
 #define SYS_reboot __NR_reboot
 #define SYS_sethostname __NR_sethostname
 #define SYS_setdomainname __NR_setdomainname
-#define SYS_iopl __NR_iopl
-#define SYS_ioperm __NR_ioperm
-#define SYS_create_module __NR_create_module
 #define SYS_init_module __NR_init_module
 #define SYS_delete_module __NR_delete_module
-#define SYS_get_kernel_syms __NR_get_kernel_syms
-#define SYS_query_module __NR_query_module
 #define SYS_quotactl __NR_quotactl
 #define SYS_nfsservctl __NR_nfsservctl
-#define SYS_getpmsg __NR_getpmsg
-#define SYS_putpmsg __NR_putpmsg
-#define SYS_afs_syscall __NR_afs_syscall
-#define SYS_tuxcall __NR_tuxcall
-#define SYS_security __NR_security
 #define SYS_gettid __NR_gettid
 #define SYS_readahead __NR_readahead
 #define SYS_setxattr __NR_setxattr
@@ -203,21 +164,15 @@
 #define SYS_lremovexattr __NR_lremovexattr
 #define SYS_fremovexattr __NR_fremovexattr
 #define SYS_tkill __NR_tkill
-#define SYS_time __NR_time
 #define SYS_futex __NR_futex
 #define SYS_sched_setaffinity __NR_sched_setaffinity
 #define SYS_sched_getaffinity __NR_sched_getaffinity
-#define SYS_set_thread_area __NR_set_thread_area
 #define SYS_io_setup __NR_io_setup
 #define SYS_io_destroy __NR_io_destroy
 #define SYS_io_getevents __NR_io_getevents
 #define SYS_io_submit __NR_io_submit
 #define SYS_io_cancel __NR_io_cancel
-#define SYS_get_thread_area __NR_get_thread_area
 #define SYS_lookup_dcookie __NR_lookup_dcookie
-#define SYS_epoll_create __NR_epoll_create
-#define SYS_epoll_ctl_old __NR_epoll_ctl_old
-#define SYS_epoll_wait_old __NR_epoll_wait_old
 #define SYS_remap_file_pages __NR_remap_file_pages
 #define SYS_getdents64 __NR_getdents64
 #define SYS_set_tid_address __NR_set_tid_address
@@ -234,11 +189,8 @@
 #define SYS_clock_getres __NR_clock_getres
 #define SYS_clock_nanosleep __NR_clock_nanosleep
 #define SYS_exit_group __NR_exit_group
-#define SYS_epoll_wait __NR_epoll_wait
 #define SYS_epoll_ctl __NR_epoll_ctl
 #define SYS_tgkill __NR_tgkill
-#define SYS_utimes __NR_utimes
-#define SYS_vserver __NR_vserver
 #define SYS_mbind __NR_mbind
 #define SYS_set_mempolicy __NR_set_mempolicy
 #define SYS_get_mempolicy __NR_get_mempolicy
@@ -255,7 +207,6 @@
 #define SYS_keyctl __NR_keyctl
 #define SYS_ioprio_set __NR_ioprio_set
 #define SYS_ioprio_get __NR_ioprio_get
-#define SYS_inotify_init __NR_inotify_init
 #define SYS_inotify_add_watch __NR_inotify_add_watch
 #define SYS_inotify_rm_watch __NR_inotify_rm_watch
 #define SYS_migrate_pages __NR_migrate_pages
@@ -263,7 +214,6 @@
 #define SYS_mkdirat __NR_mkdirat
 #define SYS_mknodat __NR_mknodat
 #define SYS_fchownat __NR_fchownat
-#define SYS_futimesat __NR_futimesat
 #define SYS_newfstatat __NR_newfstatat
 #define SYS_unlinkat __NR_unlinkat
 #define SYS_renameat __NR_renameat
@@ -284,9 +234,7 @@
 #define SYS_move_pages __NR_move_pages
 #define SYS_utimensat __NR_utimensat
 #define SYS_epoll_pwait __NR_epoll_pwait
-#define SYS_signalfd __NR_signalfd
 #define SYS_timerfd_create __NR_timerfd_create
-#define SYS_eventfd __NR_eventfd
 #define SYS_fallocate __NR_fallocate
 #define SYS_timerfd_settime __NR_timerfd_settime
 #define SYS_timerfd_gettime __NR_timerfd_gettime

@@ -6,13 +6,11 @@
 typedef long ssize_t;
 typedef long off_t;
 typedef long off64_t;
-typedef long blksize_t;
 typedef long blkcnt_t;
 typedef long suseconds_t;
 typedef unsigned useconds_t;
 typedef unsigned long dev_t;
 typedef unsigned long ino_t;
-typedef unsigned long nlink_t;
 typedef unsigned long fsblkcnt_t;
 typedef unsigned long fsfilcnt_t;
 typedef unsigned long pthread_t;
@@ -22,6 +20,13 @@ typedef unsigned gid_t;
 typedef unsigned id_t;
 typedef int pid_t;
 typedef int key_t;
+#ifdef __aarch64__
+typedef int blksize_t;
+typedef unsigned nlink_t;
+#else
+typedef long blksize_t;
+typedef unsigned long nlink_t;
+#endif
 
 typedef __INT8_TYPE__ int8_t;
 typedef __INT16_TYPE__ int16_t;

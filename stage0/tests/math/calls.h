@@ -88,7 +88,7 @@ enum format { FLOAT, DOUBLE, EXTENDED, FORMAT_COUNT };
 static const struct {
     const char *suffix;
     int precision, max_exponent;
-} formats[] = {{"f", 24, 127}, {"", 53, 1023}, {"l", 64, 16383}};
+} formats[] = {{"f", 24, 127}, {"", 53, 1023}, {"l", LDBL_MANT_DIG, 16383}};
 
 struct call {
     long double x, y, z, result;

@@ -1,19 +1,26 @@
-/* Checks the calls that sample.c wrote. Built by the host's compiler, with its libm and libquadmath.
+/* Checks the calls that sample.c wrote. Built by gcc, with glibc's libm and, on x86-64, libquadmath.
  *
  * An approximation must be within 1 ulp of the 113-bit result, and an exact function must agree with the
  * host's. So must errno and the flags for invalid operations, poles and overflow. Prints the worst errors.
+ * Where long double itself has 113 bits, judge_quad.c measures its approximations instead.
  */
 #include "calls.h"
 
-#include <quadmath.h>
 #include <stdbool.h>
+
+#if LDBL_MANT_DIG == 113
+typedef long double quad;
+#define Q(name) name##l
+#else
+#include <quadmath.h>
+typedef __float128 quad;
+#define Q(name) name##q
+#endif
 
 enum { MAX_COMPLAINTS_EACH = 3 };
 
-#define WITH_Q(name) name##q
-
-static __float128 true_result(int function, __float128 x, __float128 y) {
-    switch (function) { APPROXIMATE(AS_CASE, WITH_Q) }
+static quad true_result(int function, quad x, quad y) {
+    switch (function) { APPROXIMATE(AS_CASE, Q) }
     abort();
 }
 
@@ -21,17 +28,21 @@ static bool identical(long double a, long double b) {
     return isnan(a) ? isnan(b) : a == b && signbit(a) == signbit(b);
 }
 
+static bool is_measurable(int format) {
+    return formats[format].precision < 113;
+}
+
 static double error_in_ulps(const struct call *call) {
     int top = formats[call->format].max_exponent;
-    __float128 truth = true_result(call->function, call->x, call->y), result = call->result;
-    if (isnanq(truth) || isnanq(result))
-        return isnanq(truth) && isnanq(result) ? 0 : INFINITY;
-    if (!signbitq(truth) != !signbitq(result) || (truth == 0 && result != 0))
+    quad truth = true_result(call->function, call->x, call->y), result = call->result;
+    if (isnan(truth) || isnan(result))
+        return isnan(truth) && isnan(result) ? 0 : INFINITY;
+    if (!signbit(truth) != !signbit(result) || (truth == 0 && result != 0))
         return INFINITY;
-    if (isinfq(result))
-        return fabsq(truth) >= ldexpq(2 - ldexpq(1, -formats[call->format].precision), top) ? 0 : INFINITY;
-    int exponent = truth == 0 || ilogbq(truth) < 1 - top ? 1 - top : ilogbq(truth);
-    return (double)ldexpq(fabsq(result - truth), formats[call->format].precision - 1 - exponent);
+    if (isinf(result))
+        return Q(fabs)(truth) >= Q(ldexp)(2 - Q(ldexp)(1, -formats[call->format].precision), top) ? 0 : INFINITY;
+    int exponent = truth == 0 || Q(ilogb)(truth) < 1 - top ? 1 - top : Q(ilogb)(truth);
+    return (double)Q(ldexp)(Q(fabs)(result - truth), formats[call->format].precision - 1 - exponent);
 }
 
 static bool same_errno(const struct call *ours, const struct call *host) {
@@ -56,8 +67,8 @@ int main(void) {
         /* Whether 0 * infinity + NaN is invalid is left open, and the host's three functions disagree. */
         if (host.function == CALL_fma && isnan(host.z))
             host.flags = ours.flags;
-        double error = ours.function < FIRST_EXACT ? error_in_ulps(&ours)
-                       : identical(ours.result, host.result) ? 0 : INFINITY;
+        double error = ours.function >= FIRST_EXACT ? (identical(ours.result, host.result) ? 0 : INFINITY)
+                       : is_measurable(ours.format) ? error_in_ulps(&ours) : 0;
         calls[ours.function][ours.format]++;
         worst[ours.function][ours.format] = fmax(worst[ours.function][ours.format], error);
         if (error < 1 && ours.integer == host.integer && ours.flags == host.flags && same_errno(&ours, &host))
@@ -72,9 +83,11 @@ int main(void) {
     for (int function = 0; function < FUNCTION_COUNT; function++) {
         for (int format = 0; format < FORMAT_COUNT; format++)
             failed |= calls[function][format] == 0;
-        if (function < FIRST_EXACT)
-            printf("%-7s float %.3f  double %.3f  long double %.3f\n", functions[function].name,
-                   worst[function][FLOAT], worst[function][DOUBLE], worst[function][EXTENDED]);
+        if (function >= FIRST_EXACT)
+            continue;
+        printf("%-7s float %.3f  double %.3f", functions[function].name, worst[function][FLOAT],
+               worst[function][DOUBLE]);
+        printf(is_measurable(EXTENDED) ? "  long double %.3f\n" : "\n", worst[function][EXTENDED]);
     }
     return failed;
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-#define HALF_PI 1.57079632679489661923132169163975144L
+#define HALF_PI 1.570796326794896619231321691639751442099L
 
 static int function, format;
 
@@ -22,7 +22,8 @@ static int between(int low, int high) {
 }
 
 static long double fraction(void) {
-    return random_bits() * 0x1p-64L;
+    long double high = random_bits() * 0x1p-64L;
+    return LDBL_MANT_DIG > 64 ? high + random_bits() * 0x1p-128L : high;
 }
 
 static long double of_size(int low_exponent, int high_exponent) {
@@ -96,7 +97,7 @@ static void emit_special(void) {
 
 /* Bisects toward each negative zero of lgamma, which passes through ever worse cancellation. */
 static void emit_lgamma_zeros(void) {
-    for (int half = 4; half < 48; half++) {
+    for (int half = 4; half < (LDBL_MANT_DIG > 64 ? 68 : 48); half++) {
         long double pole = -((half + 1) / 2), middle = -(half / 2) - 0.5L;
         for (int step = 0; step < formats[format].precision; step++) {
             long double x = (pole + middle) / 2;

@@ -1,4 +1,5 @@
 /* Prints checksums of the compiler support routines' results, to be compared with libgcc's. */
+#include <float.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static uint128 operand(void) {
 
 static uint128 bits_of(long double value) {
     uint128 bits = 0;
-    memcpy(&bits, &value, 10);
+    memcpy(&bits, &value, LDBL_MANT_DIG == 64 ? 10 : sizeof value);
     return bits;
 }
 

@@ -31,23 +31,33 @@ INLINE uint64_t turn_bits(int position) {
     return turn_digits[word] << shift | turn_digits[word + 1] >> 1 >> (63 - shift);
 }
 
-/* Payne and Hanek's reduction, for any finite |x| >= 1. Bits of 1 / (2 pi) whose product with x is whole
- * turns are skipped, and the next 256 leave enough however close x is to a step. */
-RARE struct angle reduce_angle_exactly(real x) {
-    struct parts parts = take_apart(x);
-    uint64_t turns[4];
+/* Bits of 1 / (2 pi) whose product with x is whole turns are skipped. This many words after them leave enough
+ * however close x is to a step. */
+enum { TURN_WORDS = 2 + DIGIT_BITS / 32 };
+
+/* Adds the fraction of a turn in digits * 2^(exponent - 63). Before the table there are only zeros. */
+INLINE void add_turns(uint64_t turns[TURN_WORDS], uint64_t digits, int exponent) {
     uint128 carry = 0;
-    for (int i = 3; i >= 0; i--) {
-        carry += (uint128)parts.digits * turn_bits(parts.exponent + 1 + 64 * i);
+    for (int i = TURN_WORDS - 1; i >= 0; i--) {
+        int position = exponent + 1 + 64 * i;
+        carry += (uint128)digits * (position < 0 ? 0 : turn_bits(position)) + turns[i];
         turns[i] = (uint64_t)carry;
         carry >>= 64;
     }
+}
+
+/* Payne and Hanek's reduction, for any finite |x| >= 1. */
+RARE struct angle reduce_angle_exactly(real x) {
+    struct parts parts = take_apart(x);
+    uint64_t turns[TURN_WORDS] = {0};
+    for (int done = 0; done < DIGIT_BITS; done += 64)
+        add_turns(turns, (uint64_t)(parts.digits >> (DIGIT_BITS - 64 - done)), parts.exponent - done);
     uint64_t steps = ((turns[0] >> (63 - TURN_BITS)) + 1) >> 1;
     turns[0] -= steps << (64 - TURN_BITS);
     /* What is left is a signed fraction of a turn. Its size is summed in pieces that convert exactly. */
     uint64_t flip = (int64_t)turns[0] < 0 ? UINT64_MAX : 0;
     struct pair size = {0, 0};
-    for (int piece = 6; piece >= 0; piece--) {
+    for (int piece = 2 * TURN_WORDS - 2; piece >= 0; piece--) {
         uint32_t digits = (uint32_t)((turns[piece / 2] ^ flip) >> (piece % 2 ? 0 : 32));
         size = add(size, widen((real)digits * power_of_two(-32 * (piece + 1))));
     }

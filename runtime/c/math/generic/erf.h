@@ -13,7 +13,7 @@ static struct pair erfc_factor(real x) {
         real u = 1 / (x * x);
         return divide(add(INVERSE_ROOT_PI, widen(u * erfc_far_tail(u))), widen(x));
     }
-    int piece = 4 * (exponent_field(x) + 1) + (int)(fraction_field(x) >> 62);
+    int piece = 4 * (exponent_field(x) + 1) + (int)(fraction_field(x) >> (DIGIT_BITS - 2));
     real t = x - erfc_table[piece].centre;
     real slope = evaluate(erfc_table[piece].slope, COUNT(erfc_table[piece].slope), t);
     return add(erfc_table[piece].value, exact_product(t, slope));
@@ -27,7 +27,7 @@ static struct exponential erfc_of(real x) {
 
 /* whole - erfc(x), for x >= 1/2. */
 static real less_erfc(real whole, real x) {
-    if (x >= 8)
+    if (x >= (PRECISION <= 64 ? 8 : 9))
         return whole;
     struct exponential e = erfc_of(x);
     return subtract(widen(whole), scaled(e.value, power_of_two(e.exponent))).high;

@@ -48,9 +48,9 @@ INLINE real outside_domain(real x) {
     return isnan(x) ? x + x : domain_error();
 }
 
-/* |x| = digits * 2^(exponent - 63), where the top bit of `digits` is set. */
+/* |x| = digits * 2^(exponent + 1 - DIGIT_BITS), where the top bit of `digits` is set. */
 struct parts {
-    uint64_t digits;
+    real_digits digits;
     int exponent;
 };
 
@@ -174,7 +174,7 @@ long long NAME(llround)(real x) {
 
 /* The next number after `x`, which is neither zero nor a NaN, away from zero or toward it. */
 static real neighbour(real x, bool outward) {
-    const real largest = compose(MAX_EXPONENT, UINT64_MAX);
+    const real largest = compose(MAX_EXPONENT, ALL_DIGITS);
     if (isinf(x))
         return with_sign(largest, x);
     if (outward && absolute(x) == largest)

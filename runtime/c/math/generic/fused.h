@@ -1,18 +1,12 @@
 /* fma, in integers: the exact sum is rounded once, in the current mode. */
 #pragma once
 
-typedef unsigned __int128 uint128;
-
 /* A number of 256 bits, times 2^(exponent - 255). */
 struct long_number {
     uint128 high, low;
     int exponent;
     bool negative;
 };
-
-static int leading_zeros(uint128 a) {
-    return a >> 64 ? __builtin_clzll((uint64_t)(a >> 64)) : 64 + __builtin_clzll((uint64_t)a);
-}
 
 /* Raises the exponent. The lowest bit records whether any was dropped, which is all that rounding needs. */
 static void align(struct long_number *a, int exponent) {
@@ -62,7 +56,7 @@ static real round_long(struct long_number a) {
     align(&a, last + 127);
     if (a.low)
         feraiseexcept(top < MIN_EXPONENT ? FE_INEXACT | FE_UNDERFLOW : FE_INEXACT);
-    real size = (real)(uint64_t)a.high + rounds_outward(a.high, a.low, a.negative);
+    real size = (real)(real_digits)a.high + rounds_outward(a.high, a.low, a.negative);
     return NAME(scalbn)(a.negative ? -size : size, last);
 }
 
@@ -75,8 +69,11 @@ real NAME(fma)(real x, real y, real z) {
         return z == 0 ? x * y : z;
     struct parts a = take_apart(x), b = take_apart(y), c = take_apart(z);
     bool negative = (x < 0) != (y < 0);
-    struct long_number product = {(uint128)a.digits * b.digits, 0, a.exponent + b.exponent + 1, negative};
-    struct long_number addend = {(uint128)c.digits << 64, 0, c.exponent, z < 0};
+    struct product digits = {(uint128)a.digits * b.digits, 0};
+    if (DIGIT_BITS > 64)
+        digits = full_product(a.digits, b.digits);
+    struct long_number product = {digits.high, digits.low, a.exponent + b.exponent + 1, negative};
+    struct long_number addend = {(uint128)c.digits << (128 - DIGIT_BITS), 0, c.exponent, z < 0};
     struct long_number sum = add_long(product, addend);
     /* An exact zero has the sign that the rounding mode gives to any. */
     return sum.high || sum.low ? round_long(sum) : z - z;

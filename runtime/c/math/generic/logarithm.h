@@ -8,9 +8,9 @@
 enum { LOG_STEP_BITS = 7 };
 
 /* The fraction field of 361/256, where m wraps round to half of that. */
-#define LOG_WRAP ((uint64_t)105 << 56)
+#define LOG_WRAP ((real_digits)105 << (DIGIT_BITS - 8))
 /* The digits of m whose product with the 8 of c is exact, in every format. */
-#define LOG_HEAD_MASK (UINT64_MAX << 32)
+#define LOG_HEAD_MASK (ALL_DIGITS << (DIGIT_BITS - 32))
 
 /* log(x) = head + rest + log(1 + r), where `head` is zero or at least as large as r. */
 struct log_reduction {
@@ -18,9 +18,9 @@ struct log_reduction {
 };
 
 /* For a positive finite number, given by its fields. */
-INLINE struct log_reduction reduce_log(int exponent, uint64_t fraction) {
+INLINE struct log_reduction reduce_log(int exponent, real_digits fraction) {
     int wraps = fraction >= LOG_WRAP;
-    unsigned index = (unsigned)((fraction - LOG_WRAP) >> (64 - LOG_STEP_BITS));
+    unsigned index = (unsigned)((fraction - LOG_WRAP) >> (DIGIT_BITS - LOG_STEP_BITS));
     real k = (real)(exponent + wraps), inverse = log_table[index].inverse;
     real m = compose(-wraps, fraction), m_head = compose(-wraps, fraction & LOG_HEAD_MASK);
     return (struct log_reduction){k * LN2_HEAD + log_table[index].head, k * LN2_REST + log_table[index].rest,

@@ -79,7 +79,7 @@ INLINE struct pair normalized(struct pair a) {
 }
 
 /* Adding this leaves no digit after the point, in a sum of the same exponent. */
-#define ROUNDING_SHIFT ((real)((uint64_t)3 << (PRECISION - 2)))
+#define ROUNDING_SHIFT ((real)((real_digits)3 << (PRECISION - 2)))
 
 /* A near integer, and the nearest one in the default rounding mode, for |x| below 2^31. */
 INLINE real near_integer(real x) {

@@ -1,6 +1,12 @@
 /* fmod, remainder and remquo, by long division of the digits as integers. */
 #pragma once
 
+/* Each step's dividend must fit in 128 bits, so digits that wide first drop the low ones that are zero. */
+enum {
+    UNUSED_BITS = DIGIT_BITS > 64 ? DIGIT_BITS - PRECISION : 0,
+    DIVISION_STEP = DIGIT_BITS > 64 ? UNUSED_BITS : 63,
+};
+
 struct division {
     /* Only the low bits. */
     unsigned quotient;
@@ -12,15 +18,18 @@ static struct division divide_exactly(real x, real y) {
     if (x < y)
         return (struct division){0, x};
     struct parts dividend = take_apart(x), divisor = take_apart(y);
-    unsigned quotient = dividend.digits >= divisor.digits;
-    uint64_t rest = quotient ? dividend.digits - divisor.digits : dividend.digits;
-    for (int left = dividend.exponent - divisor.exponent; left > 0; left -= 63) {
-        int shift = left < 63 ? left : 63;
-        uint64_t digits = (uint64_t)(((unsigned __int128)rest << shift) / divisor.digits);
-        rest = (rest << shift) - digits * divisor.digits;
+    real_digits rest = dividend.digits >> UNUSED_BITS, modulus = divisor.digits >> UNUSED_BITS;
+    unsigned quotient = rest >= modulus;
+    if (quotient)
+        rest -= modulus;
+    for (int left = dividend.exponent - divisor.exponent; left > 0; left -= DIVISION_STEP) {
+        int shift = left < DIVISION_STEP ? left : DIVISION_STEP;
+        uint64_t digits = (uint64_t)(((uint128)rest << shift) / modulus);
+        rest = (rest << shift) - digits * modulus;
         quotient = (unsigned)(((uint64_t)quotient << shift) + digits);
     }
-    return (struct division){quotient, NAME(scalbn)((real)rest, divisor.exponent - 63)};
+    int exponent = divisor.exponent + 1 - DIGIT_BITS + UNUSED_BITS;
+    return (struct division){quotient, NAME(scalbn)((real)rest, exponent)};
 }
 
 INLINE bool has_no_remainder(real x, real y) {

@@ -8,9 +8,11 @@ real NAME(cbrt)(real x) {
     int rest = (parts.exponent % 3 + 3) % 3;
     real cube = compose(rest, parts.digits << 1);
     real guess = cbrt_guess(significand_of(parts)) * cbrt_table[rest];
-    /* Halley's step triples the 12 good bits; Newton's, with an exact residual, doubles them. */
-    real reached = guess * guess * guess;
-    guess += guess * (cube - reached) / (2 * reached + cube);
+    /* Each of Halley's steps triples the 12 good bits; Newton's, with an exact residual, doubles them. */
+    for (int good = 12; 2 * good < PRECISION; good *= 3) {
+        real reached = guess * guess * guess;
+        guess += guess * (cube - reached) / (2 * reached + cube);
+    }
     struct pair square = exact_product(guess, guess), exact = multiply(square, widen(guess));
     guess += (cube - exact.high - exact.low) / (3 * square.high);
     return with_sign(guess * power_of_two((parts.exponent - rest) / 3), x);

@@ -2,6 +2,7 @@
 #include "math/common.h"
 
 typedef long double real;
+typedef uint64_t real_digits;
 #define NAME(name) name##l
 enum { PRECISION = 64, MAX_EXPONENT = 16383 };
 
@@ -16,7 +17,7 @@ union encoding {
     } fields;
 };
 
-/* These four are described in generic/interchange.h. */
+/* These four are described in generic/interchange.h and generic/instructions.h. */
 
 INLINE int exponent_field(real x) {
     return ((union encoding){x}.fields.sign_and_exponent & ~SIGN_BIT) - MAX_EXPONENT;
@@ -43,27 +44,9 @@ real copysignl(real x, real sign) {
     return result.value;
 }
 
-real fabsl(real x) {
-    return signbit(x) ? -x : x;
-}
-
-real truncl(real x) {
-    int exponent = exponent_field(x);
-    if (exponent >= PRECISION - 1)
-        return x;
-    return copysignl(exponent < 0 ? 0 : compose(exponent, fraction_field(x) & ~(UINT64_MAX >> exponent)), x);
-}
-
-real floorl(real x) {
-    real whole = truncl(x);
-    return isgreater(whole, x) ? whole - 1 : whole;
-}
-
-real ceill(real x) {
-    return -floorl(-x);
-}
-
+#include "math/generic/truncate.h"
 #include "math/generic/pair.h"
 #include "math/tables/extended.h"
-#include "math/tables/extended_special.h"
+#include "math/tables/extended_erf.h"
+#include "math/tables/extended_gamma.h"
 #include "math/generic/all.h"

@@ -35,16 +35,6 @@ int feraiseexcept(int exceptions) {
     return write_state(read_state() | (exceptions & FE_ALL_EXCEPT));
 }
 
-int fegetexceptflag(fexcept_t *flags, int exceptions) {
-    *flags = fetestexcept(exceptions);
-    return 0;
-}
-
-int fesetexceptflag(const fexcept_t *flags, int exceptions) {
-    feclearexcept(exceptions);
-    return feraiseexcept(*flags & exceptions);
-}
-
 int fegetenv(fenv_t *environment) {
     unsigned short control;
     __asm__ volatile("fnstcw %0" : "=m"(control) : : "memory");
@@ -71,15 +61,4 @@ int fesetround(int mode) {
     environment.__sse_state &= ~(ROUNDING_MASK << SSE_ROUNDING_SHIFT);
     environment.__sse_state |= mode << SSE_ROUNDING_SHIFT;
     return fesetenv(&environment);
-}
-
-int feholdexcept(fenv_t *environment) {
-    fegetenv(environment);
-    return feclearexcept(FE_ALL_EXCEPT);
-}
-
-int feupdateenv(const fenv_t *environment) {
-    int raised = fetestexcept(FE_ALL_EXCEPT);
-    fesetenv(environment);
-    return feraiseexcept(raised);
 }

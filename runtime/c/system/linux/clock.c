@@ -40,7 +40,7 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
     static uintptr_t chosen;
     uintptr_t reader = __atomic_load_n(&chosen, __ATOMIC_RELAXED);
     if (!reader) {
-        reader = find_in_vdso("__vdso_clock_gettime");
+        reader = find_in_vdso(VDSO_CLOCK_GETTIME);
         if (!reader)
             reader = (uintptr_t)read_clock_in_kernel;
         __atomic_store_n(&chosen, reader, __ATOMIC_RELAXED);
@@ -112,5 +112,9 @@ int setitimer(int which, const struct itimerval *timer, struct itimerval *old) {
 }
 
 unsigned alarm(unsigned seconds) {
-    return KERNEL(alarm, seconds);
+    struct itimerval timer = {.it_value = {seconds, 0}}, old;
+    setitimer(ITIMER_REAL, &timer, &old);
+    /* The nearest second, but never zero while an alarm was pending. */
+    struct timeval left = old.it_value;
+    return left.tv_sec + (left.tv_sec ? left.tv_usec >= MICROS_PER_SECOND / 2 : left.tv_usec > 0);
 }

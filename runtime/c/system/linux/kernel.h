@@ -3,12 +3,17 @@
    KERNEL(read, fd, buffer, size) gives the kernel's own answer, in which a failure is a negated error
    number. POSIX(read, fd, buffer, size) turns a failure into -1 and errno. */
 #pragma once
-#include <bits/x86_64/syscall.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stddef.h>
 
+#ifdef __aarch64__
+#include <bits/aarch64/syscall.h>
+#include "system/linux/aarch64/machine.h"
+#else
+#include <bits/x86_64/syscall.h>
 #include "system/linux/x86_64/machine.h"
+#endif
 
 enum { LARGEST_ERROR = 4095, KERNEL_SIGSET_SIZE = 8 };
 
@@ -41,3 +46,17 @@ static inline int fail(int error) {
         variable = va_arg(rest, __typeof__(variable)); \
         va_end(rest); \
     } while (0)
+
+/* Each architecture's machine.c has these. */
+
+void __set_thread_pointer(void *pointer);
+
+/* Where a signal handler returns to. */
+void __return_from_signal(void);
+
+/* Runs `entry`, which must not return, in a new thread. The kernel stores the thread's id in `id` and clears
+   it when the thread ends. Returns the id, or a negated error number. */
+int __clone_thread(long flags, void *stack_top, int *id, void *pointer, void (*entry)(void));
+
+/* Ends the calling thread after unmapping memory that may hold its stack. */
+_Noreturn void __unmap_and_exit(void *mapping, unsigned long size);

@@ -27,7 +27,12 @@ int pause(void) {
 }
 
 int select(int count, fd_set *readable, fd_set *writable, fd_set *urgent, struct timeval *timeout) {
-    return POSIX(select, count, readable, writable, urgent, timeout);
+    if (!timeout)
+        return pselect(count, readable, writable, urgent, NULL, NULL);
+    struct timespec left = {timeout->tv_sec + timeout->tv_usec / 1000000, timeout->tv_usec % 1000000 * 1000};
+    int ready = POSIX(pselect6, count, readable, writable, urgent, &left, NULL);
+    *timeout = (struct timeval){left.tv_sec, left.tv_nsec / 1000};
+    return ready;
 }
 
 int pselect(int count, fd_set *readable, fd_set *writable, fd_set *urgent, const struct timespec *timeout,

@@ -8,6 +8,8 @@
 #include "system/system.h"
 
 enum { THREAD_ALIGNMENT = 64, CANNOT_START = 127 };
+/* Where the variables lie above the thread pointer, the ABI keeps this many bytes before them. */
+enum { CONTROL_BLOCK_SIZE = 16 };
 
 typedef void (*constructor)(int, char **, char **);
 
@@ -22,7 +24,9 @@ const struct elf_pair *__auxiliary_vector;
 /* The pattern of every thread's variables. All zero if the program has none. */
 static struct {
     const char *image;
-    size_t image_size, size, alignment;
+    size_t image_size, alignment;
+    size_t size;  /* from the thread pointer to their far end */
+    size_t start; /* above the thread pointer, if that is where they lie */
 } variables;
 
 static void find_thread_variables(void) {
@@ -32,10 +36,14 @@ static void find_thread_variables(void) {
     variables.image = (const char *)segment->address;
     variables.image_size = segment->file_size;
     variables.alignment = segment->alignment;
-    /* The linker's offsets assume this padding below the thread pointer. */
+    /* The linker's offsets assume this padding beside the thread pointer. */
     variables.size = segment->memory_size;
-    if (segment->alignment)
+    if (VARIABLES_LIE_ABOVE) {
+        variables.start = round_up(CONTROL_BLOCK_SIZE, segment->alignment ? segment->alignment : 1);
+        variables.size += variables.start;
+    } else if (segment->alignment) {
         variables.size += -(segment->address + segment->memory_size) & (segment->alignment - 1);
+    }
 }
 
 size_t __thread_area_size(void) {
@@ -44,8 +52,10 @@ size_t __thread_area_size(void) {
 
 struct thread *__place_thread(char *area) {
     size_t alignment = variables.alignment > THREAD_ALIGNMENT ? variables.alignment : THREAD_ALIGNMENT;
-    struct thread *thread = (struct thread *)round_up((uintptr_t)area + variables.size, alignment);
-    char *copy = (char *)thread - variables.size;
+    size_t below = VARIABLES_LIE_ABOVE ? sizeof(struct thread) : variables.size;
+    char *pointer = (char *)round_up((uintptr_t)area + below, alignment);
+    struct thread *thread = (struct thread *)pointer - VARIABLES_LIE_ABOVE;
+    char *copy = VARIABLES_LIE_ABOVE ? pointer + variables.start : pointer - variables.size;
     for (size_t i = 0; i < variables.image_size; i++)
         copy[i] = variables.image[i];
     thread->self = thread;
@@ -67,7 +77,7 @@ static void start_first_thread(void) {
     thread->id = KERNEL(set_tid_address, &thread->id);
     /* A zero byte in the canary stops string functions from reading or forging it. */
     thread->canary = *(const uintptr_t *)find_pair(__auxiliary_vector, AT_RANDOM) << 8;
-    __set_thread_pointer(thread);
+    __set_thread_pointer(thread_pointer_of(thread));
 }
 
 /* Kept apart so that nothing that reads the thread pointer can be moved before it is set. */

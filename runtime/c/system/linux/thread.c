@@ -1,4 +1,4 @@
-/* A thread's life. One mapping holds its guard, its stack, its variables and its record, in that order.
+/* A thread's life. One mapping holds its guard, its stack, and then its variables and its record.
    Whoever joins the thread unmaps it; a detached thread unmaps itself. */
 #include <pthread.h>
 #include <signal.h>
@@ -27,7 +27,7 @@ enum {
 
 static const pthread_attr_t default_attributes = {
     .__stack_size = DEFAULT_STACK_SIZE,
-    .__guard_size = PAGE_SIZE,
+    .__guard_size = 1, /* rounded up to a page */
 };
 
 int __other_threads;
@@ -75,7 +75,7 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
 
     __threads_started = 1;
     __atomic_fetch_add(&__other_threads, 1, __ATOMIC_SEQ_CST);
-    if (__clone_thread(THREAD_FLAGS, stack_top, &thread->id, thread, run_thread) >= 0)
+    if (__clone_thread(THREAD_FLAGS, stack_top, &thread->id, thread_pointer_of(thread), run_thread) >= 0)
         return 0;
     __atomic_fetch_sub(&__other_threads, 1, __ATOMIC_SEQ_CST);
     munmap(thread->mapping, thread->mapping_size);
@@ -147,6 +147,7 @@ void __cleanup_pop(int execute) {
 
 int pthread_attr_init(pthread_attr_t *attributes) {
     *attributes = default_attributes;
+    attributes->__guard_size = PAGE_SIZE;
     return 0;
 }
 

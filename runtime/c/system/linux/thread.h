@@ -1,4 +1,4 @@
-/* The record that each thread finds at its thread pointer. Its thread-local variables lie just below. */
+/* A thread's record. It lies on one side of the thread pointer, and the thread-local variables on the other. */
 #pragma once
 #include <limits.h>
 #include <stdint.h>
@@ -14,7 +14,7 @@ struct key_value {
 };
 
 struct thread {
-    /* The ABI fixes where `self` and `canary` are. */
+    /* x86-64's ABI fixes where `self` and `canary` are. */
     struct thread *self;
     void *(*function)(void *);
     void *argument;
@@ -35,7 +35,11 @@ struct thread {
 _Static_assert(offsetof(struct thread, canary) == 0x28, "gcc's stack protector reads %fs:0x28");
 
 static inline struct thread *current_thread(void) {
-    return thread_pointer();
+    return (struct thread *)thread_pointer() - VARIABLES_LIE_ABOVE;
+}
+
+static inline void *thread_pointer_of(struct thread *thread) {
+    return thread + VARIABLES_LIE_ABOVE;
 }
 
 /* Threads that have not yet called pthread_exit, less one. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "system/string/find.h"
+#include "system/string/machine.h"
 #include "system/string/unaligned.h"
 
 INLINE void move_under_16(char *to, const char *from, size_t size) {
@@ -26,16 +26,8 @@ INLINE void move_under_16(char *to, const char *from, size_t size) {
 __attribute__((noinline)) void *memmove(void *to, const void *from, size_t size) {
     if (size < 16)
         move_under_16(to, from, size);
-    else if (size <= 32)
-        move_16_to_32(to, from, size);
-    else if (size <= 64)
-        move_32_to_64(to, from, size);
-    else if (!__has_wide_vectors)
-        move_over_64(to, from, size);
-    else if (size <= 128)
-        wide_move_64_to_128(to, from, size);
     else
-        wide_move_over_128(to, from, size);
+        move_16_or_more(to, from, size);
     return to;
 }
 
@@ -57,16 +49,8 @@ __attribute__((noinline)) void *memset(void *to, int byte, size_t size) {
     uint32_t word = repeat_byte(byte);
     if (size < 16)
         fill_under_16(to, word, size);
-    else if (size <= 32)
-        fill_16_to_32(to, word, size);
-    else if (size <= 64)
-        fill_32_to_64(to, word, size);
-    else if (!__has_wide_vectors)
-        fill_over_64(to, word, size);
-    else if (size <= 128)
-        wide_fill_64_to_128(to, word, size);
     else
-        wide_fill_over_128(to, word, size);
+        fill_16_or_more(to, word, size);
     return to;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "system/string/x86_64/vector.h"
+#include "system/string/machine.h"
 
 enum { FIRST_WINDOW = 256, FREE_COMPARISONS = 1024, COMPARISONS_PER_BYTE = 8 };
 

@@ -1,7 +1,12 @@
 /* The instructions of Linux on x86-64 that C cannot say, and that are short enough to inline. */
 #pragma once
 
+#define VDSO_CLOCK_GETTIME "__vdso_clock_gettime"
+
 enum { PAGE_SIZE = 4096 };
+
+/* A thread's variables end at its thread pointer. */
+enum { VARIABLES_LIE_ABOVE = 0 };
 
 static inline long call_kernel_3(long number, long a, long b, long c) {
     long result;
@@ -31,17 +36,3 @@ static inline void *thread_pointer(void) {
 static inline void spin_hint(void) {
     __asm__ volatile("pause");
 }
-
-/* The rest is in machine.c. */
-
-void __set_thread_pointer(void *pointer);
-
-/* Where a signal handler returns to. */
-void __return_from_signal(void);
-
-/* Runs `entry`, which must not return, in a new thread. The kernel stores the thread's id in `id` and clears
-   it when the thread ends. Returns the id, or a negated error number. */
-int __clone_thread(long flags, void *stack_top, int *id, void *pointer, void (*entry)(void));
-
-/* Ends the calling thread after unmapping memory that may hold its stack. */
-_Noreturn void __unmap_and_exit(void *mapping, unsigned long size);

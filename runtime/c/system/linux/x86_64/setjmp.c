@@ -1,7 +1,6 @@
 /* Non-local jumps. A buffer holds the registers that a call preserves, then the caller's stack pointer and
    the return address. */
 #include <setjmp.h>
-#include <signal.h>
 
 #undef setjmp
 
@@ -30,12 +29,6 @@ __attribute__((naked)) int _setjmp(jmp_buf buffer) {
     __asm__(SAVE_REGISTERS RETURN_WITHOUT_MASK);
 }
 
-void __save_signal_mask(sigjmp_buf buffer, int wanted) {
-    buffer->__has_mask = wanted;
-    if (wanted)
-        sigprocmask(SIG_BLOCK, NULL, &buffer->__mask);
-}
-
 __attribute__((naked)) int __sigsetjmp(sigjmp_buf buffer, int save_mask) {
     __asm__(SAVE_REGISTERS
             "push %rax\n" /* aligns the stack */
@@ -58,14 +51,4 @@ __attribute__((naked)) void _longjmp(jmp_buf buffer, int value) {
             "mov 56(%rdi), %rdx\n"
             "mov 48(%rdi), %rsp\n"
             "jmp *%rdx");
-}
-
-void siglongjmp(sigjmp_buf buffer, int value) {
-    if (buffer->__has_mask)
-        sigprocmask(SIG_SETMASK, &buffer->__mask, NULL);
-    _longjmp(buffer, value);
-}
-
-void longjmp(jmp_buf buffer, int value) {
-    siglongjmp(buffer, value);
 }

@@ -4,10 +4,8 @@
    Each piece of code is written once, for a width W that is NARROW (16 bytes) or WIDE (32 bytes). No vector
    register holds anything from one asm statement to the next. */
 #pragma once
-#include <stddef.h>
-#include <stdint.h>
+#include "system/string/common.h"
 
-#define INLINE static inline __attribute__((always_inline))
 #define CLOBBERS "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "cc", "memory"
 
 #define NARROW_BYTES "16"
@@ -26,20 +24,10 @@
 #define WIDE_SPREAD(word, to) "vmovd " word ", %%xmm" #to "\n" "vpbroadcastb %%xmm" #to ", %%ymm" #to "\n"
 #define WIDE_END "vzeroupper\n"
 
-#define NO_LIMIT SIZE_MAX
-
-enum { BLOCK = 32, WIDE_BLOCK = 64, SMALLEST_PAGE = 4096 };
+enum { WIDE_BLOCK = 64 };
 
 /* Whether AVX2 may be used. The start-up code sets it. */
 extern char __has_wide_vectors;
-
-INLINE size_t left_in_page(const void *address) {
-    return SMALLEST_PAGE - (uintptr_t)address % SMALLEST_PAGE;
-}
-
-INLINE uint32_t repeat_byte(int byte) {
-    return (unsigned char)byte * 0x01010101U;
-}
 
 /* Searching. A test loads the bytes at an offset from `a` (and `b`) and leaves a zero in register `r` for
    each hit. Register 0 is zero, 3 and 4 are scratch, and 5 to 7 hold what the test's setup put there. */
@@ -189,6 +177,19 @@ INLINE void wide_move_64_to_128(char *to, const char *from, size_t size) {
 DEFINE_LONG_MOVE(move_over_64, NARROW, 32)
 DEFINE_LONG_MOVE(wide_move_over_128, WIDE, 64)
 
+INLINE void move_16_or_more(char *to, const char *from, size_t size) {
+    if (size <= 32)
+        move_16_to_32(to, from, size);
+    else if (size <= 64)
+        move_32_to_64(to, from, size);
+    else if (!__has_wide_vectors)
+        move_over_64(to, from, size);
+    else if (size <= 128)
+        wide_move_64_to_128(to, from, size);
+    else
+        wide_move_over_128(to, from, size);
+}
+
 /* Filling, with a byte that `word` repeats. */
 
 #define FILL_OPERANDS [to] "r"(to), [word] "r"(word), [size] "r"(size)
@@ -219,3 +220,16 @@ INLINE void wide_fill_64_to_128(char *to, uint32_t word, size_t size) {
 
 DEFINE_LONG_FILL(fill_over_64, NARROW, 32)
 DEFINE_LONG_FILL(wide_fill_over_128, WIDE, 64)
+
+INLINE void fill_16_or_more(char *to, uint32_t word, size_t size) {
+    if (size <= 32)
+        fill_16_to_32(to, word, size);
+    else if (size <= 64)
+        fill_32_to_64(to, word, size);
+    else if (!__has_wide_vectors)
+        fill_over_64(to, word, size);
+    else if (size <= 128)
+        wide_fill_64_to_128(to, word, size);
+    else
+        wide_fill_over_128(to, word, size);
+}

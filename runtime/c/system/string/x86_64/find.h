@@ -36,12 +36,3 @@
 DEFINE_FIND(zero)
 DEFINE_FIND(byte)
 DEFINE_FIND(byte_or_zero)
-
-INLINE size_t length_of(const char *text) {
-    return find_zero(text, 0, NO_LIMIT);
-}
-
-INLINE size_t bounded_length_of(const char *text, size_t most) {
-    size_t length = most ? find_zero(text, 0, most) : 0;
-    return length < most ? length : most;
-}

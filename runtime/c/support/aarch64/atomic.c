@@ -1,0 +1,41 @@
+/* The functions through which gcc and clang do atomic operations on AArch64 by default. Every ordering gets
+ * the strongest. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ALIAS(name, order) __typeof__(name##_sync) name##_##order __attribute__((alias(#name "_sync")));
+#define WEAKER_ORDERS(name) ALIAS(name, relax) ALIAS(name, acq) ALIAS(name, rel) ALIAS(name, acq_rel)
+
+#define UPDATE(name, type, builtin, operand)                                                                 \
+    type name##_sync(type value, type *object) {                                                             \
+        return builtin(object, operand, __ATOMIC_SEQ_CST);                                                   \
+    }                                                                                                        \
+    WEAKER_ORDERS(name)
+
+#define OPERATIONS(size, type)                                                                               \
+    type __aarch64_cas##size##_sync(type expected, type desired, type *object) {                             \
+        __atomic_compare_exchange_n(object, &expected, desired, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);  \
+        return expected;                                                                                     \
+    }                                                                                                        \
+    WEAKER_ORDERS(__aarch64_cas##size)                                                                       \
+    UPDATE(__aarch64_swp##size, type, __atomic_exchange_n, value)                                            \
+    UPDATE(__aarch64_ldadd##size, type, __atomic_fetch_add, value)                                           \
+    UPDATE(__aarch64_ldclr##size, type, __atomic_fetch_and, ~value)                                          \
+    UPDATE(__aarch64_ldeor##size, type, __atomic_fetch_xor, value)                                           \
+    UPDATE(__aarch64_ldset##size, type, __atomic_fetch_or, value)
+
+OPERATIONS(1, uint8_t)
+OPERATIONS(2, uint16_t)
+OPERATIONS(4, uint32_t)
+OPERATIONS(8, uint64_t)
+
+/* Objects of 16 bytes are under the lock of support/atomic.c, whoever compiled the access. */
+bool __locked_compare_exchange(size_t size, void *object, void *expected, void *desired, int success_order,
+                               int failure_order) __asm__("__atomic_compare_exchange");
+
+__int128 __aarch64_cas16_sync(__int128 expected, __int128 desired, __int128 *object) {
+    __locked_compare_exchange(sizeof *object, object, &expected, &desired, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    return expected;
+}
+WEAKER_ORDERS(__aarch64_cas16)

@@ -1,0 +1,74 @@
+/* The entry point, and the other code of Linux on AArch64 that handles the stack or registers itself. */
+#include <signal.h>
+#include <sys/auxv.h>
+
+#include "system/linux/elf.h"
+#include "system/linux/thread.h"
+#include "system/system.h"
+
+enum { FRAME_POINTER = 29 };
+
+unsigned long __page_size;
+
+/* What gcc's stack protector reads. */
+uintptr_t __stack_chk_guard;
+
+__attribute__((naked)) void _start(void) {
+    __asm__("mov x29, #0\n" /* ends the chain of frames */
+            "mov x0, sp\n"
+            "bl __start_program\n"
+            "udf #0");
+}
+
+void __set_thread_pointer(void *pointer) {
+    __asm__ volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
+    __stack_chk_guard = ((struct thread *)pointer - 1)->canary;
+}
+
+void __examine_processor(void) {
+    __page_size = find_pair(__auxiliary_vector, AT_PAGESZ);
+}
+
+/* Debuggers know a signal frame by exactly these two instructions. */
+__attribute__((naked)) void __return_from_signal(void) {
+    __asm__("mov x8, #139\n" /* rt_sigreturn */
+            "svc #0");
+}
+
+__attribute__((naked)) int __clone_thread(long flags, void *stack_top, int *id, void *pointer,
+                                          void (*entry)(void)) {
+    __asm__("mov x5, x4\n" /* the new thread gets a copy of the registers */
+            "mov x4, x2\n"
+            "mov x8, #220\n" /* clone */
+            "svc #0\n"
+            "cbz x0, 1f\n"
+            "ret\n"
+            "1: mov x29, #0\n"
+            "blr x5\n"
+            "udf #0");
+}
+
+__attribute__((naked)) void __unmap_and_exit(void *mapping, unsigned long size) {
+    __asm__("mov x8, #215\n" /* munmap */
+            "svc #0\n"
+            "mov x0, #0\n"
+            "mov x8, #93\n" /* exit */
+            "svc #0\n"
+            "udf #0");
+}
+
+__attribute__((naked)) void __call_on_stack(void *top, void (*function)(void *), void *argument) {
+    __asm__("stp x29, x30, [sp, #-16]!\n"
+            "mov x29, sp\n"
+            "mov sp, x0\n"
+            "mov x0, x2\n"
+            "blr x1\n"
+            "mov sp, x29\n"
+            "ldp x29, x30, [sp], #16\n"
+            "ret");
+}
+
+struct __fault __fault_context(void *ucontext) {
+    const mcontext_t *state = &((ucontext_t *)ucontext)->uc_mcontext;
+    return (struct __fault){.pc = state->pc, .sp = state->sp, .fp = state->regs[FRAME_POINTER]};
+}
