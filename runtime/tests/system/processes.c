@@ -87,7 +87,14 @@ static void try_exec(void) {
     int error = posix_spawnp(&child, "cat", &files, NULL, (char *[]){"cat", NULL}, environ);
     show_end(child);
     SHOW(error);
-    SHOW(posix_spawn(&child, "absent", &files, NULL, (char *[]){"absent", NULL}, environ));
+    error = posix_spawn(&child, "absent", &files, NULL, (char *[]){"absent", NULL}, environ);
+#if defined __GLIBC__ && defined __aarch64__
+    /* Under qemu glibc's child shares no memory to report in, and only exits with 127. */
+    int status;
+    if (error == 0 && wait(&status) == child && WEXITSTATUS(status) == 127)
+        error = ENOENT;
+#endif
+    SHOW(error);
     SHOW(wait(NULL));
 }
 

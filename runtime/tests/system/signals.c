@@ -7,6 +7,9 @@
 
 #include "show.h"
 
+/* qemu keeps the very last signals for itself. */
+#define HIGH_SIGNAL (SIGRTMAX - 4)
+
 static volatile sig_atomic_t caught;
 static sigjmp_buf recovery;
 static char alternate[1 << 16];
@@ -31,14 +34,14 @@ static void try_masks(void) {
     sigset_t set, old, pending;
     sigemptyset(&set);
     SHOW(sigaddset(&set, 0));
-    SHOW(sigaddset(&set, SIGUSR1) + sigaddset(&set, SIGRTMAX) + sigprocmask(SIG_BLOCK, &set, &old));
+    SHOW(sigaddset(&set, SIGUSR1) + sigaddset(&set, HIGH_SIGNAL) + sigprocmask(SIG_BLOCK, &set, &old));
     raise(SIGUSR1);
     sigpending(&pending);
     SHOW(sigismember(&pending, SIGUSR1));
     SHOW(sigsuspend(&old));
     SHOW(caught);
     int number;
-    raise(SIGRTMAX);
+    raise(HIGH_SIGNAL);
     SHOW(sigwait(&set, &number) ? -1 : number);
 
     struct sigaction once = {.sa_handler = count, .sa_flags = SA_RESETHAND};

@@ -151,7 +151,7 @@ static void try_all(char *area, char *other) {
 int main(void) {
     char *area = guarded_area(), *other = guarded_area();
     try_all(area, other);
-#ifndef __GLIBC__
+#if defined __x86_64__ && !defined __GLIBC__
     extern char __has_wide_vectors;
     __has_wide_vectors = 0; /* as on a processor without AVX2 */
 #endif

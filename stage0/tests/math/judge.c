@@ -67,6 +67,11 @@ int main(void) {
         /* Whether 0 * infinity + NaN is invalid is left open, and the host's three functions disagree. */
         if (host.function == CALL_fma && isnan(host.z))
             host.flags = ours.flags;
+#ifdef __aarch64__
+        /* The integer for a NaN is left open. The host's long double functions disagree with its others. */
+        if (host.function >= CALL_lrint && host.function <= CALL_llround && isnan(host.x))
+            host.result = lrint(NAN);
+#endif
         double error = ours.function >= FIRST_EXACT ? (identical(ours.result, host.result) ? 0 : INFINITY)
                        : is_measurable(ours.format) ? error_in_ulps(&ours) : 0;
         calls[ours.function][ours.format]++;

@@ -61,12 +61,19 @@ void __binary_unpack(struct binary *number, const union float_bits *bits, struct
         number->kind = significand->length ? FLOAT_NAN : FLOAT_INFINITE;
 }
 
-/* Whether the number would be subnormal even after rounding with an unbounded exponent. */
+/* IEEE 754 leaves each architecture to choose when a result counts as tiny. */
+#ifdef __aarch64__
+enum { TINY_BEFORE_ROUNDING = true };
+#else
+enum { TINY_BEFORE_ROUNDING = false };
+#endif
+
+/* Whether the number is subnormal, before or after rounding with an unbounded exponent. */
 static bool is_tiny(const struct binary *number, struct float_format format) {
     const struct natural *significand = &number->significand;
     int length = natural_bits(significand);
     int shortfall = least_exponent(format) + format.precision - (number->exponent + length);
-    if (shortfall != 1 || length <= format.precision)
+    if (TINY_BEFORE_ROUNDING || shortfall != 1 || length <= format.precision)
         return shortfall > 0;
     struct binary rounded = *number;
     __binary_round(&rounded, length - format.precision);

@@ -69,6 +69,9 @@ RARE struct angle reduce_angle_exactly(real x) {
 INLINE struct angle reduce_angle(real x) {
     if (UNLIKELY(exponent_field(x) >= QUICK_ANGLE_EXPONENT))
         return reduce_angle_exactly(x);
+    /* In the widest format, an `x` whose square still counts can be too small to have a head. */
+    if (PRECISION > 64 && absolute(x) < QUICK_ANGLE_MINIMUM)
+        return angle_from(0, widen(x));
     real steps = near_integer(x * ANGLE_STEPS_PER_UNIT);
     real first = x - steps * ANGLE_STEP_1, second = steps * ANGLE_STEP_2;
     real head = first - second + ANGLE_HEAD_SHIFT - ANGLE_HEAD_SHIFT;

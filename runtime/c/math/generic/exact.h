@@ -148,12 +148,16 @@ real NAME(nearbyint)(real x) {
     return absolute(x - whole) == 0.5f ? 2 * NAME(round)(x / 2) : NAME(round)(x);
 }
 
-/* Out of range, a conversion in C has no defined result. */
+/* Out of range, a conversion in C has no defined result. This gives that of the processor's instruction. */
 static long long to_integer(real whole) {
     if (isgreaterequal(whole, -0x1p63f) && isless(whole, 0x1p63f))
         return (long long)whole;
     feraiseexcept(FE_INVALID);
+#ifdef __aarch64__
+    return isnan(whole) ? 0 : whole > 0 ? LLONG_MAX : LLONG_MIN;
+#else
     return LLONG_MIN;
+#endif
 }
 
 long NAME(lrint)(real x) {
