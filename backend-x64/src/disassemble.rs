@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use codegen::listing::{label, name_of};
 use codegen::{Code, Reloc};
 use iced_x86::{Decoder, Formatter, GasFormatter, Instruction, OpKind, SymbolResolver, SymbolResult};
 use ir::{Decls, Sym};
@@ -36,17 +37,6 @@ impl SymbolResolver for Names {
             _ => return None,
         };
         Some(SymbolResult::with_string(address, name))
-    }
-}
-
-fn label(function: &str, offset: u64) -> String {
-    format!(".L{function}.{offset:x}")
-}
-
-fn name_of(decls: &Decls, sym: Sym) -> String {
-    match decls[sym].name.as_str() {
-        "" => format!(".Lsym{}", sym.0),
-        name => name.escape_debug().to_string(),
     }
 }
 

@@ -4,13 +4,10 @@
 //! result is operand 0. Several stand for short sequences: a comparison always travels with its
 //! user, so the flags are never live between two of them.
 
+pub use codegen::{Arg, NO_ARG};
 use ir::{Cond, Op, SlotId, Sym, Trap, Type, Value};
 
 use crate::encode::{BYTE_REG, BYTE_RM, Opcode, Size};
-
-/// A position among an instruction's operands.
-pub type Arg = u8;
-pub const NO_ARG: Arg = 0xff;
 
 /// What an address counts from, beside its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -286,25 +283,6 @@ pub enum Inst {
     TailCall(Call),
     Trap(Trap),
     Unreachable,
-}
-
-/// An operand of inline assembly.
-#[derive(Clone, Copy, Debug)]
-pub enum AsmArg {
-    /// `initial` is the operand that it starts as a copy of, if any.
-    Reg {
-        arg: Arg,
-        bytes: u8,
-        initial: Arg,
-    },
-    Mem(Amode),
-    Constant(Value),
-}
-
-pub struct Asm {
-    /// In `Func::asms`.
-    pub source: u32,
-    pub args: Vec<AsmArg>,
 }
 
 pub const MOV_LOAD: Opcode = Opcode::one(0x8b);

@@ -1,29 +1,42 @@
-//! What bootlift's machine back ends share: frequencies, liveness, register allocation and its
-//! checker, frames and block layout.
+//! What bootlift's machine back ends share: the walk that selects instructions, frequencies, liveness,
+//! register allocation and its checker, frames, block layout and the sizing of jumps.
 //!
-//! A back end selects instructions into a [`MachineFunc`], has the [`Allocator`] place its values,
-//! and encodes the blocks in the order of a [`Layout`].
+//! A back end is a [`Machine`], which [`Backend`] leads through the phases. It selects instructions
+//! into a [`MachineFunc`], the [`Allocator`] places their values, and it encodes the blocks in the order
+//! of a [`Layout`].
 
 mod allocate;
+pub mod asm;
+mod backend;
 mod check;
 mod code;
+mod convention;
+mod emit;
 mod frame;
 mod frequency;
 mod layout;
+pub mod listing;
 mod liveness;
 mod machine;
 mod reg;
+mod select;
 mod usage;
 mod wrap;
 
+use ir::{Linkage, Symbol};
+
 pub use allocate::{Allocation, Allocator, Edit};
+pub use backend::{Backend, Machine};
 pub use check::check_allocation;
 pub use code::{Code, Reloc, RelocKind};
+pub use convention::{Arguments, Convention, Location};
+pub use emit::{Buffer, Edges, Emit, Encoding, Label, Plan, Transfer, pieces};
 pub use frame::{Frame, FrameNeeds};
 pub use frequency::Flow;
 pub use layout::Layout;
 pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
 pub use reg::{Reg, RegSet, Registers};
+pub use select::{Arg, Asm, AsmArg, NO_ARG, Select, SelectAsm, SelectCalls, Selection, Walk};
 pub use usage::{STACK_ALIGN, Usage};
 pub use wrap::{Crossing, Wrapping};
 
@@ -44,10 +57,23 @@ pub struct Options {
     pub register_limit: Option<u8>,
 }
 
+impl Options {
+    /// Whether the symbol's distance from the code is known at link time.
+    pub fn is_near(self, symbol: &Symbol) -> bool {
+        !self.pic
+            || match symbol.linkage {
+                Linkage::Internal => true,
+                Linkage::Export | Linkage::Weak => symbol.hidden || !self.interposable,
+                Linkage::Import => symbol.hidden,
+                Linkage::WeakImport => false,
+            }
+    }
+}
+
 /// The instructions that the output may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Cpu {
-    /// `x86-64-v2`.
+    /// `x86-64-v2`, or `armv8-a`.
     #[default]
     Baseline,
     /// `x86-64-v3`.

@@ -3,11 +3,11 @@
 use codegen::{Reloc, RelocKind};
 use ir::Sym;
 
-use super::expression::Value;
 use super::mnemonics::{Branch, Family, Integer, MOVE_SCALAR, STORE_STATUS_WORD, Vector};
 use super::registers::Register;
 use super::syntax::{Argument, Memory, narrow};
 use crate::encode::{Address, BYTE_REG, BYTE_RM, Encoder, Imm, Opcode, RIP, Rm, Size, fits_byte};
+use codegen::asm::Value;
 
 pub type Outcome<T = ()> = Result<T, &'static str>;
 

@@ -3,11 +3,11 @@
 use codegen::{Reloc, RelocKind};
 
 use super::emit::{Emitter, INVALID_OPERANDS, Outcome, byte_constant, extension, sized_constant};
-use super::expression::Value;
 use super::mnemonics::Integer;
 use super::registers::Register::{self, General};
 use super::syntax::Argument::{self, Immediate, Memory, Register as Reg};
 use crate::encode::{Imm, Opcode, Size, fits_byte};
+use codegen::asm::Value;
 
 const CL: Argument = Reg(General(1, Size::Byte));
 

@@ -5,7 +5,6 @@
 //! are local to one statement. Whatever is not known is refused by name.
 
 mod emit;
-mod expression;
 mod integer;
 mod mnemonics;
 mod registers;
@@ -15,12 +14,12 @@ mod template;
 mod tests;
 mod vector;
 
+use codegen::asm::{Value, find_label};
 use codegen::{Reloc, RelocKind};
 use ir::{Decls, InlineAsm, Sym};
 
 use crate::encode::{Address, Encoder, Opcode, Size, fits_byte};
 use emit::{Emitter, INVALID_OPERANDS};
-use expression::Value;
 use mnemonics::{Branch, Family};
 use syntax::{Argument, Instruction, Statement};
 
@@ -123,17 +122,10 @@ impl Layout<'_> {
         Ok(settled)
     }
 
-    /// `1f` and `1b` are the nearest label `1` after and before the statement.
     fn resolve(&self, name: &str, statement: usize) -> Result<Target, String> {
-        let numbered = name.starts_with(|c: char| c.is_ascii_digit());
-        let wanted = if numbered { &name[..name.len() - 1] } else { name };
-        let is_wanted =
-            |&index: &usize| matches!(self.statements[index], Statement::Label(it) if it == wanted);
-        let label = match (numbered, name.ends_with('f')) {
-            (true, true) => (statement..self.statements.len()).find(is_wanted),
-            (true, false) => (0..statement).rfind(is_wanted),
-            (false, _) => (0..self.statements.len()).find(is_wanted),
-        };
+        let is_label =
+            |index: usize, name: &str| matches!(self.statements[index], Statement::Label(it) if it == name);
+        let label = find_label(name, statement, self.statements.len(), is_label);
         let target = label.map(Target::Label).or_else(|| (self.symbol)(name).map(Target::Symbol));
         target.ok_or_else(|| format!("unknown label or symbol `{name}`"))
     }

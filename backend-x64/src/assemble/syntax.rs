@@ -1,9 +1,9 @@
 //! AT&T syntax: text to labels, data and instructions with their arguments.
 
-use super::expression::{Value, evaluate, is_name_character};
 use super::mnemonics::{self, Family};
 use super::registers::Register;
 use crate::encode::{NO_REG, RIP, Size};
+use codegen::asm::{Value, evaluate, is_name_character};
 
 const RSP: u8 = 4;
 

@@ -1,16 +1,14 @@
-//! GNU templates: `%0` and its modifiers, `%%`, `%=`, and the `{AT&T|Intel}` alternatives.
+//! Prints operands into a template, by their modifiers.
 
+use codegen::asm::{OPERAND_SYMBOL, Template, symbol_operand};
 use ir::Sym;
 
 use super::Operand;
 use super::registers::{HIGH_BYTES, general_name};
 use crate::encode::{Address, NO_REG, RIP, Size};
 
-/// With the operand's number after it, the name that a symbol has in the text. Its own could be any.
-const OPERAND_SYMBOL: &str = ".operand";
-
 pub fn operand_symbol(name: &str, operands: &[Operand]) -> Option<Sym> {
-    match operands.get(name.strip_prefix(OPERAND_SYMBOL)?.parse::<usize>().ok()?)? {
+    match operands.get(symbol_operand(name)?)? {
         Operand::Symbol(sym, _) => Some(*sym),
         Operand::Mem(address) => address.symbol.map(|(_, sym)| sym),
         _ => None,
@@ -18,46 +16,8 @@ pub fn operand_symbol(name: &str, operands: &[Operand]) -> Option<Sym> {
 }
 
 pub fn substitute(template: &str, operands: &[Operand], unique: u32) -> Result<String, String> {
-    let mut text = String::with_capacity(2 * template.len());
-    let mut rest = template;
-    let mut in_alternatives = false;
-    while let Some(at) = rest.find(['%', '{', '|', '}']) {
-        let special = rest.as_bytes()[at];
-        text.push_str(&rest[..at]);
-        rest = &rest[at + 1..];
-        match special {
-            b'%' => rest = substitute_escape(&mut text, rest, operands, unique)?,
-            b'{' => in_alternatives = true,
-            b'|' if in_alternatives => rest = &rest[rest.find('}').ok_or("`{` without `}`")?..],
-            b'}' if in_alternatives => in_alternatives = false,
-            _ => text.push(special.into()),
-        }
-    }
-    text.push_str(rest);
-    Ok(text)
-}
-
-/// Replaces what follows a `%`, and returns the rest.
-fn substitute_escape<'a>(
-    text: &mut String,
-    escape: &'a str,
-    operands: &[Operand],
-    unique: u32,
-) -> Result<&'a str, String> {
-    let first = escape.chars().next().ok_or("`%` at the end of the template")?;
-    if matches!(first, '%' | '{' | '|' | '}' | '=') {
-        text.push_str(&if first == '=' { unique.to_string() } else { first.into() });
-        return Ok(&escape[1..]);
-    }
-    let modifier = Some(first).filter(char::is_ascii_alphabetic);
-    let digits = &escape[usize::from(modifier.is_some())..];
-    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-    let written = &escape[..escape.len() - rest.len()];
-    let number = digits[..digits.len() - rest.len()].parse::<usize>().ok().filter(|&it| it < operands.len());
-    let number = number.ok_or_else(|| format!("`%{written}` names no operand"))?;
-    let printed = print(operands[number], number, modifier);
-    text.push_str(&printed.ok_or_else(|| format!("the modifier of `%{written}` does not suit its operand"))?);
-    Ok(rest)
+    let print = &|index: usize, modifier| print(operands[index], index, modifier);
+    Template { operands: operands.len(), print, unique, has_alternatives: true }.substitute(template)
 }
 
 /// Like gcc, it leaves out a displacement of zero, so that a template may write its own in front.

@@ -1,9 +1,10 @@
 //! Encodes float arithmetic, and the conversions that the processor lacks.
 
 use codegen::Cpu;
+use codegen::Emit;
 use ir::{Op, Type};
 
-use super::Emitter;
+use super::{Emitter, literal_address};
 use crate::abi::{RSP, SCRATCH};
 use crate::encode::{Address, Imm, Opcode, Rm, Size};
 use crate::inst::{
@@ -90,7 +91,7 @@ impl Emitter<'_> {
     fn copy_sign(&mut self, ty: Type) {
         let (result, scratch) = (self.reg(0), SCRATCH.number());
         let [sign, rest] =
-            [sign_bit(ty), sign_bit(ty) - 1].map(|mask| Rm::Mem(self.buffer().literal(mask, 16)));
+            [sign_bit(ty), sign_bit(ty) - 1].map(|mask| Rm::Mem(literal_address(self.buffer().literal(mask, 16))));
         self.fetch(scratch, self.arg(2), ty);
         self.float_op(ANDPS, scratch, sign);
         self.fetch(result, self.arg(1), ty);

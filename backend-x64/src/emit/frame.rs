@@ -1,6 +1,6 @@
 //! Encodes prologues, epilogues, calls and other uses of the stack.
 
-use codegen::{Reg, RelocKind, STACK_ALIGN};
+use codegen::{Emit, Reg, RelocKind, STACK_ALIGN};
 use ir::{Conv, SlotId, Type};
 
 use super::Emitter;
@@ -36,12 +36,12 @@ impl Emitter<'_> {
         if self.is_lifted() {
             self.link_frame_record();
         }
-        if self.plan.frame.is_some() && !self.is_bare {
-            self.prologue();
+        if self.plan.frame.is_some() && !self.edges().is_bare {
+            self.set_up_frame();
         }
     }
 
-    pub(super) fn prologue(&mut self) {
+    pub(super) fn set_up_frame(&mut self) {
         if !self.is_lifted() {
             self.link_frame_record();
         }
@@ -85,7 +85,7 @@ impl Emitter<'_> {
 
     fn epilogue(&mut self) {
         const LEAVE: u8 = 0xc9;
-        if self.plan.frame.is_none() || self.is_bare {
+        if self.plan.frame.is_none() || self.edges().is_bare {
             if self.is_lifted() {
                 self.code().op_plus_reg(POP, Size::Long, RBP.0);
             }

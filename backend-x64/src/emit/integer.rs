@@ -1,6 +1,7 @@
 //! Encodes integer arithmetic, tests and selects.
 
 use codegen::Cpu;
+use codegen::Emit;
 use ir::Type;
 
 use super::Emitter;

@@ -1,6 +1,6 @@
 //! Encodes stores, block copies, atomics and thread-local addresses.
 
-use codegen::RelocKind;
+use codegen::{RelocKind, pieces};
 use ir::{Sym, Type};
 
 use super::Emitter;
@@ -14,12 +14,6 @@ use crate::inst::{
 pub const MAX_UNROLLED_BYTES: u32 = 256;
 const LOCK: u8 = 0xf0;
 const FS: u8 = 0x64;
-
-/// The offsets of the largest pieces that cover `bytes`, the last overlapping, and their size.
-fn pieces(bytes: u32) -> (impl Iterator<Item = i32>, u32) {
-    let size = 1 << bytes.max(1).ilog2().min(4);
-    ((0..bytes.div_ceil(size)).map(move |nth| (nth * size).min(bytes - size) as i32), size)
-}
 
 fn zero_extending_load(size: Size) -> (Opcode, Size) {
     match size {

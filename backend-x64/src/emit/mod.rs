@@ -1,95 +1,75 @@
 //! Encodes an allocated function, block by block in layout order.
 
-mod buffer;
 mod control;
 mod float;
 mod frame;
 mod integer;
+mod jumps;
 mod memory;
 mod moves;
 
-use codegen::{Allocation, Code, Flow, Frame, Layout, Operand, Options, Reg, RegSet, RelocKind, Wrapping};
-use ir::{Block, Decls, EdgeId, Func, Op, Trap, refill};
+use codegen::{Asm, AsmArg, Buffer, Code, Edges, Emit, Frame, Label, Move, Operand, Plan, Reg, RelocKind};
+use ir::{Block, Op, Sym, Trap};
 
 use crate::abi::{HEAP, RBP, RSP};
-use crate::assemble;
 use crate::encode::{Address, Encoder, NO_REG, RIP, Rm, Size};
-use crate::inst::{Amode, Anchor, Arg, Asm, AsmArg, Inst, MOVD_TO_INT, NO_ARG, Src};
-use crate::select::Selection;
-use buffer::{Buffer, Label};
+use crate::inst::{Amode, Anchor, Arg, Inst, MOVD_TO_INT, NO_ARG, Src};
+use crate::{X64, assemble};
 pub use memory::MAX_UNROLLED_BYTES;
-
-/// All that the earlier phases have decided.
-pub struct Plan<'a> {
-    pub decls: &'a Decls,
-    pub func: &'a Func,
-    pub options: Options,
-    pub flow: &'a Flow,
-    pub selection: &'a Selection,
-    pub allocation: &'a Allocation,
-    pub wrapping: &'a Wrapping,
-    pub layout: &'a Layout,
-    /// None for a function that needs no frame.
-    pub frame: Option<&'a Frame>,
-    pub saved: RegSet,
-    pub grows_frame: bool,
-}
 
 #[derive(Default)]
 pub struct Scratch {
-    buffer: Buffer,
-    /// Edges whose moves wait for a break in the code.
-    stubs: Vec<EdgeId>,
-    has_stub: Vec<bool>,
-    /// By block: the address of its `Switch`'s table.
-    tables: Vec<Option<Address>>,
-    has_inner_loop: Vec<bool>,
+    buffer: Buffer<Encoder>,
+    edges: Edges,
 }
 
 /// The register and size whose value the zero flag reflects, and the offset at which it does.
 type ZeroFlag = Option<(u8, Size, u32)>;
 
 struct Emitter<'a> {
-    plan: &'a Plan<'a>,
+    plan: &'a Plan<'a, X64>,
     scratch: &'a mut Scratch,
     /// Those of the instruction being encoded.
     operands: &'a [Operand],
     zero_flag: ZeroFlag,
-    /// Whether the code being written runs before the frame is set up.
-    is_bare: bool,
-    traps: [Option<Label>; Trap::ALL.len()],
     error: Option<String>,
 }
 
-pub fn emit(plan: &Plan, scratch: &mut Scratch) -> Result<Code, String> {
-    let func = plan.func;
-    scratch.buffer.reset(func.blocks.len() + func.edges.len());
-    refill(&mut scratch.has_stub, func.edges.len(), false);
-    refill(&mut scratch.tables, if func.tables.is_empty() { 0 } else { func.blocks.len() }, None);
-    let mut emitter = Emitter {
-        plan,
-        scratch,
-        operands: &[],
-        zero_flag: None,
-        is_bare: false,
-        traps: [None; _],
-        error: None,
-    };
+pub fn emit(plan: &Plan<X64>, scratch: &mut Scratch) -> Result<Code, String> {
+    scratch.buffer.reset(plan.fixed_labels());
+    let mut emitter = Emitter { plan, scratch, operands: &[], zero_flag: None, error: None };
     emitter.blocks();
     match emitter.error {
         Some(error) => Err(error),
-        None => Ok(scratch.buffer.finish(func.sym, !plan.options.for_size)),
+        None => Ok(scratch.buffer.finish(plan.func.sym, !plan.options.for_size)),
     }
 }
 
-impl Emitter<'_> {
+/// The address of what lies `offset` bytes into the function's constants.
+fn literal_address(offset: u32) -> Address {
+    Address::of_symbol(RIP, RelocKind::Rel32, Sym::NONE, offset as i32)
+}
+
+impl<'a> Emit<'a, X64> for Emitter<'a> {
+    type Code = Encoder;
+
     #[inline]
-    fn code(&mut self) -> &mut Encoder {
-        &mut self.scratch.buffer.code
+    fn plan(&self) -> &'a Plan<'a, X64> {
+        self.plan
     }
 
     #[inline]
-    fn buffer(&mut self) -> &mut Buffer {
+    fn edges(&mut self) -> &mut Edges {
+        &mut self.scratch.edges
+    }
+
+    #[inline]
+    fn set_operands(&mut self, operands: &'a [Operand]) {
+        self.operands = operands;
+    }
+
+    #[inline]
+    fn buffer(&mut self) -> &mut Buffer<Encoder> {
         &mut self.scratch.buffer
     }
 
@@ -97,26 +77,6 @@ impl Emitter<'_> {
     fn bind(&mut self, label: Label) {
         self.zero_flag = None;
         self.buffer().bind(label);
-    }
-
-    /// Encodes all of a block but its last instruction, which it gives.
-    fn body(&mut self, block: Block) -> Inst {
-        let Plan { selection, allocation, .. } = self.plan;
-        let range = selection.machine.blocks[block.index()].range();
-        let mut edits = allocation.edits(block);
-        for at in range.clone() {
-            while let [edit, rest @ ..] = edits
-                && edit.before as usize == at
-            {
-                self.step(&edit.step);
-                edits = rest;
-            }
-            self.operands = selection.machine.operands(at);
-            if at + 1 < range.end {
-                self.inst(&selection.insts[at]);
-            }
-        }
-        selection.insts[range.end - 1]
     }
 
     #[inline]
@@ -159,6 +119,46 @@ impl Emitter<'_> {
             Inst::TrapIf(ref test, trap) => self.trap_if(test, trap),
             _ => unreachable!("only a block's last instruction leaves it"),
         }
+    }
+
+    fn leave(&mut self, block: Block, inst: &Inst) {
+        match *inst {
+            Inst::Switch { is_bounded } => self.switch(block, is_bounded),
+            Inst::Return { f80 } => self.ret(f80),
+            Inst::TailCall(call) => self.tail_call(call),
+            Inst::Trap(trap) => self.trap(trap),
+            _ => self.code().raw(&[0x0f, 0x0b]),
+        }
+    }
+
+    fn step(&mut self, step: &Move) {
+        self.make_move(step);
+    }
+
+    fn prologue(&mut self) {
+        self.set_up_frame();
+    }
+
+    fn jump(&mut self, to: Label) {
+        self.buffer().jump(None, to);
+    }
+
+    fn branch_to(&mut self, branch: &Inst, outcome: bool, to: Label) {
+        let Inst::Branch(test) = branch else { unreachable!("only a branch has two edges") };
+        self.test(test);
+        self.jump_if(if outcome { test.cc } else { test.cc.negated() }, to);
+    }
+
+    /// A `ud1` whose displacement tells the runtime's signal handler which trap it is.
+    fn trap(&mut self, trap: Trap) {
+        self.code().raw(&[0x0f, 0xb9, 0x40, trap as u8]);
+    }
+}
+
+impl Emitter<'_> {
+    #[inline]
+    fn code(&mut self) -> &mut Encoder {
+        &mut self.scratch.buffer.code
     }
 
     /// The number of the register that an operand is in.
@@ -214,7 +214,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn asm(&mut self, asm: &Asm) {
+    fn asm(&mut self, asm: &Asm<X64>) {
         let source = &self.plan.func.asms[asm.source as usize];
         let operands: Result<Vec<_>, _> = asm.args.iter().map(|arg| self.asm_operand(arg)).collect();
         let (unique, decls) = (self.buffer().offset(), self.plan.decls);
@@ -225,7 +225,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn asm_operand(&mut self, arg: &AsmArg) -> Result<assemble::Operand, String> {
+    fn asm_operand(&mut self, arg: &AsmArg<Amode>) -> Result<assemble::Operand, String> {
         Ok(match *arg {
             AsmArg::Mem(amode) => assemble::Operand::Mem(self.address(amode)),
             AsmArg::Reg { arg, bytes, initial } => {

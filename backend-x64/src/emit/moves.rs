@@ -2,10 +2,10 @@
 //!
 //! An integer is always spilled as eight bytes, so that an `I32` may be read back as its extension.
 
-use codegen::{Move, Place, Reg, RelocKind};
+use codegen::{Emit, Move, Place, Reg, RelocKind};
 use ir::{Op, Type, Value};
 
-use super::Emitter;
+use super::{Emitter, literal_address};
 use crate::abi::{RAX, RBP, SCRATCH};
 use crate::encode::{Address, Imm, Opcode, RIP, Rm, Size};
 use crate::inst::{Alu, LEA, MOVAPS, MOVD_TO_FLOAT, MOVD_TO_INT, XORPS, load_opcode, size_of, store_opcode};
@@ -13,7 +13,7 @@ use crate::inst::{Alu, LEA, MOVAPS, MOVD_TO_FLOAT, MOVD_TO_INT, XORPS, load_opco
 const MOV_IMMEDIATE: Opcode = Opcode::one(0xb8);
 
 impl Emitter<'_> {
-    pub(super) fn step(&mut self, step: &Move) {
+    pub(super) fn make_move(&mut self, step: &Move) {
         let ty = self.plan.func.ty(step.value);
         match (step.to, step.from) {
             (Place::Reg(to), Place::Constant) => self.constant(to, step.value),
@@ -69,7 +69,7 @@ impl Emitter<'_> {
             Op::Const | Op::Wide => {
                 let ty = if inst.op == Op::Wide { inst.ty } else { Type::F64 };
                 let bits = self.bits_of(value);
-                let literal = self.buffer().literal(bits, ty.bytes());
+                let literal = literal_address(self.buffer().literal(bits, ty.bytes()));
                 self.fetch(SCRATCH.number(), Rm::Mem(literal), ty);
                 self.spill(slot, SCRATCH, ty);
             }
@@ -90,7 +90,7 @@ impl Emitter<'_> {
 
     pub(super) fn literal(&mut self, value: Value) -> Address {
         let (bits, bytes) = (self.bits_of(value), self.plan.func.ty(value).bytes());
-        self.buffer().literal(bits, bytes)
+        literal_address(self.buffer().literal(bits, bytes))
     }
 
     fn constant(&mut self, to: Reg, value: Value) {
@@ -112,7 +112,7 @@ impl Emitter<'_> {
 
     fn symbol_address(&mut self, reg: u8, inst: &ir::Inst) {
         let (sym, addend) = (inst.sym(), inst.addend());
-        let is_near = crate::is_near(&self.plan.decls[sym], self.plan.options);
+        let is_near = self.plan.options.is_near(&self.plan.decls[sym]);
         if !self.plan.options.pic && addend >= 0 {
             self.code().op_plus_reg(MOV_IMMEDIATE, Size::Long, reg);
             self.code().reloc(RelocKind::Abs32, sym, addend);

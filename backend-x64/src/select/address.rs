@@ -1,9 +1,9 @@
 //! Folds arithmetic into addresses, and loads into their users.
 
-use codegen::Role;
+use codegen::{Role, Select};
 use ir::{HeapBase, Op, Type, Value, Width, near_offset};
 
-use super::{Demand, Selector};
+use super::Selector;
 use crate::encode::Size;
 use crate::inst::{Alu, Amode, Anchor, Inst, NO_ARG, Src};
 
@@ -40,11 +40,6 @@ impl Sum {
 }
 
 impl Selector<'_> {
-    /// Folding repeats the arithmetic and keeps its inputs alive, which pays only close by.
-    fn is_cheap_to_repeat(&self, value: Value) -> bool {
-        self.usage.is_local(value, self.block)
-    }
-
     /// Moves the constant of `value + constant`, scaled, into the displacement.
     fn peel_constant(&self, value: Value, scale: u8, sum: &mut Sum) -> Value {
         let inst = &self.func[value];
@@ -72,9 +67,7 @@ impl Selector<'_> {
         let inst = &self.func[value];
         let anchor = match inst.op {
             Op::SlotAddr => Anchor::Slot(inst.slot()),
-            Op::SymAddr
-                if crate::is_near(&self.decls[inst.sym()], self.options) && !(others && self.options.pic) =>
-            {
+            Op::SymAddr if self.options.is_near(&self.decls[inst.sym()]) && !(others && self.options.pic) => {
                 Anchor::Sym(inst.sym())
             }
             _ => return false,
@@ -207,7 +200,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn fold_load(&mut self, role: Role, load: Value) -> Amode {
-        self.out.demands[load.index()] = Demand::Folded;
+        self.fold(load);
         let inst = self.func[load];
         self.access(role, &inst)
     }

@@ -1,110 +1,40 @@
-//! Gives inline assembly its operands.
-//!
-//! Outputs never share a register with an input, as if each were marked `&`.
+//! The registers and addresses that inline assembly may ask for.
 
-use codegen::{Operand, Reg, RegSet, Role};
-use ir::{AsmOperand, AsmPlace, InlineAsm, Type, Value};
+use codegen::{Reg, RegSet, Role, SelectAsm};
+use ir::{InlineAsm, Value};
 
 use super::Selector;
+use crate::X64;
 use crate::abi::{RBP, RSP, USABLE};
 use crate::assemble::register_number;
-use crate::inst::{Asm, AsmArg, Inst, NO_ARG};
+use crate::inst::Amode;
 
-fn named(name: &str) -> Result<Reg, String> {
-    match register_number(name).map(Reg) {
-        Some(RBP | RSP) => {
-            Err(format!("register `{name}` holds the frame, and inline assembly cannot claim it"))
-        }
-        Some(reg) => Ok(reg),
-        None => Err(format!("unknown register `{name}` in inline assembly")),
-    }
-}
+impl<'a> SelectAsm<'a, X64> for Selector<'a> {
+    const USABLE: RegSet = USABLE;
 
-fn clobbered(asm: &InlineAsm) -> Result<RegSet, String> {
-    let is_register =
-        |name: &&String| !matches!(name.as_str(), "memory" | "cc" | "flags" | "fpsr" | "dirflag");
-    // The x87 stack holds nothing between instructions.
-    let names = asm
-        .clobbers
-        .iter()
-        .filter(is_register)
-        .filter(|name| !name.trim_start_matches('%').starts_with("st"));
-    names.map(|name| named(name)).try_fold(RegSet::EMPTY, |set, reg| Ok(set | RegSet::only(reg?)))
-}
-
-impl Selector<'_> {
-    pub(super) fn asm(&mut self, inst: ir::Inst) -> Result<(), String> {
-        let asm = self.func.asms[inst.args[2].index()].clone();
-        self.asm_operands(&asm, inst.args[2].0).map_err(|problem| format!("{}: {problem}", asm.location))
-    }
-
-    fn asm_operands(&mut self, asm: &InlineAsm, source: u32) -> Result<(), String> {
-        let mut inputs = self.func.operands(self.root).to_vec().into_iter();
-        let mut outputs = 0;
-        let mut args: Vec<AsmArg> = Vec::new();
-        for operand in &asm.operands {
-            let input = if operand.reads { inputs.next() } else { None };
-            let output = operand.writes.then(|| self.asm_output(outputs, input, operand));
-            outputs += u32::from(operand.writes);
-            args.push(match (&operand.place, input) {
-                (AsmPlace::Same(earlier), _) => args[usize::from(*earlier)],
-                (AsmPlace::Memory, Some(address)) => AsmArg::Mem(self.address(Role::LateUse, address, 0)),
-                (AsmPlace::Immediate, Some(value)) => AsmArg::Constant(value),
-                (AsmPlace::Named(name), _) => self.asm_register(named(name)?, input, output, operand.bytes),
-                _ => self.asm_register(Reg::NONE, input, output, operand.bytes),
-            });
-        }
-        self.out.results.clear();
-        self.touch_frame();
-        let clobbers = clobbered(asm)?;
-        self.check_room(clobbers)?;
-        self.out.asms.push(Asm { source, args });
-        self.finish_clobbering(Inst::Asm(self.out.asms.len() as u32 - 1), clobbers);
-        Ok(())
-    }
-
-    /// The value of output number `index`, or a temporary if nothing uses it.
-    fn asm_output(&mut self, index: u32, input: Option<Value>, operand: &AsmOperand) -> Value {
-        if index == 0 {
-            return self.root;
-        }
-        let wanted = self.out.results.iter().find(|&&result| self.func[result].args[1].0 == index).copied();
-        let guess = if operand.bytes == 16 { Type::V128 } else { Type::I64 };
-        wanted.unwrap_or_else(|| self.temporary(input.map_or(guess, |input| self.func.ty(input))))
-    }
-
-    fn asm_register(&mut self, reg: Reg, input: Option<Value>, output: Option<Value>, bytes: u8) -> AsmArg {
-        let is_fixed = reg != Reg::NONE;
-        let initial = input.map_or(NO_ARG, |input| {
-            let arg = self.read(if is_fixed { Role::Use } else { Role::LateUse }, input);
-            self.last_operand().reg = reg;
-            arg
-        });
-        let arg = match output {
-            Some(output) if is_fixed => self.define_in(output, reg),
-            Some(output) => self.add_operand(Operand::new(Role::EarlyDef, output)),
-            None => initial,
-        };
-        AsmArg::Reg { arg, bytes, initial }
-    }
-
-    /// Refuses operands that no allocation could satisfy.
-    fn check_room(&self, clobbers: RegSet) -> Result<(), String> {
-        let (mut read, mut written, mut loose) = (RegSet::EMPTY, RegSet::EMPTY, [0, 0]);
-        for operand in &self.out.pending {
-            let class = RegSet::class(self.func.ty(operand.value));
-            let claimed = if operand.is_use() { &mut read } else { &mut written };
-            if operand.reg == Reg::NONE {
-                loose[usize::from(class == RegSet::FLOATS)] += 1;
-            } else if claimed.has(operand.reg) || !(class & USABLE).has(operand.reg) {
-                return Err("an operand of inline assembly cannot have the register that it names".into());
+    fn named(name: &str) -> Result<Reg, String> {
+        match register_number(name).map(Reg) {
+            Some(RBP | RSP) => {
+                Err(format!("register `{name}` holds the frame, and inline assembly cannot claim it"))
             }
-            *claimed |= RegSet::only(operand.reg);
+            Some(reg) => Ok(reg),
+            None => Err(format!("unknown register `{name}` in inline assembly")),
         }
-        let free = USABLE - read - written - clobbers;
-        if loose[0] > (free & RegSet::INTEGERS).count() || loose[1] > (free & RegSet::FLOATS).count() {
-            return Err("inline assembly needs more registers than there are".into());
-        }
-        Ok(())
+    }
+
+    fn clobbered(&mut self, asm: &InlineAsm) -> Result<RegSet, String> {
+        let is_register =
+            |name: &&String| !matches!(name.as_str(), "memory" | "cc" | "flags" | "fpsr" | "dirflag");
+        // The x87 stack holds nothing between instructions.
+        let names = asm
+            .clobbers
+            .iter()
+            .filter(is_register)
+            .filter(|name| !name.trim_start_matches('%').starts_with("st"));
+        names.map(|name| Self::named(name)).try_fold(RegSet::EMPTY, |set, reg| Ok(set | RegSet::only(reg?)))
+    }
+
+    fn asm_address(&mut self, address: Value) -> Amode {
+        self.address(Role::LateUse, address, 0)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A comparison with several users is repeated for each. Its loads are folded only if it has one.
 
-use codegen::Role;
+use codegen::{Role, Select, SelectCalls};
 use ir::{Cond, FloatCond, Op, Type, Value, Width};
 
 use super::Selector;
@@ -32,8 +32,7 @@ impl Selector<'_> {
             self.scratch();
             self.scratch();
         }
-        let default = self.func.body(self.func.out_edges(self.block)[0].to);
-        Inst::Switch { is_bounded: self.func[default[0]].op != Op::Unreachable }
+        Inst::Switch { is_bounded: self.is_switch_bounded() }
     }
 
     fn select(&mut self, condition: Value, if_true: Value, if_false: Value) {
@@ -133,7 +132,7 @@ impl Selector<'_> {
         let (mut size, cc) = (size_of(inst.ty), Cc::NOT_EQUAL);
         if let Some((bits, number)) = self.as_bit_test(a, b).or_else(|| self.as_bit_test(b, a)) {
             let left = Src::Arg(self.reg(Role::Use, bits));
-            let right = Src::Arg(self.reg(Role::Use, self.shift_count(number, size)));
+            let right = Src::Arg(self.reg(Role::Use, self.shift_count(number, size.bits())));
             return Test { kind: TestKind::Bit, size, cc: Cc::BELOW, left, right };
         }
         let Some(mask) = self.immediate(b) else {

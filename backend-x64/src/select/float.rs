@@ -3,7 +3,7 @@
 //! An `F80` lives in an SSE register like any other float, and visits the x87 stack for each
 //! operation. That is slow, and keeps a second register file out of the allocator.
 
-use codegen::Role;
+use codegen::{Role, Select, SelectCalls};
 use ir::{Op, Type, Value};
 
 use super::Selector;

@@ -1,6 +1,6 @@
 //! Selects integer arithmetic.
 
-use codegen::{RegSet, Role};
+use codegen::{RegSet, Role, Select};
 use ir::{NONZERO, Op, Type, Value};
 
 use super::Selector;
@@ -217,30 +217,14 @@ impl Selector<'_> {
         let count = match self.func.as_const(count) {
             Some(bits) => Src::Imm(bits as i32 & (size.bits() as i32 - 1)),
             None if self.has_v3() && !matches!(op, Shift::Rotl | Shift::Rotr) => {
-                Src::Arg(self.reg(Role::Use, self.shift_count(count, size)))
+                Src::Arg(self.reg(Role::Use, self.shift_count(count, size.bits())))
             }
             None => {
-                let arg = self.reg(Role::LateUse, self.shift_count(count, size));
+                let arg = self.reg(Role::LateUse, self.shift_count(count, size.bits()));
                 self.last_operand().reg = RCX;
                 Src::Arg(arg)
             }
         };
         self.finish(Inst::Shift { op, size, count });
-    }
-
-    /// Skips what does not change the bits that a shift reads of its count.
-    pub(super) fn shift_count(&self, mut count: Value, size: Size) -> Value {
-        let read = u64::from(size.bits() - 1);
-        loop {
-            let inst = &self.func[count];
-            let keeps_bits = match inst.op {
-                Op::And => self.func.as_const(inst.args[1]).is_some_and(|mask| mask & read == read),
-                op => matches!(op, Op::Sext | Op::Zext),
-            };
-            if !keeps_bits || !self.usage.is_local(count, self.block) {
-                return count;
-            }
-            count = inst.args[0];
-        }
     }
 }

@@ -1,10 +1,10 @@
 //! Selects loads, stores, block copies, atomics and changes to the stack.
 
-use codegen::{RegSet, Role};
+use codegen::{RegSet, Role, Select};
 use ir::{Op, Rmw, Type, Value, Width};
 
+use super::Selector;
 use super::integer::alu_of;
-use super::{Demand, Selector};
 use crate::abi::{RAX, RCX, RDI, RSI};
 use crate::emit::MAX_UNROLLED_BYTES;
 use crate::encode::{Opcode, Size};
@@ -61,7 +61,7 @@ impl Selector<'_> {
         let value = inst.args[1];
         let bytes = inst.mem().width().bytes(self.func.ty(value));
         if let Some((op, load, right)) = self.as_update(&inst, bytes) {
-            self.out.demands[load.index()] = Demand::Folded;
+            self.fold(load);
             let (to, right) = (self.access(Role::Use, &inst), self.reg_or_immediate(right));
             return self.finish(Inst::AluInPlace { op, size: Size::of_bytes(bytes), to, right });
         }

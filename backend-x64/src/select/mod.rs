@@ -1,10 +1,6 @@
-//! Instruction selection: one backward walk that matches greedily.
-//!
-//! A value is selected only if an instruction already selected asks for it, so whatever was folded
-//! into its users is skipped.
+//! Instruction selection: the patterns that `codegen`'s backward walk matches.
 //!
 //! In lifted functions every `I32` is zero-extended in its register, since any may be an address.
-//! In C functions its upper half may be anything, so that narrowing is free.
 
 mod address;
 mod asm;
@@ -14,149 +10,38 @@ mod float;
 mod integer;
 mod memory;
 
-use codegen::{Cpu, MachineFunc, MachineInst, Operand, Options, Reg, RegSet, Role, Usage};
-use ir::{Block, Cfg, Conv, Decls, Func, Op, SlotId, Span, Type, Value, refill};
+use std::ops::{Deref, DerefMut};
 
+use codegen::{Cpu, Role, Select, SelectAsm, SelectCalls, Walk};
+use ir::{Cfg, Op, Type, Value};
+
+use crate::X64;
 use crate::encode::{Opcode, Size};
-use crate::inst::{Arg, Asm, Inst, MOV_LOAD, Src, size_of};
+use crate::inst::{Arg, Inst, Src, size_of};
 
-/// The selected function.
-#[derive(Default)]
-pub struct Selection {
-    pub machine: MachineFunc,
-    /// What each of `machine.insts` does.
-    pub insts: Vec<Inst>,
-    pub asms: Vec<Asm>,
-    pub outgoing_bytes: u32,
-    /// Whether the function needs a frame even with nothing to put in it.
-    pub makes_frame_record: bool,
-    /// By block: whether it calls, or touches the frame.
-    pub needs_frame: Vec<bool>,
-    /// Where a variadic function saves its argument registers.
-    pub save_area: Option<SlotId>,
-    demands: Vec<Demand>,
-    /// The operands of the instructions under construction.
-    pending: Vec<Operand>,
-    /// The `Result`s that are wanted of the call that the walk meets next.
-    results: Vec<Value>,
-}
+struct Selector<'a>(Walk<'a, X64>);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Demand {
-    None,
-    Wanted,
-    /// A load that its user has taken over.
-    Folded,
-}
-
-struct Selector<'a> {
-    decls: &'a Decls,
-    func: &'a mut Func,
-    usage: &'a Usage,
-    options: Options,
-    out: &'a mut Selection,
-    is_lifted: bool,
-    block: Block,
-    /// The IR instruction being selected.
-    root: Value,
-    /// Where the innermost unfinished instruction starts in `out.pending`.
-    first_pending: usize,
-}
-
-/// Rewrites the arguments of `func`'s edges, and adds temporaries to its values.
-pub fn select(
-    decls: &Decls,
-    func: &mut Func,
-    cfg: &Cfg,
-    usage: &Usage,
-    options: Options,
-    out: &mut Selection,
-) -> Result<(), String> {
-    let is_lifted = decls[func.sig].conv == Conv::Wasm;
-    out.reset(func);
-    out.needs_frame[0] = usage.grows_frame || usage.reads_frame_address || usage.reads_varargs;
-    out.makes_frame_record = is_lifted || out.needs_frame[0];
-    let (block, root) = (Block::ENTRY, Value::NONE);
-    let mut selector =
-        Selector { decls, func, usage, options, out, is_lifted, block, root, first_pending: 0 };
-    for &block in cfg.order.iter().rev() {
-        selector.select_block(block)?;
-    }
-    let total = out.insts.len() as u32;
-    out.reverse_from(0);
-    for block in &cfg.order {
-        let span = &mut out.machine.blocks[block.index()];
-        span.start = total - span.start - span.len;
-    }
-    Ok(())
-}
-
-impl Selection {
-    fn reset(&mut self, func: &Func) {
-        self.machine.insts.clear();
-        self.machine.operands.clear();
-        refill(&mut self.machine.blocks, func.blocks.len(), Span::default());
-        refill(&mut self.demands, func.insts.len(), Demand::None);
-        refill(&mut self.needs_frame, func.blocks.len(), false);
-        self.insts.clear();
-        self.asms.clear();
-        self.pending.clear();
-        self.results.clear();
-        (self.outgoing_bytes, self.save_area) = (0, None);
-    }
+impl<'a> Deref for Selector<'a> {
+    type Target = Walk<'a, X64>;
 
     #[inline]
-    fn reverse_from(&mut self, start: usize) {
-        if self.insts.len() > start + 1 {
-            self.insts[start..].reverse();
-            self.machine.insts[start..].reverse();
-        }
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
-impl Selector<'_> {
-    fn select_block(&mut self, block: Block) -> Result<(), String> {
-        self.block = block;
-        let start = self.out.insts.len();
-        self.demand_edge_args();
-        let mut body = self.func[block].insts.range();
-        if let Some(call) = self.tail_call() {
-            self.call(call, true);
-            self.out.reverse_from(start);
-            body.end -= 2;
-        }
-        for at in body.rev() {
-            self.root = self.func.order[at];
-            let is_needed = match self.out.demands[self.root.index()] {
-                Demand::None => self.func[self.root].has_effect(),
-                demand => demand == Demand::Wanted,
-            };
-            if is_needed {
-                // One IR instruction's machine instructions are written forward.
-                let group = self.out.insts.len();
-                self.select_root()?;
-                self.out.reverse_from(group);
-            }
-        }
-        if block == Block::ENTRY {
-            let group = self.out.insts.len();
-            self.entry();
-            self.out.reverse_from(group);
-        }
-        self.out.machine.blocks[block.index()] = Span::new(start, self.out.insts.len());
-        Ok(())
+impl DerefMut for Selector<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
     }
+}
 
-    fn demand_edge_args(&mut self) {
-        for edge in self.func.edge_ids(self.block) {
-            for at in self.func[edge].args.range() {
-                let arg = self.strip(self.func.lists[at]);
-                self.func.lists[at] = arg;
-                self.demand(arg);
-            }
-        }
-    }
+pub fn select(walk: Walk<X64>, cfg: &Cfg) -> Result<(), String> {
+    Selector(walk).select_function(cfg)
+}
 
+impl<'a> Select<'a, X64> for Selector<'a> {
     fn select_root(&mut self) -> Result<(), String> {
         use Op::*;
         let inst = self.func[self.root];
@@ -172,8 +57,8 @@ impl Selector<'_> {
             | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | FrameAddress => self.memory(inst),
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
-            Asm => return self.asm(inst),
-            Result => self.out.results.push(self.root),
+            Asm => return self.select_asm(Inst::Asm),
+            Result => self.want_result(),
             Return => self.ret(),
             Jump => self.finish(Inst::Jump),
             Trap => self.finish(Inst::Trap(inst.trap())),
@@ -185,128 +70,23 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// Notes that the current block cannot run before the frame is set up.
-    fn touch_frame(&mut self) {
-        self.out.needs_frame[self.block.index()] = true;
+    fn entry(&mut self) {
+        self.receive_parameters(Inst::Entry);
     }
 
+    fn call(&mut self, value: Value, is_tail: bool) {
+        self.select_call(value, is_tail);
+    }
+}
+
+impl Selector<'_> {
     fn has_v3(&self) -> bool {
         self.options.cpu == Cpu::V3
-    }
-
-    /// Values that selection itself adds are always emitted, and have no entry.
-    #[inline]
-    fn demand(&mut self, value: Value) {
-        if let Some(demand) = self.out.demands.get_mut(value.index()) {
-            *demand = Demand::Wanted;
-        }
-    }
-
-    fn is_wanted(&self, value: Value) -> bool {
-        self.out.demands[value.index()] == Demand::Wanted
-    }
-
-    /// Whether the register of the `I32` `value` has a zero upper half.
-    #[inline]
-    fn is_extended(&self, value: Value) -> bool {
-        use Op::*;
-        self.is_lifted || !matches!(self.func[value].op, Param | Call | Result | Asm | Wrap | AtomicCas)
-    }
-
-    /// Skips the conversions that need no instruction.
-    #[inline]
-    fn strip(&self, mut value: Value) -> Value {
-        loop {
-            let inst = &self.func[value];
-            match inst.op {
-                Op::Zext if self.is_extended(inst.args[0]) => value = inst.args[0],
-                Op::Wrap if !self.is_lifted => value = inst.args[0],
-                _ => return value,
-            }
-        }
-    }
-
-    /// A value whose low bits are those of `value`, for an instruction that reads no others.
-    #[inline]
-    fn low_bits(&self, value: Value) -> Value {
-        let inst = &self.func[value];
-        if inst.op == Op::Wrap && self.usage.has_one_use(value) { inst.args[0] } else { value }
-    }
-
-    /// A value whose whole register is the unsigned `value`.
-    fn zero_extended(&mut self, value: Value) -> Value {
-        if self.func.ty(value) == Type::I64 || self.is_extended(value) {
-            return value;
-        }
-        self.converted(MOV_LOAD, Size::Long, value)
     }
 
     /// Emits `opcode` on `value` ahead of the instruction under construction.
     fn converted(&mut self, opcode: Opcode, size: Size, value: Value) -> Value {
         self.aside(Type::I64, |this| Inst::Plain { opcode, size, src: Src::Arg(this.tied(value)) })
-    }
-
-    /// Emits an instruction ahead of the one under construction, and gives its result.
-    fn aside(&mut self, ty: Type, build: impl FnOnce(&mut Self) -> Inst) -> Value {
-        let outer = std::mem::replace(&mut self.first_pending, self.out.pending.len());
-        let result = self.temporary(ty);
-        self.define(result);
-        let inst = build(self);
-        self.finish(inst);
-        self.first_pending = outer;
-        result
-    }
-
-    /// A new value. Its operation matters only in that it matches no pattern.
-    fn temporary(&mut self, ty: Type) -> Value {
-        self.func.add(ir::Inst::nullary(Op::StackSave, ty))
-    }
-
-    #[inline]
-    fn add_operand(&mut self, operand: Operand) -> Arg {
-        self.out.pending.push(operand);
-        (self.out.pending.len() - 1 - self.first_pending) as Arg
-    }
-
-    #[inline]
-    fn define(&mut self, value: Value) -> Arg {
-        self.add_operand(Operand::new(Role::Def, value))
-    }
-
-    fn define_in(&mut self, value: Value, reg: Reg) -> Arg {
-        let arg = self.define(value);
-        self.last_operand().reg = reg;
-        arg
-    }
-
-    fn scratch(&mut self) -> Arg {
-        let value = self.temporary(Type::I64);
-        self.add_operand(Operand::new(Role::EarlyDef, value))
-    }
-
-    #[inline]
-    fn read(&mut self, role: Role, value: Value) -> Arg {
-        let value = self.strip(value);
-        self.demand(value);
-        self.add_operand(Operand::new(role, value))
-    }
-
-    #[inline]
-    fn last_operand(&mut self) -> &mut Operand {
-        self.out.pending.last_mut().expect("an operand was just added")
-    }
-
-    #[inline]
-    fn read_in(&mut self, value: Value, reg: Reg) -> Arg {
-        let arg = self.read(Role::Use, value);
-        self.last_operand().reg = reg;
-        arg
-    }
-
-    /// An operand in a register, of which only the bits of its type are read.
-    #[inline]
-    fn reg(&mut self, role: Role, value: Value) -> Arg {
-        self.read(role, self.low_bits(value))
     }
 
     /// An operand in a register or its spill slot.
@@ -369,19 +149,5 @@ impl Selector<'_> {
 
     fn root_size(&self) -> Size {
         size_of(self.func.ty(self.root))
-    }
-
-    #[inline]
-    fn finish(&mut self, inst: Inst) {
-        self.finish_clobbering(inst, RegSet::EMPTY);
-    }
-
-    #[inline]
-    fn finish_clobbering(&mut self, inst: Inst, clobbers: RegSet) {
-        let Selection { machine, insts, pending, .. } = &mut *self.out;
-        let start = machine.operands.len();
-        machine.operands.extend(pending.drain(self.first_pending..));
-        machine.insts.push(MachineInst { operands: Span::new(start, machine.operands.len()), clobbers });
-        insts.push(inst);
     }
 }

@@ -3,12 +3,10 @@
 //! Jumps are recorded beside the bytes. All start short; those that do not reach are widened until
 //! none changes, and the code is then copied once with the jumps in place.
 
-use codegen::{Code, Reloc, RelocKind};
 use ir::Sym;
 use rustc_hash::FxHashMap;
 
-use crate::encode::{Address, Encoder, NO_REG, RIP, pad_with_nops};
-use crate::inst::Cc;
+use crate::{Code, Reloc, RelocKind};
 
 ir::index_type! {
     /// A place in the code.
@@ -20,19 +18,46 @@ const LITERALS: Sym = Sym::NONE;
 const ALIGN: u32 = 16;
 /// After this many rounds every jump is made long, which keeps the time linear.
 const MAX_ROUNDS: u32 = 12;
-const SHORT_JUMP: u8 = 2;
+/// In `Position::gaps_before`: the offset counts from the start of the constants.
+const AMONG_LITERALS: u32 = u32::MAX;
+
+/// A machine's instructions as they are written, and its jumps. A jump is whatever names a label, and has
+/// a short form and a long one.
+pub trait Encoding: Default {
+    type Jump: Copy;
+
+    const SHORT_JUMP: u8;
+    /// What lies between the instructions and the constants.
+    const FILLER: u8;
+
+    fn bytes(&self) -> &[u8];
+
+    /// In order of offset. Those of `Sym::NONE` refer to the function's constants.
+    fn relocs(&self) -> &[Reloc];
+
+    fn clear(&mut self);
+
+    fn long_size(jump: Self::Jump) -> u8;
+
+    /// Whether the short form reaches `distance` bytes from its own start.
+    fn reaches(jump: Self::Jump, distance: i32) -> bool;
+
+    fn write_jump(out: &mut Vec<u8>, jump: Self::Jump, size: u8, distance: i32);
+
+    fn pad(out: &mut Vec<u8>, bytes: usize);
+}
 
 #[derive(Clone, Copy)]
-enum Insert {
-    Jump(Option<Cc>, Label),
+enum Insert<Jump> {
+    Jump(Jump, Label),
     Align,
 }
 
 /// Bytes that will go in at `offset`.
 #[derive(Clone, Copy)]
-struct Gap {
+struct Gap<Jump> {
     offset: u32,
-    insert: Insert,
+    insert: Insert<Jump>,
     size: u8,
     /// The size of all the gaps before it.
     before: u32,
@@ -53,20 +78,21 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub struct Buffer {
-    pub code: Encoder,
-    gaps: Vec<Gap>,
+pub struct Buffer<E: Encoding> {
+    pub code: E,
+    gaps: Vec<Gap<<E as Encoding>::Jump>>,
     labels: Vec<Position>,
     literals: Vec<u8>,
+    /// As the gaps were last measured.
+    literals_start: u32,
     literal_offsets: FxHashMap<(u128, u32), u32>,
     entries: Vec<Entry>,
 }
 
-impl Buffer {
+impl<E: Encoding> Buffer<E> {
     /// Empties the buffer, and makes the first `labels` labels.
     pub fn reset(&mut self, labels: usize) {
-        self.code.bytes.clear();
-        self.code.relocs.clear();
+        self.code.clear();
         self.gaps.clear();
         ir::refill(&mut self.labels, labels, Position::default());
         self.literals.clear();
@@ -89,15 +115,15 @@ impl Buffer {
     /// How many bytes there are so far, jumps aside.
     #[inline]
     pub fn offset(&self) -> u32 {
-        self.code.bytes.len() as u32
+        self.code.bytes().len() as u32
     }
 
     #[inline]
-    pub fn jump(&mut self, cc: Option<Cc>, to: Label) {
+    pub fn jump(&mut self, jump: E::Jump, to: Label) {
         self.gaps.push(Gap {
             offset: self.offset(),
-            insert: Insert::Jump(cc, to),
-            size: SHORT_JUMP,
+            insert: Insert::Jump(jump, to),
+            size: E::SHORT_JUMP,
             before: 0,
         });
     }
@@ -116,34 +142,38 @@ impl Buffer {
         self.literals.len() as u32
     }
 
-    /// The address of a constant of `bytes` bytes, aligned to its size.
-    pub fn literal(&mut self, bits: u128, bytes: u32) -> Address {
-        let offset = self.literal_offsets.get(&(bits, bytes)).copied().unwrap_or_else(|| {
+    /// The offset among the constants of one of `bytes` bytes, aligned to its size.
+    pub fn literal(&mut self, bits: u128, bytes: u32) -> u32 {
+        self.literal_offsets.get(&(bits, bytes)).copied().unwrap_or_else(|| {
             let offset = self.start_literal(bytes);
             self.literals.extend_from_slice(&bits.to_le_bytes()[..bytes as usize]);
             self.literal_offsets.insert((bits, bytes), offset);
             offset
-        });
-        Address::of_symbol(RIP, RelocKind::Rel32, LITERALS, offset as i32)
+        })
     }
 
-    /// The address of a new table: of 32-bit distances from its start, or else of addresses.
-    pub fn table(&mut self, labels: impl Iterator<Item = Label>, relative: bool) -> Address {
+    /// A label for what lies `offset` bytes into the constants.
+    pub fn literal_label(&mut self, offset: u32) -> Label {
+        self.labels.push(Position { offset, gaps_before: AMONG_LITERALS });
+        Label::new(self.labels.len() - 1)
+    }
+
+    /// The offset of a new table: of 32-bit distances from its start, or else of addresses.
+    pub fn table(&mut self, labels: &[Label], relative: bool) -> u32 {
         let entry_bytes = if relative { 4 } else { 8 };
         let start = self.start_literal(entry_bytes);
         let mut offset = start;
-        for label in labels {
+        for &label in labels {
             self.entries.push(Entry { offset, label, relative_to: relative.then_some(start) });
             offset += entry_bytes;
         }
         self.literals.resize(offset as usize, 0);
-        let (base, kind) = if relative { (RIP, RelocKind::Rel32) } else { (NO_REG, RelocKind::Abs32) };
-        Address::of_symbol(base, kind, LITERALS, start as i32)
+        start
     }
 
     fn position(&self, label: Label) -> u32 {
         let Position { offset, gaps_before } = self.labels[label.index()];
-        offset + self.gaps[gaps_before as usize].before
+        offset + self.gaps.get(gaps_before as usize).map_or(self.literals_start, |gap| gap.before)
     }
 
     /// Sums the gaps. Padding counts as the most that it could be, unless `exact`.
@@ -156,17 +186,18 @@ impl Buffer {
             }
             before += u32::from(gap.size);
         }
+        self.literals_start = self.offset() + before;
     }
 
     fn widen(&mut self, all: bool) -> bool {
         let mut changed = false;
         for at in 0..self.gaps.len() {
-            if let Gap { insert: Insert::Jump(cc, to), size: SHORT_JUMP, offset, before } = self.gaps[at] {
-                let distance = self.position(to).wrapping_sub(offset + before + u32::from(SHORT_JUMP)) as i32;
-                if all || i8::try_from(distance).is_err() {
-                    self.gaps[at].size = if cc.is_some() { 6 } else { 5 };
-                    changed = true;
-                }
+            if let Gap { insert: Insert::Jump(jump, to), size, offset, before } = self.gaps[at]
+                && size == E::SHORT_JUMP
+                && (all || !E::reaches(jump, self.position(to).wrapping_sub(offset + before) as i32))
+            {
+                self.gaps[at].size = E::long_size(jump);
+                changed = true;
             }
         }
         changed
@@ -187,7 +218,7 @@ impl Buffer {
             Code { align: if aligned || !self.literals.is_empty() { ALIGN } else { 1 }, ..Code::default() };
         self.copy_text(&mut code);
         if !self.literals.is_empty() {
-            code.bytes.resize(code.bytes.len().next_multiple_of(ALIGN as usize), 0xcc);
+            code.bytes.resize(code.bytes.len().next_multiple_of(ALIGN as usize), E::FILLER);
         }
         let literals = code.bytes.len() as u32;
         code.bytes.extend_from_slice(&self.literals);
@@ -198,34 +229,29 @@ impl Buffer {
     fn copy_text(&self, code: &mut Code) {
         let (end, gaps) = self.gaps.split_last().expect("`finish` added a gap");
         code.text_size = end.offset + end.before;
-        let out = &mut code.bytes;
+        let (out, bytes) = (&mut code.bytes, self.code.bytes());
         out.reserve_exact(code.text_size as usize + ALIGN as usize + self.literals.len());
         let mut copied = 0;
         for gap in gaps {
-            out.extend_from_slice(&self.code.bytes[copied..gap.offset as usize]);
+            out.extend_from_slice(&bytes[copied..gap.offset as usize]);
             copied = gap.offset as usize;
-            let Insert::Jump(cc, to) = gap.insert else {
-                pad_with_nops(out, gap.size.into());
-                continue;
-            };
-            let [d0, d1, d2, d3] =
-                self.position(to).wrapping_sub(out.len() as u32 + u32::from(gap.size)).to_le_bytes();
-            match (cc, gap.size) {
-                (None, SHORT_JUMP) => out.extend([0xeb, d0]),
-                (Some(cc), SHORT_JUMP) => out.extend([0x70 + cc.0, d0]),
-                (None, _) => out.extend([0xe9, d0, d1, d2, d3]),
-                (Some(cc), _) => out.extend([0x0f, 0x80 + cc.0, d0, d1, d2, d3]),
+            match gap.insert {
+                Insert::Align => E::pad(out, gap.size.into()),
+                Insert::Jump(jump, to) => {
+                    let distance = self.position(to).wrapping_sub(out.len() as u32) as i32;
+                    E::write_jump(out, jump, gap.size, distance);
+                }
             }
         }
-        out.extend_from_slice(&self.code.bytes[copied..]);
+        out.extend_from_slice(&bytes[copied..]);
     }
 
     fn relocate(&self, code: &mut Code, sym: Sym, literals: u32) {
         let Code { bytes, relocs, .. } = code;
         let mut patch = |at: u32, word: u32| bytes[at as usize..][..4].copy_from_slice(&word.to_le_bytes());
-        relocs.reserve_exact(self.code.relocs.len() + self.entries.len());
+        relocs.reserve_exact(self.code.relocs().len() + self.entries.len());
         let mut next_gap = 0;
-        for &reloc in &self.code.relocs {
+        for &reloc in self.code.relocs() {
             next_gap += self.gaps[next_gap..].iter().take_while(|gap| gap.offset <= reloc.offset).count();
             let offset = reloc.offset + self.gaps[next_gap].before;
             let target = literals.wrapping_add_signed(reloc.addend);

@@ -1,0 +1,159 @@
+//! The inline assembler: the text of a GNU `asm` statement to machine code.
+//!
+//! This file puts the operands into the text, splits it into statements and resolves names. `syntax`
+//! reads an instruction's arguments, and `data`, `memory` and `control` encode it. Labels are local to
+//! one statement. Whatever is not known is refused by name.
+
+mod control;
+mod data;
+mod memory;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use codegen::asm::{OPERAND_SYMBOL, Template, Value, find_label, is_name_character, symbol_operand};
+use codegen::{Reg, RelocKind};
+use ir::{Decls, InlineAsm, Sym};
+
+use crate::encode::Encoder;
+use syntax::Argument;
+pub use syntax::allocator_register;
+
+/// Where an operand of the statement is, once registers are allocated.
+#[derive(Clone, Copy, Debug)]
+pub enum Operand {
+    Register(Reg),
+    /// At the address in this register.
+    Memory(u8),
+    Number(i64),
+    /// A constant that is an address, with its offset.
+    Symbol(Sym, i32),
+}
+
+enum Statement<'a> {
+    Label(&'a str),
+    Instruction(&'a str),
+}
+
+/// What a name in the text stands for.
+#[derive(Clone, Copy)]
+enum Target {
+    /// At this distance from the instruction.
+    Label(i32),
+    Symbol(Sym, i32),
+}
+
+/// One instruction being encoded.
+struct Line<'a> {
+    mnemonic: &'a str,
+    arguments: &'a [Argument<'a>],
+    /// Of the one argument that is a name, if it has a meaning.
+    target: Option<Target>,
+    out: &'a mut Encoder,
+}
+
+/// What a family of instructions makes of a line: nothing if the mnemonic is not its own, and no word if
+/// the arguments do not suit it.
+type Encoded = Option<Option<u32>>;
+
+impl Line<'_> {
+    /// Gives `word`, for the linker to complete with the target.
+    fn relocated(&mut self, word: u32, kind: RelocKind) -> Option<u32> {
+        let Target::Symbol(sym, addend) = self.target? else { return None };
+        self.out.reloc(kind, sym, addend);
+        Some(word)
+    }
+}
+
+/// Appends the statement's code to `out`. `unique` is the value of `%=`.
+pub fn assemble(
+    out: &mut Encoder,
+    asm: &InlineAsm,
+    operands: &[Operand],
+    unique: u32,
+    decls: &Decls,
+) -> Result<(), String> {
+    let print = &|index: usize, modifier| print(operands[index], index, modifier);
+    let text = Template { operands: operands.len(), print, unique, has_alternatives: false }
+        .substitute(&asm.template)?;
+    let statements = split(&text)?;
+    let symbol = |name: &str| match symbol_operand(name).and_then(|index| operands.get(index)) {
+        Some(&Operand::Symbol(sym, _)) => Some(sym),
+        _ => asm.symbols.iter().copied().find(|&sym| decls[sym].name == name),
+    };
+    let is_label =
+        |index: usize, name: &str| matches!(statements[index].1, Statement::Label(it) if it == name);
+    for (index, (offset, statement)) in statements.iter().enumerate() {
+        let Statement::Instruction(text) = statement else { continue };
+        let resolve = |value: Value| {
+            let (name, addend) = (value.name?, i32::try_from(value.number).ok()?);
+            match find_label(name, index, statements.len(), is_label) {
+                Some(label) => addend.checked_add(statements[label].0 - offset).map(Target::Label),
+                None if name == "." => Some(Target::Label(addend)),
+                None => symbol(name).map(|sym| Target::Symbol(sym, addend)),
+            }
+        };
+        let word = encode(out, text, resolve)?;
+        out.put(word, &[]);
+    }
+    Ok(())
+}
+
+fn encode(out: &mut Encoder, text: &str, resolve: impl Fn(Value) -> Option<Target>) -> Result<u32, String> {
+    let (written, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    let (mnemonic, arguments) = (&written.to_ascii_lowercase(), &syntax::arguments(rest)[..]);
+    let target = arguments.last().and_then(Argument::named).and_then(resolve);
+    let mut line = Line { mnemonic, arguments, target, out };
+    let encoded = line.data().or_else(|| line.memory()).or_else(|| line.control());
+    let word = encoded.ok_or_else(|| format!("unsupported instruction `{written}`"))?;
+    word.ok_or_else(|| format!("invalid or unsupported operands in `{text}`"))
+}
+
+/// Each statement with its offset, which is known at once because every instruction is one word.
+fn split(mut text: &str) -> Result<Vec<(i32, Statement<'_>)>, String> {
+    let (mut statements, mut offset) = (Vec::new(), 0);
+    while !text.is_empty() {
+        let end = text.find(['\n', ';']).unwrap_or(text.len());
+        let end = ["//", "/*"].iter().filter_map(|opener| text[..end].find(opener)).min().unwrap_or(end);
+        let (mut line, rest) = (text[..end].trim(), &text[end..]);
+        while let Some((name, after)) = line.split_once(':').filter(|it| it.0.chars().all(is_name_character))
+        {
+            let is_defined = |it: &(i32, Statement)| matches!(it.1, Statement::Label(other) if other == name);
+            if name.parse::<u32>().is_err() && statements.iter().any(is_defined) {
+                return Err(format!("the label `{name}` is defined twice"));
+            }
+            statements.push((offset, Statement::Label(name)));
+            line = after.trim_start();
+        }
+        // Alignment of code only changes speed, and the statement's final position is not known here.
+        if !line.is_empty() && ![".align", ".balign", ".p2align"].iter().any(|name| line.starts_with(name)) {
+            statements.push((offset, Statement::Instruction(line)));
+            offset += 4;
+        }
+        let closer =
+            [("/*", "*/"), (";", ";")].into_iter().find(|it| rest.starts_with(it.0)).map_or("\n", |it| it.1);
+        text = rest.split_once(closer).map_or("", |(_, after)| after);
+    }
+    Ok(statements)
+}
+
+fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<String> {
+    Some(match (operand, modifier) {
+        (Operand::Register(reg), None) => {
+            format!("{}{}", if reg.is_float() { 'v' } else { 'x' }, reg.number())
+        }
+        (Operand::Register(reg), Some(size @ ('w' | 'x'))) if !reg.is_float() => {
+            format!("{size}{}", reg.number())
+        }
+        (Operand::Register(reg), Some(size @ ('b' | 'h' | 's' | 'd' | 'q'))) if reg.is_float() => {
+            format!("{size}{}", reg.number())
+        }
+        (Operand::Register(reg), Some('a')) if !reg.is_float() => format!("[x{}]", reg.number()),
+        (Operand::Memory(base), None) => format!("[x{base}]"),
+        (Operand::Number(0), Some(size @ ('w' | 'x'))) => format!("{size}zr"),
+        (Operand::Number(value), None | Some('c' | 'w' | 'x')) => value.to_string(),
+        (Operand::Number(value), Some('n')) => value.wrapping_neg().to_string(),
+        (Operand::Symbol(_, offset), None | Some('c')) => format!("{OPERAND_SYMBOL}{index}{offset:+}"),
+        _ => return None,
+    })
+}

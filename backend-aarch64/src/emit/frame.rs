@@ -1,0 +1,162 @@
+//! Encodes prologues, epilogues, calls and other uses of the stack.
+//!
+//! `x29` points at the frame record, and the saved registers lie right below it.
+
+use codegen::{Emit, Frame, RegSet, RelocKind, STACK_ALIGN};
+use ir::{Conv, SlotId};
+
+use super::Emitter;
+use crate::abi::{AAPCS64, ARG_COUNT, CALLEE, FP, HEAP, LR, SAVED_FLOATS, SP, X16, ZR};
+use crate::encode::{
+    ADD_ZERO, AND, Access, B, BL, BLR, BR, Cc, Extend, RET, Relative, SETS_FLAGS, SUB, Update, WIDE,
+    logical_immediate,
+};
+use crate::inst::Call;
+
+/// A lifted function touches every page of a larger frame, so that it cannot step over the guard.
+const PAGE: u32 = 4096;
+/// How far below its base register an access reaches.
+const REACH_BELOW: i64 = -256;
+
+impl Emitter<'_> {
+    pub(super) fn frame(&self) -> &Frame {
+        self.plan.frame.expect("a function with slots has a frame")
+    }
+
+    /// The better base and offset for what lies at `offset` from the frame pointer.
+    #[inline]
+    pub(super) fn in_frame(&self, offset: i64) -> (u8, i64) {
+        if offset >= REACH_BELOW || self.plan.grows_frame {
+            (FP, offset)
+        } else {
+            (SP, offset + i64::from(self.frame().size))
+        }
+    }
+
+    /// Lifted code links its frame record even on the paths that need no frame, for backtraces.
+    fn is_lifted(&self) -> bool {
+        self.plan.decls[self.plan.func.sig].conv == Conv::Wasm
+    }
+
+    fn link_frame_record(&mut self) {
+        self.code().pair(Access::store(false, 8), [FP, LR], SP, Update::Before, -16);
+        self.put(ADD_ZERO, &[FP, SP]);
+    }
+
+    pub(super) fn entry(&mut self) {
+        if self.is_lifted() {
+            self.link_frame_record();
+        }
+        if self.plan.frame.is_some() && !self.edges().is_bare {
+            self.set_up_frame();
+        }
+    }
+
+    pub(super) fn set_up_frame(&mut self) {
+        if !self.is_lifted() {
+            self.link_frame_record();
+        }
+        let size = self.frame().size;
+        if size > PAGE && self.is_lifted() {
+            self.probe(size);
+        } else {
+            self.code().add(SP, SP, -i64::from(size));
+        }
+        self.saved_registers(Access::store);
+        if let Some(area) = self.plan.selection.save_area {
+            self.save_arguments(area);
+        }
+    }
+
+    fn probe(&mut self, bytes: u32) {
+        self.code().add(X16, SP, -i64::from(bytes));
+        self.code().add(SP, SP, -i64::from(PAGE));
+        self.code().access(Access::load(false, 8), ZR, SP, 0);
+        self.put(SUB | SETS_FLAGS | WIDE | Extend::None.of_operand(0), &[ZR, SP, X16]);
+        self.put(Relative::branch_if(Cc::HIGHER).to(-12), &[]);
+        self.put(ADD_ZERO, &[SP, X16]);
+    }
+
+    /// Stores or loads them, two at a time.
+    fn saved_registers(&mut self, access: fn(bool, u32) -> Access) {
+        let mut offset = 0;
+        for class in [RegSet::INTEGERS, RegSet::FLOATS] {
+            let access = access(class == RegSet::FLOATS, 8);
+            let mut regs = (self.plan.saved & class).iter().map(|reg| reg.number());
+            while let Some(first) = regs.next() {
+                if let Some(second) = regs.next() {
+                    offset -= 16;
+                    self.code().pair(access, [first, second], FP, Update::Never, offset);
+                } else {
+                    offset -= 8;
+                    self.code().access(access, first, FP, offset);
+                }
+            }
+        }
+    }
+
+    /// Saves the argument registers that the named parameters leave.
+    fn save_arguments(&mut self, area: SlotId) {
+        let named = AAPCS64.arguments(&self.plan.decls[self.plan.func.sig].params);
+        let (base, offset) = self.in_frame(self.frame().offset(area).into());
+        self.code().add(X16, base, offset);
+        for (taken, start, bytes) in [(named.ints, 0, 8), (named.floats, SAVED_FLOATS, 16)] {
+            for reg in (taken & !1..ARG_COUNT).step_by(2) {
+                let offset = i64::from(start + bytes * u32::from(reg));
+                self.code().pair(
+                    Access::store(bytes == 16, bytes),
+                    [reg, reg + 1],
+                    X16,
+                    Update::Never,
+                    offset,
+                );
+            }
+        }
+    }
+
+    fn epilogue(&mut self) {
+        let has_frame = self.plan.frame.is_some() && !self.edges().is_bare;
+        if has_frame {
+            self.saved_registers(Access::load);
+            if self.frame().size > 0 || self.plan.grows_frame {
+                self.put(ADD_ZERO, &[SP, FP]);
+            }
+        }
+        if has_frame || self.is_lifted() {
+            self.code().pair(Access::load(false, 8), [FP, LR], SP, Update::After, 16);
+        }
+    }
+
+    pub(super) fn ret(&mut self) {
+        self.epilogue();
+        self.put(RET, &[0, LR]);
+    }
+
+    pub(super) fn call(&mut self, call: Call) {
+        if let Some(base) = call.enters_heap {
+            self.load_word(HEAP.0, base, [RelocKind::Page21, RelocKind::Low12 { scale: 3 }]);
+        }
+        self.take_x17();
+        self.transfer(call, (BL, RelocKind::Call26), BLR);
+    }
+
+    pub(super) fn tail_call(&mut self, call: Call) {
+        self.epilogue();
+        self.transfer(call, (B, RelocKind::Jump26), BR);
+    }
+
+    fn transfer(&mut self, call: Call, (direct, kind): (u32, RelocKind), indirect: u32) {
+        let Some(sym) = call.callee else { return self.put(indirect, &[0, CALLEE.0]) };
+        self.code().reloc(kind, sym, 0);
+        self.put(direct, &[]);
+    }
+
+    /// The space for arguments moves down, and the new bytes lie above it.
+    pub(super) fn alloca(&mut self) {
+        let align = logical_immediate(AND | WIDE, u64::from(STACK_ALIGN).wrapping_neg());
+        let (result, outgoing) = (self.reg(0), self.plan.selection.outgoing_bytes);
+        self.put(SUB | WIDE | Extend::None.of_operand(0), &[X16, SP, self.reg(1)]);
+        self.put(align.expect("the mask is one run of ones"), &[SP, X16]);
+        self.code().add(result, SP, outgoing.into());
+    }
+}

@@ -1,0 +1,236 @@
+//! Encodes an allocated function, block by block in layout order.
+
+mod asm;
+mod frame;
+mod jumps;
+mod memory;
+mod moves;
+
+use codegen::{Buffer, Code, Edges, Emit, Label, Move, Operand, Plan};
+use ir::{Block, EdgeId, HeapBase, Trap, Type, Value};
+
+use crate::Aarch64;
+use crate::abi::{V30, X16, X17, ZR};
+use crate::encode::{
+    ADD, Access, BR, BSL_16B, Cc, Encoder, Extend, HALVE_2D, HALVE_4S, MOVI_ONES, Relative, SETS_FLAGS, SUB,
+    UDF, WIDE, arithmetic_immediate,
+};
+use crate::inst::{Arg, Form, Inst, NO_ARG, Test, ZERO};
+use jumps::Jump;
+pub use memory::MAX_UNROLLED_BYTES;
+
+/// With a trap's number added, the immediate of the `udf` by which the runtime's signal handler knows it.
+const TRAP_MARK: u32 = 0xb100;
+/// How far a `b` reaches.
+const MAX_FUNCTION_BYTES: usize = 128 << 20;
+
+struct Emitter<'a> {
+    plan: &'a Plan<'a, Aarch64>,
+    storage: &'a mut Aarch64,
+    /// Those of the instruction being encoded.
+    operands: &'a [Operand],
+    /// The value whose place in the heap `x17` points at.
+    pointed_at: Option<Value>,
+    error: Option<String>,
+}
+
+pub fn emit(plan: &Plan<Aarch64>, storage: &mut Aarch64) -> Result<Code, String> {
+    if let Some(HeapBase::Fixed(_)) = plan.decls.heap {
+        return Err("a heap at a fixed address is not supported on AArch64".into());
+    }
+    storage.buffer.reset(plan.fixed_labels());
+    let mut emitter = Emitter { plan, storage, operands: &[], pointed_at: None, error: None };
+    emitter.blocks();
+    if let Some(error) = emitter.error {
+        return Err(error);
+    }
+    let code = storage.buffer.finish(plan.func.sym, !plan.options.for_size);
+    if code.bytes.len() >= MAX_FUNCTION_BYTES {
+        let name = &plan.decls[plan.func.sym].name;
+        return Err(format!(
+            "function `{name}` is too large: its code must stay below {MAX_FUNCTION_BYTES} bytes"
+        ));
+    }
+    Ok(Code { align: code.align.max(4), ..code })
+}
+
+impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
+    type Code = Encoder;
+
+    #[inline]
+    fn plan(&self) -> &'a Plan<'a, Aarch64> {
+        self.plan
+    }
+
+    #[inline]
+    fn edges(&mut self) -> &mut Edges {
+        &mut self.storage.edges
+    }
+
+    #[inline]
+    fn buffer(&mut self) -> &mut Buffer<Encoder> {
+        &mut self.storage.buffer
+    }
+
+    fn bind(&mut self, label: Label) {
+        self.buffer().bind(label);
+    }
+
+    fn start_block(&mut self) {
+        self.pointed_at = None;
+    }
+
+    #[inline]
+    fn set_operands(&mut self, operands: &'a [Operand]) {
+        self.operands = operands;
+    }
+
+    #[inline]
+    fn inst(&mut self, inst: &Inst) {
+        match *inst {
+            Inst::Entry => self.entry(),
+            Inst::Plain(form) => self.form(form),
+            Inst::Conditional(compare, user) => {
+                self.form(compare);
+                self.form(user);
+            }
+            Inst::SelectVector(compare, cc) => self.select_vector(compare, cc),
+            Inst::CopySign(ty) => self.copy_sign(ty),
+            Inst::Access(access, arg, at) => self.access(access, self.reg(arg), at),
+            Inst::Address(at) => self.address(self.reg(0), at),
+            Inst::Copy { to, from, bytes } => self.copy(self.locate(to), self.locate(from), bytes),
+            Inst::Clear { to, bytes } => self.clear(self.locate(to), bytes),
+            Inst::Atomic { op, bytes } => self.atomic(op, bytes),
+            Inst::TlsAddr(sym) => self.tls_address(sym),
+            Inst::Alloca => self.alloca(),
+            Inst::Call(call) => self.call(call),
+            Inst::Asm(number) => self.asm(&self.plan.selection.asms[number as usize]),
+            Inst::TrapIf(test, trap) => {
+                let (branch, label) = (self.test(test), self.trap_label(trap));
+                self.buffer().jump(Jump::If(branch), label);
+            }
+            _ => unreachable!("only a block's last instruction leaves it"),
+        }
+    }
+
+    fn leave(&mut self, block: Block, inst: &Inst) {
+        match *inst {
+            Inst::Switch { is_bounded } => self.switch(block, is_bounded),
+            Inst::Return => self.ret(),
+            Inst::TailCall(call) => self.tail_call(call),
+            Inst::Trap(trap) => self.trap(trap),
+            _ => self.put(UDF, &[]),
+        }
+    }
+
+    fn step(&mut self, step: &Move) {
+        self.make_move(step);
+    }
+
+    fn prologue(&mut self) {
+        self.set_up_frame();
+    }
+
+    fn jump(&mut self, to: Label) {
+        self.buffer().jump(Jump::Always, to);
+    }
+
+    fn branch_to(&mut self, branch: &Inst, outcome: bool, to: Label) {
+        let Inst::Branch(test) = *branch else { unreachable!("only a branch has two edges") };
+        let branch = self.test(test);
+        self.buffer().jump(Jump::If(if outcome { branch } else { branch.negated() }), to);
+    }
+
+    fn trap(&mut self, trap: Trap) {
+        self.put(UDF | (TRAP_MARK + trap as u32), &[]);
+    }
+}
+
+impl Emitter<'_> {
+    #[inline]
+    fn code(&mut self) -> &mut Encoder {
+        &mut self.storage.buffer.code
+    }
+
+    #[inline]
+    fn put(&mut self, word: u32, regs: &[u8]) {
+        self.code().put(word, regs);
+    }
+
+    /// What an operand puts in a register field.
+    #[inline]
+    fn reg(&self, arg: Arg) -> u8 {
+        match arg {
+            NO_ARG => 0,
+            ZERO => ZR,
+            _ => self.operands[usize::from(arg)].reg.number(),
+        }
+    }
+
+    /// Gives `x17`, about to be overwritten.
+    fn take_x17(&mut self) -> u8 {
+        self.pointed_at = None;
+        X17
+    }
+
+    #[inline]
+    fn form(&mut self, form: Form) {
+        self.put(form.word, &form.args.map(|arg| self.reg(arg)));
+    }
+
+    /// Gives the branch that is then taken if the test holds.
+    fn test(&mut self, test: Test) -> Relative {
+        let (if_zero, holds_if_zero) = match test {
+            Test::Flags(compare, cc) => {
+                self.form(compare);
+                return Relative::branch_if(cc);
+            }
+            Test::Zero { arg, size, holds_if_zero } => {
+                (Relative::branch_if_zero(size, self.reg(arg)), holds_if_zero)
+            }
+            Test::Bit { arg, bit, holds_if_zero } => {
+                (Relative::branch_if_clear(bit.into(), self.reg(arg)), holds_if_zero)
+            }
+        };
+        if holds_if_zero { if_zero } else { if_zero.negated() }
+    }
+
+    fn select_vector(&mut self, compare: Form, cc: Cc) {
+        self.form(compare);
+        self.move_vector(V30, self.reg(1));
+        self.put(Relative::branch_if(cc).to(8), &[]);
+        self.move_vector(V30, self.reg(2));
+        self.move_vector(self.reg(0), V30);
+    }
+
+    /// Picks bits from the two operands by a mask of all but the sign.
+    fn copy_sign(&mut self, ty: Type) {
+        self.put(MOVI_ONES, &[V30]);
+        self.put(if ty == Type::F32 { HALVE_4S } else { HALVE_2D }, &[V30, V30]);
+        self.put(BSL_16B, &[V30, self.reg(1), self.reg(2)]);
+        self.move_vector(self.reg(0), V30);
+    }
+
+    fn switch(&mut self, block: Block, is_bounded: bool) {
+        const COMPARE: u32 = SUB | SETS_FLAGS | WIDE;
+        let (func, index) = (self.plan.func, self.reg(0));
+        if is_bounded {
+            let count = func.table(&func[func.terminator(block)]).len();
+            if let Some(word) = arithmetic_immediate(COMPARE, count as i64) {
+                self.put(word, &[ZR, index]);
+            } else {
+                self.code().constant(X16, count as u64);
+                self.put(COMPARE, &[ZR, index, X16]);
+            }
+            let default = self.edge_label(EdgeId(func[block].edges.start));
+            self.buffer().jump(Jump::If(Relative::branch_if(Cc::HIGHER_OR_SAME)), default);
+        }
+        let table = self.switch_table(block, true);
+        let (label, start) = (self.buffer().literal_label(table), self.take_x17());
+        self.buffer().jump(Jump::Address, label);
+        let entry = Access::load_extending(Type::I64, ir::Width::S32).indexed(Extend::None, true);
+        self.put(entry, &[X16, start, index]);
+        self.put(ADD | WIDE, &[X16, start, X16]);
+        self.put(BR, &[0, X16]);
+    }
+}

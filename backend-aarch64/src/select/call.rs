@@ -1,0 +1,99 @@
+//! Selects calls, arguments on the stack, `va_start`, and the operands of inline assembly.
+
+use codegen::{Reg, RegSet, Role, Select, SelectAsm, SelectCalls};
+use ir::{InlineAsm, Param, Type, Value, Width};
+
+use super::{Selector, ZERO_REGISTER, pattern};
+use crate::Aarch64;
+use crate::abi::{
+    AAPCS64, ARG_COUNT, CALL_CLOBBERS, CALLEE, FP, HEAP, LR, SAVE_AREA_BYTES, SAVED_FLOATS, SP, USABLE,
+};
+use crate::assemble::allocator_register;
+use crate::encode::{Access, ORR};
+use crate::inst::{Amode, Arg, Base, Call, Inst};
+
+impl<'a> SelectCalls<'a, Aarch64> for Selector<'a> {
+    fn receive_on_stack(&mut self, value: Value, param: Param, offset: u32) {
+        let (result, at) = (self.define(value), Amode::Offset(Base::Incoming, offset as i32));
+        self.finish(match param {
+            Param::Value(ty) => Inst::Access(Access::load_extending(ty, Width::Full), result, at),
+            _ => Inst::Address(at),
+        });
+    }
+
+    fn pass_on_stack(&mut self, arg: Value, param: Param, offset: u32) {
+        let bytes = param.ty(self.decls.target).bytes();
+        match param {
+            Param::Copied { size, .. } => self.copy(|_| (Base::Outgoing, offset as i32), arg, size),
+            _ => self.store(arg, bytes, |_, _| Amode::Offset(Base::Outgoing, offset as i32)),
+        }
+    }
+
+    fn zero_extended(&mut self, value: Value) -> Value {
+        if self.func.ty(value) == Type::I64 || self.is_extended(value) {
+            return value;
+        }
+        self.computed(Type::I64, pattern(ORR, [ZERO_REGISTER, value]))
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn select_call(&mut self, value: Value, is_tail: bool) {
+        self.root = value;
+        let sig = &self.decls[self.func[value].sig()];
+        self.pass_arguments(sig);
+        let call = Call { callee: self.callee(CALLEE), enters_heap: self.heap_to_enter(sig) };
+        if is_tail {
+            return self.finish(Inst::TailCall(call));
+        }
+        self.define_results(sig);
+        self.need_frame_record();
+        let heap = call.enters_heap.map_or(RegSet::EMPTY, |_| RegSet::only(HEAP));
+        self.finish_clobbering(Inst::Call(call), CALL_CLOBBERS | heap);
+    }
+
+    /// The list holds the next argument on the stack, the ends of the two kinds of saved registers, and
+    /// the negative offset from each end to the next argument of its kind.
+    pub(super) fn va_start(&mut self, list: Value) {
+        let named = AAPCS64.arguments(&self.decls[self.func.sig].params);
+        let area = Base::Slot(self.save_area(SAVE_AREA_BYTES));
+        let places = [(Base::Incoming, named.stack_bytes), (area, SAVED_FLOATS), (area, SAVE_AREA_BYTES)];
+        for (field, (base, offset)) in [0, 8, 16].into_iter().zip(places) {
+            let pointer = self.aside(Type::I64, |_| Inst::Address(Amode::Offset(base, offset as i32)));
+            self.store(pointer, 8, |this, access| this.address(access, list, field));
+        }
+        for (field, taken, bytes) in [(24, named.ints, 8), (28, named.floats, 16)] {
+            let offset = self.func.constant(Type::I32, (u64::from(ARG_COUNT - taken) * bytes).wrapping_neg());
+            self.store(offset, 4, |this, access| this.address(access, list, field));
+        }
+    }
+}
+
+impl<'a> SelectAsm<'a, Aarch64> for Selector<'a> {
+    const USABLE: RegSet = USABLE;
+
+    fn named(name: &str) -> Result<Reg, String> {
+        match allocator_register(name) {
+            Some(Reg(FP | SP)) => {
+                Err(format!("register `{name}` holds the frame, and inline assembly cannot claim it"))
+            }
+            Some(reg) => Ok(reg),
+            None => Err(format!("unknown register `{name}` in inline assembly")),
+        }
+    }
+
+    fn clobbered(&mut self, asm: &InlineAsm) -> Result<RegSet, String> {
+        let mut clobbers = RegSet::EMPTY;
+        for name in asm.clobbers.iter().filter(|name| !matches!(name.as_str(), "memory" | "cc")) {
+            clobbers |= RegSet::only(Self::named(name)?);
+        }
+        if clobbers.has(Reg(LR)) {
+            self.need_frame_record();
+        }
+        Ok(clobbers & USABLE)
+    }
+
+    fn asm_address(&mut self, address: Value) -> Arg {
+        self.read(Role::LateUse, address)
+    }
+}

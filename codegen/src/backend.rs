@@ -1,0 +1,136 @@
+//! The phases of a back end, and what they ask of a machine.
+
+use ir::{Cfg, Decls, Func};
+
+use crate::{
+    Allocator, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, RegSet, Registers,
+    Selection, Transfer, Usage, Walk, Wrapping, check_allocation,
+};
+
+/// An instruction set with its calling convention. A value holds the storage that its encoder reuses.
+pub trait Machine: Default + 'static {
+    /// An instruction between selection and encoding.
+    type Inst: Copy;
+    /// An address in an instruction.
+    type Address: Copy;
+
+    const CONVENTION: &'static Convention;
+    /// The registers that a function saves before it writes them, in eight bytes each.
+    const PRESERVED: RegSet;
+    /// Whether lifted functions keep every `I32` zero-extended in its register, to use it as an address.
+    const EXTENDS_LIFTED: bool;
+
+    fn registers(decls: &Decls, func: &Func, options: Options) -> Registers;
+
+    fn select(walk: Walk<Self>, cfg: &Cfg) -> Result<(), String>;
+
+    fn transfer(inst: &Self::Inst) -> Transfer;
+
+    fn emit(&mut self, plan: &Plan<Self>) -> Result<Code, String>;
+}
+
+/// Compiles one function after another, reusing its storage.
+#[derive(Default)]
+pub struct Backend<M: Machine> {
+    options: Options,
+    flow: Flow,
+    usage: Usage,
+    selection: Selection<M>,
+    allocator: Allocator,
+    wrapping: Wrapping,
+    layout: Layout,
+    frame: Frame,
+    machine: M,
+}
+
+impl<M: Machine> Backend<M> {
+    pub fn new(options: Options) -> Self {
+        Backend { options, ..Backend::default() }
+    }
+
+    /// Leaves `func` fit for nothing but reuse. An error is a whole message for the user.
+    pub fn compile(&mut self, decls: &Decls, func: &mut Func) -> Result<Code, String> {
+        self.compile_observed(decls, func, &mut |_| {})
+    }
+
+    /// As `compile`, and calls `finished` with the name of each phase as it ends.
+    pub fn compile_observed(
+        &mut self,
+        decls: &Decls,
+        func: &mut Func,
+        finished: &mut dyn FnMut(&'static str),
+    ) -> Result<Code, String> {
+        self.flow.cfg.compute(func);
+        self.usage.compute(func, &self.flow.cfg, decls.target.pointer());
+        self.flow.estimate(func, &self.usage.makes_call);
+        M::select(Walk::new(decls, func, &self.usage, self.options, &mut self.selection), &self.flow.cfg)?;
+        finished("select");
+        self.allocator.analyze(func, &self.flow, &mut self.selection.machine, self.options.optimize);
+        finished("liveness");
+        self.allocate(decls, func)?;
+        finished("allocate");
+        let code = self.encode(decls, func)?;
+        finished("encode");
+        Ok(code)
+    }
+
+    fn allocate(&mut self, decls: &Decls, func: &Func) -> Result<(), String> {
+        let registers = M::registers(decls, func, self.options);
+        if self.options.optimize && !self.options.for_size {
+            self.wrapping.predict(func, &self.flow, &self.selection.needs_frame);
+        }
+        let machine = &mut self.selection.machine;
+        let wanted = self.options.verify.then(|| machine.operands.clone());
+        self.allocator.allocate(func, &self.flow, machine, registers, &self.wrapping);
+        let Some(wanted) = wanted else { return Ok(()) };
+        check_allocation(func, &self.flow, machine, &wanted, &self.allocator).map_err(|problem| {
+            format!("internal error: the allocation of `{}` is wrong: {problem}", decls[func.sym].name)
+        })
+    }
+
+    fn encode(&mut self, decls: &Decls, func: &Func) -> Result<Code, String> {
+        let Backend { options, flow, usage, selection, allocator, wrapping, layout, frame, machine } = self;
+        let allocation = &allocator.result;
+        let saved = allocation.used & M::PRESERVED;
+        usage.is_slot_used.resize(func.slots.len(), true);
+        let needs = FrameNeeds {
+            saved: 8 * saved.count(),
+            spills: allocation.spill_bytes,
+            outgoing: selection.outgoing_bytes,
+        };
+        frame
+            .lay_out(func, &usage.is_slot_used, needs)
+            .map_err(|problem| format!("function `{}` is too large: {problem}", decls[func.sym].name))?;
+        let has_frame = frame.size > 0 || selection.makes_frame_record || usage.is_slot_used.contains(&true);
+        if func.attributes.naked && has_frame {
+            return Err(format!("naked function `{}` may hold only basic `asm`", decls[func.sym].name));
+        }
+        let frame = has_frame.then_some(&*frame);
+        if frame.is_some() {
+            wrapping.settle(func, flow, &selection.machine, allocation, saved);
+        } else {
+            wrapping.disable();
+        }
+        layout.compute(func, flow, |block, edge| {
+            selection.machine.blocks[block.index()].len == 1
+                && allocation.edits(block).is_empty()
+                && allocation.moves(edge).is_empty()
+                && wrapping.crossing(edge) == Crossing::None
+        });
+        let (options, grows_frame) = (*options, usage.grows_frame);
+        let plan = Plan {
+            decls,
+            func,
+            options,
+            flow,
+            selection,
+            allocation,
+            wrapping,
+            layout,
+            frame,
+            saved,
+            grows_frame,
+        };
+        machine.emit(&plan)
+    }
+}

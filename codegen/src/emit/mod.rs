@@ -1,0 +1,297 @@
+//! Decides the ways between blocks, and has a machine encode them in layout order.
+//!
+//! The moves of a branch's likelier edge go in line. Those of another edge go in a stub, at the
+//! next point that nothing falls into. A jump to a very short block becomes a copy of that block,
+//! which tests a loop at its bottom and gives each handler of an interpreter its own dispatch.
+
+mod buffer;
+
+use ir::{Block, Decls, EdgeId, Func, Trap, refill};
+
+use crate::{
+    Allocation, Crossing, Flow, Frame, Layout, Machine, Move, Operand, Options, RegSet, Selection, Wrapping,
+};
+pub use buffer::{Buffer, Encoding, Label};
+
+/// The most instructions to copy, by what ends the block.
+const MAX_COPIED_DISPATCH: usize = 12;
+const MAX_COPIED_LOOP_TEST: usize = 4;
+const MAX_COPIED_RETURN: usize = 2;
+/// A loop is aligned if it runs this often for each call of its function.
+const ALIGNED_FREQUENCY: f32 = 2.0;
+
+/// The offsets of the largest pieces that cover `bytes`, the last overlapping, and their size.
+pub fn pieces(bytes: u32) -> (impl Iterator<Item = i32>, u32) {
+    let size = 1 << bytes.max(1).ilog2().min(4);
+    ((0..bytes.div_ceil(size)).map(move |nth| (nth * size).min(bytes - size) as i32), size)
+}
+
+/// What an instruction does with control.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Transfer {
+    Jump,
+    Branch,
+    Switch,
+    Return,
+    /// A call or inline assembly, which is never copied.
+    Opaque,
+    Other,
+}
+
+/// All that the earlier phases have decided.
+pub struct Plan<'a, M: Machine> {
+    pub decls: &'a Decls,
+    pub func: &'a Func,
+    pub options: Options,
+    pub flow: &'a Flow,
+    pub selection: &'a Selection<M>,
+    pub allocation: &'a Allocation,
+    pub wrapping: &'a Wrapping,
+    pub layout: &'a Layout,
+    /// None for a function that needs no frame.
+    pub frame: Option<&'a Frame>,
+    pub saved: RegSet,
+    pub grows_frame: bool,
+}
+
+impl<M: Machine> Plan<'_, M> {
+    /// How many labels stand for blocks and edges. The buffer makes the others.
+    pub fn fixed_labels(&self) -> usize {
+        self.func.blocks.len() + self.func.edges.len()
+    }
+
+    fn destination(&self, edge: EdgeId) -> Block {
+        self.layout.destination(self.func[edge].to)
+    }
+
+    fn has_moves(&self, edge: EdgeId) -> bool {
+        !self.allocation.moves(edge).is_empty() || self.wrapping.crossing(edge) != Crossing::None
+    }
+
+    fn is_worth_copying(&self, from: Block, to: Block) -> bool {
+        let Plan { selection, allocation, flow, options, .. } = self;
+        if !options.optimize || options.for_size || flow.is_cold(from) {
+            return false;
+        }
+        let insts = &selection.insts[selection.machine.blocks[to.index()].range()];
+        let limit = match M::transfer(&insts[insts.len() - 1]) {
+            Transfer::Switch if flow.loops.depth(to) > 0 => MAX_COPIED_DISPATCH,
+            Transfer::Branch if from != to && flow.loops.depth(to) > 0 => MAX_COPIED_LOOP_TEST,
+            Transfer::Return if self.saved.count() <= 2 => MAX_COPIED_RETURN,
+            _ => 0,
+        };
+        insts.len() + allocation.edits(to).len() <= limit
+            && !insts.iter().any(|inst| M::transfer(inst) == Transfer::Opaque)
+    }
+
+    /// Whether a stub for the likelier edge costs fewer jumps than losing the other's fall-through.
+    fn is_toss_up(&self, likely: EdgeId, other_falls_through: bool) -> bool {
+        other_falls_through && self.flow.probability(likely) <= 0.5
+    }
+}
+
+/// What emission keeps track of from block to block.
+#[derive(Default)]
+pub struct Edges {
+    /// Whether the code being written runs before the frame is set up.
+    pub is_bare: bool,
+    /// Edges whose moves wait for a break in the code.
+    stubs: Vec<EdgeId>,
+    has_stub: Vec<bool>,
+    /// By block: where its `Switch`'s table starts among the constants.
+    tables: Vec<Option<u32>>,
+    has_inner_loop: Vec<bool>,
+    traps: [Option<Label>; Trap::ALL.len()],
+}
+
+impl Edges {
+    fn reset(&mut self, func: &Func) {
+        refill(&mut self.has_stub, func.edges.len(), false);
+        refill(&mut self.tables, if func.tables.is_empty() { 0 } else { func.blocks.len() }, None);
+        refill(&mut self.has_inner_loop, func.blocks.len(), false);
+        self.traps = [None; _];
+    }
+}
+
+/// What follows the code being written.
+#[derive(Clone, Copy)]
+pub struct Next {
+    block: Block,
+    /// Whether the code is itself a copy, and so must copy no further.
+    in_copy: bool,
+}
+
+/// A machine's encoder. It starts at `blocks`.
+pub trait Emit<'a, M: Machine> {
+    type Code: Encoding;
+
+    fn plan(&self) -> &'a Plan<'a, M>;
+
+    fn edges(&mut self) -> &mut Edges;
+
+    fn buffer(&mut self) -> &mut Buffer<Self::Code>;
+
+    fn bind(&mut self, label: Label);
+
+    /// Precedes the code of a block and of each copy of it, in which values may be defined anew.
+    fn start_block(&mut self) {}
+
+    /// Sets the operands of the next instruction.
+    fn set_operands(&mut self, operands: &'a [Operand]);
+
+    /// Encodes an instruction that does not end its block.
+    fn inst(&mut self, inst: &M::Inst);
+
+    /// Encodes the last instruction of `block`, which is neither a jump nor a branch.
+    fn leave(&mut self, block: Block, inst: &M::Inst);
+
+    /// Encodes one of the allocator's moves.
+    fn step(&mut self, step: &Move);
+
+    fn prologue(&mut self);
+
+    fn jump(&mut self, to: Label);
+
+    /// Jumps if the condition of `branch` is `outcome`.
+    fn branch_to(&mut self, branch: &M::Inst, outcome: bool, to: Label);
+
+    fn trap(&mut self, trap: Trap);
+
+    fn blocks(&mut self) {
+        let Plan { flow, layout, options, func, .. } = *self.plan();
+        self.edges().reset(func);
+        for outer in flow.loops.headers.iter().map(|&header| flow.loops.parent(header)) {
+            if outer != Block::NONE {
+                self.edges().has_inner_loop[outer.index()] = true;
+            }
+        }
+        for (at, &block) in layout.order.iter().enumerate() {
+            let is_tight_loop = flow.loops.is_header(block) && !self.edges().has_inner_loop[block.index()];
+            if is_tight_loop && options.optimize && !options.for_size && flow.of(block) >= ALIGNED_FREQUENCY {
+                self.buffer().align();
+            }
+            self.bind(Label(block.0));
+            self.edges().is_bare = self.plan().wrapping.is_bare(block);
+            let next =
+                Next { block: layout.order.get(at + 1).copied().unwrap_or(Block::NONE), in_copy: false };
+            if !self.block(block, next) {
+                self.stubs();
+            }
+        }
+        for &trap in Trap::ALL {
+            if let Some(label) = self.edges().traps[trap as usize] {
+                self.bind(label);
+                self.trap(trap);
+            }
+        }
+    }
+
+    fn follow(&mut self, from: Block, edge: EdgeId, next: Next) -> bool {
+        let crossing = self.plan().wrapping.crossing(edge);
+        if crossing == Crossing::EntersFrame {
+            self.prologue();
+        }
+        self.plan().allocation.moves(edge).iter().for_each(|step| self.step(step));
+        let to = self.plan().destination(edge);
+        self.edges().is_bare = crossing == Crossing::CopiesReturn || self.plan().wrapping.is_bare(to);
+        if crossing == Crossing::CopiesReturn {
+            return self.block(to, next);
+        }
+        if to == next.block {
+            return true;
+        }
+        if !next.in_copy && self.plan().is_worth_copying(from, to) {
+            return self.block(to, Next { in_copy: true, ..next });
+        }
+        self.jump(Label(to.0));
+        false
+    }
+
+    /// Where to jump to take `edge`.
+    fn edge_label(&mut self, edge: EdgeId) -> Label {
+        if !self.plan().has_moves(edge) {
+            return Label(self.plan().destination(edge).0);
+        }
+        if !std::mem::replace(&mut self.edges().has_stub[edge.index()], true) {
+            self.edges().stubs.push(edge);
+        }
+        Label::new(self.plan().func.blocks.len() + edge.index())
+    }
+
+    fn stubs(&mut self) {
+        while let Some(edge) = self.edges().stubs.pop() {
+            let label = self.edge_label(edge);
+            self.bind(label);
+            self.follow(Block::ENTRY, edge, Next { block: Block::NONE, in_copy: true });
+        }
+    }
+
+    fn branch(&mut self, block: Block, branch: &M::Inst, next: Next) -> bool {
+        let first = self.plan().func[block].edges.start;
+        let [yes, no] = [EdgeId(first), EdgeId(first + 1)];
+        let yes_is_likelier = self.plan().flow.probability(yes) > self.plan().flow.probability(no);
+        let (likely, unlikely) = if yes_is_likelier { (yes, no) } else { (no, yes) };
+        let falls_through = |edge: EdgeId| {
+            self.plan().destination(edge) == next.block
+                && self.plan().wrapping.crossing(edge) != Crossing::CopiesReturn
+        };
+        let likely_in_line = falls_through(likely)
+            || self.plan().has_moves(likely) && !self.plan().is_toss_up(likely, falls_through(unlikely));
+        let (in_line, away) = if likely_in_line { (likely, unlikely) } else { (unlikely, likely) };
+        let label = self.edge_label(away);
+        self.branch_to(branch, away == yes, label);
+        self.follow(block, in_line, Next { in_copy: true, ..next })
+    }
+
+    /// Gives whether the code falls through, as do `follow` and `branch`.
+    fn block(&mut self, block: Block, next: Next) -> bool {
+        self.start_block();
+        let last = self.body(block);
+        match M::transfer(last) {
+            Transfer::Jump => self.follow(block, EdgeId(self.plan().func[block].edges.start), next),
+            Transfer::Branch => self.branch(block, last, next),
+            _ => {
+                self.leave(block, last);
+                false
+            }
+        }
+    }
+
+    /// Encodes all of a block but its last instruction, which it gives.
+    fn body(&mut self, block: Block) -> &'a M::Inst {
+        let Plan { selection, allocation, .. } = self.plan();
+        let range = selection.machine.blocks[block.index()].range();
+        let mut edits = allocation.edits(block);
+        for at in range.clone() {
+            while let [edit, rest @ ..] = edits
+                && edit.before as usize == at
+            {
+                self.step(&edit.step);
+                edits = rest;
+            }
+            self.set_operands(selection.machine.operands(at));
+            if at + 1 < range.end {
+                self.inst(&selection.insts[at]);
+            }
+        }
+        &selection.insts[range.end - 1]
+    }
+
+    /// Where to jump to raise `trap`.
+    fn trap_label(&mut self, trap: Trap) -> Label {
+        let label = self.edges().traps[trap as usize].unwrap_or_else(|| self.buffer().new_label());
+        *self.edges().traps[trap as usize].insert(label)
+    }
+
+    /// Where the table of the `Switch` that ends `block` starts among the constants. Copies share it.
+    fn switch_table(&mut self, block: Block, relative: bool) -> u32 {
+        let func = self.plan().func;
+        let (entries, first_edge) = (func.table(&func[func.terminator(block)]), func[block].edges.start);
+        let table = self.edges().tables[block.index()].unwrap_or_else(|| {
+            let labels: Vec<Label> =
+                entries.iter().map(|&edge| self.edge_label(EdgeId(first_edge + edge))).collect();
+            self.buffer().table(&labels, relative)
+        });
+        *self.edges().tables[block.index()].insert(table)
+    }
+}

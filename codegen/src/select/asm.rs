@@ -1,0 +1,124 @@
+//! Gives inline assembly its operands.
+//!
+//! Outputs never share a register with an input, as if each were marked `&`.
+
+use ir::{AsmOperand, AsmPlace, InlineAsm, Type, Value};
+
+use super::{Arg, NO_ARG, Select};
+use crate::{Machine, Operand, Reg, RegSet, Role};
+
+/// An operand of inline assembly.
+#[derive(Clone, Copy, Debug)]
+pub enum AsmArg<Address> {
+    /// `initial` is the operand that it starts as a copy of, if any.
+    Reg {
+        arg: Arg,
+        bytes: u8,
+        initial: Arg,
+    },
+    Mem(Address),
+    Constant(Value),
+}
+
+pub struct Asm<M: Machine> {
+    /// In `Func::asms`.
+    pub source: u32,
+    pub args: Vec<AsmArg<M::Address>>,
+}
+
+pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
+    /// The registers that operands may have.
+    const USABLE: RegSet;
+
+    fn named(name: &str) -> Result<Reg, String>;
+
+    fn clobbered(&mut self, asm: &InlineAsm) -> Result<RegSet, String>;
+
+    /// Adds the operands of an address, which the statement may read after it has written an output.
+    fn asm_address(&mut self, address: Value) -> M::Address;
+
+    /// Selects the root. `make` gives the instruction for a number in `Selection::asms`.
+    fn select_asm(&mut self, make: fn(u32) -> M::Inst) -> Result<(), String> {
+        let source = self.func[self.root].args[2];
+        let asm = self.func.asms[source.index()].clone();
+        self.asm_operands(&asm, source.0, make).map_err(|problem| format!("{}: {problem}", asm.location))
+    }
+
+    fn asm_operands(&mut self, asm: &InlineAsm, source: u32, make: fn(u32) -> M::Inst) -> Result<(), String> {
+        let mut inputs = self.func.operands(self.root).to_vec().into_iter();
+        let mut outputs = 0;
+        let mut args: Vec<AsmArg<M::Address>> = Vec::new();
+        for operand in &asm.operands {
+            let input = if operand.reads { inputs.next() } else { None };
+            let output = operand.writes.then(|| self.asm_output(outputs, input, operand));
+            outputs += u32::from(operand.writes);
+            args.push(match (&operand.place, input) {
+                (AsmPlace::Same(earlier), _) => args[usize::from(*earlier)],
+                (AsmPlace::Memory, Some(address)) => AsmArg::Mem(self.asm_address(address)),
+                (AsmPlace::Immediate, Some(value)) => AsmArg::Constant(value),
+                (AsmPlace::Named(name), _) => {
+                    self.asm_register(Self::named(name)?, input, output, operand.bytes)
+                }
+                _ => self.asm_register(Reg::NONE, input, output, operand.bytes),
+            });
+        }
+        self.out.results.clear();
+        self.touch_frame();
+        let clobbers = self.clobbered(asm)?;
+        self.check_room(clobbers)?;
+        self.out.asms.push(Asm { source, args });
+        self.finish_clobbering(make(self.out.asms.len() as u32 - 1), clobbers);
+        Ok(())
+    }
+
+    /// The value of output number `index`, or a temporary if nothing uses it.
+    fn asm_output(&mut self, index: u32, input: Option<Value>, operand: &AsmOperand) -> Value {
+        if index == 0 {
+            return self.root;
+        }
+        let wanted = self.out.results.iter().find(|&&result| self.func[result].args[1].0 == index).copied();
+        let guess = if operand.bytes == 16 { Type::V128 } else { Type::I64 };
+        wanted.unwrap_or_else(|| self.temporary(input.map_or(guess, |input| self.func.ty(input))))
+    }
+
+    fn asm_register(
+        &mut self,
+        reg: Reg,
+        input: Option<Value>,
+        output: Option<Value>,
+        bytes: u8,
+    ) -> AsmArg<M::Address> {
+        let is_fixed = reg != Reg::NONE;
+        let initial = input.map_or(NO_ARG, |input| {
+            let arg = self.read(if is_fixed { Role::Use } else { Role::LateUse }, input);
+            self.last_operand().reg = reg;
+            arg
+        });
+        let arg = match output {
+            Some(output) if is_fixed => self.define_in(output, reg),
+            Some(output) => self.add_operand(Operand::new(Role::EarlyDef, output)),
+            None => initial,
+        };
+        AsmArg::Reg { arg, bytes, initial }
+    }
+
+    /// Refuses operands that no allocation could satisfy.
+    fn check_room(&self, clobbers: RegSet) -> Result<(), String> {
+        let (mut read, mut written, mut loose) = (RegSet::EMPTY, RegSet::EMPTY, [0, 0]);
+        for operand in &self.out.pending {
+            let class = RegSet::class(self.func.ty(operand.value));
+            let claimed = if operand.is_use() { &mut read } else { &mut written };
+            if operand.reg == Reg::NONE {
+                loose[usize::from(class == RegSet::FLOATS)] += 1;
+            } else if claimed.has(operand.reg) || !(class & Self::USABLE).has(operand.reg) {
+                return Err("an operand of inline assembly cannot have the register that it names".into());
+            }
+            *claimed |= RegSet::only(operand.reg);
+        }
+        let free = Self::USABLE - read - written - clobbers;
+        if loose[0] > (free & RegSet::INTEGERS).count() || loose[1] > (free & RegSet::FLOATS).count() {
+            return Err("inline assembly needs more registers than there are".into());
+        }
+        Ok(())
+    }
+}
