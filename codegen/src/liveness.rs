@@ -111,7 +111,7 @@ impl Liveness {
         refill(&mut self.ahead, func.insts.len(), blank);
         refill(&mut self.loads, func.blocks.len(), Load::default());
         self.stamp = 0;
-        self.has_floats = func.insts.iter().any(|inst| inst.ty.is_float() || inst.ty == Type::V128);
+        self.has_floats = func.insts.iter().any(|inst| !inst.ty.is_int() && inst.ty != Type::Void);
         if careful && flow.cfg.has_cycle() {
             for &block in flow.cfg.order.iter().rev().filter(|&&block| flow.loops.depth(block) > 0) {
                 self.scan::<false>(func, flow, machine, block);

@@ -1,8 +1,7 @@
 //! From IR to machine code: module passes once, then one job for each function.
 
-use backend_x64::Backend;
-use codegen::Code;
-use ir::{Decls, Func, Module, Sym};
+use codegen::{Backend, Code};
+use ir::{Decls, Func, Module, Sym, Target};
 use opt::{Facts, Level, Optimizer};
 
 use crate::Emit;
@@ -11,7 +10,8 @@ use crate::compile::{Error, Session};
 /// What one thread reuses from function to function.
 pub struct Worker {
     optimizer: Optimizer,
-    backend: Backend,
+    x64: backend_x64::Backend,
+    aarch64: backend_aarch64::Backend,
 }
 
 /// What a function's job makes of it once it is optimized.
@@ -23,7 +23,11 @@ pub fn machine_code(
     decls: &Decls,
     func: &mut Func,
 ) -> Result<(Sym, Code), Error> {
-    let code = worker.backend.compile_observed(decls, func, &mut session.observer.laps())?;
+    let laps = &mut session.observer.laps();
+    let code = match decls.target {
+        Target::X86_64Linux => worker.x64.compile_observed(decls, func, laps)?,
+        Target::Aarch64Linux => worker.aarch64.compile_observed(decls, func, laps)?,
+    };
     Ok((func.sym, code))
 }
 
@@ -34,7 +38,10 @@ pub fn assembly(
     func: &mut Func,
 ) -> Result<String, Error> {
     let (sym, code) = machine_code(session, worker, decls, func)?;
-    Ok(backend_x64::disassemble(decls, sym, &code))
+    Ok(match decls.target {
+        Target::X86_64Linux => backend_x64::disassemble(decls, sym, &code),
+        Target::Aarch64Linux => backend_aarch64::disassemble(decls, sym, &code),
+    })
 }
 
 pub fn ir_text(_: &Session, _: &mut Worker, decls: &Decls, func: &mut Func) -> Result<String, Error> {
@@ -52,7 +59,7 @@ impl Session<'_> {
             for_size: self.options.level == Level::Os,
             register_limit: self.options.inspection.register_limit,
         };
-        Worker { optimizer: Optimizer::default(), backend: Backend::new(options) }
+        Worker { optimizer: Optimizer::default(), x64: Backend::new(options), aarch64: Backend::new(options) }
     }
 
     fn with_pass_options<T>(&self, run: impl FnOnce(&opt::Options) -> T) -> Result<T, Error> {

@@ -73,7 +73,7 @@ impl Emitter<'_> {
 
     fn float_literal(&mut self, ty: Type, value: f64) -> Rm {
         let bits = if ty == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
-        Rm::Mem(self.buffer().literal(bits.into(), ty.bytes()))
+        Rm::Mem(literal_address(self.buffer().literal(bits.into(), ty.bytes())))
     }
 
     pub(super) fn float_sequence(&mut self, op: Op, from: Type, to: Type) {
@@ -90,8 +90,8 @@ impl Emitter<'_> {
 
     fn copy_sign(&mut self, ty: Type) {
         let (result, scratch) = (self.reg(0), SCRATCH.number());
-        let [sign, rest] =
-            [sign_bit(ty), sign_bit(ty) - 1].map(|mask| Rm::Mem(literal_address(self.buffer().literal(mask, 16))));
+        let [sign, rest] = [sign_bit(ty), sign_bit(ty) - 1]
+            .map(|mask| Rm::Mem(literal_address(self.buffer().literal(mask, 16))));
         self.fetch(scratch, self.arg(2), ty);
         self.float_op(ANDPS, scratch, sign);
         self.fetch(result, self.arg(1), ty);
