@@ -105,7 +105,8 @@ class Header:
         self.add(comment, "\n".join(lines))
 
     def pairs(self, comment: str, **values: Real) -> None:
-        lines = [f"#define {name} ((struct pair){self.pair(value)})" for name, value in values.items()]
+        gap = " " if self.precision <= 64 else " \\\n    "
+        lines = [f"#define {name}{gap}((struct pair){self.pair(value)})" for name, value in values.items()]
         self.add(comment, "\n".join(lines))
 
     def table(self, comment: str, declaration: str, rows: Sequence[str], per_line: int = 1) -> None:

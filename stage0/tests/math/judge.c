@@ -33,16 +33,16 @@ static bool is_measurable(int format) {
 }
 
 static double error_in_ulps(const struct call *call) {
-    int top = formats[call->format].max_exponent;
+    int precision = formats[call->format].precision, top = formats[call->format].max_exponent;
     quad truth = true_result(call->function, call->x, call->y), result = call->result;
     if (isnan(truth) || isnan(result))
         return isnan(truth) && isnan(result) ? 0 : INFINITY;
     if (!signbit(truth) != !signbit(result) || (truth == 0 && result != 0))
         return INFINITY;
     if (isinf(result))
-        return Q(fabs)(truth) >= Q(ldexp)(2 - Q(ldexp)(1, -formats[call->format].precision), top) ? 0 : INFINITY;
+        return Q(fabs)(truth) >= Q(ldexp)(2 - Q(ldexp)(1, -precision), top) ? 0 : INFINITY;
     int exponent = truth == 0 || Q(ilogb)(truth) < 1 - top ? 1 - top : Q(ilogb)(truth);
-    return (double)Q(ldexp)(Q(fabs)(result - truth), formats[call->format].precision - 1 - exponent);
+    return (double)Q(ldexp)(Q(fabs)(result - truth), precision - 1 - exponent);
 }
 
 static bool same_errno(const struct call *ours, const struct call *host) {

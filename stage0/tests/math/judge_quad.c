@@ -1,6 +1,6 @@
 /* Checks that the long double approximations which sample.c wrote are within 1 ulp, for a target where that
- * type is binary128. Built for the host, with the MPFR library that gcc itself needs. Prints the worst errors.
- */
+ * type is binary128. Built for the host, with the MPFR library that gcc itself needs. Prints the worst
+ * errors. */
 #include "calls.h"
 
 #include <stdbool.h>

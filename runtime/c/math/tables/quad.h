@@ -167,9 +167,12 @@ INLINE real expm1_tail(real x) {
 #define LN2_REST (0x1.f97b57a079a193394c5b16c5068cp-103L)
 
 /* Factors between logarithms. */
-#define LN2 ((struct pair){0x1.62e42fefa39ef35793c7673007e6p-1L, -0x1.2a17e1979b31ace93a4ebe5d148fp-117L})
-#define LOG2_E ((struct pair){0x1.71547652b82fe1777d0ffda0d23ap0L, 0x1.f4475abbd546eb4ad2c45928b367p-114L})
-#define LOG10_E ((struct pair){0x1.bcb7b1526e50e32a6ab7555f5a68p-2L, -0x1.1e6e08e5cfedd1b2efee2e0695d8p-116L})
+#define LN2 \
+    ((struct pair){0x1.62e42fefa39ef35793c7673007e6p-1L, -0x1.2a17e1979b31ace93a4ebe5d148fp-117L})
+#define LOG2_E \
+    ((struct pair){0x1.71547652b82fe1777d0ffda0d23ap0L, 0x1.f4475abbd546eb4ad2c45928b367p-114L})
+#define LOG10_E \
+    ((struct pair){0x1.bcb7b1526e50e32a6ab7555f5a68p-2L, -0x1.1e6e08e5cfedd1b2efee2e0695d8p-116L})
 
 /* For each interval from 361/512 to 361/256: a short inverse c, and -log(c) as a head and the rest. */
 static const struct { real inverse, head, rest; } log_table[128] = {
@@ -328,7 +331,8 @@ INLINE real log_far_tail(real x) {
 }
 
 /* 1/3. */
-#define THIRD ((struct pair){0x1.5555555555555555555555555555p-2L, 0x1.5555555555555555555555555555p-116L})
+#define THIRD \
+    ((struct pair){0x1.5555555555555555555555555555p-2L, 0x1.5555555555555555555555555555p-116L})
 
 /* pi / 64 in three parts, of which two have exact multiples up to 2^24. */
 #define ANGLE_STEP_1 (0x1.921fb54442d18469898cc5p-5L)
@@ -337,7 +341,8 @@ INLINE real log_far_tail(real x) {
 #define ANGLE_STEPS_PER_UNIT (0x1.45f306dc9c882a53f84eafa3ea6ap4L)
 
 /* Pi. */
-#define PI ((struct pair){0x1.921fb54442d18469898cc51701b8p1L, 0x1.cd129024e088a67cc74020bbea64p-114L})
+#define PI \
+    ((struct pair){0x1.921fb54442d18469898cc51701b8p1L, 0x1.cd129024e088a67cc74020bbea64p-114L})
 
 /* sin(i pi / 64), as a head of half the precision and the rest. */
 static const struct pair sine_table[128] = {

@@ -2,7 +2,8 @@
 #pragma once
 
 /* 1 / sqrt(pi). */
-#define INVERSE_ROOT_PI ((struct pair){0x1.20dd750429b6d11ae3a914fed7fep-1L, -0x1.e5df5fb2f8a29e0c574632f53e7ap-115L})
+#define INVERSE_ROOT_PI \
+    ((struct pair){0x1.20dd750429b6d11ae3a914fed7fep-1L, -0x1.e5df5fb2f8a29e0c574632f53e7ap-115L})
 
 /* (erf(r) / r - 2 / sqrt(pi)) / x for x = r^2, |r| <= 1/2. */
 INLINE real erf_tail(real x) {

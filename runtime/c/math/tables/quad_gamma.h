@@ -2,8 +2,10 @@
 #pragma once
 
 /* Terms of Stirling's series. */
-#define LOG_ROOT_TWO_PI ((struct pair){0x1.d67f1c864beb4a69297920028832p-1L, 0x1.011e7d847c689a2c5a6ef635189ap-115L})
-#define TWELFTH ((struct pair){0x1.5555555555555555555555555555p-4L, 0x1.5555555555555555555555555555p-118L})
+#define LOG_ROOT_TWO_PI \
+    ((struct pair){0x1.d67f1c864beb4a69297920028832p-1L, 0x1.011e7d847c689a2c5a6ef635189ap-115L})
+#define TWELFTH \
+    ((struct pair){0x1.5555555555555555555555555555p-4L, 0x1.5555555555555555555555555555p-118L})
 
 /* r^3 times what that series leaves of lgamma(r) after 1 / (12 r), for x = 1 / r^2, r >= 10. */
 INLINE real stirling_tail(real x) {

@@ -35,7 +35,7 @@ bool __locked_compare_exchange(size_t size, void *object, void *expected, void *
                                int failure_order) __asm__("__atomic_compare_exchange");
 
 __int128 __aarch64_cas16_sync(__int128 expected, __int128 desired, __int128 *object) {
-    __locked_compare_exchange(sizeof *object, object, &expected, &desired, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    __locked_compare_exchange(16, object, &expected, &desired, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     return expected;
 }
 WEAKER_ORDERS(__aarch64_cas16)

@@ -80,7 +80,7 @@ INLINE uint128 infinity_of(struct format format) {
     return (uint128)(2 * bias_of(format) + 1) << (format.precision - 1);
 }
 
-/* The encoding of a FINITE number's size. The leading digit, and a carry from rounding, add to the exponent. */
+/* Encodes a FINITE number's size. The leading digit, and a carry from rounding, add to the exponent. */
 INLINE uint128 round_size(struct number a, struct format format) {
     int biased = a.exponent + bias_of(format);
     if (biased > 2 * bias_of(format)) {

@@ -1,4 +1,4 @@
-/* A thread's record. It lies on one side of the thread pointer, and the thread-local variables on the other. */
+/* A thread's record. It lies on one side of the thread pointer, and the thread's variables on the other. */
 #pragma once
 #include <limits.h>
 #include <stdint.h>
