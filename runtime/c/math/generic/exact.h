@@ -48,9 +48,9 @@ INLINE real outside_domain(real x) {
     return isnan(x) ? x + x : domain_error();
 }
 
-/* |x| = digits * 2^(exponent - 63), where the top bit of `digits` is set. */
+/* |x| = digits * 2^(exponent + 1 - DIGIT_BITS), where the top bit of `digits` is set. */
 struct parts {
-    uint64_t digits;
+    real_digits digits;
     int exponent;
 };
 
@@ -148,12 +148,16 @@ real NAME(nearbyint)(real x) {
     return absolute(x - whole) == 0.5f ? 2 * NAME(round)(x / 2) : NAME(round)(x);
 }
 
-/* Out of range, a conversion in C has no defined result. */
+/* Out of range, a conversion in C has no defined result. This gives that of the processor's instruction. */
 static long long to_integer(real whole) {
     if (isgreaterequal(whole, -0x1p63f) && isless(whole, 0x1p63f))
         return (long long)whole;
     feraiseexcept(FE_INVALID);
+#ifdef __aarch64__
+    return isnan(whole) ? 0 : whole > 0 ? LLONG_MAX : LLONG_MIN;
+#else
     return LLONG_MIN;
+#endif
 }
 
 long NAME(lrint)(real x) {
@@ -174,7 +178,7 @@ long long NAME(llround)(real x) {
 
 /* The next number after `x`, which is neither zero nor a NaN, away from zero or toward it. */
 static real neighbour(real x, bool outward) {
-    const real largest = compose(MAX_EXPONENT, UINT64_MAX);
+    const real largest = compose(MAX_EXPONENT, ALL_DIGITS);
     if (isinf(x))
         return with_sign(largest, x);
     if (outward && absolute(x) == largest)
