@@ -42,7 +42,7 @@ fn build() -> Result<()> {
     for path in headers.iter().chain(&private_headers) {
         (path, fs::read(path)?).hash(&mut shared);
     }
-    for target in [Target::X86_64Linux] {
+    for target in Target::ALL {
         let cache = Cache { folder: out.join(target.to_string()), shared: shared.finish() };
         fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
     }

@@ -11,6 +11,7 @@ use ir::{Linkage, Symbol, SymbolKind, Target};
 pub static HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
 static X86_64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/x86_64-linux.ir"));
+static AARCH64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64-linux.ir"));
 
 /// A program that replaces one of these must get every call of it, since it frees what the runtime allocates.
 const ALLOCATOR: [&str; 9] = [
@@ -34,7 +35,8 @@ pub fn header(name: &str) -> Option<&'static [u8]> {
 /// Supplies a program with what it needs of the runtime, but for the names that other objects define.
 pub fn provider(target: Target, defined_elsewhere: &dyn Fn(&str) -> bool) -> Provider<'_> {
     let bytes = match target {
-        Target::X86_64Linux | Target::Aarch64Linux => X86_64_LINUX,
+        Target::X86_64Linux => X86_64_LINUX,
+        Target::Aarch64Linux => AARCH64_LINUX,
     };
     Provider::new("the runtime", Library::open(bytes), is_replaceable, defined_elsewhere)
 }
