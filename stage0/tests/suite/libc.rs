@@ -120,6 +120,26 @@ fn a_gcc_object_finds_its_stack_protector() {
     }
 }
 
+/// On AArch64 gcc calls a function for each atomic operation, and for all arithmetic in long double.
+#[test]
+fn a_gcc_object_finds_its_support_routines() {
+    let source = format!("{}/tests/libc/support_routines.c", env!("CARGO_MANIFEST_DIR"));
+    let scratch = Scratch::on(Target::Aarch64Linux);
+    scratch.gcc(&["-O1", "-moutline-atomics", "-c", &source, "-o", "object.o"]).ok();
+    scratch.gcc(&["object.o", "-o", "reference"]).ok();
+    assert_eq!(scratch.build_and_run(&["object.o"]).ok(), scratch.run("./reference", &[]).ok());
+}
+
+#[test]
+fn aarch64_pages_may_be_large() {
+    let scratch = Scratch::on(Target::Aarch64Linux);
+    scratch.bootlift(&[&format!("{}/tests/libc/pages.c", env!("CARGO_MANIFEST_DIR")), "-o", "program"]).ok();
+    for size in ["4096", "16384", "65536"] {
+        let output = scratch.run("qemu-aarch64", &["-p", size, "program"]).ok();
+        assert_eq!(output, format!("page {size}, guard {size}, misaligned by 0, kept 7\n"));
+    }
+}
+
 #[test]
 fn freeing_twice_in_a_row_aborts() {
     for size in ["-DSIZE=24", "-DSIZE=5000"] {

@@ -1,6 +1,8 @@
 //! The maths library and the compiler support routines, against the host's.
 
-use crate::support::{LEVELS, Scratch, scratches};
+use ir::Target;
+
+use crate::support::{LEVELS, Scratch, is_full_run, scratches};
 
 fn source(name: &str) -> String {
     format!("{}/tests/math/{name}", env!("CARGO_MANIFEST_DIR"))
@@ -9,13 +11,28 @@ fn source(name: &str) -> String {
 /// `--nocapture` shows the worst error of each function.
 #[test]
 fn functions_are_within_one_ulp() {
-    let calls = if std::env::var_os("BOOTLIFT_FULL").is_some() { 60_000 } else { 1_000 };
+    let calls = if is_full_run() { 60_000 } else { 1_000 };
     let scratch = Scratch::new();
     scratch.run("gcc", &["-fno-builtin", &source("judge.c"), "-o", "judge", "-lquadmath", "-lm"]).ok();
     for level in LEVELS {
         scratch.bootlift(&[level, "--verify", &source("sample.c"), "-o", "sample"]).ok();
         let script = format!("set -o pipefail; ./sample {calls} | ./judge");
         println!("{level}\n{}", scratch.run("bash", &["-c", &script]).ok());
+    }
+}
+
+/// Here long double is as precise as glibc gets, so MPFR on the host judges it.
+#[test]
+fn functions_are_within_one_ulp_on_aarch64() {
+    let (calls, levels) = if is_full_run() { (3_000, &LEVELS[..]) } else { (100, &LEVELS[1..]) };
+    let scratch = Scratch::on(Target::Aarch64Linux);
+    scratch.gcc(&["-fno-builtin", &source("judge.c"), "-o", "judge", "-lm"]).ok();
+    scratch.run("gcc", &[&source("judge_quad.c"), "-o", "judge_quad", "-l:libmpfr.so.6", "-lm"]).ok();
+    let [sample, judge] = ["./sample", "./judge"].map(|program| scratch.command_for(program).join(" "));
+    for level in levels {
+        scratch.bootlift(&[level, "--verify", &source("sample.c"), "-o", "sample"]).ok();
+        let script = format!("{sample} {calls} > calls && {judge} < calls && ./judge_quad < calls");
+        println!("{level}\n{}", scratch.run("sh", &["-c", &script]).ok());
     }
 }
 
