@@ -103,9 +103,8 @@ fn arithmetic_or_logic(word: u32, omitted: Option<usize>, arguments: &[Argument]
         [Number(value @ 1..0x1000), Argument::Shift(Shift::Left, 12)] if is_arithmetic => {
             with_sp(arithmetic_immediate(word, value << 12)?, 0)
         }
-        [Number(mask)] if fits(to, mask) => {
-            let mask = if word & INVERTS == 0 { mask } else { !mask };
-            Some(with(logical_immediate(word & !INVERTS, mask as u64)?, &[to_or_sp?, left.or_zero(size)?]))
+        [Number(mask)] if fits(to, mask) && word & INVERTS == 0 => {
+            Some(with(logical_immediate(word, mask as u64)?, &[to_or_sp?, left.or_zero(size)?]))
         }
         [Reg(right)] if is_arithmetic && (to.is_sp || left.is_sp) => {
             with_sp(word | Extend::None.of_operand(0), right.or_zero(size)?)

@@ -66,12 +66,14 @@ impl Line<'_> {
     fn single(&mut self, loads: bool, width: Width) -> Option<u32> {
         let (register, address) = self.arguments.split_first()?;
         let (access, number) = access_of(loads, width, register)?;
+        if self.mnemonic[2..].starts_with('u') {
+            let (base, Update::Never, offset) = offset_address(address)? else { return None };
+            return Some(with(access.updating(Update::Never, offset)?, &[number, base]));
+        }
         if let Some((base, update, offset)) = offset_address(address) {
-            let may_scale = update == Update::Never && !self.mnemonic[2..].starts_with('u');
-            return Some(with(
-                if may_scale { access.at(offset) } else { access.updating(update, offset) }?,
-                &[number, base],
-            ));
+            let word =
+                if update == Update::Never { access.at(offset) } else { access.updating(update, offset) };
+            return Some(with(word?, &[number, base]));
         }
         let [Memory(parts, false)] = address else { return None };
         let [Reg(base), rest @ ..] = &parts[..] else { return None };

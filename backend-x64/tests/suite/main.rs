@@ -2,4 +2,7 @@
 
 mod encoding;
 #[cfg(all(target_arch = "x86_64", unix))]
+mod machine;
+#[cfg(all(target_arch = "x86_64", unix))]
+#[path = "../../../codegen/tests/shared/operations.rs"]
 mod operations;
