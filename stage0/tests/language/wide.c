@@ -21,7 +21,7 @@ static const u128 edges[] = {0, 1, 2, 63, 255, 0x7fffffff, 0x80000000, -1ull >> 
     EACH(type, "compare", mix((a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a > b) + 16 * (a >= b) + 32 * !a + 64 * (a && b))); \
     EACH(type, "divide", if (b && b != (type)-1) mix(a / b), mix(a % b)); \
     EACH(type, "shift", mix(a >> (b & 127)), mix((u128)a << (b & 127)), mix(a >> 1), mix(a >> 64), mix(a >> 100), mix((u128)a << 67)); \
-    EACH(type, "to float", mix((float)a / 4 < (double)b), mix((type)((long double)a / 4)), mix((type)((double)a / 4)), mix((type)((float)a / 4)))
+    EACH(type, "to float", mix((float)a / 4 < (double)b), mix((type)((long double)a / 4)), mix((type)((double)a / 4)), mix((type)(float)(a / 4)))
 
 #define FROM(type) \
     EACH(type, "converts", mix((_Bool)a), mix((signed char)a), mix((unsigned char)a), mix((short)a), mix((unsigned short)a), \
