@@ -17,6 +17,8 @@ pub struct Setting {
     pub level: Level,
     pub position_independent: bool,
     pub cpu: Cpu,
+    /// One script in this many is run.
+    pub stride: usize,
 }
 
 pub enum Refusal {

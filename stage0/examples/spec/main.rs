@@ -24,6 +24,8 @@ use compiler::{Compiler, Setting};
 use ir::Target;
 use script::Tally;
 
+/// qemu is slow to start each module, so a sample takes one script in this many.
+const SAMPLE_STRIDE: usize = 4;
 const MAX_FAILURES_SHOWN: usize = 40;
 
 fn settings() -> Vec<Setting> {
@@ -33,17 +35,20 @@ fn settings() -> Vec<Setting> {
         level,
         position_independent,
         cpu: Cpu::default(),
+        stride: 1,
     };
-    let emulated = |name, level| Setting { target: Target::Aarch64Linux, ..setting(name, level, false) };
+    let is_full = env::var_os("BOOTLIFT_FULL").is_some_and(|value| value == "1");
+    let emulated =
+        |name, level, stride| Setting { target: Target::Aarch64Linux, stride, ..setting(name, level, false) };
     let mut settings = vec![
         setting("-O0", Level::O0, false),
         setting("-O2", Level::O2, false),
         setting("-O2 -fPIC", Level::O2, true),
-        emulated("-O2 --target=aarch64-linux", Level::O2),
+        emulated("-O2 --target=aarch64-linux", Level::O2, if is_full { 1 } else { SAMPLE_STRIDE }),
     ];
-    if env::var_os("BOOTLIFT_FULL").is_some_and(|value| value == "1") {
+    if is_full {
         settings.push(setting("-O0 -fPIC", Level::O0, true));
-        settings.push(emulated("-O0 --target=aarch64-linux", Level::O0));
+        settings.push(emulated("-O0 --target=aarch64-linux", Level::O0, SAMPLE_STRIDE));
         if Native.cpu() == "x86-64-v3" {
             settings.push(Setting { cpu: Cpu::V3, ..setting("-O2 -march=x86-64-v3", Level::O2, false) });
         }
@@ -64,7 +69,8 @@ fn find_scripts(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn run_all(scripts: &[PathBuf], compiler: &Compiler) -> Tally {
-    let (queue, total) = (Mutex::new(scripts.iter()), Mutex::new(Tally::default()));
+    let (queue, total) =
+        (Mutex::new(scripts.iter().step_by(compiler.setting.stride)), Mutex::new(Tally::default()));
     let next = || queue.lock().unwrap().next();
     let work = || {
         let mut tally = Tally::default();
@@ -94,7 +100,9 @@ fn print(setting: &Setting, tally: &Tally) {
     for failure in tally.failures.iter().take(MAX_FAILURES_SHOWN) {
         println!("FAILED {failure}");
     }
-    println!("{}\n   running  refusing", setting.name);
+    let sample =
+        if setting.stride > 1 { format!(", one script in {}", setting.stride) } else { String::new() };
+    println!("{}{sample}\n   running  refusing", setting.name);
     println!("  {:8}  {:8}  passed", tally.passed.running, tally.passed.refusing);
     for (reason, count) in tally.skipped.iter().filter(|(_, count)| count.total() > 0) {
         println!("  {:8}  {:8}  skipped: {reason}", count.running, count.refusing);
