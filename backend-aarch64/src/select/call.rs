@@ -6,7 +6,8 @@ use ir::{InlineAsm, Param, Type, Value, Width};
 use super::{Selector, ZERO_REGISTER, pattern};
 use crate::Aarch64;
 use crate::abi::{
-    AAPCS64, ARG_COUNT, CALL_CLOBBERS, CALLEE, FP, HEAP, LR, SAVE_AREA_BYTES, SAVED_FLOATS, SP, USABLE,
+    AAPCS64, ARG_COUNT, CALL_CLOBBERS, CALLEE, FP, HEAP, LR, PRESERVED_FLOATS, SAVE_AREA_BYTES, SAVED_FLOATS,
+    SP, USABLE,
 };
 use crate::assemble::allocator_register;
 use crate::encode::{Access, ORR};
@@ -70,7 +71,8 @@ impl Selector<'_> {
 }
 
 impl<'a> SelectAsm<'a, Aarch64> for Selector<'a> {
-    const USABLE: RegSet = USABLE;
+    /// Without those that a function with 16-byte values must leave alone.
+    const USABLE: RegSet = RegSet(USABLE.0 & !PRESERVED_FLOATS.0);
 
     fn named(name: &str) -> Result<Reg, String> {
         match allocator_register(name) {
