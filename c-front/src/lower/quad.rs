@@ -28,8 +28,22 @@ impl Lowerer<'_, '_> {
         if !op.is_comparison() {
             return self.call_support(name, &[a, b], &[Type::F128]).word();
         }
-        // Each routine's result relates to zero as its operands relate to each other.
-        let order = self.call_support(name, &[a, b], &[Type::I32]).word();
+        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
+            return self.compare_quads(name, op, a, b);
+        }
+        // `isless` and its kin are these operators, which raise no flag for a quiet NaN in any other type.
+        // The routines would, so they get zeros in its place.
+        let unordered = self.compare_quads("__unordtf2", BinaryOp::Ne, a, b);
+        let zero = self.builder.func.wide_constant(Type::F128, 0);
+        let [a, b] = [a, b].map(|operand| self.builder.select(unordered, zero, operand));
+        let holds = self.compare_quads(name, op, a, b);
+        let never = self.builder.constant(Type::I32, 0);
+        self.builder.select(unordered, never, holds)
+    }
+
+    /// Each routine's result relates to zero as its operands relate to each other.
+    fn compare_quads(&mut self, routine: &str, op: BinaryOp, a: Value, b: Value) -> Value {
+        let order = self.call_support(routine, &[a, b], &[Type::I32]).word();
         self.builder.cmp_imm(condition(op, true), order, 0)
     }
 
