@@ -45,17 +45,20 @@ impl Lowerer<'_, '_> {
         let (mut parts, mut seen) = (vec![(ty, 0)], FxHashSet::default());
         while let Some((ty, offset)) = parts.pop().filter(|_| shape.depends_on_contents()) {
             let size = types.size(ty).unwrap_or(0).min(shape.size.into()) as u32;
-            if size == 0 && types.array(ty).is_some() {
-                shape.add_empty_array();
-            }
-            if size == 0 || !seen.insert((ty, offset)) {
+            if !seen.insert((ty, offset)) {
                 continue;
             }
-            if types.is_scalar(ty) {
-                shape.add_scalar(offset, size, self.word_type(types.class(ty)));
-            } else if let Some((element, Length::Fixed(count))) = types.array(ty) {
-                parts
-                    .extend((0..count as u32).map(|index| (element, offset + index * (size / count as u32))));
+            match types.array(ty) {
+                // An array of empty structs has no bytes, but counts as its element does.
+                Some((element, Length::Fixed(count @ 1..))) => {
+                    let count = count.min(size.max(1).into()) as u32;
+                    parts.extend((0..count).map(|index| (element, offset + index * (size / count))));
+                }
+                Some(_) => shape.add_empty_array(),
+                None if types.is_scalar(ty) => {
+                    shape.add_scalar(offset, size, self.word_type(types.class(ty)))
+                }
+                None => {}
             }
             for field in types.fields(ty).map(|id| types.field(id)) {
                 let offset = offset + field.offset as u32;

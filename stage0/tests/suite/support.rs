@@ -103,7 +103,8 @@ impl Scratch {
         let (triple, architecture) = (format!("{}-gnu", self.target), self.target.architecture());
         let libraries =
             format!("-Wl,-rpath=/usr/{triple}/lib,-I/usr/{triple}/lib/ld-linux-{architecture}.so.1");
-        self.run(&format!("{triple}-gcc"), &[arguments, &[&libraries]].concat())
+        // Only the older kind of search path also serves `pthread_exit`, which loads libgcc_s.
+        self.run(&format!("{triple}-gcc"), &[arguments, &[&libraries, "-Wl,--disable-new-dtags"]].concat())
     }
 
     /// The words of a command that runs `./name` from this folder.
