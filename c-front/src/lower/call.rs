@@ -2,7 +2,7 @@
 
 use ir::abi::{self, MAX_PIECES, Padding, Passing, Pieces, Registers, Shape};
 use ir::{Inst, Op, Param, SigId, Sym, Type, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::intrinsic::STACK_ALIGNMENT;
 use super::place::{Home, Location};
@@ -41,38 +41,65 @@ impl Lowerer<'_, '_> {
         }
         let types = self.types;
         let member_align = types.fields(ty).map(|id| types.field(id).align).max().unwrap_or(types.align(ty));
-        let mut shape = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty), member_align);
-        let (mut parts, mut seen) = (vec![(ty, 0)], FxHashSet::default());
-        while let Some((ty, offset)) = parts.pop().filter(|_| shape.depends_on_contents()) {
-            let size = types.size(ty).unwrap_or(0).min(shape.size.into()) as u32;
-            if !seen.insert((ty, offset)) {
-                continue;
+        let blank = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty), member_align);
+        let shape = if blank.depends_on_contents() { self.classify(ty, blank) } else { blank };
+        self.shapes.insert(ty, shape);
+        shape
+    }
+
+    /// Classifies each part, by type and offset, after those inside it. Types may nest without limit.
+    fn classify(&self, whole: Ty, blank: Shape) -> Shape {
+        let (mut work, mut done) = (vec![(whole, 0)], FxHashMap::default());
+        while let Some(&part) = work.last() {
+            let waiting = work.len();
+            if !done.contains_key(&part) {
+                let shape = self.classify_part(part, blank, |inner| {
+                    done.get(&inner).copied().unwrap_or_else(|| {
+                        work.push(inner);
+                        blank
+                    })
+                });
+                if work.len() > waiting {
+                    continue;
+                }
+                done.insert(part, shape);
             }
-            match types.array(ty) {
-                // An array of empty structs has no bytes, but counts as its element does.
-                Some((element, Length::Fixed(count @ 1..))) => {
-                    let count = count.min(size.max(1).into()) as u32;
-                    parts.extend((0..count).map(|index| (element, offset + index * (size / count))));
-                }
-                Some(_) => shape.add_empty_array(),
-                None if types.is_scalar(ty) => {
-                    shape.add_scalar(offset, size, self.word_type(types.class(ty)))
-                }
-                None => {}
+            work.pop();
+        }
+        done[&(whole, 0)]
+    }
+
+    /// Members are merged in the order of their declaration, which matters beside a `long double`.
+    fn classify_part(
+        &self,
+        (ty, offset): (Ty, u32),
+        mut shape: Shape,
+        mut inner: impl FnMut((Ty, u32)) -> Shape,
+    ) -> Shape {
+        let types = self.types;
+        let size = types.size(ty).unwrap_or(0).min(shape.size.into()) as u32;
+        match types.array(ty) {
+            // An array of empty structs has no bytes, but counts as its element does.
+            Some((element, Length::Fixed(count @ 1..))) => {
+                let count = count.min(size.max(1).into()) as u32;
+                (0..count)
+                    .for_each(|index| shape.add_part(&inner((element, offset + index * (size / count)))));
             }
-            for field in types.fields(ty).map(|id| types.field(id)) {
-                let offset = offset + field.offset as u32;
-                match field.bits {
-                    Some(bits) if bits.width == 0 => {}
-                    Some(bits) => shape.add_bits(
-                        offset + u32::from(bits.start / 8),
-                        (bits.start % 8 + bits.width).div_ceil(8).into(),
-                    ),
-                    None => parts.push((field.ty, offset)),
-                }
+            Some(_) => shape.add_empty_array(),
+            None if types.is_scalar(ty) => shape.add_scalar(offset, size, self.word_type(types.class(ty))),
+            None => {}
+        }
+        for field in types.fields(ty).map(|id| types.field(id)) {
+            let offset = offset + field.offset as u32;
+            match field.bits {
+                Some(bits) if bits.width == 0 => {}
+                Some(bits) => shape.add_bits(
+                    offset + u32::from(bits.start / 8),
+                    (bits.start % 8 + bits.width).div_ceil(8).into(),
+                ),
+                None => shape.add_part(&inner((field.ty, offset))),
             }
         }
-        self.shapes.insert(ty, shape);
         shape
     }
 

@@ -48,10 +48,16 @@ impl Members {
     pub(super) fn add_scalar(&mut self, offset: u32, ty: Type) {
         let index = offset / ty.bytes();
         let fits = !ty.is_int() && offset.is_multiple_of(ty.bytes()) && index < MAX_PIECES as u32;
-        *self = match *self {
-            Members::None if fits => Members::Floats { ty, present: 1 << index },
-            Members::Floats { ty: own, present } if fits && own == ty => {
-                Members::Floats { ty, present: present | 1 << index }
+        self.add_part(if fits { Members::Floats { ty, present: 1 << index } } else { Members::Mixed });
+    }
+
+    pub(super) fn add_part(&mut self, part: Members) {
+        *self = match (*self, part) {
+            (Members::None, members) | (members, Members::None) => members,
+            (Members::Floats { ty, present }, Members::Floats { ty: other, present: more })
+                if ty == other =>
+            {
+                Members::Floats { ty, present: present | more }
             }
             _ => Members::Mixed,
         };

@@ -96,6 +96,15 @@ impl Shape {
         }
     }
 
+    /// Adds a member that was classified apart, at its offset in a blank shape of the whole.
+    pub fn add_part(&mut self, part: &Shape) {
+        match (&mut self.contents, part.contents) {
+            (Contents::SystemV(classes), Contents::SystemV(part)) => classes.add_part(part),
+            (Contents::Aapcs64(members), Contents::Aapcs64(part)) => members.add_part(part),
+            _ => unreachable!("a part has the target of its whole"),
+        }
+    }
+
     /// Adds a flexible array member, or an array of length zero.
     pub fn add_empty_array(&mut self) {
         if let Contents::Aapcs64(members) = &mut self.contents {

@@ -36,7 +36,7 @@ enum Class {
 impl Class {
     fn merge(self, other: Class) -> Class {
         match (self, other) {
-            (Class::Padding, class) => class,
+            (Class::Padding, class) | (class, Class::Padding) => class,
             _ if self == other => self,
             (Class::Memory, _) | (_, Class::Memory) => Class::Memory,
             (Class::Integer, _) | (_, Class::Integer) => Class::Integer,
@@ -65,6 +65,11 @@ impl Classes {
             Type::F32 | Type::F64 => self.add(offset, bytes, Class::Sse),
             _ => self.add(offset, bytes, Class::Integer),
         }
+    }
+
+    pub(super) fn add_part(&mut self, Classes([low, high]): Classes) {
+        let is_torn = high == Class::X87Up && low != Class::X87;
+        self.0 = if is_torn { [Class::Memory; 2] } else { [self.0[0].merge(low), self.0[1].merge(high)] };
     }
 
     pub(super) fn add_bits(&mut self, offset: u32, bytes: u32) {

@@ -180,8 +180,9 @@ fn write_sources(seed: u64, scratch: &Scratch) {
 
 #[test]
 fn calls_cross_between_our_objects_and_gccs() {
-    // Seed 12 has floats beside an array of empty structs, which AArch64 still passes as floats.
-    let seeds = (1..=20).filter(|seed| is_full_run() || [1, 12].contains(seed));
+    // Seed 12 has floats beside an array of empty structs, which AArch64 still passes as floats. Seed 15
+    // has a union with a `long double`, whose class on x86-64 depends on the order of its members.
+    let seeds = (1..=20).filter(|seed| is_full_run() || [12, 15].contains(seed));
     for (seed, scratch) in seeds.flat_map(|seed| scratches().map(move |scratch| (seed, scratch))) {
         write_sources(seed, &scratch);
         let checks: usize = ["caller.c", "callee.c"]
