@@ -16,7 +16,7 @@ def amount(row: Row, side: int) -> str:
 
 def target(row: Row) -> str:
     has_cap = row.each_at_most not in (None, row.at_most)
-    limits = f"{row.at_most:.2g}" + (f", each {row.each_at_most}" if has_cap else "")
+    limits = f"{row.at_most:.3g}" + (f", each {row.each_at_most}" if has_cap else "")
     return f"{limits}: {'met' if row.holds() else '**missed**'}"
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from multiprocessing import Process
 
 from contenders import (
     REAL,
@@ -170,7 +171,10 @@ def level_rows() -> list[Row]:
 
 def shape_task(shape: Shape, size: int) -> Task:
     source = product_of(f"{shape.name} {size}.{shape.extension}")
-    source.write_text(shape.write(size))
+    # A child's peak memory is never reported below its parent's, so the large text is made elsewhere.
+    writer = Process(target=shape.save, args=(source, size))
+    writer.start()
+    writer.join()
     return command_task(f"compile {shape.name}, {size}", [*compiler(O2), "-w", str(source)])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 MAIN = "int main(int argc, char **argv) { return f(argc, (int *)argv); }\n"
 
@@ -53,6 +54,9 @@ class Shape:
     extension: str
     size: int
     write: Callable[[int], str]
+
+    def save(self, path: Path, size: int) -> None:
+        path.write_text(self.write(size))
 
 
 SHAPES = [
