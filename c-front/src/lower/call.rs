@@ -40,7 +40,8 @@ impl Lowerer<'_, '_> {
             return shape;
         }
         let types = self.types;
-        let member_align = types.fields(ty).map(|id| types.field(id).align).max().unwrap_or(types.align(ty));
+        let own_align = if types.is_scalar(ty) { types.align(ty) } else { 1 };
+        let member_align = types.fields(ty).map(|id| types.field(id).align).max().unwrap_or(own_align);
         let blank = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty), member_align);
         let shape = if blank.depends_on_contents() { self.classify(ty, blank) } else { blank };
         self.shapes.insert(ty, shape);
