@@ -1,6 +1,6 @@
 //! What ELF says of each processor: its number, its pages and its relocations.
 
-use ir::Target;
+use ir::{Arch, Target};
 use link::RelocKind::{self, Aarch64};
 use link::aarch64::Field::*;
 use link::aarch64::Subject::*;
@@ -16,13 +16,9 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub fn of(target: Target) -> Machine {
-        match target {
-            Target::X86_64Linux => {
-                Machine { number: elf::EM_X86_64, page_size: 4 << 10, relocations: X86_64 }
-            }
-            Target::Aarch64Linux => {
-                Machine { number: elf::EM_AARCH64, page_size: 64 << 10, relocations: AARCH64 }
-            }
+        match target.arch() {
+            Arch::X86_64 => Machine { number: elf::EM_X86_64, page_size: 4 << 10, relocations: X86_64 },
+            _ => Machine { number: elf::EM_AARCH64, page_size: 64 << 10, relocations: AARCH64 },
         }
     }
 }

@@ -87,7 +87,7 @@ fn parse_header(bytes: &[u8]) -> Result<&Header, Problem> {
 
 fn target_of(header: &Header) -> Result<Target, Problem> {
     let number = header.e_machine(LE);
-    let target = Target::ALL.into_iter().find(|&target| Machine::of(target).number == number);
+    let target = Target::LINUX.into_iter().find(|&target| Machine::of(target).number == number);
     target.ok_or_else(|| Problem(format!("an object for ELF machine {}, not x86-64 or AArch64", number.0)))
 }
 

@@ -7,8 +7,8 @@
 //! The builder folds only what costs next to nothing, so that unoptimized code is not silly.
 
 use crate::{
-    Block, Cfg, Cond, Decls, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Mem, Op, SigId, SlotId, Span, Ssa,
-    Sym, Trap, Type, Value, Var, evaluate,
+    Block, CATCHES, Cfg, Cond, Decls, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Mem, Op, SigId, SlotId,
+    Span, Ssa, Sym, Trap, Type, Value, Var, evaluate,
 };
 
 /// Reusable: `start` begins the next function.
@@ -230,11 +230,28 @@ impl Builder {
 
     /// Gives the first result. Ask for the others with `result` before writing anything else.
     pub fn call(&mut self, decls: &Decls, sig: SigId, callee: Value, args: &[Value]) -> Value {
+        let fields = self.call_fields(sig, callee, args);
+        let ty = decls[sig].results.first().copied().unwrap_or(Type::Void);
+        self.push(Inst::new(Op::Call, ty, 0, fields))
+    }
+
+    /// Makes the call just written stop exceptions, and gives whether one ended it.
+    pub fn catch(&mut self, call: Value) -> Value {
+        self.func[call].aux |= CATCHES;
+        self.push(Inst::unary(Op::Threw, Type::I32, call))
+    }
+
+    pub fn tail_call(&mut self, sig: SigId, callee: Value, args: &[Value]) {
+        let fields = self.call_fields(sig, callee, args);
+        self.close_to(Inst::new(Op::TailCall, Type::Void, 0, fields), &[]);
+    }
+
+    #[inline]
+    fn call_fields(&mut self, sig: SigId, callee: Value, args: &[Value]) -> [u32; 3] {
         let start = self.func.lists.len() as u32;
         self.func.lists.push(callee);
         self.func.lists.extend_from_slice(args);
-        let ty = decls[sig].results.first().copied().unwrap_or(Type::Void);
-        self.push(Inst::new(Op::Call, ty, 0, [start, args.len() as u32 + 1, sig.0]))
+        [start, args.len() as u32 + 1, sig.0]
     }
 
     /// `ty` is the type of the first output. Ask for the others with `result`.

@@ -6,6 +6,8 @@ use crate::{Kind, Op, SigId, SlotId, Sym, Type, Value};
 pub const NO_SIGNED_WRAP: u16 = 1;
 /// In the `aux` of `Clz` and `Ctz`: for zero, the result is some integer.
 pub const NONZERO: u16 = 1;
+/// In the `aux` of a `Call`: an exception stops here, and `Threw` tells of it. It passes through any other.
+pub const CATCHES: u16 = 1;
 
 /// [`Op`] says what the fields mean. Those that are not operands hold plain numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -228,6 +230,9 @@ named_enum! {
         DivideByZero "divide_by_zero",
         IntegerOverflow "integer_overflow",
         InvalidConversion "invalid_conversion",
+        NullReference "null_reference",
+        UnalignedAtomic "unaligned_atomic",
+        UnsharedWait "unshared_wait",
     }
 }
 

@@ -20,6 +20,7 @@ mod switch;
 mod target;
 pub mod text;
 mod types;
+mod vector;
 mod verify;
 
 pub use builder::{Builder, near_offset};
@@ -27,7 +28,9 @@ pub use cfg::{Cfg, Pred};
 pub use eval::{compare, evaluate};
 pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Slot, Span};
 pub use ids::{Block, EdgeId, SigId, SlotId, Sym, Value};
-pub use inst::{Cond, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO, Region, Rmw, Trap, Width};
+pub use inst::{
+    CATCHES, Cond, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO, Region, Rmw, Trap, Width,
+};
 pub use loops::Loops;
 pub use module::{
     Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind,
@@ -35,8 +38,9 @@ pub use module::{
 pub use op::{Kind, Op};
 pub use ssa::{Ssa, Var};
 pub use switch::Case;
-pub use target::Target;
+pub use target::{Arch, System, Target};
 pub use types::Type;
+pub use vector::{Lanes, VectorOp};
 pub use verify::{verify, verify_module};
 
 /// Makes a reused table hold `len` copies of `value`.

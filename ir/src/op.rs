@@ -138,6 +138,19 @@ ops! {
     /// Between an integer and a float of one size.
     Bitcast "bitcast" Pure 1;
 
+    /// Every lane is the scalar `a`, cut to the [`Lanes`](crate::Lanes) in `aux`.
+    Splat "splat" Pure 1;
+    /// Lane number `c` of `a`. A narrow one is zero-extended.
+    GetLane "get_lane" Pure 1;
+    /// `a` with the scalar `b` in lane number `c`.
+    SetLane "set_lane" Pure 2;
+    /// The bytes of `a` and then `b` that those of `c` number. `c` is a `Wide`, with bytes below 32.
+    Shuffle "shuffle" Pure 3;
+    /// These three compute the [`VectorOp`](crate::VectorOp) in `aux`, on the lanes there.
+    Vector1 "vector1" Pure 1;
+    Vector2 "vector2" Pure 2;
+    Vector3 "vector3" Pure 3;
+
     /// Reads at address `a` plus offset `c`, as the [`Mem`](crate::Mem) in `aux` says. Any
     /// alignment will do. The offset is signed, but unsigned in the heap region.
     Load "load" Read 1;
@@ -171,11 +184,15 @@ ops! {
     FrameAddress "frame_address" Effect 0;
 
     /// Calls the first operand with the rest, by signature `c`. Its value is the first result.
+    /// It may carry [`CATCHES`](crate::CATCHES).
     Call "call" Effect LIST;
     /// Runs `Func::asms[c]` on its inputs. Its value is the first output.
     Asm "asm" Effect LIST;
     /// Result number `b`, from 1, of the `Call` or `Asm` `a`.
     Result "result" Projection 1;
+    /// An `I32`: 1 if an exception ended the catching `Call` `a`, whose results are then some values, and
+    /// else 0. It stands among the call's `Result`s.
+    Threw "threw" Projection 1;
     /// Raises the [`Trap`](crate::Trap) in `aux` if the integer `a` is not zero.
     TrapIf "trap_if" Effect 1;
 
@@ -187,6 +204,9 @@ ops! {
     /// edge 0 if the unsigned `a` lies beyond them.
     Switch "switch" Terminator 1;
     Return "return" Terminator LIST;
+    /// A `Call` that gives up this function's frame first, and whose results are this function's. Both
+    /// have the wasm convention, and all the arguments have registers.
+    TailCall "tail_call" Terminator LIST;
     /// Raises the [`Trap`](crate::Trap) in `aux`.
     Trap "trap" Terminator 0;
     /// Is never reached, and the optimizer may assume so.
@@ -205,6 +225,12 @@ impl Op {
     #[inline]
     pub fn is_constant(self) -> bool {
         matches!(self, Op::Const | Op::Wide | Op::SymAddr | Op::SlotAddr)
+    }
+
+    /// Whether the first operand is called by the signature in `c`.
+    #[inline]
+    pub fn is_call(self) -> bool {
+        matches!(self, Op::Call | Op::TailCall)
     }
 
     /// Whether the operands are in the list pool.

@@ -12,54 +12,125 @@ pub enum Target {
     #[default]
     X86_64Linux,
     Aarch64Linux,
+    X86_64Macos,
+    Aarch64Macos,
+    Wasm32Wasi,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arch {
+    X86_64,
+    Aarch64,
+    Wasm32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    Macos,
+    Wasi,
+}
+
+impl Arch {
+    /// The first part of a triple.
+    pub fn name(self) -> &'static str {
+        match self {
+            Arch::X86_64 => "x86_64",
+            Arch::Aarch64 => "aarch64",
+            Arch::Wasm32 => "wasm32",
+        }
+    }
+}
+
+impl System {
+    /// The last part of a triple.
+    pub fn name(self) -> &'static str {
+        match self {
+            System::Linux => "linux",
+            System::Macos => "macos",
+            System::Wasi => "wasip1",
+        }
+    }
 }
 
 impl Target {
-    pub const ALL: [Target; 2] = [Target::X86_64Linux, Target::Aarch64Linux];
+    pub const ALL: [Target; 5] = [
+        Target::X86_64Linux,
+        Target::Aarch64Linux,
+        Target::X86_64Macos,
+        Target::Aarch64Macos,
+        Target::Wasm32Wasi,
+    ];
+    pub const LINUX: [Target; 2] = [Target::X86_64Linux, Target::Aarch64Linux];
+    pub const MACOS: [Target; 2] = [Target::X86_64Macos, Target::Aarch64Macos];
 
     /// Reads a short name such as `x86_64-linux`, or one of its usual long spellings.
     pub fn parse(name: &str) -> Option<Target> {
-        let triple = Triple::from_str(name).ok()?;
-        match (triple.architecture, triple.operating_system) {
-            (Architecture::X86_64, OperatingSystem::Linux) => Some(Target::X86_64Linux),
-            (Architecture::Aarch64(Aarch64Architecture::Aarch64), OperatingSystem::Linux) => {
-                Some(Target::Aarch64Linux)
-            }
-            _ => None,
+        let triple =
+            Triple::from_str(&name.replace("-macosx", "-darwin").replace("-macos", "-darwin")).ok()?;
+        let arch = match triple.architecture {
+            Architecture::X86_64 => Arch::X86_64,
+            Architecture::Aarch64(Aarch64Architecture::Aarch64) => Arch::Aarch64,
+            Architecture::Wasm32 => Arch::Wasm32,
+            _ => return None,
+        };
+        let system = match triple.operating_system {
+            OperatingSystem::Linux => System::Linux,
+            OperatingSystem::Darwin(_) => System::Macos,
+            OperatingSystem::Wasi | OperatingSystem::WasiP1 => System::Wasi,
+            _ => return None,
+        };
+        Target::ALL.into_iter().find(|target| (target.arch(), target.system()) == (arch, system))
+    }
+
+    #[inline]
+    pub fn arch(self) -> Arch {
+        match self {
+            Target::X86_64Linux | Target::X86_64Macos => Arch::X86_64,
+            Target::Aarch64Linux | Target::Aarch64Macos => Arch::Aarch64,
+            Target::Wasm32Wasi => Arch::Wasm32,
+        }
+    }
+
+    #[inline]
+    pub fn system(self) -> System {
+        match self {
+            Target::X86_64Linux | Target::Aarch64Linux => System::Linux,
+            Target::X86_64Macos | Target::Aarch64Macos => System::Macos,
+            Target::Wasm32Wasi => System::Wasi,
         }
     }
 
     /// The processor's name, as the first part of a triple.
     pub fn architecture(self) -> &'static str {
-        match self {
-            Target::X86_64Linux => "x86_64",
-            Target::Aarch64Linux => "aarch64",
-        }
+        self.arch().name()
     }
 
-    /// The type of an address.
+    /// The type of an address, and of `long`.
+    #[inline]
     pub fn pointer(self) -> Type {
-        Type::I64
+        if self == Target::Wasm32Wasi { Type::I32 } else { Type::I64 }
     }
 
     pub fn long_double(self) -> Type {
         match self {
-            Target::X86_64Linux => Type::F80,
-            Target::Aarch64Linux => Type::F128,
+            Target::X86_64Linux | Target::X86_64Macos => Type::F80,
+            Target::Aarch64Linux | Target::Wasm32Wasi => Type::F128,
+            Target::Aarch64Macos => Type::F64,
         }
     }
 
     /// Whether the processor keeps every order of memory accesses but that of a store before a load.
     pub fn orders_stores(self) -> bool {
-        self == Target::X86_64Linux
+        self.arch() != Arch::Aarch64
     }
 
     pub fn char_is_signed(self) -> bool {
-        self == Target::X86_64Linux
+        self != Target::Aarch64Linux
     }
 
     pub fn wchar_is_signed(self) -> bool {
-        self == Target::X86_64Linux
+        self != Target::Aarch64Linux
     }
 
     /// Whether the type of a bit-field without a name counts towards the alignment of its record.
@@ -70,6 +141,6 @@ impl Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-linux", self.architecture())
+        write!(f, "{}-{}", self.arch().name(), self.system().name())
     }
 }

@@ -5,7 +5,8 @@
 
 use crate::text::{print_func, print_inst};
 use crate::{
-    Block, Cfg, Conv, Decls, Func, Inst, Kind, Module, Op, Region, Sym, SymbolKind, Type, Value, Width,
+    Block, CATCHES, Cfg, Conv, Decls, Func, Inst, Kind, Module, Op, Region, Sym, SymbolKind, Type, Value,
+    Width,
 };
 
 type Check = Result<(), &'static str>;
@@ -186,11 +187,19 @@ impl Verifier<'_> {
         let (func, operands) = (self.func, self.func.operands(value));
         let inst = &func[value];
         match inst.op {
-            Op::Call => {
+            Op::Call | Op::TailCall => {
                 let (sig, target) = (&self.decls[inst.sig()], self.decls.target);
                 let wanted =
                     [target.pointer()].into_iter().chain(sig.params.iter().map(|param| param.ty(target)));
                 require(self.have_types(operands, wanted), "the operands differ from the signature")?;
+                if inst.op == Op::TailCall {
+                    let own = &self.decls[func.sig];
+                    let is_wasm = (sig.conv, own.conv) == (Conv::Wasm, Conv::Wasm);
+                    return require(
+                        is_wasm && sig.results == own.results,
+                        "the callee does not suit a tail call",
+                    );
+                }
                 let result = sig.results.first().copied().unwrap_or(Type::Void);
                 require(inst.ty == result, "the result differs from the signature")
             }
@@ -207,7 +216,8 @@ impl Verifier<'_> {
                 let wanted = self.decls[func.sig].results.iter().copied();
                 require(self.have_types(operands, wanted), "the results differ from the signature")
             }
-            Op::Result => self.check_result(value),
+            Op::Result | Op::Threw => self.check_result(value),
+            Op::Shuffle if func[operands[2]].op != Op::Wide => Err("a shuffle's numbers are not constant"),
             Op::Load | Op::AtomicLoad | Op::AtomicRmw | Op::AtomicCas => {
                 self.check_access(inst, operands, inst.ty)
             }
@@ -234,8 +244,11 @@ impl Verifier<'_> {
         let (source, nth) = (&func[inst.args[0]], inst.args[1].index());
         let (block, position) = self.places[value.index()];
         let mut before = func.body(block)[..position - 1].iter().rev();
-        let first = before.find(|&&other| func[other].op != Op::Result);
+        let first = before.find(|&&other| func[other].op.kind() != Kind::Projection);
         require(first == Some(&inst.args[0]), "a result is not right behind its call")?;
+        if inst.op == Op::Threw {
+            return require(source.op == Op::Call && source.aux == CATCHES, "the call does not catch");
+        }
         let exists = match source.op {
             Op::Call => self.decls[source.sig()].results.get(nth) == Some(&inst.ty),
             Op::Asm => nth < func.asms[source.args[2].index()].operands.iter().filter(|o| o.writes).count(),
@@ -279,6 +292,21 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
         FloatToSSat | FloatToUSat => ty.is_int() && is_ieee(a),
         SToFloat | UToFloat => ty.is_float() && a.is_int(),
         Bitcast => ty.bytes() == a.bytes() && ty.is_int() != a.is_int(),
+        Splat => ty == Type::V128 && a == inst.lanes().scalar(),
+        GetLane => (ty, a) == (inst.lanes().scalar(), Type::V128) && inst.lane() < inst.lanes().count(),
+        SetLane => {
+            (ty, a, b) == (Type::V128, Type::V128, inst.lanes().scalar())
+                && inst.lane() < inst.lanes().count()
+        }
+        Shuffle => [ty, a, b, c] == [Type::V128; 4],
+        Vector1 | Vector2 | Vector3 => {
+            let op = inst.vector_op();
+            let wanted = [Type::V128, if op.is_shift() { Type::I32 } else { Type::V128 }, Type::V128];
+            let count = usize::from(inst.op.arity());
+            (op.carrier(), op.result()) == (inst.op, ty)
+                && op.exists_for(inst.lanes())
+                && [a, b, c][..count] == wanted[..count]
+        }
         MemCopy => ty == Type::Void && a == pointer && b == pointer,
         MemZero | Prefetch | StackRestore | VaStart => ty == Type::Void && a == pointer,
         Alloca => ty == pointer && a == pointer,

@@ -1,6 +1,6 @@
 //! The linked image: the pieces copied to their places, the linker's tables, and the symbols.
 
-use ir::Target;
+use ir::{Arch, Target};
 
 use crate::aarch64::THREAD_CONTROL_BLOCK;
 use crate::layout::Placement;
@@ -47,7 +47,7 @@ impl<'a> Linked<'_, 'a> {
         let room: usize = symbols.iter().map(|named| named.symbol.name.len() + ROOM_FOR_SYMBOL).sum();
         let mut bytes = Vec::with_capacity(self.placement.file_size as usize + room + ROOM_FOR_TRAILER);
         let mut problems = Vec::new();
-        let trap = if self.target == Target::X86_64Linux { INT3 } else { 0 };
+        let trap = if self.target.arch() == Arch::X86_64 { INT3 } else { 0 };
         for &(id, offset) in &self.placement.in_file {
             let (piece, offset) = (self.program.piece(id), offset as usize);
             bytes.resize(offset, if piece.section == Section::Text { trap } else { 0 });
@@ -87,9 +87,9 @@ impl<'a> Linked<'_, 'a> {
             && self.program.piece(piece).section.is_thread_local()
         {
             // A thread's block ends at its thread pointer on x86-64, and starts behind it on AArch64.
-            let start = match self.target {
-                Target::X86_64Linux => tls.size.next_multiple_of(tls.align).wrapping_neg(),
-                Target::Aarch64Linux => THREAD_CONTROL_BLOCK.next_multiple_of(tls.align),
+            let start = match self.target.arch() {
+                Arch::X86_64 => tls.size.next_multiple_of(tls.align).wrapping_neg(),
+                _ => THREAD_CONTROL_BLOCK.next_multiple_of(tls.align),
             };
             return address.wrapping_sub(tls.address).wrapping_add(start);
         }

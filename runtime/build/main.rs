@@ -42,17 +42,17 @@ fn build() -> Result<()> {
     for path in headers.iter().chain(&private_headers) {
         (path, fs::read(path)?).hash(&mut shared);
     }
-    for target in Target::ALL {
+    for target in Target::LINUX {
         let cache = Cache { folder: out.join(target.to_string()), shared: shared.finish() };
         fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
     }
     Ok(())
 }
 
-/// What lies in a folder that is named after an architecture is built only for that one.
+/// What lies in a folder that is named after an architecture or a system is built only for that one.
 fn is_for(target: Target, path: &str) -> bool {
-    let names_another =
-        |part| Target::ALL.iter().any(|other| other.architecture() == part) && part != target.architecture();
+    let names = |target: Target, part| part == target.arch().name() || part == target.system().name();
+    let names_another = |part| !names(target, part) && Target::ALL.iter().any(|&other| names(other, part));
     !path.split('/').any(names_another)
 }
 

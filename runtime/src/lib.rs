@@ -37,6 +37,9 @@ pub fn provider(target: Target, defined_elsewhere: &dyn Fn(&str) -> bool) -> Pro
     let bytes = match target {
         Target::X86_64Linux => X86_64_LINUX,
         Target::Aarch64Linux => AARCH64_LINUX,
+        Target::X86_64Macos | Target::Aarch64Macos => unreachable!("the options refuse this target"),
+
+        Target::Wasm32Wasi => unreachable!("the options refuse this target"),
     };
     Provider::new("the runtime", Library::open(bytes), is_replaceable, defined_elsewhere)
 }

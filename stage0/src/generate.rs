@@ -1,7 +1,7 @@
 //! From IR to machine code: module passes once, then one job for each function.
 
 use codegen::{Backend, Code};
-use ir::{Decls, Func, Module, Sym, Target};
+use ir::{Arch, Decls, Func, Module, Sym};
 use opt::{Facts, Level, Optimizer};
 
 use crate::Emit;
@@ -24,9 +24,10 @@ pub fn machine_code(
     func: &mut Func,
 ) -> Result<(Sym, Code), Error> {
     let laps = &mut session.observer.laps();
-    let code = match decls.target {
-        Target::X86_64Linux => worker.x64.compile_observed(decls, func, laps)?,
-        Target::Aarch64Linux => worker.aarch64.compile_observed(decls, func, laps)?,
+    let code = match decls.target.arch() {
+        Arch::X86_64 => worker.x64.compile_observed(decls, func, laps)?,
+        Arch::Aarch64 => worker.aarch64.compile_observed(decls, func, laps)?,
+        Arch::Wasm32 => return Err("wasm32 has no machine code".into()),
     };
     Ok((func.sym, code))
 }
@@ -38,9 +39,9 @@ pub fn assembly(
     func: &mut Func,
 ) -> Result<String, Error> {
     let (sym, code) = machine_code(session, worker, decls, func)?;
-    Ok(match decls.target {
-        Target::X86_64Linux => backend_x64::disassemble(decls, sym, &code),
-        Target::Aarch64Linux => backend_aarch64::disassemble(decls, sym, &code),
+    Ok(match decls.target.arch() {
+        Arch::X86_64 => backend_x64::disassemble(decls, sym, &code),
+        _ => backend_aarch64::disassemble(decls, sym, &code),
     })
 }
 

@@ -69,6 +69,9 @@ impl<'a> Select<'a, Aarch64> for Selector<'a> {
             Load | Store | MemCopy | MemZero | Prefetch => self.memory(inst),
             AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence => self.atomic(inst),
             TlsAddr | Alloca | StackSave | StackRestore | FrameAddress => self.special_address(inst),
+            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => {
+                unreachable!("no front end writes vector operations")
+            }
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
             Asm => return self.select_asm(Inst::Asm),
@@ -77,6 +80,7 @@ impl<'a> Select<'a, Aarch64> for Selector<'a> {
                 self.read_results();
                 self.finish(Inst::Return);
             }
+            Threw | TailCall => unreachable!("no front end writes these"),
             Jump => self.finish(Inst::Jump),
             Trap => self.finish(Inst::Trap(inst.trap())),
             Unreachable => self.finish(Inst::Unreachable),

@@ -55,11 +55,15 @@ impl<'a> Select<'a, X64> for Selector<'a> {
             Cmp | FCmp | Select | TrapIf | Branch | Switch => self.conditional(inst),
             Load | Store | MemCopy | MemZero | AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence
             | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | FrameAddress => self.memory(inst),
+            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => {
+                unreachable!("no front end writes vector operations")
+            }
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
             Asm => return self.select_asm(Inst::Asm),
             Result => self.want_result(),
             Return => self.ret(),
+            Threw | TailCall => unreachable!("no front end writes these"),
             Jump => self.finish(Inst::Jump),
             Trap => self.finish(Inst::Trap(inst.trap())),
             Unreachable => self.finish(Inst::Unreachable),

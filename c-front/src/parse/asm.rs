@@ -1,6 +1,6 @@
 //! GNU `asm` statements: their operands and constraints. The back end reads the instructions.
 
-use ir::{AsmPlace, Target};
+use ir::{Arch, AsmPlace};
 
 use super::{Parsed, Parser};
 use crate::source::Loc;
@@ -118,7 +118,7 @@ impl Parser<'_, '_> {
             asm.clobbers.push(self.string_text()?);
             more = self.eat(Kind::Comma);
         }
-        if self.types.target == Target::X86_64Linux {
+        if self.types.target.arch() == Arch::X86_64 {
             choose_high_byte_registers(&mut written, &asm.clobbers);
         }
         for (index, operand) in written.iter().enumerate() {
@@ -225,7 +225,7 @@ impl Parser<'_, '_> {
     fn asm_place(&self, constraint: &str, expr: ExprId, is_output: bool) -> Option<AsmPlace> {
         let letters = constraint.trim_start_matches(['=', '+', '&', '%']).split(',').next()?;
         let allows = |set: &str| letters.contains(|letter| set.contains(letter));
-        let is_x86 = self.types.target == Target::X86_64Linux;
+        let is_x86 = self.types.target.arch() == Arch::X86_64;
         let known = if is_x86 { X86_64 } else { AARCH64 };
         let ty = self.ty(expr);
         let decays = !is_output && (self.types.is_array(ty) || self.types.is_function(ty));

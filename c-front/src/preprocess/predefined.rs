@@ -20,6 +20,9 @@ pub fn prologue(options: &Options) -> String {
     text += match options.target {
         Target::X86_64Linux => include_str!("predefined/x86_64-linux.h"),
         Target::Aarch64Linux => include_str!("predefined/aarch64-linux.h"),
+        Target::X86_64Macos | Target::Aarch64Macos => "#error this target is not supported yet\n",
+
+        Target::Wasm32Wasi => "#error this target is not supported yet\n",
     };
     let mut define = |name: &str, value: &str| {
         let _ = writeln!(text, "#define {name} {value}");

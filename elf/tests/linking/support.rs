@@ -77,7 +77,7 @@ impl Folder {
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         let output = match self.1 {
             Target::X86_64Linux => Command::new(path).output().unwrap(),
-            Target::Aarch64Linux => Command::new("qemu-aarch64").arg(path).output().unwrap(),
+            _ => Command::new("qemu-aarch64").arg(path).output().unwrap(),
         };
         (String::from_utf8(output.stdout).unwrap(), output.status.code())
     }

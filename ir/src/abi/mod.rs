@@ -7,7 +7,7 @@
 mod aapcs64;
 mod system_v;
 
-use crate::{Builder, Mem, Op, Param, Target, Type, Value};
+use crate::{Arch, Builder, Mem, Op, Param, Target, Type, Value};
 
 /// The size of an integer register, and the least that an argument takes on the stack.
 const WORD: u32 = 8;
@@ -60,11 +60,9 @@ pub struct Padding {
 impl Shape {
     /// `member_align` is the alignment without what an attribute of the whole asks for.
     pub fn new(target: Target, size: u32, align: u32, member_align: u32) -> Shape {
-        match target {
-            Target::X86_64Linux => {
-                Shape { size, align, contents: Contents::SystemV(system_v::Classes::new(size)) }
-            }
-            Target::Aarch64Linux => Shape {
+        match target.arch() {
+            Arch::X86_64 => Shape { size, align, contents: Contents::SystemV(system_v::Classes::new(size)) },
+            Arch::Aarch64 | Arch::Wasm32 => Shape {
                 size,
                 align: member_align.min(aapcs64::STACK_ALIGN),
                 contents: Contents::Aapcs64(aapcs64::Members::new(size)),
@@ -125,9 +123,9 @@ impl Shape {
 /// The hidden first parameter of a function whose result is in memory. If it is an ordinary value, the
 /// function also returns it.
 pub fn result_address(target: Target) -> Param {
-    match target {
-        Target::X86_64Linux => Param::Value(target.pointer()),
-        Target::Aarch64Linux => Param::ResultAddress,
+    match target.arch() {
+        Arch::X86_64 => Param::Value(target.pointer()),
+        Arch::Aarch64 | Arch::Wasm32 => Param::ResultAddress,
     }
 }
 
@@ -168,9 +166,9 @@ pub struct VaList {
 }
 
 pub fn va_list(target: Target) -> VaList {
-    match target {
-        Target::X86_64Linux => system_v::VA_LIST,
-        Target::Aarch64Linux => aapcs64::VA_LIST,
+    match target.arch() {
+        Arch::X86_64 => system_v::VA_LIST,
+        Arch::Aarch64 | Arch::Wasm32 => aapcs64::VA_LIST,
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Program;
 use super::references::{rename_data, rename_func};
 use crate::binary::{Definition, Entry, Library};
-use crate::{Linkage, Op, Sym, Symbol};
+use crate::{Linkage, Sym, Symbol};
 
 /// Whether the library's own uses of a symbol go to a definition of that name in the program.
 type Replaceable = fn(&Symbol) -> bool;
@@ -42,7 +42,7 @@ impl<'a> Provider<'a> {
         match self.library.definition(entry) {
             Definition::None => {}
             Definition::Func(mut func) => {
-                let calls = func.insts.iter().filter(|inst| inst.op == Op::Call).map(|inst| inst.sig());
+                let calls = func.insts.iter().filter(|inst| inst.op.is_call()).map(|inst| inst.sig());
                 let mut sigs = FxHashMap::default();
                 for sig in calls.chain([func.sig]) {
                     let intern = || program.module.decls.intern_sig(&self.library.signature(entry, sig));

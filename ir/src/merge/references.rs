@@ -26,7 +26,7 @@ pub(super) fn rename_func(
     for inst in &mut func.insts {
         match inst.op {
             Op::SymAddr | Op::TlsAddr => inst.args[0].0 = new_sym(inst.sym()).0,
-            Op::Call => inst.args[2].0 = new_sig(inst.sig()).0,
+            Op::Call | Op::TailCall => inst.args[2].0 = new_sig(inst.sig()).0,
             _ => {}
         }
     }

@@ -47,6 +47,8 @@ fn implied_operand_type(func: &Func, pointer: Type, inst: &Inst, nth: usize) -> 
     match (inst.op, nth) {
         (op, 0) if accesses_memory(op) && !inst.mem().is_heap() => pointer,
         (op, 1) if accesses_memory(op) || op == Op::Select => Type::I32,
+        (Op::Splat, 0) | (Op::SetLane, 1) => inst.lanes().scalar(),
+        (Op::Vector2, 1) if inst.vector_op().is_shift() => Type::I32,
         (_, 0) => Type::I32,
         _ => func.ty(inst.args[nth - 1]),
     }
@@ -56,6 +58,10 @@ fn implied_operand_type(func: &Func, pointer: Type, inst: &Inst, nth: usize) -> 
 fn implied_result_type(func: &Func, pointer: Type, inst: &Inst) -> Type {
     match inst.op {
         Op::Cmp | Op::FCmp | Op::Wrap | Op::Load | Op::AtomicLoad | Op::Result | Op::Asm => Type::I32,
+        Op::Threw => Type::I32,
+        Op::Splat => Type::V128,
+        Op::GetLane => inst.lanes().scalar(),
+        Op::Vector1 => inst.vector_op().result(),
         Op::Sext | Op::Zext => Type::I64,
         Op::Select | Op::AtomicRmw | Op::AtomicCas => func.ty(inst.args[1]),
         op if op.arity() == 0 => pointer,

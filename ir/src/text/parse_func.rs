@@ -7,8 +7,9 @@ use super::lex::{Result, split_addend};
 use super::parse::Parser;
 use super::{INLININGS, accesses_memory, implied_operand_type, implied_result_type, item_for};
 use crate::{
-    AsmOperand, AsmPlace, Block, Cond, Conv, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Kind, Mem,
-    NO_SIGNED_WRAP, NONZERO, Op, Param, Region, Rmw, Signature, Span, SymbolKind, Trap, Type, Value, Width,
+    AsmOperand, AsmPlace, Block, CATCHES, Cond, Conv, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Kind,
+    Lanes, Mem, NO_SIGNED_WRAP, NONZERO, Op, Param, Region, Rmw, Signature, Span, SymbolKind, Trap, Type,
+    Value, VectorOp, Width,
 };
 
 /// Starts after the word `func`.
@@ -208,7 +209,7 @@ impl<'a> FuncParser<'a, '_> {
 
     fn operands(&mut self, inst: &mut Inst, conv: Conv) -> Result<()> {
         let list = match inst.op {
-            Op::Call => self.call(inst, conv)?,
+            Op::Call | Op::TailCall => self.call(inst, conv)?,
             Op::Asm => self.asm(inst)?,
             Op::Return => self.results()?,
             _ => return self.fixed_operands(inst),
@@ -233,7 +234,9 @@ impl<'a> FuncParser<'a, '_> {
             }
         }
         match inst.op {
-            Op::MemCopy | Op::MemZero => inst.args[2].0 = self.outer.tokens.number_after(",")?,
+            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane => {
+                inst.args[2].0 = self.outer.tokens.number_after(",")?
+            }
             Op::Result => inst.args[1].0 = self.outer.tokens.number_after(",")?,
             Op::TlsAddr => inst.args[0].0 = self.outer.symbol()?.0,
             _ => {}
@@ -259,7 +262,7 @@ impl<'a> FuncParser<'a, '_> {
             list.push(value);
             Ok(passing.unwrap_or(Param::Value(this.func.ty(value))))
         })?;
-        inst.ty = sig.results.first().copied().unwrap_or(Type::Void);
+        inst.ty = sig.results.first().copied().filter(|_| inst.op == Op::Call).unwrap_or(Type::Void);
         inst.args[2].0 = self.outer.module.decls.intern_sig(&Signature { conv, ..sig }).0;
         Ok(list)
     }
@@ -375,7 +378,13 @@ fn operation(word: &str) -> Option<(Inst, Conv)> {
         match (op, part) {
             (Op::Add | Op::Sub | Op::Mul | Op::Shl, "nsw") => inst.aux = NO_SIGNED_WRAP,
             (Op::Clz | Op::Ctz, "nonzero") => inst.aux = NONZERO,
-            (Op::Call, "wasm") => conv = Conv::Wasm,
+            (Op::Call | Op::TailCall, "wasm") => conv = Conv::Wasm,
+            (Op::Call, "catches") => inst.aux = CATCHES,
+            (Op::Splat | Op::GetLane | Op::SetLane, _) => inst.aux = number(Lanes::ALL, Lanes::name, part)?,
+            (Op::Vector1 | Op::Vector2 | Op::Vector3, _) => match number(Lanes::ALL, Lanes::name, part) {
+                Some(lanes) => inst.aux |= lanes,
+                None => inst.aux = VectorOp::ALL.iter().find(|op| op.name() == part)?.aux(inst.lanes()),
+            },
             (Op::Cmp, _) => inst.aux = number(Cond::ALL, Cond::name, part)?,
             (Op::FCmp, _) => inst.aux = number(FloatCond::ALL, FloatCond::name, part)?,
             (Op::Branch, _) => inst.aux = number(Hint::ALL, Hint::name, part)?,

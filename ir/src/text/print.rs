@@ -243,7 +243,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
         let (inst, results) = (&func[value], &self.decls[func.sig].results);
         let implied = |nth| match inst.op {
             Op::Return => results.get(nth).copied().unwrap_or(Type::Void),
-            Op::Call | Op::Asm => Type::I32,
+            Op::Call | Op::TailCall | Op::Asm => Type::I32,
             _ => implied_operand_type(func, pointer, inst, nth),
         };
         let operands = func.operands(value).iter().enumerate();
@@ -253,10 +253,10 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
                 items[0] = format!("[{} + {}]", items[0], inst.offset())
             }
             op if accesses_memory(op) => items[0] = format!("[{}]", items[0]),
-            Op::MemCopy | Op::MemZero => items.push(inst.args[2].0.to_string()),
+            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane => items.push(inst.args[2].0.to_string()),
             Op::Result => items.push(inst.args[1].0.to_string()),
             Op::TlsAddr => items.push(self.symbols.name(inst.sym())),
-            Op::Call => {
+            Op::Call | Op::TailCall => {
                 let (callee, sig) = (items.remove(0), &self.decls[inst.sig()]);
                 for (item, prefix) in items.iter_mut().zip(sig.params.iter().map(passing)) {
                     *item = prefix.map_or_else(String::new, |prefix| prefix + " ") + item;
@@ -322,7 +322,14 @@ fn modifiers(decls: &Decls, inst: &Inst) -> Vec<String> {
         Op::FCmp => inst.float_cond().name(),
         Op::Branch => inst.hint().name(),
         Op::Trap | Op::TrapIf => inst.trap().name(),
-        Op::Call if decls[inst.sig()].conv == Conv::Wasm => "wasm",
+        Op::Splat | Op::GetLane | Op::SetLane => inst.lanes().name(),
+        Op::Vector1 | Op::Vector2 | Op::Vector3 => {
+            return vec![inst.vector_op().name().into(), inst.lanes().name().into()];
+        }
+        Op::Call | Op::TailCall => {
+            let words = [(decls[inst.sig()].conv == Conv::Wasm, "wasm"), (inst.aux != 0, "catches")];
+            return words.iter().filter(|(holds, _)| *holds).map(|&(_, word)| word.into()).collect();
+        }
         _ => "",
     };
     vec![word.into()]

@@ -1,6 +1,6 @@
 //! Reads a command line against the option table, then settles what depends on several options.
 
-use ir::Target;
+use ir::{Arch, Target};
 
 use super::table::{Argument, Entry, entries};
 use super::{Command, Cpu, Emit, Input, Language, Level, Query, extension};
@@ -142,10 +142,11 @@ impl Parser {
             .target
             .or_else(|| host.target())
             .ok_or("this engine has no default target; give --target")?;
-        options.target = Target::parse(&target).ok_or_else(|| {
-            let supported = Target::ALL.map(|target| target.to_string()).join(", ");
-            format!("the target '{target}' is not supported; --target may be {supported}")
-        })?;
+        options.target =
+            Target::parse(&target).filter(|target| Target::LINUX.contains(target)).ok_or_else(|| {
+                let supported = Target::LINUX.map(|target| target.to_string()).join(", ");
+                format!("the target '{target}' is not supported; --target may be {supported}")
+            })?;
         options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
         if let Some(seconds) = host.variable("SOURCE_DATE_EPOCH").filter(|seconds| !seconds.is_empty()) {
@@ -185,14 +186,15 @@ impl Parser {
 
 fn cpu(target: Target, name: &str, host: &dyn Host) -> Result<Cpu, String> {
     let refuse = |choices| Err(format!("'-march={name}' is not supported; use {choices} or native"));
-    match target {
-        Target::X86_64Linux => match if name == "native" { host.cpu() } else { name } {
+    match target.arch() {
+        Arch::X86_64 => match if name == "native" { host.cpu() } else { name } {
             "x86-64-v2" => Ok(Cpu::Baseline),
             "x86-64-v3" | "x86-64-v4" => Ok(Cpu::V3),
             _ => refuse("x86-64-v2, x86-64-v3"),
         },
-        Target::Aarch64Linux if matches!(name, "armv8-a" | "native") => Ok(Cpu::Baseline),
-        Target::Aarch64Linux => refuse("armv8-a"),
+        Arch::Aarch64 if matches!(name, "armv8-a" | "native") => Ok(Cpu::Baseline),
+        Arch::Aarch64 => refuse("armv8-a"),
+        Arch::Wasm32 => Err(format!("'-march={name}' does not apply to {target}")),
     }
 }
 

@@ -14,7 +14,7 @@ fn run_text(target: Target, text: &str, options: &[&str]) -> Ran {
 
 #[test]
 fn examples_print_what_they_should() {
-    for target in Target::ALL {
+    for target in Target::LINUX {
         let run = |paths: &[&str]| {
             let paths: Vec<_> = paths.iter().map(|path| in_repository(&format!("examples/{path}"))).collect();
             Scratch::on(target).build_and_run(&paths.iter().map(String::as_str).collect::<Vec<_>>()).ok()
@@ -84,7 +84,7 @@ fn each_trap_prints_its_kind_and_a_backtrace() {
 
 #[test]
 fn endless_recursion_has_a_short_backtrace() {
-    for target in Target::ALL {
+    for target in Target::LINUX {
         let ran = run_text(target, r#"(func $again (export "_start") (call $again) (call $again))"#, &[]);
         let expected = format!("wasm trap: call stack exhausted\n{}    ...\n", "    in again\n".repeat(32));
         assert_eq!((ran.status, ran.stderr), (134, expected));

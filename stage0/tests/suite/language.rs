@@ -6,7 +6,7 @@ use std::process::Command;
 
 use ir::Target;
 
-use crate::support::{HOST, LEVELS, Ran, Scratch, is_full_run, scratches};
+use crate::support::{HOST, LEVELS, Ran, Scratch, Way, is_full_run, scratches};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
@@ -23,13 +23,13 @@ fn transcript(ran: Ran) -> String {
     format!("{}exit {}\n", ran.stdout, ran.status)
 }
 
-fn check(target: Target, source: &str, expected: &str) {
+fn check(way: Way, source: &str, expected: &str) {
     for level in LEVELS {
-        let actual = transcript(Scratch::on(target).build_and_run(&[level, "-w", source]));
+        let actual = transcript(Scratch::on(way).build_and_run(&[level, "-w", source]));
         for (ours, right) in actual.lines().zip(expected.lines()) {
-            assert_eq!(ours, right, "{source} at {level} for {target}");
+            assert_eq!(ours, right, "{source} at {level} for {way:?}");
         }
-        assert_eq!(actual, expected, "{source} at {level} for {target}");
+        assert_eq!(actual, expected, "{source} at {level} for {way:?}");
     }
 }
 
@@ -38,22 +38,26 @@ fn programs_behave_as_with_gcc() {
     for source in sources("language") {
         for scratch in scratches() {
             scratch.gcc(&["-w", &source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
-            check(scratch.target, &source, &transcript(scratch.run("./reference", &[])));
+            check(scratch.target.into(), &source, &transcript(scratch.run("./reference", &[])));
         }
+    }
+}
+
+pub fn check_cases(way: Way) {
+    for source in sources("cases") {
+        let expected = fs::read_to_string(format!("{}out", source.trim_end_matches('c'))).unwrap();
+        check(way, &source, &expected);
     }
 }
 
 #[test]
 fn cases_print_their_recorded_output() {
-    for source in sources("cases") {
-        let expected = fs::read_to_string(format!("{}out", source.trim_end_matches('c'))).unwrap();
-        Target::ALL.into_iter().for_each(|target| check(target, &source, &expected));
-    }
+    Target::LINUX.into_iter().for_each(|target| check_cases(target.into()));
 }
 
 #[test]
 fn csmith_programs_behave_as_with_gcc() {
-    for target in Target::ALL {
+    for target in Target::LINUX {
         let count = match (is_full_run(), target == HOST) {
             (true, true) => "200",
             (true, false) => "60",

@@ -20,7 +20,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn programs(target: Target) -> Vec<(Target, String)> {
     let filter = std::env::var("LIBC_TEST").unwrap_or_default();
     let is_foreign = |area: &Path| {
-        Target::ALL.iter().any(|&other| other != target && area.ends_with(other.architecture()))
+        Target::LINUX.iter().any(|&other| other != target && area.ends_with(other.architecture()))
     };
     entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/tests"))
         .filter(|area| area.is_dir() && !is_foreign(area))
@@ -61,7 +61,7 @@ fn difference(target: Target, source: &str, level: &str, expected: &Ran) -> Opti
 
 #[test]
 fn programs_behave_as_with_glibc() {
-    let programs = Target::ALL.map(programs).concat();
+    let programs = Target::LINUX.map(programs).concat();
     assert!(!programs.is_empty(), "no test program was found");
     let (queue, failures) = (Mutex::new(programs), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().pop();

@@ -12,11 +12,11 @@ use ir::Target;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::support::{HOST, LEVELS, Scratch, is_full_run};
+use crate::support::{HOST, LEVELS, Scratch, Way, chosen};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const ARM: Target = Target::Aarch64Linux;
-const C_PROGRAMS: [&str; 4] = ["lua", "sqlite", "zlib", "bzip2"];
+pub const C_PROGRAMS: [&str; 4] = ["lua", "sqlite", "zlib", "bzip2"];
 
 /// The SHA-256 of what they print under wasmtime.
 const ESBUILD_OUTPUT: &str = "22436d562de0e19195f0b06b791a6174f3f4d66f92f2cd4081f2332a0959e699";
@@ -34,16 +34,11 @@ fn fixture(name: &str) -> String {
     format!("{ROOT}/stage0/tests/programs/{name}")
 }
 
-fn fetched(path: &str) -> String {
+pub fn fetched(path: &str) -> String {
     static FETCHED: LazyLock<bool> =
         LazyLock::new(|| Command::new(format!("{ROOT}/scripts/programs")).status().unwrap().success());
     assert!(*FETCHED, "scripts/programs failed");
     format!("{ROOT}/target/programs/{path}")
-}
-
-/// The sample, or all that there is for a full run.
-fn chosen<T>(sample: impl IntoIterator<Item = T>, all: impl IntoIterator<Item = T>) -> Vec<T> {
-    if is_full_run() { all.into_iter().collect() } else { sample.into_iter().collect() }
 }
 
 /// Every level on the host, and the default one under qemu.
@@ -68,57 +63,110 @@ fn listed(name: &str, key: &str, prefix: &str) -> Vec<String> {
 
 /// What the compiler is given for a C program.
 struct Build {
-    target: Target,
+    way: Way,
     flags: Vec<String>,
     sources: Vec<String>,
 }
 
 impl Build {
     /// The program without a driver, in its default configuration.
-    fn library(name: &str, target: Target, level: &str) -> Build {
+    fn library(name: &str, way: Way, level: &str) -> Build {
         let folder = fetched(&format!("src/{name}/"));
         let mut flags = listed(name, "include_dirs", &format!("-I{folder}"));
         flags.extend([level, "--verify"].map(String::from));
-        Build { target, flags, sources: listed(name, "sources", &folder) }
+        Build { way, flags, sources: listed(name, "sources", &folder) }
     }
 
-    fn of_manifest(name: &str, target: Target, level: &str) -> Build {
-        let mut build = Build::library(name, target, level);
+    fn of_manifest(name: &str, way: Way, level: &str) -> Build {
+        let mut build = Build::library(name, way, level);
         build.flags.extend(listed(name, "defines", "-D"));
         build.sources.push(driver(MANIFEST[name]["driver"].as_str().unwrap()));
         build
     }
 
-    fn compile(&self, scratch: &Scratch, inputs: &[String], output: &[&str]) {
-        let arguments: Vec<&str> = self.flags.iter().chain(inputs).map(String::as_str).collect();
-        scratch.bootlift(&[&arguments, output].concat()).ok();
+    fn arguments<'a>(&'a self, inputs: &'a [String], more: &[&'a str]) -> Vec<&'a str> {
+        self.flags.iter().chain(inputs).map(String::as_str).chain(more.iter().copied()).collect()
     }
 
     fn in_one_command(&self) -> Scratch {
-        let scratch = Scratch::on(self.target);
-        self.compile(&scratch, &self.sources, &["-o", "program", "-lm", "-lpthread", "-ldl"]);
+        let scratch = Scratch::on(self.way);
+        scratch.build(&self.arguments(&self.sources, &["-lm", "-lpthread", "-ldl"]));
         scratch
     }
 
     fn file_by_file(&self) -> Scratch {
-        let scratch = Scratch::on(self.target);
+        let scratch = Scratch::on(self.way);
         let objects: Vec<String> = (0..self.sources.len()).map(|index| format!("{index}.o")).collect();
         for (source, object) in self.sources.chunks(1).zip(&objects) {
-            self.compile(&scratch, source, &["-c", "-o", object]);
+            scratch.bootlift(&self.arguments(source, &["-c", "-o", object])).ok();
         }
-        self.compile(&scratch, &objects, &["-o", "program"]);
+        scratch.build(&self.arguments(&objects, &[]));
         scratch
     }
 }
 
-fn lifted(name: &str, target: Target, options: &[&str]) -> Scratch {
-    let (scratch, module) = (Scratch::on(target), fetched(&format!("{name}.wasm")));
-    scratch.bootlift(&[&[&module, "--verify", "-o", "program"], options].concat()).ok();
+fn lifted(name: &str, way: Way, options: &[&str]) -> Scratch {
+    let (scratch, module) = (Scratch::on(way), fetched(&format!("{name}.wasm")));
+    scratch.build(&[&[&module, "--verify"], options].concat());
     scratch
 }
 
 fn sha256(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
+}
+
+/// One of `C_PROGRAMS`, built by clang and lifted.
+pub fn check_module(name: &str, way: Way, level: &str) {
+    let output = lifted(name, way, &[level]).run("./program", &[]).ok();
+    assert_eq!(output, expected_output(name), "{name} {way:?} {level}");
+}
+
+pub fn check_esbuild(way: Way, level: &str) {
+    let scratch = lifted("esbuild", way, &[level, "--dir", ".::/"]);
+    scratch.write("in.ts", fs::read(fetched("in.ts")).unwrap());
+    let output = scratch.run("./program", &["/in.ts", "--minify", "--target=es2017"]).ok();
+    assert_eq!(sha256(&output), ESBUILD_OUTPUT, "{way:?} {level}");
+}
+
+pub fn check_boolector(way: Way, level: &str) {
+    let scratch = lifted("boolector", way, &[level, "--dir", "."]);
+    scratch.write("factor.smt2", fs::read(driver("factor.smt2")).unwrap());
+    let ran = scratch.run("./program", &["factor.smt2"]);
+    assert_eq!(
+        (ran.status, sha256(&ran.stdout).as_str()),
+        (SATISFIABLE, BOOLECTOR_OUTPUT),
+        "{way:?} {level}"
+    );
+}
+
+/// One of `C_PROGRAMS`, compiled in one command.
+pub fn check_c_program(name: &str, way: Way, level: &str) {
+    let scratch = Build::of_manifest(name, way, level).in_one_command();
+    assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {way:?} {level}");
+}
+
+pub fn check_c_file_by_file(name: &str, way: Way, level: &str) {
+    let scratch = Build::of_manifest(name, way, level).file_by_file();
+    assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {way:?} {level}");
+}
+
+pub fn check_lua_libraries(way: Way, level: &str) {
+    let expected = fs::read_to_string(fixture("libraries.out")).unwrap();
+    let mut build = Build::library("lua", way, level);
+    let folder = listed("lua", "include_dirs", &fetched("src/lua/")).remove(0);
+    let libraries = ["ldblib", "linit", "liolib", "loadlib", "loslib"];
+    build.sources.extend(libraries.map(|library| format!("{folder}/{library}.c")));
+    build.sources.push(fixture("lua_host.c"));
+    build.flags.push("-DLUA_USE_LINUX".into());
+    let output = build.in_one_command().run("./program", &[&fixture("libraries.lua")]).ok();
+    assert_eq!(output, expected, "{way:?} {level}");
+}
+
+pub fn check_sqlite_threads(way: Way, level: &str) {
+    let expected = fs::read_to_string(fixture("sqlite_threads.out")).unwrap();
+    let mut build = Build::library("sqlite", way, level);
+    build.sources.push(fixture("sqlite_threads.c"));
+    assert_eq!(build.in_one_command().run("./program", &[]).ok(), expected, "{way:?} {level}");
 }
 
 #[test]
@@ -127,35 +175,21 @@ fn modules_built_by_clang() {
         [("lua", HOST, "-O2"), ("sqlite", HOST, "-O2"), ("zlib", HOST, "-O0"), ("lua", ARM, "-O2")],
         every_program_and_build(),
     ) {
-        assert_eq!(
-            lifted(name, target, &[level]).run("./program", &[]).ok(),
-            expected_output(name),
-            "{name} {target} {level}"
-        );
+        check_module(name, target.into(), level);
     }
 }
 
 #[test]
 fn esbuild() {
     for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
-        let scratch = lifted("esbuild", target, &[level, "--dir", ".::/"]);
-        scratch.write("in.ts", fs::read(fetched("in.ts")).unwrap());
-        let output = scratch.run("./program", &["/in.ts", "--minify", "--target=es2017"]).ok();
-        assert_eq!(sha256(&output), ESBUILD_OUTPUT, "{target} {level}");
+        check_esbuild(target.into(), level);
     }
 }
 
 #[test]
 fn boolector() {
     for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
-        let scratch = lifted("boolector", target, &[level, "--dir", "."]);
-        scratch.write("factor.smt2", fs::read(driver("factor.smt2")).unwrap());
-        let ran = scratch.run("./program", &["factor.smt2"]);
-        assert_eq!(
-            (ran.status, sha256(&ran.stdout).as_str()),
-            (SATISFIABLE, BOOLECTOR_OUTPUT),
-            "{target} {level}"
-        );
+        check_boolector(target.into(), level);
     }
 }
 
@@ -165,8 +199,7 @@ fn c_in_one_command() {
         [("lua", HOST, "-O2"), ("bzip2", HOST, "-O2"), ("sqlite", ARM, "-O2")],
         every_program_and_build(),
     ) {
-        let scratch = Build::of_manifest(name, target, level).in_one_command();
-        assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {target} {level}");
+        check_c_program(name, target.into(), level);
     }
 }
 
@@ -176,35 +209,20 @@ fn c_file_by_file() {
         [("zlib", HOST, "-O2"), ("sqlite", HOST, "-O0")],
         every_program_and_level(HOST).chain([("zlib", ARM, "-O2")]),
     ) {
-        let scratch = Build::of_manifest(name, target, level).file_by_file();
-        assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {target} {level}");
+        check_c_file_by_file(name, target.into(), level);
     }
 }
 
 #[test]
 fn lua_with_all_its_libraries() {
-    let expected = fs::read_to_string(fixture("libraries.out")).unwrap();
     for (target, level) in EVERY_BUILD {
-        let mut build = Build::library("lua", target, level);
-        let folder = listed("lua", "include_dirs", &fetched("src/lua/")).remove(0);
-        let libraries = ["ldblib", "linit", "liolib", "loadlib", "loslib"];
-        build.sources.extend(libraries.map(|library| format!("{folder}/{library}.c")));
-        build.sources.push(fixture("lua_host.c"));
-        build.flags.push("-DLUA_USE_LINUX".into());
-        assert_eq!(
-            build.in_one_command().run("./program", &[&fixture("libraries.lua")]).ok(),
-            expected,
-            "{target} {level}"
-        );
+        check_lua_libraries(target.into(), level);
     }
 }
 
 #[test]
 fn sqlite_on_files_with_threads() {
-    let expected = fs::read_to_string(fixture("sqlite_threads.out")).unwrap();
     for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
-        let mut build = Build::library("sqlite", target, level);
-        build.sources.push(fixture("sqlite_threads.c"));
-        assert_eq!(build.in_one_command().run("./program", &[]).ok(), expected, "{target} {level}");
+        check_sqlite_threads(target.into(), level);
     }
 }

@@ -20,14 +20,41 @@ pub fn is_full_run() -> bool {
     std::env::var_os("BOOTLIFT_FULL").is_some()
 }
 
-/// Every target with every level.
-pub fn builds() -> impl Iterator<Item = (Target, &'static str)> {
-    Target::ALL.into_iter().flat_map(|target| LEVELS.map(|level| (target, level)))
+/// The sample, or all that there is for a full run.
+pub fn chosen<T>(sample: impl IntoIterator<Item = T>, all: impl IntoIterator<Item = T>) -> Vec<T> {
+    if is_full_run() { all.into_iter().collect() } else { sample.into_iter().collect() }
 }
 
-/// A fresh folder for each target. The output of a failed test names the last one.
+/// Both Linux targets with every level.
+pub fn builds() -> impl Iterator<Item = (Target, &'static str)> {
+    Target::LINUX.into_iter().flat_map(|target| LEVELS.map(|level| (target, level)))
+}
+
+/// A fresh folder for each Linux target. The output of a failed test names the last one.
 pub fn scratches() -> impl Iterator<Item = Scratch> {
-    Target::ALL.into_iter().inspect(|target| println!("for {target}")).map(Scratch::on)
+    Target::LINUX.into_iter().inspect(|target| println!("for {target}")).map(Scratch::on)
+}
+
+/// What turns the IR into an executable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Native,
+    Llvm,
+    /// `--emit=c`, and then these words of a C compiler.
+    C(&'static [&'static str]),
+}
+
+/// One way to build a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Way {
+    pub target: Target,
+    pub route: Route,
+}
+
+impl From<Target> for Way {
+    fn from(target: Target) -> Way {
+        Way { target, route: Route::Native }
+    }
 }
 
 /// A finished process.
@@ -61,6 +88,7 @@ impl Ran {
 pub struct Scratch {
     folder: TempDir,
     pub target: Target,
+    pub route: Route,
 }
 
 impl Scratch {
@@ -68,8 +96,9 @@ impl Scratch {
         Scratch::on(HOST)
     }
 
-    pub fn on(target: Target) -> Scratch {
-        Scratch { folder: TempDir::new().unwrap(), target }
+    pub fn on(way: impl Into<Way>) -> Scratch {
+        let Way { target, route } = way.into();
+        Scratch { folder: TempDir::new().unwrap(), target, route }
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -95,6 +124,21 @@ impl Scratch {
         self.run(env!("CARGO_BIN_EXE_bootlift"), &[first, arguments].concat())
     }
 
+    /// Builds `./program` by this folder's route, which must succeed.
+    #[track_caller]
+    pub fn build(&self, arguments: &[&str]) -> &Scratch {
+        let output: &[&str] = match self.route {
+            Route::Native => &["-o", "program"],
+            Route::Llvm => &["--backend=llvm", "-o", "program"],
+            Route::C(_) => &["--emit=c", "-o", "printed.c"],
+        };
+        self.bootlift(&[arguments, output].concat()).ok();
+        if let Route::C(cc) = self.route {
+            self.run(cc[0], &[&cc[1..], &["printed.c", "-lm", "-o", "program"]].concat()).ok();
+        }
+        self
+    }
+
     /// Runs the target's gcc. A cross compiler's programs are told where their libraries are.
     pub fn gcc(&self, arguments: &[&str]) -> Ran {
         if self.target == HOST {
@@ -109,8 +153,14 @@ impl Scratch {
 
     /// The words of a command that runs `./name` from this folder.
     pub fn command_for(&self, program: &str) -> Vec<String> {
-        let emulator = (self.target != HOST).then(|| format!("qemu-{}", self.target.architecture()));
-        emulator.into_iter().chain([self.path(&program["./".len()..]).display().to_string()]).collect()
+        let launcher = match self.target {
+            Target::X86_64Linux => Vec::new(),
+            Target::Aarch64Linux => vec!["qemu-aarch64".to_string()],
+            Target::X86_64Macos | Target::Aarch64Macos => panic!("nothing runs a Mach-O file"),
+
+            Target::Wasm32Wasi => panic!("nothing runs a module"),
+        };
+        [launcher, vec![self.path(&program["./".len()..]).display().to_string()]].concat()
     }
 
     /// Runs `./name` from this folder, or a tool from the search path.
@@ -148,8 +198,7 @@ impl Scratch {
     /// Compiles with `--verify` and these arguments, which must succeed, and runs the result.
     #[track_caller]
     pub fn build_and_run(&self, arguments: &[&str]) -> Ran {
-        self.bootlift(&[arguments, &["--verify", "-o", "program"]].concat()).ok();
-        self.run("./program", &[])
+        self.build(&[arguments, &["--verify"]].concat()).run("./program", &[])
     }
 }
 

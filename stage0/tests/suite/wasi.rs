@@ -8,9 +8,7 @@ use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use ir::Target;
-
-use crate::support::{HOST, LEVELS, Ran, Scratch, builds};
+use crate::support::{HOST, LEVELS, Ran, Scratch, Way, builds};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 const TRAP_STATUS: i32 = 134;
@@ -32,10 +30,9 @@ fn lift(module: &[u8], options: &[&str]) -> Scratch {
     lift_for(HOST, module, options)
 }
 
-fn lift_for(target: Target, module: &[u8], options: &[&str]) -> Scratch {
-    let scratch = Scratch::on(target);
-    scratch.write("module", module);
-    scratch.bootlift(&[options, &["--from-wasm", "module", "-o", "program"]].concat()).ok();
+fn lift_for(way: impl Into<Way>, module: &[u8], options: &[&str]) -> Scratch {
+    let scratch = Scratch::on(way);
+    scratch.write("module", module).build(&[options, &["--from-wasm", "module"]].concat());
     scratch
 }
 
@@ -73,55 +70,46 @@ fn as_case_output(ran: &Ran) -> String {
     format!("{}exit {status}\n", ran.stdout)
 }
 
-fn check_case(target: Target, name: &str, module: &[u8], options: &[&str], launcher: &str) {
+fn check_case(way: Way, name: &str, module: &[u8], options: &[&str], launcher: &str) {
     let expected = fs::read_to_string(format!("{TESTS}/cases/{name}.out")).unwrap();
-    let scratch = lift_for(target, module, options);
+    let scratch = lift_for(way, module, options);
     let program = scratch.command_for("./program").join(" ");
     let ran = scratch.run("sh", &["-c", &format!("mkdir empty && cd empty && exec {launcher} {program}")]);
-    assert_eq!(as_case_output(&ran), expected, "{name} {target} {options:?} {launcher}\n{}", ran.stderr);
+    assert_eq!(as_case_output(&ran), expected, "{name} {way:?} {options:?} {launcher}\n{}", ran.stderr);
 }
 
-#[test]
-fn text_cases() {
+pub fn check_cases(way: Way, level: &str) {
     for name in [
         "dead-code-and-endless-loops",
         "multi-value-results-and-block-params",
         "shift-rotate-divide-constant-operands",
     ] {
         let module = fs::read(format!("{TESTS}/cases/{name}.wat")).unwrap();
-        for (target, level) in builds() {
-            check_case(target, name, &module, &[level, "--verify"], "");
-        }
+        check_case(way, name, &module, &[level, "--verify"], "");
+    }
+    for (name, module) in C_CASES.iter() {
+        check_case(way, name, module, &[level, "--verify", "--dir", "."], "");
     }
 }
 
-fn check_c_case(name: &str) -> Vec<u8> {
-    let module = build_module(&format!("{TESTS}/cases/{name}.wasi.c"));
-    for (target, level) in builds() {
-        check_case(target, name, &module, &[level, "--verify", "--dir", "."], "");
-    }
-    module
+static C_CASES: LazyLock<[(&str, Vec<u8>); 3]> = LazyLock::new(|| {
+    ["path-operation-errors", "poll-clock-subscriptions", "readdir-large-directory"]
+        .map(|name| (name, build_module(&format!("{TESTS}/cases/{name}.wasi.c"))))
+});
+
+#[test]
+fn cases() {
+    builds().for_each(|(target, level)| check_cases(target.into(), level));
 }
 
 #[test]
 fn path_errors_are_the_same_in_every_mode() {
-    let name = "path-operation-errors";
-    let module = check_c_case(name);
-    check_case(HOST, name, &module, &[], "");
+    let (name, module) = &C_CASES[0];
+    check_case(HOST.into(), name, module, &[], "");
     let tools = Scratch::new();
     for launcher in &launchers(&tools)[1..] {
-        check_case(HOST, name, &module, &["--dir", "."], launcher);
+        check_case(HOST.into(), name, module, &["--dir", "."], launcher);
     }
-}
-
-#[test]
-fn polling() {
-    check_c_case("poll-clock-subscriptions");
-}
-
-#[test]
-fn large_directory() {
-    check_c_case("readdir-large-directory");
 }
 
 #[test]

@@ -1,0 +1,1 @@
+//! Prints IR as LLVM IR.

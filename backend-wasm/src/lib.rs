@@ -1,0 +1,1 @@
+//! Compiles IR to WebAssembly.
