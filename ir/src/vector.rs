@@ -1,6 +1,6 @@
 //! The operations on `V128` values. They mean what WebAssembly's do, and exist for the same lanes.
 
-use crate::{Inst, Op, Type, Value};
+use crate::{Builder, Func, Inst, Op, Type, Value, Width};
 
 /// How an operation divides sixteen bytes. Lane 0 is at the lowest address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,32 @@ impl Lanes {
     #[inline]
     pub fn scalar(self) -> Type {
         [Type::I32, Type::I32, Type::I32, Type::I64, Type::F32, Type::F64][self as usize]
+    }
+
+    /// How one lane moves between memory and its scalar.
+    #[inline]
+    pub fn width(self) -> Width {
+        match self {
+            Lanes::I8 => Width::U8,
+            Lanes::I16 => Width::U16,
+            _ => Width::Full,
+        }
+    }
+
+    /// The integer lanes of this size.
+    pub fn of_bytes(bytes: u32) -> Lanes {
+        Lanes::ALL[bytes.ilog2() as usize]
+    }
+
+    /// The vector with the low bits of `bits` in every lane.
+    pub fn repeat(self, bits: u64) -> u128 {
+        let mask = u128::MAX >> (128 - 8 * self.bytes());
+        (u128::from(bits) & mask) * (u128::MAX / mask)
+    }
+
+    /// The bits of one lane of `vector`.
+    pub fn pick(self, vector: u128, lane: u32) -> u64 {
+        (vector >> (8 * self.bytes() * lane)) as u64 & u64::MAX >> (64 - 8 * self.bytes())
     }
 
     #[inline]
@@ -183,6 +209,11 @@ impl VectorOp {
     }
 
     #[inline]
+    pub fn operand_count(self) -> usize {
+        self.carrier().arity().into()
+    }
+
+    #[inline]
     pub fn is_shift(self) -> bool {
         matches!(self, VectorOp::Shl | VectorOp::ShrS | VectorOp::ShrU)
     }
@@ -231,5 +262,25 @@ impl Inst {
     #[inline]
     pub fn lane(&self) -> u32 {
         self.args[2].0
+    }
+}
+
+impl Func {
+    /// The bits of `value`, if it is a `Wide`.
+    #[inline]
+    pub fn as_wide(&self, value: Value) -> Option<u128> {
+        let inst = &self[value];
+        (inst.op == Op::Wide).then(|| self.wide[inst.args[0].index()])
+    }
+}
+
+impl Builder {
+    pub fn vector(&mut self, op: VectorOp, lanes: Lanes, operands: &[Value]) -> Value {
+        self.push(Inst::vector(op, lanes, operands))
+    }
+
+    pub fn shuffle(&mut self, a: Value, b: Value, numbers: [u8; 16]) -> Value {
+        let numbers = self.func.wide_constant(Type::V128, u128::from_le_bytes(numbers));
+        self.push(Inst { op: Op::Shuffle, ty: Type::V128, aux: 0, args: [a, b, numbers] })
     }
 }

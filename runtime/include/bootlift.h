@@ -7,8 +7,8 @@
  * digits. The exception is wasi_snapshot_preview1.NAME, which is the runtime's __wasi_NAME. Define:
  *
  *   a function  as a C function. i32, i64, f32, f64 and references are uint32_t, uint64_t, float, double and
- *               bootlift_ref. With several results it returns void, and fills a last parameter of the type
- *               `union bootlift_value *`.
+ *               bootlift_ref, and v128 is any type with `__attribute__((vector_size(16)))`. With several results
+ *               it returns void, and fills a last parameter of the type `union bootlift_value *`.
  *   a global    as a variable of that type.
  *   a memory    as a `const struct bootlift_limits`, in pages of 64 KiB.
  *   a table     as a `struct bootlift_table` with only its limits set. Its elements start as null.
@@ -48,6 +48,7 @@ union bootlift_value {
     float f32;
     double f64;
     bootlift_ref ref;
+    uint8_t v128[16];
 };
 
 /* The letters that spell types in a `struct bootlift_export`. */
@@ -56,6 +57,7 @@ enum bootlift_type {
     BOOTLIFT_I64 = 'I',
     BOOTLIFT_F32 = 'f',
     BOOTLIFT_F64 = 'F',
+    BOOTLIFT_V128 = 'v',
     BOOTLIFT_FUNCREF = 'r',
     BOOTLIFT_EXTERNREF = 'e',
 };

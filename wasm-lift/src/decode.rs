@@ -1,10 +1,12 @@
 //! Decodes and validates a body in one step for each operator, and gives it as a [`StackOp`].
 
+mod vector;
+
 use ir::Type::{F32, F64, I32, I64};
 use ir::{Cond, FloatCond, Op, Width};
 use wasmparser::{
     BinaryReader, FrameKind, FrameStack, FuncToValidate, FuncValidator, FuncValidatorAllocations, Result,
-    ValType, ValidatorResources, VisitOperator,
+    ValType, ValidatorResources, VisitOperator, VisitSimdOperator,
 };
 
 use crate::proposals::SUPPORTED;
@@ -24,6 +26,8 @@ pub struct Decoder<'a> {
     pub offset: u64,
     /// The depths of the latest `br_table`, with its default last.
     pub targets: Vec<u32>,
+    /// The sixteen bytes of the latest vector constant or shuffle.
+    pub wide: u128,
 }
 
 impl<'a> Decoder<'a> {
@@ -43,7 +47,7 @@ impl<'a> Decoder<'a> {
             validator.define_locals(offset, count, ty)?;
             locals.push((count, ty));
         }
-        Ok((Decoder { validator, offset: 0, targets: storage.targets }, reader))
+        Ok((Decoder { validator, offset: 0, wide: 0, targets: storage.targets }, reader))
     }
 
     #[inline(always)]
@@ -329,6 +333,10 @@ macro_rules! visit_all {
 
 impl<'a> VisitOperator<'a> for Decoder<'a> {
     type Output = Result<StackOp>;
+
+    fn simd_visitor(&mut self) -> Option<&mut dyn VisitSimdOperator<'a, Output = Self::Output>> {
+        Some(self)
+    }
 
     wasmparser::for_each_visit_operator!(visit_all);
 }

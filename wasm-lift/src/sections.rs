@@ -13,6 +13,7 @@ use crate::types::function_reference;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Initial {
     Bits(u64),
+    Vector([u8; 16]),
     /// That of an imported global, which is known only when the program runs.
     Global(u32),
 }
@@ -188,6 +189,7 @@ impl<'a> Sections<'a> {
             Operator::I64Const { value } => Initial::Bits(value as u64),
             Operator::F32Const { value } => Initial::Bits(value.bits().into()),
             Operator::F64Const { value } => Initial::Bits(value.bits()),
+            Operator::V128Const { value } => Initial::Vector(*value.bytes()),
             Operator::RefNull { .. } => Initial::Bits(0),
             Operator::RefFunc { function_index } => self.refer_to(function_index),
             Operator::GlobalGet { global_index } => Initial::Global(global_index),

@@ -2,6 +2,8 @@
 //!
 //! The stream goes straight into the translator. It is stored only when printed.
 
+pub mod vector;
+
 use std::fmt::{self, Write};
 
 use ir::{Cond, FloatCond, Op, Type, Width};
@@ -78,6 +80,7 @@ pub enum StackOp {
         segment: u32,
     },
     ElemDrop(u32),
+    Vector(vector::VectorStep),
 }
 
 impl Wasm<'_> {
@@ -99,7 +102,7 @@ impl Wasm<'_> {
         while let Some(op) = decoder.next(&mut reader)? {
             depth -= usize::from(matches!(op, StackOp::Else | StackOp::End));
             out.extend(std::iter::repeat_n("  ", depth.min(MAX_INDENT)));
-            let _ = writeln!(out, "{}", fmt::from_fn(|f| self.write_op(f, op, &decoder.targets)));
+            let _ = writeln!(out, "{}", fmt::from_fn(|f| self.write_op(f, op, &decoder)));
             depth += usize::from(matches!(
                 op,
                 StackOp::Block(_) | StackOp::Loop(_) | StackOp::If(_) | StackOp::Else
@@ -121,7 +124,7 @@ impl Wasm<'_> {
         }
     }
 
-    fn write_op(&self, f: &mut fmt::Formatter, op: StackOp, targets: &[u32]) -> fmt::Result {
+    fn write_op(&self, f: &mut fmt::Formatter, op: StackOp, decoder: &Decoder) -> fmt::Result {
         use StackOp::*;
         let dot = |width| if width == Width::Full { "" } else { "." };
         match op {
@@ -134,7 +137,7 @@ impl Wasm<'_> {
             End => f.write_str("end"),
             Br(depth) => write!(f, "br {depth}"),
             BrIf(depth) => write!(f, "br_if {depth}"),
-            BrTable => write!(f, "br_table {targets:?}"),
+            BrTable => write!(f, "br_table {:?}", decoder.targets),
             Return => f.write_str("return"),
             Call(index) => {
                 let ty = self.block_type(BlockType::FuncType(self.functions[index as usize].ty));
@@ -184,6 +187,7 @@ impl Wasm<'_> {
             TableCopy { to, from } => write!(f, "table.copy {to} {from}"),
             TableInit { table, segment } => write!(f, "table.init {table} {segment}"),
             ElemDrop(segment) => write!(f, "elem.drop {segment}"),
+            Vector(step) => step.write(f, decoder.wide),
         }
     }
 }

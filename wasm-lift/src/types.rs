@@ -11,7 +11,7 @@ pub const MEMORY_SIZE: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE + 2
 pub const CONSTANT: Mem = Mem::new(Width::Full, Region::CONSTANT);
 
 /// The size of a `union bootlift_value`, which also holds each result that goes through memory.
-pub const VALUE_BYTES: u32 = 8;
+pub const VALUE_BYTES: u32 = 16;
 
 /// The layout of a `struct __wasm_element`.
 pub mod element {

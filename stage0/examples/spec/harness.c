@@ -1,7 +1,7 @@
 /* Serves one module's exports over stdin and stdout, and forwards its imports' calls the other way.
  *
- * A message is a row of 64-bit words: its kind, a number, a count and that many values. A request that names
- * an export has the name's length as its number, and the name's bytes after its values.
+ * A message is a row of 64-bit words: its kind, a number, a count and that many values of two words each. A
+ * request that names an export has the name's length as its number, and the name's bytes after its values.
  */
 #include <bootlift.h>
 #include <stdbool.h>
@@ -48,7 +48,8 @@ static void answer(const struct message *request) {
         alarm(0);
     } else {
         bool is_narrow = export->results[0] == BOOTLIFT_I32 || export->results[0] == BOOTLIFT_F32;
-        memcpy(reply.values, export->address, is_narrow ? sizeof(uint32_t) : sizeof(uint64_t));
+        size_t size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
+        memcpy(reply.values, export->address, export->results[0] == BOOTLIFT_V128 ? sizeof *reply.values : size);
     }
     send_message(&reply);
 }

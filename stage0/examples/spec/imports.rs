@@ -38,7 +38,7 @@ pub struct Import {
 pub struct Interface {
     pub imports: Vec<Import>,
     pub exports: HashMap<String, Extern>,
-    /// Whether it needs no more than WebAssembly 2.0 without SIMD, as judged without the compiler.
+    /// Whether it needs no more than WebAssembly 2.0 and relaxed SIMD, as judged without the compiler.
     pub must_compile: bool,
 }
 
@@ -69,7 +69,7 @@ impl Interface {
                 .flatten()
                 .map(|(name, ty)| (name.into(), describe(ty)))
                 .collect(),
-            must_compile: validate(WasmFeatures::WASM2 - WasmFeatures::SIMD).is_ok(),
+            must_compile: validate(WasmFeatures::WASM2 | WasmFeatures::RELAXED_SIMD).is_ok(),
         })
     }
 }
@@ -112,8 +112,9 @@ impl Import {
         )
     }
 
-    pub fn variable(&self, bits: u64) -> String {
-        format!("union bootlift_value {} = {{.i64 = {bits:#x}}};\n", self.symbol())
+    pub fn variable(&self, bits: u128) -> String {
+        let bytes = bits.to_le_bytes().map(|byte| byte.to_string()).join(", ");
+        format!("union bootlift_value {} = {{.v128 = {{{bytes}}}}};\n", self.symbol())
     }
 
     /// Its definition, if it is something that the host module `spectest` has, with the right type.
@@ -137,7 +138,7 @@ impl Import {
             "global_i32" => global(I32, 666),
             "global_i64" => global(I64, 666),
             "global_f32" => global(F32, 666.6_f32.to_bits().into()),
-            "global_f64" => global(F64, 666.6_f64.to_bits()),
+            "global_f64" => global(F64, 666.6_f64.to_bits().into()),
             "memory" => {
                 (Extern::Memory, format!("const struct bootlift_limits {} = {{1, 2}};\n", self.symbol()))
             }

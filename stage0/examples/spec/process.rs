@@ -20,7 +20,7 @@ pub enum Kind {
 pub struct Message {
     pub kind: Kind,
     pub number: u64,
-    pub values: Vec<u64>,
+    pub values: Vec<u128>,
 }
 
 pub struct Process {
@@ -55,15 +55,17 @@ impl Process {
 
     pub fn send(&mut self, message: &Message, name: &str) -> Result<(), String> {
         let header = [message.kind as u64, message.number, message.values.len() as u64];
-        let words = header.iter().chain(&message.values).flat_map(|word| word.to_le_bytes());
-        let bytes: Vec<u8> = words.chain(name.bytes()).collect();
+        let words = header.iter().flat_map(|word| word.to_le_bytes());
+        let values = message.values.iter().flat_map(|value| value.to_le_bytes());
+        let bytes: Vec<u8> = words.chain(values).chain(name.bytes()).collect();
         self.child.stdin.as_mut().expect("stdin is piped").write_all(&bytes).map_err(|_| self.ended())
     }
 
     pub fn receive(&mut self) -> Result<Message, String> {
         let kind = if self.word()? == Kind::Import as u64 { Kind::Import } else { Kind::Done };
         let (number, count) = (self.word()?, self.word()?);
-        Ok(Message { kind, number, values: (0..count).map(|_| self.word()).collect::<Result<_, _>>()? })
+        let value = |_| Ok::<_, String>(u128::from(self.word()?) | u128::from(self.word()?) << 64);
+        Ok(Message { kind, number, values: (0..count).map(value).collect::<Result<_, _>>()? })
     }
 
     fn word(&mut self) -> Result<u64, String> {

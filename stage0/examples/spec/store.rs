@@ -24,7 +24,7 @@ impl From<String> for Stop {
 }
 
 /// A status of `bootlift.h`, and the results if it is zero.
-pub type Outcome = (u64, Vec<u64>);
+pub type Outcome = (u64, Vec<u128>);
 
 struct Instance {
     process: Process,
@@ -144,7 +144,7 @@ impl<'a> Store<'a> {
         index: usize,
         kind: Kind,
         name: &str,
-        values: Vec<u64>,
+        values: Vec<u128>,
     ) -> Result<Outcome, Stop> {
         self.instance(index)?.process.send(&Message { kind, number: name.len() as u64, values }, name)?;
         self.finish_call(index)

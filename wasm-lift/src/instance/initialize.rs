@@ -75,6 +75,7 @@ impl Instance<'_> {
         let to = match offset {
             Initial::Bits(bits) => self.builder.constant(Type::I32, bits),
             Initial::Global(index) => self.read_global(index),
+            Initial::Vector(_) => unreachable!("an offset is an integer"),
         };
         let [from, length] = [0, length as u64].map(|bits| self.builder.constant(Type::I32, bits));
         [to, from, length, self.builder.sym_addr(contents), length]

@@ -7,7 +7,7 @@ mod initialize;
 mod record;
 
 pub use constant_tables::constant_tables;
-use ir::{Builder, Conv, HeapBase, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind};
+use ir::{Builder, Conv, HeapBase, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type};
 use record::Record;
 
 use crate::sections::Initial;
@@ -79,7 +79,11 @@ impl Instance<'_> {
         for (global, &(_, initial)) in self.wasm.globals.iter().zip(&self.wasm.sections.globals) {
             if let Some(initial) = initial {
                 let mut record = self.record();
-                record.integer(8, known_bits(initial));
+                match initial {
+                    Initial::Vector(bytes) => record.vector(bytes),
+                    _ if global.ty == Type::V128 => record.vector([0; 16]),
+                    _ => record.integer(8, known_bits(initial)),
+                };
                 self.module.data.push(record.finish(global.sym, global.constant.is_none()));
             }
         }
@@ -181,6 +185,6 @@ impl Instance<'_> {
 fn known_bits(initial: Initial) -> u64 {
     match initial {
         Initial::Bits(bits) => bits,
-        Initial::Global(_) => 0,
+        Initial::Global(_) | Initial::Vector(_) => 0,
     }
 }

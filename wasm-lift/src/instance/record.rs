@@ -19,6 +19,11 @@ impl Record {
         self
     }
 
+    pub fn vector(&mut self, bytes: [u8; 16]) -> &mut Record {
+        self.bytes.extend(bytes);
+        self
+    }
+
     pub fn word(&mut self, bits: u64) -> &mut Record {
         self.integer(self.word, bits)
     }

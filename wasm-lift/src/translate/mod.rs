@@ -9,6 +9,7 @@ mod dispatch;
 mod memory;
 mod numeric;
 mod table;
+mod vector;
 
 pub use call::{Calls, return_values};
 use control::Frame;
@@ -101,7 +102,7 @@ impl Lifter {
             translator.previous_offset = translator.offset;
             translator.offset = (decoder.offset - start) as u32;
             if translator.builder.is_open() {
-                translator.step(op, &decoder.targets);
+                translator.step(op, &decoder);
             } else {
                 translator.skip(op);
             }
@@ -154,7 +155,7 @@ impl Translator<'_> {
 
     /// Translates a reachable operator. Those that compute one value have it pushed at the end.
     #[inline(always)]
-    fn step(&mut self, op: StackOp, depths: &[u32]) {
+    fn step(&mut self, op: StackOp, decoder: &Decoder) {
         use StackOp::*;
         let result = match op {
             LocalGet(index) => self.builder.read(Var(index)),
@@ -204,6 +205,8 @@ impl Translator<'_> {
             Divide(ty, op) => self.divide(ty, op),
             Truncate(to, op, from) => self.truncate(to, op, from),
 
+            Vector(step) => return self.vector(step, decoder.wide),
+
             Unreachable => return self.unreachable(),
             Block(ty) => return self.begin_block(ty),
             Loop(ty) => return self.begin_loop(ty),
@@ -212,7 +215,7 @@ impl Translator<'_> {
             End => return self.end(),
             Br(depth) => return self.br(depth),
             BrIf(depth) => return self.br_if(depth),
-            BrTable => return self.br_table(depths),
+            BrTable => return self.br_table(&decoder.targets),
             Return => return self.br(self.frames.len() as u32 - 1),
             Call(index) => return self.call(index as usize),
             CallIndirect { ty, table } => return self.call_indirect(ty, table),
