@@ -185,10 +185,14 @@ static char **build_environment(const char *pwd) {
     return list;
 }
 
+const char *__running_target(void) {
+    return first_grant(GRANT_TARGET);
+}
+
 void __apply_grants(char **arguments) {
     char working_folder[PATH_MAX];
     __guest_view.arguments = arguments;
-    __guest_view.target = first_grant(GRANT_TARGET);
+    __guest_view.target = __running_target();
     __guest_view.sandboxed = first_grant(GRANT_SANDBOX) != NULL;
     add_standard_streams();
     __guest_view.environment = build_environment(preopen_directories(working_folder));

@@ -51,6 +51,9 @@ struct guest_view {
 
 extern struct guest_view __guest_view;
 
+/* The target that the program runs on, as --target spells it, or null. */
+const char *__running_target(void);
+
 /* Fills `__guest_view` and the descriptor table from `__wasi_grants`. */
 void __apply_grants(char **arguments);
 

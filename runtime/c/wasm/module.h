@@ -74,3 +74,4 @@ enum bootlift_status __wasm_run(__wasm_adapter *adapter, void *code, const union
    `frame` for as long as they lie between `low` and `high`. */
 void __wasm_record_backtrace(uintptr_t pc, uintptr_t frame, uintptr_t low, uintptr_t high,
                              uintptr_t outermost);
+void __wasm_write_backtrace(int descriptor);

@@ -117,10 +117,7 @@ static void put_line(int descriptor, const char *prefix, const char *text) {
     put(descriptor, "\n");
 }
 
-void bootlift_report(enum bootlift_status status, int descriptor) {
-    put_line(descriptor, is_trap(status) ? "wasm trap: " : "error: ", bootlift_message(status));
-    if (!is_trap(status))
-        return;
+void __wasm_write_backtrace(int descriptor) {
     for (unsigned nth = 0; nth < backtrace.count; nth++) {
         /* The lifter has already escaped whatever in a name is not plain text. */
         const char *name = (const char *)&__function_table + backtrace.functions[nth]->name;
@@ -128,6 +125,12 @@ void bootlift_report(enum bootlift_status status, int descriptor) {
     }
     if (backtrace.is_cut)
         put_line(descriptor, "    ", "...");
+}
+
+void bootlift_report(enum bootlift_status status, int descriptor) {
+    put_line(descriptor, is_trap(status) ? "wasm trap: " : "error: ", bootlift_message(status));
+    if (is_trap(status))
+        __wasm_write_backtrace(descriptor);
 }
 
 _Noreturn void bootlift_fail(enum bootlift_status status) {
