@@ -1,7 +1,7 @@
 //! Writes a static executable at a fixed address, which needs no interpreter and no relocation.
 
 use ir::Target;
-use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object};
+use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section};
 use object::elf;
 use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, SectionHeader, Sym};
 
@@ -12,6 +12,19 @@ const BASE: u64 = 0x40_0000;
 /// Three loads, the thread-locals and the stack.
 const MAX_PROGRAM_HEADERS: u64 = 5;
 const STACK_ALIGN: u64 = 16;
+
+/// Nothing is relocated at run time, so tables of addresses are constants too.
+const PLAN: Plan = {
+    use Section::*;
+    Plan {
+        segments: &[
+            (Access::Read, &[ReadOnly, Relocated, InitArray, FiniArray, Got, TlsData, TlsZero]),
+            (Access::Execute, &[Text]),
+            (Access::Write, &[Data, TlsDescriptors, Zero]),
+        ],
+        pads_file: false,
+    }
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -30,11 +43,13 @@ pub fn write_executable(objects: Vec<Object<'_>>, options: &Options) -> Result<V
         base: BASE,
         page_size: Machine::of(target).page_size,
         header_size: encoder.file_header_size() + MAX_PROGRAM_HEADERS * encoder.program_header_size(),
-        entry: "_start",
+        plan: &PLAN,
+        entry: Some("_start"),
+        dynamic: None,
         address_limit: options.address_limit,
         symbols: options.symbols,
     };
-    let Image { mut bytes, entry, layout, symbols } = link::link(objects, &link_options)?;
+    let Image { mut bytes, entry, layout, symbols, .. } = link::link(objects, &link_options)?;
     let tables = match options.symbols {
         true => append_tables(&mut bytes, target, &layout, &symbols),
         false => FileHeaderLayout::default(),
@@ -63,7 +78,7 @@ fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
         let flags = match segment.access {
             Access::Read => elf::PF_R,
             Access::Execute => elf::PF_R | elf::PF_X,
-            Access::Write => elf::PF_R | elf::PF_W,
+            Access::Relocate | Access::Write => elf::PF_R | elf::PF_W,
         };
         header(elf::PT_LOAD, flags, segment.extent)
     });
@@ -90,7 +105,7 @@ fn append_tables(
             sh_addralign: extent.align,
             ..section_header(section)
         };
-        if section.access() == Access::Read {
+        if PLAN.access(section) == Access::Read {
             header.sh_flags.0 &= !elf::SHF_WRITE.0;
         }
         tables.sections.push(header);

@@ -21,7 +21,7 @@ pub(crate) fn section_name(section: Section) -> &'static str {
         Section::TlsData => ".tdata",
         Section::TlsZero => ".tbss",
         Section::Text => ".text",
-        Section::Data => ".data",
+        Section::Data | Section::TlsDescriptors => ".data",
         Section::Zero => ".bss",
     }
 }
@@ -31,7 +31,9 @@ pub(crate) fn section_header(section: Section) -> SectionHeader {
     let writable = elf::SHF_ALLOC | elf::SHF_WRITE;
     let (sh_type, sh_flags) = match section {
         Section::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
-        Section::Relocated | Section::Got | Section::Data => (elf::SHT_PROGBITS, writable),
+        Section::Relocated | Section::Got | Section::Data | Section::TlsDescriptors => {
+            (elf::SHT_PROGBITS, writable)
+        }
         Section::InitArray => (elf::SHT_INIT_ARRAY, writable),
         Section::FiniArray => (elf::SHT_FINI_ARRAY, writable),
         Section::TlsData => (elf::SHT_PROGBITS, writable | elf::SHF_TLS),

@@ -27,6 +27,6 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// A name from an input in quotes, with no control character that a terminal would act on.
-pub(crate) fn quoted(name: &[u8]) -> String {
+pub fn quoted(name: &[u8]) -> String {
     format!("`{}`", String::from_utf8_lossy(name).escape_debug())
 }

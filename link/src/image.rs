@@ -1,13 +1,13 @@
 //! The linked image: the pieces copied to their places, the linker's tables, and the symbols.
 
-use ir::{Arch, Target};
+use ir::{Arch, System, Target};
 
 use crate::aarch64::THREAD_CONTROL_BLOCK;
 use crate::layout::Placement;
 use crate::live::Live;
 use crate::resolve::{Id, Program};
 use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE_HEADER, GOT_ENTRY, Tables};
-use crate::{Binding, Error, Layout, Options, Place, Section, Symbol, SymbolKind};
+use crate::{Binding, Error, Fixup, Import, Layout, Options, Place, Section, Symbol, SymbolKind};
 
 /// What fills the gaps between functions on x86-64. On AArch64 zeros trap.
 const INT3: u8 = 0xcc;
@@ -19,10 +19,15 @@ const ROOM_FOR_TRAILER: usize = 2048;
 pub struct Image<'a> {
     /// The file, with zeros where its headers go.
     pub bytes: Vec<u8>,
+    /// Zero if there is none.
     pub entry: u64,
     pub layout: Layout,
     /// The named functions and variables, if the options ask for them.
     pub symbols: Vec<ImageSymbol<'a>>,
+    pub imports: Vec<Import<'a>>,
+    pub exports: Vec<ImageSymbol<'a>>,
+    /// In the order of their addresses.
+    pub fixups: Vec<Fixup>,
 }
 
 #[derive(Debug)]
@@ -42,11 +47,16 @@ pub(crate) struct Linked<'p, 'a> {
 }
 
 impl<'a> Linked<'_, 'a> {
-    pub fn image(&self, entry: Id, functions: &[Id], options: &Options) -> Result<Image<'a>, Error> {
+    pub fn image(
+        &self,
+        entry: Option<Id>,
+        functions: &[Id],
+        options: &Options<'_>,
+    ) -> Result<Image<'a>, Error> {
         let symbols = if options.symbols { self.symbols() } else { Vec::new() };
         let room: usize = symbols.iter().map(|named| named.symbol.name.len() + ROOM_FOR_SYMBOL).sum();
         let mut bytes = Vec::with_capacity(self.placement.file_size as usize + room + ROOM_FOR_TRAILER);
-        let mut problems = Vec::new();
+        let (mut fixups, mut problems) = (Vec::new(), Vec::new());
         let trap = if self.target.arch() == Arch::X86_64 { INT3 } else { 0 };
         for &(id, offset) in &self.placement.in_file {
             let (piece, offset) = (self.program.piece(id), offset as usize);
@@ -55,18 +65,30 @@ impl<'a> Linked<'_, 'a> {
             bytes.resize(offset + piece.size as usize, 0);
             let copy = &mut bytes[offset..];
             if id == self.tables.got {
-                self.fill_got(copy);
+                self.fill_got(copy, offset as u64, &mut fixups);
+            } else if id == self.tables.stubs {
+                self.fill_stubs(copy, &mut problems);
+                self.append_island(id, &mut bytes, &mut problems);
             } else if id == self.tables.functions {
                 self.fill_function_table(copy, functions, options.symbols);
             } else {
-                self.relocate(id, copy, &mut problems);
+                self.relocate(id, copy, offset as u64, &mut fixups, &mut problems);
                 self.append_island(id, &mut bytes, &mut problems);
             }
         }
         bytes.resize(self.placement.file_size as usize, 0);
         problems.dedup();
         Error::unless_empty(problems)?;
-        Ok(Image { bytes, entry: self.address(entry), layout: self.placement.layout.clone(), symbols })
+        fixups.sort_by_key(|fixup| fixup.address);
+        Ok(Image {
+            bytes,
+            entry: entry.map_or(0, |entry| self.address(entry)),
+            layout: self.placement.layout.clone(),
+            symbols,
+            imports: self.imports(),
+            exports: self.live.exports.iter().filter_map(|&id| self.placed(id)).collect(),
+            fixups,
+        })
     }
 
     fn address(&self, symbol: Id) -> u64 {
@@ -88,6 +110,8 @@ impl<'a> Linked<'_, 'a> {
         {
             // A thread's block ends at its thread pointer on x86-64, and starts behind it on AArch64.
             let start = match self.target.arch() {
+                // Here the offset counts from the start of the block, which the loader finds.
+                _ if self.target.system() == System::Macos => 0,
                 Arch::X86_64 => tls.size.next_multiple_of(tls.align).wrapping_neg(),
                 _ => THREAD_CONTROL_BLOCK.next_multiple_of(tls.align),
             };
@@ -96,9 +120,12 @@ impl<'a> Linked<'_, 'a> {
         address
     }
 
-    fn fill_got(&self, table: &mut [u8]) {
-        for (word, &symbol) in table.chunks_exact_mut(GOT_ENTRY as usize).zip(&self.live.got) {
-            word.copy_from_slice(&self.value(symbol).to_le_bytes());
+    fn fill_got(&self, table: &mut [u8], offset: u64, fixups: &mut Vec<Fixup>) {
+        let address = self.placement.addresses[self.tables.got];
+        for (at, &symbol) in (0..).step_by(GOT_ENTRY as usize).zip(&self.live.got.list) {
+            table[at as usize..][..GOT_ENTRY as usize].copy_from_slice(&self.value(symbol).to_le_bytes());
+            let fixup = |value| Fixup { address: address + at, offset: offset + at, value };
+            fixups.extend(self.fixup_value(symbol, 0).map(fixup));
         }
     }
 
@@ -126,10 +153,12 @@ impl<'a> Linked<'_, 'a> {
             let is_named = !symbol.name.is_empty() && !symbol.name.starts_with(b".L");
             is_named && !is_label && self.live.has_symbol(self.program, id)
         });
-        let describe = |(id, &symbol): (Id, &Symbol<'a>)| {
-            let section = self.program.piece(self.program.piece_of(id)?).section;
-            Some(ImageSymbol { symbol, section, address: self.address(id) })
-        };
-        listed.filter_map(describe).collect()
+        listed.filter_map(|(id, _)| self.placed(id)).collect()
+    }
+
+    fn placed(&self, id: Id) -> Option<ImageSymbol<'a>> {
+        let piece = self.program.piece_of(id).filter(|&piece| piece != self.tables.start)?;
+        let (symbol, section) = (*self.program.symbol(id), self.program.piece(piece).section);
+        Some(ImageSymbol { symbol, section, address: self.address(id) })
     }
 }

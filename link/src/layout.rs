@@ -1,8 +1,8 @@
 //! Layout: gives each live piece its address.
 //!
-//! There are three segments at most: constants with the headers, code, and variables. Nothing is
-//! relocated at run time, so tables of addresses are constants too. Each segment starts on a page of its
-//! own, at the offset within the page at which the last one ended, so that the file needs no padding.
+//! The format's [`Plan`] gives the order of the sections and their segments. Each segment starts on a page of
+//! its own. Where the format allows it, that is at the offset within the page at which the last one ended, so
+//! that the file needs no padding.
 
 use crate::live::Live;
 use crate::resolve::{Id, Program, Table};
@@ -28,6 +28,8 @@ pub struct Extent {
 pub enum Access {
     Read,
     Execute,
+    /// Written by the loader, and constant from then on.
+    Relocate,
     Write,
 }
 
@@ -35,6 +37,26 @@ pub enum Access {
 pub struct Segment {
     pub access: Access,
     pub extent: Extent,
+}
+
+/// How a format arranges an image.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// Every section, in the order of their addresses. The first segment also holds the headers.
+    pub segments: &'static [(Access, &'static [Section])],
+    /// Whether each segment starts on a page of the file too.
+    pub pads_file: bool,
+}
+
+impl Plan {
+    /// Each section with what may be done to it, in the order of their addresses.
+    fn sections(&self) -> impl Iterator<Item = (Section, Access)> {
+        self.segments.iter().flat_map(|&(access, sections)| sections.iter().map(move |&kind| (kind, access)))
+    }
+
+    pub fn access(&self, section: Section) -> Access {
+        self.sections().find(|&(kind, _)| kind == section).expect("a plan places every section").1
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,23 +76,16 @@ pub(crate) struct Placement {
     pub veneers: Veneers,
 }
 
-impl Section {
-    /// What a static executable may do with the section.
-    pub fn access(self) -> Access {
-        match self {
-            Section::Text => Access::Execute,
-            Section::Data | Section::Zero => Access::Write,
-            _ => Access::Read,
-        }
+pub(crate) fn lay_out(program: &Program<'_>, live: &Live, options: &Options<'_>) -> Result<Placement, Error> {
+    let mut order = [0; Section::Zero as usize + 1];
+    for (position, (section, _)) in (0u8..).zip(options.plan.sections()) {
+        order[section as usize] = position;
     }
-}
-
-pub(crate) fn lay_out(program: &Program<'_>, live: &Live, options: &Options) -> Result<Placement, Error> {
     let own = program.objects.len() as u32 - 1;
     let mut pieces: Vec<(Id, &Piece<'_>)> = program.pieces().filter(|&(id, _)| live.pieces[id]).collect();
     pieces.sort_by_key(|&(id, piece)| {
         let is_large = piece.section == Section::Zero && piece.size >= LARGE_VARIABLE;
-        (piece.section, piece.rank, id.object != own, is_large)
+        (order[piece.section as usize], piece.rank, id.object != own, is_large)
     });
     let tls_pieces = pieces.iter().filter(|(_, piece)| piece.section.is_thread_local());
     let tls_align = tls_pieces.map(|(_, piece)| u64::from(piece.align)).max().unwrap_or(1);
@@ -82,6 +97,7 @@ pub(crate) fn lay_out(program: &Program<'_>, live: &Live, options: &Options) -> 
 }
 
 struct Cursor {
+    plan: Plan,
     placement: Placement,
     segment: Segment,
     page_size: u64,
@@ -89,14 +105,14 @@ struct Cursor {
 }
 
 impl Cursor {
-    fn new(program: &Program<'_>, options: &Options, tls_align: u64, veneers: Veneers) -> Cursor {
+    fn new(program: &Program<'_>, options: &Options<'_>, tls_align: u64, veneers: Veneers) -> Cursor {
         let addresses = Table::for_pieces(&program.objects, 0);
         let placement =
             Placement { layout: Layout::default(), addresses, in_file: Vec::new(), file_size: 0, veneers };
         let (size, align) = (options.header_size, options.page_size);
         let headers = Extent { address: options.base, size, offset: 0, file_size: size, align };
-        let segment = Segment { access: Access::Read, extent: headers };
-        Cursor { placement, segment, page_size: options.page_size, tls_align }
+        let segment = Segment { access: options.plan.segments[0].0, extent: headers };
+        Cursor { plan: *options.plan, placement, segment, page_size: options.page_size, tls_align }
     }
 
     fn place_section(&mut self, pieces: &[(Id, &Piece<'_>)]) -> Result<(), Error> {
@@ -105,9 +121,10 @@ impl Cursor {
         if section.is_thread_local() && self.placement.layout.tls.is_none() {
             align = self.tls_align;
         }
-        if section.access() != self.segment.access {
+        let access = self.plan.access(section);
+        if access != self.segment.access {
             // Zeros can be aligned within their segment, at no cost to the file.
-            self.start_segment(section.access(), if section.is_zero() { 1 } else { align });
+            self.start_segment(access, if section.is_zero() { 1 } else { align });
         }
         let segment = self.segment.extent;
         let start = (segment.address + segment.size).next_multiple_of(align);
@@ -138,8 +155,8 @@ impl Cursor {
             let tls = self.placement.layout.tls.get_or_insert(extent);
             tls.size = end - tls.address;
         }
-        // Zeroed thread-locals exist only in each thread's copy.
-        if section != Section::TlsZero {
+        // Zeroed thread-locals exist only in each thread's copy, unless they lie with the other zeros.
+        if section != Section::TlsZero || self.segment.access == Access::Write {
             let segment = &mut self.segment.extent;
             segment.size = end - segment.address;
             if !section.is_zero() {
@@ -152,7 +169,8 @@ impl Cursor {
     fn start_segment(&mut self, access: Access, align: u64) {
         let (last, page) = (self.segment.extent, self.page_size);
         self.end_segment();
-        let offset = (last.offset + last.file_size).next_multiple_of(align.min(page));
+        let file_align = if self.plan.pads_file { page } else { align.min(page) };
+        let offset = (last.offset + last.file_size).next_multiple_of(file_align);
         let address = (last.address + last.size).next_multiple_of(align.max(page)) + offset % page;
         self.segment =
             Segment { access, extent: Extent { address, offset, align: page, ..Extent::default() } };
@@ -166,7 +184,7 @@ impl Cursor {
         }
     }
 
-    fn finish(mut self, options: &Options) -> Result<Placement, Error> {
+    fn finish(mut self, options: &Options<'_>) -> Result<Placement, Error> {
         self.end_segment();
         let end = self.segment.extent.address + self.segment.extent.size;
         if let Some(limit) = options.address_limit.filter(|&limit| end > limit) {

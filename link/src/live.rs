@@ -1,22 +1,48 @@
 //! Dead stripping: finds the pieces that the program can reach.
 //!
-//! The same walk gives out the words of the global offset table and finds the undefined symbols, so a
-//! reference from dead code costs nothing and is no error.
+//! The same walk gives out the words of the global offset table and the stubs, and finds the imports and the
+//! undefined symbols, so a reference from dead code costs nothing and is no error.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::quoted;
 use crate::relocate::needs_got;
 use crate::resolve::{Id, Program, Table};
-use crate::{Binding, Error, Reloc, RelocKind};
+use crate::{Access, Binding, Dynamic, Error, Options, Plan, Reloc, RelocKind};
+
+/// Symbols, numbered in the order in which they were first met.
+#[derive(Default)]
+pub(crate) struct Numbered {
+    pub list: Vec<Id>,
+    indices: FxHashMap<Id, u32>,
+}
+
+impl Numbered {
+    fn add(&mut self, symbol: Id) {
+        self.indices.entry(symbol).or_insert_with(|| {
+            self.list.push(symbol);
+            self.list.len() as u32 - 1
+        });
+    }
+
+    pub fn index_of(&self, symbol: Id) -> Option<u32> {
+        self.indices.get(&symbol).copied()
+    }
+}
 
 pub(crate) struct Live {
     pub pieces: Table<bool>,
+    pub is_position_independent: bool,
     /// The symbol of each word of the global offset table.
-    pub got: Vec<Id>,
-    pub got_index: FxHashMap<Id, u32>,
+    pub got: Numbered,
+    pub stubs: Numbered,
+    pub imports: Numbered,
+    /// The imports to which some reference is not weak.
+    pub required_imports: FxHashSet<Id>,
+    pub thread_local_imports: FxHashSet<Id>,
+    pub exports: Vec<Id>,
 }
 
 impl Live {
@@ -25,14 +51,39 @@ impl Live {
         program.definitions[symbol] == symbol
             && program.piece_of(symbol).is_some_and(|piece| self.pieces[piece])
     }
+
+    /// Whether the symbol's distance from the code is unknown until the image is loaded.
+    #[inline]
+    pub fn is_remote(&self, program: &Program<'_>, definition: Id) -> bool {
+        self.is_position_independent && program.piece_of(definition).is_none()
+    }
 }
 
-pub(crate) fn mark(program: &Program<'_>, entry: Id) -> Result<Live, Error> {
-    let pieces = Table::for_pieces(&program.objects, false);
-    let live = Live { pieces, got: Vec::new(), got_index: FxHashMap::default() };
-    let mut walk = Walk { program, live, work: Vec::new(), problems: BTreeMap::new() };
+fn exports(program: &Program<'_>, dynamic: Dynamic<'_>) -> Vec<Id> {
+    let exported = program.symbols().filter(|&(id, symbol)| {
+        let is_definition = program.definitions[id] == id && program.piece_of(id).is_some();
+        symbol.binding != Binding::Local && is_definition && (dynamic.exports)(symbol)
+    });
+    exported.map(|(id, _)| id).collect()
+}
+
+pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'_>) -> Result<Live, Error> {
+    let exports = options.dynamic.map_or(Vec::new(), |dynamic| exports(program, dynamic));
+    let roots: Vec<Id> = entry.iter().chain(&exports).filter_map(|&id| program.piece_of(id)).collect();
+    let live = Live {
+        pieces: Table::for_pieces(&program.objects, false),
+        is_position_independent: options.dynamic.is_some(),
+        got: Numbered::default(),
+        stubs: Numbered::default(),
+        imports: Numbered::default(),
+        required_imports: FxHashSet::default(),
+        thread_local_imports: FxHashSet::default(),
+        exports,
+    };
+    let (dynamic, plan) = (options.dynamic, options.plan);
+    let mut walk = Walk { program, dynamic, plan, live, work: Vec::new(), problems: BTreeMap::new() };
     let retained = program.pieces().filter(|(_, piece)| piece.retain).map(|(id, _)| id);
-    retained.chain(program.piece_of(entry)).for_each(|piece| walk.reach(piece));
+    retained.chain(roots).for_each(|piece| walk.reach(piece));
     while let Some(id) = walk.work.pop() {
         for reloc in program.objects[id.object as usize].relocs_of(program.piece(id)) {
             if reloc.kind != RelocKind::None {
@@ -49,6 +100,8 @@ pub(crate) fn mark(program: &Program<'_>, entry: Id) -> Result<Live, Error> {
 
 struct Walk<'p, 'a> {
     program: &'p Program<'a>,
+    dynamic: Option<Dynamic<'p>>,
+    plan: &'p Plan,
     live: Live,
     work: Vec<Id>,
     /// The files in which each name meets each kind of problem.
@@ -73,19 +126,48 @@ impl Walk<'_, '_> {
                 (false, true) => self.report(from, reference, "ordinary use of the thread-local symbol"),
                 _ => {}
             }
-        } else if !program.symbol(definition).is_defined() {
+        } else if !program.symbol(definition).is_defined() && !self.import(reference, reloc) {
             match program.symbol(reference).binding {
-                Binding::Global => self.report(from, reference, "undefined symbol"),
-                Binding::Local => self.report(from, reference, "discarded symbol"),
+                Binding::Global => return self.report(from, reference, "undefined symbol"),
+                Binding::Local => return self.report(from, reference, "discarded symbol"),
                 Binding::Weak => {}
             }
         }
-        if needs_got(program.piece(from), reloc) {
-            let Live { got, got_index, .. } = &mut self.live;
-            got_index.entry(definition).or_insert_with(|| {
-                got.push(definition);
-                got.len() as u32 - 1
-            });
+        let is_remote = self.live.is_remote(program, definition);
+        if needs_got(program.piece(from), reloc, is_remote) {
+            self.live.got.add(definition);
+        } else if is_remote && reloc.kind.is_branch() {
+            self.live.got.add(definition);
+            self.live.stubs.add(definition);
+        } else if self.live.is_position_independent && !self.can_move(from, reloc, definition) {
+            self.report(from, reference, "code that is not position-independent uses");
+        }
+    }
+
+    /// Makes an import of a reference that nothing defines, if the loader will find it.
+    fn import(&mut self, reference: Id, reloc: &Reloc) -> bool {
+        let (symbol, definition) = (self.program.symbol(reference), self.program.definitions[reference]);
+        let is_import = symbol.binding != Binding::Local
+            && self.dynamic.is_some_and(|dynamic| (dynamic.imports)(symbol.name));
+        if is_import {
+            self.live.imports.add(definition);
+            self.live.required_imports.extend((symbol.binding == Binding::Global).then_some(definition));
+            self.live.thread_local_imports.extend(reloc.kind.is_thread_local().then_some(definition));
+        }
+        is_import
+    }
+
+    /// Whether a field that goes through no table can be right wherever the image is loaded.
+    fn can_move(&self, from: Id, reloc: &Reloc, definition: Id) -> bool {
+        let is_inside = self.program.piece_of(definition).is_some();
+        let is_number = || !is_inside && self.live.imports.index_of(definition).is_none();
+        match reloc.kind {
+            RelocKind::Abs64 => {
+                let access = self.plan.access(self.program.piece(from).section);
+                matches!(access, Access::Relocate | Access::Write) || is_number()
+            }
+            kind if kind.is_fixed() => is_number(),
+            kind => is_inside || kind.is_thread_local() && is_number(),
         }
     }
 

@@ -89,7 +89,7 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// The kinds of pieces, in the order of their addresses.
+/// The kinds of pieces, from those that allow the least to those that allow the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     ReadOnly,
@@ -104,6 +104,8 @@ pub enum Section {
     TlsZero,
     Text,
     Data,
+    /// The variables through which Mach-O code finds thread-locals.
+    TlsDescriptors,
     Zero,
 }
 
@@ -224,6 +226,16 @@ impl RelocKind {
             Abs64 | Rel64 | GotEntry64 | FromGot64 | TlsOffset64 => 8,
             _ => 4,
         }
+    }
+
+    pub fn is_branch(self) -> bool {
+        matches!(self, RelocKind::Call32 | RelocKind::Aarch64(Subject::Address, Field::Call | Field::Jump))
+    }
+
+    /// Whether it is a part of an address that no loader can move.
+    pub(crate) fn is_fixed(self) -> bool {
+        use RelocKind::*;
+        matches!(self, Abs32 | Abs32Signed | Aarch64(Subject::Address, Field::Move { .. }))
     }
 
     pub fn is_thread_local(self) -> bool {

@@ -5,7 +5,7 @@ use crate::error::quoted;
 use crate::image::Linked;
 use crate::resolve::Id;
 use crate::synthetic::GOT_ENTRY;
-use crate::{Piece, Reloc, RelocKind};
+use crate::{Fixup, Piece, Reloc, RelocKind};
 
 /// x86-64 opcodes, which precede a field by two bytes.
 const MOV: u8 = 0x8b;
@@ -19,28 +19,43 @@ pub(crate) enum Misfit {
 }
 
 /// Whether the field needs a word in the global offset table. An x86-64 load from the table does not: it
-/// becomes a `lea` of the symbol itself.
-pub(crate) fn needs_got(piece: &Piece<'_>, reloc: &Reloc) -> bool {
+/// becomes a `lea` of the symbol itself, unless that is remote.
+pub(crate) fn needs_got(piece: &Piece<'_>, reloc: &Reloc, is_remote: bool) -> bool {
     match reloc.kind {
         RelocKind::GotRel32 | RelocKind::GotEntry64 | RelocKind::TlsGotRel32 => true,
         RelocKind::Aarch64(subject, _) => matches!(subject, Subject::GotEntry | Subject::TlsGotEntry),
         RelocKind::GotLoad32 => {
-            !(reloc.addend == -4 && reloc.offset >= 2 && piece.bytes[reloc.offset as usize - 2] == MOV)
+            is_remote
+                || !(reloc.addend == -4 && reloc.offset >= 2 && piece.bytes[reloc.offset as usize - 2] == MOV)
         }
         _ => false,
     }
 }
 
 impl Linked<'_, '_> {
-    /// Relocates `bytes`, the image's copy of a piece.
-    pub(crate) fn relocate(&self, id: Id, bytes: &mut [u8], problems: &mut Vec<String>) {
+    /// Relocates `bytes`, the image's copy of a piece, which starts at `offset` in the file.
+    pub(crate) fn relocate(
+        &self,
+        id: Id,
+        bytes: &mut [u8],
+        offset: u64,
+        fixups: &mut Vec<Fixup>,
+        problems: &mut Vec<String>,
+    ) {
         let piece = self.program.piece(id);
         let address = self.placement.addresses[id];
         for reloc in self.program.objects[id.object as usize].relocs_of(piece) {
             let at = reloc.offset as usize;
             let symbol = self.program.definitions[id.sibling(reloc.symbol)];
-            let target = if needs_got(piece, reloc) {
-                self.got() + GOT_ENTRY * u64::from(self.live.got_index[&symbol])
+            if reloc.kind == RelocKind::Abs64
+                && let Some(value) = self.fixup_value(symbol, reloc.addend)
+            {
+                fixups.push(Fixup { address: address + at as u64, offset: offset + at as u64, value });
+            }
+            let target = if needs_got(piece, reloc, self.live.is_remote(self.program, symbol)) {
+                self.got_entry(symbol)
+            } else if reloc.kind.is_branch() {
+                self.branch_target(symbol)
             } else {
                 if reloc.kind == RelocKind::GotLoad32 {
                     bytes[at - 2] = LEA;
@@ -60,8 +75,8 @@ impl Linked<'_, '_> {
     }
 
     pub(crate) fn describe(&self, misfit: Misfit, piece: Id, symbol: Id, value: u64) -> String {
-        let problem = match (misfit, self.target) {
-            (Misfit::Range, ir::Target::X86_64Linux) => "out of reach of a 32-bit field",
+        let problem = match (misfit, self.target.arch()) {
+            (Misfit::Range, ir::Arch::X86_64) => "out of reach of a 32-bit field",
             (Misfit::Range, _) => "out of reach of the field that refers to it",
             (Misfit::Alignment, _) => "not aligned for the instruction that refers to it",
         };
@@ -71,6 +86,14 @@ impl Linked<'_, '_> {
 
     fn got(&self) -> u64 {
         self.placement.addresses[self.tables.got]
+    }
+
+    pub(crate) fn got_entry(&self, symbol: Id) -> u64 {
+        self.got() + GOT_ENTRY * u64::from(self.live.got.index_of(symbol).expect("the walk gave it a word"))
+    }
+
+    pub(crate) fn branch_target(&self, symbol: Id) -> u64 {
+        self.stub_address(symbol).unwrap_or_else(|| self.value(symbol))
     }
 
     /// The address from which a field counts.

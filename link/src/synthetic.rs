@@ -1,10 +1,11 @@
-//! What the linker itself defines: the bounds of sections, the global offset table and the function table.
+//! What the linker itself defines: the bounds of sections, the global offset table, stubs and the function table.
 //!
 //! A bound is an empty piece that is ranked before or after all the others of its section. A name is
 //! provided only if something refers to it and nothing defines it.
 
 use std::collections::BTreeMap;
 
+use crate::dynamic::stub_size;
 use crate::live::Live;
 use crate::resolve::{Id, Program};
 use crate::{Binding, Options, Piece, Place, Section, Symbol, SymbolKind};
@@ -34,15 +35,21 @@ const BOUNDS: [(&str, Section, u32); 11] = [
 
 const IMAGE_START: [&str; 3] = ["__ehdr_start", "__executable_start", "__dso_handle"];
 
-/// The pieces whose contents depend on what is live.
+/// The linker's own pieces.
 pub(crate) struct Tables {
+    /// An empty piece that stands for the image's first byte.
+    pub start: Id,
     pub got: Id,
+    pub stubs: Id,
     pub functions: Id,
 }
 
-pub(crate) fn provide(program: &mut Program<'_>, options: &Options) -> Tables {
+pub(crate) fn provide(program: &mut Program<'_>, options: &Options<'_>) -> Tables {
     let got = add_piece(program, Piece::zeros(Section::Got, 0, GOT_ENTRY as u32));
     program.piece_mut(got).retain = true;
+    let stubs = add_piece(program, Piece::zeros(Section::Text, 0, 4));
+    program.piece_mut(stubs).retain = options.dynamic.is_some();
+    let start = add_piece(program, Piece::zeros(Section::ReadOnly, 0, 1));
     let functions = add_piece(program, Piece::zeros(Section::ReadOnly, 0, 4));
     let mut provided = vec![];
     let mut offer = |program: &Program<'_>, name: &str, place| {
@@ -53,14 +60,14 @@ pub(crate) fn provide(program: &mut Program<'_>, options: &Options) -> Tables {
     // Offsets within the one block of thread-locals count from the thread pointer.
     offer(program, "_TLS_MODULE_BASE_", Place::Absolute(0));
     for name in IMAGE_START {
-        offer(program, name, Place::Absolute(options.base));
+        offer(program, name, start_of(start));
     }
     for (name, section, rank) in BOUNDS {
         provide_bound(program, name.as_bytes(), section, rank, &mut provided);
     }
     group_named_sections(program, &mut provided);
     define(program, &provided);
-    Tables { got, functions }
+    Tables { start, got, stubs, functions }
 }
 
 fn start_of(piece: Id) -> Place {
@@ -134,9 +141,10 @@ pub(crate) fn size_tables(
     program: &mut Program<'_>,
     tables: &Tables,
     live: &Live,
-    options: &Options,
+    options: &Options<'_>,
 ) -> Vec<Id> {
-    program.piece_mut(tables.got).size = GOT_ENTRY * live.got.len() as u64;
+    program.piece_mut(tables.got).size = GOT_ENTRY * live.got.list.len() as u64;
+    program.piece_mut(tables.stubs).size = stub_size(options.target.arch()) * live.stubs.list.len() as u64;
     if !live.pieces[tables.functions] {
         return Vec::new();
     }

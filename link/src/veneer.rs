@@ -103,7 +103,7 @@ impl Linked<'_, '_> {
         let Some(island) = self.placement.veneers.islands.get(&piece) else { return };
         file.resize(file.len().next_multiple_of(INSTRUCTION_BYTES as usize), 0);
         for (number, &(symbol, addend)) in (0..).zip(island) {
-            let target = self.value(symbol).wrapping_add_signed(addend);
+            let target = self.branch_target(symbol).wrapping_add_signed(addend);
             let distance = target.wrapping_sub(Field::Page21.origin(self.veneer_address(piece, number), 0));
             let [mut page, mut low, branch] = VENEER.map(u32::to_le_bytes);
             if Field::Page21
