@@ -4,7 +4,7 @@
 //! the target does not lie just above the source. The original loop does the rest. Runs after
 //! `hoist` and `widen`, which leave such a loop as one block over plain counters.
 
-use ir::{Cond, Edge, Func, Inst, Kind, Mem, Op, Span, Type, Value};
+use ir::{Arch, Cond, Edge, Func, Inst, Kind, Mem, Op, Span, Type, Value};
 
 use crate::Level;
 use crate::graph::{close_with_jump, copy_list, copy_params, emit, exit, low_mask, set_edges};
@@ -30,7 +30,8 @@ struct Plan {
 
 pub fn bulk(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, .. } = optimizer;
-    if !natural.start(func, graph) {
+    // A copy moves vectors, which a wasm module should need only if its source has them.
+    if context.decls.target.arch() == Arch::Wasm32 || !natural.start(func, graph) {
         return false;
     }
     let mut changed = false;

@@ -12,9 +12,9 @@ use crate::pipeline::{Context, Optimizer};
 /// The counters of one loop that are looked at.
 const MAX_PARAMS: usize = 16;
 
-pub fn widen(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn widen(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, .. } = optimizer;
-    if !natural.start(func, graph) {
+    if context.decls.target.pointer() != Type::I64 || !natural.start(func, graph) {
         return false;
     }
     let mut changed = false;

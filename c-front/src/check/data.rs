@@ -57,7 +57,9 @@ impl Parser<'_, '_> {
                     .integer(self.ty(expr))
                     .is_some_and(|integer| u64::from(integer.bits) == self.pointer_bytes() * 8)
             };
-            let found = |base| Some(Address { base, offset });
+            // Offsets wrap as pointers do.
+            let unused = 64 - 8 * self.pointer_bytes();
+            let found = |base| Some(Address { base, offset: offset << unused >> unused });
             let (next, distance) = match self.kind(expr) {
                 ExprKind::Global(id) if is_object && !self.unit[id].flags.has(Flags::THREAD_LOCAL) => {
                     return found(Base::Global(id));

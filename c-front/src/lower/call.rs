@@ -1,7 +1,7 @@
 //! Both sides of a call: arguments and parameters, results and returns. [`ir::abi`] decides how each travels.
 
 use ir::abi::{self, MAX_PIECES, Padding, Passing, Pieces, Registers, Shape};
-use ir::{Inst, Op, Param, SigId, Sym, Type, Value};
+use ir::{Arch, Inst, Op, Param, SigId, Sym, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::intrinsic::STACK_ALIGNMENT;
@@ -86,7 +86,7 @@ impl Lowerer<'_, '_> {
                 (0..count)
                     .for_each(|index| shape.add_part(&inner((element, offset + index * (size / count)))));
             }
-            Some(_) => shape.add_empty_array(),
+            Some((_, length)) => shape.add_empty_array(length == Length::Unknown),
             None if types.is_scalar(ty) => shape.add_scalar(offset, size, self.word_type(types.class(ty))),
             None => {}
         }
@@ -97,6 +97,10 @@ impl Lowerer<'_, '_> {
                 Some(bits) => shape.add_bits(
                     offset + u32::from(bits.start / 8),
                     (bits.start % 8 + bits.width).div_ceil(8).into(),
+                    field
+                        .name
+                        .and(types.size(field.ty))
+                        .map(|size| (size as u32, self.word_type(types.class(field.ty)))),
                 ),
                 None => shape.add_part(&inner((field.ty, offset))),
             }
@@ -345,9 +349,11 @@ impl Lowerer<'_, '_> {
             }
             None => self.word(callee),
         };
-        // A function without a prototype may turn out to be variadic.
+        // A function without a prototype may turn out to be variadic, but on wasm no call suits both kinds.
         let is_defined = direct.is_some_and(|id| matches!(self.unit[id].definition, Definition::Function(_)));
-        let variadic = (prototype.variadic || prototype.unspecified && !is_defined).then_some(named);
+        let may_be_variadic =
+            prototype.unspecified && !is_defined && self.types.target.arch() != Arch::Wasm32;
+        let variadic = (prototype.variadic || may_be_variadic).then_some(named);
         let sig = self.finish_signature(first_param, result, variadic);
         let flags = direct.map_or(Flags::NONE, |id| self.unit[id].flags);
         if flags.has(Flags::COLD | Flags::NO_RETURN) {

@@ -35,7 +35,8 @@ enum Builtin {
         return_address: bool,
     },
     Bits(BitQuery, Ty),
-    Swap(Ty),
+    /// Of this many bytes.
+    Swap(u8),
     Rotate(Op, Ty),
     /// With the type of its operands, unless it is generic.
     Overflow(BinaryOp, Option<Ty>),
@@ -99,9 +100,9 @@ fn lookup(name: &str) -> Option<Builtin> {
         "prefetch" => Builtin::Prefetch,
         "frame_address" => Builtin::Frame { return_address: false },
         "return_address" => Builtin::Frame { return_address: true },
-        "bswap16" => Builtin::Swap(Ty::USHORT),
-        "bswap32" => Builtin::Swap(Ty::UINT),
-        "bswap64" => Builtin::Swap(Ty::ULONG),
+        "bswap16" => Builtin::Swap(2),
+        "bswap32" => Builtin::Swap(4),
+        "bswap64" => Builtin::Swap(8),
         "rotateleft32" => Builtin::Rotate(Op::Rotl, Ty::UINT),
         "rotateleft64" => Builtin::Rotate(Op::Rotl, Ty::ULLONG),
         "rotateright32" => Builtin::Rotate(Op::Rotr, Ty::UINT),
@@ -371,7 +372,11 @@ impl Parser<'_, '_> {
             }
             (Builtin::Frame { return_address }, &[level]) => self.frame(level, return_address, loc)?,
             (Builtin::Bits(query, ty), &[value]) => self.bit_query(query, value, ty, loc)?,
-            (Builtin::Swap(ty), &[value]) => self.swap_bytes(value, ty, loc)?,
+            (Builtin::Swap(bytes), &[value]) => {
+                let ty =
+                    self.types.integer_of_size(bytes.into(), false).expect("every target has these sizes");
+                self.swap_bytes(value, ty, loc)?
+            }
             (Builtin::Rotate(op, ty), &[value, count]) => {
                 let operands = [self.argument(value, ty)?, self.argument(count, ty)?];
                 self.intrinsic(Intrinsic::Op(op), &operands, ty, loc)
@@ -418,6 +423,9 @@ impl Parser<'_, '_> {
             return self
                 .fail(loc, format!("the level of a frame must be a constant from 0 to {MAX_FRAME_LEVEL}"));
         };
+        if self.types.target.arch() == ir::Arch::Wasm32 && (return_address || level > 0) {
+            return self.fail(loc, "WebAssembly hides return addresses and the frames of callers");
+        }
         let record = self.types.pointer_to(Ty::VOID_POINTER);
         let mut address = self.intrinsic(Intrinsic::FrameAddress, &[], Ty::VOID_POINTER, loc);
         for word in (0..level).map(|_| 0).chain(return_address.then_some(1)) {

@@ -9,7 +9,7 @@ use crate::check::{Binding, Meaning};
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name, Token};
 use crate::tree::{ExprId, ExprKind, LocalId};
-use crate::types::{Length, MAX_OBJECT_BYTES, Qualifiers, Ty};
+use crate::types::{Length, Qualifiers, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
@@ -178,7 +178,7 @@ impl Parser<'_, '_> {
             return self.fail(loc, format!("an array cannot have elements of type {}", self.spell(element)));
         }
         if let (Length::Fixed(count), Some(size)) = (length, self.types.size(element))
-            && count.saturating_mul(size) > MAX_OBJECT_BYTES
+            && count.saturating_mul(size) > self.types.max_object_bytes()
         {
             return self.fail(loc, "the array is too large");
         }

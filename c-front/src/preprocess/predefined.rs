@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ir::Target;
+use ir::{System, Target, Type};
 
 use super::{Define, Options};
 
@@ -16,14 +16,19 @@ const COMMON: &str = concat!(
 
 pub fn prologue(options: &Options) -> String {
     let mut text = COMMON.to_string();
-    text += include_str!("predefined/linux.h");
+    if options.target != Target::Wasm32Wasi {
+        text += include_str!("predefined/linux.h");
+    }
     text += match options.target {
         Target::X86_64Linux => include_str!("predefined/x86_64-linux.h"),
         Target::Aarch64Linux => include_str!("predefined/aarch64-linux.h"),
         Target::X86_64Macos | Target::Aarch64Macos => "#error this target is not supported yet\n",
 
-        Target::Wasm32Wasi => "#error this target is not supported yet\n",
+        Target::Wasm32Wasi => include_str!("predefined/wasm32-wasip1.h"),
     };
+    if options.target.long_double() == Type::F128 {
+        text += include_str!("predefined/binary128.h");
+    }
     let mut define = |name: &str, value: &str| {
         let _ = writeln!(text, "#define {name} {value}");
     };
@@ -35,11 +40,11 @@ pub fn prologue(options: &Options) -> String {
         _ => {}
     }
     define(if options.standard.year >= 1999 { "__GNUC_STDC_INLINE__" } else { "__GNUC_GNU_INLINE__" }, "1");
-    if options.standard.gnu {
+    if !options.standard.gnu {
+        define("__STRICT_ANSI__", "1");
+    } else if options.target.system() == System::Linux {
         define("linux", "1");
         define("unix", "1");
-    } else {
-        define("__STRICT_ANSI__", "1");
     }
     if !options.char_is_signed() {
         define("__CHAR_UNSIGNED__", "1");

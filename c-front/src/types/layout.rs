@@ -1,6 +1,6 @@
 //! Places the members of structs and unions, as the System V ABIs and gcc's extensions to them do.
 
-use super::{Bits, Field, FieldId, Kind, MAX_OBJECT_BYTES, Qualifiers, RecordId, Ty, Types};
+use super::{Bits, Field, FieldId, Kind, Qualifiers, RecordId, Ty, Types};
 use crate::source::Loc;
 use crate::token::Name;
 
@@ -45,7 +45,7 @@ impl Types {
         for member in members {
             let (field, end) = self.place(member, if is_union { 0 } else { end_bit }, packing);
             end_bit = end_bit.max(end);
-            if end_bit > MAX_OBJECT_BYTES * 8 {
+            if end_bit > self.max_object_bytes() * 8 {
                 (end_bit, outcome) = (0, Err(LayoutError::TooLarge));
             }
             if member.name.is_some() || member.width.is_none() || self.target.unnamed_bit_fields_align() {

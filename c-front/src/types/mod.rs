@@ -35,7 +35,7 @@ index_type! {
 }
 
 /// No object is larger, so that a size in bits and sums of a few sizes still fit in 64 bits.
-pub const MAX_OBJECT_BYTES: u64 = 1 << 56;
+const MAX_OBJECT_BYTES: u64 = 1 << 56;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Qualifiers(u8);
@@ -290,6 +290,11 @@ impl Types {
         self.target.pointer().bits() as u8
     }
 
+    /// The size of the largest object. The distance between its ends must fit in a `ptrdiff_t` too.
+    pub fn max_object_bytes(&self) -> u64 {
+        MAX_OBJECT_BYTES.min((1 << (self.pointer_bits() - 1)) - 1)
+    }
+
     fn add(&mut self, kind: Kind, class: Class, size: Option<u64>, align: u32) -> Ty {
         let plain = Ty::at(self.entries.len());
         self.entries.push(Entry { kind, class, size, align, plain, pointer: Ty::VOID });
@@ -320,7 +325,7 @@ impl Types {
         pointer
     }
 
-    /// The caller has checked that the array is no larger than [`MAX_OBJECT_BYTES`].
+    /// The caller has checked that the array is no larger than [`Types::max_object_bytes`].
     pub fn array_of(&mut self, element: Ty, length: Length) -> Ty {
         let kind = Kind::Array(element.unqualified(), length);
         if let Some(&known) = self.derived.get(&kind) {

@@ -6,6 +6,7 @@
 
 mod aapcs64;
 mod system_v;
+mod wasm32;
 
 use crate::{Arch, Builder, Mem, Op, Param, Target, Type, Value};
 
@@ -28,6 +29,7 @@ pub struct Shape {
 enum Contents {
     SystemV(system_v::Classes),
     Aapcs64(aapcs64::Members),
+    Wasm32(wasm32::Scalars),
 }
 
 /// The part of a value that one register holds. An integer piece may be narrower than its type.
@@ -62,7 +64,8 @@ impl Shape {
     pub fn new(target: Target, size: u32, align: u32, member_align: u32) -> Shape {
         match target.arch() {
             Arch::X86_64 => Shape { size, align, contents: Contents::SystemV(system_v::Classes::new(size)) },
-            Arch::Aarch64 | Arch::Wasm32 => Shape {
+            Arch::Wasm32 => Shape { size, align, contents: Contents::Wasm32(wasm32::Scalars::new(size)) },
+            Arch::Aarch64 => Shape {
                 size,
                 align: member_align.min(aapcs64::STACK_ALIGN),
                 contents: Contents::Aapcs64(aapcs64::Members::new(size)),
@@ -75,6 +78,7 @@ impl Shape {
         match self.contents {
             Contents::SystemV(classes) => !classes.is_memory(),
             Contents::Aapcs64(members) => members != aapcs64::Members::Mixed,
+            Contents::Wasm32(scalars) => scalars != wasm32::Scalars::Many,
         }
     }
 
@@ -83,14 +87,19 @@ impl Shape {
         match &mut self.contents {
             Contents::SystemV(classes) => classes.add_scalar(offset, bytes, ty),
             Contents::Aapcs64(members) => members.add_scalar(offset, ty),
+            Contents::Wasm32(scalars) => scalars.add_part(wasm32::Scalars::One { bytes, ty }),
         }
     }
 
-    /// Adds the bytes that a bit-field touches, which need no alignment.
-    pub fn add_bits(&mut self, offset: u32, bytes: u32) {
+    /// Adds the bytes that a bit-field touches, which need no alignment. `declared` is the size and the word of
+    /// its type, if it has a name.
+    pub fn add_bits(&mut self, offset: u32, bytes: u32, declared: Option<(u32, Type)>) {
         match &mut self.contents {
             Contents::SystemV(classes) => classes.add_bits(offset, bytes),
             Contents::Aapcs64(members) => *members = aapcs64::Members::Mixed,
+            Contents::Wasm32(_) => {
+                declared.into_iter().for_each(|(size, ty)| self.add_scalar(offset, size, ty))
+            }
         }
     }
 
@@ -99,14 +108,17 @@ impl Shape {
         match (&mut self.contents, part.contents) {
             (Contents::SystemV(classes), Contents::SystemV(part)) => classes.add_part(part),
             (Contents::Aapcs64(members), Contents::Aapcs64(part)) => members.add_part(part),
+            (Contents::Wasm32(scalars), Contents::Wasm32(part)) => scalars.add_part(part),
             _ => unreachable!("a part has the target of its whole"),
         }
     }
 
     /// Adds a flexible array member, or an array of length zero.
-    pub fn add_empty_array(&mut self) {
-        if let Contents::Aapcs64(members) = &mut self.contents {
-            *members = aapcs64::Members::Mixed;
+    pub fn add_empty_array(&mut self, is_flexible: bool) {
+        match &mut self.contents {
+            Contents::Aapcs64(members) => *members = aapcs64::Members::Mixed,
+            Contents::Wasm32(scalars) if is_flexible => *scalars = wasm32::Scalars::Many,
+            _ => {}
         }
     }
 
@@ -115,6 +127,7 @@ impl Shape {
         let pieces = match self.contents {
             Contents::SystemV(classes) => classes.result_pieces(self.size),
             Contents::Aapcs64(members) => members.pieces(self.size),
+            Contents::Wasm32(scalars) => scalars.pieces(self.size),
         };
         pieces.map_or(Passing::Memory, Passing::Pieces)
     }
@@ -152,6 +165,7 @@ impl Registers {
         match shape.contents {
             Contents::SystemV(classes) => (Padding::default(), system_v::pass(self, shape, classes)),
             Contents::Aapcs64(members) => aapcs64::pass(self, shape, members),
+            Contents::Wasm32(scalars) => (Padding::default(), scalars.pass(shape.size)),
         }
     }
 }
@@ -168,7 +182,8 @@ pub struct VaList {
 pub fn va_list(target: Target) -> VaList {
     match target.arch() {
         Arch::X86_64 => system_v::VA_LIST,
-        Arch::Aarch64 | Arch::Wasm32 => aapcs64::VA_LIST,
+        Arch::Aarch64 => aapcs64::VA_LIST,
+        Arch::Wasm32 => wasm32::VA_LIST,
     }
 }
 
@@ -177,6 +192,7 @@ pub fn next_argument(builder: &mut Builder, list: Value, shape: &Shape) -> Value
     match shape.contents {
         Contents::SystemV(classes) => system_v::next_argument(builder, list, shape, classes),
         Contents::Aapcs64(members) => aapcs64::next_argument(builder, list, shape, members),
+        Contents::Wasm32(scalars) => wasm32::next_argument(builder, list, shape, scalars),
     }
 }
 

@@ -49,7 +49,7 @@ fn look_up(func: &mut Func, block: Block, decls: &mut Decls, data: &mut Vec<Data
     // What all rows share is defined above the switch, since a bare return defines nothing.
     let mut values = first.to_vec();
     let (lookup, start) = (guard(func, block), func.order.len());
-    let index = widened(func, switch.args[0]);
+    let index = resized(func, switch.args[0], decls.target.pointer());
     for (nth, entries) in columns {
         values[nth] = load_entry(func, index, func.ty(values[nth]), &entries, decls, data);
     }
@@ -81,10 +81,11 @@ fn load_entry(
     let bytes: Vec<u8> =
         entries.iter().flat_map(|entry| entry.to_le_bytes().into_iter().take(size as usize)).collect();
     data.push(Data { sym, size: bytes.len() as u64, align: size, bytes, ..Data::default() });
-    let table = func.intern(Inst::new(Op::SymAddr, Type::I64, 0, [sym.0, 0, 0]));
-    let scale = func.constant(Type::I64, size.ilog2().into());
-    let offset = if size == 1 { index } else { emit(func, Inst::binary(Op::Shl, Type::I64, index, scale)) };
-    let address = emit(func, Inst::binary(Op::Add, Type::I64, offset, table));
+    let pointer = decls.target.pointer();
+    let table = func.intern(Inst::new(Op::SymAddr, pointer, 0, [sym.0, 0, 0]));
+    let scale = func.constant(pointer, size.ilog2().into());
+    let offset = if size == 1 { index } else { emit(func, Inst::binary(Op::Shl, pointer, index, scale)) };
+    let address = emit(func, Inst::binary(Op::Add, pointer, offset, table));
     emit(func, Inst::load(ty, Mem::new(width, Region::CONSTANT), address, 0))
 }
 
@@ -96,8 +97,11 @@ fn test_bit(func: &mut Func, block: Block) {
     }
     let bits = table.iter().rev().fold(0, |bits, &nth| bits << 1 | u64::from(nth));
     let (test, start) = (guard(func, block), func.order.len());
-    let (index, bits, one) =
-        (widened(func, switch.args[0]), func.constant(Type::I64, bits), func.constant(Type::I64, 1));
+    let (index, bits, one) = (
+        resized(func, switch.args[0], Type::I64),
+        func.constant(Type::I64, bits),
+        func.constant(Type::I64, 1),
+    );
     let shifted = emit(func, Inst::binary(Op::ShrU, Type::I64, bits, index));
     let bit = emit(func, Inst::binary(Op::And, Type::I64, shifted, one));
     emit(func, Inst::unary(Op::Branch, Type::Void, bit));
@@ -119,6 +123,7 @@ fn guard(func: &mut Func, block: Block) -> Block {
     inside
 }
 
-fn widened(func: &mut Func, index: Value) -> Value {
-    if func.ty(index) == Type::I64 { index } else { emit(func, Inst::unary(Op::Zext, Type::I64, index)) }
+fn resized(func: &mut Func, index: Value, ty: Type) -> Value {
+    let op = if ty == Type::I64 { Op::Zext } else { Op::Wrap };
+    if func.ty(index) == ty { index } else { emit(func, Inst::unary(op, ty, index)) }
 }

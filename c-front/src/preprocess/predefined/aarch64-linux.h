@@ -16,11 +16,3 @@
 #define __WCHAR_TYPE__ unsigned int
 #define __WCHAR_MAX__ 0xffffffffU
 #define __WCHAR_MIN__ 0U
-
-#define __LDBL_MANT_DIG__ 113
-#define __LDBL_DIG__ 33
-#define __LDBL_DECIMAL_DIG__ 36
-#define __LDBL_MAX__ 0x1.ffffffffffffffffffffffffffffp16383L
-#define __LDBL_EPSILON__ 0x1p-112L
-#define __LDBL_DENORM_MIN__ 0x1p-16494L
-#define __DECIMAL_DIG__ 36
