@@ -6,7 +6,7 @@ use crate::compile::error_lines;
 use crate::host::{Host, Stream};
 use crate::options::{self, Command, Emit, Input, Language, Options, Query, stem, without_extension};
 use crate::parallel::Workers;
-use crate::{Output, compile, output};
+use crate::{Output, compile, output, run};
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -19,6 +19,10 @@ pub fn main(host: &dyn Host) -> u8 {
     let arguments = host.arguments().map_err(|argument| format!("the argument '{argument}' is not UTF-8"));
     let parsed = arguments.and_then(|arguments| Command::parse(arguments, host));
     match parsed.and_then(|command| Ok((split(&command, host)?, command))) {
+        Ok((_, ref command @ Command { run: Some(ref program), query: None, .. })) => {
+            say(host, &run::run(command, program, host));
+            BAD_INPUT
+        }
         Ok((jobs, command)) => Driver { command: &command, host }.run(&jobs),
         Err(problem) => {
             say(host, &(error_lines(&problem, false) + "Try 'bootlift --help'.\n"));
@@ -28,7 +32,7 @@ pub fn main(host: &dyn Host) -> u8 {
 }
 
 /// There is nowhere to report a failure to report.
-fn say(host: &dyn Host, text: &str) {
+pub(crate) fn say(host: &dyn Host, text: &str) {
     let _ = host.print(Stream::Stderr, text.as_bytes());
 }
 
@@ -37,6 +41,9 @@ fn split(command: &Command, host: &dyn Host) -> Result<Vec<Options>, String> {
     let options = &command.options;
     if command.query.is_some() {
         return Ok(Vec::new());
+    }
+    if command.run.is_some() {
+        return run::check(command, host).map(|()| Vec::new());
     }
     if options.emit == Emit::Executable {
         return Ok(vec![options.clone()]);
@@ -67,7 +74,7 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     fn run(&self, jobs: &[Options]) -> u8 {
-        let workers = Workers { host: self.host, limit: self.command.options.threads };
+        let workers = Workers { host: self.host, limit: self.command.options.threads, progress: None };
         let threads = workers.count(jobs.len() * WORK_PER_INPUT);
         // With enough inputs to keep every thread busy, each input gets one.
         let run = |(): &mut (), job: &Options| match threads {
@@ -93,6 +100,8 @@ impl Driver<'_> {
     fn answer(&self, query: Query) -> Result<(), String> {
         let text = match query {
             Query::Help => options::help(),
+            Query::Manual => options::manual(VERSION),
+            Query::Completions(shell) => options::completions(shell),
             Query::Version => format!("bootlift {VERSION}\n"),
             Query::VersionNumber => format!("{VERSION}\n"),
             Query::Machine => format!("{}\n", self.command.options.target),

@@ -12,6 +12,7 @@ use crate::linking::{self, Linker};
 use crate::observe::Observer;
 use crate::options::{Emit, Language, Options};
 use crate::parallel::{Workers, lock};
+use crate::progress::Progress;
 use crate::{Host, generate};
 
 #[derive(Clone, Debug, Default)]
@@ -41,15 +42,20 @@ impl std::error::Error for Failure {}
 
 /// Compiles `options.inputs` to one output, and writes nothing.
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
+    let progress = options.progress.then(Progress::default);
     let session = Session {
         options,
         host,
-        workers: Workers { host, limit: options.threads },
-        observer: Observer::new(host, &options.inspection),
+        workers: Workers { host, limit: options.threads, progress: progress.as_ref() },
+        observer: Observer::new(host, &options.inspection, progress.as_ref()),
         output: Mutex::default(),
     };
     let mut result = Ok(Vec::new());
-    host.on_large_stack(&mut || result = session.run());
+    let mut work = || host.on_large_stack(&mut || result = session.run());
+    match &progress {
+        Some(progress) => progress.show_during(host, &mut work),
+        None => work(),
+    }
     let mut output = std::mem::take(&mut *lock(&session.output));
     output.messages += &session.observer.report();
     match result {

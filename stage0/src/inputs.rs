@@ -30,8 +30,14 @@ pub fn load(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
         }
         None => host.read(&name),
     };
-    let bytes = bytes.map_err(|error| format!("cannot read '{name}': {}", host::describe(&error)))?;
-    let language = language(input, &bytes, options.emit).map_err(|problem| format!("{name}: {problem}"))?;
+    let mut bytes = bytes.map_err(|error| format!("cannot read '{name}': {}", host::describe(&error)))?;
+    let is_script = bytes.starts_with(b"#!");
+    if is_script {
+        // The line break stays, so that lines keep their numbers.
+        bytes.drain(..bytes.iter().position(|&byte| byte == b'\n').unwrap_or(bytes.len()));
+    }
+    let language =
+        language(input, &bytes, is_script, options.emit).map_err(|problem| format!("{name}: {problem}"))?;
     Ok(Some(Loaded { name, language, bytes }))
 }
 
@@ -43,8 +49,10 @@ fn find_library(name: &str, options: &Options, host: &dyn Host) -> Result<String
     })
 }
 
-fn language(input: &Input, bytes: &[u8], emit: Emit) -> Result<Language, &'static str> {
+fn language(input: &Input, bytes: &[u8], is_script: bool, emit: Emit) -> Result<Language, &'static str> {
     let preprocessing = matches!(emit, Emit::Preprocessed { .. } | Emit::Macros | Emit::Nothing);
+    let is_nameless = input.path == "-" || is_script;
+    let starts_as_wat = [&b"("[..], b";;"].iter().any(|start| bytes.trim_ascii_start().starts_with(start));
     match input.named_language() {
         Some(Language::Library) => Ok(Language::Linkable),
         _ if input.language.is_none() && wasm_lift::is_binary(bytes) => Ok(Language::Wasm),
@@ -57,8 +65,8 @@ fn language(input: &Input, bytes: &[u8], emit: Emit) -> Result<Language, &'stati
             "C" => Err("a .C file is C++, which is not supported; if it is C, put -x c before it"),
             "cc" | "cpp" | "cxx" => Err("C++ is not supported"),
             "s" | "S" | "asm" => Err("assembly files are not supported"),
-            _ if input.path == "-" && bytes.trim_ascii_start().starts_with(b"(") => Ok(Language::Wasm),
-            _ if input.path == "-" || preprocessing => Ok(Language::C),
+            _ if is_nameless && starts_as_wat => Ok(Language::Wasm),
+            _ if is_nameless || preprocessing => Ok(Language::C),
             _ => Err(
                 "unknown kind of input; expected .c, .i, .wasm, .wat, .o or .a (-x and --from-wasm say which)",
             ),

@@ -15,6 +15,8 @@ mod observe;
 pub mod options;
 mod output;
 mod parallel;
+mod progress;
+mod run;
 mod wasm;
 
 pub use command::main;

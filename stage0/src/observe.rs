@@ -10,6 +10,7 @@ use ir::{Decls, Func};
 use crate::Host;
 use crate::options::Inspection;
 use crate::parallel::lock;
+use crate::progress::Progress;
 
 thread_local! {
     static PASS_START: Cell<Duration> = const { Cell::new(Duration::ZERO) };
@@ -18,6 +19,7 @@ thread_local! {
 pub struct Observer<'a> {
     host: &'a dyn Host,
     options: &'a Inspection,
+    progress: Option<&'a Progress>,
     start: Duration,
     /// Each step's time over all threads, in the order of their first runs.
     times: Mutex<Vec<(&'static str, Duration)>>,
@@ -28,9 +30,9 @@ pub struct Observer<'a> {
 }
 
 impl<'a> Observer<'a> {
-    pub fn new(host: &'a dyn Host, options: &'a Inspection) -> Observer<'a> {
+    pub fn new(host: &'a dyn Host, options: &'a Inspection, progress: Option<&'a Progress>) -> Observer<'a> {
         let (times, dumps, fault) = Default::default();
-        Observer { host, options, start: host.clock(), times, dumps, fault }
+        Observer { host, options, progress, start: host.clock(), times, dumps, fault }
     }
 
     pub fn watches_passes(&self) -> bool {
@@ -38,6 +40,7 @@ impl<'a> Observer<'a> {
     }
 
     pub fn time<T>(&self, step: &'static str, work: impl FnOnce() -> T) -> T {
+        self.progress.inspect(|progress| progress.start_step(step));
         let mut finished = self.laps();
         let result = work();
         finished(step);

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::Host;
+use crate::progress::Progress;
 
 /// A thread is worth starting for this much work, in units of about one IR instruction.
 const WORK_PER_THREAD: usize = 2000;
@@ -17,6 +18,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub struct Workers<'a> {
     pub host: &'a dyn Host,
     pub limit: Option<usize>,
+    pub progress: Option<&'a Progress>,
 }
 
 impl Workers<'_> {
@@ -32,12 +34,19 @@ impl Workers<'_> {
     pub fn map<Job: Send, State, Done: Send>(
         &self,
         jobs: impl IntoIterator<Item = Job>,
-        cost: impl Fn(&Job) -> usize,
+        cost: impl Fn(&Job) -> usize + Sync,
         state: impl Fn() -> State + Sync,
         run: impl Fn(&mut State, Job) -> Done + Sync,
     ) -> Vec<Done> {
         let mut jobs: Vec<(usize, Job)> = jobs.into_iter().enumerate().collect();
-        let threads = self.count(jobs.iter().map(|(_, job)| cost(job)).sum()).min(jobs.len());
+        let total = jobs.iter().map(|(_, job)| cost(job)).sum();
+        let threads = self.count(total).min(jobs.len());
+        self.progress.inspect(|progress| progress.start_jobs(total));
+        let run = |state: &mut State, job: Job| {
+            let (cost, done) = (cost(&job), run(state, job));
+            self.progress.inspect(|progress| progress.finish_job(cost));
+            done
+        };
         if threads <= 1 {
             let mut state = state();
             return jobs.into_iter().map(|(_, job)| run(&mut state, job)).collect();

@@ -1,6 +1,10 @@
 //! All that the compiler asks of the machine it runs on: files, streams, threads and a clock.
 
 #[cfg(not(target_family = "wasm"))]
+mod cache_folder;
+#[cfg(not(target_family = "wasm"))]
+mod execute;
+#[cfg(not(target_family = "wasm"))]
 mod native;
 #[cfg(target_family = "wasm")]
 mod wasi;
@@ -65,6 +69,20 @@ pub trait Host: Sync {
     fn on_large_stack(&self, work: &mut (dyn FnMut() + Send));
     /// Runs `worker` on this thread and up to `count - 1` others, and returns when all have ended.
     fn on_threads(&self, count: usize, worker: &(dyn Fn() + Sync));
+    /// Runs `work`, and meanwhile calls `tick` a few times a second, if there are threads.
+    fn with_ticks(&self, _tick: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
+        work();
+    }
+
+    /// Becomes the program, with this name and the last `argument_count` of the arguments, or fails.
+    fn execute(&self, _executable: &[u8], _name: &str, _argument_count: usize) -> io::Error {
+        io::Error::other("this build of bootlift cannot start programs; compile with -o, and run the result")
+    }
+    /// What this very build of bootlift last gave to [`Host::cache`] under the key. It may be damaged.
+    fn cached(&self, _key: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
+    fn cache(&self, _key: &[u8], _entry: &[u8]) {}
 }
 
 fn read_all(source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {

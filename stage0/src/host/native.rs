@@ -1,17 +1,20 @@
 //! The host layer on the standard library, for Unix systems.
 
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::sync::LazyLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::{FileInfo, Host, Stream, WriteMode, read_all};
+use super::{FileInfo, Host, Stream, WriteMode, cache_folder, execute, read_all};
 
 /// Only the pages that are touched cost anything.
 const STACK_SIZE: usize = 64 << 20;
+const TICK: Duration = Duration::from_millis(200);
 
 thread_local! {
     static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
@@ -31,10 +34,13 @@ fn spawn<'scope>(
 
 impl Host for Native {
     fn arguments(&self) -> Result<Vec<String>, String> {
-        env::args_os()
-            .skip(1)
-            .map(|argument| argument.into_string().map_err(|raw| raw.display().to_string()))
-            .collect()
+        // A program that is run may have any bytes as arguments, and `execute` takes those afresh.
+        let is_run = env::args_os().nth(1).is_some_and(|first| first == "run");
+        let mend = |raw: OsString| {
+            let text = raw.display().to_string();
+            if is_run { Ok(text) } else { Err(text) }
+        };
+        env::args_os().skip(1).map(|argument| argument.into_string().or_else(mend)).collect()
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -130,5 +136,30 @@ impl Host for Native {
             (1..count).map_while(|_| spawn(scope, worker).ok()).for_each(drop);
             worker();
         });
+    }
+
+    fn with_ticks(&self, tick: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
+        thread::scope(|scope| {
+            let (_alive_while_working, end) = mpsc::channel::<()>();
+            let _ = thread::Builder::new().spawn_scoped(scope, move || {
+                while end.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    tick();
+                }
+            });
+            work();
+        });
+    }
+
+    fn execute(&self, executable: &[u8], name: &str, argument_count: usize) -> io::Error {
+        let own = env::args_os().skip(env::args_os().len().saturating_sub(argument_count));
+        execute::execute(executable, &[name.into()].into_iter().chain(own).collect::<Vec<_>>())
+    }
+
+    fn cached(&self, key: &[u8]) -> Option<Vec<u8>> {
+        cache_folder::read(key)
+    }
+
+    fn cache(&self, key: &[u8], entry: &[u8]) {
+        cache_folder::write(key, entry);
     }
 }

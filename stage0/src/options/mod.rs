@@ -1,12 +1,13 @@
 //! What to compile and how: [`Options`] for the one routine, and the [`Command`] line that fills them in.
 
+mod describe;
 mod flags;
 mod parse;
 mod table;
 
 pub use codegen::Cpu;
+pub use describe::{Shell, completions, help, manual};
 pub use opt::Level;
-pub use table::help;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -30,6 +31,8 @@ pub struct Options {
     pub library_dirs: Vec<String>,
     pub grants: Grants,
     pub inspection: Inspection,
+    /// Keep a line on stderr that tells how far a compile is, once it has taken a second.
+    pub progress: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -132,11 +135,23 @@ pub struct Command {
     pub makefile: Makefile,
     /// A question to answer instead of compiling.
     pub query: Option<Query>,
+    pub run: Option<Run>,
+}
+
+/// `bootlift run`. The program is the last of the inputs.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub program: String,
+    /// How many of the command line's last words are the program's own.
+    pub argument_count: usize,
+    pub no_cache: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Query {
     Help,
+    Manual,
+    Completions(Shell),
     Version,
     VersionNumber,
     Machine,

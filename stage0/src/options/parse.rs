@@ -3,7 +3,7 @@
 use ir::{Arch, Target};
 
 use super::table::{Argument, Entry, entries};
-use super::{Command, Cpu, Emit, Input, Language, Level, Query, extension};
+use super::{Command, Cpu, Emit, Input, Language, Level, Query, Run, extension};
 use crate::host::{self, Host};
 use crate::output::protect;
 
@@ -36,13 +36,10 @@ pub struct Parser {
 impl Command {
     /// Parses the arguments after the program's name. An error is a message about bad usage.
     pub fn parse(arguments: Vec<String>, host: &dyn Host) -> Result<Command, String> {
-        if arguments.first().is_some_and(|first| first == "run") && host.info("run").is_none() {
-            return Err("'bootlift run' is not supported yet; compile with -o, and run the result".into());
-        }
-        let mut parser = Parser { rest: arguments.into_iter().rev().collect(), ..Parser::default() };
+        let mut parser = Parser::new(arguments, host);
         let mut response_files = 0;
-        while let Some(argument) = parser.rest.pop() {
-            if let Some(path) = argument.strip_prefix('@') {
+        while let Some(argument) = parser.next()? {
+            if let Some(path) = argument.strip_prefix('@').filter(|_| parser.command.run.is_none()) {
                 response_files += 1;
                 if response_files > MAX_RESPONSE_FILES {
                     return Err(format!(
@@ -54,7 +51,7 @@ impl Command {
                     .map_err(|error| format!("cannot read '{path}': {}", host::describe(&error)))?;
                 parser.rest.extend(split_words(&String::from_utf8_lossy(&text)).into_iter().rev());
             } else if argument == "--" {
-                while let Some(path) = parser.rest.pop() {
+                while let Some(path) = parser.next()? {
                     parser.input(&path, parser.language);
                 }
             } else if argument.starts_with('-') && argument != "-" {
@@ -102,7 +99,36 @@ fn attached<'a>(entry: &Entry, name: &str, argument: &'a str) -> Option<Option<&
 }
 
 impl Parser {
+    fn new(arguments: Vec<String>, host: &dyn Host) -> Parser {
+        let mut parser = Parser { rest: arguments.into_iter().rev().collect(), ..Parser::default() };
+        // A module that happens to be called `run` is still an input.
+        let is_module = || {
+            host.info("run").is_some_and(|info| info.regular)
+                && host.read("run").is_ok_and(|bytes| wasm_lift::is_binary(&bytes))
+        };
+        let is_run = |first: &mut String| first == "run" && !is_module() || first.starts_with("run -");
+        if let Some(first) = parser.rest.pop_if(is_run) {
+            // Linux passes all that follows the interpreter in a `#!` line as one word.
+            parser.rest.extend(split_words(&first).into_iter().skip(1).rev());
+            parser.command.run = Some(Run::default());
+        }
+        parser
+    }
+
+    fn next(&mut self) -> Result<Option<String>, String> {
+        match self.rest.pop() {
+            // The host lets such words through for the sake of the program's own arguments.
+            Some(word) if self.command.run.is_some() && word.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(format!("the argument '{word}' is not UTF-8"))
+            }
+            word => Ok(word),
+        }
+    }
+
     pub fn input(&mut self, path: &str, language: Option<Language>) {
+        if let Some(run) = self.command.run.as_mut().filter(|_| language != Some(Language::Library)) {
+            (run.program, run.argument_count) = (path.into(), std::mem::take(&mut self.rest).len());
+        }
         self.command.options.inputs.push(Input { language, ..Input::file(path) });
     }
 
@@ -114,8 +140,7 @@ impl Parser {
             .ok_or_else(|| format!("unknown option '{argument}'"))?;
         match (entry.argument, value) {
             (Argument::Value(what), None) => {
-                let value =
-                    self.rest.pop().ok_or_else(|| format!("'{argument}' must be followed by {what}"))?;
+                let value = self.next()?.ok_or_else(|| format!("'{argument}' must be followed by {what}"))?;
                 (entry.apply)(self, &value).map_err(|problem| format!("'{argument} {value}': {problem}"))
             }
             _ => (entry.apply)(self, value.unwrap_or_default())
@@ -124,7 +149,8 @@ impl Parser {
     }
 
     fn finish(mut self, host: &dyn Host) -> Result<Command, String> {
-        let no_inputs = self.command.options.inputs.is_empty();
+        let no_inputs = self.command.options.inputs.is_empty()
+            || self.command.run.as_ref().is_some_and(|run| run.program.is_empty());
         if self.verbose && no_inputs {
             self.command.query.get_or_insert(Query::Version);
         }
@@ -149,6 +175,7 @@ impl Parser {
             })?;
         options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
+        options.progress = is_capable_terminal(host);
         if let Some(seconds) = host.variable("SOURCE_DATE_EPOCH").filter(|seconds| !seconds.is_empty()) {
             options.c.timestamp =
                 seconds.parse().map_err(|_| "SOURCE_DATE_EPOCH is not a number of seconds")?;
@@ -199,7 +226,9 @@ fn cpu(target: Target, name: &str, host: &dyn Host) -> Result<Cpu, String> {
 }
 
 fn wants_color(host: &dyn Host) -> bool {
-    host.stderr_is_terminal()
-        && host.variable("NO_COLOR").is_none_or(|value| value.is_empty())
-        && host.variable("TERM").is_none_or(|terminal| terminal != "dumb")
+    is_capable_terminal(host) && host.variable("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+fn is_capable_terminal(host: &dyn Host) -> bool {
+    host.stderr_is_terminal() && host.variable("TERM").is_none_or(|terminal| terminal != "dumb")
 }

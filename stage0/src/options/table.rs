@@ -1,11 +1,10 @@
-//! The one table of options, which drives both parsing and `--help`. The longest matching name wins.
-
-use std::fmt::Write;
+//! The one table of options, which drives parsing, `--help`, the manual page and the completions.
+//! The longest matching name wins.
 
 use c_front::preprocess::{Define, Standard};
 
 use super::parse::Parser;
-use super::{Emit, Language, Level, Query, flags};
+use super::{Emit, Language, Level, Query, Shell, flags};
 use crate::output::escape_for_make;
 
 #[derive(Clone, Copy)]
@@ -24,12 +23,20 @@ pub struct Entry {
     pub names: &'static [&'static str],
     pub argument: Argument,
     /// Empty for options that `--help` leaves out.
-    help: &'static str,
+    pub help: &'static str,
+    /// The values that a shell offers.
+    pub choices: &'static [&'static str],
     pub apply: Apply,
 }
 
+impl Entry {
+    const fn of(self, choices: &'static [&'static str]) -> Entry {
+        Entry { choices, ..self }
+    }
+}
+
 const fn flag(names: &'static [&'static str], help: &'static str, apply: Apply) -> Entry {
-    Entry { names, argument: Argument::None, help, apply }
+    Entry { names, argument: Argument::None, help, choices: &[], apply }
 }
 
 const fn value(
@@ -38,7 +45,7 @@ const fn value(
     help: &'static str,
     apply: Apply,
 ) -> Entry {
-    Entry { names, argument: Argument::Value(what), help, apply }
+    Entry { names, argument: Argument::Value(what), help, choices: &[], apply }
 }
 
 const fn joined(
@@ -47,7 +54,7 @@ const fn joined(
     help: &'static str,
     apply: Apply,
 ) -> Entry {
-    Entry { names, argument: Argument::Joined(what), help, apply }
+    Entry { names, argument: Argument::Joined(what), help, choices: &[], apply }
 }
 
 pub fn set<T>(field: &mut T, value: T) -> Applied {
@@ -62,10 +69,11 @@ fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
 
 const NOT_YET: &str = "not supported yet";
 
-const GROUPS: &[(&str, &[Entry])] = &[
+pub const GROUPS: &[(&str, &[Entry])] = &[
     ("Input and output", FILES),
     ("Code generation", CODE),
     ("What a lifted module may reach (by default, all that the user may)", GRANTS),
+    ("With run", RUNNING),
     ("C", C),
     ("Warnings", WARNINGS),
     ("Makefile dependencies", MAKEFILE),
@@ -138,6 +146,11 @@ const GRANTS: &[Entry] = &[
         }
     }),
 ];
+
+const RUNNING: &[Entry] =
+    &[flag(&["--no-cache"], "neither read nor write the cache of large inputs", |p, _| {
+        set(&mut p.command.run.as_mut().ok_or("only 'bootlift run' has a cache")?.no_cache, true)
+    })];
 
 const C: &[Entry] = &[
     value(&["-I"], "DIR", "search DIR for headers", |p, v| add(&mut p.command.options.c.include_dirs, v)),
@@ -243,6 +256,9 @@ const INSPECTION: &[Entry] = &[
 const QUERIES: &[Entry] = &[
     flag(&["-h", "--help"], "print this help", |p, _| set(&mut p.command.query, Some(Query::Help))),
     flag(&["-V", "--version"], "print the version", |p, _| set(&mut p.command.query, Some(Query::Version))),
+    flag(&["--man"], "print the manual page", |p, _| set(&mut p.command.query, Some(Query::Manual))),
+    value(&["--completions"], "SHELL", "print completions for bash, fish or zsh", completions)
+        .of(&["bash", "fish", "zsh"]),
     flag(&["-v"], "", |p, _| set(&mut p.verbose, true)),
     flag(&["-dumpversion"], "", |p, _| set(&mut p.command.query, Some(Query::VersionNumber))),
     flag(&["-dumpmachine"], "print the target", |p, _| set(&mut p.command.query, Some(Query::Machine))),
@@ -260,6 +276,16 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         _ => return Err("expected elf, obj, asm, ir, wasmstack or wasmssa".into()),
     };
     set(&mut parser.emit, Some(emit))
+}
+
+fn completions(parser: &mut Parser, shell: &str) -> Applied {
+    let shell = match shell {
+        "bash" => Shell::Bash,
+        "fish" => Shell::Fish,
+        "zsh" => Shell::Zsh,
+        _ => return Err("expected bash, fish or zsh".into()),
+    };
+    set(&mut parser.command.query, Some(Query::Completions(shell)))
 }
 
 fn language(parser: &mut Parser, name: &str) -> Applied {
@@ -306,24 +332,4 @@ fn only(value: &str, supported: &str, planned: &str) -> Applied {
 
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
     GROUPS.iter().flat_map(|(_, entries)| entries.iter())
-}
-
-pub fn help() -> String {
-    let mut text = String::from(
-        "bootlift compiles WebAssembly and C to standalone native executables.\n\n\
-         Usage: bootlift [OPTIONS] INPUT...\n\n\
-         An INPUT is a .c, .i, .wasm, .wat, .o or .a file, or - for stdin. @FILE reads arguments from FILE.\n",
-    );
-    for (title, entries) in GROUPS {
-        let _ = writeln!(text, "\n{title}:");
-        for entry in entries.iter().filter(|entry| !entry.help.is_empty()) {
-            let usage = match entry.argument {
-                Argument::None => entry.names.join(", "),
-                Argument::Value(what) => format!("{} {what}", entry.names[0]),
-                Argument::Joined(what) => format!("{}{what}", entry.names[0]),
-            };
-            let _ = writeln!(text, "  {usage:<22}{}", entry.help);
-        }
-    }
-    text + "\nExit status: 0, 1 for bad input, 2 for bad usage.\n"
 }

@@ -1,0 +1,67 @@
+//! Remembers the executables of large inputs.
+//!
+//! An entry's key is a hash of the options and the program's bytes, to which the host adds its own build.
+//! The entry holds what else the compile asked of the host, and counts only while the answers are the same.
+//! It starts with a hash of the rest, so one that a crash has torn is merely a miss.
+
+use sha2::{Digest, Sha256};
+
+use super::recorder::{Hash, Recorder, still_holds};
+use crate::{Failure, Host, Input, Options, Output};
+
+/// Anything smaller compiles in about the time that the hashes take.
+const LARGE_INPUT: usize = 256 << 10;
+
+pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
+    let Some(key) = key(options) else { return crate::compile(options, host) };
+    if let Some(output) = host.cached(&key).and_then(|entry| decode(&entry, host)) {
+        return Ok(output);
+    }
+    let recorder = Recorder::new(host);
+    let output = crate::compile(options, &recorder)?;
+    if let Some(record) = recorder.finish() {
+        host.cache(&key, &encode(&[&record, output.messages.as_bytes(), &output.bytes]));
+    }
+    Ok(output)
+}
+
+/// There is none for a small program, or if the user wants to watch the compiler at work.
+fn key(options: &Options) -> Option<Hash> {
+    let (program, libraries) = options.inputs.split_last()?;
+    let bytes = program.bytes.as_ref().filter(|bytes| bytes.len() >= LARGE_INPUT)?;
+    if options.inspection.time || !options.inspection.dump_after.is_empty() {
+        return None;
+    }
+    let named = Input { language: program.language, ..Input::file(&program.path) };
+    let inputs = [libraries, &[named]].concat();
+    let settings = Options { inputs, threads: None, progress: false, ..options.clone() };
+    Some(Sha256::new().chain_update(format!("{settings:?}")).chain_update(bytes).finalize().into())
+}
+
+fn encode(parts: &[&[u8]]) -> Vec<u8> {
+    let mut entry = vec![0; size_of::<Hash>()];
+    parts.iter().for_each(|part| put(&mut entry, part));
+    let (hash, rest) = entry.split_at_mut(size_of::<Hash>());
+    hash.copy_from_slice(&Sha256::digest(rest));
+    entry
+}
+
+fn decode(entry: &[u8], host: &dyn Host) -> Option<Output> {
+    let (hash, mut rest) = entry.split_at_checked(size_of::<Hash>())?;
+    if Sha256::digest(rest)[..] != *hash || !still_holds(take(&mut rest)?, host) {
+        return None;
+    }
+    let messages = str::from_utf8(take(&mut rest)?).ok()?.into();
+    Some(Output { messages, bytes: take(&mut rest)?.into(), ..Output::default() })
+}
+
+/// Appends bytes with their length.
+pub fn put(out: &mut Vec<u8>, part: &[u8]) {
+    out.extend((part.len() as u64).to_le_bytes());
+    out.extend(part);
+}
+
+pub fn take<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = u64::from_le_bytes(input.split_off(..size_of::<u64>())?.try_into().ok()?);
+    input.split_off(..usize::try_from(length).ok()?)
+}
