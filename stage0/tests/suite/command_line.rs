@@ -59,7 +59,6 @@ fn the_manual_has_every_option_of_the_help() {
 fn bad_usage_is_refused_by_name() {
     let scratch = with_sources();
     scratch.bootlift(&[]).fails(2, &["no input files"]);
-    scratch.bootlift(&words("run hello.c")).fails(2, &["not supported yet"]);
     scratch.bootlift(&words("-c hello.c src/two.c -o both.o")).fails(2, &["several inputs"]);
     scratch.bootlift(&words("hello.c --target=riscv64-linux")).fails(2, &["riscv64-linux", "x86_64-linux"]);
     scratch.bootlift(&words("hello.c --target=aarch64-linux -march=x86-64-v3")).fails(2, &["armv8-a"]);

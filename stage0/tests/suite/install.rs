@@ -1,4 +1,4 @@
-//! What comes with the binary: the manual page, the shells' completions, and progress on a terminal.
+//! What comes with the compiler: the manual page, completions, progress on a terminal, and the library.
 
 use crate::support::Scratch;
 
@@ -26,7 +26,7 @@ fn with_completions(shell: &str, file: &str) -> Scratch {
 fn bash_completes() {
     let scratch = with_completions("bash", "script");
     let complete = |line: &str| {
-        let ask = r#"source script; COMP_LINE=$1 COMP_POINT=${#1} COMP_CWORD=1
+        let ask = r#"source ./script; COMP_LINE=$1 COMP_POINT=${#1} COMP_CWORD=1
             _bootlift bootlift "${1##*[ =]}"; echo "${COMPREPLY[*]}""#;
         scratch.run("bash", &["-c", ask, "bash", &format!("bootlift {line}")]).ok()
     };
@@ -40,7 +40,7 @@ fn bash_completes() {
 fn fish_completes() {
     let scratch = with_completions("fish", "script");
     let complete = |line: &str| {
-        let ask = format!("source script; complete -C 'bootlift {line}' | string split -f1 \\t");
+        let ask = format!("source ./script; complete -C 'bootlift {line}' | string split -f1 \\t");
         scratch.run("fish", &["--no-config", "-c", &ask]).ok()
     };
     assert_eq!(
@@ -55,13 +55,23 @@ fn zsh_completes() {
     let typing = r#"
         zmodload zsh/zpty
         zpty shell zsh -f
-        zpty -w shell 'fpath=(. $fpath); autoload compinit; compinit -uD; bootlift() { print -r -- "got:$@:" }'
+        zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; bootlift() { print -r -- "got:$@:" }'
         zpty -w shell $'bootlift --sand\t--completions=z\t'
         zpty -r shell seen '*got:--*:*'
         print -r -- ${seen##*got:}
         zpty -d shell"#;
     let output = scratch.run("timeout", &["60", "zsh", "-f", "-c", typing]).ok();
     assert!(output.starts_with("--sandbox --completions=zsh:"), "{output}");
+}
+
+/// Cargo builds the examples beside the tests, unless it is asked for one test alone.
+#[test]
+fn the_example_compiler_uses_the_library() {
+    let (scratch, bootlift) = (Scratch::new(), std::path::Path::new(env!("CARGO_BIN_EXE_bootlift")));
+    let example = bootlift.with_file_name("examples/back_end").display().to_string();
+    scratch.run(&example, &["x x * 1 +", "square"]).ok();
+    assert_eq!(scratch.run("./square", &["7"]).ok(), "50\n");
+    scratch.run(&example, &["x +", "wrong"]).fails(1, &["formula.wat", "type mismatch"]);
 }
 
 /// The input is a pipe that gets its contents only once the line has been seen.
