@@ -37,6 +37,10 @@ enum bootlift_status {
     BOOTLIFT_ERROR_OUT_OF_MEMORY,
     BOOTLIFT_ERROR_NOT_INSTANTIATED,
     BOOTLIFT_ERROR_NOT_A_FUNCTION,
+    /* More traps. The first three go on in the compiler's order. */
+    BOOTLIFT_TRAP_NULL_REFERENCE,
+    BOOTLIFT_TRAP_UNALIGNED_ATOMIC,
+    BOOTLIFT_TRAP_UNSHARED_WAIT,
 };
 
 /* Zero is null. An externref is any number the host likes. A funcref must have come from the module. */
@@ -72,7 +76,7 @@ struct bootlift_export {
     /* One letter for each parameter and result. For a global or a table, `results` is its type. */
     const char *params;
     const char *results;
-    /* A global's variable, or a table's `struct bootlift_table`. */
+    /* A global's variable, a table's `struct bootlift_table`, or a memory's `struct bootlift_bytes`. */
     void *address;
     /* For bootlift_call only. */
     void (*adapter)(void *code, const union bootlift_value *arguments, union bootlift_value *results);
@@ -83,6 +87,12 @@ struct bootlift_export {
 struct bootlift_limits {
     uint64_t size;
     uint64_t maximum;
+};
+
+/* Where a memory is now, and its size in bytes. Read only. */
+struct bootlift_bytes {
+    uint8_t *base;
+    uint64_t size;
 };
 
 struct bootlift_table {
@@ -106,11 +116,13 @@ enum bootlift_status bootlift_call(const struct bootlift_export *function,
 /* For an imported function: ends the innermost bootlift_call with `trap`, as longjmp would. */
 _Noreturn void bootlift_raise(enum bootlift_status trap);
 
-/* The linear memory, which never moves, and its size in bytes. Null and zero if there is none. Read only. */
+/* The main memory and its size in bytes: the one exported as "memory", or else the first. Null and zero if
+   there is none. Read only. It never moves, unless it has 64-bit addresses or the module was compiled with
+   --bounds-checks. Those, and all other memories, may move when they grow. */
 extern uint8_t *bootlift_memory;
 extern uint64_t bootlift_memory_size;
 
-/* The `length` bytes at `address` in the linear memory, or null if they are not all in it. */
+/* The `length` bytes at `address` in the main memory, or null if they are not all in it. */
 static inline void *bootlift_memory_range(uint32_t address, uint64_t length) {
     uint64_t size = bootlift_memory_size;
     return length <= size && address <= size - length ? bootlift_memory + address : NULL;

@@ -54,6 +54,7 @@ impl Session<'_> {
             target: self.options.target,
             role,
             position_independent: self.position_independent(),
+            bounds_checks: self.options.bounds_checks,
         };
         let source = self.observer.time("decode", || Source::new(&file.name, &file.bytes))?;
         let (module, wasm) = self.observer.time("decode", || wasm_lift::declare(&source, &options))?;

@@ -1,5 +1,6 @@
 //! Decodes and validates a body in one step for each operator, and gives it as a [`StackOp`].
 
+mod atomic;
 mod vector;
 
 use ir::Type::{F32, F64, I32, I64};
@@ -9,8 +10,10 @@ use wasmparser::{
     ValType, ValidatorResources, VisitOperator, VisitSimdOperator,
 };
 
+use self::atomic::atomic_op;
 use crate::proposals::SUPPORTED;
 use crate::sections::Sections;
+use crate::stack::AtomicOp;
 use crate::stack::StackOp::{self, *};
 
 /// What one decoder leaves for the next to reuse.
@@ -116,12 +119,16 @@ macro_rules! stack_op {
     (Drop) => { Drop };
     (Select) => { Select };
     (RefIsNull) => { RefIsNull };
+    (RefAsNonNull) => { RefAsNonNull };
     (Block $ty:ident) => { Block($ty) };
     (Loop $ty:ident) => { Loop($ty) };
     (If $ty:ident) => { If($ty) };
     (Br $index:ident) => { Br($index) };
     (BrIf $index:ident) => { BrIf($index) };
+    (BrOnNull $index:ident) => { BrOnNull($index) };
+    (BrOnNonNull $index:ident) => { BrOnNonNull($index) };
     (Call $index:ident) => { Call($index) };
+    (CallRef $ty:ident) => { CallRef($ty) };
     (LocalGet $index:ident) => { LocalGet($index) };
     (LocalSet $index:ident) => { LocalSet($index) };
     (LocalTee $index:ident) => { LocalTee($index) };
@@ -141,34 +148,34 @@ macro_rules! stack_op {
     (TableCopy $to:ident $from:ident) => { TableCopy { to: $to, from: $from } };
     (TableInit $segment:ident $table:ident) => { TableInit { table: $table, segment: $segment } };
 
-    (MemorySize $memory:ident) => { MemorySize };
-    (MemoryGrow $memory:ident) => { MemoryGrow };
-    (MemoryFill $memory:ident) => { MemoryFill };
-    (MemoryCopy $to:ident $from:ident) => { MemoryCopy };
-    (MemoryInit $segment:ident $memory:ident) => { MemoryInit($segment) };
-    (I32Load $at:ident) => { Load(I32, Width::Full, $at.offset as u32) };
-    (I32Load8S $at:ident) => { Load(I32, Width::S8, $at.offset as u32) };
-    (I32Load8U $at:ident) => { Load(I32, Width::U8, $at.offset as u32) };
-    (I32Load16S $at:ident) => { Load(I32, Width::S16, $at.offset as u32) };
-    (I32Load16U $at:ident) => { Load(I32, Width::U16, $at.offset as u32) };
-    (I64Load $at:ident) => { Load(I64, Width::Full, $at.offset as u32) };
-    (I64Load8S $at:ident) => { Load(I64, Width::S8, $at.offset as u32) };
-    (I64Load8U $at:ident) => { Load(I64, Width::U8, $at.offset as u32) };
-    (I64Load16S $at:ident) => { Load(I64, Width::S16, $at.offset as u32) };
-    (I64Load16U $at:ident) => { Load(I64, Width::U16, $at.offset as u32) };
-    (I64Load32S $at:ident) => { Load(I64, Width::S32, $at.offset as u32) };
-    (I64Load32U $at:ident) => { Load(I64, Width::U32, $at.offset as u32) };
-    (F32Load $at:ident) => { Load(F32, Width::Full, $at.offset as u32) };
-    (F64Load $at:ident) => { Load(F64, Width::Full, $at.offset as u32) };
-    (I32Store $at:ident) => { Store(I32, Width::Full, $at.offset as u32) };
-    (I32Store8 $at:ident) => { Store(I32, Width::U8, $at.offset as u32) };
-    (I32Store16 $at:ident) => { Store(I32, Width::U16, $at.offset as u32) };
-    (I64Store $at:ident) => { Store(I64, Width::Full, $at.offset as u32) };
-    (I64Store8 $at:ident) => { Store(I64, Width::U8, $at.offset as u32) };
-    (I64Store16 $at:ident) => { Store(I64, Width::U16, $at.offset as u32) };
-    (I64Store32 $at:ident) => { Store(I64, Width::U32, $at.offset as u32) };
-    (F32Store $at:ident) => { Store(F32, Width::Full, $at.offset as u32) };
-    (F64Store $at:ident) => { Store(F64, Width::Full, $at.offset as u32) };
+    (MemorySize $memory:ident) => { MemorySize($memory) };
+    (MemoryGrow $memory:ident) => { MemoryGrow($memory) };
+    (MemoryFill $memory:ident) => { MemoryFill($memory) };
+    (MemoryCopy $to:ident $from:ident) => { MemoryCopy { to: $to, from: $from } };
+    (MemoryInit $segment:ident $memory:ident) => { MemoryInit { memory: $memory, segment: $segment } };
+    (I32Load $at:ident) => { Load(I32, Width::Full, $at.into()) };
+    (I32Load8S $at:ident) => { Load(I32, Width::S8, $at.into()) };
+    (I32Load8U $at:ident) => { Load(I32, Width::U8, $at.into()) };
+    (I32Load16S $at:ident) => { Load(I32, Width::S16, $at.into()) };
+    (I32Load16U $at:ident) => { Load(I32, Width::U16, $at.into()) };
+    (I64Load $at:ident) => { Load(I64, Width::Full, $at.into()) };
+    (I64Load8S $at:ident) => { Load(I64, Width::S8, $at.into()) };
+    (I64Load8U $at:ident) => { Load(I64, Width::U8, $at.into()) };
+    (I64Load16S $at:ident) => { Load(I64, Width::S16, $at.into()) };
+    (I64Load16U $at:ident) => { Load(I64, Width::U16, $at.into()) };
+    (I64Load32S $at:ident) => { Load(I64, Width::S32, $at.into()) };
+    (I64Load32U $at:ident) => { Load(I64, Width::U32, $at.into()) };
+    (F32Load $at:ident) => { Load(F32, Width::Full, $at.into()) };
+    (F64Load $at:ident) => { Load(F64, Width::Full, $at.into()) };
+    (I32Store $at:ident) => { Store(I32, Width::Full, $at.into()) };
+    (I32Store8 $at:ident) => { Store(I32, Width::U8, $at.into()) };
+    (I32Store16 $at:ident) => { Store(I32, Width::U16, $at.into()) };
+    (I64Store $at:ident) => { Store(I64, Width::Full, $at.into()) };
+    (I64Store8 $at:ident) => { Store(I64, Width::U8, $at.into()) };
+    (I64Store16 $at:ident) => { Store(I64, Width::U16, $at.into()) };
+    (I64Store32 $at:ident) => { Store(I64, Width::U32, $at.into()) };
+    (F32Store $at:ident) => { Store(F32, Width::Full, $at.into()) };
+    (F64Store $at:ident) => { Store(F64, Width::Full, $at.into()) };
 
     (I32Const $value:ident) => { Const(I32, u64::from($value as u32)) };
     (I64Const $value:ident) => { Const(I64, $value as u64) };
@@ -316,7 +323,7 @@ macro_rules! stack_op {
     (F64ConvertI64S) => { Convert(F64, Op::SToFloat, I64) };
     (F64ConvertI64U) => { Convert(F64, Op::UToFloat, I64) };
 
-    ($other:ident $($immediate:ident)*) => { unsupported() };
+    ($other:ident $($immediate:ident)*) => { atomic_op!($other $($immediate)*) };
 }
 
 macro_rules! visit_all {

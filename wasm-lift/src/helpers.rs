@@ -7,8 +7,11 @@ pub enum Helper {
     MemoryGrow,
     MemoryCopy,
     MemoryFill,
+    MemoryCopyAny,
+    MemoryFillAny,
     MemoryInit,
     MemoryLoad,
+    MemoryWait,
     TableCreate,
     TableGrow,
     TableCopy,
@@ -17,13 +20,17 @@ pub enum Helper {
 }
 
 /// In the order of `Helper`: the name, the parameters (`i` and `I` for 32 and 64 bits, `p` for an
-/// address or a reference), and the trap that a nonzero result stands for. Each returns an `I32`.
-const HELPERS: [(&str, &str, Option<Trap>); 10] = [
-    ("__wasm_memory_grow", "i", None),
+/// address or a reference), and the trap that a nonzero result stands for. Each returns an `I32`,
+/// but `MemoryGrow` an `I64`.
+const HELPERS: [(&str, &str, Option<Trap>); 13] = [
+    ("__wasm_memory_grow", "pI", None),
     ("__wasm_memory_copy", "iii", Some(Trap::MemoryBounds)),
     ("__wasm_memory_fill", "iii", Some(Trap::MemoryBounds)),
-    ("__wasm_memory_init", "iiipi", Some(Trap::MemoryBounds)),
+    ("__wasm_memory_copy_any", "ppIII", Some(Trap::MemoryBounds)),
+    ("__wasm_memory_fill_any", "pIiI", Some(Trap::MemoryBounds)),
+    ("__wasm_memory_init", "pIiipi", Some(Trap::MemoryBounds)),
     ("__wasm_memory_load", "pi", Some(Trap::MemoryBounds)),
+    ("__wasm_memory_wait", "iI", None),
     ("__wasm_table_create", "pIIp", None),
     ("__wasm_table_grow", "ppi", None),
     ("__wasm_table_copy", "ppiii", Some(Trap::TableBounds)),
@@ -43,7 +50,8 @@ impl Helpers {
         };
         Helpers(HELPERS.map(|(name, params, _)| {
             let params = params.chars().map(param).collect();
-            let sig = Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C };
+            let result = if name == HELPERS[Helper::MemoryGrow as usize].0 { Type::I64 } else { Type::I32 };
+            let sig = Signature { params, results: vec![result], variadic: None, conv: Conv::C };
             (decls.declare(name, SymbolKind::Func, Linkage::Import), decls.intern_sig(&sig))
         }))
     }

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, FuncType, Import, TypeRef};
 
-use crate::Role;
 use crate::error::Problem;
 use crate::sections::Sections;
 use crate::types::letters;
+use crate::{Role, proposals};
 
 const WASI: &str = "wasi_snapshot_preview1";
 
@@ -36,6 +36,10 @@ fn escaped(name: &str) -> String {
 
 /// Everything that keeps the module from playing its role.
 pub fn check(sections: &Sections, role: Role) -> Vec<Problem> {
+    // Its other imports, such as the shared memory, are beside the point.
+    if let Some(&(offset, _)) = sections.imports.iter().find(|(_, import)| starts_threads(import)) {
+        return vec![proposals::refusal(offset, "thread spawning (wasi-threads)")];
+    }
     let mut problems = Vec::new();
     let mut first_types = FxHashMap::default();
     for &(offset, import) in &sections.imports {
@@ -59,6 +63,10 @@ pub fn check(sections: &Sections, role: Role) -> Vec<Problem> {
     problems
 }
 
+fn starts_threads(import: &Import) -> bool {
+    matches!((import.module, import.name), ("wasi", "thread-spawn" | "thread_spawn"))
+}
+
 fn check_start(sections: &Sections) -> Option<Problem> {
     let Some(&(offset, start)) = sections.exports.iter().find(|export| export.1.name == "_start") else {
         let cause = "no `_start` export: this is not a WASI command, so it needs a C program to call it";
@@ -72,8 +80,11 @@ fn check_start(sections: &Sections) -> Option<Problem> {
 /// Whether one definition could satisfy both. Limits are checked when the program runs.
 fn can_be_one(sections: &Sections, a: TypeRef, b: TypeRef) -> bool {
     match (a, b) {
-        (TypeRef::Func(a), TypeRef::Func(b)) => sections.types[a as usize] == sections.types[b as usize],
-        (TypeRef::Table(a), TypeRef::Table(b)) => a.element_type == b.element_type,
+        (TypeRef::Func(a), TypeRef::Func(b)) => {
+            sections.type_ids[a as usize] == sections.type_ids[b as usize]
+        }
+        (TypeRef::Table(a), TypeRef::Table(b)) => (a.element_type, a.table64) == (b.element_type, b.table64),
+        (TypeRef::Memory(a), TypeRef::Memory(b)) => (a.memory64, a.shared) == (b.memory64, b.shared),
         _ => a == b,
     }
 }

@@ -5,11 +5,13 @@
 //! share. Each worker's [`Lifter`] then validates and translates one body at a time, so the IR of
 //! the whole module need never exist at once. A module is valid only once every body is lifted.
 
+mod constants;
 mod decode;
 mod error;
 mod helpers;
 mod imports;
 mod instance;
+mod memories;
 mod proposals;
 mod sections;
 mod source;
@@ -40,4 +42,6 @@ pub struct Options {
     pub role: Role,
     /// Let the system choose where the linear memory lies.
     pub position_independent: bool,
+    /// Check every access, so that the memory needs no reservation.
+    pub bounds_checks: bool,
 }

@@ -2,23 +2,26 @@
 
 use std::ops::RangeInclusive;
 
-use wasmparser::{Parser, Payload, ValidPayload, Validator, WasmFeatures};
+use wasmparser::{FuncToValidate, Parser, Payload, ValidPayload, Validator, WasmFeatures};
 
 use crate::error::Problem;
 
-pub const SUPPORTED: WasmFeatures = WasmFeatures::WASM2.union(WasmFeatures::RELAXED_SIMD);
+pub const SUPPORTED: WasmFeatures = WasmFeatures::WASM2
+    .union(WasmFeatures::RELAXED_SIMD)
+    .union(WasmFeatures::EXTENDED_CONST)
+    .union(WasmFeatures::MULTI_MEMORY)
+    .union(WasmFeatures::MEMORY64)
+    .union(WasmFeatures::FUNCTION_REFERENCES)
+    .union(WasmFeatures::THREADS);
+
+const GARBAGE_COLLECTION: &str = "garbage collection";
 
 /// Where either of two would do, the earlier is blamed.
-const PROPOSALS: [(WasmFeatures, &str); 15] = [
+const PROPOSALS: &[(WasmFeatures, &str)] = &[
     (WasmFeatures::EXCEPTIONS, "exception handling"),
     (WasmFeatures::LEGACY_EXCEPTIONS, "legacy exception handling"),
     (WasmFeatures::TAIL_CALL, "tail calls"),
-    (WasmFeatures::EXTENDED_CONST, "extended constant expressions"),
-    (WasmFeatures::MULTI_MEMORY, "multiple memories"),
-    (WasmFeatures::MEMORY64, "64-bit memories and tables"),
-    (WasmFeatures::FUNCTION_REFERENCES, "typed function references"),
-    (WasmFeatures::THREADS, "threads and atomics"),
-    (WasmFeatures::GC, "garbage collection"),
+    (WasmFeatures::GC, GARBAGE_COLLECTION),
     (WasmFeatures::WIDE_ARITHMETIC, "wide arithmetic"),
     (WasmFeatures::CUSTOM_PAGE_SIZES, "custom page sizes"),
     (WasmFeatures::COMPACT_IMPORTS, "compact imports"),
@@ -29,14 +32,28 @@ const PROPOSALS: [(WasmFeatures, &str); 15] = [
 
 pub fn parser(features: WasmFeatures) -> Parser {
     let mut parser = Parser::new(0);
-    parser.set_features(features);
+    parser.set_features(features | WasmFeatures::GC);
     parser
 }
 
-/// The first use of each unsupported proposal, up to the first thing that none makes valid.
-pub fn unsupported(binary: &[u8]) -> Vec<Problem> {
+/// Outside function bodies, garbage collection is let through, for the sake of what came with it and needs no
+/// collector: recursive function types, and constants that read the module's own globals. `Sections` notes the rest.
+pub fn validator(features: WasmFeatures) -> Validator {
+    Validator::new_with_features(features | WasmFeatures::GC)
+}
+
+pub fn refusal(offset: u64, name: &str) -> Problem {
+    Problem { offset, cause: format!("unsupported proposal: {name}") }
+}
+
+/// The first use of each unsupported proposal, and if there are any, the first thing that none makes valid.
+pub fn unsupported(binary: &[u8], first_gc_use: Option<u64>) -> Vec<Problem> {
     let all = PROPOSALS.iter().fold(SUPPORTED, |all, proposal| all | proposal.0);
     let (mut features, mut from, mut problems) = (SUPPORTED, 0, Vec::new());
+    if let Some(offset) = first_gc_use {
+        problems.push(refusal(offset, GARBAGE_COLLECTION));
+        features |= WasmFeatures::GC;
+    }
     while let Err(error) = validate(binary, features, from..=u64::MAX) {
         let offset = error.offset();
         let gets_past = |features| match validate(binary, features, offset..=offset) {
@@ -44,6 +61,9 @@ pub fn unsupported(binary: &[u8]) -> Vec<Problem> {
             Err(later) => later.offset() > offset,
         };
         if !gets_past(all) {
+            if let (false, Err(error)) = (problems.is_empty(), validate(binary, all, offset..=offset)) {
+                problems.push(Problem { offset: error.offset(), cause: error.message().to_owned() });
+            }
             break;
         }
         let mut needed = all;
@@ -56,7 +76,7 @@ pub fn unsupported(binary: &[u8]) -> Vec<Problem> {
             break;
         }
         for (_, name) in PROPOSALS.iter().filter(|proposal| (needed - features).contains(proposal.0)) {
-            problems.push(Problem { offset, cause: format!("unsupported proposal: {name}") });
+            problems.push(refusal(offset, name));
         }
         (features, from) = (needed, offset);
     }
@@ -65,7 +85,7 @@ pub fn unsupported(binary: &[u8]) -> Vec<Problem> {
 
 /// Validates the sections up to the end of `part`, but only the bodies that reach into it.
 fn validate(binary: &[u8], features: WasmFeatures, part: RangeInclusive<u64>) -> wasmparser::Result<()> {
-    let mut validator = Validator::new_with_features(features);
+    let mut validator = validator(features);
     let mut storage = Default::default();
     for payload in parser(features).parse_all(binary) {
         let payload = payload?;
@@ -79,7 +99,7 @@ fn validate(binary: &[u8], features: WasmFeatures, part: RangeInclusive<u64>) ->
         if let ValidPayload::Func(func, body) = validator.payload(&payload)?
             && body.range().end >= *part.start()
         {
-            let mut func = func.into_validator(storage);
+            let mut func = FuncToValidate { features, ..func }.into_validator(storage);
             func.validate(&body)?;
             storage = func.into_allocations();
         }

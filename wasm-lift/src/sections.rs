@@ -1,22 +1,16 @@
 //! Reads and validates every section of a module but the function bodies, which it only finds.
 
+use rustc_hash::FxHashMap;
+use wasmparser::types::TypesRef;
 use wasmparser::{
-    BranchHintSectionReader, ConstExpr, CustomSectionReader, DataKind, ElementItems, ElementKind, Export,
-    FuncType, FunctionBody, GlobalType, Import, KnownCustom, MemoryType, Name, NameSectionReader, Operator,
-    Payload, Result, TableType, TypeRef, ValidPayload, Validator, ValidatorResources,
+    BranchHintSectionReader, CompositeInnerType, CustomSectionReader, DataKind, ElementItems, ElementKind,
+    Export, FuncType, FunctionBody, GlobalType, Import, KnownCustom, MemoryType, Name, NameSectionReader,
+    Payload, Result, TableInit, TableType, TypeRef, TypeSectionReader, ValidPayload, ValidatorResources,
 };
 
+use crate::constants::{Computation, Initial};
 use crate::proposals::{self, SUPPORTED};
 use crate::types::function_reference;
-
-/// The value of a constant expression.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Initial {
-    Bits(u64),
-    Vector([u8; 16]),
-    /// That of an imported global, which is known only when the program runs.
-    Global(u32),
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -38,12 +32,16 @@ pub struct Segment<T> {
 #[derive(Default)]
 pub struct Sections<'a> {
     pub types: Vec<FuncType>,
+    /// For each type, a number that is the same for equal types, and never zero.
+    pub type_ids: Vec<u32>,
     /// Each with its offset.
     pub imports: Vec<(u64, Import<'a>)>,
     /// The type of each function.
     pub functions: Vec<u32>,
     pub tables: Vec<TableType>,
-    pub memory: Option<MemoryType>,
+    /// What each table is filled with at first.
+    pub table_fills: Vec<Initial>,
+    pub memories: Vec<MemoryType>,
     /// An import has no initial value.
     pub globals: Vec<(GlobalType, Option<Initial>)>,
     /// Each with its offset.
@@ -51,6 +49,7 @@ pub struct Sections<'a> {
     pub start: Option<u32>,
     pub elements: Vec<Segment<Vec<Initial>>>,
     pub data: Vec<Segment<&'a [u8]>>,
+    pub computations: Vec<Computation>,
     pub bodies: Vec<FunctionBody<'a>>,
     /// What validating a body needs, if there is one.
     pub resources: Option<ValidatorResources>,
@@ -60,12 +59,14 @@ pub struct Sections<'a> {
     /// A function, an offset in its body, and whether the branch there is likely. Sorted.
     pub branch_hints: Vec<(u32, u32, bool)>,
     pub honours_pwd: bool,
+    /// If there is one, the module must be refused, and the rest of this is not to be trusted.
+    pub first_gc_use: Option<u64>,
 }
 
 impl<'a> Sections<'a> {
     pub fn read(binary: &'a [u8]) -> Result<Sections<'a>> {
         let mut sections = Sections::default();
-        let mut validator = Validator::new_with_features(SUPPORTED);
+        let mut validator = proposals::validator(SUPPORTED);
         for payload in proposals::parser(SUPPORTED).parse_all(binary) {
             let payload = payload?;
             match validator.payload(&payload)? {
@@ -73,6 +74,7 @@ impl<'a> Sections<'a> {
                     sections.resources = Some(func.resources);
                     sections.bodies.push(body);
                 }
+                ValidPayload::End(types) => sections.number_types(types.as_ref()),
                 _ => sections.add(payload)?,
             }
         }
@@ -86,9 +88,7 @@ impl<'a> Sections<'a> {
 
     fn add(&mut self, payload: Payload<'a>) -> Result<()> {
         match payload {
-            Payload::TypeSection(types) => {
-                self.types = types.into_iter_err_on_gc_types().collect::<Result<_>>()?
-            }
+            Payload::TypeSection(types) => self.add_types(types)?,
             Payload::ImportSection(imports) => {
                 for import in imports.into_imports_with_offsets() {
                     self.add_import(import?);
@@ -101,11 +101,18 @@ impl<'a> Sections<'a> {
             }
             Payload::TableSection(tables) => {
                 for table in tables {
-                    self.tables.push(table?.ty);
+                    let table = table?;
+                    let fill = match table.init {
+                        TableInit::RefNull => Initial::Bits(0),
+                        TableInit::Expr(expression) => self.evaluate(&expression)?,
+                    };
+                    self.add_table(table.ty, fill);
                 }
             }
             Payload::MemorySection(memories) => {
-                self.memory = self.memory.or(memories.into_iter().next().transpose()?);
+                for memory in memories {
+                    self.memories.push(memory?);
+                }
             }
             Payload::GlobalSection(globals) => {
                 for global in globals {
@@ -136,11 +143,37 @@ impl<'a> Sections<'a> {
         Ok(())
     }
 
+    fn add_types(&mut self, groups: TypeSectionReader<'a>) -> Result<()> {
+        for group in groups {
+            for (offset, ty) in group?.into_types_and_offsets() {
+                match ty.composite_type.inner {
+                    CompositeInnerType::Func(function) if ty.supertype_idxs.is_empty() => {
+                        self.types.push(function)
+                    }
+                    _ => _ = self.first_gc_use.get_or_insert(offset),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The validator has already found which types are equal, however they refer to each other.
+    fn number_types(&mut self, types: TypesRef) {
+        let mut ids = FxHashMap::default();
+        let id = |index| *ids.entry(types.core_type_at_in_module(index)).or_insert(index + 1);
+        self.type_ids = (0..types.core_type_count_in_module()).map(id).collect();
+    }
+
+    fn add_table(&mut self, ty: TableType, fill: Initial) {
+        self.tables.push(ty);
+        self.table_fills.push(fill);
+    }
+
     fn add_import(&mut self, import: (u64, Import<'a>)) {
         match import.1.ty {
             TypeRef::Func(ty) => self.functions.push(ty),
-            TypeRef::Table(ty) => self.tables.push(ty),
-            TypeRef::Memory(ty) => self.memory = Some(ty),
+            TypeRef::Table(ty) => self.add_table(ty, Initial::Bits(0)),
+            TypeRef::Memory(ty) => self.memories.push(ty),
             TypeRef::Global(ty) => self.globals.push((ty, None)),
             TypeRef::Tag(_) | TypeRef::FuncExact(_) => unreachable!("the validator refuses these imports"),
         }
@@ -178,23 +211,9 @@ impl<'a> Sections<'a> {
         Ok(())
     }
 
-    fn refer_to(&mut self, function: u32) -> Initial {
+    pub(crate) fn refer_to(&mut self, function: u32) -> Initial {
         self.referenced.push(function);
         Initial::Bits(function_reference(function))
-    }
-
-    fn evaluate(&mut self, expression: &ConstExpr) -> Result<Initial> {
-        Ok(match expression.get_operators_reader().read()? {
-            Operator::I32Const { value } => Initial::Bits(u64::from(value as u32)),
-            Operator::I64Const { value } => Initial::Bits(value as u64),
-            Operator::F32Const { value } => Initial::Bits(value.bits().into()),
-            Operator::F64Const { value } => Initial::Bits(value.bits()),
-            Operator::V128Const { value } => Initial::Vector(*value.bytes()),
-            Operator::RefNull { .. } => Initial::Bits(0),
-            Operator::RefFunc { function_index } => self.refer_to(function_index),
-            Operator::GlobalGet { global_index } => Initial::Global(global_index),
-            _ => unreachable!("the validator refuses other constant expressions"),
-        })
     }
 
     /// A malformed custom section does not make a module invalid, so each is read as far as it goes.

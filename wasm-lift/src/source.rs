@@ -64,7 +64,7 @@ impl<'a> Source<'a> {
     /// them describes only a symptom.
     pub(crate) fn invalid(&self, error: &wasmparser::Error) -> Error {
         let unsupported = self.unsupported.get_or_init(|| {
-            let problems = proposals::unsupported(&self.binary);
+            let problems = proposals::unsupported(&self.binary, None);
             (!problems.is_empty()).then(|| self.error(&problems))
         });
         unsupported.clone().unwrap_or_else(|| self.error_at(error.offset(), error.message()))

@@ -7,13 +7,76 @@ pub mod vector;
 use std::fmt::{self, Write};
 
 use ir::{Cond, FloatCond, Op, Type, Width};
-use wasmparser::{BlockType, ValType};
+use wasmparser::{BlockType, MemArg, MemArgTarget, ValType};
 
 use crate::decode::{Decoder, Storage};
 use crate::{Error, Wasm};
 
 /// Deeper nesting is not indented further, which keeps the text linear in the size of the code.
 const MAX_INDENT: usize = 32;
+
+/// What an access adds to its address, and in which memory. Packed, so that a `StackOp` has 16 bytes.
+#[derive(Clone, Copy)]
+#[repr(C, packed(2))]
+pub struct Place {
+    pub offset: u64,
+    memory: u16,
+}
+
+impl Place {
+    /// The validator allows far fewer memories than the field can number.
+    #[inline]
+    pub fn new(memory: u32, offset: u64) -> Place {
+        Place { offset, memory: memory as u16 }
+    }
+
+    #[inline]
+    pub fn memory(self) -> u32 {
+        self.memory.into()
+    }
+}
+
+impl From<MemArg> for Place {
+    #[inline]
+    fn from(argument: MemArg) -> Place {
+        // Only a proposal that is refused has accesses to arrays.
+        let (MemArgTarget::Memory(memory) | MemArgTarget::Array(memory)) = argument.target;
+        Place::new(memory, argument.offset)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "+{}{}", { self.offset }, in_memory(self.memory()))
+    }
+}
+
+/// The first memory goes without saying.
+fn in_memory(index: u32) -> impl fmt::Display {
+    fmt::from_fn(move |f| if index == 0 { Ok(()) } else { write!(f, " memory {index}") })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AtomicOp {
+    Load,
+    Store,
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareExchange,
+    Wait,
+    Notify,
+}
+
+impl AtomicOp {
+    pub fn name(self) -> &'static str {
+        ["load", "store", "add", "sub", "and", "or", "xor", "xchg", "cmpxchg", "wait", "notify"]
+            [self as usize]
+    }
+}
 
 /// A type is that of the operands, but where there are two the result's comes first.
 #[derive(Clone, Copy)]
@@ -27,10 +90,13 @@ pub enum StackOp {
     End,
     Br(u32),
     BrIf(u32),
+    BrOnNull(u32),
+    BrOnNonNull(u32),
     /// The depths are in `Decoder::targets`.
     BrTable,
     Return,
     Call(u32),
+    CallRef(u32),
     CallIndirect {
         ty: u32,
         table: u32,
@@ -55,16 +121,24 @@ pub enum StackOp {
     Truncate(Type, Op, Type),
     /// `i64.extend32_s`.
     SignExtend32,
-    Load(Type, Width, u32),
-    Store(Type, Width, u32),
-    MemorySize,
-    MemoryGrow,
-    MemoryCopy,
-    MemoryFill,
-    MemoryInit(u32),
+    Load(Type, Width, Place),
+    Store(Type, Width, Place),
+    Atomic(AtomicOp, Type, Width, Place),
+    MemorySize(u32),
+    MemoryGrow(u32),
+    MemoryCopy {
+        to: u32,
+        from: u32,
+    },
+    MemoryFill(u32),
+    MemoryInit {
+        memory: u32,
+        segment: u32,
+    },
     DataDrop(u32),
     RefNull,
     RefIsNull,
+    RefAsNonNull,
     RefFunc(u32),
     TableGet(u32),
     TableSet(u32),
@@ -82,6 +156,8 @@ pub enum StackOp {
     ElemDrop(u32),
     Vector(vector::VectorStep),
 }
+
+const _: () = assert!(size_of::<StackOp>() == 16);
 
 impl Wasm<'_> {
     /// Validates a body, and appends its `wasmstack` text to `out`.
@@ -137,12 +213,15 @@ impl Wasm<'_> {
             End => f.write_str("end"),
             Br(depth) => write!(f, "br {depth}"),
             BrIf(depth) => write!(f, "br_if {depth}"),
+            BrOnNull(depth) => write!(f, "br_on_null {depth}"),
+            BrOnNonNull(depth) => write!(f, "br_on_non_null {depth}"),
             BrTable => write!(f, "br_table {:?}", decoder.targets),
             Return => f.write_str("return"),
             Call(index) => {
                 let ty = self.block_type(BlockType::FuncType(self.functions[index as usize].ty));
                 write!(f, "call {index} {}{ty}", self.function_name(index as usize))
             }
+            CallRef(ty) => write!(f, "call_ref{}", self.block_type(BlockType::FuncType(ty))),
             CallIndirect { ty, table } => {
                 write!(f, "call_indirect table {table}{}", self.block_type(BlockType::FuncType(ty)))
             }
@@ -164,20 +243,21 @@ impl Wasm<'_> {
                 write!(f, "{}.{} {}", to.name(), op.name(), from.name())
             }
             SignExtend32 => f.write_str("i64.sext32"),
-            Load(ty, width, offset) => {
-                write!(f, "{}.load{}{} +{offset}", ty.name(), dot(width), width.name())
+            Load(ty, width, place) => write!(f, "{}.load{}{} {place}", ty.name(), dot(width), width.name()),
+            Store(ty, width, place) => write!(f, "{}.store{}{} {place}", ty.name(), dot(width), width.name()),
+            Atomic(op, ty, width, place) => {
+                write!(f, "{}.atomic.{}{}{} {place}", ty.name(), op.name(), dot(width), width.name())
             }
-            Store(ty, width, offset) => {
-                write!(f, "{}.store{}{} +{offset}", ty.name(), dot(width), width.name())
-            }
-            MemorySize => f.write_str("memory.size"),
-            MemoryGrow => f.write_str("memory.grow"),
-            MemoryCopy => f.write_str("memory.copy"),
-            MemoryFill => f.write_str("memory.fill"),
-            MemoryInit(segment) => write!(f, "memory.init {segment}"),
+            MemorySize(memory) => write!(f, "memory.size{}", in_memory(memory)),
+            MemoryGrow(memory) => write!(f, "memory.grow{}", in_memory(memory)),
+            MemoryCopy { to: 0, from: 0 } => f.write_str("memory.copy"),
+            MemoryCopy { to, from } => write!(f, "memory.copy {to} {from}"),
+            MemoryFill(memory) => write!(f, "memory.fill{}", in_memory(memory)),
+            MemoryInit { memory, segment } => write!(f, "memory.init {segment}{}", in_memory(memory)),
             DataDrop(segment) => write!(f, "data.drop {segment}"),
             RefNull => f.write_str("ref.null"),
             RefIsNull => f.write_str("ref.is_null"),
+            RefAsNonNull => f.write_str("ref.as_non_null"),
             RefFunc(index) => write!(f, "ref.func {index} {}", self.function_name(index as usize)),
             TableGet(table) => write!(f, "table.get {table}"),
             TableSet(table) => write!(f, "table.set {table}"),

@@ -1,13 +1,15 @@
 //! How wasm's types, references and tables look in the IR. `runtime/c/wasm/module.h` agrees.
 
 use ir::{Conv, Decls, Mem, Param, Region, SigId, Signature, Target, Type, Width};
-use wasmparser::{FuncType, ValType};
+use wasmparser::{AbstractHeapType, FuncType, HeapType, RefType, ValType};
 
 pub const PAGE_BITS: u32 = 16;
 
 pub const GLOBALS: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE));
 pub const TABLES: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE + 1));
-pub const MEMORY_SIZE: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE + 2));
+pub const MEMORY_RECORDS: Mem = Mem::new(Width::Full, Region(Region::FIRST_FREE + 2));
+/// The contents of every memory that is not guarded.
+pub const CHECKED_BYTES: Region = Region(Region::FIRST_FREE + 3);
 pub const CONSTANT: Mem = Mem::new(Width::Full, Region::CONSTANT);
 
 /// The size of a `union bootlift_value`, which also holds each result that goes through memory.
@@ -27,6 +29,21 @@ pub mod element {
 pub mod table {
     pub const SIZE: i32 = 0;
     pub const ELEMENTS: i32 = 16;
+}
+
+/// The layout of a `struct __wasm_memory`.
+pub mod memory {
+    pub const RECORD_BYTES: u32 = 56;
+    pub const BASE: i32 = 0;
+    pub const SIZE: i32 = 8;
+}
+
+/// Every type that a module defines is a function's, since structs and arrays are refused.
+pub fn is_function_reference(ty: RefType) -> bool {
+    match ty.heap_type() {
+        HeapType::Abstract { ty, .. } => matches!(ty, AbstractHeapType::Func | AbstractHeapType::NoFunc),
+        _ => true,
+    }
 }
 
 /// A funcref is its function's index plus one, which leaves zero for null.
@@ -57,7 +74,7 @@ pub fn letters(types: &[ValType]) -> String {
         ValType::F32 => 'f',
         ValType::F64 => 'F',
         ValType::V128 => 'v',
-        ValType::FUNCREF => 'r',
+        ValType::Ref(ty) if is_function_reference(ty) => 'r',
         ValType::Ref(_) => 'e',
     };
     types.iter().map(letter).collect()

@@ -1,18 +1,16 @@
 //! Gives every part of a module its symbol, and holds what lifting a body needs to know of them.
 
-use ir::{Conv, Decls, HeapBase, Hint, Linkage, Module, SigId, Sym, SymbolKind, Target, Type};
+use ir::{Conv, Decls, Hint, Linkage, Module, SigId, Sym, SymbolKind, Type};
 use rustc_hash::FxHashMap;
-use wasmparser::{ExternalKind, RefType, TypeRef};
+use wasmparser::{ExternalKind, TypeRef};
 
+use crate::constants::Initial;
 use crate::error::plain_text;
 use crate::helpers::Helpers;
-use crate::sections::{Initial, Mode, Sections, Segment};
+use crate::memories::Memories;
+use crate::sections::{Mode, Sections, Segment};
 use crate::types::{self, FunctionType};
-use crate::{Error, Options, Source, import_symbol, imports, instance};
-
-/// Low enough that most offsets still fit in a displacement beside it, and high enough to leave
-/// the executable a gigabyte.
-const FIXED_HEAP_BASE: u32 = 0x4000_0000;
+use crate::{Error, Options, Source, import_symbol, imports, instance, proposals};
 
 /// A module that has been declared.
 pub struct Wasm<'a> {
@@ -28,9 +26,9 @@ pub struct Wasm<'a> {
     /// Only passive segments have symbols. The others are empty by the time that code runs.
     pub(crate) data: Vec<Option<Passive>>,
     pub(crate) elements: Vec<Option<Passive>>,
-    /// The limits of an imported memory.
-    pub(crate) imported_memory: Option<Sym>,
-    pub(crate) memory_size: Sym,
+    pub(crate) memories: Memories,
+    /// The `struct __wasm_element` of every funcref, by number.
+    pub(crate) funcrefs: Sym,
     pub(crate) helpers: Helpers,
 }
 
@@ -72,6 +70,9 @@ pub struct Passive {
 /// Reads and checks all of a module but its function bodies.
 pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module, Wasm<'a>), Error> {
     let sections = Sections::read(&source.binary).map_err(|error| source.invalid(&error))?;
+    if sections.first_gc_use.is_some() {
+        return Err(source.error(&proposals::unsupported(&source.binary, sections.first_gc_use)));
+    }
     let problems = imports::check(&sections, options.role);
     if !problems.is_empty() {
         // That the module is invalid, or needs a proposal, is the more basic thing to say.
@@ -79,13 +80,6 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
         return Err(source.error(&problems));
     }
     let mut decls = Decls::new(options.target);
-    if sections.memory.is_some() {
-        // Only x86-64 can fold an address into every access.
-        decls.heap = Some(match options.position_independent || options.target != Target::X86_64Linux {
-            true => HeapBase::Variable(decls.declare("bootlift_memory", SymbolKind::Data, Linkage::Import)),
-            false => HeapBase::Fixed(FIXED_HEAP_BASE),
-        });
-    }
     let mut wasm = Wasm {
         source,
         options: *options,
@@ -96,8 +90,8 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
         tables: Vec::new(),
         data: declare_segments(&sections.data, "data", &mut decls),
         elements: declare_segments(&sections.elements, "elem", &mut decls),
-        imported_memory: None,
-        memory_size: decls.declare("bootlift_memory_size", SymbolKind::Data, Linkage::Import),
+        memories: Memories::declare(&sections, options, &mut decls),
+        funcrefs: internal_data(&mut decls, "funcrefs"),
         helpers: Helpers::declare(&mut decls),
         sections,
     };
@@ -125,13 +119,12 @@ fn function_names<'a>(sections: &Sections<'a>) -> Vec<&'a str> {
 }
 
 fn declare_types(sections: &Sections, decls: &mut Decls) -> Vec<(FunctionType, SigId)> {
-    let mut ids = FxHashMap::default();
-    let declare = |(index, ty)| {
-        let ty = FunctionType::new(*ids.entry(ty).or_insert(index as u32 + 1), ty, decls.target);
+    let declare = |(ty, &id)| {
+        let ty = FunctionType::new(id, ty, decls.target);
         let sig = ty.signature(Conv::Wasm, decls);
         (ty, sig)
     };
-    sections.types.iter().enumerate().map(declare).collect()
+    sections.types.iter().zip(&sections.type_ids).map(declare).collect()
 }
 
 fn declare_segments<T>(segments: &[Segment<T>], kind: &str, decls: &mut Decls) -> Vec<Option<Passive>> {
@@ -168,6 +161,11 @@ impl Wasm<'_> {
         &self.types[function.ty as usize].0
     }
 
+    /// The type of a table's indices and sizes.
+    pub(crate) fn table_index_type(&self, table: u32) -> Type {
+        if self.sections.tables[table as usize].table64 { Type::I64 } else { Type::I32 }
+    }
+
     pub(crate) fn branch_hint(&self, function: u32, offset: u32) -> Hint {
         let hints = &self.sections.branch_hints;
         match hints.binary_search_by_key(&(function, offset), |hint| (hint.0, hint.1)) {
@@ -188,6 +186,9 @@ impl Wasm<'_> {
     fn declare_imports(&mut self, decls: &mut Decls) {
         let mut symbols = FxHashMap::default();
         for (_, import) in &self.sections.imports {
+            if matches!(import.ty, TypeRef::Memory(_)) {
+                continue;
+            }
             let kind =
                 if matches!(import.ty, TypeRef::Func(_)) { SymbolKind::Func } else { SymbolKind::Data };
             let sym = *symbols.entry((import.module, import.name)).or_insert_with(|| {
@@ -203,10 +204,10 @@ impl Wasm<'_> {
                     self.globals.push(Global { ty, sym, constant: None });
                 }
                 TypeRef::Table(ty) => {
-                    let holds_functions = ty.element_type == RefType::FUNCREF;
+                    let holds_functions = types::is_function_reference(ty.element_type);
                     self.tables.push(Table { sym, imported: true, holds_functions, constant: None });
                 }
-                _ => self.imported_memory = Some(sym),
+                _ => {}
             }
         }
     }
@@ -237,7 +238,7 @@ impl Wasm<'_> {
                 references,
             });
             let sym = internal_data(decls, format!("table[{index}]"));
-            let holds_functions = self.sections.tables[index].element_type == RefType::FUNCREF;
+            let holds_functions = types::is_function_reference(self.sections.tables[index].element_type);
             self.tables.push(Table { sym, imported: false, holds_functions, constant });
         }
     }

@@ -11,7 +11,7 @@ enum bootlift_status bootlift_instantiate(void) {
         return outcome;
     is_started = true;
     /* While the start function runs, an import may call back into the module. */
-    outcome = __wasm_module.memory ? __wasm_memory_create() : BOOTLIFT_OK;
+    outcome = __wasm_memory_create();
     if (outcome == BOOTLIFT_OK)
         outcome = __wasm_run(__wasm_module.initialize, NULL, NULL, NULL);
     return outcome;

@@ -30,15 +30,9 @@ __attribute__((noinline)) _Noreturn void bootlift_raise(enum bootlift_status tra
     unwind(trap, record[1] - 1, record[0]);
 }
 
-static enum bootlift_status trap_instruction(const uint8_t *code) {
-    enum { LAST = BOOTLIFT_TRAP_INVALID_CONVERSION - BOOTLIFT_TRAP_UNREACHABLE };
-    unsigned number = trap_number(code);
-    return number <= LAST ? BOOTLIFT_TRAP_UNREACHABLE + number : BOOTLIFT_OK;
-}
-
 static enum bootlift_status classify(int signal_number, uintptr_t address, uintptr_t pc) {
     if (signal_number == SIGILL)
-        return trap_instruction((const uint8_t *)pc);
+        return status_of_trap(trap_number((const uint8_t *)pc));
     if (address - (uintptr_t)stack_area < GUARD_BYTES)
         return BOOTLIFT_TRAP_STACK_EXHAUSTED;
     return __wasm_memory_reserves(address) ? BOOTLIFT_TRAP_MEMORY_BOUNDS : BOOTLIFT_OK;

@@ -5,10 +5,22 @@
 
 typedef void __wasm_adapter(void *code, const union bootlift_value *arguments, union bootlift_value *results);
 
+struct __wasm_memory {
+    struct bootlift_bytes bytes;
+    /* How much address space it has at `base`. */
+    uint64_t capacity;
+    /* The limits that the module states, and for an import those that the host gives. */
+    struct bootlift_limits stated;
+    const struct bootlift_limits *imported;
+    uint64_t has_64_bit_addresses;
+};
+
 struct __wasm_module {
-    /* The limits that the module states for its memory, and those it gets. They differ only for an import. */
-    const struct bootlift_limits *memory_type;
-    const struct bootlift_limits *memory;
+    /* The main memory comes first. */
+    struct __wasm_memory *memories;
+    uint32_t memory_count;
+    /* Whether the code leaves it to guard pages to check the main memory's accesses. */
+    uint32_t is_guarded;
     /* The address that the code takes the memory to have, or zero if it reads `bootlift_memory`. */
     uintptr_t fixed_base;
     /* Does all of instantiation that follows making the memory. It ignores its arguments. */
@@ -30,16 +42,23 @@ struct __wasm_element {
     uint32_t reference;
 };
 
-/* The answer of memory.grow and table.grow when they fail. */
+/* The answer of table.grow when it fails. That of memory.grow has 64 such bits. */
 #define WASM_GROW_FAILED UINT32_MAX
 
 /* Those that return an int change nothing and return nonzero if they would go out of bounds. */
-uint32_t __wasm_memory_grow(uint32_t pages);
+uint64_t __wasm_memory_grow(struct __wasm_memory *memory, uint64_t pages);
+int __wasm_memory_copy_any(const struct __wasm_memory *memory, const struct __wasm_memory *source,
+                           uint64_t to, uint64_t from, uint64_t count);
+int __wasm_memory_fill_any(const struct __wasm_memory *memory, uint64_t to, uint32_t byte, uint64_t count);
+int __wasm_memory_init(const struct __wasm_memory *memory, uint64_t to, uint32_t from, uint32_t count,
+                       const uint8_t *segment, uint32_t length);
+/* These three are for the main memory. The last copies runs that are known to fit: each is a 32-bit address
+   and length, and then the bytes. */
 int __wasm_memory_copy(uint32_t to, uint32_t from, uint32_t count);
 int __wasm_memory_fill(uint32_t to, uint32_t byte, uint32_t count);
-int __wasm_memory_init(uint32_t to, uint32_t from, uint32_t count, const uint8_t *segment, uint32_t length);
-/* Copies runs that are known to fit. Each is a 32-bit address and length, and then the bytes. */
 int __wasm_memory_load(const uint8_t *runs, uint32_t count);
+/* The rest of memory.atomic.wait, once the value is read. A negative timeout never ends. */
+uint32_t __wasm_memory_wait(uint32_t is_expected, int64_t nanoseconds);
 
 /* Raises an error if it cannot make the table, or if its limits do not suit those that the module states. */
 int __wasm_table_create(struct bootlift_table *table, uint64_t size, uint64_t maximum,
@@ -61,6 +80,18 @@ static inline bool limits_suit(struct bootlift_limits given, struct bootlift_lim
     return given.size >= stated.size && given.size <= given.maximum && given.maximum <= stated.maximum;
 }
 
+/* The status for one of the compiler's trap numbers, or BOOTLIFT_OK if there is no such trap. */
+static inline enum bootlift_status status_of_trap(unsigned number) {
+    enum {
+        FIRST_ROW = BOOTLIFT_TRAP_INVALID_CONVERSION - BOOTLIFT_TRAP_UNREACHABLE + 1,
+        SECOND_ROW = BOOTLIFT_TRAP_UNSHARED_WAIT - BOOTLIFT_TRAP_NULL_REFERENCE + 1,
+    };
+    if (number < FIRST_ROW)
+        return BOOTLIFT_TRAP_UNREACHABLE + number;
+    return number - FIRST_ROW < SECOND_ROW ? BOOTLIFT_TRAP_NULL_REFERENCE + number - FIRST_ROW : BOOTLIFT_OK;
+}
+
+/* Makes all of the module's memories. */
 enum bootlift_status __wasm_memory_create(void);
 
 /* Whether an access by lifted code can be what faulted at `address`. */

@@ -79,6 +79,12 @@ const char *bootlift_message(enum bootlift_status status) {
         return "integer overflow";
     case BOOTLIFT_TRAP_INVALID_CONVERSION:
         return "invalid conversion to integer";
+    case BOOTLIFT_TRAP_NULL_REFERENCE:
+        return "null reference";
+    case BOOTLIFT_TRAP_UNALIGNED_ATOMIC:
+        return "unaligned atomic access";
+    case BOOTLIFT_TRAP_UNSHARED_WAIT:
+        return "wait on a memory that is not shared";
     case BOOTLIFT_TRAP_STACK_EXHAUSTED:
         return "call stack exhausted";
     case BOOTLIFT_TRAP_HOST:
@@ -86,7 +92,8 @@ const char *bootlift_message(enum bootlift_status status) {
     case BOOTLIFT_ERROR_IMPORT_LIMITS:
         return "an imported memory or table does not have the limits that the module asks for";
     case BOOTLIFT_ERROR_RESERVE_MEMORY:
-        return "cannot reserve 8 GiB of address space for the module's memory (is `ulimit -v` set?)";
+        return "cannot reserve 8 GiB of address space for the module's memory (is `ulimit -v` set? "
+               "A module compiled with --bounds-checks needs no reservation)";
     case BOOTLIFT_ERROR_OUT_OF_MEMORY:
         return "not enough memory for the module's memory, tables or stack";
     case BOOTLIFT_ERROR_NOT_INSTANTIATED:
@@ -98,7 +105,8 @@ const char *bootlift_message(enum bootlift_status status) {
 }
 
 static bool is_trap(enum bootlift_status status) {
-    return status >= BOOTLIFT_TRAP_UNREACHABLE && status <= BOOTLIFT_TRAP_HOST;
+    return status != BOOTLIFT_OK &&
+           (status < BOOTLIFT_ERROR_IMPORT_LIMITS || status > BOOTLIFT_ERROR_NOT_A_FUNCTION);
 }
 
 static void put(int descriptor, const char *text) {

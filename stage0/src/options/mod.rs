@@ -21,6 +21,8 @@ pub struct Options {
     pub strip: bool,
     /// `-fPIC`: also lets the system choose where a module's memory lies. Objects are always so.
     pub position_independent: bool,
+    /// Check a module's every access to memory, which then needs no reservation of address space.
+    pub bounds_checks: bool,
     /// The bundled headers, and the macros that other options imply, are added to these.
     pub c: c_front::preprocess::Options,
     pub dialect: c_front::Options,

@@ -120,6 +120,11 @@ const CODE: &[Entry] = &[
         set(&mut p.debug, v != "0")
     }),
     flag(&["-s"], "leave symbols out of the executable", |p, _| set(&mut p.command.options.strip, true)),
+    flag(
+        &["--bounds-checks"],
+        "check a module's accesses, in place of reserving 8 GiB for its memory",
+        |p, _| set(&mut p.command.options.bounds_checks, true),
+    ),
     joined(&["-f"], "FLAG", "as in gcc; one that cannot be honoured is refused", flags::feature),
     joined(&["-m"], "FLAG", "", flags::machine),
     value(&["--backend"], "NAME", "", |_, v| only(v, "native", "llvm")),

@@ -4,16 +4,12 @@
 
 use ir::Lanes::{F32, F64, I8, I16, I32, I64};
 use ir::VectorOp::*;
-use wasmparser::{MemArg, Result, VisitSimdOperator};
+use wasmparser::{Result, VisitSimdOperator};
 
 use super::Decoder;
 use crate::stack::StackOp;
 use crate::stack::vector::Loaded;
 use crate::stack::vector::VectorStep::{self, *};
-
-fn access(at: MemArg) -> u32 {
-    at.offset as u32
-}
 
 impl Decoder<'_> {
     fn with_wide(&mut self, step: VectorStep, bytes: [u8; 16]) -> VectorStep {
@@ -25,28 +21,28 @@ impl Decoder<'_> {
 /// The opcode table: wasmparser's name for an operator, its immediates, and what it is here.
 #[rustfmt::skip]
 macro_rules! vector_step {
-    (V128Load $at:ident) => { Load(Loaded::Whole, I8, access($at)) };
-    (V128Load8x8S $at:ident) => { Load(Loaded::ExtendS, I16, access($at)) };
-    (V128Load8x8U $at:ident) => { Load(Loaded::ExtendU, I16, access($at)) };
-    (V128Load16x4S $at:ident) => { Load(Loaded::ExtendS, I32, access($at)) };
-    (V128Load16x4U $at:ident) => { Load(Loaded::ExtendU, I32, access($at)) };
-    (V128Load32x2S $at:ident) => { Load(Loaded::ExtendS, I64, access($at)) };
-    (V128Load32x2U $at:ident) => { Load(Loaded::ExtendU, I64, access($at)) };
-    (V128Load8Splat $at:ident) => { Load(Loaded::Splat, I8, access($at)) };
-    (V128Load16Splat $at:ident) => { Load(Loaded::Splat, I16, access($at)) };
-    (V128Load32Splat $at:ident) => { Load(Loaded::Splat, I32, access($at)) };
-    (V128Load64Splat $at:ident) => { Load(Loaded::Splat, I64, access($at)) };
-    (V128Load32Zero $at:ident) => { Load(Loaded::Zero, I32, access($at)) };
-    (V128Load64Zero $at:ident) => { Load(Loaded::Zero, I64, access($at)) };
-    (V128Store $at:ident) => { Store(access($at)) };
-    (V128Load8Lane $at:ident $lane:ident) => { LoadLane(I8, $lane, access($at)) };
-    (V128Load16Lane $at:ident $lane:ident) => { LoadLane(I16, $lane, access($at)) };
-    (V128Load32Lane $at:ident $lane:ident) => { LoadLane(I32, $lane, access($at)) };
-    (V128Load64Lane $at:ident $lane:ident) => { LoadLane(I64, $lane, access($at)) };
-    (V128Store8Lane $at:ident $lane:ident) => { StoreLane(I8, $lane, access($at)) };
-    (V128Store16Lane $at:ident $lane:ident) => { StoreLane(I16, $lane, access($at)) };
-    (V128Store32Lane $at:ident $lane:ident) => { StoreLane(I32, $lane, access($at)) };
-    (V128Store64Lane $at:ident $lane:ident) => { StoreLane(I64, $lane, access($at)) };
+    (V128Load $at:ident) => { Load(Loaded::Whole, I8, $at.into()) };
+    (V128Load8x8S $at:ident) => { Load(Loaded::ExtendS, I16, $at.into()) };
+    (V128Load8x8U $at:ident) => { Load(Loaded::ExtendU, I16, $at.into()) };
+    (V128Load16x4S $at:ident) => { Load(Loaded::ExtendS, I32, $at.into()) };
+    (V128Load16x4U $at:ident) => { Load(Loaded::ExtendU, I32, $at.into()) };
+    (V128Load32x2S $at:ident) => { Load(Loaded::ExtendS, I64, $at.into()) };
+    (V128Load32x2U $at:ident) => { Load(Loaded::ExtendU, I64, $at.into()) };
+    (V128Load8Splat $at:ident) => { Load(Loaded::Splat, I8, $at.into()) };
+    (V128Load16Splat $at:ident) => { Load(Loaded::Splat, I16, $at.into()) };
+    (V128Load32Splat $at:ident) => { Load(Loaded::Splat, I32, $at.into()) };
+    (V128Load64Splat $at:ident) => { Load(Loaded::Splat, I64, $at.into()) };
+    (V128Load32Zero $at:ident) => { Load(Loaded::Zero, I32, $at.into()) };
+    (V128Load64Zero $at:ident) => { Load(Loaded::Zero, I64, $at.into()) };
+    (V128Store $at:ident) => { Store($at.into()) };
+    (V128Load8Lane $at:ident $lane:ident) => { LoadLane(I8, $lane, $at.into()) };
+    (V128Load16Lane $at:ident $lane:ident) => { LoadLane(I16, $lane, $at.into()) };
+    (V128Load32Lane $at:ident $lane:ident) => { LoadLane(I32, $lane, $at.into()) };
+    (V128Load64Lane $at:ident $lane:ident) => { LoadLane(I64, $lane, $at.into()) };
+    (V128Store8Lane $at:ident $lane:ident) => { StoreLane(I8, $lane, $at.into()) };
+    (V128Store16Lane $at:ident $lane:ident) => { StoreLane(I16, $lane, $at.into()) };
+    (V128Store32Lane $at:ident $lane:ident) => { StoreLane(I32, $lane, $at.into()) };
+    (V128Store64Lane $at:ident $lane:ident) => { StoreLane(I64, $lane, $at.into()) };
     (V128Not) => { Plain(Not, I8) };
     (V128And) => { Plain(And, I8) };
     (V128AndNot) => { Plain(AndNot, I8) };

@@ -3,10 +3,12 @@
 //! That takes knowing, before any body is lifted, that none changes the table. Decoding them all
 //! twice would be slow, so a byte search picks the few that might, and only those are decoded.
 
-use wasmparser::{ExternalKind, FunctionBody, Operator, RefType};
+use wasmparser::{ExternalKind, FunctionBody, Operator};
 
 use crate::Role;
-use crate::sections::{Initial, Mode, Sections};
+use crate::constants::Initial;
+use crate::sections::{Mode, Sections};
+use crate::types::is_function_reference;
 
 /// Beyond this many elements in all, tables are made at run time to keep the executable small.
 const MAX_CONSTANT_ELEMENTS: u64 = 1 << 20;
@@ -22,10 +24,16 @@ const LOW_BITS: u8 = 0x7f;
 pub fn constant_tables(sections: &Sections, imported: usize, role: Role) -> Vec<Option<Vec<u64>>> {
     let mut room = MAX_CONSTANT_ELEMENTS;
     let mut tables = vec![None; imported];
-    for table in &sections.tables[imported..] {
-        let fits = table.element_type == RefType::FUNCREF && table.initial <= room;
-        room -= if fits { table.initial } else { 0 };
-        tables.push(fits.then(|| vec![0; table.initial as usize]));
+    for (table, &fill) in sections.tables.iter().zip(&sections.table_fills).skip(imported) {
+        tables.push(match fill {
+            Initial::Bits(reference)
+                if is_function_reference(table.element_type) && table.initial <= room =>
+            {
+                room -= table.initial;
+                Some(vec![reference; table.initial as usize])
+            }
+            _ => None,
+        });
     }
     for (_, export) in &sections.exports {
         if role == Role::Embedded && export.kind == ExternalKind::Table {
@@ -50,7 +58,7 @@ pub fn constant_tables(sections: &Sections, imported: usize, role: Role) -> Vec<
 
 fn filled(mut references: Vec<u64>, offset: Initial, items: &[Initial]) -> Option<Vec<u64>> {
     let Initial::Bits(offset) = offset else { return None };
-    let places = references.get_mut(offset as usize..)?.get_mut(..items.len())?;
+    let places = references.get_mut(usize::try_from(offset).ok()?..)?.get_mut(..items.len())?;
     for (place, &item) in places.iter_mut().zip(items) {
         let Initial::Bits(reference) = item else { return None };
         *place = reference;

@@ -36,7 +36,7 @@ impl Instance<'_> {
         let mut record = self.record();
         for export in &exports {
             let index = export.index as usize;
-            let (mut params, mut adapter) = (String::new(), None);
+            let (mut params, mut adapter, mut offset) = (String::new(), None, 0);
             let (kind, results, address) = match export.kind {
                 ExternalKind::Func => {
                     let function = wasm.functions[index];
@@ -54,12 +54,15 @@ impl Instance<'_> {
                     let ty = ValType::Ref(wasm.sections.tables[index].element_type);
                     (Kind::Table, letters(&[ty]), Some(wasm.tables[index].sym))
                 }
-                _ => (Kind::Memory, String::new(), None),
+                _ => {
+                    offset = wasm.memories.get(export.index).record_offset() as usize;
+                    (Kind::Memory, String::new(), Some(wasm.memories.records))
+                }
             };
             record.pointer_into(strings, add_string(export.name));
             record.integer(4, export.name.len() as u64).integer(4, kind as u64);
             record.pointer_into(strings, add_string(&params)).pointer_into(strings, add_string(&results));
-            record.pointer(address).pointer(adapter);
+            record.pointer_into(address.expect("an export is referable"), offset).pointer(adapter);
         }
         self.module.data.extend([record.finish(array, false), record::bytes(strings, text, false)]);
         (array, exports.len())

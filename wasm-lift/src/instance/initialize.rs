@@ -4,9 +4,11 @@
 use ir::{Mem, Sym, Type, Value};
 
 use super::{Instance, record};
+use crate::constants::Initial;
 use crate::helpers::Helper;
-use crate::sections::{Initial, Mode};
-use crate::types::{GLOBALS, PAGE_BITS};
+use crate::sections::Mode;
+use crate::translate::{table_operand, widen};
+use crate::types::GLOBALS;
 use crate::wasm::internal_data;
 
 /// Segments this close are joined, since copying the zeros between them beats starting another copy.
@@ -46,6 +48,7 @@ impl Runs {
 impl Instance<'_> {
     pub(super) fn define_initialize(&mut self) -> Sym {
         let sym = self.start_function("initialize".to_owned(), self.adapter_sig);
+        self.compute_constants();
         self.set_globals();
         self.create_tables();
         self.load_elements();
@@ -64,48 +67,61 @@ impl Instance<'_> {
         self.wasm.helpers.call(helper, args, &self.module.decls, &mut self.builder);
     }
 
-    fn read_global(&mut self, index: u32) -> Value {
-        let global = self.wasm.globals[index as usize];
-        let address = self.builder.sym_addr(global.sym);
-        self.builder.load(global.ty, GLOBALS, address, 0)
+    fn value_of(&mut self, initial: Initial, ty: Type) -> Value {
+        match initial {
+            Initial::Bits(bits) => self.builder.constant(ty, bits),
+            Initial::Vector(bytes) => self.builder.func.wide_constant(ty, u128::from_le_bytes(bytes)),
+            Initial::Global(index) => {
+                let address = self.builder.sym_addr(self.wasm.globals[index as usize].sym);
+                self.builder.load(ty, GLOBALS, address, 0)
+            }
+            Initial::Computed(index) => self.computed[index as usize],
+        }
     }
 
-    /// The arguments with which `table.init` or `memory.init` copies a whole segment.
-    fn whole_segment(&mut self, offset: Initial, contents: Sym, length: usize) -> [Value; 5] {
-        let to = match offset {
-            Initial::Bits(bits) => self.builder.constant(Type::I32, bits),
-            Initial::Global(index) => self.read_global(index),
-            Initial::Vector(_) => unreachable!("an offset is an integer"),
-        };
+    fn compute_constants(&mut self) {
+        for computation in &self.wasm.sections.computations {
+            let [a, b] = computation.operands.map(|operand| self.value_of(operand, computation.ty));
+            self.computed.push(self.builder.binary(computation.op, a, b));
+        }
+    }
+
+    /// The arguments with which `table.init` or `memory.init` copies a whole segment into `target`.
+    fn whole_segment(&mut self, target: Value, to: Value, contents: Sym, length: usize) -> [Value; 6] {
         let [from, length] = [0, length as u64].map(|bits| self.builder.constant(Type::I32, bits));
-        [to, from, length, self.builder.sym_addr(contents), length]
+        [target, to, from, length, self.builder.sym_addr(contents), length]
     }
 
     fn set_globals(&mut self) {
         for (global, &(_, initial)) in self.wasm.globals.iter().zip(&self.wasm.sections.globals) {
-            if let Some(Initial::Global(index)) = initial {
-                let (value, address) = (self.read_global(index), self.builder.sym_addr(global.sym));
+            if let Some(initial @ (Initial::Global(_) | Initial::Computed(_))) = initial {
+                let (value, address) = (self.value_of(initial, global.ty), self.builder.sym_addr(global.sym));
                 self.builder.store(GLOBALS, address, 0, value);
             }
         }
     }
 
     fn create_tables(&mut self) {
-        let mut funcrefs = None;
-        for (table, ty) in self.wasm.tables.iter().zip(&self.wasm.sections.tables) {
+        let (wasm, pointer) = (self.wasm, self.module.decls.target.pointer());
+        for ((table, ty), &fill) in
+            wasm.tables.iter().zip(&wasm.sections.tables).zip(&wasm.sections.table_fills)
+        {
             if table.constant.is_some() {
                 continue;
             }
-            let functions = if table.holds_functions {
-                let sym = *funcrefs.get_or_insert_with(|| self.define_all_elements());
-                self.builder.sym_addr(sym)
-            } else {
-                self.builder.constant(self.module.decls.target.pointer(), 0)
+            let functions = match table.holds_functions {
+                true => self.builder.sym_addr(wasm.funcrefs),
+                false => self.builder.constant(pointer, 0),
             };
             let limits = [ty.initial, ty.maximum.unwrap_or(u64::MAX)];
             let [size, maximum] = limits.map(|limit| self.builder.constant(Type::I64, limit));
             let table = self.builder.sym_addr(table.sym);
             self.call(Helper::TableCreate, &[table, size, maximum, functions]);
+            if fill != Initial::Bits(0) {
+                let [start, count] = [0, ty.initial].map(|bits| self.builder.constant(Type::I32, bits));
+                let value = self.value_of(fill, pointer);
+                self.call(Helper::TableFill, &[table, start, value, count]);
+            }
         }
     }
 
@@ -124,33 +140,36 @@ impl Instance<'_> {
                 let sym = internal_data(&mut self.module.decls, format!("elem[{nth}]"));
                 self.define_references(sym, &segment.contents);
                 self.complete_references(sym, &segment.contents);
-                let mut args = vec![self.builder.sym_addr(table.sym)];
-                args.extend(self.whole_segment(offset, sym, segment.contents.len()));
+                let to = self.value_of(offset, wasm.table_index_type(index));
+                let (to, table) = (table_operand(&mut self.builder, to), self.builder.sym_addr(table.sym));
+                let args = self.whole_segment(table, to, sym, segment.contents.len());
                 self.call(Helper::TableInit, &args);
             }
         }
     }
 
     fn complete_references(&mut self, sym: Sym, items: &[Initial]) {
-        let offsets = (0..).step_by(self.module.decls.target.pointer().bytes() as usize);
-        for (&item, offset) in items.iter().zip(offsets) {
-            if let Initial::Global(index) = item {
-                let (value, address) = (self.read_global(index), self.builder.sym_addr(sym));
+        let pointer = self.module.decls.target.pointer();
+        for (&item, offset) in items.iter().zip((0..).step_by(pointer.bytes() as usize)) {
+            if let Initial::Global(_) = item {
+                let (value, address) = (self.value_of(item, pointer), self.builder.sym_addr(sym));
                 self.builder.store(Mem::PLAIN, address, offset, value);
             }
         }
     }
 
-    /// A segment that surely fits joins the runs. Any other is copied alone, in its turn.
+    /// A segment that surely fits the main memory joins the runs. Any other is copied alone, in its turn.
     fn load_data(&mut self) {
         let sections = &self.wasm.sections;
-        let memory_size = sections.memory.map_or(0, |memory| memory.initial << PAGE_BITS);
         let (mut runs, mut untouched) = (Runs::default(), 0);
         for (nth, segment) in sections.data.iter().enumerate() {
-            let Mode::Active { offset, .. } = segment.mode else { continue };
-            let length = segment.contents.len();
+            let Mode::Active { index, offset } = segment.mode else { continue };
+            let (memory, length) = (self.wasm.memories.get(index), segment.contents.len());
+            let room = memory.least_size.min(u32::MAX.into());
             match offset {
-                Initial::Bits(address) if address + length as u64 <= memory_size => {
+                Initial::Bits(address)
+                    if memory.is_main() && address.saturating_add(length as u64) <= room =>
+                {
                     runs.add(address, segment.contents, untouched);
                     untouched = untouched.max(address + length as u64);
                 }
@@ -159,7 +178,10 @@ impl Instance<'_> {
                     untouched = u64::MAX;
                     let sym = internal_data(&mut self.module.decls, format!("data[{nth}]"));
                     self.module.data.push(record::bytes(sym, segment.contents.to_vec(), false));
-                    let args = self.whole_segment(offset, sym, length);
+                    let to = self.value_of(offset, memory.index_type);
+                    let to = widen(&mut self.builder, to);
+                    let target = self.wasm.memories.record(memory, &mut self.builder);
+                    let args = self.whole_segment(target, to, sym, length);
                     self.call(Helper::MemoryInit, &args);
                 }
             }

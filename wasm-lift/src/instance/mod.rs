@@ -7,13 +7,13 @@ mod initialize;
 mod record;
 
 pub use constant_tables::constant_tables;
-use ir::{Builder, Conv, HeapBase, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type};
+use ir::{Builder, Conv, HeapBase, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type, Value};
 use record::Record;
 
-use crate::sections::Initial;
+use crate::constants::Initial;
 use crate::translate::{Calls, return_values};
 use crate::types::{element, function_reference, referenced_function};
-use crate::wasm::{Passive, Wasm, internal_data};
+use crate::wasm::{Passive, Wasm};
 
 struct Instance<'a> {
     wasm: &'a Wasm<'a>,
@@ -22,6 +22,8 @@ struct Instance<'a> {
     calls: Calls,
     /// The code behind each function's funcref, if it can have one.
     code: Vec<Option<Sym>>,
+    /// The results of `Sections::computations`, in the function that initializes.
+    computed: Vec<Value>,
     /// Of the functions that the runtime calls: three pointers in, nothing out.
     adapter_sig: SigId,
 }
@@ -29,12 +31,14 @@ struct Instance<'a> {
 pub fn define(wasm: &Wasm, module: &mut Module) {
     let params = vec![Param::Value(module.decls.target.pointer()); 3];
     let adapter_sig = module.decls.intern_sig(&Signature { params, conv: Conv::C, ..Signature::default() });
-    let (builder, calls) = Default::default();
+    let (builder, calls, computed) = Default::default();
     let code = vec![None; wasm.functions.len()];
-    let mut instance = Instance { wasm, module, builder, calls, code, adapter_sig };
+    let mut instance = Instance { wasm, module, builder, calls, code, computed, adapter_sig };
     for &function in &wasm.sections.referenced {
         instance.make_referable(function as usize);
     }
+    instance.define_all_elements();
+    instance.define_memories();
     instance.define_globals();
     instance.define_tables();
     instance.define_passive_segments();
@@ -101,12 +105,22 @@ impl Instance<'_> {
         self.module.data.push(record.finish(sym, false));
     }
 
-    /// The element for every funcref, by number, which a table that changes is filled from.
-    fn define_all_elements(&mut self) -> Sym {
-        let sym = internal_data(&mut self.module.decls, "funcrefs");
-        let references = (0..self.code.len() as u32).map(function_reference);
-        self.define_elements(sym, std::iter::once(0).chain(references));
-        sym
+    /// What `call_ref` reads, and a table that changes is filled from. The linker drops it if there is neither.
+    fn define_all_elements(&mut self) {
+        let count = self.code.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let references = (0..count as u32).map(function_reference);
+        self.define_elements(self.wasm.funcrefs, std::iter::once(0).chain(references));
+    }
+
+    /// An array of `struct __wasm_memory`.
+    fn define_memories(&mut self) {
+        let mut record = self.record();
+        for memory in &self.wasm.memories.distinct {
+            record.pointer(None).integer(8, 0).integer(8, 0);
+            record.limits(memory.ty.initial, memory.ty.maximum).pointer(memory.import);
+            record.integer(8, memory.ty.memory64.into());
+        }
+        self.module.data.push(record.finish(self.wasm.memories.records, true));
     }
 
     fn define_tables(&mut self) {
@@ -151,20 +165,12 @@ impl Instance<'_> {
         for &item in items {
             record.word(known_bits(item));
         }
-        let writable = items.iter().any(|item| matches!(item, Initial::Global(_)));
+        let writable = items.iter().any(|item| !matches!(item, Initial::Bits(_)));
         self.module.data.push(record.finish(sym, writable));
     }
 
     /// The `struct __wasm_module`.
     fn define_descriptor(&mut self) {
-        let memory = self.wasm.sections.memory;
-        let memory_type = memory.map(|memory| {
-            let sym = internal_data(&mut self.module.decls, "memory.type");
-            let mut record = self.record();
-            record.limits(memory.initial, memory.maximum);
-            self.module.data.push(record.finish(sym, false));
-            sym
-        });
         let fixed_base = match self.module.decls.heap {
             Some(HeapBase::Fixed(address)) => address,
             _ => 0,
@@ -172,10 +178,10 @@ impl Instance<'_> {
         let initialize = self.define_initialize();
         let (exports, export_count) = self.define_exports();
         let mut record = self.record();
-        record
-            .pointer(memory_type)
-            .pointer(self.wasm.imported_memory.or(memory_type))
-            .word(fixed_base.into());
+        let memories = &self.wasm.memories;
+        record.pointer((!memories.distinct.is_empty()).then_some(memories.records));
+        record.integer(4, memories.distinct.len() as u64).integer(4, self.module.decls.heap.is_some().into());
+        record.word(fixed_base.into());
         record.pointer(Some(initialize)).pointer(Some(exports)).word(export_count as u64);
         let sym = self.module.decls.declare("__wasm_module", SymbolKind::Data, Linkage::Export);
         self.module.data.push(record.finish(sym, false));
@@ -185,6 +191,6 @@ impl Instance<'_> {
 fn known_bits(initial: Initial) -> u64 {
     match initial {
         Initial::Bits(bits) => bits,
-        Initial::Global(_) | Initial::Vector(_) => 0,
+        _ => 0,
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use ir::{Lanes, VectorOp};
 
+use super::Place;
+
 /// How a load fills a vector.
 #[derive(Clone, Copy)]
 pub enum Loaded {
@@ -34,10 +36,10 @@ pub enum VectorStep {
     DotBytes,
     /// Then widens and adds neighbours again, and adds a third operand.
     DotBytesAdd,
-    Load(Loaded, Lanes, u32),
-    LoadLane(Lanes, u8, u32),
-    Store(u32),
-    StoreLane(Lanes, u8, u32),
+    Load(Loaded, Lanes, Place),
+    LoadLane(Lanes, u8, Place),
+    Store(Place),
+    StoreLane(Lanes, u8, Place),
 }
 
 impl VectorStep {
@@ -55,14 +57,14 @@ impl VectorStep {
             NegatedMulAdd(lanes) => write!(f, "{}.negated_mul_add", lanes.name()),
             DotBytes => f.write_str("i16x8.dot_bytes"),
             DotBytesAdd => f.write_str("i32x4.dot_bytes_add"),
-            Load(Loaded::Whole, _, at) => write!(f, "v128.load +{at}"),
-            Load(Loaded::ExtendS, lanes, at) => write!(f, "{}.load_extend_s +{at}", lanes.name()),
-            Load(Loaded::ExtendU, lanes, at) => write!(f, "{}.load_extend_u +{at}", lanes.name()),
-            Load(Loaded::Splat, lanes, at) => write!(f, "{}.load_splat +{at}", lanes.name()),
-            Load(Loaded::Zero, lanes, at) => write!(f, "{}.load_zero +{at}", lanes.name()),
-            LoadLane(lanes, lane, at) => write!(f, "{}.load_lane {lane} +{at}", lanes.name()),
-            Store(at) => write!(f, "v128.store +{at}"),
-            StoreLane(lanes, lane, at) => write!(f, "{}.store_lane {lane} +{at}", lanes.name()),
+            Load(Loaded::Whole, _, at) => write!(f, "v128.load {at}"),
+            Load(Loaded::ExtendS, lanes, at) => write!(f, "{}.load_extend_s {at}", lanes.name()),
+            Load(Loaded::ExtendU, lanes, at) => write!(f, "{}.load_extend_u {at}", lanes.name()),
+            Load(Loaded::Splat, lanes, at) => write!(f, "{}.load_splat {at}", lanes.name()),
+            Load(Loaded::Zero, lanes, at) => write!(f, "{}.load_zero {at}", lanes.name()),
+            LoadLane(lanes, lane, at) => write!(f, "{}.load_lane {lane} {at}", lanes.name()),
+            Store(at) => write!(f, "v128.store {at}"),
+            StoreLane(lanes, lane, at) => write!(f, "{}.store_lane {lane} {at}", lanes.name()),
         }
     }
 }

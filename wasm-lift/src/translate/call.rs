@@ -95,6 +95,6 @@ impl Translator<'_> {
 
     fn known_element(&self, table: u32, index: Value) -> Option<usize> {
         let references = &self.wasm.tables[table as usize].constant.as_ref()?.references;
-        referenced_function(*references.get(self.builder.func.as_const(index)? as usize)?)
+        referenced_function(*references.get(usize::try_from(self.builder.func.as_const(index)?).ok()?)?)
     }
 }

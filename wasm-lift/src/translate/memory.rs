@@ -1,10 +1,12 @@
-//! The linear memory. Guard pages catch what is out of bounds, so plain accesses test nothing.
+//! The operators on a whole memory, or on a range of one.
 
-use ir::{Mem, Op, Region, Type, Value, Width};
+use ir::{Mem, Op, Type, Value, Width};
 
 use super::Translator;
 use crate::helpers::Helper;
-use crate::types::{MEMORY_SIZE, PAGE_BITS};
+use crate::memories::Memory;
+use crate::stack::Place;
+use crate::types::{PAGE_BITS, memory};
 use crate::wasm::Passive;
 
 /// A copy or fill of a constant size is written out if it takes at most this many stores.
@@ -15,7 +17,7 @@ const MAX_PIECES: usize = 8;
 /// The highest comes first. If that one is in bounds then all are, so a trap precedes any write.
 struct Pieces {
     ty: Type,
-    mem: Mem,
+    width: Width,
     step: u32,
     size: u32,
 }
@@ -31,7 +33,7 @@ impl Pieces {
             16.. => (widest, Width::Full),
         };
         let step = width.bytes(ty);
-        let pieces = Pieces { ty, mem: Mem::new(width, Region::HEAP), step, size: size as u32 };
+        let pieces = Pieces { ty, width, step, size: size as u32 };
         (size <= u64::from(step) * MAX_PIECES as u64).then_some(pieces)
     }
 
@@ -43,52 +45,73 @@ impl Pieces {
 }
 
 impl Translator<'_> {
-    #[inline]
-    pub(super) fn load(&mut self, ty: Type, width: Width, offset: u32) -> Value {
-        let address = self.pop();
-        self.builder.load(ty, Mem::new(width, Region::HEAP), address, offset as i32)
-    }
-
-    #[inline]
-    pub(super) fn store(&mut self, width: Width, offset: u32) {
-        let [address, value] = self.pop_array();
-        self.builder.store(Mem::new(width, Region::HEAP), address, offset as i32, value);
-    }
-
-    pub(super) fn memory_size(&mut self) -> Value {
-        let address = self.builder.sym_addr(self.wasm.memory_size);
-        let bytes = self.builder.load(Type::I64, MEMORY_SIZE, address, 0);
+    pub(super) fn memory_size(&mut self, index: u32) -> Value {
+        let memory = self.wasm.memories.get(index);
+        let bytes = self.memory_field(memory, memory::SIZE);
         let pages = self.builder.binary_imm(Op::ShrU, bytes, PAGE_BITS.into());
-        self.builder.unary(Op::Wrap, Type::I32, pages)
+        self.page_count(memory, pages)
+    }
+
+    pub(super) fn memory_grow(&mut self, index: u32) -> Value {
+        let (memory, pages) = (self.wasm.memories.get(index), self.pop());
+        let args = [self.memory_record(index), self.widen(pages)];
+        let before = self.call_helper(Helper::MemoryGrow, &args);
+        self.page_count(memory, before)
+    }
+
+    fn page_count(&mut self, memory: Memory, pages: Value) -> Value {
+        if memory.index_type == Type::I64 { pages } else { self.builder.unary(Op::Wrap, Type::I32, pages) }
+    }
+
+    fn memory_record(&mut self, index: u32) -> Value {
+        self.wasm.memories.record(self.wasm.memories.get(index), self.builder)
+    }
+
+    /// Whether the runtime's quicker functions serve a memory.
+    fn is_usual(&self, index: u32) -> bool {
+        let memory = self.wasm.memories.get(index);
+        memory.is_main() && memory.index_type == Type::I32
     }
 
     /// Reads everything before it writes anything, since the ranges may overlap.
-    pub(super) fn memory_copy(&mut self) {
+    pub(super) fn memory_copy(&mut self, to_memory: u32, from_memory: u32) {
         let [to, from, size] = self.pop_array();
-        let Some(pieces) = self.builder.func.as_const(size).and_then(|size| Pieces::new(size, Type::V128))
-        else {
+        if let Some(pieces) = self.builder.func.as_const(size).and_then(|size| Pieces::new(size, Type::V128))
+        {
+            let from = self.locate(from, Place::new(from_memory, 0), |_| pieces.size);
+            let mut values = [Value::NONE; MAX_PIECES];
+            for (value, offset) in values.iter_mut().zip(pieces.offsets()) {
+                *value =
+                    self.builder.load(pieces.ty, Mem::new(pieces.width, from.region), from.address, offset);
+            }
+            self.store_pieces(to_memory, to, &pieces, values);
+        } else if self.is_usual(to_memory) && self.is_usual(from_memory) {
             self.call_helper(Helper::MemoryCopy, &[to, from, size]);
-            return;
-        };
-        let mut values = [Value::NONE; MAX_PIECES];
-        for (value, offset) in values.iter_mut().zip(pieces.offsets()) {
-            *value = self.builder.load(pieces.ty, pieces.mem, from, offset);
-        }
-        for (value, offset) in values.into_iter().zip(pieces.offsets()) {
-            self.builder.store(pieces.mem, to, offset, value);
+        } else {
+            let [target, source] = [to_memory, from_memory].map(|index| self.memory_record(index));
+            let [to, from, size] = [to, from, size].map(|value| self.widen(value));
+            self.call_helper(Helper::MemoryCopyAny, &[target, source, to, from, size]);
         }
     }
 
-    pub(super) fn memory_fill(&mut self) {
+    pub(super) fn memory_fill(&mut self, index: u32) {
         let [to, value, size] = self.pop_array();
         let widest = if self.builder.func.as_const(value).is_some() { Type::V128 } else { Type::I64 };
-        let Some(pieces) = self.builder.func.as_const(size).and_then(|size| Pieces::new(size, widest)) else {
+        if let Some(pieces) = self.builder.func.as_const(size).and_then(|size| Pieces::new(size, widest)) {
+            let repeated = self.repeat_byte(value, pieces.ty);
+            self.store_pieces(index, to, &pieces, [repeated; MAX_PIECES]);
+        } else if self.is_usual(index) {
             self.call_helper(Helper::MemoryFill, &[to, value, size]);
-            return;
-        };
-        let repeated = self.repeat_byte(value, pieces.ty);
-        for offset in pieces.offsets() {
-            self.builder.store(pieces.mem, to, offset, repeated);
+        } else {
+            let args = [self.memory_record(index), self.widen(to), value, self.widen(size)];
+            self.call_helper(Helper::MemoryFillAny, &args);
+        }
+    }
+
+    fn store_pieces(&mut self, memory: u32, to: Value, pieces: &Pieces, values: [Value; MAX_PIECES]) {
+        let to = self.locate(to, Place::new(memory, 0), |_| pieces.size);
+        for (value, offset) in values.into_iter().zip(pieces.offsets()) {
+            self.builder.store(Mem::new(pieces.width, to.region), to.address, offset, value);
         }
     }
 
@@ -104,10 +127,11 @@ impl Translator<'_> {
         self.builder.binary_imm(Op::Mul, byte, i64::from_le_bytes([1; 8]))
     }
 
-    pub(super) fn memory_init(&mut self, segment: u32) {
+    pub(super) fn memory_init(&mut self, index: u32, segment: u32) {
         let [to, from, size] = self.pop_array();
         let [contents, length] = self.segment(self.wasm.data[segment as usize]);
-        self.call_helper(Helper::MemoryInit, &[to, from, size, contents, length]);
+        let args = [self.memory_record(index), self.widen(to), from, size, contents, length];
+        self.call_helper(Helper::MemoryInit, &args);
     }
 
     /// The address and present length of a data or element segment.

@@ -3,11 +3,14 @@
 //! The operand stack holds IR values. Locals and the values that branches carry are the builder's
 //! variables. Nesting lives in a vector of frames, so nothing recurses, and time is linear.
 
+mod access;
+mod atomic;
 mod call;
 mod control;
 mod dispatch;
 mod memory;
 mod numeric;
+mod reference;
 mod table;
 mod vector;
 
@@ -15,6 +18,7 @@ pub use call::{Calls, return_values};
 use control::Frame;
 use dispatch::Dispatches;
 use ir::{Block, Builder, Cond, Decls, Op, Type, Value, Var};
+pub use table::table_operand;
 use wasmparser::{BlockType, ValType};
 
 use crate::decode::{Decoder, Storage};
@@ -116,6 +120,11 @@ impl Lifter {
     }
 }
 
+/// An unsigned integer as an `I64`.
+pub fn widen(builder: &mut Builder, value: Value) -> Value {
+    if builder.func.ty(value) == Type::I64 { value } else { builder.unary(Op::Zext, Type::I64, value) }
+}
+
 impl Translator<'_> {
     /// The locals are the first variables, so that local `n` is `Var(n)`.
     fn start(&mut self, locals: &[(u32, ValType)]) {
@@ -215,24 +224,26 @@ impl Translator<'_> {
             End => return self.end(),
             Br(depth) => return self.br(depth),
             BrIf(depth) => return self.br_if(depth),
+            BrOnNull(depth) => return self.br_on_null(depth),
+            BrOnNonNull(depth) => return self.br_on_non_null(depth),
             BrTable => return self.br_table(&decoder.targets),
             Return => return self.br(self.frames.len() as u32 - 1),
             Call(index) => return self.call(index as usize),
+            CallRef(ty) => return self.call_ref(ty),
             CallIndirect { ty, table } => return self.call_indirect(ty, table),
 
-            Load(ty, width, offset) => self.load(ty, width, offset),
-            Store(_, width, offset) => return self.store(width, offset),
-            MemorySize => self.memory_size(),
-            MemoryGrow => {
-                let pages = self.pop();
-                self.call_helper(Helper::MemoryGrow, &[pages])
-            }
-            MemoryCopy => return self.memory_copy(),
-            MemoryFill => return self.memory_fill(),
-            MemoryInit(segment) => return self.memory_init(segment),
+            Load(ty, width, place) => self.load(ty, width, place),
+            Store(_, width, place) => return self.store(width, place),
+            Atomic(op, ty, width, place) => return self.atomic(op, ty, width, place),
+            MemorySize(memory) => self.memory_size(memory),
+            MemoryGrow(memory) => self.memory_grow(memory),
+            MemoryCopy { to, from } => return self.memory_copy(to, from),
+            MemoryFill(memory) => return self.memory_fill(memory),
+            MemoryInit { memory, segment } => return self.memory_init(memory, segment),
             DataDrop(segment) => return self.drop_segment(self.wasm.data[segment as usize]),
 
             RefNull => self.builder.constant(self.decls.target.pointer(), 0),
+            RefAsNonNull => return self.ref_as_non_null(),
             RefFunc(index) => self.builder.constant(self.decls.target.pointer(), function_reference(index)),
             TableGet(table) => self.table_get(table),
             TableSet(table) => return self.table_set(table),

@@ -1,17 +1,43 @@
 //! Tables. Lifted code reads them itself, and has the runtime change them.
 
-use ir::{Cond, Mem, Op, Trap, Type, Value};
+use ir::{Builder, Cond, Mem, Op, Trap, Type, Value};
 
 use super::Translator;
 use crate::helpers::Helper;
 use crate::types::{CONSTANT, TABLES, element, table};
 
+/// An index or a count as an `I32`. No table is nearly so large that the highest one would do for it, so that
+/// stands for all that a 64-bit table's code may give beyond.
+pub fn table_operand(builder: &mut Builder, value: Value) -> Value {
+    if builder.func.ty(value) == Type::I32 {
+        return value;
+    }
+    let highest = builder.constant(Type::I64, u32::MAX.into());
+    let fits = builder.cmp(Cond::LtU, value, highest);
+    let bounded = builder.select(fits, value, highest);
+    builder.unary(Op::Wrap, Type::I32, bounded)
+}
+
 impl Translator<'_> {
+    /// Gives a size, or -1, the type of the table's indices.
+    fn table_result(&mut self, table: u32, size: Value) -> Value {
+        if self.wasm.table_index_type(table) == Type::I32 {
+            size
+        } else {
+            self.builder.unary(Op::Sext, Type::I64, size)
+        }
+    }
+
+    pub(super) fn table_size(&mut self, table: u32) -> Value {
+        let count = self.element_count(table);
+        self.table_result(table, count)
+    }
+
     fn table_address(&mut self, table: u32) -> Value {
         self.builder.sym_addr(self.wasm.tables[table as usize].sym)
     }
 
-    pub(super) fn table_size(&mut self, table: u32) -> Value {
+    fn element_count(&mut self, table: u32) -> Value {
         if let Some(constant) = &self.wasm.tables[table as usize].constant {
             return self.builder.constant(Type::I32, constant.references.len() as u64);
         }
@@ -21,7 +47,7 @@ impl Translator<'_> {
 
     /// Checks the index, and gives the element's address and the way to read it.
     pub(super) fn element_address(&mut self, table: u32, index: Value) -> (Value, Mem) {
-        let size = self.table_size(table);
+        let (index, size) = (table_operand(self.builder, index), self.element_count(table));
         let is_outside = self.builder.cmp(Cond::GeU, index, size);
         self.builder.trap_if(is_outside, Trap::TableBounds);
         let pointer = self.decls.target.pointer();
@@ -54,22 +80,26 @@ impl Translator<'_> {
 
     pub(super) fn table_fill(&mut self, table: u32) {
         let ([start, value, count], table) = (self.pop_array(), self.table_address(table));
+        let [start, count] = [start, count].map(|it| table_operand(self.builder, it));
         self.call_helper(Helper::TableFill, &[table, start, value, count]);
     }
 
     pub(super) fn table_grow(&mut self, table: u32) -> Value {
-        let ([value, count], table) = (self.pop_array(), self.table_address(table));
-        self.call_helper(Helper::TableGrow, &[table, value, count])
+        let [value, count] = self.pop_array();
+        let args = [self.table_address(table), value, table_operand(self.builder, count)];
+        let before = self.call_helper(Helper::TableGrow, &args);
+        self.table_result(table, before)
     }
 
     pub(super) fn table_copy(&mut self, to_table: u32, from_table: u32) {
-        let [to, from, count] = self.pop_array();
+        let [to, from, count] = self.pop_array().map(|it| table_operand(self.builder, it));
         let [to_table, from_table] = [to_table, from_table].map(|table| self.table_address(table));
         self.call_helper(Helper::TableCopy, &[to_table, from_table, to, from, count]);
     }
 
     pub(super) fn table_init(&mut self, table: u32, segment: u32) {
         let ([to, from, count], table) = (self.pop_array(), self.table_address(table));
+        let to = table_operand(self.builder, to);
         let [contents, length] = self.segment(self.wasm.elements[segment as usize]);
         self.call_helper(Helper::TableInit, &[table, to, from, count, contents, length]);
     }

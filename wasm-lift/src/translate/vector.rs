@@ -3,6 +3,7 @@
 use ir::{Inst, Lanes, Op, Type, Value, VectorOp, Width};
 
 use super::Translator;
+use crate::stack::Place;
 use crate::stack::vector::{Loaded, VectorStep};
 
 impl Translator<'_> {
@@ -69,7 +70,7 @@ impl Translator<'_> {
         self.builder.push(Inst::get_lane(lanes, vector, lane.into()))
     }
 
-    fn load_vector(&mut self, loaded: Loaded, lanes: Lanes, at: u32) -> Value {
+    fn load_vector(&mut self, loaded: Loaded, lanes: Lanes, at: Place) -> Value {
         match loaded {
             Loaded::Whole => self.load(Type::V128, Width::Full, at),
             Loaded::ExtendS | Loaded::ExtendU => {

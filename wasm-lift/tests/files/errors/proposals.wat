@@ -12,11 +12,6 @@
   (func try catch_all end)
   (func (call_ref $f (ref.null $f))))
 ;; error: 3:4: unsupported proposal: garbage collection
-;; error: 4:4: unsupported proposal: multiple memories
-;; error: 5:4: unsupported proposal: 64-bit memories and tables
 ;; error: 6:4: unsupported proposal: exception handling
-;; error: 7:4: unsupported proposal: extended constant expressions
 ;; error: 10:10: unsupported proposal: tail calls
-;; error: 11:10: unsupported proposal: threads and atomics
 ;; error: 12:9: unsupported proposal: legacy exception handling
-;; error: 13:10: unsupported proposal: typed function references

@@ -1,0 +1,50 @@
+//! Typed function references. Their types are the validator's business, so only null is left to test.
+
+use ir::{Cond, Op, Trap, Value};
+
+use super::Translator;
+use crate::types::{CONSTANT, element, referenced_function};
+
+impl Translator<'_> {
+    pub(super) fn call_ref(&mut self, type_index: u32) {
+        let reference = self.top();
+        if let Some(function) = self.builder.func.as_const(reference).and_then(referenced_function) {
+            self.pop();
+            return self.call(function);
+        }
+        let ((ty, sig), code) = (&self.wasm.types[type_index as usize], self.referenced_code());
+        self.calls.call(ty, *sig, code, &mut self.stack, self.decls, self.builder);
+    }
+
+    /// Pops a funcref that must not be null, and gives its code.
+    pub(super) fn referenced_code(&mut self) -> Value {
+        self.ref_as_non_null();
+        let (reference, funcrefs) = (self.pop(), self.builder.sym_addr(self.wasm.funcrefs));
+        let offset = self.builder.binary_imm(Op::Shl, reference, element::SIZE_BITS.into());
+        let address = self.builder.binary(Op::Add, funcrefs, offset);
+        self.builder.load(self.decls.target.pointer(), CONSTANT, address, element::ADDRESS)
+    }
+
+    pub(super) fn ref_as_non_null(&mut self) {
+        let is_null = self.builder.cmp_imm(Cond::Eq, self.top(), 0);
+        self.builder.trap_if(is_null, Trap::NullReference);
+    }
+
+    pub(super) fn br_on_null(&mut self, depth: u32) {
+        let reference = self.pop();
+        self.stack.push(self.builder.cmp_imm(Cond::Eq, reference, 0));
+        self.br_if(depth);
+        self.stack.push(reference);
+    }
+
+    pub(super) fn br_on_non_null(&mut self, depth: u32) {
+        let is_set = self.builder.cmp_imm(Cond::Ne, self.top(), 0);
+        self.stack.push(is_set);
+        self.br_if(depth);
+        self.pop();
+    }
+
+    fn top(&self) -> Value {
+        *self.stack.last().expect("the operator is valid")
+    }
+}
