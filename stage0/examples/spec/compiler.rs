@@ -3,23 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bootlift::host::Native;
-use bootlift::options::{Cpu, Inspection};
-use bootlift::{Emit, Input, Level, Options};
-use ir::Target;
+use bootlift::options::Inspection;
+use bootlift::{Emit, Input, Options};
+
+use crate::settings::Setting;
 
 const HARNESS: &str = include_str!("harness.c");
-
-/// One way to compile.
-#[derive(Clone, Copy)]
-pub struct Setting {
-    pub name: &'static str,
-    pub target: Target,
-    pub level: Level,
-    pub position_independent: bool,
-    pub cpu: Cpu,
-    /// One script in this many is run.
-    pub stride: usize,
-}
 
 pub enum Refusal {
     /// The compiler's messages.
@@ -64,7 +53,7 @@ impl Compiler {
     }
 
     fn compile(&self, inputs: Vec<Input>, emit: Emit) -> Result<Vec<u8>, Refusal> {
-        let Setting { target, level, position_independent, cpu, .. } = self.setting;
+        let Setting { target, level, position_independent, bounds_checks, cpu, .. } = self.setting;
         let inspection = Inspection { verify: true, ..Inspection::default() };
         let threads = Some(1);
         let options = Options {
@@ -73,6 +62,7 @@ impl Compiler {
             target,
             level,
             position_independent,
+            bounds_checks,
             cpu,
             threads,
             inspection,

@@ -7,22 +7,29 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum kind { CALL, GET, DONE, IMPORT };
-enum { MAX_VALUES = 1000, MAX_NAME = 4096, SECONDS_PER_CALL = 60, PROTOCOL_ERROR = 3 };
+enum { MAX_VALUES = 1000, MAX_NAME = 4096, CPU_SECONDS = 60, PROTOCOL_ERROR = 3 };
 
 struct message {
     uint64_t kind, number, count;
     union bootlift_value values[MAX_VALUES];
 };
 
-static void receive(void *buffer, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = read(STDIN_FILENO, (char *)buffer + done, size - done);
-        if (count <= 0)
-            exit(0);
-        done += (size_t)count;
+static void receive(void *to, size_t size) {
+    static char buffer[4096];
+    static size_t start, end;
+    for (size_t done = 0; done < size; done++) {
+        if (start == end) {
+            ssize_t count = read(STDIN_FILENO, buffer, sizeof buffer);
+            if (count <= 0)
+                exit(0);
+            start = 0;
+            end = (size_t)count;
+        }
+        ((char *)to)[done] = buffer[start++];
     }
 }
 
@@ -41,11 +48,13 @@ static void answer(const struct message *request) {
     if (!export)
         exit(PROTOCOL_ERROR);
 
-    struct message reply = {.kind = DONE, .count = strlen(export->results)};
+    struct message reply;
+    reply.kind = DONE;
+    reply.number = BOOTLIFT_OK;
+    reply.count = strlen(export->results);
+    memset(reply.values, 0, reply.count * sizeof *reply.values);
     if (request->kind == CALL) {
-        alarm(SECONDS_PER_CALL);
         reply.number = bootlift_call(export, request->values, reply.values);
-        alarm(0);
     } else {
         bool is_narrow = export->results[0] == BOOTLIFT_I32 || export->results[0] == BOOTLIFT_F32;
         size_t size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
@@ -77,6 +86,7 @@ void forward_import(uint32_t index, uint32_t count, union bootlift_value *values
 }
 
 int main(void) {
+    setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS});
     struct message message = {.kind = DONE, .number = bootlift_instantiate()};
     send_message(&message);
     serve(&message);

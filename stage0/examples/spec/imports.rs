@@ -13,8 +13,9 @@ void forward_import(uint32_t index, uint32_t count, union bootlift_value *values
 pub enum Extern {
     Function(FuncType),
     Global(GlobalType),
-    Memory,
-    Table(RefType),
+    /// Whether it has 64-bit addresses.
+    Memory(bool),
+    Table(RefType, bool),
     Tag,
 }
 
@@ -22,10 +23,19 @@ impl Extern {
     /// Whether two modules that have it must be in one process.
     pub fn is_shared_state(&self) -> bool {
         match self {
-            Extern::Global(ty) => ty.mutable || ty.content_type == ValType::FUNCREF,
-            other => matches!(other, Extern::Memory | Extern::Table(_)),
+            Extern::Global(ty) => ty.mutable || may_be_a_function(ty.content_type),
+            other => matches!(other, Extern::Memory(_) | Extern::Table(..)),
         }
     }
+}
+
+fn may_be_a_function(ty: ValType) -> bool {
+    ty.as_reference_type().is_some_and(|ty| ty.nullable() != RefType::EXTERNREF)
+}
+
+/// Judged without the compiler, so that it cannot excuse itself.
+pub fn uses_garbage_collection(binary: &[u8]) -> bool {
+    Validator::new_with_features(WasmFeatures::WASM3 - WasmFeatures::GC).validate_all(binary).is_err()
 }
 
 pub struct Import {
@@ -38,21 +48,20 @@ pub struct Import {
 pub struct Interface {
     pub imports: Vec<Import>,
     pub exports: HashMap<String, Extern>,
-    /// Whether it needs no more than WebAssembly 2.0 and relaxed SIMD, as judged without the compiler.
-    pub must_compile: bool,
 }
 
 impl Interface {
     pub fn read(binary: &[u8]) -> Result<Interface, String> {
-        let validate = |features| Validator::new_with_features(features).validate_all(binary);
-        let types = validate(WasmFeatures::WASM3).map_err(|error| error.to_string())?;
+        let types = Validator::new_with_features(WasmFeatures::WASM3)
+            .validate_all(binary)
+            .map_err(|error| error.to_string())?;
         let describe = |ty| match ty {
             EntityType::Func(id) | EntityType::FuncExact(id) => {
                 Extern::Function(types[id].unwrap_func().clone())
             }
             EntityType::Global(ty) => Extern::Global(ty),
-            EntityType::Memory(_) => Extern::Memory,
-            EntityType::Table(ty) => Extern::Table(ty.element_type),
+            EntityType::Memory(ty) => Extern::Memory(ty.memory64),
+            EntityType::Table(ty) => Extern::Table(ty.element_type, ty.table64),
             EntityType::Tag(_) => Extern::Tag,
         };
         let view = types.as_ref();
@@ -69,7 +78,6 @@ impl Interface {
                 .flatten()
                 .map(|(name, ty)| (name.into(), describe(ty)))
                 .collect(),
-            must_compile: validate(WasmFeatures::WASM2 | WasmFeatures::RELAXED_SIMD).is_ok(),
         })
     }
 }
@@ -139,11 +147,12 @@ impl Import {
             "global_i64" => global(I64, 666),
             "global_f32" => global(F32, 666.6_f32.to_bits().into()),
             "global_f64" => global(F64, 666.6_f64.to_bits().into()),
-            "memory" => {
-                (Extern::Memory, format!("const struct bootlift_limits {} = {{1, 2}};\n", self.symbol()))
-            }
-            "table" => (
-                Extern::Table(RefType::FUNCREF),
+            "memory" => (
+                Extern::Memory(false),
+                format!("const struct bootlift_limits {} = {{1, 2}};\n", self.symbol()),
+            ),
+            name @ ("table" | "table64") => (
+                Extern::Table(RefType::FUNCREF, name == "table64"),
                 format!("struct bootlift_table {} = {{{{10, 20}}}};\n", self.symbol()),
             ),
             _ => return None,

@@ -3,12 +3,14 @@
 //!     cargo run --example spec -- FOLDER_OR_SCRIPT...
 //!
 //! Each module is compiled with `harness.c` by the one routine, with `--verify`, and driven over pipes.
-//! `BOOTLIFT_FULL=1` asks for every setting, and `SPEC_SETTING=text` for those whose names hold the text.
+//! `BOOTLIFT_FULL=1` asks for every setting, and `SPEC_SETTING=text` for the whole of those whose names hold
+//! the text.
 
 mod compiler;
 mod imports;
 mod process;
 mod script;
+mod settings;
 mod store;
 mod values;
 
@@ -17,46 +19,13 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::{env, fs, io, thread};
 
+use bootlift::Host;
 use bootlift::host::Native;
-use bootlift::options::Cpu;
-use bootlift::{Host, Level};
-use compiler::{Compiler, Setting};
-use ir::Target;
+use compiler::Compiler;
 use script::Tally;
+use settings::{Setting, settings};
 
-/// qemu is slow to start each module, so a sample takes one script in this many.
-const SAMPLE_STRIDE: usize = 4;
 const MAX_FAILURES_SHOWN: usize = 40;
-
-fn settings() -> Vec<Setting> {
-    let setting = |name, level, position_independent| Setting {
-        name,
-        target: Target::X86_64Linux,
-        level,
-        position_independent,
-        cpu: Cpu::default(),
-        stride: 1,
-    };
-    let is_full = env::var_os("BOOTLIFT_FULL").is_some_and(|value| value == "1");
-    let emulated =
-        |name, level, stride| Setting { target: Target::Aarch64Linux, stride, ..setting(name, level, false) };
-    let mut settings = vec![
-        setting("-O0", Level::O0, false),
-        setting("-O2", Level::O2, false),
-        setting("-O2 -fPIC", Level::O2, true),
-        emulated("-O2 --target=aarch64-linux", Level::O2, if is_full { 1 } else { SAMPLE_STRIDE }),
-    ];
-    if is_full {
-        settings.push(setting("-O0 -fPIC", Level::O0, true));
-        settings.push(emulated("-O0 --target=aarch64-linux", Level::O0, SAMPLE_STRIDE));
-        if Native.cpu() == "x86-64-v3" {
-            settings.push(Setting { cpu: Cpu::V3, ..setting("-O2 -march=x86-64-v3", Level::O2, false) });
-        }
-    }
-    let only = env::var("SPEC_SETTING").unwrap_or_default();
-    settings.retain(|setting| setting.name.contains(&only));
-    settings
-}
 
 fn find_scripts(path: &Path) -> io::Result<Vec<PathBuf>> {
     if path.is_file() {
@@ -69,14 +38,16 @@ fn find_scripts(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn run_all(scripts: &[PathBuf], compiler: &Compiler) -> Tally {
-    let (queue, total) =
-        (Mutex::new(scripts.iter().step_by(compiler.setting.stride)), Mutex::new(Tally::default()));
+    let (queue, total) = (Mutex::new(compiler.setting.choose(scripts)), Mutex::new(Tally::default()));
     let next = || queue.lock().unwrap().next();
     let work = || {
         let mut tally = Tally::default();
         while let Some(path) = next() {
             let name = path.display().to_string();
             let result = fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| {
+                if !compiler.setting.bears_on(&text) {
+                    return Ok(());
+                }
                 script::run(&name, &text, compiler, &mut tally).map_err(|error| error.to_string())
             });
             tally.failures.extend(result.err().map(|error| format!("{name}: {error}")));
@@ -102,10 +73,10 @@ fn print(setting: &Setting, tally: &Tally) {
     }
     let sample =
         if setting.stride > 1 { format!(", one script in {}", setting.stride) } else { String::new() };
-    println!("{}{sample}\n   running  refusing", setting.name);
+    println!("{}{sample}\n   running  refusing", setting.name());
     println!("  {:8}  {:8}  passed", tally.passed.running, tally.passed.refusing);
     for (reason, count) in tally.skipped.iter().filter(|(_, count)| count.total() > 0) {
-        println!("  {:8}  {:8}  skipped: {reason}", count.running, count.refusing);
+        println!("  {:8}  {:8}  skipped: {}", count.running, count.refusing, reason.describe());
     }
 }
 

@@ -7,7 +7,9 @@ use std::sync::Mutex;
 
 use bootlift::Host;
 use bootlift::host::Native;
-use ir::Target;
+use bootlift::options::Cpu;
+
+use crate::settings::Setting;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -31,7 +33,7 @@ pub struct Process {
 
 impl Process {
     /// Another machine's executable runs under qemu.
-    pub fn start(executable: &[u8], target: Target) -> io::Result<Process> {
+    pub fn start(executable: &[u8], setting: &Setting) -> io::Result<Process> {
         // A file cannot be run while another thread's child holds it open for writing.
         static STARTING: Mutex<()> = Mutex::new(());
         let _alone = STARTING.lock();
@@ -44,9 +46,12 @@ impl Process {
             .open(&path)?
             .write_all(executable)?;
         let mut command = Command::new(&path);
-        if Native.target() != Some(target.to_string()) {
-            command = Command::new(format!("qemu-{}", target.architecture()));
-            command.arg(path);
+        let lacks_instructions = setting.cpu == Cpu::V3 && Native.cpu() != "x86-64-v3";
+        if Native.target() != Some(setting.target.to_string()) || lacks_instructions {
+            command = Command::new(format!("qemu-{}", setting.target.architecture()));
+            // qemu's own choice of AArch64 processor has far more features, which are slow to set up.
+            let cpu = if setting.target.arch() == ir::Arch::Aarch64 { "cortex-a53" } else { "max" };
+            command.args(["-cpu", cpu]).arg(path);
         }
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().expect("stdout is piped"));

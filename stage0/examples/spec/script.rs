@@ -10,7 +10,7 @@ use wast::{QuoteWat, QuoteWatTest, Wast, WastDirective, WastExecute, WastInvoke,
 use crate::compiler::{Compiler, Refusal};
 use crate::imports::Interface;
 use crate::process::Kind;
-use crate::store::{Outcome, Stop, Store, unsupported};
+use crate::store::{Outcome, Skip, Stop, Store, blames_garbage_collection};
 use crate::values;
 
 #[derive(Clone, Copy, Default)]
@@ -35,7 +35,7 @@ impl Count {
 #[derive(Default)]
 pub struct Tally {
     pub passed: Count,
-    pub skipped: BTreeMap<String, Count>,
+    pub skipped: BTreeMap<Skip, Count>,
     /// Of any directive, whether or not it is an assertion.
     pub failures: Vec<String>,
 }
@@ -53,18 +53,42 @@ pub fn run(name: &str, text: &str, compiler: &Compiler, tally: &mut Tally) -> Re
     let buffer = ParseBuffer::new_with_lexer(lexer)?;
     let (named, definitions) = Default::default();
     let mut script = Script { store: Store::new(compiler), current: None, named, definitions };
-    for directive in wast::parser::parse::<Wast>(&buffer)?.directives {
+    let mut directives = wast::parser::parse::<Wast>(&buffer)?.directives;
+    if !compiler.setting.is_thorough() {
+        directives = keep_running(directives);
+    }
+    for directive in directives {
         let (span, count) = (directive.span(), weight(&directive));
         match script.perform(directive) {
             Ok(()) => tally.passed.add(count),
             Err(Stop::Skip(reason)) => tally.skipped.entry(reason).or_default().add(count),
             Err(Stop::Fail(message)) => {
-                let (line, setting) = (span.linecol_in(text).0 + 1, compiler.setting.name);
+                let (line, setting) = (span.linecol_in(text).0 + 1, compiler.setting.name());
                 tally.failures.push(format!("{name}:{line} ({setting}): {}", message.trim_end()));
             }
         }
     }
     Ok(())
+}
+
+/// Leaves out the refusals, and the modules that can take no part in an assertion.
+fn keep_running(mut directives: Vec<WastDirective>) -> Vec<WastDirective> {
+    directives.retain(|directive| weight(directive).refusing == 0);
+    let (mut kept, mut is_replaced) = (Vec::new(), true);
+    for mut directive in directives.into_iter().rev() {
+        let is_module = matches!(directive, WastDirective::Module(_));
+        let is_idle = match &mut directive {
+            WastDirective::Module(module) if is_replaced && module.name().is_none() => {
+                let interface = module.encode().ok().and_then(|binary| Interface::read(&binary).ok());
+                interface.is_some_and(|interface| interface.imports.is_empty())
+            }
+            _ => false,
+        };
+        is_replaced = is_module;
+        kept.extend((!is_idle).then_some(directive));
+    }
+    kept.reverse();
+    kept
 }
 
 fn weight(directive: &WastDirective) -> Count {
@@ -107,7 +131,7 @@ impl Script<'_> {
                 let name = module.name().map_or("", |id| id.name());
                 let binary = encode(module)?;
                 self.definitions.insert(name.to_owned(), binary.clone());
-                self.store.define(&binary, &Interface::read(&binary)?)
+                self.store.define(&binary)
             }
             ModuleInstance { instance, module, .. } => {
                 let binary = self.definitions[module.map_or("", |id| id.name())].clone();
@@ -172,14 +196,15 @@ impl Script<'_> {
         self.store.request(instance, Kind::Call, call.name, arguments)
     }
 
-    /// A refusal for want of a proposal says nothing of the fault that the script means.
+    /// A refusal for want of garbage collection says nothing of the fault that the script means.
     fn expect_refusal(&self, mut module: QuoteWat) -> Result<(), Stop> {
         let (QuoteWatTest::Binary(bytes) | QuoteWatTest::Text(bytes)) =
             module.to_test().map_err(|error| error.to_string())?;
         match self.store.compiler.check(&bytes) {
-            Err(Refusal::Error(messages)) if messages.starts_with("error: module.wasm:") => {
-                unsupported(&messages).map_or(Ok(()), Err)
+            Err(Refusal::Error(messages)) if blames_garbage_collection(&messages) => {
+                Err(Stop::Fail(messages))
             }
+            Err(Refusal::Error(messages)) if messages.starts_with("error: module.wasm:") => Ok(()),
             Err(refusal) => Err(Stop::Fail(refusal.into())),
             Ok(()) => Err(Stop::Fail("the module was accepted".to_owned())),
         }

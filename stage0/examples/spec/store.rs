@@ -3,17 +3,33 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::compiler::{Compiler, Refusal};
-use crate::imports::{Extern, Import, Interface};
+use crate::imports::{Extern, Import, Interface, uses_garbage_collection};
 use crate::process::{Kind, Message, Process};
 
-const SHARED_STATE: &str = "linking: modules that share a memory, table, mutable global or funcref";
-const UNSUPPORTED_EXPORTER: &str = "linking: an import from a module that was not run";
-const UNTYPED_IMPORTS: &str = "linking: the names and types of imports, which are C symbols";
+const NEEDS_GARBAGE_COLLECTION: &str = "unsupported proposal: garbage collection";
+
+/// The only reasons for which an assertion may be passed over.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    GarbageCollection,
+    SharedState,
+    ImportTypes,
+}
+
+impl Skip {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Skip::GarbageCollection => "garbage collection",
+            Skip::SharedState => "links: modules that share a memory, table, tag, mutable global or funcref",
+            Skip::ImportTypes => "links: the names and types of imports, which are C symbols",
+        }
+    }
+}
 
 /// Why a directive did not run to its end.
 #[derive(Clone)]
 pub enum Stop {
-    Skip(String),
+    Skip(Skip),
     Fail(String),
 }
 
@@ -40,10 +56,9 @@ pub struct Store<'a> {
     pub registered: HashMap<String, usize>,
 }
 
-/// A refusal that names a proposal is a reason to skip. Garbage collection outweighs any other.
-pub fn unsupported(messages: &str) -> Option<Stop> {
-    let names = messages.lines().filter_map(|line| Some(line.split_once("unsupported proposal: ")?.1));
-    names.min_by_key(|&name| name != "garbage collection").map(|name| Stop::Skip(name.to_owned()))
+/// Whether a refusal has nothing to say but that the module needs garbage collection.
+pub fn blames_garbage_collection(messages: &str) -> bool {
+    messages.lines().all(|line| line.ends_with(NEEDS_GARBAGE_COLLECTION))
 }
 
 impl<'a> Store<'a> {
@@ -64,24 +79,24 @@ impl<'a> Store<'a> {
         self.instances[index] = Err(Stop::Fail("the instance is gone".to_owned()));
     }
 
-    /// Checks that a module compiles if it must, and that otherwise a proposal is blamed.
-    pub fn define(&self, binary: &[u8], interface: &Interface) -> Result<(), Stop> {
-        match self.compiler.check(binary) {
-            Ok(()) if interface.must_compile => Ok(()),
-            Ok(()) => Err(Stop::Fail("a module that needs a proposal was accepted".to_owned())),
-            Err(Refusal::Error(messages)) if !interface.must_compile => {
-                Err(unsupported(&messages).unwrap_or(Stop::Fail(messages)))
+    /// Checks that a valid module compiles, unless it needs garbage collection and is refused for that.
+    pub fn define(&self, binary: &[u8]) -> Result<(), Stop> {
+        self.compiler.check(binary).map_err(|refusal| match refusal {
+            Refusal::Error(messages)
+                if blames_garbage_collection(&messages) && uses_garbage_collection(binary) =>
+            {
+                Stop::Skip(Skip::GarbageCollection)
             }
-            Err(refusal) => Err(Stop::Fail(refusal.into())),
-        }
+            refusal => Stop::Fail(refusal.into()),
+        })
     }
 
     fn start(&mut self, binary: &[u8]) -> Result<Instance, Stop> {
         let interface = Interface::read(binary)?;
         let exporter = |import: &Import| self.registered.get(&import.module).copied();
         let exporters: Vec<_> = interface.imports.iter().map(exporter).collect();
-        if !interface.must_compile {
-            self.define(binary, &interface)?;
+        if uses_garbage_collection(binary) {
+            self.define(binary)?;
         }
         let (mut source, mut defined) = (String::new(), HashSet::new());
         for (index, import) in interface.imports.iter().enumerate() {
@@ -92,7 +107,7 @@ impl<'a> Store<'a> {
         }
         let executable = self.compiler.executable(binary, &source).map_err(String::from)?;
         let process =
-            Process::start(&executable, self.compiler.setting.target).map_err(|error| error.to_string())?;
+            Process::start(&executable, &self.compiler.setting).map_err(|error| error.to_string())?;
         Ok(Instance { process, interface, exporters })
     }
 
@@ -103,28 +118,26 @@ impl<'a> Store<'a> {
             if let Some(&exporter) = self.registered.get(&import.module)
                 && self.instances[exporter].is_ok()
             {
-                self.instances[exporter] = Err(Stop::Skip(SHARED_STATE.to_owned()));
+                self.instances[exporter] = Err(Stop::Skip(Skip::SharedState));
             }
         }
     }
 
     /// The C that defines an import.
     fn supply(&mut self, import: &Import, index: usize, exporter: Option<usize>) -> Result<String, Stop> {
-        let skip = |reason: &str| Stop::Skip(reason.to_owned());
         let Some(exporter) = exporter else {
             return import
                 .spectest(index)
                 .filter(|_| import.module == "spectest")
-                .ok_or(skip(UNTYPED_IMPORTS));
+                .ok_or(Stop::Skip(Skip::ImportTypes));
         };
         let exports = match &self.instances[exporter] {
-            _ if import.ty.is_shared_state() => return Err(skip(SHARED_STATE)),
+            _ if import.ty.is_shared_state() => return Err(Stop::Skip(Skip::SharedState)),
             Ok(instance) => &instance.interface.exports,
-            Err(Stop::Skip(_)) => return Err(skip(UNSUPPORTED_EXPORTER)),
-            Err(failure) => return Err(failure.clone()),
+            Err(stop) => return Err(stop.clone()),
         };
         match &import.ty {
-            ty if exports.get(&import.name) != Some(ty) => Err(skip(UNTYPED_IMPORTS)),
+            ty if exports.get(&import.name) != Some(ty) => Err(Stop::Skip(Skip::ImportTypes)),
             Extern::Function(ty) => Ok(import.forwarder(index, ty)),
             _ => Ok(import.variable(self.request(exporter, Kind::Get, &import.name, Vec::new())?.1[0])),
         }

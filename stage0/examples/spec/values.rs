@@ -4,24 +4,26 @@ use ir::Lanes;
 use wast::core::{NanPattern, V128Pattern, WastArgCore, WastRetCore};
 use wast::{WastArg, WastRet};
 
-/// The statuses of `bootlift.h`, each with the beginnings of the scripts' messages for it.
-const STATUSES: [&[&str]; 12] = [
-    &[],
-    &["unreachable"],
-    &["out of bounds memory access"],
-    &["out of bounds table access", "undefined element"],
-    &["uninitialized element"],
-    &["indirect call type mismatch"],
-    &["integer divide by zero"],
-    &["integer overflow"],
-    &["invalid conversion to integer"],
-    &["call stack exhausted"],
-    &[],
-    &["incompatible import type"],
+/// Statuses of `bootlift.h`, each with the beginning of a message that the scripts have for it.
+const STATUSES: &[(u64, &str)] = &[
+    (1, "unreachable"),
+    (2, "out of bounds memory access"),
+    (3, "out of bounds table access"),
+    (3, "undefined element"),
+    (4, "uninitialized element"),
+    (5, "indirect call type mismatch"),
+    (6, "integer divide by zero"),
+    (7, "integer overflow"),
+    (8, "invalid conversion to integer"),
+    (9, "call stack exhausted"),
+    (11, "incompatible import type"),
+    (16, "null reference"),
+    (16, "null function"),
+    (19, "exception"),
 ];
 
 pub fn status_means(status: u64, message: &str) -> bool {
-    STATUSES.get(status as usize).is_some_and(|texts| texts.iter().any(|text| message.starts_with(text)))
+    STATUSES.iter().any(|&(known, text)| known == status && message.starts_with(text))
 }
 
 /// Zero is null.
