@@ -1,10 +1,10 @@
 //! The phases of a back end, and what they ask of a machine.
 
-use ir::{Cfg, Decls, Func};
+use ir::{Cfg, Conv, Decls, Func};
 
 use crate::{
     Allocator, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, RegSet, Registers,
-    Selection, Transfer, Usage, Walk, Wrapping, check_allocation,
+    Selection, Transfer, Usage, Walk, Wrapping, check_allocation, unwind,
 };
 
 /// An instruction set with its calling convention. A value holds the storage that its encoder reuses.
@@ -61,6 +61,9 @@ impl<M: Machine> Backend<M> {
         finished: &mut dyn FnMut(&'static str),
     ) -> Result<Code, String> {
         self.flow.cfg.compute(func);
+        if decls.unwinds && unwind::fuse_catches(func, &self.flow.cfg.order) {
+            self.flow.cfg.compute(func);
+        }
         self.usage.compute(func, &self.flow.cfg, decls.target.pointer());
         self.flow.estimate(func, &self.usage.makes_call);
         M::select(Walk::new(decls, func, &self.usage, self.options, &mut self.selection), &self.flow.cfg)?;
@@ -118,6 +121,8 @@ impl<M: Machine> Backend<M> {
                 && wrapping.crossing(edge) == Crossing::None
         });
         let (options, grows_frame) = (*options, usage.grows_frame);
+        let is_unwound =
+            decls.unwinds && decls[func.sig].conv == Conv::Wasm && usage.makes_call.contains(&true);
         let plan = Plan {
             decls,
             func,
@@ -130,6 +135,7 @@ impl<M: Machine> Backend<M> {
             frame,
             saved,
             grows_frame,
+            is_unwound,
         };
         machine.emit(&plan)
     }

@@ -47,7 +47,7 @@ impl Flow {
         refill(&mut self.cold, func.blocks.len(), false);
         for &block in self.cfg.order[1..].iter().rev() {
             let doomed = func.out_edges(block).iter().all(|edge| self.cold[edge.to.index()])
-                && func[func.terminator(block)].op != Op::Return;
+                && !func[func.terminator(block)].op.returns();
             self.cold[block.index()] = doomed || func[block].cold && func[block].edges.len > 0;
         }
         for &block in &self.cfg.order[1..] {
@@ -166,5 +166,5 @@ fn leaves_loop(loops: &Loops, from: Block, to: Block) -> bool {
 fn is_unlikely(func: &Func, block: Block, edge: EdgeId) -> bool {
     let terminator = &func[func.terminator(block)];
     let is_first = edge.0 == func[block].edges.start;
-    terminator.op == Op::Branch && terminator.hint() == if is_first { Hint::Unlikely } else { Hint::Likely }
+    terminator.op != Op::Switch && terminator.hint() == if is_first { Hint::Unlikely } else { Hint::Likely }
 }

@@ -20,6 +20,7 @@ mod liveness;
 mod machine;
 mod reg;
 mod select;
+mod unwind;
 mod usage;
 mod wrap;
 

@@ -116,7 +116,7 @@ impl Wrapping {
 }
 
 fn returns(func: &Func, block: Block) -> bool {
-    func[func.terminator(block)].op == Op::Return
+    func[func.terminator(block)].op.returns()
 }
 
 /// Says what allocated code can run without the frame.

@@ -33,7 +33,7 @@ pub use inst::{
 };
 pub use loops::Loops;
 pub use module::{
-    Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind,
+    Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};
 pub use ssa::{Ssa, Var};

@@ -9,6 +9,10 @@ use rustc_hash::FxHashMap;
 
 use crate::{Func, SigId, Sym, Target, Type};
 
+/// The import that throws: a `Conv::Wasm` function without parameters, which leaves every frame up to the
+/// innermost catching call.
+pub const UNWIND: &str = "__wasm_unwind";
+
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     /// The file that it came from, for errors.
@@ -28,6 +32,8 @@ pub struct Decls {
     pub symbols: Vec<Symbol>,
     /// Where the heap region starts, if the module has one.
     pub heap: Option<HeapBase>,
+    /// Whether it imports [`UNWIND`], so that an exception may pass through any `Conv::Wasm` function.
+    pub unwinds: bool,
     sigs: Vec<Signature>,
     sig_ids: FxHashMap<Signature, SigId>,
 }

@@ -233,6 +233,12 @@ impl Op {
         matches!(self, Op::Call | Op::TailCall)
     }
 
+    /// Whether the function's caller goes on after it.
+    #[inline]
+    pub fn returns(self) -> bool {
+        matches!(self, Op::Return | Op::TailCall)
+    }
+
     /// Whether the operands are in the list pool.
     #[inline]
     pub fn has_list(self) -> bool {

@@ -92,7 +92,10 @@ impl Verifier<'_> {
         for &block in &cfg.order {
             for &value in func.body(block) {
                 self.at = (block, value);
-                func.operands(value).iter().try_for_each(|&operand| self.check_use(operand))?;
+                // The call that `Threw` asks about may have no result.
+                if func[value].op != Op::Threw {
+                    func.operands(value).iter().try_for_each(|&operand| self.check_use(operand))?;
+                }
                 self.check_inst(value)?;
             }
             self.check_edges(block)?;

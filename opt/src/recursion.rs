@@ -3,7 +3,7 @@
 //!
 //! Needs a function with nothing in its frame, since the callee could be using that.
 
-use ir::{Block, Edge, Func, Inst, Op, Param, Span, Value};
+use ir::{Block, CATCHES, Edge, Func, Inst, Op, Param, Span, Value};
 
 use crate::facts::callee;
 use crate::graph::{append, close_with_jump, copy_list, copy_params, emit, exit, with_last};
@@ -91,12 +91,15 @@ fn has_bare_frame(func: &Func, context: &Context, blocks: &[Block]) -> bool {
         && sig.variadic.is_none()
         && sig.params.iter().all(|param| matches!(param, Param::Value(_)))
         && func.slots.iter().all(|slot| slot.size == 0)
-        && !values.any(|&value| matches!(func[value].op, Op::Alloca | Op::FrameAddress))
+        && !values.any(|&value| matches!(func[value].op, Op::Alloca | Op::FrameAddress | Op::TailCall))
 }
 
 fn tail_call(func: &Func, block: Block) -> Option<TailCall> {
     let is_own = |call: Value| {
-        func[call].op == Op::Call && callee(func, call) == Some(func.sym) && func[call].sig() == func.sig
+        func[call].op == Op::Call
+            && func[call].aux != CATCHES
+            && callee(func, call) == Some(func.sym)
+            && func[call].sig() == func.sig
     };
     let (tail, result) = match *func.body(block) {
         [.., call, _] if is_own(call) => (TailCall { call, combined: None }, call),

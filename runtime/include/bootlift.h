@@ -12,6 +12,7 @@
  *   a global    as a variable of that type.
  *   a memory    as a `const struct bootlift_limits`, in pages of 64 KiB.
  *   a table     as a `struct bootlift_table` with only its limits set. Its elements start as null.
+ *   a tag       as a `struct bootlift_tag`, which instantiation fills in.
  */
 #pragma once
 #include <stddef.h>
@@ -41,9 +42,11 @@ enum bootlift_status {
     BOOTLIFT_TRAP_NULL_REFERENCE,
     BOOTLIFT_TRAP_UNALIGNED_ATOMIC,
     BOOTLIFT_TRAP_UNSHARED_WAIT,
+    BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION,
 };
 
-/* Zero is null. An externref is any number the host likes. A funcref must have come from the module. */
+/* Zero is null. An externref is any number the host likes. A funcref must have come from the module. So
+   must an exnref, which lasts while the module has it, and else until the module next runs. */
 typedef uintptr_t bootlift_ref;
 
 union bootlift_value {
@@ -64,9 +67,10 @@ enum bootlift_type {
     BOOTLIFT_V128 = 'v',
     BOOTLIFT_FUNCREF = 'r',
     BOOTLIFT_EXTERNREF = 'e',
+    BOOTLIFT_EXNREF = 'x',
 };
 
-enum bootlift_kind { BOOTLIFT_FUNCTION, BOOTLIFT_GLOBAL, BOOTLIFT_MEMORY, BOOTLIFT_TABLE };
+enum bootlift_kind { BOOTLIFT_FUNCTION, BOOTLIFT_GLOBAL, BOOTLIFT_MEMORY, BOOTLIFT_TABLE, BOOTLIFT_TAG };
 
 struct bootlift_export {
     /* UTF-8, with a zero byte after it and perhaps some in it. */
@@ -76,7 +80,8 @@ struct bootlift_export {
     /* One letter for each parameter and result. For a global or a table, `results` is its type. */
     const char *params;
     const char *results;
-    /* A global's variable, a table's `struct bootlift_table`, or a memory's `struct bootlift_bytes`. */
+    /* A global's variable, a table's `struct bootlift_table`, a memory's `struct bootlift_bytes`, or a
+       `struct bootlift_tag`. */
     void *address;
     /* For bootlift_call only. */
     void (*adapter)(void *code, const union bootlift_value *arguments, union bootlift_value *results);
@@ -93,6 +98,12 @@ struct bootlift_limits {
 struct bootlift_bytes {
     uint8_t *base;
     uint64_t size;
+};
+
+/* A kind of exception, which is known by its address. */
+struct bootlift_tag {
+    /* One letter for each value that such an exception carries. */
+    const char *params;
 };
 
 struct bootlift_table {
@@ -115,6 +126,14 @@ enum bootlift_status bootlift_call(const struct bootlift_export *function,
 
 /* For an imported function: ends the innermost bootlift_call with `trap`, as longjmp would. */
 _Noreturn void bootlift_raise(enum bootlift_status trap);
+
+/* For an imported function of a module that has a tag. It must then return without calling the module, which
+   ignores its results and throws this exception. */
+void bootlift_throw(const struct bootlift_tag *tag, const union bootlift_value *values);
+
+/* No exception passes through C: the innermost bootlift_call ends with BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION. This
+   then gives its tag and values, until the module next runs. An import may pass both to bootlift_throw. */
+const struct bootlift_tag *bootlift_thrown(const union bootlift_value **values);
 
 /* The main memory and its size in bytes: the one exported as "memory", or else the first. Null and zero if
    there is none. Read only. It never moves, unless it has 64-bit addresses or the module was compiled with

@@ -48,7 +48,7 @@ impl Session<'_> {
         &self,
         file: &Loaded,
         role: Role,
-        work: impl FnOnce(Module, &Wasm) -> Result<T, Error>,
+        mut work: impl FnMut(Module, &Wasm) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let options = wasm_lift::Options {
             target: self.options.target,
@@ -57,8 +57,13 @@ impl Session<'_> {
             bounds_checks: self.options.bounds_checks,
         };
         let source = self.observer.time("decode", || Source::new(&file.name, &file.bytes))?;
-        let (module, wasm) = self.observer.time("decode", || wasm_lift::declare(&source, &options))?;
-        work(module, &wasm)
+        loop {
+            let (module, wasm) = self.observer.time("decode", || wasm_lift::declare(&source, &options))?;
+            let result = work(module, &wasm);
+            if !wasm.is_outdated() {
+                return result;
+            }
+        }
     }
 
     /// Finishes every body, and then the small functions that the module came with.

@@ -13,8 +13,8 @@ use wasmparser::{
 use self::atomic::atomic_op;
 use crate::proposals::SUPPORTED;
 use crate::sections::Sections;
-use crate::stack::AtomicOp;
 use crate::stack::StackOp::{self, *};
+use crate::stack::{AtomicOp, Returns};
 
 /// What one decoder leaves for the next to reuse.
 #[derive(Default)]
@@ -29,6 +29,8 @@ pub struct Decoder<'a> {
     pub offset: u64,
     /// The depths of the latest `br_table`, with its default last.
     pub targets: Vec<u32>,
+    /// The clauses of the latest `try_table`.
+    pub catches: Vec<wasmparser::Catch>,
     /// The sixteen bytes of the latest vector constant or shuffle.
     pub wide: u128,
 }
@@ -50,7 +52,7 @@ impl<'a> Decoder<'a> {
             validator.define_locals(offset, count, ty)?;
             locals.push((count, ty));
         }
-        Ok((Decoder { validator, offset: 0, wide: 0, targets: storage.targets }, reader))
+        Ok((Decoder { validator, offset: 0, wide: 0, catches: Vec::new(), targets: storage.targets }, reader))
     }
 
     #[inline(always)]
@@ -127,8 +129,17 @@ macro_rules! stack_op {
     (BrIf $index:ident) => { BrIf($index) };
     (BrOnNull $index:ident) => { BrOnNull($index) };
     (BrOnNonNull $index:ident) => { BrOnNonNull($index) };
-    (Call $index:ident) => { Call($index) };
-    (CallRef $ty:ident) => { CallRef($ty) };
+    (Call $index:ident) => { Call($index, Returns::Here) };
+    (ReturnCall $index:ident) => { Call($index, Returns::ToCaller) };
+    (Try $ty:ident) => { Try($ty) };
+    (Catch $tag:ident) => { Catch(Some($tag)) };
+    (CatchAll) => { Catch(None) };
+    (Delegate $depth:ident) => { Delegate($depth) };
+    (Throw $tag:ident) => { Throw($tag) };
+    (ThrowRef) => { ThrowRef };
+    (Rethrow $depth:ident) => { Rethrow($depth) };
+    (CallRef $ty:ident) => { CallRef($ty, Returns::Here) };
+    (ReturnCallRef $ty:ident) => { CallRef($ty, Returns::ToCaller) };
     (LocalGet $index:ident) => { LocalGet($index) };
     (LocalSet $index:ident) => { LocalSet($index) };
     (LocalTee $index:ident) => { LocalTee($index) };
@@ -142,7 +153,8 @@ macro_rules! stack_op {
     (TableSize $index:ident) => { TableSize($index) };
     (TableGrow $index:ident) => { TableGrow($index) };
     (TableFill $index:ident) => { TableFill($index) };
-    (CallIndirect $ty:ident $table:ident) => { CallIndirect { ty: $ty, table: $table } };
+    (CallIndirect $ty:ident $table:ident) => { CallIndirect($ty, $table, Returns::Here) };
+    (ReturnCallIndirect $ty:ident $table:ident) => { CallIndirect($ty, $table, Returns::ToCaller) };
     (TypedSelect $ty:ident) => { Select };
     (RefNull $ty:ident) => { RefNull };
     (TableCopy $to:ident $from:ident) => { TableCopy { to: $to, from: $from } };
@@ -334,6 +346,10 @@ macro_rules! visit_all {
             visit_all!(self $op $($($arg)*)?)
         }
     )*};
+    ($decoder:ident TryTable $table:ident) => {{
+        $decoder.catches = $table.catches;
+        Ok(TryTable($table.ty))
+    }};
     ($decoder:ident BrTable $table:ident) => { $decoder.read_targets(&$table) };
     ($decoder:ident $($operator:ident)*) => { Ok(stack_op!($($operator)*)) };
 }

@@ -83,6 +83,9 @@ fn can_be_one(sections: &Sections, a: TypeRef, b: TypeRef) -> bool {
         (TypeRef::Func(a), TypeRef::Func(b)) => {
             sections.type_ids[a as usize] == sections.type_ids[b as usize]
         }
+        (TypeRef::Tag(a), TypeRef::Tag(b)) => {
+            can_be_one(sections, TypeRef::Func(a.func_type_idx), TypeRef::Func(b.func_type_idx))
+        }
         (TypeRef::Table(a), TypeRef::Table(b)) => (a.element_type, a.table64) == (b.element_type, b.table64),
         (TypeRef::Memory(a), TypeRef::Memory(b)) => (a.memory64, a.shared) == (b.memory64, b.shared),
         _ => a == b,

@@ -5,6 +5,7 @@
 //! share. Each worker's [`Lifter`] then validates and translates one body at a time, so the IR of
 //! the whole module need never exist at once. A module is valid only once every body is lifted.
 
+mod arguments;
 mod constants;
 mod decode;
 mod error;
@@ -16,6 +17,7 @@ mod proposals;
 mod sections;
 mod source;
 mod stack;
+mod throwing;
 mod translate;
 mod types;
 mod wasm;

@@ -8,6 +8,9 @@ use crate::error::Problem;
 
 pub const SUPPORTED: WasmFeatures = WasmFeatures::WASM2
     .union(WasmFeatures::RELAXED_SIMD)
+    .union(WasmFeatures::EXCEPTIONS)
+    .union(WasmFeatures::LEGACY_EXCEPTIONS)
+    .union(WasmFeatures::TAIL_CALL)
     .union(WasmFeatures::EXTENDED_CONST)
     .union(WasmFeatures::MULTI_MEMORY)
     .union(WasmFeatures::MEMORY64)
@@ -18,9 +21,6 @@ const GARBAGE_COLLECTION: &str = "garbage collection";
 
 /// Where either of two would do, the earlier is blamed.
 const PROPOSALS: &[(WasmFeatures, &str)] = &[
-    (WasmFeatures::EXCEPTIONS, "exception handling"),
-    (WasmFeatures::LEGACY_EXCEPTIONS, "legacy exception handling"),
-    (WasmFeatures::TAIL_CALL, "tail calls"),
     (WasmFeatures::GC, GARBAGE_COLLECTION),
     (WasmFeatures::WIDE_ARITHMETIC, "wide arithmetic"),
     (WasmFeatures::CUSTOM_PAGE_SIZES, "custom page sizes"),

@@ -42,6 +42,8 @@ pub struct Sections<'a> {
     /// What each table is filled with at first.
     pub table_fills: Vec<Initial>,
     pub memories: Vec<MemoryType>,
+    /// The type of each tag.
+    pub tags: Vec<u32>,
     /// An import has no initial value.
     pub globals: Vec<(GlobalType, Option<Initial>)>,
     /// Each with its offset.
@@ -59,6 +61,8 @@ pub struct Sections<'a> {
     /// A function, an offset in its body, and whether the branch there is likely. Sorted.
     pub branch_hints: Vec<(u32, u32, bool)>,
     pub honours_pwd: bool,
+    /// Whether its maker says that it may have tail calls.
+    pub mentions_tail_calls: bool,
     /// If there is one, the module must be refused, and the rest of this is not to be trusted.
     pub first_gc_use: Option<u64>,
 }
@@ -112,6 +116,11 @@ impl<'a> Sections<'a> {
             Payload::MemorySection(memories) => {
                 for memory in memories {
                     self.memories.push(memory?);
+                }
+            }
+            Payload::TagSection(tags) => {
+                for tag in tags {
+                    self.tags.push(tag?.func_type_idx);
                 }
             }
             Payload::GlobalSection(globals) => {
@@ -175,7 +184,8 @@ impl<'a> Sections<'a> {
             TypeRef::Table(ty) => self.add_table(ty, Initial::Bits(0)),
             TypeRef::Memory(ty) => self.memories.push(ty),
             TypeRef::Global(ty) => self.globals.push((ty, None)),
-            TypeRef::Tag(_) | TypeRef::FuncExact(_) => unreachable!("the validator refuses these imports"),
+            TypeRef::Tag(ty) => self.tags.push(ty.func_type_idx),
+            TypeRef::FuncExact(_) => unreachable!("the validator refuses such an import"),
         }
         self.imports.push(import);
     }
@@ -223,6 +233,8 @@ impl<'a> Sections<'a> {
             "producers" => memchr::memmem::find(section.data(), b"Go cmd/compile").is_some(),
             _ => false,
         };
+        self.mentions_tail_calls |= section.name() == "target_features"
+            && memchr::memmem::find(section.data(), b"tail-call").is_some();
         match section.as_known() {
             KnownCustom::Name(names) => self.add_names(names),
             KnownCustom::BranchHints(functions) => self.add_branch_hints(functions),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 use wasmparser::{FromReader, FunctionBody, Parser, Payload, SectionLimited};
 use wast::Wat;
@@ -27,12 +28,20 @@ pub struct Source<'a> {
     text: Option<&'a str>,
     /// Looked for at the first error, and only once however many bodies fail.
     unsupported: OnceLock<Option<Error>>,
+    /// Whether lifting has found a tail call from or to a function with more parameters than registers.
+    pub(crate) needs_argument_area: AtomicBool,
 }
 
 impl<'a> Source<'a> {
     /// Takes a module in either form. `name` is for errors.
     pub fn new(name: &'a str, bytes: &'a [u8]) -> Result<Source<'a>, Error> {
-        let mut source = Source { name, binary: bytes.into(), text: None, unsupported: OnceLock::new() };
+        let mut source = Source {
+            name,
+            binary: bytes.into(),
+            text: None,
+            unsupported: OnceLock::new(),
+            needs_argument_area: false.into(),
+        };
         // No text starts with a zero byte, so this takes in a damaged magic number too.
         if bytes.first().is_none_or(|&first| first == 0) {
             if is_binary(bytes) && bytes.get(6..8) == Some(&COMPONENT_LAYER) {
@@ -70,7 +79,7 @@ impl<'a> Source<'a> {
         unsupported.clone().unwrap_or_else(|| self.error_at(error.offset(), error.message()))
     }
 
-    fn error_at(&self, offset: u64, cause: &str) -> Error {
+    pub(crate) fn error_at(&self, offset: u64, cause: &str) -> Error {
         self.error(&[Problem { offset, cause: cause.to_owned() }])
     }
 

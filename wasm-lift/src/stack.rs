@@ -78,6 +78,14 @@ impl AtomicOp {
     }
 }
 
+/// Where a callee's results go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Returns {
+    Here,
+    /// As after a tail call.
+    ToCaller,
+}
+
 /// A type is that of the operands, but where there are two the result's comes first.
 #[derive(Clone, Copy)]
 pub enum StackOp {
@@ -95,12 +103,19 @@ pub enum StackOp {
     /// The depths are in `Decoder::targets`.
     BrTable,
     Return,
-    Call(u32),
-    CallRef(u32),
-    CallIndirect {
-        ty: u32,
-        table: u32,
-    },
+    Call(u32, Returns),
+    CallRef(u32, Returns),
+    /// The type, and the table.
+    CallIndirect(u32, u32, Returns),
+    /// The clauses are in `Decoder::catches`.
+    TryTable(BlockType),
+    Try(BlockType),
+    /// None for `catch_all`.
+    Catch(Option<u32>),
+    Delegate(u32),
+    Throw(u32),
+    ThrowRef,
+    Rethrow(u32),
     Drop,
     Select,
     LocalGet(u32),
@@ -159,6 +174,15 @@ pub enum StackOp {
 
 const _: () = assert!(size_of::<StackOp>() == 16);
 
+impl StackOp {
+    /// Whether it begins a construct.
+    #[inline]
+    pub fn opens(self) -> bool {
+        use StackOp::*;
+        matches!(self, Block(_) | Loop(_) | If(_) | TryTable(_) | Try(_))
+    }
+}
+
 impl Wasm<'_> {
     /// Validates a body, and appends its `wasmstack` text to `out`.
     pub fn print_stack(&self, body: usize, out: &mut String) -> Result<(), Error> {
@@ -176,13 +200,13 @@ impl Wasm<'_> {
         }
         let mut depth = 1_usize;
         while let Some(op) = decoder.next(&mut reader)? {
-            depth -= usize::from(matches!(op, StackOp::Else | StackOp::End));
+            depth -= usize::from(matches!(
+                op,
+                StackOp::Else | StackOp::Catch(_) | StackOp::End | StackOp::Delegate(_)
+            ));
             out.extend(std::iter::repeat_n("  ", depth.min(MAX_INDENT)));
             let _ = writeln!(out, "{}", fmt::from_fn(|f| self.write_op(f, op, &decoder)));
-            depth += usize::from(matches!(
-                op,
-                StackOp::Block(_) | StackOp::Loop(_) | StackOp::If(_) | StackOp::Else
-            ));
+            depth += usize::from(op.opens() || matches!(op, StackOp::Else | StackOp::Catch(_)));
         }
         Ok(())
     }
@@ -202,6 +226,7 @@ impl Wasm<'_> {
 
     fn write_op(&self, f: &mut fmt::Formatter, op: StackOp, decoder: &Decoder) -> fmt::Result {
         use StackOp::*;
+        let prefix = |returns| if returns == Returns::ToCaller { "return_" } else { "" };
         let dot = |width| if width == Width::Full { "" } else { "." };
         match op {
             Nop => f.write_str("nop"),
@@ -217,13 +242,36 @@ impl Wasm<'_> {
             BrOnNonNull(depth) => write!(f, "br_on_non_null {depth}"),
             BrTable => write!(f, "br_table {:?}", decoder.targets),
             Return => f.write_str("return"),
-            Call(index) => {
-                let ty = self.block_type(BlockType::FuncType(self.functions[index as usize].ty));
-                write!(f, "call {index} {}{ty}", self.function_name(index as usize))
+            TryTable(ty) => {
+                write!(f, "try_table{}", self.block_type(ty))?;
+                decoder.catches.iter().try_for_each(|&catch| match catch {
+                    wasmparser::Catch::One { tag, label } => write!(f, " (catch {tag} {label})"),
+                    wasmparser::Catch::OneRef { tag, label } => write!(f, " (catch_ref {tag} {label})"),
+                    wasmparser::Catch::All { label } => write!(f, " (catch_all {label})"),
+                    wasmparser::Catch::AllRef { label } => write!(f, " (catch_all_ref {label})"),
+                })
             }
-            CallRef(ty) => write!(f, "call_ref{}", self.block_type(BlockType::FuncType(ty))),
-            CallIndirect { ty, table } => {
-                write!(f, "call_indirect table {table}{}", self.block_type(BlockType::FuncType(ty)))
+            Try(ty) => write!(f, "try{}", self.block_type(ty)),
+            Catch(Some(tag)) => write!(f, "catch {tag}"),
+            Catch(None) => f.write_str("catch_all"),
+            Delegate(depth) => write!(f, "delegate {depth}"),
+            Throw(tag) => write!(f, "throw {tag}"),
+            ThrowRef => f.write_str("throw_ref"),
+            Rethrow(depth) => write!(f, "rethrow {depth}"),
+            Call(index, returns) => {
+                let ty = self.block_type(BlockType::FuncType(self.functions[index as usize].ty));
+                write!(f, "{}call {index} {}{ty}", prefix(returns), self.function_name(index as usize))
+            }
+            CallRef(ty, returns) => {
+                write!(f, "{}call_ref{}", prefix(returns), self.block_type(BlockType::FuncType(ty)))
+            }
+            CallIndirect(ty, table, returns) => {
+                write!(
+                    f,
+                    "{}call_indirect table {table}{}",
+                    prefix(returns),
+                    self.block_type(BlockType::FuncType(ty))
+                )
             }
             Drop => f.write_str("drop"),
             Select => f.write_str("select"),

@@ -1,7 +1,9 @@
 //! How wasm's types, references and tables look in the IR. `runtime/c/wasm/module.h` agrees.
 
-use ir::{Conv, Decls, Mem, Param, Region, SigId, Signature, Target, Type, Width};
+use ir::{Conv, Decls, Mem, Param, Region, SigId, Signature, Sym, Target, Type, Width};
 use wasmparser::{AbstractHeapType, FuncType, HeapType, RefType, ValType};
+
+use crate::throwing::is_exception;
 
 pub const PAGE_BITS: u32 = 16;
 
@@ -14,6 +16,9 @@ pub const CONSTANT: Mem = Mem::new(Width::Full, Region::CONSTANT);
 
 /// The size of a `union bootlift_value`, which also holds each result that goes through memory.
 pub const VALUE_BYTES: u32 = 16;
+
+/// How many results one lifted function returns to another without going through memory.
+pub const RESULT_REGISTERS: usize = 2;
 
 /// The layout of a `struct __wasm_element`.
 pub mod element {
@@ -75,6 +80,7 @@ pub fn letters(types: &[ValType]) -> String {
         ValType::F64 => 'F',
         ValType::V128 => 'v',
         ValType::Ref(ty) if is_function_reference(ty) => 'r',
+        ty if is_exception(ty) => 'x',
         ValType::Ref(_) => 'e',
     };
     types.iter().map(letter).collect()
@@ -85,18 +91,24 @@ pub struct FunctionType {
     pub id: u32,
     pub params: Vec<Type>,
     pub results: Vec<Type>,
+    /// Where lifted functions pass the arguments that find no register, if there are such and the module
+    /// keeps them off the stack.
+    pub argument_area: Option<Sym>,
 }
 
 impl FunctionType {
-    pub fn new(id: u32, ty: &FuncType, target: Target) -> FunctionType {
+    pub fn new(id: u32, ty: &FuncType, area: Option<Sym>, target: Target) -> FunctionType {
         let lower_all = |types: &[ValType]| types.iter().map(|&ty| lower(ty, target)).collect();
-        FunctionType { id, params: lower_all(ty.params()), results: lower_all(ty.results()) }
+        let (params, results) = (lower_all(ty.params()), lower_all(ty.results()));
+        let ty = FunctionType { id, params, results, argument_area: None };
+        FunctionType { argument_area: area.filter(|_| !ty.fits_registers(target)), ..ty }
     }
 
     /// Results that the convention cannot return go where one more parameter points.
     pub fn signature(&self, conv: Conv, decls: &mut Decls) -> SigId {
-        let in_registers = if conv == Conv::Wasm { 2 } else { 1 };
-        let mut params: Vec<Param> = self.params.iter().map(|&ty| Param::Value(ty)).collect();
+        let in_registers = if conv == Conv::Wasm { RESULT_REGISTERS } else { 1 };
+        let passed = self.places(decls.target).filter(|(_, place)| conv == Conv::C || place.is_none());
+        let mut params: Vec<Param> = passed.map(|(ty, _)| Param::Value(ty)).collect();
         let mut results = self.results.clone();
         if results.len() > in_registers {
             params.push(Param::Value(decls.target.pointer()));

@@ -1,5 +1,7 @@
 //! Gives every part of a module its symbol, and holds what lifting a body needs to know of them.
 
+use std::sync::atomic::Ordering;
+
 use ir::{Conv, Decls, Hint, Linkage, Module, SigId, Sym, SymbolKind, Type};
 use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, TypeRef};
@@ -9,6 +11,7 @@ use crate::error::plain_text;
 use crate::helpers::Helpers;
 use crate::memories::Memories;
 use crate::sections::{Mode, Sections, Segment};
+use crate::throwing::{Tag, Throwing};
 use crate::types::{self, FunctionType};
 use crate::{Error, Options, Source, import_symbol, imports, instance, proposals};
 
@@ -30,6 +33,10 @@ pub struct Wasm<'a> {
     /// The `struct __wasm_element` of every funcref, by number.
     pub(crate) funcrefs: Sym,
     pub(crate) helpers: Helpers,
+    pub(crate) tags: Vec<Tag>,
+    /// Only a module with a tag can throw.
+    pub(crate) throwing: Option<Throwing>,
+    pub(crate) argument_area: Option<Sym>,
 }
 
 #[derive(Clone, Copy)]
@@ -80,10 +87,12 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
         return Err(source.error(&problems));
     }
     let mut decls = Decls::new(options.target);
+    let needs_area = sections.mentions_tail_calls || source.needs_argument_area.load(Ordering::Relaxed);
+    let argument_area = needs_area.then(|| internal_data(&mut decls, "arguments"));
     let mut wasm = Wasm {
         source,
         options: *options,
-        types: declare_types(&sections, &mut decls),
+        types: declare_types(&sections, argument_area, &mut decls),
         functions: Vec::with_capacity(sections.functions.len()),
         names: function_names(&sections),
         globals: Vec::new(),
@@ -93,12 +102,16 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
         memories: Memories::declare(&sections, options, &mut decls),
         funcrefs: internal_data(&mut decls, "funcrefs"),
         helpers: Helpers::declare(&mut decls),
+        tags: Vec::new(),
+        throwing: (!sections.tags.is_empty()).then(|| Throwing::declare(&mut decls)),
+        argument_area,
         sections,
     };
     wasm.declare_imports(&mut decls);
     wasm.declare_functions(&mut decls);
     wasm.declare_globals(&mut decls);
     wasm.declare_tables(&mut decls);
+    wasm.declare_tags(&mut decls);
     let mut module = Module { name: source.name.to_owned(), decls, ..Module::default() };
     instance::define(&wasm, &mut module);
     Ok((module, wasm))
@@ -118,9 +131,9 @@ fn function_names<'a>(sections: &Sections<'a>) -> Vec<&'a str> {
     names
 }
 
-fn declare_types(sections: &Sections, decls: &mut Decls) -> Vec<(FunctionType, SigId)> {
+fn declare_types(sections: &Sections, area: Option<Sym>, decls: &mut Decls) -> Vec<(FunctionType, SigId)> {
     let declare = |(ty, &id)| {
-        let ty = FunctionType::new(id, ty, decls.target);
+        let ty = FunctionType::new(id, ty, area, decls.target);
         let sig = ty.signature(Conv::Wasm, decls);
         (ty, sig)
     };
@@ -155,6 +168,11 @@ impl Wasm<'_> {
     /// Whether the module resolves relative paths against `PWD` itself.
     pub fn honours_pwd(&self) -> bool {
         self.sections.honours_pwd
+    }
+
+    /// What to test after calling an import, if it could ask for an exception. WASI's never do.
+    pub(crate) fn host_throwing(&self) -> Option<&Throwing> {
+        self.throwing.as_ref().filter(|_| self.options.role != crate::Role::Command)
     }
 
     pub(crate) fn function_type(&self, function: Function) -> &FunctionType {
@@ -203,6 +221,7 @@ impl Wasm<'_> {
                     let ty = types::lower(ty.content_type, decls.target);
                     self.globals.push(Global { ty, sym, constant: None });
                 }
+                TypeRef::Tag(ty) => self.tags.push(Tag { sym, ty: ty.func_type_idx }),
                 TypeRef::Table(ty) => {
                     let holds_functions = types::is_function_reference(ty.element_type);
                     self.tables.push(Table { sym, imported: true, holds_functions, constant: None });
@@ -216,6 +235,12 @@ impl Wasm<'_> {
         for (index, &ty) in self.sections.functions.iter().enumerate().skip(self.functions.len()) {
             let sym = decls.declare(self.function_name(index), SymbolKind::Func, Linkage::Internal);
             self.functions.push(Function { ty, sym, sig: self.types[ty as usize].1 });
+        }
+    }
+
+    fn declare_tags(&mut self, decls: &mut Decls) {
+        for (index, &ty) in self.sections.tags.iter().enumerate().skip(self.tags.len()) {
+            self.tags.push(Tag { sym: internal_data(decls, format!("tag[{index}]")), ty });
         }
     }
 

@@ -77,7 +77,7 @@ impl Emitter<'_> {
         self.put(ADD_ZERO, &[SP, X16]);
     }
 
-    /// Stores or loads them, two at a time.
+    /// Stores or loads them, two at a time. They lie in a row downward, which the unwinder relies on.
     fn saved_registers(&mut self, access: fn(bool, u32) -> Access) {
         let mut offset = 0;
         for class in [RegSet::INTEGERS, RegSet::FLOATS] {
@@ -86,7 +86,7 @@ impl Emitter<'_> {
             while let Some(first) = regs.next() {
                 if let Some(second) = regs.next() {
                     offset -= 16;
-                    self.code().pair(access, [first, second], FP, Update::Never, offset);
+                    self.code().pair(access, [second, first], FP, Update::Never, offset);
                 } else {
                     offset -= 8;
                     self.code().access(access, first, FP, offset);

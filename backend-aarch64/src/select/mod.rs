@@ -80,7 +80,8 @@ impl<'a> Select<'a, Aarch64> for Selector<'a> {
                 self.read_results();
                 self.finish(Inst::Return);
             }
-            Threw | TailCall => unreachable!("no front end writes these"),
+            TailCall => self.call(self.root, true),
+            Threw => unreachable!("a catching call has an edge instead by now"),
             Jump => self.finish(Inst::Jump),
             Trap => self.finish(Inst::Trap(inst.trap())),
             Unreachable => self.finish(Inst::Unreachable),

@@ -87,6 +87,8 @@ pub struct Buffer<E: Encoding> {
     literals_start: u32,
     literal_offsets: FxHashMap<(u128, u32), u32>,
     entries: Vec<Entry>,
+    /// Where the next entry of the unwinder's table goes.
+    next_handler: u32,
 }
 
 impl<E: Encoding> Buffer<E> {
@@ -169,6 +171,20 @@ impl<E: Encoding> Buffer<E> {
         }
         self.literals.resize(offset as usize, 0);
         start
+    }
+
+    /// Makes the unwinder's table, with room for `count` handlers, the first of the constants.
+    pub(super) fn start_unwind_table(&mut self, saved: u32, count: u32) {
+        self.literals.extend([saved, count].map(u32::to_le_bytes).as_flattened());
+        self.next_handler = self.literals.len() as u32;
+        self.literals.resize(self.literals.len() + 8 * count as usize, 0);
+    }
+
+    pub(super) fn add_handler(&mut self, return_address: Label, handler: Label) {
+        for label in [return_address, handler] {
+            self.entries.push(Entry { offset: self.next_handler, label, relative_to: Some(0) });
+            self.next_handler += 4;
+        }
     }
 
     fn position(&self, label: Label) -> u32 {

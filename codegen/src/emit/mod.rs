@@ -10,6 +10,7 @@ use ir::{Block, Decls, EdgeId, Func, Trap, refill};
 
 use crate::{
     Allocation, Crossing, Flow, Frame, Layout, Machine, Move, Operand, Options, RegSet, Selection, Wrapping,
+    unwind,
 };
 pub use buffer::{Buffer, Encoding, Label};
 
@@ -52,6 +53,8 @@ pub struct Plan<'a, M: Machine> {
     pub frame: Option<&'a Frame>,
     pub saved: RegSet,
     pub grows_frame: bool,
+    /// Whether an exception may reach its frame, so that the unwinder needs a table.
+    pub is_unwound: bool,
 }
 
 impl<M: Machine> Plan<'_, M> {
@@ -160,6 +163,11 @@ pub trait Emit<'a, M: Machine> {
     fn blocks(&mut self) {
         let Plan { flow, layout, options, func, .. } = *self.plan();
         self.edges().reset(func);
+        if self.plan().is_unwound {
+            let count = layout.order.iter().filter(|&&block| unwind::catches(func, block)).count();
+            let saved = unwind::saved_mask(self.plan().saved, M::PRESERVED);
+            self.buffer().start_unwind_table(saved, count as u32);
+        }
         for outer in flow.loops.headers.iter().map(|&header| flow.loops.parent(header)) {
             if outer != Block::NONE {
                 self.edges().has_inner_loop[outer.index()] = true;
@@ -248,7 +256,10 @@ pub trait Emit<'a, M: Machine> {
         self.start_block();
         let last = self.body(block);
         match M::transfer(last) {
-            Transfer::Jump => self.follow(block, EdgeId(self.plan().func[block].edges.start), next),
+            Transfer::Jump => {
+                let edges = self.plan().func[block].edges;
+                self.follow(block, EdgeId(edges.start + edges.len - 1), next)
+            }
             Transfer::Branch => self.branch(block, last, next),
             _ => {
                 self.leave(block, last);
@@ -262,7 +273,11 @@ pub trait Emit<'a, M: Machine> {
         let Plan { selection, allocation, .. } = self.plan();
         let range = selection.machine.blocks[block.index()].range();
         let mut edits = allocation.edits(block);
+        let catches = self.plan().is_unwound && unwind::catches(self.plan().func, block);
         for at in range.clone() {
+            if catches && at + 1 == range.end {
+                self.note_handler(block);
+            }
             while let [edit, rest @ ..] = edits
                 && edit.before as usize == at
             {
@@ -275,6 +290,15 @@ pub trait Emit<'a, M: Machine> {
             }
         }
         &selection.insts[range.end - 1]
+    }
+
+    /// Stands right behind a catching call. The moves that may follow only store the call's results, which
+    /// mean nothing to the handler.
+    fn note_handler(&mut self, block: Block) {
+        let return_address = self.buffer().new_label();
+        self.bind(return_address);
+        let handler = self.edge_label(EdgeId(self.plan().func[block].edges.start));
+        self.buffer().add_handler(return_address, handler);
     }
 
     /// Where to jump to raise `trap`.

@@ -202,7 +202,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
     /// Selects the arrival of the parameters.
     fn entry(&mut self);
 
-    /// Selects the `Call` `value`, and if `is_tail` the return behind it.
+    /// Selects the call `value`. If `is_tail`, it is a `TailCall`, or a `Call` with the return behind it.
     fn call(&mut self, value: Value, is_tail: bool);
 
     fn select_function(&mut self, cfg: &Cfg) -> Result<(), String> {

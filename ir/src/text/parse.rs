@@ -15,6 +15,8 @@ pub fn parse(text: &str) -> Result<Module> {
     loop {
         parser.tokens.skip_blank_lines();
         if parser.tokens.peek().is_empty() {
+            let decls = &mut parser.module.decls;
+            decls.unwinds = decls.symbols.iter().any(|symbol| symbol.name == crate::UNWIND);
             crate::merge::bind_asm_symbols(&mut parser.module);
             return Ok(parser.module);
         }

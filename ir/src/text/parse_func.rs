@@ -212,6 +212,11 @@ impl<'a> FuncParser<'a, '_> {
             Op::Call | Op::TailCall => self.call(inst, conv)?,
             Op::Asm => self.asm(inst)?,
             Op::Return => self.results()?,
+            Op::Threw => {
+                let call = self.func.order.iter().rfind(|&&value| self.func[value].op != Op::Result);
+                inst.args[0] = call.copied().unwrap_or(Value(0));
+                return Ok(());
+            }
             _ => return self.fixed_operands(inst),
         };
         let list = self.func.add_list(&list);

@@ -254,6 +254,8 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
             }
             op if accesses_memory(op) => items[0] = format!("[{}]", items[0]),
             Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane => items.push(inst.args[2].0.to_string()),
+            // Its call may have no name, and is the one just before.
+            Op::Threw => items.clear(),
             Op::Result => items.push(inst.args[1].0.to_string()),
             Op::TlsAddr => items.push(self.symbols.name(inst.sym())),
             Op::Call | Op::TailCall => {

@@ -3,7 +3,7 @@
 //! A callee is inlined if it must be, if it is small for the place of the call, or if this is its
 //! only call. Limits on the caller's growth and frame keep the whole linear and the stack shallow.
 
-use ir::{Block, BlockData, Edge, Func, Inlining, Inst, Op, Param, Span, Type, Value};
+use ir::{Block, BlockData, CATCHES, Edge, Func, Inlining, Inst, Op, Param, Span, Type, Value};
 
 use super::copy::Copier;
 use super::references::References;
@@ -53,7 +53,8 @@ impl Callees<'_> {
     /// The function that `value` calls, if it can be inlined there.
     #[inline]
     fn target(&self, func: &Func, value: Value) -> Option<(&Func, &Summary)> {
-        let sym = (func[value].op == Op::Call).then(|| callee(func, value))??;
+        let is_plain_call = func[value].op == Op::Call && func[value].aux != CATCHES;
+        let sym = is_plain_call.then(|| callee(func, value))??;
         let index = self.references[sym].func? as usize;
         let (body, summary) = (&self.funcs[index], &self.summaries[index]);
         (summary.can_inline && body.sig == func[value].sig()).then_some((body, summary))

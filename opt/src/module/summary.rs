@@ -20,8 +20,8 @@ pub struct Summary {
 /// About how many machine instructions `value` becomes.
 pub fn size_of(func: &Func, value: Value) -> u32 {
     match func[value].op {
-        Op::Jump | Op::Return | Op::Unreachable | Op::Zext | Op::Wrap | Op::Result => 0,
-        Op::Call => 2 + func.operands(value).len() as u32,
+        Op::Jump | Op::Return | Op::Unreachable | Op::Zext | Op::Wrap | Op::Result | Op::Threw => 0,
+        Op::Call | Op::TailCall => 2 + func.operands(value).len() as u32,
         Op::Switch => 4 + func.table(&func[value]).len() as u32 / 4,
         Op::MemCopy | Op::MemZero | Op::Asm => 4,
         _ => 1,
@@ -45,10 +45,12 @@ impl Summary {
         for &value in &func.order {
             let inst = &func[value];
             summary.size += size_of(func, value);
-            summary.can_inline &= !matches!(inst.op, Op::Alloca | Op::VaStart | Op::FrameAddress);
+            summary.can_inline &=
+                !matches!(inst.op, Op::Alloca | Op::VaStart | Op::FrameAddress | Op::TailCall);
             summary.calls_indirectly |= inst.op == Op::Call && callee(func, value).is_none();
             summary.writes_nothing &= match inst.op {
                 Op::Store | Op::MemCopy | Op::MemZero => func[inst.args[0]].op == Op::SlotAddr,
+                Op::TailCall => false,
                 _ => inst.op.kind() != Kind::Effect || !context.facts.may_write(func, value),
             };
         }

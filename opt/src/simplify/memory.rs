@@ -227,7 +227,7 @@ impl Sweep<'_> {
                     self.scratch.history.observe();
                 }
             }
-            Op::Result => self.func.order.push(value),
+            Op::Result | Op::Threw => self.func.order.push(value),
             _ => {
                 if let Some(result) = self.fold_call(value) {
                     return result;

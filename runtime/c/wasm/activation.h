@@ -39,3 +39,6 @@ void __wasm_enter(struct activation *call);
 
 /* Abandons the innermost activation if the fault is a trap, and returns if it is not. */
 void __wasm_catch_fault(int signal_number, uintptr_t address, void *context);
+
+/* Abandons the innermost activation, with the backtrace from `pc` and the frame record at `frame`. */
+_Noreturn void __wasm_raise_at(enum bootlift_status trap, uintptr_t pc, uintptr_t frame);

@@ -17,7 +17,7 @@
 /* The guard, and above it the stack. */
 static char *stack_area;
 
-static _Noreturn void unwind(enum bootlift_status trap, uintptr_t pc, uintptr_t frame) {
+_Noreturn void __wasm_raise_at(enum bootlift_status trap, uintptr_t pc, uintptr_t frame) {
     uintptr_t low = (uintptr_t)stack_area + GUARD_BYTES;
     __wasm_record_backtrace(pc, frame, low, low + STACK_BYTES, (uintptr_t)__wasm_innermost->adapter);
     __wasm_abandon(trap);
@@ -27,7 +27,7 @@ __attribute__((noinline)) _Noreturn void bootlift_raise(enum bootlift_status tra
     if (!__wasm_innermost)
         bootlift_fail(trap);
     uintptr_t *record = __builtin_frame_address(0);
-    unwind(trap, record[1] - 1, record[0]);
+    __wasm_raise_at(trap, record[1] - 1, record[0]);
 }
 
 static enum bootlift_status classify(int signal_number, uintptr_t address, uintptr_t pc) {
@@ -42,7 +42,7 @@ void __wasm_catch_fault(int signal_number, uintptr_t address, void *context) {
     struct __fault fault = __fault_context(context);
     enum bootlift_status trap = classify(signal_number, address, fault.pc);
     if (trap != BOOTLIFT_OK)
-        unwind(trap, fault.pc, fault.fp);
+        __wasm_raise_at(trap, fault.pc, fault.fp);
 }
 
 bool __wasm_prepare_stack(void) {

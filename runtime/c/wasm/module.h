@@ -70,6 +70,24 @@ int __wasm_table_fill(struct bootlift_table *table, uint32_t to, bootlift_ref va
 int __wasm_table_init(struct bootlift_table *table, uint32_t to, uint32_t from, uint32_t count,
                       const bootlift_ref *segment, uint32_t length);
 
+/* The latest exception. */
+extern struct __wasm_thrown {
+    const struct bootlift_tag *tag;
+    /* An import has asked for it to be thrown. */
+    uintptr_t is_from_host;
+    /* As many as a type may have parameters. */
+    union bootlift_value values[1000];
+} __wasm_thrown;
+
+/* Makes an exnref of the latest exception. It must be given to a holder before the next one is made. */
+bootlift_ref __wasm_exception_keep(void);
+/* Makes an exnref the latest exception. Returns nonzero if it is null. */
+int __wasm_exception_resume(bootlift_ref exception);
+/* Keeps an exnref until the same holder is given another. Only the holder's address matters. */
+void __wasm_exception_hold(const void *holder, bootlift_ref exception);
+/* Keeps the exnrefs that a global or a table will have. The other of the two is null. */
+void __wasm_exception_root(const bootlift_ref *global, const struct bootlift_table *table);
+
 /* The rest is shared by the runtime's own files. */
 
 static inline bool is_outside(uint32_t start, uint32_t count, uint64_t size) {
@@ -106,3 +124,6 @@ enum bootlift_status __wasm_run(__wasm_adapter *adapter, void *code, const union
 void __wasm_record_backtrace(uintptr_t pc, uintptr_t frame, uintptr_t low, uintptr_t high,
                              uintptr_t outermost);
 void __wasm_write_backtrace(int descriptor);
+
+/* The end of the instructions of the function that has `pc`. Zero if that is `outermost`, or if there is none. */
+uintptr_t __wasm_end_of_function(uintptr_t pc, uintptr_t outermost);

@@ -35,6 +35,11 @@ static const struct __function_entry *function_at(uintptr_t pc) {
     return NULL;
 }
 
+uintptr_t __wasm_end_of_function(uintptr_t pc, uintptr_t outermost) {
+    const struct __function_entry *function = function_at(pc);
+    return function && start_of(function) != outermost ? start_of(function) + function->size : 0;
+}
+
 void __wasm_record_backtrace(uintptr_t pc, uintptr_t frame, uintptr_t low, uintptr_t high,
                              uintptr_t outermost) {
     backtrace.count = 0;
@@ -85,6 +90,8 @@ const char *bootlift_message(enum bootlift_status status) {
         return "unaligned atomic access";
     case BOOTLIFT_TRAP_UNSHARED_WAIT:
         return "wait on a memory that is not shared";
+    case BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION:
+        return "uncaught exception";
     case BOOTLIFT_TRAP_STACK_EXHAUSTED:
         return "call stack exhausted";
     case BOOTLIFT_TRAP_HOST:

@@ -11,12 +11,44 @@
 #include <unistd.h>
 
 enum kind { CALL, GET, DONE, IMPORT };
-enum { MAX_VALUES = 1000, MAX_NAME = 4096, CPU_SECONDS = 60, PROTOCOL_ERROR = 3 };
+enum { MAX_VALUES = 1000, MAX_NAME = 4096, MAX_TAGS = 100, CPU_SECONDS = 60, PROTOCOL_ERROR = 3 };
 
 struct message {
     uint64_t kind, number, count;
     union bootlift_value values[MAX_VALUES];
 };
+
+/* The imported tags, each with its address in the process that exports it. */
+static struct {
+    const struct bootlift_tag *own;
+    uint64_t exported;
+} tags[MAX_TAGS];
+static size_t tag_count;
+
+void link_tag(const struct bootlift_tag *own, uint64_t exported) {
+    if (tag_count == MAX_TAGS)
+        exit(PROTOCOL_ERROR);
+    tags[tag_count].own = own;
+    tags[tag_count++].exported = exported;
+}
+
+/* An uncaught exception travels as its tag's address, and then its values. */
+static void describe_exception(struct message *reply) {
+    const union bootlift_value *values;
+    const struct bootlift_tag *tag = bootlift_thrown(&values);
+    reply->count = 1 + strlen(tag->params);
+    reply->values[0] = (union bootlift_value){.i64 = (uintptr_t)tag};
+    memcpy(reply->values + 1, values, (reply->count - 1) * sizeof *values);
+}
+
+static void throw_exception(const struct message *reply) {
+    static const struct bootlift_tag unknown = {""};
+    const struct bootlift_tag *tag = &unknown;
+    for (size_t nth = 0; nth < tag_count; nth++)
+        if (tags[nth].exported == reply->values[0].i64)
+            tag = tags[nth].own;
+    bootlift_throw(tag, reply->values + 1);
+}
 
 static void receive(void *to, size_t size) {
     static char buffer[4096];
@@ -55,6 +87,11 @@ static void answer(const struct message *request) {
     memset(reply.values, 0, reply.count * sizeof *reply.values);
     if (request->kind == CALL) {
         reply.number = bootlift_call(export, request->values, reply.values);
+        if (reply.number == BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION)
+            describe_exception(&reply);
+    } else if (export->kind == BOOTLIFT_TAG) {
+        reply.count = 1;
+        reply.values[0] = (union bootlift_value){.i64 = (uintptr_t)export->address};
     } else {
         bool is_narrow = export->results[0] == BOOTLIFT_I32 || export->results[0] == BOOTLIFT_F32;
         size_t size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
@@ -80,9 +117,12 @@ void forward_import(uint32_t index, uint32_t count, union bootlift_value *values
     memcpy(message.values, values, count * sizeof *values);
     send_message(&message);
     serve(&message);
-    if (message.number != BOOTLIFT_OK)
+    if (message.number == BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION)
+        throw_exception(&message);
+    else if (message.number != BOOTLIFT_OK)
         bootlift_raise((enum bootlift_status)message.number);
-    memcpy(values, message.values, message.count * sizeof *values);
+    else
+        memcpy(values, message.values, message.count * sizeof *values);
 }
 
 int main(void) {

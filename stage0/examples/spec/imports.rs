@@ -7,6 +7,7 @@ use wasmparser::{FuncType, GlobalType, RefType, ValType, Validator, WasmFeatures
 
 pub const PRELUDE: &str = "#include <bootlift.h>
 void forward_import(uint32_t index, uint32_t count, union bootlift_value *values);
+void link_tag(const struct bootlift_tag *own, uint64_t exported);
 ";
 
 #[derive(Clone, PartialEq)]
@@ -16,7 +17,7 @@ pub enum Extern {
     /// Whether it has 64-bit addresses.
     Memory(bool),
     Table(RefType, bool),
-    Tag,
+    Tag(FuncType),
 }
 
 impl Extern {
@@ -62,7 +63,7 @@ impl Interface {
             EntityType::Global(ty) => Extern::Global(ty),
             EntityType::Memory(ty) => Extern::Memory(ty.memory64),
             EntityType::Table(ty) => Extern::Table(ty.element_type, ty.table64),
-            EntityType::Tag(_) => Extern::Tag,
+            EntityType::Tag(id) => Extern::Tag(types[id].unwrap_func().clone()),
         };
         let view = types.as_ref();
         let import = |(module, name, ty): (&str, &str, _)| Import {
@@ -117,6 +118,15 @@ impl Import {
              forward_import({index}, {count}, values);\n    {finish}\n}}\n",
             self.symbol(),
             params.join(", ")
+        )
+    }
+
+    /// A tag that stands for the one at `address` in the exporter's process.
+    pub fn tag(&self, index: usize, address: u128) -> String {
+        format!(
+            "struct bootlift_tag {0};\n__attribute__((constructor)) static void link_{index}(void) {{\n    \
+             link_tag(&{0}, {address}u);\n}}\n",
+            self.symbol()
         )
     }
 

@@ -20,7 +20,7 @@ impl Skip {
     pub fn describe(self) -> &'static str {
         match self {
             Skip::GarbageCollection => "garbage collection",
-            Skip::SharedState => "links: modules that share a memory, table, tag, mutable global or funcref",
+            Skip::SharedState => "links: modules that share a memory, table, mutable global or funcref",
             Skip::ImportTypes => "links: the names and types of imports, which are C symbols",
         }
     }
@@ -139,7 +139,10 @@ impl<'a> Store<'a> {
         match &import.ty {
             ty if exports.get(&import.name) != Some(ty) => Err(Stop::Skip(Skip::ImportTypes)),
             Extern::Function(ty) => Ok(import.forwarder(index, ty)),
-            _ => Ok(import.variable(self.request(exporter, Kind::Get, &import.name, Vec::new())?.1[0])),
+            ty => {
+                let bits = self.request(exporter, Kind::Get, &import.name, Vec::new())?.1[0];
+                Ok(if matches!(ty, Extern::Tag(_)) { import.tag(index, bits) } else { import.variable(bits) })
+            }
         }
     }
 
@@ -151,7 +154,7 @@ impl<'a> Store<'a> {
         self.instances[index].as_mut().map_err(|stop| stop.clone())
     }
 
-    /// Calls an exported function, or reads an exported global.
+    /// Calls an exported function, or reads an exported global or the address of a tag.
     pub fn request(
         &mut self,
         index: usize,

@@ -15,6 +15,7 @@ enum Kind {
     Global,
     Memory,
     Table,
+    Tag,
 }
 
 impl Instance<'_> {
@@ -49,6 +50,10 @@ impl Instance<'_> {
                 ExternalKind::Global => {
                     let ty = wasm.sections.globals[index].0.content_type;
                     (Kind::Global, letters(&[ty]), Some(wasm.globals[index].sym))
+                }
+                ExternalKind::Tag => {
+                    params = letters(wasm.sections.types[wasm.tags[index].ty as usize].params());
+                    (Kind::Tag, String::new(), Some(wasm.tags[index].sym))
                 }
                 ExternalKind::Table => {
                     let ty = ValType::Ref(wasm.sections.tables[index].element_type);

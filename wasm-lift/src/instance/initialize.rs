@@ -51,12 +51,13 @@ impl Instance<'_> {
         self.compute_constants();
         self.set_globals();
         self.create_tables();
+        self.prepare_exceptions();
         self.load_elements();
         self.load_data();
         if let Some(start) = self.wasm.sections.start {
-            let function = self.wasm.functions[start as usize];
-            let callee = self.builder.sym_addr(function.sym);
-            self.builder.call(&self.module.decls, function.sig, callee, &[]);
+            let (code, ty) = (self.code[start as usize], self.wasm.functions[start as usize].ty);
+            let callee = self.builder.sym_addr(code.expect("the start function is referable"));
+            self.builder.call(&self.module.decls, self.wasm.types[ty as usize].1, callee, &[]);
         }
         self.builder.ret(&[]);
         self.finish_function();

@@ -5,6 +5,7 @@ mod constant_tables;
 mod exports;
 mod initialize;
 mod record;
+mod tags;
 
 pub use constant_tables::constant_tables;
 use ir::{Builder, Conv, HeapBase, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type, Value};
@@ -34,7 +35,7 @@ pub fn define(wasm: &Wasm, module: &mut Module) {
     let (builder, calls, computed) = Default::default();
     let code = vec![None; wasm.functions.len()];
     let mut instance = Instance { wasm, module, builder, calls, code, computed, adapter_sig };
-    for &function in &wasm.sections.referenced {
+    for &function in wasm.sections.referenced.iter().chain(&wasm.sections.start) {
         instance.make_referable(function as usize);
     }
     instance.define_all_elements();
@@ -43,6 +44,7 @@ pub fn define(wasm: &Wasm, module: &mut Module) {
     instance.define_tables();
     instance.define_passive_segments();
     instance.define_descriptor();
+    module.data.extend(wasm.define_argument_area());
 }
 
 impl Instance<'_> {
@@ -70,10 +72,14 @@ impl Instance<'_> {
             let (ty, sig) = &self.wasm.types[function.ty as usize];
             let name = format!("{}.wrapper", self.module.decls[function.sym].name);
             self.code[index] = Some(self.start_function(name, *sig));
-            let mut values: Vec<_> = (0..ty.params.len()).map(|nth| self.builder.param(nth)).collect();
+            let mut values = Vec::new();
+            ty.receive(&mut values, &self.module.decls, &mut self.builder);
             let callee = self.builder.sym_addr(function.sym);
             self.calls.reset();
             self.calls.call(ty, function.sig, callee, &mut values, &self.module.decls, &mut self.builder);
+            if let Some(throwing) = self.wasm.host_throwing() {
+                throwing.throw_for_host(None, &self.module.decls, &mut self.builder);
+            }
             return_values(&values, &self.module.decls, &mut self.builder);
             self.finish_function();
         }

@@ -13,6 +13,8 @@ pub enum Construct {
     Loop,
     /// Still before its `else`, for which this block is waiting.
     If(Block),
+    /// A `try_table` or a `try`, whose landing block is yet to be written.
+    Try,
 }
 
 /// An open construct. The first is the function's body.
@@ -23,7 +25,7 @@ pub struct Frame {
     /// Where its opening operator is in the body.
     pub offset: u32,
     /// The height of the operand stack below its parameters.
-    height: u32,
+    pub height: u32,
     /// Where a branch to it goes. A loop has one at once, and the others when first branched to.
     pub label: Block,
     /// The `arity` variables from this one on carry a branch's values, once there is a label.
@@ -100,13 +102,18 @@ impl<'a> Translator<'a> {
         let Frame { construct: Construct::If(otherwise), ty, height, .. } = self.frames[top] else {
             unreachable!("a valid `else` is in an `if`")
         };
-        if self.builder.is_open() {
-            let end = self.prepare_branch(top);
-            self.builder.jump(end);
-        }
+        self.fall_to_label(top);
         self.frames[top].construct = Construct::Block;
         self.stack.truncate(height as usize + self.params(ty).len());
         self.builder.switch_to(otherwise);
+    }
+
+    /// Ends an arm of a construct, if its end is reached.
+    pub(super) fn fall_to_label(&mut self, frame: usize) {
+        if self.builder.is_open() {
+            let label = self.prepare_branch(frame);
+            self.builder.jump(label);
+        }
     }
 
     pub(super) fn end(&mut self) {
@@ -118,6 +125,7 @@ impl<'a> Translator<'a> {
                 frame.label = otherwise
             }
             Construct::If(_) => self.begin_else(),
+            Construct::Try => self.end_try(0),
             _ => {}
         }
         let frame = self.frames[top];
@@ -135,16 +143,19 @@ impl<'a> Translator<'a> {
 
     /// Goes on in a frame's label, with the values that branches brought there.
     fn enter_label(&mut self, frame: usize) {
-        let Frame { label, height, first_var, arity, .. } = self.frames[frame];
+        let Frame { construct, ty, label, height, first_var, arity, .. } = self.frames[frame];
         self.builder.switch_to(label);
         self.stack.truncate(height as usize);
         for nth in 0..arity {
             self.stack.push(self.builder.read(Var(first_var.0 + nth)));
         }
+        if self.wasm.throwing.is_some() && frame > 0 {
+            self.hold_at_label(ty, construct == Construct::Loop);
+        }
     }
 
     /// Sets a frame's variables from the top of the stack, and gives its label.
-    fn prepare_branch(&mut self, index: usize) -> Block {
+    pub(super) fn prepare_branch(&mut self, index: usize) -> Block {
         let Frame { construct, ty, label, .. } = self.frames[index];
         if label == Block::NONE {
             self.frames[index].label = self.builder.new_block();

@@ -8,6 +8,8 @@ mod atomic;
 mod call;
 mod control;
 mod dispatch;
+mod exception;
+mod holders;
 mod memory;
 mod numeric;
 mod reference;
@@ -17,6 +19,8 @@ mod vector;
 pub use call::{Calls, return_values};
 use control::Frame;
 use dispatch::Dispatches;
+use exception::Attempts;
+use holders::Holders;
 use ir::{Block, Builder, Cond, Decls, Op, Type, Value, Var};
 pub use table::table_operand;
 use wasmparser::{BlockType, ValType};
@@ -42,6 +46,8 @@ struct Buffers {
     targets: Vec<Block>,
     dispatches: Dispatches,
     calls: Calls,
+    attempts: Attempts,
+    holders: Holders,
 }
 
 struct Translator<'a> {
@@ -61,6 +67,8 @@ struct Translator<'a> {
     targets: Vec<Block>,
     dispatches: Dispatches,
     calls: Calls,
+    attempts: Attempts,
+    holders: Holders,
 }
 
 impl Lifter {
@@ -72,7 +80,13 @@ impl Lifter {
         body: usize,
         builder: &mut Builder,
     ) -> Result<(), Error> {
-        self.translate(wasm, decls, body, builder).map_err(|error| wasm.source.invalid(&error))
+        if !wasm.is_outdated() {
+            self.translate(wasm, decls, body, builder).map_err(|error| wasm.source.invalid(&error))?;
+        }
+        match wasm.is_outdated() {
+            true => Err(wasm.source.error_at(0, "the module must be declared again, to suit its tail calls")),
+            false => Ok(()),
+        }
     }
 
     fn translate(
@@ -84,7 +98,8 @@ impl Lifter {
     ) -> wasmparser::Result<()> {
         let storage = std::mem::take(&mut self.decoder);
         let (mut decoder, mut reader) = Decoder::new(&wasm.sections, body, storage, &mut self.locals)?;
-        let Buffers { stack, frames, targets, dispatches, calls } = std::mem::take(&mut self.buffers);
+        let Buffers { stack, frames, targets, dispatches, calls, attempts, holders } =
+            std::mem::take(&mut self.buffers);
         let mut translator = Translator {
             wasm,
             decls,
@@ -99,6 +114,8 @@ impl Lifter {
             targets,
             dispatches,
             calls,
+            attempts,
+            holders,
         };
         translator.start(&self.locals);
         let start = wasm.sections.bodies[body].range().start;
@@ -113,8 +130,8 @@ impl Lifter {
         }
         translator.dispatches.finish(translator.builder);
         translator.builder.finish();
-        let Translator { stack, frames, targets, dispatches, calls, .. } = translator;
-        self.buffers = Buffers { stack, frames, targets, dispatches, calls };
+        let Translator { stack, frames, targets, dispatches, calls, attempts, holders, .. } = translator;
+        self.buffers = Buffers { stack, frames, targets, dispatches, calls, attempts, holders };
         self.decoder = decoder.into_storage();
         Ok(())
     }
@@ -130,16 +147,18 @@ impl Translator<'_> {
     fn start(&mut self, locals: &[(u32, ValType)]) {
         let function = self.wasm.functions[self.function as usize];
         self.builder.start(self.decls, function.sym, function.sig);
-        for (nth, &ty) in self.wasm.function_type(function).params.iter().enumerate() {
-            let var = self.builder.new_var(ty);
-            self.builder.write(var, self.builder.param(nth));
+        self.stack.clear();
+        self.wasm.function_type(function).receive(&mut self.stack, self.decls, self.builder);
+        for value in self.stack.drain(..) {
+            let var = self.builder.new_var(self.builder.func.ty(value));
+            self.builder.write(var, value);
         }
         for &(count, ty) in locals {
             for _ in 0..count {
                 self.builder.new_var(types::lower(ty, self.decls.target));
             }
         }
-        self.stack.clear();
+        self.start_holders(function.ty, locals);
         self.calls.reset();
         self.dispatches.reset();
         self.begin_function(BlockType::FuncType(function.ty));
@@ -167,17 +186,25 @@ impl Translator<'_> {
     fn step(&mut self, op: StackOp, decoder: &Decoder) {
         use StackOp::*;
         let result = match op {
-            LocalGet(index) => self.builder.read(Var(index)),
+            LocalGet(index) => {
+                let value = self.builder.read(Var(index));
+                self.held_from_local(index, value)
+            }
             LocalSet(index) => {
                 let value = self.pop();
+                self.hold_in_local(index, value);
                 return self.builder.write(Var(index), value);
             }
             LocalTee(index) => {
                 let value = self.pop();
+                self.hold_in_local(index, value);
                 self.builder.write(Var(index), value);
                 value
             }
-            GlobalGet(index) => self.global_get(index),
+            GlobalGet(index) => {
+                let value = self.global_get(index);
+                self.held(value, |wasm| wasm.sections.globals[index as usize].0.content_type)
+            }
             GlobalSet(index) => return self.global_set(index),
             Const(ty, bits) => self.builder.constant(ty, bits),
             Nop => return,
@@ -228,9 +255,16 @@ impl Translator<'_> {
             BrOnNonNull(depth) => return self.br_on_non_null(depth),
             BrTable => return self.br_table(&decoder.targets),
             Return => return self.br(self.frames.len() as u32 - 1),
-            Call(index) => return self.call(index as usize),
-            CallRef(ty) => return self.call_ref(ty),
-            CallIndirect { ty, table } => return self.call_indirect(ty, table),
+            TryTable(ty) => return self.begin_try(ty, &decoder.catches),
+            Try(ty) => return self.begin_try(ty, &[]),
+            Catch(tag) => return self.begin_catch(tag),
+            Delegate(depth) => return self.delegate(depth),
+            Throw(tag) => return self.throw(tag),
+            ThrowRef => return self.throw_reference(),
+            Rethrow(depth) => return self.rethrow(depth),
+            Call(index, returns) => return self.call(index as usize, returns),
+            CallRef(ty, returns) => return self.call_ref(ty, returns),
+            CallIndirect(ty, table, returns) => return self.call_indirect(ty, table, returns),
 
             Load(ty, width, place) => self.load(ty, width, place),
             Store(_, width, place) => return self.store(width, place),
@@ -245,7 +279,10 @@ impl Translator<'_> {
             RefNull => self.builder.constant(self.decls.target.pointer(), 0),
             RefAsNonNull => return self.ref_as_non_null(),
             RefFunc(index) => self.builder.constant(self.decls.target.pointer(), function_reference(index)),
-            TableGet(table) => self.table_get(table),
+            TableGet(table) => {
+                let value = self.table_get(table);
+                self.held(value, |wasm| ValType::Ref(wasm.sections.tables[table as usize].element_type))
+            }
             TableSet(table) => return self.table_set(table),
             TableSize(table) => self.table_size(table),
             TableGrow(table) => self.table_grow(table),
@@ -260,9 +297,11 @@ impl Translator<'_> {
     /// Follows the nesting of unreachable code, to find where it ends.
     fn skip(&mut self, op: StackOp) {
         match op {
-            StackOp::Block(_) | StackOp::Loop(_) | StackOp::If(_) => self.dead_depth += 1,
-            StackOp::End if self.dead_depth > 0 => self.dead_depth -= 1,
+            _ if op.opens() => self.dead_depth += 1,
+            StackOp::End | StackOp::Delegate(_) if self.dead_depth > 0 => self.dead_depth -= 1,
             StackOp::End => self.end(),
+            StackOp::Delegate(depth) => self.delegate(depth),
+            StackOp::Catch(tag) if self.dead_depth == 0 => self.begin_catch(tag),
             StackOp::Else if self.dead_depth == 0 => self.begin_else(),
             _ => {}
         }

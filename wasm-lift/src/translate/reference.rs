@@ -3,17 +3,18 @@
 use ir::{Cond, Op, Trap, Value};
 
 use super::Translator;
+use crate::stack::Returns;
 use crate::types::{CONSTANT, element, referenced_function};
 
 impl Translator<'_> {
-    pub(super) fn call_ref(&mut self, type_index: u32) {
+    pub(super) fn call_ref(&mut self, type_index: u32, returns: Returns) {
         let reference = self.top();
         if let Some(function) = self.builder.func.as_const(reference).and_then(referenced_function) {
             self.pop();
-            return self.call(function);
+            return self.call(function, returns);
         }
-        let ((ty, sig), code) = (&self.wasm.types[type_index as usize], self.referenced_code());
-        self.calls.call(ty, *sig, code, &mut self.stack, self.decls, self.builder);
+        let code = self.referenced_code();
+        self.invoke(type_index, code, returns);
     }
 
     /// Pops a funcref that must not be null, and gives its code.

@@ -12,6 +12,3 @@
   (func try catch_all end)
   (func (call_ref $f (ref.null $f))))
 ;; error: 3:4: unsupported proposal: garbage collection
-;; error: 6:4: unsupported proposal: exception handling
-;; error: 10:10: unsupported proposal: tail calls
-;; error: 12:9: unsupported proposal: legacy exception handling
