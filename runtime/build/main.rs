@@ -15,12 +15,15 @@ use ir::Target;
 
 const HEADERS: &str = "include";
 const SOURCES: &str = "c";
+/// What C output has in place of a system layer. It is only ever text.
+const PORTABLE: &str = "portable";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed={HEADERS}");
     println!("cargo::rerun-if-changed={SOURCES}");
+    println!("cargo::rerun-if-changed={PORTABLE}");
     match build() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -33,7 +36,8 @@ fn main() -> ExitCode {
 fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let headers = files_under(HEADERS)?;
-    fs::write(out.join("headers.rs"), header_table(&headers))?;
+    fs::write(out.join("headers.rs"), file_table(&headers))?;
+    fs::write(out.join("source_text.rs"), file_table(&source_text()?))?;
     let (sources, private_headers): (Vec<_>, Vec<_>) =
         files_under(SOURCES)?.into_iter().partition(|path| path.ends_with(".c"));
     // What every source depends on: the compiler, which is this very program, and the headers.
@@ -108,10 +112,20 @@ fn files_under(folder: &str) -> io::Result<Vec<String>> {
     Ok(files)
 }
 
-/// A Rust expression for the slice of the headers' names and contents.
-fn header_table(paths: &[String]) -> String {
+/// The files that C output takes a lifted module's runtime from.
+fn source_text() -> io::Result<Vec<String>> {
+    let mut paths = vec![format!("{HEADERS}/bootlift.h"), format!("{SOURCES}/system/system.h")];
+    for folder in [&format!("{SOURCES}/wasm"), &format!("{SOURCES}/wasi"), PORTABLE] {
+        // Inner folders are for one machine.
+        paths.extend(files_under(folder)?.into_iter().filter(|path| !path[folder.len() + 1..].contains('/')));
+    }
+    Ok(paths)
+}
+
+/// A Rust expression for the slice of the files' names, which lack the first folder, and their contents.
+fn file_table(paths: &[String]) -> String {
     let rows = paths.iter().map(|path| {
-        let name = &path[HEADERS.len() + 1..];
+        let name = path.split_once('/').map_or(path.as_str(), |(_, name)| name);
         format!("    ({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n")
     });
     format!("&[\n{}]\n", rows.collect::<String>())

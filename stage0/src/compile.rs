@@ -117,6 +117,9 @@ impl Session<'_> {
         if self.options.emit == Emit::Executable {
             return self.executable(files);
         }
+        if self.options.emit == Emit::C {
+            return self.c_output(files);
+        }
         let [file] =
             <[Loaded; 1]>::try_from(files).map_err(|_| "this kind of output is made from one input")?;
         match (file.language, self.options.emit) {
@@ -174,26 +177,29 @@ impl Session<'_> {
         }
     }
 
+    /// Takes a program's wasm module from among its inputs.
+    pub fn take_wasm(&self, files: &mut Vec<Loaded>) -> Result<Option<Loaded>, Error> {
+        let mut modules = files.extract_if(.., |file| file.language == Language::Wasm);
+        match (modules.next(), modules.next()) {
+            (None, _) if self.options.grants.any() => {
+                Err("--sandbox, --dir and --env apply only to a wasm input".into())
+            }
+            (_, Some(second)) => {
+                Err(format!("{}: a program can hold only one wasm module", second.name).into())
+            }
+            (first, None) => Ok(first),
+        }
+    }
+
     /// All C files and the runtime are optimized as one program. A wasm module alone is a WASI command;
     /// beside other inputs it is embedded, and they supply `main` and its imports.
     fn executable(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
         let role = if files.len() == 1 { Role::Command } else { Role::Embedded };
-        let wasm: Vec<_> = files.extract_if(.., |file| file.language == Language::Wasm).collect();
+        let wasm = self.take_wasm(&mut files)?;
         let linkables: Vec<_> = files.extract_if(.., |file| file.language == Language::Linkable).collect();
         let mut modules = self.compile_c(files)?;
-        let mut lifted = match &wasm[..] {
-            [] if self.options.grants.any() => {
-                return Err("--sandbox, --dir and --env apply only to a wasm input".into());
-            }
-            [] => None,
-            [file] => {
-                lock(&self.output).is_lifted_command = role == Role::Command;
-                Some(self.lift(file, role)?)
-            }
-            [_, second, ..] => {
-                return Err(format!("{}: a program can hold only one wasm module", second.name).into());
-            }
-        };
+        lock(&self.output).is_lifted_command = wasm.is_some() && role == Role::Command;
+        let mut lifted = wasm.map(|file| self.lift(&file, role)).transpose()?;
 
         let (mut linker, origins) = (Linker::default(), Origins::default());
         if let Some(lifted) = &mut lifted {

@@ -19,6 +19,7 @@
 //! ```
 
 mod c;
+mod c_output;
 mod command;
 mod compile;
 mod generate;

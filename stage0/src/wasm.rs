@@ -2,7 +2,7 @@
 //! module is never held. The result is an object of its own, which the runtime and any C files complete.
 
 use codegen::Code;
-use ir::{Builder, Conv, Data, Linkage, Module, Param, Signature, Sym, SymbolKind, Type};
+use ir::{Builder, Conv, Data, Decls, Func, Linkage, Module, Param, Signature, Sym, SymbolKind, Type};
 use opt::Facts;
 use wasm_lift::{Lifter, Role, Source, Wasm};
 
@@ -44,7 +44,7 @@ impl Session<'_> {
         })
     }
 
-    fn with_wasm<T>(
+    pub fn with_wasm<T>(
         &self,
         file: &Loaded,
         role: Role,
@@ -53,7 +53,7 @@ impl Session<'_> {
         let options = wasm_lift::Options {
             target: self.options.target,
             role,
-            position_independent: self.position_independent(),
+            position_independent: self.position_independent() || self.options.emit == Emit::C,
             bounds_checks: self.options.bounds_checks,
         };
         let source = self.observer.time("decode", || Source::new(&file.name, &file.bytes))?;
@@ -74,7 +74,21 @@ impl Session<'_> {
         optimize: bool,
         finish: Finish<T>,
     ) -> Result<Vec<T>, Error> {
-        let (decls, facts) = (&module.decls, Facts::default());
+        let decls = &module.decls;
+        let mut done =
+            self.lift_bodies(decls, wasm, optimize, |worker, func| finish(self, worker, decls, func))?;
+        done.extend(self.generate(module, &Facts::default(), finish)?);
+        Ok(done)
+    }
+
+    pub fn lift_bodies<T: Send>(
+        &self,
+        decls: &Decls,
+        wasm: &Wasm,
+        optimize: bool,
+        finish: impl Fn(&mut Worker, &mut Func) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let facts = Facts::default();
         let state = || (Lifter::default(), Builder::default(), self.worker());
         let run = |(lifter, builder, worker): &mut (Lifter, Builder, Worker), body| {
             self.observer.time("lift", || lifter.lift(wasm, decls, body, builder))?;
@@ -83,22 +97,16 @@ impl Session<'_> {
             if optimize {
                 self.optimize(worker, decls, &facts, &mut builder.func)?;
             }
-            finish(self, worker, decls, &mut builder.func)
+            finish(worker, &mut builder.func)
         };
         let cost = |&body: &usize| wasm.body_size(body) / BYTES_PER_INSTRUCTION + 1;
-        let mut done = self
-            .workers
-            .map(0..wasm.body_count(), cost, state, run)
-            .into_iter()
-            .collect::<Result<Vec<_>, _>>()?;
-        done.extend(self.generate(module, &facts, finish)?);
-        Ok(done)
+        self.workers.map(0..wasm.body_count(), cost, state, run).into_iter().collect()
     }
 }
 
-fn glue(options: &Options, role: Role, honours_pwd: bool) -> Module {
+pub fn glue(options: &Options, role: Role, honours_pwd: bool) -> Module {
     let mut module =
-        Module { name: "<command>".into(), decls: ir::Decls::new(options.target), ..Module::default() };
+        Module { name: "<command>".into(), decls: Decls::new(options.target), ..Module::default() };
     let bytes = grants(options, honours_pwd);
     let sym = module.decls.declare("__wasi_grants", SymbolKind::Data, Linkage::Export);
     module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
@@ -128,7 +136,8 @@ fn define_main(module: &mut Module) {
 /// The records that `runtime/c/wasi/grants.h` describes.
 fn grants(options: &Options, honours_pwd: bool) -> Vec<u8> {
     let grants = &options.grants;
-    let mut records = format!("T{}\0", options.target);
+    // C does not know its target until it is compiled.
+    let mut records = if options.emit == Emit::C { String::new() } else { format!("T{}\0", options.target) };
     if grants.sandbox.unwrap_or(!grants.dirs.is_empty()) {
         records += "S\0";
     }

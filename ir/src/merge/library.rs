@@ -34,6 +34,11 @@ impl<'a> Provider<'a> {
         Provider { name, library, is_replaceable, defined_elsewhere, symbols, pending }
     }
 
+    /// Makes the library itself use whatever else defines one of its names, and never a copy of its own.
+    pub fn yielding(self) -> Provider<'a> {
+        Provider { is_replaceable: |_| true, ..self }
+    }
+
     /// Gives `sym`, which has no definition, the library's if it has one.
     pub(super) fn define(&mut self, program: &mut Program, sym: Sym) {
         let Some(entry) = self.pending.remove(&sym).or_else(|| self.take_by_name(program, sym)) else {

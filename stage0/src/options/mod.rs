@@ -89,6 +89,8 @@ pub enum Emit {
     Executable,
     Object,
     Assembly,
+    /// The whole program as one file of C.
+    C,
     Ir,
     WasmStack,
     WasmSsa,

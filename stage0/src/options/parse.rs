@@ -200,9 +200,10 @@ impl Parser {
         match extension(output) {
             "o" => Ok(Emit::Object),
             "s" | "asm" => Ok(Emit::Assembly),
+            "c" => Ok(Emit::C),
             "ir" => Ok(Emit::Ir),
             "i" => Ok(preprocessed),
-            kind @ ("c" | "ll" | "wasm" | "wat" | "so" | "a" | "dylib") => {
+            kind @ ("ll" | "wasm" | "wat" | "so" | "a" | "dylib") => {
                 protect(host, output, self.command.options.inputs.iter().map(|input| input.path.as_str()))?;
                 Err(format!("'-o {output}': writing a .{kind} file is not supported yet"))
             }

@@ -89,7 +89,7 @@ const FILES: &[Entry] = &[
         "the output; default: a.out, a module's stem, or stdout for text",
         |p, v| set(&mut p.command.output, Some(v.into())),
     ),
-    value(&["--emit"], "KIND", "elf, obj, asm, ir, wasmstack or wasmssa", emit),
+    value(&["--emit"], "KIND", "elf, obj, asm, c, ir, wasmstack or wasmssa", emit),
     flag(&["-c"], "write an object for each C file", |p, _| set(&mut p.compile_only, true)),
     flag(&["-S"], "print the machine code", |p, _| set(&mut p.assembly_only, true)),
     flag(&["-E"], "only preprocess", |p, _| set(&mut p.preprocess_only, true)),
@@ -274,11 +274,12 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         "elf" => Emit::Executable,
         "obj" => Emit::Object,
         "asm" => Emit::Assembly,
+        "c" => Emit::C,
         "ir" => Emit::Ir,
         "wasmstack" => Emit::WasmStack,
         "wasmssa" => Emit::WasmSsa,
-        "macho" | "llvm" | "c" | "wasm" | "wat" => return Err(NOT_YET.into()),
-        _ => return Err("expected elf, obj, asm, ir, wasmstack or wasmssa".into()),
+        "macho" | "llvm" | "wasm" | "wat" => return Err(NOT_YET.into()),
+        _ => return Err("expected elf, obj, asm, c, ir, wasmstack or wasmssa".into()),
     };
     set(&mut parser.emit, Some(emit))
 }

@@ -1,0 +1,144 @@
+//! Joins the pieces of the file, in an order in which each name is declared before it is used.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use ir::{Arch, Linkage, SigId, Sym, SymbolKind, System, Type};
+use rustc_hash::FxHashMap;
+
+use crate::Printer;
+use crate::function::{Function, bouncer};
+use crate::piece::{Piece, reached};
+use crate::symbols::Binding;
+
+const MAIN: &str = "main";
+
+impl Printer<'_> {
+    /// The whole file, or a line for each thing that the program needs and cannot have.
+    pub fn file(&self, functions: &[Function]) -> Result<String, String> {
+        let mut problems: FxHashMap<&str, String> = FxHashMap::default();
+        let mut headers: BTreeSet<&str> = self.library.includes.iter().map(String::as_str).collect();
+        let (mut declarations, mut definitions) = (Vec::new(), Vec::new());
+        for (sym, symbol) in (0..).map(Sym).zip(&self.decls.symbols) {
+            let name = self.symbols.name(sym);
+            match *self.symbols.binding(sym) {
+                Binding::Host(header) => {
+                    headers.insert(header);
+                    let text = format!("#define {name} {}\n", symbol.name);
+                    declarations.push(Piece { uses: vec![header.into()], ..Piece::new(name, text) });
+                }
+                Binding::Missing if symbol.linkage == Linkage::Import => {
+                    problems.insert(name, format!("undefined symbol `{}`", symbol.name.escape_debug()));
+                    declarations.push(Piece::new(name, String::new()));
+                }
+                _ => {}
+            }
+        }
+        for (sig, prototype) in (0..).map(SigId).zip(&self.prototypes) {
+            let name = format!("bl_sig{}", sig.0);
+            declarations
+                .push(Piece::new(&name, format!("typedef {};\n", prototype.abstract_declaration(&name))));
+            definitions.extend(bouncer(self, sig));
+        }
+        for function in functions {
+            let name = self.symbols.name(function.sym);
+            let prototype = self.prototype(function.sig).abstract_declaration(name);
+            declarations.push(Piece::new(name, format!("static {prototype};\n")));
+            problems.extend(function.problem.clone().map(|problem| (name, problem)));
+        }
+        for (declaration, definition) in self.module.data.iter().map(|data| self.variable(data)) {
+            declarations.push(declaration);
+            definitions.extend(definition);
+        }
+
+        let includes: Vec<_> = headers.into_iter().map(Piece::include).collect();
+        let (supplied, main) = (self.supplied_variables(), self.main(functions)?);
+        let library =
+            self.library.pieces.iter().enumerate().map(|(at, piece)| supplied.get(&at).unwrap_or(piece));
+        let bodies = functions.iter().map(|function| &function.piece);
+        let early = includes.iter().chain(&self.types).chain(&declarations);
+        let all: Vec<_> = early.chain(library).chain(&definitions).chain(bodies).chain([&main]).collect();
+        let pieces = reached(&all, MAIN);
+
+        let names = pieces.iter().flat_map(|piece| &piece.names);
+        let problems: Vec<_> = names.filter_map(|name| problems.remove(name.as_str())).collect();
+        if !problems.is_empty() {
+            return Err(problems.join("\n"));
+        }
+        let mut text = self.heading() + &self.library.prelude + "\n";
+        text.reserve(pieces.iter().map(|piece| piece.text.len()).sum());
+        text.extend(pieces.iter().map(|piece| piece.text.as_str()));
+        Ok(text)
+    }
+
+    fn heading(&self) -> String {
+        let mut text = String::from("/* Written by bootlift. Build it with: cc FILE.c -lm */\n");
+        if self.options.has_c {
+            let target = self.decls.target;
+            let arch = if target.arch() == Arch::X86_64 { "__x86_64__" } else { "__aarch64__" };
+            let system = if target.system() == System::Macos { "__APPLE__" } else { "__linux__" };
+            let _ = writeln!(text, "#if !defined {arch} || !defined {system}");
+            let _ = writeln!(text, "#error \"this file was written for {target}\"\n#endif");
+        }
+        text
+    }
+
+    fn exported(&self) -> impl Iterator<Item = (Sym, &ir::Symbol)> {
+        let symbols = (0..).map(Sym).zip(&self.decls.symbols);
+        symbols.filter(|(_, symbol)| matches!(symbol.linkage, Linkage::Export | Linkage::Weak))
+    }
+
+    /// What replaces the library's declarations of the variables that the module defines, with another type.
+    fn supplied_variables(&self) -> FxHashMap<usize, Piece> {
+        let variables = self.exported().filter(|(_, symbol)| symbol.kind == SymbolKind::Data);
+        let supply = |(sym, symbol): (Sym, &ir::Symbol)| {
+            let at = *self.library.externs.get(&symbol.name)?;
+            let Piece { text, names, .. } = &self.library.pieces[at];
+            let (name, own) = (&names[0], self.symbols.name(sym));
+            let typedef = text.replacen("extern ", "typedef ", 1).replace(name, &format!("{name}_type"));
+            Some((at, Piece::new(name, format!("{typedef}#define {name} (*({name}_type *)&{own})\n"))))
+        };
+        variables.filter_map(supply).collect()
+    }
+
+    /// The real `main`, which does what the libc's start-up would.
+    fn main(&self, functions: &[Function]) -> Result<Piece, String> {
+        let name = self.exported().find(|(_, symbol)| symbol.name == MAIN).map(|it| self.symbols.name(it.0));
+        let main = functions.iter().find(|function| Some(self.symbols.name(function.sym)) == name);
+        let main = main.ok_or("undefined symbol `main`")?;
+
+        let mut text = String::new();
+        let mut body = self
+            .module
+            .data
+            .iter()
+            .map(|data| self.unaligned_pointers(data))
+            .collect::<Result<String, _>>()?;
+        let mut destructors: Vec<_> = self.module.destructors.iter().rev().collect();
+        destructors.sort_by_key(|hook| Reverse(hook.priority));
+        if !destructors.is_empty() {
+            let calls = destructors.iter().map(|hook| self.start_up_call(hook.sym, ["0"; 3]) + ";\n");
+            text = format!("static void bl_finish(void){{\n{}}}\n", String::from_iter(calls));
+            body += "atexit(bl_finish);\n";
+        }
+        let arguments = ["argc", "(bl_u64)argv", "(bl_u64)environ"];
+        let mut constructors: Vec<_> = self.module.constructors.iter().collect();
+        constructors.sort_by_key(|hook| hook.priority);
+        body.extend(constructors.iter().map(|hook| self.start_up_call(hook.sym, arguments) + ";\n"));
+        let call = self.start_up_call(main.sym, arguments);
+        body += &match self.decls[main.sig].results[..] {
+            [Type::I32 | Type::I64] => format!("return (int){call};"),
+            _ => format!("{call};\nreturn 0;"),
+        };
+        Ok(Piece::new(MAIN, format!("{text}int main(int argc,char **argv){{\n{body}\n}}\n")))
+    }
+
+    /// A call with as many of the arguments as the function takes.
+    fn start_up_call(&self, sym: Sym, arguments: [&str; 3]) -> String {
+        let own = if let Binding::Own(own) = *self.symbols.binding(sym) { own } else { sym };
+        let count = self.defined_by[own.index()].map_or(0, |sig| self.prototype(sig).named);
+        let arguments: Vec<_> = arguments.into_iter().chain(std::iter::repeat("0")).take(count).collect();
+        format!("{}({})", self.symbols.name(sym), arguments.join(","))
+    }
+}

@@ -1,0 +1,171 @@
+//! Prints one function: its variables at the top, and then a flat row of labels and statements.
+
+mod call;
+mod control;
+mod expression;
+mod plan;
+mod statement;
+mod variables;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+pub(crate) use call::bouncer;
+use ir::{Block, Cfg, Conv, Func, HeapBase, Op, Param, SigId, Sym, Type, Value};
+use plan::Plan;
+use variables::{Variable, Variables};
+
+use crate::Printer;
+use crate::piece::Piece;
+use crate::types::c_type;
+
+/// What every compiler can align a local variable to.
+const STACK_ALIGN: u32 = 16;
+
+/// Appends to the text of a [`Writer`].
+macro_rules! put {
+    ($writer:expr, $($format:tt)*) => {{
+        let _ = std::fmt::Write::write_fmt(&mut $writer.text, format_args!($($format)*));
+    }};
+}
+use put;
+
+/// A function as C.
+pub struct Function {
+    pub(crate) sym: Sym,
+    pub(crate) sig: SigId,
+    pub(crate) piece: Piece,
+    /// Why the text must not be used.
+    pub(crate) problem: Option<String>,
+}
+
+struct Writer<'a> {
+    printer: &'a Printer<'a>,
+    func: &'a Func,
+    cfg: &'a Cfg,
+    plan: &'a Plan,
+    variables: Variables,
+    text: String,
+    /// The declarations that the statements have turned out to need.
+    locals: BTreeSet<String>,
+    /// By type, whether the variable after the last is in use, to break a cycle of copies.
+    has_spare: [bool; Type::ALL.len()],
+    is_jumped_to: Vec<bool>,
+    is_lifted: bool,
+    uses_heap: bool,
+    /// It holds blocks from `bl_alloca`, which it must free.
+    allocates: bool,
+    calls_lifted_code: bool,
+    unwinds: bool,
+    problem: Option<String>,
+}
+
+pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
+    let mut cfg = Cfg::default();
+    cfg.compute(func);
+    let insts = || cfg.order.iter().flat_map(|&block| func.body(block)).map(|&value| &func[value]);
+    let allocates = insts().any(|inst| matches!(inst.op, Op::Alloca | Op::StackSave));
+    // After `longjmp`, a variable must still hold the value that it had at `setjmp`.
+    let may_share = !func.attributes.calls_setjmp;
+    // Only a host in C can look at the memory after a trap.
+    let plan = Plan::new(func, &cfg.order, may_share && !allocates, printer.options.has_c);
+    let mut writer = Writer {
+        printer,
+        func,
+        cfg: &cfg,
+        plan: &plan,
+        variables: variables::allocate(func, &cfg, &plan, may_share),
+        text: String::new(),
+        locals: BTreeSet::new(),
+        has_spare: Default::default(),
+        is_jumped_to: vec![false; func.blocks.len()],
+        is_lifted: printer.decls[func.sig].conv == Conv::Wasm,
+        uses_heap: false,
+        allocates,
+        calls_lifted_code: insts()
+            .any(|inst| inst.op == Op::Call && printer.decls[inst.sig()].conv == Conv::Wasm),
+        unwinds: false,
+        problem: None,
+    };
+    writer.blocks();
+    let name = printer.symbols.name(func.sym);
+    let text = if insts().any(|inst| inst.op == Op::TailCall) {
+        writer.definition(&format!("{name}_step")) + &writer.trampoline(name)
+    } else {
+        writer.definition(name)
+    };
+    Function { sym: func.sym, sig: func.sig, piece: Piece::new(name, text), problem: writer.problem }
+}
+
+impl Writer<'_> {
+    fn refuse(&mut self, what: &str) {
+        self.problem.get_or_insert_with(|| self.printer.refusal(self.func.sym, what));
+    }
+
+    fn variable(&self, value: Value) -> Variable {
+        Variable { ty: self.func.ty(value), number: self.variables.numbers[value.index()] }
+    }
+
+    fn is_copied(&self, param: usize) -> bool {
+        matches!(self.printer.decls[self.func.sig].params[param], Param::Copied { .. })
+    }
+
+    fn param_name(&self, nth: usize) -> String {
+        let variable = self.variable(self.func.params(Block::ENTRY)[nth]);
+        if self.is_copied(nth) { format!("_p{nth}") } else { variable.to_string() }
+    }
+
+    fn definition(&self, name: &str) -> String {
+        let qualifier = if self.func.attributes.calls_setjmp { "volatile " } else { "" };
+        let prototype = self.printer.prototype(self.func.sig);
+        let head = prototype.declaration(name, |nth, ty| format!("{qualifier}{ty} {}", self.param_name(nth)));
+        let mut text = format!("static {head}{{\n");
+        self.declare_variables(qualifier, &mut text);
+        text.extend(self.locals.iter().map(String::as_str));
+        if self.allocates {
+            let _ = writeln!(text, "{qualifier}bl_u64 _blocks=0;");
+        }
+        if self.uses_heap {
+            let _ = match self.printer.decls.heap {
+                Some(HeapBase::Variable(base)) => {
+                    writeln!(text, "bl_u8 *_m={};", self.printer.symbols.name(base))
+                }
+                _ => unreachable!("portable code cannot fix the place of its memory"),
+            };
+        }
+        for (nth, &param) in
+            self.func.params(Block::ENTRY).iter().enumerate().filter(|it| self.is_copied(it.0))
+        {
+            let _ = writeln!(text, "{}=(bl_u64)&_p{nth};", self.variable(param));
+        }
+        text + &self.text + "}\n"
+    }
+
+    fn declare_variables(&self, qualifier: &str, text: &mut String) {
+        let params = self.func.params(Block::ENTRY).iter().enumerate().filter(|it| !self.is_copied(it.0));
+        let params: rustc_hash::FxHashSet<_> = params.map(|(_, &param)| self.variable(param)).collect();
+        for ty in Type::ALL {
+            let count = self.variables.counts[ty as usize] + u32::from(self.has_spare[ty as usize]);
+            let all = (0..count).map(|number| Variable { ty, number });
+            let names: Vec<_> = all.filter(|it| !params.contains(it)).map(|it| it.to_string()).collect();
+            if !names.is_empty() {
+                // Helpers take the addresses of vectors, which keeps them in memory anyway.
+                let qualifier = if ty == Type::V128 { "" } else { qualifier };
+                let _ = writeln!(text, "{qualifier}{} {};", c_type(ty), names.join(","));
+            }
+        }
+    }
+
+    /// Writes the address of a stack slot, and declares it.
+    fn slot_address(&mut self, slot: ir::SlotId) {
+        let (ir::Slot { size, align }, name) = (self.func[slot], format!("_s{}", slot.0));
+        let slack = align.saturating_sub(STACK_ALIGN);
+        let (declared_align, size) = (align.clamp(1, STACK_ALIGN), (size + slack).max(1));
+        self.locals.insert(format!("_Alignas({declared_align}) bl_u8 {name}[{size}];\n"));
+        if slack == 0 {
+            put!(self, "(bl_u64){name}");
+        } else {
+            put!(self, "(((bl_u64){name}+{slack})&-{align}ul)");
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What each symbol of the module is in the C file.
+
+use ir::{Linkage, Module, Sym};
+
+use crate::library::{Definition, HostNames, Library};
+
+/// How much of a symbol's own name its name in C shows.
+const MAX_NAME: usize = 24;
+
+#[derive(Clone)]
+pub enum Binding {
+    /// The module defines it, as this symbol.
+    Own(Sym),
+    Library(Definition),
+    /// The host's libc has it, and this header declares it.
+    Host(&'static str),
+    /// It is null, or nothing may use it.
+    Missing,
+    /// The function that throws, which is only ever called.
+    Unwind,
+}
+
+pub struct Symbols {
+    bindings: Vec<Binding>,
+    /// The number makes each one unique, and the rest is for the reader.
+    names: Vec<String>,
+    may_throw: bool,
+}
+
+impl Symbols {
+    pub fn new(module: &Module, library: &Library, host: &HostNames) -> Symbols {
+        let (mut bindings, mut names) = (Vec::new(), Vec::new());
+        for (index, symbol) in module.decls.symbols.iter().enumerate() {
+            bindings.push(match symbol.linkage {
+                Linkage::WeakImport => Binding::Missing,
+                Linkage::Import if symbol.name == "__wasm_unwind" => Binding::Unwind,
+                Linkage::Import => match library.definition(&symbol.name) {
+                    Some(definition) => Binding::Library(definition.clone()),
+                    None => host.header_of(&symbol.name).map_or(Binding::Missing, Binding::Host),
+                },
+                _ => Binding::Own(Sym::new(index)),
+            });
+            let words =
+                symbol.name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+            let readable: String =
+                words.flat_map(|word| ["_", word]).flat_map(str::chars).take(MAX_NAME).collect();
+            names.push(format!("bl{index}{readable}"));
+        }
+        for &(alias, target) in &module.aliases {
+            bindings[alias.index()] = Binding::Own(target);
+        }
+        // An alias may name another.
+        for &(alias, mut target) in &module.aliases {
+            for _ in &module.aliases {
+                match bindings[target.index()] {
+                    Binding::Own(next) if next != target => target = next,
+                    _ => break,
+                }
+            }
+            bindings[alias.index()] = Binding::Own(target);
+        }
+        let may_throw = bindings.iter().any(|binding| matches!(binding, Binding::Unwind));
+        Symbols { bindings, names, may_throw }
+    }
+
+    pub fn may_throw(&self) -> bool {
+        self.may_throw
+    }
+
+    pub fn binding(&self, sym: Sym) -> &Binding {
+        &self.bindings[sym.index()]
+    }
+
+    /// For what the host has, this is a macro of the real name, so that using it brings in the header.
+    pub fn name(&self, sym: Sym) -> &str {
+        match self.binding(sym) {
+            Binding::Own(own) => &self.names[own.index()],
+            Binding::Library(definition) => &definition.name,
+            _ => &self.names[sym.index()],
+        }
+    }
+}

@@ -1,0 +1,56 @@
+/* How generated code reaches memory. An address is a pointer into linear memory, or else an integer. */
+#include <stdarg.h>
+
+#define bl_m8(p) (*(bl_u8 *)(p))
+#define bl_ms8(p) (*(bl_s8 *)(p))
+#define bl_m16(p) ((bl_cell16 *)(p))->u
+#define bl_ms16(p) ((bl_cell16 *)(p))->s
+#define bl_m32(p) ((bl_cell32 *)(p))->u
+#define bl_ms32(p) ((bl_cell32 *)(p))->s
+#define bl_m64(p) ((bl_cell64 *)(p))->u
+#define bl_mf32(p) ((bl_cell32 *)(p))->f
+#define bl_mf64(p) ((bl_cell64 *)(p))->f
+#define bl_mld(p) ((bl_cell128 *)(p))->f
+
+#define bl_v8(p) (*(volatile bl_u8 *)(p))
+#define bl_vs8(p) (*(volatile bl_s8 *)(p))
+#define bl_v16(p) ((volatile bl_cell16 *)(p))->u
+#define bl_vs16(p) ((volatile bl_cell16 *)(p))->s
+#define bl_v32(p) ((volatile bl_cell32 *)(p))->u
+#define bl_vs32(p) ((volatile bl_cell32 *)(p))->s
+#define bl_v64(p) ((volatile bl_cell64 *)(p))->u
+#define bl_vf32(p) ((volatile bl_cell32 *)(p))->f
+#define bl_vf64(p) ((volatile bl_cell64 *)(p))->f
+#define bl_vld(p) ((volatile bl_cell128 *)(p))->f
+
+#define bl_load128(cell, v, p) (v.u64[0] = cell(p), v.u64[1] = cell(p + 8))
+/* The high half goes first, so that a trap comes before any write. */
+#define bl_store128(cell, v, p) (cell(p + 8) = v.u64[1], cell(p) = v.u64[0])
+
+/* The two may be the same. */
+#define bl_copy_bytes(to, from, size) memmove((void *)(to), (void *)(from), size)
+#define bl_zero_bytes(to, size) memset((void *)(to), 0, size)
+
+#define bl_va_start(list, last) va_start(*(va_list *)(list), last)
+
+/* Standard C cannot grow a frame, so such storage is a chain of blocks from malloc. Each starts with the
+   address of the one before. */
+#define BL_BLOCK_HEADER 16
+
+static bl_u64 bl_alloca(bl_u64 last, bl_u64 size) {
+    bl_u64 *block = size < size + BL_BLOCK_HEADER ? malloc(size + BL_BLOCK_HEADER) : NULL;
+    if (!block)
+        abort();
+    *block = last;
+    return (bl_u64)block + BL_BLOCK_HEADER;
+}
+
+/* Frees the blocks that came after `kept`. */
+static bl_u64 bl_release(bl_u64 last, bl_u64 kept) {
+    while (last != kept) {
+        bl_u64 *block = (bl_u64 *)(last - BL_BLOCK_HEADER);
+        last = *block;
+        free(block);
+    }
+    return kept;
+}
