@@ -138,6 +138,9 @@ fn float(spelling: &[u8], hex: bool, target: Target) -> Result<Number, String> {
         "" | "f64" | "F64" if hex => digits.parse().ok().map(|x: Double| Number::Double(x.to_bits() as u64)),
         "" | "f64" | "F64" => digits.parse().ok().map(|x: f64| Number::Double(x.to_bits())),
         "f" | "F" | "f32" | "F32" => digits.parse().ok().map(|x: Single| Number::Float(x.to_bits() as u32)),
+        "l" | "L" if target.long_double() == Type::F64 => {
+            digits.parse().ok().map(|x: Double| Number::LongDouble(x.to_bits()))
+        }
         "l" | "L" if target.long_double() == Type::F128 => {
             digits.parse().ok().map(|x: Quad| Number::LongDouble(x.to_bits()))
         }

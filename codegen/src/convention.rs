@@ -1,6 +1,6 @@
 //! Where a calling convention puts arguments and results.
 
-use ir::{Param, Type};
+use ir::{Param, Signature, Target, Type};
 
 use crate::Reg;
 
@@ -21,17 +21,29 @@ pub enum Location {
 }
 
 /// The places that a call's arguments have taken so far.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Arguments {
     pub ints: u8,
     pub floats: u8,
     pub stack_bytes: u32,
+    /// Under Apple's arm64 convention, how many named arguments are still to come. They take only their own
+    /// size on the stack, and those behind them get no register.
+    packed: Option<usize>,
+}
+
+impl Arguments {
+    /// Before the first argument of a call by `sig`.
+    #[inline]
+    pub fn start(target: Target, sig: &Signature) -> Arguments {
+        let named = || sig.variadic.map_or(sig.params.len(), |named| named as usize);
+        Arguments { ints: 0, floats: 0, stack_bytes: 0, packed: (target == Target::Aarch64Macos).then(named) }
+    }
 }
 
 impl Convention {
-    pub fn arguments(&self, params: &[Param]) -> Arguments {
-        let mut arguments = Arguments::default();
-        for &param in params {
+    pub fn arguments(&self, target: Target, sig: &Signature) -> Arguments {
+        let mut arguments = Arguments::start(target, sig);
+        for &param in &sig.params {
             self.place(&mut arguments, param);
         }
         arguments
@@ -40,7 +52,16 @@ impl Convention {
     /// Hands out the place of the next argument.
     #[inline]
     pub fn place(&self, taken: &mut Arguments, param: Param) -> Location {
+        let (slot, may_take_register) = match &mut taken.packed {
+            None => (8, true),
+            Some(0) => (8, false),
+            Some(named) => {
+                *named -= 1;
+                (1, true)
+            }
+        };
         let (size, align) = match param {
+            Param::Value(ty) if !may_take_register => (ty.bytes(), ty.bytes()),
             Param::Value(ty) if ty.is_int() && usize::from(taken.ints) < self.int_args.len() => {
                 taken.ints += 1;
                 return Location::Reg(self.int_args[usize::from(taken.ints) - 1]);
@@ -56,8 +77,8 @@ impl Convention {
                 return self.result_address.map_or_else(as_argument, Location::Reg);
             }
         };
-        let offset = taken.stack_bytes.next_multiple_of(align.max(8));
-        taken.stack_bytes = offset.saturating_add(size.next_multiple_of(8)).min(1 << 30);
+        let offset = taken.stack_bytes.next_multiple_of(align.max(slot));
+        taken.stack_bytes = offset.saturating_add(size.next_multiple_of(align.clamp(slot, 8))).min(1 << 30);
         Location::Stack(offset)
     }
 

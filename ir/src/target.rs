@@ -112,6 +112,11 @@ impl Target {
         if self == Target::Wasm32Wasi { Type::I32 } else { Type::I64 }
     }
 
+    /// The name in C of a symbol as assembly spells it, which on macOS is with an underscore in front.
+    pub fn c_name(self, label: &str) -> &str {
+        label.strip_prefix('_').filter(|_| self.system() == System::Macos).unwrap_or(label)
+    }
+
     pub fn long_double(self) -> Type {
         match self {
             Target::X86_64Linux | Target::X86_64Macos => Type::F80,

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io};
 
-use ir::Target;
+use ir::{Target, Type};
 
 const HEADERS: &str = "include";
 const SOURCES: &str = "c";
@@ -46,7 +46,7 @@ fn build() -> Result<()> {
     for path in headers.iter().chain(&private_headers) {
         (path, fs::read(path)?).hash(&mut shared);
     }
-    for target in Target::LINUX {
+    for target in Target::LINUX.into_iter().chain(Target::MACOS) {
         let cache = Cache { folder: out.join(target.to_string()), shared: shared.finish() };
         fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
     }
@@ -54,10 +54,12 @@ fn build() -> Result<()> {
 }
 
 /// What lies in a folder that is named after an architecture or a system is built only for that one.
+/// Sources whose names start with `quad` are for a `long double` that is IEEE binary128.
 fn is_for(target: Target, path: &str) -> bool {
     let names = |target: Target, part| part == target.arch().name() || part == target.system().name();
     let names_another = |part| !names(target, part) && Target::ALL.iter().any(|&other| names(other, part));
-    !path.split('/').any(names_another)
+    let is_quad = |part: &str| part.starts_with("quad") && target.long_double() != Type::F128;
+    !path.split('/').any(|part| names_another(part) || is_quad(part))
 }
 
 /// Fails with the diagnostics of every source that does not compile.

@@ -6,10 +6,17 @@ typedef struct __directory DIR;
 
 struct dirent {
     ino_t d_ino;
+#ifdef __APPLE__
+    unsigned long d_seekoff;
+    unsigned short d_reclen, d_namlen;
+    unsigned char d_type;
+    char d_name[1024];
+#else
     off_t d_off;
     unsigned short d_reclen;
     unsigned char d_type;
     char d_name[256];
+#endif
 };
 #define _DIRENT_HAVE_D_TYPE 1
 

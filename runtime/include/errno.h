@@ -1,4 +1,4 @@
-/* Error numbers (C17 7.5), with Linux's values. */
+/* Error numbers (C17 7.5), with the system's values. */
 #pragma once
 
 int *__errno_location(void) __attribute__((__const__));
@@ -14,7 +14,6 @@ int *__errno_location(void) __attribute__((__const__));
 #define ENOEXEC 8
 #define EBADF 9
 #define ECHILD 10
-#define EAGAIN 11
 #define ENOMEM 12
 #define EACCES 13
 #define EFAULT 14
@@ -38,6 +37,12 @@ int *__errno_location(void) __attribute__((__const__));
 #define EPIPE 32
 #define EDOM 33
 #define ERANGE 34
+#define EWOULDBLOCK EAGAIN
+
+#ifdef __APPLE__
+#include <bits/macos/errno.h>
+#else
+#define EAGAIN 11
 #define EDEADLK 35
 #define ENAMETOOLONG 36
 #define ENOLCK 37
@@ -135,6 +140,6 @@ int *__errno_location(void) __attribute__((__const__));
 #define ENOTRECOVERABLE 131
 #define ERFKILL 132
 #define EHWPOISON 133
-#define EWOULDBLOCK EAGAIN
 #define EDEADLOCK EDEADLK
 #define ENOTSUP EOPNOTSUPP
+#endif

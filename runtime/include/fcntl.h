@@ -8,6 +8,16 @@
 #define O_WRONLY 1
 #define O_RDWR 2
 #define O_ACCMODE 3
+#define F_DUPFD 0
+#define F_GETFD 1
+#define F_SETFD 2
+#define F_GETFL 3
+#define F_SETFL 4
+#define FD_CLOEXEC 1
+
+#ifdef __APPLE__
+#include <bits/macos/fcntl.h>
+#else
 #define O_CREAT 0x40
 #define O_EXCL 0x80
 #define O_NOCTTY 0x100
@@ -41,18 +51,12 @@
 #define AT_SYMLINK_FOLLOW 0x400
 #define AT_EMPTY_PATH 0x1000
 
-#define F_DUPFD 0
-#define F_GETFD 1
-#define F_SETFD 2
-#define F_GETFL 3
-#define F_SETFL 4
 #define F_GETLK 5
 #define F_SETLK 6
 #define F_SETLKW 7
 #define F_SETOWN 8
 #define F_GETOWN 9
 #define F_DUPFD_CLOEXEC 1030
-#define FD_CLOEXEC 1
 #define F_RDLCK 0
 #define F_WRLCK 1
 #define F_UNLCK 2
@@ -69,10 +73,13 @@ struct flock {
     off_t l_start, l_len;
     pid_t l_pid;
 };
+#endif
 
 int open(const char *, int, ...);
 int openat(int, const char *, int, ...);
 int creat(const char *, mode_t);
 int fcntl(int, int, ...);
+#ifndef __APPLE__
 int posix_fadvise(int, off_t, off_t, int);
 int posix_fallocate(int, off_t, off_t);
+#endif

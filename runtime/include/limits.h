@@ -33,19 +33,28 @@
 #endif
 
 #define SSIZE_MAX LONG_MAX
-#define PATH_MAX 4096
 #define NAME_MAX 255
-#define PIPE_BUF 4096
 #define IOV_MAX 1024
-#define HOST_NAME_MAX 64
 #define LINE_MAX 2048
-#define NGROUPS_MAX 65536
 #define PTHREAD_KEYS_MAX 128
 #define PTHREAD_DESTRUCTOR_ITERATIONS 4
+
+#ifdef __APPLE__
+#define PATH_MAX 1024
+#define PIPE_BUF 512
+#define HOST_NAME_MAX 255
+#define NGROUPS_MAX 16
+#define PTHREAD_STACK_MIN 16384
+#else
+#define PATH_MAX 4096
+#define PIPE_BUF 4096
+#define HOST_NAME_MAX 64
+#define NGROUPS_MAX 65536
 #ifdef __aarch64__
 #define PTHREAD_STACK_MIN 131072
 #else
 #define PTHREAD_STACK_MIN 16384
+#endif
 #endif
 #define SEM_VALUE_MAX INT_MAX
 #define _POSIX_PATH_MAX 256

@@ -11,10 +11,17 @@
 #define POLLNVAL 0x20
 #define POLLRDNORM 0x40
 #define POLLRDBAND 0x80
+#ifdef __APPLE__
+#define POLLWRNORM POLLOUT
+#define POLLWRBAND 0x100
+
+typedef unsigned nfds_t;
+#else
 #define POLLWRNORM 0x100
 #define POLLWRBAND 0x200
 
 typedef unsigned long nfds_t;
+#endif
 
 struct pollfd {
     int fd;
@@ -22,4 +29,6 @@ struct pollfd {
 };
 
 int poll(struct pollfd *, nfds_t, int);
+#ifndef __APPLE__
 int ppoll(struct pollfd *, nfds_t, const struct timespec *, const sigset_t *);
+#endif

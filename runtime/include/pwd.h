@@ -1,4 +1,4 @@
-/* The user database, read from /etc/passwd alone. */
+/* The user database, which on Linux is /etc/passwd alone. */
 #pragma once
 #include <sys/types.h>
 
@@ -6,7 +6,13 @@ struct passwd {
     char *pw_name, *pw_passwd;
     uid_t pw_uid;
     gid_t pw_gid;
+#ifdef __APPLE__
+    long pw_change;
+    char *pw_class, *pw_gecos, *pw_dir, *pw_shell;
+    long pw_expire;
+#else
     char *pw_gecos, *pw_dir, *pw_shell;
+#endif
 };
 
 struct passwd *getpwnam(const char *);

@@ -10,28 +10,61 @@
 #define SIGTRAP 5
 #define SIGABRT 6
 #define SIGIOT SIGABRT
-#define SIGBUS 7
 #define SIGFPE 8
 #define SIGKILL 9
-#define SIGUSR1 10
 #define SIGSEGV 11
-#define SIGUSR2 12
 #define SIGPIPE 13
 #define SIGALRM 14
 #define SIGTERM 15
-#define SIGSTKFLT 16
-#define SIGCHLD 17
-#define SIGCONT 18
-#define SIGSTOP 19
-#define SIGTSTP 20
 #define SIGTTIN 21
 #define SIGTTOU 22
-#define SIGURG 23
 #define SIGXCPU 24
 #define SIGXFSZ 25
 #define SIGVTALRM 26
 #define SIGPROF 27
 #define SIGWINCH 28
+#define _NSIG NSIG
+
+#define SIG_DFL ((void (*)(int))0)
+#define SIG_IGN ((void (*)(int))1)
+#define SIG_ERR ((void (*)(int))-1)
+
+#define SEGV_MAPERR 1
+#define SEGV_ACCERR 2
+#define BUS_ADRALN 1
+#define BUS_ADRERR 2
+#define CLD_EXITED 1
+#define CLD_KILLED 2
+#define CLD_DUMPED 3
+#define CLD_TRAPPED 4
+#define CLD_STOPPED 5
+#define CLD_CONTINUED 6
+
+typedef int sig_atomic_t;
+#ifndef __STRICT_ANSI__
+typedef void (*sig_t)(int);
+#endif
+#ifdef _GNU_SOURCE
+typedef void (*sighandler_t)(int);
+#endif
+
+union sigval {
+    int sival_int;
+    void *sival_ptr;
+};
+
+#ifdef __APPLE__
+#include <bits/macos/signal.h>
+#else
+#define SIGBUS 7
+#define SIGUSR1 10
+#define SIGUSR2 12
+#define SIGSTKFLT 16
+#define SIGCHLD 17
+#define SIGCONT 18
+#define SIGSTOP 19
+#define SIGTSTP 20
+#define SIGURG 23
 #define SIGIO 29
 #define SIGPOLL SIGIO
 #define SIGPWR 30
@@ -39,11 +72,7 @@
 #define SIGRTMIN 34
 #define SIGRTMAX 64
 #define NSIG 65
-#define _NSIG NSIG
 
-#define SIG_DFL ((void (*)(int))0)
-#define SIG_IGN ((void (*)(int))1)
-#define SIG_ERR ((void (*)(int))-1)
 #define SIG_BLOCK 0
 #define SIG_UNBLOCK 1
 #define SIG_SETMASK 2
@@ -77,29 +106,6 @@
 #define FPE_FLTUND 5
 #define FPE_FLTRES 6
 #define FPE_FLTINV 7
-#define SEGV_MAPERR 1
-#define SEGV_ACCERR 2
-#define BUS_ADRALN 1
-#define BUS_ADRERR 2
-#define CLD_EXITED 1
-#define CLD_KILLED 2
-#define CLD_DUMPED 3
-#define CLD_TRAPPED 4
-#define CLD_STOPPED 5
-#define CLD_CONTINUED 6
-
-typedef int sig_atomic_t;
-#ifndef __STRICT_ANSI__
-typedef void (*sig_t)(int);
-#endif
-#ifdef _GNU_SOURCE
-typedef void (*sighandler_t)(int);
-#endif
-
-union sigval {
-    int sival_int;
-    void *sival_ptr;
-};
 
 typedef struct {
     int si_signo, si_errno, si_code;
@@ -138,6 +144,7 @@ typedef struct {
 #else
 #include <bits/x86_64/ucontext.h>
 #endif
+#endif
 
 void (*signal(int, void (*)(int)))(int);
 int raise(int);
@@ -154,7 +161,9 @@ int sigprocmask(int, const sigset_t *__restrict, sigset_t *__restrict);
 int sigpending(sigset_t *);
 int sigsuspend(const sigset_t *);
 int sigwait(const sigset_t *__restrict, int *__restrict);
+#ifndef __APPLE__
 int sigwaitinfo(const sigset_t *__restrict, siginfo_t *__restrict);
 int sigtimedwait(const sigset_t *__restrict, siginfo_t *__restrict, const struct timespec *__restrict);
+#endif
 int pthread_sigmask(int, const sigset_t *__restrict, sigset_t *__restrict);
 int pthread_kill(pthread_t, int);

@@ -38,6 +38,9 @@ void srand(unsigned);
 int rand_r(unsigned *);
 long random(void);
 void srandom(unsigned);
+#ifdef __APPLE__
+void srandomdev(void);
+#endif
 double drand48(void);
 double erand48(unsigned short[3]);
 long lrand48(void);

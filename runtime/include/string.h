@@ -52,3 +52,8 @@ int __xpg_strerror_r(int, char *, size_t);
 #ifndef __STRICT_ANSI__
 #include <strings.h>
 #endif
+
+#ifdef __APPLE__
+size_t strlcpy(char *__restrict, const char *__restrict, size_t);
+size_t strlcat(char *__restrict, const char *__restrict, size_t);
+#endif

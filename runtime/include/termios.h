@@ -2,6 +2,28 @@
 #pragma once
 
 typedef unsigned char cc_t;
+#define IGNBRK 0x1
+#define BRKINT 0x2
+#define IGNPAR 0x4
+#define PARMRK 0x8
+#define INPCK 0x10
+#define ISTRIP 0x20
+#define INLCR 0x40
+#define IGNCR 0x80
+#define ICRNL 0x100
+#define IXANY 0x800
+#define IUTF8 0x4000
+#define OPOST 0x1
+#define CS5 0
+#define B0 0
+#define ECHO 0x8
+#define TCSANOW 0
+#define TCSADRAIN 1
+#define TCSAFLUSH 2
+
+#ifdef __APPLE__
+#include <bits/macos/termios.h>
+#else
 typedef unsigned speed_t, tcflag_t;
 #define NCCS 32
 
@@ -27,29 +49,16 @@ struct termios {
 #define VLNEXT 15
 
 /* c_iflag */
-#define IGNBRK 0x1
-#define BRKINT 0x2
-#define IGNPAR 0x4
-#define PARMRK 0x8
-#define INPCK 0x10
-#define ISTRIP 0x20
-#define INLCR 0x40
-#define IGNCR 0x80
-#define ICRNL 0x100
 #define IXON 0x400
-#define IXANY 0x800
 #define IXOFF 0x1000
-#define IUTF8 0x4000
 
 /* c_oflag */
-#define OPOST 0x1
 #define ONLCR 0x4
 #define OCRNL 0x8
 
 /* c_cflag */
 #define CBAUD 0x100f
 #define CSIZE 0x30
-#define CS5 0
 #define CS6 0x10
 #define CS7 0x20
 #define CS8 0x30
@@ -59,7 +68,6 @@ struct termios {
 #define PARODD 0x200
 #define HUPCL 0x400
 #define CLOCAL 0x800
-#define B0 0
 #define B300 7
 #define B1200 9
 #define B2400 11
@@ -73,7 +81,6 @@ struct termios {
 /* c_lflag */
 #define ISIG 0x1
 #define ICANON 0x2
-#define ECHO 0x8
 #define ECHOE 0x10
 #define ECHOK 0x20
 #define ECHONL 0x40
@@ -82,12 +89,10 @@ struct termios {
 #define ECHOCTL 0x200
 #define IEXTEN 0x8000
 
-#define TCSANOW 0
-#define TCSADRAIN 1
-#define TCSAFLUSH 2
 #define TCIFLUSH 0
 #define TCOFLUSH 1
 #define TCIOFLUSH 2
+#endif
 
 int tcgetattr(int, struct termios *);
 int tcsetattr(int, int, const struct termios *);

@@ -13,6 +13,14 @@ struct tm {
 #define TIME_UTC 1
 #define TIMER_ABSTIME 1
 #define CLOCK_REALTIME 0
+
+#ifdef __APPLE__
+#define CLOCK_MONOTONIC_RAW 4
+#define CLOCK_MONOTONIC 6
+#define CLOCK_UPTIME_RAW 8
+#define CLOCK_PROCESS_CPUTIME_ID 12
+#define CLOCK_THREAD_CPUTIME_ID 16
+#else
 #define CLOCK_MONOTONIC 1
 #define CLOCK_PROCESS_CPUTIME_ID 2
 #define CLOCK_THREAD_CPUTIME_ID 3
@@ -20,6 +28,7 @@ struct tm {
 #define CLOCK_REALTIME_COARSE 5
 #define CLOCK_MONOTONIC_COARSE 6
 #define CLOCK_BOOTTIME 7
+#endif
 
 clock_t clock(void);
 time_t time(time_t *);

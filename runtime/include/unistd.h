@@ -25,6 +25,9 @@ typedef __INTPTR_TYPE__ intptr_t;
 #define F_TLOCK 2
 #define F_TEST 3
 
+#ifdef __APPLE__
+#include <bits/macos/sysconf.h>
+#else
 #define _SC_ARG_MAX 0
 #define _SC_CLK_TCK 2
 #define _SC_NGROUPS_MAX 3
@@ -44,6 +47,7 @@ typedef __INTPTR_TYPE__ intptr_t;
 #define _PC_NAME_MAX 3
 #define _PC_PATH_MAX 4
 #define _PC_PIPE_BUF 5
+#endif
 
 extern char **environ;
 
@@ -55,7 +59,6 @@ off_t lseek(int, off_t, int);
 int close(int);
 int dup(int);
 int dup2(int, int);
-int dup3(int, int, int);
 int pipe(int[2]);
 int pipe2(int[2], int);
 int fsync(int);
@@ -123,9 +126,14 @@ long sysconf(int);
 int getpagesize(void);
 int gethostname(char *, size_t);
 int getentropy(void *, size_t);
+#ifdef __APPLE__
+int fsctl(const char *, unsigned long, void *, unsigned);
+#else
+int dup3(int, int, int);
 long syscall(long, ...);
 #ifdef _GNU_SOURCE
 pid_t gettid(void);
+#endif
 #endif
 
 int getopt(int, char *const[], const char *);

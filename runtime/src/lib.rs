@@ -15,6 +15,8 @@ pub static SOURCE_TEXT: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/s
 
 static X86_64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/x86_64-linux.ir"));
 static AARCH64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64-linux.ir"));
+static X86_64_MACOS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/x86_64-macos.ir"));
+static AARCH64_MACOS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64-macos.ir"));
 
 /// A program that replaces one of these must get every call of it, since it frees what the runtime allocates.
 const ALLOCATOR: [&str; 9] = [
@@ -40,8 +42,8 @@ pub fn provider(target: Target, defined_elsewhere: &dyn Fn(&str) -> bool) -> Pro
     let bytes = match target {
         Target::X86_64Linux => X86_64_LINUX,
         Target::Aarch64Linux => AARCH64_LINUX,
-        Target::X86_64Macos | Target::Aarch64Macos => unreachable!("the options refuse this target"),
-
+        Target::X86_64Macos => X86_64_MACOS,
+        Target::Aarch64Macos => AARCH64_MACOS,
         Target::Wasm32Wasi => unreachable!("the options refuse this target"),
     };
     Provider::new("the runtime", Library::open(bytes), is_replaceable, defined_elsewhere)

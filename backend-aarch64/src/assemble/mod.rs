@@ -79,7 +79,7 @@ pub fn assemble(
     let statements = split(&text)?;
     let symbol = |name: &str| match symbol_operand(name).and_then(|index| operands.get(index)) {
         Some(&Operand::Symbol(sym, _)) => Some(sym),
-        _ => asm.symbols.iter().copied().find(|&sym| decls[sym].name == name),
+        _ => asm.symbols.iter().copied().find(|&sym| decls[sym].name == decls.target.c_name(name)),
     };
     let is_label =
         |index: usize, name: &str| matches!(statements[index].1, Statement::Label(it) if it == name);

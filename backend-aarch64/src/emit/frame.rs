@@ -97,7 +97,7 @@ impl Emitter<'_> {
 
     /// Saves the argument registers that the named parameters leave.
     fn save_arguments(&mut self, area: SlotId) {
-        let named = AAPCS64.arguments(&self.plan.decls[self.plan.func.sig].params);
+        let named = AAPCS64.arguments(self.plan.decls.target, &self.plan.decls[self.plan.func.sig]);
         let (base, offset) = self.in_frame(self.frame().offset(area).into());
         self.code().add(X16, base, offset);
         for (taken, start, bytes) in [(named.ints, 0, 8), (named.floats, SAVED_FLOATS, 16)] {

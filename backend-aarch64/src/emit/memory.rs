@@ -6,7 +6,7 @@ use ir::Sym;
 use super::Emitter;
 use crate::abi::{FP, HEAP, SP, V30, X16, X17, ZR};
 use crate::encode::{
-    ADD, ADD_ZERO, Access, Cc, Extend, HIGH_PART, LDAXR, MOVI_ZEROS, MRS, Relative, SETS_FLAGS, STLXR, SUB,
+    ADD, ADD_ZERO, Access, BLR, Cc, Extend, HIGH_PART, LDAXR, MOVI_ZEROS, MRS, Relative, SETS_FLAGS, STLXR, SUB,
     TPIDR_EL0, WIDE,
 };
 use crate::inst::{Amode, Arg, Atomic, Base, NO_ARG};
@@ -132,6 +132,13 @@ impl Emitter<'_> {
 
     pub(super) fn tls_address(&mut self, sym: Sym) {
         let result = self.reg(0);
+        if self.plan.decls.target.system() == ir::System::Macos {
+            // The symbol is a descriptor, whose first word is a function from it to the variable.
+            self.load_word(result, sym, [RelocKind::GotPage21, RelocKind::GotLow12]);
+            let function = self.take_x17();
+            self.code().access(Access::load(false, 8), function, result, 0);
+            return self.put(BLR, &[0, function]);
+        }
         self.put(MRS | TPIDR_EL0, &[result]);
         if self.plan.options.pic {
             self.load_word(X16, sym, [RelocKind::TlsGotPage21, RelocKind::TlsGotLow12]);

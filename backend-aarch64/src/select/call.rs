@@ -1,7 +1,7 @@
 //! Selects calls, arguments on the stack, `va_start`, and the operands of inline assembly.
 
 use codegen::{Reg, RegSet, Role, Select, SelectAsm, SelectCalls};
-use ir::{InlineAsm, Param, Type, Value, Width};
+use ir::{InlineAsm, Param, Target, Type, Value, Width};
 
 use super::{Selector, ZERO_REGISTER, pattern};
 use crate::Aarch64;
@@ -54,9 +54,15 @@ impl Selector<'_> {
     }
 
     /// The list holds the next argument on the stack, the ends of the two kinds of saved registers, and
-    /// the negative offset from each end to the next argument of its kind.
+    /// the negative offset from each end to the next argument of its kind. Apple's holds only the first.
     pub(super) fn va_start(&mut self, list: Value) {
-        let named = AAPCS64.arguments(&self.decls[self.func.sig].params);
+        let named = AAPCS64.arguments(self.decls.target, &self.decls[self.func.sig]);
+        if self.decls.target == Target::Aarch64Macos {
+            let first = Amode::Offset(Base::Incoming, named.stack_bytes.next_multiple_of(8) as i32);
+            let pointer = self.aside(Type::I64, |_| Inst::Address(first));
+            self.store(pointer, 8, |this, access| this.address(access, list, 0));
+            return self.need_frame_record();
+        }
         let area = Base::Slot(self.save_area(SAVE_AREA_BYTES));
         let places = [(Base::Incoming, named.stack_bytes), (area, SAVED_FLOATS), (area, SAVE_AREA_BYTES)];
         for (field, (base, offset)) in [0, 8, 16].into_iter().zip(places) {

@@ -1,10 +1,10 @@
 //! Selects loads, stores, block copies, atomics and changes to the stack, and folds their addresses.
 
-use codegen::{Operand, Role, Select, SelectCalls};
+use codegen::{Operand, Reg, Role, Select, SelectCalls};
 use ir::{Op, Rmw, Type, Value, near_offset};
 
 use super::{Selector, pattern};
-use crate::abi::{FP, SP};
+use crate::abi::{FP, SP, TLS_CLOBBERS};
 use crate::emit::MAX_UNROLLED_BYTES;
 use crate::encode::{ADD_ZERO, Access, DMB, Extend, ISH, LDAR, STLR, Shift, with};
 use crate::inst::{Amode, Atomic, Base, Form, Inst, NO_ARG, ZERO};
@@ -138,6 +138,11 @@ impl Selector<'_> {
             Op::StackRestore => {
                 let form = self.form(NO_ARG, pattern(with(ADD_ZERO, &[SP]), [inst.args[0]]));
                 self.finish(Inst::Plain(form));
+            }
+            Op::TlsAddr if self.decls.target.system() == ir::System::Macos => {
+                self.define_in(self.root, Reg(0));
+                self.need_frame_record();
+                self.finish_clobbering(Inst::TlsAddr(inst.sym()), TLS_CLOBBERS);
             }
             Op::TlsAddr => {
                 self.define(self.root);

@@ -7,7 +7,8 @@ use super::{Emitter, literal_address};
 use crate::encode::{Address, NO_REG, Opcode, Rm, Size};
 use crate::inst::{Alu, Cc, LEA, MOVSX32, Src, Test, size_of};
 
-const INDIRECT: Opcode = Opcode::one(0xff);
+pub(super) const INDIRECT: Opcode = Opcode::one(0xff);
+pub(super) const CALL_EXTENSION: u8 = 2;
 const JUMP_EXTENSION: u8 = 4;
 
 impl Emitter<'_> {

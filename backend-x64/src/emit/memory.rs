@@ -4,6 +4,7 @@ use codegen::{RelocKind, pieces};
 use ir::{Sym, Type};
 
 use super::Emitter;
+use super::control::{CALL_EXTENSION, INDIRECT};
 use crate::abi::{RAX, RCX, RDI, RSI, RSP, SCRATCH};
 use crate::encode::{Address, BYTE_REG, Imm, NO_REG, Opcode, RIP, Rm, Size};
 use crate::inst::{
@@ -106,7 +107,11 @@ impl Emitter<'_> {
 
     pub(super) fn tls_address(&mut self, sym: Sym) {
         let (result, thread_pointer) = (self.reg(0), Rm::Mem(Address::at(NO_REG, 0)));
-        if self.plan.options.pic {
+        if self.plan.decls.target.system() == ir::System::Macos {
+            // The symbol is a descriptor, whose first word is a function from it to the variable.
+            self.mov(Size::Quad, RDI.0, Rm::Mem(Address::of_symbol(RIP, RelocKind::GotRel32, sym, 0)));
+            self.code().op(INDIRECT, Size::Long, CALL_EXTENSION, Rm::Mem(Address::at(RDI.0, 0)));
+        } else if self.plan.options.pic {
             self.mov(Size::Quad, result, Rm::Mem(Address::of_symbol(RIP, RelocKind::TlsGotRel32, sym, 0)));
             self.code().raw(&[FS]);
             self.alu_from(Alu::Add, Size::Quad, result, thread_pointer);

@@ -64,7 +64,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn va_start(&mut self, list: Value) {
-        let named = SYSTEM_V.arguments(&self.decls[self.func.sig].params);
+        let named = SYSTEM_V.arguments(self.decls.target, &self.decls[self.func.sig]);
         let save_area = self.save_area(SAVE_AREA_BYTES);
         let offsets = [8 * u32::from(named.ints), SAVED_FLOATS + 16 * u32::from(named.floats)];
         for (field, offset) in [0, 4].into_iter().zip(offsets) {

@@ -1,11 +1,11 @@
 //! Selects loads, stores, block copies, atomics and changes to the stack.
 
-use codegen::{RegSet, Role, Select};
+use codegen::{RegSet, Role, Select, SelectCalls};
 use ir::{Op, Rmw, Type, Value, Width};
 
 use super::Selector;
 use super::integer::alu_of;
-use crate::abi::{RAX, RCX, RDI, RSI};
+use crate::abi::{CALL_CLOBBERS, RAX, RCX, RDI, RSI};
 use crate::emit::MAX_UNROLLED_BYTES;
 use crate::encode::{Opcode, Size};
 use crate::inst::{
@@ -24,6 +24,11 @@ impl Selector<'_> {
             Op::AtomicStore => return self.exchange(XCHG, inst),
             Op::AtomicRmw => return self.exchange(if inst.rmw() == Rmw::Add { XADD } else { XCHG }, inst),
             Op::AtomicCas => return self.compare_and_exchange(inst),
+            Op::TlsAddr if self.decls.target.system() == ir::System::Macos => {
+                self.define_in(self.root, RAX);
+                self.need_frame_record();
+                return self.finish_clobbering(Inst::TlsAddr(inst.sym()), CALL_CLOBBERS);
+            }
             _ if inst.ty != Type::Void => _ = self.define(self.root),
             _ => {}
         }

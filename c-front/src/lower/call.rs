@@ -140,6 +140,11 @@ impl Lowerer<'_, '_> {
     fn route(&mut self, ty: Ty, registers: &mut Registers) -> (Padding, Route) {
         let class = self.types.class(ty);
         if class != Class::Memory && !is_pair(class) {
+            if registers.packs(self.types.target, || self.size(ty, Loc::NONE)) {
+                let size = self.size(ty, Loc::NONE);
+                self.params.push(Param::Copied { size, align: size });
+                return (Padding::default(), Route::Memory);
+            }
             let ty = self.word_type(class);
             registers.scalar(ty);
             self.params.push(Param::Value(ty));
@@ -333,12 +338,13 @@ impl Lowerer<'_, '_> {
         let mut named = self.params.len() - first_param;
         for (index, &argument) in arguments.iter().enumerate() {
             let (value, ty) = (self.value(argument), self.unit[argument].ty);
+            registers.are_variable = !prototype.unspecified && index >= self.types.parameters(prototype).len();
             let (padding, route) = self.route(ty, &mut registers);
             for _ in 0..padding.count {
                 self.arguments.push(self.builder.constant(padding.ty, 0));
             }
             self.send(value, ty, route);
-            if prototype.unspecified || index < self.types.parameters(prototype).len() {
+            if !registers.are_variable {
                 named = self.params.len() - first_param;
             }
         }

@@ -77,7 +77,8 @@ impl Parser<'_, '_> {
         self.expect(Kind::LParen)?;
         let label = self.string_as_name()?;
         self.expect(Kind::RParen)?;
-        Ok(Some(label))
+        let name = self.types.target.c_name(&self.pp.names.text(label)).to_owned();
+        Ok(Some(self.pp.names.intern(&name)))
     }
 
     /// Emits the assignments that size the declarator's variable-length arrays.

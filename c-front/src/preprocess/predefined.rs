@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ir::{System, Target, Type};
+use ir::{System, Target};
 
 use super::{Define, Options};
 
@@ -14,21 +14,25 @@ const COMMON: &str = concat!(
     include_str!("predefined/common.h")
 );
 
-pub fn prologue(options: &Options) -> String {
-    let mut text = COMMON.to_string();
-    if options.target != Target::Wasm32Wasi {
-        text += include_str!("predefined/linux.h");
-    }
-    text += match options.target {
-        Target::X86_64Linux => include_str!("predefined/x86_64-linux.h"),
-        Target::Aarch64Linux => include_str!("predefined/aarch64-linux.h"),
-        Target::X86_64Macos | Target::Aarch64Macos => "#error this target is not supported yet\n",
+/// The texts of these files of `predefined/`, joined.
+macro_rules! files {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("predefined/", $name, ".h"))),*) };
+}
 
-        Target::Wasm32Wasi => include_str!("predefined/wasm32-wasip1.h"),
-    };
-    if options.target.long_double() == Type::F128 {
-        text += include_str!("predefined/binary128.h");
+fn of_target(target: Target) -> &'static str {
+    match target {
+        Target::X86_64Linux => files!("lp64", "linux", "x86_64", "wide-exponent", "wchar-signed"),
+        Target::X86_64Macos => files!("lp64", "macos", "x86_64", "wide-exponent", "wchar-signed"),
+        Target::Aarch64Linux => {
+            files!("lp64", "linux", "aarch64", "wide-exponent", "binary128", "wchar-unsigned")
+        }
+        Target::Aarch64Macos => files!("lp64", "macos", "aarch64", "aarch64-macos", "wchar-signed"),
+        Target::Wasm32Wasi => files!("wasm32-wasip1", "binary128"),
     }
+}
+
+pub fn prologue(options: &Options) -> String {
+    let mut text = COMMON.to_string() + of_target(options.target);
     let mut define = |name: &str, value: &str| {
         let _ = writeln!(text, "#define {name} {value}");
     };

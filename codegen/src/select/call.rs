@@ -27,7 +27,7 @@ impl<M: Machine> Walk<'_, M> {
         (passes_result_on
             && both_c
             && !frame_may_be_read
-            && M::CONVENTION.arguments(&callee.params).stack_bytes == 0)
+            && M::CONVENTION.arguments(self.decls.target, callee).stack_bytes == 0)
             .then_some(call)
     }
 
@@ -57,8 +57,9 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
 
     /// `entry` is the instruction that defines the parameters in registers.
     fn receive_parameters(&mut self, entry: M::Inst) {
-        let params = &self.decls[self.func.sig].params;
-        let mut taken = Arguments::default();
+        let sig = &self.decls[self.func.sig];
+        let params = &sig.params;
+        let mut taken = Arguments::start(self.decls.target, sig);
         for (nth, &param) in params.iter().enumerate() {
             let value = self.func.params(Block::ENTRY)[nth];
             if let (Location::Reg(reg), true) =
@@ -68,7 +69,7 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
             }
         }
         self.finish(entry);
-        let mut taken = Arguments::default();
+        let mut taken = Arguments::start(self.decls.target, sig);
         for (nth, &param) in params.iter().enumerate() {
             let value = self.func.params(Block::ENTRY)[nth];
             if let (Location::Stack(offset), true) =
@@ -107,7 +108,7 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
     /// Stores the stack arguments, and adds the others as operands of the call.
     fn pass_arguments(&mut self, sig: &Signature) -> Arguments {
         let extends = M::EXTENDS_LIFTED && sig.conv == Conv::Wasm && !self.is_lifted;
-        let mut taken = Arguments::default();
+        let mut taken = Arguments::start(self.decls.target, sig);
         for (nth, &param) in sig.params.iter().enumerate() {
             let mut arg = self.func.operands(self.root)[nth + 1];
             match M::CONVENTION.place(&mut taken, param) {

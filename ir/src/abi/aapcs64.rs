@@ -8,7 +8,7 @@ use super::{
 use crate::{Builder, Cond, Hint, Mem, Op, Type, Value};
 
 /// How many registers of each class carry arguments.
-const REGISTERS: u32 = 8;
+pub(super) const REGISTERS: u32 = 8;
 pub(super) const STACK_ALIGN: u32 = 16;
 
 pub(super) const VA_LIST: VaList = VaList {
@@ -80,7 +80,7 @@ impl Members {
 }
 
 /// How many registers the pieces take, and whether those are float registers.
-fn demand(pieces: &Pieces) -> (u32, bool) {
+pub(super) fn demand(pieces: &Pieces) -> (u32, bool) {
     (pieces.iter().flatten().count() as u32, pieces[0].is_some_and(|piece| !piece.ty.is_int()))
 }
 

@@ -5,6 +5,7 @@
 //! register of its class. A register that a convention leaves out is taken by a [`Padding`] argument.
 
 mod aapcs64;
+mod apple;
 mod system_v;
 mod wasm32;
 
@@ -23,6 +24,7 @@ pub struct Shape {
     /// Its alignment as an argument on the stack.
     pub align: u32,
     contents: Contents,
+    is_apple: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,15 +64,16 @@ pub struct Padding {
 impl Shape {
     /// `member_align` is the alignment without what an attribute of the whole asks for.
     pub fn new(target: Target, size: u32, align: u32, member_align: u32) -> Shape {
-        match target.arch() {
-            Arch::X86_64 => Shape { size, align, contents: Contents::SystemV(system_v::Classes::new(size)) },
-            Arch::Wasm32 => Shape { size, align, contents: Contents::Wasm32(wasm32::Scalars::new(size)) },
-            Arch::Aarch64 => Shape {
-                size,
-                align: member_align.min(aapcs64::STACK_ALIGN),
-                contents: Contents::Aapcs64(aapcs64::Members::new(size)),
-            },
-        }
+        let is_apple = target == Target::Aarch64Macos;
+        let (align, contents) = match target.arch() {
+            Arch::X86_64 => (align, Contents::SystemV(system_v::Classes::new(size))),
+            Arch::Wasm32 => (align, Contents::Wasm32(wasm32::Scalars::new(size))),
+            Arch::Aarch64 => (
+                if is_apple { apple::stack_align(align) } else { member_align.min(aapcs64::STACK_ALIGN) },
+                Contents::Aapcs64(aapcs64::Members::new(size)),
+            ),
+        };
+        Shape { size, align, contents, is_apple }
     }
 
     /// Whether the scalars inside have a say. If not, they need not be added.
@@ -147,6 +150,8 @@ pub fn result_address(target: Target) -> Param {
 pub struct Registers {
     integers: u32,
     floats: u32,
+    /// Whether the named arguments are all behind.
+    pub are_variable: bool,
 }
 
 impl Registers {
@@ -160,10 +165,18 @@ impl Registers {
         }
     }
 
+    /// Whether a scalar of `bytes` bytes, if it came next, would take less room on the stack than any type of
+    /// the IR. It is then passed as a copy.
+    #[inline]
+    pub fn packs(&self, target: Target, bytes: impl FnOnce() -> u32) -> bool {
+        target == Target::Aarch64Macos && self.integers >= aapcs64::REGISTERS && bytes() < Type::I32.bytes()
+    }
+
     /// An aggregate goes to the stack as a whole unless every piece finds a register.
     pub fn aggregate(&mut self, shape: &Shape) -> (Padding, Passing) {
         match shape.contents {
             Contents::SystemV(classes) => (Padding::default(), system_v::pass(self, shape, classes)),
+            Contents::Aapcs64(members) if shape.is_apple => apple::pass(self, shape, members),
             Contents::Aapcs64(members) => aapcs64::pass(self, shape, members),
             Contents::Wasm32(scalars) => (Padding::default(), scalars.pass(shape.size)),
         }
@@ -182,6 +195,7 @@ pub struct VaList {
 pub fn va_list(target: Target) -> VaList {
     match target.arch() {
         Arch::X86_64 => system_v::VA_LIST,
+        Arch::Aarch64 if target == Target::Aarch64Macos => apple::VA_LIST,
         Arch::Aarch64 => aapcs64::VA_LIST,
         Arch::Wasm32 => wasm32::VA_LIST,
     }
@@ -191,6 +205,7 @@ pub fn va_list(target: Target) -> VaList {
 pub fn next_argument(builder: &mut Builder, list: Value, shape: &Shape) -> Value {
     match shape.contents {
         Contents::SystemV(classes) => system_v::next_argument(builder, list, shape, classes),
+        Contents::Aapcs64(members) if shape.is_apple => apple::next_argument(builder, list, shape, members),
         Contents::Aapcs64(members) => aapcs64::next_argument(builder, list, shape, members),
         Contents::Wasm32(scalars) => wasm32::next_argument(builder, list, shape, scalars),
     }

@@ -49,6 +49,7 @@ pub fn bind_asm_symbols(module: &mut Module) {
     for asm in funcs.iter_mut().flat_map(|func| &mut func.asms) {
         asm.symbols.clear();
         for name in names_in_asm(&asm.template) {
+            let name = decls.target.c_name(name);
             let known = known.get_or_insert_with(|| {
                 decls
                     .symbols

@@ -2,15 +2,16 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "support/label.h"
 #include "system/lock.h"
 
 /* Compilers reserve these names for builtins, so the functions get them through labels. */
-void __locked_load(size_t size, void *object, void *result, int order) __asm__("__atomic_load");
-void __locked_store(size_t size, void *object, void *value, int order) __asm__("__atomic_store");
+void __locked_load(size_t size, void *object, void *result, int order) __asm__(LABEL(__atomic_load));
+void __locked_store(size_t size, void *object, void *value, int order) __asm__(LABEL(__atomic_store));
 void __locked_exchange(size_t size, void *object, void *value, void *result,
-                       int order) __asm__("__atomic_exchange");
+                       int order) __asm__(LABEL(__atomic_exchange));
 bool __locked_compare_exchange(size_t size, void *object, void *expected, void *desired, int success_order,
-                               int failure_order) __asm__("__atomic_compare_exchange");
+                               int failure_order) __asm__(LABEL(__atomic_compare_exchange));
 
 static struct __lock objects;
 

@@ -2,6 +2,14 @@
 #include <setjmp.h>
 #include <signal.h>
 
+#include "system/system.h"
+
+#ifdef __aarch64__
+enum { SAVED_STACK_POINTER = 20 };
+#else
+enum { SAVED_STACK_POINTER = 6 };
+#endif
+
 void __save_signal_mask(sigjmp_buf buffer, int wanted) {
     buffer->__has_mask = wanted;
     if (wanted)
@@ -9,6 +17,7 @@ void __save_signal_mask(sigjmp_buf buffer, int wanted) {
 }
 
 void siglongjmp(sigjmp_buf buffer, int value) {
+    __leave_signal_stack((void *)buffer->__registers[SAVED_STACK_POINTER]);
     if (buffer->__has_mask)
         sigprocmask(SIG_SETMASK, &buffer->__mask, NULL);
     _longjmp(buffer, value);

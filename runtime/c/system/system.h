@@ -1,5 +1,6 @@
 /* What the portable runtime needs from a system layer beyond POSIX. */
 #pragma once
+#include <stddef.h>
 #include <stdint.h>
 
 /* Opens as openat does, but fails with EXDEV if the path or a symbolic link leads out of `dir`.
@@ -14,6 +15,21 @@ struct __fault {
     uintptr_t pc, sp, fp;
 };
 struct __fault __fault_context(void *ucontext);
+
+/* Tells the kernel that a jump to a frame at `destination` may leave a signal handler for good. */
+#ifdef __APPLE__
+void __leave_signal_stack(const void *destination);
+#else
+#define __leave_signal_stack(destination) ((void)0)
+#endif
+
+/* What getcwd does without a buffer. */
+char *__allocate_working_directory(size_t size);
+
+/* Looks for the user `name`, or for `user` if that is null. Answers as getpwnam_r does. */
+struct passwd;
+int __find_user(const char *name, unsigned user, struct passwd *entry, char *buffer, size_t size,
+                struct passwd **result);
 
 /* Called by exit after all handlers and destructors. stdio sets it when it first buffers something, so a
    program without stdio carries none of it. */

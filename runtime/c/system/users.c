@@ -1,61 +1,27 @@
-/* The user database: the lines of /etc/passwd. */
+/* The user database. */
 #include <errno.h>
 #include <pwd.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-enum { NAME, PASSWORD, USER, GROUP, COMMENT, HOME, SHELL, FIELD_COUNT };
+#include "system/system.h"
+
 enum { LONGEST_LINE = 4096 };
-
-/* Splits `line` in place. Returns whether it has all the fields. */
-static int parse_entry(char *line, struct passwd *entry) {
-    char *fields[FIELD_COUNT];
-    for (int i = 0; i < FIELD_COUNT; i++)
-        if (!(fields[i] = strsep(&line, ":\n")))
-            return 0;
-    *entry = (struct passwd){fields[NAME], fields[PASSWORD], strtoul(fields[USER], NULL, 10),
-                             strtoul(fields[GROUP], NULL, 10), fields[COMMENT], fields[HOME], fields[SHELL]};
-    return 1;
-}
-
-/* Looks for `name`, or for `user` if that is null. */
-static int find_entry(const char *name, uid_t user, struct passwd *entry, char *buffer, size_t size,
-                      struct passwd **result) {
-    *result = NULL;
-    FILE *file = fopen("/etc/passwd", "re");
-    if (!file)
-        return errno;
-    char *line = NULL;
-    size_t capacity = 0;
-    int error = 0;
-    while (!*result && !error && getline(&line, &capacity, file) > 0) {
-        if (!memccpy(buffer, line, '\0', size))
-            error = ERANGE;
-        else if (parse_entry(buffer, entry) && (name ? !strcmp(entry->pw_name, name) : entry->pw_uid == user))
-            *result = entry;
-    }
-    free(line);
-    fclose(file);
-    return error;
-}
 
 static struct passwd *find_shared_entry(const char *name, uid_t user) {
     static struct passwd entry;
     static char buffer[LONGEST_LINE];
     struct passwd *result;
-    int error = find_entry(name, user, &entry, buffer, sizeof buffer, &result);
+    int error = __find_user(name, user, &entry, buffer, sizeof buffer, &result);
     if (error)
         errno = error;
     return result;
 }
 
 int getpwnam_r(const char *name, struct passwd *entry, char *buffer, size_t size, struct passwd **result) {
-    return find_entry(name, 0, entry, buffer, size, result);
+    return __find_user(name, 0, entry, buffer, size, result);
 }
 
 int getpwuid_r(uid_t user, struct passwd *entry, char *buffer, size_t size, struct passwd **result) {
-    return find_entry(NULL, user, entry, buffer, size, result);
+    return __find_user(NULL, user, entry, buffer, size, result);
 }
 
 struct passwd *getpwnam(const char *name) {

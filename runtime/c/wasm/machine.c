@@ -41,8 +41,10 @@ static enum bootlift_status classify(int signal_number, uintptr_t address, uintp
 void __wasm_catch_fault(int signal_number, uintptr_t address, void *context) {
     struct __fault fault = __fault_context(context);
     enum bootlift_status trap = classify(signal_number, address, fault.pc);
-    if (trap != BOOTLIFT_OK)
-        __wasm_raise_at(trap, fault.pc, fault.fp);
+    if (trap == BOOTLIFT_OK)
+        return;
+    __leave_signal_stack(__wasm_innermost);
+    __wasm_raise_at(trap, fault.pc, fault.fp);
 }
 
 bool __wasm_prepare_stack(void) {

@@ -21,8 +21,9 @@ _Noreturn void __wasm_abandon(enum bootlift_status trap) {
     _longjmp(__wasm_innermost->exit, 1);
 }
 
+/* Linux gives such a signal a code of at most zero, and macOS one of these two. */
 static bool was_sent(const siginfo_t *info) {
-    return info->si_code <= 0;
+    return info->si_code <= 0 || info->si_code == SI_USER || info->si_code == SI_QUEUE;
 }
 
 static void pass_on(int signal_number, siginfo_t *info, void *context) {

@@ -2,5 +2,9 @@
 #pragma once
 
 typedef struct {
+#ifdef __APPLE__
+    unsigned __words[1];
+#else
     unsigned long __words[16];
+#endif
 } sigset_t;

@@ -1,5 +1,8 @@
 /* The values that the kernel passes to a new program. */
 #pragma once
+#ifdef __APPLE__
+#error only Linux has this header
+#endif
 
 #define AT_NULL 0
 #define AT_PHDR 3

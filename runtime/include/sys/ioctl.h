@@ -1,6 +1,9 @@
 /* Device control: the requests for terminals and pipes. */
 #pragma once
 
+#ifdef __APPLE__
+#include <bits/macos/ioctl.h>
+#else
 #define TCGETS 0x5401
 #define TCSETS 0x5402
 #define TCSBRK 0x5409
@@ -18,6 +21,7 @@
 #define _IOW(type, number, data) _IOC(1U, type, number, sizeof(data))
 #define _IOR(type, number, data) _IOC(2U, type, number, sizeof(data))
 #define _IOWR(type, number, data) _IOC(3U, type, number, sizeof(data))
+#endif
 
 struct winsize {
     unsigned short ws_row, ws_col, ws_xpixel, ws_ypixel;

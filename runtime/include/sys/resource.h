@@ -14,20 +14,29 @@ struct rusage {
     long ru_inblock, ru_oublock, ru_msgsnd, ru_msgrcv, ru_nsignals, ru_nvcsw, ru_nivcsw;
 };
 
-#define RLIM_INFINITY (~0UL)
 #define RLIMIT_CPU 0
 #define RLIMIT_FSIZE 1
 #define RLIMIT_DATA 2
 #define RLIMIT_STACK 3
 #define RLIMIT_CORE 4
 #define RLIMIT_RSS 5
+#define RUSAGE_SELF 0
+#define RUSAGE_CHILDREN (-1)
+
+#ifdef __APPLE__
+#define RLIM_INFINITY (~0UL >> 1)
+#define RLIMIT_AS 5
+#define RLIMIT_MEMLOCK 6
+#define RLIMIT_NPROC 7
+#define RLIMIT_NOFILE 8
+#else
+#define RLIM_INFINITY (~0UL)
 #define RLIMIT_NPROC 6
 #define RLIMIT_NOFILE 7
 #define RLIMIT_MEMLOCK 8
 #define RLIMIT_AS 9
-#define RUSAGE_SELF 0
-#define RUSAGE_CHILDREN (-1)
 #define RUSAGE_THREAD 1
+#endif
 #define PRIO_PROCESS 0
 #define PRIO_PGRP 1
 #define PRIO_USER 2

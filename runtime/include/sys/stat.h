@@ -3,7 +3,9 @@
 #include <bits/mode.h>
 #include <sys/types.h>
 
-#ifdef __aarch64__
+#ifdef __APPLE__
+#include <bits/macos/stat.h>
+#elif defined __aarch64__
 #include <bits/aarch64/stat.h>
 #else
 #include <bits/x86_64/stat.h>
@@ -20,8 +22,11 @@
 #define S_ISREG(mode) (((mode) & S_IFMT) == S_IFREG)
 #define S_ISLNK(mode) (((mode) & S_IFMT) == S_IFLNK)
 #define S_ISSOCK(mode) (((mode) & S_IFMT) == S_IFSOCK)
+
+#ifndef __APPLE__
 #define UTIME_NOW 0x3fffffffL
 #define UTIME_OMIT 0x3ffffffeL
+#endif
 
 int stat(const char *__restrict, struct stat *__restrict);
 int lstat(const char *__restrict, struct stat *__restrict);

@@ -10,7 +10,9 @@ struct statvfs {
     fsblkcnt_t f_blocks, f_bfree, f_bavail;
     fsfilcnt_t f_files, f_ffree, f_favail;
     unsigned long f_fsid, f_flag, f_namemax;
+#ifndef __APPLE__
     int __reserved[6];
+#endif
 };
 
 int statvfs(const char *__restrict, struct statvfs *__restrict);

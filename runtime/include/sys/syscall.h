@@ -1,5 +1,8 @@
 /* The names of Linux's system calls, for syscall(). */
 #pragma once
+#ifdef __APPLE__
+#error only Linux has this header
+#endif
 #ifdef __aarch64__
 #include <bits/aarch64/syscall.h>
 #else

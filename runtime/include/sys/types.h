@@ -1,4 +1,4 @@
-/* The data types of POSIX, with Linux's sizes. */
+/* The data types of POSIX, with the system's sizes. */
 #pragma once
 #include <bits/size.h>
 #include <bits/timespec.h>
@@ -7,25 +7,31 @@ typedef long ssize_t;
 typedef long off_t;
 typedef long off64_t;
 typedef long blkcnt_t;
-typedef long suseconds_t;
 typedef unsigned useconds_t;
-typedef unsigned long dev_t;
 typedef unsigned long ino_t;
-typedef unsigned long fsblkcnt_t;
-typedef unsigned long fsfilcnt_t;
 typedef unsigned long pthread_t;
-typedef unsigned mode_t;
 typedef unsigned uid_t;
 typedef unsigned gid_t;
 typedef unsigned id_t;
 typedef int pid_t;
 typedef int key_t;
+#ifdef __APPLE__
+typedef int suseconds_t, dev_t, blksize_t;
+typedef unsigned fsblkcnt_t, fsfilcnt_t;
+typedef unsigned short mode_t, nlink_t;
+#else
+typedef long suseconds_t;
+typedef unsigned long dev_t;
+typedef unsigned long fsblkcnt_t;
+typedef unsigned long fsfilcnt_t;
+typedef unsigned mode_t;
 #ifdef __aarch64__
 typedef int blksize_t;
 typedef unsigned nlink_t;
 #else
 typedef long blksize_t;
 typedef unsigned long nlink_t;
+#endif
 #endif
 
 typedef __INT8_TYPE__ int8_t;

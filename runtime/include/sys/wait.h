@@ -4,10 +4,19 @@
 
 #define WNOHANG 1
 #define WUNTRACED 2
-#define WSTOPPED 2
 #define WEXITED 4
+
+#ifdef __APPLE__
+#define WSTOPPED 8
+#define WCONTINUED 0x10
+#define WNOWAIT 0x20
+#define __CONTINUED_STATUS 0x137f
+#else
+#define WSTOPPED 2
 #define WCONTINUED 8
 #define WNOWAIT 0x1000000
+#define __CONTINUED_STATUS 0xffff
+#endif
 
 #ifndef WEXITSTATUS
 #define WEXITSTATUS(status) (((status) >> 8) & 0xff)
@@ -15,9 +24,9 @@
 #define WSTOPSIG(status) WEXITSTATUS(status)
 #define WIFEXITED(status) (WTERMSIG(status) == 0)
 #define WIFSIGNALED(status) (WTERMSIG(status) - 1U < 0x7e)
-#define WIFSTOPPED(status) (((status) & 0xff) == 0x7f)
+#define WIFSTOPPED(status) (((status) & 0xff) == 0x7f && !WIFCONTINUED(status))
 #endif
-#define WIFCONTINUED(status) ((status) == 0xffff)
+#define WIFCONTINUED(status) ((status) == __CONTINUED_STATUS)
 #define WCOREDUMP(status) ((status) & 0x80)
 
 typedef enum { P_ALL, P_PID, P_PGID } idtype_t;

@@ -1,4 +1,4 @@
-/* The macros that Linux predefines on every 64-bit processor. */
+/* The macros that only Linux predefines. */
 
 #define __linux__ 1
 #define __linux 1
@@ -6,67 +6,4 @@
 #define __unix__ 1
 #define __unix 1
 #define __ELF__ 1
-#define __LP64__ 1
-#define _LP64 1
 #define __USER_LABEL_PREFIX__
-#define __REGISTER_PREFIX__
-#define __BIGGEST_ALIGNMENT__ 16
-
-#define __LONG_MAX__ 0x7fffffffffffffffL
-#define __LONG_WIDTH__ 64
-#define __SIZEOF_LONG__ 8
-#define __SIZEOF_POINTER__ 8
-#define __SIZEOF_SIZE_T__ 8
-#define __SIZEOF_PTRDIFF_T__ 8
-#define __SIZEOF_WCHAR_T__ 4
-#define __SIZEOF_WINT_T__ 4
-#define __SIZEOF_LONG_DOUBLE__ 16
-
-#define __SIZE_TYPE__ long unsigned int
-#define __SIZE_MAX__ 0xffffffffffffffffUL
-#define __PTRDIFF_TYPE__ long int
-#define __PTRDIFF_MAX__ 0x7fffffffffffffffL
-#define __WINT_TYPE__ unsigned int
-#define __WINT_MAX__ 0xffffffffU
-#define __INT64_TYPE__ long int
-#define __INT64_MAX__ 0x7fffffffffffffffL
-#define __UINT64_TYPE__ long unsigned int
-#define __UINT64_MAX__ 0xffffffffffffffffUL
-#define __INT_LEAST64_TYPE__ long int
-#define __INT_LEAST64_MAX__ 0x7fffffffffffffffL
-#define __UINT_LEAST64_TYPE__ long unsigned int
-#define __UINT_LEAST64_MAX__ 0xffffffffffffffffUL
-#define __INT_FAST16_TYPE__ long int
-#define __INT_FAST16_MAX__ 0x7fffffffffffffffL
-#define __UINT_FAST16_TYPE__ long unsigned int
-#define __UINT_FAST16_MAX__ 0xffffffffffffffffUL
-#define __INT_FAST32_TYPE__ long int
-#define __INT_FAST32_MAX__ 0x7fffffffffffffffL
-#define __UINT_FAST32_TYPE__ long unsigned int
-#define __UINT_FAST32_MAX__ 0xffffffffffffffffUL
-#define __INT_FAST64_TYPE__ long int
-#define __INT_FAST64_MAX__ 0x7fffffffffffffffL
-#define __UINT_FAST64_TYPE__ long unsigned int
-#define __UINT_FAST64_MAX__ 0xffffffffffffffffUL
-#define __INTPTR_TYPE__ long int
-#define __INTPTR_MAX__ 0x7fffffffffffffffL
-#define __UINTPTR_TYPE__ long unsigned int
-#define __UINTPTR_MAX__ 0xffffffffffffffffUL
-#define __INTMAX_TYPE__ long int
-#define __INTMAX_MAX__ 0x7fffffffffffffffL
-#define __UINTMAX_TYPE__ long unsigned int
-#define __UINTMAX_MAX__ 0xffffffffffffffffUL
-#define __WINT_MIN__ 0U
-#define __INT64_C(c) c ## L
-#define __UINT64_C(c) c ## UL
-#define __INTMAX_C(c) c ## L
-#define __UINTMAX_C(c) c ## UL
-
-#define __LDBL_MIN_EXP__ (-16381)
-#define __LDBL_MIN_10_EXP__ (-4931)
-#define __LDBL_MAX_EXP__ 16384
-#define __LDBL_MAX_10_EXP__ 4932
-#define __LDBL_MIN__ 0x1p-16382L
-#define __LDBL_HAS_DENORM__ 1
-#define __LDBL_HAS_INFINITY__ 1
-#define __LDBL_HAS_QUIET_NAN__ 1

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "support/label.h"
+
 #define ALIAS(name, order) __typeof__(name##_sync) name##_##order __attribute__((alias(#name "_sync")));
 #define WEAKER_ORDERS(name) ALIAS(name, relax) ALIAS(name, acq) ALIAS(name, rel) ALIAS(name, acq_rel)
 
@@ -32,7 +34,7 @@ OPERATIONS(8, uint64_t)
 
 /* Objects of 16 bytes are under the lock of support/atomic.c, whoever compiled the access. */
 bool __locked_compare_exchange(size_t size, void *object, void *expected, void *desired, int success_order,
-                               int failure_order) __asm__("__atomic_compare_exchange");
+                               int failure_order) __asm__(LABEL(__atomic_compare_exchange));
 
 __int128 __aarch64_cas16_sync(__int128 expected, __int128 desired, __int128 *object) {
     __locked_compare_exchange(16, object, &expected, &desired, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);

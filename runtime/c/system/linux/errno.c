@@ -1,7 +1,7 @@
 /* errno, and the system call that a program makes by number. */
 #include <unistd.h>
 
-#include "system/linux/thread.h"
+#include "system/unix/thread.h"
 
 int *__errno_location(void) {
     return &current_thread()->error;

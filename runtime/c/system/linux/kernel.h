@@ -1,11 +1,10 @@
 /* System calls by name, with up to six integers or pointers.
 
    KERNEL(read, fd, buffer, size) gives the kernel's own answer, in which a failure is a negated error
-   number. POSIX(read, fd, buffer, size) turns a failure into -1 and errno. */
+   number. POSIX(read, fd, buffer, size) turns a failure into -1 and errno. Part of
+   unix/kernel.h. */
 #pragma once
 #include <errno.h>
-#include <stdarg.h>
-#include <stddef.h>
 
 #ifdef __aarch64__
 #include <bits/aarch64/syscall.h>
@@ -15,7 +14,11 @@
 #include "system/linux/x86_64/machine.h"
 #endif
 
-enum { LARGEST_ERROR = 4095, KERNEL_SIGSET_SIZE = 8 };
+enum { KERNEL_SIGSET_SIZE = 8 };
+
+/* The names that POSIX gives these. */
+#define __NR_pread __NR_pread64
+#define __NR_pwrite __NR_pwrite64
 
 #define CALL_3(number, a, b, c, ...) call_kernel_3(number, (long)(a), (long)(b), (long)(c))
 #define CALL_6(number, a, b, c, d, e, f, ...) \
@@ -29,23 +32,16 @@ enum { LARGEST_ERROR = 4095, KERNEL_SIGSET_SIZE = 8 };
 
 long __posix_result(long answer);
 
-static inline int is_failure(long answer) {
-    return (unsigned long)answer >= -(unsigned long)LARGEST_ERROR;
-}
-
 /* Sets errno and returns -1. */
 static inline int fail(int error) {
     return __posix_result(-error);
 }
 
-/* Inside a variadic function whose last named parameter is `last`: sets `variable` to the next argument. */
-#define READ_OPTIONAL(variable, last) \
-    do { \
-        va_list rest; \
-        va_start(rest, last); \
-        variable = va_arg(rest, __typeof__(variable)); \
-        va_end(rest); \
-    } while (0)
+/* The advice that lets the kernel take pages back. */
+#define UNWANTED_PAGES MADV_DONTNEED
+
+/* Changes the size of an anonymous mapping, and perhaps its place. */
+#define remap(start, old_size, new_size) KERNEL(mremap, start, old_size, new_size, MREMAP_MAYMOVE)
 
 /* Each architecture's machine.c has these. */
 

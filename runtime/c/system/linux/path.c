@@ -1,57 +1,22 @@
-/* The calls that open, make, move and remove names. Each is built on its *at form, which is the only one
-   that every architecture's kernel has. */
+/* The calls on names that are Linux's own. */
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "system/linux/kernel.h"
 #include "system/system.h"
+#include "system/unix/kernel.h"
 
 enum { RESOLVE_NO_MAGICLINKS = 0x2, RESOLVE_BENEATH = 0x8, RACE_RETRIES = 64 };
-
-static int takes_mode(int flags) {
-    return (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-}
-
-int open(const char *path, int flags, ...) {
-    mode_t mode = 0;
-    if (takes_mode(flags))
-        READ_OPTIONAL(mode, flags);
-    return POSIX(openat, AT_FDCWD, path, flags, mode);
-}
-
-int openat(int dir, const char *path, int flags, ...) {
-    mode_t mode = 0;
-    if (takes_mode(flags))
-        READ_OPTIONAL(mode, flags);
-    return POSIX(openat, dir, path, flags, mode);
-}
-
-int creat(const char *path, mode_t mode) {
-    return POSIX(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode);
-}
 
 int __open_beneath(int dir, const char *path, int flags, int mode) {
     struct {
         uint64_t flags, mode, resolve;
-    } how = {flags, takes_mode(flags) ? mode : 0, RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
+    } how = {flags, TAKES_MODE(flags) ? mode : 0, RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
     /* The kernel gives up on ".." whenever anything on the system is renamed meanwhile. */
     long answer = -EAGAIN;
     for (int tries = 0; answer == -EAGAIN && tries < RACE_RETRIES; tries++)
         answer = KERNEL(openat2, dir, path, &how, sizeof how);
     return __posix_result(answer);
-}
-
-int mkdirat(int dir, const char *path, mode_t mode) {
-    return POSIX(mkdirat, dir, path, mode);
-}
-
-int mkdir(const char *path, mode_t mode) {
-    return mkdirat(AT_FDCWD, path, mode);
 }
 
 int mknod(const char *path, mode_t mode, dev_t device) {
@@ -60,62 +25,6 @@ int mknod(const char *path, mode_t mode, dev_t device) {
 
 int mkfifo(const char *path, mode_t mode) {
     return mknod(path, mode | S_IFIFO, 0);
-}
-
-int linkat(int old_dir, const char *old_path, int new_dir, const char *new_path, int flags) {
-    return POSIX(linkat, old_dir, old_path, new_dir, new_path, flags);
-}
-
-int link(const char *old_path, const char *new_path) {
-    return linkat(AT_FDCWD, old_path, AT_FDCWD, new_path, 0);
-}
-
-int symlinkat(const char *target, int dir, const char *path) {
-    return POSIX(symlinkat, target, dir, path);
-}
-
-int symlink(const char *target, const char *path) {
-    return symlinkat(target, AT_FDCWD, path);
-}
-
-ssize_t readlinkat(int dir, const char *path, char *buffer, size_t size) {
-    return POSIX(readlinkat, dir, path, buffer, size);
-}
-
-ssize_t readlink(const char *path, char *buffer, size_t size) {
-    return readlinkat(AT_FDCWD, path, buffer, size);
-}
-
-int renameat(int old_dir, const char *old_path, int new_dir, const char *new_path) {
-    return POSIX(renameat, old_dir, old_path, new_dir, new_path);
-}
-
-int rename(const char *old_path, const char *new_path) {
-    return renameat(AT_FDCWD, old_path, AT_FDCWD, new_path);
-}
-
-int unlinkat(int dir, const char *path, int flags) {
-    return POSIX(unlinkat, dir, path, flags);
-}
-
-int unlink(const char *path) {
-    return unlinkat(AT_FDCWD, path, 0);
-}
-
-int rmdir(const char *path) {
-    return unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
-}
-
-int truncate(const char *path, off_t size) {
-    return POSIX(truncate, path, size);
-}
-
-int chdir(const char *path) {
-    return POSIX(chdir, path);
-}
-
-int fchdir(int fd) {
-    return POSIX(fchdir, fd);
 }
 
 static char *working_directory(char *buffer, size_t size) {
@@ -132,13 +41,5 @@ char *getcwd(char *buffer, size_t size) {
         errno = EINVAL;
         return NULL;
     }
-    if (buffer)
-        return working_directory(buffer, size);
-    if (!size)
-        size = PATH_MAX;
-    buffer = malloc(size);
-    if (!buffer || working_directory(buffer, size))
-        return buffer;
-    free(buffer);
-    return NULL;
+    return buffer ? working_directory(buffer, size) : __allocate_working_directory(size);
 }

@@ -3,7 +3,7 @@
 #include <sys/select.h>
 #include <unistd.h>
 
-#include "system/linux/kernel.h"
+#include "system/unix/kernel.h"
 
 static struct timespec *copy_timeout(const struct timespec *timeout, struct timespec *copy) {
     if (!timeout)

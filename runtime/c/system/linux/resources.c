@@ -1,14 +1,11 @@
 /* What a program may ask about the system and its own limits, and random bytes. */
 #include <limits.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "system/linux/kernel.h"
+#include "system/unix/kernel.h"
 
 enum {
     MOST_ENTROPY = 256,
@@ -27,33 +24,9 @@ int setrlimit(int resource, const struct rlimit *limit) {
     return POSIX(prlimit64, 0, resource, limit, NULL);
 }
 
-int getrusage(int who, struct rusage *usage) {
-    return POSIX(getrusage, who, usage);
-}
-
 int getpriority(int kind, id_t who) {
     long biased = POSIX(getpriority, kind, who);
     return biased < 0 ? -1 : PRIORITY_BIAS - biased;
-}
-
-int setpriority(int kind, id_t who, int priority) {
-    return POSIX(setpriority, kind, who, priority);
-}
-
-int nice(int change) {
-    if (setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + change) < 0)
-        return fail(EPERM);
-    return getpriority(PRIO_PROCESS, 0);
-}
-
-int uname(struct utsname *names) {
-    return POSIX(uname, names);
-}
-
-int gethostname(char *buffer, size_t size) {
-    struct utsname names;
-    uname(&names);
-    return memccpy(buffer, names.nodename, '\0', size) ? 0 : fail(ENAMETOOLONG);
 }
 
 ssize_t getrandom(void *buffer, size_t size, unsigned flags) {
@@ -69,10 +42,6 @@ int getentropy(void *buffer, size_t size) {
         answer = KERNEL(getrandom, buffer, size, 0);
     while (answer == -EINTR);
     return answer < 0 ? fail(-answer) : 0;
-}
-
-int getpagesize(void) {
-    return PAGE_SIZE;
 }
 
 static rlim_t soft_limit(int resource) {
@@ -126,22 +95,4 @@ long sysconf(int name) {
     case _SC_HOST_NAME_MAX: return HOST_NAME_MAX;
     default: return fail(EINVAL);
     }
-}
-
-static long path_limit(int name) {
-    switch (name) {
-    case _PC_NAME_MAX: return NAME_MAX;
-    case _PC_PATH_MAX: return PATH_MAX;
-    case _PC_PIPE_BUF: return PIPE_BUF;
-    default: return fail(EINVAL);
-    }
-}
-
-long pathconf(const char *path, int name) {
-    return access(path, F_OK) < 0 ? -1 : path_limit(name);
-}
-
-long fpathconf(int fd, int name) {
-    struct stat status;
-    return fstat(fd, &status) < 0 ? -1 : path_limit(name);
 }

@@ -1,7 +1,7 @@
-/* Signals: their actions, masks and sets, and sending them. */
+/* Signals on Linux: their actions and masks, and sending them to threads. */
 #include <signal.h>
 
-#include "system/linux/thread.h"
+#include "system/unix/thread.h"
 
 enum { SA_RESTORER = 0x04000000 };
 
@@ -31,25 +31,8 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
     return 0;
 }
 
-/* The handler stays in place, and interrupted calls start again. */
-void (*signal(int number, void (*handler)(int)))(int) {
-    struct sigaction action, old;
-    action.sa_handler = handler;
-    action.sa_flags = SA_RESTART;
-    action.sa_mask.__words[0] = 0;
-    return sigaction(number, &action, &old) < 0 ? SIG_ERR : old.sa_handler;
-}
-
 int sigaltstack(const stack_t *stack, stack_t *old) {
     return POSIX(sigaltstack, stack, old);
-}
-
-int kill(pid_t process, int number) {
-    return POSIX(kill, process, number);
-}
-
-int killpg(pid_t group, int number) {
-    return group < 0 ? fail(EINVAL) : kill(-group, number);
 }
 
 static long signal_thread(int id, int number) {
@@ -64,42 +47,6 @@ int raise(int number) {
 int pthread_kill(pthread_t thread, int number) {
     int id = __atomic_load_n(&((struct thread *)thread)->id, __ATOMIC_RELAXED);
     return id ? -signal_thread(id, number) : 0;
-}
-
-static int is_signal(int number) {
-    return number > 0 && number < NSIG;
-}
-
-static unsigned long signal_bit(int number) {
-    return 1UL << (number - 1);
-}
-
-int sigemptyset(sigset_t *set) {
-    set->__words[0] = 0;
-    return 0;
-}
-
-int sigfillset(sigset_t *set) {
-    set->__words[0] = ~0UL;
-    return 0;
-}
-
-int sigaddset(sigset_t *set, int number) {
-    if (!is_signal(number))
-        return fail(EINVAL);
-    set->__words[0] |= signal_bit(number);
-    return 0;
-}
-
-int sigdelset(sigset_t *set, int number) {
-    if (!is_signal(number))
-        return fail(EINVAL);
-    set->__words[0] &= ~signal_bit(number);
-    return 0;
-}
-
-int sigismember(const sigset_t *set, int number) {
-    return is_signal(number) ? (set->__words[0] & signal_bit(number)) != 0 : fail(EINVAL);
 }
 
 int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {

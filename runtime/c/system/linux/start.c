@@ -4,18 +4,15 @@
 #include <sys/mman.h>
 
 #include "system/linux/elf.h"
-#include "system/linux/thread.h"
 #include "system/system.h"
+#include "system/unix/start.h"
+#include "system/unix/thread.h"
 
 enum { THREAD_ALIGNMENT = 64, CANNOT_START = 127 };
 /* Where the variables lie above the thread pointer, the ABI keeps this many bytes before them. */
 enum { CONTROL_BLOCK_SIZE = 16 };
 
-typedef void (*constructor)(int, char **, char **);
-
 extern const struct elf_header __ehdr_start;
-extern const constructor __init_array_start[], __init_array_end[];
-int main(int argc, char **argv, char **envp);
 
 char **environ;
 const char *__program_path;
@@ -78,13 +75,6 @@ static void start_first_thread(void) {
     /* A zero byte in the canary stops string functions from reading or forging it. */
     thread->canary = *(const uintptr_t *)find_pair(__auxiliary_vector, AT_RANDOM) << 8;
     __set_thread_pointer(thread_pointer_of(thread));
-}
-
-/* Kept apart so that nothing that reads the thread pointer can be moved before it is set. */
-static __attribute__((noinline)) _Noreturn void run_program(int argc, char **argv) {
-    for (const constructor *next = __init_array_start; next < __init_array_end; next++)
-        (*next)(argc, argv, environ);
-    exit(main(argc, argv, environ));
 }
 
 /* The stack holds argc, the arguments, a null, the environment, a null, and the auxiliary vector. */

@@ -1,17 +1,11 @@
-/* Terminals and ioctl. The kernel's struct termios is the beginning of ours. */
+/* Terminals. The kernel's struct termios is the beginning of ours. */
 #include <limits.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "system/linux/kernel.h"
-
-int ioctl(int fd, unsigned long request, ...) {
-    void *argument;
-    READ_OPTIONAL(argument, request);
-    return POSIX(ioctl, fd, request, argument);
-}
+#include "system/unix/kernel.h"
 
 int isatty(int fd) {
     struct termios modes;
@@ -49,24 +43,6 @@ int tcdrain(int fd) {
 
 int tcflush(int fd, int queue) {
     return POSIX(ioctl, fd, TCFLSH, queue);
-}
-
-pid_t tcgetpgrp(int fd) {
-    pid_t group;
-    return POSIX(ioctl, fd, TIOCGPGRP, &group) < 0 ? -1 : group;
-}
-
-int tcsetpgrp(int fd, pid_t group) {
-    return POSIX(ioctl, fd, TIOCSPGRP, &group);
-}
-
-void cfmakeraw(struct termios *modes) {
-    modes->c_iflag &= ~(IGNBRK | BRKINT | PARMRK | ISTRIP | INLCR | IGNCR | ICRNL | IXON);
-    modes->c_oflag &= ~OPOST;
-    modes->c_lflag &= ~(ECHO | ECHONL | ICANON | ISIG | IEXTEN);
-    modes->c_cflag = (modes->c_cflag & ~(CSIZE | PARENB)) | CS8;
-    modes->c_cc[VMIN] = 1;
-    modes->c_cc[VTIME] = 0;
 }
 
 speed_t cfgetospeed(const struct termios *modes) {

@@ -5,11 +5,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "system/linux/futex.h"
-#include "system/linux/thread.h"
 #include "system/lock.h"
+#include "system/unix/futex.h"
+#include "system/unix/thread.h"
 
-enum { DEFAULT_STACK_SIZE = 8 << 20, STACK_ALIGNMENT = 16 };
+enum { STACK_ALIGNMENT = 16 };
+enum { FUTEX_WAIT = 0, FUTEX_WAKE = 1, FUTEX_WAIT_BITSET = 9, FUTEX_PRIVATE = 128, FUTEX_REALTIME = 256 };
 
 enum {
     CLONE_VM = 0x100,
@@ -24,13 +25,6 @@ enum {
     THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                    CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
 };
-
-static const pthread_attr_t default_attributes = {
-    .__stack_size = DEFAULT_STACK_SIZE,
-    .__guard_size = 1, /* rounded up to a page */
-};
-
-int __other_threads;
 
 static struct thread *map_thread(const pthread_attr_t *attributes, char **stack_top) {
     if (attributes->__stack_size > PTRDIFF_MAX / 2 || attributes->__guard_size > PTRDIFF_MAX / 2)
@@ -85,12 +79,7 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
 void pthread_exit(void *result) {
     struct thread *self = current_thread();
     self->result = result;
-    while (self->cleanup)
-        __cleanup_pop(1);
-    __destroy_key_values();
-    __empty_block_cache();
-    if (__atomic_fetch_sub(&__other_threads, 1, __ATOMIC_SEQ_CST) == 0)
-        exit(EXIT_SUCCESS);
+    __finish_thread();
 
     /* From here on the stack may vanish: no handler may run on it, and the kernel may not write to it. */
     sigset_t all;
@@ -129,78 +118,21 @@ pthread_t pthread_self(void) {
     return (pthread_t)current_thread();
 }
 
-int pthread_equal(pthread_t a, pthread_t b) {
-    return a == b;
+long __copy_process(void) {
+    long child = KERNEL(clone, SIGCHLD);
+    if (child == 0) {
+        struct thread *self = current_thread();
+        self->id = KERNEL(set_tid_address, &self->id);
+    }
+    return child;
 }
 
-void __cleanup_push(struct __cleanup *handler) {
-    handler->__outer = current_thread()->cleanup;
-    current_thread()->cleanup = handler;
+int __futex_sleep(int *word, int expected, clockid_t clock, const struct timespec *deadline) {
+    int operation = FUTEX_WAIT_BITSET | FUTEX_PRIVATE | (clock == CLOCK_REALTIME ? FUTEX_REALTIME : 0);
+    long answer = KERNEL(futex, word, operation, expected, deadline, NULL, ~0U);
+    return answer == -EAGAIN ? 0 : -answer;
 }
 
-void __cleanup_pop(int execute) {
-    struct __cleanup *handler = current_thread()->cleanup;
-    current_thread()->cleanup = handler->__outer;
-    if (execute)
-        handler->__function(handler->__argument);
-}
-
-int pthread_attr_init(pthread_attr_t *attributes) {
-    *attributes = default_attributes;
-    attributes->__guard_size = PAGE_SIZE;
-    return 0;
-}
-
-int pthread_attr_destroy(pthread_attr_t *attributes) {
-    return 0;
-}
-
-int pthread_attr_getdetachstate(const pthread_attr_t *attributes, int *state) {
-    *state = attributes->__detach_state;
-    return 0;
-}
-
-int pthread_attr_setdetachstate(pthread_attr_t *attributes, int state) {
-    if (state != PTHREAD_CREATE_JOINABLE && state != PTHREAD_CREATE_DETACHED)
-        return EINVAL;
-    attributes->__detach_state = state;
-    return 0;
-}
-
-int pthread_attr_getstacksize(const pthread_attr_t *attributes, size_t *size) {
-    *size = attributes->__stack_size;
-    return 0;
-}
-
-int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size) {
-    return pthread_attr_setstack(attributes, attributes->__stack, size);
-}
-
-int pthread_attr_getguardsize(const pthread_attr_t *attributes, size_t *size) {
-    *size = attributes->__guard_size;
-    return 0;
-}
-
-int pthread_attr_setguardsize(pthread_attr_t *attributes, size_t size) {
-    attributes->__guard_size = size;
-    return 0;
-}
-
-int pthread_attr_getstack(const pthread_attr_t *attributes, void **stack, size_t *size) {
-    *stack = attributes->__stack;
-    return pthread_attr_getstacksize(attributes, size);
-}
-
-int pthread_attr_setstack(pthread_attr_t *attributes, void *stack, size_t size) {
-    if (size < PTHREAD_STACK_MIN)
-        return EINVAL;
-    attributes->__stack = stack;
-    attributes->__stack_size = size;
-    return 0;
-}
-
-int pthread_attr_setscope(pthread_attr_t *attributes, int scope) {
-    if (scope == PTHREAD_SCOPE_SYSTEM)
-        return 0;
-    return scope == PTHREAD_SCOPE_PROCESS ? ENOTSUP : EINVAL;
+void __futex_wake(int *word, int count) {
+    KERNEL(futex, word, FUTEX_WAKE | FUTEX_PRIVATE, count);
 }

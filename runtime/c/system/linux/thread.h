@@ -1,17 +1,7 @@
 /* A thread's record. It lies on one side of the thread pointer, and the thread's variables on the other. */
 #pragma once
-#include <limits.h>
-#include <stdint.h>
-
-#include "system/linux/kernel.h"
-#include "system/malloc/cache.h"
 
 enum thread_state { JOINABLE, DETACHED, ENDED };
-
-struct key_value {
-    void *value;
-    unsigned long generation; /* of the key when the value was set */
-};
 
 struct thread {
     /* x86-64's ABI fixes where `self` and `canary` are. */
@@ -42,14 +32,8 @@ static inline void *thread_pointer_of(struct thread *thread) {
     return thread + VARIABLES_LIE_ABOVE;
 }
 
-/* Threads that have not yet called pthread_exit, less one. */
-extern int __other_threads;
-
 /* The bytes that __place_thread needs. */
 size_t __thread_area_size(void);
 
 /* Lays out a record and fresh thread-local variables in zeroed memory. */
 struct thread *__place_thread(char *area);
-
-/* Runs the destructors of the calling thread's keys. */
-void __destroy_key_values(void);

@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#include "system/linux/kernel.h"
 #include "system/malloc/heap.h"
 #include "system/system.h"
+#include "system/unix/kernel.h"
 
 enum {
     COLUMN_BITS = 4,
@@ -142,7 +142,7 @@ int __heap_trim(void) {
         for (struct block *block = heap.lists[class]; block; block = block->next) {
             uintptr_t start = round_up((uintptr_t)(block + 1), PAGE_SIZE);
             uintptr_t end = ((uintptr_t)block + block_size(block) - sizeof(size_t)) & -(uintptr_t)PAGE_SIZE;
-            KERNEL(madvise, start, end - start, MADV_DONTNEED);
+            KERNEL(madvise, (void *)start, end - start, UNWANTED_PAGES);
             found = 1;
         }
     }

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "system/linux/thread.h"
 #include "system/malloc/heap.h"
 #include "system/system.h"
+#include "system/unix/thread.h"
 
 #define LARGEST_REQUEST ((size_t)PTRDIFF_MAX / 2)
 
@@ -65,7 +65,7 @@ static void *resize_mapped(struct block *block, size_t request) {
     size_t offset = *mapping_offset(block), size = round_up(request + offset, PAGE_SIZE);
     if (size == block_size(block))
         return block_bytes(block);
-    long start = KERNEL(mremap, mapping_start(block), block_size(block), size, MREMAP_MAYMOVE);
+    long start = remap(mapping_start(block), block_size(block), size);
     return is_failure(start) ? out_of_memory() : mark_mapped((char *)start, size, offset);
 }
 

@@ -106,7 +106,6 @@ static const char *const signal_texts[] = {
     [SIGPIPE] = "Broken pipe",
     [SIGALRM] = "Alarm clock",
     [SIGTERM] = "Terminated",
-    [SIGSTKFLT] = "Stack fault",
     [SIGCHLD] = "Child exited",
     [SIGCONT] = "Continued",
     [SIGSTOP] = "Stopped (signal)",
@@ -120,8 +119,14 @@ static const char *const signal_texts[] = {
     [SIGPROF] = "Profiling timer expired",
     [SIGWINCH] = "Window changed",
     [SIGIO] = "I/O possible",
-    [SIGPWR] = "Power failure",
     [SIGSYS] = "Bad system call",
+#ifdef __APPLE__
+    [SIGEMT] = "EMT trap",
+    [SIGINFO] = "Information request",
+#else
+    [SIGSTKFLT] = "Stack fault",
+    [SIGPWR] = "Power failure",
+#endif
 };
 
 /* The result lasts until this thread's next call. */
@@ -164,8 +169,10 @@ char *strerror_r(int error, char *buffer, size_t size) {
 }
 
 char *strsignal(int number) {
+#ifdef SIGRTMIN
     if (number >= SIGRTMIN && number <= SIGRTMAX)
         return with_number("Real-time signal ", number - SIGRTMIN);
+#endif
     if (number > 0 && (size_t)number < COUNT(signal_texts))
         return (char *)signal_texts[number];
     return with_number("Unknown signal ", number);

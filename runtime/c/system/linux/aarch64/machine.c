@@ -3,8 +3,8 @@
 #include <sys/auxv.h>
 
 #include "system/linux/elf.h"
-#include "system/linux/thread.h"
 #include "system/system.h"
+#include "system/unix/thread.h"
 
 enum { FRAME_POINTER = 29 };
 
@@ -55,17 +55,6 @@ __attribute__((naked)) void __unmap_and_exit(void *mapping, unsigned long size) 
             "mov x8, #93\n" /* exit */
             "svc #0\n"
             "udf #0");
-}
-
-__attribute__((naked)) void __call_on_stack(void *top, void (*function)(void *), void *argument) {
-    __asm__("stp x29, x30, [sp, #-16]!\n"
-            "mov x29, sp\n"
-            "mov sp, x0\n"
-            "mov x0, x2\n"
-            "blr x1\n"
-            "mov sp, x29\n"
-            "ldp x29, x30, [sp], #16\n"
-            "ret");
 }
 
 struct __fault __fault_context(void *ucontext) {

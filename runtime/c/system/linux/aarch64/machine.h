@@ -36,8 +36,3 @@ static inline void *thread_pointer(void) {
     __asm__("mrs %0, tpidr_el0" : "=r"(pointer));
     return pointer;
 }
-
-/* Tells the processor that this is a loop that waits for another one. */
-static inline void spin_hint(void) {
-    __asm__ volatile("yield");
-}

@@ -2,8 +2,8 @@
 #define _GNU_SOURCE
 #include <signal.h>
 
-#include "system/linux/kernel.h"
 #include "system/system.h"
+#include "system/unix/kernel.h"
 
 enum { ARCH_SET_FS = 0x1002 };
 
@@ -47,17 +47,6 @@ __attribute__((naked)) void __unmap_and_exit(void *mapping, unsigned long size) 
             "mov $60, %eax\n" /* exit */
             "syscall\n"
             "hlt");
-}
-
-__attribute__((naked)) void __call_on_stack(void *top, void (*function)(void *), void *argument) {
-    __asm__("push %rbp\n"
-            "mov %rsp, %rbp\n"
-            "mov %rdi, %rsp\n"
-            "mov %rdx, %rdi\n"
-            "call *%rsi\n"
-            "mov %rbp, %rsp\n"
-            "pop %rbp\n"
-            "ret");
 }
 
 struct __fault __fault_context(void *ucontext) {

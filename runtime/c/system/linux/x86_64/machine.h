@@ -31,8 +31,3 @@ static inline void *thread_pointer(void) {
     __asm__("mov %%fs:0, %0" : "=r"(pointer));
     return pointer;
 }
-
-/* Tells the processor that this is a loop that waits for another one. */
-static inline void spin_hint(void) {
-    __asm__ volatile("pause");
-}

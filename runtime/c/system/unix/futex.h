@@ -3,21 +3,20 @@
 #include <limits.h>
 #include <time.h>
 
-#include "system/linux/kernel.h"
+#include "system/unix/thread.h"
 
-enum { FUTEX_WAIT = 0, FUTEX_WAKE = 1, FUTEX_WAIT_BITSET = 9, FUTEX_PRIVATE = 128, FUTEX_REALTIME = 256 };
 enum { EVERY_WAITER = INT_MAX };
 
 /* A lock word. CONTENDED tells the holder that someone may be asleep. */
 enum { UNLOCKED, LOCKED, CONTENDED };
 
+/* Each system's thread.c has these. The deadline, if there is one, is valid. */
+int __futex_sleep(int *word, int expected, clockid_t clock, const struct timespec *deadline);
+void __futex_wake(int *word, int count);
+
 /* Sleeps if the word still holds `expected`. It may return early, so callers loop. */
 static inline void futex_wait(int *word, int expected) {
-    KERNEL(futex, word, FUTEX_WAIT | FUTEX_PRIVATE, expected, NULL);
-}
-
-static inline void futex_wake(int *word, int count) {
-    KERNEL(futex, word, FUTEX_WAKE | FUTEX_PRIVATE, count);
+    __futex_sleep(word, expected, CLOCK_MONOTONIC, NULL);
 }
 
 /* As futex_wait, with an optional deadline. Returns 0, EINTR, ETIMEDOUT or EINVAL. */
@@ -34,5 +33,5 @@ static inline int load_word(const int *word) {
 
 static inline void release_word(int *word) {
     if (__atomic_exchange_n(word, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
-        futex_wake(word, 1);
+        __futex_wake(word, 1);
 }

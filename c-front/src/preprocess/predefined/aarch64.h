@@ -1,4 +1,4 @@
-/* The macros that only AArch64 Linux predefines. Those that announce vector intrinsics are left out. */
+/* The macros that only AArch64 predefines. Those that announce vector intrinsics are left out. */
 
 #define __aarch64__ 1
 #define __AARCH64EL__ 1
@@ -12,7 +12,3 @@
 #define __ARM_PCS_AAPCS64 1
 #define __ARM_SIZEOF_MINIMAL_ENUM 4
 #define __ARM_SIZEOF_WCHAR_T 4
-
-#define __WCHAR_TYPE__ unsigned int
-#define __WCHAR_MAX__ 0xffffffffU
-#define __WCHAR_MIN__ 0U

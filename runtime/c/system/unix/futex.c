@@ -1,6 +1,6 @@
 /* The runtime's internal lock, and timed waits. */
-#include "system/linux/futex.h"
 #include "system/lock.h"
+#include "system/unix/futex.h"
 
 enum { NANOS_PER_SECOND = 1000000000, SPINS_BEFORE_SLEEP = 100 };
 
@@ -34,7 +34,5 @@ int __futex_wait_until(int *word, int expected, clockid_t clock, const struct ti
         return EINVAL;
     if (deadline && deadline->tv_sec < 0)
         return ETIMEDOUT;
-    int operation = FUTEX_WAIT_BITSET | FUTEX_PRIVATE | (clock == CLOCK_REALTIME ? FUTEX_REALTIME : 0);
-    long answer = KERNEL(futex, word, operation, expected, deadline, NULL, ~0U);
-    return answer == -EAGAIN ? 0 : -answer;
+    return __futex_sleep(word, expected, clock, deadline);
 }

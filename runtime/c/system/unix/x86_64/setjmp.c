@@ -2,6 +2,8 @@
    the return address. */
 #include <setjmp.h>
 
+#include "support/label.h"
+
 #undef setjmp
 
 #define SAVE_REGISTERS \
@@ -32,7 +34,7 @@ __attribute__((naked)) int _setjmp(jmp_buf buffer) {
 __attribute__((naked)) int __sigsetjmp(sigjmp_buf buffer, int save_mask) {
     __asm__(SAVE_REGISTERS
             "push %rax\n" /* aligns the stack */
-            "call __save_signal_mask\n"
+            "call " LABEL(__save_signal_mask) "\n"
             "pop %rax\n"
             "xor %eax, %eax\n"
             "ret");

@@ -1,17 +1,10 @@
 /* Memory mappings. */
 #include <sys/mman.h>
 
-#include "system/linux/kernel.h"
+#include "system/unix/kernel.h"
 
 void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
     return (void *)POSIX(mmap, address, size, protection, flags, fd, offset);
-}
-
-void *mremap(void *address, size_t old_size, size_t new_size, int flags, ...) {
-    void *new_address = NULL;
-    if (flags & MREMAP_FIXED)
-        READ_OPTIONAL(new_address, flags);
-    return (void *)POSIX(mremap, address, old_size, new_size, flags, new_address);
 }
 
 int munmap(void *address, size_t size) {

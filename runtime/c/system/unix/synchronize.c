@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "system/linux/futex.h"
 #include "system/lock.h"
+#include "system/unix/futex.h"
 
 enum { HAS_SLEEPERS = INT_MIN };
 
@@ -19,7 +19,7 @@ static int sleep_on(int *word, int seen, const struct timespec *deadline) {
 
 static void store_and_wake(int *word, int value) {
     if (__atomic_exchange_n(word, value, __ATOMIC_SEQ_CST) & HAS_SLEEPERS)
-        futex_wake(word, EVERY_WAITER);
+        __futex_wake(word, EVERY_WAITER);
 }
 
 enum { NOT_RUN = PTHREAD_ONCE_INIT, RUNNING, DONE };
@@ -104,7 +104,7 @@ int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
         is_last = (seen & ~HAS_SLEEPERS) == READER;
     } while (!replace_word(&lock->__state, seen, is_last ? 0 : seen - READER));
     if (is_last && (seen & HAS_SLEEPERS))
-        futex_wake(&lock->__state, EVERY_WAITER);
+        __futex_wake(&lock->__state, EVERY_WAITER);
     return 0;
 }
 
@@ -140,7 +140,7 @@ int pthread_barrier_wait(pthread_barrier_t *barrier) {
         barrier->__arrived = 0;
         __atomic_fetch_add(&barrier->__leaving, barrier->__size, __ATOMIC_SEQ_CST);
         __atomic_fetch_add(&barrier->__round, 1, __ATOMIC_SEQ_CST);
-        futex_wake(&barrier->__round, EVERY_WAITER);
+        __futex_wake(&barrier->__round, EVERY_WAITER);
     }
     release_word(&barrier->__state);
     while (load_word(&barrier->__round) == round)
@@ -204,7 +204,7 @@ int sem_post(sem_t *semaphore) {
             return fail(EOVERFLOW);
     } while (!replace_word(&semaphore->__state, seen, (seen & ~HAS_SLEEPERS) + 1));
     if (seen & HAS_SLEEPERS)
-        futex_wake(&semaphore->__state, EVERY_WAITER);
+        __futex_wake(&semaphore->__state, EVERY_WAITER);
     return 0;
 }
 

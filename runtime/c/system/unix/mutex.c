@@ -1,8 +1,8 @@
 /* Mutexes and condition variables. Until a second thread exists, a mutex needs no atomic instruction. */
 #include <pthread.h>
 
-#include "system/linux/futex.h"
 #include "system/lock.h"
+#include "system/unix/futex.h"
 
 static int take_if_free(pthread_mutex_t *mutex) {
     if (__threads_started)
@@ -130,7 +130,7 @@ int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {
 static int wake_waiters(pthread_cond_t *condition, int count) {
     if (load_word(&condition->__waiters)) {
         __atomic_fetch_add(&condition->__sequence, 1, __ATOMIC_SEQ_CST);
-        futex_wake(&condition->__sequence, count);
+        __futex_wake(&condition->__sequence, count);
     }
     return 0;
 }

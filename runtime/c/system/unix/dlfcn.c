@@ -1,7 +1,7 @@
 /* Dynamic loading, which a static program cannot do. Programs that merely offer plugins still link. */
 #include <dlfcn.h>
 
-#include "system/linux/thread.h"
+#include "system/unix/thread.h"
 
 static void *refuse(void) {
     current_thread()->dl_error = "dynamic loading is not supported in a static program";

@@ -2,6 +2,8 @@
    then the stack pointer. */
 #include <setjmp.h>
 
+#include "support/label.h"
+
 #undef setjmp
 
 /* `pair` is the instruction that stores or loads two registers. */
@@ -38,7 +40,7 @@ __attribute__((naked)) int _setjmp(jmp_buf buffer) {
 __attribute__((naked)) int __sigsetjmp(sigjmp_buf buffer, int save_mask) {
     __asm__(SAVE_REGISTERS
             "stp x29, x30, [sp, #-16]!\n"
-            "bl __save_signal_mask\n"
+            "bl " LABEL(__save_signal_mask) "\n"
             "ldp x29, x30, [sp], #16\n"
             "mov x0, #0\n"
             "ret");

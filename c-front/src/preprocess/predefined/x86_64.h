@@ -1,13 +1,9 @@
-/* The macros that only x86-64 Linux predefines. */
+/* The macros that only x86-64 predefines. */
 
 #define __x86_64__ 1
 #define __x86_64 1
 #define __amd64__ 1
 #define __amd64 1
-
-#define __WCHAR_TYPE__ int
-#define __WCHAR_MAX__ 0x7fffffff
-#define __WCHAR_MIN__ (-__WCHAR_MAX__ - 1)
 
 #define __LDBL_MANT_DIG__ 64
 #define __LDBL_DIG__ 18

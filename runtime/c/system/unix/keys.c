@@ -2,8 +2,8 @@
    exists. A value set under another generation reads as null, so deleting visits no threads. */
 #include <pthread.h>
 
-#include "system/linux/thread.h"
 #include "system/lock.h"
+#include "system/unix/thread.h"
 
 static struct {
     unsigned long generation;

@@ -1,0 +1,46 @@
+/* How the code that Linux and macOS share reaches the system.
+
+   Each system's kernel.h defines KERNEL(read, fd, buffer, size), in whose answer a failure is a negated error
+   number and errno is left alone; POSIX(read, fd, buffer, size), which gives -1 and errno; `fail`;
+   PAGE_SIZE; and what the allocator needs, `remap` and UNWANTED_PAGES. */
+#pragma once
+#include <errno.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#ifdef __APPLE__
+#include "system/macos/kernel.h"
+#else
+#include "system/linux/kernel.h"
+#endif
+
+enum { LARGEST_ERROR = 4095 };
+
+static inline int is_failure(long answer) {
+    return (unsigned long)answer >= -(unsigned long)LARGEST_ERROR;
+}
+
+/* Inside a variadic function whose last named parameter is `last`: sets `variable` to the next argument. */
+#define READ_OPTIONAL(variable, last) \
+    do { \
+        va_list rest; \
+        va_start(rest, last); \
+        variable = va_arg(rest, __typeof__(variable)); \
+        va_end(rest); \
+    } while (0)
+
+/* Whether `open` reads its third argument. */
+#ifdef __APPLE__
+#define TAKES_MODE(flags) ((flags) & O_CREAT)
+#else
+#define TAKES_MODE(flags) (((flags) & O_CREAT) || ((flags) & O_TMPFILE) == O_TMPFILE)
+#endif
+
+/* Tells the processor that this is a loop that waits for another one. */
+static inline void spin_hint(void) {
+#ifdef __aarch64__
+    __asm__ volatile("yield");
+#else
+    __asm__ volatile("pause");
+#endif
+}
