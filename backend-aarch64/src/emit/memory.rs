@@ -6,8 +6,8 @@ use ir::Sym;
 use super::Emitter;
 use crate::abi::{FP, HEAP, SP, V30, X16, X17, ZR};
 use crate::encode::{
-    ADD, ADD_ZERO, Access, BLR, Cc, Extend, HIGH_PART, LDAXR, MOVI_ZEROS, MRS, Relative, SETS_FLAGS, STLXR, SUB,
-    TPIDR_EL0, WIDE,
+    ADD, ADD_ZERO, Access, BLR, Cc, Extend, HIGH_PART, LDAXR, MOVI_ZEROS, MRS, Relative, SETS_FLAGS, STLXR,
+    SUB, TPIDR_EL0, WIDE,
 };
 use crate::inst::{Amode, Arg, Atomic, Base, NO_ARG};
 

@@ -51,7 +51,8 @@ pub fn assemble(
     let statements = syntax::parse(&text)?;
     let symbol = |name: &str| {
         let mut named = asm.symbols.iter().copied();
-        template::operand_symbol(name, operands).or_else(|| named.find(|sym| decls[*sym].name == decls.target.c_name(name)))
+        template::operand_symbol(name, operands)
+            .or_else(|| named.find(|sym| decls[*sym].name == decls.target.c_name(name)))
     };
     let mut layout = Layout {
         statements: &statements,

@@ -338,7 +338,8 @@ impl Lowerer<'_, '_> {
         let mut named = self.params.len() - first_param;
         for (index, &argument) in arguments.iter().enumerate() {
             let (value, ty) = (self.value(argument), self.unit[argument].ty);
-            registers.are_variable = !prototype.unspecified && index >= self.types.parameters(prototype).len();
+            registers.are_variable =
+                !prototype.unspecified && index >= self.types.parameters(prototype).len();
             let (padding, route) = self.route(ty, &mut registers);
             for _ in 0..padding.count {
                 self.arguments.push(self.builder.constant(padding.ty, 0));
