@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use wasmparser::types::EntityType;
 use wasmparser::{FuncType, GlobalType, RefType, ValType, Validator, WasmFeatures};
 
+const FEATURES: WasmFeatures = WasmFeatures::WASM3.union(WasmFeatures::LEGACY_EXCEPTIONS);
+
 pub const PRELUDE: &str = "#include <bootlift.h>
 void forward_import(uint32_t index, uint32_t count, union bootlift_value *values);
 void link_tag(const struct bootlift_tag *own, uint64_t exported);
@@ -17,7 +19,8 @@ pub enum Extern {
     /// Whether it has 64-bit addresses.
     Memory(bool),
     Table(RefType, bool),
-    Tag(FuncType),
+    /// With its type's place in its recursion group, and that group's size.
+    Tag(FuncType, Option<usize>, usize),
 }
 
 impl Extern {
@@ -36,7 +39,7 @@ fn may_be_a_function(ty: ValType) -> bool {
 
 /// Judged without the compiler, so that it cannot excuse itself.
 pub fn uses_garbage_collection(binary: &[u8]) -> bool {
-    Validator::new_with_features(WasmFeatures::WASM3 - WasmFeatures::GC).validate_all(binary).is_err()
+    Validator::new_with_features(FEATURES - WasmFeatures::GC).validate_all(binary).is_err()
 }
 
 pub struct Import {
@@ -53,9 +56,9 @@ pub struct Interface {
 
 impl Interface {
     pub fn read(binary: &[u8]) -> Result<Interface, String> {
-        let types = Validator::new_with_features(WasmFeatures::WASM3)
-            .validate_all(binary)
-            .map_err(|error| error.to_string())?;
+        let types =
+            Validator::new_with_features(FEATURES).validate_all(binary).map_err(|error| error.to_string())?;
+        let view = types.as_ref();
         let describe = |ty| match ty {
             EntityType::Func(id) | EntityType::FuncExact(id) => {
                 Extern::Function(types[id].unwrap_func().clone())
@@ -63,9 +66,11 @@ impl Interface {
             EntityType::Global(ty) => Extern::Global(ty),
             EntityType::Memory(ty) => Extern::Memory(ty.memory64),
             EntityType::Table(ty) => Extern::Table(ty.element_type, ty.table64),
-            EntityType::Tag(id) => Extern::Tag(types[id].unwrap_func().clone()),
+            EntityType::Tag(id) => {
+                let group = || view.rec_group_elements(view.rec_group_id_of(id));
+                Extern::Tag(types[id].unwrap_func().clone(), group().position(|it| it == id), group().len())
+            }
         };
-        let view = types.as_ref();
         let import = |(module, name, ty): (&str, &str, _)| Import {
             module: module.into(),
             name: name.into(),

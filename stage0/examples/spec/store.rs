@@ -141,7 +141,11 @@ impl<'a> Store<'a> {
             Extern::Function(ty) => Ok(import.forwarder(index, ty)),
             ty => {
                 let bits = self.request(exporter, Kind::Get, &import.name, Vec::new())?.1[0];
-                Ok(if matches!(ty, Extern::Tag(_)) { import.tag(index, bits) } else { import.variable(bits) })
+                Ok(if matches!(ty, Extern::Tag(..)) {
+                    import.tag(index, bits)
+                } else {
+                    import.variable(bits)
+                })
             }
         }
     }

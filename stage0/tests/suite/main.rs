@@ -7,6 +7,7 @@ mod calls;
 mod command_line;
 mod diagnostics;
 mod embedding;
+mod exceptions;
 mod install;
 mod language;
 mod libc;

@@ -21,6 +21,8 @@ pub const C_PROGRAMS: [&str; 4] = ["lua", "sqlite", "zlib", "bzip2"];
 /// The SHA-256 of what they print under wasmtime.
 const ESBUILD_OUTPUT: &str = "22436d562de0e19195f0b06b791a6174f3f4d66f92f2cd4081f2332a0959e699";
 const BOOLECTOR_OUTPUT: &str = "6f43fc510c7087276d50629ee19bee3bd288671b65ff71753eec5de50e98bffb";
+/// The same of the file that yosys writes.
+const YOSYS_NETLIST: &str = "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68";
 const SATISFIABLE: i32 = 10;
 
 static MANIFEST: LazyLock<Value> =
@@ -111,7 +113,7 @@ fn lifted(name: &str, way: Way, options: &[&str]) -> Scratch {
     scratch
 }
 
-fn sha256(text: &str) -> String {
+fn sha256(text: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(text))
 }
 
@@ -137,6 +139,15 @@ pub fn check_boolector(way: Way, level: &str) {
         (SATISFIABLE, BOOLECTOR_OUTPUT),
         "{way:?} {level}"
     );
+}
+
+pub fn check_yosys(way: Way, level: &str) {
+    let share = fetched("yosys-share::/share");
+    let scratch = lifted("yosys", way, &[level, "--dir", ".", "--dir", &share, "--dir", "tmp::/tmp"]);
+    fs::create_dir(scratch.path("tmp")).unwrap();
+    scratch.write("top.v", fs::read(driver("top.v")).unwrap());
+    scratch.run("./program", &["-q", "-p", "synth_ice40 -top top -json top.json", "top.v"]).ok();
+    assert_eq!(sha256(scratch.read("top.json")), YOSYS_NETLIST, "{way:?} {level}");
 }
 
 /// One of `C_PROGRAMS`, compiled in one command.
@@ -190,6 +201,13 @@ fn esbuild() {
 fn boolector() {
     for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
         check_boolector(target.into(), level);
+    }
+}
+
+#[test]
+fn yosys() {
+    for (target, level) in chosen([], [(HOST, "-O2")]) {
+        check_yosys(target.into(), level);
     }
 }
 
