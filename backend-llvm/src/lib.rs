@@ -1,1 +1,79 @@
-//! Prints IR as LLVM IR.
+//! Prints bootlift's IR as the text of an LLVM module, and completes the object that LLVM makes of it.
+//!
+//! The text states only what the IR guarantees, and is the same for the same module. `docs/llvm.md` says
+//! how each of wasm's rules is kept from LLVM's optimizer.
+
+mod aliasing;
+mod data;
+mod function;
+mod library;
+mod module;
+mod names;
+mod pointers;
+mod profile;
+mod unwind;
+mod writer;
+
+use codegen::Cpu;
+use ir::{Func, Module, Op};
+
+pub use library::is_known_routine;
+pub use names::Names;
+pub use profile::Profile;
+pub use unwind::add_unwind_table;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Addressing {
+    /// The code lies at a fixed address, and so does all that it names.
+    #[default]
+    Fixed,
+    Relative,
+    /// Relative, and another library's definition may take the place of a visible one.
+    Interposable,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Profiling<'a> {
+    #[default]
+    None,
+    /// The program counts its branches, and writes the counts when it ends.
+    Count,
+    Use(&'a Profile),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    pub cpu: Cpu,
+    pub addressing: Addressing,
+    /// It goes straight into an executable, and not into an object file that could end up anywhere.
+    pub is_executable: bool,
+    pub for_size: bool,
+    /// Assumes nothing about functions that have the C library's names.
+    pub no_builtins: bool,
+    /// Nothing looks at a lifted module after a trap.
+    pub traps_end_program: bool,
+    /// No lifted function is inlined, so a backtrace names them all.
+    pub exact_backtraces: bool,
+    pub profiling: Profiling<'a>,
+}
+
+pub struct Printed {
+    pub text: String,
+    pub names: Names,
+    /// How many of the functions the profile has counts for.
+    pub profiled: usize,
+}
+
+pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
+    module::print(module, options)
+}
+
+/// Prepares a function that bootlift has optimized as C. That may have moved an operation to where it
+/// overflows, which gives some integer here but would be poison to LLVM.
+pub fn forget_assumptions(func: &mut Func) {
+    for inst in &mut func.insts {
+        if matches!(inst.op, Op::Add | Op::Sub | Op::Mul | Op::Clz | Op::Ctz) {
+            inst.aux = 0;
+        }
+    }
+}

@@ -276,8 +276,17 @@ impl Region {
     /// The numbers from here on come in families, whose first member overlaps the others.
     const FAMILY_SIZE: u8 = 32;
 
+    /// The family of C's pointers.
+    pub const POINTERS: Region = Region::family(Region::POINTER_FAMILY);
+    pub const POINTER_FAMILY: u8 = 5;
+
+    /// The whole of the family that this belongs to, if any.
+    pub fn whole_family(self) -> Option<Region> {
+        (self.0 >= Region::FAMILY_SIZE).then(|| Region::family(self.0 / Region::FAMILY_SIZE))
+    }
+
     /// The whole of a family, numbered from 1 to 7.
-    pub fn family(number: u8) -> Region {
+    pub const fn family(number: u8) -> Region {
         Region(number * Region::FAMILY_SIZE)
     }
 

@@ -7,6 +7,9 @@ use ir::binary::Library;
 use ir::merge::Provider;
 use ir::{Linkage, Symbol, SymbolKind, Target};
 
+/// The file that the runtime's definitions come from, as messages name it.
+pub const NAME: &str = "the runtime";
+
 /// The public headers, sorted by their names, such as `sys/types.h`.
 pub static HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
@@ -46,7 +49,7 @@ pub fn provider(target: Target, defined_elsewhere: &dyn Fn(&str) -> bool) -> Pro
         Target::Aarch64Macos => AARCH64_MACOS,
         Target::Wasm32Wasi => unreachable!("the options refuse this target"),
     };
-    Provider::new("the runtime", Library::open(bytes), is_replaceable, defined_elsewhere)
+    Provider::new(NAME, Library::open(bytes), is_replaceable, defined_elsewhere)
 }
 
 /// A program's own uses of a name always get its own definition. The runtime's uses get it only in these

@@ -45,7 +45,7 @@ fn split(command: &Command, host: &dyn Host) -> Result<Vec<Options>, String> {
     if command.run.is_some() {
         return run::check(command, host).map(|()| Vec::new());
     }
-    if matches!(options.emit, Emit::Executable | Emit::C) {
+    if options.links() || options.emit == Emit::C {
         return Ok(vec![options.clone()]);
     }
     let mut jobs = Vec::new();

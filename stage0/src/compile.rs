@@ -10,7 +10,7 @@ use wasm_lift::Role;
 use crate::inputs::{self, Loaded};
 use crate::linking::{self, Linker};
 use crate::observe::Observer;
-use crate::options::{Emit, Language, Options};
+use crate::options::{Backend, Emit, Language, Options};
 use crate::parallel::{Workers, lock};
 use crate::progress::Progress;
 use crate::{Host, generate};
@@ -108,12 +108,20 @@ impl Session<'_> {
         output.dependencies.extend(dependencies);
     }
 
+    pub fn set_lifted_command(&self, is_command: bool) {
+        lock(&self.output).is_lifted_command = is_command;
+    }
+
     pub fn position_independent(&self) -> bool {
         self.options.position_independent || self.options.emit == Emit::Object
     }
 
     fn run(&self) -> Result<Vec<u8>, Error> {
         let files = self.observer.time("read", || self.load())?;
+        let uses_llvm = self.options.backend == Backend::Llvm;
+        if uses_llvm && self.options.links() {
+            return self.program_through_llvm(files);
+        }
         if self.options.emit == Emit::Executable {
             return self.executable(files);
         }
@@ -123,6 +131,15 @@ impl Session<'_> {
         let [file] =
             <[Loaded; 1]>::try_from(files).map_err(|_| "this kind of output is made from one input")?;
         match (file.language, self.options.emit) {
+            (Language::Wasm | Language::C | Language::PreprocessedC, Emit::Llvm { .. }) => {
+                self.unit_through_llvm(file)
+            }
+            (Language::Wasm, Emit::Assembly)
+            | (Language::C | Language::PreprocessedC, Emit::Assembly | Emit::Object)
+                if uses_llvm =>
+            {
+                self.unit_through_llvm(file)
+            }
             (Language::Wasm, Emit::Assembly | Emit::Ir | Emit::WasmStack | Emit::WasmSsa) => {
                 Ok(self.print_wasm(&file)?.into_bytes())
             }
@@ -198,7 +215,7 @@ impl Session<'_> {
         let wasm = self.take_wasm(&mut files)?;
         let linkables: Vec<_> = files.extract_if(.., |file| file.language == Language::Linkable).collect();
         let mut modules = self.compile_c(files)?;
-        lock(&self.output).is_lifted_command = wasm.is_some() && role == Role::Command;
+        self.set_lifted_command(wasm.is_some() && role == Role::Command);
         let mut lifted = wasm.map(|file| self.lift(&file, role)).transpose()?;
 
         let (mut linker, origins) = (Linker::default(), Origins::default());

@@ -26,6 +26,7 @@ mod generate;
 pub mod host;
 mod inputs;
 mod linking;
+mod llvm;
 mod observe;
 pub mod options;
 mod output;

@@ -8,7 +8,7 @@ use codegen::Code;
 use ir::merge::{Origins, Program};
 use ir::{Decls, HeapBase, Linkage, Module, Sym, Target};
 use link::{Archive, Binding, Error, Input, Object};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const ENTRY: &str = "_start";
 const MAIN: &str = "main";
@@ -20,6 +20,28 @@ pub struct Linker<'a> {
     origins: Origins,
     /// Where a lifted module's memory begins, if that is fixed.
     address_limit: Option<u64>,
+    split: Option<Split>,
+}
+
+/// How the runtime is divided between a module that LLVM compiles, and the rest that is linked to it.
+#[derive(Clone, Copy)]
+pub struct Split {
+    pub leaves_out: fn(&str) -> bool,
+    /// The module's functions that the rest calls.
+    pub needed: &'static [&'static str],
+}
+
+impl Split {
+    /// What the rest may use. The runtime's variables must exist only once.
+    fn shared_names(&self, program: &Program, with_runtime: bool) -> FxHashSet<String> {
+        let is_shared = |ir::Symbol { name, kind, .. }: &&ir::Symbol| match kind {
+            ir::SymbolKind::Func => {
+                self.needed.contains(&&**name) || !with_runtime && (self.leaves_out)(name)
+            }
+            _ => name.starts_with("__") || name == "environ",
+        };
+        program.symbols().iter().filter(is_shared).map(|symbol| symbol.name.clone()).collect()
+    }
 }
 
 impl<'a> Linker<'a> {
@@ -34,10 +56,38 @@ impl<'a> Linker<'a> {
 
     /// Adds a lifted module, which is compiled apart from the rest.
     pub fn add_lifted(&mut self, module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) {
-        if let Some(HeapBase::Fixed(address)) = module.decls.heap {
+        self.add_compiled(object(module, functions, origins), &module.decls);
+    }
+
+    fn add_compiled(&mut self, object: Object<'a>, decls: &Decls) {
+        if let Some(HeapBase::Fixed(address)) = decls.heap {
             self.address_limit = Some(address.into());
         }
-        self.objects.push(object(module, functions, origins));
+        self.objects.push(object);
+    }
+
+    /// Adds LLVM's object of the module that [`Linker::first_part`] gave. It comes before the user's.
+    pub fn add_program(&mut self, mut object: Object<'a>, decls: &Decls, origins: &'a Origins) {
+        let undefined = object.symbols.iter().zip(0..).filter(|(symbol, _)| !symbol.is_defined());
+        let indices: FxHashMap<_, u32> = undefined.map(|(symbol, index)| (symbol.name, index)).collect();
+        let locate = |(sym, file): (Sym, _)| Some((*indices.get(decls[sym].name.as_bytes())?, file));
+        object.uses = origins.import_uses().filter_map(locate).collect();
+        object.uses.sort_unstable();
+        self.add_compiled(object, decls);
+        self.objects.rotate_right(1);
+    }
+
+    /// Like [`Linker::whole_program`], which must follow to give the rest.
+    pub fn first_part(
+        &mut self,
+        target: Target,
+        modules: Vec<Module>,
+        with_runtime: bool,
+        split: Split,
+    ) -> Result<(Module, Origins), Error> {
+        self.split = Some(split);
+        let module = self.whole_program(target, modules, with_runtime)?;
+        Ok((module, std::mem::take(&mut self.origins)))
     }
 
     /// Joins modules, of which there may be none, and the runtime, and drops what is unreachable.
@@ -47,10 +97,7 @@ impl<'a> Linker<'a> {
         modules: Vec<Module>,
         with_runtime: bool,
     ) -> Result<Module, Error> {
-        let mut modules = modules.into_iter();
-        let empty = || Module { decls: Decls::new(target), ..Module::default() };
-        let mut program = Program::new(modules.next().unwrap_or_else(empty));
-        modules.for_each(|module| program.add(module));
+        let (mut program, split) = (join(target, modules), self.split.take());
         self.load_members(&program, if with_runtime { MAIN } else { ENTRY })?;
 
         let mut roots = vec![program.require(ENTRY)];
@@ -67,8 +114,14 @@ impl<'a> Linker<'a> {
             roots.extend(if is_required { Some(program.require(name)) } else { program.find(name) });
         }
         let defined_elsewhere = |name: &str| defined_by_objects.contains(name);
-        program.keep_reachable(roots, with_runtime.then(|| runtime::provider(target, &defined_elsewhere)));
-        program.internalize(|name| visible.contains(name));
+        let mut provider = with_runtime.then(|| runtime::provider(target, &defined_elsewhere));
+        if let Some(split) = split {
+            roots.extend(split.needed.iter().map(|name| program.require(name)));
+            provider.iter_mut().for_each(|provider| provider.withholds = split.leaves_out);
+        }
+        program.keep_reachable(roots, provider);
+        let shared = split.map(|split| split.shared_names(&program, with_runtime)).unwrap_or_default();
+        program.internalize(|name| visible.contains(name) || shared.contains(name));
         let (module, origins) = program.finish().map_err(|problems| Error { problems })?;
         self.origins = origins;
         Ok(module)
@@ -99,6 +152,21 @@ impl<'a> Linker<'a> {
             &elf::Options { target: module.decls.target, symbols, address_limit: self.address_limit },
         )
     }
+}
+
+/// Makes one program of modules, of which there may be none.
+pub fn join(target: Target, modules: Vec<Module>) -> Program {
+    let mut modules = modules.into_iter();
+    let empty = || Module { decls: Decls::new(target), ..Module::default() };
+    let mut program = Program::new(modules.next().unwrap_or_else(empty));
+    modules.for_each(|module| program.add(module));
+    program
+}
+
+pub fn read_object<'a>(name: &str, bytes: &'a [u8]) -> Result<Object<'a>, Error> {
+    let mut linker = Linker::default();
+    linker.add_file(name.into(), bytes)?;
+    linker.objects.pop().ok_or_else(|| Error { problems: vec![format!("{name}: not an object")] })
 }
 
 fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) -> Object<'a> {

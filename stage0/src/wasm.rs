@@ -111,24 +111,25 @@ pub fn glue(options: &Options, role: Role, honours_pwd: bool) -> Module {
     let sym = module.decls.declare("__wasi_grants", SymbolKind::Data, Linkage::Export);
     module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
     if role == Role::Command {
-        define_main(&mut module);
+        let params = vec![Param::Value(Type::I32), Param::Value(options.target.pointer())];
+        let signature = Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C };
+        define_forwarder(&mut module, "main", "__wasi_main", &signature);
     }
     module
 }
 
-/// `int main(int argc, char **argv) { return __wasi_main(argc, argv); }`
-fn define_main(module: &mut Module) {
+/// Defines `name` as a call of the runtime's `target`. They have at most one result.
+pub fn define_forwarder(module: &mut Module, name: &str, target: &str, signature: &Signature) {
     let decls = &mut module.decls;
-    let params = vec![Param::Value(Type::I32), Param::Value(decls.target.pointer())];
-    let sig =
-        decls.intern_sig(&Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C });
-    let main = decls.declare("main", SymbolKind::Func, Linkage::Export);
-    let wasi_main = decls.declare("__wasi_main", SymbolKind::Func, Linkage::Import);
+    let sig = decls.intern_sig(signature);
+    let own = decls.declare(name, SymbolKind::Func, Linkage::Export);
+    let target = decls.declare(target, SymbolKind::Func, Linkage::Import);
     let mut builder = Builder::default();
-    builder.start(decls, main, sig);
-    let callee = builder.sym_addr(wasi_main);
-    let status = builder.call(decls, sig, callee, &[builder.param(0), builder.param(1)]);
-    builder.ret(&[status]);
+    builder.start(decls, own, sig);
+    let callee = builder.sym_addr(target);
+    let args: Vec<_> = (0..signature.params.len()).map(|nth| builder.param(nth)).collect();
+    let result = [builder.call(decls, sig, callee, &args)];
+    builder.ret(&result[..signature.results.len()]);
     builder.finish();
     module.funcs.push(builder.func);
 }

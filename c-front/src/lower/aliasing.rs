@@ -20,7 +20,7 @@ enum Scalar {
     Short,
     Int,
     Long,
-    Pointer,
+    Pointer = Region::POINTER_FAMILY as isize,
     Float,
     Double,
 }

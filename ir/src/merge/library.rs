@@ -16,6 +16,8 @@ pub struct Provider<'a> {
     library: Library<'a>,
     is_replaceable: Replaceable,
     defined_elsewhere: &'a dyn Fn(&str) -> bool,
+    /// The names that stay undefined, though the library has them.
+    pub withholds: fn(&str) -> bool,
     /// The internal symbol of each entry that has one.
     symbols: FxHashMap<Entry, Sym>,
     /// The entries of internal symbols that are declared but not yet defined.
@@ -31,7 +33,7 @@ impl<'a> Provider<'a> {
         defined_elsewhere: &'a dyn Fn(&str) -> bool,
     ) -> Provider<'a> {
         let (symbols, pending) = Default::default();
-        Provider { name, library, is_replaceable, defined_elsewhere, symbols, pending }
+        Provider { name, library, is_replaceable, defined_elsewhere, withholds: |_| false, symbols, pending }
     }
 
     /// Makes the library itself use whatever else defines one of its names, and never a copy of its own.
@@ -69,7 +71,10 @@ impl<'a> Provider<'a> {
 
     fn take_by_name(&mut self, program: &mut Program, sym: Sym) -> Option<Entry> {
         let symbol = &program.module.decls[sym];
-        if symbol.linkage != Linkage::Import || (self.defined_elsewhere)(&symbol.name) {
+        if symbol.linkage != Linkage::Import
+            || (self.defined_elsewhere)(&symbol.name)
+            || (self.withholds)(&symbol.name)
+        {
             return None;
         }
         let entry = self.library.find(&symbol.name)?;

@@ -42,6 +42,15 @@ pub enum WriteMode {
     Existing,
 }
 
+/// A program that has ended.
+#[derive(Clone, Debug)]
+pub struct Finished {
+    /// How it ended, unless it succeeded.
+    pub failure: Option<String>,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
 pub trait Host: Sync {
     /// The arguments after the program's name. An error is one that is not UTF-8.
     fn arguments(&self) -> Result<Vec<String>, String>;
@@ -74,6 +83,13 @@ pub trait Host: Sync {
         work();
     }
 
+    fn runs_programs(&self) -> bool {
+        false
+    }
+    /// Runs the file at `path` to its end, with no shell between.
+    fn run_program(&self, _path: &str, _arguments: &[&str], _input: &[u8]) -> io::Result<Finished> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
     /// Becomes the program, with this name and the last `argument_count` of the arguments, or fails.
     fn execute(&self, _executable: &[u8], _name: &str, _argument_count: usize) -> io::Error {
         io::Error::other("this build of bootlift cannot start programs; compile with -o, and run the result")

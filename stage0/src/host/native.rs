@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::{FileInfo, Host, Stream, WriteMode, cache_folder, execute, read_all};
+use super::{FileInfo, Finished, Host, Stream, WriteMode, cache_folder, execute, read_all};
 
 /// Only the pages that are touched cost anything.
 const STACK_SIZE: usize = 64 << 20;
@@ -148,6 +149,30 @@ impl Host for Native {
             });
             work();
         });
+    }
+
+    fn runs_programs(&self) -> bool {
+        true
+    }
+
+    fn run_program(&self, path: &str, arguments: &[&str], input: &[u8]) -> io::Result<Finished> {
+        let (reader, mut writer) = io::pipe()?;
+        let child = Command::new(path)
+            .args(arguments)
+            .stdin(reader)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let output = thread::scope(|scope| {
+            // If the program stops reading, its status says why.
+            thread::Builder::new().spawn_scoped(scope, move || writer.write_all(input))?;
+            child.wait_with_output()
+        })?;
+        Ok(Finished {
+            failure: (!output.status.success()).then(|| output.status.to_string()),
+            stdout: output.stdout,
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        })
     }
 
     fn execute(&self, executable: &[u8], name: &str, argument_count: usize) -> io::Error {

@@ -16,6 +16,8 @@ pub struct Options {
     pub target: ir::Target,
     pub cpu: Cpu,
     pub level: Level,
+    pub backend: Backend,
+    pub llvm: Llvm,
     /// How many threads to use at most; by default one for each core.
     pub threads: Option<usize>,
     pub strip: bool,
@@ -35,6 +37,41 @@ pub struct Options {
     pub inspection: Inspection,
     /// Keep a line on stderr that tells how far a compile is, once it has taken a second.
     pub progress: bool,
+}
+
+impl Options {
+    /// Whether the output is made from all the inputs and the runtime.
+    pub(crate) fn links(&self) -> bool {
+        matches!(self.emit, Emit::Executable | Emit::Llvm { whole_program: true, .. })
+    }
+}
+
+/// What writes the machine code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    #[default]
+    Native,
+    Llvm,
+}
+
+/// What applies only to LLVM's output.
+#[derive(Clone, Debug, Default)]
+pub struct Llvm {
+    pub training: Training,
+    /// Report what LLVM did and did not inline, unroll and vectorize.
+    pub remarks: bool,
+    /// Leave the runtime to the native back end, which saves most of a small program's time.
+    pub without_runtime: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Training {
+    #[default]
+    None,
+    /// The program writes a profile.
+    Count,
+    /// Optimize by the profile at this path.
+    Use(String),
 }
 
 #[derive(Clone, Debug)]
@@ -92,6 +129,11 @@ pub enum Emit {
     /// The whole program as one file of C.
     C,
     Ir,
+    /// LLVM IR, of one input or of a program with its runtime, before or after LLVM has optimized it.
+    Llvm {
+        whole_program: bool,
+        optimized: bool,
+    },
     WasmStack,
     WasmSsa,
     Preprocessed {

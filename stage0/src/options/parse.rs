@@ -3,7 +3,7 @@
 use ir::{Arch, Target};
 
 use super::table::{Argument, Entry, entries};
-use super::{Command, Cpu, Emit, Input, Language, Level, Query, Run, extension};
+use super::{Backend, Command, Cpu, Emit, Input, Language, Level, Query, Run, extension};
 use crate::host::{self, Host};
 use crate::output::protect;
 
@@ -26,6 +26,9 @@ pub struct Parser {
     pub no_line_markers: bool,
     pub macros_only: bool,
     pub level: Option<Level>,
+    pub backend: Option<Backend>,
+    /// An option that makes sense only with LLVM.
+    pub needs_llvm: Option<&'static str>,
     pub debug: bool,
     pub verbose: bool,
     pub target: Option<String>,
@@ -162,7 +165,17 @@ impl Parser {
         }
         let emit = self.settle_emit(host)?;
         let options = &mut self.command.options;
-        options.emit = emit;
+        options.backend = match (self.backend, self.needs_llvm) {
+            (Some(Backend::Native), Some(option)) => return Err(format!("'{option}' needs --backend=llvm")),
+            (None, Some(_)) => Backend::Llvm,
+            (backend, _) => backend.unwrap_or_default(),
+        };
+        let whole_program = options.backend == Backend::Llvm && !self.compile_only && !self.assembly_only;
+        options.emit = if let Emit::Llvm { optimized, .. } = emit {
+            Emit::Llvm { whole_program, optimized }
+        } else {
+            emit
+        };
         options.level = self.level.unwrap_or(if self.debug { Level::O0 } else { Level::O2 });
         let target = self
             .target
@@ -202,8 +215,9 @@ impl Parser {
             "s" | "asm" => Ok(Emit::Assembly),
             "c" => Ok(Emit::C),
             "ir" => Ok(Emit::Ir),
+            "ll" => Ok(Emit::Llvm { whole_program: false, optimized: false }),
             "i" => Ok(preprocessed),
-            kind @ ("ll" | "wasm" | "wat" | "so" | "a" | "dylib") => {
+            kind @ ("wasm" | "wat" | "so" | "a" | "dylib") => {
                 protect(host, output, self.command.options.inputs.iter().map(|input| input.path.as_str()))?;
                 Err(format!("'-o {output}': writing a .{kind} file is not supported yet"))
             }

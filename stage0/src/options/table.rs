@@ -4,7 +4,7 @@
 use c_front::preprocess::{Define, Standard};
 
 use super::parse::Parser;
-use super::{Emit, Language, Level, Query, Shell, flags};
+use super::{Backend, Emit, Language, Level, Query, Shell, Training, flags};
 use crate::output::escape_for_make;
 
 #[derive(Clone, Copy)]
@@ -72,6 +72,7 @@ const NOT_YET: &str = "not supported yet";
 pub const GROUPS: &[(&str, &[Entry])] = &[
     ("Input and output", FILES),
     ("Code generation", CODE),
+    ("Release builds through LLVM", LLVM),
     ("What a lifted module may reach (by default, all that the user may)", GRANTS),
     ("With run", RUNNING),
     ("C", C),
@@ -89,7 +90,7 @@ const FILES: &[Entry] = &[
         "the output; default: a.out, a module's stem, or stdout for text",
         |p, v| set(&mut p.command.output, Some(v.into())),
     ),
-    value(&["--emit"], "KIND", "elf, obj, asm, c, ir, wasmstack or wasmssa", emit),
+    value(&["--emit"], "KIND", "elf, obj, asm, llvm, c, ir, wasmstack or wasmssa", emit),
     flag(&["-c"], "write an object for each C file", |p, _| set(&mut p.compile_only, true)),
     flag(&["-S"], "print the machine code", |p, _| set(&mut p.assembly_only, true)),
     flag(&["-E"], "only preprocess", |p, _| set(&mut p.preprocess_only, true)),
@@ -127,8 +128,33 @@ const CODE: &[Entry] = &[
     ),
     joined(&["-f"], "FLAG", "as in gcc; one that cannot be honoured is refused", flags::feature),
     joined(&["-m"], "FLAG", "", flags::machine),
-    value(&["--backend"], "NAME", "", |_, v| only(v, "native", "llvm")),
     flag(&["-pipe"], "", |_, _| Ok(())),
+];
+
+const LLVM: &[Entry] = &[
+    value(&["--backend"], "NAME", "native (the default) or llvm, which the options below imply", |p, v| {
+        match v {
+            "native" => set(&mut p.backend, Some(Backend::Native)),
+            "llvm" => set(&mut p.backend, Some(Backend::Llvm)),
+            _ => Err("expected native or llvm".into()),
+        }
+    }),
+    flag(&["--profile"], "make the program append its counts to bootlift.profile", |p, _| {
+        p.needs_llvm = Some("--profile");
+        set(&mut p.command.options.llvm.training, Training::Count)
+    }),
+    value(&["--use-profile"], "FILE", "optimize by those counts", |p, v| {
+        p.needs_llvm = Some("--use-profile");
+        set(&mut p.command.options.llvm.training, Training::Use(v.into()))
+    }),
+    flag(&["--emit-opt-ir"], "write LLVM's IR as it is after optimization", |p, _| {
+        p.needs_llvm = Some("--emit-opt-ir");
+        set(&mut p.emit, Some(Emit::Llvm { whole_program: false, optimized: true }))
+    }),
+    flag(&["--opt-remarks"], "print what LLVM inlined, unrolled and vectorized, and why not", |p, _| {
+        p.needs_llvm = Some("--opt-remarks");
+        set(&mut p.command.options.llvm.remarks, true)
+    }),
 ];
 
 const GRANTS: &[Entry] = &[
@@ -275,11 +301,12 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         "obj" => Emit::Object,
         "asm" => Emit::Assembly,
         "c" => Emit::C,
+        "llvm" => Emit::Llvm { whole_program: false, optimized: false },
         "ir" => Emit::Ir,
         "wasmstack" => Emit::WasmStack,
         "wasmssa" => Emit::WasmSsa,
-        "macho" | "llvm" | "wasm" | "wat" => return Err(NOT_YET.into()),
-        _ => return Err("expected elf, obj, asm, c, ir, wasmstack or wasmssa".into()),
+        "macho" | "wasm" | "wat" => return Err(NOT_YET.into()),
+        _ => return Err("expected elf, obj, asm, llvm, c, ir, wasmstack or wasmssa".into()),
     };
     set(&mut parser.emit, Some(emit))
 }

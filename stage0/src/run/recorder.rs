@@ -10,7 +10,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use super::cache::{put, take};
-use crate::host::{FileInfo, Host, Stream, WriteMode};
+use crate::host::{FileInfo, Finished, Host, Stream, WriteMode};
 use crate::parallel::lock;
 
 pub type Hash = [u8; 32];
@@ -157,6 +157,15 @@ impl Host for Recorder<'_> {
 
     fn on_threads(&self, count: usize, worker: &(dyn Fn() + Sync)) {
         self.host.on_threads(count, worker);
+    }
+
+    fn runs_programs(&self) -> bool {
+        self.host.runs_programs()
+    }
+
+    /// The search for the program is recorded, and a new version of it is a new file.
+    fn run_program(&self, path: &str, arguments: &[&str], input: &[u8]) -> io::Result<Finished> {
+        self.host.run_program(path, arguments, input)
     }
 
     fn with_ticks(&self, tick: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {

@@ -1,0 +1,169 @@
+//! GNU inline assembly, in LLVM's spelling of templates and constraints.
+
+use codegen::asm::Template;
+use ir::{Arch, AsmOperand, AsmPlace, InlineAsm, Kind, Linkage, Op, System, Type, Value};
+
+use super::Function;
+use crate::writer::{Operand, PTR, Ty, commas, quoted, result_type};
+
+/// Stands for `%=` while the rest of a template is replaced.
+const UNIQUE: &str = "\0";
+const X86_VECTOR_REGISTERS: u32 = 16;
+
+/// LLVM numbers the outputs first, and an output's initial value is an input of its own.
+#[derive(Default)]
+struct Operands {
+    /// Each with its constraint.
+    outputs: Vec<(String, Ty)>,
+    inputs: Vec<(String, String)>,
+    /// LLVM's number for each of the statement's operands, and whether it is an integer in a register.
+    numbers: Vec<(usize, bool)>,
+}
+
+fn register(arch: Arch, name: &str) -> String {
+    let name = name.trim_start_matches('%');
+    match name.strip_prefix('r').filter(|_| arch == Arch::Aarch64) {
+        Some(number) => format!("{{x{number}}}"),
+        None => format!("{{{name}}}"),
+    }
+}
+
+fn clobbers(arch: Arch, asm: &InlineAsm) -> Vec<String> {
+    let flags: &[&str] =
+        if arch == Arch::X86_64 { &["memory", "dirflag", "fpsr", "flags"] } else { &["memory", "cc"] };
+    let mut names: Vec<String> = flags.iter().map(|&name| name.into()).collect();
+    names.extend(asm.clobbers.iter().filter(|name| !flags.contains(&name.as_str())).cloned());
+    // Unlike our back end, LLVM may keep values in the upper halves.
+    if asm.template.contains("vzeroupper") {
+        names.extend((0..X86_VECTOR_REGISTERS).map(|number| format!("ymm{number}")));
+    }
+    names.iter().map(|name| format!("~{}", register(arch, name))).collect()
+}
+
+impl Function<'_, '_> {
+    pub(super) fn asm(&mut self, value: Value) -> Result<Vec<Operand>, String> {
+        let (asm, arch) =
+            (&self.func.asms[self.func[value].args[2].index()], self.module.decls.target.arch());
+        let operands = self.asm_operands(value, asm);
+        let template =
+            self.template(asm, &operands).map_err(|problem| format!("{}: {problem}", asm.location))?;
+        let (mut constraints, types): (Vec<_>, Vec<_>) = operands.outputs.into_iter().unzip();
+        let (of_inputs, inputs): (Vec<_>, Vec<_>) = operands.inputs.into_iter().unzip();
+        constraints.extend(of_inputs.into_iter().chain(clobbers(arch, asm)));
+        let [template, constraints] = [template, constraints.join(",")].map(|text| quoted(text.as_bytes()));
+        let (ty, inputs) = (result_type(&types), commas(inputs));
+        let call = format_args!("call {ty} asm sideeffect {template}, {constraints}({inputs}) nounwind");
+        let whole = self.module.out.call(&types, call);
+        Ok(self.module.out.unpack(&types, &whole))
+    }
+
+    /// The type of an output that something uses.
+    fn output_type(&self, asm: Value, nth: usize) -> Option<Type> {
+        let following = self.func.insts.iter().skip(asm.index() + 1);
+        let picks = |inst: &&ir::Inst| inst.op == Op::Result && inst.args[..2] == [asm, Value::new(nth)];
+        let mut near = following.take_while(|inst| inst.op.kind() == Kind::Projection);
+        let result = || near.find(picks).or_else(|| self.func.insts.iter().find(picks)).map(|inst| inst.ty);
+        (nth == 0).then(|| self.func.ty(asm)).or_else(result)
+    }
+
+    fn asm_operands(&mut self, value: Value, asm: &InlineAsm) -> Operands {
+        let arch = self.module.decls.target.arch();
+        let output_count = asm.operands.iter().filter(|operand| operand.writes).count();
+        let mut values = self.func.operands(value).iter().copied();
+        let mut all = Operands::default();
+        for operand in &asm.operands {
+            if let AsmPlace::Same(earlier) = operand.place {
+                all.numbers.push(all.numbers[usize::from(earlier)]);
+                continue;
+            }
+            let input = if operand.reads { values.next() } else { None };
+            let output = operand.writes.then(|| self.output_type(value, all.outputs.len())).flatten();
+            let guess = if operand.bytes == 16 { Type::V128 } else { Type::I64 };
+            let ty = output.or(input.map(|input| self.func.ty(input))).unwrap_or(guess);
+            let mut constraint = constraint(arch, operand, ty);
+            let number = if operand.writes { all.outputs.len() } else { output_count + all.inputs.len() };
+            all.numbers.push((
+                number,
+                ty.is_int() && matches!(operand.place, AsmPlace::Register | AsmPlace::Named(_)),
+            ));
+            if operand.writes {
+                let shares = |other: &AsmOperand| !other.writes && other.place == operand.place;
+                let is_shared = operand.place != AsmPlace::Register && asm.operands.iter().any(shares);
+                all.outputs.push((format!("={}{constraint}", if is_shared { "" } else { "&" }), Ty::of(ty)));
+                constraint = number.to_string();
+            }
+            if let Some(input) = input {
+                all.inputs.push((constraint, self.asm_input(operand, input, ty)));
+            }
+        }
+        all
+    }
+
+    fn asm_input(&mut self, operand: &AsmOperand, input: Value, ty: Type) -> String {
+        match operand.place {
+            AsmPlace::Memory => format!("ptr elementtype(i8) {}", self.get_as(input, PTR).text),
+            AsmPlace::Immediate => self.get_inferred(input).to_string(),
+            _ => {
+                let own = self.get(input);
+                if own.ty.is_float() != Ty::of(ty).is_float() {
+                    return own.to_string();
+                }
+                self.module.out.resize(&own, Ty::of(ty), false).to_string()
+            }
+        }
+    }
+
+    fn template(&mut self, asm: &InlineAsm, operands: &Operands) -> Result<String, String> {
+        let is_x86 = self.module.decls.target.arch() == Arch::X86_64;
+        let print = &|nth: usize, modifier: Option<char>| {
+            let source =
+                if let AsmPlace::Same(earlier) = asm.operands[nth].place { earlier.into() } else { nth };
+            let (number, is_general) = operands.numbers[nth];
+            let size = usize::try_from(asm.operands[source].bytes.max(1).ilog2().min(3)).ok()?;
+            Some(match modifier {
+                None if is_x86 && is_general => format!("${{{number}:{}}}", ["b", "w", "k", "q"][size]),
+                Some('z') if is_x86 => ["b", "w", "l", "q"][size].into(),
+                Some(modifier) => format!("${{{number}:{modifier}}}"),
+                None => format!("${{{number}}}"),
+            })
+        };
+        let text = self.rename_symbols(asm).replace('$', "$$");
+        let text = text.split("%%").map(|part| part.replace("%=", UNIQUE)).collect::<Vec<_>>().join("%%");
+        let template = Template { operands: asm.operands.len(), print, unique: 0, has_alternatives: is_x86 };
+        Ok(template.substitute(&text)?.replace(UNIQUE, "${:uid}"))
+    }
+
+    /// The template, with the names that its symbols have in LLVM's assembly.
+    fn rename_symbols(&mut self, asm: &InlineAsm) -> String {
+        let decls = self.module.decls;
+        let prefix = if decls.target.system() == System::Macos { "_" } else { "" };
+        self.module.pinned.extend(&asm.symbols);
+        let is_word = |c: char| c.is_alphanumeric() || "_$.%".contains(c);
+        let mut text = String::new();
+        for piece in asm.template.split_inclusive(|c| !is_word(c)) {
+            let word = piece.trim_end_matches(|c| !is_word(c));
+            let is_named = |name: &str| word == name || word.strip_prefix(prefix) == Some(name);
+            match asm.symbols.iter().find(|&&sym| is_named(&decls[sym].name)) {
+                Some(&sym) if decls[sym].linkage == Linkage::Internal => {
+                    text.extend([prefix, &self.module.global(sym)[1..]]);
+                }
+                Some(&sym) => text.extend([prefix, &decls[sym].name]),
+                None => text += word,
+            }
+            text += &piece[word.len()..];
+        }
+        text
+    }
+}
+
+fn constraint(arch: Arch, operand: &AsmOperand, ty: Type) -> String {
+    match &operand.place {
+        AsmPlace::Named(name) => register(arch, name),
+        AsmPlace::Memory if arch == Arch::X86_64 => "*m".into(),
+        AsmPlace::Memory => "*Q".into(),
+        AsmPlace::Immediate => "i".into(),
+        _ if ty.is_int() => "r".into(),
+        _ if arch == Arch::X86_64 => "x".into(),
+        _ => "w".into(),
+    }
+}

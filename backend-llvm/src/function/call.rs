@@ -1,0 +1,105 @@
+//! Calls: plain ones, tail calls, and those that catch.
+
+use ir::{CATCHES, Conv, Op, Value};
+
+use super::Function;
+use crate::pointers::{Prototype, callee};
+use crate::writer::{I1, Operand, PTR, Ty, commas, result_type};
+
+/// Only its presence matters: the runtime's unwinder asks no personality routine.
+const PERSONALITY: &str = "@.personality";
+
+impl Function<'_, '_> {
+    /// Gives what the header of a function that catches needs.
+    pub(super) fn prepare_to_catch(&mut self) -> String {
+        let func = self.func;
+        if !func.order.iter().any(|&value| func[value].op == Op::Call && func[value].aux & CATCHES != 0) {
+            return String::new();
+        }
+        let out = &mut self.module.out;
+        out.intrinsics
+            .insert(format!("define internal void {PERSONALITY}() nounwind {{\n  unreachable\n}}\n"));
+        format!(" personality ptr {PERSONALITY}")
+    }
+
+    /// The callee's own prototype if the call suits it, so that LLVM sees a direct call.
+    fn prototype_of(&mut self, call: Value) -> Prototype {
+        let (decls, sig, operands) = (self.module.decls, self.func[call].sig(), self.func.operands(call));
+        let has = |value| self.pointers.has(value);
+        let inferred =
+            || Prototype::new(decls, sig, |nth| nth == 0 && has(call), |nth| has(operands[nth + 1]));
+        let Some(sym) = callee(self.func, call).map(|sym| self.module.resolve(sym)) else {
+            return inferred();
+        };
+        let known = self.module.prototypes[sym.index()].get_or_insert_with(inferred);
+        if known.suits(decls, sig) { known.clone() } else { inferred() }
+    }
+
+    /// The types of the results, and the text that follows `call` or `invoke`.
+    fn call_text(&mut self, call: Value) -> (Vec<Ty>, String) {
+        let prototype = self.prototype_of(call);
+        let sig = &self.module.decls[self.func[call].sig()];
+        let (&target, args) = self.func.operands(call).split_first().expect("a call has a callee");
+        let (named, rest) = args.split_at(prototype.params.len());
+        let mut values: Vec<_> =
+            named.iter().zip(&prototype.params).map(|(&arg, &ty)| self.get_as(arg, ty)).collect();
+        values.extend(rest.iter().map(|&arg| self.get_inferred(arg)));
+        let params = values.iter().map(|value| value.ty).collect();
+        let actual = Prototype { sig: self.func[call].sig(), results: Vec::new(), params };
+        let args = commas(self.module.params(&actual, |nth| format!(" {}", values[nth].text)));
+
+        let mut ty = result_type(&prototype.results);
+        if sig.variadic.is_some() {
+            ty += &format!(" ({})", commas(prototype.params.iter().map(Ty::to_string).chain(["...".into()])));
+        }
+        let (conv, target) = (self.module.convention(sig.conv), self.get_as(target, PTR).text);
+        let text = format!("{conv}{ty} {target}({args}){}", self.call_attributes(sig.conv));
+        (prototype.results, text)
+    }
+
+    fn call_attributes(&self, conv: Conv) -> &'static str {
+        match (self.is_wasm, conv) {
+            (true, Conv::Wasm) => "",
+            // Inlined C could lose a store that a trap would reveal.
+            (true, Conv::C) if !self.module.options.traps_end_program => " nounwind noinline",
+            (false, Conv::Wasm) => " noinline",
+            // The IR does not say which of the calls it is.
+            (_, Conv::C) if self.func.attributes.calls_setjmp => " nounwind returns_twice",
+            (_, Conv::C) => " nounwind",
+        }
+    }
+
+    pub(super) fn call(&mut self, call: Value) -> Vec<Operand> {
+        let (types, text) = self.call_text(call);
+        if self.func[call].aux & CATCHES != 0 {
+            return self.invoke(&types, &text);
+        }
+        let whole = self.module.out.call(&types, format_args!("call {text}"));
+        self.module.out.unpack(&types, &whole)
+    }
+
+    /// Both ways out of the call join again. LLVM threads them past the branch on `Threw`.
+    fn invoke(&mut self, types: &[Ty], text: &str) -> Vec<Operand> {
+        let out = &mut self.module.out;
+        let [returned, threw, join] = [(); 3].map(|()| out.new_label());
+        let whole = out.call(types, format_args!("invoke {text} to label %{returned} unwind label %{threw}"));
+        out.start_block(returned.clone());
+        let results = out.unpack(types, &whole);
+        out.jump(&join);
+        out.start_block(threw.clone());
+        out.named(format_args!("landingpad {{ ptr, i32 }} catch ptr null"));
+        out.jump(&join);
+        out.start_block(join);
+        let pairs = results.into_iter().map(|result| (result, "zeroinitializer"));
+        let merge = |(Operand { ty, text }, other)| {
+            out.value(ty, format_args!("phi {ty} [ {text}, %{returned} ], [ {other}, %{threw} ]"))
+        };
+        pairs.chain([(Operand::new(I1, false), "true")]).map(merge).collect()
+    }
+
+    pub(super) fn tail_call(&mut self, call: Value) {
+        let (types, text) = self.call_text(call);
+        let whole = self.module.out.call(&types, format_args!("musttail call {text}"));
+        self.return_whole(&whole);
+    }
+}

@@ -1,0 +1,141 @@
+//! Loads, stores, atomics and the stack.
+//!
+//! LLVM does not know that an access to linear memory may trap. So each one is volatile: it stays, once, and
+//! in its order. Our own optimizer has already dropped those that can go.
+
+use ir::{HeapBase, Inst, Op, Rmw, Type, Value, Width};
+
+use super::Function;
+use crate::writer::{I1, I8, I32, I64, Operand, PTR, Ty};
+
+impl Function<'_, '_> {
+    pub(super) fn find_heap(&mut self) {
+        self.heap_base = self.module.decls.heap.filter(|_| self.is_wasm).map(|heap| match heap {
+            HeapBase::Fixed(address) => Operand::int(PTR, address.into()),
+            HeapBase::Variable(sym) => {
+                let variable = self.module.global(sym);
+                self.module
+                    .out
+                    .value(PTR, format_args!("load ptr, ptr {variable}, align 8, !invariant.load !{{}}"))
+            }
+        });
+    }
+
+    pub(super) fn memory(&mut self, value: Value) -> Option<Operand> {
+        let inst = self.func[value];
+        let [a, b, c] = inst.args;
+        let (int, no) = (|number| Operand::int(I32, number), Operand::new(I1, false));
+        match inst.op {
+            Op::Load => return Some(self.load(value)),
+            Op::Store => self.store(&inst),
+            Op::AtomicLoad | Op::AtomicStore | Op::AtomicRmw | Op::AtomicCas => return self.atomic(&inst),
+            Op::MemCopy => {
+                let (to, from, size) =
+                    (self.get_as(a, PTR), self.get_as(b, PTR), Operand::int(I64, c.0.into()));
+                self.module.out.intrinsic("memcpy", &[PTR, PTR, I64], &[], &[&to, &from, &size, &no]);
+            }
+            Op::MemZero => {
+                let (to, size) = (self.get_as(a, PTR), Operand::int(I64, c.0.into()));
+                self.module.out.intrinsic(
+                    "memset",
+                    &[PTR, I64],
+                    &[],
+                    &[&to, &Operand::int(I8, 0), &size, &no],
+                );
+            }
+            Op::Fence => self.module.out.effect(format_args!("fence seq_cst")),
+            Op::Prefetch => {
+                let (address, [for_reading, into_all_levels, of_data]) =
+                    (self.get_as(a, PTR), [0, 3, 1].map(int));
+                let args = [&address, &for_reading, &into_all_levels, &of_data];
+                self.module.out.intrinsic("prefetch", &[PTR], &[], &args);
+            }
+            Op::VaStart | Op::StackRestore => {
+                let (name, address) =
+                    (if inst.op == Op::VaStart { "va_start" } else { "stackrestore" }, self.get_as(a, PTR));
+                self.module.out.intrinsic(name, &[PTR], &[], &[&address]);
+            }
+            Op::TlsAddr => {
+                let variable = Operand::new(PTR, self.module.global(inst.sym()));
+                return Some(self.module.out.apply("threadlocal.address", &[&variable]));
+            }
+            Op::Alloca => {
+                let size = self.get(a);
+                return Some(self.module.out.value(PTR, format_args!("alloca i8, {size}, align 16")));
+            }
+            Op::StackSave => return Some(self.module.out.compute("stacksave", &[PTR], PTR, &[])),
+            _ => return Some(self.module.out.compute("frameaddress", &[PTR], PTR, &[&int(0)])),
+        }
+        None
+    }
+
+    fn address(&mut self, inst: &Inst) -> Operand {
+        let address = match self.heap_base.clone().filter(|_| inst.mem().is_heap()) {
+            Some(base) => {
+                let index = self.get(inst.args[0]);
+                let index = self.module.out.cast("zext", &index, I64);
+                self.module.out.offset(&base, &index)
+            }
+            None => self.get_as(inst.args[0], PTR),
+        };
+        self.module.out.displace(address, inst.offset())
+    }
+
+    fn load(&mut self, value: Value) -> Operand {
+        let inst = self.func[value];
+        let (mem, ty) = (inst.mem(), self.pointers.ty(self.func, value));
+        let stored = if mem.width() == Width::Full { ty } else { Ty::int(8 * mem.width().bytes(inst.ty)) };
+        let (address, tag) = (self.address(&inst), self.module.regions.tag(mem.region()));
+        let volatile = if inst.has_effect() { "volatile " } else { "" };
+        self.opaque[value.index()] = inst.has_effect();
+        let out = &mut self.module.out;
+        let loaded = out.value(stored, format_args!("load {volatile}{stored}, {address}, align 1{tag}"));
+        out.resize(&loaded, ty, mem.width().is_signed())
+    }
+
+    fn store(&mut self, inst: &Inst) {
+        let (mem, [to, value, _]) = (inst.mem(), inst.args);
+        let value =
+            if mem.width() == Width::Full { self.get_inferred(value) } else { self.narrowed(inst, value) };
+        let (address, tag) = (self.address(inst), self.module.regions.tag(mem.region()));
+        // What is seen after a trap must not change sides with an access to linear memory.
+        let outlives_traps =
+            self.is_wasm && !self.module.options.traps_end_program && self.func[to].op != Op::SlotAddr;
+        let volatile = if mem.is_volatile() || mem.is_heap() || outlives_traps { "volatile " } else { "" };
+        self.module.out.effect(format_args!("store {volatile}{value}, {address}, align 1{tag}"));
+    }
+
+    /// As much of an integer as the access moves.
+    fn narrowed(&mut self, inst: &Inst, value: Value) -> Operand {
+        let (whole, bytes) = (self.get(value), inst.mem().width().bytes(self.func.ty(value)));
+        self.module.out.resize(&whole, Ty::int(8 * bytes), false)
+    }
+
+    fn atomic(&mut self, inst: &Inst) -> Option<Operand> {
+        let [a, b, c] = inst.args;
+        let address = self.get_as(a, PTR);
+        let bytes = inst.mem().width().bytes(if inst.ty == Type::Void { self.func.ty(b) } else { inst.ty });
+        let (ty, order) = (Ty::int(8 * bytes), format!("seq_cst, align {bytes}"));
+        let operand = if inst.op == Op::AtomicLoad { Operand::zero(ty) } else { self.narrowed(inst, b) };
+        let old = match inst.op {
+            Op::AtomicLoad => self.module.out.value(ty, format_args!("load atomic {ty}, {address} {order}")),
+            Op::AtomicStore => {
+                self.module.out.effect(format_args!("store atomic {operand}, {address} {order}"));
+                return None;
+            }
+            Op::AtomicRmw => {
+                let op = if inst.rmw() == Rmw::Add { "add" } else { "xchg" };
+                self.module.out.value(ty, format_args!("atomicrmw {op} {address}, {operand} {order}"))
+            }
+            _ => {
+                let new = self.narrowed(inst, c);
+                let pair = self
+                    .module
+                    .out
+                    .named(format_args!("cmpxchg {address}, {operand}, {new} seq_cst {order}"));
+                self.module.out.unpack(&[ty, I1], &pair).swap_remove(0)
+            }
+        };
+        Some(self.module.out.resize(&old, Ty::of(inst.ty), false))
+    }
+}

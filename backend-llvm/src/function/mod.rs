@@ -1,0 +1,183 @@
+//! Prints one function.
+//!
+//! Each value is kept as the operand that its instruction gave: an `i1`, a `ptr`, or a vector of some lanes.
+//! A user asks for the type that it needs, and a conversion is written on the spot if that differs.
+
+mod asm;
+mod call;
+mod control;
+mod float;
+mod integer;
+mod memory;
+mod vector;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use ir::{Block, Conv, Func, Op, Value};
+use rustc_hash::FxHashMap;
+
+use crate::module::Printer;
+use crate::pointers::{Pointers, Prototype};
+use crate::writer::{Operand, PTR, Ty};
+
+struct Function<'a, 'm> {
+    module: &'a mut Printer<'m>,
+    func: &'a Func,
+    pointers: &'a Pointers,
+    prototype: Prototype,
+    is_wasm: bool,
+    values: Vec<Option<Operand>>,
+    /// All the results of each call or `asm`, and last whether a catching call threw.
+    results: FxHashMap<Value, Vec<Operand>>,
+    /// The list of each block parameter's `phi`.
+    incoming: FxHashMap<Value, Vec<String>>,
+    /// The floats that no optimization can turn into a constant.
+    opaque: Vec<bool>,
+    /// The numbers of the traps that have a block.
+    traps: BTreeSet<u16>,
+    heap_base: Option<Operand>,
+}
+
+pub fn print(module: &mut Printer, func: &Func, pointers: &Pointers) -> Result<String, String> {
+    let prototype = module.prototypes[func.sym.index()].clone().expect("a definition has a prototype");
+    let mut text = format!("\n{}", module.header(func, &prototype));
+    let mut function = Function {
+        is_wasm: module.decls[func.sig].conv == Conv::Wasm,
+        module,
+        func,
+        pointers,
+        prototype,
+        values: vec![None; func.insts.len()],
+        results: FxHashMap::default(),
+        incoming: FxHashMap::default(),
+        opaque: vec![false; func.insts.len()],
+        traps: BTreeSet::new(),
+        heap_base: None,
+    };
+    text += &function.prologue();
+    text += " {\n";
+    text += &std::mem::take(&mut function.module.out.text);
+    let bodies = pointers.blocks.iter().map(|&block| function.block(block)).collect::<Result<Vec<_>, _>>()?;
+    for (&block, body) in pointers.blocks.iter().zip(bodies) {
+        function.start_of(block, &mut text);
+        text += &body;
+    }
+    function.trap_blocks();
+    Ok(text + &std::mem::take(&mut function.module.out.text) + "}\n")
+}
+
+fn label(block: Block) -> String {
+    format!("b{}", block.0)
+}
+
+impl Function<'_, '_> {
+    /// Writes the block before the entry, and gives the end of the function's header.
+    fn prologue(&mut self) -> String {
+        let func = self.func;
+        self.module.out.start_function();
+        self.module.out.start_block("start".into());
+        if func.attributes.naked {
+            self.module.pinned.insert(func.sym);
+        } else {
+            for (nth, slot) in func.slots.iter().enumerate() {
+                let (size, align) = (slot.size, slot.align.max(1));
+                self.module.out.effect(format_args!("%s{nth} = alloca [{size} x i8], align {align}"));
+            }
+        }
+        for (nth, (&param, &ty)) in func.params(Block::ENTRY).iter().zip(&self.prototype.params).enumerate() {
+            self.values[param.index()] = Some(Operand::new(ty, format_args!("%p{nth}")));
+        }
+        for &param in self.pointers.blocks[1..].iter().flat_map(|&block| func.params(block)) {
+            let ty = self.pointers.ty(func, param);
+            self.values[param.index()] = Some(Operand::new(ty, format_args!("%v{}", param.0)));
+        }
+        self.find_heap();
+        let personality = self.prepare_to_catch();
+        let Printer { profiler, names, decls, out, .. } = &mut *self.module;
+        let count =
+            profiler.enter(names.global(func.sym), &decls[func.sym].name, func, &self.pointers.blocks, out);
+        out.jump(&label(Block::ENTRY));
+        personality + &count
+    }
+
+    /// The text of a block, but for its start.
+    fn block(&mut self, block: Block) -> Result<String, String> {
+        self.module.out.block = label(block);
+        let (&last, body) = self.func.body(block).split_last().expect("a block has a terminator");
+        for &value in body {
+            self.values[value.index()] = self.instruction(value)?;
+        }
+        self.terminator(block, last);
+        Ok(std::mem::take(&mut self.module.out.text))
+    }
+
+    fn start_of(&self, block: Block, text: &mut String) {
+        let _ = writeln!(text, "{}:", label(block));
+        for param in self.func.params(block).iter().filter(|_| block != Block::ENTRY) {
+            let (ty, list) = (self.pointers.ty(self.func, *param), self.incoming[param].join(", "));
+            let _ = writeln!(text, "  %v{} = phi {ty} {list}", param.0);
+        }
+    }
+
+    fn instruction(&mut self, value: Value) -> Result<Option<Operand>, String> {
+        use Op::*;
+        let inst = self.func[value];
+        Ok(match inst.op {
+            Add | Sub | Mul | MulHiS | MulHiU | DivS | DivU | RemS | RemU | And | Or | Xor | Shl | ShrS
+            | ShrU | Rotl | Rotr | Clz | Ctz | Popcnt | Bswap | Cmp | Select | Sext8 | Sext16 | Sext
+            | Zext | Wrap => Some(self.integer(value)),
+            FAdd | FSub | FMul | FDiv | FMin | FMax | CopySign | FNeg | FAbs | Sqrt | Ceil | Floor
+            | Trunc | Nearest | FCmp | FConvert | FloatToS | FloatToU | FloatToSSat | FloatToUSat
+            | SToFloat | UToFloat | Bitcast => Some(self.float(value)),
+            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => Some(self.vector(value)),
+            Load | Store | MemCopy | MemZero | AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence
+            | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | VaStart | FrameAddress => {
+                self.memory(value)
+            }
+            Call | Asm => {
+                let results = if inst.op == Call { self.call(value) } else { self.asm(value)? };
+                let first = results.first().cloned();
+                self.results.insert(value, results);
+                first
+            }
+            Result => self.results[&inst.args[0]].get(inst.args[1].index()).cloned(),
+            Threw => self.results[&inst.args[0]].last().cloned(),
+            TrapIf => {
+                self.trap_if(&inst);
+                None
+            }
+            Const | Wide | SymAddr | SlotAddr | Param | Alias | Jump | Branch | Switch | Return
+            | TailCall | Trap | Unreachable => {
+                unreachable!("{} is not in the body of a block", inst.op.name())
+            }
+        })
+    }
+
+    /// The value as `ty`.
+    fn get_as(&mut self, value: Value, ty: Ty) -> Operand {
+        let inst = self.func[value];
+        let own = if inst.op.is_constant() && ty.bits() > 1 { ty } else { Ty::of(inst.ty) };
+        let operand = match inst.op {
+            Op::Const => Operand::from_bits(own, inst.bits().into()),
+            Op::Wide => Operand::from_bits(own, self.func.wide[inst.args[0].index()]),
+            Op::SymAddr => Operand::global(&self.module.global(inst.sym()), inst.addend()),
+            Op::SlotAddr => {
+                let slot = Operand::new(PTR, format_args!("%s{}", inst.slot().0));
+                self.module.out.displace(slot, inst.addend().into())
+            }
+            _ => self.values[value.index()].clone().expect("a definition comes before its uses"),
+        };
+        self.module.out.convert(operand, ty)
+    }
+
+    /// The value as the plain type of the IR's.
+    fn get(&mut self, value: Value) -> Operand {
+        self.get_as(value, Ty::of(self.func.ty(value)))
+    }
+
+    /// The value as a pointer, if it is one.
+    fn get_inferred(&mut self, value: Value) -> Operand {
+        self.get_as(value, self.pointers.ty(self.func, value))
+    }
+}

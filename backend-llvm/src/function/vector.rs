@@ -1,0 +1,258 @@
+//! Vector operations, as LLVM's portable ones in the forms that its back ends match.
+
+use codegen::Cpu;
+use ir::{Arch, Lanes, Op, Value, VectorOp};
+
+use super::Function;
+use crate::writer::{I8, I32, Operand, Ty, Writer};
+
+const BYTES: Ty = Ty { lanes: 16, ..I8 };
+
+impl Function<'_, '_> {
+    pub(super) fn vector(&mut self, value: Value) -> Operand {
+        let inst = self.func[value];
+        let [a, b, c] = inst.args;
+        if inst.op == Op::Shuffle {
+            let pattern = self.func.wide[self.func[c].args[0].index()].to_le_bytes();
+            let (a, b) = (self.get_as(a, BYTES), self.get_as(b, BYTES));
+            return self.module.out.shuffle(&a, &b, pattern.into_iter().map(u32::from));
+        }
+        let ty = Ty::of_lanes(inst.lanes());
+        match inst.op {
+            Op::Splat => self.splat(a, ty),
+            Op::GetLane => {
+                let (vector, out) = (self.get_as(a, ty), &mut self.module.out);
+                let lane = out.value(ty.lane(), format_args!("extractelement {vector}, i32 {}", inst.lane()));
+                out.resize(&lane, Ty::of(inst.ty), false)
+            }
+            Op::SetLane => {
+                let vector = self.get_as(a, ty);
+                self.set_lane(&vector, inst.lane(), b)
+            }
+            Op::Vector1 => self.vector_unary(inst.vector_op(), a, ty),
+            Op::Vector2 => self.vector_binary(value, ty),
+            _ => self.vector_ternary(value, ty),
+        }
+    }
+
+    fn set_lane(&mut self, vector: &Operand, lane: u32, scalar: Value) -> Operand {
+        let (scalar, out) = (self.get(scalar), &mut self.module.out);
+        let scalar = out.resize(&scalar, vector.ty.lane(), false);
+        out.value(vector.ty, format_args!("insertelement {vector}, {scalar}, i32 {lane}"))
+    }
+
+    fn splat(&mut self, scalar: Value, ty: Ty) -> Operand {
+        let first = self.set_lane(&Operand::zero(ty), 0, scalar);
+        self.module.out.shuffle(&first, &first, (0..ty.lanes).map(|_| 0))
+    }
+
+    /// All the lanes of half the width that `value` holds, widened to those of `ty`.
+    fn widen(&mut self, value: Value, ty: Ty, is_signed: bool) -> Operand {
+        let narrow = self.get_as(value, Ty::int(ty.bits() / 2).times(2 * ty.lanes));
+        self.module.out.resize(&narrow, ty.times(2 * ty.lanes), is_signed)
+    }
+
+    /// The same for one half of them.
+    fn widen_half(&mut self, value: Value, ty: Ty, is_high: bool, is_signed: bool) -> Operand {
+        let narrow = self.get_as(value, Ty::int(ty.bits() / 2).times(2 * ty.lanes));
+        let first = if is_high { ty.lanes } else { 0 };
+        let half = self.module.out.shuffle(&narrow, &narrow, first..first + ty.lanes);
+        self.module.out.resize(&half, ty, is_signed)
+    }
+
+    /// As many of the lanes of `value` as `ty` has.
+    fn low_lanes(&mut self, value: Value, lanes: Lanes, ty: Ty) -> Operand {
+        let all = self.get_as(value, Ty::of_lanes(lanes));
+        self.module.out.shuffle(&all, &all, 0..ty.lanes)
+    }
+
+    fn vector_unary(&mut self, op: VectorOp, value: Value, ty: Ty) -> Operand {
+        use VectorOp::*;
+        match op {
+            ExtendLowS | ExtendLowU | ExtendHighS | ExtendHighU => {
+                let is_high = matches!(op, ExtendHighS | ExtendHighU);
+                self.widen_half(value, ty, is_high, matches!(op, ExtendLowS | ExtendHighS))
+            }
+            AddPairsS | AddPairsU => {
+                let wide = self.widen(value, ty, op == AddPairsS);
+                add_pairs(&mut self.module.out, &wide)
+            }
+            FromIntS | FromIntU => {
+                let integers = self.low_lanes(value, Lanes::I32, ty);
+                self.module.out.cast(if op == FromIntS { "sitofp" } else { "uitofp" }, &integers, ty)
+            }
+            Promote => {
+                let floats = self.low_lanes(value, Lanes::F32, ty);
+                self.module.out.cast("fpext", &floats, ty)
+            }
+            FromF32S | FromF32U | FromF64S | FromF64U | Demote => {
+                let lanes = if matches!(op, FromF32S | FromF32U) { Lanes::F32 } else { Lanes::F64 };
+                let (floats, part) = (self.get_as(value, Ty::of_lanes(lanes)), ty.times(lanes.count()));
+                let name = if matches!(op, FromF32S | FromF64S) { "fptosi.sat" } else { "fptoui.sat" };
+                let low = match op {
+                    Demote => self.demote(floats, part),
+                    _ => self.module.out.compute(name, &[part, floats.ty], part, &[&floats]),
+                };
+                self.module.out.shuffle(&low, &Operand::zero(part), 0..ty.lanes)
+            }
+            _ => {
+                let a = self.get_as(value, ty);
+                lane_by_lane(&mut self.module.out, op, &a)
+            }
+        }
+    }
+
+    fn vector_binary(&mut self, value: Value, ty: Ty) -> Operand {
+        use VectorOp::*;
+        let (op, [first, second, _]) = (self.func[value].vector_op(), self.func[value].args);
+        match op {
+            Add | Sub | Mul | Div if ty.is_float() => self.arithmetic(&format!("f{}", op.name()), value, ty),
+            Min => self.extreme("minimum", value, ty),
+            Max => self.extreme("maximum", value, ty),
+            Shl | ShrS | ShrU => {
+                let (a, counts) = (self.get_as(first, ty), self.splat_count(second, ty));
+                let right = if op == ShrS { "ashr" } else { "lshr" };
+                self.module.out.binary(if op == Shl { "shl" } else { right }, &a, &counts)
+            }
+            MulLowS | MulLowU | MulHighS | MulHighU => {
+                let (is_high, is_signed) =
+                    (matches!(op, MulHighS | MulHighU), matches!(op, MulLowS | MulHighS));
+                let [a, b] = [first, second].map(|it| self.widen_half(it, ty, is_high, is_signed));
+                self.module.out.binary("mul", &a, &b)
+            }
+            Dot => {
+                let [a, b] = [first, second].map(|it| self.widen(it, ty, true));
+                let products = self.module.out.binary("mul", &a, &b);
+                add_pairs(&mut self.module.out, &products)
+            }
+            NarrowS | NarrowU => {
+                let [a, b] =
+                    [first, second].map(|it| self.get_as(it, Ty::int(2 * ty.bits()).times(ty.lanes / 2)));
+                let both = self.module.out.shuffle(&a, &b, 0..ty.lanes);
+                saturate(&mut self.module.out, &both, ty, op == NarrowS)
+            }
+            _ => {
+                let [a, b] = [first, second].map(|it| self.get_as(it, ty));
+                combine(&mut self.module.out, self.module.decls.target.arch(), op, &a, &b)
+            }
+        }
+    }
+
+    /// The count of a shift, reduced before it is spread so that LLVM sees one count for all lanes.
+    fn splat_count(&mut self, count: Value, ty: Ty) -> Operand {
+        let (count, out) = (self.get(count), &mut self.module.out);
+        let count = out.binary_int("and", &count, (ty.bits() - 1).into());
+        let count = out.resize(&count, ty.lane(), false);
+        let first = out.value(ty, format_args!("insertelement {}, {count}, i32 0", Operand::zero(ty)));
+        out.shuffle(&first, &first, (0..ty.lanes).map(|_| 0))
+    }
+
+    fn vector_ternary(&mut self, value: Value, ty: Ty) -> Operand {
+        let inst = self.func[value];
+        let [a, b, c] = inst.args.map(|operand| self.get_as(operand, ty));
+        let has_fused =
+            self.module.decls.target.arch() == Arch::Aarch64 || self.module.options.cpu == Cpu::V3;
+        let out = &mut self.module.out;
+        if inst.vector_op() == VectorOp::BitSelect {
+            let different = out.binary("xor", &a, &b);
+            let changed = out.binary("and", &different, &c);
+            out.binary("xor", &changed, &b)
+        } else if has_fused {
+            out.apply("fma", &[&a, &b, &c])
+        } else {
+            let product = out.binary("fmul", &a, &b);
+            out.binary("fadd", &product, &c)
+        }
+    }
+}
+
+fn add_pairs(out: &mut Writer, a: &Operand) -> Operand {
+    let [even, odd] = [0, 1].map(|first| out.shuffle(a, a, (first..a.ty.lanes).step_by(2)));
+    out.binary("add", &even, &odd)
+}
+
+/// Brings signed lanes into the range of the narrower `ty`.
+fn saturate(out: &mut Writer, a: &Operand, ty: Ty, is_signed: bool) -> Operand {
+    let range = 1 << ty.bits();
+    let least = if is_signed { -range / 2 } else { 0 };
+    let raised = out.apply("smax", &[a, &Operand::int(a.ty, least)]);
+    let lowered = out.apply("smin", &[&raised, &Operand::int(a.ty, least + range - 1)]);
+    out.cast("trunc", &lowered, ty)
+}
+
+fn lane_by_lane(out: &mut Writer, op: VectorOp, a: &Operand) -> Operand {
+    use VectorOp::*;
+    let zero = Operand::zero(a.ty);
+    let mut mask = |predicate| {
+        let lanes = out.compare(predicate, a, &zero);
+        out.cast("bitcast", &lanes, Ty::int(a.ty.lanes))
+    };
+    match op {
+        AnyTrue | AllTrue => {
+            let predicate = if op == AnyTrue { "ne" } else { "eq" };
+            let bits = mask(predicate);
+            out.compare(predicate, &bits, &Operand::zero(bits.ty))
+        }
+        Bitmask => {
+            let bits = mask("slt");
+            out.cast("zext", &bits, I32)
+        }
+        Not => out.binary_int("xor", a, -1),
+        Neg if a.ty.is_float() => out.unary("fneg", a),
+        Neg => out.binary("sub", &zero, a),
+        Abs if a.ty.is_float() => out.apply("fabs", &[a]),
+        Abs => out.apply("abs", &[a, &Operand::new(Ty::int(1), false)]),
+        Popcnt => out.apply("ctpop", &[a]),
+        Nearest => out.apply("roundeven", &[a]),
+        _ => out.apply(op.name(), &[a]),
+    }
+}
+
+/// The operations whose operands have the lanes of the result.
+fn combine(out: &mut Writer, arch: Arch, op: VectorOp, a: &Operand, b: &Operand) -> Operand {
+    use VectorOp::*;
+    let ty = a.ty;
+    let mut compare = |of_floats, of_integers| {
+        let holds = out.compare(if ty.is_float() { of_floats } else { of_integers }, a, b);
+        out.cast("sext", &holds, ty.with_int(ty.bits()))
+    };
+    match op {
+        Eq => compare("oeq", "eq"),
+        Ne => compare("une", "ne"),
+        Lt => compare("olt", "slt"),
+        Le => compare("ole", "sle"),
+        LtU => compare("olt", "ult"),
+        LeU => compare("ole", "ule"),
+        AddSatS => out.apply("sadd.sat", &[a, b]),
+        AddSatU => out.apply("uadd.sat", &[a, b]),
+        SubSatS => out.apply("ssub.sat", &[a, b]),
+        SubSatU => out.apply("usub.sat", &[a, b]),
+        MinS => out.apply("smin", &[a, b]),
+        MinU => out.apply("umin", &[a, b]),
+        MaxS => out.apply("smax", &[a, b]),
+        MaxU => out.apply("umax", &[a, b]),
+        AndNot => {
+            let inverted = out.binary_int("xor", b, -1);
+            out.binary("and", a, &inverted)
+        }
+        PseudoMin | PseudoMax => {
+            let takes_b = if op == PseudoMin { out.compare("olt", b, a) } else { out.compare("olt", a, b) };
+            out.select(&takes_b, b, a)
+        }
+        AverageU | MulQ15 => {
+            let (name, shift) = if op == MulQ15 { ("mul", 15) } else { ("add", 1) };
+            let [a, b] = [a, b].map(|it| out.resize(it, ty.with_int(2 * ty.bits()), op == MulQ15));
+            let exact = out.binary(name, &a, &b);
+            let rounded = out.binary_int("add", &exact, 1 << (shift - 1));
+            let result = out.binary_int("ashr", &rounded, shift);
+            if op == MulQ15 { saturate(out, &result, ty, true) } else { out.cast("trunc", &result, ty) }
+        }
+        Swizzle if arch == Arch::Aarch64 => out.apply("aarch64.neon.tbl1", &[a, b]),
+        Swizzle => {
+            // `pshufb` gives zero where the top bit is set, which this does to every number above 15.
+            let numbers = out.apply("uadd.sat", &[b, &Operand::int(ty, 0x70)]);
+            out.compute("x86.ssse3.pshuf.b.128", &[], ty, &[a, &numbers])
+        }
+        _ => out.binary(op.name(), a, b),
+    }
+}

@@ -1,0 +1,305 @@
+//! Everything around the bodies: symbols and their linkage, attributes, hooks and metadata.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use codegen::Cpu;
+use ir::{
+    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, Sym, SymbolKind, System,
+    Target,
+};
+use rustc_hash::FxHashMap;
+
+use crate::aliasing::Regions;
+use crate::pointers::{self, Prototype};
+use crate::profile::Profiler;
+use crate::writer::{Writer, commas, result_type};
+use crate::{Addressing, Names, Options, Printed, data, function, names};
+
+/// What the functions of one module share while they are printed.
+pub struct Printer<'a> {
+    pub decls: &'a Decls,
+    pub options: &'a Options<'a>,
+    pub names: Names,
+    /// By symbol. An import's is that of its first call.
+    pub prototypes: Vec<Option<Prototype>>,
+    pub out: Writer,
+    pub regions: Regions,
+    pub profiler: Profiler<'a>,
+    /// The symbols that assembly text names, which LLVM must leave as they are.
+    pub pinned: BTreeSet<Sym>,
+    has_tail_calls: bool,
+    keeps_frames: bool,
+    /// The definition behind each alias that nothing can replace.
+    definitions: FxHashMap<Sym, Sym>,
+    used: BTreeSet<Sym>,
+}
+
+fn triple(target: Target) -> Result<&'static str, String> {
+    Ok(match target {
+        Target::X86_64Linux => "x86_64-unknown-linux-gnu",
+        Target::Aarch64Linux => "aarch64-unknown-linux-gnu",
+        Target::X86_64Macos => "x86_64-apple-macosx12.0.0",
+        Target::Aarch64Macos => "arm64-apple-macosx12.0.0",
+        Target::Wasm32Wasi => return Err(format!("LLVM output for {target} is not supported")),
+    })
+}
+
+pub fn contains(func: &Func, op: Op) -> bool {
+    func.order.iter().any(|&value| func[value].op == op)
+}
+
+pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
+    let mut text = format!("target triple = \"{}\"\n\n", triple(module.decls.target)?);
+    let (all_pointers, prototypes) = pointers::infer(module);
+    let mut printer = Printer::new(module, options, prototypes);
+    for data in &module.data {
+        text += &printer.variable(data);
+    }
+    let targets: FxHashMap<_, _> = module.aliases.iter().copied().collect();
+    for &(alias, _) in &module.aliases {
+        text += &printer.alias(alias, &targets)?;
+    }
+    for (func, pointers) in module.funcs.iter().zip(&all_pointers) {
+        text += &function::print(&mut printer, func, pointers)?;
+    }
+    text.push('\n');
+    let writer = printer.profiler.finish(&module.decls, &mut text);
+    printer.hooks("ctors", &module.constructors, None, &mut text);
+    printer.hooks("dtors", &module.destructors, writer, &mut text);
+    printer.declarations(&mut text)?;
+    printer.metadata(&mut text);
+    Ok(Printed { text, profiled: printer.profiler.matched(), names: printer.names })
+}
+
+/// The end of a chain of aliases, unless it is a cycle.
+fn definition(alias: Sym, targets: &FxHashMap<Sym, Sym>) -> Option<Sym> {
+    let chain = std::iter::successors(Some(alias), |sym| targets.get(sym).copied());
+    chain.take(targets.len() + 1).last().filter(|end| !targets.contains_key(end))
+}
+
+impl<'a> Printer<'a> {
+    fn new(module: &'a Module, options: &'a Options, prototypes: Vec<Option<Prototype>>) -> Printer<'a> {
+        let decls = &module.decls;
+        let walks_frames =
+            |func: &Func| decls[func.sig].conv == Conv::Wasm || contains(func, Op::FrameAddress);
+        let targets: FxHashMap<_, _> = module.aliases.iter().copied().collect();
+        let internal = targets.keys().filter(|&&alias| decls[alias].linkage == Linkage::Internal);
+        Printer {
+            decls,
+            options,
+            names: Names::new(decls),
+            prototypes,
+            out: Writer::default(),
+            regions: Regions::default(),
+            profiler: Profiler::new(options.profiling),
+            pinned: BTreeSet::new(),
+            has_tail_calls: module.funcs.iter().any(|func| contains(func, Op::TailCall)),
+            keeps_frames: decls.target != Target::X86_64Linux || module.funcs.iter().any(walks_frames),
+            definitions: internal.filter_map(|&alias| Some((alias, definition(alias, &targets)?))).collect(),
+            used: BTreeSet::new(),
+        }
+    }
+
+    pub fn resolve(&self, sym: Sym) -> Sym {
+        self.definitions.get(&sym).copied().unwrap_or(sym)
+    }
+
+    /// The name for a use of `sym`.
+    pub fn global(&mut self, sym: Sym) -> String {
+        let sym = self.resolve(sym);
+        self.used.insert(sym);
+        self.names.global(sym).into()
+    }
+
+    /// The words between the name of a global and its kind.
+    fn linkage(&mut self, sym: Sym) -> String {
+        self.used.insert(sym);
+        let symbol = &self.decls[sym];
+        let word = match symbol.linkage {
+            Linkage::Internal => "internal ",
+            Linkage::Export => "",
+            Linkage::Weak => "weak ",
+            Linkage::Import => "external ",
+            Linkage::WeakImport => "extern_weak ",
+        };
+        let is_near = match self.options.addressing {
+            Addressing::Fixed => symbol.linkage != Linkage::WeakImport,
+            Addressing::Relative => symbol.linkage.is_defined(),
+            Addressing::Interposable => false,
+        };
+        let place = match symbol.linkage {
+            Linkage::Internal => "",
+            _ if symbol.hidden => "hidden ",
+            _ if is_near => "dso_local ",
+            _ => "",
+        };
+        let storage = match symbol.kind {
+            SymbolKind::ThreadLocal if self.options.addressing == Addressing::Interposable => "thread_local ",
+            SymbolKind::ThreadLocal if is_near && self.options.is_executable => "thread_local(localexec) ",
+            SymbolKind::ThreadLocal => "thread_local(initialexec) ",
+            _ => "",
+        };
+        format!("{word}{place}{storage}")
+    }
+
+    fn variable(&mut self, data: &Data) -> String {
+        let (name, linkage) = (self.global(data.sym), self.linkage(data.sym));
+        let kind = match data.writable {
+            true => "global",
+            false if self.decls[data.sym].name.is_empty() => "unnamed_addr constant",
+            false => "constant",
+        };
+        let contents = data::contents(data, |sym| self.global(sym));
+        format!("{name} = {linkage}{kind} {contents}, align {}\n", data.align.max(1))
+    }
+
+    fn alias(&mut self, alias: Sym, targets: &FxHashMap<Sym, Sym>) -> Result<String, String> {
+        if self.definitions.contains_key(&alias) {
+            return Ok(String::new());
+        }
+        let Some(target) = definition(alias, targets).filter(|&end| self.decls[end].linkage.is_defined())
+        else {
+            return Err(format!("the alias `{}` names no definition", self.decls[alias].name.escape_debug()));
+        };
+        let ty = if self.decls[alias].kind == SymbolKind::Func { "void ()" } else { "i8" };
+        Ok(format!(
+            "{} = {}alias {ty}, ptr {}\n",
+            self.global(alias),
+            self.linkage(alias),
+            self.global(target)
+        ))
+    }
+
+    pub fn convention(&self, conv: Conv) -> &'static str {
+        // The only one that guarantees a tail call between different signatures. It costs a little.
+        if conv == Conv::Wasm && self.has_tail_calls { "tailcc " } else { "" }
+    }
+
+    /// The parameters of a prototype, each followed by what `name` gives for its number.
+    pub fn params(&self, prototype: &Prototype, name: impl Fn(usize) -> String) -> Vec<String> {
+        let param = |(nth, (ty, param)): (usize, (_, &Param))| match param {
+            Param::Copied { size, align } => format!("ptr byval([{size} x i8]) align {align}{}", name(nth)),
+            Param::ResultAddress => format!("ptr sret([0 x i8]){}", name(nth)),
+            Param::Value(_) => format!("{ty}{}", name(nth)),
+        };
+        prototype.params.iter().zip(&self.decls[prototype.sig].params).enumerate().map(param).collect()
+    }
+
+    fn signature(&self, sym: Sym, prototype: &Prototype, name: impl Fn(usize) -> String) -> String {
+        let sig = &self.decls[prototype.sig];
+        let params =
+            commas(self.params(prototype, name).into_iter().chain(sig.variadic.map(|_| "...".into())));
+        let (conv, result) = (self.convention(sig.conv), result_type(&prototype.results));
+        format!("{conv}{result} {}({params})", self.names.global(sym))
+    }
+
+    /// The start of a definition, with its attributes. Its parameters are `%p0` and so on.
+    pub fn header(&mut self, func: &Func, prototype: &Prototype) -> String {
+        let linkage = self.linkage(func.sym);
+        let signature = self.signature(func.sym, prototype, |nth| format!(" %p{nth}"));
+        format!("define {linkage}{signature} {}", self.attributes(func).join(" "))
+    }
+
+    fn attributes(&self, func: &Func) -> Vec<&'static str> {
+        let (options, target) = (self.options, self.decls.target);
+        let is_wasm = self.decls[func.sig].conv == Conv::Wasm;
+        let calls_wasm = || {
+            func.order
+                .iter()
+                .any(|&it| func[it].op == Op::Call && self.decls[func[it].sig()].conv == Conv::Wasm)
+        };
+        // A backtrace and an exception end at the function that entered lifted code.
+        let enters_wasm = !is_wasm && calls_wasm();
+        let stays_apart = func.attributes.naked
+            || enters_wasm
+            || is_wasm && options.exact_backtraces
+            || func.attributes.inlining == Inlining::Never
+            || contains(func, Op::FrameAddress) && func.attributes.inlining != Inlining::Always;
+        let conditions = [
+            // It is the program's own, whatever its name.
+            (true, "nobuiltin null_pointer_is_valid"),
+            (!is_wasm || !self.decls.unwinds, "nounwind"),
+            (func.attributes.naked, "naked"),
+            (stays_apart, "noinline"),
+            (!stays_apart && func.attributes.inlining == Inlining::Always, "alwaysinline"),
+            (!stays_apart && func.attributes.inlining == Inlining::Wanted, "inlinehint"),
+            (options.for_size, "optsize"),
+            (options.no_builtins, "\"no-builtins\""),
+            (target.system() == System::Macos, "\"no-builtin-memset_pattern16\""),
+            (is_wasm, "\"frame-pointer\"=\"all\" \"probe-stack\"=\"inline-asm\""),
+            (!is_wasm && self.keeps_frames && !func.attributes.naked, "\"frame-pointer\"=\"non-leaf\""),
+            // Endless recursion must exhaust the stack, and not become a loop.
+            (is_wasm || enters_wasm, "\"disable-tail-calls\"=\"true\""),
+            (true, processor(target, options.cpu)),
+        ];
+        conditions.into_iter().filter(|&(holds, _)| holds).map(|(_, words)| words).collect()
+    }
+
+    fn hooks(&mut self, list: &str, hooks: &[Hook], last: Option<&str>, text: &mut String) {
+        const ENTRY: &str = "{ i32, ptr, ptr }";
+        let entry = |priority: u16, name: &str| format!("{ENTRY} {{ i32 {priority}, ptr {name}, ptr null }}");
+        let mut entries: Vec<_> =
+            hooks.iter().map(|hook| entry(hook.priority, &self.global(hook.sym))).collect();
+        entries.extend(last.map(|name| entry(0, name)));
+        if !entries.is_empty() {
+            let (count, entries) = (entries.len(), commas(entries));
+            let _ = writeln!(text, "@llvm.global_{list} = appending global [{count} x {ENTRY}] [{entries}]");
+        }
+    }
+
+    fn declarations(&mut self, text: &mut String) -> Result<(), String> {
+        let pinned: Vec<_> =
+            std::mem::take(&mut self.pinned).into_iter().map(|sym| self.global(sym)).collect();
+        if !pinned.is_empty() {
+            let (count, list) = (pinned.len(), commas(pinned.iter().map(|name| format!("ptr {name}"))));
+            let _ = writeln!(
+                text,
+                "@llvm.used = appending global [{count} x ptr] [{list}], section \"llvm.metadata\""
+            );
+        }
+        for sym in self.used.clone() {
+            let symbol = &self.decls[sym];
+            names::check(symbol)?;
+            if symbol.linkage.is_defined() {
+                continue;
+            }
+            let (name, linkage) = (self.global(sym), self.linkage(sym));
+            let _ = match (&self.prototypes[sym.index()], symbol.kind) {
+                (Some(prototype), SymbolKind::Func) => {
+                    writeln!(text, "declare {linkage}{}", self.signature(sym, prototype, |_| String::new()))
+                }
+                (None, SymbolKind::Func) => writeln!(text, "declare {linkage}void {name}(...)"),
+                // Of an empty variable LLVM does not assume that it has an address to itself.
+                _ => writeln!(text, "{name} = {linkage}global [0 x i8]"),
+            };
+        }
+        text.extend(std::mem::take(&mut self.out.intrinsics));
+        Ok(())
+    }
+
+    fn metadata(&self, text: &mut String) {
+        const FIRST_FLAG: usize = 1000;
+        let level = |name| format!("!{{i32 8, !\"{name} Level\", i32 2}}");
+        let mut flags = match self.options.addressing {
+            Addressing::Fixed => Vec::new(),
+            Addressing::Relative | Addressing::Interposable => vec![level("PIC")],
+        };
+        flags.extend(self.profiler.summary());
+        let numbers = commas((FIRST_FLAG..).take(flags.len()).map(|number| format!("!{number}")));
+        let _ = writeln!(text, "\n!llvm.module.flags = !{{{numbers}}}");
+        for (number, flag) in (FIRST_FLAG..).zip(flags) {
+            let _ = writeln!(text, "!{number} = {flag}");
+        }
+        self.regions.print(text);
+    }
+}
+
+fn processor(target: Target, cpu: Cpu) -> &'static str {
+    match (target.arch(), target.system(), cpu) {
+        (Arch::X86_64, _, Cpu::V3) => "\"target-cpu\"=\"x86-64-v3\" \"tune-cpu\"=\"generic\"",
+        (Arch::X86_64, ..) => "\"target-cpu\"=\"x86-64-v2\" \"tune-cpu\"=\"generic\"",
+        (_, System::Macos, _) => "\"target-cpu\"=\"apple-m1\"",
+        _ => "\"target-cpu\"=\"generic\" \"target-features\"=\"+neon\"",
+    }
+}
