@@ -16,6 +16,7 @@ use crate::inputs::Loaded;
 use crate::options::Language;
 
 const MAIN: &str = "main";
+const FILES: &str = "__wasi_files";
 const GRANTS: &str = "__wasi_grants";
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(runtime::SOURCE_TEXT));
@@ -37,7 +38,7 @@ impl Session<'_> {
         };
         let role = if has_c { Role::Embedded } else { Role::Command };
         self.with_wasm(&file, role, |mut lifted, wasm| {
-            let glue = crate::wasm::glue(self.options, role, wasm.honours_pwd());
+            let glue = self.glue(role, wasm.honours_pwd())?;
             let imports = lifted.decls.symbols.iter().filter(|symbol| symbol.linkage == Linkage::Import);
             let imports: Vec<_> = imports.map(|symbol| symbol.name.as_str()).collect();
             let rest = self.c_program([&modules[..], &[glue]].concat(), &imports)?;
@@ -57,8 +58,8 @@ impl Session<'_> {
         if program.find("free").is_some_and(|sym| program.symbols()[sym.index()].linkage.is_defined()) {
             return Err("`free`: a replacement for the libc's allocator cannot be written as C".into());
         }
-        let visible: rustc_hash::FxHashSet<_> = wanted.iter().copied().chain([MAIN, GRANTS]).collect();
-        let roots = wanted.iter().chain(&[MAIN, GRANTS]).filter_map(|name| program.find(name)).collect();
+        let visible: rustc_hash::FxHashSet<_> = wanted.iter().copied().chain([MAIN, GRANTS, FILES]).collect();
+        let roots = wanted.iter().chain(&[MAIN, GRANTS, FILES]).filter_map(|name| program.find(name)).collect();
         let is_supplied = |name: &str| !name.starts_with("__") || LIBRARY.defines(name);
         program.keep_reachable(roots, Some(runtime::provider(self.options.target, &is_supplied).yielding()));
         program.internalize(|name| visible.contains(name));

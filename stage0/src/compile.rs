@@ -199,7 +199,7 @@ impl Session<'_> {
         let mut modules = files.extract_if(.., |file| file.language == Language::Wasm);
         match (modules.next(), modules.next()) {
             (None, _) if self.options.grants.any() => {
-                Err("--sandbox, --dir and --env apply only to a wasm input".into())
+                Err("--sandbox, --dir, --embed and --env apply only to a wasm input".into())
             }
             (_, Some(second)) => {
                 Err(format!("{}: a program can hold only one wasm module", second.name).into())

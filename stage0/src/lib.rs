@@ -22,6 +22,7 @@ mod c;
 mod c_output;
 mod command;
 mod compile;
+mod embed;
 mod generate;
 pub mod host;
 mod inputs;

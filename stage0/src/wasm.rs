@@ -25,7 +25,7 @@ impl Session<'_> {
     pub fn lift(&self, file: &Loaded, role: Role) -> Result<Lifted, Error> {
         self.with_wasm(file, role, |mut module, wasm| {
             let code = self.stream(&mut module, wasm, true, generate::machine_code)?;
-            Ok(Lifted { module, code, glue: glue(self.options, role, wasm.honours_pwd()) })
+            Ok(Lifted { module, code, glue: self.glue(role, wasm.honours_pwd())? })
         })
     }
 
@@ -104,18 +104,22 @@ impl Session<'_> {
     }
 }
 
-pub fn glue(options: &Options, role: Role, honours_pwd: bool) -> Module {
-    let mut module =
-        Module { name: "<command>".into(), decls: Decls::new(options.target), ..Module::default() };
-    let bytes = grants(options, honours_pwd);
-    let sym = module.decls.declare("__wasi_grants", SymbolKind::Data, Linkage::Export);
-    module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
-    if role == Role::Command {
-        let params = vec![Param::Value(Type::I32), Param::Value(options.target.pointer())];
+impl Session<'_> {
+    pub fn glue(&self, role: Role, honours_pwd: bool) -> Result<Module, Error> {
+        let decls = Decls::new(self.options.target);
+        let mut module = Module { name: "<command>".into(), decls, ..Module::default() };
+        let files = self.observer.time("read", || self.embedded_files())?;
+        for (name, bytes) in [("__wasi_grants", grants(self.options, honours_pwd)), ("__wasi_files", files)] {
+            let sym = module.decls.declare(name, SymbolKind::Data, Linkage::Export);
+            module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
+        }
+        if role == Role::Command {
+        let params = vec![Param::Value(Type::I32), Param::Value(self.options.target.pointer())];
         let signature = Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C };
         define_forwarder(&mut module, "main", "__wasi_main", &signature);
+        }
+        Ok(module)
     }
-    module
 }
 
 /// Defines `name` as a call of the runtime's `target`. They have at most one result.
@@ -146,6 +150,7 @@ fn grants(options: &Options, honours_pwd: bool) -> Vec<u8> {
         records += "P\0";
     }
     records.extend(grants.dirs.iter().map(|(host, guest)| format!("D{host}\0{guest}\0")));
+    records.extend(grants.embedded.iter().map(|(_, guest)| format!("D\0{guest}\0")));
     records.extend(grants.variables.iter().map(|variable| format!("E{variable}\0")));
     (records + "\0").into_bytes()
 }

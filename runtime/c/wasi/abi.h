@@ -12,6 +12,7 @@ typedef uint32_t wasi_error;
 enum {
     WASI_OK = 0,
     WASI_EBADF = 8,
+    WASI_EEXIST = 20,
     WASI_EILSEQ = 25,
     WASI_EINVAL = 28,
     WASI_EIO = 29,
@@ -22,6 +23,7 @@ enum {
     WASI_ENOTDIR = 54,
     WASI_ENOTSUP = 58,
     WASI_EPERM = 63,
+    WASI_EROFS = 69,
 };
 
 enum {

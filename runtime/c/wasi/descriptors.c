@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wasi/wasi.h"
+#include "wasi/embedded.h"
 
 enum { FIRST_TABLE_SIZE = 16 };
 
@@ -54,7 +54,7 @@ static void free_number(uint32_t number) {
 static wasi_error release(struct descriptor *descriptor) {
     free(descriptor->listing.bytes);
     /* The host's standard error stays open, because a trap is reported there. */
-    if (descriptor->host == STDERR_FILENO || descriptor->host == AT_FDCWD)
+    if (descriptor->host == STDERR_FILENO || descriptor->host == AT_FDCWD || is_embedded(descriptor))
         return WASI_OK;
     return __host_outcome(close(descriptor->host));
 }
@@ -112,6 +112,15 @@ static uint64_t file_rights(int host, uint8_t type, int access_mode) {
     return seeks ? rights : rights & ~(uint64_t)(WASI_RIGHT_SEEK | WASI_RIGHT_TELL);
 }
 
+static void describe_embedded(struct wasi_fdstat *status, const struct descriptor *descriptor) {
+    if (__embedded_node(descriptor->node).is_folder) {
+        describe_directory(status);
+    } else {
+        status->type = WASI_TYPE_REGULAR_FILE;
+        status->rights = file_rights(descriptor->host, status->type, O_RDONLY);
+    }
+}
+
 wasi_error __wasi_fd_fdstat_get(uint32_t number, uint32_t status_address) {
     struct wasi_fdstat *status = GUEST(struct wasi_fdstat, status_address);
     struct descriptor *descriptor = __descriptor(number);
@@ -120,6 +129,11 @@ wasi_error __wasi_fd_fdstat_get(uint32_t number, uint32_t status_address) {
     memset(status, 0, sizeof *status);
     if (descriptor->preopen_name) {
         describe_directory(status);
+        return WASI_OK;
+    }
+
+    if (is_embedded(descriptor)) {
+        describe_embedded(status, descriptor);
         return WASI_OK;
     }
 
@@ -143,6 +157,8 @@ wasi_error __wasi_fd_fdstat_set_flags(uint32_t number, uint32_t flags) {
         return WASI_EBADF;
     if (flags & ~WASI_FD_FLAGS)
         return WASI_EINVAL;
+    if (is_embedded(descriptor))
+        return flags & ~WASI_FD_NONBLOCK ? WASI_ENOTSUP : WASI_OK;
     int old = fcntl(descriptor->host, F_GETFL);
     if (old < 0)
         return __host_error();

@@ -3,7 +3,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "wasi/wasi.h"
+#include "wasi/embedded.h"
 
 /* Short transfers are legal, so one call passes on no more buffers or bytes than every host takes. */
 enum { MAX_BUFFERS = 64, MAX_TRANSFER = INT_MAX };
@@ -54,6 +54,10 @@ static wasi_error transfer(enum transfer kind, uint32_t number, uint32_t list_ad
     struct descriptor *descriptor = __descriptor(number);
     if (!descriptor)
         return WASI_EBADF;
+    if (is_embedded(descriptor) && (kind == READ || kind == READ_AT)) {
+        uint64_t *position = kind == READ ? &descriptor->position : &offset;
+        return __embedded_read(descriptor->node, buffers, count, position, size);
+    }
     int host = descriptor->host;
     ssize_t done;
     do {
@@ -93,6 +97,8 @@ wasi_error __wasi_fd_seek(uint32_t number, uint64_t offset, uint32_t whence, uin
         return WASI_EBADF;
     if (whence > WASI_SEEK_END)
         return WASI_EINVAL;
+    if (is_embedded(descriptor))
+        return __embedded_seek(descriptor, offset, whence, position);
     int host_whence = whence == WASI_SEEK_SET ? SEEK_SET : whence == WASI_SEEK_CURRENT ? SEEK_CUR : SEEK_END;
     off_t reached = lseek(descriptor->host, (off_t)offset, host_whence);
     if (reached < 0)

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "wasi/embedded.h"
 #include "wasi/grants.h"
-#include "wasi/wasi.h"
 
 extern char **environ;
 
@@ -67,7 +67,14 @@ static void add_standard_streams(void) {
     }
 }
 
+/* `host_path` is the first string of its grant, unless it is the root. */
 static void preopen(const char *host_path, const char *name) {
+    if (__wasi_files[0] && !*host_path) {
+        struct descriptor folder = __embedded_folder(after_string(host_path));
+        folder.preopen_name = name;
+        add_descriptor(folder);
+        return;
+    }
     int host = open(host_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (host < 0)
         __fail_to_start("cannot open directory", host_path);

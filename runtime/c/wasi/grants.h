@@ -16,7 +16,8 @@ enum grant_tag {
     GRANT_SANDBOX = 'S',
     /* One empty string: the module resolves relative paths against PWD, as Go's and bootlift's do. */
     GRANT_HONOURS_PWD = 'P',
-    /* Two strings: HOST, then GUEST (HOST again if the option gave none), both as typed. */
+    /* Two strings: HOST, then GUEST (HOST again if the option gave none), both as typed. HOST is empty for
+       an embedded folder. */
     GRANT_DIRECTORY = 'D',
     /* One string: NAME=VALUE, or NAME for the value that it has when the program starts. */
     GRANT_VARIABLE = 'E',

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wasi/wasi.h"
+#include "wasi/embedded.h"
 
 static wasi_error append(struct listing *listing, const char *name, uint64_t inode, uint8_t type) {
     struct wasi_dirent header;
@@ -68,8 +68,7 @@ static wasi_error append_entries(struct listing *listing, DIR *stream, int direc
     }
 }
 
-static wasi_error refresh(struct listing *listing, int host) {
-    *listing = (struct listing){.bytes = listing->bytes, .capacity = listing->capacity};
+static wasi_error append_host_entries(struct listing *listing, int host) {
     int directory = openat(host, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     TRY(__host_outcome(directory));
     DIR *stream = fdopendir(directory);
@@ -78,6 +77,28 @@ static wasi_error refresh(struct listing *listing, int host) {
         closedir(stream);
     else
         close(directory);
+    return error;
+}
+
+static wasi_error append_embedded_entries(struct listing *listing, uint32_t number) {
+    struct embedded_node folder = __embedded_node(number);
+    if (!folder.is_folder)
+        return WASI_ENOTDIR;
+    TRY(append(listing, ".", number, WASI_TYPE_DIRECTORY));
+    TRY(append(listing, "..", number, WASI_TYPE_DIRECTORY));
+    for (uint32_t entry = folder.start; entry < folder.start + folder.length; entry++) {
+        struct embedded_node node = __embedded_node(entry);
+        uint8_t type = node.is_folder ? WASI_TYPE_DIRECTORY : WASI_TYPE_REGULAR_FILE;
+        TRY(append(listing, __wasi_files + node.name, entry, type));
+    }
+    return WASI_OK;
+}
+
+static wasi_error refresh(struct descriptor *descriptor) {
+    struct listing *listing = &descriptor->listing;
+    *listing = (struct listing){.bytes = listing->bytes, .capacity = listing->capacity};
+    wasi_error error = is_embedded(descriptor) ? append_embedded_entries(listing, descriptor->node)
+                                               : append_host_entries(listing, descriptor->host);
     if (error != WASI_OK)
         listing->size = listing->count = 0;
     return error;
@@ -104,7 +125,7 @@ wasi_error __wasi_fd_readdir(uint32_t number, uint32_t buffer_address, uint32_t 
         return WASI_EBADF;
     struct listing *listing = &descriptor->listing;
     if (cookie == 0 || listing->count == 0)
-        TRY(refresh(listing, descriptor->host));
+        TRY(refresh(descriptor));
 
     /* The last entry is cut wherever the buffer ends: guests take a short result for the end. */
     size_t offset = seek(listing, cookie), rest = listing->size - offset;

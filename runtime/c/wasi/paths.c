@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wasi/wasi.h"
+#include "wasi/embedded.h"
 
 /* The process's umask narrows these. */
 enum { FILE_MODE = 0666, EXECUTABLE_MODE = 0777, DIRECTORY_MODE = 0777 };
@@ -87,8 +87,21 @@ static wasi_error start_place(struct place *place, struct guest_path path) {
     return WASI_OK;
 }
 
+static bool lies_in_embedded(struct guest_path path) {
+    return is_embedded(__descriptor(path.directory));
+}
+
+static wasi_error find_embedded(struct guest_path path, uint32_t *node) {
+    char text[PATH_MAX];
+    TRY(copy_text(text, path));
+    return __embedded_find(__descriptor(path.directory)->node, text, node);
+}
+
+/* The calls that only look at an embedded file do not come here. */
 static wasi_error find_place(struct place *place, struct guest_path path, enum last_component last) {
     TRY(start_place(place, path));
+    if (lies_in_embedded(path))
+        return WASI_EROFS;
     place->follow = last == LAST_IS_FOLLOWED && !__guest_view.sandboxed;
     if (__guest_view.sandboxed) {
         int folder = __open_confined_parent(place->directory, place->path, last, &place->name);
@@ -141,6 +154,10 @@ wasi_error __wasi_path_open(uint32_t directory, uint32_t lookup_flags, uint32_t 
         return WASI_EINVAL;
     struct place place;
     TRY(start_place(&place, path));
+    if (lies_in_embedded(path)) {
+        uint32_t start = __descriptor(directory)->node;
+        return __embedded_open(start, place.name, open_flags, rights & WASI_RIGHT_WRITE, number);
+    }
 
     int flags = access_mode(rights) | host_open_flags(open_flags) | __host_descriptor_flags(descriptor_flags);
     if (!(lookup_flags & WASI_LOOKUP_FOLLOW))
@@ -155,6 +172,9 @@ wasi_error __wasi_path_create_directory(uint32_t directory, uint32_t address, ui
     struct guest_path path = guest_path(directory, address, length);
     while (path.length > 1 && path.text[path.length - 1] == '/')
         path.length--;
+    uint32_t node;
+    if (lies_in_embedded(path) && find_embedded(path, &node) == WASI_OK)
+        return WASI_EEXIST;
     struct place place;
     TRY(find_place(&place, path, LAST_IS_ENTRY));
     return leave(&place, __host_outcome(mkdirat(place.directory, place.name, DIRECTORY_MODE)));
@@ -181,8 +201,15 @@ wasi_error __wasi_path_unlink_file(uint32_t directory, uint32_t address, uint32_
 wasi_error __wasi_path_filestat_get(uint32_t directory, uint32_t lookup_flags, uint32_t address,
                                     uint32_t length, uint32_t status_address) {
     struct wasi_filestat *status = GUEST(struct wasi_filestat, status_address);
+    struct guest_path path = guest_path(directory, address, length);
+    if (lies_in_embedded(path)) {
+        uint32_t node;
+        TRY(find_embedded(path, &node));
+        __embedded_status(node, status);
+        return WASI_OK;
+    }
     struct place place;
-    TRY(find_place(&place, guest_path(directory, address, length), lookup(lookup_flags)));
+    TRY(find_place(&place, path, lookup(lookup_flags)));
     struct stat file;
     TRY(leave(&place, __host_outcome(fstatat(place.directory, place.name, &file, follow_flag(&place)))));
     __guest_file_status(status, &file);
@@ -201,6 +228,11 @@ wasi_error __wasi_path_filestat_set_times(uint32_t directory, uint32_t lookup_fl
 }
 
 static wasi_error read_link(struct guest_path path, char target[PATH_MAX], size_t *length) {
+    if (lies_in_embedded(path)) {
+        uint32_t node;
+        TRY(find_embedded(path, &node));
+        return WASI_EINVAL;
+    }
     struct place place;
     TRY(find_place(&place, path, LAST_IS_FILE));
     ssize_t result = readlinkat(place.directory, place.name, target, PATH_MAX);

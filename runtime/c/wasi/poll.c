@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wasi/wasi.h"
+#include "wasi/embedded.h"
 
 enum { NANOSECONDS_PER_MILLISECOND = 1000000 };
 
@@ -60,6 +60,11 @@ static wasi_error watch_descriptor(struct waits *waits, struct wait *wait, uint3
     struct descriptor *descriptor = __descriptor(number);
     if (!descriptor || descriptor->preopen_name)
         return WASI_EBADF;
+    if (is_embedded(descriptor)) {
+        /* Like any regular file, it is always ready. */
+        wait->deadline = 0;
+        return WASI_OK;
+    }
     wait->request = &waits->requests[waits->request_count++];
     *wait->request = (struct pollfd){descriptor->host, wait->type == WASI_EVENT_READ ? POLLIN : POLLOUT, 0};
     return WASI_OK;

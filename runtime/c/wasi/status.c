@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wasi/wasi.h"
+#include "wasi/embedded.h"
 
 uint8_t __guest_file_type(mode_t mode) {
     switch (mode & S_IFMT) {
@@ -52,6 +52,10 @@ wasi_error __wasi_fd_filestat_get(uint32_t number, uint32_t status_address) {
     struct descriptor *descriptor = __descriptor(number);
     if (!descriptor)
         return WASI_EBADF;
+    if (is_embedded(descriptor)) {
+        __embedded_status(descriptor->node, status);
+        return WASI_OK;
+    }
     struct stat file;
     TRY(__host_outcome(fstat(descriptor->host, &file)));
     __guest_file_status(status, &file);

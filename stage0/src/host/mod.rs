@@ -65,6 +65,8 @@ pub trait Host: Sync {
     /// Follows symbolic links.
     fn info(&self, path: &str) -> Option<FileInfo>;
     fn read_link(&self, path: &str) -> Option<String>;
+    /// The names in a folder, without `.` and `..`, in any order.
+    fn list(&self, path: &str) -> io::Result<Vec<String>>;
     fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()>;
     fn rename(&self, from: &str, to: &str) -> io::Result<()>;
     fn remove(&self, path: &str) -> io::Result<()>;
@@ -111,6 +113,15 @@ fn read_all(source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
     let mut source = source.take(MAX_FILE_SIZE);
     source.read_to_end(&mut bytes)?;
     if source.limit() == 0 { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn entry_name(bytes: Vec<u8>) -> io::Result<String> {
+    String::from_utf8(bytes).map_err(|name| {
+        io::Error::other(format!(
+            "the name '{}' in it is not UTF-8",
+            String::from_utf8_lossy(name.as_bytes())
+        ))
+    })
 }
 
 /// An error's text without the operating system's number.

@@ -85,6 +85,10 @@ impl Host for Native {
         fs::read_link(path).ok()?.into_os_string().into_string().ok()
     }
 
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        fs::read_dir(path)?.map(|entry| super::entry_name(entry?.file_name().into_encoded_bytes())).collect()
+    }
+
     fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         let mut options = OpenOptions::new();
         match mode {

@@ -86,6 +86,14 @@ fn write_all(fd: Fd, mut bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Takes a whole entry off the front of what `fd_readdir` wrote, and gives the next one's cookie and its name.
+fn take_entry<'a>(bytes: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
+    let header = bytes.split_off(..size_of::<wasip1::Dirent>())?;
+    // SAFETY: `header` has the size of a `Dirent`, which holds only integers.
+    let entry = unsafe { header.as_ptr().cast::<wasip1::Dirent>().read_unaligned() };
+    Some((entry.d_next, bytes.split_off(..entry.d_namlen as usize)?))
+}
+
 /// An open descriptor, which is closed when dropped.
 struct File(Fd);
 
@@ -126,11 +134,11 @@ impl Wasi {
 
     /// The granted folder that is closest to a path, and the path within it.
     fn resolve(&self, path: &str) -> io::Result<(Fd, String)> {
-        let absolute = join(if path.starts_with('/') { "" } else { &self.working_dir }, path);
+        let absolute = join(if path.starts_with('/') { "" } else { &self.working_dir }, path) + "/";
         let within = self.preopens.iter().filter_map(|(fd, name)| Some((*fd, absolute.strip_prefix(name)?)));
         let (fd, relative) =
             within.min_by_key(|(_, relative)| relative.len()).ok_or(error(wasip1::ERRNO_NOENT))?;
-        Ok((fd, relative.to_string()))
+        Ok((fd, relative.strip_suffix('/').unwrap_or(".").to_string()))
     }
 
     fn open(
@@ -197,6 +205,27 @@ impl Host for Wasi {
     fn read_link(&self, path: &str) -> Option<String> {
         let (dir, path) = self.resolve(path).ok()?;
         read_link(dir, &path)
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        let folder = self.open(path, wasip1::OFLAGS_DIRECTORY, wasip1::RIGHTS_FD_READDIR, 0)?;
+        let (mut names, mut cookie, mut buffer) = (Vec::new(), 0, vec![0; 4 * MAX_PATH]);
+        loop {
+            // SAFETY: the buffer has the length that is passed.
+            let used = unsafe { wasip1::fd_readdir(folder.0, buffer.as_mut_ptr(), buffer.len(), cookie) };
+            let mut rest = &buffer[..used.map_err(error)?];
+            // A full buffer may end within an entry, which the next call then starts with.
+            let is_last = rest.len() < buffer.len();
+            while let Some((next_cookie, name)) = take_entry(&mut rest) {
+                cookie = next_cookie;
+                if !matches!(name, b"." | b"..") {
+                    names.push(super::entry_name(name.to_vec())?);
+                }
+            }
+            if is_last {
+                return Ok(names);
+            }
+        }
     }
 
     fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()> {

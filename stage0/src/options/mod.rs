@@ -152,6 +152,8 @@ pub struct Grants {
     pub sandbox: Option<bool>,
     /// Each folder's path on the host and in the module.
     pub dirs: Vec<(String, String)>,
+    /// The same for the folders that are copied into the program. The paths in the module must differ.
+    pub embedded: Vec<(String, String)>,
     /// `NAME` or `NAME=VALUE`.
     pub variables: Vec<String>,
 }
@@ -159,7 +161,10 @@ pub struct Grants {
 impl Grants {
     /// Whether anything is restricted or granted.
     pub(crate) fn any(&self) -> bool {
-        self.sandbox == Some(true) || !self.dirs.is_empty() || !self.variables.is_empty()
+        self.sandbox == Some(true)
+            || !self.dirs.is_empty()
+            || !self.embedded.is_empty()
+            || !self.variables.is_empty()
     }
 }
 

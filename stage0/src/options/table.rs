@@ -157,6 +157,13 @@ const LLVM: &[Entry] = &[
     }),
 ];
 
+fn host_and_guest(value: &str) -> Result<(String, String), String> {
+    match value.split_once("::").unwrap_or((value, value)) {
+        ("", _) | (_, "") => Err("expected HOST or HOST::GUEST".into()),
+        (host, guest) => Ok((host.into(), guest.into())),
+    }
+}
+
 const GRANTS: &[Entry] = &[
     flag(&["--sandbox"], "only stdio, arguments, clocks, randomness and the grants below", |p, _| {
         set(&mut p.command.options.grants.sandbox, Some(true))
@@ -165,10 +172,14 @@ const GRANTS: &[Entry] = &[
         set(&mut p.command.options.grants.sandbox, Some(false))
     }),
     value(&["--dir"], "HOST[::GUEST]", "grant a folder; implies --sandbox", |p, v| {
-        match v.split_once("::").unwrap_or((v, v)) {
-            ("", _) | (_, "") => Err("expected HOST or HOST::GUEST".into()),
-            (host, guest) => add(&mut p.command.options.grants.dirs, (host.into(), guest.into())),
+        add(&mut p.command.options.grants.dirs, host_and_guest(v)?)
+    }),
+    value(&["--embed"], "HOST[::GUEST]", "copy a folder into the program, to be read there", |p, v| {
+        let (embedded, folder) = (&mut p.command.options.grants.embedded, host_and_guest(v)?);
+        if embedded.iter().any(|(_, guest)| *guest == folder.1) {
+            return Err("a folder is already embedded under that name".into());
         }
+        add(embedded, folder)
     }),
     value(&["--env"], "NAME[=VALUE]", "grant or set an environment variable", |p, v| {
         match v.chars().next() {

@@ -21,9 +21,11 @@ enum Question {
     Info,
     Link,
     Variable,
+    List,
 }
 
-const QUESTIONS: [Question; 4] = [Question::Read, Question::Info, Question::Link, Question::Variable];
+const QUESTIONS: [Question; 5] =
+    [Question::Read, Question::Info, Question::Link, Question::Variable, Question::List];
 
 fn hash_of_contents(contents: &io::Result<Vec<u8>>) -> Hash {
     contents.as_ref().map_or(Hash::default(), |bytes| Sha256::digest(bytes).into())
@@ -42,6 +44,7 @@ pub fn still_holds(mut record: &[u8], host: &dyn Host) -> bool {
             Question::Read => hash_of_contents(&host.read(subject)),
             Question::Info => hash_of(&host.info(subject)),
             Question::Link => hash_of(&host.read_link(subject)),
+            Question::List => hash_of(&host.list(subject)),
             Question::Variable => hash_of(&host.variable(subject)),
         };
         Some(answer == take(record)?)
@@ -101,6 +104,10 @@ impl Host for Recorder<'_> {
 
     fn read_link(&self, path: &str) -> Option<String> {
         self.note(Question::Link, path, self.host.read_link(path), hash_of)
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        self.note(Question::List, path, self.host.list(path), hash_of)
     }
 
     fn variable(&self, name: &str) -> Option<String> {

@@ -6,6 +6,7 @@ mod c_errors;
 mod calls;
 mod command_line;
 mod diagnostics;
+mod embedded_files;
 mod embedding;
 mod exceptions;
 mod install;

@@ -10,16 +10,16 @@ use std::sync::LazyLock;
 
 use crate::support::{HOST, LEVELS, Ran, Scratch, Way, builds};
 
-const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+pub const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 const TRAP_STATUS: i32 = 134;
 
-fn build_module(source: &str) -> Vec<u8> {
+pub fn build_module(source: &str) -> Vec<u8> {
     let scratch = Scratch::new();
     scratch.run("clang-19", &["--target=wasm32-wasi", "-O1", "-w", source, "-o", "module.wasm"]).ok();
     scratch.read("module.wasm")
 }
 
-static PROBE: LazyLock<Vec<u8>> = LazyLock::new(|| build_module(&format!("{TESTS}/wasi/probe.wasi.c")));
+pub static PROBE: LazyLock<Vec<u8>> = LazyLock::new(|| build_module(&format!("{TESTS}/wasi/probe.wasi.c")));
 
 /// The probe, marked as bootlift's own modules are.
 fn probe_honouring_pwd() -> Vec<u8> {
@@ -44,7 +44,7 @@ fn top(scratch: &Scratch) -> String {
 /// Runs a shell command with the left sides of `transcript` as input, and expects the whole as output.
 /// In both, `TOP` stands for the scratch folder.
 #[track_caller]
-fn check(scratch: &Scratch, command: &str, transcript: &str) {
+pub fn check(scratch: &Scratch, command: &str, transcript: &str) {
     let top = top(scratch);
     let transcript = transcript.replace("TOP", &top);
     let lines: Vec<_> = transcript.lines().map(str::trim).filter(|line| !line.is_empty()).collect();

@@ -180,6 +180,7 @@ static const char *error_name(int error) {
     static const char *const names[__WASI_ERRNO_NOTCAPABLE + 1] = {
         NAMED(BADF), NAMED(EXIST), NAMED(ILSEQ),  NAMED(INVAL),  NAMED(ISDIR),
         NAMED(LOOP), NAMED(NOENT), NAMED(NOTDIR), NAMED(NOTSUP), NAMED(PERM),
+        NAMED(ROFS),
     };
     return names[error] ? names[error] : strerror(error);
 }
