@@ -59,7 +59,8 @@ impl Session<'_> {
             return Err("`free`: a replacement for the libc's allocator cannot be written as C".into());
         }
         let visible: rustc_hash::FxHashSet<_> = wanted.iter().copied().chain([MAIN, GRANTS, FILES]).collect();
-        let roots = wanted.iter().chain(&[MAIN, GRANTS, FILES]).filter_map(|name| program.find(name)).collect();
+        let roots =
+            wanted.iter().chain(&[MAIN, GRANTS, FILES]).filter_map(|name| program.find(name)).collect();
         let is_supplied = |name: &str| !name.starts_with("__") || LIBRARY.defines(name);
         program.keep_reachable(roots, Some(runtime::provider(self.options.target, &is_supplied).yielding()));
         program.internalize(|name| visible.contains(name));

@@ -178,6 +178,9 @@ impl Session<'_> {
         if self.options.emit == Emit::Nothing {
             return Ok(Vec::new());
         }
+        if !self.options.runtime_parts.is_empty() {
+            module = linking::with_runtime(module, &self.options.runtime_parts)?;
+        }
         let facts = self.optimize_module(&mut module)?;
         match self.options.emit {
             Emit::Ir => {

@@ -177,3 +177,12 @@ fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Ori
 pub fn relocatable(module: &Module, functions: &[(Sym, Code)]) -> Vec<u8> {
     elf::write_object(&object(module, functions, &Origins::default()))
 }
+
+/// Adds to a module what it reaches of the runtime, and what `parts` do. All names stay visible.
+pub fn with_runtime(module: Module, parts: &[String]) -> Result<Module, Error> {
+    let (target, count) = (module.decls.target, module.decls.symbols.len());
+    let mut program = Program::new(module);
+    let roots = (0..count).map(Sym::new).chain(parts.iter().map(|name| program.require(name))).collect();
+    program.keep_reachable(roots, Some(runtime::provider(target, &|_| false)));
+    Ok(program.finish().map_err(|problems| Error { problems })?.0)
+}

@@ -31,9 +31,11 @@ pub struct Compiler {
 }
 
 impl Compiler {
+    /// Compiling the runtime takes many times as long as a script's module does, so it goes into the harness.
     pub fn new(setting: Setting) -> Result<Compiler, String> {
         let mut compiler = Compiler { setting, harness: Vec::new() };
-        compiler.harness = compiler.compile(vec![Input::memory("harness.c", HARNESS)], Emit::Object)?;
+        let options = compiler.options(vec![Input::memory("harness.c", HARNESS)], Emit::Object);
+        compiler.harness = compile(&Options { runtime_parts: runtime_parts(setting), ..options })?;
         Ok(compiler)
     }
 
@@ -44,19 +46,19 @@ impl Compiler {
         if !imports.is_empty() {
             inputs.push(Input::memory("imports.c", format!("{}{imports}", crate::imports::PRELUDE)));
         }
-        self.compile(inputs, Emit::Executable)
+        compile(&Options { no_runtime: true, ..self.options(inputs, Emit::Executable) })
     }
 
     /// Takes a module, binary or text, as far as it can go alone.
     pub fn check(&self, module: &[u8]) -> Result<(), Refusal> {
-        self.compile(vec![Input::memory("module.wasm", module)], Emit::Assembly).map(drop)
+        compile(&self.options(vec![Input::memory("module.wasm", module)], Emit::Assembly)).map(drop)
     }
 
-    fn compile(&self, inputs: Vec<Input>, emit: Emit) -> Result<Vec<u8>, Refusal> {
+    fn options(&self, inputs: Vec<Input>, emit: Emit) -> Options {
         let Setting { target, level, position_independent, bounds_checks, cpu, .. } = self.setting;
         let inspection = Inspection { verify: true, ..Inspection::default() };
         let threads = Some(1);
-        let options = Options {
+        Options {
             inputs,
             emit,
             target,
@@ -67,11 +69,24 @@ impl Compiler {
             threads,
             inspection,
             ..Options::default()
-        };
-        let result = catch_unwind(AssertUnwindSafe(|| bootlift::compile(&options, &Native)));
-        match result.map_err(|_| Refusal::Panic)? {
-            Ok(output) => Ok(output.bytes),
-            Err(failure) => Err(Refusal::Error(failure.messages)),
         }
     }
+}
+
+fn compile(options: &Options) -> Result<Vec<u8>, Refusal> {
+    let result = catch_unwind(AssertUnwindSafe(|| bootlift::compile(options, &Native)));
+    match result.map_err(|_| Refusal::Panic)? {
+        Ok(output) => Ok(output.bytes),
+        Err(failure) => Err(Refusal::Error(failure.messages)),
+    }
+}
+
+/// The entry point, and all that a module with a memory and a tag may ask of the runtime.
+fn runtime_parts(setting: Setting) -> Vec<String> {
+    let source = wasm_lift::Source::new("parts", b"(memory 1) (tag)").expect("it is valid");
+    let options =
+        wasm_lift::Options { target: setting.target, role: wasm_lift::Role::Embedded, ..Default::default() };
+    let symbols = wasm_lift::declare(&source, &options).expect("it is valid").0.decls.symbols;
+    let imports = symbols.into_iter().filter(|symbol| symbol.linkage == ir::Linkage::Import);
+    imports.map(|symbol| symbol.name).chain(["_start".to_owned()]).collect()
 }

@@ -32,6 +32,9 @@ pub struct Options {
     pub freestanding: bool,
     pub no_bundled_headers: bool,
     pub no_runtime: bool,
+    /// If there are any, an object from C also holds these names of the bundled runtime, and all that it and they
+    /// reach of it. Many programs can then be linked with `no_runtime`, and the runtime compiled only once.
+    pub runtime_parts: Vec<String>,
     pub library_dirs: Vec<String>,
     pub grants: Grants,
     pub inspection: Inspection,

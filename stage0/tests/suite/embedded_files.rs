@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use ir::Target;
 
-use crate::support::{HOST, Scratch, Way};
+use crate::support::{HOST, Route, Scratch, Way};
 use crate::wasi::{PROBE, TESTS, build_module, check};
 
 fn write_tree(scratch: &Scratch) {
@@ -123,4 +123,9 @@ fn what_cannot_be_embedded_is_named() {
     refusal("looped", &["cannot embed 'looped/a/up'", "leads back"]);
     scratch.bootlift(&["m.wat", "--embed", "a::/x", "--embed", "b::/x"]).fails(2, &["already"]);
     scratch.bootlift(&["m.c", "--embed", "piped"]).fails(1, &["only to a wasm input"]);
+}
+
+#[test]
+fn c_output_holds_the_files_too() {
+    check_tree(Way { target: HOST, route: Route::C(&["gcc"]) });
 }

@@ -14,6 +14,7 @@ mod language;
 mod libc;
 mod link;
 mod math;
+mod memories;
 mod preprocessor;
 mod programs;
 mod random_wasm;
