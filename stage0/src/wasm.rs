@@ -114,9 +114,9 @@ impl Session<'_> {
             module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
         }
         if role == Role::Command {
-        let params = vec![Param::Value(Type::I32), Param::Value(self.options.target.pointer())];
-        let signature = Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C };
-        define_forwarder(&mut module, "main", "__wasi_main", &signature);
+            let params = vec![Param::Value(Type::I32), Param::Value(self.options.target.pointer())];
+            let signature = Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C };
+            define_forwarder(&mut module, "main", "__wasi_main", &signature);
         }
         Ok(module)
     }

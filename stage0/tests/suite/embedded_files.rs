@@ -129,3 +129,8 @@ fn what_cannot_be_embedded_is_named() {
 fn c_output_holds_the_files_too() {
     check_tree(Way { target: HOST, route: Route::C(&["gcc"]) });
 }
+
+#[test]
+fn llvm_output_holds_the_files_too() {
+    check_tree(Way { target: HOST, route: Route::Llvm });
+}

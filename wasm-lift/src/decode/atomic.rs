@@ -3,7 +3,7 @@
 /// The part of the decoder's opcode table that the threads proposal adds. With one thread a fence does nothing.
 #[rustfmt::skip]
 macro_rules! atomic_op {
-    (AtomicFence) => { Nop };
+    (AtomicFence $ordering:ident) => { Nop };
     (MemoryAtomicNotify $at:ident) => { Atomic(AtomicOp::Notify, I32, Width::Full, $at.into()) };
     (MemoryAtomicWait32 $at:ident) => { Atomic(AtomicOp::Wait, I32, Width::Full, $at.into()) };
     (MemoryAtomicWait64 $at:ident) => { Atomic(AtomicOp::Wait, I64, Width::Full, $at.into()) };
