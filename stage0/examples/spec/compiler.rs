@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bootlift::host::Native;
-use bootlift::options::Inspection;
+use bootlift::options::{Backend, Inspection, Llvm};
 use bootlift::{Emit, Input, Options};
 
 use crate::settings::Setting;
@@ -65,6 +65,8 @@ impl Compiler {
             level,
             position_independent,
             bounds_checks,
+            backend: if emit == Emit::Executable { self.setting.backend } else { Backend::Native },
+            llvm: Llvm { without_runtime: true, ..Llvm::default() },
             cpu,
             threads,
             inspection,

@@ -3,17 +3,20 @@
 use std::env;
 
 use bootlift::Level;
-use bootlift::options::Cpu;
+use bootlift::options::{Backend, Cpu};
 use ir::Target;
 
 /// A sample takes one script in this many.
 const SAMPLE_STRIDE: usize = 4;
+/// Each module starts two of LLVM's tools, so its samples are smaller.
+const LLVM_SAMPLE_STRIDE: usize = 24;
 
 /// One way to compile.
 #[derive(Clone, Copy, Default)]
 pub struct Setting {
     pub target: Target,
     pub level: Level,
+    pub backend: Backend,
     pub cpu: Cpu,
     pub position_independent: bool,
     pub bounds_checks: bool,
@@ -28,6 +31,7 @@ impl Setting {
     pub fn name(&self) -> String {
         let words = [
             (true, format!("-{:?}", self.level)),
+            (self.backend == Backend::Llvm, "--backend=llvm".to_owned()),
             (self.target != Target::default(), format!("--target={}", self.target)),
             (self.cpu == Cpu::V3, "-march=x86-64-v3".to_owned()),
             (self.position_independent, "-fPIC".to_owned()),
@@ -42,7 +46,7 @@ impl Setting {
 
     /// Only one setting checks what none can change: the refusals, and that modules which nothing calls start.
     pub fn is_thorough(&self) -> bool {
-        self.number == 0
+        self.number == 0 && self.backend == Backend::Native
     }
 
     /// Different samples take different scripts.
@@ -64,6 +68,10 @@ pub fn settings() -> Vec<Setting> {
     let (v3, aarch64) = (Setting { cpu: Cpu::V3, ..x86 }, Setting { target: Target::Aarch64Linux, ..x86 });
     let unoptimized = |setting| Setting { level: Level::O0, ..setting };
     let checked = |setting| Setting { bounds_checks: true, ..setting };
+    let llvm = |target, is_whole| {
+        let stride = if is_whole { 1 } else { LLVM_SAMPLE_STRIDE };
+        Setting { backend: Backend::Llvm, level: Level::O3, target, stride, ..whole }
+    };
     let mut settings = vec![
         whole,
         unoptimized(x86),
@@ -71,8 +79,10 @@ pub fn settings() -> Vec<Setting> {
         aarch64,
         checked(x86),
         Setting { position_independent: true, ..x86 },
+        llvm(Target::X86_64Linux, is_full),
     ];
     if is_full {
+        settings.push(llvm(Target::Aarch64Linux, only.is_some()));
         settings.extend([unoptimized(v3), unoptimized(aarch64), checked(aarch64)]);
     }
     // A whole name means that setting alone.

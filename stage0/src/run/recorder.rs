@@ -170,9 +170,8 @@ impl Host for Recorder<'_> {
         self.host.runs_programs()
     }
 
-    /// The search for the program is recorded, and a new version of it is a new file.
     fn run_program(&self, path: &str, arguments: &[&str], input: &[u8]) -> io::Result<Finished> {
-        self.host.run_program(path, arguments, input)
+        self.unrecorded().run_program(path, arguments, input)
     }
 
     fn with_ticks(&self, tick: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
