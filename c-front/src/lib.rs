@@ -35,6 +35,10 @@ pub struct Options {
     pub gnu89_inline: bool,
     /// `-fvisibility=hidden`
     pub hidden: bool,
+    /// `-g`: describe the source for a debugger.
+    pub describes: bool,
+    /// Keep every named variable in memory, where a debugger finds it.
+    pub keeps_variables: bool,
     /// `-Wall`
     pub all_warnings: bool,
     /// `-WNAME`, for the warnings that are off by default.

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 
 use ir::{Span, index_type};
+use rustc_hash::FxHashMap;
 
 use crate::source::Loc;
 use crate::token::Name;
@@ -161,6 +162,8 @@ pub enum Intrinsic {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Stmt {
+    /// What follows comes from here, in this one of the [`Outline`]'s blocks.
+    At(Loc, u32),
     Expr(ExprId),
     /// The variable's value becomes indeterminate.
     Declare(LocalId),
@@ -406,6 +409,16 @@ pub struct Body {
     pub labels: Span,
     pub statements: Span,
     pub calls_setjmp: bool,
+    pub outline: Outline,
+}
+
+/// A function's blocks and what each declares. It is empty unless a debugger is to know them.
+#[derive(Default)]
+pub struct Outline {
+    /// Where each opens, and the block around it. The first is the function.
+    pub blocks: Vec<(Loc, u32)>,
+    pub locals: Vec<(LocalId, u32)>,
+    pub statics: Vec<(GlobalId, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -431,6 +444,9 @@ pub struct Unit {
     pub strings: Vec<StringLiteral>,
     pub string_bytes: Vec<u8>,
     pub uses_may_alias: bool,
+    /// The typedefs outside functions, and each enumeration's values, if a debugger is to know them.
+    pub typedefs: Vec<(Name, Ty)>,
+    pub enumerators: FxHashMap<Ty, Vec<(Name, i128)>>,
 }
 
 impl Unit {

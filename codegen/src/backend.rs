@@ -1,6 +1,7 @@
 //! The phases of a back end, and what they ask of a machine.
 
-use ir::{Cfg, Conv, Decls, Func};
+use ir::source::Body;
+use ir::{Cfg, Conv, Decls, Func, SlotId};
 
 use crate::{
     Allocator, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, RegSet, Registers,
@@ -137,6 +138,13 @@ impl<M: Machine> Backend<M> {
             grows_frame,
             is_unwound,
         };
-        machine.emit(&plan)
+        let mut code = machine.emit(&plan)?;
+        if let (Some(notes), Some(source)) = (&mut code.notes, &func.source) {
+            let offset =
+                |slot: SlotId| Some(frame.filter(|_| usage.is_slot_used[slot.index()])?.offset(slot));
+            notes.offsets = source.variables.iter().map(|variable| offset(variable.slot?)).collect();
+            notes.source = Some(Body { lines: Vec::new(), ..(**source).clone() });
+        }
+        Ok(code)
     }
 }

@@ -2,6 +2,8 @@
 
 use ir::Sym;
 
+use crate::dwarf::Notes;
+
 /// One compiled function. It may be placed at any multiple of `align`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Code {
@@ -11,6 +13,7 @@ pub struct Code {
     pub text_size: u32,
     pub align: u32,
     pub relocs: Vec<Reloc>,
+    pub notes: Option<Box<Notes>>,
 }
 
 /// A field at `offset` that the linker fills with the address of `sym` plus `addend`.

@@ -11,6 +11,7 @@ mod backend;
 mod check;
 mod code;
 mod convention;
+pub mod dwarf;
 mod emit;
 mod frame;
 mod frequency;
@@ -53,6 +54,8 @@ pub struct Options {
     pub interposable: bool,
     /// Run the allocation checker.
     pub verify: bool,
+    /// Note what a debugger needs to know of the code.
+    pub debug: bool,
     pub cpu: Cpu,
     /// Allocate only this many registers of each class, to test the allocator under pressure.
     pub register_limit: Option<u8>,

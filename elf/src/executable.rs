@@ -1,7 +1,7 @@
 //! Writes a static executable at a fixed address, which needs no interpreter and no relocation.
 
 use ir::Target;
-use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section};
+use link::{Access, Binding, DebugSection, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section};
 use object::elf;
 use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, SectionHeader, Sym};
 
@@ -49,9 +49,9 @@ pub fn write_executable(objects: Vec<Object<'_>>, options: &Options) -> Result<V
         address_limit: options.address_limit,
         symbols: options.symbols,
     };
-    let Image { mut bytes, entry, layout, symbols, .. } = link::link(objects, &link_options)?;
+    let Image { mut bytes, entry, layout, symbols, debug, .. } = link::link(objects, &link_options)?;
     let tables = match options.symbols {
-        true => append_tables(&mut bytes, target, &layout, &symbols),
+        true => append_tables(&mut bytes, target, &layout, &symbols, &debug),
         false => FileHeaderLayout::default(),
     };
     let (headers, e_phoff) = (program_headers(&layout), encoder.file_header_size());
@@ -92,6 +92,7 @@ fn append_tables(
     target: Target,
     layout: &Layout,
     symbols: &[ImageSymbol<'_>],
+    debug: &[DebugSection<'_>],
 ) -> FileHeaderLayout {
     let mut tables = Tables::new(target);
     let sections: Vec<_> = layout.sections.iter().filter(|(_, extent)| extent.size > 0).collect();
@@ -110,6 +111,7 @@ fn append_tables(
         }
         tables.sections.push(header);
     }
+    tables.add_debug_sections(file, debug);
     let locals = symbols.iter().filter(|named| named.symbol.binding == Binding::Local);
     let globals = symbols.iter().filter(|named| named.symbol.binding != Binding::Local);
     let entries = locals.chain(globals).map(|named| {

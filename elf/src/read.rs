@@ -1,7 +1,7 @@
 //! Reads a relocatable object, and checks everything that the linker relies on.
 //!
-//! Each allocated section becomes a piece, and symbols keep their indices. Debug information, notes and
-//! unwind tables are left out.
+//! Each allocated or debugging section becomes a piece, and symbols keep their indices. Notes and unwind
+//! tables are left out.
 
 use std::borrow::Cow;
 
@@ -51,7 +51,8 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
     let object = Object { target: target_of(header)?, ..Object::default() };
     let sections = header.sections(LE, bytes)?;
     let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
-    let mut reader = Reader { bytes, sections, symbols, pieces: Vec::new(), object };
+    let keeps_debug = !sections.iter().any(|section| section.sh_flags(LE).contains(elf::SHF_COMPRESSED));
+    let mut reader = Reader { bytes, keeps_debug, sections, symbols, pieces: Vec::new(), object };
     for (index, section) in sections.iter().enumerate() {
         let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
         reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
@@ -93,6 +94,8 @@ fn target_of(header: &Header) -> Result<Target, Problem> {
 
 struct Reader<'a> {
     bytes: &'a [u8],
+    /// Debug information is of no use without those of its sections that are compressed.
+    keeps_debug: bool,
     sections: SectionTable<'a, Header>,
     symbols: SymbolTable<'a, Header>,
     /// The piece of each section that has one.
@@ -103,6 +106,9 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
         let (kind, flags) = (raw.sh_type(LE), raw.sh_flags(LE));
+        if !flags.contains(elf::SHF_ALLOC) && kind == elf::SHT_PROGBITS && self.keeps_debug {
+            return self.debug_piece(raw);
+        }
         if !flags.contains(elf::SHF_ALLOC) || matches!(kind, elf::SHT_NOTE | elf::SHT_X86_64_UNWIND) {
             return Ok(None);
         }
@@ -122,6 +128,12 @@ impl<'a> Reader<'a> {
             piece.named_section = Some(name);
         }
         Ok(Some(piece))
+    }
+
+    fn debug_piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
+        let (name, bytes) = (self.sections.section_name(LE, raw)?, raw.data(LE, self.bytes)?);
+        let piece = Piece::new(Section::Debug, Cow::Borrowed(bytes), bytes.len() as u64, 1);
+        Ok(name.starts_with(b".debug_").then_some(Piece { named_section: Some(name), ..piece }))
     }
 
     fn piece_at(&self, section: usize) -> Result<Option<u32>, Problem> {
@@ -184,6 +196,11 @@ impl<'a> Reader<'a> {
         let start = relocs.len() as u32;
         for (index, entry) in entries.iter().enumerate() {
             let reloc = relocation(entry, *target, piece.bytes.len(), symbols.len());
+            // What only a debugger would miss is no reason to refuse a program.
+            if piece.section == Section::Debug {
+                relocs.extend(reloc.ok());
+                continue;
+            }
             relocs.push(reloc.map_err(|problem| problem.within("relocation", index))?);
         }
         piece.relocs = start..relocs.len() as u32;

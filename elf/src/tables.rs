@@ -1,7 +1,7 @@
 //! What objects and executables share: ELF's names for things, and the tables that end a file.
 
 use ir::Target;
-use link::{Binding, Section, Symbol, SymbolKind};
+use link::{Binding, DebugSection, Section, Symbol, SymbolKind};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
 
@@ -23,6 +23,7 @@ pub(crate) fn section_name(section: Section) -> &'static str {
         Section::Text => ".text",
         Section::Data | Section::TlsDescriptors => ".data",
         Section::Zero => ".bss",
+        Section::Debug => ".debug",
     }
 }
 
@@ -40,6 +41,7 @@ pub(crate) fn section_header(section: Section) -> SectionHeader {
         Section::TlsZero => (elf::SHT_NOBITS, writable | elf::SHF_TLS),
         Section::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
         Section::Zero => (elf::SHT_NOBITS, writable),
+        Section::Debug => (elf::SHT_PROGBITS, elf::SectionFlags(0)),
     };
     SectionHeader { sh_type, sh_flags, ..SectionHeader::default() }
 }
@@ -119,6 +121,15 @@ impl Tables {
         let sh_name = self.add_string(&[name.as_bytes()]);
         let sh_size = file.len() as u64 - start;
         self.sections.push(SectionHeader { sh_name, sh_offset: start, sh_size, ..header });
+    }
+
+    pub fn add_debug_sections(&mut self, file: &mut Vec<u8>, sections: &[DebugSection<'_>]) {
+        for DebugSection { name, bytes } in sections {
+            let (start, header) =
+                (file.len() as u64, SectionHeader { sh_addralign: 1, ..section_header(Section::Debug) });
+            file.extend_from_slice(bytes);
+            self.add_section(&String::from_utf8_lossy(name), header, start, file);
+        }
     }
 
     /// Appends the symbols, of which the local ones come first, the strings, and the section headers. The

@@ -6,6 +6,7 @@
 //!
 //! The builder folds only what costs next to nothing, so that unoptimized code is not silly.
 
+use crate::source::Line;
 use crate::{
     Block, CATCHES, Cfg, Cond, Decls, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Mem, Op, SigId, SlotId,
     Span, Ssa, Sym, Trap, Type, Value, Var, evaluate,
@@ -27,6 +28,8 @@ pub struct Builder {
     cfg: Cfg,
     /// For each block, its edge's number in the switch being written.
     edge_numbers: Vec<u32>,
+    /// The line of the instructions that have none yet.
+    line: Line,
 }
 
 impl Builder {
@@ -48,8 +51,16 @@ impl Builder {
     /// Completes `self.func`. Every block that is jumped to must have been opened and closed.
     pub fn finish(&mut self) {
         debug_assert!(self.open.is_none());
+        self.set_line(Line::default());
         self.cfg.compute(&self.func);
         self.ssa.resolve(&mut self.func, &mut self.cfg);
+    }
+
+    /// Says where the next instructions come from, if the function has a source.
+    pub fn set_line(&mut self, line: Line) {
+        if let Some(source) = &mut self.func.source {
+            source.lines.resize(self.func.insts.len(), std::mem::replace(&mut self.line, line));
+        }
     }
 
     pub fn param(&self, index: usize) -> Value {

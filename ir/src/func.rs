@@ -12,7 +12,7 @@ use std::ops::{Index, IndexMut, Range};
 use rustc_hash::FxHashMap;
 
 use crate::op::LIST;
-use crate::{Block, EdgeId, Inst, Op, SigId, SlotId, Sym, Type, Value};
+use crate::{Block, EdgeId, Inst, Op, SigId, SlotId, Sym, Type, Value, source};
 
 /// A run of entries in one of a function's vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -132,6 +132,7 @@ pub struct Func {
     pub slots: Vec<Slot>,
     pub wide: Vec<u128>,
     pub asms: Vec<InlineAsm>,
+    pub source: Option<Box<source::Body>>,
     /// Only a cache: two values may still be the same constant.
     pub(crate) constants: FxHashMap<Inst, Value>,
 }
@@ -153,6 +154,7 @@ impl Func {
         self.slots.clear();
         self.wide.clear();
         self.asms.clear();
+        self.source = None;
         self.forget_constants();
     }
 

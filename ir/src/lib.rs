@@ -15,6 +15,7 @@ mod loops;
 pub mod merge;
 mod module;
 mod op;
+pub mod source;
 mod ssa;
 mod switch;
 mod target;

@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Func, SigId, Sym, Target, Type};
+use crate::{Func, SigId, Sym, Target, Type, source};
 
 /// The import that throws: a `Conv::Wasm` function without parameters, which leaves every frame up to the
 /// innermost catching call.
@@ -34,6 +34,8 @@ pub struct Decls {
     pub heap: Option<HeapBase>,
     /// Whether it imports [`UNWIND`], so that an exception may pass through any `Conv::Wasm` function.
     pub unwinds: bool,
+    /// The sources, if a debugger is to know them.
+    pub units: Vec<source::Unit>,
     sigs: Vec<Signature>,
     sig_ids: FxHashMap<Signature, SigId>,
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use codegen::Code;
+use codegen::{Code, dwarf};
 use ir::merge::Origins;
 use ir::{Data, Hook, Linkage, Module, Sym};
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ impl<'a> Object<'a> {
     /// The object's symbols have the indices of the module's. `functions` are laid out in the order given.
     pub fn from_module<'c: 'a>(
         module: &'a Module,
-        functions: impl IntoIterator<Item = (Sym, &'c Code)>,
+        functions: impl IntoIterator<Item = (Sym, &'c Code)> + Clone,
         origins: &'a Origins,
     ) -> Object<'a> {
         let symbols = module.decls.symbols.iter().map(declaration).collect();
@@ -28,7 +28,7 @@ impl<'a> Object<'a> {
             uses,
             ..Object::default()
         };
-        for (sym, code) in functions {
+        for (sym, code) in functions.clone() {
             let piece =
                 Piece::new(Section::Text, Cow::Borrowed(&code.bytes), code.bytes.len() as u64, code.align);
             let piece = Piece { source: origins.file(sym), ..piece };
@@ -45,7 +45,34 @@ impl<'a> Object<'a> {
         object.add_hooks(Section::InitArray, &module.constructors);
         object.add_hooks(Section::FiniArray, &module.destructors);
         object.define_aliases(&module.aliases);
+        object.add_debug_sections(dwarf::sections(&module.decls, functions));
         object
+    }
+
+    fn add_debug_sections(&mut self, sections: Vec<dwarf::Section>) {
+        let starts: FxHashMap<_, _> =
+            sections.iter().map(|section| section.name).zip(self.symbols.len() as u32..).collect();
+        let reloc = |field: &dwarf::Field| Reloc {
+            offset: field.offset,
+            symbol: match field.base {
+                dwarf::Base::Symbol(sym) => sym.0,
+                dwarf::Base::Section(name) => starts[name],
+            },
+            kind: if field.bytes == 8 { RelocKind::Abs64 } else { RelocKind::Abs32 },
+            addend: field.addend,
+        };
+        for dwarf::Section { name, bytes, fields } in sections {
+            let size = bytes.len() as u64;
+            let piece = Piece::new(Section::Debug, Cow::Owned(bytes), size, 1);
+            let piece = Piece { named_section: Some(name.as_bytes()), ..piece };
+            let piece = self.add_relocated(piece, fields.iter().map(reloc));
+            self.symbols.push(Symbol::new(
+                b"",
+                SymbolKind::Other,
+                Binding::Local,
+                Place::Piece { piece, offset: 0 },
+            ));
+        }
     }
 
     fn add_relocated(&mut self, piece: Piece<'a>, relocs: impl Iterator<Item = Reloc>) -> u32 {

@@ -7,7 +7,9 @@ use crate::layout::Placement;
 use crate::live::Live;
 use crate::resolve::{Id, Program};
 use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE_HEADER, GOT_ENTRY, Tables};
-use crate::{Binding, Error, Fixup, Import, Layout, Options, Place, Section, Symbol, SymbolKind};
+use crate::{
+    Binding, DebugSection, Error, Fixup, Import, Layout, Options, Place, Section, Symbol, SymbolKind,
+};
 
 /// What fills the gaps between functions on x86-64. On AArch64 zeros trap.
 const INT3: u8 = 0xcc;
@@ -24,6 +26,8 @@ pub struct Image<'a> {
     pub layout: Layout,
     /// The named functions and variables, if the options ask for them.
     pub symbols: Vec<ImageSymbol<'a>>,
+    /// Only if there are symbols too.
+    pub debug: Vec<DebugSection<'a>>,
     pub imports: Vec<Import<'a>>,
     pub exports: Vec<ImageSymbol<'a>>,
     /// In the order of their addresses.
@@ -85,6 +89,7 @@ impl<'a> Linked<'_, 'a> {
             entry: entry.map_or(0, |entry| self.address(entry)),
             layout: self.placement.layout.clone(),
             symbols,
+            debug: if options.symbols { self.debug_sections() } else { Vec::new() },
             imports: self.imports(),
             exports: self.live.exports.iter().filter_map(|&id| self.placed(id)).collect(),
             fixups,

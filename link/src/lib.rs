@@ -6,6 +6,7 @@
 pub mod aarch64;
 mod archive;
 mod compiled;
+mod debug;
 mod dynamic;
 mod error;
 mod image;
@@ -19,6 +20,7 @@ mod thread_local;
 mod veneer;
 
 pub use archive::{Archive, Input, Member, load_members};
+pub use debug::DebugSection;
 pub use dynamic::{Dynamic, Fixup, FixupValue, Import};
 pub use error::{Error, quoted};
 pub use image::{Image, ImageSymbol};

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::error::quoted;
 use crate::relocate::needs_got;
 use crate::resolve::{Id, Program, Table};
-use crate::{Access, Binding, Dynamic, Error, Options, Plan, Reloc, RelocKind};
+use crate::{Access, Binding, Dynamic, Error, Options, Plan, Reloc, RelocKind, Section};
 
 /// Symbols, numbered in the order in which they were first met.
 #[derive(Default)]
@@ -120,6 +120,9 @@ impl Walk<'_, '_> {
         let reference = from.sibling(reloc.symbol);
         let definition = program.definitions[reference];
         if let Some(piece) = program.piece_of(definition) {
+            if program.piece(piece).section == Section::Debug {
+                return self.report(from, reference, "the program uses the debug information at");
+            }
             self.reach(piece);
             match (reloc.kind.is_thread_local(), program.piece(piece).section.is_thread_local()) {
                 (true, false) => self.report(from, reference, "thread-local use of the ordinary symbol"),

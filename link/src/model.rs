@@ -107,6 +107,8 @@ pub enum Section {
     /// The variables through which Mach-O code finds thread-locals.
     TlsDescriptors,
     Zero,
+    /// For debuggers, under its piece's section name. It is never loaded.
+    Debug,
 }
 
 impl Section {

@@ -102,7 +102,7 @@ fn provide_bound(
 fn group_named_sections(program: &mut Program<'_>, provided: &mut Vec<(Id, Place)>) {
     let mut sections: BTreeMap<&[u8], Vec<Id>> = BTreeMap::new();
     for (id, piece) in program.pieces().filter(|(_, piece)| !piece.section.is_thread_local()) {
-        if let Some(name) = piece.named_section {
+        if let Some(name) = piece.named_section.filter(|_| piece.section != Section::Debug) {
             sections.entry(name).or_default().push(id);
         }
     }

@@ -31,6 +31,8 @@ impl Session<'_> {
         dialect.no_builtins |= self.options.freestanding;
         dialect.strict_aliasing = !self.options.no_strict_aliasing
             && !matches!(self.options.level, opt::Level::O0 | opt::Level::O1);
+        dialect.describes = self.describes_source();
+        dialect.keeps_variables = dialect.describes && self.options.level == Level::O0;
         let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
         let mut modules = self.each_c_file(files, |preprocessor| c_front::compile(preprocessor, &dialect))?;
         for (module, name) in modules.iter_mut().zip(names) {

@@ -116,6 +116,12 @@ impl Session<'_> {
         self.options.position_independent || self.options.emit == Emit::Object
     }
 
+    /// Only ELF files carry debug information.
+    pub fn describes_source(&self) -> bool {
+        let is_dropped = self.options.strip && self.options.emit != Emit::Object;
+        self.options.debug && self.options.target.system() == ir::System::Linux && !is_dropped
+    }
+
     fn run(&self) -> Result<Vec<u8>, Error> {
         let files = self.observer.time("read", || self.load())?;
         let uses_llvm = self.options.backend == Backend::Llvm;

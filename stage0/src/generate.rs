@@ -56,6 +56,7 @@ impl Session<'_> {
             pic: self.position_independent(),
             interposable: self.options.position_independent && self.options.emit == Emit::Object,
             verify: self.options.inspection.verify,
+            debug: self.describes_source(),
             cpu: self.options.cpu,
             for_size: self.options.level == Level::Os,
             register_limit: self.options.inspection.register_limit,

@@ -8,6 +8,7 @@
 mod arguments;
 mod constants;
 mod decode;
+mod demangle;
 mod error;
 mod helpers;
 mod imports;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, TypeRef};
 
 use crate::constants::Initial;
+use crate::demangle::demangle;
 use crate::error::plain_text;
 use crate::helpers::Helpers;
 use crate::memories::Memories;
@@ -197,7 +198,7 @@ impl Wasm<'_> {
     pub(crate) fn function_name(&self, index: usize) -> String {
         match self.names[index] {
             "" => format!("func[{index}]"),
-            name => plain_text(name),
+            name => plain_text(demangle(name).as_deref().unwrap_or(name)),
         }
     }
 

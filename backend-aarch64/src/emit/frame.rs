@@ -2,6 +2,7 @@
 //!
 //! `x29` points at the frame record, and the saved registers lie right below it.
 
+use codegen::dwarf::{FrameState, Mark};
 use codegen::{Emit, Frame, RegSet, RelocKind, STACK_ALIGN};
 use ir::{Conv, SlotId};
 
@@ -40,7 +41,9 @@ impl Emitter<'_> {
 
     fn link_frame_record(&mut self) {
         self.code().pair(Access::store(false, 8), [FP, LR], SP, Update::Before, -16);
+        self.mark(Mark::Frame(FrameState::Pushed));
         self.put(ADD_ZERO, &[FP, SP]);
+        self.mark(Mark::Frame(FrameState::Linked));
     }
 
     pub(super) fn entry(&mut self) {
@@ -63,6 +66,7 @@ impl Emitter<'_> {
             self.code().add(SP, SP, -i64::from(size));
         }
         self.saved_registers(Access::store);
+        self.mark(Mark::Frame(FrameState::Whole));
         if let Some(area) = self.plan.selection.save_area {
             self.save_arguments(area);
         }
@@ -82,14 +86,17 @@ impl Emitter<'_> {
         let mut offset = 0;
         for class in [RegSet::INTEGERS, RegSet::FLOATS] {
             let access = access(class == RegSet::FLOATS, 8);
-            let mut regs = (self.plan.saved & class).iter().map(|reg| reg.number());
+            let mut regs = (self.plan.saved & class).iter();
             while let Some(first) = regs.next() {
                 if let Some(second) = regs.next() {
                     offset -= 16;
-                    self.code().pair(access, [second, first], FP, Update::Never, offset);
+                    self.code().pair(access, [second.number(), first.number()], FP, Update::Never, offset);
+                    self.mark(Mark::Saves(first, offset as i32 + 8));
+                    self.mark(Mark::Saves(second, offset as i32));
                 } else {
                     offset -= 8;
-                    self.code().access(access, first, FP, offset);
+                    self.code().access(access, first.number(), FP, offset);
+                    self.mark(Mark::Saves(first, offset as i32));
                 }
             }
         }
@@ -118,6 +125,7 @@ impl Emitter<'_> {
         let has_frame = self.plan.frame.is_some() && !self.edges().is_bare;
         if has_frame {
             self.saved_registers(Access::load);
+            self.mark(Mark::Frame(FrameState::Linked));
             if self.frame().size > 0 || self.plan.grows_frame {
                 self.put(ADD_ZERO, &[SP, FP]);
             }
@@ -125,6 +133,7 @@ impl Emitter<'_> {
         if has_frame || self.is_lifted() {
             self.code().pair(Access::load(false, 8), [FP, LR], SP, Update::After, 16);
         }
+        self.mark(Mark::Frame(FrameState::Bare));
     }
 
     pub(super) fn ret(&mut self) {

@@ -1,5 +1,6 @@
 //! Encodes prologues, epilogues, calls and other uses of the stack.
 
+use codegen::dwarf::{FrameState, Mark};
 use codegen::{Emit, Reg, RelocKind, STACK_ALIGN};
 use ir::{Conv, SlotId, Type};
 
@@ -29,7 +30,9 @@ impl Emitter<'_> {
 
     fn link_frame_record(&mut self) {
         self.code().op_plus_reg(PUSH, Size::Long, RBP.0);
+        self.mark(Mark::Frame(FrameState::Pushed));
         self.code().op(MOV_STORE, Size::Quad, RSP.0, Rm::Reg(RBP.0));
+        self.mark(Mark::Frame(FrameState::Linked));
     }
 
     pub(super) fn entry(&mut self) {
@@ -45,9 +48,11 @@ impl Emitter<'_> {
         if !self.is_lifted() {
             self.link_frame_record();
         }
-        for reg in self.plan.saved.iter() {
+        for (nth, reg) in (1..).zip(self.plan.saved.iter()) {
             self.code().op_plus_reg(PUSH, Size::Long, reg.0);
+            self.mark(Mark::Saves(reg, -8 * nth));
         }
+        self.mark(Mark::Frame(FrameState::Whole));
         match self.unsaved_bytes() {
             0 => {}
             bytes if bytes > PAGE && self.is_lifted() => self.probe(bytes),
@@ -84,6 +89,11 @@ impl Emitter<'_> {
     }
 
     fn epilogue(&mut self) {
+        self.take_down_frame();
+        self.mark(Mark::Frame(FrameState::Bare));
+    }
+
+    fn take_down_frame(&mut self) {
         const LEAVE: u8 = 0xc9;
         if self.plan.frame.is_none() || self.edges().is_bare {
             if self.is_lifted() {

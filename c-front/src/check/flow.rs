@@ -8,7 +8,8 @@ use crate::parse::{Parsed, Parser};
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{
-    Case, ExprId, ExprKind, Flags, GlobalId, Guard, GuardId, GuardKind, Intrinsic, Label, LabelId, Stmt,
+    Case, ExprId, ExprKind, Flags, GlobalId, Guard, GuardId, GuardKind, Intrinsic, Label, LabelId, Outline,
+    Stmt,
 };
 use crate::types::Ty;
 
@@ -46,6 +47,9 @@ pub struct Flow {
     pub value_braces: u32,
     /// The expression that ends a statement expression, and its place among the statements.
     pub last_value: Option<(ExprId, usize)>,
+    pub outline: Outline,
+    /// The innermost of the outline's blocks.
+    pub block: u32,
     named: Vec<NamedLabel>,
     by_name: FxHashMap<Name, usize>,
     gotos: Vec<(GuardId, LabelId, Loc)>,
@@ -68,6 +72,8 @@ impl Default for Flow {
             switch: None,
             value_braces: 0,
             last_value: None,
+            outline: Outline::default(),
+            block: 0,
             named: Vec::new(),
             by_name: FxHashMap::default(),
             gotos: Vec::new(),
@@ -94,6 +100,25 @@ impl Parser<'_, '_> {
             _ => true,
         };
         self.flow.statements.push(statement);
+    }
+
+    /// Tells a debugger where the next statement is. A statement expression counts as part of its statement.
+    #[inline]
+    pub fn locate(&mut self, loc: Loc) {
+        if self.options.describes && self.flow.value_braces == 0 {
+            self.flow.statements.push(Stmt::At(loc, self.flow.block));
+        }
+    }
+
+    /// Opens one of the outline's blocks, and gives the one to go back to.
+    #[inline]
+    pub fn open_block(&mut self, loc: Loc) -> u32 {
+        let Flow { outline, block, .. } = &mut self.flow;
+        if !self.options.describes {
+            return 0;
+        }
+        outline.blocks.push((loc, *block));
+        std::mem::replace(block, outline.blocks.len() as u32 - 1)
     }
 
     fn never_returns(&self, mut expr: ExprId) -> bool {

@@ -14,6 +14,7 @@ mod initialize;
 mod intrinsic;
 mod place;
 mod quad;
+mod source;
 mod statement;
 mod symbols;
 mod wide;
@@ -71,6 +72,7 @@ struct Lowerer<'l, 'a> {
     builder: Builder,
     function: Function,
     signature: Signature,
+    describer: source::Describer,
     /// Stacks, for calls inside calls and chains inside chains.
     arguments: Vec<Value>,
     params: Vec<Param>,
@@ -109,11 +111,18 @@ pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Option
         builder: Builder::default(),
         function: Function::default(),
         signature: Signature::default(),
+        describer: source::Describer::default(),
         arguments: Vec::new(),
         params: Vec::new(),
         spine: Vec::new(),
     };
+    if options.describes {
+        lowerer.describer.file(lowerer.pp.main_path());
+    }
     lowerer.define_all();
+    if options.describes {
+        lowerer.describe_unit();
+    }
     ir::merge::bind_asm_symbols(&mut lowerer.module);
     lowerer.module
 }

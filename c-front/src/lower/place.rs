@@ -102,10 +102,10 @@ impl Lowerer<'_, '_> {
         let must_be_stored =
             local.address_taken || local.ty.is(Qualifiers::VOLATILE) || local.ty.is(Qualifiers::ATOMIC);
         // C allows `longjmp` to undo changes to a variable, but programs count on what gcc's unoptimized code does.
-        let outlives_jumps = self.builder.func.attributes.calls_setjmp && local.name.is_some();
+        let stores_all = self.builder.func.attributes.calls_setjmp || self.options.keeps_variables;
         let home = if self.types.is_variable_array(local.ty) {
             Home::Indirect(self.builder.new_var(self.pointer))
-        } else if must_be_stored || outlives_jumps || class == Class::Memory {
+        } else if must_be_stored || stores_all && local.name.is_some() || class == Class::Memory {
             let size = self.size(local.ty, local.loc);
             Home::Fixed(self.slot(size, local.align.max(self.types.align(local.ty))))
         } else if is_pair(class) {

@@ -1,5 +1,6 @@
 //! A function's body: its flat list of statements becomes blocks.
 
+use ir::source::Line;
 use ir::{Attributes, Block, Hint, Inlining, Inst, Op, Span, Sym, Type, refill};
 
 use super::place::Home;
@@ -31,10 +32,16 @@ impl Lowerer<'_, '_> {
         };
         self.enter(sym, body);
         self.builder.func.attributes = Attributes { inlining, calls_setjmp: body.calls_setjmp, naked };
+        if self.options.describes {
+            self.describe_function(id, body);
+        }
         if naked {
             self.naked_body(body.statements);
         } else {
             self.receive_parameters(body);
+            if self.options.describes {
+                self.describe_variables(body);
+            }
             self.statements(body.statements);
             self.dispatch(body.labels);
         }
@@ -51,7 +58,7 @@ impl Lowerer<'_, '_> {
                 Stmt::Asm(index) if unit.asms[index as usize].operands.is_empty() => {
                     self.asm(&unit.asms[index as usize])
                 }
-                Stmt::Return { value: ExprId::NONE, .. } | Stmt::Label(_) => {}
+                Stmt::Return { value: ExprId::NONE, .. } | Stmt::Label(_) | Stmt::At(..) => {}
                 _ => {
                     self.error(
                         unit[self.function.id].loc,
@@ -75,6 +82,10 @@ impl Lowerer<'_, '_> {
     #[inline]
     fn statement(&mut self, statement: Stmt) {
         match statement {
+            Stmt::At(loc, block) => {
+                let line = self.line(loc, block);
+                self.builder.set_line(line);
+            }
             Stmt::Expr(expr) => self.effect(expr),
             Stmt::Declare(local) => self.forget(local),
             Stmt::Initialize(local, steps) => self.initialize(local, steps),
@@ -85,6 +96,10 @@ impl Lowerer<'_, '_> {
                 if is_target || self.unit[label].reached_later {
                     let block = self.block(label);
                     self.builder.switch_to(block);
+                    // What leads on from here is no part of the statement above.
+                    if self.options.describes && self.function.depth == 0 {
+                        self.builder.set_line(Line::default());
+                    }
                 }
             }
             Stmt::Goto { label, from } => {
@@ -148,6 +163,7 @@ impl Lowerer<'_, '_> {
         if let Home::Indirect(variable) = self.home(array) {
             self.builder.write(variable, address);
         }
+        self.show_address(array, address);
     }
 
     fn switch(&mut self, value: ExprId, cases: &[Case], default: LabelId) {

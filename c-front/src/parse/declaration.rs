@@ -145,6 +145,9 @@ impl Parser<'_, '_> {
         } else {
             self.declare_name(name, loc, Meaning::Typedef(ty));
         }
+        if self.options.describes && self.scopes.depth() == 0 {
+            self.unit.typedefs.push((name, ty));
+        }
         self.guard_variable_type(ty, loc);
         Ok(())
     }
@@ -206,6 +209,9 @@ impl Parser<'_, '_> {
         local.is_register = storage == Storage::Register;
         local.register = declared.label.filter(|_| local.is_register);
         self.declare_name(declared.name, declared.loc, Meaning::Local(id));
+        if self.options.describes {
+            self.flow.outline.locals.push((id, self.flow.block));
+        }
         id
     }
 

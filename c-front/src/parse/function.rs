@@ -24,6 +24,7 @@ impl Parser<'_, '_> {
             );
         }
         self.flow.start(id, result, self.unit.labels.len());
+        self.open_block(declared.loc);
         self.scopes.open();
         let body = self.function_body(id, parameters);
         (self.flow.function, self.flow.reachable) = (None, true);
@@ -56,6 +57,7 @@ impl Parser<'_, '_> {
         let first_in_body = self.unit.locals.len();
         self.expect(Kind::LBrace)?;
         self.block_items()?;
+        self.locate(self.previous_loc);
         self.close_guards(GuardId::NONE);
         self.end_of_function(id);
         self.check_jumps();
@@ -71,6 +73,7 @@ impl Parser<'_, '_> {
             labels: Span::new(first_label, self.unit.labels.len()),
             statements: Span::new(first_statement, self.unit.statements.len()),
             calls_setjmp,
+            outline: std::mem::take(&mut self.flow.outline),
         })
     }
 

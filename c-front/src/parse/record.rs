@@ -171,6 +171,9 @@ impl Parser<'_, '_> {
             }
             self.choose_enum_type(ty, &enumerators, attributes, keyword.loc)?;
         }
+        if self.options.describes {
+            self.unit.enumerators.insert(ty, enumerators);
+        }
         Ok(ty)
     }
 

@@ -19,6 +19,7 @@ const MAX_COPIED_CONDITION: usize = 40;
 struct Test {
     condition: ExprId,
     may_copy: bool,
+    loc: Loc,
 }
 
 impl Parser<'_, '_> {
@@ -39,6 +40,7 @@ impl Parser<'_, '_> {
         if self.at(Kind::RBrace) {
             Ok(())
         } else if self.at_declaration() || self.at_unknown_type() {
+            self.locate(self.token.loc);
             self.declaration(attributes)
         } else {
             self.unlabeled_statement()
@@ -55,11 +57,12 @@ impl Parser<'_, '_> {
 
     /// Runs `rule` in a scope of its own.
     fn scoped(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let guard = self.flow.guard;
+        let (guard, block) = (self.flow.guard, self.open_block(self.token.loc));
         self.scopes.open();
         let outcome = self.nested(rule);
         self.close_guards(guard);
         self.scopes.close();
+        self.flow.block = block;
         outcome
     }
 
@@ -85,6 +88,9 @@ impl Parser<'_, '_> {
 
     fn unlabeled_statement(&mut self) -> Parsed<()> {
         let loc = self.token.loc;
+        if !matches!(self.token.kind, Kind::LBrace | Kind::Semicolon) {
+            self.locate(loc);
+        }
         match self.token.kind {
             Kind::LBrace => {
                 self.advance();
@@ -153,6 +159,7 @@ impl Parser<'_, '_> {
     fn if_statement(&mut self) -> Parsed<()> {
         let mut end = None;
         loop {
+            self.locate(self.token.loc);
             self.advance();
             let condition = self.condition_in_parentheses()?;
             let otherwise = self.new_label();
@@ -178,10 +185,10 @@ impl Parser<'_, '_> {
 
     fn loop_test(&mut self, rule: fn(&mut Self) -> Parsed<ExprId>) -> Parsed<Test> {
         let (exprs, statements) = (self.unit.exprs.len(), self.unit.statements.len());
-        let condition = rule(self)?;
+        let (loc, condition) = (self.token.loc, rule(self)?);
         // A statement expression has labels, which can be placed only once.
         let is_small = self.unit.exprs.len() - exprs <= MAX_COPIED_CONDITION;
-        Ok(Test { condition, may_copy: is_small && self.unit.statements.len() == statements })
+        Ok(Test { condition, may_copy: is_small && self.unit.statements.len() == statements, loc })
     }
 
     fn while_statement(&mut self) -> Parsed<()> {
@@ -193,6 +200,7 @@ impl Parser<'_, '_> {
 
     fn for_statement(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
+        self.locate(loc);
         self.expect(Kind::LParen)?;
         let depth = self.open_parentheses;
         let (test, step) = self.for_header(loc).unwrap_or_else(|Failed| {
@@ -208,7 +216,7 @@ impl Parser<'_, '_> {
     }
 
     fn endless(&mut self, loc: Loc) -> Test {
-        Test { condition: self.literal(1, Ty::INT, loc), may_copy: true }
+        Test { condition: self.literal(1, Ty::INT, loc), may_copy: true, loc }
     }
 
     fn for_header(&mut self, loc: Loc) -> Parsed<(Test, Option<ExprId>)> {
@@ -239,9 +247,11 @@ impl Parser<'_, '_> {
         self.place(top);
         self.loop_body(next, end);
         if let Some(step) = step {
+            self.locate(self.loc(step));
             self.emit(Stmt::Expr(step));
         }
         self.place(bottom);
+        self.locate(test.loc);
         self.jump_if(test.condition, true, top);
         self.place(end);
     }
@@ -261,6 +271,7 @@ impl Parser<'_, '_> {
         if !self.eat_keyword(Keyword::While) {
             return Err(self.unexpected("'while'"));
         }
+        self.locate(self.previous_loc);
         let condition = self.condition_in_parentheses()?;
         self.jump_if(condition, true, top);
         self.place(end);

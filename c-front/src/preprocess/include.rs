@@ -140,6 +140,10 @@ impl Preprocessor<'_> {
         self.includes.outer.first().unwrap_or(&self.input).file
     }
 
+    pub(crate) fn main_path(&self) -> &str {
+        &self.sources.file(self.main_file()).path
+    }
+
     fn enter(&mut self, found: Found, included_at: Loc) {
         let Found { mut file, next_dir, system } = found;
         let source = self.sources.file(file);

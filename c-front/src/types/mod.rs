@@ -541,6 +541,10 @@ impl Types {
         }
     }
 
+    pub fn enumeration(&self, id: EnumId) -> &Enumeration {
+        &self.enumerations[id.index()]
+    }
+
     pub fn make_transparent(&mut self, ty: Ty) {
         if let Kind::Record(id) = self.kind(ty) {
             self.records[id.index()].transparent = self.records[id.index()].is_union;

@@ -6,6 +6,7 @@
 use ir::Sym;
 use rustc_hash::FxHashMap;
 
+use crate::dwarf::{Mark, Notes};
 use crate::{Code, Reloc, RelocKind};
 
 ir::index_type! {
@@ -89,6 +90,7 @@ pub struct Buffer<E: Encoding> {
     entries: Vec<Entry>,
     /// Where the next entry of the unwinder's table goes.
     next_handler: u32,
+    marks: Vec<(Label, Mark)>,
 }
 
 impl<E: Encoding> Buffer<E> {
@@ -102,6 +104,7 @@ impl<E: Encoding> Buffer<E> {
             self.literal_offsets = FxHashMap::default();
         }
         self.entries.clear();
+        self.marks.clear();
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -112,6 +115,12 @@ impl<E: Encoding> Buffer<E> {
     #[inline]
     pub fn bind(&mut self, label: Label) {
         self.labels[label.index()] = Position { offset: self.offset(), gaps_before: self.gaps.len() as u32 };
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
+        let label = self.new_label();
+        self.bind(label);
+        self.marks.push((label, mark));
     }
 
     /// How many bytes there are so far, jumps aside.
@@ -239,6 +248,10 @@ impl<E: Encoding> Buffer<E> {
         let literals = code.bytes.len() as u32;
         code.bytes.extend_from_slice(&self.literals);
         self.relocate(&mut code, sym, literals);
+        if !self.marks.is_empty() {
+            let marks = self.marks.iter().map(|&(label, mark)| (self.position(label), mark)).collect();
+            code.notes = Some(Box::new(Notes { marks, ..Notes::default() }));
+        }
         code
     }
 

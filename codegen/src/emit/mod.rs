@@ -6,8 +6,9 @@
 
 mod buffer;
 
-use ir::{Block, Decls, EdgeId, Func, Trap, refill};
+use ir::{Block, Conv, Decls, EdgeId, Func, Trap, refill};
 
+use crate::dwarf::{FrameState, Mark};
 use crate::{
     Allocation, Crossing, Flow, Frame, Layout, Machine, Move, Operand, Options, RegSet, Selection, Wrapping,
     unwind,
@@ -61,6 +62,16 @@ impl<M: Machine> Plan<'_, M> {
     /// How many labels stand for blocks and edges. The buffer makes the others.
     pub fn fixed_labels(&self) -> usize {
         self.func.blocks.len() + self.func.edges.len()
+    }
+
+    /// Lifted code links its frame record even on the paths that need no frame.
+    #[inline]
+    fn frame_state(&self, is_bare: bool) -> FrameState {
+        match self.frame {
+            Some(_) if !is_bare => FrameState::Whole,
+            _ if self.decls[self.func.sig].conv == Conv::Wasm => FrameState::Linked,
+            _ => FrameState::Bare,
+        }
     }
 
     fn destination(&self, edge: EdgeId) -> Block {
@@ -160,6 +171,14 @@ pub trait Emit<'a, M: Machine> {
 
     fn trap(&mut self, trap: Trap);
 
+    /// Notes for a debugger what holds from here on.
+    #[inline]
+    fn mark(&mut self, mark: Mark) {
+        if self.plan().options.debug {
+            self.buffer().mark(mark);
+        }
+    }
+
     fn blocks(&mut self) {
         let Plan { flow, layout, options, func, .. } = *self.plan();
         self.edges().reset(func);
@@ -180,6 +199,8 @@ pub trait Emit<'a, M: Machine> {
             }
             self.bind(Label(block.0));
             self.edges().is_bare = self.plan().wrapping.is_bare(block);
+            let is_bare = self.edges().is_bare;
+            self.mark(Mark::Frame(if at == 0 { FrameState::Bare } else { self.plan().frame_state(is_bare) }));
             let next =
                 Next { block: layout.order.get(at + 1).copied().unwrap_or(Block::NONE), in_copy: false };
             if !self.block(block, next) {
@@ -189,6 +210,7 @@ pub trait Emit<'a, M: Machine> {
         for &trap in Trap::ALL {
             if let Some(label) = self.edges().traps[trap as usize] {
                 self.bind(label);
+                self.mark(Mark::Frame(self.plan().frame_state(false).min(FrameState::Linked)));
                 self.trap(trap);
             }
         }
@@ -230,6 +252,9 @@ pub trait Emit<'a, M: Machine> {
         while let Some(edge) = self.edges().stubs.pop() {
             let label = self.edge_label(edge);
             self.bind(label);
+            let Plan { wrapping, func, .. } = self.plan();
+            let is_bare = wrapping.crossing(edge) != Crossing::None || wrapping.is_bare(func[edge].to);
+            self.mark(Mark::Frame(self.plan().frame_state(is_bare)));
             self.follow(Block::ENTRY, edge, Next { block: Block::NONE, in_copy: true });
         }
     }
@@ -270,11 +295,14 @@ pub trait Emit<'a, M: Machine> {
 
     /// Encodes all of a block but its last instruction, which it gives.
     fn body(&mut self, block: Block) -> &'a M::Inst {
-        let Plan { selection, allocation, .. } = self.plan();
+        let Plan { selection, allocation, func, .. } = self.plan();
         let range = selection.machine.blocks[block.index()].range();
         let mut edits = allocation.edits(block);
         let catches = self.plan().is_unwound && unwind::catches(self.plan().func, block);
         for at in range.clone() {
+            if let Some(line) = selection.roots.get(at).and_then(|&root| func.source.as_ref()?.line(root)) {
+                self.mark(Mark::Line(line));
+            }
             if catches && at + 1 == range.end {
                 self.note_handler(block);
             }

@@ -27,6 +27,8 @@ pub struct Selection<M: Machine> {
     pub machine: MachineFunc,
     /// What each of `machine.insts` does.
     pub insts: Vec<<M as Machine>::Inst>,
+    /// The IR instruction that each was selected for, if the function has a source.
+    pub roots: Vec<Value>,
     pub asms: Vec<Asm<M>>,
     pub outgoing_bytes: u32,
     /// Whether the function needs a frame even with nothing to put in it.
@@ -58,6 +60,7 @@ impl<M: Machine> Selection<M> {
         refill(&mut self.demands, func.insts.len(), Demand::None);
         refill(&mut self.needs_frame, func.blocks.len(), false);
         self.insts.clear();
+        self.roots.clear();
         self.asms.clear();
         self.pending.clear();
         self.results.clear();
@@ -116,6 +119,15 @@ impl<'a, M: Machine> Walk<'a, M> {
     #[inline]
     fn extends_all(&self) -> bool {
         M::EXTENDS_LIFTED && self.is_lifted
+    }
+
+    /// Ends the machine instructions from `start` on, which stand for `root`.
+    #[inline]
+    fn end_group(&mut self, start: usize, root: Value) {
+        self.out.reverse_from(start);
+        if self.func.source.is_some() {
+            self.out.roots.resize(self.out.insts.len(), root);
+        }
     }
 
     pub fn is_wanted(&self, value: Value) -> bool {
@@ -211,6 +223,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
         }
         let total = self.out.insts.len() as u32;
         self.out.reverse_from(0);
+        self.out.roots.reverse();
         for block in &cfg.order {
             let span = &mut self.out.machine.blocks[block.index()];
             span.start = total - span.start - span.len;
@@ -225,7 +238,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
         let mut body = self.func[block].insts.range();
         if let Some(call) = self.tail_call() {
             self.call(call, true);
-            self.out.reverse_from(start);
+            self.end_group(start, call);
             body.end -= 2;
         }
         for at in body.rev() {
@@ -237,14 +250,15 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
             if is_needed {
                 // One IR instruction's machine instructions are written forward.
                 let group = self.out.insts.len();
+                let root = self.root;
                 self.select_root()?;
-                self.out.reverse_from(group);
+                self.end_group(group, root);
             }
         }
         if block == Block::ENTRY {
             let group = self.out.insts.len();
             self.entry();
-            self.out.reverse_from(group);
+            self.end_group(group, Value::NONE);
         }
         self.out.machine.blocks[block.index()] = Span::new(start, self.out.insts.len());
         Ok(())

@@ -99,9 +99,9 @@ numbered! {
     Conv: |conv| position(&CONVS, conv), |number| CONVS[number as usize];
 }
 
-/// Structs with all their fields, so that a new field cannot be forgotten, but for caches.
+/// Structs with all their fields, so that a new field cannot be forgotten, but for those that are not stored.
 macro_rules! structs {
-    ($($name:ident { $($field:ident),* $(; $cache:ident)? })*) => {$(
+    ($($name:ident { $($field:ident),* $(; $($unstored:ident),*)? })*) => {$(
         impl Record for $name {
             fn write(&self, out: &mut Vec<u8>) {
                 $(self.$field.write(out);)*
@@ -109,7 +109,7 @@ macro_rules! structs {
 
             #[inline]
             fn read(input: &mut &[u8]) -> $name {
-                $name { $($field: Record::read(input),)* $($cache: Default::default())? }
+                $name { $($field: Record::read(input),)* $($($unstored: Default::default()),*)? }
             }
         }
     )*};
@@ -120,7 +120,7 @@ structs! {
     Signature { params, results, variadic, conv }
     Data { sym, size, align, writable, bytes, pointers }
     Pointer { offset, sym, addend }
-    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants }
+    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants, source }
     Attributes { inlining, calls_setjmp, naked }
     Inst { op, ty, aux, args }
     BlockData { insts, params, edges, cold }

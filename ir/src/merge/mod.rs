@@ -90,7 +90,16 @@ impl Program {
         // A definition that loses its name stays under a symbol of its own, for the sake of its aliases.
         let (uses, owners): (Vec<Sym>, Vec<Sym>) =
             decls.symbols.into_iter().map(|new| self.resolve(new)).unzip();
+        let first_unit = self.module.decls.units.len() as u32;
+        for mut unit in decls.units {
+            unit.globals.iter_mut().for_each(|global| global.sym = owners[global.sym.index()]);
+            self.module.decls.units.push(unit);
+        }
         for mut func in funcs {
+            func.source
+                .iter_mut()
+                .flat_map(|source| &mut source.scopes)
+                .for_each(|scope| scope.unit += first_unit);
             rename_func(&mut func, |sym| uses[sym.index()], |sig| sigs[sig.index()]);
             self.add_func(owners[func.sym.index()], func);
         }

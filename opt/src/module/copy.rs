@@ -1,5 +1,6 @@
 //! Copies what one function's entry reaches into another function.
 
+use ir::source::{Body, Line};
 use ir::{Block, Edge, Func, Inst, Op, SlotId, Span, Type, Value, refill};
 
 #[derive(Default)]
@@ -17,6 +18,14 @@ impl Copier {
         spare.reset(func.sym, func.sig);
         spare.attributes = func.attributes;
         self.copy(func, spare, None);
+        if let Some(old) = &func.source {
+            let new = spare.source.insert(Box::new(Body { lines: Vec::new(), ..(**old).clone() }));
+            for variable in &mut new.variables {
+                variable.slot =
+                    variable.slot.map(|slot| self.slots[slot.index()]).filter(|&slot| slot != SlotId::NONE);
+            }
+            self.copy_lines(old, new, 0);
+        }
         *func = spare.clone();
     }
 
@@ -33,6 +42,21 @@ impl Copier {
             done += 1;
         }
         entry
+    }
+
+    /// Follows the `copy` of a callee, and tells a debugger that it stands for `call`.
+    pub fn note_inlining(&self, from: &Func, to: &mut Func, call: Value) {
+        if let Some(old) = &from.source {
+            let new = to.source.get_or_insert_default();
+            let first_scope = new.inline(old, new.line(call).unwrap_or_default());
+            self.copy_lines(old, new, first_scope);
+        }
+    }
+
+    fn copy_lines(&self, from: &Body, to: &mut Body, first_scope: u32) {
+        for (&copy, &line) in self.values.iter().zip(&from.lines).filter(|&(&copy, _)| copy != Value::NONE) {
+            to.set_line(copy, Line { scope: line.scope + first_scope, ..line });
+        }
     }
 
     fn block(&mut self, from: &Func, to: &mut Func, block: Block) -> Block {

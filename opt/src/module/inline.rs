@@ -172,6 +172,7 @@ fn splice(
     let args = Span { start: list + 1, len: len - 1 };
     let rest = continuation(func, block, at, &sig.results);
     let entry = copier.copy(body, func, Some(rest));
+    copier.note_inlining(body, func, func.order[at]);
     func.blocks[entry.index()..].iter_mut().for_each(|copy| copy.cold |= old.cold);
     func.order[at] = func.add(Inst::nullary(Op::Jump, Type::Void));
     func[block].insts = Span::new(old.insts.start as usize, at + 1);

@@ -21,6 +21,8 @@ pub struct Options {
     /// How many threads to use at most; by default one for each core.
     pub threads: Option<usize>,
     pub strip: bool,
+    /// `-g`: write DWARF, on Linux.
+    pub debug: bool,
     /// `-fPIC`: also lets the system choose where a module's memory lies. Objects are always so.
     pub position_independent: bool,
     /// Check a module's every access to memory, which then needs no reservation of address space.

@@ -29,7 +29,6 @@ pub struct Parser {
     pub backend: Option<Backend>,
     /// An option that makes sense only with LLVM.
     pub needs_llvm: Option<&'static str>,
-    pub debug: bool,
     pub verbose: bool,
     pub target: Option<String>,
     pub cpu: Option<String>,
@@ -176,7 +175,7 @@ impl Parser {
         } else {
             emit
         };
-        options.level = self.level.unwrap_or(if self.debug { Level::O0 } else { Level::O2 });
+        options.level = self.level.unwrap_or(if options.debug { Level::O0 } else { Level::O2 });
         let target = self
             .target
             .or_else(|| host.target())

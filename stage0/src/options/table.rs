@@ -117,8 +117,8 @@ const CODE: &[Entry] = &[
         let count = v.parse().ok().filter(|&count| count > 0).ok_or("expected a number of threads")?;
         set(&mut p.command.options.threads, Some(count))
     }),
-    joined(&["-g"], "", "default to -O0; debug information is not written yet", |p, v| {
-        set(&mut p.debug, v != "0")
+    joined(&["-g"], "", "write debug information, and default to -O0", |p, v| {
+        set(&mut p.command.options.debug, v != "0")
     }),
     flag(&["-s"], "leave symbols out of the executable", |p, _| set(&mut p.command.options.strip, true)),
     flag(

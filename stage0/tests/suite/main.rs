@@ -5,6 +5,7 @@ mod aliasing;
 mod c_errors;
 mod calls;
 mod command_line;
+mod debugging;
 mod diagnostics;
 mod embedded_files;
 mod embedding;
