@@ -93,7 +93,6 @@ pub fn check_uncaught(way: Way, level: &str) -> String {
 }
 
 /// Everything, for another route than the native one.
-#[allow(dead_code)]
 pub fn check_cases(way: Way, level: &str) {
     check_random(way, 0, &[&[level]]);
     check_cxx(way, level);

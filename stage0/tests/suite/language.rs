@@ -6,7 +6,7 @@ use std::process::Command;
 
 use ir::Target;
 
-use crate::support::{HOST, LEVELS, Ran, Scratch, Way, is_full_run, scratches};
+use crate::support::{HOST, LEVELS, Ran, Scratch, Way, is_full_run};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
@@ -33,14 +33,18 @@ fn check(way: Way, source: &str, expected: &str) {
     }
 }
 
+/// The programs whose paths are `wanted`.
+pub fn check_programs(way: Way, wanted: impl Fn(&str) -> bool) {
+    let scratch = Scratch::on(way.target);
+    for source in sources("language").into_iter().filter(|source| wanted(source)) {
+        scratch.gcc(&["-w", &source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
+        check(way, &source, &transcript(scratch.run("./reference", &[])));
+    }
+}
+
 #[test]
 fn programs_behave_as_with_gcc() {
-    for source in sources("language") {
-        for scratch in scratches() {
-            scratch.gcc(&["-w", &source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
-            check(scratch.target.into(), &source, &transcript(scratch.run("./reference", &[])));
-        }
-    }
+    Target::LINUX.into_iter().for_each(|target| check_programs(target.into(), |_| true));
 }
 
 pub fn check_cases(way: Way) {

@@ -14,6 +14,7 @@ mod install;
 mod language;
 mod libc;
 mod link;
+mod llvm;
 mod math;
 mod memories;
 mod preprocessor;

@@ -1,0 +1,257 @@
+//! Builds through LLVM: that programs behave as they do natively, and the options and errors around it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use ir::Target;
+
+use crate::programs::{C_PROGRAMS, check_boolector, check_c_file_by_file, check_c_program, check_module};
+use crate::support::{HOST, Ran, Route, Scratch, Way, chosen, is_full_run};
+use crate::{exceptions, language, wasi};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm");
+const TARGETS: [Target; 2] = Target::LINUX;
+const TRAP_STATUS: i32 = 134;
+
+fn way(target: Target) -> Way {
+    Way { target, route: Route::Llvm }
+}
+
+fn scratch() -> Scratch {
+    Scratch::on(way(HOST))
+}
+
+fn text(scratch: &Scratch, name: &str) -> String {
+    String::from_utf8(scratch.read(name)).unwrap()
+}
+
+#[test]
+fn c_cases() {
+    chosen([HOST], Target::LINUX).into_iter().for_each(|target| language::check_cases(way(target)));
+}
+
+#[test]
+fn language_programs() {
+    for target in chosen([], Target::LINUX) {
+        language::check_programs(way(target), |_| true);
+    }
+    if !is_full_run() {
+        language::check_programs(way(HOST), |source| source.ends_with("/asm.c"));
+    }
+}
+
+#[test]
+fn wasm_cases() {
+    for (target, level) in chosen([(HOST, "-O0")], [(HOST, "-O0"), (HOST, "-O3")]) {
+        wasi::check_cases(way(target), level);
+    }
+}
+
+#[test]
+fn exceptions_and_tail_calls() {
+    for target in TARGETS {
+        exceptions::check_cxx(way(target), "-O2");
+    }
+    for target in chosen([], Target::LINUX) {
+        exceptions::check_cases(way(target), "-O3");
+    }
+    exceptions::check_tail_calls(way(HOST), "-O0");
+}
+
+#[test]
+fn real_programs() {
+    for name in chosen(["bzip2"], C_PROGRAMS) {
+        let level = if name == "sqlite" { "-O0" } else { "-O2" };
+        check_c_program(name, way(HOST), level);
+        if is_full_run() {
+            check_module(name, way(HOST), level);
+        }
+    }
+    if is_full_run() {
+        check_c_file_by_file("zlib", way(Target::Aarch64Linux), "-O2");
+        check_boolector(way(HOST), "-O0");
+    }
+}
+
+#[test]
+fn the_rules_of_wasm_survive_optimization() {
+    let [host, module, expected] = ["c", "wat", "out"].map(|kind| format!("{FIXTURES}/rules.{kind}"));
+    for target in chosen([HOST], TARGETS) {
+        let output = Scratch::on(way(target)).build_and_run(&["-O3", &host, &module]).ok();
+        assert_eq!(output, fs::read_to_string(&expected).unwrap(), "{target}");
+    }
+}
+
+#[test]
+fn any_name_is_plain_text_and_returns_in_a_backtrace() {
+    let names = ["llvm.trap", "llvm", "memcpy", "_start", "memcpy", ".L1", "\\\"@%;$\\\\ x", "é", "1"];
+    let mut module = String::new();
+    for (nth, name) in names.iter().enumerate() {
+        module += &format!("(func $f{nth} (@name \"{name}\") (call $f{}))\n", nth + 1);
+    }
+    module +=
+        &format!("(func $f{} (@name \"last\") unreachable) (export \"_start\" (func $f0))", names.len());
+    let report = |scratch: Scratch| {
+        let ran = scratch.write("m.wat", format!("(module {module})")).build_and_run(&["-O1", "m.wat"]);
+        ran.fails(TRAP_STATUS, &["    in last\n    in 1\n", "in memcpy\n    in llvm\n    in llvm.trap\n"]);
+        ran.stderr
+    };
+    assert_eq!(report(scratch()), report(Scratch::new()));
+
+    let scratch = scratch();
+    scratch.write(
+        "-names.c",
+        r#"#include <stdio.h>
+           static int memcpy(int n) { return n + 1; }
+           int odd(void) __asm__("a \"b\\");
+           int odd(void) { return 2; }
+           struct big { char bytes[9999]; } a = {"\"\\\n"}, b;
+           int main(void) { struct big *volatile to = &b; *to = a; printf("%d %s", memcpy(odd()), to->bytes); }"#,
+    );
+    assert_eq!(scratch.build_and_run(&["-O0", "-w", "./-names.c"]).ok(), "3 \"\\\n");
+    scratch.write("intrinsic.c", "int f(void) __asm__(\"llvm.trap\"); int g(void) { return f(); }");
+    scratch
+        .bootlift(&["--emit=llvm", "intrinsic.c"])
+        .fails(1, &["LLVM cannot have a symbol named `llvm.trap`"]);
+}
+
+#[test]
+fn the_text_is_deterministic_and_needs_no_llvm() {
+    let scratch = Scratch::new();
+    for input in ["rules.c", "rules.wat"].map(|name| format!("{FIXTURES}/{name}")) {
+        let printed = with_variable(&scratch, "PATH=/nowhere", &["--emit=llvm", "-j1", &input]).ok();
+        scratch.bootlift(&[&input, "-j2", "-o", "out.ll"]).ok();
+        assert_eq!(text(&scratch, "out.ll"), printed);
+        scratch.run("llvm-as-19", &["out.ll"]).ok();
+    }
+}
+
+const SUM: &str = "static int add(int a, int b) { return a + b; }
+    int sum(const int *row, int count) {
+        int total = 0;
+        for (int i = 0; i < count; i++) total = add(total, row[i]);
+        return total;
+    }";
+
+#[test]
+fn optimized_text_and_remarks() {
+    let scratch = Scratch::new();
+    scratch.write("sum.c", SUM);
+    let plain = scratch.bootlift(&["--emit=llvm", "sum.c"]).ok();
+    assert!(plain.contains("getelementptr") && !plain.contains("inttoptr"), "{plain}");
+    let ran = scratch.bootlift(&["-c", "--emit-opt-ir", "--opt-remarks", "sum.c"]);
+    ran.fails(
+        0,
+        &["remark: in sum: inline: 'add' inlined into 'sum'", "in sum: loop-vectorize: vectorized loop"],
+    );
+    assert!(ran.stdout.contains("<4 x i32>"), "{}", ran.stdout);
+    assert!(scratch.bootlift(&["-S", "--backend=llvm", "sum.c"]).ok().contains("paddd"));
+}
+
+#[test]
+fn objects_link_with_those_of_gcc() {
+    let scratch = Scratch::new();
+    scratch
+        .write("sum.c", SUM)
+        .write("main.c", "int sum(); int main(void) { return sum((int[]){4, 5}, 2); }");
+    scratch.bootlift(&["-c", "--backend=llvm", "sum.c"]).ok();
+    scratch.gcc(&["main.c", "sum.o", "-o", "by-gcc"]).ok();
+    assert_eq!(scratch.run("./by-gcc", &[]).status, 9);
+    scratch.gcc(&["-c", "main.c"]).ok();
+    assert_eq!(scratch.build_and_run(&["--backend=llvm", "main.o", "sum.c"]).status, 9);
+}
+
+#[test]
+fn a_profile_guides_the_build() {
+    let scratch = scratch();
+    let source = "volatile int seen;
+        __attribute__((noinline)) void step(int n) { if (n % 100 == 0) seen++; }
+        int main(void) { for (int n = 0; n < 1000; n++) step(n); return seen; }";
+    scratch.write("steps.c", source).build(&["--profile", "steps.c"]);
+    for _ in 0..2 {
+        assert_eq!(scratch.run("./program", &[]).status, 10);
+    }
+    let guided = ["--use-profile", "bootlift.profile", "steps.c"];
+    let printed = scratch.bootlift(&[&guided[..], &["--emit-opt-ir"]].concat());
+    assert_eq!(printed.stderr, "");
+    for expected in
+        ["\"function_entry_count\", i64 2000}", "\"branch_weights\", i32 20, i32 1980}", "ProfileSummary"]
+    {
+        assert!(printed.stdout.contains(expected), "no {expected}");
+    }
+    assert_eq!(scratch.build_and_run(&guided).status, 10);
+
+    // This one ends by `proc_exit`.
+    let module = r#"(import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32))) (memory (export "memory") 1)
+        (func (export "_start") (local i32)
+          (loop (br_if 0 (i32.ne (local.tee 0 (i32.add (local.get 0) (i32.const 1))) (i32.const 78))))
+          (call $exit (i32.const 3)))"#;
+    scratch.write("m.wat", module).build(&["--profile", "-O0", "m.wat"]);
+    assert_eq!(scratch.run("env", &["BOOTLIFT_PROFILE=m.profile", "./program"]).status, 3);
+    let printed = scratch.bootlift(&["--use-profile=m.profile", "-O0", "--emit=llvm", "m.wat"]).ok();
+    assert!(printed.contains("\"branch_weights\", i32 77, i32 1}"));
+
+    scratch.write("sum.c", SUM);
+    scratch
+        .bootlift(&["--use-profile=m.profile", "-c", "sum.c"])
+        .fails(0, &["has counts for only 0 of 2 functions"]);
+    scratch.write("cut.profile", &scratch.read("m.profile")[..24]);
+    for (path, problem) in
+        [("cut.profile", "is not a profile"), ("m.wat", "is not a profile"), ("none", "cannot read")]
+    {
+        scratch.bootlift(&["--use-profile", path, "-c", "sum.c"]).fails(1, &[path, problem]);
+    }
+    scratch
+        .bootlift(&["--profile", "--backend=native", "sum.c"])
+        .fails(2, &["'--profile' needs --backend=llvm"]);
+}
+
+fn with_variable(scratch: &Scratch, setting: &str, arguments: &[&str]) -> Ran {
+    let start = ["-u", "BOOTLIFT_LLVM", setting, env!("CARGO_BIN_EXE_bootlift")];
+    scratch.run("env", &[&start, arguments].concat())
+}
+
+/// A folder of `opt` and `llc`, which are shell scripts with these bodies.
+fn fake_tools(scratch: &Scratch, folder: &str, suffix: &str, body: impl Fn(&str) -> String) {
+    for tool in ["opt", "llc"] {
+        let name = format!("{folder}/{tool}{suffix}");
+        scratch.write(&name, format!("#!/bin/sh\n{}\n", body(tool)));
+        fs::set_permissions(scratch.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+}
+
+#[test]
+fn llvm_is_found_or_the_message_says_what_to_install() {
+    let scratch = Scratch::new();
+    scratch.write("sum.c", SUM);
+    let real = scratch.run("llvm-config-19", &["--bindir"]).ok();
+    let forward = |tool: &str| format!("exec '{}/{tool}' \"$@\"", real.trim());
+    fake_tools(&scratch, "a b;$c/bin", "", forward);
+    fake_tools(&scratch, "versioned", "-21", forward);
+    fake_tools(&scratch, "old", "", |_| "echo 'Debian LLVM version 14.0.6'".into());
+    fake_tools(&scratch, "broken", "-19", |_| "echo 'out of memory' >&2; exit 7".into());
+    let build = |setting| with_variable(&scratch, setting, &["--backend=llvm", "-c", "sum.c"]);
+    let advice = "apt install llvm-19";
+    build("PATH=/nowhere").fails(1, &["'opt' and 'llc' are not on PATH", advice]);
+    build("PATH=old").fails(1, &["'old/opt' is LLVM 14, which is too old", advice]);
+    build("BOOTLIFT_LLVM=/nowhere").fails(1, &["BOOTLIFT_LLVM is '/nowhere'", advice]);
+    build("BOOTLIFT_LLVM=broken").fails(1, &["'broken/opt-19' failed (exit status: 7)\n  out of memory"]);
+    assert!(!scratch.path("sum.o").exists());
+    build("PATH=old:versioned").ok();
+    build("BOOTLIFT_LLVM=a b;$c").ok();
+}
+
+#[test]
+fn errors_in_the_program_are_reported() {
+    let scratch = Scratch::new();
+    scratch.write("missing.c", "int missing(void); int main(void) { return missing(); }");
+    scratch
+        .bootlift(&["--backend=llvm", "-O0", "missing.c"])
+        .fails(1, &["`missing`, referenced from missing.c"]);
+    scratch.write("asm.c", "void f(void) { __asm__(\"nonsense\"); }\nvoid g(void) { __asm__(\"%3\" ::); }");
+    scratch.bootlift(&["--emit=llvm", "asm.c"]).fails(1, &["asm.c:2:", "`%3` names no operand"]);
+    scratch.write("asm.c", "void f(void) { __asm__(\"nonsense\"); }");
+    scratch
+        .bootlift(&["--backend=llvm", "-c", "asm.c"])
+        .fails(1, &["invalid instruction mnemonic 'nonsense'"]);
+}
