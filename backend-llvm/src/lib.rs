@@ -5,6 +5,7 @@
 
 mod aliasing;
 mod data;
+mod debug;
 mod function;
 mod library;
 mod module;
@@ -48,6 +49,8 @@ pub struct Options<'a> {
     /// It goes straight into an executable, and not into an object file that could end up anywhere.
     pub is_executable: bool,
     pub for_size: bool,
+    /// Tell a debugger of the source.
+    pub debug: bool,
     /// Assumes nothing about functions that have the C library's names.
     pub no_builtins: bool,
     /// Nothing looks at a lifted module after a trap.

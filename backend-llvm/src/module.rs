@@ -11,6 +11,7 @@ use ir::{
 use rustc_hash::FxHashMap;
 
 use crate::aliasing::Regions;
+use crate::debug::{self, Debug};
 use crate::pointers::{self, Prototype};
 use crate::profile::Profiler;
 use crate::writer::{Writer, commas, result_type};
@@ -25,6 +26,7 @@ pub struct Printer<'a> {
     pub prototypes: Vec<Option<Prototype>>,
     pub out: Writer,
     pub regions: Regions,
+    pub debug: Option<Debug<'a>>,
     pub profiler: Profiler<'a>,
     /// The symbols that assembly text names, which LLVM must leave as they are.
     pub pinned: BTreeSet<Sym>,
@@ -92,6 +94,7 @@ impl<'a> Printer<'a> {
             prototypes,
             out: Writer::default(),
             regions: Regions::default(),
+            debug: options.debug.then(|| Debug::new(decls)),
             profiler: Profiler::new(options.profiling),
             pinned: BTreeSet::new(),
             has_tail_calls: module.funcs.iter().any(|func| contains(func, Op::TailCall)),
@@ -151,7 +154,8 @@ impl<'a> Printer<'a> {
             false => "constant",
         };
         let contents = data::contents(data, |sym| self.global(sym));
-        format!("{name} = {linkage}{kind} {contents}, align {}\n", data.align.max(1))
+        let source = self.debug.as_ref().map_or(String::new(), |debug| debug.of_global(data.sym));
+        format!("{name} = {linkage}{kind} {contents}, align {}{source}\n", data.align.max(1))
     }
 
     fn alias(&mut self, alias: Sym, targets: &FxHashMap<Sym, Sym>) -> Result<String, String> {
@@ -216,6 +220,7 @@ impl<'a> Printer<'a> {
             || is_wasm && options.exact_backtraces
             || func.attributes.inlining == Inlining::Never
             || contains(func, Op::FrameAddress) && func.attributes.inlining != Inlining::Always;
+        let is_plain_c = !is_wasm && !func.attributes.naked;
         let conditions = [
             // It is the program's own, whatever its name.
             (true, "nobuiltin null_pointer_is_valid"),
@@ -228,7 +233,8 @@ impl<'a> Printer<'a> {
             (options.no_builtins, "\"no-builtins\""),
             (target.system() == System::Macos, "\"no-builtin-memset_pattern16\""),
             (is_wasm, "\"frame-pointer\"=\"all\" \"probe-stack\"=\"inline-asm\""),
-            (!is_wasm && self.keeps_frames && !func.attributes.naked, "\"frame-pointer\"=\"non-leaf\""),
+            (is_plain_c && options.debug, "\"frame-pointer\"=\"all\""),
+            (is_plain_c && !options.debug && self.keeps_frames, "\"frame-pointer\"=\"non-leaf\""),
             // Endless recursion must exhaust the stack, and not become a loop.
             (is_wasm || enters_wasm, "\"disable-tail-calls\"=\"true\""),
             (true, processor(target, options.cpu)),
@@ -286,6 +292,10 @@ impl<'a> Printer<'a> {
             Addressing::Relative | Addressing::Interposable => vec![level("PIC")],
         };
         flags.extend(self.profiler.summary());
+        if let Some(debug) = &self.debug {
+            flags.extend(debug::MODULE_FLAGS.map(String::from));
+            debug.print(text);
+        }
         let numbers = commas((FIRST_FLAG..).take(flags.len()).map(|number| format!("!{number}")));
         let _ = writeln!(text, "\n!llvm.module.flags = !{{{numbers}}}");
         for (number, flag) in (FIRST_FLAG..).zip(flags) {

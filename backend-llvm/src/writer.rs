@@ -199,6 +199,8 @@ pub struct Writer {
     pub block: String,
     /// The declarations of the intrinsics that were called.
     pub intrinsics: BTreeSet<String>,
+    /// What follows each instruction, to say where in the source it is from.
+    pub source: String,
     next_number: u32,
 }
 
@@ -223,7 +225,7 @@ impl Writer {
 
     /// An instruction without a result.
     pub fn effect(&mut self, instruction: Arguments) {
-        let _ = writeln!(self.text, "  {instruction}");
+        let _ = writeln!(self.text, "  {instruction}{}", self.source);
     }
 
     /// An instruction whose result may be an aggregate. Gives its name.

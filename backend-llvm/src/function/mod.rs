@@ -14,6 +14,7 @@ mod vector;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use ir::source::Line;
 use ir::{Block, Conv, Func, Op, Value};
 use rustc_hash::FxHashMap;
 
@@ -63,6 +64,7 @@ pub fn print(module: &mut Printer, func: &Func, pointers: &Pointers) -> Result<S
         function.start_of(block, &mut text);
         text += &body;
     }
+    function.module.out.source.clear();
     function.trap_blocks();
     Ok(text + &std::mem::take(&mut function.module.out.text) + "}\n")
 }
@@ -92,13 +94,32 @@ impl Function<'_, '_> {
             let ty = self.pointers.ty(func, param);
             self.values[param.index()] = Some(Operand::new(ty, format_args!("%v{}", param.0)));
         }
+        let source = self.declare_variables();
         self.find_heap();
         let personality = self.prepare_to_catch();
         let Printer { profiler, names, decls, out, .. } = &mut *self.module;
         let count =
             profiler.enter(names.global(func.sym), &decls[func.sym].name, func, &self.pointers.blocks, out);
         out.jump(&label(Block::ENTRY));
-        personality + &count
+        personality + &count + &source
+    }
+
+    /// Gives what the header says of the source.
+    fn declare_variables(&mut self) -> String {
+        let Printer { debug: Some(debug), out, .. } = &mut *self.module else { return String::new() };
+        let own = debug.enter(self.func);
+        for (number, variable) in (1..).zip(self.func.source.iter().flat_map(|source| &source.variables)) {
+            out.effect(format_args!("{}", debug.declare(variable, number)));
+        }
+        own
+    }
+
+    /// LLVM ends the prologue at the first instruction with a line, and wants one for every call.
+    fn locate(&mut self, value: Value) {
+        let Printer { debug: Some(debug), out, .. } = &mut *self.module else { return };
+        let line = self.func.source.as_ref().and_then(|source| source.line(value));
+        let line = line.filter(|line| line.column != 0).or(self.func[value].op.is_call().then(Line::default));
+        out.source = line.map_or(String::new(), |line| debug.at(line));
     }
 
     /// The text of a block, but for its start.
@@ -106,8 +127,10 @@ impl Function<'_, '_> {
         self.module.out.block = label(block);
         let (&last, body) = self.func.body(block).split_last().expect("a block has a terminator");
         for &value in body {
+            self.locate(value);
             self.values[value.index()] = self.instruction(value)?;
         }
+        self.locate(last);
         self.terminator(block, last);
         Ok(std::mem::take(&mut self.module.out.text))
     }

@@ -120,6 +120,7 @@ impl Session<'_> {
             addressing: self.addressing(),
             is_executable: options.links(),
             for_size: options.level == Level::Os,
+            debug: self.describes_source(),
             no_builtins: options.dialect.no_builtins || options.freestanding,
             traps_end_program: is_command,
             exact_backtraces: matches!(options.level, Level::O0 | Level::O1),

@@ -5,6 +5,7 @@ use ir::Target;
 use crate::support::{HOST, Route, Scratch, Way};
 
 const NATIVE: Way = Way { target: HOST, route: Route::Native };
+const LLVM: Way = Way { target: HOST, route: Route::Llvm };
 const ARM: Way = Way { target: Target::Aarch64Linux, route: Route::Native };
 
 fn with_sources(way: Way) -> Scratch {
@@ -87,7 +88,7 @@ fn check_session(way: Way) {
 
 #[test]
 fn gdb_shows_what_it_shows_of_gcc_s_build() {
-    [NATIVE, ARM].into_iter().for_each(check_session);
+    [NATIVE, ARM, LLVM].into_iter().for_each(check_session);
 }
 
 #[test]
@@ -125,7 +126,7 @@ fn check_optimized(way: Way) {
 
 #[test]
 fn gdb_walks_optimized_code_from_every_instruction() {
-    [NATIVE, ARM].into_iter().for_each(check_optimized);
+    [NATIVE, ARM, LLVM].into_iter().for_each(check_optimized);
 }
 
 #[test]
