@@ -365,6 +365,7 @@ pub struct Global {
     /// The priorities with which it runs at start and at exit.
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
+    pub section: Option<Name>,
     pub definition: Definition,
 }
 

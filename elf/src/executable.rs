@@ -1,14 +1,16 @@
 //! Writes a static executable at a fixed address, which needs no interpreter and no relocation.
+//!
+//! The headers and symbols of dynamic files are made with the same functions.
 
 use ir::Target;
-use link::{Access, Binding, DebugSection, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section};
-use object::elf;
-use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, SectionHeader, Sym};
+use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section};
+use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, Sym};
+use object::{LittleEndian, elf};
 
 use crate::machine::Machine;
 use crate::tables::{Tables, encoder, section_header, section_name, symbol_entry, write_file_header};
 
-const BASE: u64 = 0x40_0000;
+pub(crate) const BASE: u64 = 0x40_0000;
 /// Three loads, the thread-locals and the stack.
 const MAX_PROGRAM_HEADERS: u64 = 5;
 const STACK_ALIGN: u64 = 16;
@@ -18,7 +20,7 @@ const PLAN: Plan = {
     use Section::*;
     Plan {
         segments: &[
-            (Access::Read, &[ReadOnly, Relocated, InitArray, FiniArray, Got, TlsData, TlsZero]),
+            (Access::Read, &[ReadOnly, Unwind, Relocated, InitArray, FiniArray, Got, TlsData, TlsZero]),
             (Access::Execute, &[Text]),
             (Access::Write, &[Data, TlsDescriptors, Zero]),
         ],
@@ -49,22 +51,45 @@ pub fn write_executable(objects: Vec<Object<'_>>, options: &Options) -> Result<V
         address_limit: options.address_limit,
         symbols: options.symbols,
     };
-    let Image { mut bytes, entry, layout, symbols, debug, .. } = link::link(objects, &link_options)?;
-    let tables = match options.symbols {
-        true => append_tables(&mut bytes, target, &layout, &symbols, &debug),
-        false => FileHeaderLayout::default(),
-    };
-    let (headers, e_phoff) = (program_headers(&layout), encoder.file_header_size());
-    let tables = FileHeaderLayout { e_phoff, segment_num: headers.len() as u32, ..tables };
-    let header = FileHeader { e_type: elf::ET_EXEC, e_entry: entry, ..FileHeader::default() };
-    write_file_header(&mut bytes, target, header, &tables);
-    let mut room = &mut bytes[e_phoff as usize..];
-    headers.iter().for_each(|header| encoder.program_header(&mut room, header));
-    Ok(bytes)
+    let mut image = link::link(objects, &link_options)?;
+    let mut file = std::mem::take(&mut image.bytes);
+    let mut layout = FileHeaderLayout::default();
+    if options.symbols {
+        let mut tables = Tables::new(target);
+        let sections = add_image_sections(&mut tables, &image.layout, &PLAN, 0);
+        add_image_symbols(&mut tables, &mut file, &image, &sections);
+        layout = tables.finish(&mut file);
+    }
+    let header = FileHeader { e_type: elf::ET_EXEC, e_entry: image.entry, ..FileHeader::default() };
+    write_headers(&mut file, target, header, layout, &program_headers(&image.layout));
+    Ok(file)
 }
 
-fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
-    let header = |p_type, p_flags, extent: Extent| ProgramHeader {
+/// Fills the room at the start of an image.
+pub(crate) fn write_headers(
+    file: &mut [u8],
+    target: Target,
+    header: FileHeader,
+    layout: FileHeaderLayout,
+    segments: &[ProgramHeader],
+) {
+    let e_phoff = encoder(target).file_header_size();
+    write_file_header(
+        file,
+        target,
+        header,
+        &FileHeaderLayout { e_phoff, segment_num: segments.len() as u32, ..layout },
+    );
+    let mut room = &mut file[e_phoff as usize..];
+    segments.iter().for_each(|header| encoder(target).program_header(&mut room, header));
+}
+
+pub(crate) fn program_header(
+    p_type: elf::ProgramType,
+    p_flags: elf::ProgramFlags,
+    extent: Extent,
+) -> ProgramHeader {
+    ProgramHeader {
         p_type,
         p_flags,
         p_offset: extent.offset,
@@ -73,57 +98,65 @@ fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
         p_filesz: extent.file_size,
         p_memsz: extent.size,
         p_align: extent.align,
-    };
+    }
+}
+
+pub(crate) fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
     let loads = layout.segments.iter().map(|segment| {
         let flags = match segment.access {
             Access::Read => elf::PF_R,
             Access::Execute => elf::PF_R | elf::PF_X,
             Access::Relocate | Access::Write => elf::PF_R | elf::PF_W,
         };
-        header(elf::PT_LOAD, flags, segment.extent)
+        program_header(elf::PT_LOAD, flags, segment.extent)
     });
-    let tls = layout.tls.map(|extent| header(elf::PT_TLS, elf::PF_R, extent));
+    let tls = layout.tls.map(|extent| program_header(elf::PT_TLS, elf::PF_R, extent));
     let stack = Extent { align: STACK_ALIGN, ..Extent::default() };
-    loads.chain(tls).chain([header(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, stack)]).collect()
+    loads.chain(tls).chain([program_header(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, stack)]).collect()
 }
 
-fn append_tables(
-    file: &mut Vec<u8>,
-    target: Target,
+/// Returns the index of each section. `strings` is that of the section with the loader's strings.
+pub(crate) fn add_image_sections(
+    tables: &mut Tables,
     layout: &Layout,
-    symbols: &[ImageSymbol<'_>],
-    debug: &[DebugSection<'_>],
-) -> FileHeaderLayout {
-    let mut tables = Tables::new(target);
-    let sections: Vec<_> = layout.sections.iter().filter(|(_, extent)| extent.size > 0).collect();
-    for &&(section, extent) in &sections {
-        let sh_name = tables.add_string(&[section_name(section).as_bytes()]);
-        let mut header = SectionHeader {
-            sh_name,
-            sh_addr: extent.address,
-            sh_offset: extent.offset,
-            sh_size: extent.size,
-            sh_addralign: extent.align,
-            ..section_header(section)
-        };
-        if PLAN.access(section) == Access::Read {
+    plan: &Plan,
+    strings: u32,
+) -> Vec<(Section, u32)> {
+    let mut indices = Vec::new();
+    for &(section, extent) in layout.sections.iter().filter(|(_, extent)| extent.size > 0) {
+        let mut header = section_header(section);
+        if plan.access(section) == Access::Read {
             header.sh_flags.0 &= !elf::SHF_WRITE.0;
         }
-        tables.sections.push(header);
+        if section == Section::Dynamic {
+            (header.sh_link, header.sh_entsize) = (strings, size_of::<elf::Dyn64<LittleEndian>>() as u64);
+        }
+        indices.push((section, tables.next_section()));
+        tables.add_loaded_section(section_name(section), header, extent);
     }
-    tables.add_debug_sections(file, debug);
-    let locals = symbols.iter().filter(|named| named.symbol.binding == Binding::Local);
-    let globals = symbols.iter().filter(|named| named.symbol.binding != Binding::Local);
-    let entries = locals.chain(globals).map(|named| {
-        let index = sections.iter().position(|(section, _)| *section == named.section);
-        let origin = layout.tls.filter(|_| named.section.is_thread_local()).map_or(0, |tls| tls.address);
-        let entry = Sym {
-            section: index.map(|index| index as u32 + 1),
-            st_shndx: elf::SHN_ABS,
-            st_value: named.address.wrapping_sub(origin),
-            ..symbol_entry(&named.symbol)
-        };
-        (named.symbol.name, entry)
-    });
-    tables.finish(file, entries)
+    indices
+}
+
+/// Appends the debug information and the symbols.
+pub(crate) fn add_image_symbols(
+    tables: &mut Tables,
+    file: &mut Vec<u8>,
+    image: &Image<'_>,
+    sections: &[(Section, u32)],
+) {
+    tables.add_debug_sections(file, &image.debug);
+    let locals = image.symbols.iter().filter(|named| named.symbol.binding == Binding::Local);
+    let globals = image.symbols.iter().filter(|named| named.symbol.binding != Binding::Local);
+    let entry = |named| placed_entry(named, &image.layout, sections);
+    tables.add_symbols(file, locals.chain(globals).map(|named| (named.symbol.name, entry(named))));
+}
+
+pub(crate) fn placed_entry(named: &ImageSymbol<'_>, layout: &Layout, sections: &[(Section, u32)]) -> Sym {
+    let origin = layout.tls.filter(|_| named.section.is_thread_local()).map_or(0, |tls| tls.address);
+    Sym {
+        section: sections.iter().find(|(section, _)| *section == named.section).map(|&(_, index)| index),
+        st_shndx: elf::SHN_ABS,
+        st_value: named.address.wrapping_sub(origin),
+        ..symbol_entry(&named.symbol)
+    }
 }

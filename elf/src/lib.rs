@@ -1,27 +1,44 @@
-//! ELF for x86-64 and AArch64: reads objects and archives, and writes objects and static executables.
+//! ELF for x86-64 and AArch64: reads and writes objects, archives and shared libraries, and writes executables.
 
 mod archive;
+mod dynamic;
 mod executable;
 mod machine;
 mod read;
 mod relocatable;
+mod script;
+mod shared;
 mod tables;
+mod unwind;
 
 use link::{Error, Input};
 
+pub use archive::{is_archive, write_archive};
+pub use dynamic::{DynamicOptions, Symbolic, write_dynamic};
 pub use executable::{Options, write_executable};
 pub use relocatable::write_object;
+pub use script::{ScriptInput, VersionScript, read_script};
+pub use shared::{SharedLibraries, is_shared_library};
 
 /// Whether a file starts as an ELF file or an archive does.
 pub fn is_linkable(bytes: &[u8]) -> bool {
-    bytes.starts_with(&object::elf::ELFMAG) || archive::is_archive(bytes)
+    bytes.starts_with(&object::elf::ELFMAG) || is_archive(bytes)
 }
 
 /// Reads an object or an archive. `name` is the file as messages should name it.
 pub fn read(name: String, bytes: &[u8]) -> Result<Input<'_>, Error> {
-    if archive::is_archive(bytes) {
-        archive::read_archive(&name, bytes).map(Input::Archive)
+    read_input::<false>(name, bytes)
+}
+
+/// Like [`read`], but keeps the tables that an unwinder needs.
+pub fn read_with_unwind_tables(name: String, bytes: &[u8]) -> Result<Input<'_>, Error> {
+    read_input::<true>(name, bytes)
+}
+
+fn read_input<const UNWIND: bool>(name: String, bytes: &[u8]) -> Result<Input<'_>, Error> {
+    if is_archive(bytes) {
+        archive::read_archive::<UNWIND>(&name, bytes).map(Input::Archive)
     } else {
-        read::read_object(name, bytes).map(Input::Object)
+        read::read_object::<UNWIND>(name, bytes).map(Input::Object)
     }
 }

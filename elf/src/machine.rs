@@ -12,13 +12,63 @@ pub(crate) struct Machine {
     pub page_size: u64,
     /// Each kind of relocation with its types, the most frequent first. Its first type is the one written.
     pub relocations: &'static [(RelocKind, elf::RelocationType)],
+    /// Where glibc's loader is.
+    pub interpreter: &'static str,
+    pub loader: LoaderTypes,
+}
+
+/// The relocations that the loader applies.
+#[derive(Clone, Copy)]
+pub(crate) struct LoaderTypes {
+    pub relative: elf::RelocationType,
+    pub address: elf::RelocationType,
+    pub table_word: elf::RelocationType,
+    /// The address of a function itself, and never that of its stand-in.
+    pub jump: elf::RelocationType,
+    pub copy: elf::RelocationType,
+    pub module: elf::RelocationType,
+    pub block_offset: elf::RelocationType,
+    pub thread_offset: elf::RelocationType,
+    pub descriptor: elf::RelocationType,
 }
 
 impl Machine {
     pub fn of(target: Target) -> Machine {
         match target.arch() {
-            Arch::X86_64 => Machine { number: elf::EM_X86_64, page_size: 4 << 10, relocations: X86_64 },
-            _ => Machine { number: elf::EM_AARCH64, page_size: 64 << 10, relocations: AARCH64 },
+            Arch::X86_64 => Machine {
+                number: elf::EM_X86_64,
+                page_size: 4 << 10,
+                relocations: X86_64,
+                interpreter: "/lib64/ld-linux-x86-64.so.2",
+                loader: LoaderTypes {
+                    relative: elf::R_X86_64_RELATIVE,
+                    address: elf::R_X86_64_64,
+                    table_word: elf::R_X86_64_GLOB_DAT,
+                    jump: elf::R_X86_64_JUMP_SLOT,
+                    copy: elf::R_X86_64_COPY,
+                    module: elf::R_X86_64_DTPMOD64,
+                    block_offset: elf::R_X86_64_DTPOFF64,
+                    thread_offset: elf::R_X86_64_TPOFF64,
+                    descriptor: elf::R_X86_64_TLSDESC,
+                },
+            },
+            _ => Machine {
+                number: elf::EM_AARCH64,
+                page_size: 64 << 10,
+                relocations: AARCH64,
+                interpreter: "/lib/ld-linux-aarch64.so.1",
+                loader: LoaderTypes {
+                    relative: elf::R_AARCH64_RELATIVE,
+                    address: elf::R_AARCH64_ABS64,
+                    table_word: elf::R_AARCH64_GLOB_DAT,
+                    jump: elf::R_AARCH64_JUMP_SLOT,
+                    copy: elf::R_AARCH64_COPY,
+                    module: elf::R_AARCH64_TLS_DTPMOD,
+                    block_offset: elf::R_AARCH64_TLS_DTPREL,
+                    thread_offset: elf::R_AARCH64_TLS_TPREL,
+                    descriptor: elf::R_AARCH64_TLSDESC,
+                },
+            },
         }
     }
 }
@@ -46,10 +96,10 @@ const X86_64: &[(RelocKind, elf::RelocationType)] = &[
     // These name `_GLOBAL_OFFSET_TABLE_` as their symbol.
     (RelocKind::Rel32, elf::R_X86_64_GOTPC32),
     (RelocKind::Rel64, elf::R_X86_64_GOTPC64),
-    // A static executable has no stubs, and its one block of thread-locals is at the thread pointer.
+    // This one needs the function, or its stand-in, within the image.
     (RelocKind::FromGot64, elf::R_X86_64_PLTOFF64),
-    (RelocKind::TlsOffset32, elf::R_X86_64_DTPOFF32),
-    (RelocKind::TlsOffset64, elf::R_X86_64_DTPOFF64),
+    (RelocKind::TlsBlockOffset32, elf::R_X86_64_DTPOFF32),
+    (RelocKind::TlsBlockOffset64, elf::R_X86_64_DTPOFF64),
 ];
 
 const AARCH64: &[(RelocKind, elf::RelocationType)] = &[

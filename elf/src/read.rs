@@ -1,7 +1,7 @@
 //! Reads a relocatable object, and checks everything that the linker relies on.
 //!
-//! Each allocated or debugging section becomes a piece, and symbols keep their indices. Notes and unwind
-//! tables are left out.
+//! Each allocated or debugging section becomes a piece, and symbols keep their indices. Notes are left out, and
+//! so are unwind tables unless they are asked for.
 
 use std::borrow::Cow;
 
@@ -15,11 +15,11 @@ use object::{LittleEndian as LE, SymbolIndex, elf};
 use crate::machine::Machine;
 use crate::tables::section_name;
 
-type Header = elf::FileHeader64<LE>;
+pub(crate) type Header = elf::FileHeader64<LE>;
 type RawSection = elf::SectionHeader64<LE>;
 
 /// What is wrong with an object.
-struct Problem(String);
+pub(crate) struct Problem(pub String);
 
 impl From<object::Error> for Problem {
     fn from(error: object::Error) -> Problem {
@@ -33,26 +33,26 @@ impl Problem {
     }
 }
 
-fn refuse<T>(reason: &str) -> Result<T, Problem> {
+pub(crate) fn refuse<T>(reason: &str) -> Result<T, Problem> {
     Err(Problem(reason.into()))
 }
 
 const LTO: &str = "objects for link-time optimization are not supported; compile without -flto";
 
-pub(crate) fn read_object(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
-    match parse(bytes) {
+pub(crate) fn read_object<const UNWIND: bool>(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
+    match parse(bytes, UNWIND) {
         Ok(object) => Ok(Object { name, ..object }),
         Err(Problem(problem)) => Err(Error::new(format!("{name}: {problem}"))),
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
+fn parse(bytes: &[u8], unwind: bool) -> Result<Object<'_>, Problem> {
     let header = parse_header(bytes)?;
     let object = Object { target: target_of(header)?, ..Object::default() };
     let sections = header.sections(LE, bytes)?;
     let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
     let keeps_debug = !sections.iter().any(|section| section.sh_flags(LE).contains(elf::SHF_COMPRESSED));
-    let mut reader = Reader { bytes, keeps_debug, sections, symbols, pieces: Vec::new(), object };
+    let mut reader = Reader { bytes, keeps_debug, sections, symbols, pieces: Vec::new(), unwind, object };
     for (index, section) in sections.iter().enumerate() {
         let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
         reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
@@ -68,6 +68,11 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
         let result = reader.relocations(section).and_then(|()| reader.group(section));
         result.map_err(|problem| problem.within("section", index))?;
     }
+    for index in 0..reader.object.pieces.len() {
+        if reader.object.pieces[index].section == Section::Unwind {
+            crate::unwind::split(&mut reader.object, index as u32)?;
+        }
+    }
     Ok(reader.object)
 }
 
@@ -81,12 +86,14 @@ fn parse_header(bytes: &[u8]) -> Result<&Header, Problem> {
     let header = Header::parse(bytes)?;
     match header.e_type(LE) {
         elf::ET_REL => Ok(header),
-        elf::ET_DYN => refuse("a shared library or an executable; only objects and archives can be linked"),
+        elf::ET_DYN => {
+            refuse("a shared library or an executable; linking a shared library needs --libc=system")
+        }
         _ => refuse("not a relocatable object"),
     }
 }
 
-fn target_of(header: &Header) -> Result<Target, Problem> {
+pub(crate) fn target_of(header: &Header) -> Result<Target, Problem> {
     let number = header.e_machine(LE);
     let target = Target::LINUX.into_iter().find(|&target| Machine::of(target).number == number);
     target.ok_or_else(|| Problem(format!("an object for ELF machine {}, not x86-64 or AArch64", number.0)))
@@ -100,6 +107,8 @@ struct Reader<'a> {
     symbols: SymbolTable<'a, Header>,
     /// The piece of each section that has one.
     pieces: Vec<Option<u32>>,
+    /// Whether to keep unwind tables.
+    unwind: bool,
     object: Object<'a>,
 }
 
@@ -109,11 +118,11 @@ impl<'a> Reader<'a> {
         if !flags.contains(elf::SHF_ALLOC) && kind == elf::SHT_PROGBITS && self.keeps_debug {
             return self.debug_piece(raw);
         }
-        if !flags.contains(elf::SHF_ALLOC) || matches!(kind, elf::SHT_NOTE | elf::SHT_X86_64_UNWIND) {
+        if !flags.contains(elf::SHF_ALLOC) || kind == elf::SHT_NOTE {
             return Ok(None);
         }
         let name = self.sections.section_name(LE, raw)?;
-        if name == b".eh_frame" {
+        if name == b".eh_frame" && !self.unwind {
             return Ok(None);
         }
         let section = classify(name, raw)?;
@@ -235,6 +244,7 @@ fn classify(name: &[u8], raw: &RawSection) -> Result<Section, Problem> {
     Ok(match raw.sh_type(LE) {
         elf::SHT_INIT_ARRAY | elf::SHT_PREINIT_ARRAY => Section::InitArray,
         elf::SHT_FINI_ARRAY => Section::FiniArray,
+        _ if name == b".eh_frame" => Section::Unwind,
         _ if is(".init_array") => Section::InitArray,
         _ if is(".fini_array") => Section::FiniArray,
         _ if is(".ctors") || is(".dtors") => return refuse(".ctors and .dtors are not supported"),

@@ -26,7 +26,8 @@ pub fn write_object(object: &Object<'_>) -> Vec<u8> {
     let order = symbol_order(object);
     write_relocations(&mut file, &mut tables, object, &order);
     let symbols = order.iter().map(|&index| &object.symbols[index]);
-    let layout = tables.finish(&mut file, symbols.map(|symbol| (symbol.name, placed_entry(symbol))));
+    tables.add_symbols(&mut file, symbols.map(|symbol| (symbol.name, placed_entry(symbol))));
+    let layout = tables.finish(&mut file);
     write_file_header(
         &mut file,
         object.target,

@@ -1,7 +1,7 @@
 //! What objects and executables share: ELF's names for things, and the tables that end a file.
 
 use ir::Target;
-use link::{Binding, DebugSection, Section, Symbol, SymbolKind};
+use link::{Binding, DebugSection, Extent, Section, Symbol, SymbolKind};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
 
@@ -14,6 +14,8 @@ pub(crate) fn encoder(target: Target) -> Encoder<LE> {
 pub(crate) fn section_name(section: Section) -> &'static str {
     match section {
         Section::ReadOnly => ".rodata",
+        Section::Unwind => ".eh_frame",
+        Section::Dynamic => ".dynamic",
         Section::Relocated => ".data.rel.ro",
         Section::InitArray => ".init_array",
         Section::FiniArray => ".fini_array",
@@ -31,7 +33,8 @@ pub(crate) fn section_name(section: Section) -> &'static str {
 pub(crate) fn section_header(section: Section) -> SectionHeader {
     let writable = elf::SHF_ALLOC | elf::SHF_WRITE;
     let (sh_type, sh_flags) = match section {
-        Section::ReadOnly => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
+        Section::ReadOnly | Section::Unwind => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
+        Section::Dynamic => (elf::SHT_DYNAMIC, writable),
         Section::Relocated | Section::Got | Section::Data | Section::TlsDescriptors => {
             (elf::SHT_PROGBITS, writable)
         }
@@ -132,13 +135,15 @@ impl Tables {
         }
     }
 
-    /// Appends the symbols, of which the local ones come first, the strings, and the section headers. The
-    /// symbol table is the next section.
-    pub fn finish<'a>(
-        mut self,
-        file: &mut Vec<u8>,
-        symbols: impl Iterator<Item = (&'a [u8], Sym)>,
-    ) -> FileHeaderLayout {
+    /// Adds a section of an image.
+    pub fn add_loaded_section(&mut self, name: &str, header: SectionHeader, extent: Extent) {
+        let sh_name = self.add_string(&[name.as_bytes()]);
+        let Extent { address: sh_addr, offset: sh_offset, size: sh_size, align: sh_addralign, .. } = extent;
+        self.sections.push(SectionHeader { sh_name, sh_addr, sh_offset, sh_size, sh_addralign, ..header });
+    }
+
+    /// Appends the symbols, of which the local ones come first, as the next section. [`Tables::finish`] must follow.
+    pub fn add_symbols<'a>(&mut self, file: &mut Vec<u8>, symbols: impl Iterator<Item = (&'a [u8], Sym)>) {
         let (encoder, symbol_table) = (encoder(self.target), self.next_section());
         let needs_long_indices = symbol_table > u32::from(elf::SHN_LORESERVE);
         let string_table = symbol_table + 1 + u32::from(needs_long_indices);
@@ -159,6 +164,11 @@ impl Tables {
             file.extend(long_indices);
             self.add_section(".symtab_shndx", encoder.symtab_shndx_section_header(symbol_table), start, file);
         }
+    }
+
+    /// Appends the strings and the section headers.
+    pub fn finish(mut self, file: &mut Vec<u8>) -> FileHeaderLayout {
+        let (encoder, string_table) = (encoder(self.target), self.next_section());
         let sh_name = self.add_string(&[b".strtab"]);
         let (sh_offset, sh_size) = (file.len() as u64, self.strings.len() as u64);
         self.sections.push(SectionHeader { sh_name, sh_offset, sh_size, ..encoder.strtab_section_header() });

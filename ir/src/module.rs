@@ -24,6 +24,16 @@ pub struct Module {
     pub aliases: Vec<(Sym, Sym)>,
     pub constructors: Vec<Hook>,
     pub destructors: Vec<Hook>,
+    /// The definitions that lie in a section of the program's choice, through which it may reach them.
+    pub sections: Vec<(Sym, String)>,
+}
+
+impl Module {
+    /// The symbols that are used though nothing names them: constructors, destructors, and those in a section.
+    pub fn implicit_uses(&self) -> impl Iterator<Item = Sym> {
+        let hooks = self.constructors.iter().chain(&self.destructors).map(|hook| hook.sym);
+        hooks.chain(self.sections.iter().map(|&(sym, _)| sym))
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -42,6 +42,7 @@ impl<'a> Object<'a> {
             let piece = object.add_relocated(piece, pointers);
             object.define(data.sym, piece, data.size);
         }
+        module.sections.iter().for_each(|(sym, name)| object.move_to_section(*sym, name));
         object.add_hooks(Section::InitArray, &module.constructors);
         object.add_hooks(Section::FiniArray, &module.destructors);
         object.define_aliases(&module.aliases);
@@ -75,7 +76,8 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn add_relocated(&mut self, piece: Piece<'a>, relocs: impl Iterator<Item = Reloc>) -> u32 {
+    /// Adds a piece with its relocations, and returns its index.
+    pub fn add_relocated(&mut self, piece: Piece<'a>, relocs: impl Iterator<Item = Reloc>) -> u32 {
         let start = self.relocs.len() as u32;
         self.relocs.extend(relocs);
         self.add_piece(Piece { relocs: start..self.relocs.len() as u32, align: piece.align.max(1), ..piece })
@@ -84,6 +86,26 @@ impl<'a> Object<'a> {
     fn define(&mut self, sym: Sym, piece: u32, size: u64) {
         let symbol = &mut self.symbols[sym.index()];
         (symbol.place, symbol.size) = (Place::Piece { piece, offset: 0 }, size);
+    }
+
+    fn move_to_section(&mut self, sym: Sym, name: &'a str) {
+        let Place::Piece { piece, .. } = self.symbols[sym.index()].place else { return };
+        let piece = &mut self.pieces[piece as usize];
+        let (base, priority) = name
+            .rsplit_once('.')
+            .and_then(|(base, end)| Some((base, end.parse::<u16>().ok()?.into())))
+            .unwrap_or((name, Piece::DEFAULT_RANK));
+        (piece.section, piece.rank) = match base {
+            ".preinit_array" => (Section::InitArray, 0),
+            ".init_array" => (Section::InitArray, priority),
+            ".fini_array" => (Section::FiniArray, priority),
+            _ if piece.section.is_thread_local() => return,
+            _ => {
+                piece.named_section = Some(name.as_bytes());
+                (piece.section.min(Section::Data), piece.rank)
+            }
+        };
+        piece.retain = piece.named_section.is_none();
     }
 
     fn add_hooks(&mut self, section: Section, hooks: &[Hook]) {

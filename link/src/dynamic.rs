@@ -8,17 +8,31 @@ use ir::Arch;
 
 use crate::aarch64::Field;
 use crate::image::Linked;
+use crate::live::Live;
 use crate::relocate::Misfit;
-use crate::resolve::Id;
-use crate::{Symbol, SymbolKind};
+use crate::resolve::{Id, Program};
+use crate::{Reloc, RelocKind, Symbol, SymbolKind, TlsWord};
 
 /// How an image that is position-independent meets other images.
 #[derive(Clone, Copy)]
 pub struct Dynamic<'o> {
-    /// Whether the loader will find this name, which no object defines.
-    pub imports: &'o dyn Fn(&[u8]) -> bool,
+    pub loading: Loading,
+    /// Whether the loader will look for this name, which no object defines, given whether the use is weak.
+    pub imports: &'o dyn Fn(&[u8], bool) -> bool,
     /// Whether other images may use this global definition, which then stays.
     pub exports: &'o dyn Fn(&Symbol<'_>) -> bool,
+    /// Whether another image may replace this export, which the image then imports too.
+    pub preemptible: &'o dyn Fn(&Symbol<'_>) -> bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loading {
+    /// An executable at the address that it was linked for.
+    Fixed,
+    /// An executable at any address.
+    Anywhere,
+    /// At any address, and with its thread-locals at any distance from the thread pointer.
+    Library,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +60,8 @@ pub enum FixupValue {
     Bind { import: u32, addend: i64 },
     /// The offset from the thread pointer of the import with this index.
     BindThreadLocal { import: u32 },
+    /// A fact about an imported thread-local, or about the image's own that lies at `addend` in its block.
+    ThreadLocal { word: TlsWord, import: Option<u32>, addend: i64 },
 }
 
 /// `jmp *word(%rip)`, and two `int3`.
@@ -70,7 +86,7 @@ fn write_stub(arch: Arch, stub: &mut [u8], address: u64, word: u64) -> Result<()
     Field::Low12 { scale: 3 }.write(&mut stub[4..], word)
 }
 
-impl<'a> Linked<'_, 'a> {
+impl Linked<'_, '_> {
     pub(crate) fn stub_address(&self, symbol: Id) -> Option<u64> {
         let index = self.live.stubs.index_of(symbol)?;
         Some(self.placement.addresses[self.tables.stubs] + stub_size(self.target.arch()) * u64::from(index))
@@ -84,6 +100,20 @@ impl<'a> Linked<'_, 'a> {
             if let Err(misfit) = write_stub(arch, stub, start + (index * size) as u64, word) {
                 problems.push(self.describe(misfit, self.tables.stubs, symbol, word));
             }
+        }
+    }
+
+    /// What the loader must do to the field of `reloc`, whose symbol stands for `symbol`.
+    #[inline]
+    pub(crate) fn fixup_for(&self, reloc: &Reloc, symbol: Id) -> Option<FixupValue> {
+        match reloc.kind {
+            RelocKind::Abs64 => self.fixup_value(symbol, reloc.addend),
+            RelocKind::Loader(word) => {
+                let import = self.live.imports.index_of(symbol);
+                let offset = if import.is_some() { 0 } else { self.value(symbol) as i64 };
+                Some(FixupValue::ThreadLocal { word, import, addend: offset.wrapping_add(reloc.addend) })
+            }
+            _ => None,
         }
     }
 
@@ -102,12 +132,14 @@ impl<'a> Linked<'_, 'a> {
         (!section.is_thread_local())
             .then(|| FixupValue::Rebase(self.value(symbol).wrapping_add_signed(addend)))
     }
+}
 
-    pub(crate) fn imports(&self) -> Vec<Import<'a>> {
+impl Live {
+    pub(crate) fn imports<'a>(&self, program: &Program<'a>) -> Vec<Import<'a>> {
         let import = |&id: &Id| {
-            let Symbol { name, kind, .. } = *self.program.symbol(id);
-            Import { name, kind, is_weak: !self.live.required_imports.contains(&id) }
+            let Symbol { name, kind, .. } = *program.symbol(id);
+            Import { name, kind, is_weak: !self.required_imports.contains(&id) }
         };
-        self.live.imports.list.iter().map(import).collect()
+        self.imports.list.iter().map(import).collect()
     }
 }

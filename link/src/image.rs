@@ -8,7 +8,7 @@ use crate::live::Live;
 use crate::resolve::{Id, Program};
 use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE_HEADER, GOT_ENTRY, Tables};
 use crate::{
-    Binding, DebugSection, Error, Fixup, Import, Layout, Options, Place, Section, Symbol, SymbolKind,
+    Binding, DebugSection, Error, Fixup, Import, Layout, Loading, Options, Place, Section, Symbol, SymbolKind,
 };
 
 /// What fills the gaps between functions on x86-64. On AArch64 zeros trap.
@@ -90,7 +90,7 @@ impl<'a> Linked<'_, 'a> {
             layout: self.placement.layout.clone(),
             symbols,
             debug: if options.symbols { self.debug_sections() } else { Vec::new() },
-            imports: self.imports(),
+            imports: self.live.imports(self.program),
             exports: self.live.exports.iter().filter_map(|&id| self.placed(id)).collect(),
             fixups,
         })
@@ -116,7 +116,7 @@ impl<'a> Linked<'_, 'a> {
             // A thread's block ends at its thread pointer on x86-64, and starts behind it on AArch64.
             let start = match self.target.arch() {
                 // Here the offset counts from the start of the block, which the loader finds.
-                _ if self.target.system() == System::Macos => 0,
+                _ if self.target.system() == System::Macos || self.live.loading == Loading::Library => 0,
                 Arch::X86_64 => tls.size.next_multiple_of(tls.align).wrapping_neg(),
                 _ => THREAD_CONTROL_BLOCK.next_multiple_of(tls.align),
             };

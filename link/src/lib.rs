@@ -21,12 +21,13 @@ mod veneer;
 
 pub use archive::{Archive, Input, Member, load_members};
 pub use debug::DebugSection;
-pub use dynamic::{Dynamic, Fixup, FixupValue, Import};
+pub use dynamic::{Dynamic, Fixup, FixupValue, Import, Loading};
 pub use error::{Error, quoted};
 pub use image::{Image, ImageSymbol};
 pub use layout::{Access, Extent, Layout, Plan, Segment};
 pub use model::{
     Binding, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind,
+    TlsWord,
 };
 
 /// What the executable's format and the user ask of the image.
@@ -50,7 +51,19 @@ pub struct Options<'o> {
 }
 
 /// Links `objects`, keeping only what the entry point, exports, constructors and retained pieces reach.
-pub fn link<'a>(mut objects: Vec<Object<'a>>, options: &Options<'_>) -> Result<Image<'a>, Error> {
+pub fn link<'a>(objects: Vec<Object<'a>>, options: &Options<'_>) -> Result<Image<'a>, Error> {
+    mark(objects, options)?.finish(options)
+}
+
+/// A link half done: it is known what the image holds, but not where. A format may now size its headers.
+pub struct Marked<'a> {
+    program: resolve::Program<'a>,
+    tables: synthetic::Tables,
+    entry: Option<resolve::Id>,
+    live: live::Live,
+}
+
+pub fn mark<'a>(mut objects: Vec<Object<'a>>, options: &Options<'_>) -> Result<Marked<'a>, Error> {
     let foreign = objects.iter().filter(|object| object.target != options.target);
     let describe = |object: &Object<'_>| {
         format!("{}: an object for {}, but the target is {}", object.name, object.target, options.target)
@@ -63,15 +76,41 @@ pub fn link<'a>(mut objects: Vec<Object<'a>>, options: &Options<'_>) -> Result<I
     let tables = synthetic::provide(&mut program, options);
     let entry = options.entry.map(|name| program.entry(name)).transpose()?;
     let live = live::mark(&program, entry, options)?;
-    let functions = synthetic::size_tables(&mut program, &tables, &live, options);
-    let mut placement = layout::lay_out(&program, &live, options)?;
-    placement.addresses[tables.start] = options.base;
-    let linked = image::Linked {
-        program: &program,
-        live: &live,
-        placement: &placement,
-        tables: &tables,
-        target: options.target,
-    };
-    linked.image(entry, &functions, options)
+    Ok(Marked { program, tables, entry, live })
+}
+
+impl<'a> Marked<'a> {
+    /// As the image will list them.
+    pub fn imports(&self) -> Vec<Import<'a>> {
+        self.live.imports(&self.program)
+    }
+
+    /// As the image will list them.
+    pub fn exports(&self) -> Vec<Symbol<'a>> {
+        self.live.exports.iter().map(|&id| *self.program.symbol(id)).collect()
+    }
+
+    /// The image will have no more fixups than this.
+    pub fn fixup_count(&self) -> usize {
+        self.live.got.list.len() + self.live.loaded_words
+    }
+
+    pub fn piece_count(&self, section: Section) -> usize {
+        self.program.pieces().filter(|&(id, piece)| piece.section == section && self.live.pieces[id]).count()
+    }
+
+    pub fn finish(self, options: &Options<'_>) -> Result<Image<'a>, Error> {
+        let Marked { mut program, tables, entry, live } = self;
+        let functions = synthetic::size_tables(&mut program, &tables, &live, options);
+        let mut placement = layout::lay_out(&program, &live, options)?;
+        placement.addresses[tables.start] = options.base;
+        let linked = image::Linked {
+            program: &program,
+            live: &live,
+            placement: &placement,
+            tables: &tables,
+            target: options.target,
+        };
+        linked.image(entry, &functions, options)
+    }
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::error::quoted;
 use crate::relocate::needs_got;
 use crate::resolve::{Id, Program, Table};
-use crate::{Access, Binding, Dynamic, Error, Options, Plan, Reloc, RelocKind, Section};
+use crate::{Access, Binding, Dynamic, Error, Loading, Options, Plan, Reloc, RelocKind, Section, SymbolKind};
 
 /// Symbols, numbered in the order in which they were first met.
 #[derive(Default)]
@@ -35,6 +35,7 @@ impl Numbered {
 pub(crate) struct Live {
     pub pieces: Table<bool>,
     pub is_position_independent: bool,
+    pub loading: Loading,
     /// The symbol of each word of the global offset table.
     pub got: Numbered,
     pub stubs: Numbered,
@@ -43,6 +44,9 @@ pub(crate) struct Live {
     pub required_imports: FxHashSet<Id>,
     pub thread_local_imports: FxHashSet<Id>,
     pub exports: Vec<Id>,
+    preemptible: FxHashSet<Id>,
+    /// How many words outside the global offset table the loader may have to fill.
+    pub loaded_words: usize,
 }
 
 impl Live {
@@ -55,7 +59,8 @@ impl Live {
     /// Whether the symbol's distance from the code is unknown until the image is loaded.
     #[inline]
     pub fn is_remote(&self, program: &Program<'_>, definition: Id) -> bool {
-        self.is_position_independent && program.piece_of(definition).is_none()
+        self.is_position_independent
+            && (program.piece_of(definition).is_none() || self.preemptible.contains(&definition))
     }
 }
 
@@ -70,7 +75,12 @@ fn exports(program: &Program<'_>, dynamic: Dynamic<'_>) -> Vec<Id> {
 pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'_>) -> Result<Live, Error> {
     let exports = options.dynamic.map_or(Vec::new(), |dynamic| exports(program, dynamic));
     let roots: Vec<Id> = entry.iter().chain(&exports).filter_map(|&id| program.piece_of(id)).collect();
+    let is_preemptible =
+        |&id: &Id| options.dynamic.is_some_and(|dynamic| (dynamic.preemptible)(program.symbol(id)));
     let live = Live {
+        loading: options.dynamic.map_or(Loading::Fixed, |dynamic| dynamic.loading),
+        preemptible: exports.iter().copied().filter(is_preemptible).collect(),
+        loaded_words: 0,
         pieces: Table::for_pieces(&program.objects, false),
         is_position_independent: options.dynamic.is_some(),
         got: Numbered::default(),
@@ -85,6 +95,9 @@ pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'
     let retained = program.pieces().filter(|(_, piece)| piece.retain).map(|(id, _)| id);
     retained.chain(roots).for_each(|piece| walk.reach(piece));
     while let Some(id) = walk.work.pop() {
+        if let Some(companion) = program.piece(id).companion {
+            walk.reach(id.sibling(companion));
+        }
         for reloc in program.objects[id.object as usize].relocs_of(program.piece(id)) {
             if reloc.kind != RelocKind::None {
                 walk.follow(id, reloc);
@@ -124,6 +137,9 @@ impl Walk<'_, '_> {
                 return self.report(from, reference, "the program uses the debug information at");
             }
             self.reach(piece);
+            if self.live.preemptible.contains(&definition) {
+                self.live.imports.add(definition);
+            }
             match (reloc.kind.is_thread_local(), program.piece(piece).section.is_thread_local()) {
                 (true, false) => self.report(from, reference, "thread-local use of the ordinary symbol"),
                 (false, true) => self.report(from, reference, "ordinary use of the thread-local symbol"),
@@ -142,8 +158,13 @@ impl Walk<'_, '_> {
         } else if is_remote && reloc.kind.is_branch() {
             self.live.got.add(definition);
             self.live.stubs.add(definition);
-        } else if self.live.is_position_independent && !self.can_move(from, reloc, definition) {
-            self.report(from, reference, "code that is not position-independent uses");
+        } else if self.live.is_position_independent {
+            let is_word = matches!(reloc.kind, RelocKind::Abs64 | RelocKind::Loader(_));
+            self.live.loaded_words +=
+                usize::from(is_word && (is_remote || self.live.loading != Loading::Fixed));
+            if !self.can_move(from, reloc, definition) {
+                self.report(from, reference, "code that is not position-independent uses");
+            }
         }
     }
 
@@ -151,7 +172,9 @@ impl Walk<'_, '_> {
     fn import(&mut self, reference: Id, reloc: &Reloc) -> bool {
         let (symbol, definition) = (self.program.symbol(reference), self.program.definitions[reference]);
         let is_import = symbol.binding != Binding::Local
-            && self.dynamic.is_some_and(|dynamic| (dynamic.imports)(symbol.name));
+            && self
+                .dynamic
+                .is_some_and(|dynamic| (dynamic.imports)(symbol.name, symbol.binding == Binding::Weak));
         if is_import {
             self.live.imports.add(definition);
             self.live.required_imports.extend((symbol.binding == Binding::Global).then_some(definition));
@@ -165,11 +188,17 @@ impl Walk<'_, '_> {
         let is_inside = self.program.piece_of(definition).is_some();
         let is_number = || !is_inside && self.live.imports.index_of(definition).is_none();
         match reloc.kind {
+            RelocKind::Loader(_) => true,
+            _ if self.live.loading == Loading::Fixed && (is_inside || is_number()) => true,
             RelocKind::Abs64 => {
                 let access = self.plan.access(self.program.piece(from).section);
                 matches!(access, Access::Relocate | Access::Write) || is_number()
             }
             kind if kind.is_fixed() => is_number(),
+            // The code would miss the copy that an executable may make of the variable.
+            _ if self.live.preemptible.contains(&definition) => {
+                self.program.symbol(definition).kind != SymbolKind::Variable
+            }
             kind => is_inside || kind.is_thread_local() && is_number(),
         }
     }

@@ -58,6 +58,8 @@ pub struct Piece<'a> {
     pub rank: u32,
     /// Whether it stays even if nothing refers to it.
     pub retain: bool,
+    /// A piece that stays whenever this one does, such as its unwind record.
+    pub companion: Option<u32>,
     pub group: Option<u32>,
     /// The name of a section that the program chose. Pieces that share one are placed together.
     pub named_section: Option<&'a [u8]>,
@@ -78,6 +80,7 @@ impl<'a> Piece<'a> {
             relocs: 0..0,
             rank: Piece::DEFAULT_RANK,
             retain: matches!(section, Section::InitArray | Section::FiniArray),
+            companion: None,
             group: None,
             named_section: None,
             source: None,
@@ -93,10 +96,14 @@ impl<'a> Piece<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     ReadOnly,
+    /// Records that say how to unwind the stack.
+    Unwind,
     /// Constants that hold addresses.
     Relocated,
     InitArray,
     FiniArray,
+    /// What ELF tells its loader.
+    Dynamic,
     /// The global offset table.
     Got,
     /// The initial values of thread-locals.
@@ -192,6 +199,8 @@ pub enum RelocKind {
     Abs32,
     Abs32Signed,
     Rel32,
+    /// The distance from the symbol forward to the field.
+    Back32,
     Rel64,
     Call32,
     /// The distance to a word of the global offset table that holds the address.
@@ -205,6 +214,11 @@ pub enum RelocKind {
     /// A thread-local's offset from the thread pointer.
     TlsOffset32,
     TlsOffset64,
+    /// A thread-local's offset within its module's block.
+    TlsBlockOffset32,
+    TlsBlockOffset64,
+    /// What only the loader knows of a thread-local.
+    Loader(TlsWord),
     /// The distance to a word of the global offset table that holds a thread-local's offset.
     TlsGotRel32,
     /// The argument of a call that finds a thread-local in any module.
@@ -219,13 +233,26 @@ pub enum RelocKind {
     Aarch64(Subject, Field),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TlsWord {
+    /// The number of the module that defines it.
+    Module,
+    /// The number of the module that refers to it.
+    OwnModule,
+    BlockOffset,
+    /// Its offset from the thread pointer.
+    ThreadOffset,
+    /// Two words: a function that gives that offset, and its argument.
+    Descriptor,
+}
+
 impl RelocKind {
     /// The size of the field in bytes.
     pub fn width(self) -> u32 {
         use RelocKind::*;
         match self {
             None | TlsDescriptorCall => 0,
-            Abs64 | Rel64 | GotEntry64 | FromGot64 | TlsOffset64 => 8,
+            Abs64 | Rel64 | GotEntry64 | FromGot64 | TlsOffset64 | TlsBlockOffset64 | Loader(_) => 8,
             _ => 4,
         }
     }
@@ -240,11 +267,21 @@ impl RelocKind {
         matches!(self, Abs32 | Abs32Signed | Aarch64(Subject::Address, Field::Move { .. }))
     }
 
+    pub fn is_thread_pointer_offset(self) -> bool {
+        use RelocKind::*;
+        matches!(self, TlsOffset32 | TlsOffset64 | Aarch64(Subject::TlsOffset, _))
+    }
+
     pub fn is_thread_local(self) -> bool {
         use RelocKind::*;
-        matches!(
-            self,
-            TlsOffset32 | TlsOffset64 | TlsGotRel32 | Aarch64(Subject::TlsOffset | Subject::TlsGotEntry, _)
-        )
+        self.is_thread_pointer_offset()
+            || matches!(
+                self,
+                TlsBlockOffset32
+                    | TlsBlockOffset64
+                    | Loader(_)
+                    | TlsGotRel32
+                    | Aarch64(Subject::TlsGotEntry, _)
+            )
     }
 }

@@ -5,7 +5,7 @@ use crate::error::quoted;
 use crate::image::Linked;
 use crate::resolve::Id;
 use crate::synthetic::GOT_ENTRY;
-use crate::{Fixup, Piece, Reloc, RelocKind};
+use crate::{Fixup, Piece, Reloc, RelocKind, TlsWord};
 
 /// x86-64 opcodes, which precede a field by two bytes.
 const MOV: u8 = 0x8b;
@@ -47,9 +47,7 @@ impl Linked<'_, '_> {
         for reloc in self.program.objects[id.object as usize].relocs_of(piece) {
             let at = reloc.offset as usize;
             let symbol = self.program.definitions[id.sibling(reloc.symbol)];
-            if reloc.kind == RelocKind::Abs64
-                && let Some(value) = self.fixup_value(symbol, reloc.addend)
-            {
+            if let Some(value) = self.fixup_for(reloc, symbol) {
                 fixups.push(Fixup { address: address + at as u64, offset: offset + at as u64, value });
             }
             let target = if needs_got(piece, reloc, self.live.is_remote(self.program, symbol)) {
@@ -100,7 +98,7 @@ impl Linked<'_, '_> {
     fn origin(&self, kind: RelocKind, field: u64) -> u64 {
         use RelocKind::*;
         match kind {
-            Rel32 | Rel64 | Call32 | GotRel32 | GotLoad32 | TlsGotRel32 => field,
+            Rel32 | Back32 | Rel64 | Call32 | GotRel32 | GotLoad32 | TlsGotRel32 => field,
             Aarch64(_, part) => part.origin(field, self.got()),
             GotEntry64 | FromGot64 => self.got(),
             _ => 0,
@@ -109,8 +107,10 @@ impl Linked<'_, '_> {
 }
 
 fn write_field(field: &mut [u8], kind: RelocKind, value: u64) -> Result<(), Misfit> {
+    let value = if kind == RelocKind::Back32 { value.wrapping_neg() } else { value };
     let fits = match (kind, kind.width()) {
         (RelocKind::Aarch64(_, part), _) => return part.write(field, value),
+        (RelocKind::Loader(word), _) if word != TlsWord::BlockOffset => true,
         (_, 4) => {
             field[..4].copy_from_slice(&(value as u32).to_le_bytes());
             match kind {

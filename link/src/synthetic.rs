@@ -131,7 +131,7 @@ fn define(program: &mut Program<'_>, provided: &[(Id, Place)]) {
         let name = program.symbol(symbol).name;
         let symbols = &mut program.objects[own].symbols;
         program.globals.insert(name, Id::new(own, symbols.len()));
-        symbols.push(Symbol::new(name, SymbolKind::Other, Binding::Global, place));
+        symbols.push(Symbol { hidden: true, ..Symbol::new(name, SymbolKind::Other, Binding::Global, place) });
     }
     program.rebind_undefined();
 }

@@ -1,7 +1,7 @@
 //! Rewrites code that finds thread-locals at run time.
 //!
-//! Code compiled for shared libraries asks the dynamic linker where a thread-local is. In a static
-//! executable the offset from the thread pointer is a constant, so each such sequence becomes one of the
+//! Code compiled for shared libraries asks the dynamic linker where a thread-local is. For an
+//! executable's own, the offset from the thread pointer is a constant, so each such sequence becomes one of the
 //! same length that adds that constant, as the ABI lays down. `__tls_get_addr` is then never called.
 //! The rewrites here are x86-64's; AArch64's are in [`aarch64`].
 

@@ -7,15 +7,22 @@ use c_front::source::Text;
 
 use crate::compile::{Error, Session};
 use crate::inputs::Loaded;
-use crate::options::{Emit, Language, Level};
+use crate::options::{Emit, Language, Level, Libc};
 
 const BUNDLED_DIR: &str = "<bundled>";
+/// Beside the system's libc: the headers that adapt some of its own, and those that it expects of a compiler.
+const ADAPTERS_DIR: &str = "<bundled>/bits/glibc";
+const COMPILER_DIR: &str = "<bundled>/compiler";
+const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h float.h iso646.h stdalign.h stdarg.h \
+    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h";
 /// About how many bytes of source make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 8;
 
 impl Files for Session<'_> {
     fn read(&self, path: &str) -> io::Result<Text> {
-        match path.strip_prefix(BUNDLED_DIR) {
+        let is_compilers =
+            |name: &&str| COMPILER_HEADERS.split(' ').any(|known| known == name.trim_start_matches('/'));
+        match path.strip_prefix(COMPILER_DIR).filter(is_compilers).or(path.strip_prefix(BUNDLED_DIR)) {
             Some(name) => {
                 Ok(runtime::header(name.trim_start_matches('/')).ok_or(io::ErrorKind::NotFound)?.into())
             }
@@ -80,9 +87,12 @@ impl Session<'_> {
         let mut c = options.c.clone();
         c.target = options.target;
         c.preprocessed = language == Language::PreprocessedC;
-        if !options.no_bundled_headers {
-            c.system_dirs.push(BUNDLED_DIR.into());
+        match options.linking.libc {
+            _ if options.no_bundled_headers => {}
+            Libc::Bundled => c.system_dirs.push(BUNDLED_DIR.into()),
+            Libc::System => c.system_dirs.extend([ADAPTERS_DIR.into(), COMPILER_DIR.into()]),
         }
+        c.system_dirs.extend_from_slice(&options.late_header_dirs);
         let implied = [
             (options.freestanding, "__STDC_HOSTED__=0"),
             (options.level == Level::O0, "__NO_INLINE__"),

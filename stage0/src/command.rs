@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use crate::compile::error_lines;
 use crate::host::{Host, Stream};
-use crate::options::{self, Command, Emit, Input, Language, Options, Query, stem, without_extension};
+use crate::options::{self, Command, Emit, Input, Language, Libc, Options, Query, stem, without_extension};
 use crate::parallel::Workers;
-use crate::{Output, compile, output, run};
+use crate::{Output, compile, output, run, system};
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -45,7 +45,7 @@ fn split(command: &Command, host: &dyn Host) -> Result<Vec<Options>, String> {
     if command.run.is_some() {
         return run::check(command, host).map(|()| Vec::new());
     }
-    if options.links() || options.emit == Emit::C {
+    if options.links() || options.emit.is_linked() || matches!(options.emit, Emit::Archive | Emit::C) {
         return Ok(vec![options.clone()]);
     }
     let mut jobs = Vec::new();
@@ -104,6 +104,12 @@ impl Driver<'_> {
             Query::Completions(shell) => options::completions(shell),
             Query::Version => format!("bootlift {VERSION}\n"),
             Query::VersionNumber => format!("{VERSION}\n"),
+            Query::Print(fact) => {
+                system::answer(fact, &self.command.query_name, &self.command.options, self.host) + "\n"
+            }
+            Query::Machine if self.command.options.linking.libc == Libc::System => {
+                system::triple(self.command.options.target) + "\n"
+            }
             Query::Machine => format!("{}\n", self.command.options.target),
         };
         output::write(self.host, "-", text.as_bytes(), false)
@@ -115,7 +121,7 @@ impl Driver<'_> {
         let rule = if makefile.wanted { self.rule(job, compiled) } else { None };
         let mut files = Vec::new();
         if job.emit != Emit::Nothing && !makefile.only {
-            files.push((&path, &compiled.bytes[..], job.emit == Emit::Executable));
+            files.push((&path, &compiled.bytes[..], job.emit.is_linked()));
         }
         files.extend(rule.iter().map(|(path, text)| (path, text.as_bytes(), false)));
 
@@ -163,7 +169,7 @@ fn default_output(job: &Options, compiled: &Output) -> String {
         (Emit::Executable, [input]) if compiled.is_lifted_command && input.path != "-" => {
             stem(&input.path).into()
         }
-        (Emit::Executable, _) => "a.out".into(),
+        (Emit::Executable | Emit::SharedLibrary, _) => "a.out".into(),
         (Emit::Object, [input]) => format!("{}.o", stem(&input.path)),
         _ => "-".into(),
     }

@@ -10,10 +10,10 @@ use wasm_lift::Role;
 use crate::inputs::{self, Loaded};
 use crate::linking::{self, Linker};
 use crate::observe::Observer;
-use crate::options::{Backend, Emit, Language, Options};
+use crate::options::{Backend, Emit, Language, Libc, Options};
 use crate::parallel::{Workers, lock};
 use crate::progress::Progress;
-use crate::{Host, generate};
+use crate::{Host, generate, system};
 
 #[derive(Clone, Debug, Default)]
 pub struct Output {
@@ -42,6 +42,7 @@ impl std::error::Error for Failure {}
 
 /// Compiles `options.inputs` to one output, and writes nothing.
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
+    let options = &*system::complete(options, host);
     let progress = options.progress.then(Progress::default);
     let session = Session {
         options,
@@ -113,7 +114,10 @@ impl Session<'_> {
     }
 
     pub fn position_independent(&self) -> bool {
-        self.options.position_independent || self.options.emit == Emit::Object
+        let options = self.options;
+        options.position_independent
+            || matches!(options.emit, Emit::Object | Emit::Archive)
+            || options.linking.libc == Libc::System
     }
 
     /// Only ELF files carry debug information.
@@ -123,16 +127,20 @@ impl Session<'_> {
     }
 
     fn run(&self) -> Result<Vec<u8>, Error> {
+        if self.options.inspection.verbose {
+            self.record(&system::describe(self.options), []);
+        }
         let files = self.observer.time("read", || self.load())?;
         let uses_llvm = self.options.backend == Backend::Llvm;
-        if uses_llvm && self.options.links() {
-            return self.program_through_llvm(files);
-        }
-        if self.options.emit == Emit::Executable {
-            return self.executable(files);
-        }
-        if self.options.emit == Emit::C {
-            return self.c_output(files);
+        match self.options.emit {
+            _ if uses_llvm && self.options.links() => return self.program_through_llvm(files),
+            emit if emit.is_linked() && self.options.linking.libc == Libc::System => {
+                return self.dynamic(files);
+            }
+            Emit::Executable => return self.executable(files),
+            Emit::Archive => return self.archive(files),
+            Emit::C => return self.c_output(files),
+            _ => {}
         }
         let [file] =
             <[Loaded; 1]>::try_from(files).map_err(|_| "this kind of output is made from one input")?;
@@ -166,12 +174,14 @@ impl Session<'_> {
     fn load(&self) -> Result<Vec<Loaded>, Error> {
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         for input in &self.options.inputs {
-            match inputs::load(input, self.options, self.host) {
-                Ok(Some(file)) if input.language == Some(Language::Library) => {
-                    self.record("", [Dependency { path: file.name.clone(), system: true }]);
-                    files.push(file);
+            match inputs::load_all(input, self.options, self.host) {
+                Ok(loaded) => {
+                    let found = loaded
+                        .iter()
+                        .filter(|file| file.language == Language::Linkable && file.name != input.path);
+                    self.record("", found.map(|file| Dependency { path: file.name.clone(), system: true }));
+                    files.extend(loaded);
                 }
-                Ok(file) => files.extend(file),
                 Err(problem) => problems.push(problem),
             }
         }
@@ -179,7 +189,7 @@ impl Session<'_> {
     }
 
     /// One C file on its own, without the runtime.
-    fn translation_unit(&self, file: Loaded) -> Result<Vec<u8>, Error> {
+    pub fn translation_unit(&self, file: Loaded) -> Result<Vec<u8>, Error> {
         let mut module = self.compile_c(vec![file])?.remove(0);
         if self.options.emit == Emit::Nothing {
             return Ok(Vec::new());
@@ -233,7 +243,7 @@ impl Session<'_> {
             linker.add_lifted(&lifted.module, &lifted.code, &origins);
         }
         let mut program = self.observer.time("merge", || {
-            linkables.iter().try_for_each(|file| linker.add_file(file.name.clone(), &file.bytes))?;
+            linkables.iter().try_for_each(|file| linker.add_file(file))?;
             linker.whole_program(self.options.target, modules, !self.options.no_runtime)
         })?;
         let facts = self.optimize_module(&mut program)?;

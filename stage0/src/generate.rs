@@ -54,7 +54,10 @@ impl Session<'_> {
         let options = codegen::Options {
             optimize: self.options.level != Level::O0,
             pic: self.position_independent(),
-            interposable: self.options.position_independent && self.options.emit == Emit::Object,
+            interposable: match self.options.emit {
+                Emit::Object | Emit::Archive => self.options.position_independent,
+                emit => emit == Emit::SharedLibrary,
+            },
             verify: self.options.inspection.verify,
             debug: self.describes_source(),
             cpu: self.options.cpu,

@@ -1,26 +1,61 @@
 //! Finds and reads the inputs, and decides what each one is.
 
 use crate::host::{self, Host};
-use crate::options::{Emit, Input, Language, Options, extension};
+use crate::options::{Emit, Input, Language, Libc, LinkMode, Options, extension};
+use crate::system;
 
 /// What `-l` may name without a file, because the runtime holds it.
 const BUILT_IN_LIBRARIES: &[&str] = &["c", "m", "pthread", "dl", "rt", "gcc", "atomic"];
+/// The same beside the system's libc. These come with gcc, which need not be installed.
+const COMPILER_LIBRARIES: &[&str] = &["gcc", "gcc_eh", "atomic"];
+/// Linker scripts may name others; this ends a cycle of them.
+const MAX_SCRIPTS: usize = 1000;
 
 pub struct Loaded {
     /// As messages name it.
     pub name: String,
     pub language: Language,
     pub bytes: Vec<u8>,
+    pub mode: LinkMode,
+    /// It was found in one of the folders for libraries.
+    pub is_searched: bool,
+}
+
+/// Reads one input, or those that it stands for if it is a linker script.
+pub fn load_all(input: &Input, options: &Options, host: &dyn Host) -> Result<Vec<Loaded>, String> {
+    let mut files = Vec::new();
+    let mut work = Vec::from_iter(load(input, options, host)?);
+    let mut scripts = 0;
+    while let Some(file) = work.pop() {
+        let may_be_script = file.language == Language::Linkable && options.linking.libc == Libc::System;
+        let text = (may_be_script && !elf::is_linkable(&file.bytes)).then(|| str::from_utf8(&file.bytes));
+        let Some(Ok(text)) = text else {
+            files.push(file);
+            continue;
+        };
+        scripts += 1;
+        if scripts > MAX_SCRIPTS {
+            return Err(format!("{}: more than the limit of {MAX_SCRIPTS} linker scripts", file.name));
+        }
+        for named in elf::read_script(&file.name, text).map_err(|error| error.to_string())?.iter().rev() {
+            let mode = LinkMode { as_needed: file.mode.as_needed || named.as_needed, ..file.mode };
+            work.extend(load(&system::script_input(named.name, mode, options, host), options, host)?);
+        }
+    }
+    Ok(files)
 }
 
 /// Reads one input. A library that is built in gives nothing.
 pub fn load(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<Loaded>, String> {
     let mut name = input.path.clone();
-    if input.language == Some(Language::Library) {
-        if BUILT_IN_LIBRARIES.contains(&name.as_str()) {
+    let is_searched = input.language == Some(Language::Library);
+    if is_searched {
+        let built_in =
+            if options.linking.libc == Libc::System { COMPILER_LIBRARIES } else { BUILT_IN_LIBRARIES };
+        if built_in.contains(&name.as_str()) {
             return Ok(None);
         }
-        name = find_library(&name, options, host)?;
+        name = find_library(&name, input.mode, options, host)?;
     }
     let bytes = match &input.bytes {
         Some(bytes) => Ok(bytes.clone()),
@@ -38,15 +73,39 @@ pub fn load(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
     }
     let language =
         language(input, &bytes, is_script, options.emit).map_err(|problem| format!("{name}: {problem}"))?;
-    Ok(Some(Loaded { name, language, bytes }))
+    Ok(Some(Loaded { name, language, bytes, mode: input.mode, is_searched }))
 }
 
-fn find_library(name: &str, options: &Options, host: &dyn Host) -> Result<String, String> {
-    let file = name.strip_prefix(':').map_or_else(|| format!("lib{name}.a"), String::from);
-    let mut paths = options.library_dirs.iter().map(|dir| format!("{}/{file}", dir.trim_end_matches('/')));
-    paths.find(|path| host.info(path).is_some()).ok_or_else(|| {
-        format!("cannot find '-l{name}': no -L folder holds {file}, and only static libraries can be linked")
+fn find_library(name: &str, mode: LinkMode, options: &Options, host: &dyn Host) -> Result<String, String> {
+    let is_system = options.linking.libc == Libc::System;
+    let (shared, archive) = (format!("lib{name}.so"), format!("lib{name}.a"));
+    let files: &[&str] = match name.strip_prefix(':') {
+        Some(file) => &[file],
+        None if !is_system || mode.static_only => &[&archive],
+        // Only gcc's own folder has these two without a number.
+        None if name == "gcc_s" => &["libgcc_s.so.1"],
+        None if name == "stdc++" => &["libstdc++.so.6"],
+        None => &[&shared, &archive],
+    };
+    search(files, options, host).ok_or_else(|| {
+        let files = files.join(" or ");
+        match name {
+            _ if !is_system => format!(
+                "cannot find '-l{name}': no -L folder holds {files}, and shared libraries need --libc=system"
+            ),
+            "c" | ":crt1.o" | ":Scrt1.o" => format!(
+                "cannot find the system's {files}; install the libc's development files, or give --sysroot"
+            ),
+            _ => format!("cannot find '-l{name}': neither a -L folder nor one of the system's holds {files}"),
+        }
     })
+}
+
+/// The first of `files` in the first folder for libraries that has any.
+pub fn search(files: &[&str], options: &Options, host: &dyn Host) -> Option<String> {
+    let dirs = options.library_dirs.iter().map(|dir| dir.trim_end_matches('/'));
+    let mut paths = dirs.flat_map(|dir| files.iter().map(move |file| format!("{dir}/{file}")));
+    paths.find(|path| host.info(path).is_some())
 }
 
 fn language(input: &Input, bytes: &[u8], is_script: bool, emit: Emit) -> Result<Language, &'static str> {
@@ -68,7 +127,7 @@ fn language(input: &Input, bytes: &[u8], is_script: bool, emit: Emit) -> Result<
             _ if is_nameless && starts_as_wat => Ok(Language::Wasm),
             _ if is_nameless || preprocessing => Ok(Language::C),
             _ => Err(
-                "unknown kind of input; expected .c, .i, .wasm, .wat, .o or .a (-x and --from-wasm say which)",
+                "unknown kind of input; expected .c, .i, .wasm, .wat, .o, .a or .so (-x and --from-wasm say which)",
             ),
         },
     }

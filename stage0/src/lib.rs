@@ -26,6 +26,7 @@ mod embed;
 mod generate;
 pub mod host;
 mod inputs;
+mod libraries;
 mod linking;
 mod llvm;
 mod observe;
@@ -34,6 +35,7 @@ mod output;
 mod parallel;
 mod progress;
 mod run;
+mod system;
 mod wasm;
 
 pub use command::main;

@@ -7,8 +7,10 @@
 use codegen::Code;
 use ir::merge::{Origins, Program};
 use ir::{Decls, HeapBase, Linkage, Module, Sym, Target};
-use link::{Archive, Binding, Error, Input, Object};
+use link::{Archive, Binding, Error, Input, Loading, Object};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::inputs::Loaded;
 
 const ENTRY: &str = "_start";
 const MAIN: &str = "main";
@@ -46,9 +48,18 @@ impl Split {
 
 impl<'a> Linker<'a> {
     /// Adds an object or an archive.
-    pub fn add_file(&mut self, name: String, bytes: &'a [u8]) -> Result<(), Error> {
-        match elf::read(name, bytes)? {
+    pub fn add_file(&mut self, file: &'a Loaded) -> Result<(), Error> {
+        self.add_input(read(&file.name, &file.bytes)?, file.mode.whole_archive)
+    }
+
+    pub fn add_input(&mut self, input: Input<'a>, whole_archive: bool) -> Result<(), Error> {
+        match input {
             Input::Object(object) => self.objects.push(object),
+            Input::Archive(archive) if whole_archive => {
+                for member in archive.members {
+                    self.objects.push((archive.read)(member.name, member.bytes)?);
+                }
+            }
             Input::Archive(archive) => self.archives.push(archive),
         }
         Ok(())
@@ -97,23 +108,79 @@ impl<'a> Linker<'a> {
         modules: Vec<Module>,
         with_runtime: bool,
     ) -> Result<Module, Error> {
-        let (mut program, split) = (join(target, modules), self.split.take());
-        self.load_members(&program, if with_runtime { MAIN } else { ENTRY })?;
+        let mut program = join(target, modules);
+        self.load_members(&program, [if with_runtime { MAIN } else { ENTRY }.as_bytes()])?;
+        let roots = vec![program.require(ENTRY)];
+        let from_runtime = with_runtime.then_some(|_: &str| true);
+        self.finish(target, program, roots, |name| matches!(name, ENTRY | MAIN), from_runtime)
+    }
 
-        let mut roots = vec![program.require(ENTRY)];
-        let mut visible = FxHashSet::from_iter([ENTRY, MAIN]);
-        let mut defined_by_objects = FxHashSet::default();
+    /// The same for a program that the loader completes. What it exports stays too. The runtime gives only its
+    /// reserved names, such as the routines that compiled code calls, and only where no library has them.
+    pub fn dynamic_program(
+        &mut self,
+        modules: Vec<Module>,
+        options: &elf::DynamicOptions<'_>,
+        with_runtime: bool,
+    ) -> Result<Module, Error> {
+        let mut program = join(options.target, modules);
+        let entry = (options.loading != Loading::Library).then_some(ENTRY);
+        self.load_members(&program, options.libraries.missing().chain(entry.map(str::as_bytes)))?;
+        let is_exported = |symbol: &&ir::Symbol| {
+            matches!(symbol.linkage, Linkage::Export | Linkage::Weak)
+                && !symbol.hidden
+                && options.exports(symbol.name.as_bytes())
+        };
+        let mut exports: FxHashSet<String> =
+            program.symbols().iter().filter(is_exported).map(|symbol| symbol.name.clone()).collect();
+        exports.extend(entry.map(String::from));
+        let symbols = program.symbols().iter().zip(0..);
+        let roots = symbols
+            .filter(|(symbol, _)| symbol.linkage != Linkage::Internal && exports.contains(&symbol.name));
+        let mut roots: Vec<Sym> = roots.map(|(_, index)| Sym(index)).collect();
+        roots.extend(entry.map(|name| program.require(name)));
+
+        let is_reserved = |name: &str| name.starts_with("__") || name.starts_with("bootlift_");
+        let from_runtime = with_runtime
+            .then_some(|name: &str| is_reserved(name) && !options.libraries.defines(name.as_bytes()));
+        let mut module =
+            self.finish(options.target, program, roots, |name| exports.contains(name), from_runtime)?;
+        for symbol in module
+            .decls
+            .symbols
+            .iter_mut()
+            .filter(|symbol| matches!(symbol.linkage, Linkage::Export | Linkage::Weak))
+        {
+            symbol.hidden |= !exports.contains(&symbol.name);
+        }
+        Ok(module)
+    }
+
+    /// Keeps what `roots` and the objects reach, and hides the names that neither objects nor `is_visible` want.
+    fn finish(
+        &mut self,
+        target: Target,
+        mut program: Program,
+        mut roots: Vec<Sym>,
+        is_visible: impl Fn(&str) -> bool,
+        from_runtime: Option<impl Fn(&str) -> bool>,
+    ) -> Result<Module, Error> {
+        let (mut named_by_objects, mut defined_by_objects) = (FxHashSet::default(), FxHashSet::default());
         for symbol in self.objects.iter().flat_map(Object::globals) {
             // No module has a name that is not UTF-8.
             let Ok(name) = str::from_utf8(symbol.name) else { continue };
-            visible.insert(name);
+            named_by_objects.insert(name);
             if symbol.is_defined() {
                 defined_by_objects.insert(name);
             }
             let is_required = !symbol.is_defined() && symbol.binding == Binding::Global;
             roots.extend(if is_required { Some(program.require(name)) } else { program.find(name) });
         }
-        let defined_elsewhere = |name: &str| defined_by_objects.contains(name);
+        let split = self.split.take();
+        let defined_elsewhere = |name: &str| {
+            defined_by_objects.contains(name) || !from_runtime.as_ref().is_some_and(|gives| gives(name))
+        };
+        let with_runtime = from_runtime.is_some();
         let mut provider = with_runtime.then(|| runtime::provider(target, &defined_elsewhere));
         if let Some(split) = split {
             roots.extend(split.needed.iter().map(|name| program.require(name)));
@@ -121,36 +188,47 @@ impl<'a> Linker<'a> {
         }
         program.keep_reachable(roots, provider);
         let shared = split.map(|split| split.shared_names(&program, with_runtime)).unwrap_or_default();
-        program.internalize(|name| visible.contains(name) || shared.contains(name));
+        program
+            .internalize(|name| named_by_objects.contains(name) || is_visible(name) || shared.contains(name));
         let (module, origins) = program.finish().map_err(|problems| Error { problems })?;
         self.origins = origins;
         Ok(module)
     }
 
     /// Archives come before the runtime, as they come before libc on a linker's command line.
-    fn load_members(&mut self, program: &Program, start: &str) -> Result<(), Error> {
+    fn load_members<'n>(
+        &mut self,
+        program: &'n Program,
+        roots: impl IntoIterator<Item = &'n [u8]>,
+    ) -> Result<(), Error>
+    where
+        'a: 'n,
+    {
         let named = |accepts: fn(Linkage) -> bool| {
             let symbols = program.symbols().iter().filter(move |symbol| accepts(symbol.linkage));
             symbols.map(|symbol| symbol.name.as_bytes())
         };
         let defined = named(|linkage| matches!(linkage, Linkage::Export | Linkage::Weak));
-        let wanted = named(|linkage| linkage == Linkage::Import).chain([start.as_bytes()]);
+        let wanted = named(|linkage| linkage == Linkage::Import).chain(roots);
         link::load_members(&mut self.objects, &self.archives, defined, wanted)
     }
 
     /// Links the module that [`Linker::whole_program`] gave, now compiled, into an executable.
     pub fn executable(
-        self,
+        mut self,
         module: &Module,
         functions: &[(Sym, Code)],
         symbols: bool,
     ) -> Result<Vec<u8>, Error> {
-        let mut objects = vec![object(module, functions, &self.origins)];
-        objects.extend(self.objects);
-        elf::write_executable(
-            objects,
-            &elf::Options { target: module.decls.target, symbols, address_limit: self.address_limit },
-        )
+        let options =
+            elf::Options { target: module.decls.target, symbols, address_limit: self.address_limit };
+        elf::write_executable(self.objects(module, functions), &options)
+    }
+
+    /// Takes all the objects, behind that of the compiled program.
+    pub fn objects<'o>(&'o mut self, module: &'o Module, functions: &'o [(Sym, Code)]) -> Vec<Object<'o>> {
+        let others = std::mem::take(&mut self.objects);
+        [object(module, functions, &self.origins)].into_iter().chain(others).collect()
     }
 }
 
@@ -163,9 +241,13 @@ pub fn join(target: Target, modules: Vec<Module>) -> Program {
     program
 }
 
+fn read<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>, Error> {
+    elf::read(name.into(), bytes)
+}
+
 pub fn read_object<'a>(name: &str, bytes: &'a [u8]) -> Result<Object<'a>, Error> {
     let mut linker = Linker::default();
-    linker.add_file(name.into(), bytes)?;
+    linker.add_input(read(name, bytes)?, false)?;
     linker.objects.pop().ok_or_else(|| Error { problems: vec![format!("{name}: not an object")] })
 }
 

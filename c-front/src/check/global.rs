@@ -53,6 +53,7 @@ impl Parser<'_, '_> {
             flags,
             constructor: None,
             destructor: None,
+            section: None,
             definition,
         });
         self.known.push(Known::default());
@@ -91,6 +92,12 @@ impl Parser<'_, '_> {
         global.align = global.align.max(attributes.align);
         global.constructor = attributes.constructor.or(global.constructor);
         global.destructor = attributes.destructor.or(global.destructor);
+        global.section = attributes.section.or(global.section);
+        if let Some(hides) =
+            self.pp.hides_declarations().filter(|_| !global.flags.has(Flags::HIDDEN | Flags::VISIBLE))
+        {
+            global.flags |= if hides { Flags::HIDDEN } else { Flags::VISIBLE };
+        }
         known.format = attributes.format.or(known.format);
         if attributes.alias.is_some() {
             (known.alias, global.definition) = (attributes.alias, Definition::Alias(id));

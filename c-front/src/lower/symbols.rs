@@ -89,6 +89,8 @@ impl Lowerer<'_, '_> {
             linkage != Linkage::Internal && (global.flags.has(Flags::HIDDEN) || hidden_by_default);
         if linkage.is_defined() {
             self.pending.push((id, sym));
+            let section = global.section.filter(|_| !matches!(global.definition, Definition::Alias(_)));
+            self.module.sections.extend(section.map(|name| (sym, self.pp.names.text(name).to_string())));
         }
         sym
     }
@@ -144,7 +146,11 @@ impl Lowerer<'_, '_> {
     fn define_data(&mut self, global: &Global, sym: Sym, data: &Data) {
         let size = self.types.size(global.ty).unwrap_or(0).max(data.extent);
         let is_large_array = self.types.is_array(global.ty) && size >= ARRAY_ALIGNMENT.into();
-        let least = if global.align == 0 && is_large_array { ARRAY_ALIGNMENT } else { global.align };
+        let least = if global.align == 0 && global.section.is_none() && is_large_array {
+            ARRAY_ALIGNMENT
+        } else {
+            global.align
+        };
         let mut pointers = Vec::with_capacity(data.addresses.len());
         for (&offset, address) in &data.addresses {
             let sym = match address.base {

@@ -29,6 +29,7 @@ pub struct Attributes {
     pub mode: u8,
     pub cleanup: Option<GlobalId>,
     pub alias: Option<Name>,
+    pub section: Option<Name>,
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub format: Option<PrintFormat>,
@@ -52,6 +53,7 @@ enum Attribute {
 
     MayAlias,
     Mode,
+    Section,
     Visibility,
     Refused,
 }
@@ -70,6 +72,7 @@ fn lookup(name: &str) -> Option<Attribute> {
         "format" => Attribute::Format,
         "may_alias" => Attribute::MayAlias,
         "mode" => Attribute::Mode,
+        "section" => Attribute::Section,
         "visibility" => Attribute::Visibility,
         "always_inline" => Attribute::Flag(Flags::ALWAYS_INLINE),
         "cold" => Attribute::Flag(Flags::COLD),
@@ -91,7 +94,6 @@ fn lookup(name: &str) -> Option<Attribute> {
         | "ms_abi"
         | "ms_struct"
         | "scalar_storage_order"
-        | "section"
         | "symver"
         | "target_clones"
         | "vector_size"
@@ -168,6 +170,10 @@ impl Parser<'_, '_> {
             Some(Attribute::Constructor) => into.constructor = Some(self.priority(has_arguments)?),
             Some(Attribute::Destructor) => into.destructor = Some(self.priority(has_arguments)?),
             Some(Attribute::Alias) => into.alias = Some(self.string_as_name()?),
+            Some(Attribute::Section) if self.types.target.system() == ir::System::Linux => {
+                into.section = Some(self.section()?)
+            }
+            Some(Attribute::Section) => _ = self.error(loc, "attribute 'section' is supported only on Linux"),
             Some(Attribute::Cleanup) => into.cleanup = Some(self.cleanup_function()?),
             Some(Attribute::Format) => into.format = self.format_arguments()?,
             Some(Attribute::MayAlias) => self.unit.uses_may_alias = true,
@@ -187,6 +193,14 @@ impl Parser<'_, '_> {
             Ok(align) if align == 0 || align.is_power_of_two() && align <= MAX_ALIGNMENT => Ok(align),
             _ => self.fail(loc, format!("an alignment must be a power of two, at most {MAX_ALIGNMENT}")),
         }
+    }
+
+    fn section(&mut self) -> Parsed<Name> {
+        let (loc, name) = (self.token.loc, self.string_text()?);
+        if name.is_empty() || name.contains(|c: char| !c.is_ascii_graphic() || matches!(c, ',' | '"')) {
+            return self.fail(loc, "this is not the name of a section");
+        }
+        Ok(self.pp.names.intern(&name))
     }
 
     fn priority(&mut self, given: bool) -> Parsed<u16> {

@@ -16,6 +16,8 @@ pub struct Pragmas {
     /// Each `pack(push)`: its label, and the value before it.
     saved_packs: Vec<(Option<Name>, u8)>,
     saved_macros: Vec<(Name, Option<Macro>)>,
+    /// Whether each `GCC visibility push` hides.
+    visibilities: Vec<bool>,
 }
 
 impl Preprocessor<'_> {
@@ -57,6 +59,19 @@ impl Preprocessor<'_> {
                     self.diagnostics.warning(loc, "pragmas", "malformed '#pragma pack' is ignored");
                 }
             }
+            (b"GCC", b"visibility") => {
+                match rest.iter().map(|&token| self.names.spelling(token)).collect::<Vec<_>>()[1..] {
+                    [b"push", b"(", kind, b")"] => {
+                        self.pragmas.visibilities.push(matches!(kind, b"hidden" | b"internal"))
+                    }
+                    [b"pop"] => _ = self.pragmas.visibilities.pop(),
+                    _ => self.diagnostics.warning(
+                        loc,
+                        "pragmas",
+                        "malformed '#pragma GCC visibility' is ignored",
+                    ),
+                }
+            }
             (b"weak", _) => match rest {
                 [Token { kind: Kind::Ident, name, .. }] => self.weak.push(*name),
                 _ => self
@@ -70,6 +85,11 @@ impl Preprocessor<'_> {
             _ => {}
         }
         self.record(|this| Event::Pragma(loc, this.spell(tokens)));
+    }
+
+    /// Whether what is declared here is hidden, if a pragma says.
+    pub fn hides_declarations(&self) -> Option<bool> {
+        self.pragmas.visibilities.last().copied()
     }
 
     fn save_or_restore_macro(&mut self, operand: &[Token], save: bool) {

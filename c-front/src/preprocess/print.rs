@@ -47,7 +47,7 @@ impl Printer {
                 self.out,
                 "# {} {}{flag}{}",
                 at.line,
-                quote(at.path),
+                quote(&marked_path(at.path)),
                 if at.system { " 3" } else { "" }
             );
             self.line = at.line;
@@ -186,5 +186,13 @@ impl Preprocessor<'_> {
                 out.extend_from_slice(b" ##");
             }
         }
+    }
+}
+
+/// `<folder>/name` exists only in memory. Tools such as ccache know that of a path that is wholly in brackets.
+fn marked_path(path: &str) -> std::borrow::Cow<'_, str> {
+    match path.split_once(">/") {
+        Some((folder, name)) if folder.starts_with('<') => format!("{folder}/{name}>").into(),
+        _ => path.into(),
     }
 }

@@ -84,7 +84,7 @@ impl Program {
 
     /// Adds another module. [`Program::finish`] reports the symbols that are defined twice.
     pub fn add(&mut self, module: Module) {
-        let Module { name, decls, funcs, data, aliases, constructors, destructors } = module;
+        let Module { name, decls, funcs, data, aliases, constructors, destructors, sections } = module;
         self.origins.files.push(name);
         let sigs: Vec<_> = decls.sigs().iter().map(|sig| self.module.decls.intern_sig(sig)).collect();
         // A definition that loses its name stays under a symbol of its own, for the sake of its aliases.
@@ -110,6 +110,7 @@ impl Program {
         for (alias, target) in aliases {
             self.add_alias(owners[alias.index()], owners[target.index()]);
         }
+        self.module.sections.extend(sections.into_iter().map(|(sym, name)| (owners[sym.index()], name)));
         let renamed = |hook: Hook| Hook { sym: uses[hook.sym.index()], ..hook };
         self.module.constructors.extend(constructors.into_iter().map(renamed));
         self.module.destructors.extend(destructors.into_iter().map(renamed));
@@ -180,6 +181,11 @@ impl Program {
             Home::Nowhere => {}
         }
         self.module.aliases.iter_mut().filter(|(_, target)| *target == sym).for_each(|alias| alias.1 = owner);
+        self.module
+            .sections
+            .iter_mut()
+            .filter(|(placed, _)| *placed == sym)
+            .for_each(|entry| entry.0 = owner);
     }
 
     fn add_func(&mut self, sym: Sym, mut func: Func) {
@@ -216,9 +222,8 @@ impl Program {
     /// Drops the definitions that `roots`, constructors and destructors do not reach. Undefined symbols
     /// that they do reach are taken from `provider`.
     pub fn keep_reachable(&mut self, roots: Vec<Sym>, mut provider: Option<Provider<'_>>) {
-        let hooks = self.module.constructors.iter().chain(&self.module.destructors);
         let mut work = roots;
-        work.extend(hooks.map(|hook| hook.sym));
+        work.extend(self.module.implicit_uses());
         self.origins.files.push(provider.as_ref().map_or("", |provider| provider.name).into());
         let mut reached = Vec::new();
         while let Some(sym) = work.pop() {

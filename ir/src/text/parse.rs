@@ -54,6 +54,10 @@ impl<'a> Parser<'a> {
                 let Module { constructors, destructors, .. } = &mut self.module;
                 if word == "constructor" { constructors } else { destructors }.push(hook);
             }
+            "section" => {
+                let (sym, name) = (self.symbol()?, self.tokens.string()?);
+                self.module.sections.push((sym, name));
+            }
             "data" => self.data(SymbolKind::Data)?,
             "tls" => self.data(SymbolKind::ThreadLocal)?,
             "func" => {

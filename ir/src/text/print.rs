@@ -43,6 +43,9 @@ pub fn print_module(module: &Module) -> String {
     for (word, hooks) in [("constructor", &module.constructors), ("destructor", &module.destructors)] {
         lines.extend(hooks.iter().map(|hook| format!("{word} {} {}", symbols.name(hook.sym), hook.priority)));
     }
+    for (sym, name) in &module.sections {
+        lines.push(format!("section {} {}", symbols.name(*sym), quoted(name.as_bytes())));
+    }
     let head: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     let funcs = module.funcs.iter().map(|func| FuncPrinter::new(&mut symbols, func).whole());
     (!head.is_empty()).then_some(head).into_iter().chain(funcs).collect::<Vec<_>>().join("\n")

@@ -51,7 +51,7 @@ impl References {
             |symbol: &ir::Symbol| Usage { escapes: symbol.linkage != Linkage::Internal, ..Usage::default() };
         let mut references = References { usages: module.decls.symbols.iter().map(usage).collect() };
         let in_data = module.data.iter().flat_map(|data| &data.pointers).map(|pointer| pointer.sym);
-        let hooks = module.constructors.iter().chain(&module.destructors).map(|hook| hook.sym);
+        let hooks = module.implicit_uses();
         let in_asm =
             module.funcs.iter().flat_map(|func| &func.asms).flat_map(|asm| asm.symbols.iter().copied());
         for sym in in_data.chain(hooks).chain(in_asm).chain(module.aliases.iter().map(|alias| alias.1)) {

@@ -21,7 +21,7 @@ pub fn strip(module: &mut Module) {
     funcs.chain(data).chain(aliases).for_each(|(sym, definition)| definitions[sym.index()] = definition);
 
     let visible = (0..symbols.len()).filter(|&at| symbols[at].linkage != Linkage::Internal).map(Sym::new);
-    let hooks = module.constructors.iter().chain(&module.destructors).map(|hook| hook.sym);
+    let hooks = module.implicit_uses();
     let mut work: Vec<Sym> = visible.chain(hooks).collect();
     let mut reached = vec![false; symbols.len()];
     while let Some(sym) = work.pop() {

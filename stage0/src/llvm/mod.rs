@@ -51,7 +51,7 @@ impl Session<'_> {
         self.set_lifted_command(is_command);
 
         let mut linker = Linker::default();
-        linkables.iter().try_for_each(|file| linker.add_file(file.name.clone(), &file.bytes))?;
+        linkables.iter().try_for_each(|file| linker.add_file(file))?;
         let (mut program, origins) = self.observer.time("merge", || self.join(&mut linker, modules))?;
         let printed = self.print_llvm(&mut program, is_command)?;
         let bytes = self.run_llvm(&printed, &program.decls)?;

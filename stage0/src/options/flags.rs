@@ -36,12 +36,7 @@ const HARMLESS_MACHINE_FLAGS: &str = "\
     omit-leaf-frame-pointer no-omit-leaf-frame-pointer \
     abi=lp64 little-endian cpu=* outline-atomics no-outline-atomics branch-protection=none";
 
-const HARMLESS_LINKER_FLAGS: &str = "\
-    -O* -E -S -z -( -) -Bstatic -Bsymbolic* -static --as-needed --no-as-needed --build-id* --eh-frame-hdr \
-    --start-group --end-group --export-dynamic --fatal-warnings --gc-sections --no-gc-sections \
-    --hash-style=* --no-undefined --sort-common --strip-debug --warn-* defs noexecstack now relro";
-
-fn listed(list: &str, name: &str) -> bool {
+pub fn listed(list: &str, name: &str) -> bool {
     list.split(' ')
         .any(|entry| entry.strip_suffix('*').map_or(entry == name, |start| name.starts_with(start)))
 }
@@ -110,11 +105,4 @@ pub fn preprocessor(parser: &mut Parser, flags: &str) -> Applied {
         parser.rest.push(flag.into());
     }
     Ok(())
-}
-
-pub fn linker(parser: &mut Parser, flags: &str) -> Applied {
-    flags.split(',').try_for_each(|flag| match flag {
-        "-s" | "--strip-all" => set(&mut parser.command.options.strip, true),
-        _ => accept_if(listed(HARMLESS_LINKER_FLAGS, flag)),
-    })
 }

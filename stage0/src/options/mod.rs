@@ -2,11 +2,13 @@
 
 mod describe;
 mod flags;
+mod linking;
 mod parse;
 mod table;
 
 pub use codegen::Cpu;
 pub use describe::{Shell, completions, help, manual};
+pub use linking::{Libc, LinkMode, Linking, Symbolic};
 pub use opt::Level;
 
 #[derive(Clone, Debug, Default)]
@@ -33,10 +35,13 @@ pub struct Options {
     pub no_strict_aliasing: bool,
     pub freestanding: bool,
     pub no_bundled_headers: bool,
+    /// `-idirafter`: searched behind all other headers.
+    pub late_header_dirs: Vec<String>,
     pub no_runtime: bool,
     /// If there are any, an object from C also holds these names of the bundled runtime, and all that it and they
     /// reach of it. Many programs can then be linked with `no_runtime`, and the runtime compiled only once.
     pub runtime_parts: Vec<String>,
+    pub linking: Linking,
     pub library_dirs: Vec<String>,
     pub grants: Grants,
     pub inspection: Inspection,
@@ -45,9 +50,10 @@ pub struct Options {
 }
 
 impl Options {
-    /// Whether the output is made from all the inputs and the runtime.
+    /// Whether the output is made from all the inputs and the bundled runtime.
     pub(crate) fn links(&self) -> bool {
-        matches!(self.emit, Emit::Executable | Emit::Llvm { whole_program: true, .. })
+        self.linking.libc == Libc::Bundled
+            && matches!(self.emit, Emit::Executable | Emit::Llvm { whole_program: true, .. })
     }
 }
 
@@ -87,11 +93,12 @@ pub struct Input {
     pub language: Option<Language>,
     /// The contents, if they are not to be read from `path`.
     pub bytes: Option<Vec<u8>>,
+    pub mode: LinkMode,
 }
 
 impl Input {
     pub fn file(path: impl Into<String>) -> Input {
-        Input { path: path.into(), language: None, bytes: None }
+        Input { path: path.into(), language: None, bytes: None, mode: LinkMode::default() }
     }
 
     pub fn memory(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Input {
@@ -107,7 +114,7 @@ impl Input {
             "c" => Some(Language::C),
             "i" => Some(Language::PreprocessedC),
             "wasm" | "wat" => Some(Language::Wasm),
-            "o" | "a" => Some(Language::Linkable),
+            "o" | "a" | "so" => Some(Language::Linkable),
             _ => None,
         })
     }
@@ -119,7 +126,7 @@ pub enum Language {
     PreprocessedC,
     /// Binary or text.
     Wasm,
-    /// An object or an archive.
+    /// An object, an archive, a shared library, or a linker script that stands for some.
     Linkable,
     /// `-l`: the path is the library's name.
     Library,
@@ -129,6 +136,8 @@ pub enum Language {
 pub enum Emit {
     #[default]
     Executable,
+    SharedLibrary,
+    Archive,
     Object,
     Assembly,
     /// The whole program as one file of C.
@@ -148,6 +157,13 @@ pub enum Emit {
     Macros,
     /// Nothing: C is only checked.
     Nothing,
+}
+
+impl Emit {
+    /// Whether the linker makes it.
+    pub fn is_linked(self) -> bool {
+        matches!(self, Emit::Executable | Emit::SharedLibrary)
+    }
 }
 
 /// What a lifted module may reach.
@@ -176,6 +192,8 @@ impl Grants {
 /// Ways to watch the compiler at work.
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
+    /// List the folders in which headers and libraries are looked for.
+    pub verbose: bool,
     pub time: bool,
     pub verify: bool,
     pub dump_after: Vec<String>,
@@ -191,6 +209,8 @@ pub struct Command {
     pub makefile: Makefile,
     /// A question to answer instead of compiling.
     pub query: Option<Query>,
+    /// The name that the question is about.
+    pub query_name: String,
     pub run: Option<Run>,
 }
 
@@ -211,6 +231,19 @@ pub enum Query {
     Version,
     VersionNumber,
     Machine,
+    /// One of gcc's `-print-` options.
+    Print(Fact),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fact {
+    SearchDirs,
+    Sysroot,
+    Multiarch,
+    /// The folder for this variant of the target, of which there is only one.
+    VariantDir,
+    File,
+    Program,
 }
 
 /// The rule that lists the files which a compile read.
@@ -225,7 +258,7 @@ pub struct Makefile {
     pub targets: Vec<String>,
 }
 
-fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 

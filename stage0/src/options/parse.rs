@@ -2,6 +2,7 @@
 
 use ir::{Arch, Target};
 
+use super::linking::LinkerState;
 use super::table::{Argument, Entry, entries};
 use super::{Backend, Command, Cpu, Emit, Input, Language, Level, Query, Run, extension};
 use crate::host::{self, Host};
@@ -29,7 +30,8 @@ pub struct Parser {
     pub backend: Option<Backend>,
     /// An option that makes sense only with LLVM.
     pub needs_llvm: Option<&'static str>,
-    pub verbose: bool,
+    pub shared: bool,
+    pub linker: LinkerState,
     pub target: Option<String>,
     pub cpu: Option<String>,
     pub color: Option<bool>,
@@ -131,7 +133,7 @@ impl Parser {
         if let Some(run) = self.command.run.as_mut().filter(|_| language != Some(Language::Library)) {
             (run.program, run.argument_count) = (path.into(), std::mem::take(&mut self.rest).len());
         }
-        self.command.options.inputs.push(Input { language, ..Input::file(path) });
+        self.command.options.inputs.push(Input { language, mode: self.linker.mode, ..Input::file(path) });
     }
 
     fn option(&mut self, argument: &str) -> Result<(), String> {
@@ -153,11 +155,11 @@ impl Parser {
     fn finish(mut self, host: &dyn Host) -> Result<Command, String> {
         let no_inputs = self.command.options.inputs.is_empty()
             || self.command.run.as_ref().is_some_and(|run| run.program.is_empty());
-        if self.verbose && no_inputs {
+        if self.command.options.inspection.verbose && no_inputs {
             self.command.query.get_or_insert(Query::Version);
         }
         match self.command.query {
-            Some(Query::Machine) => {}
+            Some(Query::Machine | Query::Print(_)) => {}
             Some(_) => return Ok(self.command),
             None if no_inputs => return Err("no input files".into()),
             None => {}
@@ -185,6 +187,7 @@ impl Parser {
                 let supported = Target::LINUX.map(|target| target.to_string()).join(", ");
                 format!("the target '{target}' is not supported; --target may be {supported}")
             })?;
+        self.linker.settle(options)?;
         options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
         options.progress = is_capable_terminal(host);
@@ -204,6 +207,7 @@ impl Parser {
             (self.syntax_only, Emit::Nothing),
             (self.assembly_only, Emit::Assembly),
             (self.compile_only, Emit::Object),
+            (self.shared, Emit::SharedLibrary),
         ];
         if let Some(emit) = self.emit.or(by_flag.iter().find(|(given, _)| *given).map(|&(_, emit)| emit)) {
             return Ok(emit);
@@ -211,12 +215,14 @@ impl Parser {
         let output = self.command.output.as_deref().unwrap_or_default();
         match extension(output) {
             "o" => Ok(Emit::Object),
+            "a" => Ok(Emit::Archive),
+            "so" => Ok(Emit::SharedLibrary),
             "s" | "asm" => Ok(Emit::Assembly),
             "c" => Ok(Emit::C),
             "ir" => Ok(Emit::Ir),
             "ll" => Ok(Emit::Llvm { whole_program: false, optimized: false }),
             "i" => Ok(preprocessed),
-            kind @ ("wasm" | "wat" | "so" | "a" | "dylib") => {
+            kind @ ("wasm" | "wat" | "dylib") => {
                 protect(host, output, self.command.options.inputs.iter().map(|input| input.path.as_str()))?;
                 Err(format!("'-o {output}': writing a .{kind} file is not supported yet"))
             }

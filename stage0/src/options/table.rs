@@ -4,7 +4,7 @@
 use c_front::preprocess::{Define, Standard};
 
 use super::parse::Parser;
-use super::{Backend, Emit, Language, Level, Query, Shell, Training, flags};
+use super::{Backend, Emit, Fact, Language, Level, Query, Shell, Training, flags, linking};
 use crate::output::escape_for_make;
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ pub fn set<T>(field: &mut T, value: T) -> Applied {
     Ok(())
 }
 
-fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
+pub fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
     list.push(item.into());
     Ok(())
 }
@@ -202,7 +202,10 @@ const C: &[Entry] = &[
     value(&["-isystem"], "DIR", "the same, after -I and without warnings", |p, v| {
         add(&mut p.command.options.c.system_dirs, v)
     }),
-    flag(&["-nostdinc"], "do not search the bundled headers", |p, _| {
+    value(&["-idirafter"], "DIR", "the same, after the libc's headers", |p, v| {
+        add(&mut p.command.options.late_header_dirs, v)
+    }),
+    flag(&["-nostdinc"], "do not search the libc's headers", |p, _| {
         set(&mut p.command.options.no_bundled_headers, true)
     }),
     value(&["-include"], "FILE", "read FILE first", |p, v| add(&mut p.command.options.c.forced_includes, v)),
@@ -246,24 +249,35 @@ const MAKEFILE: &[Entry] = &[
 
 const LINKING: &[Entry] = &[
     value(&["-L"], "DIR", "search DIR for libraries", |p, v| add(&mut p.command.options.library_dirs, v)),
-    value(&["-l"], "NAME", "link libNAME.a; m, pthread, dl and rt are built in", |p, v| {
+    value(&["-l"], "NAME", "link libNAME.a, or with the system's libc libNAME.so", |p, v| {
         p.input(v, Some(Language::Library));
         Ok(())
     }),
-    flag(&["-nostdlib"], "link without the bundled runtime", |p, _| {
-        set(&mut p.command.options.no_runtime, true)
+    flag(&["-nostdlib"], "link without any libc", |p, _| set(&mut p.command.options.no_runtime, true)),
+    value(&["--libc"], "NAME", "bundled (the default, static) or system (dynamic)", linking::libc),
+    value(&["--sysroot"], "DIR", "where the system's headers and libraries are", |p, v| {
+        set(&mut p.command.options.linking.sysroot, Some(v.into()))
     }),
-    flag(&["-static"], "accepted: executables are always static", |_, _| Ok(())),
-    flag(&["-static-libgcc", "-no-pie", "-rdynamic"], "", |_, _| Ok(())),
-    joined(&["-Wl,"], "OPTIONS", "", flags::linker),
-    value(&["-Xlinker"], "OPTION", "", flags::linker),
+    flag(&["-shared"], "write a shared library, which uses the system's libc", |p, _| {
+        set(&mut p.shared, true)
+    }),
+    flag(&["-static"], "accepted: with the bundled libc, executables are always static", |p, _| {
+        set(&mut p.linker.wants_static, true)
+    }),
+    flag(&["-pie"], "", |p, _| pie(p, true)),
+    flag(&["-no-pie"], "with the system's libc: an executable at a fixed address", |p, _| pie(p, false)),
+    flag(&["-rdynamic"], "let libraries use all of the executable's symbols", |p, _| {
+        set(&mut p.command.options.linking.exports_all, true)
+    }),
+    flag(&["-nostartfiles"], "", |p, _| set(&mut p.command.options.linking.no_start_files, true)),
+    flag(&["-nodefaultlibs"], "", |p, _| set(&mut p.command.options.linking.no_default_libraries, true)),
+    flag(&["-static-libgcc"], "", |_, _| Ok(())),
+    joined(&["-Wl,"], "OPTIONS", "as in GNU ld: -rpath, -soname, --version-script and more", linking::words),
+    value(&["-Xlinker"], "OPTION", "", linking::word),
     joined(&["-Wa,"], "OPTIONS", "", |_, v| {
         if v == "--noexecstack" { Ok(()) } else { Err("there is no assembler".into()) }
     }),
-    value(&["--libc"], "NAME", "", |_, v| only(v, "bundled", "system")),
-    flag(&["-shared", "-pie", "-static-pie", "-nostartfiles", "-nodefaultlibs", "-r"], "", |_, _| {
-        Err(NOT_YET.into())
-    }),
+    flag(&["-static-pie", "-r"], "", |_, _| Err(NOT_YET.into())),
 ];
 
 const INSPECTION: &[Entry] = &[
@@ -301,10 +315,30 @@ const QUERIES: &[Entry] = &[
     flag(&["--man"], "print the manual page", |p, _| set(&mut p.command.query, Some(Query::Manual))),
     value(&["--completions"], "SHELL", "print completions for bash, fish or zsh", completions)
         .of(&["bash", "fish", "zsh"]),
-    flag(&["-v"], "", |p, _| set(&mut p.verbose, true)),
-    flag(&["-dumpversion"], "", |p, _| set(&mut p.command.query, Some(Query::VersionNumber))),
+    flag(&["-v"], "list the folders that are searched", |p, _| {
+        set(&mut p.command.options.inspection.verbose, true)
+    }),
+    flag(&["-dumpversion", "-dumpfullversion"], "", |p, _| {
+        set(&mut p.command.query, Some(Query::VersionNumber))
+    }),
     flag(&["-dumpmachine"], "print the target", |p, _| set(&mut p.command.query, Some(Query::Machine))),
+    flag(&["-print-search-dirs", "--print-search-dirs"], "", |p, v| print(p, Fact::SearchDirs, v)),
+    flag(&["-print-sysroot", "--print-sysroot"], "", |p, v| print(p, Fact::Sysroot, v)),
+    flag(&["-print-multiarch", "--print-multiarch"], "", |p, v| print(p, Fact::Multiarch, v)),
+    flag(&["-print-multi-directory", "-print-multi-os-directory"], "", |p, v| print(p, Fact::VariantDir, v)),
+    joined(&["-print-file-name=", "--print-file-name="], "FILE", "", |p, v| print(p, Fact::File, v)),
+    joined(&["-print-prog-name=", "--print-prog-name="], "NAME", "", |p, v| print(p, Fact::Program, v)),
 ];
+
+fn pie(parser: &mut Parser, wanted: bool) -> Applied {
+    parser.linker.wants_pie = wanted;
+    set(&mut parser.command.options.linking.fixed_address, !wanted)
+}
+
+fn print(parser: &mut Parser, fact: Fact, name: &str) -> Applied {
+    parser.command.query_name = name.into();
+    set(&mut parser.command.query, Some(Query::Print(fact)))
+}
 
 fn emit(parser: &mut Parser, kind: &str) -> Applied {
     let emit = match kind {
@@ -363,15 +397,6 @@ fn makefile(parser: &mut Parser, system_headers: bool, only: bool) -> Applied {
     let makefile = &mut parser.command.makefile;
     (makefile.wanted, makefile.system_headers, makefile.only) = (true, system_headers, only);
     Ok(())
-}
-
-/// For an option with one value that works today and one that is planned.
-fn only(value: &str, supported: &str, planned: &str) -> Applied {
-    match value {
-        _ if value == supported => Ok(()),
-        _ if value == planned => Err(NOT_YET.into()),
-        _ => Err(format!("expected {supported}")),
-    }
 }
 
 pub fn entries() -> impl Iterator<Item = &'static Entry> {

@@ -63,7 +63,7 @@ fn bad_usage_is_refused_by_name() {
     scratch.bootlift(&words("hello.c --target=riscv64-linux")).fails(2, &["riscv64-linux", "x86_64-linux"]);
     scratch.bootlift(&words("hello.c --target=aarch64-linux -march=x86-64-v3")).fails(2, &["armv8-a"]);
     scratch.write("loop", "@loop").bootlift(&["@loop"]).fails(2, &["response files"]);
-    let refused = "--bogus -o -j0 -O99 -std=c++17 -xc++ --emit=bogus --backend=bogus --libc=system -shared \
+    let refused = "--bogus -o -j0 -O99 -std=c++17 -xc++ --emit=bogus --backend=bogus --libc=musl -r \
                    -march=k8 -m32 -fshort-enums -fsanitize=address -Wl,--wrap=malloc --dir=::x --env==1 \
                    --dump-after=bogus --sandbox=yes";
     for option in refused.split(' ') {

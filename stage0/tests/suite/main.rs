@@ -22,4 +22,5 @@ mod programs;
 mod random_wasm;
 mod run;
 mod support;
+mod system_libc;
 mod wasi;

@@ -1,0 +1,329 @@
+//! The loader's tables, which lie behind the headers, and the headers that lead to them.
+
+use link::{Access, Extent, FixupValue, Image, Loading, Marked, Section, SymbolKind, TlsWord};
+use object::elf;
+use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, Sym};
+
+use super::stand_ins::{REAL_SUFFIX, StandIns};
+use super::symbols::Symbols;
+use super::{DynamicOptions, PLAN};
+use crate::executable::{add_image_sections, placed_entry, program_header, program_headers, write_headers};
+use crate::machine::Machine;
+use crate::tables::{Tables, encoder, symbol_entry};
+use crate::unwind;
+
+/// Four loads, and one each for the headers, the loader, the dynamic section, the thread-locals, the unwind
+/// index, the stack and what becomes read-only.
+const MAX_PROGRAM_HEADERS: u64 = 11;
+/// The most entries of the dynamic section, beside those for libraries.
+const MAX_DYNAMIC_ENTRIES: u64 = 26;
+const TABLE_ALIGN: u64 = 8;
+
+/// In the order of their addresses. The first two are never empty, so their sections have known indices.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Table {
+    Symbols,
+    Strings,
+    Interpreter,
+    Hash,
+    VersionIndices,
+    DefinedVersions,
+    NeededVersions,
+    Relocations,
+    UnwindIndex,
+}
+
+const TABLE_COUNT: usize = Table::UnwindIndex as usize + 1;
+const SYMBOLS_SECTION: u32 = 1;
+const STRINGS_SECTION: u32 = 2;
+
+pub(super) fn dynamic_section_size(options: &DynamicOptions<'_>) -> u64 {
+    (MAX_DYNAMIC_ENTRIES + options.libraries.list.len() as u64) * encoder(options.target).dyn_size()
+}
+
+pub(super) struct LoaderTables<'t> {
+    symbols: Symbols<'t>,
+    stand_ins: &'t StandIns<'t>,
+    options: &'t DynamicOptions<'t>,
+    base: u64,
+    interpreter: Vec<u8>,
+    /// The entries of the dynamic section that are strings.
+    named: Vec<(elf::DynamicTag, u64)>,
+    extents: [Extent; TABLE_COUNT],
+}
+
+impl<'t> LoaderTables<'t> {
+    pub fn plan(
+        mut symbols: Symbols<'t>,
+        marked: &Marked<'_>,
+        stand_ins: &'t StandIns<'t>,
+        options: &'t DynamicOptions<'t>,
+        base: u64,
+    ) -> LoaderTables<'t> {
+        let encoder = encoder(options.target);
+        let mut named: Vec<_> = symbols.needed.iter().map(|&name| (elf::DT_NEEDED, name.into())).collect();
+        let run_path = (!options.run_paths.is_empty()).then(|| options.run_paths.join(":"));
+        let path_tag = if options.inherits_run_paths { elf::DT_RPATH } else { elf::DT_RUNPATH };
+        for (tag, text) in [(elf::DT_SONAME, options.soname), (path_tag, run_path.as_deref())] {
+            named.extend(text.map(|text| (tag, symbols.strings.add(text.as_bytes()).into())));
+        }
+        let interpreter = match options.is_library() {
+            true => Vec::new(),
+            false => {
+                [options.interpreter.unwrap_or(Machine::of(options.target).interpreter), "\0"].concat().into()
+            }
+        };
+        let sizes = [
+            (1 + symbols.entries.len() as u64) * encoder.sym_size(),
+            symbols.strings.0.len() as u64,
+            interpreter.len() as u64,
+            symbols.hash_table.len() as u64,
+            symbols.version_indices.len() as u64,
+            symbols.defined_versions.bytes.len() as u64,
+            symbols.needed_versions.bytes.len() as u64,
+            (marked.fixup_count() + stand_ins.copies().len()) as u64 * encoder.rel_size(true),
+            unwind::index_size(marked.piece_count(Section::Unwind)),
+        ];
+        let mut end = encoder.file_header_size() + MAX_PROGRAM_HEADERS * encoder.program_header_size();
+        let extents = sizes.map(|size| {
+            let offset = end.next_multiple_of(TABLE_ALIGN);
+            end = offset + size;
+            Extent { address: base + offset, size, offset, file_size: size, align: TABLE_ALIGN }
+        });
+        LoaderTables { symbols, stand_ins, options, base, interpreter, named, extents }
+    }
+
+    /// The room that the headers and the tables take.
+    pub fn size(&self) -> u64 {
+        let last = self.extent(Table::UnwindIndex);
+        last.offset + last.size
+    }
+
+    fn extent(&self, table: Table) -> Extent {
+        self.extents[table as usize]
+    }
+
+    pub fn write(mut self, mut image: Image<'_>) -> Vec<u8> {
+        let (target, encoder) = (self.options.target, encoder(self.options.target));
+        let mut file = std::mem::take(&mut image.bytes);
+        let relocations = self.relocations(&image);
+        let mut encoded = Vec::new();
+        relocations.iter().for_each(|entry| encoder.relocation(&mut encoded, true, entry));
+        let index =
+            unwind::index(&file, section(&image, Section::Unwind), self.extent(Table::UnwindIndex).address);
+        // These two may take less than their room.
+        for (table, bytes) in [(Table::Relocations, &encoded), (Table::UnwindIndex, &index)] {
+            let extent = &mut self.extents[table as usize];
+            assert!(bytes.len() as u64 <= extent.size, "the room was counted");
+            (extent.size, extent.file_size) = (bytes.len() as u64, bytes.len() as u64);
+        }
+
+        let mut tables = Tables::new(target);
+        self.add_sections(&mut tables);
+        let sections = add_image_sections(&mut tables, &image.layout, &PLAN, STRINGS_SECTION);
+        let mut put = |extent: Extent, bytes: &[u8]| {
+            file[extent.offset as usize..][..bytes.len()].copy_from_slice(bytes)
+        };
+        put(section(&image, Section::Dynamic), &self.dynamic_section(&image, &relocations));
+        let contents: [&[u8]; TABLE_COUNT] = [
+            &self.symbol_table(&image, &sections),
+            &self.symbols.strings.0,
+            &self.interpreter,
+            &self.symbols.hash_table,
+            &self.symbols.version_indices,
+            &self.symbols.defined_versions.bytes,
+            &self.symbols.needed_versions.bytes,
+            &encoded,
+            &index,
+        ];
+        self.extents.iter().zip(contents).for_each(|(&extent, bytes)| put(extent, bytes));
+
+        if self.options.symbols {
+            crate::executable::add_image_symbols(&mut tables, &mut file, &image, &sections);
+        }
+        let layout = tables.finish(&mut file);
+        let e_type = if self.options.loading == Loading::Fixed { elf::ET_EXEC } else { elf::ET_DYN };
+        let header = FileHeader { e_type, e_entry: image.entry, ..FileHeader::default() };
+        write_headers(&mut file, target, header, layout, &self.program_headers(image));
+        file
+    }
+
+    fn add_sections(&self, tables: &mut Tables) {
+        let (encoder, symbols) = (encoder(self.options.target), &self.symbols);
+        let plain = || SectionHeader { sh_type: elf::SHT_PROGBITS, ..SectionHeader::default() };
+        let headers: [_; TABLE_COUNT] = [
+            (".dynsym", encoder.dynsym_section_header(STRINGS_SECTION, 1)),
+            (".dynstr", encoder.dynstr_section_header()),
+            (".interp", plain()),
+            (".gnu.hash", encoder.gnu_hash_section_header(SYMBOLS_SECTION)),
+            (".gnu.version", encoder.gnu_versym_section_header(SYMBOLS_SECTION)),
+            (
+                ".gnu.version_d",
+                encoder.gnu_verdef_section_header(STRINGS_SECTION, symbols.defined_versions.count),
+            ),
+            (
+                ".gnu.version_r",
+                encoder.gnu_verneed_section_header(STRINGS_SECTION, symbols.needed_versions.count),
+            ),
+            (
+                ".rela.dyn",
+                SectionHeader { sh_link: SYMBOLS_SECTION, ..encoder.relocation_section_header(true) },
+            ),
+            (".eh_frame_hdr", plain()),
+        ];
+        for ((name, header), extent) in
+            headers.into_iter().zip(self.extents).filter(|(_, extent)| extent.size > 0)
+        {
+            tables.add_loaded_section(name, SectionHeader { sh_flags: elf::SHF_ALLOC, ..header }, extent);
+        }
+    }
+
+    fn symbol_table(&self, image: &Image<'_>, sections: &[(Section, u32)]) -> Vec<u8> {
+        let (encoder, mut table) = (encoder(self.options.target), Vec::new());
+        encoder.null_symbol(&mut table);
+        for entry in &self.symbols.entries {
+            let mut symbol = match entry.export {
+                Some(export) => placed_entry(&image.exports[export], &image.layout, sections),
+                None => symbol_entry(&entry.symbol),
+            };
+            if entry.is_undefined(self.stand_ins) {
+                (symbol.section, symbol.st_shndx) = (None, elf::SHN_UNDEF);
+            }
+            encoder.symbol(&mut table, &Sym { st_name: entry.name, ..symbol });
+        }
+        table
+    }
+
+    /// Those without a symbol come first, which lets the loader do them in one go.
+    fn relocations(&self, image: &Image<'_>) -> Vec<Rel> {
+        let types = Machine::of(self.options.target).loader;
+        let name = |import: u32| image.imports[import as usize].name;
+        let index = |import: u32| self.symbols.index_of(name(import));
+        let got = section(image, Section::Got);
+        let mut entries = Vec::with_capacity(image.fixups.len());
+        for fixup in &image.fixups {
+            let (r_type, r_sym, r_addend) = match fixup.value {
+                FixupValue::Rebase(_) if self.options.loading == Loading::Fixed => continue,
+                FixupValue::Rebase(address) => (types.relative, 0, address as i64),
+                FixupValue::Bind { import, addend } => {
+                    let is_in_table = (got.address..got.address + got.size).contains(&fixup.address);
+                    let plain = if is_in_table { types.table_word } else { types.address };
+                    (
+                        if name(import).ends_with(REAL_SUFFIX) { types.jump } else { plain },
+                        index(import),
+                        addend,
+                    )
+                }
+                FixupValue::BindThreadLocal { import } => (types.thread_offset, index(import), 0),
+                FixupValue::ThreadLocal { word, import, addend } => {
+                    let symbol = import.map_or(0, index);
+                    match word {
+                        TlsWord::Module => (types.module, symbol, 0),
+                        TlsWord::OwnModule => (types.module, 0, 0),
+                        // The loader ignores one without a symbol, and the word is right already.
+                        TlsWord::BlockOffset if import.is_none() => continue,
+                        TlsWord::BlockOffset => (types.block_offset, symbol, addend),
+                        TlsWord::ThreadOffset => (types.thread_offset, symbol, addend),
+                        TlsWord::Descriptor => (types.descriptor, symbol, addend),
+                    }
+                }
+            };
+            entries.push(Rel { r_offset: fixup.address, r_sym, r_type, r_addend });
+        }
+        for r_sym in self.stand_ins.copies().map(|name| self.symbols.index_of(name)) {
+            let export = self.symbols.entries[r_sym as usize - 1].export.expect("a copy is exported");
+            debug_assert_eq!(image.exports[export].symbol.kind, SymbolKind::Variable);
+            entries.push(Rel {
+                r_offset: image.exports[export].address,
+                r_sym,
+                r_type: types.copy,
+                r_addend: 0,
+            });
+        }
+        entries.sort_by_key(|entry| (entry.r_type != types.relative, entry.r_sym));
+        entries
+    }
+
+    fn dynamic_section(&self, image: &Image<'_>, relocations: &[Rel]) -> Vec<u8> {
+        let (options, encoder) = (self.options, encoder(self.options.target));
+        let types = Machine::of(options.target).loader;
+        let count = |kind| relocations.iter().filter(|entry| entry.r_type == kind).count() as u64;
+        let mut entries = self.named.clone();
+        let mut add = |tag, extent: Extent, more: &[(elf::DynamicTag, u64)]| {
+            if extent.size > 0 {
+                entries.push((tag, extent.address));
+                entries.extend(more);
+            }
+        };
+        let (strings, table) = (self.extent(Table::Strings), self.extent(Table::Relocations));
+        let (first, last) = (section(image, Section::InitArray), section(image, Section::FiniArray));
+        let (defined, needed) = (self.symbols.defined_versions.count, self.symbols.needed_versions.count);
+        add(elf::DT_SYMTAB, self.extent(Table::Symbols), &[(elf::DT_SYMENT, encoder.sym_size())]);
+        add(elf::DT_STRTAB, strings, &[(elf::DT_STRSZ, strings.size)]);
+        add(elf::DT_GNU_HASH, self.extent(Table::Hash), &[]);
+        add(elf::DT_VERSYM, self.extent(Table::VersionIndices), &[]);
+        add(elf::DT_VERDEF, self.extent(Table::DefinedVersions), &[(elf::DT_VERDEFNUM, defined.into())]);
+        add(elf::DT_VERNEED, self.extent(Table::NeededVersions), &[(elf::DT_VERNEEDNUM, needed.into())]);
+        let about_relocations = [
+            (elf::DT_RELASZ, table.size),
+            (elf::DT_RELAENT, encoder.rel_size(true)),
+            (elf::DT_RELACOUNT, count(types.relative)),
+        ];
+        add(elf::DT_RELA, table, &about_relocations);
+        add(elf::DT_INIT_ARRAY, first, &[(elf::DT_INIT_ARRAYSZ, first.size)]);
+        add(elf::DT_FINI_ARRAY, last, &[(elf::DT_FINI_ARRAYSZ, last.size)]);
+
+        let flag = |holds: bool, flag: u64| if holds { flag } else { 0 };
+        let static_tls = flag(options.is_library() && count(types.thread_offset) > 0, elf::DF_STATIC_TLS.0);
+        let more_flags = flag(options.loading == Loading::Anywhere, elf::DF_1_PIE.0)
+            | flag(options.stays_loaded, elf::DF_1_NODELETE.0);
+        entries.push((elf::DT_FLAGS, elf::DF_BIND_NOW.0 | static_tls));
+        entries.push((elf::DT_FLAGS_1, elf::DF_1_NOW.0 | more_flags));
+        entries.extend((!options.is_library()).then_some((elf::DT_DEBUG, 0)));
+        assert!(
+            (entries.len() as u64) * encoder.dyn_size() < dynamic_section_size(options),
+            "a null ends it"
+        );
+        let mut bytes = Vec::new();
+        for (tag, value) in entries {
+            encoder.dynamic(&mut bytes, tag, value).expect("any entry fits a 64-bit file");
+        }
+        bytes
+    }
+
+    fn program_headers(&self, mut image: Image<'_>) -> Vec<ProgramHeader> {
+        let encoder = encoder(self.options.target);
+        // The loader protects only whole pages, so the segment takes the rest of its last one.
+        let relocated = image.layout.segments.iter_mut().find(|segment| segment.access == Access::Relocate);
+        let relocated = &mut relocated.expect("it holds the dynamic section").extent;
+        relocated.size =
+            (relocated.address + relocated.size).next_multiple_of(relocated.align) - relocated.address;
+        let relocated = Extent { align: 1, ..*relocated };
+
+        let mut headers = program_headers(&image.layout);
+        headers.extend([
+            program_header(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, section(&image, Section::Dynamic)),
+            program_header(elf::PT_GNU_EH_FRAME, elf::PF_R, self.extent(Table::UnwindIndex)),
+            program_header(elf::PT_GNU_RELRO, elf::PF_R, relocated),
+        ]);
+        if !self.options.is_library() {
+            let (offset, size) =
+                (encoder.file_header_size(), (headers.len() as u64 + 2) * encoder.program_header_size());
+            let own =
+                Extent { address: self.base + offset, size, offset, file_size: size, align: TABLE_ALIGN };
+            let first = [(elf::PT_PHDR, own), (elf::PT_INTERP, self.extent(Table::Interpreter))];
+            headers.splice(..0, first.map(|(kind, extent)| program_header(kind, elf::PF_R, extent)));
+        }
+        headers
+    }
+}
+
+/// It is empty if the image has none.
+fn section(image: &Image<'_>, wanted: Section) -> Extent {
+    image
+        .layout
+        .sections
+        .iter()
+        .find(|(section, _)| *section == wanted)
+        .map_or(Extent::default(), |found| found.1)
+}

@@ -1,0 +1,174 @@
+//! Writes what the system's loader completes: executables that use shared libraries, and such libraries.
+//!
+//! What is special to ELF is first rewritten into plain pieces and symbols. The linker then says what the image
+//! imports and exports, which fixes the size of the loader's tables, and leaves room for them behind the
+//! headers. Every symbol is bound at load time, so all tables of addresses are read-only afterward.
+
+mod file;
+mod stand_ins;
+mod symbols;
+mod thread_local;
+
+use ir::Target;
+use link::{
+    Access, Binding, Dynamic, Error, Loading, Object, Piece, Place, Plan, Section, Symbol, SymbolKind, quoted,
+};
+use rustc_hash::FxHashSet;
+
+use crate::executable::BASE;
+use crate::machine::Machine;
+use crate::script::{Scope, VersionScript};
+use crate::shared::SharedLibraries;
+use crate::tables::encoder;
+use crate::unwind::RECORD_ALIGN;
+use file::LoaderTables;
+use stand_ins::{REAL_SUFFIX, StandIns};
+use symbols::Symbols;
+
+const PLAN: Plan = {
+    use Section::*;
+    Plan {
+        segments: &[
+            (Access::Read, &[ReadOnly, Unwind]),
+            (Access::Execute, &[Text]),
+            (Access::Relocate, &[TlsData, TlsZero, Relocated, InitArray, FiniArray, Dynamic, Got]),
+            (Access::Write, &[Data, TlsDescriptors, Zero]),
+        ],
+        pads_file: false,
+    }
+};
+
+/// Which of a shared library's exports its own code uses, whatever another file defines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Symbolic {
+    #[default]
+    None,
+    Functions,
+    All,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DynamicOptions<'o> {
+    pub target: Target,
+    pub loading: Loading,
+    /// Whether to write the symbol table that debuggers read.
+    pub symbols: bool,
+    pub libraries: &'o SharedLibraries<'o>,
+    pub versions: &'o VersionScript,
+    /// The loader's path, if it is not the target's usual one.
+    pub interpreter: Option<&'o str>,
+    pub soname: Option<&'o str>,
+    /// Where the loader looks for libraries.
+    pub run_paths: &'o [String],
+    /// Whether those folders come before `LD_LIBRARY_PATH`, and serve the libraries' own needs too.
+    pub inherits_run_paths: bool,
+    /// Whether an executable exports more than what its libraries name.
+    pub exports_all: bool,
+    pub symbolic: Symbolic,
+    /// Whether a shared library may use only what its own libraries define.
+    pub no_undefined: bool,
+    /// Whether `dlclose` leaves it loaded.
+    pub stays_loaded: bool,
+}
+
+impl DynamicOptions<'_> {
+    /// Whether a definition of this name is exported, unless it is hidden.
+    pub fn exports(&self, name: &[u8]) -> bool {
+        let is_wanted = self.is_library() || self.exports_all || self.libraries.mention(name);
+        is_wanted && self.versions.scope(name) != Scope::Local
+    }
+
+    fn is_library(&self) -> bool {
+        self.loading == Loading::Library
+    }
+
+    fn is_preemptible(&self, export: &Symbol<'_>) -> bool {
+        self.is_library()
+            && match self.symbolic {
+                Symbolic::None => true,
+                Symbolic::Functions => export.kind != SymbolKind::Function,
+                Symbolic::All => false,
+            }
+    }
+}
+
+/// Links `objects` into a shared library, or into an executable that starts at `_start`.
+pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> Result<Vec<u8>, Error> {
+    let DynamicOptions { target, libraries, loading, .. } = *options;
+    let (defined, hidden) = survey(&objects)?;
+    let is_imported =
+        |name: &[u8]| libraries.defines(name) && !defined.contains(name) && !hidden.contains(name);
+    let stand_ins = match loading {
+        Loading::Library => StandIns::default(),
+        _ => StandIns::find(&objects, libraries, is_imported),
+    };
+    let mut objects = objects;
+    for object in &mut objects {
+        thread_local::defer_to_loader(object, options.is_library(), is_imported)?;
+    }
+    objects.extend([stand_ins.object(target), fixed_parts(options)]);
+
+    let takes_any = options.is_library() && !options.no_undefined;
+    let imports = |name: &[u8], is_weak: bool| {
+        let is_found = libraries.defines(name.strip_suffix(REAL_SUFFIX).unwrap_or(name));
+        let may_appear = (takes_any || is_weak && options.is_library()) && !name.contains(&b'@');
+        (is_found || may_appear) && !hidden.contains(name)
+    };
+    let exports = |symbol: &Symbol<'_>| {
+        let is_visible = !symbol.hidden && !hidden.contains(symbol.name);
+        stand_ins.contains(symbol.name) || is_visible && options.exports(symbol.name)
+    };
+    let preemptible = |export: &Symbol<'_>| options.is_preemptible(export);
+    let mut link_options = link::Options {
+        target,
+        base: if loading == Loading::Fixed { BASE } else { 0 },
+        page_size: Machine::of(target).page_size,
+        plan: &PLAN,
+        header_size: 0,
+        entry: (!options.is_library()).then_some("_start"),
+        dynamic: Some(Dynamic { loading, imports: &imports, exports: &exports, preemptible: &preemptible }),
+        address_limit: None,
+        symbols: options.symbols,
+    };
+    let marked = link::mark(objects, &link_options)?;
+    let symbols = Symbols::new(&marked.imports(), &marked.exports(), &stand_ins, options, encoder(target));
+    let tables = LoaderTables::plan(symbols, &marked, &stand_ins, options, link_options.base);
+    link_options.header_size = tables.size();
+    Ok(tables.write(marked.finish(&link_options)?))
+}
+
+type Names<'a> = FxHashSet<&'a [u8]>;
+
+/// The names that the objects define, and those that any of them calls hidden.
+fn survey<'a>(objects: &[Object<'a>]) -> Result<(Names<'a>, Names<'a>), Error> {
+    let (mut defined, mut hidden) = (Names::default(), Names::default());
+    for object in objects {
+        for symbol in object.globals() {
+            if symbol.is_defined() && symbol.name.contains(&b'@') {
+                let (file, name) = (&object.name, quoted(symbol.name));
+                return Err(Error::new(format!(
+                    "{file}: {name} has its version from .symver, which is not supported"
+                )));
+            }
+            defined.extend(symbol.is_defined().then_some(symbol.name));
+            hidden.extend(symbol.hidden.then_some(symbol.name));
+        }
+    }
+    Ok((defined, hidden))
+}
+
+/// Room for the dynamic section, and the end of the unwind table.
+fn fixed_parts(options: &DynamicOptions<'_>) -> Object<'static> {
+    let mut object = Object { name: "the linker".into(), target: options.target, ..Object::default() };
+    let size = file::dynamic_section_size(options);
+    let piece = object.add_piece(Piece { retain: true, ..Piece::zeros(Section::Dynamic, size, 8) });
+    let symbol =
+        Symbol::new(b"_DYNAMIC", SymbolKind::Variable, Binding::Weak, Place::Piece { piece, offset: 0 });
+    object.symbols.push(Symbol { hidden: true, ..symbol });
+    object.add_piece(Piece {
+        retain: true,
+        rank: u32::MAX,
+        ..Piece::zeros(Section::Unwind, 4, RECORD_ALIGN)
+    });
+    object
+}

@@ -1,0 +1,210 @@
+//! The two kinds of scripts that GNU ld reads: those that stand for a list of libraries, as glibc's `libc.so`
+//! does, and version scripts, which say what a shared library exports.
+
+use link::{Error, quoted};
+
+/// A file or `-lNAME` that a linker script names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ScriptInput<'a> {
+    pub name: &'a str,
+    pub as_needed: bool,
+}
+
+/// Reads a script that only names inputs.
+pub fn read_script<'a>(file: &str, text: &'a str) -> Result<Vec<ScriptInput<'a>>, Error> {
+    let mut words = Words { file, text, rest: text, punctuation: "(),;" };
+    let mut inputs = Vec::new();
+    while let Some(command) = words.next() {
+        let names_inputs = match command {
+            "GROUP" | "INPUT" => true,
+            "OUTPUT_FORMAT" | "OUTPUT_ARCH" | "TARGET" => false,
+            ";" => continue,
+            _ => return Err(words.unexpected("GROUP or INPUT, since no other script is supported", command)),
+        };
+        words.expect("(")?;
+        let mut as_needed = false;
+        loop {
+            match words.require()? {
+                ")" if as_needed => as_needed = false,
+                ")" => break,
+                "," => {}
+                "AS_NEEDED" => {
+                    words.expect("(")?;
+                    as_needed = true;
+                }
+                name => inputs.extend(names_inputs.then_some(ScriptInput { name, as_needed })),
+            }
+        }
+    }
+    Ok(inputs)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Version {
+    pub name: String,
+    pub parents: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Local,
+    /// With the index of its version, if that has a name.
+    Global(Option<usize>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct VersionScript {
+    pub(crate) versions: Vec<Version>,
+    names: rustc_hash::FxHashMap<Vec<u8>, Scope>,
+    /// In the order in which they are tried.
+    patterns: Vec<(String, Scope)>,
+}
+
+impl VersionScript {
+    /// Adds the versions of one file.
+    pub fn read(&mut self, file: &str, text: &str) -> Result<(), Error> {
+        let mut words = Words { file, text, rest: text, punctuation: "{};:" };
+        while let Some(name) = words.next() {
+            let version = (name != "{").then_some(self.versions.len());
+            if version.is_some() {
+                words.expect("{")?;
+            }
+            self.read_names(&mut words, Scope::Global(version))?;
+            let mut parents = Vec::new();
+            loop {
+                match words.require()? {
+                    ";" => break,
+                    parent if self.versions.iter().any(|known| known.name == parent) => {
+                        parents.push(parent.into())
+                    }
+                    word => return Err(words.unexpected("an earlier version or `;`", word)),
+                }
+            }
+            self.versions.extend(version.map(|_| Version { name: name.into(), parents }));
+        }
+        self.patterns.sort_by_key(|(pattern, scope)| (pattern == "*", *scope == Scope::Local));
+        Ok(())
+    }
+
+    fn read_names(&mut self, words: &mut Words<'_, '_>, global: Scope) -> Result<(), Error> {
+        let mut scope = global;
+        loop {
+            match words.require()? {
+                "}" => return Ok(()),
+                ";" => {}
+                "global" if words.eat(":") => scope = global,
+                "local" if words.eat(":") => scope = Scope::Local,
+                word @ ("extern" | "{" | ":") => return Err(words.unexpected("the name of a symbol", word)),
+                pattern if pattern.contains(['*', '?', '[']) => self.patterns.push((pattern.into(), scope)),
+                name => {
+                    self.names.entry(name.into()).or_insert(scope);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn scope(&self, name: &[u8]) -> Scope {
+        let by_pattern = || self.patterns.iter().find(|(pattern, _)| matches(pattern.as_bytes(), name));
+        let scope = self.names.get(name).or_else(|| by_pattern().map(|(_, scope)| scope));
+        scope.copied().unwrap_or(Scope::Global(None))
+    }
+}
+
+/// Matches as a shell does. On a mismatch only the last star takes more, so the time is at most quadratic.
+fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
+    let mut last_star = None;
+    loop {
+        if let [b'*', rest @ ..] = pattern {
+            (pattern, last_star) = (rest, Some((rest, name)));
+        } else if name.is_empty() {
+            return pattern.is_empty();
+        } else if let Some(rest) = after_match(pattern, name[0]) {
+            (pattern, name) = (rest, &name[1..]);
+        } else if let Some((rest, [_, later @ ..])) = last_star {
+            (pattern, name, last_star) = (rest, later, Some((rest, later)));
+        } else {
+            return false;
+        }
+    }
+}
+
+/// The rest of the pattern, if its first element matches `byte`.
+fn after_match(pattern: &[u8], byte: u8) -> Option<&[u8]> {
+    let (&first, rest) = pattern.split_first()?;
+    if first != b'[' {
+        return (first == b'?' || first == byte).then_some(rest);
+    }
+    let end = rest.iter().position(|&byte| byte == b']')?;
+    let (set, wanted) = match &rest[..end] {
+        [b'!' | b'^', set @ ..] => (set, false),
+        set => (set, true),
+    };
+    let in_range = |range: &[u8]| range[1] == b'-' && (range[0]..=range[2]).contains(&byte);
+    ((set.contains(&byte) || set.windows(3).any(in_range)) == wanted).then_some(&rest[end + 1..])
+}
+
+/// The words of a script, without its comments and quotes.
+#[derive(Clone, Copy)]
+struct Words<'f, 'a> {
+    file: &'f str,
+    text: &'a str,
+    rest: &'a str,
+    punctuation: &'static str,
+}
+
+impl<'a> Words<'_, 'a> {
+    fn next(&mut self) -> Option<&'a str> {
+        let until = |text: &'a str, end| text.split_once(end).unwrap_or((text, ""));
+        loop {
+            let text = self.rest.trim_start();
+            let length = match text.chars().next()? {
+                '#' => {
+                    self.rest = until(text, "\n").1;
+                    continue;
+                }
+                '/' if text.starts_with("/*") => {
+                    self.rest = until(&text[2..], "*/").1;
+                    continue;
+                }
+                '"' => {
+                    let (word, rest) = until(&text[1..], "\"");
+                    self.rest = rest;
+                    return Some(word);
+                }
+                first if self.punctuation.contains(first) => 1,
+                _ => text
+                    .find(|c: char| c.is_whitespace() || self.punctuation.contains(c))
+                    .unwrap_or(text.len()),
+            };
+            self.rest = &text[length..];
+            return Some(&text[..length]);
+        }
+    }
+
+    fn eat(&mut self, word: &str) -> bool {
+        let mut ahead = *self;
+        let found = ahead.next() == Some(word);
+        if found {
+            *self = ahead;
+        }
+        found
+    }
+
+    fn require(&mut self) -> Result<&'a str, Error> {
+        self.next().ok_or_else(|| self.error("the script ends too early"))
+    }
+
+    fn expect(&mut self, expected: &str) -> Result<(), Error> {
+        let word = self.require()?;
+        if word == expected { Ok(()) } else { Err(self.unexpected(&format!("`{expected}`"), word)) }
+    }
+
+    fn unexpected(&self, expected: &str, word: &str) -> Error {
+        self.error(&format!("found {}, but expected {expected}", quoted(word.as_bytes())))
+    }
+
+    fn error(&self, problem: &str) -> Error {
+        let line = self.text[..self.text.len() - self.rest.len()].matches('\n').count() + 1;
+        Error::new(format!("{}:{line}: {problem}", self.file))
+    }
+}

@@ -1,0 +1,149 @@
+//! Archives and shared libraries, and the linking of whatever uses the system's libc.
+
+use elf::{DynamicOptions, SharedLibraries, VersionScript};
+use ir::{Builder, Data, Decls, Hook, Linkage, Module, Param, Pointer, Signature, SymbolKind, Target};
+use link::Loading;
+
+use crate::compile::{Error, Session};
+use crate::inputs::Loaded;
+use crate::linking::Linker;
+use crate::options::{Backend, Emit, Language, file_name, stem};
+use crate::{generate, host};
+
+impl Session<'_> {
+    /// An archive with an object for each C file, and with the objects among the inputs.
+    pub fn archive(&self, files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
+        let member = |file: Loaded| match file.language {
+            Language::C | Language::PreprocessedC => {
+                Ok((format!("{}.o", stem(&file.name)), self.object(file)?))
+            }
+            Language::Linkable if !elf::is_archive(&file.bytes) => {
+                Ok((file_name(&file.name).into(), file.bytes))
+            }
+            _ => Err(Error::from(format!("{}: an archive is made of C files and objects", file.name))),
+        };
+        let members = files.into_iter().map(member).collect::<Result<Vec<_>, _>>()?;
+        Ok(elf::write_archive(&members)?)
+    }
+
+    fn object(&self, file: Loaded) -> Result<Vec<u8>, Error> {
+        match self.options.backend {
+            Backend::Native => self.translation_unit(file),
+            Backend::Llvm => self.unit_through_llvm(file),
+        }
+    }
+
+    /// An executable or a shared library that uses the system's libc. Its C files are optimized as one program,
+    /// but LLVM gets them one by one.
+    pub fn dynamic(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
+        if let Some(file) = self.take_wasm(&mut files)? {
+            return Err(format!("{}: a module cannot use the system's libc", file.name).into());
+        }
+        let is_source = |file: &mut Loaded| file.language != Language::Linkable;
+        if self.options.backend == Backend::Llvm {
+            for file in files.iter_mut().filter(|file| file.language != Language::Linkable) {
+                let source =
+                    Loaded { name: file.name.clone(), bytes: std::mem::take(&mut file.bytes), ..*file };
+                (file.bytes, file.language) = (self.object(source)?, Language::Linkable);
+            }
+        }
+        let modules = self.compile_c(files.extract_if(.., is_source).collect())?;
+        self.link_dynamically(Linker::default(), modules, &files)
+    }
+
+    /// Links modules and the files of [`Language::Linkable`] for the system's loader. `linker` holds any code
+    /// that is compiled already.
+    pub fn link_dynamically<'a>(
+        &self,
+        mut linker: Linker<'a>,
+        mut modules: Vec<Module>,
+        linkables: &'a [Loaded],
+    ) -> Result<Vec<u8>, Error> {
+        let (options, linking) = (self.options, &self.options.linking);
+        let mut libraries = SharedLibraries::default();
+        for file in linkables {
+            if elf::is_shared_library(&file.bytes) {
+                let known_as = if file.is_searched { file_name(&file.name) } else { &file.name };
+                libraries.add(&file.name, &file.bytes, known_as, file.mode.as_needed, options.target)?;
+            } else {
+                let mut input = elf::read_with_unwind_tables(file.name.clone(), &file.bytes)?;
+                if let link::Input::Archive(archive) = &mut input {
+                    // Whichever comes first supplies a name.
+                    archive.index.retain(|(name, _)| !libraries.defines(name));
+                }
+                linker.add_input(input, file.mode.whole_archive)?;
+            }
+        }
+        let loading = match options.emit {
+            Emit::SharedLibrary => Loading::Library,
+            _ if linking.fixed_address => Loading::Fixed,
+            _ => Loading::Anywhere,
+        };
+        if !options.no_runtime && !linking.no_start_files {
+            modules.push(handle(
+                options.target,
+                loading == Loading::Library && libraries.defines(b"__cxa_finalize"),
+            ));
+        }
+        let dynamic = DynamicOptions {
+            target: options.target,
+            loading,
+            symbols: !options.strip,
+            libraries: &libraries,
+            versions: &self.version_script()?,
+            interpreter: linking.interpreter.as_deref(),
+            soname: linking.soname.as_deref(),
+            run_paths: &linking.run_paths,
+            inherits_run_paths: linking.inherits_run_paths,
+            exports_all: linking.exports_all,
+            symbolic: linking.symbolic,
+            no_undefined: linking.no_undefined,
+            stays_loaded: linking.stays_loaded,
+        };
+        let mut program =
+            self.observer.time("merge", || linker.dynamic_program(modules, &dynamic, !options.no_runtime))?;
+        let facts = self.optimize_module(&mut program)?;
+        let code = self.generate(&mut program, &facts, generate::machine_code)?;
+        Ok(self.observer.time("link", || elf::write_dynamic(linker.objects(&program, &code), &dynamic))?)
+    }
+
+    fn version_script(&self) -> Result<VersionScript, Error> {
+        let mut script = VersionScript::default();
+        for path in &self.options.linking.version_scripts {
+            let text = self
+                .host
+                .read(path)
+                .map_err(|error| format!("cannot read '{path}': {}", host::describe(&error)))?;
+            self.record("", [c_front::preprocess::Dependency { path: path.clone(), system: true }]);
+            script.read(path, &String::from_utf8_lossy(&text))?;
+        }
+        Ok(script)
+    }
+}
+
+/// What gcc's `crtbegin.o` would give: the handle under which `atexit` files this image's functions, and for a
+/// library a destructor that runs them before it is unloaded.
+fn handle(target: Target, finalizes: bool) -> Module {
+    let mut module = Module { name: "<command>".into(), decls: Decls::new(target), ..Module::default() };
+    let decls = &mut module.decls;
+    let sym = decls.declare("__dso_handle", SymbolKind::Data, Linkage::Weak);
+    decls[sym].hidden = true;
+    let pointers = vec![Pointer { offset: 0, sym, addend: 0 }];
+    module.data.push(Data { sym, size: 8, align: 8, bytes: vec![0; 8], pointers, ..Data::default() });
+    if finalizes {
+        let destructor = decls.declare("finalize", SymbolKind::Func, Linkage::Internal);
+        let finalize = decls.declare("__cxa_finalize", SymbolKind::Func, Linkage::Import);
+        let plain = decls.intern_sig(&Signature::default());
+        let sig = decls
+            .intern_sig(&Signature { params: vec![Param::Value(target.pointer())], ..Signature::default() });
+        let mut builder = Builder::default();
+        builder.start(decls, destructor, plain);
+        let (callee, handle) = (builder.sym_addr(finalize), builder.sym_addr(sym));
+        builder.call(decls, sig, callee, &[handle]);
+        builder.ret(&[]);
+        builder.finish();
+        module.funcs.push(builder.func);
+        module.destructors.push(Hook { sym: destructor, priority: u16::MAX - 1 });
+    }
+    module
+}
