@@ -9,7 +9,7 @@ use ir::{Decls, Sym};
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Operand};
 
-fn decode(word: [u8; 4]) -> Option<Instruction> {
+pub(crate) fn decode(word: [u8; 4]) -> Option<Instruction> {
     InstDecoder::default().decode(&mut U8Reader::new(&word)).ok()
 }
 

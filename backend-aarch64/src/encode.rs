@@ -75,8 +75,6 @@ pub const DOUBLE: u32 = 1 << 22;
 
 pub const CNT_8B: u32 = 0x0e20_5800;
 pub const ADDV_8B: u32 = 0x0e31_b800;
-pub const ORR_16B: u32 = 0x4ea0_1c00;
-pub const BSL_16B: u32 = 0x6e60_1c00;
 pub const MOVI_ZEROS: u32 = 0x6f00_e400;
 pub const MOVI_ONES: u32 = 0x6f07_e7e0;
 /// Shifts each lane right by one.

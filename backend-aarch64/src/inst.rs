@@ -79,6 +79,12 @@ pub enum Inst {
     /// Operand 1 if the comparison gives this condition, else operand 2, in whole vector registers.
     SelectVector(Form, Cc),
     CopySign(Type),
+    /// Copies the whole register of operand 1.
+    CopyVector,
+    /// The same, and then an instruction that reads its result.
+    Update(Form),
+    /// The bytes of operands 1 and 2 that those of operand 3 number.
+    LookUpInPair,
     Access(Access, Arg, Amode),
     Address(Amode),
     /// The counter, if the size needs one, is operand 0.

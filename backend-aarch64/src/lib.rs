@@ -7,6 +7,7 @@ mod disassemble;
 mod emit;
 mod encode;
 mod inst;
+mod neon;
 mod select;
 
 use codegen::{Buffer, Code, Convention, Edges, Machine, Options, Plan, RegSet, Registers, Transfer, Walk};

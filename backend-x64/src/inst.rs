@@ -8,6 +8,7 @@ pub use codegen::{Arg, NO_ARG};
 use ir::{Cond, Op, SlotId, Sym, Trap, Type, Value};
 
 use crate::encode::{BYTE_REG, BYTE_RM, Opcode, Size};
+use crate::packed::Packed;
 
 /// What an address counts from, beside its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +86,8 @@ pub enum TestKind {
     /// `bt left, right`.
     Bit,
     Float(Type),
+    /// `ptest left, left`.
+    Vector,
 }
 
 /// Sets the flags, and says which of them mean true.
@@ -127,6 +130,20 @@ pub enum Unary {
     MulS = 5,
     DivU = 6,
     DivS = 7,
+}
+
+/// Where a vector instruction has its operands, beside its `src`.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Unary,
+    /// Has a `left`.
+    Binary,
+    /// By an immediate, with this opcode extension.
+    Shift(u8),
+    /// Writes a part of this operand to `src`.
+    Extract(Arg),
+    /// Adds the product of operand 2 and `src` to its `left`.
+    Accumulate,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -236,6 +253,14 @@ pub enum Inst {
         from: Type,
         to: Type,
     },
+    Vector {
+        op: Packed,
+        shape: Shape,
+        src: Src,
+        imm: Option<u8>,
+    },
+    /// Copies the whole register of operand 1.
+    CopyVector,
     X87 {
         op: Op,
         from: Type,
@@ -305,6 +330,9 @@ pub const MOVD_TO_INT: Opcode = Opcode::two(0x7e).prefixed(0x66);
 pub const ANDPS: Opcode = Opcode::two(0x54);
 pub const ORPS: Opcode = Opcode::two(0x56);
 pub const XORPS: Opcode = Opcode::two(0x57);
+
+/// In the immediate of a rounding.
+pub const NO_INEXACT: u8 = 8;
 
 /// The second opcode bytes of the scalar SSE instructions, for [`scalar`].
 pub mod sse {

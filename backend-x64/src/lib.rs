@@ -7,6 +7,7 @@ mod disassemble;
 mod emit;
 pub mod encode;
 mod inst;
+mod packed;
 mod select;
 
 use codegen::{Code, Convention, Machine, Options, Plan, RegSet, Registers, Transfer, Walk};

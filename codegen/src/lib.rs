@@ -21,6 +21,7 @@ mod liveness;
 mod machine;
 mod reg;
 mod select;
+mod shuffle;
 mod unwind;
 mod usage;
 mod wrap;
@@ -39,6 +40,7 @@ pub use layout::Layout;
 pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
 pub use reg::{Reg, RegSet, Registers};
 pub use select::{Arg, Asm, AsmArg, NO_ARG, Select, SelectAsm, SelectCalls, Selection, Walk};
+pub use shuffle::{Shuffle, Weave};
 pub use usage::{STACK_ALIGN, Usage};
 pub use wrap::{Crossing, Wrapping};
 

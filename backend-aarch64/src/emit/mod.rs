@@ -9,13 +9,13 @@ mod moves;
 use codegen::{Buffer, Code, Edges, Emit, Label, Move, Operand, Plan};
 use ir::{Block, EdgeId, HeapBase, Trap, Type, Value};
 
-use crate::Aarch64;
 use crate::abi::{V30, X16, X17, ZR};
 use crate::encode::{
-    ADD, Access, BR, BSL_16B, Cc, Encoder, Extend, HALVE_2D, HALVE_4S, MOVI_ONES, Relative, SETS_FLAGS, SUB,
-    UDF, WIDE, arithmetic_immediate,
+    ADD, Access, BR, Cc, Encoder, Extend, HALVE_2D, HALVE_4S, MOVI_ONES, Relative, SETS_FLAGS, SUB, UDF,
+    WIDE, arithmetic_immediate,
 };
 use crate::inst::{Arg, Form, Inst, NO_ARG, Test, ZERO};
+use crate::{Aarch64, neon};
 use jumps::Jump;
 pub use memory::MAX_UNROLLED_BYTES;
 
@@ -95,6 +95,12 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
                 self.form(user);
             }
             Inst::SelectVector(compare, cc) => self.select_vector(compare, cc),
+            Inst::CopyVector => self.copy_vector(),
+            Inst::Update(form) => {
+                self.copy_vector();
+                self.form(form);
+            }
+            Inst::LookUpInPair => self.look_up_in_pair(),
             Inst::CopySign(ty) => self.copy_sign(ty),
             Inst::Access(access, arg, at) => self.access(access, self.reg(arg), at),
             Inst::Address(at) => self.address(self.reg(0), at),
@@ -203,11 +209,26 @@ impl Emitter<'_> {
         self.move_vector(self.reg(0), V30);
     }
 
+    fn copy_vector(&mut self) {
+        self.move_register(self.operands[0].reg, self.operands[1].reg);
+    }
+
+    /// The table must be in neighbouring registers, as the two scratch ones are.
+    fn look_up_in_pair(&mut self) {
+        let mut table = self.reg(1);
+        if self.reg(2) != table + 1 {
+            self.move_vector(V30, table);
+            self.move_vector(V30 + 1, self.reg(2));
+            table = V30;
+        }
+        self.put(neon::TBL_PAIR, &[self.reg(0), table, self.reg(3)]);
+    }
+
     /// Picks bits from the two operands by a mask of all but the sign.
     fn copy_sign(&mut self, ty: Type) {
         self.put(MOVI_ONES, &[V30]);
         self.put(if ty == Type::F32 { HALVE_4S } else { HALVE_2D }, &[V30, V30]);
-        self.put(BSL_16B, &[V30, self.reg(1), self.reg(2)]);
+        self.put(neon::BSL, &[V30, self.reg(1), self.reg(2)]);
         self.move_vector(self.reg(0), V30);
     }
 

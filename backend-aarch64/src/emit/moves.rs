@@ -9,9 +9,10 @@ use super::Emitter;
 use super::jumps::Jump;
 use crate::abi::{V30, X16, ZR};
 use crate::encode::{
-    ADD_ZERO, ADRP, Access, DOUBLE, FMOV_FROM_INT, FMOV_TO_INT, MOVI_ZEROS, ORR, ORR_16B, WIDE, constant,
+    ADD_ZERO, ADRP, Access, DOUBLE, FMOV_FROM_INT, FMOV_TO_INT, MOVI_ZEROS, ORR, WIDE, constant,
     float_immediate,
 };
+use crate::neon;
 
 const FLOAT_SCRATCH: Reg = Reg::float(V30);
 
@@ -52,7 +53,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn move_vector(&mut self, to: u8, from: u8) {
-        self.put(ORR_16B, &[to, from, from]);
+        self.put(neon::ORR, &[to, from, from]);
     }
 
     fn spill_slot(&mut self, access: Access, reg: Reg, slot: u32) {
@@ -79,6 +80,8 @@ impl Emitter<'_> {
         let scalar = (ty.bytes() <= 8).then_some(bits as u64);
         if bits == 0 {
             self.put(MOVI_ZEROS, &[reg]);
+        } else if let Some(word) = (ty == Type::V128).then(|| neon::immediate(bits)).flatten() {
+            self.put(word, &[reg]);
         } else if let Some(word) = scalar.and_then(|bits| float_immediate(ty, bits)) {
             self.put(word, &[reg]);
         } else if let Some(bits) = scalar.filter(|&bits| constant(WIDE, bits).count() == 1) {

@@ -3,10 +3,12 @@
 //! A comparison with several users is repeated for each.
 
 use codegen::{Select, SelectCalls};
-use ir::{Cond, Op, Type, Value};
+use ir::{Cond, Op, Type, Value, VectorOp};
 
 use super::{Pattern, Selector, ZERO_REGISTER, pattern};
-use crate::encode::{ANDS, CSEL, CSINC, CSINV, Cc, FCMP, FCMP_ZERO, FCSEL, SETS_FLAGS, SUB, Shift, size_of};
+use crate::encode::{
+    ANDS, CSEL, CSINC, CSINV, Cc, FCMP, FCMP_ZERO, FCSEL, SETS_FLAGS, SUB, Shift, WIDE, size_of,
+};
 use crate::inst::{Form, Inst, NO_ARG, Test, ZERO};
 
 /// What decides whether a value is not zero.
@@ -17,6 +19,8 @@ enum Question {
     Sign(Cond, Value),
     /// The flags after an `FCmp`.
     Float(Cc, Value, Value),
+    /// Compares the summary of an `AnyTrue` or `AllTrue` with zero.
+    Lanes(Cond, ir::Inst),
 }
 
 impl Selector<'_> {
@@ -81,12 +85,22 @@ impl Selector<'_> {
                 (Cond::Eq, inner @ ir::Inst { op: Op::FCmp, args: [a, b, _], .. }, Some(0)) => {
                     Question::Float(Cc::of_float(inner.float_cond()).negated(), a, b)
                 }
-                (cond @ (Cond::Eq | Cond::Ne | Cond::LtS | Cond::GeS), _, Some(0)) => Question::Sign(cond, a),
+                (cond @ (Cond::Eq | Cond::Ne | Cond::LtS | Cond::GeS), _, Some(0)) => {
+                    self.against_zero(cond, a)
+                }
                 (Cond::GtS, _, Some(-1)) => Question::Sign(Cond::GeS, a),
                 (cond, ir::Inst { op: Op::Const, .. }, None) => Question::Compare(cond.swapped(), b, a),
                 (cond, ..) => Question::Compare(cond, a, b),
             },
-            _ => Question::Sign(Cond::Ne, value),
+            _ => self.against_zero(Cond::Ne, value),
+        }
+    }
+
+    fn against_zero(&self, cond: Cond, value: Value) -> Question {
+        match self.lane_test(value).filter(|_| !cond.is_signed()) {
+            Some(test) if test.vector_op() == VectorOp::AllTrue => Question::Lanes(cond.negated(), test),
+            Some(test) => Question::Lanes(cond, test),
+            None => Question::Sign(cond, value),
         }
     }
 
@@ -103,6 +117,7 @@ impl Selector<'_> {
             Question::Compare(cond, a, b) => {
                 (self.arithmetic(SUB | SETS_FLAGS | size_of(self.func.ty(a)), a, b), cond)
             }
+            Question::Lanes(cond, test) => (pattern(ANDS | WIDE, [self.lane_summary(test); 2]), cond),
             Question::Sign(cond, value) => {
                 let word = ANDS | size_of(self.func.ty(value));
                 let mask = self.foldable(value).filter(|inst| inst.op == Op::And);
@@ -118,6 +133,10 @@ impl Selector<'_> {
     /// The test that `value` is not zero, for a jump, which can often do without the flags.
     fn test(&mut self, value: Value) -> Test {
         let question = self.question(value);
+        if let Question::Lanes(cond, test) = question {
+            let summary = self.lane_summary(test);
+            return Test::Zero { arg: self.input(summary), size: WIDE, holds_if_zero: cond == Cond::Eq };
+        }
         if let Question::Sign(cond, value) = question {
             let (ty, holds_if_zero) = (self.func.ty(value), matches!(cond, Cond::Eq | Cond::GeS));
             let bit =

@@ -19,6 +19,9 @@ impl Selector<'_> {
             }
             Op::Store => {
                 let bytes = inst.mem().width().bytes(self.func.ty(b));
+                if let Some(lane) = self.stored_lane(b, bytes) {
+                    return self.store_lane(inst, lane);
+                }
                 return self.store(b, bytes, |this, access| this.place(access, inst));
             }
             Op::MemCopy => return self.copy(|this| this.based(a, 0), b, c.0),
@@ -47,7 +50,7 @@ impl Selector<'_> {
     }
 
     /// The address of a `Load` or `Store`.
-    fn place(&mut self, access: Access, inst: ir::Inst) -> Amode {
+    pub(super) fn place(&mut self, access: Access, inst: ir::Inst) -> Amode {
         if inst.mem().is_heap() {
             self.heap_address(inst.args[0], inst.offset() as u32)
         } else {

@@ -8,6 +8,7 @@ mod condition;
 mod float;
 mod integer;
 mod memory;
+mod vector;
 
 use std::ops::{Deref, DerefMut};
 
@@ -69,9 +70,7 @@ impl<'a> Select<'a, Aarch64> for Selector<'a> {
             Load | Store | MemCopy | MemZero | Prefetch => self.memory(inst),
             AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence => self.atomic(inst),
             TlsAddr | Alloca | StackSave | StackRestore | FrameAddress => self.special_address(inst),
-            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => {
-                unreachable!("no front end writes vector operations")
-            }
+            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => self.vector(inst),
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
             Asm => return self.select_asm(Inst::Asm),

@@ -8,6 +8,7 @@ use super::Emitter;
 use crate::abi::RDX;
 use crate::encode::{Address, BYTE_REG, BYTE_RM, Imm, Opcode, Rm, Size, fits_byte};
 use crate::inst::{Alu, Cc, LEA, MOV_LOAD, MOVZX8, Shift, Src, TZCNT, Test, TestKind, Unary, size_of};
+use crate::packed::PTEST;
 
 const GROUP_3: Opcode = Opcode::one(0xf7);
 const TEST: Opcode = Opcode::one(0x85);
@@ -194,6 +195,7 @@ impl Emitter<'_> {
         let left = self.rm(test.left);
         match (kind, left, right) {
             (TestKind::Float(ty), ..) => self.compare_floats(ty, left, right),
+            (TestKind::Vector, Rm::Reg(reg), _) => self.packed(PTEST, [reg, 0], left, Imm::NONE),
             (TestKind::Compare, Rm::Reg(reg), Src::Imm(0)) => {
                 let is_known = self.zero_flag == Some((reg, size, self.scratch.buffer.offset()));
                 if !(is_known && matches!(cc, Cc::EQUAL | Cc::NOT_EQUAL)) {

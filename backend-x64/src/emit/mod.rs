@@ -7,6 +7,7 @@ mod integer;
 mod jumps;
 mod memory;
 mod moves;
+mod vector;
 
 use codegen::{Asm, AsmArg, Buffer, Code, Edges, Emit, Frame, Label, Move, Operand, Plan, Reg, RelocKind};
 use ir::{Block, Op, Sym, Trap};
@@ -106,6 +107,8 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
                 self.code().op(MOVD_TO_INT, size, float, Rm::Reg(result));
             }
             Inst::FloatSequence { op, from, to } => self.float_sequence(op, from, to),
+            Inst::Vector { op, shape, src, imm } => self.vector(op, shape, src, imm),
+            Inst::CopyVector => self.fetch(self.reg(0), self.arg(1), ir::Type::V128),
             Inst::X87 { op, from, to } => self.x87(op, from, to),
             Inst::Copy { to, from, bytes } => self.copy(self.address(to), self.address(from), bytes),
             Inst::Clear { to, bytes } => self.clear(self.address(to), bytes),

@@ -9,6 +9,7 @@ use super::{Emitter, literal_address};
 use crate::abi::{RAX, RBP, SCRATCH};
 use crate::encode::{Address, Imm, Opcode, RIP, Rm, Size};
 use crate::inst::{Alu, LEA, MOVAPS, MOVD_TO_FLOAT, MOVD_TO_INT, XORPS, load_opcode, size_of, store_opcode};
+use crate::packed::PCMPEQD;
 
 const MOV_IMMEDIATE: Opcode = Opcode::one(0xb8);
 
@@ -103,6 +104,7 @@ impl Emitter<'_> {
             Op::SymAddr => self.symbol_address(reg, &inst),
             _ if !to.is_float() => self.mov_constant(reg, inst.bits()),
             _ if self.bits_of(value) == 0 => self.code().op(XORPS, Size::Long, reg, Rm::Reg(reg)),
+            _ if self.bits_of(value) == u128::MAX => self.packed(PCMPEQD, [reg; 2], Rm::Reg(reg), Imm::NONE),
             _ => {
                 let literal = self.literal(value);
                 self.fetch(reg, Rm::Mem(literal), inst.ty);

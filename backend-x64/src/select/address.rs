@@ -188,17 +188,6 @@ impl Selector<'_> {
         bound.map_or(UNKNOWN, |bound| bound.min(UNKNOWN))
     }
 
-    /// Whether `value` is a load that the root alone uses, and that may be put off until then.
-    #[inline]
-    pub(super) fn is_foldable_load(&self, value: Value) -> bool {
-        let inst = &self.func[value];
-        // A user that is repeated elsewhere may have asked for the load already.
-        inst.op == Op::Load
-            && self.usage.has_one_use(value)
-            && self.usage.may_sink(value, self.root)
-            && !self.is_wanted(value)
-    }
-
     pub(super) fn fold_load(&mut self, role: Role, load: Value) -> Amode {
         self.fold(load);
         let inst = self.func[load];

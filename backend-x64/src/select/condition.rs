@@ -124,6 +124,9 @@ impl Selector<'_> {
     }
 
     fn nonzero(&mut self, value: Value, may_fold: bool) -> Test {
+        if let Some(test) = self.lane_test(value) {
+            return self.test_lanes(test);
+        }
         let inst = self.func[value];
         if inst.op != Op::And || !self.usage.has_one_use(value) {
             return self.against_constant(Cond::Ne, value, 0, may_fold);

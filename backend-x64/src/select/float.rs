@@ -8,7 +8,9 @@ use ir::{Op, Type, Value};
 
 use super::Selector;
 use crate::encode::{Opcode, Size};
-use crate::inst::{ANDPS, Inst, MOVD_TO_FLOAT, MOVSX32, Src, XORPS, scalar, sign_bit, size_of, sse};
+use crate::inst::{
+    ANDPS, Inst, MOVD_TO_FLOAT, MOVSX32, NO_INEXACT, Src, XORPS, scalar, sign_bit, size_of, sse,
+};
 
 impl Selector<'_> {
     pub(super) fn float(&mut self, inst: ir::Inst) {
@@ -77,7 +79,6 @@ impl Selector<'_> {
     }
 
     fn round(&mut self, value: Value, direction: u8) {
-        const NO_INEXACT: u8 = 8;
         let byte = if self.func.ty(value) == Type::F32 { 0x0a } else { 0x0b };
         self.sse_unary(Opcode::two(byte).in_map(3).prefixed(0x66), value, Some(direction | NO_INEXACT));
     }

@@ -65,6 +65,9 @@ impl Selector<'_> {
     fn store(&mut self, inst: ir::Inst) {
         let value = inst.args[1];
         let bytes = inst.mem().width().bytes(self.func.ty(value));
+        if let Some(lane) = self.stored_lane(value, bytes) {
+            return self.store_lane(&inst, lane);
+        }
         if let Some((op, load, right)) = self.as_update(&inst, bytes) {
             self.fold(load);
             let (to, right) = (self.access(Role::Use, &inst), self.reg_or_immediate(right));

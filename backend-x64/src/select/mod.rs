@@ -9,6 +9,7 @@ mod condition;
 mod float;
 mod integer;
 mod memory;
+mod vector;
 
 use std::ops::{Deref, DerefMut};
 
@@ -55,9 +56,7 @@ impl<'a> Select<'a, X64> for Selector<'a> {
             Cmp | FCmp | Select | TrapIf | Branch | Switch => self.conditional(inst),
             Load | Store | MemCopy | MemZero | AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence
             | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | FrameAddress => self.memory(inst),
-            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => {
-                unreachable!("no front end writes vector operations")
-            }
+            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => self.vector(inst),
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
             Asm => return self.select_asm(Inst::Asm),

@@ -8,6 +8,7 @@
 
 mod asm;
 mod call;
+mod vector;
 
 use std::ops::DerefMut;
 
@@ -185,6 +186,17 @@ impl<'a, M: Machine> Walk<'a, M> {
     #[inline]
     pub fn last_operand(&mut self) -> &mut Operand {
         self.out.pending.last_mut().expect("an operand was just added")
+    }
+
+    /// Whether `value` is a load that the root alone uses, and that may be put off until then.
+    #[inline]
+    pub fn is_foldable_load(&self, value: Value) -> bool {
+        let inst = &self.func[value];
+        // A user that is repeated elsewhere may have asked for the load already.
+        inst.op == Op::Load
+            && self.usage.has_one_use(value)
+            && self.usage.may_sink(value, self.root)
+            && !self.is_wanted(value)
     }
 
     /// Notes that the root has taken over `load`, which is then not selected for its effect.

@@ -1,0 +1,136 @@
+//! Selects vector operations, as expressions of SSE4.2 instructions.
+
+mod float;
+mod integer;
+mod lanes;
+
+use codegen::{Role, Select, Shuffle};
+use ir::{Lanes, Op, Type, Value, VectorOp};
+
+use super::Selector;
+use crate::encode::Size;
+use crate::inst::{Cc, Inst, Shape, Src, Test, TestKind};
+use crate::packed::{PCMPEQB, PCMPEQD, PCMPEQQ, PCMPEQW, PXOR, Packed};
+
+/// The one of a row of instructions that suits integer `lanes`. A row starts with bytes.
+fn sized<const N: usize>(lanes: Lanes, row: [Packed; N]) -> Packed {
+    row[lanes.bytes().ilog2() as usize]
+}
+
+/// The same for a row that starts with lanes of two bytes.
+fn widened<const N: usize>(lanes: Lanes, row: [Packed; N]) -> Packed {
+    row[lanes.bytes().ilog2() as usize - 1]
+}
+
+impl Selector<'_> {
+    pub(super) fn vector(&mut self, inst: ir::Inst) {
+        let [a, b, _] = inst.args;
+        let result = match inst.op {
+            Op::Splat => self.splat(inst.lanes(), a),
+            Op::GetLane => self.get_lane(inst.lanes(), a, inst.lane()),
+            Op::SetLane => self.set_lane(inst.lanes(), a, inst.lane(), b),
+            Op::Shuffle => self.shuffle(Shuffle::of(self.func, &inst)),
+            _ if self.lane_test(self.root).is_some() => {
+                self.aside(Type::I32, |this| Inst::SetCc(this.test_lanes(inst)))
+            }
+            _ if inst.lanes().is_float() => self.float_lanes(inst.vector_op(), inst.lanes(), inst.args),
+            _ => self.integer_lanes(inst.vector_op(), inst.lanes(), inst.args),
+        };
+        if !self.adopt(result) {
+            self.define(self.root);
+            self.tied_register(result);
+            self.finish(Inst::CopyVector);
+        }
+    }
+
+    /// The test of an `AnyTrue` or `AllTrue`.
+    pub(super) fn test_lanes(&mut self, inst: ir::Inst) -> Test {
+        let (mut vector, mut cc) = (inst.args[0], Cc::NOT_EQUAL);
+        if inst.vector_op() == VectorOp::AllTrue {
+            let zero = self.vector_constant(0);
+            (vector, cc) = (self.equal(inst.lanes(), vector, zero), Cc::EQUAL);
+        }
+        let both = Src::Arg(self.read(Role::Use, vector));
+        Test { kind: TestKind::Vector, size: Size::Long, cc, left: both, right: both }
+    }
+
+    fn tied_register(&mut self, value: Value) -> Src {
+        let arg = self.read(Role::Use, value);
+        self.last_operand().tied = true;
+        Src::Arg(arg)
+    }
+
+    /// Only VEX forms take any address, and the constants behind the code are all that is surely aligned.
+    fn source(&mut self, op: Packed, role: Role, value: Value) -> Src {
+        if !op.reads_all || self.func.ty(value) != Type::V128 {
+            Src::Arg(self.read(role, value))
+        } else if self.func.as_wide(value).is_some_and(|bits| bits != 0) {
+            Src::Literal(value)
+        } else if self.has_v3() {
+            self.reg_or_memory(role, value)
+        } else {
+            Src::Arg(self.read(role, value))
+        }
+    }
+
+    fn packed(
+        &mut self,
+        op: Packed,
+        shape: Shape,
+        imm: Option<u8>,
+        src: impl FnOnce(&mut Self) -> Src,
+    ) -> Value {
+        self.aside(Type::V128, |this| Inst::Vector { op, shape, src: src(this), imm })
+    }
+
+    fn one(&mut self, op: Packed, a: Value) -> Value {
+        self.packed(op, Shape::Unary, None, |this| this.source(op, Role::Use, a))
+    }
+
+    fn one_with(&mut self, op: Packed, a: Value, imm: u8) -> Value {
+        self.packed(op, Shape::Unary, Some(imm), |this| this.source(op, Role::Use, a))
+    }
+
+    /// An instruction that reads only the low half of `a`.
+    fn one_of_half(&mut self, op: Packed, a: Value) -> Value {
+        match self.low_half_load(a) {
+            Some(load) => {
+                self.packed(op, Shape::Unary, None, |this| Src::Mem(this.fold_load(Role::Use, load)))
+            }
+            None => self.one(op, a),
+        }
+    }
+
+    fn two(&mut self, op: Packed, a: Value, b: Value) -> Value {
+        self.two_with(op, a, b, None)
+    }
+
+    fn two_with(&mut self, op: Packed, a: Value, b: Value, imm: Option<u8>) -> Value {
+        let suits_right = |value: Value| self.func[value].op == Op::Wide || self.is_foldable_load(value);
+        let (a, b) = if op.commutes && suits_right(a) && !suits_right(b) { (b, a) } else { (a, b) };
+        let role = if op.commutes || a == b || self.has_v3() { Role::Use } else { Role::LateUse };
+        self.packed(op, Shape::Binary, imm, |this| {
+            this.tied_register(a);
+            let right = this.source(op, role, b);
+            if op.commutes { this.tie_right(right) } else { right }
+        })
+    }
+
+    /// An instruction whose right operand has `bits` in every lane.
+    fn with_repeated(&mut self, op: Packed, a: Value, lanes: Lanes, bits: u64) -> Value {
+        let constant = self.repeated(lanes, bits);
+        self.two(op, a, constant)
+    }
+
+    fn with_zero(&mut self, op: Packed, a: Value) -> Value {
+        self.with_repeated(op, a, Lanes::I8, 0)
+    }
+
+    fn not(&mut self, a: Value) -> Value {
+        self.with_repeated(PXOR, a, Lanes::I8, 0xff)
+    }
+
+    fn equal(&mut self, lanes: Lanes, a: Value, b: Value) -> Value {
+        self.two(sized(lanes, [PCMPEQB, PCMPEQW, PCMPEQD, PCMPEQQ]), a, b)
+    }
+}

@@ -1,0 +1,73 @@
+//! What both machines look for around vector operations.
+//!
+//! They select one as an expression: each instruction gives a temporary, and the last is then made to
+//! define the root. So the allocator sees every step of a sequence, and none needs a scratch register.
+
+use ir::{Inst, Lanes, Op, Type, Value, VectorOp};
+
+use super::Walk;
+use crate::Machine;
+
+impl<M: Machine> Walk<'_, M> {
+    /// Makes the latest instruction define the root, if it defines `result`.
+    pub fn adopt(&mut self, result: Value) -> bool {
+        let machine = &mut self.out.machine;
+        let operands = machine.insts.last().map(|inst| inst.operands.range()).unwrap_or_default();
+        let is_temporary = result.index() >= self.out.demands.len();
+        let defined = machine.operands[operands].first_mut().filter(|it| it.value == result && !it.is_use());
+        defined.filter(|_| is_temporary).map(|operand| operand.value = self.root).is_some()
+    }
+
+    pub fn vector_constant(&mut self, bits: u128) -> Value {
+        self.func.wide_constant(Type::V128, bits)
+    }
+
+    /// The constant with `bits` in every lane.
+    pub fn repeated(&mut self, lanes: Lanes, bits: u64) -> Value {
+        self.vector_constant(lanes.repeat(bits))
+    }
+
+    pub fn is_zero_vector(&self, value: Value) -> bool {
+        self.func.as_wide(value) == Some(0)
+    }
+
+    /// Whether `scalar` is a load of just one lane's bytes, which the root may take over.
+    pub fn is_lane_load(&self, lanes: Lanes, scalar: Value) -> bool {
+        let inst = &self.func[scalar];
+        self.is_foldable_load(scalar) && inst.mem().width().bytes(inst.ty) == lanes.bytes()
+    }
+
+    /// The instruction of `value`, if it is an `op` whose work the root may as well do.
+    pub fn spent(&self, value: Value, op: Op) -> Option<Inst> {
+        let inst = self.func[value];
+        (inst.op == op && self.usage.has_one_use(value) && self.is_cheap_to_repeat(value)).then_some(inst)
+    }
+
+    /// The load that gives the low eight bytes of `vector`, if the root may take it over.
+    pub fn low_half_load(&self, vector: Value) -> Option<Value> {
+        let inst = self.spent(vector, Op::SetLane).filter(|it| it.lanes().bytes() == 8 && it.lane() == 0)?;
+        self.is_lane_load(inst.lanes(), inst.args[1]).then_some(inst.args[1])
+    }
+
+    /// The `GetLane` that a store of `bytes` of `value` may do itself.
+    pub fn stored_lane(&self, value: Value, bytes: u32) -> Option<Inst> {
+        self.spent(value, Op::GetLane).filter(|inst| inst.lanes().bytes() == bytes)
+    }
+
+    /// A factor of a `MulAdd` without its negation, and whether it had one.
+    pub fn unnegated(&self, lanes: Lanes, factor: Value) -> (Value, bool) {
+        match self.spent(factor, Op::Vector1) {
+            Some(inst) if (inst.vector_op(), inst.lanes()) == (VectorOp::Neg, lanes) => (inst.args[0], true),
+            _ => (factor, false),
+        }
+    }
+
+    /// The `AnyTrue` or `AllTrue` of `value`, if the root is that or may test the vector itself.
+    #[inline]
+    pub fn lane_test(&self, value: Value) -> Option<Inst> {
+        let inst = self.func[value];
+        let is_test =
+            inst.op == Op::Vector1 && matches!(inst.vector_op(), VectorOp::AnyTrue | VectorOp::AllTrue);
+        (is_test && (value == self.root || self.spent(value, Op::Vector1).is_some())).then_some(inst)
+    }
+}
