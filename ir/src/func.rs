@@ -135,6 +135,7 @@ pub struct Func {
     pub source: Option<Box<source::Body>>,
     /// Only a cache: two values may still be the same constant.
     pub(crate) constants: FxHashMap<Inst, Value>,
+    pub(crate) wide_constants: FxHashMap<(Type, u128), Value>,
 }
 
 impl Block {
@@ -165,6 +166,9 @@ impl Func {
             self.constants = FxHashMap::default();
         }
         self.constants.clear();
+        if !self.wide_constants.is_empty() {
+            self.wide_constants = FxHashMap::default();
+        }
     }
 
     /// Adds an instruction that no block lists yet.
@@ -195,8 +199,11 @@ impl Func {
     }
 
     pub fn wide_constant(&mut self, ty: Type, bits: u128) -> Value {
-        self.wide.push(bits);
-        self.add(Inst::new(Op::Wide, ty, 0, [self.wide.len() as u32 - 1, 0, 0]))
+        *self.wide_constants.entry((ty, bits)).or_insert_with(|| {
+            self.insts.push(Inst::new(Op::Wide, ty, 0, [self.wide.len() as u32, 0, 0]));
+            self.wide.push(bits);
+            Value::new(self.insts.len() - 1)
+        })
     }
 
     /// The bits of `value`, if it is a `Const`.

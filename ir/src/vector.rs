@@ -65,6 +65,12 @@ impl Lanes {
         (vector >> (8 * self.bytes() * lane)) as u64 & u64::MAX >> (64 - 8 * self.bytes())
     }
 
+    /// `vector` with the low bits of `bits` in one lane.
+    pub fn put(self, vector: u128, lane: u32, bits: u64) -> u128 {
+        let change = self.pick(vector, lane) ^ self.pick(bits.into(), 0);
+        vector ^ u128::from(change) << (8 * self.bytes() * lane)
+    }
+
     #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Lanes::F32 | Lanes::F64)
@@ -247,6 +253,11 @@ impl Inst {
         Inst::new(Op::SetLane, Type::V128, lanes as u16, [vector.0, scalar.0, lane])
     }
 
+    #[inline]
+    pub fn shuffle(a: Value, b: Value, numbers: Value) -> Inst {
+        Inst::new(Op::Shuffle, Type::V128, 0, [a.0, b.0, numbers.0])
+    }
+
     /// The lanes of any vector instruction but `Shuffle`.
     #[inline]
     pub fn lanes(&self) -> Lanes {
@@ -281,6 +292,6 @@ impl Builder {
 
     pub fn shuffle(&mut self, a: Value, b: Value, numbers: [u8; 16]) -> Value {
         let numbers = self.func.wide_constant(Type::V128, u128::from_le_bytes(numbers));
-        self.push(Inst { op: Op::Shuffle, ty: Type::V128, aux: 0, args: [a, b, numbers] })
+        self.push(Inst::shuffle(a, b, numbers))
     }
 }

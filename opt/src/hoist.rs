@@ -4,7 +4,7 @@
 //! costly values move. A load moves if nothing in the loop may write its place, and if it cannot
 //! fault or the loop is sure to reach it first. Outer loops go first.
 
-use ir::{Block, Func, Inst, Kind, Op, Region, Value, refill};
+use ir::{Arch, Block, Func, Inst, Kind, Lanes, Op, Region, Value, VectorOp, refill};
 
 use crate::alias::{Aliasing, Place};
 use crate::graph::{Graph, for_each_use, retain};
@@ -20,6 +20,7 @@ const COSTLY: u8 = 3;
 const SMALL_LOOP: usize = 48;
 /// With more writes than this, a loop is taken to write everything.
 const MAX_WRITES: usize = 32;
+const MAX_HELD_CONSTANTS: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Mark {
@@ -55,11 +56,18 @@ pub fn hoist(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
             plan.survey_effects();
             plan.find_invariants();
             plan.choose();
+            // x86-64 reads a constant from memory as a part of the instruction that needs it.
+            let holds_constants = !plan.has_call && context.decls.target.arch() == Arch::Aarch64;
             if !scratch.invariants.is_empty() {
                 for &block in &natural.blocks {
                     retain(func, block, |value| !scratch.marks[value.index()].moves);
                 }
                 scratch.invariants.iter().for_each(|value| scratch.marks[value.index()].moves = false);
+            }
+            if holds_constants && !func.wide.is_empty() {
+                hold_constants(func, natural, &mut scratch.invariants);
+            }
+            if !scratch.invariants.is_empty() {
                 natural.put_before(func, graph, &scratch.invariants);
                 changed = true;
             }
@@ -69,6 +77,30 @@ pub fn hoist(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
         graph.edges_changed();
     }
     changed
+}
+
+/// Gives the loop's vector constants registers. The allocator makes a constant anew at each use, so the loop
+/// gets copies, which are added to `before`.
+fn hold_constants(func: &mut Func, natural: &NaturalLoop, before: &mut Vec<Value>) {
+    let first = before.len();
+    for &block in &natural.blocks {
+        for at in func[block].insts.range() {
+            let user = func.order[at];
+            let is_candidate = matches!(func[user].op, Op::Vector2 | Op::Vector3) && !func[block].cold;
+            for nth in (0..func.operands(user).len()).filter(|_| is_candidate) {
+                let constant = func[user].args[nth];
+                if func.as_wide(constant).is_none_or(|bits| bits == 0) {
+                    continue;
+                }
+                let mut copy = before[first..].iter().copied().find(|&copy| func[copy].args[0] == constant);
+                if copy.is_none() && before.len() - first < MAX_HELD_CONSTANTS {
+                    copy = Some(func.add(Inst::vector(VectorOp::Or, Lanes::I8, &[constant; 2])));
+                    before.extend(copy);
+                }
+                func[user].args[nth] = copy.unwrap_or(constant);
+            }
+        }
+    }
 }
 
 /// Zero for what the back end folds into the instruction that uses it.

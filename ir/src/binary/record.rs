@@ -120,7 +120,7 @@ structs! {
     Signature { params, results, variadic, conv }
     Data { sym, size, align, writable, bytes, pointers }
     Pointer { offset, sym, addend }
-    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants, source }
+    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants, wide_constants, source }
     Attributes { inlining, calls_setjmp, naked }
     Inst { op, ty, aux, args }
     BlockData { insts, params, edges, cold }

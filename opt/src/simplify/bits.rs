@@ -1,6 +1,6 @@
 //! Which bits of an integer can be set, worked out once for each value from its operands.
 
-use ir::{Inst, Op, Value, Width};
+use ir::{Inst, Op, Value, VectorOp, Width};
 
 use super::Sweep;
 use crate::graph::{low_mask, mask_of};
@@ -66,6 +66,9 @@ impl Sweep<'_> {
             Op::MulHiU => smeared(((u128::from(ones(0)) * u128::from(ones(1))) >> inst.ty.bits()) as u64),
             Op::Clz | Op::Ctz | Op::Popcnt => smeared(inst.ty.bits().into()),
             Op::Bswap => ones(0).swap_bytes() >> (64 - inst.ty.bits()),
+            Op::GetLane => low_mask(8 * inst.lanes().bytes()),
+            Op::Vector1 if inst.vector_op() == VectorOp::Bitmask => low_mask(inst.lanes().count()),
+            Op::Vector1 => 1,
             Op::Load if !inst.mem().width().is_signed() => low_mask(8 * inst.mem().width().bytes(inst.ty)),
             _ => u64::MAX,
         };

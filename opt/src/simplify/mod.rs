@@ -20,6 +20,7 @@ mod forward;
 mod idioms;
 mod memory;
 mod table;
+mod vector;
 
 use ir::{Block, Cfg, Cond, Func, Inst, Kind, Op, Span, Type, Value, evaluate, refill};
 
@@ -197,6 +198,7 @@ impl Sweep<'_> {
             Op::Wrap => self.fold_wrap(inst),
             Op::SToFloat | Op::UToFloat => self.fold_to_float(inst),
             Op::FDiv => self.fold_float_division(inst),
+            Op::Splat | Op::GetLane | Op::SetLane | Op::Vector2 => self.fold_vector(inst),
             Op::Bitcast | Op::FNeg | Op::Bswap => self.operand_of(inst.args[0], inst.op),
             _ => None,
         }
