@@ -10,7 +10,7 @@ use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 
 use crate::tree::BinaryOp;
-use crate::types::{Class, Integer};
+use crate::types::{Class, Integer, Vector};
 
 /// Evaluates `$body` with `$float` naming the soft-float type of `$format`.
 macro_rules! in_format {
@@ -42,8 +42,25 @@ pub fn binary(op: BinaryOp, class: Class, a: i128, b: i128) -> Option<i128> {
     match class {
         Class::Integer(integer) => on_integers(op, integer, a, b),
         Class::Float(format) => in_format!(format, F => on_floats::<F>(op, a, b)),
+        Class::Vector(vector) => lane_by_lane(vector, |lane| {
+            let result = binary(op, vector.element(), lane(a), lane(b))?;
+            Some(if op.is_comparison() { -result } else { result })
+        }),
         Class::Void | Class::Memory => None,
     }
+}
+
+/// Makes a vector. `compute` gives each lane, from a function that picks the same lane of any other.
+fn lane_by_lane(vector: Vector, compute: impl Fn(&dyn Fn(i128) -> i128) -> Option<i128>) -> Option<i128> {
+    let lanes = vector.lanes;
+    let whole = (0..lanes.count()).try_fold(0, |whole, lane| {
+        let pick = |other: i128| match (vector.element(), lanes.pick(other as u128, lane).into()) {
+            (Class::Integer(integer), bits) => integer.wrap(bits),
+            (_, bits) => bits,
+        };
+        Some(lanes.put(whole, lane, compute(&pick)? as u64))
+    });
+    whole.map(|bits| bits as i128)
 }
 
 fn holds(op: BinaryOp, order: Option<Ordering>) -> bool {
@@ -99,6 +116,8 @@ pub fn sign_bit(format: Type) -> i128 {
 
 pub fn negate(class: Class, value: i128) -> i128 {
     match class {
+        Class::Vector(vector) => lane_by_lane(vector, |lane| Some(negate(vector.element(), lane(value))))
+            .expect("every lane has a negation"),
         Class::Integer(integer) => integer.wrap(value.wrapping_neg()),
         Class::Float(format) => value ^ sign_bit(format),
         Class::Void | Class::Memory => value,
@@ -112,12 +131,13 @@ pub fn is_true(class: Class, value: i128) -> bool {
     }
 }
 
-/// A float out of an integer's range saturates. `None` unless both classes are scalar.
+/// A float out of an integer's range saturates. `None` unless both classes are scalars or vectors.
 #[inline]
 pub fn convert(value: i128, from: Class, to: Class) -> Option<i128> {
     Some(match (from, to) {
         (_, Class::Integer(Integer { bits: 1, .. })) => is_true(from, value).into(),
         (Class::Integer(_), Class::Integer(to)) => to.wrap(value),
+        (Class::Vector(_) | Class::Integer(_), Class::Vector(_) | Class::Integer(_)) => value,
         (Class::Integer(from), Class::Float(to)) => in_format!(to, F => from_integer::<F>(value, from)),
         (Class::Float(from), Class::Integer(to)) => in_format!(from, F => to_integer::<F>(value, to)),
         (Class::Float(from), Class::Float(to)) if from == to => value,

@@ -158,6 +158,17 @@ pub enum Intrinsic {
     CompilerFence,
     /// The same, with the processor's hint that this is a spin loop.
     Pause,
+    Vector(VectorBuiltin),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorBuiltin {
+    /// Its operand in every lane.
+    Splat,
+    /// Takes one or two vectors, and a vector of the numbers of their lanes.
+    Shuffle,
+    /// Converts each lane.
+    Convert,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -170,6 +170,7 @@ impl Parser<'_, '_> {
             (Pointer(_), Integer | Enum(_)) => Some(("int-conversion", "makes a pointer from an integer")),
             (Integer | Enum(_), Pointer(_)) => Some(("int-conversion", "makes an integer from a pointer")),
             (Record(a), Record(b)) if a == b => None,
+            _ if self.types.have_same_lanes(to, from) => None,
             _ => return self.fail(loc, format!("{} is not possible", self.describe(context, from, to))),
         };
         if let Some((name, complaint)) = complaint {
@@ -226,7 +227,9 @@ impl Parser<'_, '_> {
         let (from, types) = (self.ty(value), &self.types);
         let mixes_float_and_pointer =
             types.is_float(from) && types.is_pointer(to) || types.is_pointer(from) && types.is_float(to);
+        let fills_vector = |ty| types.is_vector(ty) || types.is_integer(ty) && types.size(ty) == Some(16);
         if types.is_void(to)
+            || fills_vector(to) && fills_vector(from)
             || types.is_scalar(to) && types.is_scalar(from) && !mixes_float_and_pointer
             || types.record(to).is_some() && types.plain(to) == types.plain(from)
         {

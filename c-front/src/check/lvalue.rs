@@ -101,6 +101,9 @@ impl Parser<'_, '_> {
     }
 
     pub fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> Parsed<ExprId> {
+        if self.types.is_vector(self.ty(base)) {
+            return self.lane(base, index, loc);
+        }
         let (mut base, mut index) = (self.value(base)?, self.value(index)?);
         if self.types.pointee(self.ty(base)).is_none() {
             if self.types.pointee(self.ty(index)).is_none() {
@@ -147,7 +150,7 @@ impl Parser<'_, '_> {
             "a value that is not an object"
         } else if ty.is(Qualifiers::CONST) {
             "a read-only object"
-        } else if self.types.is_scalar(ty) {
+        } else if self.types.is_scalar(ty) || self.types.is_vector(ty) {
             return Ok(());
         } else {
             match self.types.record(ty) {
@@ -188,6 +191,10 @@ impl Parser<'_, '_> {
             Some(pointee) if moves => {
                 let bytes = self.scaled(operand, pointee, loc)?;
                 self.coerce(bytes, Ty::SIZE)
+            }
+            _ if self.types.is_vector(ty) => {
+                self.vector_operation_type(op, [target, operand], loc)?;
+                self.vector_operand(operand, ty)
             }
             _ => {
                 let common = self.operation_type(op, target, operand, loc)?;

@@ -13,6 +13,7 @@ mod library;
 mod lvalue;
 mod operator;
 mod scope;
+mod vector;
 
 use ir::Span;
 

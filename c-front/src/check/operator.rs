@@ -24,6 +24,9 @@ impl Parser<'_, '_> {
         if self.types.is_pointer(self.ty(left)) || self.types.is_pointer(self.ty(right)) {
             return self.on_pointers(op, left, right, loc);
         }
+        if self.types.is_vector(self.ty(left)) || self.types.is_vector(self.ty(right)) {
+            return self.on_vectors(op, [left, right], loc);
+        }
         let ty = self.operation_type(op, left, right, loc)?;
         let (left, right) = (self.coerce(left, ty), self.coerce(right, ty));
         Ok(self.fold(op, left, right, if op.is_comparison() { Ty::INT } else { ty }, loc))
@@ -60,7 +63,7 @@ impl Parser<'_, '_> {
     }
 
     #[cold]
-    fn bad_operands(&mut self, operator: &str, left: ExprId, right: ExprId, loc: Loc) -> Failed {
+    pub(super) fn bad_operands(&mut self, operator: &str, left: ExprId, right: ExprId, loc: Loc) -> Failed {
         let [left, right] = [left, right].map(|operand| self.spell(self.ty(operand).unqualified()));
         self.error(loc, format!("'{operator}' cannot combine {left} and {right}"))
     }
@@ -161,7 +164,8 @@ impl Parser<'_, '_> {
     fn number_operand(&mut self, operator: char, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
         let value = self.value(operand)?;
         let ty = self.ty(value);
-        if !self.types.is_arithmetic(ty) || operator == '~' && self.types.is_float(ty) {
+        let number = self.types.elements(ty).map_or(ty, |(lane, _)| lane);
+        if !self.types.is_arithmetic(number) || operator == '~' && self.types.is_float(number) {
             return self.fail(loc, format!("unary '{operator}' does not apply to {}", self.spell(ty)));
         }
         Ok(self.promote(value))
@@ -233,7 +237,7 @@ impl Parser<'_, '_> {
         let is_word = |ty| types.is_pointer(ty) || types.is_integer(ty);
         if types.is_arithmetic(a) && types.is_arithmetic(b) {
             return Ok(self.common_type(left, right));
-        } else if types.plain(a) == types.plain(b) {
+        } else if types.plain(a) == types.plain(b) || types.have_same_lanes(a, b) {
             return Ok(a);
         } else if types.is_void(a) || types.is_void(b) {
             return Ok(Ty::VOID);

@@ -42,7 +42,7 @@ impl Lowerer<'_, '_> {
             Class::Float(format) => Operand::Word(self.builder.unary(Op::Bitcast, format, word)),
             class @ Class::Integer(integer) if integer.signed => Operand::Word(self.normalize(word, class)),
             Class::Integer(_) => Operand::Word(word),
-            Class::Memory | Class::Void => {
+            Class::Memory | Class::Void | Class::Vector(_) => {
                 let address = self.temporary(ty);
                 self.store_bytes(Location::at(address), carrier.bytes, word);
                 Operand::Memory(address)

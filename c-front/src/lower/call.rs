@@ -40,7 +40,7 @@ impl Lowerer<'_, '_> {
             return shape;
         }
         let types = self.types;
-        let own_align = if types.is_scalar(ty) { types.align(ty) } else { 1 };
+        let own_align = if types.class(ty) != Class::Memory { types.align(ty) } else { 1 };
         let member_align = types.fields(ty).map(|id| types.field(id).align).max().unwrap_or(own_align);
         let blank = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty), member_align);
         let shape = if blank.depends_on_contents() { self.classify(ty, blank) } else { blank };
@@ -87,7 +87,9 @@ impl Lowerer<'_, '_> {
                     .for_each(|index| shape.add_part(&inner((element, offset + index * (size / count)))));
             }
             Some((_, length)) => shape.add_empty_array(length == Length::Unknown),
-            None if types.is_scalar(ty) => shape.add_scalar(offset, size, self.word_type(types.class(ty))),
+            None if types.class(ty) != Class::Memory => {
+                shape.add_scalar(offset, size, self.word_type(types.class(ty)))
+            }
             None => {}
         }
         for field in types.fields(ty).map(|id| types.field(id)) {

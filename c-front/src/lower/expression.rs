@@ -113,7 +113,7 @@ impl<'l> Lowerer<'l, '_> {
         match class {
             Class::Void => Operand::None,
             Class::Memory => Operand::Memory(self.builder.constant(ty, value as u64)),
-            Class::Float(Type::F80 | Type::F128) => {
+            Class::Float(Type::F80 | Type::F128) | Class::Vector(_) => {
                 Operand::Word(self.builder.func.wide_constant(ty, value as u128))
             }
             _ if is_pair(class) => Operand::Pair(

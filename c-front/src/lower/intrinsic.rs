@@ -38,6 +38,9 @@ impl Lowerer<'_, '_> {
                     inst
                 }));
             }
+            Intrinsic::Vector(builtin) => {
+                return Operand::Word(self.vector_builtin(builtin, &values[..operands.len()], last_type, ty));
+            }
             Intrinsic::Expect(_) => return a,
             Intrinsic::Alloca => return Operand::Word(self.alloca(a.word(), last_constant)),
             Intrinsic::FrameAddress => {

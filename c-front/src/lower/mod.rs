@@ -17,6 +17,7 @@ mod quad;
 mod source;
 mod statement;
 mod symbols;
+mod vector;
 mod wide;
 
 use ir::abi::Shape;
@@ -140,6 +141,7 @@ impl Lowerer<'_, '_> {
             Class::Integer(integer) if integer.bits <= 32 => Type::I32,
             Class::Integer(_) => Type::I64,
             Class::Float(format) => format,
+            Class::Vector(_) => Type::V128,
             Class::Memory => self.pointer,
             Class::Void => Type::Void,
         }

@@ -7,7 +7,7 @@ use ir::{Inst, Mem, Op, Type, Value, Var, Width};
 use super::{Lowerer, Operand, is_pair};
 use crate::source::Loc;
 use crate::tree::{BinaryOp, ExprId, ExprKind, Flags, GlobalId, LocalId};
-use crate::types::{Bits, Class, Integer, Qualifiers, Ty};
+use crate::types::{Bits, Class, Integer, Qualifiers, Ty, Vector};
 
 /// No object on the stack, and none that is copied, is larger.
 const MAX_VALUE_BYTES: u32 = 1 << 30;
@@ -47,6 +47,8 @@ pub enum Place {
     Variables(Var, Var),
     Memory(Location),
     BitField(Location, Bits),
+    /// One lane of a variable.
+    Lane(Var, Vector, u32),
 }
 
 /// The width of an access to `bytes` bytes of an integer of type `ty`.
@@ -155,6 +157,9 @@ impl Lowerer<'_, '_> {
                 }
                 match self.local(local) {
                     Place::Memory(location) => location.base,
+                    Place::Variable(vector) if base != expr => {
+                        return self.lane_of(vector, self.unit[base].ty, offset);
+                    }
                     variable => return variable,
                 }
             }
@@ -172,6 +177,11 @@ impl Lowerer<'_, '_> {
                 }
                 _ => self.word(pointer),
             },
+            _ if self.types.is_vector(self.unit[base].ty) => {
+                let (value, vector) = (self.word(base), self.builder.new_var(Type::V128));
+                self.builder.write(vector, value);
+                return self.lane_of(vector, self.unit[base].ty, offset);
+            }
             _ => self.word(base),
         };
         let mut location =
@@ -220,6 +230,10 @@ impl Lowerer<'_, '_> {
                 self.atomic_load(address, ty.unqualified())
             }
             Place::Memory(location) => self.load_from(location, ty),
+            Place::Lane(variable, vector, lane) => {
+                let whole = self.builder.read(variable);
+                self.get_lane(vector, whole, lane)
+            }
             Place::BitField(location, bits) => self.load_bit_field(location, bits, self.types.class(ty)),
         }
     }
@@ -230,6 +244,7 @@ impl Lowerer<'_, '_> {
             Class::Void => Operand::None,
             Class::Memory => Operand::Memory(self.address(location)),
             Class::Float(format) => Operand::Word(self.builder.load(format, mem, base, offset)),
+            Class::Vector(_) => Operand::Word(self.builder.load(Type::V128, mem, base, offset)),
             Class::Integer(Integer { bits: 128, .. }) => Operand::Pair(
                 self.builder.load(Type::I64, mem, base, offset),
                 self.builder.load(Type::I64, mem, base, offset + 8),
@@ -260,6 +275,11 @@ impl Lowerer<'_, '_> {
                 self.atomic_store(address, ty.unqualified(), value);
             }
             (Place::Memory(location), _) => self.store_to(location, ty, value),
+            (Place::Lane(variable, vector, lane), _) => {
+                let old = self.builder.read(variable);
+                let new = self.set_lane(vector.lanes, old, lane, value.word());
+                self.builder.write(variable, new);
+            }
             (Place::BitField(location, bits), _) => self.store_bit_field(location, bits, value),
         }
     }

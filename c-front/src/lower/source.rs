@@ -200,6 +200,11 @@ impl Lowerer<'_, '_> {
                 let count = if let Length::Fixed(count) = length { Some(count) } else { None };
                 Type::Array { element: self.describer.number(element), count, is_vector: false }
             }
+            Kind::Vector(lane) => Type::Array {
+                element: self.describer.number(types.field(lane).ty),
+                count: types.vector(ty).map(|vector| vector.lanes.count().into()),
+                is_vector: true,
+            },
             Kind::Function(_) => self.describe_prototype(ty),
             Kind::Record(_) => {
                 let record = types.record(ty).expect("its kind is a record's");

@@ -232,6 +232,7 @@ impl Parser<'_, '_> {
         let (is_word, is_float) = match self.types.class(ty) {
             Class::Integer(integer) => (integer.bits <= 64, false),
             Class::Float(format) => (false, format.bytes() <= known.float_bytes),
+            Class::Vector(_) => (false, ir::Type::V128.bytes() <= known.float_bytes),
             Class::Memory | Class::Void => (decays, false),
         };
         if letters.starts_with('@') {

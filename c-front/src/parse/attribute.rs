@@ -7,7 +7,7 @@ use crate::check::Meaning;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name};
 use crate::tree::{Flags, GlobalId};
-use crate::types::Ty;
+use crate::types::{Ty, VECTOR_BYTES};
 
 const MAX_ALIGNMENT: u32 = 1 << 28;
 /// What `aligned` without a number means.
@@ -27,6 +27,7 @@ pub struct Attributes {
     pub align: u32,
     /// The size in bytes that `mode` asks for, or zero.
     pub mode: u8,
+    pub is_vector: bool,
     pub cleanup: Option<GlobalId>,
     pub alias: Option<Name>,
     pub section: Option<Name>,
@@ -54,6 +55,7 @@ enum Attribute {
     MayAlias,
     Mode,
     Section,
+    VectorSize,
     Visibility,
     Refused,
 }
@@ -73,6 +75,7 @@ fn lookup(name: &str) -> Option<Attribute> {
         "may_alias" => Attribute::MayAlias,
         "mode" => Attribute::Mode,
         "section" => Attribute::Section,
+        "vector_size" => Attribute::VectorSize,
         "visibility" => Attribute::Visibility,
         "always_inline" => Attribute::Flag(Flags::ALWAYS_INLINE),
         "cold" => Attribute::Flag(Flags::COLD),
@@ -96,7 +99,6 @@ fn lookup(name: &str) -> Option<Attribute> {
         | "scalar_storage_order"
         | "symver"
         | "target_clones"
-        | "vector_size"
         | "weakref" => Attribute::Refused,
         name if HARMLESS.split(' ').any(|harmless| harmless == name) => Attribute::Flag(Flags::NONE),
         _ => return None,
@@ -178,6 +180,14 @@ impl Parser<'_, '_> {
             Some(Attribute::Format) => into.format = self.format_arguments()?,
             Some(Attribute::MayAlias) => self.unit.uses_may_alias = true,
             Some(Attribute::Mode) => into.mode = self.mode()?,
+            Some(Attribute::VectorSize) => match self.integer_constant()? {
+                bytes if bytes == VECTOR_BYTES.into() => into.is_vector = true,
+                bytes => {
+                    let message =
+                        format!("'vector_size({bytes})' is not supported: a vector has {VECTOR_BYTES} bytes");
+                    return self.fail(loc, message);
+                }
+            },
             Some(Attribute::Visibility) => {
                 let hidden = matches!(self.string_text()?.as_str(), "hidden" | "internal");
                 into.flags |= if hidden { Flags::HIDDEN } else { Flags::VISIBLE };

@@ -16,11 +16,14 @@ const MAX_FRAME_LEVEL: i128 = 255;
 
 #[derive(Clone, Copy)]
 enum Builtin {
-    /// These four have a syntax of their own.
+    /// These five have a syntax of their own.
     Offsetof,
     TypesCompatible,
     VaArg,
     Choose,
+    ConvertVector,
+    ShuffleVector,
+    Shuffle,
     VaStart,
     VaEnd,
     VaCopy,
@@ -86,6 +89,9 @@ fn lookup(name: &str) -> Option<Builtin> {
         "types_compatible_p" => Builtin::TypesCompatible,
         "va_arg" => Builtin::VaArg,
         "choose_expr" => Builtin::Choose,
+        "convertvector" => Builtin::ConvertVector,
+        "shufflevector" => Builtin::ShuffleVector,
+        "shuffle" => Builtin::Shuffle,
         "va_start" | "c23_va_start" => Builtin::VaStart,
         "va_end" => Builtin::VaEnd,
         "va_copy" => Builtin::VaCopy,
@@ -223,6 +229,12 @@ impl Parser<'_, '_> {
             Builtin::TypesCompatible => self.types_compatible(loc)?,
             Builtin::VaArg => self.va_arg(loc)?,
             Builtin::Choose => self.choose_expr()?,
+            Builtin::ConvertVector => {
+                let vector = self.assignment()?;
+                self.expect(Kind::Comma)?;
+                let ty = self.type_name()?;
+                self.convert_lanes(vector, ty, loc)?
+            }
             _ => return self.builtin_call(builtin, name, loc).map(Some),
         };
         self.expect(Kind::RParen)?;
@@ -348,6 +360,10 @@ impl Parser<'_, '_> {
                 let (to, from) = (self.dereference(to, loc)?, self.dereference(from, loc)?);
                 self.assign(to, from, loc).map(|copy| self.convert(copy, Ty::VOID))?
             }
+            (Builtin::ShuffleVector, &[a, b, ref numbers @ ..]) => {
+                self.shuffle_by_constants([a, b], numbers, loc)?
+            }
+            (Builtin::Shuffle, [_, _] | [_, _, _]) => self.shuffle_by_mask(arguments, loc)?,
             (Builtin::ConstantP, &[value]) => {
                 let is_string = matches!(self.kind(value), ExprKind::AddressOf(object) if matches!(self.kind(object), ExprKind::String(_)));
                 self.literal((is_string || self.constant(value).is_some()).into(), Ty::INT, loc)

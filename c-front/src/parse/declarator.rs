@@ -59,6 +59,9 @@ impl Parser<'_, '_> {
         };
         let first = self.derivations.len();
         self.derive(&mut declarator, naming)?;
+        if declarator.attributes.is_vector {
+            declarator.ty = self.vector_type(declarator.ty, declarator.loc)?;
+        }
         self.derivations[first..].reverse();
         while self.derivations.len() > first
             && let Some(derivation) = self.derivations.pop()

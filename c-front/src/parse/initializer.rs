@@ -240,7 +240,9 @@ impl Parser<'_, '_> {
         if self.types.is_array(ty) {
             return self.is_string_for(value, ty);
         }
-        self.types.is_scalar(ty) || self.types.plain(ty) == self.types.plain(self.ty(value))
+        self.types.is_scalar(ty)
+            || self.types.plain(ty) == self.types.plain(self.ty(value))
+            || self.types.have_same_lanes(ty, self.ty(value))
     }
 
     fn is_string_for(&self, value: ExprId, ty: Ty) -> bool {
@@ -272,7 +274,7 @@ impl Parser<'_, '_> {
         let is_outermost = progress.frames.len() == 1;
         let frame = progress.frames.last_mut()?;
         let Frame { ty, offset, index } = *frame;
-        if let Some((element, length)) = self.types.array(ty) {
+        if let Some((element, length)) = self.types.elements(ty) {
             if index >= if let Length::Fixed(count) = length { count } else { u64::MAX } {
                 return None;
             }

@@ -6,6 +6,7 @@
 mod compatible;
 mod display;
 mod layout;
+mod vector;
 
 use std::ops::BitOr;
 
@@ -13,6 +14,7 @@ use ir::{Target, index_type};
 use rustc_hash::FxHashMap;
 
 pub use layout::{LayoutError, Member, Packing};
+pub use vector::{VECTOR_BYTES, Vector};
 
 use crate::token::Name;
 use crate::tree::LocalId;
@@ -153,6 +155,8 @@ pub enum Kind {
     Function(PrototypeId),
     Record(RecordId),
     Enum(EnumId),
+    /// With the field of its first lane.
+    Vector(FieldId),
 }
 
 /// How a type's values are represented, which is all that constants and lowering need to know of it.
@@ -162,6 +166,7 @@ pub enum Class {
     /// Integers, enumerations and pointers. `bool` has one bit.
     Integer(Integer),
     Float(ir::Type),
+    Vector(Vector),
     /// Arrays, functions, structs and unions.
     Memory,
 }
@@ -246,6 +251,8 @@ pub struct Types {
     pub target: Target,
     entries: Vec<Entry>,
     derived: FxHashMap<Kind, Ty>,
+    /// By the type of their lanes.
+    vectors: FxHashMap<Ty, Ty>,
     /// Realigned copies of types that were incomplete at the time.
     incomplete_copies: Vec<Ty>,
     prototypes: Vec<Prototype>,
@@ -263,6 +270,7 @@ impl Types {
             target,
             entries: Vec::with_capacity(256),
             derived: FxHashMap::default(),
+            vectors: FxHashMap::default(),
             incomplete_copies: Vec::new(),
             prototypes: Vec::new(),
             parameters: Vec::new(),

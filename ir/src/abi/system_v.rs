@@ -28,6 +28,8 @@ enum Class {
     Padding,
     Integer,
     Sse,
+    /// The upper half of a vector.
+    SseUp,
     X87,
     X87Up,
     Memory,
@@ -40,6 +42,7 @@ impl Class {
             _ if self == other => self,
             (Class::Memory, _) | (_, Class::Memory) => Class::Memory,
             (Class::Integer, _) | (_, Class::Integer) => Class::Integer,
+            (Class::Sse | Class::SseUp, Class::Sse | Class::SseUp) => Class::Sse,
             _ => Class::Memory,
         }
     }
@@ -62,6 +65,7 @@ impl Classes {
         match ty {
             _ if !offset.is_multiple_of(bytes) => self.0 = [Class::Memory; 2],
             Type::F80 => self.0 = [self.0[0].merge(Class::X87), self.0[1].merge(Class::X87Up)],
+            Type::V128 => self.0 = [self.0[0].merge(Class::Sse), self.0[1].merge(Class::SseUp)],
             Type::F32 | Type::F64 => self.add(offset, bytes, Class::Sse),
             _ => self.add(offset, bytes, Class::Integer),
         }
@@ -96,6 +100,10 @@ impl Classes {
 
     fn pieces(self, size: u32) -> Option<Pieces> {
         let mut pieces = [None; MAX_PIECES];
+        if self.0 == [Class::Sse, Class::SseUp] {
+            pieces[0] = Some(Piece { offset: 0, bytes: Type::V128.bytes(), ty: Type::V128 });
+            return Some(pieces);
+        }
         for (index, class) in self.0.into_iter().enumerate() {
             let offset = index as u32 * WORD;
             let bytes = size.saturating_sub(offset).min(WORD);
@@ -104,7 +112,7 @@ impl Classes {
                 (Class::Integer, ..=4) => Type::I32,
                 (Class::Integer, _) => Type::I64,
                 (Class::Sse, ..WORD) => Type::F32,
-                (Class::Sse, _) => Type::F64,
+                (Class::Sse | Class::SseUp, _) => Type::F64,
                 (Class::X87 | Class::X87Up | Class::Memory, _) => return None,
             };
             pieces[index] = Some(Piece { offset, bytes: bytes.min(ty.bytes()), ty });

@@ -101,7 +101,10 @@ fn what_is_not_supported_is_refused_by_name() {
     assert_one_error(&[
         ("double $_Complex z;", "'_Complex' types are not supported"),
         ("$__float128 q;", "type '__float128' is not supported"),
-        ("typedef int v __attribute__(($vector_size(16)));", "attribute 'vector_size' is not supported"),
+        (
+            "typedef int v __attribute__(($ext_vector_type(4)));",
+            "attribute 'ext_vector_type' is not supported",
+        ),
         ("$__asm__(\"nop\");", "'asm' outside a function"),
         ("void f(void) { $__asm__ goto(\"\" :::: l); l: ; }", "'asm goto' is not supported"),
         ("void f(long double x) { $__asm__(\"\" :: \"t\"(x)); }", "constraint \"t\" is not supported"),
