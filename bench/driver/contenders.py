@@ -13,6 +13,7 @@ FETCHED = ROOT / "target/programs"
 WORK = ROOT / "target/bench/work"
 BOOTLIFT = str(ROOT / "target/release/bootlift")
 ESBUILD_SHA256 = "22436d562de0e19195f0b06b791a6174f3f4d66f92f2cd4081f2332a0959e699"
+YOSYS_SHA256 = "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68"
 
 REAL = ["lua", "sqlite", "zlib", "bzip2"]
 WORKLOADS = ["floats", "calls", "allocation"]
@@ -25,10 +26,14 @@ class Program:
     sources: list[str]
     stdout_sha256: str
     arguments: tuple[str, ...] = ()
+    result_file: str | None = None
 
 
 @cache
 def program(name: str) -> Program:
+    if name == "yosys":
+        script = "synth_ice40 -top top -json top.json"
+        return Program([], [], YOSYS_SHA256, ("-q", "-p", script, "top.v"), "top.json")
     if name == "esbuild":
         return Program([], [], ESBUILD_SHA256, ("/in.ts", "--minify", "--target=es2017"))
     if name in WORKLOADS:
@@ -113,7 +118,8 @@ def run_wasm(contender: str, name: str) -> Task:
     built, source = compile_wasm(contender, name), program(name)
     is_peer = contender in WASMTIME
     command = [*(wasmtime(contender, "run") if is_peer else []), str(built.product), *source.arguments]
-    return Task(f"run {name} from wasm, {contender}", command, built, source.stdout_sha256, None, is_peer)
+    title = f"run {name} from wasm, {contender}"
+    return Task(title, command, built, source.stdout_sha256, None, is_peer, source.result_file)
 
 
 @cache

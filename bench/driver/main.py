@@ -20,6 +20,14 @@ def publish(tables: str, picture: str) -> None:
     (ROOT / "docs/performance.svg").write_text(picture)
 
 
+def provide_inputs() -> None:
+    """Fills the folder that modules see as their root."""
+    shutil.copy(FETCHED / "in.ts", WORK)
+    shutil.copy(ROOT / "bench/programs/top.v", WORK)
+    shutil.copytree(FETCHED / "yosys-share", WORK / "share", dirs_exist_ok=True)
+    (WORK / "tmp").mkdir(exist_ok=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument(
@@ -37,7 +45,7 @@ def main() -> None:
     tasks = [task for row in rows for pair in row.pairs.values() for task in pair]
     if not options.filter:
         tasks += [task for panel in chart.PANELS for task in panel.tasks()]
-    shutil.copy(FETCHED / "in.ts", WORK)
+    provide_inputs()
     run_rounds(list(dict.fromkeys(tasks)), options.rounds, WORK)
 
     tables, results = report.markdown(rows), WORK.parent / "results"

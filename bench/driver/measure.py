@@ -34,6 +34,8 @@ class Task:
     product: Path | None = None
     # Whether the command times itself, and prints a sample as the last line of its standard error.
     reports_itself: bool = False
+    # The file that `stdout_sha256` is about instead, if any.
+    result_file: str | None = None
     samples: list[Sample] = field(default_factory=list)
 
     def best(self, metric: str) -> float:
@@ -70,6 +72,8 @@ def run_once(task: Task, folder: Path) -> None:
     if task.needs is not None and not task.needs.samples:
         run_once(task.needs, folder)
     stdout, stderr = folder / "stdout", folder / "stderr"
+    result = folder / (task.result_file or "stdout")
+    result.unlink(missing_ok=True)
     with stdout.open("wb") as out, stderr.open("wb") as err:
         start = time.perf_counter()
         child = subprocess.Popen(task.command, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
@@ -78,8 +82,8 @@ def run_once(task: Task, folder: Path) -> None:
         child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
         sys.exit(f"\n{task.name}: exit status {child.returncode}\n{stderr.read_text()}")
-    if task.stdout_sha256 not in (None, sha256(stdout.read_bytes())):
-        sys.exit(f"\n{task.name}: wrong output, which is kept in {stdout}")
+    if task.stdout_sha256 not in (None, sha256(result.read_bytes())):
+        sys.exit(f"\n{task.name}: wrong output, which is kept in {result}")
     if task.reports_itself:
         task.samples.append(Sample(**json.loads(stderr.read_text().splitlines()[-1])))
     else:

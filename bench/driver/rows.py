@@ -89,6 +89,8 @@ def target_rows() -> list[Row]:
 
     large = ["sqlite", "esbuild"]
     esbuild = versus(compile_wasm, O2, "cranelift", ["esbuild"])
+    # Cranelift takes longer than `measure.MOST_SECONDS` over it, and so compiles it only once.
+    yosys = versus(compile_wasm, O2, "cranelift", ["yosys"])
     threads = versus(compile_wasm, f"{O2} -j2", O2, ["esbuild"])
     stages = {"bootlift.wasm": (self_compile("stage1"), self_compile("stage0"))}
     return [
@@ -104,6 +106,9 @@ def target_rows() -> list[Row]:
         row("wasm -O0: compile time", "Winch", versus(compile_wasm, O0, "winch", large), 1, 1),
         row("wasm -O0: run time", "Winch", versus(run_wasm, O0, "winch", REAL), 1),
         row("wasm -O2: peak memory on esbuild", "Cranelift", esbuild, 0.5, metric="peak_mib"),
+        row("wasm -O2: compile time of yosys", "Cranelift", yosys, 0.2),
+        row("wasm -O2: peak memory on yosys", "Cranelift", yosys, 0.5, metric="peak_mib"),
+        row("wasm -O2: run time of yosys", "Cranelift", versus(run_wasm, O2, "cranelift", ["yosys"]), 1),
         row("C -O2: compile time of sqlite3.c", CLANG_O0, sqlite_object(O2, CLANG_O0), 1),
         row("C -O2: run time", CLANG, versus(run_c, O2, CLANG, REAL), 1.2, 1.4),
         row("C -O0: compile time of sqlite3.c", "tcc", sqlite_object(O0, "tcc"), 2.5),
