@@ -67,6 +67,7 @@ static struct holder *find_holder(uintptr_t address) {
 }
 
 static void grow_holders(void) {
+    __wasm_need_stack();
     struct holder *old = holders.entries;
     size_t old_capacity = holders.capacity, capacity = old ? 2 * old_capacity : FIRST_HOLDER_CAPACITY;
     holders.entries = allocate(capacity, sizeof *old);
@@ -143,6 +144,7 @@ static void collect(void) {
 }
 
 bootlift_ref __wasm_exception_keep(void) {
+    __wasm_need_stack();
     if (--allowance == 0)
         collect();
     size_t bytes = payload_bytes(__wasm_thrown.tag);

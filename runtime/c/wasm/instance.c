@@ -6,6 +6,18 @@
 static bool is_started;
 static enum bootlift_status outcome = BOOTLIFT_ERROR_NOT_INSTANTIATED;
 
+static void touch_stack(void) {
+    volatile char room[16 << 10];
+    room[0] = 0;
+    (void)room[0];
+}
+
+void __wasm_need_stack(void) {
+    /* Were it inlined, the room would be used up. */
+    static void (*volatile touch)(void) = touch_stack;
+    touch();
+}
+
 enum bootlift_status bootlift_instantiate(void) {
     if (is_started)
         return outcome;

@@ -127,3 +127,6 @@ void __wasm_write_backtrace(int descriptor);
 
 /* The end of the instructions of the function that has `pc`. Zero if that is `outermost`, or if there is none. */
 uintptr_t __wasm_end_of_function(uintptr_t pc, uintptr_t outermost);
+
+/* Traps now if the stack is nearly full, since a trap in the middle of malloc would leave its heap broken. */
+void __wasm_need_stack(void);

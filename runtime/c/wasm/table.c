@@ -36,6 +36,7 @@ uint32_t __wasm_table_grow(struct bootlift_table *table, bootlift_ref value, uin
     if (after > table->limits.maximum || after > MAX_ELEMENTS)
         return WASM_GROW_FAILED;
     if (after > capacity_for(before)) {
+        __wasm_need_stack();
         struct __wasm_element *elements = realloc(table->elements, capacity_for(after) * sizeof *elements);
         if (!elements)
             return WASM_GROW_FAILED;

@@ -20,5 +20,8 @@ int main(void) {
             early = resident_bytes();
     }
     CHECK(resident_bytes() - early < MOST_GROWTH);
+    /* Filling the stack while making exceptions leaves malloc in order. It takes too long in an emulator. */
+    CHECK(ROUNDS < 100 || call("endless", 0, NULL) == BOOTLIFT_TRAP_STACK_EXHAUSTED);
+    CHECK(call("round", 0, NULL) == BOOTLIFT_OK);
     puts("checked");
 }

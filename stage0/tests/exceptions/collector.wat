@@ -99,6 +99,10 @@
       (else (call $churn)))
     (call $expect (local.get $own) (local.get $depth)))
 
+  (func $endless (export "endless") (param i32)
+    (call $expect (call $make (i32.const 7)) (i32.const 7))
+    (call $endless (local.get 0)))
+
   (func (export "round") (param $round i32)
     (call $in_places)
     (call $around_loop)
