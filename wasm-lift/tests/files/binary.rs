@@ -1,6 +1,7 @@
 //! Inputs that are easier to make than to keep: damaged binaries and huge modules.
 
 use bootlift_wasm_lift::{Role, import_symbol};
+use wasmparser::WasmFeatures;
 
 use crate::lift;
 
@@ -33,7 +34,7 @@ fn every_truncation_is_refused_with_an_offset() {
 
 #[test]
 fn damaged_modules_are_judged_as_the_validator_judges_them() {
-    let features = wasmparser::WasmFeatures::WASM2 | wasmparser::WasmFeatures::RELAXED_SIMD;
+    let features = (WasmFeatures::WASM3 - WasmFeatures::GC) | WasmFeatures::LEGACY_EXCEPTIONS;
     let original = encode(SAMPLE);
     for at in 8..original.len() {
         for byte in [0, 1, 2, 3, 5, 0x0b, 0x0e, 0x20, 0x40, 0x6f, 0x7b, 0x7e, 0x80, 0xfc, 0xfd, 0xff] {

@@ -6,8 +6,8 @@
 ;; stack: call 1 three () -> (i32, i64, f64)
 ;; ssa: return 1, 2.0
 ;; ssa: func @three(v0: i64)
-;; ssa: store [v0 + 16], 3.0
-;; ssa: slot $0 size 24
+;; ssa: store [v0 + 32], 3.0
+;; ssa: slot $0 size 48
 ;; ssa: f64 = result
 ;; ssa: call.wasm @three($0)
-;; ssa: f64 = load [$0 + 16]
+;; ssa: f64 = load [$0 + 32]
