@@ -19,7 +19,7 @@ const MAX_PARAMETERS: usize = 1000;
 const MAX_SPARSENESS: usize = 8;
 
 /// The opcodes whose operand the linker fills in.
-mod opcode {
+pub mod opcode {
     pub const CATCH: u8 = 0x07;
     pub const THROW: u8 = 0x08;
     pub const CALL: u8 = 0x10;
