@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io};
 
-use ir::{Target, Type};
+use ir::{Arch, Target, Type};
 
 const HEADERS: &str = "include";
 const SOURCES: &str = "c";
@@ -46,7 +46,7 @@ fn build() -> Result<()> {
     for path in headers.iter().chain(&private_headers) {
         (path, fs::read(path)?).hash(&mut shared);
     }
-    for target in Target::LINUX.into_iter().chain(Target::MACOS) {
+    for target in Target::ALL {
         let cache = Cache { folder: out.join(target.to_string()), shared: shared.finish() };
         fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
     }
@@ -58,8 +58,14 @@ fn build() -> Result<()> {
 fn is_for(target: Target, path: &str) -> bool {
     let names = |target: Target, part| part == target.arch().name() || part == target.system().name();
     let names_another = |part| !names(target, part) && Target::ALL.iter().any(|&other| names(other, part));
-    let is_quad = |part: &str| part.starts_with("quad") && target.long_double() != Type::F128;
-    !path.split('/').any(|part| names_another(part) || is_quad(part))
+    let is_unwanted = |part: &str| match part {
+        // These run lifted modules, which only machine code holds.
+        "wasm" | "wasi" => target.arch() == Arch::Wasm32,
+        // The string functions for processors that have none of their own.
+        "words" => target.arch() == Arch::X86_64,
+        _ => part.starts_with("quad") && target.long_double() != Type::F128,
+    };
+    !path.split('/').any(|part| names_another(part) || is_unwanted(part))
 }
 
 /// Fails with the diagnostics of every source that does not compile.

@@ -3,6 +3,8 @@
 
 #ifdef __aarch64__
 #include <bits/aarch64/fenv.h>
+#elif defined __wasm__
+#include <bits/wasm32/fenv.h>
 #else
 #include <bits/x86_64/fenv.h>
 #endif

@@ -25,7 +25,11 @@ typedef double double_t;
 
 #define MATH_ERRNO 1
 #define MATH_ERREXCEPT 2
+#ifdef __wasm__
+#define math_errhandling MATH_ERRNO
+#else
 #define math_errhandling (MATH_ERRNO | MATH_ERREXCEPT)
+#endif
 
 #define fpclassify(x) __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x)
 #define isfinite(x) __builtin_isfinite(x)

@@ -16,7 +16,12 @@ int setjmp(jmp_buf) __attribute__((__returns_twice__));
 int _setjmp(jmp_buf) __attribute__((__returns_twice__));
 int __sigsetjmp(sigjmp_buf, int) __attribute__((__returns_twice__));
 #define setjmp(buffer) _setjmp(buffer)
+#ifdef __wasm__
+struct __jmp_buf *__with_signal_mask(sigjmp_buf, int);
+#define sigsetjmp(buffer, save_mask) _setjmp(__with_signal_mask(buffer, save_mask))
+#else
 #define sigsetjmp(buffer, save_mask) __sigsetjmp(buffer, save_mask)
+#endif
 
 _Noreturn void longjmp(jmp_buf, int);
 _Noreturn void _longjmp(jmp_buf, int);

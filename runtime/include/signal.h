@@ -141,7 +141,7 @@ typedef struct {
 
 #ifdef __aarch64__
 #include <bits/aarch64/ucontext.h>
-#else
+#elif defined __x86_64__
 #include <bits/x86_64/ucontext.h>
 #endif
 #endif

@@ -20,6 +20,7 @@ static X86_64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/x86_64-li
 static AARCH64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64-linux.ir"));
 static X86_64_MACOS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/x86_64-macos.ir"));
 static AARCH64_MACOS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64-macos.ir"));
+static WASM32_WASI: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/wasm32-wasip1.ir"));
 
 /// A program that replaces one of these must get every call of it, since it frees what the runtime allocates.
 const ALLOCATOR: [&str; 9] = [
@@ -47,7 +48,7 @@ pub fn provider(target: Target, defined_elsewhere: &dyn Fn(&str) -> bool) -> Pro
         Target::Aarch64Linux => AARCH64_LINUX,
         Target::X86_64Macos => X86_64_MACOS,
         Target::Aarch64Macos => AARCH64_MACOS,
-        Target::Wasm32Wasi => unreachable!("the options refuse this target"),
+        Target::Wasm32Wasi => WASM32_WASI,
     };
     Provider::new(NAME, Library::open(bytes), is_replaceable, defined_elsewhere)
 }

@@ -69,6 +69,14 @@ impl<'a> Source<'a> {
         Ok(source)
     }
 
+    /// The binary form, if it is valid with every proposal allowed, and not only with those that are lifted.
+    pub fn validated(self) -> Result<Cow<'a, [u8]>, Error> {
+        match wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all()).validate_all(&self.binary) {
+            Ok(_) => Ok(self.binary),
+            Err(error) => Err(self.error_at(error.offset(), error.message())),
+        }
+    }
+
     /// Blames the proposals that the module needs, if it needs any, since a validator that lacks
     /// them describes only a symptom.
     pub(crate) fn invalid(&self, error: &wasmparser::Error) -> Error {

@@ -17,6 +17,8 @@ use crate::object::{Form, Function, Meaning, Object, STACK_POINTER, Segment, Tar
 const HONOURS_PWD: &str = "bootlift:pwd";
 /// A run of zeros as long as this is left out of the file. Engines limit the number of segments, too.
 const MIN_GAP: usize = 256;
+/// No function has the address of a null pointer, or that of `SIG_IGN`.
+const FIRST_ELEMENT: u32 = 2;
 
 /// The numbers that things have in the output.
 struct Numbering<'p, 'a> {
@@ -57,7 +59,7 @@ pub fn command(program: &Program<'_>, live: &Live, options: LinkOptions) -> Resu
         functions.function(numbering.types[function.ty as usize]);
         code.raw(&numbering.body(function));
     }
-    let (mut module, table_size) = (Module::new(), numbering.table.len() as u64 + 1);
+    let (mut module, table_size) = (Module::new(), numbering.table.len() as u64 + u64::from(FIRST_ELEMENT));
     module.section(&types).section(&imports).section(&functions);
     module.section(TableSection::new().table(table_type(table_size, Some(table_size))));
     module.section(MemorySection::new().memory(memory_type(numbering.memory_size)));
@@ -68,7 +70,7 @@ pub fn command(program: &Program<'_>, live: &Live, options: LinkOptions) -> Resu
     let entry = numbering.value(Target::Callee(program.entry));
     module.section(ExportSection::new().export("memory", ExportKind::Memory, 0).export(ENTRY, ExportKind::Func, entry));
     let elements = Elements::Functions(numbering.table.as_slice().into());
-    module.section(ElementSection::new().active(None, &ConstExpr::i32_const(1), elements));
+    module.section(ElementSection::new().active(None, &ConstExpr::i32_const(FIRST_ELEMENT as i32), elements));
     module.section(&code).section(&numbering.data(live));
     if options.names {
         module.section(&numbering.name_section());
@@ -110,7 +112,7 @@ impl<'p, 'a> Numbering<'p, 'a> {
         }
     }
 
-    /// The imports come first. Place 0 of the table stays null.
+    /// The imports come first.
     fn number_functions(&mut self, live: &Live) -> ImportSection {
         let (symbols, mut imports) = (&self.program.whole.symbols, ImportSection::new());
         for (nth, symbol) in kept(symbols, &live.symbols) {
@@ -131,8 +133,8 @@ impl<'p, 'a> Numbering<'p, 'a> {
             let function = self.functions[nth];
             let is_function = self.program.whole.type_of(nth as u32).is_some();
             if is_function && live.addressed[nth] && self.elements[function as usize] == 0 {
+                self.elements[function as usize] = FIRST_ELEMENT + self.table.len() as u32;
                 self.table.push(function);
-                self.elements[function as usize] = self.table.len() as u32;
             }
         }
         imports

@@ -18,7 +18,7 @@ const JUMP_VALUE: i32 = 12;
 
 impl Lowerer<'_> {
     pub(super) fn is_setjmp(&self, value: Value) -> bool {
-        let is_its_name = |name: &str| matches!(name.trim_start_matches('_'), "setjmp" | "sigsetjmp");
+        let is_its_name = |name: &str| matches!(name, "setjmp" | "_setjmp");
         self.func.attributes.calls_setjmp
             && self.func[value].op == Op::Call
             && self.func.ty(value) == Type::I32

@@ -1,7 +1,7 @@
 /* The start of each format's file.
  *
  * Every function is written once, in generic/, for a type `real`. float.c, double.c, x86_64/extended.c and
- * aarch64/quad.c each define `real`, its PRECISION and MAX_EXPONENT, an unsigned `real_digits` of one or two
+ * quad.c each define `real`, its PRECISION and MAX_EXPONENT, an unsigned `real_digits` of one or two
  * 64-bit words that holds that precision, and NAME for the suffix of its functions, and then include those
  * files. A function computes several bits more than its type holds, as a pair of numbers (generic/pair.h), so
  * that its last addition makes nearly all of the error.
@@ -9,12 +9,12 @@
 #pragma once
 #define _GNU_SOURCE 1
 #include <errno.h>
-#include <fenv.h>
 #include <limits.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "support/rounding.h"
 #include "support/wide.h"
 
 #define INLINE static inline __attribute__((always_inline))

@@ -24,5 +24,10 @@ void siglongjmp(sigjmp_buf buffer, int value) {
 }
 
 void longjmp(jmp_buf buffer, int value) {
+#ifdef __wasm__
+    /* There setjmp leaves __has_mask as it was. */
+    _longjmp(buffer, value);
+#else
     siglongjmp(buffer, value);
+#endif
 }

@@ -4,6 +4,8 @@
 typedef struct {
 #ifdef __APPLE__
     unsigned __words[1];
+#elif defined __wasm__
+    unsigned long long __words[1];
 #else
     unsigned long __words[16];
 #endif

@@ -1,8 +1,11 @@
 /* The time types that <time.h> shares with the POSIX headers. */
 #pragma once
 
-typedef long time_t;
-typedef long clock_t;
+#ifdef __wasm__
+typedef long long time_t, clock_t;
+#else
+typedef long time_t, clock_t;
+#endif
 typedef int clockid_t;
 
 struct timespec {

@@ -1,6 +1,6 @@
 /* The names of Linux's system calls, for syscall(). */
 #pragma once
-#ifdef __APPLE__
+#ifndef __linux__
 #error only Linux has this header
 #endif
 #ifdef __aarch64__

@@ -4,11 +4,14 @@
 #include <bits/timespec.h>
 
 typedef long ssize_t;
-typedef long off_t;
-typedef long off64_t;
-typedef long blkcnt_t;
-typedef unsigned useconds_t;
+#ifdef __wasm__
+typedef long long off_t, off64_t, blkcnt_t;
+typedef unsigned long long ino_t;
+#else
+typedef long off_t, off64_t, blkcnt_t;
 typedef unsigned long ino_t;
+#endif
+typedef unsigned useconds_t;
 typedef unsigned long pthread_t;
 typedef unsigned uid_t;
 typedef unsigned gid_t;
@@ -21,9 +24,7 @@ typedef unsigned fsblkcnt_t, fsfilcnt_t;
 typedef unsigned short mode_t, nlink_t;
 #else
 typedef long suseconds_t;
-typedef unsigned long dev_t;
-typedef unsigned long fsblkcnt_t;
-typedef unsigned long fsfilcnt_t;
+typedef __UINT64_TYPE__ dev_t, fsblkcnt_t, fsfilcnt_t;
 typedef unsigned mode_t;
 #ifdef __aarch64__
 typedef int blksize_t;

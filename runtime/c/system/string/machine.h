@@ -1,10 +1,10 @@
 /* The loops that each architecture supplies, and that the string functions expand in place:
    find_zero, find_byte, find_byte_or_zero, byte_in_32, move_16_or_more and fill_16_or_more. */
 #pragma once
-#ifdef __aarch64__
-#include "system/string/aarch64/words.h"
-#else
+#ifdef __x86_64__
 #include "system/string/x86_64/find.h"
+#else
+#include "system/string/words/words.h"
 #endif
 
 INLINE size_t length_of(const char *text) {

@@ -1,4 +1,4 @@
-/* How the code that Linux and macOS share reaches the system.
+/* How the code that Linux, macOS and WASI share reaches the system.
 
    Each system's kernel.h defines KERNEL(read, fd, buffer, size), in whose answer a failure is a negated error
    number and errno is left alone; POSIX(read, fd, buffer, size), which gives -1 and errno; `fail`;
@@ -10,6 +10,8 @@
 
 #ifdef __APPLE__
 #include "system/macos/kernel.h"
+#elif defined __wasi__
+#include "system/wasip1/kernel.h"
 #else
 #include "system/linux/kernel.h"
 #endif
@@ -40,7 +42,7 @@ static inline int is_failure(long answer) {
 static inline void spin_hint(void) {
 #ifdef __aarch64__
     __asm__ volatile("yield");
-#else
+#elif defined __x86_64__
     __asm__ volatile("pause");
 #endif
 }

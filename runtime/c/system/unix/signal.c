@@ -24,8 +24,8 @@ static int is_signal(int number) {
     return number > 0 && number < NSIG;
 }
 
-static unsigned long signal_bit(int number) {
-    return 1UL << (number - 1);
+static unsigned long long signal_bit(int number) {
+    return 1ULL << (number - 1);
 }
 
 int sigemptyset(sigset_t *set) {

@@ -14,6 +14,8 @@ struct key_value {
 
 #ifdef __APPLE__
 #include "system/macos/thread.h"
+#elif defined __wasi__
+#include "system/wasip1/thread.h"
 #else
 #include "system/linux/thread.h"
 #endif

@@ -1,4 +1,4 @@
-/* A file's status as Linux lays it out on x86-64. Part of <sys/stat.h>. */
+/* A file's status as Linux lays it out on x86-64, which WASI borrows. Part of <sys/stat.h>. */
 #pragma once
 
 struct stat {

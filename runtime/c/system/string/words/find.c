@@ -2,7 +2,7 @@
 #define _GNU_SOURCE
 #include <string.h>
 
-#include "system/string/aarch64/words.h"
+#include "system/string/words/words.h"
 
 void *memrchr(const void *bytes, int byte, size_t size) {
     const char *start = bytes;

@@ -1,4 +1,4 @@
-/* The long double functions, for IEEE binary128, whose arithmetic is the software in support/aarch64/. */
+/* The long double functions, for IEEE binary128, whose arithmetic is the software in support/. */
 #include "math/common.h"
 
 typedef long double real;

@@ -1,5 +1,5 @@
 /* Arithmetic and comparisons of binary128 numbers, under the names that compilers call. */
-#include "support/aarch64/soft_float.h"
+#include "support/soft_float.h"
 
 /* The bits of `digits` that an operand leaves empty. */
 enum { SPARE_BITS = 15 };

@@ -1,5 +1,5 @@
 /* Conversions to and from binary128, under the names that compilers call. */
-#include "support/aarch64/soft_float.h"
+#include "support/soft_float.h"
 
 #define FLOAT_CONVERSIONS(real, integer, format, extend, truncate)                                           \
     long double extend(real a) {                                                                             \

@@ -3,6 +3,13 @@
 #include "system/string/common.h"
 #include "system/string/unaligned.h"
 
+#ifdef __wasm__
+#include "system/wasip1/instructions.h"
+
+/* From this size on, the engine's own routines make up for what it costs to enter them. */
+enum { LEAST_BULK = 128 };
+#endif
+
 enum { WORD = 8, PAIR = 2 * WORD };
 
 #define LOW_BITS 0x7f7f7f7f7f7f7f7fULL
@@ -68,6 +75,12 @@ INLINE void store_pair(char *to, struct word_pair pair) {
 /* Moves the pairs at the two ends, and aligned pairs between them in the direction that is safe for an
    overlap. */
 INLINE void move_16_or_more(char *to, const char *from, size_t size) {
+#ifdef __wasm__
+    if (size >= LEAST_BULK) {
+        __wasm32_memory_copy(to, from, size);
+        return;
+    }
+#endif
     size_t last = size - PAIR;
     struct word_pair head = load_pair(from), tail = load_pair(from + last);
     if ((uintptr_t)to - (uintptr_t)from >= size) {
@@ -82,6 +95,12 @@ INLINE void move_16_or_more(char *to, const char *from, size_t size) {
 }
 
 INLINE void fill_16_or_more(char *to, uint32_t word, size_t size) {
+#ifdef __wasm__
+    if (size >= LEAST_BULK) {
+        __wasm32_memory_fill(to, word, size);
+        return;
+    }
+#endif
     struct word_pair pair = {widen_word(word), widen_word(word)};
     size_t last = size - PAIR;
     store_pair(to, pair);

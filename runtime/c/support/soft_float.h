@@ -1,9 +1,9 @@
 /* IEEE numbers taken apart into integers, and rounded back together as the hardware would: in the current
  * mode, raising the flags, and with tininess judged before rounding. */
 #pragma once
-#include <fenv.h>
 #include <stdbool.h>
 
+#include "support/rounding.h"
 #include "support/wide.h"
 
 #define INLINE static inline __attribute__((always_inline))

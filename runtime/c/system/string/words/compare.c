@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "system/string/aarch64/words.h"
+#include "system/string/words/words.h"
 
 INLINE int compare_strings(const char *a, const char *b, size_t limit) {
     for (size_t at = 0; at < limit; at++) {
