@@ -1,8 +1,8 @@
 //! Writes a function's body: its frame, its scopes, the planned steps, and the copies and jumps of its edges.
 
-use ir::{SigId, Sym};
+use ir::{SigId, Sym, Type, Width};
 use wasm_encoder::Instruction::{self, *};
-use wasm_encoder::{BlockType, Encode, MemArg, ValType};
+use wasm_encoder::{BlockType, Encode, ValType};
 
 use crate::graph::{Action, Graph, NodeId, Register};
 use crate::locals::Locals;
@@ -79,7 +79,8 @@ pub fn emit(graph: &Graph, plan: &Plan, frame: Frame, exceptions: Exceptions) ->
     if locals.declarations.iter().map(|&(count, _)| count).sum::<u32>() + params as u32 > MAX_LOCALS {
         return Err(format!("it needs more than WebAssembly's limit of {MAX_LOCALS} locals"));
     }
-    let (body, forward, backward) = (Body::default(), vec![0; graph.blocks.len()], vec![0; graph.blocks.len()]);
+    let (body, forward, backward) =
+        (Body::default(), vec![0; graph.blocks.len()], vec![0; graph.blocks.len()]);
     let mut emitter =
         Emitter { graph, plan, frame, structure, registers, locals, body, depth: 0, forward, backward };
     emitter.function(exceptions);
@@ -181,8 +182,8 @@ impl Emitter<'_> {
             }
         }
         let (buffer, frame) = (self.register(Register::JumpBuffer), self.register(Register::Frame));
-        let owner = MemArg { offset: JUMP_FRAME as u64, align: 2, memory_index: 0 };
-        self.put([End, LocalTee(buffer), I32Load(owner), LocalGet(frame), I32Eq, BrIf(0), LocalGet(buffer)]);
+        let owner = scalar::load(Type::I32, Width::Full, JUMP_FRAME as u32);
+        self.put([End, LocalTee(buffer), owner, LocalGet(frame), I32Eq, BrIf(0), LocalGet(buffer)]);
         self.refer(&[opcode::THROW], Reference::JumpTag);
         self.put([End, Unreachable]);
     }
@@ -345,7 +346,10 @@ impl Emitter<'_> {
     /// The arguments of an edge that are not in their parameters' locals already, with those locals.
     fn copies(&self, edge: usize) -> impl Iterator<Item = (NodeId, u32)> {
         self.graph.transfers(&self.graph.edges[edge]).filter_map(|(arg, param)| {
-            self.locals.of(param).filter(|&local| self.locals.of(arg) != Some(local)).map(|local| (arg, local))
+            self.locals
+                .of(param)
+                .filter(|&local| self.locals.of(arg) != Some(local))
+                .map(|local| (arg, local))
         })
     }
 

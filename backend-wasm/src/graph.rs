@@ -140,7 +140,11 @@ impl Graph {
             self.nodes[param.index()].block = self.blocks.len() as u32;
         }
         let empty_at = |end| Span::new(end, end);
-        self.blocks.push(Block { params, body: empty_at(self.order.len()), edges: empty_at(self.edges.len()) });
+        self.blocks.push(Block {
+            params,
+            body: empty_at(self.order.len()),
+            edges: empty_at(self.edges.len()),
+        });
     }
 
     /// Adds an edge from the last block.

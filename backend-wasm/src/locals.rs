@@ -66,7 +66,8 @@ fn distant_uses(graph: &Graph, plan: &Plan) -> Groups<u32> {
 fn live_in(graph: &Graph, uses: &Groups<u32>) -> Option<Groups<NodeId>> {
     let sources = Groups::new(graph.blocks.len(), graph.edges.iter().map(|edge| (edge.to, edge.from)));
     let mut budget = STEPS_PER_NODE * graph.nodes.len();
-    let (mut last_seen, mut live, mut work) = (vec![NodeId::NONE; graph.blocks.len()], Vec::new(), Vec::new());
+    let (mut last_seen, mut live, mut work) =
+        (vec![NodeId::NONE; graph.blocks.len()], Vec::new(), Vec::new());
     for node in (0..graph.nodes.len()).map(NodeId::new) {
         work.extend_from_slice(&uses[node.index()]);
         while let Some(block) = work.pop() {
@@ -133,7 +134,8 @@ impl<'a> Allocator<'a> {
             family_local: NOWHERE,
         };
         let values = (0..graph.nodes.len()).map(alone).collect();
-        let mut allocator = Allocator { graph, values, locals: Vec::new(), pools: Default::default(), block: 0 };
+        let mut allocator =
+            Allocator { graph, values, locals: Vec::new(), pools: Default::default(), block: 0 };
         for (arg, param) in graph.edges.iter().flat_map(|edge| graph.transfers(edge)) {
             if graph[arg].mobility != Mobility::Constant {
                 let (family, joined) = (allocator.family(arg), allocator.family(param));

@@ -105,7 +105,12 @@ pub fn operation(op: Op, ty: Type, from: Type) -> Option<Instruction<'static>> {
 
 /// The alignment is only a hint: any address will do.
 fn access(ty: Type, width: Width, offset: u32) -> MemArg {
-    MemArg { offset: offset.into(), align: width.bytes(ty).ilog2(), memory_index: 0 }
+    MemArg {
+        offset: offset.into(),
+        align: width.bytes(ty).ilog2(),
+        target: Default::default(),
+        ordering: None,
+    }
 }
 
 pub fn load(ty: Type, width: Width, offset: u32) -> Instruction<'static> {

@@ -8,12 +8,26 @@ pub fn splat(lanes: Lanes) -> Instruction<'static> {
 }
 
 pub fn get_lane(lanes: Lanes, lane: u8) -> Instruction<'static> {
-    let all = [I8x16ExtractLaneU, I16x8ExtractLaneU, I32x4ExtractLane, I64x2ExtractLane, F32x4ExtractLane, F64x2ExtractLane];
+    let all = [
+        I8x16ExtractLaneU,
+        I16x8ExtractLaneU,
+        I32x4ExtractLane,
+        I64x2ExtractLane,
+        F32x4ExtractLane,
+        F64x2ExtractLane,
+    ];
     all[lanes as usize](lane)
 }
 
 pub fn set_lane(lanes: Lanes, lane: u8) -> Instruction<'static> {
-    let all = [I8x16ReplaceLane, I16x8ReplaceLane, I32x4ReplaceLane, I64x2ReplaceLane, F32x4ReplaceLane, F64x2ReplaceLane];
+    let all = [
+        I8x16ReplaceLane,
+        I16x8ReplaceLane,
+        I32x4ReplaceLane,
+        I64x2ReplaceLane,
+        F32x4ReplaceLane,
+        F64x2ReplaceLane,
+    ];
     all[lanes as usize](lane)
 }
 

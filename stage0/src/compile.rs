@@ -131,6 +131,9 @@ impl Session<'_> {
             self.record(&system::describe(self.options), []);
         }
         let files = self.observer.time("read", || self.load())?;
+        if self.needs_wasm_output(&files) {
+            return self.wasm_output(files);
+        }
         let uses_llvm = self.options.backend == Backend::Llvm;
         match self.options.emit {
             _ if uses_llvm && self.options.links() => return self.program_through_llvm(files),

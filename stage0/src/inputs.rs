@@ -114,6 +114,7 @@ fn language(input: &Input, bytes: &[u8], is_script: bool, emit: Emit) -> Result<
     let starts_as_wat = [&b"("[..], b";;"].iter().any(|start| bytes.trim_ascii_start().starts_with(start));
     match input.named_language() {
         Some(Language::Library) => Ok(Language::Linkable),
+        Some(Language::Linkable) | None if backend_wasm::is_object(bytes) => Ok(Language::Linkable),
         _ if input.language.is_none() && wasm_lift::is_binary(bytes) => Ok(Language::Wasm),
         Some(Language::C) if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") => {
             Err("the file is UTF-16; save it as UTF-8")

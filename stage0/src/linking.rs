@@ -195,6 +195,11 @@ impl<'a> Linker<'a> {
         Ok(module)
     }
 
+    /// The objects that [`Linker::whole_program`] has settled on, for another linker than this one.
+    pub fn into_parts(self) -> (Vec<Object<'a>>, Origins) {
+        (self.objects, self.origins)
+    }
+
     /// Archives come before the runtime, as they come before libc on a linker's command line.
     fn load_members<'n>(
         &mut self,

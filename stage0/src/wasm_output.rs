@@ -21,7 +21,8 @@ impl Session<'_> {
 
     pub fn wasm_output(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
         let Session { options, .. } = self;
-        let is_supported = matches!(options.emit, Emit::Executable | Emit::Wat | Emit::Object | Emit::Assembly);
+        let is_supported =
+            matches!(options.emit, Emit::Executable | Emit::Wat | Emit::Object | Emit::Assembly);
         if !is_supported || options.backend == options::Backend::Llvm {
             return Err(format!("{} has only the outputs wasm, wat, obj, asm and ir", options.target).into());
         }

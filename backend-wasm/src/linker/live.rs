@@ -35,7 +35,8 @@ pub fn mark(program: &Program<'_>) -> Result<Live, Error> {
         addressed: vec![false; whole.symbols.len()],
         uses_jumps: false,
     };
-    let mut walk = Walk { program, live, work: vec![Target::Callee(program.entry)], problems: BTreeMap::new() };
+    let mut walk =
+        Walk { program, live, work: vec![Target::Callee(program.entry)], problems: BTreeMap::new() };
     while let Some(target) = walk.work.pop() {
         walk.follow(target);
     }
@@ -88,7 +89,9 @@ impl Walk<'_, '_> {
         whole.type_of(symbol).into_iter().for_each(|ty| live.types[ty as usize] = true);
         let (is_live, holes) = match whole.symbols[symbol as usize].meaning {
             Meaning::Function(it) => (&mut live.functions[it as usize], &whole.functions[it as usize].holes),
-            Meaning::Data { segment: it, .. } => (&mut live.segments[it as usize], &whole.segments[it as usize].holes),
+            Meaning::Data { segment: it, .. } => {
+                (&mut live.segments[it as usize], &whole.segments[it as usize].holes)
+            }
             Meaning::MissingFunction { .. } | Meaning::MissingData => return,
         };
         if !std::mem::replace(is_live, true) {

@@ -29,7 +29,8 @@ pub fn link(objects: Vec<Object<'_>>, options: LinkOptions) -> Result<Vec<u8>, E
     write::command(&program, &live::mark(&program)?, options)
 }
 
-pub(crate) const STACK_POINTER_TYPE: GlobalType = GlobalType { val_type: ValType::I32, mutable: true, shared: false };
+pub(crate) const STACK_POINTER_TYPE: GlobalType =
+    GlobalType { val_type: ValType::I32, mutable: true, shared: false };
 
 pub(crate) fn memory_type(bytes: u64) -> MemoryType {
     let minimum = bytes.div_ceil(PAGE_SIZE);

@@ -26,7 +26,8 @@ impl<'a> Program<'a> {
         let (ty, jump_type) = (whole.types.procedure(0), whole.types.procedure(1));
         let entry = whole.add_symbol(ENTRY, Binding::Global, Meaning::MissingFunction { ty, import: None });
         let files = vec![("the module's exports".into(), 1)];
-        let mut program = Program { whole, files, definitions: Vec::new(), callees: Vec::new(), entry, jump_type };
+        let mut program =
+            Program { whole, files, definitions: Vec::new(), callees: Vec::new(), entry, jump_type };
         objects.into_iter().for_each(|object| program.add(object));
         program.list_hooks();
         program.resolve()?;
@@ -43,7 +44,10 @@ impl<'a> Program<'a> {
 
     pub fn file_of(&self, symbol: u32) -> &str {
         let file = self.files.get(self.files.partition_point(|&(_, end)| end <= symbol as usize));
-        self.whole.symbols[symbol as usize].source.or(file.map(|(name, _)| name.as_str())).unwrap_or("the linker")
+        self.whole.symbols[symbol as usize]
+            .source
+            .or(file.map(|(name, _)| name.as_str()))
+            .unwrap_or("the linker")
     }
 
     fn add(&mut self, mut object: Object<'a>) {
@@ -103,12 +107,14 @@ impl<'a> Program<'a> {
             it => u8::from(matches!(it.meaning, Meaning::MissingFunction { import: Some(_), .. })),
         };
         let (mut winners, mut problems) = (FxHashMap::default(), Vec::new());
-        for (symbol, index) in symbols.iter().zip(0..).filter(|(symbol, _)| symbol.binding != Binding::Local) {
+        for (symbol, index) in symbols.iter().zip(0..).filter(|(symbol, _)| symbol.binding != Binding::Local)
+        {
             let winner = winners.entry(symbol.name).or_insert(index);
             if strength(index) > strength(*winner) {
                 *winner = index;
             } else if *winner != index && symbol.is_defined() && symbol.binding == Binding::Global {
-                let (name, first, second) = (quoted(symbol.name.as_bytes()), self.file_of(*winner), self.file_of(index));
+                let (name, first, second) =
+                    (quoted(symbol.name.as_bytes()), self.file_of(*winner), self.file_of(index));
                 problems.push(format!("duplicate symbol {name}, defined in {first} and {second}"));
             }
         }

@@ -2,9 +2,9 @@
 
 use link::Error;
 use wasm_encoder::{
-    CodeSection, ConstExpr, CustomSection, DataSection, ElementSection, Elements, Encode, EntityType, ExportKind,
-    ExportSection, FunctionSection, GlobalSection, ImportSection, MemorySection, Module, NameMap, NameSection,
-    TableSection, TagSection, TypeSection,
+    CodeSection, ConstExpr, CustomSection, DataSection, ElementSection, Elements, Encode, EntityType,
+    ExportKind, ExportSection, FunctionSection, GlobalSection, ImportSection, MemorySection, Module, NameMap,
+    NameSection, TableSection, TagSection, TypeSection,
 };
 
 use super::live::Live;
@@ -53,7 +53,8 @@ pub fn command(program: &Program<'_>, live: &Live, options: LinkOptions) -> Resu
     let (whole, mut numbering) = (&program.whole, Numbering::new(program, live));
     numbering.place_data(live, options.stack_size)?;
     let imports = numbering.number_functions(live);
-    let (mut types, mut functions, mut code) = (TypeSection::new(), FunctionSection::new(), CodeSection::new());
+    let (mut types, mut functions, mut code) =
+        (TypeSection::new(), FunctionSection::new(), CodeSection::new());
     kept(&whole.types.all, &live.types).for_each(|(_, ty)| types.ty().func_type(ty));
     for (_, function) in kept(&whole.functions, &live.functions) {
         functions.function(numbering.types[function.ty as usize]);
@@ -66,9 +67,15 @@ pub fn command(program: &Program<'_>, live: &Live, options: LinkOptions) -> Resu
     if live.uses_jumps {
         module.section(TagSection::new().tag(tag_type(numbering.types[program.jump_type as usize])));
     }
-    module.section(GlobalSection::new().global(STACK_POINTER_TYPE, &ConstExpr::i32_const(numbering.stack_top as i32)));
+    module.section(
+        GlobalSection::new().global(STACK_POINTER_TYPE, &ConstExpr::i32_const(numbering.stack_top as i32)),
+    );
     let entry = numbering.value(Target::Callee(program.entry));
-    module.section(ExportSection::new().export("memory", ExportKind::Memory, 0).export(ENTRY, ExportKind::Func, entry));
+    module.section(ExportSection::new().export("memory", ExportKind::Memory, 0).export(
+        ENTRY,
+        ExportKind::Func,
+        entry,
+    ));
     let elements = Elements::Functions(numbering.table.as_slice().into());
     module.section(ElementSection::new().active(None, &ConstExpr::i32_const(FIRST_ELEMENT as i32), elements));
     module.section(&code).section(&numbering.data(live));
@@ -189,7 +196,8 @@ impl<'p, 'a> Numbering<'p, 'a> {
             runs.push((start, bytes));
         }
         let mut section = DataSection::new();
-        runs.into_iter().for_each(|(start, bytes)| _ = section.active(0, &ConstExpr::i32_const(start as i32), bytes));
+        runs.into_iter()
+            .for_each(|(start, bytes)| _ = section.active(0, &ConstExpr::i32_const(start as i32), bytes));
         section
     }
 

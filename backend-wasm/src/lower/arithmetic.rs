@@ -34,10 +34,12 @@ impl Lowerer<'_> {
 
     pub(super) fn select(&mut self, inst: Inst) -> Parts {
         let [condition, if_true, if_false] = inst.args;
-        let (condition, if_true, if_false) = (self.condition(condition), self.parts(if_true), self.parts(if_false));
+        let (condition, if_true, if_false) =
+            (self.condition(condition), self.parts(if_true), self.parts(if_false));
         let mut parts = NO_PARTS;
         for part in 0..part_count(inst.ty) {
-            parts[part] = self.pure(Instruction::Select, inst.ty, &[if_true[part], if_false[part], condition]);
+            parts[part] =
+                self.pure(Instruction::Select, inst.ty, &[if_true[part], if_false[part], condition]);
         }
         parts
     }

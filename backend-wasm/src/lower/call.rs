@@ -3,7 +3,9 @@
 //! A result of more than one word goes through an address that is passed first. Variable arguments go into
 //! a buffer in the caller's frame, whose address is passed last.
 
-use ir::{AsmPlace, Block, CATCHES, InlineAsm, Inst, Linkage, Op, Signature, Span, Sym, Target, Type, Value, Width};
+use ir::{
+    AsmPlace, Block, CATCHES, InlineAsm, Inst, Linkage, Op, Signature, Span, Sym, Target, Type, Value, Width,
+};
 use wasm_encoder::{FuncType, Instruction};
 
 use super::memory::COPY;
@@ -150,7 +152,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn result_in_memory(&mut self, sig: &Signature, nth: usize) -> Parts {
-        let (base, (offsets, _)) = (self.frame_address(self.last_results), lay_out(sig.results.iter().copied()));
+        let (base, (offsets, _)) =
+            (self.frame_address(self.last_results), lay_out(sig.results.iter().copied()));
         self.load_parts(sig.results[nth], Width::Full, base, offsets[nth], Mobility::Read)
     }
 
@@ -174,7 +177,11 @@ impl<'a> Lowerer<'a> {
             let place = if asm.location.is_empty() { String::new() } else { format!(" at {}", asm.location) };
             return Err(format!("the inline assembly{place} is not supported on WebAssembly"));
         }
-        Ok(if self.func.ty(value) == Type::Void { NO_PARTS } else { self.asm_output(value, 0, self.func.ty(value)) })
+        Ok(if self.func.ty(value) == Type::Void {
+            NO_PARTS
+        } else {
+            self.asm_output(value, 0, self.func.ty(value))
+        })
     }
 
     /// An output of an empty statement: the input that shares its place, or else any value.

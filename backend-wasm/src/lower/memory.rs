@@ -16,7 +16,8 @@ pub(super) const COPY: Instruction = Instruction::MemoryCopy { src_mem: 0, dst_m
 
 /// The type and width of each access that covers `size` bytes, with its offset.
 fn pieces(size: u32) -> impl Iterator<Item = (i32, Type, Width)> {
-    let kinds = [(Type::I64, Width::Full), (Type::I32, Width::Full), (Type::I32, Width::U16), (Type::I32, Width::U8)];
+    let kinds =
+        [(Type::I64, Width::Full), (Type::I32, Width::Full), (Type::I32, Width::U16), (Type::I32, Width::U8)];
     let mut done = 0;
     std::iter::from_fn(move || {
         let (ty, width) = kinds.into_iter().find(|&(ty, width)| done + width.bytes(ty) <= size)?;
@@ -73,12 +74,26 @@ impl Lowerer<'_> {
         self.access(ty, width, base, offset, Mobility::Read)
     }
 
-    pub(super) fn store(&mut self, ty: Type, width: Width, base: NodeId, offset: i32, node: NodeId) -> NodeId {
+    pub(super) fn store(
+        &mut self,
+        ty: Type,
+        width: Width,
+        base: NodeId,
+        offset: i32,
+        node: NodeId,
+    ) -> NodeId {
         let (base, offset) = self.address(base, offset);
         self.effect(Action::Plain(scalar::store(ty, width, offset)), Type::Void, &[base, node])
     }
 
-    pub(super) fn load_parts(&mut self, ty: Type, width: Width, base: NodeId, offset: i32, mobility: Mobility) -> Parts {
+    pub(super) fn load_parts(
+        &mut self,
+        ty: Type,
+        width: Width,
+        base: NodeId,
+        offset: i32,
+        mobility: Mobility,
+    ) -> Parts {
         let (mut parts, word) = (NO_PARTS, if ty == Type::F128 { Type::I64 } else { ty });
         for (part, distance) in parts[..part_count(ty)].iter_mut().zip([0, 8]) {
             *part = self.access(word, width, base, offset.wrapping_add(distance), mobility);
@@ -121,7 +136,8 @@ impl Lowerer<'_> {
             Op::Alloca => {
                 let (top, size) = (self.stack_pointer(), self.node(a));
                 let room = self.binary(Op::Sub, Type::I32, top, size);
-                let aligned = self.binary_imm(Op::And, Type::I32, room, STACK_ALIGNMENT.wrapping_neg().into());
+                let aligned =
+                    self.binary_imm(Op::And, Type::I32, room, STACK_ALIGNMENT.wrapping_neg().into());
                 self.effect(Action::SetStackPointer, Type::Void, &[aligned]);
                 aligned
             }

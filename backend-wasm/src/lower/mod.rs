@@ -74,7 +74,8 @@ pub fn lower(decls: &Decls, func: &Func, cfg: &mut Cfg, graph: &mut Graph) -> Re
         resumptions: Vec::new(),
     };
     lowerer.blocks(&structure::block_order(cfg, &loops, func.blocks.len()))?;
-    let size = lowerer.frame.size.checked_next_multiple_of(STACK_ALIGNMENT).filter(|&it| it <= i32::MAX as u32);
+    let size =
+        lowerer.frame.size.checked_next_multiple_of(STACK_ALIGNMENT).filter(|&it| it <= i32::MAX as u32);
     Ok(Frame { size: size.ok_or("its variables take more than 2 GiB of the stack")?, ..lowerer.frame })
 }
 

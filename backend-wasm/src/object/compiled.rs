@@ -27,7 +27,11 @@ struct Builder<'a> {
 }
 
 impl<'a> Object<'a> {
-    pub fn from_module(module: &'a Module, code: &'a [Code], origins: &'a Origins) -> Result<Object<'a>, Error> {
+    pub fn from_module(
+        module: &'a Module,
+        code: &'a [Code],
+        origins: &'a Origins,
+    ) -> Result<Object<'a>, Error> {
         let decls = &module.decls;
         let uses = origins.import_uses().map(|(sym, file)| (decls[sym].name.as_str(), file)).collect();
         let mut builder = Builder {
@@ -46,7 +50,11 @@ impl<'a> Object<'a> {
         for (nth, data) in module.data.iter().enumerate() {
             for pointer in &data.pointers {
                 let target = Target::Address(builder.symbol(pointer.sym), pointer.addend);
-                builder.object.segments[nth].holes.push(Hole { offset: pointer.offset, form: Form::Word, target });
+                builder.object.segments[nth].holes.push(Hole {
+                    offset: pointer.offset,
+                    form: Form::Word,
+                    target,
+                });
             }
         }
         builder.object.constructors = builder.hooks(&module.constructors);
@@ -59,13 +67,15 @@ impl<'a> Builder<'a> {
     fn define_all(&mut self, code: &'a [Code]) -> Result<(), Error> {
         let module = self.module;
         for Code { sym, sig, body } in code {
-            let function = Function { ty: self.ty(*sig), bytes: body.bytes.as_slice().into(), holes: Vec::new() };
+            let function =
+                Function { ty: self.ty(*sig), bytes: body.bytes.as_slice().into(), holes: Vec::new() };
             let meaning = self.object.add_function(function);
             self.declare(*sym, meaning);
         }
         for data in &module.data {
             let name = || link::quoted(module.decls[data.sym].name.as_bytes());
-            let size = u32::try_from(data.size).map_err(|_| Error::new(format!("{} is too large", name())))?;
+            let size =
+                u32::try_from(data.size).map_err(|_| Error::new(format!("{} is too large", name())))?;
             let segment = Segment { bytes: &data.bytes, size, align: data.align.max(1), holes: Vec::new() };
             let meaning = self.object.add_segment(segment);
             self.declare(data.sym, meaning);
@@ -138,7 +148,11 @@ impl<'a> Builder<'a> {
                 Target::Callee(self.callee(sym, ty))
             }
             Reference::Address(sym, addend) => {
-                return Hole { offset, form: Form::Signed, target: Target::Address(self.symbol(sym), addend) };
+                return Hole {
+                    offset,
+                    form: Form::Signed,
+                    target: Target::Address(self.symbol(sym), addend),
+                };
             }
             Reference::Type(sig) => Target::Type(self.ty(sig)),
             Reference::StackPointer => Target::StackPointer,

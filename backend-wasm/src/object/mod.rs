@@ -72,8 +72,15 @@ pub(crate) struct Symbol<'a> {
 pub(crate) enum Meaning<'a> {
     Function(u32),
     /// With the type that calls expect. Unless an object defines it, the host may, by a module and a name.
-    MissingFunction { ty: u32, import: Option<(&'a str, &'a str)> },
-    Data { segment: u32, offset: u32, size: u32 },
+    MissingFunction {
+        ty: u32,
+        import: Option<(&'a str, &'a str)>,
+    },
+    Data {
+        segment: u32,
+        offset: u32,
+        size: u32,
+    },
     MissingData,
 }
 
@@ -208,7 +215,11 @@ fn coerce(given: Option<ValType>, wanted: Option<ValType>, code: &mut Vec<u8>) {
 
 /// A segment that holds the addresses of these functions.
 pub(crate) fn address_list(symbols: impl Iterator<Item = u32>) -> Segment<'static> {
-    let hole = |(symbol, nth): (u32, u32)| Hole { offset: 4 * nth, form: Form::Word, target: Target::Address(symbol, 0) };
+    let hole = |(symbol, nth): (u32, u32)| Hole {
+        offset: 4 * nth,
+        form: Form::Word,
+        target: Target::Address(symbol, 0),
+    };
     let holes: Vec<_> = symbols.zip(0..).map(hole).collect();
     Segment { bytes: &[], size: 4 * holes.len() as u32, align: 4, holes }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use link::{Binding, Error, Piece, Place, Section, SymbolKind};
 use wasm_encoder::{FuncType, ValType};
 use wasmparser::{
-    BinaryReader, Import, Linking, LinkingSectionReader, Parser, Payload, RelocSectionReader, RelocationEntry,
-    RelocationType, SymbolFlags, SymbolInfo, TypeRef,
+    BinaryReader, Import, Linking, LinkingSectionReader, Parser, Payload, RelocSectionReader,
+    RelocationEntry, RelocationType, SymbolFlags, SymbolInfo, TypeRef,
 };
 
 use super::write::ENVIRONMENT;
@@ -39,7 +39,8 @@ fn entry<T: Copy>(table: &[T], index: u32) -> Result<T, Problem> {
 
 /// Whether the file is a module with a linking section.
 pub fn is_object(bytes: &[u8]) -> bool {
-    let is_linking = |payload| matches!(payload, Payload::CustomSection(section) if section.name() == "linking");
+    let is_linking =
+        |payload| matches!(payload, Payload::CustomSection(section) if section.name() == "linking");
     Parser::is_core_wasm(bytes) && Parser::new(0).parse_all(bytes).map_while(Result::ok).any(is_linking)
 }
 
@@ -127,7 +128,9 @@ impl<'a> Reader<'a> {
         }
         for &(segment, priority) in &self.destructor_lists {
             let holes = std::mem::take(&mut self.object.segments[segment].holes);
-            self.object.destructors.extend(holes.iter().filter_map(|hole| Some((priority, hole.target.symbol()?))));
+            self.object
+                .destructors
+                .extend(holes.iter().filter_map(|hole| Some((priority, hole.target.symbol()?))));
         }
         Ok(())
     }
@@ -146,7 +149,8 @@ impl<'a> Reader<'a> {
             }
             Payload::ImportSection(section) => section.into_imports().try_for_each(|it| self.import(it?))?,
             Payload::FunctionSection(section) => {
-                self.function_types = section.into_iter().map(|ty| entry(&self.types, ty?)).collect::<Result<_, _>>()?;
+                self.function_types =
+                    section.into_iter().map(|ty| entry(&self.types, ty?)).collect::<Result<_, _>>()?;
             }
             Payload::CodeSectionStart { unchecked_range, .. } => {
                 (self.code.section, self.code.base) = (Some(index), unchecked_range.start);
@@ -158,7 +162,9 @@ impl<'a> Reader<'a> {
             }
             Payload::DataSection(section) => {
                 (self.data.section, self.data.base) = (Some(index), section.range().start);
-                section.into_iter().try_for_each(|data| data.map(|data| self.segment(data.data, data.range.end)))?;
+                section
+                    .into_iter()
+                    .try_for_each(|data| data.map(|data| self.segment(data.data, data.range.end)))?;
             }
             Payload::CustomSection(section) => {
                 let reader = BinaryReader::new(section.data(), section.data_offset());
@@ -213,7 +219,9 @@ impl<'a> Reader<'a> {
             Linking::InitFuncs(constructors) => {
                 for constructor in constructors {
                     let constructor = constructor?;
-                    self.object.constructors.push((constructor.priority, self.named(constructor.symbol_index)?));
+                    self.object
+                        .constructors
+                        .push((constructor.priority, self.named(constructor.symbol_index)?));
                 }
             }
             _ => {}
@@ -230,17 +238,24 @@ impl<'a> Reader<'a> {
                 }
                 None => {
                     let function = index - self.function_imports.len() as u32;
-                    self.code.ranges.get(function as usize).ok_or_else(|| malformed("a function is missing"))?;
+                    self.code
+                        .ranges
+                        .get(function as usize)
+                        .ok_or_else(|| malformed("a function is missing"))?;
                     (flags, name.unwrap_or_default(), Meaning::Function(function))
                 }
             },
             SymbolInfo::Data { flags, name, symbol: None } => (flags, name, Meaning::MissingData),
             SymbolInfo::Data { flags, name, symbol: Some(place) } => {
                 let segment = self.object.segments.get(place.index as usize);
-                segment.filter(|it| place.offset <= it.size).ok_or_else(|| malformed("a variable is missing"))?;
+                segment
+                    .filter(|it| place.offset <= it.size)
+                    .ok_or_else(|| malformed("a variable is missing"))?;
                 (flags, name, Meaning::Data { segment: place.index, offset: place.offset, size: place.size })
             }
-            SymbolInfo::Global { index, .. } => return Ok(Entry::Global(entry(&self.global_imports, index).ok())),
+            SymbolInfo::Global { index, .. } => {
+                return Ok(Entry::Global(entry(&self.global_imports, index).ok()));
+            }
             SymbolInfo::Event { index, .. } => return Ok(Entry::Tag(entry(&self.tag_imports, index).ok())),
             _ => return Ok(Entry::Other),
         };
@@ -249,7 +264,11 @@ impl<'a> Reader<'a> {
             _ if flags.contains(SymbolFlags::BINDING_WEAK) => Binding::Weak,
             _ => Binding::Global,
         };
-        Ok(Entry::Symbol(self.object.add_symbol(if name == CLANG_MAIN { "main" } else { name }, binding, meaning)))
+        Ok(Entry::Symbol(self.object.add_symbol(
+            if name == CLANG_MAIN { "main" } else { name },
+            binding,
+            meaning,
+        )))
     }
 
     fn named(&self, index: u32) -> Result<u32, Problem> {
@@ -292,7 +311,8 @@ impl<'a> Reader<'a> {
             let Owners { base, ranges, .. } = if in_code { &self.code } else { &self.data };
             let at = base + u64::from(relocation.offset);
             let owner = ranges.partition_point(|range| range.end < at + form.bytes() as u64);
-            let range = ranges.get(owner).filter(|range| range.start <= at && in_code != (form == Form::Word));
+            let range =
+                ranges.get(owner).filter(|range| range.start <= at && in_code != (form == Form::Word));
             let offset = (at - range.ok_or_else(|| malformed("a relocation is out of place"))?.start) as u32;
             let holes = match in_code {
                 true => &mut self.object.functions[owner].holes,

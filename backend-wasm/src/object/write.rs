@@ -2,8 +2,8 @@
 
 use link::{Binding, Error};
 use wasm_encoder::{
-    ConstExpr, CustomSection, Encode, EntityType, FunctionSection, ImportSection, Module, RawSection, SectionId,
-    TypeSection,
+    ConstExpr, CustomSection, Encode, EntityType, FunctionSection, ImportSection, Module, RawSection,
+    SectionId, TypeSection,
 };
 use wasmparser::{RelocationType, SymbolFlags};
 
@@ -67,7 +67,8 @@ impl Object<'_> {
             self.constructors[nth].1 = self.callable_as(self.constructors[nth].1, no_arguments);
         }
         let jump_type = self.types.procedure(1);
-        let uses_jumps = self.functions.iter().flat_map(|it| &it.holes).any(|it| it.target == Target::JumpTag);
+        let uses_jumps =
+            self.functions.iter().flat_map(|it| &it.holes).any(|it| it.target == Target::JumpTag);
         Writer { object: &self, indices: Vec::new(), uses_jumps, segment_names }.module(jump_type)
     }
 }
@@ -84,7 +85,9 @@ impl Writer<'_, '_> {
         module.section(&RawSection { id: SectionId::Code as u8, data: &code });
         module.section(&RawSection { id: SectionId::Data as u8, data: &data });
         module.section(&CustomSection { name: "linking".into(), data: self.linking().into() });
-        for (name, index, holes) in [("reloc.CODE", CODE_INDEX, code_holes), ("reloc.DATA", CODE_INDEX + 1, data_holes)] {
+        for (name, index, holes) in
+            [("reloc.CODE", CODE_INDEX, code_holes), ("reloc.DATA", CODE_INDEX + 1, data_holes)]
+        {
             let mut payload = Vec::new();
             index.encode(&mut payload);
             holes.append_to(&mut payload);
@@ -126,7 +129,10 @@ impl Writer<'_, '_> {
         for function in &self.object.functions {
             function.bytes.as_ref().encode(&mut section);
             let start = section.len() - function.bytes.len();
-            function.holes.iter().try_for_each(|hole| self.relocate(hole, start, &mut section, &mut relocations))?;
+            function
+                .holes
+                .iter()
+                .try_for_each(|hole| self.relocate(hole, start, &mut section, &mut relocations))?;
         }
         Ok((section, relocations))
     }
@@ -137,7 +143,10 @@ impl Writer<'_, '_> {
         for segment in &self.object.segments {
             address = u64::next_multiple_of(address, segment.align.into());
             if address + u64::from(segment.size) > i32::MAX as u64 {
-                return Err(Error::new(format!("{}: an object holds at most 2 GiB of data", self.object.name)));
+                return Err(Error::new(format!(
+                    "{}: an object holds at most 2 GiB of data",
+                    self.object.name
+                )));
             }
             section.push(0);
             ConstExpr::i32_const(address as i32).encode(&mut section);
@@ -145,14 +154,23 @@ impl Writer<'_, '_> {
             let start = section.len();
             section.extend(segment.bytes);
             section.resize(start + segment.size as usize, 0);
-            segment.holes.iter().try_for_each(|hole| self.relocate(hole, start, &mut section, &mut relocations))?;
+            segment
+                .holes
+                .iter()
+                .try_for_each(|hole| self.relocate(hole, start, &mut section, &mut relocations))?;
             address += u64::from(segment.size);
         }
         Ok((section, relocations))
     }
 
     /// Lists a hole. An index is also written into it, so that the object is a valid module by itself.
-    fn relocate(&self, hole: &Hole, start: usize, section: &mut [u8], relocations: &mut List) -> Result<(), Error> {
+    fn relocate(
+        &self,
+        hole: &Hole,
+        start: usize,
+        section: &mut [u8],
+        relocations: &mut List,
+    ) -> Result<(), Error> {
         use RelocationType::*;
         let (symbols, at) = (&self.object.symbols, start + hole.offset as usize);
         let by_form = |in_code, in_data| if hole.form == Form::Word { in_data } else { in_code };
@@ -164,7 +182,9 @@ impl Writer<'_, '_> {
             Target::Address(symbol, 0) => (by_form(TableIndexSleb, TableIndexI32), symbol, None, 0),
             Target::Address(symbol, _) => {
                 let name = link::quoted(symbols[symbol as usize].name.as_bytes());
-                return Err(Error::new(format!("a wasm object cannot hold an offset from the function {name}")));
+                return Err(Error::new(format!(
+                    "a wasm object cannot hold an offset from the function {name}"
+                )));
             }
             Target::Type(ty) => (TypeIndexLeb, ty, None, ty),
             Target::StackPointer => (GlobalIndexLeb, symbols.len() as u32, None, 0),

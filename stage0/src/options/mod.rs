@@ -6,6 +6,7 @@ mod linking;
 mod parse;
 mod table;
 
+pub use backend_wasm::Exceptions;
 pub use codegen::Cpu;
 pub use describe::{Shell, completions, help, manual};
 pub use linking::{Libc, LinkMode, Linking, Symbolic};
@@ -20,6 +21,7 @@ pub struct Options {
     pub level: Level,
     pub backend: Backend,
     pub llvm: Llvm,
+    pub wasm: WasmTarget,
     /// How many threads to use at most; by default one for each core.
     pub threads: Option<usize>,
     pub strip: bool,
@@ -53,8 +55,16 @@ impl Options {
     /// Whether the output is made from all the inputs and the bundled runtime.
     pub(crate) fn links(&self) -> bool {
         self.linking.libc == Libc::Bundled
-            && matches!(self.emit, Emit::Executable | Emit::Llvm { whole_program: true, .. })
+            && matches!(self.emit, Emit::Executable | Emit::Wat | Emit::Llvm { whole_program: true, .. })
     }
+}
+
+/// The choices that only the target `wasm32-wasip1` has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WasmTarget {
+    pub exceptions: Exceptions,
+    /// In bytes; by default 8 MiB.
+    pub stack_size: Option<u32>,
 }
 
 /// What writes the machine code.
@@ -148,6 +158,8 @@ pub enum Emit {
         whole_program: bool,
         optimized: bool,
     },
+    /// The text form of the executable for `wasm32-wasip1`.
+    Wat,
     WasmStack,
     WasmSsa,
     Preprocessed {

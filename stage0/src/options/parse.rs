@@ -20,6 +20,8 @@ pub struct Parser {
     /// `-x`
     pub language: Option<Language>,
     pub emit: Option<Emit>,
+    /// Whether the output is wasm, if `--emit` has named a format.
+    pub wants_wasm: Option<bool>,
     pub compile_only: bool,
     pub assembly_only: bool,
     pub preprocess_only: bool,
@@ -165,6 +167,7 @@ impl Parser {
             None => {}
         }
         let emit = self.settle_emit(host)?;
+        self.settle_wasm_target(emit)?;
         let options = &mut self.command.options;
         options.backend = match (self.backend, self.needs_llvm) {
             (Some(Backend::Native), Some(option)) => return Err(format!("'{option}' needs --backend=llvm")),
@@ -183,7 +186,7 @@ impl Parser {
             .or_else(|| host.target())
             .ok_or("this engine has no default target; give --target")?;
         options.target =
-            Target::parse(&target).filter(|target| Target::LINUX.contains(target)).ok_or_else(|| {
+            Target::parse(&target).filter(|target| !Target::MACOS.contains(target)).ok_or_else(|| {
                 let supported = Target::LINUX.map(|target| target.to_string()).join(", ");
                 format!("the target '{target}' is not supported; --target may be {supported}")
             })?;
@@ -196,6 +199,24 @@ impl Parser {
                 seconds.parse().map_err(|_| "SOURCE_DATE_EPOCH is not a number of seconds")?;
         }
         Ok(self.command)
+    }
+
+    /// A wasm output implies its target, and that target allows no other executable.
+    fn settle_wasm_target(&mut self, emit: Emit) -> Result<(), String> {
+        let is_named_wasm = extension(self.command.output.as_deref().unwrap_or_default()) == "wasm";
+        let is_implied = emit == Emit::Wat || emit == Emit::Executable && is_named_wasm;
+        let (wasm, wanted) = (Target::Wasm32Wasi, self.wants_wasm.or(is_implied.then_some(true)));
+        if wanted == Some(true) {
+            self.target.get_or_insert_with(|| wasm.to_string());
+        }
+        match (wanted, self.target.as_deref().and_then(Target::parse) == Some(wasm)) {
+            (Some(true), false) => Err(format!("a wasm output needs the target {wasm}")),
+            (Some(false), true) => Err(format!("an executable for {wasm} is wasm; use --emit=wasm")),
+            (_, false) if self.command.options.wasm != Default::default() => {
+                Err(format!("--wasm-exceptions and --wasm-stack apply only to {wasm}"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn settle_emit(&self, host: &dyn Host) -> Result<Emit, String> {
@@ -222,7 +243,8 @@ impl Parser {
             "ir" => Ok(Emit::Ir),
             "ll" => Ok(Emit::Llvm { whole_program: false, optimized: false }),
             "i" => Ok(preprocessed),
-            kind @ ("wasm" | "wat" | "dylib") => {
+            "wat" => Ok(Emit::Wat),
+            kind @ "dylib" => {
                 protect(host, output, self.command.options.inputs.iter().map(|input| input.path.as_str()))?;
                 Err(format!("'-o {output}': writing a .{kind} file is not supported yet"))
             }

@@ -4,7 +4,7 @@
 use c_front::preprocess::{Define, Standard};
 
 use super::parse::Parser;
-use super::{Backend, Emit, Fact, Language, Level, Query, Shell, Training, flags, linking};
+use super::{Backend, Emit, Exceptions, Fact, Language, Level, Query, Shell, Training, flags, linking};
 use crate::output::escape_for_make;
 
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ const FILES: &[Entry] = &[
         "the output; default: a.out, a module's stem, or stdout for text",
         |p, v| set(&mut p.command.output, Some(v.into())),
     ),
-    value(&["--emit"], "KIND", "elf, obj, asm, llvm, c, ir, wasmstack or wasmssa", emit),
+    value(&["--emit"], "KIND", "elf, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa", emit),
     flag(&["-c"], "write an object for each C file", |p, _| set(&mut p.compile_only, true)),
     flag(&["-S"], "print the machine code", |p, _| set(&mut p.assembly_only, true)),
     flag(&["-E"], "only preprocess", |p, _| set(&mut p.preprocess_only, true)),
@@ -107,7 +107,7 @@ const CODE: &[Entry] = &[
     value(
         &["--target", "-target"],
         "TRIPLE",
-        "x86_64-linux or aarch64-linux; default: this machine",
+        "x86_64-linux, aarch64-linux or wasm32-wasip1; default: this machine",
         |p, v| set(&mut p.target, Some(v.into())),
     ),
     joined(&["-march="], "CPU", "x86-64-v2 (the default), x86-64-v3, armv8-a or native", |p, v| {
@@ -126,6 +126,14 @@ const CODE: &[Entry] = &[
         "check a module's accesses, in place of reserving 8 GiB for its memory",
         |p, _| set(&mut p.command.options.bounds_checks, true),
     ),
+    value(
+        &["--wasm-exceptions"],
+        "FORM",
+        "for setjmp in wasm: standard, or legacy for node 20",
+        wasm_exceptions,
+    )
+    .of(&["standard", "legacy"]),
+    value(&["--wasm-stack"], "BYTES", "the size of the stack in wasm; default: 8 MiB", wasm_stack),
     joined(&["-f"], "FLAG", "as in gcc; one that cannot be honoured is refused", flags::feature),
     joined(&["-m"], "FLAG", "", flags::machine),
     flag(&["-pipe"], "", |_, _| Ok(())),
@@ -350,10 +358,27 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         "ir" => Emit::Ir,
         "wasmstack" => Emit::WasmStack,
         "wasmssa" => Emit::WasmSsa,
-        "macho" | "wasm" | "wat" => return Err(NOT_YET.into()),
-        _ => return Err("expected elf, obj, asm, llvm, c, ir, wasmstack or wasmssa".into()),
+        "wasm" => Emit::Executable,
+        "wat" => Emit::Wat,
+        "macho" => return Err(NOT_YET.into()),
+        _ => return Err("expected elf, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa".into()),
     };
+    parser.wants_wasm = matches!(kind, "wasm" | "wat" | "elf" | "macho").then(|| kind.starts_with('w'));
     set(&mut parser.emit, Some(emit))
+}
+
+fn wasm_exceptions(parser: &mut Parser, form: &str) -> Applied {
+    let exceptions = match form {
+        "standard" => Exceptions::Standard,
+        "legacy" => Exceptions::Legacy,
+        _ => return Err("expected standard or legacy".into()),
+    };
+    set(&mut parser.command.options.wasm.exceptions, exceptions)
+}
+
+fn wasm_stack(parser: &mut Parser, bytes: &str) -> Applied {
+    let size = bytes.parse().map_err(|_| "expected a number of bytes below 4 GiB")?;
+    set(&mut parser.command.options.wasm.stack_size, Some(size))
 }
 
 fn completions(parser: &mut Parser, shell: &str) -> Applied {

@@ -25,7 +25,9 @@ _Noreturn void _start(void) {
         WASI(environ_sizes_get, &variable_count, &variable_bytes))
         __builtin_trap();
     char *argv[argc + 1], *variables[variable_count + 1], text[argument_bytes + variable_bytes + 1];
-    if (WASI(args_get, argv, text) || WASI(environ_get, variables, text + argument_bytes))
+    /* node refuses to write an empty list. */
+    if ((argc && WASI(args_get, argv, text)) ||
+        (variable_count && WASI(environ_get, variables, text + argument_bytes)))
         __builtin_trap();
     argv[argc] = variables[variable_count] = NULL;
     __program_path = argv[0];
