@@ -59,10 +59,18 @@ const MAX_SHORT_NAME: usize = 15;
 
 /// Writes an archive of objects, each with its file's name, and the index that `ranlib` would add.
 pub fn write_archive(members: &[(String, Vec<u8>)]) -> Result<Vec<u8>, Error> {
+    write_archive_of(members, read_object::<false>)
+}
+
+/// The same for objects of any format that `read` knows.
+pub fn write_archive_of(
+    members: &[(String, Vec<u8>)],
+    read: for<'a> fn(String, &'a [u8]) -> Result<link::Object<'a>, Error>,
+) -> Result<Vec<u8>, Error> {
     let (mut body, mut long_names, mut offsets, mut symbols) =
         (Vec::new(), String::new(), Vec::new(), Vec::new());
     for (name, bytes) in members {
-        let object = read_object::<false>(name.clone(), bytes)?;
+        let object = read(name.clone(), bytes)?;
         for symbol in object.globals().filter(|symbol| symbol.is_defined()) {
             offsets.push(body.len());
             symbols.extend(symbol.name.iter().chain(&[0]));

@@ -13,7 +13,7 @@ mod unwind;
 
 use link::{Error, Input};
 
-pub use archive::{is_archive, write_archive};
+pub use archive::{is_archive, write_archive, write_archive_of};
 pub use dynamic::{DynamicOptions, Symbolic, write_dynamic};
 pub use executable::{Options, write_executable};
 pub use relocatable::write_object;

@@ -13,16 +13,19 @@ use crate::{generate, host};
 impl Session<'_> {
     /// An archive with an object for each C file, and with the objects among the inputs.
     pub fn archive(&self, files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
+        let is_wasm = self.options.target == ir::Target::Wasm32Wasi;
+        let object = |file| if is_wasm { self.wasm_object(vec![file]) } else { self.object(file) };
         let member = |file: Loaded| match file.language {
-            Language::C | Language::PreprocessedC => {
-                Ok((format!("{}.o", stem(&file.name)), self.object(file)?))
-            }
+            Language::C | Language::PreprocessedC => Ok((format!("{}.o", stem(&file.name)), object(file)?)),
             Language::Linkable if !elf::is_archive(&file.bytes) => {
                 Ok((file_name(&file.name).into(), file.bytes))
             }
             _ => Err(Error::from(format!("{}: an archive is made of C files and objects", file.name))),
         };
         let members = files.into_iter().map(member).collect::<Result<Vec<_>, _>>()?;
+        if is_wasm {
+            return Ok(elf::write_archive_of(&members, backend_wasm::outline)?);
+        }
         Ok(elf::write_archive(&members)?)
     }
 

@@ -21,10 +21,16 @@ impl Session<'_> {
 
     pub fn wasm_output(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
         let Session { options, .. } = self;
-        let is_supported =
-            matches!(options.emit, Emit::Executable | Emit::Wat | Emit::Object | Emit::Assembly);
+        let is_supported = matches!(
+            options.emit,
+            Emit::Executable | Emit::Wat | Emit::Object | Emit::Assembly | Emit::Archive
+        );
         if !is_supported || options.backend == options::Backend::Llvm {
-            return Err(format!("{} has only the outputs wasm, wat, obj, asm and ir", options.target).into());
+            return Err(format!(
+                "{} has only the outputs wasm, wat, obj, asm, ir and archives",
+                options.target
+            )
+            .into());
         }
         let binary = match self.take_wasm(&mut files)? {
             Some(module) if files.is_empty() && options.links() && !options.grants.any() => {
@@ -37,6 +43,7 @@ impl Session<'_> {
                 )
                 .into());
             }
+            None if options.emit == Emit::Archive => self.archive(files)?,
             None if options.links() => self.wasm_command(files)?,
             None => self.wasm_object(files)?,
         };
@@ -46,7 +53,7 @@ impl Session<'_> {
         }
     }
 
-    fn wasm_object(&self, files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
+    pub fn wasm_object(&self, files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
         if files.len() != 1 || files[0].language == Language::Linkable {
             return Err("this kind of output is made from one C input".into());
         }
@@ -60,7 +67,7 @@ impl Session<'_> {
         let linkables: Vec<_> = files.extract_if(.., |file| file.language == Language::Linkable).collect();
         let (modules, mut linker) = (self.compile_c(files)?, Linker::default());
         let mut program = self.observer.time("merge", || {
-            linkables.iter().try_for_each(|file| linker.add_input(read(file)?, false))?;
+            linkables.iter().try_for_each(|file| linker.add_input(read(file)?, file.mode.whole_archive))?;
             linker.whole_program(self.options.target, modules, !self.options.no_runtime)
         })?;
         let code = self.wasm_code(&mut program)?;
@@ -91,7 +98,7 @@ impl Session<'_> {
 
 /// The outline of an object, or an archive that gives the outlines of its members.
 fn read(file: &Loaded) -> Result<Input<'_>, link::Error> {
-    let is_archive = file.bytes.starts_with(b"!<");
+    let is_archive = elf::is_archive(&file.bytes);
     let input = is_archive.then(|| elf::read(file.name.clone(), &file.bytes)).transpose()?;
     let Some(Input::Archive(mut archive)) = input else {
         return backend_wasm::outline(file.name.clone(), &file.bytes).map(Input::Object);

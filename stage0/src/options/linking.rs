@@ -151,6 +151,7 @@ impl LinkerState {
         let (is_linux, is_system) =
             (options.target.system() == System::Linux, options.linking.libc == Libc::System);
         let problem = match options.emit {
+            Emit::Archive if options.target == ir::Target::Wasm32Wasi && !is_system => return Ok(()),
             Emit::SharedLibrary | Emit::Archive if !is_linux => "libraries are written only for Linux",
             _ if is_system && !is_linux => "'--libc=system' is supported only on Linux",
             Emit::C if is_system => "'--libc=system' does not apply to C output",
