@@ -3,10 +3,10 @@
 
 #include "show.h"
 
-static int classify(long value) {
+static int classify(long long value) {
     switch (value) {
     case -5 ... 3: return 1;
-    case 1l << 40: case 10: value++; __attribute__((fallthrough));
+    case 1ll << 40: case 10: value++; __attribute__((fallthrough));
     default: return (int)value;
     case 'a' ... 'z': { case -100: break; }
     }
@@ -106,7 +106,7 @@ static int jumps(int kept) {
 extern void never_defined(void);
 
 int main(void) {
-    long values[] = {-100, -6, -5, 0, 3, 4, 10, 'm', 1l << 40};
+    long long values[] = {-100, -6, -5, 0, 3, 4, 10, 'm', 1ll << 40};
     for (int i = 0; i < COUNT(values); i++) SHOW(classify(values[i]));
     SHOW(narrow_switch(255)); SHOW(narrow_switch(1)); SHOW(narrow_switch(0)); SHOW(narrow_switch(7));
     for (int i = 1; i < 7; i++) SHOW(unrolled(i) + irreducible(i));

@@ -10,7 +10,7 @@ use crate::support::{HOST, LEVELS, Ran, Scratch, Way, is_full_run};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
-fn sources(folder: &str) -> Vec<String> {
+pub fn sources(folder: &str) -> Vec<String> {
     let entries = fs::read_dir(format!("{TESTS}/{folder}")).unwrap();
     let mut paths: Vec<String> = entries.map(|entry| entry.unwrap().path().display().to_string()).collect();
     paths.retain(|path| path.ends_with(".c") && !path.ends_with(".wasi.c"));
@@ -63,23 +63,23 @@ fn cases_print_their_recorded_output() {
 fn csmith_programs_behave_as_with_gcc() {
     for target in Target::LINUX {
         let count = match (is_full_run(), target == HOST) {
-            (true, true) => "200",
-            (true, false) => "60",
-            (false, true) => "8",
-            (false, false) => "4",
+            (true, true) => 200,
+            (true, false) => 60,
+            (false, true) => 8,
+            (false, false) => 4,
         };
-        let mut script = Command::new(format!("{TESTS}/../../scripts/csmith"));
-        let output = script
-            .args(["1", count, &target.to_string()])
-            .env("BOOTLIFT", env!("CARGO_BIN_EXE_bootlift"))
-            .output()
-            .unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
-        );
+        check_csmith(target, count);
     }
+}
+
+pub fn check_csmith(target: Target, count: u32) {
+    let mut script = Command::new(format!("{TESTS}/../../scripts/csmith"));
+    let output = script
+        .args(["1", &count.to_string(), &target.to_string()])
+        .env("BOOTLIFT", env!("CARGO_BIN_EXE_bootlift"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 
 #[test]

@@ -24,3 +24,4 @@ mod run;
 mod support;
 mod system_libc;
 mod wasi;
+mod wasm_target;

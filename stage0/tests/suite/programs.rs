@@ -54,7 +54,7 @@ fn every_program_and_build() -> impl Iterator<Item = (&'static str, Target, &'st
     every_program_and_level(HOST).chain(every_program_and_level(ARM))
 }
 
-fn expected_output(name: &str) -> &str {
+pub fn expected_output(name: &str) -> &str {
     MANIFEST[name]["expected_stdout"].as_str().unwrap()
 }
 
@@ -150,9 +150,15 @@ pub fn check_yosys(way: Way, level: &str) {
     assert_eq!(sha256(scratch.read("top.json")), YOSYS_NETLIST, "{way:?} {level}");
 }
 
-/// One of `C_PROGRAMS`, compiled in one command.
+/// One of `C_PROGRAMS`, compiled in one command. The level comes first among the options.
+pub fn build_c_program(name: &str, way: Way, options: &[&str]) -> Scratch {
+    let mut build = Build::of_manifest(name, way, options[0]);
+    build.flags.extend(options[1..].iter().map(ToString::to_string));
+    build.in_one_command()
+}
+
 pub fn check_c_program(name: &str, way: Way, level: &str) {
-    let scratch = Build::of_manifest(name, way, level).in_one_command();
+    let scratch = build_c_program(name, way, &[level]);
     assert_eq!(scratch.run("./program", &[]).ok(), expected_output(name), "{name} {way:?} {level}");
 }
 

@@ -158,7 +158,9 @@ impl Scratch {
             Target::Aarch64Linux => vec!["qemu-aarch64".to_string()],
             Target::X86_64Macos | Target::Aarch64Macos => panic!("nothing runs a Mach-O file"),
 
-            Target::Wasm32Wasi => panic!("nothing runs a module"),
+            Target::Wasm32Wasi => ["target/python/bin/python", "scripts/run_wasmtime.py"]
+                .map(|path| format!("{}/../{path}", env!("CARGO_MANIFEST_DIR")))
+                .to_vec(),
         };
         [launcher, vec![self.path(&program["./".len()..]).display().to_string()]].concat()
     }
