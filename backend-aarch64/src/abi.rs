@@ -39,7 +39,7 @@ pub const PRESERVED: RegSet = RegSet(range(Reg(19), HEAP).0 | PRESERVED_FLOATS.0
 pub const USABLE: RegSet =
     RegSet(range(Reg(0), Reg(15)).0 | PRESERVED.0 | range(Reg::float(0), Reg::float(V30 - 1)).0);
 pub const CALL_CLOBBERS: RegSet = RegSet(USABLE.0 & !PRESERVED.0);
-/// What the function that finds a thread-local on macOS may change, beside the scratch registers.
+/// What the function that finds a thread-local on macOS, or in a shared library, may change, beside the scratch registers.
 pub const TLS_CLOBBERS: RegSet = RegSet::of(&[Reg(0), Reg(9)]);
 
 /// Where the float registers start in a variadic function's save area, and the area's size.

@@ -31,6 +31,8 @@ fn relocated(decls: &Decls, text: &str, reloc: &Reloc) -> String {
         RelocKind::TlsLow12 => ":tprel_lo12_nc:",
         RelocKind::TlsGotPage21 => ":gottprel:",
         RelocKind::TlsGotLow12 => ":gottprel_lo12:",
+        RelocKind::TlsDescriptorPage21 => ":tlsdesc:",
+        RelocKind::TlsDescriptorLow12 { .. } => ":tlsdesc_lo12:",
         _ => "",
     };
     let addend = if reloc.addend == 0 { String::new() } else { format!("{:+}", reloc.addend) };

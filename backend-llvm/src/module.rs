@@ -14,7 +14,7 @@ use crate::aliasing::Regions;
 use crate::debug::{self, Debug};
 use crate::pointers::{self, Prototype};
 use crate::profile::Profiler;
-use crate::writer::{Writer, commas, result_type};
+use crate::writer::{Writer, commas, quoted, result_type};
 use crate::{Addressing, Names, Options, Printed, data, function, names};
 
 /// What the functions of one module share while they are printed.
@@ -28,13 +28,14 @@ pub struct Printer<'a> {
     pub regions: Regions,
     pub debug: Option<Debug<'a>>,
     pub profiler: Profiler<'a>,
-    /// The symbols that assembly text names, which LLVM must leave as they are.
+    /// The symbols that assembly text names or that lie in a section, which LLVM must leave as they are.
     pub pinned: BTreeSet<Sym>,
     has_tail_calls: bool,
     keeps_frames: bool,
     /// The definition behind each alias that nothing can replace.
     definitions: FxHashMap<Sym, Sym>,
     used: BTreeSet<Sym>,
+    sections: FxHashMap<Sym, &'a str>,
 }
 
 fn triple(target: Target) -> Result<&'static str, String> {
@@ -96,7 +97,8 @@ impl<'a> Printer<'a> {
             regions: Regions::default(),
             debug: options.debug.then(|| Debug::new(decls)),
             profiler: Profiler::new(options.profiling),
-            pinned: BTreeSet::new(),
+            pinned: module.sections.iter().map(|&(sym, _)| sym).collect(),
+            sections: module.sections.iter().map(|(sym, name)| (*sym, name.as_str())).collect(),
             has_tail_calls: module.funcs.iter().any(|func| contains(func, Op::TailCall)),
             keeps_frames: decls.target != Target::X86_64Linux || module.funcs.iter().any(walks_frames),
             definitions: internal.filter_map(|&alias| Some((alias, definition(alias, &targets)?))).collect(),
@@ -155,7 +157,8 @@ impl<'a> Printer<'a> {
         };
         let contents = data::contents(data, |sym| self.global(sym));
         let source = self.debug.as_ref().map_or(String::new(), |debug| debug.of_global(data.sym));
-        format!("{name} = {linkage}{kind} {contents}, align {}{source}\n", data.align.max(1))
+        let section = self.section(data.sym, ", ");
+        format!("{name} = {linkage}{kind} {contents}{section}, align {}{source}\n", data.align.max(1))
     }
 
     fn alias(&mut self, alias: Sym, targets: &FxHashMap<Sym, Sym>) -> Result<String, String> {
@@ -202,7 +205,17 @@ impl<'a> Printer<'a> {
     pub fn header(&mut self, func: &Func, prototype: &Prototype) -> String {
         let linkage = self.linkage(func.sym);
         let signature = self.signature(func.sym, prototype, |nth| format!(" %p{nth}"));
-        format!("define {linkage}{signature} {}", self.attributes(func).join(" "))
+        format!(
+            "define {linkage}{signature} {}{}",
+            self.attributes(func).join(" "),
+            self.section(func.sym, " ")
+        )
+    }
+
+    fn section(&self, sym: Sym, separator: &str) -> String {
+        self.sections
+            .get(&sym)
+            .map_or(String::new(), |name| format!("{separator}section {}", quoted(name.as_bytes())))
     }
 
     fn attributes(&self, func: &Func) -> Vec<&'static str> {

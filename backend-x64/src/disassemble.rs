@@ -49,6 +49,7 @@ fn target(decls: &Decls, own: Sym, reloc: &Reloc, end: u64) -> String {
         GotRel32 => "@GOTPCREL",
         TlsOffset32 => "@TPOFF",
         TlsGotRel32 => "@GOTTPOFF",
+        TlsGeneralDynamic => "@TLSGD",
         _ => "",
     };
     let name = name_of(decls, reloc.sym);

@@ -42,6 +42,9 @@ pub enum RelocKind {
     TlsOffset32,
     /// The distance from the field to a word that holds a thread-local's offset.
     TlsGotRel32,
+    /// The distance to the argument of a call that finds a thread-local in any module. That call's own field
+    /// lies 8 bytes further.
+    TlsGeneralDynamic,
     /// AArch64's `bl`. This kind and those below fill the immediate of the instruction at the offset.
     Call26,
     /// A `b` to another function.
@@ -62,4 +65,10 @@ pub enum RelocKind {
     TlsGotPage21,
     /// The `ldr` of that word.
     TlsGotLow12,
+    /// An `adrp` of the descriptor whose function gives a thread-local's offset.
+    TlsDescriptorPage21,
+    /// The low 12 bits of its address, in an `add` or the `ldr` of that function.
+    TlsDescriptorLow12 { scale: u8 },
+    /// Marks the call of that function.
+    TlsDescriptorCall,
 }

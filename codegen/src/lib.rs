@@ -54,6 +54,8 @@ pub struct Options {
     pub pic: bool,
     /// The code may end up in a shared library, where another file can replace an exported symbol.
     pub interposable: bool,
+    /// Ask the loader where each thread-local is, as an ELF library must if it is to be loaded at any time.
+    pub dynamic_tls: bool,
     /// Run the allocation checker.
     pub verify: bool,
     /// Note what a debugger needs to know of the code.

@@ -28,11 +28,33 @@ impl<'a> Object<'a> {
             uses,
             ..Object::default()
         };
+        let tls_finder = object.symbols.len() as u32;
+        let with_call = |reloc: Reloc| {
+            let call =
+                Reloc { offset: reloc.offset + 8, symbol: tls_finder, kind: RelocKind::Call32, ..reloc };
+            [reloc].into_iter().chain((reloc.kind == RelocKind::TlsGeneralDynamic).then_some(call))
+        };
+        let finds_tls = |(_, code): (Sym, &Code)| {
+            code.relocs.iter().any(|reloc| reloc.kind == codegen::RelocKind::TlsGeneralDynamic)
+        };
+        if module.decls.symbols.iter().any(|symbol| symbol.kind == ir::SymbolKind::ThreadLocal)
+            && functions.clone().into_iter().any(finds_tls)
+        {
+            object.symbols.push(Symbol::new(
+                b"__tls_get_addr",
+                SymbolKind::Function,
+                Binding::Global,
+                Place::Undefined,
+            ));
+        }
         for (sym, code) in functions.clone() {
             let piece =
                 Piece::new(Section::Text, Cow::Borrowed(&code.bytes), code.bytes.len() as u64, code.align);
             let piece = Piece { source: origins.file(sym), ..piece };
-            let piece = object.add_relocated(piece, code.relocs.iter().map(|reloc| code_reloc(code, reloc)));
+            let piece = object.add_relocated(
+                piece,
+                code.relocs.iter().flat_map(|reloc| with_call(code_reloc(code, reloc))),
+            );
             object.define(sym, piece, code.text_size.into());
         }
         for data in &module.data {
@@ -177,6 +199,12 @@ fn code_reloc(code: &Code, reloc: &codegen::Reloc) -> Reloc {
         codegen::RelocKind::GotRel32 => RelocKind::GotRel32,
         codegen::RelocKind::TlsOffset32 => RelocKind::TlsOffset32,
         codegen::RelocKind::TlsGotRel32 => RelocKind::TlsGotRel32,
+        codegen::RelocKind::TlsGeneralDynamic => RelocKind::TlsGeneralDynamic,
+        codegen::RelocKind::TlsDescriptorPage21 => RelocKind::Aarch64(Subject::TlsDescriptor, Field::Page21),
+        codegen::RelocKind::TlsDescriptorLow12 { scale } => {
+            RelocKind::Aarch64(Subject::TlsDescriptor, Field::Low12 { scale })
+        }
+        codegen::RelocKind::TlsDescriptorCall => RelocKind::Aarch64(Subject::TlsDescriptor, Field::Call),
         codegen::RelocKind::Call26 => RelocKind::Aarch64(Subject::Address, Field::Call),
         codegen::RelocKind::Jump26 => RelocKind::Aarch64(Subject::Address, Field::Jump),
         codegen::RelocKind::Page21 => RelocKind::Aarch64(Subject::Address, Field::Page21),

@@ -76,6 +76,9 @@ impl Session<'_> {
     }
 
     fn print_c(&self, module: &Module, wasm: Option<&Wasm>, has_c: bool) -> Result<Vec<u8>, Error> {
+        if let Some((_, name)) = module.sections.first() {
+            return Err(format!("a definition in the section '{name}' cannot be written as C").into());
+        }
         let no_names = HostNames::default();
         let host_names = if has_c { &HOST_NAMES } else { &no_names };
         let options = backend_c::Options { has_c, has_wasm: wasm.is_some() };

@@ -51,13 +51,17 @@ pub fn ir_text(_: &Session, _: &mut Worker, decls: &Decls, func: &mut Func) -> R
 
 impl Session<'_> {
     pub fn worker(&self) -> Worker {
+        let interposable = match self.options.emit {
+            Emit::Object | Emit::Archive => self.options.position_independent,
+            emit => emit == Emit::SharedLibrary,
+        };
         let options = codegen::Options {
             optimize: self.options.level != Level::O0,
             pic: self.position_independent(),
-            interposable: match self.options.emit {
-                Emit::Object | Emit::Archive => self.options.position_independent,
-                emit => emit == Emit::SharedLibrary,
-            },
+            interposable,
+            dynamic_tls: interposable
+                && !self.options.static_tls
+                && self.options.target.system() == ir::System::Linux,
             verify: self.options.inspection.verify,
             debug: self.describes_source(),
             cpu: self.options.cpu,

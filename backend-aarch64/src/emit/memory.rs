@@ -6,8 +6,8 @@ use ir::Sym;
 use super::Emitter;
 use crate::abi::{FP, HEAP, SP, V30, X16, X17, ZR};
 use crate::encode::{
-    ADD, ADD_ZERO, Access, BLR, Cc, Extend, HIGH_PART, LDAXR, MOVI_ZEROS, MRS, Relative, SETS_FLAGS, STLXR,
-    SUB, TPIDR_EL0, WIDE,
+    ADD, ADD_ZERO, ADRP, Access, BLR, Cc, Extend, HIGH_PART, LDAXR, MOVI_ZEROS, MRS, Relative, SETS_FLAGS,
+    STLXR, SUB, TPIDR_EL0, WIDE,
 };
 use crate::inst::{Amode, Arg, Atomic, Base, NO_ARG};
 
@@ -130,6 +130,21 @@ impl Emitter<'_> {
         self.put(Relative::branch_if_zero(0, X16).negated().to(-(length as i32)), &[]);
     }
 
+    /// A linker may rewrite the first four instructions, so they are as the ABI has them. `x0` is the result.
+    fn call_tls_descriptor(&mut self, x0: u8, sym: Sym) {
+        let function = self.take_x17();
+        self.code().reloc(RelocKind::TlsDescriptorPage21, sym, 0);
+        self.put(ADRP, &[x0]);
+        self.code().reloc(RelocKind::TlsDescriptorLow12 { scale: 3 }, sym, 0);
+        self.code().access(Access::load(false, 8), function, x0, 0);
+        self.code().reloc(RelocKind::TlsDescriptorLow12 { scale: 0 }, sym, 0);
+        self.put(ADD_ZERO, &[x0, x0]);
+        self.code().reloc(RelocKind::TlsDescriptorCall, sym, 0);
+        self.put(BLR, &[0, function]);
+        self.put(MRS | TPIDR_EL0, &[X16]);
+        self.put(ADD | WIDE, &[x0, x0, X16]);
+    }
+
     pub(super) fn tls_address(&mut self, sym: Sym) {
         let result = self.reg(0);
         if self.plan.decls.target.system() == ir::System::Macos {
@@ -138,6 +153,9 @@ impl Emitter<'_> {
             let function = self.take_x17();
             self.code().access(Access::load(false, 8), function, result, 0);
             return self.put(BLR, &[0, function]);
+        }
+        if self.plan.options.dynamic_tls {
+            return self.call_tls_descriptor(result, sym);
         }
         self.put(MRS | TPIDR_EL0, &[result]);
         if self.plan.options.pic {

@@ -142,7 +142,7 @@ impl Selector<'_> {
                 let form = self.form(NO_ARG, pattern(with(ADD_ZERO, &[SP]), [inst.args[0]]));
                 self.finish(Inst::Plain(form));
             }
-            Op::TlsAddr if self.decls.target.system() == ir::System::Macos => {
+            Op::TlsAddr if self.options.dynamic_tls || self.decls.target.system() == ir::System::Macos => {
                 self.define_in(self.root, Reg(0));
                 self.need_frame_record();
                 self.finish_clobbering(Inst::TlsAddr(inst.sym()), TLS_CLOBBERS);

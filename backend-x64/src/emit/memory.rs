@@ -111,6 +111,11 @@ impl Emitter<'_> {
             // The symbol is a descriptor, whose first word is a function from it to the variable.
             self.mov(Size::Quad, RDI.0, Rm::Mem(Address::of_symbol(RIP, RelocKind::GotRel32, sym, 0)));
             self.code().op(INDIRECT, Size::Long, CALL_EXTENSION, Rm::Mem(Address::at(RDI.0, 0)));
+        } else if self.plan.options.dynamic_tls {
+            // `lea x@tlsgd(%rip), %rdi; call __tls_get_addr`, with the padding that lets a linker rewrite it.
+            self.code().raw(&[0x66, 0x48, 0x8d, 0x3d]);
+            self.code().reloc(RelocKind::TlsGeneralDynamic, sym, -4);
+            self.code().raw(&[0x66, 0x66, 0x48, 0xe8, 0, 0, 0, 0]);
         } else if self.plan.options.pic {
             self.mov(Size::Quad, result, Rm::Mem(Address::of_symbol(RIP, RelocKind::TlsGotRel32, sym, 0)));
             self.code().raw(&[FS]);

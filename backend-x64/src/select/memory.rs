@@ -24,7 +24,7 @@ impl Selector<'_> {
             Op::AtomicStore => return self.exchange(XCHG, inst),
             Op::AtomicRmw => return self.exchange(if inst.rmw() == Rmw::Add { XADD } else { XCHG }, inst),
             Op::AtomicCas => return self.compare_and_exchange(inst),
-            Op::TlsAddr if self.decls.target.system() == ir::System::Macos => {
+            Op::TlsAddr if self.options.dynamic_tls || self.decls.target.system() == ir::System::Macos => {
                 self.define_in(self.root, RAX);
                 self.need_frame_record();
                 return self.finish_clobbering(Inst::TlsAddr(inst.sym()), CALL_CLOBBERS);

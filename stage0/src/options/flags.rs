@@ -20,7 +20,7 @@ const HARMLESS: &str = "\
     message-length=* omit-frame-pointer optimize-* peel-loops peephole* plt prefetch-loop-arrays \
     random-seed=* reciprocal-math rename-registers reorder-* schedule-* semantic-interposition show-column \
     signed-zeros slp-vectorize split-* stack-check stack-clash-protection stack-protector* \
-    strength-reduce strict-flex-arrays* tls-model=* toplevel-reorder tracer \
+    strength-reduce strict-flex-arrays* toplevel-reorder tracer \
     track-macro-expansion* trapping-math tree-* unit-at-a-time unroll-* unsafe-math-optimizations \
     unswitch-loops unwind-tables use-ld=* use-linker-plugin var-tracking* vect-* vectorize verbose-asm \
     web whole-program working-directory zero-initialized-in-bss";
@@ -50,6 +50,8 @@ pub fn feature(parser: &mut Parser, flag: &str) -> Applied {
     let options = &mut parser.command.options;
     match name {
         "pic" | "PIC" | "pie" | "PIE" => set(&mut options.position_independent, on),
+        "tls-model=initial-exec" | "tls-model=local-exec" => set(&mut options.static_tls, true),
+        "tls-model=global-dynamic" | "tls-model=local-dynamic" => set(&mut options.static_tls, false),
         "signed-char" => set(&mut options.c.signed_char, Some(on)),
         "unsigned-char" => set(&mut options.c.signed_char, Some(!on)),
         "wrapv" => set(&mut options.dialect.wrapv, on),

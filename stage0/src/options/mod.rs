@@ -29,6 +29,8 @@ pub struct Options {
     pub debug: bool,
     /// `-fPIC`: also lets the system choose where a module's memory lies. Objects are always so.
     pub position_independent: bool,
+    /// `-ftls-model=initial-exec`: code for a shared library finds its thread-locals without a call.
+    pub static_tls: bool,
     /// Check a module's every access to memory, which then needs no reservation of address space.
     pub bounds_checks: bool,
     /// The bundled headers, and the macros that other options imply, are added to these.

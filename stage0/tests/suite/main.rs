@@ -7,6 +7,7 @@ mod calls;
 mod command_line;
 mod debugging;
 mod diagnostics;
+mod drop_in;
 mod embedded_files;
 mod embedding;
 mod exceptions;

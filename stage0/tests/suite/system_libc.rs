@@ -325,3 +325,28 @@ fn archives_are_what_ar_would_write() {
         }
     }
 }
+
+#[test]
+fn llvm_compiles_for_the_systems_libc() {
+    let scratch = folders().next().unwrap();
+    scratch.gcc(&words("-shared -fPIC library.c -o libx.so")).ok();
+    let expected = gccs(&scratch, "host.c ./libx.so");
+    scratch.bootlift(&words("--backend=llvm library.c -o libx.so")).ok();
+    assert_eq!(ours(&scratch, "--backend=llvm host.c ./libx.so"), expected);
+    assert_eq!(ours(&scratch, "--backend=llvm sections.c"), "early\n3 24 1\n");
+}
+
+#[test]
+fn gdb_stops_in_a_shared_library() {
+    let scratch = folders().next().unwrap();
+    scratch.bootlift(&words("-g library.c -o libx.so")).ok();
+    ours(&scratch, "-g host.c ./libx.so");
+    let commands =
+        ["set breakpoint pending on", "break secret", "run", "backtrace", "print counter", "print words[1]"];
+    let arguments: Vec<_> =
+        commands.iter().flat_map(|command| ["-ex", command]).chain(["-nx", "-batch", "ours"]).collect();
+    let session = scratch.run("gdb", &arguments).ok();
+    for part in ["in bump () at library.c:", "in main () at host.c:", "$1 = 41", "\"one\""] {
+        assert!(session.contains(part), "no {part} in {session}");
+    }
+}

@@ -3,7 +3,7 @@
 
 struct entry {
     const char *name;
-    int values[3];
+    int values[2];
 };
 
 #define ENTRY(name, value) \
