@@ -3,6 +3,9 @@
 
 use link::{Error, quoted};
 
+/// ELF numbers versions in 15 bits, and those that a file needs take numbers too.
+const MAX_VERSIONS: usize = 10_000;
+
 /// A file or `-lNAME` that a linker script names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScriptInput<'a> {
@@ -65,6 +68,9 @@ impl VersionScript {
     pub fn read(&mut self, file: &str, text: &str) -> Result<(), Error> {
         let mut words = Words { file, text, rest: text, punctuation: "{};:" };
         while let Some(name) = words.next() {
+            if self.versions.len() == MAX_VERSIONS {
+                return Err(words.error(&format!("more than the limit of {MAX_VERSIONS} versions")));
+            }
             let version = (name != "{").then_some(self.versions.len());
             if version.is_some() {
                 words.expect("{")?;
@@ -74,9 +80,8 @@ impl VersionScript {
             loop {
                 match words.require()? {
                     ";" => break,
-                    parent if self.versions.iter().any(|known| known.name == parent) => {
-                        parents.push(parent.into())
-                    }
+                    parent if self.versions.iter().any(|known| known.name == parent) => parents
+                        .extend((!parents.iter().any(|known| known == parent)).then(|| parent.to_string())),
                     word => return Err(words.unexpected("an earlier version or `;`", word)),
                 }
             }
@@ -206,5 +211,24 @@ impl<'a> Words<'_, 'a> {
     fn error(&self, problem: &str) -> Error {
         let line = self.text[..self.text.len() - self.rest.len()].matches('\n').count() + 1;
         Error::new(format!("{}:{line}: {problem}", self.file))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn patterns_match_as_in_a_shell() {
+        let cases = [
+            ("*", "", true),
+            ("a*b*c", "abbxbcc", true),
+            ("a*b", "abc", false),
+            ("?x", "x", false),
+            ("[a-c]_*", "b_1", true),
+            ("[!a-c]*", "b", false),
+            ("[ab", "a", false),
+        ];
+        for (pattern, name, expected) in cases {
+            assert_eq!(super::matches(pattern.as_bytes(), name.as_bytes()), expected, "{pattern} {name}");
+        }
     }
 }

@@ -110,7 +110,10 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
 
     let takes_any = options.is_library() && !options.no_undefined;
     let imports = |name: &[u8], is_weak: bool| {
-        let is_found = libraries.defines(name.strip_suffix(REAL_SUFFIX).unwrap_or(name));
+        let is_found = match name.strip_suffix(REAL_SUFFIX) {
+            Some(real) => stand_ins.contains(real),
+            None => libraries.defines(name),
+        };
         let may_appear = (takes_any || is_weak && options.is_library()) && !name.contains(&b'@');
         (is_found || may_appear) && !hidden.contains(name)
     };

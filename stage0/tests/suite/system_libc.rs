@@ -1,8 +1,10 @@
 //! `--libc=system`, shared libraries and archives. What gcc and its linker build is the reference.
 
+use bootlift::host::Native;
+use bootlift::options::Command;
 use ir::Target;
 
-use crate::support::{HOST, LEVELS, Ran, Scratch, scratches};
+use crate::support::{HOST, LEVELS, Ran, Random, Scratch, scratches};
 
 const SYSTEM: &str = "--libc=system";
 const SOURCES: [(&str, &str); 6] = [
@@ -348,5 +350,37 @@ fn gdb_stops_in_a_shared_library() {
     let session = scratch.run("gdb", &arguments).ok();
     for part in ["in bump () at library.c:", "in main () at host.c:", "$1 = 41", "\"one\""] {
         assert!(session.contains(part), "no {part} in {session}");
+    }
+}
+
+#[test]
+fn damaged_libraries_and_unwind_tables_cause_no_panic() {
+    let scratch = folders().next().unwrap();
+    scratch.gcc(&words("-O1 -fPIC -fexceptions -c library.c")).ok();
+    scratch.gcc(&words("-O1 -fno-pie -c host.c")).ok();
+    scratch.bootlift(&words("library.o -s -o libx.so")).ok();
+    let mut random = Random::new(1);
+    for (file, options) in [("library.o", "-shared"), ("libx.so", "--libc=system -no-pie host.o")] {
+        let command = Command::parse(
+            words(&format!("{options} -nostdlib -j1"))
+                .into_iter()
+                .map(|word| match word {
+                    "host.o" => scratch.path(word).display().to_string(),
+                    _ => word.into(),
+                })
+                .chain([file.into()])
+                .collect(),
+            &Native,
+        );
+        let (mut options, whole) = (command.unwrap().options, scratch.read(file));
+        let mut outcomes = [0; 2];
+        for _ in 0..300 {
+            let mut bytes = whole.clone();
+            (0..4).for_each(|_| bytes[random.below(whole.len())] ^= 1 << random.below(8));
+            options.inputs.last_mut().unwrap().bytes = Some(bytes);
+            let failure = bootlift::compile(&options, &Native).err();
+            outcomes[usize::from(failure.is_some_and(|failure| failure.messages.contains(file)))] += 1;
+        }
+        assert!(outcomes.iter().all(|&count| count > 0), "{file}: {outcomes:?}");
     }
 }
