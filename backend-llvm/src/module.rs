@@ -14,7 +14,7 @@ use crate::aliasing::Regions;
 use crate::debug::{self, Debug};
 use crate::pointers::{self, Prototype};
 use crate::profile::Profiler;
-use crate::writer::{Writer, commas, quoted, result_type};
+use crate::writer::{PTR, Ty, Writer, commas, quoted, result_type};
 use crate::{Addressing, Names, Options, Printed, data, function, names};
 
 /// What the functions of one module share while they are printed.
@@ -185,10 +185,12 @@ impl<'a> Printer<'a> {
 
     /// The parameters of a prototype, each followed by what `name` gives for its number.
     pub fn params(&self, prototype: &Prototype, name: impl Fn(usize) -> String) -> Vec<String> {
-        let param = |(nth, (ty, param)): (usize, (_, &Param))| match param {
-            Param::Copied { size, align } => format!("ptr byval([{size} x i8]) align {align}{}", name(nth)),
+        let param = |(nth, (ty, param)): (usize, (&Ty, &Param))| match param {
+            Param::Copied { size, align } if *ty == PTR => {
+                format!("ptr byval([{size} x i8]) align {align}{}", name(nth))
+            }
             Param::ResultAddress => format!("ptr sret([0 x i8]){}", name(nth)),
-            Param::Value(_) => format!("{ty}{}", name(nth)),
+            _ => format!("{ty}{}", name(nth)),
         };
         prototype.params.iter().zip(&self.decls[prototype.sig].params).enumerate().map(param).collect()
     }

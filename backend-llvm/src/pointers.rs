@@ -5,7 +5,9 @@
 //! and direct calls. A sum becomes a `getelementptr` only if it is clear which operand is the base; where
 //! evidence is missing, the value stays an integer, which is slower and never wrong.
 
-use ir::{Block, Cfg, Conv, Decls, Func, Module, Op, Param, Region, SigId, Signature, Sym, Type, Value};
+use ir::{
+    Block, Cfg, Conv, Decls, Func, Module, Op, Param, Region, SigId, Signature, Sym, Target, Type, Value,
+};
 
 use crate::library;
 use crate::writer::{PTR, Ty};
@@ -44,6 +46,8 @@ impl Prototype {
         };
         let param = |(nth, param): (usize, &Param)| match param {
             Param::Value(ty) => lower(*ty, param_is_pointer(nth)),
+            // Apple packs a narrow integer on the stack, where LLVM would give a copy a whole word.
+            Param::Copied { size, align: ..=2 } if decls.target == Target::Aarch64Macos => Ty::int(8 * size),
             _ => PTR,
         };
         let results =

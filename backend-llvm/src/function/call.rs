@@ -2,7 +2,7 @@
 
 use ir::{CATCHES, Conv, Op, Value};
 
-use super::Function;
+use super::{Function, is_packed};
 use crate::pointers::{Prototype, callee};
 use crate::writer::{I1, Operand, PTR, Ty, commas, result_type};
 
@@ -42,7 +42,7 @@ impl Function<'_, '_> {
         let (&target, args) = self.func.operands(call).split_first().expect("a call has a callee");
         let (named, rest) = args.split_at(prototype.params.len());
         let mut values: Vec<_> =
-            named.iter().zip(&prototype.params).map(|(&arg, &ty)| self.get_as(arg, ty)).collect();
+            named.iter().zip(&prototype.params).map(|(&arg, &ty)| self.argument(arg, ty)).collect();
         values.extend(rest.iter().map(|&arg| self.get_inferred(arg)));
         let params = values.iter().map(|value| value.ty).collect();
         let actual = Prototype { sig: self.func[call].sig(), results: Vec::new(), params };
@@ -55,6 +55,14 @@ impl Function<'_, '_> {
         let (conv, target) = (self.module.convention(sig.conv), self.get_as(target, PTR).text);
         let text = format!("{conv}{ty} {target}({args}){}", self.call_attributes(sig.conv));
         (prototype.results, text)
+    }
+
+    fn argument(&mut self, value: Value, ty: Ty) -> Operand {
+        if !is_packed(ty) {
+            return self.get_as(value, ty);
+        }
+        let address = self.get_as(value, PTR);
+        self.module.out.value(ty, format_args!("load {ty}, {address}"))
     }
 
     fn call_attributes(&self, conv: Conv) -> &'static str {

@@ -73,6 +73,11 @@ fn label(block: Block) -> String {
     format!("b{}", block.0)
 }
 
+/// Whether a parameter of this type stands for the address of a copy of itself.
+fn is_packed(ty: Ty) -> bool {
+    ty.lanes == 0 && ty.bits() < 32
+}
+
 impl Function<'_, '_> {
     /// Writes the block before the entry, and gives the end of the function's header.
     fn prologue(&mut self) -> String {
@@ -88,7 +93,13 @@ impl Function<'_, '_> {
             }
         }
         for (nth, (&param, &ty)) in func.params(Block::ENTRY).iter().zip(&self.prototype.params).enumerate() {
-            self.values[param.index()] = Some(Operand::new(ty, format_args!("%p{nth}")));
+            let mut operand = Operand::new(ty, format_args!("%p{nth}"));
+            if is_packed(ty) {
+                let copy = self.module.out.value(PTR, format_args!("alloca {ty}"));
+                self.module.out.effect(format_args!("store {operand}, {copy}"));
+                operand = copy;
+            }
+            self.values[param.index()] = Some(operand);
         }
         for &param in self.pointers.blocks[1..].iter().flat_map(|&block| func.params(block)) {
             let ty = self.pointers.ty(func, param);
