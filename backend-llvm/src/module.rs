@@ -68,8 +68,7 @@ pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
     }
     text.push('\n');
     let writer = printer.profiler.finish(&module.decls, &mut text);
-    printer.hooks("ctors", &module.constructors, None, &mut text);
-    printer.hooks("dtors", &module.destructors, writer, &mut text);
+    printer.hooks(module, writer, &mut text);
     printer.declarations(&mut text)?;
     printer.metadata(&mut text);
     Ok(Printed { text, profiled: printer.profiler.matched(), names: printer.names })
@@ -257,27 +256,32 @@ impl<'a> Printer<'a> {
         conditions.into_iter().filter(|&(holds, _)| holds).map(|(_, words)| words).collect()
     }
 
-    fn hooks(&mut self, list: &str, hooks: &[Hook], last: Option<&str>, text: &mut String) {
-        const ENTRY: &str = "{ i32, ptr, ptr }";
-        let entry = |priority: u16, name: &str| format!("{ENTRY} {{ i32 {priority}, ptr {name}, ptr null }}");
-        let mut entries: Vec<_> =
-            hooks.iter().map(|hook| entry(hook.priority, &self.global(hook.sym))).collect();
-        entries.extend(last.map(|name| entry(0, name)));
-        if !entries.is_empty() {
-            let (count, entries) = (entries.len(), commas(entries));
-            let _ = writeln!(text, "@llvm.global_{list} = appending global [{count} x {ENTRY}] [{entries}]");
+    /// `last` is a destructor of the printer's own.
+    fn hooks(&mut self, module: &Module, last: Option<&str>, text: &mut String) {
+        let mut named = |hooks: &[Hook]| -> Vec<_> {
+            hooks.iter().map(|hook| (hook.priority, self.global(hook.sym))).collect()
+        };
+        let (constructors, mut destructors) = (named(&module.constructors), named(&module.destructors));
+        destructors.extend(last.map(|name| (0, name.into())));
+        *text += &hook_list("ctors", &constructors);
+        if self.decls.target.system() != System::Macos || destructors.is_empty() {
+            return *text += &hook_list("dtors", &destructors);
         }
+        // LLVM would register them with libSystem's `exit`, which a program does not call.
+        destructors.sort_by_key(|&(priority, _)| priority);
+        let array = pointer_array(destructors.into_iter().map(|(_, name)| name).collect());
+        let section = "section \"__DATA,__mod_term_func,mod_term_funcs\", align 8";
+        let _ = writeln!(text, "@.destructors = internal global {array}, {section}");
+        let used = pointer_array(vec!["@.destructors".into()]);
+        let _ = writeln!(text, "@llvm.compiler.used = appending global {used}, section \"llvm.metadata\"");
     }
 
     fn declarations(&mut self, text: &mut String) -> Result<(), String> {
         let pinned: Vec<_> =
             std::mem::take(&mut self.pinned).into_iter().map(|sym| self.global(sym)).collect();
         if !pinned.is_empty() {
-            let (count, list) = (pinned.len(), commas(pinned.iter().map(|name| format!("ptr {name}"))));
-            let _ = writeln!(
-                text,
-                "@llvm.used = appending global [{count} x ptr] [{list}], section \"llvm.metadata\""
-            );
+            let used = pointer_array(pinned);
+            let _ = writeln!(text, "@llvm.used = appending global {used}, section \"llvm.metadata\"");
         }
         for sym in self.used.clone() {
             let symbol = &self.decls[sym];
@@ -318,6 +322,21 @@ impl<'a> Printer<'a> {
         }
         self.regions.print(text);
     }
+}
+
+fn pointer_array(globals: Vec<String>) -> String {
+    format!("[{} x ptr] [{}]", globals.len(), commas(globals.iter().map(|name| format!("ptr {name}"))))
+}
+
+/// LLVM's array of constructors or destructors, each with its priority.
+fn hook_list(kind: &str, hooks: &[(u16, String)]) -> String {
+    const ENTRY: &str = "{ i32, ptr, ptr }";
+    if hooks.is_empty() {
+        return String::new();
+    }
+    let entries =
+        hooks.iter().map(|(priority, name)| format!("{ENTRY} {{ i32 {priority}, ptr {name}, ptr null }}"));
+    format!("@llvm.global_{kind} = appending global [{} x {ENTRY}] [{}]\n", hooks.len(), commas(entries))
 }
 
 fn processor(target: Target, cpu: Cpu) -> &'static str {

@@ -23,6 +23,7 @@ from measure import Task
 from shapes import SHAPES, Shape
 
 O0, O2, V3 = "bootlift -O0", "bootlift -O2", "bootlift -O2 -march=x86-64-v3"
+LLVM, LLVM_V3 = f"{O2} --backend=llvm", f"{V3} --backend=llvm"
 CLANG, CLANG_O0 = "clang -O2", "clang -O0"
 ARM_O0, ARM_O2 = f"{O0} --target=aarch64-linux", f"{O2} --target=aarch64-linux"
 ARM_CLANG = "clang --target=aarch64-linux-gnu -O2"
@@ -113,6 +114,13 @@ def target_rows() -> list[Row]:
         row("C -O2: run time", CLANG, versus(run_c, O2, CLANG, REAL), 1.2, 1.4),
         row("C -O0: compile time of sqlite3.c", "tcc", sqlite_object(O0, "tcc"), 2.5),
         row("C -O0: run time", CLANG_O0, versus(run_c, O0, CLANG_O0, REAL), 1),
+        row("C through LLVM: run time", CLANG, versus(run_c, LLVM, CLANG, REAL), 1.05),
+        row(
+            "wasm through LLVM, -march=x86-64-v3: run time",
+            "Cranelift",
+            versus(run_wasm, LLVM_V3, "cranelift", REAL),
+            0.95,
+        ),
         row("hello world, source to executable", "tcc", versus(compile_c, "bootlift", "tcc", ["hello"]), 2),
         row("esbuild at -j2: wall time", "-j1", threads, 1 / 1.7, metric="wall"),
         row("stage1 compiling bootlift.wasm", "stage0 -j1", stages, 1.5),

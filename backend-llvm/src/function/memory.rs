@@ -10,15 +10,11 @@ use crate::writer::{I1, I8, I32, I64, Operand, PTR, Ty};
 
 impl Function<'_, '_> {
     pub(super) fn find_heap(&mut self) {
-        self.heap_base = self.module.decls.heap.filter(|_| self.is_wasm).map(|heap| match heap {
-            HeapBase::Fixed(address) => Operand::int(PTR, address.into()),
-            HeapBase::Variable(sym) => {
-                let variable = self.module.global(sym);
-                self.module
-                    .out
-                    .value(PTR, format_args!("load ptr, ptr {variable}, align 8, !invariant.load !{{}}"))
-            }
-        });
+        if let Some(HeapBase::Variable(sym)) = self.module.decls.heap.filter(|_| self.is_wasm) {
+            let variable = self.module.global(sym);
+            let load = format_args!("load ptr, ptr {variable}, align 8, !invariant.load !{{}}");
+            self.heap_base = Some(self.module.out.value(PTR, load));
+        }
     }
 
     pub(super) fn memory(&mut self, value: Value) -> Option<Operand> {
@@ -70,15 +66,22 @@ impl Function<'_, '_> {
     }
 
     fn address(&mut self, inst: &Inst) -> Operand {
-        let address = match self.heap_base.clone().filter(|_| inst.mem().is_heap()) {
-            Some(base) => {
-                let index = self.get(inst.args[0]);
-                let index = self.module.out.cast("zext", &index, I64);
-                self.module.out.offset(&base, &index)
+        let (pointer, base) = match self.module.decls.heap.filter(|_| inst.mem().is_heap()) {
+            None => (self.get_as(inst.args[0], PTR), 0),
+            Some(heap) => {
+                let (index, out) = (self.get(inst.args[0]), &mut self.module.out);
+                let index = out.cast("zext", &index, I64);
+                match heap {
+                    // As a pointer, LLVM would give the base a register, and keep sums of it in others.
+                    HeapBase::Fixed(base) => (out.convert(index, PTR), base),
+                    HeapBase::Variable(_) => (
+                        out.offset(self.heap_base.as_ref().expect("lifted code has loaded the base"), &index),
+                        0,
+                    ),
+                }
             }
-            None => self.get_as(inst.args[0], PTR),
         };
-        self.module.out.displace(address, inst.offset())
+        self.module.out.displace(pointer, i64::from(base) + inst.offset())
     }
 
     fn load(&mut self, value: Value) -> Operand {
