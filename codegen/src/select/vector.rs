@@ -43,9 +43,10 @@ impl<M: Machine> Walk<'_, M> {
         (inst.op == op && self.usage.has_one_use(value) && self.is_cheap_to_repeat(value)).then_some(inst)
     }
 
-    /// The load that gives the low eight bytes of `vector`, if the root may take it over.
-    pub fn low_half_load(&self, vector: Value) -> Option<Value> {
-        let inst = self.spent(vector, Op::SetLane).filter(|it| it.lanes().bytes() == 8 && it.lane() == 0)?;
+    /// The load that gives the first `bytes` of `vector`, if the root may take it over.
+    pub fn leading_load(&self, vector: Value, bytes: u32) -> Option<Value> {
+        let inst =
+            self.spent(vector, Op::SetLane).filter(|it| it.lanes().bytes() == bytes && it.lane() == 0)?;
         self.is_lane_load(inst.lanes(), inst.args[1]).then_some(inst.args[1])
     }
 
@@ -54,12 +55,34 @@ impl<M: Machine> Walk<'_, M> {
         self.spent(value, Op::GetLane).filter(|inst| inst.lanes().bytes() == bytes)
     }
 
+    /// The operand of `value`, if it is the unary `op` on `lanes` and the root may as well do its work.
+    pub fn spent_operand(&self, value: Value, op: VectorOp, lanes: Lanes) -> Option<Value> {
+        let inst = self.spent(value, Op::Vector1)?;
+        ((inst.vector_op(), inst.lanes()) == (op, lanes)).then_some(inst.args[0])
+    }
+
+    /// Whether the `bits` of each of the `lanes` are plainly zero in `vector`.
+    pub fn lacks_bits(&self, vector: Value, lanes: Lanes, bits: u64) -> bool {
+        let (inst, known) = (self.func[vector], |value| self.func.as_wide(value).unwrap_or(u128::MAX));
+        let ones = match (inst.op == Op::Vector2).then(|| inst.vector_op()) {
+            Some(VectorOp::And) => known(inst.args[0]) & known(inst.args[1]),
+            Some(VectorOp::ShrU) => {
+                let (count, shifted) = (self.func.as_const(inst.args[1]).unwrap_or(0), inst.lanes());
+                shifted.repeat(shifted.pick(u128::MAX, 0) >> (count % u64::from(8 * shifted.bytes())))
+            }
+            _ => known(vector),
+        };
+        ones & lanes.repeat(bits) == 0
+    }
+
+    /// Whether the upper half of each 64-bit lane is plainly zero.
+    pub fn fits_words(&self, vector: Value) -> bool {
+        self.lacks_bits(vector, Lanes::I64, u64::MAX << 32)
+    }
+
     /// A factor of a `MulAdd` without its negation, and whether it had one.
     pub fn unnegated(&self, lanes: Lanes, factor: Value) -> (Value, bool) {
-        match self.spent(factor, Op::Vector1) {
-            Some(inst) if (inst.vector_op(), inst.lanes()) == (VectorOp::Neg, lanes) => (inst.args[0], true),
-            _ => (factor, false),
-        }
+        self.spent_operand(factor, VectorOp::Neg, lanes).map_or((factor, false), |inner| (inner, true))
     }
 
     /// The `AnyTrue` or `AllTrue` of `value`, if the root is that or may test the vector itself.

@@ -188,12 +188,15 @@ impl Selector<'_> {
 
     /// The product of the low words, plus the two products of a low and a high one.
     fn multiply_doublewords(&mut self, a: Value, b: Value) -> Value {
+        let low_words = [a, b].map(|factor| self.neon(XTN | size(I32), [factor]));
+        let low = self.neon(UMULL | size(I32), low_words);
+        if self.fits_words(a) && self.fits_words(b) {
+            return low;
+        }
         let exchanged = self.neon(REV64 | size(I32), [b]);
         let crossed = self.neon(MUL | size(I32), [a, exchanged]);
         let sums = self.neon(UADDLP | size(I32), [crossed]);
         let high = self.neon(SHL | left_by(I64, 32), [sums]);
-        let low_words = [a, b].map(|factor| self.neon(XTN | size(I32), [factor]));
-        let low = self.neon(UMULL | size(I32), low_words);
         self.neon(ADD | size(I64), [low, high])
     }
 

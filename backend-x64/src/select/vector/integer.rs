@@ -84,6 +84,7 @@ impl Selector<'_> {
                 // The instruction gives zero for a number whose top bit is set.
                 let numbers = match self.func.as_wide(b).map(u128::to_le_bytes) {
                     Some(bytes) => self.byte_constant(bytes.map(|byte| byte.saturating_add(0x70))),
+                    None if self.lacks_bits(b, I8, 0x70) => b,
                     None => self.with_repeated(PADDUSB, b, I8, 0x70),
                 };
                 self.two(PSHUFB, a, numbers)
@@ -111,12 +112,24 @@ impl Selector<'_> {
                 let least = self.apply(if op == Le { MinS } else { MinU }, lanes, a, b);
                 return self.equal(lanes, least, a);
             }
+            LtU if let Some(less) = self.moved_bound(lanes, b, -1) => return self.apply(LeU, lanes, a, less),
+            LtU if let Some(more) = self.moved_bound(lanes, a, 1) => return self.apply(LeU, lanes, more, b),
             Ne => Eq,
             Le => Lt,
             _ => LeU,
         };
         let holds_not = self.compare_integers(opposite, lanes, b, a);
         self.not(holds_not)
+    }
+
+    /// `bound` with `step` added to each unsigned lane, if it is a constant and none wraps.
+    fn moved_bound(&mut self, lanes: Lanes, bound: Value, step: i64) -> Option<Value> {
+        let (bits, greatest) = (self.func.as_wide(bound)?, lanes.pick(u128::MAX, 0));
+        let moved = (0..lanes.count()).try_fold(bits, |moved, lane| {
+            let number = lanes.pick(bits, lane).checked_add_signed(step).filter(|&it| it <= greatest)?;
+            Some(lanes.put(moved, lane, number))
+        });
+        moved.map(|moved| self.vector_constant(moved))
     }
 
     /// Looks up each half of each byte.
@@ -131,14 +144,17 @@ impl Selector<'_> {
     }
 
     fn multiply_quads(&mut self, a: Value, b: Value) -> Value {
-        let [first, second] = [(a, b), (b, a)].map(|(upper, lower)| {
+        let crossed = [(a, b), (b, a)].map(|(upper, lower)| {
             let upper = match self.func.as_wide(upper) {
+                _ if self.fits_words(upper) => return None,
                 Some(bits) => self.vector_constant(bits >> 32),
                 None => self.shift_by(ShrU, I64, upper, 32),
             };
-            self.two(PMULUDQ, upper, lower)
+            Some(self.two(PMULUDQ, upper, lower))
         });
-        let cross = self.two(PADDQ, first, second);
+        let Some(cross) = crossed.into_iter().flatten().reduce(|x, y| self.two(PADDQ, x, y)) else {
+            return self.two(PMULUDQ, a, b);
+        };
         let (high, low) = (self.shift_by(Shl, I64, cross, 32), self.two(PMULUDQ, a, b));
         self.two(PADDQ, low, high)
     }
@@ -167,6 +183,11 @@ impl Selector<'_> {
 
     fn extend_lanes(&mut self, op: VectorOp, lanes: Lanes, a: Value) -> Value {
         match op {
+            ExtendLowS | ExtendLowU
+                if let Some(bytes) = self.spent_operand(a, op, I16).filter(|_| lanes == I32) =>
+            {
+                self.one_of_leading(if op == ExtendLowS { PMOVSXBD } else { PMOVZXBD }, bytes, 4)
+            }
             ExtendLowS => self.one_of_half(widened(lanes, [PMOVSXBW, PMOVSXWD, PMOVSXDQ]), a),
             ExtendLowU => self.one_of_half(widened(lanes, [PMOVZXBW, PMOVZXWD, PMOVZXDQ]), a),
             ExtendHighU => self.with_zero(widened(lanes, [PUNPCKHBW, PUNPCKHWD, PUNPCKHDQ]), a),

@@ -93,7 +93,11 @@ impl Selector<'_> {
 
     /// An instruction that reads only the low half of `a`.
     fn one_of_half(&mut self, op: Packed, a: Value) -> Value {
-        match self.low_half_load(a) {
+        self.one_of_leading(op, a, 8)
+    }
+
+    fn one_of_leading(&mut self, op: Packed, a: Value, bytes: u32) -> Value {
+        match self.leading_load(a, bytes) {
             Some(load) => {
                 self.packed(op, Shape::Unary, None, |this| Src::Mem(this.fold_load(Role::Use, load)))
             }
