@@ -22,6 +22,7 @@ mod preprocessor;
 mod programs;
 mod random_wasm;
 mod run;
+mod simd;
 mod support;
 mod system_libc;
 mod wasi;
