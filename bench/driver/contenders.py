@@ -17,6 +17,7 @@ YOSYS_SHA256 = "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68
 
 REAL = ["lua", "sqlite", "zlib", "bzip2"]
 WORKLOADS = ["floats", "calls", "allocation"]
+SIMD_WORKLOADS = ["matrix", "hash", "scan"]
 WASMTIME = ["cranelift", "winch"]
 
 
@@ -36,7 +37,7 @@ def program(name: str) -> Program:
         return Program([], [], YOSYS_SHA256, ("-q", "-p", script, "top.v"), "top.json")
     if name == "esbuild":
         return Program([], [], ESBUILD_SHA256, ("/in.ts", "--minify", "--target=es2017"))
-    if name in WORKLOADS:
+    if name in WORKLOADS + SIMD_WORKLOADS:
         source = ROOT / f"bench/workloads/{name}.c"
         return Program([], [str(source)], sha256(source.with_suffix(".out").read_bytes()))
     if name == "hello":
@@ -91,10 +92,10 @@ def run_c(contender: str, name: str) -> Task:
 @cache
 def module(name: str) -> tuple[str, Task | None]:
     """The path of a program's wasm, and the task that makes it, if one must."""
-    if name not in WORKLOADS:
+    if name not in WORKLOADS + SIMD_WORKLOADS:
         return str(FETCHED / f"{name}.wasm"), None
     command = ["clang-19", "--target=wasm32-wasi", "-O2", "-Wl,--strip-debug", *program(name).sources]
-    task = command_task(f"{name}.wasm", command)
+    task = command_task(f"{name}.wasm", command + (["-msimd128"] if name in SIMD_WORKLOADS else []))
     return str(task.product), task
 
 

@@ -7,6 +7,7 @@ from multiprocessing import Process
 
 from contenders import (
     REAL,
+    SIMD_WORKLOADS,
     WORK,
     WORKLOADS,
     command_task,
@@ -103,6 +104,13 @@ def target_rows() -> list[Row]:
             1,
             1.15,
         ),
+        row(
+            "wasm -O2 -march=x86-64-v3: run time of the SIMD workloads",
+            "Cranelift",
+            versus(run_wasm, V3, "cranelift", SIMD_WORKLOADS),
+            1.05,
+            1.05,
+        ),
         row("wasm -O2: run time of esbuild", "Cranelift", versus(run_wasm, O2, "cranelift", ["esbuild"]), 1),
         row("wasm -O0: compile time", "Winch", versus(compile_wasm, O0, "winch", large), 1, 1),
         row("wasm -O0: run time", "Winch", versus(run_wasm, O0, "winch", REAL), 1),
@@ -142,6 +150,12 @@ def other_rows() -> list[Row]:
             "wasm -O2: run time of the workloads",
             "Cranelift",
             versus(run_wasm, O2, "cranelift", WORKLOADS),
+        ),
+        Row(
+            section,
+            "wasm -O2: run time of the SIMD workloads",
+            "Cranelift",
+            versus(run_wasm, O2, "cranelift", SIMD_WORKLOADS),
         ),
         Row(section, "C -O2: run time of the workloads", CLANG, versus(run_c, O2, CLANG, WORKLOADS)),
         Row(section, "C -O2: compile time of whole programs", CLANG, versus(compile_c, O2, CLANG, REAL)),
