@@ -115,6 +115,19 @@ static inline double bl_round_f64(double (*round)(double), double x) {
 #define bl_nearest_f32(x) bl_round_f32(rintf, x)
 #define bl_nearest_f64(x) bl_round_f64(rint, x)
 
+/* tcc gets C's own conversion wrong. Half the number, with a sticky lowest bit, rounds as the whole does. */
+static inline float bl_u_to_float_f32(bl_u64 x) {
+    return x >> 63 ? 2 * (float)(bl_s64)(x >> 1 | (x & 1)) : (float)(bl_s64)x;
+}
+
+static inline double bl_u_to_float_f64(bl_u64 x) {
+    return x >> 63 ? 2 * (double)(bl_s64)(x >> 1 | (x & 1)) : (double)(bl_s64)x;
+}
+
+static inline long double bl_u_to_float_f80(bl_u64 x) {
+    return (long double)(bl_s64)x + (x >> 63 ? 0x1p64 : 0);
+}
+
 /* Out of range these give what x86-64 does. */
 static inline bl_u32 bl_float_to_s_i32(double x) {
     return x > -0x1p31 && x < 0x1p31 ? (bl_u32)(bl_s32)x : 1u << 31;

@@ -1,5 +1,6 @@
 /* Atomics and thread-local variables: C11's, or for tcc, which has neither, made of POSIX threads. */
 #include <pthread.h>
+#include <sched.h>
 
 #if defined __TINYC__ || defined __STDC_NO_ATOMICS__
 static pthread_mutex_t bl_atomic_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -48,6 +49,18 @@ static inline bl_u64 bl_compare_and_swap(size_t size, bl_u64 address, bl_u64 exp
 #define bl_fence() atomic_thread_fence(memory_order_seq_cst)
 #define bl_barrier() atomic_signal_fence(memory_order_seq_cst)
 #endif
+
+/* The lock behind atomic objects of other sizes. */
+static char bl_libc___threads_started = 1;
+
+static void bl_libc___lock_acquire(bl_u64 lock) {
+    while (bl_atomic_rmw_exchange(bl_u32, lock, 1))
+        sched_yield();
+}
+
+static void bl_libc___lock_release(bl_u64 lock) {
+    bl_atomic_store(bl_u32, lock, 0);
+}
 
 #ifdef __TINYC__
 /* One thread's copy of a variable, which follows it. The variable itself keeps the first value. */

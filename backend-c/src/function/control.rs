@@ -1,6 +1,6 @@
 //! Blocks as labels, and edges as copies and `goto`.
 
-use ir::{Block, Conv, Edge, Op, Value};
+use ir::{Block, Conv, Edge, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::variables::Variable;
@@ -17,8 +17,10 @@ impl Writer<'_> {
             plan.statements(func, block).filter(|&it| it != terminator).for_each(|it| self.statement(it));
             self.terminator(block, cfg.order.get(rank + 1).copied());
         }
-        if self.unwinds {
-            self.text += "_unwind:";
+        // Not every compiler knows that a trap does not return.
+        let last = cfg.order.last().map(|&block| func[func.terminator(block)].op);
+        if self.unwinds || matches!(last, Some(Op::Trap | Op::Unreachable)) {
+            self.text.extend(self.unwinds.then_some("_unwind:"));
             self.return_nothing();
         }
     }
@@ -155,12 +157,13 @@ impl Writer<'_> {
 
     /// Returns to a caller that will not look at the results.
     pub(super) fn return_nothing(&mut self) {
-        let result = &self.printer.prototype(self.func.sig).result;
-        if result == "void" {
-            self.text += "return;\n";
-        } else {
-            self.locals.insert(format!("static {result} _nothing;\n"));
-            self.text += "return _nothing;\n";
+        match self.printer.decls[self.func.sig].results[..] {
+            [] => self.text += "return;\n",
+            [ty] if ty != Type::V128 => self.text += "return 0;\n",
+            _ => {
+                self.locals.insert(format!("static {} _nothing;\n", self.printer.prototype(self.func.sig).result));
+                self.text += "return _nothing;\n";
+            }
         }
     }
 }

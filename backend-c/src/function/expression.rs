@@ -77,6 +77,20 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes what goes before a `?`.
+    pub(super) fn selector(&mut self, value: Value) {
+        if matches!(self.func[value].op, Op::Cmp | Op::FCmp) { self.whole(value) } else { self.operand(value) }
+    }
+
+    /// Writes a value that C then cuts to `bytes`, which it would warn of for a constant.
+    pub(super) fn narrowed(&mut self, value: Value, bytes: u32) {
+        let ty = self.func.ty(value);
+        match self.func.as_const(value) {
+            Some(bits) if bytes < ty.bytes() => self.number(ty, bits & ((1 << (8 * bytes)) - 1)),
+            _ => self.whole(value),
+        }
+    }
+
     fn constant(&mut self, value: Value) {
         let inst = &self.func[value];
         match inst.op {
@@ -164,7 +178,7 @@ impl Writer<'_> {
                 self.operand(b);
             }
             Op::Select => {
-                self.operand(a);
+                self.selector(a);
                 self.text.push('?');
                 self.operand(b);
                 self.text.push(':');
@@ -174,7 +188,11 @@ impl Writer<'_> {
                 put!(self, "({})", c_type(ty));
                 self.hidden(a);
             }
-            Op::Zext | Op::Wrap | Op::UToFloat | Op::FConvert => self.cast(c_type(ty), a),
+            Op::Zext | Op::Wrap | Op::FConvert => self.cast(c_type(ty), a),
+            Op::UToFloat if self.func.ty(a) == Type::I32 => {
+                put!(self, "({})", c_type(ty));
+                self.cast("bl_s64", a);
+            }
             Op::Sext | Op::SToFloat => {
                 put!(self, "({})", c_type(ty));
                 self.signed(a);

@@ -21,7 +21,7 @@ impl Writer<'_> {
             Op::Store => {
                 self.place(value, func.ty(b));
                 self.text.push('=');
-                self.whole(b);
+                self.narrowed(b, inst.mem().width().bytes(func.ty(b)));
             }
             Op::MemCopy => self.apply("bl_copy_bytes(", &[a, b], &format!(",{})", c.0)),
             Op::MemZero => self.apply("bl_zero_bytes(", &[a], &format!(",{})", c.0)),
@@ -127,7 +127,7 @@ impl Writer<'_> {
             Op::Load => return self.vector_access(value, "load", value),
             Op::Select => {
                 put!(self, "{to}=*(");
-                self.operand(a);
+                self.selector(a);
                 self.apply("?&", &[b], ":&");
                 return self.apply("", &[c], ")");
             }
@@ -135,9 +135,14 @@ impl Writer<'_> {
                 if self.func[a].op.is_constant() || self.variable(a) != to {
                     self.apply(&format!("{to}="), &[a], ";");
                 }
-                return self.apply(&format!("{to}.{}[{}]=", member(inst.lanes()), inst.lane()), &[b], "");
+                put!(self, "{to}.{}[{}]=", member(inst.lanes()), inst.lane());
+                return self.narrowed(b, inst.lanes().bytes());
             }
-            Op::Splat => return self.apply(&format!("bl_splat({to},{},", member(inst.lanes())), &[a], ")"),
+            Op::Splat => {
+                put!(self, "bl_splat({to},{},", member(inst.lanes()));
+                self.narrowed(a, inst.lanes().bytes());
+                return self.text.push(')');
+            }
             Op::Shuffle => "bl_shuffle".to_owned(),
             Op::Vector1 | Op::Vector2 | Op::Vector3 => helper_name(inst.vector_op(), inst.lanes()),
             _ => return self.refuse(&format!("a vector from `{}`", op.name())),
