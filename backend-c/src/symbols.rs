@@ -24,7 +24,6 @@ pub struct Symbols {
     bindings: Vec<Binding>,
     /// The number makes each one unique, and the rest is for the reader.
     names: Vec<String>,
-    may_throw: bool,
 }
 
 impl Symbols {
@@ -33,7 +32,7 @@ impl Symbols {
         for (index, symbol) in module.decls.symbols.iter().enumerate() {
             bindings.push(match symbol.linkage {
                 Linkage::WeakImport => Binding::Missing,
-                Linkage::Import if symbol.name == "__wasm_unwind" => Binding::Unwind,
+                Linkage::Import if symbol.name == ir::UNWIND => Binding::Unwind,
                 Linkage::Import => match library.definition(&symbol.name) {
                     Some(definition) => Binding::Library(definition.clone()),
                     None => host.header_of(&symbol.name).map_or(Binding::Missing, Binding::Host),
@@ -59,12 +58,7 @@ impl Symbols {
             }
             bindings[alias.index()] = Binding::Own(target);
         }
-        let may_throw = bindings.iter().any(|binding| matches!(binding, Binding::Unwind));
-        Symbols { bindings, names, may_throw }
-    }
-
-    pub fn may_throw(&self) -> bool {
-        self.may_throw
+        Symbols { bindings, names }
     }
 
     pub fn binding(&self, sym: Sym) -> &Binding {

@@ -8,8 +8,10 @@
 
 #include "wasm/activation.h"
 
+#define MAX_FRAME_BYTES ((size_t)16 << 20)
+
 /* How far below the outermost call a fault still means that the stack is full. */
-static uintptr_t stack_reach = 2 * STACK_BYTES;
+static uintptr_t stack_reach = STACK_BYTES + MAX_FRAME_BYTES;
 
 /* The function that a tail call is about to enter. */
 static bl_u64 bl_bounced;
@@ -19,7 +21,7 @@ bool __wasm_prepare_stack(void) {
     if (getrlimit(RLIMIT_STACK, &limit) != 0)
         return true;
     if (limit.rlim_cur != RLIM_INFINITY && limit.rlim_cur > STACK_BYTES) {
-        stack_reach = limit.rlim_cur + STACK_BYTES;
+        stack_reach = limit.rlim_cur + MAX_FRAME_BYTES;
     } else {
         limit.rlim_cur = limit.rlim_max < STACK_BYTES ? limit.rlim_max : STACK_BYTES;
         /* If this fails, the stack is only smaller. */

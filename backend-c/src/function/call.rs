@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
             }
             self.invocation(inst.sig(), operands[0], &operands[1..]);
         }
-        let may_throw = self.printer.symbols.may_throw() && sig.conv == Conv::Wasm;
+        let may_throw = self.printer.decls.unwinds && sig.conv == Conv::Wasm;
         if inst.aux & CATCHES != 0 {
             self.locals.insert("bl_u32 _threw;\n".into());
             self.text += "_threw=bl_thrown;bl_thrown=0;";

@@ -161,7 +161,8 @@ impl Writer<'_> {
             [] => self.text += "return;\n",
             [ty] if ty != Type::V128 => self.text += "return 0;\n",
             _ => {
-                self.locals.insert(format!("static {} _nothing;\n", self.printer.prototype(self.func.sig).result));
+                self.locals
+                    .insert(format!("static {} _nothing;\n", self.printer.prototype(self.func.sig).result));
                 self.text += "return _nothing;\n";
             }
         }

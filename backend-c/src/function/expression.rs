@@ -79,7 +79,11 @@ impl Writer<'_> {
 
     /// Writes what goes before a `?`.
     pub(super) fn selector(&mut self, value: Value) {
-        if matches!(self.func[value].op, Op::Cmp | Op::FCmp) { self.whole(value) } else { self.operand(value) }
+        if matches!(self.func[value].op, Op::Cmp | Op::FCmp) {
+            self.whole(value)
+        } else {
+            self.operand(value)
+        }
     }
 
     /// Writes a value that C then cuts to `bytes`, which it would warn of for a constant.

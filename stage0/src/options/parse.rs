@@ -239,7 +239,10 @@ impl Parser {
             "a" => Ok(Emit::Archive),
             "so" => Ok(Emit::SharedLibrary),
             "s" | "asm" => Ok(Emit::Assembly),
-            "c" => Ok(Emit::C),
+            "c" => {
+                let inputs = self.command.options.inputs.iter().map(|input| input.path.as_str());
+                protect(host, output, inputs).map(|()| Emit::C)
+            }
             "ir" => Ok(Emit::Ir),
             "ll" => Ok(Emit::Llvm { whole_program: false, optimized: false }),
             "i" => Ok(preprocessed),

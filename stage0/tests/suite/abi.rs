@@ -158,7 +158,8 @@ impl Generator {
     }
 }
 
-fn write_sources(seed: u64, scratch: &Scratch) {
+/// Gives the number of checks that the program makes.
+pub fn write_sources(seed: u64, scratch: &Scratch) -> usize {
     let mut generator = Generator {
         random: Random::new(seed),
         records: Vec::new(),
@@ -172,10 +173,12 @@ fn write_sources(seed: u64, scratch: &Scratch) {
     (0..FUNCTIONS).for_each(|number| generator.function(number));
     let calls: String = (0..FUNCTIONS).map(|number| format!("call{number}(); ")).collect();
     writeln!(generator.caller, "int main(void) {{ {calls}printf(\"%d checks\", checks); }}").unwrap();
+    let checks = [&generator.caller, &generator.callee].map(|text| text.matches("CHECK(").count());
     scratch
         .write("abi.h", generator.header)
         .write("caller.c", generator.caller)
         .write("callee.c", generator.callee);
+    checks.iter().sum()
 }
 
 #[test]
@@ -184,11 +187,7 @@ fn calls_cross_between_our_objects_and_gccs() {
     // has a union with a `long double`, whose class on x86-64 depends on the order of its members.
     let seeds = (1..=20).filter(|seed| is_full_run() || [12, 15].contains(seed));
     for (seed, scratch) in seeds.flat_map(|seed| scratches().map(move |scratch| (seed, scratch))) {
-        write_sources(seed, &scratch);
-        let checks: usize = ["caller.c", "callee.c"]
-            .iter()
-            .map(|name| String::from_utf8(scratch.read(name)).unwrap().matches("CHECK(").count())
-            .sum();
+        let checks = write_sources(seed, &scratch);
         scratch.gcc(&["-w", "-Wno-psabi", "-c", "caller.c", "callee.c"]).ok();
         for (ours, theirs) in [("caller.c", "callee.o"), ("callee.c", "caller.o")] {
             for level in LEVELS {

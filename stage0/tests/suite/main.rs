@@ -3,6 +3,7 @@
 mod abi;
 mod aliasing;
 mod c_errors;
+mod c_output;
 mod calls;
 mod command_line;
 mod debugging;

@@ -3,7 +3,7 @@
 //! They are heavy in what the specification's scripts are light in: many live values, nested control
 //! flow, calls with long signatures, and dispatch loops. `BOOTLIFT_SEEDS=FIRST..END` picks the seeds.
 
-use crate::support::{LEVELS, scratches};
+use crate::support::{LEVELS, Scratch, Way, scratches};
 
 const TYPES: [&str; 4] = ["i32", "i64", "f32", "f64"];
 const FUNCTIONS: usize = 12;
@@ -400,6 +400,17 @@ fn seeds() -> std::ops::Range<u64> {
     let Ok(range) = std::env::var("BOOTLIFT_SEEDS") else { return 0..6 };
     let (first, end) = range.split_once("..").expect("BOOTLIFT_SEEDS is FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// For a way that takes no objects.
+pub fn check_in_one_command(way: Way, seeds: std::ops::Range<u64>) {
+    let scratch = Scratch::on(way);
+    scratch.write("host.c", HOST_C).write("host.js", HOST_JS);
+    for seed in seeds {
+        scratch.write("m.wasm", wat::parse_str(Generator::module(seed)).unwrap());
+        let expected = scratch.run("node", &["host.js"]).ok();
+        assert_eq!(scratch.build_and_run(&["m.wasm", "host.c"]).ok(), expected, "seed {seed} {way:?}");
+    }
 }
 
 #[test]
