@@ -1,11 +1,14 @@
 //! Compiles a script's modules through the one routine.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use bootlift::host::Native;
 use bootlift::options::{Backend, Inspection, Llvm};
 use bootlift::{Emit, Input, Options};
 
+use crate::process::Process;
 use crate::settings::Setting;
 
 const HARNESS: &str = include_str!("harness.c");
@@ -46,7 +49,12 @@ impl Compiler {
         if !imports.is_empty() {
             inputs.push(Input::memory("imports.c", format!("{}{imports}", crate::imports::PRELUDE)));
         }
-        compile(&Options { no_runtime: true, ..self.options(inputs, Emit::Executable) })
+        if self.setting.c_compiler.is_empty() {
+            return compile(&Options { no_runtime: true, ..self.options(inputs, Emit::Executable) });
+        }
+        inputs[1] = Input::memory("harness.c", HARNESS);
+        build_c(self.setting.c_compiler, &compile(&self.options(inputs, Emit::C))?)
+            .map_err(|error| Refusal::Error(error.to_string()))
     }
 
     /// Takes a module, binary or text, as far as it can go alone.
@@ -91,4 +99,16 @@ fn runtime_parts(setting: Setting) -> Vec<String> {
     let symbols = wasm_lift::declare(&source, &options).expect("it is valid").0.decls.symbols;
     let imports = symbols.into_iter().filter(|symbol| symbol.linkage == ir::Linkage::Import);
     imports.map(|symbol| symbol.name).chain(["_start".to_owned()]).collect()
+}
+
+fn build_c(compiler: &[&str], text: &[u8]) -> io::Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("module.c"), text)?;
+    let mut command = Command::new(compiler[0]);
+    command.args(&compiler[1..]).args(["module.c", "-lm", "-o", "module"]).current_dir(&folder);
+    let output = Process::spawn(command.stderr(Stdio::piped()))?.wait_with_output()?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
+    }
+    fs::read(folder.path().join("module"))
 }

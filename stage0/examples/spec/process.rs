@@ -31,11 +31,18 @@ pub struct Process {
     _folder: tempfile::TempDir,
 }
 
+/// A file cannot be run while another thread's child holds it open for writing.
+static STARTING: Mutex<()> = Mutex::new(());
+
 impl Process {
+    /// Starts a tool.
+    pub fn spawn(command: &mut Command) -> io::Result<Child> {
+        let _alone = STARTING.lock();
+        command.spawn()
+    }
+
     /// Another machine's executable runs under qemu.
     pub fn start(executable: &[u8], setting: &Setting) -> io::Result<Process> {
-        // A file cannot be run while another thread's child holds it open for writing.
-        static STARTING: Mutex<()> = Mutex::new(());
         let _alone = STARTING.lock();
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("module");

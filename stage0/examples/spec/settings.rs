@@ -11,6 +11,8 @@ const SAMPLE_STRIDE: usize = 4;
 /// Each module starts two of LLVM's tools, so its samples are smaller.
 const LLVM_SAMPLE_STRIDE: usize = 24;
 
+const SANITIZER: &[&str] = &["gcc", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"];
+
 /// One way to compile.
 #[derive(Clone, Copy, Default)]
 pub struct Setting {
@@ -20,6 +22,8 @@ pub struct Setting {
     pub cpu: Cpu,
     pub position_independent: bool,
     pub bounds_checks: bool,
+    /// The words of the command that builds C output. Without any, the code is our own.
+    pub c_compiler: &'static [&'static str],
     /// One script in this many is run.
     pub stride: usize,
     /// Its place among the settings that are run.
@@ -36,6 +40,7 @@ impl Setting {
             (self.cpu == Cpu::V3, "-march=x86-64-v3".to_owned()),
             (self.position_independent, "-fPIC".to_owned()),
             (self.bounds_checks, "--bounds-checks".to_owned()),
+            (!self.c_compiler.is_empty(), format!("--emit=c | {}", self.c_compiler.join(" "))),
         ];
         words
             .into_iter()
@@ -80,7 +85,12 @@ pub fn settings() -> Vec<Setting> {
         checked(x86),
         Setting { position_independent: true, ..x86 },
         llvm(Target::X86_64Linux, is_full),
+        Setting { c_compiler: &["tcc"], ..x86 },
     ];
+    // These take minutes, so they run only when asked for.
+    let slow: [&[&str]; 3] = [&["gcc", "-O2"], &["clang-19", "-O2"], SANITIZER];
+    let is_named = |words: &&[&str]| only.as_ref().is_some_and(|only| only.contains(words[0]));
+    settings.extend(slow.into_iter().filter(is_named).map(|c_compiler| Setting { c_compiler, ..x86 }));
     if is_full {
         settings.push(llvm(Target::Aarch64Linux, only.is_some()));
         settings.extend([unoptimized(v3), unoptimized(aarch64), checked(aarch64)]);
