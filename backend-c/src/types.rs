@@ -90,11 +90,10 @@ fn result(results: &[Type], types: &mut Vec<Piece>) -> String {
 }
 
 /// What to make an array of so that the C compiler puts it on the stack too, given the registers that are left.
-/// If there is nothing, it takes a member that is not aligned.
+/// If there is nothing, it takes a type that the ABI never passes in registers.
 fn element_for_stack(target: Target, size: u32, align: u32, integers: u32, floats: u32) -> Option<Type> {
     let (words, is_large) = (size.div_ceil(WORD), size > 2 * WORD);
     match target.arch() {
-        Arch::X86_64 if align == 2 * WORD => Some(Type::F80),
         Arch::X86_64 if is_large || integers < words => Some(Type::I64),
         Arch::X86_64 => (floats < words).then_some(Type::F64),
         _ if integers == 0 && !is_large => Some(Type::I64),
@@ -110,6 +109,7 @@ fn copied(size: u32, align: u32, element: Option<Type>, types: &mut Vec<Piece>) 
             let (align, count) = (align.max(ty.bytes()), size.div_ceil(ty.bytes()).max(1));
             format!("typedef struct{{_Alignas({align}) {} part[{count}];}}{name};\n", c_type(ty))
         }
+        None if align == 2 * WORD => format!("typedef union{{long double x87;double sse[2];}}{name};\n"),
         None => {
             let rest = size.max(1).next_multiple_of(WORD) - 3;
             let members = format!("bl_u8 first;bl_u16 odd;bl_u8 rest[{rest}];");

@@ -137,8 +137,12 @@ static inline bl_u64 bl_float_to_s_i64(double x) {
     return x > -0x1p63 && x < 0x1p63 ? (bl_u64)(bl_s64)x : 1ul << 63;
 }
 
+/* tcc converts by way of double, which holds each half exactly. */
 static inline bl_u64 bl_float_to_s_i64_f80(long double x) {
-    return x > -0x1p63 && x < 0x1p63 ? (bl_u64)(bl_s64)x : 1ul << 63;
+    if (!(x > -0x1p63 && x < 0x1p63))
+        return 1ul << 63;
+    long double high = truncl(x * 0x1p-32);
+    return ((bl_u64)(bl_s64)high << 32) + (bl_u64)(bl_s64)truncl(x - high * 0x1p32);
 }
 
 static inline bl_u64 bl_float_to_u_i64(double x) {

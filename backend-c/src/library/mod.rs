@@ -5,7 +5,7 @@
 
 mod split;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use split::{Item, Role, split};
 
 use crate::piece::Piece;
@@ -19,7 +19,8 @@ type Renames<'a> = FxHashMap<(&'a str, Role), String>;
 /// What a library function is called if it stands in for one of the host's.
 const STAND_IN: &str = "bl_libc_";
 const PRELUDE: &str = "prelude.h";
-const LIBRARY_INTERFACE: &str = "bootlift.h";
+/// The bundled headers that say nothing of where the host declares a function.
+const NOT_THE_HOSTS: [&str; 2] = ["bootlift.h", "tgmath.h"];
 
 /// A function or variable that generated code may use.
 #[derive(Clone)]
@@ -188,20 +189,18 @@ impl HostNames {
         /// What `math.h` appends to the names that its macro declares.
         const SUFFIXES: [&str; 6] = ["", "f", "l", "_r", "f_r", "l_r"];
         let mut names = FxHashMap::default();
-        let is_public = |path: &str| !path.starts_with("bits/") && path != LIBRARY_INTERFACE;
+        let is_public = |path: &str| !path.starts_with("bits/") && !NOT_THE_HOSTS.contains(&path);
         for &(path, bytes) in bundled_headers.iter().filter(|header| is_public(header.0)) {
-            let mut declared = FxHashSet::default();
             for item in split(text_of(bytes)) {
-                declared.extend(
-                    item.declared.iter().filter(|it| it.1 == Role::Ordinary).map(|it| it.0.to_owned()),
+                let declared =
+                    item.declared.iter().filter(|it| it.1 == Role::Ordinary).map(|it| it.0.to_owned());
+                let stems = item.tokens.windows(2).filter(|pair| pair[1].0 == "##" && path == "math.h");
+                let pasted = stems.flat_map(|pair| SUFFIXES.map(|suffix| format!("{}{suffix}", pair[0].0)));
+                // Of two headers the later wins, which prefers `unistd.h` to `getopt.h`.
+                names.extend(
+                    declared.chain(pasted).filter(|name| !name.starts_with("__")).map(|name| (name, path)),
                 );
-                let pasted = item.tokens.windows(2).filter(|pair| pair[1].0 == "##" && path == "math.h");
-                declared
-                    .extend(pasted.flat_map(|pair| SUFFIXES.map(|suffix| format!("{}{suffix}", pair[0].0))));
             }
-            // Of two headers the later wins, and that is POSIX's `unistd.h` or `stdlib.h` over a GNU one.
-            names
-                .extend(declared.into_iter().filter(|name| !name.starts_with("__")).map(|name| (name, path)));
         }
         HostNames(names)
     }
