@@ -97,7 +97,9 @@ impl Printer<'_> {
             let Piece { text, names, .. } = &self.library.pieces[at];
             let (name, own) = (&names[0], self.symbols.name(sym));
             let typedef = text.replacen("extern ", "typedef ", 1).replace(name, &format!("{name}_type"));
-            Some((at, Piece::new(name, format!("{typedef}#define {name} (*({name}_type *)&{own})\n"))))
+            // Through a pointer that others could change, a compiler draws no conclusions from the other type.
+            let pointer = format!("{name}_type *{name}_address = ({name}_type *)&{own};\n");
+            Some((at, Piece::new(name, format!("{typedef}{pointer}#define {name} (*{name}_address)\n"))))
         };
         variables.filter_map(supply).collect()
     }

@@ -109,7 +109,10 @@ fn copied(size: u32, align: u32, element: Option<Type>, types: &mut Vec<Piece>) 
             let (align, count) = (align.max(ty.bytes()), size.div_ceil(ty.bytes()).max(1));
             format!("typedef struct{{_Alignas({align}) {} part[{count}];}}{name};\n", c_type(ty))
         }
-        None if align == 2 * WORD => format!("typedef union{{long double x87;double sse[2];}}{name};\n"),
+        // Without the doubles gcc copies only the number's ten bytes, and with them tcc uses registers.
+        None if align == 2 * WORD => {
+            format!("typedef union{{long double x87;\n#ifndef __TINYC__\ndouble sse[2];\n#endif\n}}{name};\n")
+        }
         None => {
             let rest = size.max(1).next_multiple_of(WORD) - 3;
             let members = format!("bl_u8 first;bl_u16 odd;bl_u8 rest[{rest}];");

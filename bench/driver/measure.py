@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 # A task is not repeated once it has taken this long, and a quick one is repeated until it has taken
@@ -36,6 +37,9 @@ class Task:
     reports_itself: bool = False
     # The file that `stdout_sha256` is about instead, if any.
     result_file: str | None = None
+    # For a build that takes minutes: the files beside its tool that decide its product. While they stay the
+    # same, the product and the first sample are taken from a cache.
+    cached_by: list[Path] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
 
     def best(self, metric: str) -> float:
@@ -68,9 +72,36 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def sha256_of_file(path: Path) -> str:
+    """Reads it a piece at a time, since the driver's own peak memory is a floor under its children's."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def run_once(task: Task, folder: Path) -> None:
     if task.needs is not None and not task.needs.samples:
         run_once(task.needs, folder)
+    if task.cached_by:
+        run_cached(task, folder)
+    else:
+        run_command(task, folder)
+
+
+def run_cached(task: Task, folder: Path) -> None:
+    assert task.product is not None
+    files = [Path(shutil.which(task.command[0]) or task.command[0]), *task.cached_by]
+    kept = folder.parent / "cache" / sha256(json.dumps([*task.command, *map(sha256_of_file, files)]).encode())
+    record = kept.with_suffix(".json")
+    if not record.exists():
+        run_command(task, folder)
+        kept.parent.mkdir(exist_ok=True)
+        shutil.copy(task.product, kept)
+        record.write_text(json.dumps(asdict(task.samples.pop())))
+    shutil.copy(kept, task.product)
+    task.samples.append(Sample(**json.loads(record.read_text())))
+
+
+def run_command(task: Task, folder: Path) -> None:
     stdout, stderr = folder / "stdout", folder / "stderr"
     result = folder / (task.result_file or "stdout")
     result.unlink(missing_ok=True)
@@ -82,7 +113,7 @@ def run_once(task: Task, folder: Path) -> None:
         child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
         sys.exit(f"\n{task.name}: exit status {child.returncode}\n{stderr.read_text()}")
-    if task.stdout_sha256 not in (None, sha256(result.read_bytes())):
+    if task.stdout_sha256 not in (None, sha256_of_file(result)):
         sys.exit(f"\n{task.name}: wrong output, which is kept in {result}")
     if task.reports_itself:
         task.samples.append(Sample(**json.loads(stderr.read_text().splitlines()[-1])))

@@ -21,6 +21,7 @@ from contenders import (
     self_compile,
 )
 from measure import Task
+from seed import compile_seed, self_compile_from_seed
 from shapes import SHAPES, Shape
 
 O0, O2, V3 = "bootlift -O0", "bootlift -O2", "bootlift -O2 -march=x86-64-v3"
@@ -135,6 +136,20 @@ def target_rows() -> list[Row]:
     ]
 
 
+def seed_rows() -> list[Row]:
+    def row(title: str, task: Callable[[str], Task], ours: str, peer: str, at_most: float | None) -> Row:
+        return Row("bootlift.c", title, peer, {"bootlift.c": (task(ours), task(peer))}, at_most=at_most)
+
+    compiling = [(O0, CLANG_O0, 0.25), (O0, "tcc", None), (O2, CLANG_O0, None), (O2, CLANG, None)]
+    running = [(CLANG_O0, 0.4), (CLANG, 1.2), ("tcc", None)]
+    return [
+        row(f"{ours}: compile time", compile_seed, ours, peer, most) for ours, peer, most in compiling
+    ] + [
+        row(f"built by {O2}: self-compile time", self_compile_from_seed, O2, peer, most)
+        for peer, most in running
+    ]
+
+
 def other_rows() -> list[Row]:
     section = "Other comparisons"
     return [
@@ -218,4 +233,4 @@ def growth_rows() -> list[Row]:
 
 def all_rows() -> list[Row]:
     WORK.mkdir(parents=True, exist_ok=True)
-    return target_rows() + other_rows() + aarch64_rows() + level_rows() + growth_rows()
+    return target_rows() + seed_rows() + other_rows() + aarch64_rows() + level_rows() + growth_rows()

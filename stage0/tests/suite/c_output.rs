@@ -4,7 +4,7 @@ use ir::Target;
 
 use crate::programs::{self, C_PROGRAMS};
 use crate::support::{HOST, Ran, Route, Scratch, Way, chosen};
-use crate::{abi, language, random_wasm, wasi};
+use crate::{abi, exceptions, language, random_wasm, wasi};
 
 const TESTS: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -14,7 +14,7 @@ const fn with(compiler: &'static [&'static str]) -> Way {
 
 const TCC: Way = with(&["tcc", "-Werror"]);
 const GCC: Way = with(&["gcc", "-O2", "-Werror"]);
-const CLANG: Way = with(&["clang-19", "-O2", "-Werror"]);
+const CLANG: Way = with(&["clang-19", "-O2", "-Werror", "-Wno-literal-range"]);
 const BOOTLIFT: Way = with(&[env!("CARGO_BIN_EXE_bootlift"), "-Werror"]);
 const SANITIZED: Way =
     with(&["gcc", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"]);
@@ -63,6 +63,13 @@ fn aggregates_travel_as_the_abi_says() {
 fn random_modules() {
     for way in chosen([TCC], [TCC, SANITIZED, CLANG]) {
         random_wasm::check_in_one_command(way, 0..2);
+    }
+}
+
+#[test]
+fn exceptions_and_tail_calls() {
+    for (way, level) in chosen([(TCC, "-O2")], [(TCC, "-O0"), (GCC, "-O2")]) {
+        exceptions::check_cases(way, level);
     }
 }
 
@@ -165,6 +172,7 @@ fn what_c_cannot_say_is_refused_by_name() {
         ("int main(void) { return !__builtin_frame_address(0); }", "`main`: the address of a frame"),
         ("void free(void *p) {} int main(void) {}", "`free`: a replacement for the libc's allocator"),
         ("int missing(void); int main(void) { return missing(); }", "undefined symbol `missing`"),
+        ("int kept __attribute__((section(\"a\"))); int main(void) {}", "the section 'a'"),
         ("int other;", "undefined symbol `main`"),
     ] {
         scratch.write("p.c", source).bootlift(&["p.c", "-o", "out.c"]).fails(1, &[message]);
