@@ -35,19 +35,24 @@ pub enum Treatment {
 }
 
 impl DiagnosticOptions {
-    fn treatment(&self, warning: &str) -> Treatment {
-        match self.overrides.iter().rfind(|(name, _)| name == warning) {
+    fn treatment(&self, warning: &str, by_pragma: Option<Treatment>) -> Treatment {
+        match by_pragma.or_else(|| last_for(&self.overrides, warning)) {
             _ if self.no_warnings => Treatment::Ignore,
-            Some(&(_, treatment)) => treatment,
+            Some(treatment) => treatment,
             None if self.warnings_are_errors => Treatment::Error,
             None => Treatment::Warn,
         }
     }
 }
 
+fn last_for(overrides: &[(String, Treatment)], warning: &str) -> Option<Treatment> {
+    overrides.iter().rfind(|(name, _)| name == warning).map(|&(_, treatment)| treatment)
+}
+
 struct Diagnostic {
     /// The warning's name, or nothing for an error.
     warning: Option<&'static str>,
+    by_pragma: Option<Treatment>,
     loc: Loc,
     message: String,
     notes: Vec<(Loc, String)>,
@@ -58,6 +63,9 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
     stopped: bool,
+    /// What `#pragma GCC diagnostic` has said so far, and how much it had said at each `push`.
+    pub(crate) overrides: Vec<(String, Treatment)>,
+    pub(crate) saved_overrides: Vec<usize>,
 }
 
 /// What a compile had to say, ready for the terminal.
@@ -97,7 +105,8 @@ impl Diagnostics {
     fn push(&mut self, warning: Option<&'static str>, loc: Loc, message: String) {
         if !self.stopped {
             self.errors += usize::from(warning.is_none());
-            self.list.push(Diagnostic { warning, loc, message, notes: Vec::new() });
+            let by_pragma = warning.and_then(|name| last_for(&self.overrides, name));
+            self.list.push(Diagnostic { warning, by_pragma, loc, message, notes: Vec::new() });
         }
     }
 
@@ -115,7 +124,9 @@ impl Diagnostics {
         let mut warnings = 0;
         for diagnostic in &self.list {
             let in_system_header = || sources.position(diagnostic.loc).is_some_and(|at| at.system);
-            let treatment = diagnostic.warning.map_or(Treatment::Error, |name| options.treatment(name));
+            let treatment = diagnostic
+                .warning
+                .map_or(Treatment::Error, |name| options.treatment(name, diagnostic.by_pragma));
             if treatment == Treatment::Ignore || diagnostic.warning.is_some() && in_system_header() {
                 continue;
             }

@@ -3,6 +3,7 @@
 use super::define::Macro;
 use super::print::Event;
 use super::{Preprocessor, lexer};
+use crate::diagnostic::Treatment;
 use crate::literal::{self, Number};
 use crate::source::Loc;
 use crate::token::{Kind, Name, Token};
@@ -59,6 +60,7 @@ impl Preprocessor<'_> {
                     self.diagnostics.warning(loc, "pragmas", "malformed '#pragma pack' is ignored");
                 }
             }
+            (b"GCC", b"diagnostic") => self.steer_warnings(&rest[1..]),
             (b"GCC", b"visibility") => {
                 match rest.iter().map(|&token| self.names.spelling(token)).collect::<Vec<_>>()[1..] {
                     [b"push", b"(", kind, b")"] => {
@@ -85,6 +87,23 @@ impl Preprocessor<'_> {
             _ => {}
         }
         self.record(|this| Event::Pragma(loc, this.spell(tokens)));
+    }
+
+    /// `push`, `pop`, or a treatment and `"-WNAME"`.
+    fn steer_warnings(&mut self, tokens: &[Token]) {
+        let word = |index: usize| tokens.get(index).map_or(&b""[..], |&token| self.names.spelling(token));
+        let (overrides, saved) = (&mut self.diagnostics.overrides, &mut self.diagnostics.saved_overrides);
+        let treatment = match word(0) {
+            b"push" => return saved.push(overrides.len()),
+            b"pop" => return overrides.truncate(saved.pop().unwrap_or(0)),
+            b"ignored" => Treatment::Ignore,
+            b"warning" => Treatment::Warn,
+            b"error" => Treatment::Error,
+            _ => return,
+        };
+        if let [b'"', b'-', b'W', name @ .., b'"'] = word(1) {
+            overrides.push((String::from_utf8_lossy(name).into(), treatment));
+        }
     }
 
     /// Whether what is declared here is hidden, if a pragma says.

@@ -179,3 +179,19 @@ fn distcc_compiles_on_a_server() {
     drop(server);
     assert_holds(&String::from_utf8_lossy(&scratch.read("log")), &["bootlift a.c", "bootlift b.c"]);
 }
+
+#[test]
+fn a_header_may_silence_a_warning() {
+    let source = r#"__attribute__((deprecated)) int old(void);
+        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"")
+        int quiet(void) { return old(); }
+        #pragma GCC diagnostic pop
+        int loud(void) { return old(); }
+    "#;
+    let scratch = Scratch::new();
+    let arguments = ["-Werror", "-c", "a.c"];
+    for ran in [scratch.write("a.c", source).gcc(&arguments), scratch.bootlift(&arguments)] {
+        ran.fails(1, &["a.c:5:"]);
+        assert!(!ran.stderr.contains("a.c:3:"), "{}", ran.stderr);
+    }
+}
