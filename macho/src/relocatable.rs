@@ -1,0 +1,239 @@
+//! Writes a relocatable object. Each piece starts with a symbol, at which any linker can cut its section.
+
+use ir::Arch;
+use link::aarch64::{Field, Subject};
+use link::{Binding, Error, Object, Place, Reloc, RelocKind, Section, Symbol, SymbolKind, quoted};
+use object::macho::{self, RelocationInfo, RelocationType, SegmentFlags};
+use object::write::macho::{SectionHeader, SegmentCommand};
+
+use crate::commands::{Commands, OsVersion, align_file, encoder, section_header};
+use crate::relocations::{ADDEND_BITS, X86_64_FIELD};
+use crate::symbols::{EXTERNAL, Entry, Group, IN_SECTION, SymbolTable};
+use crate::thread_local::add_descriptors;
+
+/// Enough for the commands of an object with every kind of section.
+const HEADER_ROOM: usize = 1152;
+/// Offsets in the file have 32 bits, and those of relocations 31.
+const MAX_FILE_SIZE: u64 = 1 << 30;
+
+/// Writes an object of bootlift's own.
+pub fn write_object(mut object: Object<'_>, min_os: OsVersion) -> Result<Vec<u8>, Error> {
+    add_descriptors(&mut object);
+    if object.target.arch() == Arch::Aarch64 {
+        label_far_targets(&mut object);
+    }
+    let mut writer = Writer::new(&object);
+    writer.place_pieces()?;
+    let symbols = writer.symbol_table();
+    writer.write_relocations()?;
+    let Writer { mut file, sections, .. } = writer;
+    let symbols = symbols.write(&mut file);
+
+    let headers: Vec<SectionHeader> = sections.into_iter().map(|section| section.header).collect();
+    let end = |header: &SectionHeader| header.addr + header.size;
+    let everything = macho::VM_PROT_READ | macho::VM_PROT_WRITE | macho::VM_PROT_EXECUTE;
+    let segment = SegmentCommand {
+        segname: [0; 16],
+        vmaddr: 0,
+        vmsize: headers.last().map_or(0, end),
+        fileoff: HEADER_ROOM as u64,
+        filesize: headers.iter().rfind(|header| header.offset != 0).map_or(0, end),
+        maxprot: everything,
+        initprot: everything,
+        nsects: 0,
+        flags: SegmentFlags(0),
+    };
+    let mut commands = Commands::default();
+    commands.segment(segment, &headers);
+    commands.build_version(min_os);
+    symbols.add_commands(&mut commands);
+    commands.write(&mut file, object.target, macho::MH_OBJECT, macho::MH_SUBSECTIONS_VIA_SYMBOLS);
+    Ok(file)
+}
+
+fn fits_addend(addend: i64) -> bool {
+    matches!(addend >> (ADDEND_BITS - 1), 0 | -1)
+}
+
+/// Gives a label of its own to each place that is further into a variable than an addend can say.
+fn label_far_targets(object: &mut Object<'_>) {
+    let is_far = |reloc: &&mut Reloc| matches!(reloc.kind, RelocKind::Aarch64(..)) && !fits_addend(reloc.addend);
+    for reloc in object.relocs.iter_mut().filter(is_far) {
+        if let Place::Piece { piece, offset } = object.symbols[reloc.symbol as usize].place
+            && let Some(offset) = offset.checked_add_signed(reloc.addend)
+            && offset <= object.pieces[piece as usize].size
+        {
+            (reloc.symbol, reloc.addend) = (object.symbols.len() as u32, 0);
+            object.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, Place::Piece { piece, offset }));
+        }
+    }
+}
+
+struct OutputSection {
+    header: SectionHeader,
+    pieces: Vec<usize>,
+}
+
+struct Writer<'w> {
+    object: &'w Object<'w>,
+    file: Vec<u8>,
+    sections: Vec<OutputSection>,
+    /// Each piece's section, counted from 1, and its address.
+    places: Vec<(u8, u64)>,
+    /// Each symbol's index in the file.
+    numbers: Vec<u32>,
+}
+
+impl<'w> Writer<'w> {
+    fn new(object: &'w Object<'w>) -> Writer<'w> {
+        let (places, numbers) = (vec![(0, 0); object.pieces.len()], vec![0; object.symbols.len()]);
+        Writer { object, file: vec![0; HEADER_ROOM], sections: Vec::new(), places, numbers }
+    }
+
+    /// Code comes first, and zeros last. A piece's offset in the file follows from its address.
+    fn place_pieces(&mut self) -> Result<(), Error> {
+        let pieces = &self.object.pieces;
+        let mut order: Vec<usize> = (0..pieces.len()).collect();
+        order.sort_by_key(|&index| {
+            let piece = &pieces[index];
+            (piece.section.is_zero(), piece.section != Section::Text, piece.section, piece.rank)
+        });
+        let mut end = 0u64;
+        for indices in order.chunk_by(|&a, &b| pieces[a].section == pieces[b].section) {
+            let section = pieces[indices[0]].section;
+            let align = indices.iter().map(|&index| pieces[index].align).max().unwrap_or(1).into();
+            let start = end.next_multiple_of(align);
+            end = start;
+            for &index in indices {
+                let address = end.next_multiple_of(pieces[index].align.into());
+                // Two symbols at one address would be taken for names of one piece.
+                end = address + pieces[index].size.max(1);
+                self.places[index] = (self.sections.len() as u8 + 1, address);
+                if !section.is_zero() {
+                    self.write_piece(&pieces[index].bytes, address, end)?;
+                }
+            }
+            let offset = if section.is_zero() { 0 } else { HEADER_ROOM as u32 + start as u32 };
+            let header = SectionHeader { offset, ..section_header(section, start, end - start, align) };
+            self.sections.push(OutputSection { header, pieces: indices.to_vec() });
+        }
+        Ok(())
+    }
+
+    fn write_piece(&mut self, bytes: &[u8], address: u64, end: u64) -> Result<(), Error> {
+        if end > MAX_FILE_SIZE {
+            return Err(Error::new(format!("{}: the object would take more than {MAX_FILE_SIZE} bytes", self.object.name)));
+        }
+        self.file.resize(HEADER_ROOM + address as usize, 0);
+        self.file.extend_from_slice(bytes);
+        self.file.resize(HEADER_ROOM + end as usize, 0);
+        Ok(())
+    }
+
+    fn entry(&self, symbol: &Symbol<'_>) -> Entry {
+        let is_weak = symbol.binding == Binding::Weak;
+        let Place::Piece { piece, offset } = symbol.place else {
+            return Entry::undefined(if is_weak { macho::N_WEAK_REF.0 } else { 0 });
+        };
+        let scope = match symbol.binding {
+            Binding::Local => 0,
+            _ if symbol.hidden => EXTERNAL | macho::N_PEXT.0,
+            _ => EXTERNAL,
+        };
+        let inner = if offset > 0 { macho::N_ALT_ENTRY.0 } else { 0 };
+        let (section, address) = self.places[piece as usize];
+        let description = inner | if is_weak { macho::N_WEAK_DEF.0 } else { 0 };
+        Entry { kind: IN_SECTION | scope, section, description, value: address + offset }
+    }
+
+    /// An undefined symbol that nothing uses is left out, since it would make a linker look for it.
+    fn symbol_table(&mut self) -> SymbolTable {
+        let symbols = &self.object.symbols;
+        let mut wanted: Vec<bool> = symbols.iter().map(Symbol::is_defined).collect();
+        self.object.relocs.iter().for_each(|reloc| wanted[reloc.symbol as usize] = true);
+        let listed = (0..symbols.len()).filter(|&index| wanted[index]);
+        let mut entries: Vec<(usize, Entry)> = listed.map(|index| (index, self.entry(&symbols[index]))).collect();
+        entries.sort_by_key(|&(index, entry)| (entry.group(), (entry.group() != Group::Local).then_some(symbols[index].name)));
+        let mut table = SymbolTable::new();
+        for (number, (index, entry)) in (0..).zip(entries) {
+            self.numbers[index] = number;
+            match symbols[index].name {
+                // A linker leaves a name that starts with `l` out of its output.
+                [] | [b'.', b'L', ..] => table.add(b"l.", index.to_string().as_bytes(), entry),
+                name => table.add(b"_", name, entry),
+            }
+        }
+        table
+    }
+
+    fn write_relocations(&mut self) -> Result<(), Error> {
+        let object = self.object;
+        for number in 0..self.sections.len() {
+            let (start, mut count) = (align_file(&mut self.file, 8), 0);
+            for index in std::mem::take(&mut self.sections[number].pieces) {
+                for reloc in object.relocs_of(&object.pieces[index]) {
+                    let address = self.places[index].1 + u64::from(reloc.offset);
+                    count += self.write_relocation(reloc, address, self.sections[number].header.addr).ok_or_else(|| {
+                        let name = quoted(object.symbols[reloc.symbol as usize].name);
+                        Error::new(format!("{}: Mach-O has no relocation for a use of {name}", object.name))
+                    })?;
+                }
+            }
+            let header = &mut self.sections[number].header;
+            (header.reloff, header.nreloc) = (if count > 0 { start } else { 0 }, count);
+        }
+        Ok(())
+    }
+
+    /// Gives the number of records that it took. An addend lies in its field, or else in a record before.
+    fn write_relocation(&mut self, reloc: &Reloc, address: u64, section_start: u64) -> Option<u32> {
+        let is_thread_local = self.object.symbols[reloc.symbol as usize].kind == SymbolKind::ThreadLocal;
+        let (r_type, r_pcrel) = relocation_type(reloc.kind, is_thread_local, self.object.target.arch())?;
+        let record = RelocationInfo {
+            r_address: (address - section_start) as u32,
+            r_symbolnum: self.numbers[reloc.symbol as usize],
+            r_pcrel,
+            r_length: reloc.kind.width().ilog2() as u8,
+            r_extern: true,
+            r_type,
+        };
+        let (field, mut count) = (&mut self.file[HEADER_ROOM + address as usize..], 1);
+        match reloc.kind {
+            RelocKind::Aarch64(..) if reloc.addend == 0 => {}
+            RelocKind::Aarch64(Subject::Address, _) if fits_addend(reloc.addend) => {
+                let r_symbolnum = reloc.addend as u32 & ((1 << ADDEND_BITS) - 1);
+                let r_type = macho::ARM64_RELOC_ADDEND;
+                let addend = RelocationInfo { r_symbolnum, r_pcrel: false, r_extern: false, r_type, ..record };
+                encoder().relocation(&mut self.file, &addend);
+                count += 1;
+            }
+            RelocKind::Aarch64(..) => return None,
+            _ if r_pcrel => field[..4].copy_from_slice(&i32::try_from(reloc.addend + X86_64_FIELD).ok()?.to_le_bytes()),
+            _ => field[..8].copy_from_slice(&reloc.addend.to_le_bytes()),
+        }
+        encoder().relocation(&mut self.file, &record);
+        Some(count)
+    }
+}
+
+/// The type, and whether the field is relative. A thread-local's descriptor is reached as an import is.
+fn relocation_type(kind: RelocKind, is_thread_local: bool, arch: Arch) -> Option<(RelocationType, bool)> {
+    use RelocKind::*;
+    Some(match kind {
+        Abs64 | TlsOffset64 if arch == Arch::X86_64 => (macho::X86_64_RELOC_UNSIGNED, false),
+        Abs64 | TlsOffset64 => (macho::ARM64_RELOC_UNSIGNED, false),
+        Rel32 if arch == Arch::X86_64 => (macho::X86_64_RELOC_SIGNED, true),
+        Call32 => (macho::X86_64_RELOC_BRANCH, true),
+        GotLoad32 if is_thread_local => (macho::X86_64_RELOC_TLV, true),
+        GotLoad32 => (macho::X86_64_RELOC_GOT_LOAD, true),
+        GotRel32 => (macho::X86_64_RELOC_GOT, true),
+        Aarch64(Subject::Address, Field::Call | Field::Jump) => (macho::ARM64_RELOC_BRANCH26, true),
+        Aarch64(Subject::Address, Field::Page21) => (macho::ARM64_RELOC_PAGE21, true),
+        Aarch64(Subject::Address, Field::Low12 { .. }) => (macho::ARM64_RELOC_PAGEOFF12, false),
+        Aarch64(Subject::GotEntry, Field::Page21) if is_thread_local => (macho::ARM64_RELOC_TLVP_LOAD_PAGE21, true),
+        Aarch64(Subject::GotEntry, _) if is_thread_local => (macho::ARM64_RELOC_TLVP_LOAD_PAGEOFF12, false),
+        Aarch64(Subject::GotEntry, Field::Page21) => (macho::ARM64_RELOC_GOT_LOAD_PAGE21, true),
+        Aarch64(Subject::GotEntry, _) => (macho::ARM64_RELOC_GOT_LOAD_PAGEOFF12, false),
+        _ => return Option::None,
+    })
+}
