@@ -92,8 +92,9 @@ impl Writer<'_> {
     fn finish(&self, mut file: Vec<u8>) -> Result<Vec<u8>, Error> {
         let (image, imports) = (&self.image, self.imports());
         let extents: Vec<Extent> = image.layout.segments.iter().map(|segment| segment.extent).collect();
-        let fixups = fixups::table(&extents, &image.fixups, &imports, self.page_size)
-            .ok_or_else(|| Error::new("the program's variables are too large for macOS to relocate".into()))?;
+        let fixups = fixups::table(&extents, &image.fixups, &imports, self.page_size).ok_or_else(|| {
+            Error::new("the program's variables are too large for macOS to relocate".into())
+        })?;
         let fixups_at = align_file(&mut file, self.page_size);
         file.extend_from_slice(&fixups);
         let exports_at = file.len() as u32;
@@ -122,7 +123,10 @@ impl Writer<'_> {
     fn imports(&self) -> Vec<Import<'_>> {
         let imports = self.image.imports.iter();
         imports
-            .map(|import| Import { name: name_in_libsystem(import.name).unwrap_or(import.name), is_weak: import.is_weak })
+            .map(|import| Import {
+                name: name_in_libsystem(import.name).unwrap_or(import.name),
+                is_weak: import.is_weak,
+            })
             .collect()
     }
 
@@ -130,14 +134,25 @@ impl Writer<'_> {
     fn symbol_table(&self, imports: &[Import<'_>]) -> SymbolTable {
         let mut table = SymbolTable::new();
         for named in &self.image.symbols {
-            if let Some(index) = self.image.layout.sections.iter().position(|&(kind, _)| kind == named.section) {
-                let entry = Entry { kind: IN_SECTION, section: index as u8 + 1, description: 0, value: named.address };
+            if let Some(index) =
+                self.image.layout.sections.iter().position(|&(kind, _)| kind == named.section)
+            {
+                let entry = Entry {
+                    kind: IN_SECTION,
+                    section: index as u8 + 1,
+                    description: 0,
+                    value: named.address,
+                };
                 table.add(b"_", named.symbol.name, entry);
             }
         }
         for import in imports {
             let weakness = if import.is_weak { macho::N_WEAK_REF.0 } else { 0 };
-            table.add(b"_", import.name, Entry::undefined(u16::from(LIBSYSTEM_ORDINAL) << u8::BITS | weakness));
+            table.add(
+                b"_",
+                import.name,
+                Entry::undefined(u16::from(LIBSYSTEM_ORDINAL) << u8::BITS | weakness),
+            );
         }
         table
     }
@@ -158,18 +173,23 @@ impl Writer<'_> {
 
     fn add_segments(&self, commands: &mut Commands, tables_at: u32, file_size: u32) {
         let (read, write) = (macho::VM_PROT_READ, macho::VM_PROT_WRITE);
-        commands.segment(self.segment("__PAGEZERO", Extent { size: BASE, ..Extent::default() }, VmProt(0)), &[]);
+        commands
+            .segment(self.segment("__PAGEZERO", Extent { size: BASE, ..Extent::default() }, VmProt(0)), &[]);
         let mut address = BASE;
         for &Segment { access, extent } in &self.image.layout.segments {
             let segment = match access {
-                Access::Read | Access::Execute => self.segment("__TEXT", extent, read | macho::VM_PROT_EXECUTE),
-                Access::Relocate => {
-                    SegmentCommand { flags: macho::SG_READ_ONLY, ..self.segment("__DATA_CONST", extent, read | write) }
+                Access::Read | Access::Execute => {
+                    self.segment("__TEXT", extent, read | macho::VM_PROT_EXECUTE)
                 }
+                Access::Relocate => SegmentCommand {
+                    flags: macho::SG_READ_ONLY,
+                    ..self.segment("__DATA_CONST", extent, read | write)
+                },
                 Access::Write => self.segment("__DATA", extent, read | write),
             };
             let inside = self.image.layout.sections.iter().filter(|&&(kind, _)| PLAN.access(kind) == access);
-            let sections: Vec<_> = inside.map(|&(kind, extent)| placed(kind, extent, segment.segname)).collect();
+            let sections: Vec<_> =
+                inside.map(|&(kind, extent)| placed(kind, extent, segment.segname)).collect();
             address = segment.vmaddr + segment.vmsize;
             commands.segment(segment, &sections);
         }
@@ -183,7 +203,8 @@ impl Writer<'_> {
         commands.plain(macho::LC_LOAD_DYLINKER, &[&DYLD_NAME_OFFSET.to_le_bytes(), DYLD]);
         commands.build_version(self.options.min_os);
         let default_stack = 0u64;
-        commands.plain(macho::LC_MAIN, &[&(self.image.entry - BASE).to_le_bytes(), &default_stack.to_le_bytes()]);
+        commands
+            .plain(macho::LC_MAIN, &[&(self.image.entry - BASE).to_le_bytes(), &default_stack.to_le_bytes()]);
         let version = macho::Version::new(1, 0, 0);
         let library = DylibCommand {
             cmd: macho::LC_LOAD_DYLIB,
@@ -198,11 +219,19 @@ impl Writer<'_> {
 
 fn placed(section: Section, extent: Extent, segname: [u8; 16]) -> SectionHeader {
     let offset = if section.is_zero() { 0 } else { extent.offset as u32 };
-    let header = SectionHeader { segname, offset, ..section_header(section, extent.address, extent.size, extent.align) };
+    let header = SectionHeader {
+        segname,
+        offset,
+        ..section_header(section, extent.address, extent.size, extent.align)
+    };
     // The runtime calls these itself, once it is ready, so dyld must not know them.
     match section {
-        Section::InitArray => SectionHeader { sectname: padded("__init_array"), flags: SectionFlags(0), ..header },
-        Section::FiniArray => SectionHeader { sectname: padded("__fini_array"), flags: SectionFlags(0), ..header },
+        Section::InitArray => {
+            SectionHeader { sectname: padded("__init_array"), flags: SectionFlags(0), ..header }
+        }
+        Section::FiniArray => {
+            SectionHeader { sectname: padded("__fini_array"), flags: SectionFlags(0), ..header }
+        }
         _ => header,
     }
 }

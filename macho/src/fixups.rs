@@ -50,11 +50,16 @@ fn word(fixup: &Fixup, page_size: u64) -> Result<u64, &'static str> {
 }
 
 /// Writes the chains into `file`. An error has the address of the word that cannot be in one.
-pub(crate) fn write_chains(file: &mut [u8], fixups: &[Fixup], page_size: u64) -> Result<(), (u64, &'static str)> {
+pub(crate) fn write_chains(
+    file: &mut [u8],
+    fixups: &[Fixup],
+    page_size: u64,
+) -> Result<(), (u64, &'static str)> {
     for (index, fixup) in fixups.iter().enumerate() {
         let next = fixups.get(index + 1).filter(|next| next.address / page_size == fixup.address / page_size);
         let distance = next.map_or(0, |next| (next.address - fixup.address) / STRIDE);
-        let word = word(fixup, page_size).map_err(|problem| (fixup.address, problem))? | distance << NEXT_SHIFT;
+        let word =
+            word(fixup, page_size).map_err(|problem| (fixup.address, problem))? | distance << NEXT_SHIFT;
         file[fixup.offset as usize..][..WORD as usize].copy_from_slice(&word.to_le_bytes());
     }
     Ok(())
@@ -100,11 +105,17 @@ fn starts(segments: &[Extent], fixups: &[Fixup], page_size: u64) -> Option<Vec<u
 }
 
 /// The table of `LC_DYLD_CHAINED_FIXUPS`, unless a segment has more pages than it can list.
-pub(crate) fn table(segments: &[Extent], fixups: &[Fixup], imports: &[Import<'_>], page_size: u64) -> Option<Vec<u8>> {
+pub(crate) fn table(
+    segments: &[Extent],
+    fixups: &[Fixup],
+    imports: &[Import<'_>],
+    page_size: u64,
+) -> Option<Vec<u8>> {
     let starts = starts(segments, fixups, page_size)?;
     let imports_at = HEADER_BYTES + starts.len() as u32;
     let names_at = imports_at + (size_of::<u32>() * imports.len()) as u32;
-    let header = [0, HEADER_BYTES, imports_at, names_at, imports.len() as u32, macho::DYLD_CHAINED_IMPORT.0, 0, 0];
+    let header =
+        [0, HEADER_BYTES, imports_at, names_at, imports.len() as u32, macho::DYLD_CHAINED_IMPORT.0, 0, 0];
     let mut table = [header.map(u32::to_le_bytes).as_flattened(), &starts].concat();
     let mut names = Vec::new();
     for import in imports {

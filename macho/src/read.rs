@@ -38,9 +38,9 @@ pub fn read_object(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
 }
 
 /// If an archive holds Mach-O objects, has them read as such, and indexes them if nothing has.
-pub fn adopt_archive(archive: &mut Archive<'_>) -> Result<(), Error> {
+pub fn adopt_archive(mut archive: Archive<'_>) -> Result<Archive<'_>, Error> {
     if !archive.members.iter().any(|member| is_macho(member.bytes)) {
-        return Ok(());
+        return Ok(archive);
     }
     archive.read = read_object;
     archive.index.iter_mut().for_each(|(name, _)| *name = c_name(name));
@@ -51,7 +51,7 @@ pub fn adopt_archive(archive: &mut Archive<'_>) -> Result<(), Error> {
             archive.index.extend(defined.map(|symbol| (symbol.name, number)));
         }
     }
-    Ok(())
+    Ok(archive)
 }
 
 fn c_name(label: &[u8]) -> &[u8] {
@@ -72,11 +72,14 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
         return Err("objects for arm64e are not supported".into());
     }
     let (sections, symbols) = tables(header, bytes).map_err(malformed)?;
-    let mut reader = Reader { object: Object { target, ..Object::default() }, sections: Vec::new(), starts: Vec::new() };
+    let mut reader =
+        Reader { object: Object { target, ..Object::default() }, sections: Vec::new(), starts: Vec::new() };
     let may_cut = header.flags(LE).contains(macho::MH_SUBSECTIONS_VIA_SYMBOLS);
     let within = |what: &'static str, index: usize| move |problem| format!("{what} {index}: {problem}");
     for (index, (raw, cuts)) in sections.iter().zip(cuts(&symbols, sections.len())).enumerate() {
-        reader.add_section(raw, bytes, if may_cut { &cuts } else { &[] }).map_err(within("section", index))?;
+        reader
+            .add_section(raw, bytes, if may_cut { &cuts } else { &[] })
+            .map_err(within("section", index))?;
     }
     for (index, raw) in symbols.iter().enumerate() {
         let name = symbols.symbol_name(LE, raw).map_err(malformed)?;
@@ -89,7 +92,10 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
     Ok(reader.object)
 }
 
-fn tables<'a>(header: &Header, bytes: &'a [u8]) -> object::Result<(Vec<&'a RawSection>, SymbolTable<'a, Header>)> {
+fn tables<'a>(
+    header: &Header,
+    bytes: &'a [u8],
+) -> object::Result<(Vec<&'a RawSection>, SymbolTable<'a, Header>)> {
     let (mut sections, mut symbols) = (Vec::new(), SymbolTable::default());
     let mut commands = header.load_commands(LE, bytes, 0)?;
     while let Some(command) = commands.next()? {
@@ -138,16 +144,25 @@ fn classify(raw: &RawSection) -> Result<Option<Section>, Problem> {
         macho::S_THREAD_LOCAL_VARIABLES => Section::TlsDescriptors,
         macho::S_THREAD_LOCAL_REGULAR => Section::TlsData,
         macho::S_THREAD_LOCAL_ZEROFILL => Section::TlsZero,
-        macho::S_CSTRING_LITERALS | macho::S_4BYTE_LITERALS | macho::S_8BYTE_LITERALS | macho::S_16BYTE_LITERALS => {
-            Section::ReadOnly
-        }
+        macho::S_CSTRING_LITERALS
+        | macho::S_4BYTE_LITERALS
+        | macho::S_8BYTE_LITERALS
+        | macho::S_16BYTE_LITERALS => Section::ReadOnly,
         macho::S_REGULAR | macho::S_COALESCED => match (segment, name) {
-            _ if has(macho::S_ATTR_PURE_INSTRUCTIONS) || has(macho::S_ATTR_SOME_INSTRUCTIONS) => Section::Text,
+            _ if has(macho::S_ATTR_PURE_INSTRUCTIONS) || has(macho::S_ATTR_SOME_INSTRUCTIONS) => {
+                Section::Text
+            }
             (b"__TEXT", _) => Section::ReadOnly,
             (b"__DATA_CONST", _) | (_, b"__const") => Section::Relocated,
             _ => Section::Data,
         },
-        kind => return Err(format!("`{}` has the type {:#x}, which is not supported", name.escape_ascii(), kind.0)),
+        kind => {
+            return Err(format!(
+                "`{}` has the type {:#x}, which is not supported",
+                name.escape_ascii(),
+                kind.0
+            ));
+        }
     }))
 }
 
@@ -171,7 +186,8 @@ impl<'a> Reader<'a> {
             if address.max(size) > MAX_SIZE || raw.align(LE) > MAX_ALIGN.ilog2() {
                 return Err("its address, size or alignment is too large".into());
             }
-            let in_file = usize::try_from(size).ok().and_then(|size| file.get(raw.offset(LE) as usize..)?.get(..size));
+            let in_file =
+                usize::try_from(size).ok().and_then(|size| file.get(raw.offset(LE) as usize..)?.get(..size));
             let bytes = if section.is_zero() { &[] } else { in_file.ok_or("it lies outside the file")? };
             let inner = cuts.iter().map(|cut| cut.wrapping_sub(address)).filter(|&offset| offset < size);
             let mut offsets: Vec<u64> = inner.chain([0]).collect();
@@ -217,7 +233,12 @@ impl<'a> Reader<'a> {
             None if value > MAX_SIZE => return Err("its size is too large".into()),
             None if value > 0 => {
                 let align = 1 << raw.n_desc(LE).common_alignment().max(value.ilog2().min(4) as u8);
-                symbol = Symbol { kind: SymbolKind::Variable, place: Place::Common { align }, size: value, ..symbol };
+                symbol = Symbol {
+                    kind: SymbolKind::Variable,
+                    place: Place::Common { align },
+                    size: value,
+                    ..symbol
+                };
             }
             None => {}
         }
@@ -226,9 +247,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Mach-O records neither kinds nor sizes, so both come from the piece. An assembler's label has none.
-    fn define(&mut self, symbol: &mut Symbol<'a>, section: usize, raw: &RawSymbol, is_named: bool) -> Result<(), Problem> {
+    fn define(
+        &mut self,
+        symbol: &mut Symbol<'a>,
+        section: usize,
+        raw: &RawSymbol,
+        is_named: bool,
+    ) -> Result<(), Problem> {
         let Some(index) = self.piece_at(section, raw.n_value(LE))? else { return Ok(()) };
-        let (offset, piece) = (raw.n_value(LE).wrapping_sub(self.starts[index]), &mut self.object.pieces[index]);
+        let (offset, piece) =
+            (raw.n_value(LE).wrapping_sub(self.starts[index]), &mut self.object.pieces[index]);
         symbol.size = piece.size.checked_sub(offset).ok_or("it lies outside its section")?;
         symbol.place = Place::Piece { piece: index as u32, offset };
         piece.retain |= is_marked(raw, macho::N_NO_DEAD_STRIP);

@@ -57,14 +57,20 @@ fn fits_addend(addend: i64) -> bool {
 
 /// Gives a label of its own to each place that is further into a variable than an addend can say.
 fn label_far_targets(object: &mut Object<'_>) {
-    let is_far = |reloc: &&mut Reloc| matches!(reloc.kind, RelocKind::Aarch64(..)) && !fits_addend(reloc.addend);
+    let is_far =
+        |reloc: &&mut Reloc| matches!(reloc.kind, RelocKind::Aarch64(..)) && !fits_addend(reloc.addend);
     for reloc in object.relocs.iter_mut().filter(is_far) {
         if let Place::Piece { piece, offset } = object.symbols[reloc.symbol as usize].place
             && let Some(offset) = offset.checked_add_signed(reloc.addend)
             && offset <= object.pieces[piece as usize].size
         {
             (reloc.symbol, reloc.addend) = (object.symbols.len() as u32, 0);
-            object.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, Place::Piece { piece, offset }));
+            object.symbols.push(Symbol::new(
+                b"",
+                SymbolKind::Other,
+                Binding::Local,
+                Place::Piece { piece, offset },
+            ));
         }
     }
 }
@@ -122,7 +128,10 @@ impl<'w> Writer<'w> {
 
     fn write_piece(&mut self, bytes: &[u8], address: u64, end: u64) -> Result<(), Error> {
         if end > MAX_FILE_SIZE {
-            return Err(Error::new(format!("{}: the object would take more than {MAX_FILE_SIZE} bytes", self.object.name)));
+            return Err(Error::new(format!(
+                "{}: the object would take more than {MAX_FILE_SIZE} bytes",
+                self.object.name
+            )));
         }
         self.file.resize(HEADER_ROOM + address as usize, 0);
         self.file.extend_from_slice(bytes);
@@ -152,8 +161,11 @@ impl<'w> Writer<'w> {
         let mut wanted: Vec<bool> = symbols.iter().map(Symbol::is_defined).collect();
         self.object.relocs.iter().for_each(|reloc| wanted[reloc.symbol as usize] = true);
         let listed = (0..symbols.len()).filter(|&index| wanted[index]);
-        let mut entries: Vec<(usize, Entry)> = listed.map(|index| (index, self.entry(&symbols[index]))).collect();
-        entries.sort_by_key(|&(index, entry)| (entry.group(), (entry.group() != Group::Local).then_some(symbols[index].name)));
+        let mut entries: Vec<(usize, Entry)> =
+            listed.map(|index| (index, self.entry(&symbols[index]))).collect();
+        entries.sort_by_key(|&(index, entry)| {
+            (entry.group(), (entry.group() != Group::Local).then_some(symbols[index].name))
+        });
         let mut table = SymbolTable::new();
         for (number, (index, entry)) in (0..).zip(entries) {
             self.numbers[index] = number;
@@ -173,10 +185,15 @@ impl<'w> Writer<'w> {
             for index in std::mem::take(&mut self.sections[number].pieces) {
                 for reloc in object.relocs_of(&object.pieces[index]) {
                     let address = self.places[index].1 + u64::from(reloc.offset);
-                    count += self.write_relocation(reloc, address, self.sections[number].header.addr).ok_or_else(|| {
-                        let name = quoted(object.symbols[reloc.symbol as usize].name);
-                        Error::new(format!("{}: Mach-O has no relocation for a use of {name}", object.name))
-                    })?;
+                    count += self
+                        .write_relocation(reloc, address, self.sections[number].header.addr)
+                        .ok_or_else(|| {
+                            let name = quoted(object.symbols[reloc.symbol as usize].name);
+                            Error::new(format!(
+                                "{}: Mach-O has no relocation for a use of {name}",
+                                object.name
+                            ))
+                        })?;
                 }
             }
             let header = &mut self.sections[number].header;
@@ -203,12 +220,15 @@ impl<'w> Writer<'w> {
             RelocKind::Aarch64(Subject::Address, _) if fits_addend(reloc.addend) => {
                 let r_symbolnum = reloc.addend as u32 & ((1 << ADDEND_BITS) - 1);
                 let r_type = macho::ARM64_RELOC_ADDEND;
-                let addend = RelocationInfo { r_symbolnum, r_pcrel: false, r_extern: false, r_type, ..record };
+                let addend =
+                    RelocationInfo { r_symbolnum, r_pcrel: false, r_extern: false, r_type, ..record };
                 encoder().relocation(&mut self.file, &addend);
                 count += 1;
             }
             RelocKind::Aarch64(..) => return None,
-            _ if r_pcrel => field[..4].copy_from_slice(&i32::try_from(reloc.addend + X86_64_FIELD).ok()?.to_le_bytes()),
+            _ if r_pcrel => {
+                field[..4].copy_from_slice(&i32::try_from(reloc.addend + X86_64_FIELD).ok()?.to_le_bytes())
+            }
             _ => field[..8].copy_from_slice(&reloc.addend.to_le_bytes()),
         }
         encoder().relocation(&mut self.file, &record);
@@ -230,7 +250,9 @@ fn relocation_type(kind: RelocKind, is_thread_local: bool, arch: Arch) -> Option
         Aarch64(Subject::Address, Field::Call | Field::Jump) => (macho::ARM64_RELOC_BRANCH26, true),
         Aarch64(Subject::Address, Field::Page21) => (macho::ARM64_RELOC_PAGE21, true),
         Aarch64(Subject::Address, Field::Low12 { .. }) => (macho::ARM64_RELOC_PAGEOFF12, false),
-        Aarch64(Subject::GotEntry, Field::Page21) if is_thread_local => (macho::ARM64_RELOC_TLVP_LOAD_PAGE21, true),
+        Aarch64(Subject::GotEntry, Field::Page21) if is_thread_local => {
+            (macho::ARM64_RELOC_TLVP_LOAD_PAGE21, true)
+        }
         Aarch64(Subject::GotEntry, _) if is_thread_local => (macho::ARM64_RELOC_TLVP_LOAD_PAGEOFF12, false),
         Aarch64(Subject::GotEntry, Field::Page21) => (macho::ARM64_RELOC_GOT_LOAD_PAGE21, true),
         Aarch64(Subject::GotEntry, _) => (macho::ARM64_RELOC_GOT_LOAD_PAGEOFF12, false),

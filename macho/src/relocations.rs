@@ -88,7 +88,10 @@ impl Reader<'_> {
         if self.sections[section].pieces.is_empty() {
             return Ok(());
         }
-        if records.iter().any(|raw| raw.info(LE).r_extern && raw.info(LE).r_symbolnum as usize >= symbol_count) {
+        if records
+            .iter()
+            .any(|raw| raw.info(LE).r_extern && raw.info(LE).r_symbolnum as usize >= symbol_count)
+        {
             return Err("a relocation names a symbol that does not exist".into());
         }
         let (mut records, mut relocs) = (records.iter().map(|raw| raw.info(LE)), Vec::new());
@@ -96,7 +99,9 @@ impl Reader<'_> {
             let read = self.site(section, record).and_then(|site| {
                 Ok(self.relocation(site, record, &mut records)?.map(|reloc| (site.piece, reloc)))
             });
-            relocs.extend(read.map_err(|problem| format!("the relocation at {:#x}: {problem}", record.r_address))?);
+            relocs.extend(
+                read.map_err(|problem| format!("the relocation at {:#x}: {problem}", record.r_address))?,
+            );
         }
         relocs.sort_by_key(|&(piece, reloc)| (piece, reloc.offset));
         for of_piece in relocs.chunk_by(|a, b| a.0 == b.0) {
@@ -128,17 +133,20 @@ impl Reader<'_> {
         rest: &mut impl Iterator<Item = Record>,
     ) -> Result<Option<Reloc>, Problem> {
         let mut partner = || {
-            let is_same_field = |next: &Record| (next.r_address, next.r_length) == (record.r_address, record.r_length);
+            let is_same_field =
+                |next: &Record| (next.r_address, next.r_length) == (record.r_address, record.r_length);
             rest.next().filter(is_same_field).ok_or("the second record of its pair is missing")
         };
         let reloc = match (self.object.target.arch(), record.r_type) {
-            (Arch::X86_64, macho::X86_64_RELOC_SUBTRACTOR) | (Arch::Aarch64, macho::ARM64_RELOC_SUBTRACTOR) => {
+            (Arch::X86_64, macho::X86_64_RELOC_SUBTRACTOR)
+            | (Arch::Aarch64, macho::ARM64_RELOC_SUBTRACTOR) => {
                 return self.difference(site, partner()?, record);
             }
             (Arch::X86_64, _) => self.x86_64(site, record)?,
             (_, macho::ARM64_RELOC_ADDEND) => {
                 let unused = u32::BITS - ADDEND_BITS;
-                let (reloc, addend) = (self.aarch64(site, partner()?)?, (record.r_symbolnum << unused) as i32 >> unused);
+                let (reloc, addend) =
+                    (self.aarch64(site, partner()?)?, (record.r_symbolnum << unused) as i32 >> unused);
                 if !matches!(reloc.kind, RelocKind::Aarch64(Subject::Address, _)) {
                     return Err(unsupported(record));
                 }
@@ -148,7 +156,9 @@ impl Reader<'_> {
         };
         let is_offset = reloc.kind == RelocKind::Abs64
             && self.object.pieces[site.piece].section == Section::TlsDescriptors
-            && self.place_of(reloc.symbol).is_some_and(|(piece, _)| self.object.pieces[piece].section.is_thread_local());
+            && self
+                .place_of(reloc.symbol)
+                .is_some_and(|(piece, _)| self.object.pieces[piece].section.is_thread_local());
         Ok(Some(if is_offset { Reloc { kind: RelocKind::TlsOffset64, ..reloc } } else { reloc }))
     }
 
@@ -169,14 +179,22 @@ impl Reader<'_> {
     }
 
     /// `value` is an addend if the record names a symbol, and an address if it names a section.
-    fn with_target(&mut self, site: Site, kind: RelocKind, record: Record, value: i64) -> Result<Reloc, Problem> {
+    fn with_target(
+        &mut self,
+        site: Site,
+        kind: RelocKind,
+        record: Record,
+        value: i64,
+    ) -> Result<Reloc, Problem> {
         let reloc = Reloc { offset: site.offset, symbol: record.r_symbolnum, kind, addend: value };
         if record.r_extern {
             return Ok(reloc);
         }
         let section = (record.r_symbolnum as usize).wrapping_sub(1);
-        let piece = self.piece_at(section, value.max(0) as u64)?.ok_or("it refers to a section that is left out")?;
-        let (symbol, place) = (self.object.symbols.len() as u32, Place::Piece { piece: piece as u32, offset: 0 });
+        let piece =
+            self.piece_at(section, value.max(0) as u64)?.ok_or("it refers to a section that is left out")?;
+        let (symbol, place) =
+            (self.object.symbols.len() as u32, Place::Piece { piece: piece as u32, offset: 0 });
         self.object.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, place));
         Ok(Reloc { symbol, addend: value.wrapping_sub(self.starts[piece] as i64), ..reloc })
     }
@@ -187,14 +205,20 @@ impl Reader<'_> {
     }
 
     /// What is subtracted must move with the field, or with the other symbol.
-    fn difference(&mut self, site: Site, added: Record, subtracted: Record) -> Result<Option<Reloc>, Problem> {
+    fn difference(
+        &mut self,
+        site: Site,
+        added: Record,
+        subtracted: Record,
+    ) -> Result<Option<Reloc>, Problem> {
         let kind = if added.r_length == QUAD { RelocKind::Rel64 } else { RelocKind::Rel32 };
         let reloc = self.with_target(site, kind, added, site.stored)?;
         let origin = subtracted.r_extern.then(|| self.place_of(subtracted.r_symbolnum)).flatten();
         match (origin, self.place_of(reloc.symbol)) {
-            (Some((piece, origin)), _) if piece == site.piece => {
-                Ok(Some(Reloc { addend: reloc.addend.wrapping_add(i64::from(site.offset) - origin), ..reloc }))
-            }
+            (Some((piece, origin)), _) if piece == site.piece => Ok(Some(Reloc {
+                addend: reloc.addend.wrapping_add(i64::from(site.offset) - origin),
+                ..reloc
+            })),
             (Some((piece, origin)), Some((same, offset))) if piece == same => {
                 let (value, width) = (reloc.addend.wrapping_add(offset - origin), kind.width() as usize);
                 let bytes = self.object.pieces[site.piece].bytes.to_mut();

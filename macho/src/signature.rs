@@ -1,10 +1,8 @@
 //! The ad-hoc signature, without which arm64 runs nothing, and the UUID. Both are hashes of the file.
 
 use object::macho;
-use object::write::macho::CodeDirectory;
+use object::write::macho::{CodeDirectory, CodeSignatureEncoder};
 use sha2::{Digest, Sha256};
-
-use crate::commands::encoder;
 
 /// The bytes under each hash, whatever the size of the machine's pages.
 const BLOCK: usize = 4096;
@@ -15,11 +13,11 @@ const VERSION: macho::CsVersion = macho::CS_SUPPORTSEXECSEG;
 pub(crate) const UUID_BYTES: usize = 16;
 
 fn directory_offset() -> u32 {
-    encoder().super_blob_size() + encoder().blob_index_size()
+    CodeSignatureEncoder.super_blob_size() + CodeSignatureEncoder.blob_index_size()
 }
 
 fn hash_offset() -> u32 {
-    encoder().code_directory_size(VERSION) + IDENTIFIER.len() as u32
+    CodeSignatureEncoder.code_directory_size(VERSION) + IDENTIFIER.len() as u32
 }
 
 /// The size of the signature of a file that has `signed` bytes before it.
@@ -38,7 +36,7 @@ pub(crate) fn sign(file: &mut Vec<u8>, uuid_at: usize, text_size: u64) {
     uuid[8] = uuid[8] & 0x3f | 0x80;
     hashes[0] = Sha256::digest(&file[..BLOCK]).into();
 
-    let (encoder, signed) = (encoder(), file.len() as u32);
+    let (encoder, signed) = (CodeSignatureEncoder, file.len() as u32);
     let directory = CodeDirectory {
         length: size(signed) - directory_offset(),
         version: VERSION,

@@ -17,7 +17,9 @@ pub(crate) fn add_descriptors(object: &mut Object<'_>) {
     let mut bootstrap = None;
     for index in 0..object.symbols.len() {
         let symbol = object.symbols[index];
-        let (SymbolKind::ThreadLocal, Place::Piece { piece, .. }) = (symbol.kind, symbol.place) else { continue };
+        let (SymbolKind::ThreadLocal, Place::Piece { piece, .. }) = (symbol.kind, symbol.place) else {
+            continue;
+        };
         let Piece { section, source, .. } = object.pieces[piece as usize];
         if !section.is_thread_local() {
             continue;
@@ -34,7 +36,8 @@ pub(crate) fn add_descriptors(object: &mut Object<'_>) {
             Reloc { offset: 0, symbol: function, kind: RelocKind::Abs64, addend: 0 },
             Reloc { offset: OFFSET_FIELD, symbol: variable, kind: RelocKind::TlsOffset64, addend: 0 },
         ]);
-        let descriptor = Piece::new(Section::TlsDescriptors, Cow::Borrowed(DESCRIPTOR), DESCRIPTOR.len() as u64, 8);
+        let descriptor =
+            Piece::new(Section::TlsDescriptors, Cow::Borrowed(DESCRIPTOR), DESCRIPTOR.len() as u64, 8);
         let piece = object.add_piece(Piece { relocs: first..first + 2, source, ..descriptor });
         object.symbols[index].place = Place::Piece { piece, offset: 0 };
     }

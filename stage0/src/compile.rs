@@ -118,6 +118,7 @@ impl Session<'_> {
         options.position_independent
             || matches!(options.emit, Emit::Object | Emit::Archive)
             || options.linking.libc == Libc::System
+            || options.target.system() == ir::System::Macos
     }
 
     /// Only ELF files carry debug information.
@@ -211,7 +212,9 @@ impl Session<'_> {
             }
             _ => {
                 let code = self.generate(&mut module, &facts, generate::machine_code)?;
-                Ok(self.observer.time("write object", || linking::relocatable(&module, &code)))
+                Ok(self
+                    .observer
+                    .time("write object", || linking::relocatable(&module, &code, self.options))?)
             }
         }
     }
@@ -251,6 +254,6 @@ impl Session<'_> {
         })?;
         let facts = self.optimize_module(&mut program)?;
         let code = self.generate(&mut program, &facts, generate::machine_code)?;
-        Ok(self.observer.time("link", || linker.executable(&program, &code, !self.options.strip))?)
+        Ok(self.observer.time("link", || linker.executable(&program, &code, self.options))?)
     }
 }

@@ -120,7 +120,7 @@ fn language(input: &Input, bytes: &[u8], is_script: bool, emit: Emit) -> Result<
             Err("the file is UTF-16; save it as UTF-8")
         }
         Some(language) => Ok(language),
-        None if elf::is_linkable(bytes) => Ok(Language::Linkable),
+        None if elf::is_linkable(bytes) || macho::is_macho(bytes) => Ok(Language::Linkable),
         None => match extension(&input.path) {
             "C" => Err("a .C file is C++, which is not supported; if it is C, put -x c before it"),
             "cc" | "cpp" | "cxx" => Err("C++ is not supported"),

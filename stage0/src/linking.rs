@@ -6,11 +6,12 @@
 
 use codegen::Code;
 use ir::merge::{Origins, Program};
-use ir::{Decls, HeapBase, Linkage, Module, Sym, Target};
+use ir::{Decls, HeapBase, Linkage, Module, Sym, System, Target};
 use link::{Archive, Binding, Error, Input, Loading, Object};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inputs::Loaded;
+use crate::options::Options;
 
 const ENTRY: &str = "_start";
 const MAIN: &str = "main";
@@ -223,11 +224,14 @@ impl<'a> Linker<'a> {
         mut self,
         module: &Module,
         functions: &[(Sym, Code)],
-        symbols: bool,
+        options: &Options,
     ) -> Result<Vec<u8>, Error> {
-        let options =
-            elf::Options { target: module.decls.target, symbols, address_limit: self.address_limit };
-        elf::write_executable(self.objects(module, functions), &options)
+        let (target, symbols, address_limit) = (module.decls.target, !options.strip, self.address_limit);
+        let objects = self.objects(module, functions);
+        match target.system() {
+            System::Macos => macho::write_executable(objects, &macho::Options { target, symbols, min_os: options.min_os }),
+            _ => elf::write_executable(objects, &elf::Options { target, symbols, address_limit }),
+        }
     }
 
     /// Takes all the objects, behind that of the compiled program.
@@ -261,8 +265,13 @@ fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Ori
 }
 
 /// The relocatable object of one compiled module.
-pub fn relocatable(module: &Module, functions: &[(Sym, Code)]) -> Vec<u8> {
-    elf::write_object(&object(module, functions, &Origins::default()))
+pub fn relocatable(module: &Module, functions: &[(Sym, Code)], options: &Options) -> Result<Vec<u8>, Error> {
+    let origins = Origins::default();
+    let object = object(module, functions, &origins);
+    match object.target.system() {
+        System::Macos => macho::write_object(object, options.min_os),
+        _ => Ok(elf::write_object(&object)),
+    }
 }
 
 /// Adds to a module what it reaches of the runtime, and what `parts` do. All names stay visible.

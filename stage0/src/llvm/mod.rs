@@ -70,7 +70,7 @@ impl Session<'_> {
             .time("merge", || linker.whole_program(options.target, Vec::new(), !options.no_runtime))?;
         let facts = self.optimize_module(&mut rest)?;
         let code = self.generate(&mut rest, &facts, generate::machine_code)?;
-        Ok(self.observer.time("link", || linker.executable(&rest, &code, !options.strip))?)
+        Ok(self.observer.time("link", || linker.executable(&rest, &code, options))?)
     }
 
     /// The module with all its functions, and its glue.

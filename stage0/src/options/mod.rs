@@ -10,6 +10,7 @@ pub use backend_wasm::Exceptions;
 pub use codegen::Cpu;
 pub use describe::{Shell, completions, help, manual};
 pub use linking::{Libc, LinkMode, Linking, Symbolic};
+pub use macho::OsVersion;
 pub use opt::Level;
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,7 @@ pub struct Options {
     pub inputs: Vec<Input>,
     pub emit: Emit,
     pub target: ir::Target,
+    pub min_os: OsVersion,
     pub cpu: Cpu,
     pub level: Level,
     pub backend: Backend,

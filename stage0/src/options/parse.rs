@@ -1,10 +1,10 @@
 //! Reads a command line against the option table, then settles what depends on several options.
 
-use ir::{Arch, Target};
+use ir::{Arch, System, Target};
 
 use super::linking::LinkerState;
 use super::table::{Argument, Entry, entries};
-use super::{Backend, Command, Cpu, Emit, Input, Language, Level, Query, Run, extension};
+use super::{Backend, Command, Cpu, Emit, Input, Language, Level, OsVersion, Query, Run, extension};
 use crate::host::{self, Host};
 use crate::output::protect;
 
@@ -35,6 +35,9 @@ pub struct Parser {
     pub shared: bool,
     pub linker: LinkerState,
     pub target: Option<String>,
+    /// The system whose format `--emit` names.
+    pub system: Option<System>,
+    pub min_os: Option<OsVersion>,
     pub cpu: Option<String>,
     pub color: Option<bool>,
 }
@@ -181,15 +184,11 @@ impl Parser {
             emit
         };
         options.level = self.level.unwrap_or(if options.debug { Level::O0 } else { Level::O2 });
-        let target = self
-            .target
-            .or_else(|| host.target())
-            .ok_or("this engine has no default target; give --target")?;
-        options.target =
-            Target::parse(&target).filter(|target| !Target::MACOS.contains(target)).ok_or_else(|| {
-                let supported = Target::LINUX.map(|target| target.to_string()).join(", ");
-                format!("the target '{target}' is not supported; --target may be {supported}")
-            })?;
+        options.target = target(self.target, self.system, host)?;
+        if self.min_os.is_some() && options.target.system() != System::Macos {
+            return Err(format!("'--min-os' applies only to macOS, not to {}", options.target));
+        }
+        options.min_os = self.min_os.unwrap_or_default();
         self.linker.settle(options)?;
         options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
@@ -254,6 +253,22 @@ impl Parser {
             _ => Ok(Emit::Executable),
         }
     }
+}
+
+/// Without `--target`, the target is this machine, but for the system if `--emit` names a format.
+fn target(given: Option<String>, system: Option<System>, host: &dyn Host) -> Result<Target, String> {
+    let is_given = given.is_some();
+    let name = given.or_else(|| host.target()).ok_or("this engine has no default target; give --target")?;
+    let target = Target::parse(&name).ok_or_else(|| {
+        let supported = Target::ALL.map(|target| target.to_string()).join(", ");
+        format!("the target '{name}' is not supported; --target may be {supported}")
+    })?;
+    let wanted = (target.arch(), system.unwrap_or(target.system()));
+    let chosen = Target::ALL.into_iter().find(|other| (other.arch(), other.system()) == wanted);
+    chosen.filter(|&chosen| !is_given || chosen == target).ok_or_else(|| {
+        let format = if system == Some(System::Macos) { "macho" } else { "elf" };
+        format!("'--emit={format}' does not suit the target {target}")
+    })
 }
 
 fn cpu(target: Target, name: &str, host: &dyn Host) -> Result<Cpu, String> {

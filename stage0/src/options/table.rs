@@ -90,7 +90,7 @@ const FILES: &[Entry] = &[
         "the output; default: a.out, a module's stem, or stdout for text",
         |p, v| set(&mut p.command.output, Some(v.into())),
     ),
-    value(&["--emit"], "KIND", "elf, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa", emit),
+    value(&["--emit"], "KIND", "elf, macho, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa", emit),
     flag(&["-c"], "write an object for each C file", |p, _| set(&mut p.compile_only, true)),
     flag(&["-S"], "print the machine code", |p, _| set(&mut p.assembly_only, true)),
     flag(&["-E"], "only preprocess", |p, _| set(&mut p.preprocess_only, true)),
@@ -107,8 +107,14 @@ const CODE: &[Entry] = &[
     value(
         &["--target", "-target"],
         "TRIPLE",
-        "x86_64-linux, aarch64-linux or wasm32-wasip1; default: this machine",
+        "x86_64 or aarch64 with -linux or -macos, or wasm32-wasip1; default: this machine",
         |p, v| set(&mut p.target, Some(v.into())),
+    ),
+    value(
+        &["--min-os", "-mmacosx-version-min=", "-mmacos-version-min="],
+        "VERSION",
+        "the oldest macOS to run on; default: 12",
+        |p, v| set(&mut p.min_os, Some(v.parse()?)),
     ),
     joined(&["-march="], "CPU", "x86-64-v2 (the default), x86-64-v3, armv8-a or native", |p, v| {
         set(&mut p.cpu, Some(v.into()))
@@ -350,7 +356,10 @@ fn print(parser: &mut Parser, fact: Fact, name: &str) -> Applied {
 
 fn emit(parser: &mut Parser, kind: &str) -> Applied {
     let emit = match kind {
-        "elf" => Emit::Executable,
+        "elf" | "macho" => {
+            parser.system = Some(if kind == "elf" { ir::System::Linux } else { ir::System::Macos });
+            Emit::Executable
+        }
         "obj" => Emit::Object,
         "asm" => Emit::Assembly,
         "c" => Emit::C,
@@ -360,8 +369,7 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         "wasmssa" => Emit::WasmSsa,
         "wasm" => Emit::Executable,
         "wat" => Emit::Wat,
-        "macho" => return Err(NOT_YET.into()),
-        _ => return Err("expected elf, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa".into()),
+        _ => return Err("expected elf, macho, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa".into()),
     };
     parser.wants_wasm = matches!(kind, "wasm" | "wat" | "elf" | "macho").then(|| kind.starts_with('w'));
     set(&mut parser.emit, Some(emit))
