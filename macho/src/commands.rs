@@ -59,8 +59,8 @@ impl FromStr for OsVersion {
 }
 
 /// A name in its field of 16 bytes.
-pub(crate) fn padded(name: &str) -> [u8; 16] {
-    std::array::from_fn(|index| name.as_bytes().get(index).copied().unwrap_or(0))
+pub(crate) fn padded(name: impl AsRef<[u8]>) -> [u8; 16] {
+    std::array::from_fn(|index| name.as_ref().get(index).copied().unwrap_or(0))
 }
 
 /// The header of a section of this kind in an object, but for its place.
@@ -76,6 +76,7 @@ pub(crate) fn section_header(section: Section, address: u64, size: u64, align: u
         Section::TlsDescriptors => ("__DATA", "__thread_vars", macho::S_THREAD_LOCAL_VARIABLES),
         Section::TlsData => ("__DATA", "__thread_data", macho::S_THREAD_LOCAL_REGULAR),
         Section::TlsZero => ("__DATA", "__thread_bss", macho::S_THREAD_LOCAL_ZEROFILL),
+        Section::Unwind | Section::Dynamic | Section::Debug => unreachable!("only ELF has these"),
         Section::Zero => ("__DATA", "__bss", macho::S_ZEROFILL),
     };
     let code = macho::S_ATTR_PURE_INSTRUCTIONS.0 | macho::S_ATTR_SOME_INSTRUCTIONS.0;

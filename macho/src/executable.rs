@@ -1,7 +1,7 @@
 //! Writes a position-independent executable that imports from libSystem, and signs it.
 
 use ir::{Arch, Target};
-use link::{Access, Dynamic, Error, Extent, Image, Layout, Object, Plan, Section, Segment, quoted};
+use link::{Access, Dynamic, Error, Extent, Image, Layout, Loading, Object, Plan, Section, Segment, quoted};
 use object::macho::{self, SectionFlags, SegmentFlags, VmProt};
 use object::write::macho::{DylibCommand, SectionHeader, SegmentCommand};
 
@@ -29,11 +29,11 @@ const IMPORT_PREFIX: &[u8] = b"libSystem$";
 const PLAIN_IMPORTS: [&[u8]; 2] = [BOOTSTRAP, b"__stack_chk_guard"];
 
 const PLAN: Plan = {
-    use Section::*;
+    use Section::{Dynamic, *};
     Plan {
         segments: &[
-            (Access::Execute, &[Text, ReadOnly]),
-            (Access::Relocate, &[Got, Relocated, InitArray, FiniArray]),
+            (Access::Execute, &[Text, ReadOnly, Unwind]),
+            (Access::Relocate, &[Got, Relocated, InitArray, FiniArray, Dynamic]),
             (Access::Write, &[Data, TlsDescriptors, TlsData, TlsZero, Zero]),
         ],
         pads_file: true,
@@ -63,7 +63,12 @@ pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options) -> Resu
         plan: &PLAN,
         header_size: HEADER_ROOM,
         entry: Some("_start"),
-        dynamic: Some(Dynamic { imports: &|name| name_in_libsystem(name).is_some(), exports: &|_| false }),
+        dynamic: Some(Dynamic {
+            loading: Loading::Anywhere,
+            imports: &|name, _| name_in_libsystem(name).is_some(),
+            exports: &|_| false,
+            preemptible: &|_| false,
+        }),
         address_limit: None,
         symbols: options.symbols,
     };

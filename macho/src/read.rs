@@ -180,7 +180,7 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn add_section(&mut self, raw: &RawSection, file: &'a [u8], cuts: &[u64]) -> Result<(), Problem> {
+    fn add_section(&mut self, raw: &'a RawSection, file: &'a [u8], cuts: &[u64]) -> Result<(), Problem> {
         let (address, size, first) = (raw.addr(LE), raw.size(LE), self.starts.len());
         if let Some(section) = classify(raw)? {
             if address.max(size) > MAX_SIZE || raw.align(LE) > MAX_ALIGN.ilog2() {
@@ -200,6 +200,7 @@ impl<'a> Reader<'a> {
                 let align = 1 << raw.align(LE).min(start.trailing_zeros()).max(least);
                 let mut piece = Piece::new(section, Cow::Borrowed(bytes), end - start, align);
                 piece.retain |= raw.flags(LE).0 & macho::S_ATTR_NO_DEAD_STRIP.0 != 0;
+                piece.named_section = Some(raw.name()).filter(|name| !name.starts_with(b"__"));
                 self.object.add_piece(piece);
                 self.starts.push(address + start);
             }

@@ -6,13 +6,15 @@ use link::{Binding, Error, Object, Place, Reloc, RelocKind, Section, Symbol, Sym
 use object::macho::{self, RelocationInfo, RelocationType, SegmentFlags};
 use object::write::macho::{SectionHeader, SegmentCommand};
 
-use crate::commands::{Commands, OsVersion, align_file, encoder, section_header};
+use crate::commands::{Commands, OsVersion, align_file, encoder, padded, section_header};
 use crate::relocations::{ADDEND_BITS, X86_64_FIELD};
 use crate::symbols::{EXTERNAL, Entry, Group, IN_SECTION, SymbolTable};
 use crate::thread_local::add_descriptors;
 
-/// Enough for the commands of an object with every kind of section.
-const HEADER_ROOM: usize = 1152;
+/// Enough for the header and the commands, but for the headers of the sections.
+const FIXED_ROOM: usize = 240;
+const MAX_SECTIONS: usize = u8::MAX as usize;
+const MAX_SECTION_NAME: usize = 16;
 /// Offsets in the file have 32 bits, and those of relocations 31.
 const MAX_FILE_SIZE: u64 = 1 << 30;
 
@@ -26,7 +28,7 @@ pub fn write_object(mut object: Object<'_>, min_os: OsVersion) -> Result<Vec<u8>
     writer.place_pieces()?;
     let symbols = writer.symbol_table();
     writer.write_relocations()?;
-    let Writer { mut file, sections, .. } = writer;
+    let Writer { mut file, sections, room, .. } = writer;
     let symbols = symbols.write(&mut file);
 
     let headers: Vec<SectionHeader> = sections.into_iter().map(|section| section.header).collect();
@@ -36,7 +38,7 @@ pub fn write_object(mut object: Object<'_>, min_os: OsVersion) -> Result<Vec<u8>
         segname: [0; 16],
         vmaddr: 0,
         vmsize: headers.last().map_or(0, end),
-        fileoff: HEADER_ROOM as u64,
+        fileoff: room as u64,
         filesize: headers.iter().rfind(|header| header.offset != 0).map_or(0, end),
         maxprot: everything,
         initprot: everything,
@@ -83,6 +85,8 @@ struct OutputSection {
 struct Writer<'w> {
     object: &'w Object<'w>,
     file: Vec<u8>,
+    /// The offset in the file of address zero.
+    room: usize,
     sections: Vec<OutputSection>,
     /// Each piece's section, counted from 1, and its address.
     places: Vec<(u8, u64)>,
@@ -93,7 +97,7 @@ struct Writer<'w> {
 impl<'w> Writer<'w> {
     fn new(object: &'w Object<'w>) -> Writer<'w> {
         let (places, numbers) = (vec![(0, 0); object.pieces.len()], vec![0; object.symbols.len()]);
-        Writer { object, file: vec![0; HEADER_ROOM], sections: Vec::new(), places, numbers }
+        Writer { object, file: Vec::new(), room: 0, sections: Vec::new(), places, numbers }
     }
 
     /// Code comes first, and zeros last. A piece's offset in the file follows from its address.
@@ -102,11 +106,24 @@ impl<'w> Writer<'w> {
         let mut order: Vec<usize> = (0..pieces.len()).collect();
         order.sort_by_key(|&index| {
             let piece = &pieces[index];
-            (piece.section.is_zero(), piece.section != Section::Text, piece.section, piece.rank)
+            (
+                piece.section.is_zero(),
+                piece.section != Section::Text,
+                piece.section,
+                piece.named_section,
+                piece.rank,
+            )
         });
+        let kind = |index: usize| (pieces[index].section, pieces[index].named_section);
+        let groups: Vec<&[usize]> = order.chunk_by(|&a, &b| kind(a) == kind(b)).collect();
+        if groups.len() > MAX_SECTIONS {
+            return Err(self.error(format!("Mach-O allows only {MAX_SECTIONS} sections")));
+        }
+        self.room = FIXED_ROOM + groups.len() * encoder().section_header_size() as usize;
+        self.file.resize(self.room, 0);
         let mut end = 0u64;
-        for indices in order.chunk_by(|&a, &b| pieces[a].section == pieces[b].section) {
-            let section = pieces[indices[0]].section;
+        for indices in groups {
+            let (section, name) = kind(indices[0]);
             let align = indices.iter().map(|&index| pieces[index].align).max().unwrap_or(1).into();
             let start = end.next_multiple_of(align);
             end = start;
@@ -119,23 +136,37 @@ impl<'w> Writer<'w> {
                     self.write_piece(&pieces[index].bytes, address, end)?;
                 }
             }
-            let offset = if section.is_zero() { 0 } else { HEADER_ROOM as u32 + start as u32 };
+            let offset = if section.is_zero() { 0 } else { self.room as u32 + start as u32 };
             let header = SectionHeader { offset, ..section_header(section, start, end - start, align) };
-            self.sections.push(OutputSection { header, pieces: indices.to_vec() });
+            let sectname = name.map_or(Ok(header.sectname), |name| self.section_name(name))?;
+            self.sections.push(OutputSection {
+                header: SectionHeader { sectname, ..header },
+                pieces: indices.to_vec(),
+            });
         }
         Ok(())
     }
 
+    fn error(&self, problem: String) -> Error {
+        Error::new(format!("{}: {problem}", self.object.name))
+    }
+
+    /// Of `SEGMENT,NAME` only the name counts: the segment follows from what the section holds.
+    fn section_name(&self, given: &[u8]) -> Result<[u8; MAX_SECTION_NAME], Error> {
+        let name = given.split(|&byte| byte == b',').nth(1).unwrap_or(given);
+        if name.len() > MAX_SECTION_NAME {
+            return Err(self.error(format!("the section name {} is too long for Mach-O", quoted(name))));
+        }
+        Ok(padded(name))
+    }
+
     fn write_piece(&mut self, bytes: &[u8], address: u64, end: u64) -> Result<(), Error> {
         if end > MAX_FILE_SIZE {
-            return Err(Error::new(format!(
-                "{}: the object would take more than {MAX_FILE_SIZE} bytes",
-                self.object.name
-            )));
+            return Err(self.error(format!("the object would take more than {MAX_FILE_SIZE} bytes")));
         }
-        self.file.resize(HEADER_ROOM + address as usize, 0);
+        self.file.resize(self.room + address as usize, 0);
         self.file.extend_from_slice(bytes);
-        self.file.resize(HEADER_ROOM + end as usize, 0);
+        self.file.resize(self.room + end as usize, 0);
         Ok(())
     }
 
@@ -189,10 +220,7 @@ impl<'w> Writer<'w> {
                         .write_relocation(reloc, address, self.sections[number].header.addr)
                         .ok_or_else(|| {
                             let name = quoted(object.symbols[reloc.symbol as usize].name);
-                            Error::new(format!(
-                                "{}: Mach-O has no relocation for a use of {name}",
-                                object.name
-                            ))
+                            self.error(format!("Mach-O has no relocation for a use of {name}"))
                         })?;
                 }
             }
@@ -214,7 +242,7 @@ impl<'w> Writer<'w> {
             r_extern: true,
             r_type,
         };
-        let (field, mut count) = (&mut self.file[HEADER_ROOM + address as usize..], 1);
+        let (field, mut count) = (&mut self.file[self.room + address as usize..], 1);
         match reloc.kind {
             RelocKind::Aarch64(..) if reloc.addend == 0 => {}
             RelocKind::Aarch64(Subject::Address, _) if fits_addend(reloc.addend) => {

@@ -229,7 +229,9 @@ impl<'a> Linker<'a> {
         let (target, symbols, address_limit) = (module.decls.target, !options.strip, self.address_limit);
         let objects = self.objects(module, functions);
         match target.system() {
-            System::Macos => macho::write_executable(objects, &macho::Options { target, symbols, min_os: options.min_os }),
+            System::Macos => {
+                macho::write_executable(objects, &macho::Options { target, symbols, min_os: options.min_os })
+            }
             _ => elf::write_executable(objects, &elf::Options { target, symbols, address_limit }),
         }
     }
@@ -251,7 +253,13 @@ pub fn join(target: Target, modules: Vec<Module>) -> Program {
 }
 
 fn read<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>, Error> {
-    elf::read(name.into(), bytes)
+    if macho::is_macho(bytes) {
+        return macho::read_object(name.into(), bytes).map(Input::Object);
+    }
+    match elf::read(name.into(), bytes)? {
+        Input::Archive(archive) => macho::adopt_archive(archive).map(Input::Archive),
+        object => Ok(object),
+    }
 }
 
 pub fn read_object<'a>(name: &str, bytes: &'a [u8]) -> Result<Object<'a>, Error> {

@@ -1,9 +1,9 @@
-//! The calling convention, against gcc's. Seeded signatures of scalars, structs, unions and variable arguments
-//! are called from our objects into gcc's and back. Each side checks every scalar that it receives.
+//! The calling convention, against gcc's, and clang's for macOS. Seeded signatures of scalars, structs, unions and variable arguments
+//! are called from our objects into theirs and back. Each side checks every scalar that it receives.
 
 use std::fmt::Write;
 
-use crate::support::{LEVELS, Random, Scratch, is_full_run, scratches};
+use crate::support::{LEVELS, Ran, Random, Scratch, chosen, macos_scratches, scratches};
 
 const RECORDS: usize = 60;
 const FUNCTIONS: usize = 120;
@@ -181,24 +181,44 @@ pub fn write_sources(seed: u64, scratch: &Scratch) -> usize {
     checks.iter().sum()
 }
 
+/// `compile` makes the other compiler's objects, and `link` a program of one of those and `ours.o`.
+fn check_calls(
+    seed: u64,
+    scratch: &Scratch,
+    compile: impl Fn(&[&str]) -> Ran,
+    link: impl Fn(&[&str]) -> Ran,
+) {
+    let checks = write_sources(seed, scratch);
+    compile(&["-w", "-Wno-psabi", "-c", "caller.c", "callee.c"]).ok();
+    for (ours, theirs) in [("caller.c", "callee.o"), ("callee.c", "caller.o")] {
+        for level in LEVELS {
+            scratch.bootlift(&[level, "--verify", "-w", "-c", ours, "-o", "ours.o"]).ok();
+            link(&["ours.o", theirs, "-o", "program"]).ok();
+            assert_eq!(
+                scratch.run("./program", &[]).ok(),
+                format!("{checks} checks"),
+                "seed {seed}, our {ours} at {level}"
+            );
+        }
+    }
+}
+
 #[test]
 fn calls_cross_between_our_objects_and_gccs() {
     // Seed 12 has floats beside an array of empty structs, which AArch64 still passes as floats. Seed 15
     // has a union with a `long double`, whose class on x86-64 depends on the order of its members.
-    let seeds = (1..=20).filter(|seed| is_full_run() || [12, 15].contains(seed));
-    for (seed, scratch) in seeds.flat_map(|seed| scratches().map(move |scratch| (seed, scratch))) {
-        let checks = write_sources(seed, &scratch);
-        scratch.gcc(&["-w", "-Wno-psabi", "-c", "caller.c", "callee.c"]).ok();
-        for (ours, theirs) in [("caller.c", "callee.o"), ("callee.c", "caller.o")] {
-            for level in LEVELS {
-                scratch.bootlift(&[level, "--verify", "-w", "-c", ours, "-o", "ours.o"]).ok();
-                scratch.gcc(&["ours.o", theirs, "-o", "program"]).ok();
-                assert_eq!(
-                    scratch.run("./program", &[]).ok(),
-                    format!("{checks} checks"),
-                    "seed {seed}, our {ours} at {level}"
-                );
-            }
+    for seed in chosen([12, 15], 1..=20) {
+        for scratch in scratches() {
+            check_calls(seed, &scratch, |words| scratch.gcc(words), |words| scratch.gcc(words));
+        }
+    }
+}
+
+#[test]
+fn calls_cross_between_our_objects_and_clangs_for_macos() {
+    for seed in chosen([12], 9..=16) {
+        for scratch in macos_scratches() {
+            check_calls(seed, &scratch, |words| scratch.clang(words), |words| scratch.bootlift(words));
         }
     }
 }

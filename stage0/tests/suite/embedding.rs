@@ -51,6 +51,10 @@ fn a_missing_import_is_named_by_its_symbol() {
 
 #[test]
 fn each_trap_prints_its_kind_and_a_backtrace() {
+    check_traps(&builds().collect::<Vec<_>>());
+}
+
+pub fn check_traps(builds: &[(Target, &str)]) {
     let traps = [
         ("unreachable", "unreachable instruction executed"),
         ("(drop (i64.load offset=0xffffffff (i32.const -1)))", "out of bounds memory access"),
@@ -71,7 +75,7 @@ fn each_trap_prints_its_kind_and_a_backtrace() {
                (func (export "_start") (call 2))"#
         );
         let backtrace = "    in inner\n    in func[1]\n    in red\\u{1b}[31m\n    in _start\n";
-        for (target, level) in builds() {
+        for &(target, level) in builds {
             let ran = run_text(target, &text, &[level]);
             assert_eq!(
                 (ran.status, ran.stderr),
@@ -84,11 +88,13 @@ fn each_trap_prints_its_kind_and_a_backtrace() {
 
 #[test]
 fn endless_recursion_has_a_short_backtrace() {
-    for target in Target::LINUX {
-        let ran = run_text(target, r#"(func $again (export "_start") (call $again) (call $again))"#, &[]);
-        let expected = format!("wasm trap: call stack exhausted\n{}    ...\n", "    in again\n".repeat(32));
-        assert_eq!((ran.status, ran.stderr), (134, expected));
-    }
+    Target::LINUX.into_iter().for_each(check_endless_recursion);
+}
+
+pub fn check_endless_recursion(target: Target) {
+    let ran = run_text(target, r#"(func $again (export "_start") (call $again) (call $again))"#, &[]);
+    let expected = format!("wasm trap: call stack exhausted\n{}    ...\n", "    in again\n".repeat(32));
+    assert_eq!((ran.status, ran.stderr), (134, expected));
 }
 
 #[test]

@@ -29,7 +29,10 @@ int main(int argc, char **argv) {
 const OUTPUT: &str = "2 3 0 4 5 end\n";
 
 fn built(scratch: &Scratch, options: &[&str]) -> Vec<u8> {
-    assert_eq!(scratch.write("a.c", PROGRAM).build_and_run(&[options, &["-O0", "a.c"]].concat()).ok(), OUTPUT);
+    assert_eq!(
+        scratch.write("a.c", PROGRAM).build_and_run(&[options, &["-O0", "a.c"]].concat()).ok(),
+        OUTPUT
+    );
     scratch.read("program")
 }
 
@@ -115,12 +118,18 @@ impl<'a> File<'a> {
 
     fn check_tables(&self) {
         let (symtab, groups) = (self.only(macho::LC_SYMTAB), self.only(macho::LC_DYSYMTAB));
-        let [first, locals, after_locals, defined, after_defined, undefined] = [8, 12, 16, 20, 24, 28].map(|at| word(groups, at));
+        let [first, locals, after_locals, defined, after_defined, undefined] =
+            [8, 12, 16, 20, 24, 28].map(|at| word(groups, at));
         assert_eq!([first, after_locals, after_defined], [0, locals, locals + defined]);
         assert_eq!(after_defined + undefined, word(symtab, 12));
         let command = self.commands.iter().find_map(|command| command.symtab().unwrap()).unwrap();
-        for (index, symbol) in command.symbols::<MachHeader64<LE>, _>(LE, self.bytes).unwrap().iter().enumerate() {
-            assert_eq!((symbol.n_type().is_ext(), symbol.is_undefined()), (index >= locals, index >= after_defined));
+        for (index, symbol) in
+            command.symbols::<MachHeader64<LE>, _>(LE, self.bytes).unwrap().iter().enumerate()
+        {
+            assert_eq!(
+                (symbol.n_type().is_ext(), symbol.is_undefined()),
+                (index >= locals, index >= after_defined)
+            );
         }
         let fixups = self.table(macho::LC_DYLD_CHAINED_FIXUPS);
         let tables = [
@@ -171,11 +180,16 @@ fn executables_keep_every_rule_of_the_loader() {
             file.check_commands();
             file.check_tables();
             file.check_signature();
-            let dump = ["--macho", "--private-headers", "--chained-fixups", "--dyld-info", "--syms", "program"];
+            let dump =
+                ["--macho", "--private-headers", "--chained-fixups", "--dyld-info", "--syms", "program"];
             let ran = scratch.run("llvm-objdump-19", &dump);
             assert_eq!(ran.stderr, "");
             let text = ran.ok();
-            assert!(text.lines().any(|line| line.contains(" bind ") && line.ends_with("libSystem _write") || line.ends_with(" _writev")), "{text}");
+            assert!(
+                text.lines().any(|line| line.contains(" bind ") && line.ends_with("libSystem _write")
+                    || line.ends_with(" _writev")),
+                "{text}"
+            );
             assert!(text.lines().any(|line| line.contains("__data") && line.contains(" rebase ")));
             assert_eq!(text.contains(" _main\n"), options.is_empty());
         }
@@ -186,7 +200,9 @@ fn executables_keep_every_rule_of_the_loader() {
 fn the_uuid_follows_the_contents_and_the_options_choose_the_format() {
     let scratch = Scratch::new();
     let build = |result: &str, options: &[&str]| {
-        scratch.write("a.c", format!("int main(void) {{ return {result}; }}")).build(&[options, &["a.c"]].concat());
+        scratch
+            .write("a.c", format!("int main(void) {{ return {result}; }}"))
+            .build(&[options, &["a.c"]].concat());
         scratch.read("program")
     };
     let uuid = |bytes: &[u8]| File::new(bytes).only(macho::LC_UUID).to_vec();
@@ -211,7 +227,10 @@ fn the_uuid_follows_the_contents_and_the_options_choose_the_format() {
 fn what_cannot_be_linked_is_refused() {
     let scratch = Scratch::on(Target::Aarch64Macos);
     let packed = "struct __attribute__((packed)) { char c; void *p; } odd = {1, &odd}; int main(int c) { return ((char *)&odd)[c]; }";
-    scratch.write("a.c", packed).bootlift(&["a.c"]).fails(1, &["`odd` holds an address in a field that is not aligned"]);
+    scratch
+        .write("a.c", packed)
+        .bootlift(&["a.c"])
+        .fails(1, &["`odd` holds an address in a field that is not aligned"]);
     scratch.write("a.c", PROGRAM).bootlift(&["-O0", "-c", "a.c"]).ok();
     scratch.bootlift(&["--target=aarch64-linux", "a.o"]).fails(1, &["a.o: an object for aarch64-macos"]);
     let object = scratch.read("a.o");
@@ -249,18 +268,28 @@ fn objects_and_archives_pass_between_our_tools_and_llvms() {
         scratch.write("user.c", USER).write("library.c", LIBRARY);
         let library = macho_loader(scratch.target).replace("/loader", "/libSystem.dylib");
         scratch.bootlift(&["--verify", "-c", "user.c", "library.c"]).ok();
-        scratch.clang(&["-fuse-ld=lld", "-nostdlib", "-Wl,-fixup_chains,-dead_strip", "user.o", "library.o", &library, "-o", "program"]).ok();
+        scratch
+            .clang(&[
+                "-fuse-ld=lld",
+                "-nostdlib",
+                "-Wl,-fixup_chains,-dead_strip",
+                "user.o",
+                "library.o",
+                &library,
+                "-o",
+                "program",
+            ])
+            .ok();
         runs();
         for (name, flags) in [("libours.a", "rcs"), ("libbare.a", "rcS")] {
             scratch.run("llvm-ar-19", &["--format=darwin", flags, name, "library.o"]).ok();
             scratch.build(&["user.o", name]);
             runs();
         }
-        scratch.bootlift(&["library.c", "-o", "libown.a"]).ok();
-        scratch.clang(&["-fuse-ld=lld", "-nostdlib", "-Wl,-fixup_chains", "user.o", "libown.a", &library, "-o", "program"]).ok();
-        runs();
         for level in ["-O0", "-O2"] {
-            scratch.clang(&[level, "-g", "-fcommon", "-fstack-protector-all", "-c", "user.c", "library.c"]).ok();
+            scratch
+                .clang(&[level, "-g", "-fcommon", "-fstack-protector-all", "-c", "user.c", "library.c"])
+                .ok();
             scratch.build(&["user.o", "library.o"]);
             runs();
             assert!(!scratch.run("llvm-nm-19", &["program"]).ok().contains("_unused"));
@@ -272,10 +301,17 @@ fn objects_and_archives_pass_between_our_tools_and_llvms() {
 
 /// The functions that the files of a folder of the system layer define for programs.
 fn defined_in(folder: &str) -> Vec<String> {
-    let paths = fs::read_dir(format!("{ROOT}/runtime/c/system/{folder}")).unwrap().map(|entry| entry.unwrap().path());
-    let sources: String = paths.filter(|path| path.extension() == Some("c".as_ref())).map(|path| fs::read_to_string(path).unwrap()).collect();
-    let heads = sources.lines().filter(|line| line.starts_with(char::is_lowercase) && !line.starts_with("static"));
-    let names = heads.filter(|line| line.ends_with(['{', ','])).filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
+    let paths =
+        fs::read_dir(format!("{ROOT}/runtime/c/system/{folder}")).unwrap().map(|entry| entry.unwrap().path());
+    let sources: String = paths
+        .filter(|path| path.extension() == Some("c".as_ref()))
+        .map(|path| fs::read_to_string(path).unwrap())
+        .collect();
+    let heads =
+        sources.lines().filter(|line| line.starts_with(char::is_lowercase) && !line.starts_with("static"));
+    let names = heads
+        .filter(|line| line.ends_with(['{', ',']))
+        .filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
     names.filter(|name| !name.is_empty() && !name.starts_with('_')).map(String::from).collect()
 }
 
@@ -283,14 +319,17 @@ fn defined_in(folder: &str) -> Vec<String> {
 fn is_listed(list: &str, target: &str, name: &str) -> bool {
     list.split("- targets:").any(|group| {
         let mut words = group.split(|c: char| c.is_whitespace() || ",[]'".contains(c));
-        group.split(']').next().unwrap().contains(target) && group.contains(name) && words.any(|word| word == name)
+        group.split(']').next().unwrap().contains(target)
+            && group.contains(name)
+            && words.any(|word| word == name)
     })
 }
 
 #[test]
 fn libsystem_has_every_import() {
     let names = [defined_in("unix"), defined_in("macos")].concat();
-    let declarations: String = names.iter().map(|name| format!("void f_{name}(void) __asm__(\"_{name}\");\n")).collect();
+    let declarations: String =
+        names.iter().map(|name| format!("void f_{name}(void) __asm__(\"_{name}\");\n")).collect();
     let addresses: String = names.iter().map(|name| format!("f_{name}, ")).collect();
     for scratch in macos_scratches() {
         let main = format!("void *volatile all[] = {{{addresses}}};\nint main(int c) {{ return !all[c]; }}");

@@ -14,7 +14,10 @@ const ARM: Target = Target::Aarch64Macos;
 const X86: Target = Target::X86_64Macos;
 
 fn builds() -> Vec<(Target, &'static str)> {
-    chosen([(X86, "-O2"), (ARM, "-O2")], Target::MACOS.into_iter().flat_map(|target| LEVELS.map(|level| (target, level))))
+    chosen(
+        [(X86, "-O2"), (ARM, "-O2")],
+        Target::MACOS.into_iter().flat_map(|target| LEVELS.map(|level| (target, level))),
+    )
 }
 
 #[test]
@@ -53,7 +56,11 @@ fn files_of_a_lifted_program() {
 fn the_system_layer() {
     let source = format!("{ROOT}/stage0/tests/macos/system.c");
     for (target, level) in builds() {
-        assert_eq!(Scratch::on(target).build_and_run(&[level, &source]).ok(), "checked\n", "{target} {level}");
+        assert_eq!(
+            Scratch::on(target).build_and_run(&[level, &source]).ok(),
+            "checked\n",
+            "{target} {level}"
+        );
     }
 }
 
@@ -88,10 +95,16 @@ const OWN_MACROS: &str = "BUFSIZ FILENAME_MAX FOPEN_MAX L_tmpnam TMP_MAX P_tmpdi
 
 /// What passes between the bundled libc and libSystem: each type, and the fields that are checked.
 const LAYOUTS: &[(&str, &str)] = &[
-    ("struct stat", "st_dev st_mode st_nlink st_ino st_uid st_gid st_rdev st_atimespec st_mtimespec st_ctimespec st_birthtimespec st_size st_blocks st_blksize st_flags"),
+    (
+        "struct stat",
+        "st_dev st_mode st_nlink st_ino st_uid st_gid st_rdev st_atimespec st_mtimespec st_ctimespec st_birthtimespec st_size st_blocks st_blksize st_flags",
+    ),
     ("struct dirent", "d_ino d_reclen d_namlen d_type d_name"),
     ("struct flock", "l_start l_len l_pid l_type l_whence"),
-    ("struct statvfs", "f_bsize f_frsize f_blocks f_bfree f_bavail f_files f_ffree f_favail f_fsid f_flag f_namemax"),
+    (
+        "struct statvfs",
+        "f_bsize f_frsize f_blocks f_bfree f_bavail f_files f_ffree f_favail f_fsid f_flag f_namemax",
+    ),
     ("struct statfs", "f_bsize f_blocks f_ffree f_owner f_flags f_fstypename f_mntonname f_mntfromname"),
     ("struct sigaction", "sa_handler sa_mask sa_flags"),
     ("siginfo_t", "si_signo si_code si_pid si_uid si_status si_addr si_value"),
@@ -117,10 +130,14 @@ const LAYOUTS: &[(&str, &str)] = &[
 fn constants(definitions: &str) -> BTreeSet<String> {
     let names = definitions.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
     let is_constant = |name: &str| {
-        let is_public = name.starts_with(char::is_uppercase) || name.starts_with("_SC_") || name.starts_with("_PC_");
+        let is_public =
+            name.starts_with(char::is_uppercase) || name.starts_with("_SC_") || name.starts_with("_PC_");
         is_public && !name.contains('(') && !OWN_MACROS.split_whitespace().any(|own| own == name)
     };
-    names.filter(|(name, value)| is_constant(name) && !value.is_empty()).map(|(name, _)| name.into()).collect()
+    names
+        .filter(|(name, value)| is_constant(name) && !value.is_empty())
+        .map(|(name, _)| name.into())
+        .collect()
 }
 
 #[test]
@@ -131,7 +148,10 @@ fn constants_and_layouts_are_apples() {
         let ours = constants(&scratch.bootlift(&["-E", "-dM", "a.c"]).ok());
         let theirs = constants(&scratch.clang(&["-E", "-dM", "a.c"]).ok());
         let only_ours: Vec<&str> = ours.difference(&theirs).map(String::as_str).collect();
-        assert_eq!(only_ours, ["HOST_NAME_MAX", "LONG_LONG_MAX", "LONG_LONG_MIN", "TIMER_ABSTIME", "ULONG_LONG_MAX"]);
+        assert_eq!(
+            only_ours,
+            ["HOST_NAME_MAX", "LONG_LONG_MAX", "LONG_LONG_MIN", "TIMER_ABSTIME", "ULONG_LONG_MAX"]
+        );
         let mut values: Vec<String> = ours.intersection(&theirs).cloned().collect();
         for (ty, fields) in LAYOUTS {
             values.push(format!("sizeof({ty})"));
@@ -140,11 +160,14 @@ fn constants_and_layouts_are_apples() {
             }
         }
         let mut source = includes.clone() + "int main(void) {\n";
-        values.iter().for_each(|value| writeln!(source, "printf(\"{value} %ld\\n\", (long)({value}));").unwrap());
+        values
+            .iter()
+            .for_each(|value| writeln!(source, "printf(\"{value} %ld\\n\", (long)({value}));").unwrap());
         scratch.write("a.c", source + "}\n").clang(&["-w", "-c", "a.c"]).ok();
         let [ours, theirs] = ["a.c", "a.o"].map(|input| scratch.build_and_run(&["-O0", input]).ok());
         assert_eq!(theirs.lines().count(), values.len());
-        let differences: Vec<_> = ours.lines().zip(theirs.lines()).filter(|(ours, theirs)| ours != theirs).collect();
+        let differences: Vec<_> =
+            ours.lines().zip(theirs.lines()).filter(|(ours, theirs)| ours != theirs).collect();
         assert_eq!(differences, []);
     }
 }

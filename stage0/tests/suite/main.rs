@@ -17,6 +17,8 @@ mod language;
 mod libc;
 mod link;
 mod llvm;
+mod macho;
+mod macos;
 mod math;
 mod memories;
 mod preprocessor;

@@ -5,6 +5,7 @@ use std::io::{Seek, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use ir::Target;
@@ -33,6 +34,23 @@ pub fn builds() -> impl Iterator<Item = (Target, &'static str)> {
 /// A fresh folder for each Linux target. The output of a failed test names the last one.
 pub fn scratches() -> impl Iterator<Item = Scratch> {
     Target::LINUX.into_iter().inspect(|target| println!("for {target}")).map(Scratch::on)
+}
+
+/// A fresh folder for each macOS target.
+pub fn macos_scratches() -> impl Iterator<Item = Scratch> {
+    Target::MACOS.into_iter().inspect(|target| println!("for {target}")).map(Scratch::on)
+}
+
+/// The folder that `scripts/build-macho-loader` fills.
+static LOADERS: LazyLock<String> = LazyLock::new(|| {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    assert!(Command::new(format!("{root}/scripts/build-macho-loader")).status().unwrap().success());
+    format!("{root}/target/macho-loader")
+});
+
+/// The Linux program that runs a macOS target's executables.
+pub fn macho_loader(target: Target) -> String {
+    format!("{}/{}/loader", *LOADERS, target.architecture())
 }
 
 /// What turns the IR into an executable.
@@ -151,13 +169,22 @@ impl Scratch {
         self.run(&format!("{triple}-gcc"), &[arguments, &[&libraries, "-Wl,--disable-new-dtags"]].concat())
     }
 
+    /// Runs clang for a macOS target, with Apple's headers.
+    pub fn clang(&self, arguments: &[&str]) -> Ran {
+        let target = format!("--target={}-apple-macos12", self.target.architecture());
+        let headers = format!("-isystem{}/apple/include", *LOADERS);
+        self.run("clang-19", &[&[&target, &headers, "-nostdlibinc", "-w"], arguments].concat())
+    }
+
     /// The words of a command that runs `./name` from this folder.
     pub fn command_for(&self, program: &str) -> Vec<String> {
         let launcher = match self.target {
             Target::X86_64Linux => Vec::new(),
             Target::Aarch64Linux => vec!["qemu-aarch64".to_string()],
-            Target::X86_64Macos | Target::Aarch64Macos => panic!("nothing runs a Mach-O file"),
-
+            Target::X86_64Macos | Target::Aarch64Macos => {
+                let emulator = (self.target.arch() != HOST.arch()).then(|| "qemu-aarch64".to_string());
+                emulator.into_iter().chain([macho_loader(self.target)]).collect()
+            }
             Target::Wasm32Wasi => ["target/python/bin/python", "scripts/run_wasmtime.py"]
                 .map(|path| format!("{}/../{path}", env!("CARGO_MANIFEST_DIR")))
                 .to_vec(),

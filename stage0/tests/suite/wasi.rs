@@ -8,6 +8,8 @@ use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use ir::Target;
+
 use crate::support::{HOST, LEVELS, Ran, Scratch, Way, builds};
 
 pub const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
@@ -114,11 +116,15 @@ fn path_errors_are_the_same_in_every_mode() {
 
 #[test]
 fn descriptors() {
-    let scratch = lift(&PROBE, &["--dir", "."]);
+    check_descriptors(HOST);
+}
+
+pub fn check_descriptors(target: Target) {
+    let scratch = lift_for(target, &PROBE, &["--dir", "."]);
     scratch.write("folder/file", "0123456789");
     check(
         &scratch,
-        "./program",
+        &scratch.command_for("./program").join(" "),
         "open folder/file r => 4
          open folder/file w => 5
          open folder/file rw => 6
@@ -325,7 +331,11 @@ const ON_THE_EDGE: &str = "
 
 #[test]
 fn no_path_leads_out_of_the_sandbox() {
-    let scratch = lift(&PROBE, &["--dir", "box::/"]);
+    check_sandbox(HOST);
+}
+
+pub fn check_sandbox(target: Target) {
+    let scratch = lift_for(target, &PROBE, &["--dir", "box::/"]);
     scratch.write("box/file", "inside").write("box/inner/file", "").write("outside/secret", "secret");
     fs::create_dir(scratch.path("outside/empty")).unwrap();
     for (link, target) in [
@@ -349,23 +359,31 @@ fn no_path_leads_out_of_the_sandbox() {
     }
     let survey = || scratch.run("find", &["outside", "-printf", "%p %s %n %T@ %C@\n"]).ok();
     let before = survey();
-    for launcher in launchers(&scratch) {
+    let program = scratch.command_for("./program").join(" ");
+    // Only Linux has another way than the walk.
+    for launcher in if target == HOST { launchers(&scratch).to_vec() } else { vec![String::new()] } {
         // The low limit shows a descriptor that is leaked on the way to a refusal.
-        check(&scratch, &format!("ulimit -n 16 && {launcher} ./program"), &transcript);
+        check(&scratch, &format!("ulimit -n 16 && {launcher} {program}"), &transcript);
         assert_eq!(survey(), before);
     }
 }
 
 #[test]
 fn a_module_learns_its_target_and_sets_the_run_bit() {
-    let scratch = lift(&PROBE, &["--dir", "."]);
+    check_conventions(HOST);
+}
+
+pub fn check_conventions(target: Target) {
+    let scratch = lift_for(target, &PROBE, &["--dir", "."]);
     check(
         &scratch,
-        "umask 027 && ./program",
-        "query target => x86_64-linux
+        &format!("umask 027 && {}", scratch.command_for("./program").join(" ")),
+        &format!(
+            "query target => {target}
          query other => NOENT
          write plain x => ok
-         write-executable tool x => ok",
+         write-executable tool x => ok"
+        ),
     );
     let mode = |name| fs::metadata(scratch.path(name)).unwrap().mode() & 0o777;
     assert_eq!((mode("plain"), mode("tool")), (0o640, 0o750));
