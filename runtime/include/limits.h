@@ -14,7 +14,11 @@
 #define PIPE_BUF 512
 #define HOST_NAME_MAX 255
 #define NGROUPS_MAX 16
+#ifdef __aarch64__
 #define PTHREAD_STACK_MIN 16384
+#else
+#define PTHREAD_STACK_MIN 8192
+#endif
 #else
 #define PATH_MAX 4096
 #define PIPE_BUF 4096

@@ -180,18 +180,19 @@ fn executables_keep_every_rule_of_the_loader() {
             file.check_commands();
             file.check_tables();
             file.check_signature();
-            let dump =
-                ["--macho", "--private-headers", "--chained-fixups", "--dyld-info", "--syms", "program"];
+            let dump = ["--macho", "--private-headers", "--chained-fixups", "--dyld-info", "program"];
             let ran = scratch.run("llvm-objdump-19", &dump);
             assert_eq!(ran.stderr, "");
             let text = ran.ok();
             assert!(
-                text.lines().any(|line| line.contains(" bind ") && line.ends_with("libSystem _write")
-                    || line.ends_with(" _writev")),
+                text.lines().any(|line| line.contains(" bind ") && line.trim_end().ends_with(" _write")),
                 "{text}"
             );
             assert!(text.lines().any(|line| line.contains("__data") && line.contains(" rebase ")));
-            assert_eq!(text.contains(" _main\n"), options.is_empty());
+            assert_eq!(
+                scratch.run("llvm-nm-19", &["program"]).ok().contains(" t _main\n"),
+                options.is_empty()
+            );
         }
     }
 }
@@ -255,7 +256,7 @@ const LIBRARY: &str = r#"
 _Thread_local int counter = 7;
 const char *const words[] = {"one", "two"};
 static volatile double scale = 2.5;
-__attribute__((weak)) int shared(int n) {
+__attribute__((weak, visibility("hidden"))) int shared(int n) {
     switch (n) { case 0: return 9; case 1: return scale * 2.0; case 2: return *words[0]; case 3: return scale; case 4: return counter; }
     return n;
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use ir::Target;
 
 use crate::programs::{self, C_PROGRAMS};
-use crate::support::{LEVELS, Scratch, chosen, macos_scratches};
+use crate::support::{LEVELS, Route, Scratch, Way, chosen, macos_scratches};
 use crate::{embedding, exceptions, language, wasi};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -61,6 +61,15 @@ fn the_system_layer() {
             "checked\n",
             "{target} {level}"
         );
+    }
+}
+
+#[test]
+fn through_llvm() {
+    let source = format!("{ROOT}/stage0/tests/macos/system.c");
+    for way in Target::MACOS.map(|target| Way { target, route: Route::Llvm }) {
+        assert_eq!(Scratch::on(way).build_and_run(&["-O1", &source]).ok(), "checked\n", "{way:?}");
+        exceptions::check_host(way, "-O1");
     }
 }
 

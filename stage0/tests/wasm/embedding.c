@@ -9,6 +9,13 @@
 
 enum { PAGE = 65536 };
 
+/* What touching a protected page raises. */
+#ifdef __APPLE__
+enum { FAULT_SIGNAL = SIGBUS };
+#else
+enum { FAULT_SIGNAL = SIGSEGV };
+#endif
+
 const struct bootlift_limits bootlift_import_env__memory = {2, 3};
 struct bootlift_table bootlift_import_env__table = {{3, BOOTLIFT_UNLIMITED}};
 uint64_t bootlift_import_env__counter = 40;
@@ -48,7 +55,7 @@ void bootlift_import_env__touch(void) {
 }
 
 static void on_own_fault(int signal_number) {
-    own_faults += signal_number == SIGSEGV;
+    own_faults += signal_number == FAULT_SIGNAL;
     mprotect(own_page, 1, PROT_READ | PROT_WRITE);
 }
 
@@ -105,7 +112,7 @@ static void check_own_handler(void) {
 
 int main(void) {
     struct sigaction action = {.sa_handler = on_own_fault};
-    sigaction(SIGSEGV, &action, NULL);
+    sigaction(FAULT_SIGNAL, &action, NULL);
     assert(call("count", 0, 0) == BOOTLIFT_ERROR_NOT_INSTANTIATED);
     assert(bootlift_instantiate() == BOOTLIFT_OK && bootlift_instantiate() == BOOTLIFT_OK);
     check_exports();

@@ -1,4 +1,5 @@
 /* Throwing on AArch64: puts the caller's frame in a `struct __wasm_frame`, and goes on in what that becomes. */
+#include "support/label.h"
 #include "wasm/unwind/unwind.h"
 
 /* The two instructions store or load two registers and one. The stack pointer passes through x9. */
@@ -20,7 +21,7 @@ __attribute__((naked)) _Noreturn void __wasm_unwind(void) {
             "sub sp, sp, #176\n"
             FRAME("stp", "str")
             "mov x0, sp\n"
-            "bl __wasm_find_handler\n"
+            "bl " LABEL(__wasm_find_handler) "\n"
             FRAME("ldp", "ldr")
             "mov sp, x9\n"
             "br x30");

@@ -1,4 +1,5 @@
 /* Throwing on x86-64: puts the caller's frame in a `struct __wasm_frame`, and goes on in what that becomes. */
+#include "support/label.h"
 #include "wasm/unwind/unwind.h"
 
 __attribute__((naked)) _Noreturn void __wasm_unwind(void) {
@@ -13,7 +14,7 @@ __attribute__((naked)) _Noreturn void __wasm_unwind(void) {
             "push %rax\n"
             "push %rbp\n"
             "mov %rsp, %rdi\n"
-            "call __wasm_find_handler\n"
+            "call " LABEL(__wasm_find_handler) "\n"
             "pop %rbp\n"
             "pop %rax\n"
             "pop %rcx\n"
