@@ -41,6 +41,11 @@ void srandom(unsigned);
 #ifdef __APPLE__
 void srandomdev(void);
 #endif
+#ifdef __wasi__
+unsigned arc4random(void);
+unsigned arc4random_uniform(unsigned);
+void arc4random_buf(void *, size_t);
+#endif
 double drand48(void);
 double erand48(unsigned short[3]);
 long lrand48(void);

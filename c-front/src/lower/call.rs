@@ -358,11 +358,15 @@ impl Lowerer<'_, '_> {
             }
             None => self.word(callee),
         };
-        // A function without a prototype may turn out to be variadic, but on wasm no call suits both kinds.
+        // A function without a prototype may turn out to be variadic.
         let is_defined = direct.is_some_and(|id| matches!(self.unit[id].definition, Definition::Function(_)));
-        let may_be_variadic =
-            prototype.unspecified && !is_defined && self.types.target.arch() != Arch::Wasm32;
-        let variadic = (prototype.variadic || may_be_variadic).then_some(named);
+        let is_unknown = prototype.unspecified && !is_defined;
+        let variadic = match self.types.target.arch() {
+            Arch::Wasm32 if is_unknown => {
+                direct.and_then(|id| self.named_in_library(id)).filter(|&it| it <= named)
+            }
+            _ => (prototype.variadic || is_unknown).then_some(named),
+        };
         let sig = self.finish_signature(first_param, result, variadic);
         let flags = direct.map_or(Flags::NONE, |id| self.unit[id].flags);
         if flags.has(Flags::COLD | Flags::NO_RETURN) {
@@ -388,6 +392,17 @@ impl Lowerer<'_, '_> {
             self.builder.unreachable();
         }
         value
+    }
+
+    /// How many parameters are named, if this is a variadic function of ISO C. On wasm no call suits both kinds
+    /// of function, so any other without a prototype is taken to have only named ones.
+    fn named_in_library(&self, id: GlobalId) -> Option<usize> {
+        match &*self.pp.names.text(self.unit[id].name?) {
+            "printf" | "scanf" => Some(1),
+            "fprintf" | "sprintf" | "fscanf" | "sscanf" => Some(2),
+            "snprintf" => Some(3),
+            _ => None,
+        }
     }
 
     /// Lowers the stack if an argument needs more alignment than it has, and gives where it was.

@@ -13,7 +13,8 @@ union either { int x; float y; };
 
 #define TYPES(X) \
     X(signed char, -3, it) X(unsigned short, 65535, it) X(long long, -1LL << 40, it) X(float, 1.5f, it) \
-    X(long double, 0x1.000000000000000000000001p90L, it - 0x1p90L + 1) X(__int128, (__int128)5 << 70, it >> 68) \
+    X(long double, 0x1.000000000000000000000001p90L, it - 0x1p90L + 1) \
+    X(__int128, (__int128)5 << 70, it >> 68) \
     X(struct real, {2.5f}, it.x) X(struct byte, {{-7}}, it.x[0]) X(struct bits, {-2}, it.x) \
     X(struct padded, {9}, it.x) X(struct quad, {-0.25L}, it.x) X(struct pair, {.b = 6}, it.a + it.b) \
     X(union single, {8}, it.x) X(union either, {11}, it.x) X(struct empty, {}, 1)

@@ -89,7 +89,8 @@ static void clocks(void) {
     SHOW((after.tv_sec - before.tv_sec) * 1000000000LL + after.tv_nsec - before.tv_nsec >= 20000000);
     SHOW(time(NULL) > 1700000000); SHOW(clock() >= 0);
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    SHOW(pthread_mutex_lock(&mutex)); SHOW(pthread_mutex_timedlock(&mutex, &(struct timespec){1}) == ETIMEDOUT);
+    SHOW(pthread_mutex_lock(&mutex));
+    SHOW(pthread_mutex_timedlock(&mutex, &(struct timespec){1}) == ETIMEDOUT);
 }
 
 int main(void) {

@@ -15,7 +15,8 @@ static int engine_clock(clockid_t clock) {
         return WASI_CLOCK_REAL;
     case CLOCK_PROCESS_CPUTIME_ID:
     case CLOCK_THREAD_CPUTIME_ID:
-        return WASI(clock_res_get, WASI_CLOCK_PROCESS, &resolution) ? WASI_CLOCK_MONOTONIC : WASI_CLOCK_PROCESS;
+        return WASI(clock_res_get, WASI_CLOCK_PROCESS, &resolution) ? WASI_CLOCK_MONOTONIC
+                                                                    : WASI_CLOCK_PROCESS;
     case CLOCK_MONOTONIC:
     case CLOCK_MONOTONIC_RAW:
     case CLOCK_MONOTONIC_COARSE:

@@ -129,7 +129,8 @@ int __wasi_fcntl(int fd, int command, long argument) {
         return status_flags(engines);
     case F_SETFL:
         return WASI(fd_fdstat_set_flags, engines,
-                    (argument & O_APPEND ? WASI_FD_APPEND : 0) | (argument & O_NONBLOCK ? WASI_FD_NONBLOCK : 0));
+                    (argument & O_APPEND ? WASI_FD_APPEND : 0) |
+                        (argument & O_NONBLOCK ? WASI_FD_NONBLOCK : 0));
     case F_GETLK:
     case F_SETLK:
     case F_SETLKW:

@@ -48,7 +48,8 @@ IMPORT(path_create_directory, int, PATH);
 IMPORT(path_filestat_get, int, int lookup, PATH, struct wasi_filestat *);
 IMPORT(path_filestat_set_times, int, int lookup, PATH, uint64_t accessed, uint64_t modified, int which);
 IMPORT(path_link, int, int lookup, PATH, int, PATH);
-IMPORT(path_open, int, int lookup, PATH, int how, uint64_t rights, uint64_t inherited, int flags, int *opened);
+IMPORT(path_open, int, int lookup, PATH, int how, uint64_t rights, uint64_t inherited, int flags,
+       int *opened);
 IMPORT(path_readlink, int, PATH, char *buffer, size_t size, size_t *done);
 IMPORT(path_remove_directory, int, PATH);
 IMPORT(path_rename, int, PATH, int, PATH);

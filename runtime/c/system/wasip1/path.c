@@ -72,7 +72,8 @@ int __wasi_unlinkat(int dir, const char *path, int flags) {
     int answer = __locate(&place, dir, path);
     if (answer)
         return answer;
-    return flags & AT_REMOVEDIR ? WASI(path_remove_directory, PLACE(place)) : WASI(path_unlink_file, PLACE(place));
+    return flags & AT_REMOVEDIR ? WASI(path_remove_directory, PLACE(place))
+                                : WASI(path_unlink_file, PLACE(place));
 }
 
 int __wasi_truncate(const char *path, off_t size) {

@@ -1,5 +1,6 @@
 /* What a program may learn of its surroundings on WASI, where it is the only process. */
 #include <pwd.h>
+#include <stdlib.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -19,7 +20,8 @@ int __wasi_sched_yield(void) {
 }
 
 int __wasi_uname(struct utsname *names) {
-    *names = (struct utsname){.sysname = "wasi", .nodename = "localhost", .release = "1", .machine = "wasm32"};
+    *names = (struct utsname){
+        .sysname = "wasi", .nodename = "localhost", .release = "1", .machine = "wasm32"};
     return 0;
 }
 
@@ -39,6 +41,29 @@ ssize_t getrandom(void *buffer, size_t size, unsigned flags) {
 
 int getentropy(void *buffer, size_t size) {
     return size > LONGEST_ENTROPY ? fail(EIO) : POSIX_RESULT(WASI(random_get, buffer, size));
+}
+
+/* Programs that test for __wasi__ count on these three, which cannot fail. */
+void arc4random_buf(void *buffer, size_t size) {
+    if (WASI(random_get, buffer, size))
+        __abort_with("the engine gives no random bytes\n");
+}
+
+unsigned arc4random(void) {
+    unsigned value;
+    arc4random_buf(&value, sizeof value);
+    return value;
+}
+
+unsigned arc4random_uniform(unsigned bound) {
+    if (bound < 2)
+        return 0;
+    /* The values below this would make the low results more likely. */
+    unsigned least = -bound % bound, value;
+    do
+        value = arc4random();
+    while (value < least);
+    return value % bound;
 }
 
 long sysconf(int name) {

@@ -22,7 +22,8 @@ static int convert(int answer, const struct wasi_filestat *from, struct stat *to
         .st_dev = from->device,
         .st_ino = from->inode,
         .st_nlink = from->links,
-        .st_mode = __file_kind(from->type) | S_IRUSR | S_IWUSR | (from->type == WASI_TYPE_DIRECTORY ? S_IXUSR : 0),
+        .st_mode = __file_kind(from->type) | S_IRUSR | S_IWUSR |
+                   (from->type == WASI_TYPE_DIRECTORY ? S_IXUSR : 0),
         .st_uid = NOBODY,
         .st_gid = NOBODY,
         .st_size = from->size,
@@ -93,13 +94,15 @@ static int choose_times(struct new_times *chosen, const struct timespec times[2]
 int futimens(int fd, const struct timespec times[2]) {
     struct new_times new;
     int engines = __engine_descriptor(fd), answer = choose_times(&new, times);
-    return POSIX_RESULT(answer ?: WASI(fd_filestat_set_times, engines, new.values[0], new.values[1], new.which));
+    answer = answer ?: WASI(fd_filestat_set_times, engines, new.values[0], new.values[1], new.which);
+    return POSIX_RESULT(answer);
 }
 
 int __wasi_utimensat(int dir, const char *path, const struct timespec times[2], int flags) {
     struct new_times new;
     struct place place;
-    int follows = !(flags & AT_SYMLINK_NOFOLLOW), answer = choose_times(&new, times) ?: __locate(&place, dir, path);
-    return answer ?: WASI(path_filestat_set_times, PLACE_AND_LOOKUP(place, follows), new.values[0], new.values[1],
-                          new.which);
+    int follows = !(flags & AT_SYMLINK_NOFOLLOW);
+    int answer = choose_times(&new, times) ?: __locate(&place, dir, path);
+    return answer ?: WASI(path_filestat_set_times, PLACE_AND_LOOKUP(place, follows), new.values[0],
+                          new.values[1], new.which);
 }
