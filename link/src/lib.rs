@@ -5,6 +5,7 @@
 
 pub mod aarch64;
 mod archive;
+mod combine;
 mod compiled;
 mod debug;
 mod dynamic;
@@ -20,6 +21,7 @@ mod thread_local;
 mod veneer;
 
 pub use archive::{Archive, Input, Member, load_members};
+pub use combine::combine;
 pub use debug::DebugSection;
 pub use dynamic::{Dynamic, Fixup, FixupValue, Import, Loading};
 pub use error::{Error, quoted};

@@ -10,6 +10,7 @@ use crate::live::Live;
 use crate::resolve::{Id, Program};
 use crate::{Binding, Options, Piece, Place, Section, Symbol, SymbolKind};
 
+pub(crate) const FUNCTION_TABLE: &str = "__function_table";
 /// The sizes of the parts of `struct __function_table` in the runtime's `function_table.h`.
 pub(crate) const FUNCTION_TABLE_HEADER: usize = 4;
 pub(crate) const FUNCTION_ENTRY: usize = 12;
@@ -56,7 +57,7 @@ pub(crate) fn provide(program: &mut Program<'_>, options: &Options<'_>) -> Table
         provided.extend(missing(program, name.as_bytes()).map(|symbol| (symbol, place)));
     };
     offer(program, "_GLOBAL_OFFSET_TABLE_", start_of(got));
-    offer(program, "__function_table", start_of(functions));
+    offer(program, FUNCTION_TABLE, start_of(functions));
     // Offsets within the one block of thread-locals count from the thread pointer.
     offer(program, "_TLS_MODULE_BASE_", Place::Absolute(0));
     for name in IMAGE_START {

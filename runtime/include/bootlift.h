@@ -43,6 +43,11 @@ enum bootlift_status {
     BOOTLIFT_TRAP_UNALIGNED_ATOMIC,
     BOOTLIFT_TRAP_UNSHARED_WAIT,
     BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION,
+    /* Only a library gives these. Its header repeats this list, so each name has a line of its own. */
+    BOOTLIFT_EXITED,
+    BOOTLIFT_ERROR_MISSING_IMPORT,
+    BOOTLIFT_ERROR_GRANTS,
+    BOOTLIFT_ERROR_BUSY,
 };
 
 /* Zero is null. An externref is any number the host likes. A funcref must have come from the module. So

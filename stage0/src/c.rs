@@ -9,7 +9,7 @@ use crate::compile::{Error, Session};
 use crate::inputs::Loaded;
 use crate::options::{Emit, Language, Level, Libc};
 
-const BUNDLED_DIR: &str = "<bundled>";
+pub const BUNDLED_DIR: &str = "<bundled>";
 /// Beside the system's libc: the headers that adapt some of its own, and those that it expects of a compiler.
 const ADAPTERS_DIR: &str = "<bundled>/bits/glibc";
 const COMPILER_DIR: &str = "<bundled>/compiler";

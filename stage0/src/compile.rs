@@ -142,7 +142,7 @@ impl Session<'_> {
                 return self.dynamic(files);
             }
             Emit::Executable => return self.executable(files),
-            Emit::Archive => return self.archive(files),
+            Emit::Archive => return self.archive(self.with_wasm_objects(files)?),
             Emit::C => return self.c_output(files),
             _ => {}
         }
@@ -161,10 +161,9 @@ impl Session<'_> {
             (Language::Wasm, Emit::Assembly | Emit::Ir | Emit::WasmStack | Emit::WasmSsa) => {
                 Ok(self.print_wasm(&file)?.into_bytes())
             }
-            (Language::Wasm, Emit::Object) => {
-                Err(format!("{}: making an object from wasm is not supported yet", file.name).into())
-            }
-            (_, Emit::WasmStack | Emit::WasmSsa) => {
+            (Language::Wasm, Emit::Object) => self.wasm_object(&file),
+            (Language::Wasm, Emit::Header) => self.wasm_header(&file),
+            (_, Emit::WasmStack | Emit::WasmSsa | Emit::Header) => {
                 Err(format!("{}: this output needs a wasm input", file.name).into())
             }
             (Language::C | Language::PreprocessedC, Emit::Preprocessed { .. } | Emit::Macros) => {

@@ -37,6 +37,7 @@ mod progress;
 mod run;
 mod system;
 mod wasm;
+mod wasm_library;
 mod wasm_output;
 
 pub use command::main;

@@ -39,8 +39,16 @@ impl Session<'_> {
     /// An executable or a shared library that uses the system's libc. Its C files are optimized as one program,
     /// but LLVM gets them one by one.
     pub fn dynamic(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
-        if let Some(file) = self.take_wasm(&mut files)? {
-            return Err(format!("{}: a module cannot use the system's libc", file.name).into());
+        let holds_wasm = self.options.emit == Emit::SharedLibrary
+            && files.iter().any(|file| file.language == Language::Wasm);
+        if holds_wasm {
+            files = self.with_wasm_objects(files)?;
+        } else if let Some(file) = self.take_wasm(&mut files)? {
+            return Err(format!(
+                "{}: to link a module with the system's libc, first make it an object with -c",
+                file.name
+            )
+            .into());
         }
         let is_source = |file: &mut Loaded| file.language != Language::Linkable;
         if self.options.backend == Backend::Llvm {
@@ -51,7 +59,8 @@ impl Session<'_> {
             }
         }
         let modules = self.compile_c(files.extract_if(.., is_source).collect())?;
-        self.link_dynamically(Linker::default(), modules, &files)
+        // A module's signal handlers must not outlive their code.
+        self.link_dynamically(Linker::default(), modules, &files, holds_wasm)
     }
 
     /// Links modules and the files of [`Language::Linkable`] for the system's loader. `linker` holds any code
@@ -61,6 +70,7 @@ impl Session<'_> {
         mut linker: Linker<'a>,
         mut modules: Vec<Module>,
         linkables: &'a [Loaded],
+        stays_loaded: bool,
     ) -> Result<Vec<u8>, Error> {
         let (options, linking) = (self.options, &self.options.linking);
         let mut libraries = SharedLibraries::default();
@@ -101,7 +111,7 @@ impl Session<'_> {
             exports_all: linking.exports_all,
             symbolic: linking.symbolic,
             no_undefined: linking.no_undefined,
-            stays_loaded: linking.stays_loaded,
+            stays_loaded: stays_loaded || linking.stays_loaded,
         };
         let mut program =
             self.observer.time("merge", || linker.dynamic_program(modules, &dynamic, !options.no_runtime))?;

@@ -68,7 +68,16 @@ impl<'a> Linker<'a> {
 
     /// Adds a lifted module, which is compiled apart from the rest.
     pub fn add_lifted(&mut self, module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) {
-        self.add_compiled(object(module, functions, origins), &module.decls);
+        let mut object = object(module, functions, origins);
+        // Every module declares all of the runtime's helpers. Those that it never calls need not be compiled.
+        let mut is_used = vec![false; object.symbols.len()];
+        object.relocs.iter().for_each(|reloc| is_used[reloc.symbol as usize] = true);
+        for (symbol, is_used) in object.symbols.iter_mut().zip(is_used) {
+            if !is_used && !symbol.is_defined() {
+                symbol.binding = Binding::Weak;
+            }
+        }
+        self.add_compiled(object, &module.decls);
     }
 
     fn add_compiled(&mut self, object: Object<'a>, decls: &Decls) {
@@ -268,7 +277,7 @@ pub fn read_object<'a>(name: &str, bytes: &'a [u8]) -> Result<Object<'a>, Error>
     linker.objects.pop().ok_or_else(|| Error { problems: vec![format!("{name}: not an object")] })
 }
 
-fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) -> Object<'a> {
+pub fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) -> Object<'a> {
     Object::from_module(module, functions.iter().map(|(sym, code)| (*sym, code)), origins)
 }
 

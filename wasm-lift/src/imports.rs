@@ -10,7 +10,7 @@ use crate::sections::Sections;
 use crate::types::letters;
 use crate::{Role, proposals};
 
-const WASI: &str = "wasi_snapshot_preview1";
+pub const WASI: &str = "wasi_snapshot_preview1";
 
 /// The C symbol for an import, as `bootlift.h` describes it. No two imports share one.
 pub fn import_symbol(module: &str, name: &str) -> String {

@@ -13,6 +13,7 @@ mod error;
 mod helpers;
 mod imports;
 mod instance;
+mod interface;
 mod memories;
 mod proposals;
 mod sections;
@@ -25,6 +26,7 @@ mod wasm;
 
 pub use error::Error;
 pub use imports::import_symbol;
+pub use interface::{Import, Interface, Item, Limits};
 pub use source::{Source, is_binary};
 pub use translate::Lifter;
 pub use wasm::{Wasm, declare};

@@ -53,6 +53,8 @@ static void free_number(uint32_t number) {
 
 static wasi_error release(struct descriptor *descriptor) {
     free(descriptor->listing.bytes);
+    if (descriptor->inherited && __guest_view.has_host)
+        return WASI_OK;
     /* The host's standard error stays open, because a trap is reported there. */
     if (descriptor->host == STDERR_FILENO || descriptor->host == AT_FDCWD || is_embedded(descriptor))
         return WASI_OK;

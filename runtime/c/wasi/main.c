@@ -11,6 +11,17 @@ void *__guest_range(uint32_t address, uint64_t size, uint32_t alignment) {
     return bootlift_memory + address;
 }
 
+/* A library's host may set these. */
+char **__wasi_arguments;
+
+/* Instantiation calls this for a module that is only a part of a program. */
+void __wasi_prepare(void) {
+    static char name[] = "module";
+    static char *only_name[] = {name, NULL};
+    __guest_view.has_host = true;
+    __apply_grants(__wasi_arguments ? __wasi_arguments : only_name);
+}
+
 int __wasi_main(int argc, char **argv) {
     static const char entry[] = "_start";
     (void)argc;

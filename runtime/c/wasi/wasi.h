@@ -47,6 +47,8 @@ struct guest_view {
     char **environment;
     const char *target;
     bool sandboxed;
+    /* The module is not the whole program, so the standard streams are not its own to close. */
+    bool has_host;
 };
 
 extern struct guest_view __guest_view;

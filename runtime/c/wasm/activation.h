@@ -15,6 +15,8 @@ struct activation {
     const union bootlift_value *arguments;
     union bootlift_value *results;
     struct activation *outer;
+    /* The guard, and above it the stack that the call runs on. C output has none. */
+    char *stack_area;
     volatile enum bootlift_status status;
     jmp_buf exit;
 };
@@ -36,6 +38,9 @@ bool __wasm_prepare_stack(void);
 
 /* Calls the adapter of the innermost activation. */
 void __wasm_enter(struct activation *call);
+
+/* Traps unless the stack has as much room left as a program's has at its start. */
+void __wasm_leave_room_for_host(void);
 
 /* Abandons the innermost activation if the fault is a trap, and returns if it is not. */
 void __wasm_catch_fault(int signal_number, uintptr_t address, void *context);

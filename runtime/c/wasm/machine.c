@@ -14,11 +14,22 @@
 #include "wasm/x86_64/trap.h"
 #endif
 
-/* The guard, and above it the stack. */
-static char *stack_area;
+#define AREA_BYTES (GUARD_BYTES + STACK_BYTES)
+#define HOST_BYTES ((size_t)8 << 20)
+
+/* What the top of each stack holds. */
+struct top {
+    _Alignas(16) char *next_area;
+};
+
+static char *first_area;
+
+static bool is_on_stack(const struct activation *call, uintptr_t address) {
+    return address - (uintptr_t)call->stack_area < AREA_BYTES;
+}
 
 _Noreturn void __wasm_raise_at(enum bootlift_status trap, uintptr_t pc, uintptr_t frame) {
-    uintptr_t low = (uintptr_t)stack_area + GUARD_BYTES;
+    uintptr_t low = (uintptr_t)__wasm_innermost->stack_area + GUARD_BYTES;
     __wasm_record_backtrace(pc, frame, low, low + STACK_BYTES, (uintptr_t)__wasm_innermost->adapter);
     __wasm_abandon(trap);
 }
@@ -33,13 +44,16 @@ __attribute__((noinline)) _Noreturn void bootlift_raise(enum bootlift_status tra
 static enum bootlift_status classify(int signal_number, uintptr_t address, uintptr_t pc) {
     if (signal_number == SIGILL)
         return status_of_trap(trap_number((const uint8_t *)pc));
-    if (address - (uintptr_t)stack_area < GUARD_BYTES)
+    if (address - (uintptr_t)__wasm_innermost->stack_area < GUARD_BYTES)
         return BOOTLIFT_TRAP_STACK_EXHAUSTED;
     return __wasm_memory_reserves(address) ? BOOTLIFT_TRAP_MEMORY_BOUNDS : BOOTLIFT_OK;
 }
 
 void __wasm_catch_fault(int signal_number, uintptr_t address, void *context) {
     struct __fault fault = __fault_context(context);
+    /* An import may have called another library's module, whose traps are for its own handler. */
+    if (!is_on_stack(__wasm_innermost, fault.sp) && !is_on_stack(__wasm_innermost, address))
+        return;
     enum bootlift_status trap = classify(signal_number, address, fault.pc);
     if (trap == BOOTLIFT_OK)
         return;
@@ -47,9 +61,24 @@ void __wasm_catch_fault(int signal_number, uintptr_t address, void *context) {
     __wasm_raise_at(trap, fault.pc, fault.fp);
 }
 
+static char *new_area(void) {
+    char *area = __wasm_map_stack(AREA_BYTES);
+    return area && mprotect(area, GUARD_BYTES, PROT_NONE) == 0 ? area : NULL;
+}
+
+static struct top *top_of(char *area) {
+    return (struct top *)(area + AREA_BYTES) - 1;
+}
+
 bool __wasm_prepare_stack(void) {
-    stack_area = __wasm_map_stack(GUARD_BYTES + STACK_BYTES);
-    return stack_area && mprotect(stack_area, GUARD_BYTES, PROT_NONE) == 0;
+    first_area = new_area();
+    return first_area;
+}
+
+void __wasm_leave_room_for_host(void) {
+    char here;
+    if ((uintptr_t)&here - (uintptr_t)__wasm_innermost->stack_area < GUARD_BYTES + HOST_BYTES)
+        bootlift_raise(BOOTLIFT_TRAP_STACK_EXHAUSTED);
 }
 
 static void enter(void *argument) {
@@ -57,9 +86,16 @@ static void enter(void *argument) {
     call->adapter(call->code, call->arguments, call->results);
 }
 
+/* A call that comes back by way of another stack, such as another module's, cannot know how much of the outer
+   call's is in use. So it gets the next one. */
 void __wasm_enter(struct activation *call) {
-    if (call->outer)
+    if (call->outer && is_on_stack(call, (uintptr_t)call)) {
         enter(call);
-    else
-        __call_on_stack(stack_area + GUARD_BYTES + STACK_BYTES, enter, call);
+        return;
+    }
+    char **area = call->outer ? &top_of(call->stack_area)->next_area : &first_area;
+    if (!*area && !(*area = new_area()))
+        __wasm_abandon(BOOTLIFT_ERROR_OUT_OF_MEMORY);
+    call->stack_area = *area;
+    __call_on_stack(top_of(*area), enter, call);
 }

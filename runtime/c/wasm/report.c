@@ -107,13 +107,21 @@ const char *bootlift_message(enum bootlift_status status) {
         return "the module is not instantiated";
     case BOOTLIFT_ERROR_NOT_A_FUNCTION:
         return "no such exported function";
+    case BOOTLIFT_EXITED:
+        return "the module has exited";
+    case BOOTLIFT_ERROR_MISSING_IMPORT:
+        return "an imported function is null";
+    case BOOTLIFT_ERROR_GRANTS:
+        return "cannot open a folder that the module was granted, or set up its environment";
+    case BOOTLIFT_ERROR_BUSY:
+        return "another thread is inside the module";
     }
     return "unknown status";
 }
 
 static bool is_trap(enum bootlift_status status) {
-    return status != BOOTLIFT_OK &&
-           (status < BOOTLIFT_ERROR_IMPORT_LIMITS || status > BOOTLIFT_ERROR_NOT_A_FUNCTION);
+    return (status >= BOOTLIFT_TRAP_UNREACHABLE && status <= BOOTLIFT_TRAP_HOST) ||
+           (status >= BOOTLIFT_TRAP_NULL_REFERENCE && status <= BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION);
 }
 
 static void put(int descriptor, const char *text) {

@@ -30,7 +30,9 @@ static void pass_on(int signal_number, siginfo_t *info, void *context) {
     size_t nth = 0;
     while (fault_signals[nth] != signal_number)
         nth++;
-    const struct sigaction *earlier = &earlier_actions[nth];
+    const struct sigaction action = earlier_actions[nth], *earlier = &action;
+    if (action.sa_flags & SA_RESETHAND)
+        earlier_actions[nth].sa_handler = SIG_DFL;
     if (earlier->sa_handler == SIG_IGN && was_sent(info))
         return;
     if (earlier->sa_handler == SIG_DFL || earlier->sa_handler == SIG_IGN) {
@@ -93,6 +95,7 @@ enum bootlift_status __wasm_run(__wasm_adapter *adapter, void *code, const union
     if ((!has_handlers && !prepare_process()) || (!has_signal_stack && !prepare_thread()))
         return BOOTLIFT_ERROR_OUT_OF_MEMORY;
     struct activation call = {adapter, code, arguments, results, __wasm_innermost, .status = BOOTLIFT_OK};
+    call.stack_area = call.outer ? call.outer->stack_area : NULL;
     if (_setjmp(call.exit) == 0) {
         __wasm_innermost = &call;
         __wasm_enter(&call);

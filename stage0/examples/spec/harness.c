@@ -12,6 +12,7 @@
 
 enum kind { CALL, GET, DONE, IMPORT };
 enum { MAX_VALUES = 1000, MAX_NAME = 4096, MAX_TAGS = 100, CPU_SECONDS = 60, PROTOCOL_ERROR = 3 };
+enum { PAGE_BYTES = 65536 };
 
 struct message {
     uint64_t kind, number, count;
@@ -89,6 +90,12 @@ static void answer(const struct message *request) {
         reply.number = bootlift_call(export, request->values, reply.values);
         if (reply.number == BOOTLIFT_TRAP_UNCAUGHT_EXCEPTION)
             describe_exception(&reply);
+    } else if (export->kind == BOOTLIFT_MEMORY || export->kind == BOOTLIFT_TABLE) {
+        const struct bootlift_bytes *memory = export->address;
+        const struct bootlift_table *table = export->address;
+        reply.count = 1;
+        reply.values[0] = (union bootlift_value){0};
+        reply.values[0].i64 = export->kind == BOOTLIFT_TABLE ? table->limits.size : memory->size / PAGE_BYTES;
     } else if (export->kind == BOOTLIFT_TAG) {
         reply.count = 1;
         reply.values[0] = (union bootlift_value){.i64 = (uintptr_t)export->address};

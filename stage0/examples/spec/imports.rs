@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use wasmparser::types::EntityType;
-use wasmparser::{FuncType, GlobalType, RefType, ValType, Validator, WasmFeatures};
+use wasmparser::{FuncType, GlobalType, Parser, Payload, RefType, ValType, Validator, WasmFeatures};
 
 const FEATURES: WasmFeatures = WasmFeatures::WASM3.union(WasmFeatures::LEGACY_EXCEPTIONS);
 
@@ -24,11 +24,15 @@ pub enum Extern {
 }
 
 impl Extern {
+    pub fn has_limits(&self) -> bool {
+        matches!(self, Extern::Memory(_) | Extern::Table(..))
+    }
+
     /// Whether two modules that have it must be in one process.
     pub fn is_shared_state(&self) -> bool {
         match self {
             Extern::Global(ty) => ty.mutable || may_be_a_function(ty.content_type),
-            other => matches!(other, Extern::Memory(_) | Extern::Table(..)),
+            other => other.has_limits(),
         }
     }
 }
@@ -52,6 +56,10 @@ pub struct Import {
 pub struct Interface {
     pub imports: Vec<Import>,
     pub exports: HashMap<String, Extern>,
+    /// The greatest size of each exported memory and table that has one.
+    pub maxima: HashMap<String, u64>,
+    /// It has nothing with which to use or pass on what it imports.
+    pub is_inert: bool,
 }
 
 impl Interface {
@@ -76,7 +84,25 @@ impl Interface {
             name: name.into(),
             ty: describe(ty),
         };
+        let maximum = |(name, ty): (&str, _)| match ty {
+            EntityType::Memory(ty) => Some((name.to_owned(), ty.maximum?)),
+            EntityType::Table(ty) => Some((name.to_owned(), ty.maximum?)),
+            _ => None,
+        };
+        let is_active = |payload| {
+            use Payload::*;
+            matches!(
+                payload,
+                CodeSectionEntry(_)
+                    | DataSection(_)
+                    | ElementSection(_)
+                    | ExportSection(_)
+                    | StartSection { .. }
+            )
+        };
         Ok(Interface {
+            maxima: view.core_exports().into_iter().flatten().filter_map(maximum).collect(),
+            is_inert: !Parser::new(0).parse_all(binary).flatten().any(is_active),
             imports: view.core_imports().into_iter().flatten().map(import).collect(),
             exports: view
                 .core_exports()
@@ -135,6 +161,16 @@ impl Import {
         )
     }
 
+    /// A memory or a table, whichever the import is.
+    pub fn with_limits(&self, size: u128, maximum: u64) -> String {
+        match self.ty {
+            Extern::Memory(_) => {
+                format!("const struct bootlift_limits {} = {{{size}u, {maximum}u}};\n", self.symbol())
+            }
+            _ => format!("struct bootlift_table {} = {{{{{size}u, {maximum}u}}}};\n", self.symbol()),
+        }
+    }
+
     pub fn variable(&self, bits: u128) -> String {
         let bytes = bits.to_le_bytes().map(|byte| byte.to_string()).join(", ");
         format!("union bootlift_value {} = {{.v128 = {{{bytes}}}}};\n", self.symbol())
@@ -162,14 +198,10 @@ impl Import {
             "global_i64" => global(I64, 666),
             "global_f32" => global(F32, 666.6_f32.to_bits().into()),
             "global_f64" => global(F64, 666.6_f64.to_bits().into()),
-            "memory" => (
-                Extern::Memory(false),
-                format!("const struct bootlift_limits {} = {{1, 2}};\n", self.symbol()),
-            ),
-            name @ ("table" | "table64") => (
-                Extern::Table(RefType::FUNCREF, name == "table64"),
-                format!("struct bootlift_table {} = {{{{10, 20}}}};\n", self.symbol()),
-            ),
+            "memory" => (Extern::Memory(false), self.with_limits(1, 2)),
+            name @ ("table" | "table64") => {
+                (Extern::Table(RefType::FUNCREF, name == "table64"), self.with_limits(10, 20))
+            }
             _ => return None,
         };
         (ty == self.ty).then_some(definition)

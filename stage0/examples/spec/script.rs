@@ -148,7 +148,7 @@ impl Script<'_> {
             AssertException { exec, .. } => expect_status(self.execute(exec)?, "exception"),
             AssertUnlinkable { mut module, message, .. } => {
                 let binary = module.encode().map_err(|error| error.to_string())?;
-                expect_status(self.store.instantiate(&binary).1?, message)
+                expect_status(self.store.instantiate(&binary, true).1?, message)
             }
             AssertInvalid { module, .. } | AssertMalformed { module, .. } => self.expect_refusal(module),
             _ => Err(Stop::Fail("this kind of directive is not known".to_owned())),
@@ -156,7 +156,7 @@ impl Script<'_> {
     }
 
     fn instantiate(&mut self, binary: &[u8]) -> (usize, Result<Outcome, Stop>) {
-        let (index, outcome) = self.store.instantiate(binary);
+        let (index, outcome) = self.store.instantiate(binary, false);
         if let Err(Stop::Skip(_)) = outcome {
             self.store.abandon_exporters(binary);
         }

@@ -67,8 +67,8 @@ impl<'a> Store<'a> {
     }
 
     /// Gives the new instance's number, which stands for the same `Stop` later if there is one now.
-    pub fn instantiate(&mut self, binary: &[u8]) -> (usize, Result<Outcome, Stop>) {
-        let instance = self.start(binary);
+    pub fn instantiate(&mut self, binary: &[u8], must_fail: bool) -> (usize, Result<Outcome, Stop>) {
+        let instance = self.start(binary, must_fail);
         self.instances.push(instance);
         let index = self.instances.len() - 1;
         (index, self.finish_call(index))
@@ -91,15 +91,24 @@ impl<'a> Store<'a> {
         })
     }
 
-    fn start(&mut self, binary: &[u8]) -> Result<Instance, Stop> {
+    fn start(&mut self, binary: &[u8], must_fail: bool) -> Result<Instance, Stop> {
         let interface = Interface::read(binary)?;
         let exporter = |import: &Import| self.registered.get(&import.module).copied();
         let exporters: Vec<_> = interface.imports.iter().map(exporter).collect();
         if uses_garbage_collection(binary) {
             self.define(binary)?;
         }
+        // Limits are all that instantiation checks of an import.
+        if must_fail && !interface.imports.iter().any(|import| import.ty.has_limits()) {
+            return Err(Stop::Skip(Skip::ImportTypes));
+        }
         let (mut source, mut defined) = (String::new(), HashSet::new());
         for (index, import) in interface.imports.iter().enumerate() {
+            // A likeness of another module's state will do for a module that never touches it.
+            if exporters[index].is_some() && import.ty.is_shared_state() && !must_fail && !interface.is_inert
+            {
+                return Err(Stop::Skip(Skip::SharedState));
+            }
             let definition = self.supply(import, index, exporters[index])?;
             if defined.insert((&import.module, &import.name)) {
                 source += &definition;
@@ -113,8 +122,8 @@ impl<'a> Store<'a> {
 
     /// A module that would have changed another's state was not run, so that one is not to be trusted.
     pub fn abandon_exporters(&mut self, binary: &[u8]) {
-        let imports = Interface::read(binary).unwrap_or_default().imports;
-        for import in imports.iter().filter(|import| import.ty.is_shared_state()) {
+        let Interface { imports, is_inert, .. } = Interface::read(binary).unwrap_or_default();
+        for import in imports.iter().filter(|import| !is_inert && import.ty.is_shared_state()) {
             if let Some(&exporter) = self.registered.get(&import.module)
                 && self.instances[exporter].is_ok()
             {
@@ -131,20 +140,17 @@ impl<'a> Store<'a> {
                 .filter(|_| import.module == "spectest")
                 .ok_or(Stop::Skip(Skip::ImportTypes));
         };
-        let exports = match &self.instances[exporter] {
-            _ if import.ty.is_shared_state() => return Err(Stop::Skip(Skip::SharedState)),
-            Ok(instance) => &instance.interface.exports,
-            Err(stop) => return Err(stop.clone()),
-        };
+        let Interface { exports, maxima, .. } = &self.instance(exporter)?.interface;
+        let maximum = maxima.get(&import.name).copied().unwrap_or(u64::MAX);
         match &import.ty {
             ty if exports.get(&import.name) != Some(ty) => Err(Stop::Skip(Skip::ImportTypes)),
             Extern::Function(ty) => Ok(import.forwarder(index, ty)),
             ty => {
                 let bits = self.request(exporter, Kind::Get, &import.name, Vec::new())?.1[0];
-                Ok(if matches!(ty, Extern::Tag(..)) {
-                    import.tag(index, bits)
-                } else {
-                    import.variable(bits)
+                Ok(match ty {
+                    Extern::Tag(..) => import.tag(index, bits),
+                    Extern::Global(_) => import.variable(bits),
+                    _ => import.with_limits(bits, maximum),
                 })
             }
         }
@@ -158,7 +164,7 @@ impl<'a> Store<'a> {
         self.instances[index].as_mut().map_err(|stop| stop.clone())
     }
 
-    /// Calls an exported function, or reads an exported global or the address of a tag.
+    /// Calls an exported function, or reads a global, the address of a tag, or the size of a memory or table.
     pub fn request(
         &mut self,
         index: usize,

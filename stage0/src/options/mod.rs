@@ -50,6 +50,8 @@ pub struct Options {
     pub linking: Linking,
     pub library_dirs: Vec<String>,
     pub grants: Grants,
+    /// What the C names of a wasm library start with. By default it is made of the input's name.
+    pub prefix: Option<String>,
     pub inspection: Inspection,
     /// Keep a line on stderr that tells how far a compile is, once it has taken a second.
     pub progress: bool,
@@ -153,6 +155,8 @@ pub enum Emit {
     SharedLibrary,
     Archive,
     Object,
+    /// The C header of the library that a wasm module becomes.
+    Header,
     Assembly,
     /// The whole program as one file of C.
     C,

@@ -235,6 +235,7 @@ impl Parser {
         let output = self.command.output.as_deref().unwrap_or_default();
         match extension(output) {
             "o" => Ok(Emit::Object),
+            "h" => Ok(Emit::Header),
             "a" => Ok(Emit::Archive),
             "so" => Ok(Emit::SharedLibrary),
             "s" | "asm" => Ok(Emit::Assembly),

@@ -90,12 +90,26 @@ const FILES: &[Entry] = &[
         "the output; default: a.out, a module's stem, or stdout for text",
         |p, v| set(&mut p.command.output, Some(v.into())),
     ),
-    value(&["--emit"], "KIND", "elf, macho, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa", emit),
-    flag(&["-c"], "write an object for each C file", |p, _| set(&mut p.compile_only, true)),
+    value(
+        &["--emit"],
+        "KIND",
+        "elf, macho, obj, header, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa",
+        emit,
+    ),
+    flag(&["-c"], "write an object for each C file or module", |p, _| set(&mut p.compile_only, true)),
     flag(&["-S"], "print the machine code", |p, _| set(&mut p.assembly_only, true)),
     flag(&["-E"], "only preprocess", |p, _| set(&mut p.preprocess_only, true)),
     flag(&["-fsyntax-only"], "only check C", |p, _| set(&mut p.syntax_only, true)),
     value(&["-x"], "LANGUAGE", "what the next inputs are: c, cpp-output, wasm or none", language),
+    value(
+        &["--prefix"],
+        "NAME",
+        "what a wasm library's C names start with; default: the input's stem",
+        |p, v| {
+            crate::wasm_library::check_prefix(v)?;
+            set(&mut p.command.options.prefix, Some(v.into()))
+        },
+    ),
     value(&["--from-wasm"], "FILE", "an input that is wasm, whatever its name", |p, v| {
         p.input(v, Some(Language::Wasm));
         Ok(())
@@ -361,6 +375,7 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
             Emit::Executable
         }
         "obj" => Emit::Object,
+        "header" => Emit::Header,
         "asm" => Emit::Assembly,
         "c" => Emit::C,
         "llvm" => Emit::Llvm { whole_program: false, optimized: false },
@@ -369,7 +384,11 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         "wasmssa" => Emit::WasmSsa,
         "wasm" => Emit::Executable,
         "wat" => Emit::Wat,
-        _ => return Err("expected elf, macho, obj, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa".into()),
+        _ => {
+            return Err(
+                "expected elf, macho, obj, header, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa".into()
+            );
+        }
     };
     parser.wants_wasm = matches!(kind, "wasm" | "wat" | "elf" | "macho").then(|| kind.starts_with('w'));
     set(&mut parser.emit, Some(emit))

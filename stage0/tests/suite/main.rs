@@ -29,4 +29,5 @@ mod simd;
 mod support;
 mod system_libc;
 mod wasi;
+mod wasm_library;
 mod wasm_target;

@@ -142,8 +142,9 @@ pub fn check_boolector(way: Way, level: &str) {
 }
 
 pub fn check_yosys(way: Way, level: &str) {
+    // With its data inside, the program is one file.
     let share = fetched("yosys-share::/share");
-    let scratch = lifted("yosys", way, &[level, "--dir", ".", "--dir", &share, "--dir", "tmp::/tmp"]);
+    let scratch = lifted("yosys", way, &[level, "--dir", ".", "--embed", &share, "--dir", "tmp::/tmp"]);
     fs::create_dir(scratch.path("tmp")).unwrap();
     scratch.write("top.v", fs::read(driver("top.v")).unwrap());
     scratch.run("./program", &["-q", "-p", "synth_ice40 -top top -json top.json", "top.v"]).ok();

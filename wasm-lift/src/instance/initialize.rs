@@ -1,9 +1,10 @@
 //! The function that finishes instantiation once the memory exists: it sets the globals, makes the
 //! tables, copies the active segments and calls the start function.
 
-use ir::{Mem, Sym, Type, Value};
+use ir::{Linkage, Mem, Signature, Sym, SymbolKind, Type, Value};
 
 use super::{Instance, record};
+use crate::Role;
 use crate::constants::Initial;
 use crate::helpers::Helper;
 use crate::sections::Mode;
@@ -48,6 +49,7 @@ impl Runs {
 impl Instance<'_> {
     pub(super) fn define_initialize(&mut self) -> Sym {
         let sym = self.start_function("initialize".to_owned(), self.adapter_sig);
+        self.prepare_wasi();
         self.compute_constants();
         self.set_globals();
         self.create_tables();
@@ -66,6 +68,17 @@ impl Instance<'_> {
 
     fn call(&mut self, helper: Helper, args: &[Value]) {
         self.wasm.helpers.call(helper, args, &self.module.decls, &mut self.builder);
+    }
+
+    /// A command's `main` does this itself.
+    fn prepare_wasi(&mut self) {
+        if self.wasm.options.role == Role::Embedded && self.wasm.uses_wasi() {
+            let decls = &mut self.module.decls;
+            let sig = decls.intern_sig(&Signature::default());
+            let callee =
+                self.builder.sym_addr(decls.declare("__wasi_prepare", SymbolKind::Func, Linkage::Import));
+            self.builder.call(decls, sig, callee, &[]);
+        }
     }
 
     fn value_of(&mut self, initial: Initial, ty: Type) -> Value {

@@ -1,6 +1,8 @@
 /* The calls on names that are Linux's own. */
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "system/system.h"
@@ -13,10 +15,12 @@ int __open_beneath(int dir, const char *path, int flags, int mode) {
         uint64_t flags, mode, resolve;
     } how = {flags, TAKES_MODE(flags) ? mode : 0, RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
     /* The kernel gives up on ".." whenever anything on the system is renamed meanwhile. */
-    long answer = -EAGAIN;
-    for (int tries = 0; answer == -EAGAIN && tries < RACE_RETRIES; tries++)
-        answer = KERNEL(openat2, dir, path, &how, sizeof how);
-    return __posix_result(answer);
+    for (int tries = 1;; tries++) {
+        /* This also runs beside the system's libc, whose errno only its own functions can set. */
+        long answer = syscall(SYS_openat2, (long)dir, path, &how, sizeof how);
+        if (answer >= 0 || errno != EAGAIN || tries == RACE_RETRIES)
+            return answer;
+    }
 }
 
 int mknod(const char *path, mode_t mode, dev_t device) {

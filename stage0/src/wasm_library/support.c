@@ -1,0 +1,140 @@
+/* The part of a library's implementation that is the same for every module. It follows the library's header, and
+ * `PUBLIC(name)` puts the prefix before a name. Its own names are reserved ones, which no prefix can lead to.
+ */
+#include <bootlift.h>
+#include <stdbool.h>
+
+/* From the runtime. */
+extern char **__wasi_arguments;
+void __wasm_leave_room_for_host(void);
+
+/* A v128, in each of the forms that it has on its way. */
+typedef uint8_t __vector __attribute__((vector_size(16)));
+union __value {
+    union bootlift_value plain;
+    struct PUBLIC(v128) v128;
+    __vector vector;
+};
+
+static bool __is_taken, __is_started, __must_trap;
+static _Thread_local bool __is_inside;
+static enum bootlift_status __outcome = BOOTLIFT_ERROR_NOT_INSTANTIATED;
+static uint32_t __exit_status;
+
+enum __entry { __REFUSED, __OUTERMOST, __NESTED };
+
+/* Two threads would share the module's one stack. */
+static enum __entry __enter(void) {
+    if (__is_inside)
+        return __NESTED;
+    if (__atomic_exchange_n(&__is_taken, true, __ATOMIC_ACQUIRE))
+        return __REFUSED;
+    __is_inside = true;
+    return __OUTERMOST;
+}
+
+static void __leave(enum __entry entry) {
+    if (entry == __OUTERMOST) {
+        __is_inside = false;
+        __atomic_store_n(&__is_taken, false, __ATOMIC_RELEASE);
+    }
+}
+
+static int __instantiate(void (*take_imports)(const void *), const void *imports, bool is_reactor) {
+    enum __entry entry = __enter();
+    if (entry == __REFUSED)
+        return BOOTLIFT_ERROR_BUSY;
+    if (!__is_started) {
+        __is_started = true;
+        take_imports(imports);
+        /* Meanwhile an import may call back into the module. */
+        __outcome = BOOTLIFT_OK;
+        __outcome = bootlift_instantiate();
+        if (__outcome == BOOTLIFT_OK && is_reactor)
+            __outcome = bootlift_call(bootlift_find("_initialize", sizeof "_initialize" - 1), NULL, NULL);
+    }
+    enum bootlift_status status = __outcome;
+    __leave(entry);
+    return status;
+}
+
+/* `values` holds the arguments, and then the results. `known` saves looking the name up again. */
+static int __call(const struct bootlift_export **known, const char *name, size_t length, union __value *values) {
+    enum __entry entry = __enter();
+    if (entry == __REFUSED)
+        return BOOTLIFT_ERROR_BUSY;
+    if (!*known)
+        *known = bootlift_find(name, length);
+    enum bootlift_status status = BOOTLIFT_ERROR_NOT_INSTANTIATED;
+    if (__outcome == BOOTLIFT_OK)
+        status = bootlift_call(*known, &values->plain, &values->plain);
+    __leave(entry);
+    return status;
+}
+
+/* These two go around the call of an import. Its trap waits for its return, so that no frame of the host's
+   is ever abandoned. An import that is still running may have asked for a trap of its own. */
+static bool __before_import(void) {
+    __wasm_leave_room_for_host();
+    bool outer = __must_trap;
+    __must_trap = false;
+    return outer;
+}
+
+static void __after_import(bool outer) {
+    bool own = __must_trap;
+    __must_trap = outer;
+    if (own)
+        bootlift_raise(BOOTLIFT_TRAP_HOST);
+}
+
+static uint8_t *__bytes_of(const char *name, size_t length, uint64_t *size) {
+    const struct bootlift_bytes *bytes = bootlift_find(name, length)->address;
+    if (size)
+        *size = bytes->size;
+    return bytes->base;
+}
+
+/* These two replace the runtime's, which would end the host's process. */
+void __wasi_proc_exit(uint32_t status) {
+    __exit_status = status;
+    bootlift_raise(BOOTLIFT_EXITED);
+}
+
+_Noreturn void __fail_to_start(const char *what, const char *subject) {
+    (void)what, (void)subject;
+    bootlift_raise(BOOTLIFT_ERROR_GRANTS);
+}
+
+void PUBLIC(set_arguments)(char **arguments) {
+    __wasi_arguments = arguments;
+}
+
+uint8_t *PUBLIC(memory)(void) {
+    return bootlift_memory;
+}
+
+uint64_t PUBLIC(memory_size)(void) {
+    return bootlift_memory_size;
+}
+
+void *PUBLIC(memory_range)(uint64_t address, uint64_t length) {
+    uint64_t size = bootlift_memory_size;
+    return length <= size && address <= size - length ? bootlift_memory + address : NULL;
+}
+
+void PUBLIC(trap)(void) {
+    __must_trap = true;
+}
+
+uint32_t PUBLIC(exit_status)(void) {
+    return __exit_status;
+}
+
+const char *PUBLIC(message)(enum PUBLIC(status) status) {
+    return bootlift_message((enum bootlift_status)status);
+}
+
+void PUBLIC(report)(enum PUBLIC(status) status, int descriptor) {
+    bootlift_report((enum bootlift_status)status, descriptor);
+}

@@ -1,0 +1,129 @@
+//! Wasm modules as objects, archives and shared libraries, with hosts that gcc, bootlift and Python make.
+
+use std::fs;
+
+use ir::Target;
+
+use crate::support::{HOST, Scratch, builds};
+
+const EXAMPLE_OUTPUT: &str = "the module says: dividing\n84 / 0 traps: integer divide by zero\n\
+                              the module says: dividing\n84 / 2 = 42\nthe sum is 6\n";
+const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"];
+
+/// A folder that holds copies of the files in one of the repository's.
+fn with_files(target: Target, folder: &str) -> Scratch {
+    let scratch = Scratch::on(target);
+    for entry in fs::read_dir(format!("{}/../{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+        let entry = entry.unwrap();
+        fs::copy(entry.path(), scratch.path(entry.file_name())).unwrap();
+    }
+    scratch
+}
+
+fn fixtures(target: Target) -> Scratch {
+    with_files(target, "stage0/tests/wasm_library")
+}
+
+fn write_each(scratch: &Scratch, arguments: &[&str], outputs: &[&str]) {
+    for output in outputs {
+        scratch.bootlift(&[arguments, &["--verify", "-o", output]].concat()).ok();
+    }
+}
+
+fn run_from_gcc(scratch: &Scratch, inputs: &[&str]) -> String {
+    scratch.gcc(&[inputs, &STRICT, &["-O1", "-L.", "-Wl,-rpath=$ORIGIN", "-o", "program"]].concat()).ok();
+    scratch.run("./program", &[]).ok()
+}
+
+#[test]
+fn the_example_runs_from_c_and_python() {
+    let scratch = with_files(HOST, "examples/library");
+    write_each(&scratch, &["calc.wat"], &["calc.h", "calc.o", "libcalc.a", "libcalc.so"]);
+    for library in ["calc.o", "libcalc.a", "-lcalc"] {
+        assert_eq!(run_from_gcc(&scratch, &["host.c", library]), EXAMPLE_OUTPUT, "{library}");
+    }
+    assert_eq!(scratch.build_and_run(&["host.c", "libcalc.a"]).ok(), EXAMPLE_OUTPUT);
+    let dynamic = ["host.c", "--libc=system", "-L.", "-lcalc", "-Wl,-rpath,$ORIGIN"];
+    assert_eq!(scratch.build_and_run(&dynamic).ok(), EXAMPLE_OUTPUT);
+    let python = ["-X", "faulthandler", "host.py", "./libcalc.so"];
+    assert_eq!(scratch.run("python3", &python).ok(), EXAMPLE_OUTPUT);
+}
+
+#[test]
+fn two_libraries_share_a_program() {
+    let expected = "wasm trap: unreachable instruction executed\n    in inner\n    in outer\nchecked\n";
+    for (target, level) in builds() {
+        let scratch = fixtures(target);
+        write_each(&scratch, &["twin.wat", level, "--prefix=left"], &["left.h", "left.o", "libleft.so"]);
+        fs::rename(scratch.path("twin.wat"), scratch.path("right.wat")).unwrap();
+        let heap = if level == "-O0" { "--bounds-checks" } else { "-fPIC" };
+        write_each(&scratch, &["right.wat", level, heap], &["right.h", "right.o"]);
+        assert_eq!(run_from_gcc(&scratch, &["twins.c", "left.o", "right.o"]), expected);
+        assert_eq!(run_from_gcc(&scratch, &["twins.c", "-lleft", "right.o"]), expected);
+        assert_eq!(scratch.build_and_run(&["twins.c", "left.o", "right.o"]).ok(), expected);
+    }
+}
+
+#[test]
+fn a_library_shows_only_its_prefix_and_needs_only_the_libc() {
+    let scratch = fixtures(HOST);
+    write_each(&scratch, &["twin.wat"], &["twin.h", "twin.o"]);
+    for line in scratch.run("nm", &["-g", "twin.o"]).ok().lines() {
+        let (kind, name) = line.trim_start_matches(|it: char| it != ' ').trim().split_once(' ').unwrap();
+        let is_libcs = name == "__errno_location" || !name.starts_with("__") && !name.starts_with("bootlift");
+        assert!(if kind == "U" { is_libcs } else { name.starts_with("twin_") }, "{line}");
+    }
+    for language in [["-xc", "-std=c99"], ["-xc++", "-std=c++11"]] {
+        scratch.run("clang-19", &[&language[..], &STRICT, &["-fsyntax-only", "twin.h"]].concat()).ok();
+    }
+}
+
+#[test]
+fn wasi_works_in_a_library() {
+    for target in Target::LINUX {
+        let scratch = fixtures(target);
+        let reactor =
+            ["--target=wasm32-wasi", "-mexec-model=reactor", "-O1", "reader.wasi.c", "-o", "reader.wasm"];
+        scratch.run("clang-19", &reactor).ok();
+        scratch.write("data/file", "embedded");
+        let options = ["reader.wasm", "--dir", "box", "--embed", "data", "--env", "GREETING=hello"];
+        write_each(&scratch, &options, &["reader.h", "reader.o"]);
+        assert!(run_from_gcc(&scratch, &["reader_host.c", "reader.o"]).starts_with("cannot open a folder"));
+        scratch.write("box/file", "granted");
+        let expected = "hello: granted, 7 bytes\nhello: embedded, 8 bytes\nthe host goes on\n";
+        assert_eq!(scratch.run("./program", &[]).ok(), expected);
+        assert_eq!(scratch.build_and_run(&["reader_host.c", "reader.o"]).ok(), expected);
+    }
+}
+
+#[test]
+fn vectors_pass_both_ways() {
+    let module = r#"(import "env" "flip" (func $flip (param v128) (result v128)))
+        (func (export "twice") (param v128) (result v128) (i8x16.add (call $flip (local.get 0)) (local.get 0)))"#;
+    let host = r#"#include "lanes.h"
+        static struct lanes_v128 flip(struct lanes_v128 a) { a.bytes[15] = a.bytes[0]; return a; }
+        int main(void) {
+            struct lanes_v128 a = {{1, 2}};
+            if (lanes_instantiate(&(struct lanes_imports){flip}) || lanes_call_twice(a, &a)) return 1;
+            return a.bytes[0] != 2 || a.bytes[1] != 4 || a.bytes[15] != 1;
+        }"#;
+    let scratch = Scratch::new();
+    write_each(
+        scratch.write("lanes.wat", module).write("host.c", host),
+        &["lanes.wat"],
+        &["lanes.h", "lanes.o"],
+    );
+    run_from_gcc(&scratch, &["host.c", "lanes.o"]);
+}
+
+#[test]
+fn prefixes_are_plain_and_distinct() {
+    let scratch = Scratch::new();
+    scratch.write("3-d.wat", "(module)").write("3_d.wat", "(module)").write("m.c", "");
+    assert!(scratch.bootlift(&["3-d.wat", "--emit=header"]).ok().contains("wasm_3_d_instantiate(void);"));
+    scratch
+        .bootlift(&["3-d.wat", "3_d.wat", "-o", "both.a"])
+        .fails(1, &["already has the prefix 'wasm_3_d'"]);
+    scratch.bootlift(&["3-d.wat", "-c", "--prefix", "a b"]).fails(2, &["expected a letter"]);
+    scratch.bootlift(&["m.c", "-o", "m.h"]).fails(1, &["needs a wasm input"]);
+}
