@@ -1,0 +1,123 @@
+"""wasm-smith's modules, against wasmtime."""
+
+import os
+import struct
+import subprocess
+from functools import lru_cache
+from pathlib import Path
+
+import wasmtime
+from cases import Cases, remembered
+from liven import INDENT, liven
+from settings import ROOT, Setting, run
+
+# As in probe.c.
+PROBES, FIRST_BYTES = 24, 512
+HARNESS = str(ROOT / "campaign" / "probe.c")
+# wasmtime's name for each `enum bootlift_status`.
+STATUSES = {
+    "RETURNED": 0,
+    "UNREACHABLE": 1,
+    "MEMORY_OUT_OF_BOUNDS": 2,
+    "TABLE_OUT_OF_BOUNDS": 3,
+    "INDIRECT_CALL_TO_NULL": 4,
+    "BAD_SIGNATURE": 5,
+    "INTEGER_DIVISION_BY_ZERO": 6,
+    "INTEGER_OVERFLOW": 7,
+    "BAD_CONVERSION_TO_INTEGER": 8,
+    "NULL_REFERENCE": 16,
+    "HEAP_MISALIGNED": 17,
+    "ATOMIC_WAIT_NON_SHARED_MEMORY": 18,
+    "UNCAUGHT_EXCEPTION": 19,
+}
+NAMES = {status: name.lower().replace("_", " ") for name, status in STATUSES.items()}
+
+
+@lru_cache(maxsize=1)
+def binary(text: str) -> bytes:
+    return bytes(wasmtime.wat2wasm(text))
+
+
+def words(output: bytes) -> list[int]:
+    return [word for (word,) in struct.iter_unpack("<Q", output)]
+
+
+def status(error: wasmtime.Trap | wasmtime.WasmtimeError) -> int:
+    if isinstance(error, wasmtime.Trap) and error.trap_code:
+        return STATUSES[error.trap_code.name]
+    if "thrown Wasm exception" in str(error):
+        return STATUSES["UNCAUGHT_EXCEPTION"]
+    raise error
+
+
+class Modules(Cases):
+    extension = "wat"
+    removable = INDENT
+    fillers = ("", f"{INDENT}br $out\n")
+
+    def __init__(self) -> None:
+        config = wasmtime.Config()
+        config.wasm_exceptions = config.wasm_function_references = config.wasm_gc = True
+        config.wasm_threads = config.shared_memory = config.wasm_relaxed_simd_deterministic = True
+        config.parallel_compilation = config.native_unwind_info = False
+        config.cranelift_opt_level = "none"
+        self.engine = wasmtime.Engine(config)
+        pipe = subprocess.PIPE
+        self.smith = subprocess.Popen([os.environ["SMITH"]], stdin=pipe, stdout=pipe, text=True)
+
+    def generate(self, seed: int) -> str:
+        assert self.smith.stdin and self.smith.stdout
+        print(seed, file=self.smith.stdin, flush=True)
+        lines = []
+        while (line := self.smith.stdout.readline()) != ")\n":
+            assert line, f"wasm-smith fails on seed {seed}"
+            lines.append(line)
+        return liven(lines, seed)
+
+    def is_valid(self, text: str) -> bool:
+        try:
+            wasmtime.Module.validate(self.engine, binary(text))
+        except wasmtime.WasmtimeError:
+            return False
+        return True
+
+    def expect(self, text: str, setting: Setting) -> bytes:
+        return remembered(text, lambda: b"".join(struct.pack("<q", word) for word in self.ask_wasmtime(text)))
+
+    def ask_wasmtime(self, text: str) -> list[int]:
+        store, module = wasmtime.Store(self.engine), wasmtime.Module(self.engine, binary(text))
+        try:
+            exports = wasmtime.Instance(store, module, []).exports(store)
+        except wasmtime.Trap as trap:
+            return [status(trap)]
+        probe, state = exports["probe"], exports["state"]
+        assert isinstance(probe, wasmtime.Func) and isinstance(state, wasmtime.Func)
+        answers = [0]
+        for nth in range(PROBES):
+            try:
+                probe(store, nth)
+                answers.append(0)
+            except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
+                answers.append(status(error))
+            answers.append(state(store, FIRST_BYTES))
+        return [*answers, state(store, -1)]
+
+    def execute(self, text: str, setting: Setting) -> bytes:
+        Path("case.wasm").write_bytes(binary(text))
+        harness = HARNESS if setting.finisher else f"probe-{setting.target}.o"
+        if not Path(harness).exists():
+            run([os.environ["BOOTLIFT"], f"--target={setting.target}", "-c", HARNESS, "-o", harness])
+        return setting.execute(["case.wasm", harness])
+
+    def describe(self, expected: bytes, actual: bytes) -> str:
+        pairs = enumerate(zip(words(expected), words(actual)))
+        nth, right, got = next((nth, right, got) for nth, (right, got) in pairs if right != got)
+        if nth > 2 * PROBES:
+            return "the memories differ at the end"
+        if nth > 0 and nth % 2 == 0:
+            return f"the state differs after probe {nth // 2 - 1} ({NAMES[words(expected)[nth - 1]]})"
+        step = f"probe {nth // 2}" if nth else "instantiation"
+        return f"{step} gives '{NAMES.get(got, got)}' for '{NAMES[right]}'"
+
+    def outcomes(self, expected: bytes) -> list[str]:
+        return [NAMES[word] for word in words(expected)[1:-1:2]] or ["not instantiated"]

@@ -1,0 +1,80 @@
+"""The ways in which a case is built and run."""
+
+import os
+import resource
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+KEPT = ROOT / "target" / "differential"
+HOST, AARCH64, WASM = "x86_64-linux", "aarch64-linux", "wasm32-wasip1"
+LAUNCHERS = {
+    HOST: [],
+    AARCH64: ["qemu-aarch64"],
+    WASM: ["node", "--no-warnings", f"{ROOT}/scripts/run-wasi.mjs"],
+}
+BUILD_SECONDS, RUN_SECONDS = 120, 20
+
+
+class Failed(Exception):
+    """A command did not end well."""
+
+
+def run(command: list[str], seconds: int = BUILD_SECONDS) -> bytes:
+    """Gives the command's output. The limit is on processor time, so that a busy machine changes no verdict."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (seconds, seconds))
+        output, errors = process.communicate()
+    if process.returncode != 0:
+        message = errors.decode(errors="replace").strip()[:400]
+        raise Failed(f"{Path(command[0]).name} ends with {process.returncode}: {message}")
+    return output
+
+
+@dataclass(frozen=True)
+class Setting:
+    flags: str
+    # Unless it is asked for by name, it gets one seed in this many.
+    stride: int
+    target: str = HOST
+    # What turns bootlift's output into a program for this machine, and the name of that output.
+    finisher: str = ""
+    intermediate: str = ""
+    # "wasm" or "c", if it is only for that kind of case.
+    only: str = ""
+
+    def execute(self, inputs: list[str]) -> bytes:
+        """Builds and runs a program in the working folder."""
+        compiler = os.environ["BOOTLIFT"]
+        options = [f"--target={self.target}", "-w", "--verify", "-j1", *self.flags.split()]
+        run([compiler, *options, *inputs, "-o", self.intermediate or "program"])
+        if not self.finisher:
+            return run([*LAUNCHERS[self.target], "./program"], RUN_SECONDS)
+        tool, *flags = self.finisher.split()
+        run([compiler if tool == "bootlift" else tool, self.intermediate, *flags, "-o", "program"])
+        return run(["./program"], RUN_SECONDS)
+
+
+SETTINGS = {
+    "O0": Setting("-O0", 1),
+    "O2": Setting("-O2", 1),
+    "O1": Setting("-O1 -g", 20),
+    "O3": Setting("-O3 -fPIC", 10),
+    "Os": Setting("-Os", 20),
+    "v3": Setting("-O2 -march=x86-64-v3", 5),
+    "v3-O0": Setting("-O0 -march=x86-64-v3 --registers=6", 20),
+    "registers": Setting("-O2 --registers=6", 5),
+    "checks": Setting("-O2 --bounds-checks", 5, only="wasm"),
+    "aarch64": Setting("-O2", 5, AARCH64),
+    "aarch64-O0": Setting("-O0", 20, AARCH64),
+    "aarch64-registers": Setting("-O2 --registers=6", 10, AARCH64),
+    "aarch64-checks": Setting("-O2 --bounds-checks", 20, AARCH64, only="wasm"),
+    "llvm": Setting("-O2 --backend=llvm", 10),
+    "llvm-aarch64": Setting("-O2 --backend=llvm", 40, AARCH64),
+    "tcc": Setting("-O2", 10, finisher="tcc -w -lm", intermediate="printed.c"),
+    "gcc": Setting("-O2", 40, finisher="gcc -O2 -w -lm", intermediate="printed.c"),
+    "wasm": Setting("-O2", 10, WASM, only="c"),
+    "wasm-O0": Setting("-O0", 20, WASM, only="c"),
+    "round-trip": Setting("-O2", 10, WASM, "bootlift --verify -j1", "program.wasm", only="c"),
+}
