@@ -20,7 +20,8 @@ struct layout {
 };
 
 struct tables {
-    struct constants errors, signals, open_flags, at_flags, commands, lock_types, map_flags, sync_flags, advice;
+    struct constants errors, signals, open_flags, at_flags, commands, lock_types, map_flags, sync_flags,
+    advice;
     struct constants clocks, special_times, action_flags, mask_changes, stack_flags, signal_codes;
     struct constants limits, questions, wait_flags, requests, poll_events;
     struct layout stat, dirent, flock, statvfs, timeval, siginfo, stack, passwd;

@@ -29,7 +29,12 @@ enum { PROCESSOR = 0x01000007, PAGE = 4096 };
 #define LC_DYLD_CHAINED_FIXUPS 0x80000034
 enum { LC_SYMTAB = 2, LC_SEGMENT_64 = 0x19 };
 enum { MH_PIE = 0x200000, MH_HAS_TLV_DESCRIPTORS = 0x800000, SG_READ_ONLY = 0x10 };
-enum { S_MOD_INIT_FUNC_POINTERS = 9, S_THREAD_LOCAL_REGULAR = 0x11, S_THREAD_LOCAL_ZEROFILL, S_THREAD_LOCAL_VARIABLES };
+enum {
+    S_MOD_INIT_FUNC_POINTERS = 9,
+    S_THREAD_LOCAL_REGULAR = 0x11,
+    S_THREAD_LOCAL_ZEROFILL,
+    S_THREAD_LOCAL_VARIABLES,
+};
 enum { POINTER_64 = 2, POINTER_64_OFFSET = 6, NO_CHAIN = 0xffff, DEFINED_EXTERNAL = 0xf, MOST_SEGMENTS = 8 };
 
 struct header {
@@ -107,7 +112,8 @@ static void read_commands(struct image *image) {
             image->main = command;
         command = (const void *)((const char *)command + command->size);
     }
-    require(image->segment_count >= 2 && image->symbols && image->fixups, "it has segments, symbols and fixups");
+    require(image->segment_count >= 2 && image->symbols && image->fixups,
+            "it has segments, symbols and fixups");
 }
 
 /* Mach-O's bits of protection are Linux's. */
@@ -124,7 +130,8 @@ static void map_segments(struct image *image, int fd) {
         const struct segment *segment = image->segments[i];
         char *start = (char *)(segment->address + image->slide);
         require(segment->address % PAGE == 0 && segment->offset % PAGE == 0, "each segment starts a page");
-        require(mprotect(start, segment->size, segment->protection) == 0, "each segment lies within the image");
+        require(mprotect(start, segment->size, segment->protection) == 0,
+                "each segment lies within the image");
         if (segment->file_size)
             require(mmap(start, segment->file_size, segment->protection, MAP_PRIVATE | MAP_FIXED, fd,
                          segment->offset) == start, "each segment can be mapped");
@@ -139,7 +146,8 @@ static uint64_t fixed_word(const struct image *image, uint64_t word, unsigned fo
 }
 
 static void walk_chains(const struct image *image, const struct chain_starts *starts, void **imports) {
-    require(starts->format == POINTER_64 || starts->format == POINTER_64_OFFSET, "its chains have 64-bit words");
+    require(starts->format == POINTER_64 || starts->format == POINTER_64_OFFSET,
+            "its chains have 64-bit words");
     for (unsigned page = 0; page < starts->page_count; page++) {
         char *start = (char *)(image->base + image->slide + starts->segment_offset) + page * starts->page_size;
         for (unsigned at = starts->pages[page], step = at != NO_CHAIN; step; at += step) {
@@ -156,7 +164,8 @@ static void walk_chains(const struct image *image, const struct chain_starts *st
 static void apply_fixups(const struct image *image, resolver *resolve) {
     const char *table = image->file + image->fixups->words[0];
     const struct fixups *fixups = (const void *)table;
-    require(fixups->version == 0 && fixups->import_format == 1 && !fixups->name_format, "its fixups are plain");
+    require(fixups->version == 0 && fixups->import_format == 1 && !fixups->name_format,
+            "its fixups are plain");
     void **imports = calloc(fixups->import_count + 1, sizeof *imports);
     for (uint32_t i = 0; i < fixups->import_count; i++) {
         const char *name = table + fixups->names + (((const uint32_t *)(table + fixups->imports))[i] >> 9);
@@ -170,7 +179,8 @@ static void apply_fixups(const struct image *image, resolver *resolve) {
             continue;
         const struct chain_starts *starts = (const void *)((const char *)segments + segments[1 + i]);
         require(image->segments[i]->protection & PROT_WRITE, "fixups lie only in writable segments");
-        require(starts->segment_offset == image->segments[i]->address - image->base, "chains name their segment");
+        require(starts->segment_offset == image->segments[i]->address - image->base,
+                "chains name their segment");
         walk_chains(image, starts, imports);
     }
 }
@@ -233,7 +243,8 @@ int main(int argc, char **argv, char **envp) {
     load(&library, path, find_in_linux);
     static struct image program;
     load(&program, argv[1], find_in_library);
-    require(program.main && (((const struct header *)program.file)->flags & MH_PIE), "it is a PIE with LC_MAIN");
+    require(program.main && (((const struct header *)program.file)->flags & MH_PIE),
+            "it is a PIE with LC_MAIN");
     make_thread_locals();
     uint64_t offset;
     memcpy(&offset, program.main->words, sizeof offset);

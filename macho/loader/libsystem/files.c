@@ -23,14 +23,18 @@
         value; \
     })
 
-ssize_t read(int fd, void *to, size_t size) { return size > INT_MAX ? fail(EINVAL) : LONG(read, fd, to, size); }
+ssize_t read(int fd, void *to, size_t size) {
+    return size > INT_MAX ? fail(EINVAL) : LONG(read, fd, to, size);
+}
 ssize_t write(int fd, const void *from, size_t size) {
     return size > INT_MAX ? fail(EINVAL) : LONG(write, fd, from, size);
 }
 ssize_t pread(int fd, void *to, size_t size, off_t at) { return LONG(pread, fd, to, size, at); }
 ssize_t readv(int fd, const struct iovec *list, int count) { return LONG(readv, fd, list, count); }
 ssize_t writev(int fd, const struct iovec *list, int count) { return LONG(writev, fd, list, count); }
-ssize_t preadv(int fd, const struct iovec *list, int count, off_t at) { return LONG(preadv, fd, list, count, at); }
+ssize_t preadv(int fd, const struct iovec *list, int count, off_t at) {
+    return LONG(preadv, fd, list, count, at);
+}
 off_t lseek(int fd, off_t offset, int origin) { return LONG(lseek, fd, offset, origin); }
 int close(int fd) { return INT(close, fd); }
 int dup(int fd) { return INT(dup, fd); }
@@ -82,7 +86,8 @@ ssize_t pwrite(int fd, const void *from, size_t size, off_t at) {
 }
 
 int openat(int dir, const char *path, int flags, ...) {
-    return INT(openat, AT(dir), path, FLAGS_TO_LINUX(open_flags, flags), flags & O_CREAT ? OPTIONAL(int, flags) : 0);
+    return INT(openat, AT(dir), path, FLAGS_TO_LINUX(open_flags, flags),
+               flags & O_CREAT ? OPTIONAL(int, flags) : 0);
 }
 
 ssize_t readlinkat(int dir, const char *path, char *to, size_t size) {
@@ -116,7 +121,8 @@ int fchownat(int dir, const char *path, uid_t user, gid_t group, int flags) {
 
 static struct timespec *linux_times(const struct timespec times[2], struct timespec copy[2]) {
     for (int i = 0; times && i < 2; i++)
-        copy[i] = (struct timespec){times[i].tv_sec, TO_LINUX(special_times, times[i].tv_nsec, times[i].tv_nsec)};
+        copy[i] = (struct timespec){times[i].tv_sec, TO_LINUX(special_times, times[i].tv_nsec,
+                                                              times[i].tv_nsec)};
     return times ? copy : NULL;
 }
 
@@ -258,5 +264,6 @@ int pselect(int count, fd_set *in, fd_set *out, fd_set *urgent, const struct tim
 int select(int count, fd_set *in, fd_set *out, fd_set *urgent, struct timeval *timeout) {
     if (!timeout)
         return pselect(count, in, out, urgent, NULL, NULL);
-    return pselect(count, in, out, urgent, &(struct timespec){timeout->tv_sec, timeout->tv_usec * 1000L}, NULL);
+    return pselect(count, in, out, urgent, &(struct timespec){timeout->tv_sec, timeout->tv_usec * 1000L},
+                   NULL);
 }

@@ -25,7 +25,9 @@ void _exit(int status) {
 }
 
 pid_t fork(void) { return INT(fork); }
-int execve(const char *path, char *const *words, char *const *names) { return INT(execve, path, words, names); }
+int execve(const char *path, char *const *words, char *const *names) {
+    return INT(execve, path, words, names);
+}
 pid_t getpid(void) { return INT(getpid); }
 pid_t getppid(void) { return INT(getppid); }
 pid_t getpgid(pid_t process) { return INT(getpgid, process); }
@@ -215,9 +217,11 @@ int pthread_attr_setdetachstate(pthread_attr_t *attributes, int state) {
     return state == PTHREAD_CREATE_DETACHED || state == PTHREAD_CREATE_JOINABLE ? 0 : EINVAL;
 }
 
-int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*function)(void *), void *argument) {
+int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*function)(void *),
+                   void *argument) {
     const struct attributes *own = inside(attributes);
-    return darwin_error(host_create_thread(result, function, argument, own->stack, own->size, own->is_detached));
+    return darwin_error(host_create_thread(result, function, argument, own->stack, own->size,
+                                           own->is_detached));
 }
 
 void pthread_exit(void *result) {

@@ -44,7 +44,8 @@ static stack_t linux_signal_stack(void) {
 static void mark_signal_stack(unsigned long interrupted_sp) {
     stack_t stack = linux_signal_stack();
     if (host_thread()->is_on_signal_stack && interrupted_sp - (unsigned long)stack.ss_sp >= stack.ss_size)
-        host_refuse("Darwin would not use the signal stack:", "a handler was left without telling the kernel");
+        host_refuse("Darwin would not use the signal stack:",
+                    "a handler was left without telling the kernel");
     host_thread()->is_on_signal_stack = (stack.ss_flags & SS_ONSTACK) != 0;
 }
 
@@ -120,7 +121,8 @@ int sigaltstack(const stack_t *stack, stack_t *old) {
     if (is_marked || (stack->ss_size < MINSIGSTKSZ && !(stack->ss_flags & SS_DISABLE)))
         return fail(is_marked ? EPERM : ENOMEM);
     linux_buffer theirs;
-    COPY_TO_LINUX(stack, theirs, (&(stack_t){stack->ss_sp, stack->ss_size, FLAGS_TO_LINUX(stack_flags, stack->ss_flags)}));
+    COPY_TO_LINUX(stack, theirs, (&(stack_t){stack->ss_sp, stack->ss_size,
+                                             FLAGS_TO_LINUX(stack_flags, stack->ss_flags)}));
     return INT(sigaltstack, theirs, NULL);
 }
 

@@ -227,7 +227,8 @@ fn the_uuid_follows_the_contents_and_the_options_choose_the_format() {
 #[test]
 fn what_cannot_be_linked_is_refused() {
     let scratch = Scratch::on(Target::Aarch64Macos);
-    let packed = "struct __attribute__((packed)) { char c; void *p; } odd = {1, &odd}; int main(int c) { return ((char *)&odd)[c]; }";
+    let packed = "struct __attribute__((packed)) { char c; void *p; } odd = {1, &odd};
+                  int main(int c) { return ((char *)&odd)[c]; }";
     scratch
         .write("a.c", packed)
         .bootlift(&["a.c"])
@@ -257,7 +258,8 @@ _Thread_local int counter = 7;
 const char *const words[] = {"one", "two"};
 static volatile double scale = 2.5;
 __attribute__((weak, visibility("hidden"))) int shared(int n) {
-    switch (n) { case 0: return 9; case 1: return scale * 2.0; case 2: return *words[0]; case 3: return scale; case 4: return counter; }
+    switch (n) { case 0: return 9; case 1: return scale * 2.0; case 2: return *words[0];
+                 case 3: return scale; case 4: return counter; }
     return n;
 }
 int unused(void) { return 1; }"#;

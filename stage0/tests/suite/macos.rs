@@ -95,18 +95,20 @@ fn real_programs() {
     }
 }
 
-const HEADERS: &str = "dirent errno fcntl limits poll pwd signal stdio termios time unistd utime sys/file sys/ioctl \
-    sys/mman sys/mount sys/resource sys/select sys/stat sys/statvfs sys/time sys/times sys/uio sys/utsname sys/wait";
+const HEADERS: &str = "dirent errno fcntl limits poll pwd signal stdio termios time unistd utime \
+    sys/file sys/ioctl sys/mman sys/mount sys/resource sys/select sys/stat sys/statvfs sys/time \
+    sys/times sys/uio sys/utsname sys/wait";
 
 /// Constants of the bundled libc alone, which libSystem never sees, and macros that are no numbers.
-const OWN_MACROS: &str = "BUFSIZ FILENAME_MAX FOPEN_MAX L_tmpnam TMP_MAX P_tmpdir MB_LEN_MAX PTHREAD_KEYS_MAX \
-    SEM_VALUE_MAX NULL";
+const OWN_MACROS: &str = "BUFSIZ FILENAME_MAX FOPEN_MAX L_tmpnam TMP_MAX P_tmpdir MB_LEN_MAX \
+    PTHREAD_KEYS_MAX SEM_VALUE_MAX NULL";
 
 /// What passes between the bundled libc and libSystem: each type, and the fields that are checked.
 const LAYOUTS: &[(&str, &str)] = &[
     (
         "struct stat",
-        "st_dev st_mode st_nlink st_ino st_uid st_gid st_rdev st_atimespec st_mtimespec st_ctimespec st_birthtimespec st_size st_blocks st_blksize st_flags",
+        "st_dev st_mode st_nlink st_ino st_uid st_gid st_rdev st_atimespec st_mtimespec st_ctimespec \
+         st_birthtimespec st_size st_blocks st_blksize st_flags",
     ),
     ("struct dirent", "d_ino d_reclen d_namlen d_type d_name"),
     ("struct flock", "l_start l_len l_pid l_type l_whence"),

@@ -51,7 +51,7 @@ struct float_pair __sincosf_stret(float x) {
     return pair;
 }
 
-/* A destructor is registered by a constructor. Each one here has an entry of atexit, which keeps the order. */
+/* A destructor is registered by a constructor. Each has an entry of atexit, which keeps the order. */
 static struct destructor {
     void (*function)(void *);
     void *argument;
