@@ -148,8 +148,8 @@ static uint64_t fixed_word(const struct image *image, uint64_t word, unsigned fo
 static void walk_chains(const struct image *image, const struct chain_starts *starts, void **imports) {
     require(starts->format == POINTER_64 || starts->format == POINTER_64_OFFSET,
             "its chains have 64-bit words");
-    for (unsigned page = 0; page < starts->page_count; page++) {
-        char *start = (char *)(image->base + image->slide + starts->segment_offset) + page * starts->page_size;
+    char *start = (char *)(image->base + image->slide + starts->segment_offset);
+    for (unsigned page = 0; page < starts->page_count; page++, start += starts->page_size) {
         for (unsigned at = starts->pages[page], step = at != NO_CHAIN; step; at += step) {
             uint64_t word;
             require(at + sizeof word <= starts->page_size, "each chain stays on its page");

@@ -127,6 +127,8 @@ int getpagesize(void);
 int gethostname(char *, size_t);
 int getentropy(void *, size_t);
 #ifdef __APPLE__
+typedef unsigned char uuid_t[16];
+
 int fsctl(const char *, unsigned long, void *, unsigned);
 #else
 int dup3(int, int, int);

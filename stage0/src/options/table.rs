@@ -386,7 +386,7 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         "wat" => Emit::Wat,
         _ => {
             return Err(
-                "expected elf, macho, obj, header, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa".into()
+                "expected elf, macho, obj, header, asm, llvm, c, wasm, wat, ir, wasmstack or wasmssa".into(),
             );
         }
     };

@@ -40,6 +40,7 @@ impl CType {
 }
 
 struct Generator {
+    target: ir::Target,
     random: Random,
     records: Vec<CType>,
     header: String,
@@ -99,9 +100,12 @@ impl Generator {
         if keyword == "union" && count > 0 {
             leaves = vec![leaves.swap_remove(self.random.below(count))];
         }
+        // As a variable argument, clang 19 reads such a record elsewhere than it passes it.
+        let is_floats = leaves.iter().flatten().all(|(_, ty)| ty.ends_with("double") || *ty == "float");
+        let may_align = self.target != ir::Target::Aarch64Macos || !is_floats;
         let attribute = match self.random.below(12) {
             0 => "__attribute__((packed))",
-            1 => "__attribute__((aligned(16)))",
+            1 if may_align => "__attribute__((aligned(16)))",
             _ => "",
         };
         let name = format!("{keyword} r{number}");
@@ -161,6 +165,7 @@ impl Generator {
 /// Gives the number of checks that the program makes.
 pub fn write_sources(seed: u64, scratch: &Scratch) -> usize {
     let mut generator = Generator {
+        target: scratch.target,
         random: Random::new(seed),
         records: Vec::new(),
         header: "#include <stdarg.h>\nint printf(const char *, ...);\nextern int checks;\n\
@@ -169,6 +174,10 @@ pub fn write_sources(seed: u64, scratch: &Scratch) -> usize {
         caller: "#include \"abi.h\"\nint checks;\n".to_owned(),
         callee: "#include \"abi.h\"\n".to_owned(),
     };
+    if scratch.target == ir::Target::X86_64Macos {
+        // clang 19 departs from the ABI when such a value finds only one register. gcc checks that case.
+        generator.header += "#define __int128 unsigned long\n";
+    }
     (0..RECORDS).for_each(|number| generator.record(number));
     (0..FUNCTIONS).for_each(|number| generator.function(number));
     let calls: String = (0..FUNCTIONS).map(|number| format!("call{number}(); ")).collect();

@@ -23,6 +23,13 @@ void memset_pattern16(void *start, const void *pattern, size_t size) {
     memcpy(next, pattern, size);
 }
 
+/* The product, and whether it overflows. */
+__int128 __muloti4(__int128 a, __int128 b, int *overflows) {
+    __int128 product;
+    *overflows = __builtin_mul_overflow(a, b, &product);
+    return product;
+}
+
 double __exp10(double x) {
     return exp10(x);
 }
