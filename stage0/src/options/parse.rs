@@ -20,8 +20,6 @@ pub struct Parser {
     /// `-x`
     pub language: Option<Language>,
     pub emit: Option<Emit>,
-    /// Whether the output is wasm, if `--emit` has named a format.
-    pub wants_wasm: Option<bool>,
     pub compile_only: bool,
     pub assembly_only: bool,
     pub preprocess_only: bool,
@@ -170,7 +168,8 @@ impl Parser {
             None => {}
         }
         let emit = self.settle_emit(host)?;
-        self.settle_wasm_target(emit)?;
+        let is_named_wasm = extension(self.command.output.as_deref().unwrap_or_default()) == "wasm";
+        let is_wasm = emit == Emit::Wat || emit == Emit::Executable && is_named_wasm;
         let options = &mut self.command.options;
         options.backend = match (self.backend, self.needs_llvm) {
             (Some(Backend::Native), Some(option)) => return Err(format!("'{option}' needs --backend=llvm")),
@@ -184,7 +183,10 @@ impl Parser {
             emit
         };
         options.level = self.level.unwrap_or(if options.debug { Level::O0 } else { Level::O2 });
-        options.target = target(self.target, self.system, host)?;
+        options.target = target(self.target, self.system.or(is_wasm.then_some(System::Wasi)), host)?;
+        if options.wasm != Default::default() && options.target != Target::Wasm32Wasi {
+            return Err(format!("--wasm-exceptions and --wasm-stack apply only to {}", Target::Wasm32Wasi));
+        }
         if self.min_os.is_some() && options.target.system() != System::Macos {
             return Err(format!("'--min-os' applies only to macOS, not to {}", options.target));
         }
@@ -198,24 +200,6 @@ impl Parser {
                 seconds.parse().map_err(|_| "SOURCE_DATE_EPOCH is not a number of seconds")?;
         }
         Ok(self.command)
-    }
-
-    /// A wasm output implies its target, and that target allows no other executable.
-    fn settle_wasm_target(&mut self, emit: Emit) -> Result<(), String> {
-        let is_named_wasm = extension(self.command.output.as_deref().unwrap_or_default()) == "wasm";
-        let is_implied = emit == Emit::Wat || emit == Emit::Executable && is_named_wasm;
-        let (wasm, wanted) = (Target::Wasm32Wasi, self.wants_wasm.or(is_implied.then_some(true)));
-        if wanted == Some(true) {
-            self.target.get_or_insert_with(|| wasm.to_string());
-        }
-        match (wanted, self.target.as_deref().and_then(Target::parse) == Some(wasm)) {
-            (Some(true), false) => Err(format!("a wasm output needs the target {wasm}")),
-            (Some(false), true) => Err(format!("an executable for {wasm} is wasm; use --emit=wasm")),
-            (_, false) if self.command.options.wasm != Default::default() => {
-                Err(format!("--wasm-exceptions and --wasm-stack apply only to {wasm}"))
-            }
-            _ => Ok(()),
-        }
     }
 
     fn settle_emit(&self, host: &dyn Host) -> Result<Emit, String> {
@@ -258,7 +242,11 @@ impl Parser {
 
 /// Without `--target`, the target is this machine, but for the system if `--emit` names a format.
 fn target(given: Option<String>, system: Option<System>, host: &dyn Host) -> Result<Target, String> {
-    let is_given = given.is_some();
+    let (is_given, wasm) = (given.is_some(), Target::Wasm32Wasi);
+    if system == Some(System::Wasi) {
+        let agrees = given.is_none_or(|name| Target::parse(&name) == Some(wasm));
+        return if agrees { Ok(wasm) } else { Err(format!("a wasm output needs the target {wasm}")) };
+    }
     let name = given.or_else(|| host.target()).ok_or("this engine has no default target; give --target")?;
     let target = Target::parse(&name).ok_or_else(|| {
         let supported = Target::ALL.map(|target| target.to_string()).join(", ");

@@ -382,7 +382,10 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
         "ir" => Emit::Ir,
         "wasmstack" => Emit::WasmStack,
         "wasmssa" => Emit::WasmSsa,
-        "wasm" => Emit::Executable,
+        "wasm" => {
+            parser.system = Some(ir::System::Wasi);
+            Emit::Executable
+        }
         "wat" => Emit::Wat,
         _ => {
             return Err(
@@ -390,7 +393,6 @@ fn emit(parser: &mut Parser, kind: &str) -> Applied {
             );
         }
     };
-    parser.wants_wasm = matches!(kind, "wasm" | "wat" | "elf" | "macho").then(|| kind.starts_with('w'));
     set(&mut parser.emit, Some(emit))
 }
 
