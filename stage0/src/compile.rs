@@ -161,7 +161,7 @@ impl Session<'_> {
             (Language::Wasm, Emit::Assembly | Emit::Ir | Emit::WasmStack | Emit::WasmSsa) => {
                 Ok(self.print_wasm(&file)?.into_bytes())
             }
-            (Language::Wasm, Emit::Object) => self.wasm_object(&file),
+            (Language::Wasm, Emit::Object) => self.lifted_object(&file),
             (Language::Wasm, Emit::Header) => self.wasm_header(&file),
             (_, Emit::WasmStack | Emit::WasmSsa | Emit::Header) => {
                 Err(format!("{}: this output needs a wasm input", file.name).into())

@@ -74,13 +74,13 @@ impl Session<'_> {
             if !prefixes.insert(prefix.clone()) {
                 return Err(format!("{}: another module already has the prefix '{prefix}'", file.name).into());
             }
-            file.bytes = self.wasm_object(file)?;
+            file.bytes = self.lifted_object(file)?;
             (file.name, file.language) = (format!("{prefix}.o"), Language::Linkable);
         }
         Ok(files)
     }
 
-    pub fn wasm_object(&self, file: &Loaded) -> Result<Vec<u8>, Error> {
+    pub fn lifted_object(&self, file: &Loaded) -> Result<Vec<u8>, Error> {
         let target = self.options.target;
         if target.system() != System::Linux || self.options.backend != Backend::Native {
             let limit = "a wasm module becomes a library only for Linux, and only with the native back end";
