@@ -23,6 +23,15 @@
 #define bl_vf64(p) ((volatile bl_cell64 *)(p))->f
 #define bl_vld(p) ((volatile bl_cell128 *)(p))->f
 
+/* For x86-64, clang merges even a volatile load into a conditional move that alone uses it, and then turns that
+   into a branch around the load. A second use prevents it. */
+#if defined __clang__ && defined __x86_64__ && defined __OPTIMIZE__
+static volatile bl_u64 bl_pinned;
+#define bl_pin(x) bl_pinned = x
+#else
+#define bl_pin(x)
+#endif
+
 #define bl_load128(cell, v, p) (v.u64[0] = cell(p), v.u64[1] = cell(p + 8))
 /* The high half goes first, so that a trap comes before any write. */
 #define bl_store128(cell, v, p) (cell(p + 8) = v.u64[1], cell(p) = v.u64[0])

@@ -119,6 +119,12 @@ impl Plan {
         }
     }
 
+    /// Whether a value's only use is one that some runs skip.
+    pub fn is_used_conditionally(&self, func: &Func, value: Value) -> bool {
+        let Facts { uses, user, block, .. } = self[value];
+        uses == 1 && (user == Value::NONE || self[user].block != block || func[user].op == Op::Select)
+    }
+
     pub fn statements<'a>(&self, func: &'a Func, block: Block) -> impl DoubleEndedIterator<Item = Value> {
         func.body(block).iter().copied().filter(|&value| self[value].form == Form::Statement)
     }

@@ -49,6 +49,10 @@ impl Writer<'_> {
             _ => {
                 self.assign(value);
                 self.right_side(value);
+                let may_trap = self.plan[value].is_volatile && inst.mem().is_heap();
+                if may_trap && inst.ty.is_int() && self.plan.is_used_conditionally(func, value) {
+                    self.apply(";bl_pin(", &[value], ")");
+                }
             }
         }
         self.text += ";\n";
