@@ -1,7 +1,7 @@
 //! GNU inline assembly, in LLVM's spelling of templates and constraints.
 
 use codegen::asm::Template;
-use ir::{Arch, AsmOperand, AsmPlace, InlineAsm, Kind, Linkage, Op, System, Type, Value};
+use ir::{Arch, AsmOperand, AsmPlace, InlineAsm, Linkage, Op, System, Type, Value};
 
 use super::Function;
 use crate::writer::{Operand, PTR, Ty, commas, quoted, result_type};
@@ -41,10 +41,10 @@ fn clobbers(arch: Arch, asm: &InlineAsm) -> Vec<String> {
 }
 
 impl Function<'_, '_> {
-    pub(super) fn asm(&mut self, value: Value) -> Result<Vec<Operand>, String> {
+    pub(super) fn asm(&mut self, value: Value, following: &[Value]) -> Result<Vec<Operand>, String> {
         let (asm, arch) =
             (&self.func.asms[self.func[value].args[2].index()], self.module.decls.target.arch());
-        let operands = self.asm_operands(value, asm);
+        let operands = self.asm_operands(value, following, asm);
         let template =
             self.template(asm, &operands).map_err(|problem| format!("{}: {problem}", asm.location))?;
         let (mut constraints, types): (Vec<_>, Vec<_>) = operands.outputs.into_iter().unzip();
@@ -58,15 +58,14 @@ impl Function<'_, '_> {
     }
 
     /// The type of an output that something uses.
-    fn output_type(&self, asm: Value, nth: usize) -> Option<Type> {
-        let following = self.func.insts.iter().skip(asm.index() + 1);
-        let picks = |inst: &&ir::Inst| inst.op == Op::Result && inst.args[..2] == [asm, Value::new(nth)];
-        let mut near = following.take_while(|inst| inst.op.kind() == Kind::Projection);
-        let result = || near.find(picks).or_else(|| self.func.insts.iter().find(picks)).map(|inst| inst.ty);
-        (nth == 0).then(|| self.func.ty(asm)).or_else(result)
+    fn output_type(&self, asm: Value, following: &[Value], nth: usize) -> Option<Type> {
+        let mut results = following.iter().map(|&it| &self.func[it]).take_while(|inst| inst.op == Op::Result);
+        let picked =
+            if nth == 0 { Some(&self.func[asm]) } else { results.find(|it| it.args[1].index() == nth) };
+        picked.map(|inst| inst.ty)
     }
 
-    fn asm_operands(&mut self, value: Value, asm: &InlineAsm) -> Operands {
+    fn asm_operands(&mut self, value: Value, following: &[Value], asm: &InlineAsm) -> Operands {
         let arch = self.module.decls.target.arch();
         let output_count = asm.operands.iter().filter(|operand| operand.writes).count();
         let mut values = self.func.operands(value).iter().copied();
@@ -77,7 +76,8 @@ impl Function<'_, '_> {
                 continue;
             }
             let input = if operand.reads { values.next() } else { None };
-            let output = operand.writes.then(|| self.output_type(value, all.outputs.len())).flatten();
+            let output =
+                operand.writes.then(|| self.output_type(value, following, all.outputs.len())).flatten();
             let guess = if operand.bytes == 16 { Type::V128 } else { Type::I64 };
             let ty = output.or(input.map(|input| self.func.ty(input))).unwrap_or(guess);
             let mut constraint = constraint(arch, operand, ty);

@@ -137,9 +137,9 @@ impl Function<'_, '_> {
     fn block(&mut self, block: Block) -> Result<String, String> {
         self.module.out.block = label(block);
         let (&last, body) = self.func.body(block).split_last().expect("a block has a terminator");
-        for &value in body {
+        for (at, &value) in body.iter().enumerate() {
             self.locate(value);
-            self.values[value.index()] = self.instruction(value)?;
+            self.values[value.index()] = self.instruction(value, &body[at + 1..])?;
         }
         self.locate(last);
         self.terminator(block, last);
@@ -154,7 +154,7 @@ impl Function<'_, '_> {
         }
     }
 
-    fn instruction(&mut self, value: Value) -> Result<Option<Operand>, String> {
+    fn instruction(&mut self, value: Value, following: &[Value]) -> Result<Option<Operand>, String> {
         use Op::*;
         let inst = self.func[value];
         Ok(match inst.op {
@@ -170,7 +170,7 @@ impl Function<'_, '_> {
                 self.memory(value)
             }
             Call | Asm => {
-                let results = if inst.op == Call { self.call(value) } else { self.asm(value)? };
+                let results = if inst.op == Call { self.call(value) } else { self.asm(value, following)? };
                 let first = results.first().cloned();
                 self.results.insert(value, results);
                 first

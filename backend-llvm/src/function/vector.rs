@@ -26,8 +26,8 @@ impl Function<'_, '_> {
                 out.resize(&lane, Ty::of(inst.ty), false)
             }
             Op::SetLane => {
-                let vector = self.get_as(a, ty);
-                self.set_lane(&vector, inst.lane(), b)
+                let (vector, scalar) = (self.get_as(a, ty), self.get(b));
+                set_lane(&mut self.module.out, &vector, inst.lane(), &scalar)
             }
             Op::Vector1 => self.vector_unary(inst.vector_op(), a, ty),
             Op::Vector2 => self.vector_binary(value, ty),
@@ -35,15 +35,9 @@ impl Function<'_, '_> {
         }
     }
 
-    fn set_lane(&mut self, vector: &Operand, lane: u32, scalar: Value) -> Operand {
-        let (scalar, out) = (self.get(scalar), &mut self.module.out);
-        let scalar = out.resize(&scalar, vector.ty.lane(), false);
-        out.value(vector.ty, format_args!("insertelement {vector}, {scalar}, i32 {lane}"))
-    }
-
     fn splat(&mut self, scalar: Value, ty: Ty) -> Operand {
-        let first = self.set_lane(&Operand::zero(ty), 0, scalar);
-        self.module.out.shuffle(&first, &first, (0..ty.lanes).map(|_| 0))
+        let scalar = self.get(scalar);
+        spread(&mut self.module.out, &scalar, ty)
     }
 
     /// All the lanes of half the width that `value` holds, widened to those of `ty`.
@@ -142,9 +136,7 @@ impl Function<'_, '_> {
     fn splat_count(&mut self, count: Value, ty: Ty) -> Operand {
         let (count, out) = (self.get(count), &mut self.module.out);
         let count = out.binary_int("and", &count, (ty.bits() - 1).into());
-        let count = out.resize(&count, ty.lane(), false);
-        let first = out.value(ty, format_args!("insertelement {}, {count}, i32 0", Operand::zero(ty)));
-        out.shuffle(&first, &first, (0..ty.lanes).map(|_| 0))
+        spread(out, &count, ty)
     }
 
     fn vector_ternary(&mut self, value: Value, ty: Ty) -> Operand {
@@ -164,6 +156,16 @@ impl Function<'_, '_> {
             out.binary("fadd", &product, &c)
         }
     }
+}
+
+fn set_lane(out: &mut Writer, vector: &Operand, lane: u32, scalar: &Operand) -> Operand {
+    let scalar = out.resize(scalar, vector.ty.lane(), false);
+    out.value(vector.ty, format_args!("insertelement {vector}, {scalar}, i32 {lane}"))
+}
+
+fn spread(out: &mut Writer, scalar: &Operand, ty: Ty) -> Operand {
+    let first = set_lane(out, &Operand::zero(ty), 0, scalar);
+    out.shuffle(&first, &first, (0..ty.lanes).map(|_| 0))
 }
 
 fn add_pairs(out: &mut Writer, a: &Operand) -> Operand {
