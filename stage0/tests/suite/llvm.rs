@@ -10,7 +10,8 @@ use crate::support::{HOST, Ran, Route, Scratch, Way, chosen, is_full_run};
 use crate::{exceptions, language, wasi};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm");
-const TARGETS: [Target; 2] = Target::LINUX;
+const TARGETS: [Target; 4] =
+    [Target::X86_64Linux, Target::Aarch64Linux, Target::X86_64Macos, Target::Aarch64Macos];
 const TRAP_STATUS: i32 = 134;
 
 fn way(target: Target) -> Way {
@@ -41,6 +42,21 @@ fn language_programs() {
 }
 
 #[test]
+fn every_native_target() {
+    let narrow = "#define ALL long a, long b, long c, long d, long e, long f, long g, long h, char i, short j, char k, int l
+        int narrow_again(ALL);
+        int narrow(ALL) { return narrow_again(a, b, c, d, e, f, g, h, k, j + 3, i, l); }";
+    for target in TARGETS {
+        let scratch = Scratch::on(way(target));
+        scratch.write("narrow.c", narrow).bootlift(&["-c", "narrow.c"]).ok();
+        let output =
+            scratch.build_and_run(&["--profile", &format!("{FIXTURES}/platform.c"), "narrow.o"]).ok();
+        assert_eq!(output, "first\n8 3514 0.12\nearlier\nlast\n", "{target}");
+        assert!(scratch.read("bootlift.profile").starts_with(b"blprof"));
+    }
+}
+
+#[test]
 fn wasm_cases() {
     for (target, level) in chosen([(HOST, "-O0")], [(HOST, "-O0"), (HOST, "-O3")]) {
         wasi::check_cases(way(target), level);
@@ -49,7 +65,7 @@ fn wasm_cases() {
 
 #[test]
 fn exceptions_and_tail_calls() {
-    for target in TARGETS {
+    for target in chosen([HOST, Target::Aarch64Macos], TARGETS) {
         exceptions::check_cxx(way(target), "-O2");
     }
     for target in chosen([], Target::LINUX) {

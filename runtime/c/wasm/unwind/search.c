@@ -42,7 +42,8 @@ static void leave(struct __wasm_frame *frame, const struct table *table) {
     frame->stack_pointer = (uintptr_t)(record + 2);
 }
 
-void __wasm_find_handler(struct __wasm_frame *frame) {
+/* Weak, since a program that LLVM compiled brings its own. */
+__attribute__((weak)) void __wasm_find_handler(struct __wasm_frame *frame) {
     uintptr_t first_pc = frame->pc, first_frame = frame->frame_pointer;
     for (;;) {
         uintptr_t end = __wasm_end_of_function(frame->pc - 1, (uintptr_t)__wasm_innermost->adapter);
