@@ -166,10 +166,11 @@ int __wasm_exception_resume(bootlift_ref reference) {
 }
 
 void bootlift_throw(const struct bootlift_tag *tag, const union bootlift_value *values) {
-    __wasm_thrown.is_from_host = 1;
     __wasm_thrown.tag = tag;
     if (*tag->params)
         memmove(__wasm_thrown.values, values, payload_bytes(tag));
+    /* Last, since the stack may run out in those calls, and the next import to return would then throw. */
+    __wasm_thrown.is_from_host = 1;
 }
 
 const struct bootlift_tag *bootlift_thrown(const union bootlift_value **values) {

@@ -10,6 +10,12 @@ static struct __wasm_element element_for(const struct bootlift_table *table, boo
     return table->funcrefs ? table->funcrefs[value] : (struct __wasm_element){.address = value};
 }
 
+static void fill(struct bootlift_table *table, uint64_t to, bootlift_ref value, uint32_t count) {
+    struct __wasm_element element = element_for(table, value);
+    for (uint32_t at = 0; at < count; at++)
+        table->elements[to + at] = element;
+}
+
 /* Storage comes in powers of two, so that growing one element at a time takes linear time. */
 static size_t capacity_for(uint64_t size) {
     size_t capacity = 1;
@@ -42,8 +48,9 @@ uint32_t __wasm_table_grow(struct bootlift_table *table, bootlift_ref value, uin
             return WASM_GROW_FAILED;
         table->elements = elements;
     }
+    /* In this order, a stack that runs out leaves no element unset. */
+    fill(table, before, value, count);
     table->limits.size = after;
-    __wasm_table_fill(table, (uint32_t)before, value, count);
     return (uint32_t)before;
 }
 
@@ -58,9 +65,7 @@ int __wasm_table_copy(struct bootlift_table *table, const struct bootlift_table 
 int __wasm_table_fill(struct bootlift_table *table, uint32_t to, bootlift_ref value, uint32_t count) {
     if (is_outside(to, count, table->limits.size))
         return 1;
-    struct __wasm_element element = element_for(table, value);
-    for (uint32_t at = 0; at < count; at++)
-        table->elements[to + at] = element;
+    fill(table, to, value, count);
     return 0;
 }
 

@@ -132,6 +132,13 @@ fn the_host_throws_and_stops_exceptions() {
 }
 
 #[test]
+fn running_out_of_stack_leaves_nothing_half_done() {
+    for target in Target::LINUX {
+        check_embedded("exhaustion", target.into(), &[]);
+    }
+}
+
+#[test]
 fn memory_does_not_grow_with_the_exceptions_thrown() {
     for_each_build(check_collector);
 }
