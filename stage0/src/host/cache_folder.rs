@@ -4,8 +4,8 @@
 //! share the folder without a lock. Whatever fails here costs only a compile.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read};
-use std::os::unix::fs::DirBuilderExt;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::SystemTime;
@@ -51,7 +51,10 @@ pub fn write(key: &[u8], entry: &[u8]) -> Option<()> {
     if entry.len() as u64 <= limit() {
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
         let temporary = folder.join(format!("{name}-{}{SUFFIX}", process::id()));
-        if fs::write(&temporary, entry)
+        // It may hold embedded files and the values of `--env`, and the folder may be open to others.
+        let file = File::options().write(true).create_new(true).mode(0o600).open(&temporary);
+        if file
+            .and_then(|mut file| file.write_all(entry))
             .and_then(|()| fs::rename(&temporary, folder.join(name + SUFFIX)))
             .is_err()
         {

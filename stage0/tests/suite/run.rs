@@ -159,6 +159,7 @@ fn the_cache_survives_damage_and_crowds() {
     let crowd = "for i in 1 2 3 4; do bootlift run -w -Ifar large.c & done; wait";
     assert_eq!(shell(&scratch, crowd).ok(), "1111");
     let [(path, _)] = &entries(&scratch)[..] else { panic!("{:?}", entries(&scratch)) };
+    assert_eq!(fs::metadata(path).unwrap().mode() & 0o777, 0o600);
     let whole = fs::read(path).unwrap();
     let filler = whole.windows(64).position(|bytes| bytes == [b'x'; 64]).unwrap();
     let changed = [&whole[..filler], b"y", &whole[filler + 1..]].concat();
