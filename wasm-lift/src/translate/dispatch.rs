@@ -14,10 +14,9 @@
 use ir::{Block, Builder, Hint, Span, Value, Var};
 use wasmparser::{BinaryReader, BlockType};
 
-use super::Translator;
 use super::control::{Construct, Frame};
+use super::{LOCAL_GET, Translator};
 
-const LOCAL_GET: u8 = 0x20;
 /// The size of a `block` or `loop` that has no type.
 const OPENER_BYTES: u32 = 2;
 

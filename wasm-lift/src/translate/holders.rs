@@ -7,12 +7,11 @@
 use ir::{Op, SlotId, Value, Var};
 use wasmparser::{BlockType, ValType};
 
-use super::Translator;
+use super::{LOCAL_GET, Translator};
 use crate::Wasm;
 use crate::throwing::is_exception;
 
 const END: u8 = 0x0b;
-const LOCAL_GET: u8 = 0x20;
 /// `throw_ref`, `drop` and `local.set`, before which the top of the stack needs no holder.
 const CONSUMERS: [u8; 3] = [0x0a, 0x1a, 0x21];
 

@@ -31,6 +31,9 @@ use crate::stack::StackOp;
 use crate::types::{self, GLOBALS, function_reference};
 use crate::{Error, Wasm};
 
+/// An opcode, for the parts that look at the operators beside the present one.
+const LOCAL_GET: u8 = 0x20;
+
 /// Lifts one body after another, reusing its buffers.
 #[derive(Default)]
 pub struct Lifter {
