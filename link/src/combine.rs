@@ -1,7 +1,7 @@
 //! Joins objects of bootlift's own into one that shows only a few names, for any linker to take.
 //!
-//! What those names do not reach is dropped. The pieces of each section become one, so that no linker can part
-//! them, and the object can have a function table of its own.
+//! What those names do not reach is dropped. The pieces of each section become one, so that no linker can
+//! part them, and the object can have a function table of its own.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -1,8 +1,8 @@
 /* The read-only folders that --embed puts into the program.
  *
- * `__wasi_files` is a flat byte string, so it needs no relocation. Without --embed it is one zero byte. Else it
- * is an array of nodes, and then their names and contents. Node 0 only makes the first byte nonzero. Node 1 is
- * a folder whose entries are the embedded folders, under their guest names as typed.
+ * `__wasi_files` is a flat byte string, so it needs no relocation. Without --embed it is one zero byte. Else
+ * it is an array of nodes, and then their names and contents. Node 0 only makes the first byte nonzero. Node
+ * 1 is a folder whose entries are the embedded folders, under their guest names as typed.
  */
 #pragma once
 

@@ -78,7 +78,7 @@ struct descriptor {
     /* wasi-libc's root outside the sandbox, under which a path may be relative or absolute. */
     bool ambiguous;
     int host;
-    /* For an embedded file or folder, which has no `host`, its number and how far it has been read. Else zero. */
+    /* For what is embedded, which has no `host`: its number and how far it has been read. Else zero. */
     uint32_t node;
     uint64_t position;
     /* Null unless the descriptor is a preopened directory. */

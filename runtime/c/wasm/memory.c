@@ -1,8 +1,8 @@
 /* The linear memories.
  *
  * In a guarded memory, code adds a 32-bit address and a 32-bit offset to the base, and checks nothing. So all
- * that such a sum can reach is reserved, and only the present size is accessible. Any other memory takes little
- * more address space than its size, and moves when it outgrows that.
+ * that such a sum can reach is reserved, and only the present size is accessible. Any other memory takes
+ * little more address space than its size, and moves when it outgrows that.
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -55,7 +55,7 @@ static bool is_guarded(const struct __wasm_memory *memory) {
 static bool provide(struct __wasm_memory *memory, uint64_t pages) {
     uint64_t size = pages * WASM_PAGE_BYTES, added = size - memory->bytes.size;
     if (is_guarded(memory))
-        return !added || mprotect(memory->bytes.base + memory->bytes.size, added, PROT_READ | PROT_WRITE) == 0;
+        return !added || !mprotect(memory->bytes.base + memory->bytes.size, added, PROT_READ | PROT_WRITE);
     if (memory->capacity && size <= memory->capacity)
         return true;
     /* Room to spare, if it is to be had, makes growing one page at a time take linear time. */
@@ -108,7 +108,8 @@ enum bootlift_status __wasm_memory_create(void) {
 }
 
 bool __wasm_memory_reserves(uintptr_t address) {
-    return __wasm_module.is_guarded && bootlift_memory && address - (uintptr_t)bootlift_memory < RESERVED_BYTES;
+    return __wasm_module.is_guarded && bootlift_memory &&
+           address - (uintptr_t)bootlift_memory < RESERVED_BYTES;
 }
 
 static bool holds(const struct __wasm_memory *memory, uint64_t start, uint64_t count) {

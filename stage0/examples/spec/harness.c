@@ -102,7 +102,8 @@ static void answer(const struct message *request) {
     } else {
         bool is_narrow = export->results[0] == BOOTLIFT_I32 || export->results[0] == BOOTLIFT_F32;
         size_t size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
-        memcpy(reply.values, export->address, export->results[0] == BOOTLIFT_V128 ? sizeof *reply.values : size);
+        memcpy(reply.values, export->address,
+               export->results[0] == BOOTLIFT_V128 ? sizeof *reply.values : size);
     }
     send_message(&reply);
 }

@@ -49,7 +49,8 @@ impl Setting {
             .join(" ")
     }
 
-    /// Only one setting checks what none can change: the refusals, and that modules which nothing calls start.
+    /// Only one setting checks what none can change: the refusals, and that modules which nothing calls
+    /// start.
     pub fn is_thorough(&self) -> bool {
         self.number == 0 && self.backend == Backend::Native
     }

@@ -92,7 +92,7 @@ impl Library {
     pub(super) fn header(&self) -> String {
         let mut imports = String::new();
         if self.takes_imports() {
-            imports += "/* What the module imports. A function with several results writes them through `r0` and so on. */\n";
+            imports += "/* The imports. One with several results writes them through `r0` and so on. */\n";
             let members: String = self.import_members().map(|member| format!("    {member};\n")).collect();
             let _ = write!(imports, "struct {}_imports {{\n{members}}};\n\n", self.prefix);
         }

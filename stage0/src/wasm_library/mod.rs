@@ -1,8 +1,8 @@
 //! A wasm module as a library for C: one object, and the header that describes it.
 //!
-//! The object holds the lifted module, generated C that implements the header, and its own copy of the wasm and
-//! WASI runtimes. Only the header's names are visible, so a program may have any number of such libraries. It
-//! leaves the libc to its host, and uses only what glibc and the bundled one lay out alike.
+//! The object holds the lifted module, generated C that implements the header, and its own copy of the wasm
+//! and WASI runtimes. Only the header's names are visible, so a program may have any number of such
+//! libraries. It leaves the libc to its host, and uses only what glibc and the bundled one lay out alike.
 
 mod header;
 mod names;
@@ -37,7 +37,8 @@ fn is_hosts(name: &str) -> bool {
     name == "__errno_location" || !name.starts_with("__") && !name.starts_with("bootlift_")
 }
 
-/// Joins the modules and the runtime. What stays visible is what `lifted` imports, and the names with this `start`.
+/// Joins the modules and the runtime. What stays visible is what `lifted` imports, and the names with this
+/// `start`.
 fn with_runtime(modules: Vec<Module>, lifted: &Module, start: &str) -> Result<Module, Error> {
     let target = lifted.decls.target;
     let mut program = linking::join(target, modules);

@@ -25,7 +25,8 @@ fn is_plain(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-/// Writes a byte as `_x` and two capital hex digits unless it may stay. Text that looks so already is escaped too.
+/// Writes a byte as `_x` and two capital hex digits unless it may stay. Text that looks so already is escaped
+/// too.
 fn escape(name: &str, may_stay: impl Fn(usize) -> bool) -> String {
     let is_digit = |byte: &u8| matches!(byte, b'0'..=b'9' | b'A'..=b'F');
     let mut plain = String::new();
@@ -46,7 +47,8 @@ pub fn plain(name: &str) -> String {
     escape(name, |_| true)
 }
 
-/// The member for an import. Its first `__` is the one that ends the module's name, and it is never a keyword.
+/// The member for an import. Its first `__` is the one that ends the module's name, and it is never a
+/// keyword.
 pub fn member(module: &str, name: &str) -> String {
     let bytes = module.as_bytes();
     let is_alphanumeric = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);

@@ -1,5 +1,6 @@
-/* The part of a library's implementation that is the same for every module. It follows the library's header, and
- * `PUBLIC(name)` puts the prefix before a name. Its own names are reserved ones, which no prefix can lead to.
+/* The part of a library's implementation that is the same for every module. It follows the library's
+ * header, and `PUBLIC(name)` puts the prefix before a name. Its own names are reserved ones, which no prefix
+ * can lead to.
  */
 #include <bootlift.h>
 #include <stdbool.h>
@@ -59,7 +60,8 @@ static int __instantiate(void (*take_imports)(const void *), const void *imports
 }
 
 /* `values` holds the arguments, and then the results. `known` saves looking the name up again. */
-static int __call(const struct bootlift_export **known, const char *name, size_t length, union __value *values) {
+static int __call(const struct bootlift_export **known, const char *name, size_t length,
+                  union __value *values) {
     enum __entry entry = __enter();
     if (entry == __REFUSED)
         return BOOTLIFT_ERROR_BUSY;

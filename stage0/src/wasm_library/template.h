@@ -28,12 +28,12 @@ void $_set_arguments(char **arguments);
    It installs handlers for SIGSEGV, SIGBUS and SIGILL, which pass on to earlier ones what is not a trap. */
 {instantiate};
 
-/* The exports. A call writes its results through those of `r0` and so on that are not null, unless it fails.
-   After a trap the instance stays usable. */
+/* The exports. A call writes its results through those of `r0` and so on that are not null, unless it
+   fails. After a trap the instance stays usable. */
 {exports}
 
-/* The main memory and its size in bytes. A call may grow it. It then moves only if it has 64-bit addresses, or
-   the library was made with --bounds-checks. */
+/* The main memory and its size in bytes. A call may grow it. It then moves only if it has 64-bit addresses,
+   or the library was made with --bounds-checks. */
 uint8_t *$_memory(void);
 uint64_t $_memory_size(void);
 /* The `length` bytes at `address` in it, or null if they are not all there. */

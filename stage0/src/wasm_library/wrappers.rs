@@ -92,8 +92,8 @@ impl Library {
             }
         };
         format!(
-            "{result_type} {symbol}({}) {{\n{}bool outer = __before_import();\n{assign}__imports.{member}({});\n\
-             __after_import(outer);\n{finish}\n}}\n",
+            "{result_type} {symbol}({}) {{\n{}bool outer = __before_import();\n\
+             {assign}__imports.{member}({});\n__after_import(outer);\n{finish}\n}}\n",
             list(declared.into_iter()),
             values(params, results, lifted_member),
             passed.join(", ")
@@ -137,8 +137,8 @@ fn export_body(name: &str, item: &Item) -> String {
                 format!("if (!status && r{nth}) *r{nth} = values[{nth}].{};\n", host_member(letter))
             };
             format!(
-                "static const struct bootlift_export *known;\n{}int status = __call(&known, {name}, values);\n{}\
-                 return status;\n",
+                "static const struct bootlift_export *known;\n{}\
+                 int status = __call(&known, {name}, values);\n{}return status;\n",
                 values(params, results, host_member),
                 each(results, deliver).collect::<String>()
             )

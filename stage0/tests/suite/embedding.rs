@@ -43,7 +43,9 @@ fn c_uses_the_whole_interface() {
 #[test]
 fn an_embedded_module_has_wasi() {
     let host = "#include <bootlift.h>
-        int main(void) { return bootlift_instantiate() || bootlift_call(bootlift_find(\"_start\", 6), 0, 0); }";
+        int main(void) {
+            return bootlift_instantiate() || bootlift_call(bootlift_find(\"_start\", 6), 0, 0);
+        }";
     let ran =
         Scratch::new().write("main.c", host).build_and_run(&["main.c", &in_repository("examples/hello.wat")]);
     assert_eq!(ran.ok(), "Hello, world!\n");

@@ -61,7 +61,8 @@ fn atomics_module(memories: &str, address: &str) -> String {
         (func $all (param i64 i64) {calls})
         (func $print (param $value i64) (local $at i32)
           (loop $digit
-            (i64.store8 $out offset=16 (local.get $at) (i64.add (i64.const 97) (i64.and (local.get $value) (i64.const 15))))
+            (i64.store8 $out offset=16 (local.get $at)
+              (i64.add (i64.const 97) (i64.and (local.get $value) (i64.const 15))))
             (local.set $value (i64.shr_u (local.get $value) (i64.const 4)))
             (br_if $digit (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 1))) (i32.const 16))))
           (i32.store8 $out (i32.const 32) (i32.const 10))
@@ -132,7 +133,8 @@ fn atomics_and_references_trap() {
 fn a_wait_lasts_for_its_timeout() {
     let scratch = Scratch::new();
     let text = r#"(memory 1 1 shared)
-        (func (export "_start") (drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const 200_000_000))))"#;
+        (func (export "_start")
+          (drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const 200_000_000))))"#;
     scratch.write("m.wat", text).build(&["m.wat"]);
     let start = Instant::now();
     scratch.run("./program", &[]).ok();

@@ -99,7 +99,8 @@ fn wasi_works_in_a_library() {
 #[test]
 fn vectors_pass_both_ways() {
     let module = r#"(import "env" "flip" (func $flip (param v128) (result v128)))
-        (func (export "twice") (param v128) (result v128) (i8x16.add (call $flip (local.get 0)) (local.get 0)))"#;
+        (func (export "twice") (param v128) (result v128)
+          (i8x16.add (call $flip (local.get 0)) (local.get 0)))"#;
     let host = r#"#include "lanes.h"
         static struct lanes_v128 flip(struct lanes_v128 a) { a.bytes[15] = a.bytes[0]; return a; }
         int main(void) {

@@ -1,4 +1,4 @@
-/* Prints the tree under each argument as stdio and dirent see it: sizes, hashes, and each file's last byte. */
+/* Prints the tree under each argument as stdio and dirent see it: sizes, hashes, and last bytes. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>

@@ -92,7 +92,8 @@ static void check_state(void) {
 
     double first;
     uint32_t second;
-    assert(left_call_pair(1.25f, (uint64_t)9 << 32, &first, &second) == LEFT_OK && first == 2.5 && second == 9);
+    assert(left_call_pair(1.25f, (uint64_t)9 << 32, &first, &second) == LEFT_OK);
+    assert(first == 2.5 && second == 9);
 }
 
 static void check_traps(void) {
