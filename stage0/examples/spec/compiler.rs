@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use bootlift::host::Native;
-use bootlift::options::{Backend, Inspection, Llvm};
+use bootlift::options::{Backend, Inspection};
 use bootlift::{Emit, Input, Options};
 
 use crate::process::Process;
@@ -74,7 +74,6 @@ impl Compiler {
             position_independent,
             bounds_checks,
             backend: if emit == Emit::Executable { self.setting.backend } else { Backend::Native },
-            llvm: Llvm { without_runtime: true, ..Llvm::default() },
             cpu,
             threads,
             inspection,
@@ -98,7 +97,8 @@ fn runtime_parts(setting: Setting) -> Vec<String> {
         wasm_lift::Options { target: setting.target, role: wasm_lift::Role::Embedded, ..Default::default() };
     let symbols = wasm_lift::declare(&source, &options).expect("it is valid").0.decls.symbols;
     let imports = symbols.into_iter().filter(|symbol| symbol.linkage == ir::Linkage::Import);
-    imports.map(|symbol| symbol.name).chain(["_start".to_owned()]).collect()
+    let for_llvm = (setting.backend == Backend::Llvm).then(|| "__wasm_find_llvm_handler".into());
+    imports.map(|symbol| symbol.name).chain(["_start".to_owned()]).chain(for_llvm).collect()
 }
 
 fn build_c(compiler: &[&str], text: &[u8]) -> io::Result<Vec<u8>> {

@@ -90,11 +90,6 @@ impl Session<'_> {
     /// The one module that LLVM gets.
     fn join(&self, linker: &mut Linker, modules: Vec<Module>) -> Result<(Module, Origins), Error> {
         let options = self.options;
-        if options.llvm.without_runtime {
-            return Ok(linking::join(options.target, modules)
-                .finish()
-                .map_err(|problems| problems.join("\n"))?);
-        }
         let unwinds = modules.first().is_some_and(|module| module.decls.unwinds);
         let split = Split {
             // LLVM must not see that throwing returns to no caller.

@@ -87,8 +87,6 @@ pub struct Llvm {
     pub training: Training,
     /// Report what LLVM did and did not inline, unroll and vectorize.
     pub remarks: bool,
-    /// Leave the runtime to the native back end, which saves most of a small program's time.
-    pub without_runtime: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
