@@ -59,8 +59,10 @@ class Writer(Instructions):
     def body(self, lines: list[str]) -> list[str]:
         statements, changes = self.random.choice([0, 0.03, 0.1]), self.random.choice([0.05, 0.2, 0.4])
         body = []
-        for line in lines:
-            body.append(self.rewrite(line))
+        for line, following in zip(lines, [*lines[1:], "end"]):
+            # This one may stand for a block's results.
+            must_leave = line == "unreachable" and following in ("end", "else")
+            body.append("br $out" if must_leave else self.rewrite(line))
             ty = result_type(line.partition(" ")[0])
             if ty and self.chance(changes):
                 body.append(self.combine(ty, 1))

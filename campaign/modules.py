@@ -82,7 +82,11 @@ class Modules(Cases):
         return True
 
     def expect(self, text: str, setting: Setting) -> bytes:
-        return remembered(text, lambda: b"".join(struct.pack("<q", word) for word in self.ask_wasmtime(text)))
+        try:
+            return remembered(text, lambda: b"".join(struct.pack("<q", it) for it in self.ask_wasmtime(text)))
+        except wasmtime.WasmtimeError as error:
+            # wasmtime's own exception cannot be sent to the main process.
+            raise RuntimeError(str(error)) from None
 
     def ask_wasmtime(self, text: str) -> list[int]:
         store, module = wasmtime.Store(self.engine), wasmtime.Module(self.engine, binary(text))
