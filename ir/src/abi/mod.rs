@@ -66,7 +66,9 @@ impl Shape {
     pub fn new(target: Target, size: u32, align: u32, member_align: u32) -> Shape {
         let is_apple = target == Target::Aarch64Macos;
         let (align, contents) = match target.arch() {
-            Arch::X86_64 => (align, Contents::SystemV(system_v::Classes::new(size))),
+            Arch::X86_64 => {
+                (align, Contents::SystemV(system_v::Classes::new(size, target == Target::X86_64Macos)))
+            }
             Arch::Wasm32 => (align, Contents::Wasm32(wasm32::Scalars::new(size))),
             Arch::Aarch64 => (
                 if is_apple { apple::stack_align(align) } else { member_align.min(aapcs64::STACK_ALIGN) },

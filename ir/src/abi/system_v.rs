@@ -48,13 +48,14 @@ impl Class {
     }
 }
 
-/// The classes of a value's two words.
+/// The classes of a value's two words, and whether the upper half of a `long double` may travel without the
+/// lower. macOS keeps to a version of the ABI in which it may, as a `double`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Classes([Class; 2]);
+pub(super) struct Classes([Class; 2], bool);
 
 impl Classes {
-    pub(super) fn new(size: u32) -> Classes {
-        Classes([if size > 2 * WORD { Class::Memory } else { Class::Padding }; 2])
+    pub(super) fn new(size: u32, may_tear: bool) -> Classes {
+        Classes([if size > 2 * WORD { Class::Memory } else { Class::Padding }; 2], may_tear)
     }
 
     pub(super) fn is_memory(self) -> bool {
@@ -71,8 +72,8 @@ impl Classes {
         }
     }
 
-    pub(super) fn add_part(&mut self, Classes([low, high]): Classes) {
-        let is_torn = high == Class::X87Up && low != Class::X87;
+    pub(super) fn add_part(&mut self, Classes([low, high], may_tear): Classes) {
+        let is_torn = high == Class::X87Up && low != Class::X87 && !may_tear;
         self.0 = if is_torn { [Class::Memory; 2] } else { [self.0[0].merge(low), self.0[1].merge(high)] };
     }
 
@@ -113,6 +114,7 @@ impl Classes {
                 (Class::Integer, _) => Type::I64,
                 (Class::Sse, ..WORD) => Type::F32,
                 (Class::Sse | Class::SseUp, _) => Type::F64,
+                (Class::X87Up, _) if self.1 => Type::F64,
                 (Class::X87 | Class::X87Up | Class::Memory, _) => return None,
             };
             pieces[index] = Some(Piece { offset, bytes: bytes.min(ty.bytes()), ty });
