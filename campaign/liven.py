@@ -148,7 +148,7 @@ def liven(lines: list[str], seed: int) -> str:
     random, module, text = Random(seed), Module(lines), "".join(lines)
     types = ["i32", "i64"] + ["f32", "f64"] * ("f32" in text) + ["v128", "v128"] * ("v128" in text)
     add_functions(random, module, types)
-    writer = Writer(random, module, types, wildness=random.choice([0, 0, 0.005, 0.03]))
+    writer = Writer(random, module, types, wildness=random.choice([0, 0.001, 0.005, 0.03]))
     writer.has_tail_calls = random.random() < 0.5
     parts = writer.fields()
     for index, function in enumerate(module.functions):

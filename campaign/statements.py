@@ -27,6 +27,8 @@ class Statements(Values):
                 return self.throw()
             case 6 if self.chance(0.3):
                 return self.grow()
+            case 7 if self.wildness:
+                return self.risky(ty, depth)
             case 11 | 12:
                 return self.counted_loop(depth - 1)
             case 13:
@@ -37,6 +39,13 @@ class Statements(Values):
 
     def statements(self, depth: int) -> str:
         return " ".join(self.statement(depth) for _ in range(self.random.randint(1, 3)))
+
+    def risky(self, ty: str, depth: int) -> str:
+        """Often traps, in the middle of a loop or for a value that nothing needs, but is seldom run."""
+        wildness, self.wildness = self.wildness, 0.4
+        body = self.counted_loop(0) if depth and self.chance(0.5) else f"{self.value(ty, 3)} drop"
+        self.wildness = wildness
+        return f"{self.rarely()} if {body} {self.statement(0)} end"
 
     def counted_loop(self, depth: int) -> str:
         counter = self.named(f"counter{len(self.counters)}", "i32")
