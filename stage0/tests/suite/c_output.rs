@@ -95,13 +95,17 @@ fn c_embeds_a_module() {
     }
 }
 
-/// An optimizer would like to drop or narrow each of these loads, and to make a loop of the recursion.
 #[test]
 fn traps_survive_an_optimizing_compiler() {
+    check_kept_traps(&[TCC, GCC, CLANG, BOOTLIFT]);
+}
+
+/// An optimizer would like to drop or narrow each of these loads, and to make a loop of the recursion.
+pub fn check_kept_traps(ways: &[Way]) {
     let [module, host] = ["wat", "c"].map(|kind| format!("{TESTS}/tests/wasm/kept_traps.{kind}"));
     let expected = Scratch::new().build_and_run(&[&host, &module]).ok();
     assert!(expected.lines().count() > 5 && !expected.contains("no error"), "{expected}");
-    for way in [TCC, GCC, CLANG, BOOTLIFT] {
+    for &way in ways {
         assert_eq!(Scratch::on(way).build_and_run(&[&host, &module]).ok(), expected, "{way:?}");
     }
 }

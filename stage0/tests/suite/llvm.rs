@@ -99,6 +99,11 @@ fn the_rules_of_wasm_survive_optimization() {
 }
 
 #[test]
+fn loads_keep_their_traps() {
+    crate::c_output::check_kept_traps(&Target::LINUX.map(way));
+}
+
+#[test]
 fn any_name_is_plain_text_and_returns_in_a_backtrace() {
     let names = ["llvm.trap", "llvm", "memcpy", "_start", "memcpy", ".L1", "\\\"@%;$\\\\ x", "é", "1"];
     let mut module = String::new();
