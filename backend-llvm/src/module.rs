@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use codegen::Cpu;
 use ir::{
-    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, Sym, SymbolKind, System,
-    Target,
+    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, Signature, Sym, SymbolKind,
+    System, Target,
 };
 use rustc_hash::FxHashMap;
 
@@ -177,9 +177,16 @@ impl<'a> Printer<'a> {
         ))
     }
 
-    pub fn convention(&self, conv: Conv) -> &'static str {
-        // The only one that guarantees a tail call between different signatures. It costs a little.
-        if conv == Conv::Wasm && self.has_tail_calls { "tailcc " } else { "" }
+    /// Only `tailcc` guarantees a tail call between different signatures. It costs a little.
+    ///
+    /// Its callee pops the arguments, and with a vector among them LLVM's caller may expect another amount. A
+    /// function that has one on the stack is on neither side of a tail call, so it keeps C's convention.
+    pub fn convention(&self, sig: &Signature) -> &'static str {
+        const FLOAT_REGISTERS: usize = 8;
+        let floats = sig.params.iter().filter(|param| matches!(param, Param::Value(ty) if !ty.is_int()));
+        let may_tail_call =
+            sig.conv == Conv::Wasm && self.has_tail_calls && floats.count() <= FLOAT_REGISTERS;
+        if may_tail_call { "tailcc " } else { "" }
     }
 
     /// The parameters of a prototype, each followed by what `name` gives for its number.
@@ -198,7 +205,7 @@ impl<'a> Printer<'a> {
         let sig = &self.decls[prototype.sig];
         let params =
             commas(self.params(prototype, name).into_iter().chain(sig.variadic.map(|_| "...".into())));
-        let (conv, result) = (self.convention(sig.conv), result_type(&prototype.results));
+        let (conv, result) = (self.convention(sig), result_type(&prototype.results));
         format!("{conv}{result} {}({params})", self.names.global(sym))
     }
 

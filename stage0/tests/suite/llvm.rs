@@ -103,6 +103,26 @@ fn loads_keep_their_traps() {
     crate::c_output::check_kept_traps(&Target::LINUX.map(way));
 }
 
+/// On x86-64 the last two arguments are on the stack, and take 24 bytes.
+#[test]
+fn a_vector_on_the_stack_in_a_module_with_tail_calls() {
+    let module = format!(
+        r#"(import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+        (memory (export "memory") 1)
+        (type $long (func (param {}{}) (result i32)))
+        (table funcref (elem $sum $call))
+        (func $sum (type $long) (i32.add (i32x4.extract_lane 1 (local.get 8)) (local.get 15)))
+        (func $call (result i32) {}{} (call_indirect (type $long) (i32.load (i32.const 0))))
+        (func $jump (result i32) (return_call_indirect (result i32) (i32.eqz (i32.load (i32.const 0)))))
+        (func (export "_start") (call $exit (call $jump)))"#,
+        "v128 ".repeat(9),
+        "i32 ".repeat(7),
+        "(v128.const i32x4 0 40 0 0)".repeat(9),
+        "(i32.const 2)".repeat(7),
+    );
+    assert_eq!(scratch().write("m.wat", module).build_and_run(&["m.wat"]).status, 42);
+}
+
 #[test]
 fn any_name_is_plain_text_and_returns_in_a_backtrace() {
     let names = ["llvm.trap", "llvm", "memcpy", "_start", "memcpy", ".L1", "\\\"@%;$\\\\ x", "é", "1"];
