@@ -125,7 +125,7 @@ impl Plan {
         uses == 1 && (user == Value::NONE || self[user].block != block || func[user].op == Op::Select)
     }
 
-    pub fn statements<'a>(&self, func: &'a Func, block: Block) -> impl DoubleEndedIterator<Item = Value> {
+    pub fn statements(&self, func: &Func, block: Block) -> impl DoubleEndedIterator<Item = Value> {
         func.body(block).iter().copied().filter(|&value| self[value].form == Form::Statement)
     }
 
