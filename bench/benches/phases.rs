@@ -29,11 +29,7 @@ fn c_front_end(criterion: &mut Criterion) {
 
 /// Hands each lifted function to `keep`.
 fn lift(bytes: &[u8], mut keep: impl FnMut(&Func)) -> Module {
-    let options = wasm_lift::Options {
-        target: ir::Target::default(),
-        role: Role::Command,
-        position_independent: false,
-    };
+    let options = wasm_lift::Options { role: Role::Command, ..wasm_lift::Options::default() };
     let source = Source::new("sqlite.wasm", bytes).unwrap();
     let (module, wasm) = wasm_lift::declare(&source, &options).unwrap();
     let (mut lifter, mut builder) = (Lifter::default(), Builder::default());
