@@ -161,7 +161,12 @@ impl Writer<'_> {
         let (ir::Slot { size, align }, name) = (self.func[slot], format!("_s{}", slot.0));
         let slack = align.saturating_sub(STACK_ALIGN);
         let (declared_align, size) = (align.clamp(1, STACK_ALIGN), (size + slack).max(1));
-        self.locals.insert(format!("_Alignas({declared_align}) bl_u8 {name}[{size}];\n"));
+        // gcc keeps an array whose every access it sees in registers, volatile or not, and `longjmp` resets those.
+        let declarators = match self.func.attributes.calls_setjmp {
+            true => format!("{name}_bytes[{size}];\nbl_u8 *volatile {name}={name}_bytes"),
+            false => format!("{name}[{size}]"),
+        };
+        self.locals.insert(format!("_Alignas({declared_align}) bl_u8 {declarators};\n"));
         if slack == 0 {
             put!(self, "(bl_u64){name}");
         } else {
