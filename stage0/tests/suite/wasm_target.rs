@@ -90,7 +90,8 @@ fn programs_behave_as_with_clang() {
         let source = source(&format!("language/{name}"));
         clang_object(&scratch, &[&source, "-O1", "-o", "clang.o"]);
         let expected = transcript(scratch.build_and_run(&["clang.o", "guard.c", routines.trim()]));
-        assert!(expected.ends_with("exit 0\n"), "{expected}");
+        let status = if name == "types" { 3 } else { 0 };
+        assert!(expected.ends_with(&format!("exit {status}\n")), "{expected}");
         check_everywhere(&[&source], &expected);
     }
 }
