@@ -179,13 +179,15 @@ impl<'a> Printer<'a> {
 
     /// Only `tailcc` guarantees a tail call between different signatures. It costs a little.
     ///
-    /// Its callee pops the arguments, and with a vector among them LLVM's caller may expect another amount. A
-    /// function that has one on the stack is on neither side of a tail call, so it keeps C's convention.
+    /// Its callee pops the arguments, and LLVM's caller and callee do not always agree on their place. A
+    /// function that has any on the stack is on neither side of a tail call, so it keeps C's convention.
     pub fn convention(&self, sig: &Signature) -> &'static str {
         const FLOAT_REGISTERS: usize = 8;
         let floats = sig.params.iter().filter(|param| matches!(param, Param::Value(ty) if !ty.is_int()));
-        let may_tail_call =
-            sig.conv == Conv::Wasm && self.has_tail_calls && floats.count() <= FLOAT_REGISTERS;
+        let (floats, integer_registers) =
+            (floats.count(), if self.decls.target.arch() == Arch::X86_64 { 6 } else { 8 });
+        let fits_registers = floats <= FLOAT_REGISTERS && sig.params.len() - floats <= integer_registers;
+        let may_tail_call = sig.conv == Conv::Wasm && self.has_tail_calls && fits_registers;
         if may_tail_call { "tailcc " } else { "" }
     }
 
