@@ -68,7 +68,8 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
     // After `longjmp`, a variable must still hold the value that it had at `setjmp`.
     let may_share = !func.attributes.calls_setjmp;
     // Only a host in C can look at the memory after a trap.
-    let plan = Plan::new(func, &cfg.order, may_share && !allocates, printer.options.has_c);
+    let exact_stores = printer.options.has_c && printer.decls[func.sig].conv == ir::Conv::Wasm;
+    let plan = Plan::new(func, &cfg.order, may_share && !allocates, exact_stores);
     let mut writer = Writer {
         printer,
         func,

@@ -45,7 +45,7 @@ fn inputs(func: &Func, value: Value) -> &[Value] {
 }
 
 impl Plan {
-    /// With `exact_stores`, linear memory is as the specification says even after a trap.
+    /// With `exact_stores`, the instance is as the specification says even after a trap.
     pub fn new(func: &Func, order: &[Block], may_nest: bool, exact_stores: bool) -> Plan {
         let mut plan = Plan(vec![Facts::default(); func.insts.len()]);
         for &block in order {
@@ -77,7 +77,8 @@ impl Plan {
         for &value in func.body(block).iter().filter(|&&value| matches!(func[value].op, Op::Load | Op::Store))
         {
             let (inst, is_load) = (&func[value], func[value].op == Op::Load);
-            let mut is_volatile = inst.mem().is_volatile();
+            // Globals and the other memories must be up to date at a trap too.
+            let mut is_volatile = inst.mem().is_volatile() || exact_stores && inst.op == Op::Store;
             if inst.mem().is_heap() {
                 let ty = if is_load { inst.ty } else { func.ty(inst.args[1]) };
                 let end = inst.offset() + i64::from(inst.mem().width().bytes(ty));
