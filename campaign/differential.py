@@ -65,8 +65,8 @@ def keep(cases: Cases, text: str, seed: int, name: str, fault: str, seconds: flo
 def names_for(options: argparse.Namespace, seed: int) -> list[str]:
     if options.settings:
         return list(options.settings)
-    fitting = [(name, setting) for name, setting in SETTINGS.items() if setting.only in ("", options.kind)]
-    return [name for nth, (name, setting) in enumerate(fitting) if (seed + nth) % setting.stride == 0]
+    # The shares overlap, so that the settings of one target use the same answers of its reference.
+    return [name for name, it in SETTINGS.items() if it.only in ("", options.kind) and seed % it.stride == 0]
 
 
 def check(options: argparse.Namespace, seed: int) -> Tally:
