@@ -17,6 +17,8 @@ const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h flo
     stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h";
 /// About how many bytes of source make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 8;
+/// About how much memory the tree and the IR take for each byte of source.
+const MEMORY_PER_BYTE: usize = 7;
 
 impl Files for Session<'_> {
     fn read(&self, path: &str) -> io::Result<Text> {
@@ -66,6 +68,7 @@ impl Session<'_> {
     ) -> Result<Vec<T>, Error> {
         let run = |(): &mut (), file: Loaded| {
             self.observer.time("C front end", || {
+                self.host.expect_allocations(file.bytes.len().saturating_mul(MEMORY_PER_BYTE));
                 let options = self.c_options(file.language);
                 let mut preprocessor =
                     Preprocessor::new(&options, self, &file.name, file.bytes.into(), c_front::FEATURES);

@@ -4,6 +4,8 @@
 mod cache_folder;
 #[cfg(not(target_family = "wasm"))]
 mod execute;
+#[cfg(target_os = "linux")]
+mod huge_pages;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 #[cfg(target_family = "wasm")]
@@ -76,6 +78,8 @@ pub trait Host: Sync {
     /// The time since some fixed moment.
     fn clock(&self) -> Duration;
     fn cores(&self) -> usize;
+    /// A hint that this thread is about to fill so much memory with small allocations.
+    fn expect_allocations(&self, _bytes: usize) {}
     /// Runs `work` with a stack deep enough for the front ends' nesting limits.
     fn on_large_stack(&self, work: &mut (dyn FnMut() + Send));
     /// Runs `worker` on this thread and up to `count - 1` others, and returns when all have ended.
@@ -109,6 +113,9 @@ fn read_all(source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
     if expected_size > MAX_FILE_SIZE {
         return Err(too_large());
     }
+    #[cfg(target_os = "linux")]
+    let mut bytes = huge_pages::buffer(expected_size as usize);
+    #[cfg(not(target_os = "linux"))]
     let mut bytes = Vec::with_capacity(expected_size as usize);
     let mut source = source.take(MAX_FILE_SIZE);
     source.read_to_end(&mut bytes)?;

@@ -128,6 +128,11 @@ impl Host for Native {
         thread::available_parallelism().map_or(1, usize::from)
     }
 
+    #[cfg(target_os = "linux")]
+    fn expect_allocations(&self, bytes: usize) {
+        super::huge_pages::extend_heap(bytes);
+    }
+
     fn on_large_stack(&self, work: &mut (dyn FnMut() + Send)) {
         let ran = !HAS_LARGE_STACK.get() && thread::scope(|scope| spawn(scope, &mut *work).is_ok());
         if !ran {
