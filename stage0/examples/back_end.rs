@@ -3,7 +3,10 @@
 //!     cargo run --example back_end -- "x x * 1 +" square && ./square 7
 
 use std::error::Error;
-use std::{env, fs, os::unix::fs::PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs};
 
 use bootlift::host::Native;
 use bootlift::{Host, Input, Options, Target};
@@ -37,16 +40,21 @@ fn translate(formula: &str) -> Result<String, Box<dyn Error>> {
     Ok(text + ")")
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let [_, formula, path] = &env::args().collect::<Vec<_>>()[..] else {
-        return Err("usage: back_end FORMULA OUTPUT".into());
-    };
+pub fn build(formula: &str, path: &Path) -> Result<(), Box<dyn Error>> {
     let options = Options {
         inputs: vec![Input::memory("formula.wat", translate(formula)?), Input::memory("support.c", SUPPORT)],
         target: Native.target().as_deref().and_then(Target::parse).ok_or("this machine is no target")?,
         ..Options::default()
     };
-    let output = bootlift::compile(&options, &Native).map_err(|failure| failure.messages)?;
+    let output = bootlift::compile(&options, &Native)?;
     fs::write(path, output.bytes)?;
     Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
+}
+
+fn main() -> ExitCode {
+    let built = match &env::args().collect::<Vec<_>>()[..] {
+        [_, formula, path] => build(formula, Path::new(path)),
+        _ => Err("usage: back_end FORMULA OUTPUT".into()),
+    };
+    built.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -2,7 +2,7 @@
 //!
 //! In each source, `$` marks the column that the message must point at.
 
-use crate::support::{Ran, Random, Scratch};
+use crate::support::{Ran, Random, Scratch, is_full_run};
 
 fn compile(marked: &str, flags: &[&str]) -> (Ran, String) {
     let place = marked.find('$').map_or(String::new(), |offset| format!("a.c:1:{}\n", offset + 1));
@@ -166,7 +166,7 @@ fn damaged_programs_are_compiled_or_refused_without_a_panic() {
         include_str!("../language/calls.c"),
         include_str!("../language/data.c"),
     ];
-    let rounds = if std::env::var_os("BOOTLIFT_FULL").is_some() { 10_000 } else { 200 };
+    let rounds = if is_full_run() { 10_000 } else { 200 };
     let (mut random, mut refused) = (Random::new(1), 0);
     for _ in 0..rounds {
         let source = sources[random.below(sources.len())].replace("#include \"show.h\"", &header);

@@ -3,10 +3,8 @@
 use ir::Target;
 
 use crate::programs::{self, C_PROGRAMS};
-use crate::support::{HOST, Ran, Route, Scratch, Way, chosen};
+use crate::support::{HOST, Route, Scratch, TESTS, Way, chosen, run_wat};
 use crate::{abi, exceptions, language, random_wasm, wasi};
-
-const TESTS: &str = env!("CARGO_MANIFEST_DIR");
 
 const fn with(compiler: &'static [&'static str]) -> Way {
     Way { target: HOST, route: Route::C(compiler) }
@@ -20,10 +18,6 @@ const SANITIZED: Way =
     with(&["gcc", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"]);
 const ARM: Way =
     Way { target: Target::Aarch64Linux, route: Route::C(&["aarch64-linux-gnu-gcc", "-O1", "-static"]) };
-
-fn run_text(way: Way, text: &str) -> Ran {
-    Scratch::on(way).write("m.wat", text).build_and_run(&["m.wat"])
-}
 
 #[test]
 fn cases_from_c() {
@@ -40,7 +34,7 @@ fn cases_from_wasm() {
 #[test]
 fn the_language_behaves_as_in_native_code() {
     for name in ["atomics", "bit-fields", "calls", "control", "data", "target", "types", "wide"] {
-        let source = format!("{TESTS}/tests/language/{name}.c");
+        let source = format!("{TESTS}/language/{name}.c");
         for way in chosen([TCC], [TCC, SANITIZED, ARM]) {
             let expected = Scratch::on(way.target).build_and_run(&["-w", &source]);
             assert_eq!(Scratch::on(way).build_and_run(&["-w", &source]), expected, "{name} {way:?}");
@@ -89,7 +83,7 @@ fn real_programs() {
 
 #[test]
 fn c_embeds_a_module() {
-    let [host, module] = ["c", "wat"].map(|kind| format!("{TESTS}/tests/wasm/embedding.{kind}"));
+    let [host, module] = ["c", "wat"].map(|kind| format!("{TESTS}/wasm/embedding.{kind}"));
     for way in chosen([GCC], [GCC, SANITIZED, BOOTLIFT]) {
         assert_eq!(Scratch::on(way).build_and_run(&[&host, &module]).ok(), "checked\n", "{way:?}");
     }
@@ -102,7 +96,7 @@ fn traps_survive_an_optimizing_compiler() {
 
 /// An optimizer would like to drop or narrow each of these loads, and to make a loop of the recursion.
 pub fn check_kept_traps(ways: &[Way]) {
-    let [module, host] = ["wat", "c"].map(|kind| format!("{TESTS}/tests/wasm/kept_traps.{kind}"));
+    let [module, host] = ["wat", "c"].map(|kind| format!("{TESTS}/wasm/kept_traps.{kind}"));
     let expected = Scratch::new().build_and_run(&[&host, &module]).ok();
     assert!(expected.lines().count() > 5 && !expected.contains("no error"), "{expected}");
     for &way in ways {
@@ -112,7 +106,7 @@ pub fn check_kept_traps(ways: &[Way]) {
 
 #[test]
 fn a_trap_ends_a_command() {
-    let ran = run_text(TCC, r#"(func $again (export "_start") (call $again))"#);
+    let ran = run_wat(TCC, r#"(func $again (export "_start") (call $again))"#, &[]);
     assert_eq!((ran.status, ran.stderr.as_str()), (134, "wasm trap: call stack exhausted\n"));
 }
 
@@ -134,7 +128,7 @@ fn frames_are_small_and_tail_calls_take_none() {
              (br_if 0 (call $even (i32.const 10000000)))
              unreachable)"#
     );
-    run_text(TCC, &text).ok();
+    run_wat(TCC, &text, &[]).ok();
 }
 
 #[test]
@@ -162,7 +156,7 @@ fn a_module_is_the_same_plain_c_for_every_target() {
 fn names_are_never_taken_for_c() {
     let text = r#"(func $"*/ int \"x\n??/") (func $main (call 0)) (func $errno (export "_start") (call $main))
                   (memory 1) (data (i32.const 0) "??/\"*/\\1\001")"#;
-    run_text(GCC, text).ok();
+    run_wat(GCC, text, &[]).ok();
     let source = "#include <stdio.h>\nint write = 1, index, _i0 = 2, bl_u32 = 3;\n\
                   int main(void) { return printf(\"%d\", write + index + _i0 + bl_u32) != 1; }";
     assert_eq!(Scratch::on(GCC).write("p.c", source).build_and_run(&["-O0", "p.c"]).ok(), "6");

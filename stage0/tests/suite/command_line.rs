@@ -3,15 +3,11 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, words};
 
 const HELLO: &str = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }\n";
 const EXITS_WITH_7: &str = r#"(module (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
     (memory (export "memory") 1) (func (export "_start") (call $exit (i32.add (i32.const 3) (i32.const 4)))))"#;
-
-fn words(line: &str) -> Vec<&str> {
-    line.split(' ').collect()
-}
 
 fn with_sources() -> Scratch {
     let scratch = Scratch::new();

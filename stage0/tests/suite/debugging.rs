@@ -2,7 +2,7 @@
 
 use ir::Target;
 
-use crate::support::{HOST, Route, Scratch, Way};
+use crate::support::{HOST, Route, Scratch, TESTS, Way};
 
 const NATIVE: Way = Way { target: HOST, route: Route::Native };
 const LLVM: Way = Way { target: HOST, route: Route::Llvm };
@@ -11,10 +11,7 @@ const ARM: Way = Way { target: Target::Aarch64Linux, route: Route::Native };
 fn with_sources(way: Way) -> Scratch {
     let scratch = Scratch::on(way);
     for name in ["area.c", "frames.c", "shapes.c", "shapes.h"] {
-        scratch.write(
-            name,
-            std::fs::read(format!("{}/tests/debugging/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap(),
-        );
+        scratch.write(name, std::fs::read(format!("{TESTS}/debugging/{name}")).unwrap());
     }
     scratch
 }

@@ -1,6 +1,6 @@
 //! What errors and warnings look like, and the flags that steer them.
 
-use crate::support::{Random, Scratch};
+use crate::support::{Random, Scratch, is_full_run};
 
 #[test]
 fn an_error_shows_its_line_and_the_trail_to_it() {
@@ -127,7 +127,7 @@ fn damaged_source_is_preprocessed_or_refused_without_a_panic() {
             .collect();
     let mut random = Random::new(1);
     let mut below = |bound| random.below(bound);
-    let rounds = if std::env::var_os("BOOTLIFT_FULL").is_some() { 30_000 } else { 500 };
+    let rounds = if is_full_run() { 30_000 } else { 500 };
     let mut refused = 0;
     for _ in 0..rounds {
         let mut source = original.to_vec();

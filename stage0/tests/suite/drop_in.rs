@@ -6,9 +6,8 @@ use std::process::{Child, Command};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::support::{Scratch, is_full_run};
+use crate::support::{ROOT, Scratch, assert_holds, is_full_run};
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const BOOTLIFT: &str = env!("CARGO_BIN_EXE_bootlift");
 /// Stand-ins that fail, to show that no other compiler or assembler does the work.
 const OTHER_COMPILERS: [&str; 4] = ["cc", "gcc", "clang", "as"];
@@ -35,11 +34,6 @@ fn without_other_compilers() -> Scratch {
         std::os::unix::fs::symlink("/bin/false", scratch.path("tools").join(name)).unwrap();
     }
     scratch
-}
-
-#[track_caller]
-fn assert_holds(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }
 
 #[test]
@@ -94,10 +88,8 @@ fn an_autoconf_project_passes_its_tests() {
 }
 
 #[test]
+#[ignore = "only in a full run"]
 fn a_cmake_project_passes_its_tests() {
-    if !is_full_run() {
-        return;
-    }
     let (scratch, source) = (without_other_compilers(), project("jansson"));
     let options = "-DCMAKE_BUILD_TYPE=Release -DJANSSON_BUILD_SHARED_LIBS=ON -DJANSSON_BUILD_DOCS=OFF";
     let log = shell(&scratch, &format!("cmake {source} {options}; make -j2; ctest --output-on-failure"));
@@ -105,10 +97,8 @@ fn a_cmake_project_passes_its_tests() {
 }
 
 #[test]
+#[ignore = "only in a full run"]
 fn a_crate_that_uses_cc_passes_its_tests() {
-    if !is_full_run() {
-        return;
-    }
     let (scratch, source) = (Scratch::new(), project("lz4"));
     let vendored =
         "--config 'source.crates-io.replace-with=\"here\"' --config 'source.here.directory=\"vendor\"'";

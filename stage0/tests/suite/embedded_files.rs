@@ -5,8 +5,8 @@ use std::os::unix::fs::symlink;
 
 use ir::Target;
 
-use crate::support::{HOST, Route, Scratch, Way};
-use crate::wasi::{PROBE, TESTS, build_module, check};
+use crate::support::{HOST, Route, Scratch, TESTS, Way};
+use crate::wasi::{PROBE, build_module, check};
 
 fn write_tree(scratch: &Scratch) {
     scratch.write("tree/digits", "0123456789").write("tree/empty", "").write("tree/sub/é f", "inner");

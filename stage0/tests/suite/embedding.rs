@@ -2,21 +2,13 @@
 
 use ir::Target;
 
-use crate::support::{HOST, Ran, Scratch, builds};
-
-fn in_repository(path: &str) -> String {
-    format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))
-}
-
-fn run_text(target: Target, text: &str, options: &[&str]) -> Ran {
-    Scratch::on(target).write("m.wat", text).build_and_run(&[&["m.wat"], options].concat())
-}
+use crate::support::{HOST, ROOT, Scratch, TESTS, builds, run_wat};
 
 #[test]
 fn examples_print_what_they_should() {
     for target in Target::LINUX {
         let run = |paths: &[&str]| {
-            let paths: Vec<_> = paths.iter().map(|path| in_repository(&format!("examples/{path}"))).collect();
+            let paths: Vec<_> = paths.iter().map(|path| format!("{ROOT}/examples/{path}")).collect();
             Scratch::on(target).build_and_run(&paths.iter().map(String::as_str).collect::<Vec<_>>()).ok()
         };
         assert_eq!(run(&["hello.wat"]), "Hello, world!\n");
@@ -31,8 +23,7 @@ fn examples_print_what_they_should() {
 
 #[test]
 fn c_uses_the_whole_interface() {
-    let [host, module] =
-        ["c", "wat"].map(|kind| in_repository(&format!("stage0/tests/wasm/embedding.{kind}")));
+    let [host, module] = ["c", "wat"].map(|kind| format!("{TESTS}/wasm/embedding.{kind}"));
     for (target, level) in builds() {
         for heap in ["-fno-PIC", "-fPIC"] {
             assert_eq!(Scratch::on(target).build_and_run(&[&host, &module, level, heap]).ok(), "checked\n");
@@ -46,8 +37,9 @@ fn an_embedded_module_has_wasi() {
         int main(void) {
             return bootlift_instantiate() || bootlift_call(bootlift_find(\"_start\", 6), 0, 0);
         }";
-    let ran =
-        Scratch::new().write("main.c", host).build_and_run(&["main.c", &in_repository("examples/hello.wat")]);
+    let ran = Scratch::new()
+        .write("main.c", host)
+        .build_and_run(&["main.c", &format!("{ROOT}/examples/hello.wat")]);
     assert_eq!(ran.ok(), "Hello, world!\n");
 }
 
@@ -87,7 +79,7 @@ pub fn check_traps(builds: &[(Target, &str)]) {
         );
         let backtrace = "    in inner\n    in func[1]\n    in red\\u{1b}[31m\n    in _start\n";
         for &(target, level) in builds {
-            let ran = run_text(target, &text, &[level]);
+            let ran = run_wat(target, &text, &[level]);
             assert_eq!(
                 (ran.status, ran.stderr),
                 (134, format!("wasm trap: {kind}\n{backtrace}")),
@@ -103,16 +95,9 @@ fn endless_recursion_has_a_short_backtrace() {
 }
 
 pub fn check_endless_recursion(target: Target) {
-    let ran = run_text(target, r#"(func $again (export "_start") (call $again) (call $again))"#, &[]);
+    let ran = run_wat(target, r#"(func $again (export "_start") (call $again) (call $again))"#, &[]);
     let expected = format!("wasm trap: call stack exhausted\n{}    ...\n", "    in again\n".repeat(32));
     assert_eq!((ran.status, ran.stderr), (134, expected));
-}
-
-#[test]
-fn a_failed_reservation_is_explained() {
-    let scratch = Scratch::new();
-    scratch.write("m.wat", r#"(memory 1) (func (export "_start"))"#).bootlift(&["m.wat"]).ok();
-    scratch.run("sh", &["-c", "ulimit -v 1000000 && ./m"]).fails(1, &["cannot reserve 8 GiB"]);
 }
 
 /// The segments overlap, go backwards and leave gaps of all sizes, so that joining them is put to the test.
@@ -135,5 +120,5 @@ fn data_segments_are_written_in_order() {
     let header = r#"(import "wasi_snapshot_preview1" "fd_write"
                       (func $write (param i32 i32 i32 i32) (result i32)))
                     (memory (export "memory") 17)"#;
-    assert!(run_text(HOST, &format!("{header}{text}"), &[]).ok().as_bytes() == expected);
+    assert!(run_wat(HOST, &format!("{header}{text}"), &[]).ok().as_bytes() == expected);
 }

@@ -4,14 +4,13 @@ mod random;
 
 use std::fs;
 
-use crate::support::{HOST, LEVELS, Scratch, Way, chosen};
 use ir::Target;
+
+use crate::support::{HOST, ROOT, Scratch, TESTS, Way, builds, chosen};
 use random::Form;
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-
 fn fixture(name: &str) -> String {
-    format!("{ROOT}/stage0/tests/exceptions/{name}")
+    format!("{TESTS}/exceptions/{name}")
 }
 
 /// Writes `name`: a command with the fields in `text`, which may call `$print`.
@@ -103,9 +102,7 @@ pub fn check_cases(way: Way, level: &str) {
 }
 
 fn for_each_build(check: fn(Way, &str)) {
-    for target in Target::LINUX {
-        LEVELS.iter().for_each(|level| check(target.into(), level));
-    }
+    builds().for_each(|(target, level)| check(target.into(), level));
 }
 
 #[test]

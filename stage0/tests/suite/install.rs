@@ -1,6 +1,10 @@
 //! What comes with the compiler: the manual page, completions, progress on a terminal, and the library.
 
-use crate::support::Scratch;
+#[expect(dead_code, reason = "its `main` only reads the arguments")]
+#[path = "../../examples/back_end.rs"]
+mod back_end;
+
+use crate::support::{Scratch, assert_holds};
 
 #[test]
 fn the_manual_page_has_every_option() {
@@ -64,14 +68,13 @@ fn zsh_completes() {
     assert!(output.starts_with("--sandbox --completions=zsh:"), "{output}");
 }
 
-/// Cargo builds the examples beside the tests, unless it is asked for one test alone.
 #[test]
 fn the_example_compiler_uses_the_library() {
-    let (scratch, bootlift) = (Scratch::new(), std::path::Path::new(env!("CARGO_BIN_EXE_bootlift")));
-    let example = bootlift.with_file_name("examples/back_end").display().to_string();
-    scratch.run(&example, &["x x * 1 +", "square"]).ok();
+    let scratch = Scratch::new();
+    back_end::build("x x * 1 +", &scratch.path("square")).unwrap();
     assert_eq!(scratch.run("./square", &["7"]).ok(), "50\n");
-    scratch.run(&example, &["x +", "wrong"]).fails(1, &["formula.wat", "type mismatch"]);
+    let error = back_end::build("x +", &scratch.path("wrong")).unwrap_err();
+    assert_holds(&error.to_string(), &["formula.wat", "type mismatch"]);
 }
 
 /// The input is a pipe that gets its contents only once the line has been seen.

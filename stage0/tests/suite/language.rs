@@ -6,9 +6,7 @@ use std::process::Command;
 
 use ir::Target;
 
-use crate::support::{HOST, LEVELS, Ran, Scratch, Way, is_full_run};
-
-const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+use crate::support::{HOST, LEVELS, ROOT, Ran, Scratch, TESTS, Way, is_full_run};
 
 pub fn sources(folder: &str) -> Vec<String> {
     let entries = fs::read_dir(format!("{TESTS}/{folder}")).unwrap();
@@ -73,7 +71,7 @@ fn csmith_programs_behave_as_with_gcc() {
 }
 
 pub fn check_csmith(target: Target, count: u32) {
-    let mut script = Command::new(format!("{TESTS}/../../scripts/csmith"));
+    let mut script = Command::new(format!("{ROOT}/scripts/csmith"));
     let output = script
         .args(["1", &count.to_string(), &target.to_string()])
         .env("BOOTLIFT", env!("CARGO_BIN_EXE_bootlift"))

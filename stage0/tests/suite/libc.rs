@@ -9,7 +9,7 @@ use std::thread;
 
 use ir::Target;
 
-use crate::support::{LEVELS, Ran, Scratch, scratches};
+use crate::support::{LEVELS, ROOT, Ran, Scratch, TESTS, scratches};
 
 const SIGABRT_STATUS: i32 = 134;
 
@@ -22,7 +22,7 @@ fn programs(target: Target) -> Vec<(Target, String)> {
     let is_foreign = |area: &Path| {
         Target::LINUX.iter().any(|&other| other != target && area.ends_with(other.architecture()))
     };
-    entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/tests"))
+    entries(&Path::new(ROOT).join("runtime/tests"))
         .filter(|area| area.is_dir() && !is_foreign(area))
         .flat_map(|area| entries(&area))
         .map(|path| path.into_os_string().into_string().unwrap())
@@ -85,26 +85,6 @@ fn programs_behave_as_with_glibc() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-#[track_caller]
-fn check_stripped_size(statement: &str, output: &str, limit: usize) {
-    let scratch = Scratch::new();
-    scratch
-        .write("hello.c", format!("#include <stdio.h>\nint main(int argc, char **argv) {{ {statement} }}"));
-    assert_eq!(scratch.build_and_run(&["-s", "hello.c"]).ok(), output);
-    let size = scratch.read("program").len();
-    assert!(size <= limit, "{statement} takes {size} bytes, more than {limit}");
-}
-
-#[test]
-fn hello_world_with_puts_fits_in_4_kb() {
-    check_stripped_size(r#"puts("hello, world");"#, "hello, world\n", 4 << 10);
-}
-
-#[test]
-fn hello_world_with_printf_fits_in_16_kb() {
-    check_stripped_size(r#"printf("%d %f\n", argc, argc / 4.0);"#, "1 0.250000\n", 16 << 10);
-}
-
 #[test]
 fn a_gcc_object_finds_its_stack_protector() {
     for scratch in scratches() {
@@ -123,7 +103,7 @@ fn a_gcc_object_finds_its_stack_protector() {
 /// On AArch64 gcc calls a function for each atomic operation, and for all arithmetic in long double.
 #[test]
 fn a_gcc_object_finds_its_support_routines() {
-    let source = format!("{}/tests/libc/support_routines.c", env!("CARGO_MANIFEST_DIR"));
+    let source = format!("{TESTS}/libc/support_routines.c");
     let scratch = Scratch::on(Target::Aarch64Linux);
     scratch.gcc(&["-O1", "-moutline-atomics", "-c", &source, "-o", "object.o"]).ok();
     scratch.gcc(&["object.o", "-o", "reference"]).ok();
@@ -133,7 +113,7 @@ fn a_gcc_object_finds_its_support_routines() {
 #[test]
 fn aarch64_pages_may_be_large() {
     let scratch = Scratch::on(Target::Aarch64Linux);
-    scratch.bootlift(&[&format!("{}/tests/libc/pages.c", env!("CARGO_MANIFEST_DIR")), "-o", "program"]).ok();
+    scratch.bootlift(&[&format!("{TESTS}/libc/pages.c"), "-o", "program"]).ok();
     for size in ["4096", "16384", "65536"] {
         let output = scratch.run("qemu-aarch64", &["-p", size, "program"]).ok();
         assert_eq!(output, format!("page {size}, guard {size}, misaligned by 0, kept 7\n"));

@@ -9,9 +9,8 @@ use object::macho::{self, MachHeader64, SegmentCommand64};
 use object::read::macho::{LoadCommandData, MachHeader, Nlist, Segment};
 use sha2::{Digest, Sha256};
 
-use crate::support::{Scratch, macho_loader, macos_scratches};
+use crate::support::{ROOT, Scratch, macho_loader, macos_scratches};
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const BASE: u64 = 1 << 32;
 
 /// Has every kind of section, and addresses on several pages.

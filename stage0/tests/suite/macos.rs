@@ -6,10 +6,9 @@ use std::fmt::Write;
 use ir::Target;
 
 use crate::programs::{self, C_PROGRAMS};
-use crate::support::{LEVELS, Route, Scratch, Way, chosen, macos_scratches};
+use crate::support::{LEVELS, Route, Scratch, TESTS, Way, chosen, macos_scratches};
 use crate::{embedding, exceptions, language, wasi};
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const ARM: Target = Target::Aarch64Macos;
 const X86: Target = Target::X86_64Macos;
 
@@ -37,7 +36,7 @@ fn wasm_cases() {
 fn traps() {
     embedding::check_traps(&builds());
     Target::MACOS.into_iter().for_each(embedding::check_endless_recursion);
-    let [host, module] = ["c", "wat"].map(|kind| format!("{ROOT}/stage0/tests/wasm/embedding.{kind}"));
+    let [host, module] = ["c", "wat"].map(|kind| format!("{TESTS}/wasm/embedding.{kind}"));
     for (target, level) in builds() {
         assert_eq!(Scratch::on(target).build_and_run(&[&host, &module, level]).ok(), "checked\n");
     }
@@ -54,7 +53,7 @@ fn files_of_a_lifted_program() {
 
 #[test]
 fn the_system_layer() {
-    let source = format!("{ROOT}/stage0/tests/macos/system.c");
+    let source = format!("{TESTS}/macos/system.c");
     for (target, level) in builds() {
         assert_eq!(
             Scratch::on(target).build_and_run(&[level, &source]).ok(),
@@ -66,7 +65,7 @@ fn the_system_layer() {
 
 #[test]
 fn through_llvm() {
-    let source = format!("{ROOT}/stage0/tests/macos/system.c");
+    let source = format!("{TESTS}/macos/system.c");
     for way in Target::MACOS.map(|target| Way { target, route: Route::Llvm }) {
         assert_eq!(Scratch::on(way).build_and_run(&["-O1", &source]).ok(), "checked\n", "{way:?}");
         exceptions::check_host(way, "-O1");

@@ -2,10 +2,10 @@
 
 use ir::Target;
 
-use crate::support::{LEVELS, Scratch, is_full_run, scratches};
+use crate::support::{LEVELS, Scratch, TESTS, is_full_run, scratches};
 
 fn source(name: &str) -> String {
-    format!("{}/tests/math/{name}", env!("CARGO_MANIFEST_DIR"))
+    format!("{TESTS}/math/{name}")
 }
 
 /// `--nocapture` shows the worst error of each function.

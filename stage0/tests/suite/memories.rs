@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use crate::support::{HOST, Ran, Scratch, Way, builds};
+use crate::support::{HOST, ROOT, Scratch, Way, builds, run_wat};
 
 const WASI: &str =
     r#"(import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))"#;
@@ -77,12 +77,10 @@ fn atomics_module(memories: &str, address: &str) -> String {
 fn run_in_node(text: &str) -> String {
     let buffer = wast::parser::ParseBuffer::new(text).unwrap();
     let binary = wast::parser::parse::<wast::Wat>(&buffer).unwrap().encode().unwrap();
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/run-wasi.mjs");
-    Scratch::new().write("m.wasm", binary).run("node", &[script, "m.wasm"]).ok()
-}
-
-fn run_text(way: Way, text: &str, options: &[&str]) -> Ran {
-    Scratch::on(way).write("m.wat", text).build_and_run(&[&["m.wat"], options].concat())
+    Scratch::new()
+        .write("m.wasm", binary)
+        .run("node", &[&format!("{ROOT}/scripts/run-wasi.mjs"), "m.wasm"])
+        .ok()
 }
 
 /// node knows only one 32-bit memory, and every other kind must give the same answers.
@@ -98,7 +96,7 @@ fn atomics_do_what_they_do_in_node() {
         assert!(expected.lines().count() >= 2 * atomic_operations().len() * OPERANDS.len().pow(2));
         for (target, level) in builds() {
             for (text, heap) in [(&plain, "-fno-PIC"), (&plain, "--bounds-checks"), (&wide, "-fno-PIC")] {
-                let printed = run_text(target.into(), text, &[level, heap]).ok();
+                let printed = run_wat(target, text, &[level, heap]).ok();
                 assert!(printed == expected, "{shared} {target} {level} {heap}");
             }
         }
@@ -124,7 +122,7 @@ fn atomics_and_references_trap() {
                (func (export "_start") (call $f (i32.const 2)))"#
         );
         for heap in ["-fno-PIC", "--bounds-checks"] {
-            run_text(HOST.into(), &text, &[heap]).fails(134, &[kind, "in f\n"]);
+            run_wat(HOST, &text, &[heap]).fails(134, &[kind, "in f\n"]);
         }
     }
 }
@@ -162,8 +160,8 @@ fn grower(address: &str, limit: &str) -> String {
 }
 
 pub fn check_growth(way: Way, level: &str) {
-    run_text(way, &grower("i32", "1000"), &[level, "--bounds-checks"]).ok();
-    run_text(way, &grower("i64", "1000"), &[level]).ok();
+    run_wat(way, &grower("i32", "1000"), &[level, "--bounds-checks"]).ok();
+    run_wat(way, &grower("i64", "1000"), &[level]).ok();
 }
 
 #[test]
@@ -194,5 +192,5 @@ fn a_64_bit_memory_goes_past_4_gib() {
           (if (i32.ne (call $load (i64.const 0x1_0000)) (i32.const 0x68676968)) (then unreachable))
           (if (i32.load (i64.const 0)) (then unreachable))
           (call $wraps))"#;
-    run_text(HOST.into(), text, &[]).fails(134, &["out of bounds memory access", "in wraps"]);
+    run_wat(HOST, text, &[]).fails(134, &["out of bounds memory access", "in wraps"]);
 }

@@ -12,9 +12,8 @@ use ir::Target;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::support::{HOST, LEVELS, Scratch, Way, chosen};
+use crate::support::{HOST, LEVELS, ROOT, Scratch, TESTS, Way, chosen};
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const ARM: Target = Target::Aarch64Linux;
 pub const C_PROGRAMS: [&str; 4] = ["lua", "sqlite", "zlib", "bzip2"];
 
@@ -33,7 +32,7 @@ fn driver(name: &str) -> String {
 }
 
 fn fixture(name: &str) -> String {
-    format!("{ROOT}/stage0/tests/programs/{name}")
+    format!("{TESTS}/programs/{name}")
 }
 
 pub fn fetched(path: &str) -> String {
@@ -212,10 +211,9 @@ fn boolector() {
 }
 
 #[test]
+#[ignore = "only in a full run"]
 fn yosys() {
-    for (target, level) in chosen([], [(HOST, "-O2")]) {
-        check_yosys(target.into(), level);
-    }
+    check_yosys(HOST.into(), "-O2");
 }
 
 #[test]

@@ -11,6 +11,10 @@ use std::time::Duration;
 use ir::Target;
 use tempfile::TempDir;
 
+/// The repository, and the folder that holds the suite and its fixtures.
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+pub const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+
 /// The levels at which generated code is tested.
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
 
@@ -24,6 +28,23 @@ pub fn is_full_run() -> bool {
 /// The sample, or all that there is for a full run.
 pub fn chosen<T>(sample: impl IntoIterator<Item = T>, all: impl IntoIterator<Item = T>) -> Vec<T> {
     if is_full_run() { all.into_iter().collect() } else { sample.into_iter().collect() }
+}
+
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
+#[track_caller]
+pub fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+/// Builds a command from its text in a fresh folder, and runs it.
+#[track_caller]
+pub fn run_wat(way: impl Into<Way>, text: &str, options: &[&str]) -> Ran {
+    Scratch::on(way).write("m.wat", text).build_and_run(&[&["m.wat"], options].concat())
 }
 
 /// Both Linux targets with every level.
@@ -43,9 +64,8 @@ pub fn macos_scratches() -> impl Iterator<Item = Scratch> {
 
 /// The folder that `scripts/build-macho-loader` fills.
 static LOADERS: LazyLock<String> = LazyLock::new(|| {
-    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-    assert!(Command::new(format!("{root}/scripts/build-macho-loader")).status().unwrap().success());
-    format!("{root}/target/macho-loader")
+    assert!(Command::new(format!("{ROOT}/scripts/build-macho-loader")).status().unwrap().success());
+    format!("{ROOT}/target/macho-loader")
 });
 
 /// The Linux program that runs a macOS target's executables.
@@ -96,9 +116,7 @@ impl Ran {
     #[track_caller]
     pub fn fails(&self, status: i32, expected: &[&str]) {
         assert_eq!(self.status, status, "stderr:\n{}", self.stderr);
-        for text in expected {
-            assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
-        }
+        assert_holds(&self.stderr, expected);
     }
 }
 
@@ -186,7 +204,7 @@ impl Scratch {
                 emulator.into_iter().chain([macho_loader(self.target)]).collect()
             }
             Target::Wasm32Wasi => ["target/python/bin/python", "scripts/run_wasmtime.py"]
-                .map(|path| format!("{}/../{path}", env!("CARGO_MANIFEST_DIR")))
+                .map(|path| format!("{ROOT}/{path}"))
                 .to_vec(),
         };
         [launcher, vec![self.path(&program["./".len()..]).display().to_string()]].concat()

@@ -4,7 +4,7 @@ use bootlift::host::Native;
 use bootlift::options::Command;
 use ir::Target;
 
-use crate::support::{HOST, LEVELS, Ran, Random, Scratch, scratches};
+use crate::support::{HOST, LEVELS, Ran, Random, Scratch, assert_holds, scratches, words};
 
 const SYSTEM: &str = "--libc=system";
 const SOURCES: [(&str, &str); 6] = [
@@ -19,10 +19,6 @@ const BESIDE: &str = "-Wl,-rpath,$ORIGIN";
 
 fn folders() -> impl Iterator<Item = Scratch> {
     scratches().inspect(|scratch| SOURCES.iter().for_each(|(name, text)| _ = scratch.write(name, text)))
-}
-
-fn words(line: &str) -> Vec<&str> {
-    line.split_whitespace().collect()
 }
 
 /// Another machine's loader and libraries are where Debian puts them.
@@ -198,9 +194,10 @@ fn version_scripts_choose_and_version_the_exports() {
         assert_eq!((exports("libx.so.1"), ours(&scratch, &host)), expected);
         assert_eq!(start(&scratch, "gccs").ok(), expected.1);
         let described = assert_well_formed(&scratch, "ours");
-        for part in ["Shared library: [libx.so.1]", "bump@V1", "words@V2", "GNU_RELRO", "BIND_NOW"] {
-            assert!(described.contains(part), "no {part} in {described}");
-        }
+        assert_holds(
+            &described,
+            &["Shared library: [libx.so.1]", "bump@V1", "words@V2", "GNU_RELRO", "BIND_NOW"],
+        );
         scratch
             .write("x.map", "V1 {\n extern \"C++\" { a; }; };")
             .bootlift(&words(build))
@@ -348,9 +345,7 @@ fn gdb_stops_in_a_shared_library() {
     let arguments: Vec<_> =
         commands.iter().flat_map(|command| ["-ex", command]).chain(["-nx", "-batch", "ours"]).collect();
     let session = scratch.run("gdb", &arguments).ok();
-    for part in ["in bump () at library.c:", "in main () at host.c:", "$1 = 41", "\"one\""] {
-        assert!(session.contains(part), "no {part} in {session}");
-    }
+    assert_holds(&session, &["in bump () at library.c:", "in main () at host.c:", "$1 = 41", "\"one\""]);
 }
 
 #[test]

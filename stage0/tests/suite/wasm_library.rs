@@ -4,7 +4,7 @@ use std::fs;
 
 use ir::Target;
 
-use crate::support::{HOST, Scratch, builds};
+use crate::support::{HOST, ROOT, Scratch, builds};
 
 const EXAMPLE_OUTPUT: &str = "the module says: dividing\n84 / 0 traps: integer divide by zero\n\
                               the module says: dividing\n84 / 2 = 42\nthe sum is 6\n";
@@ -13,7 +13,7 @@ const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"];
 /// A folder that holds copies of the files in one of the repository's.
 fn with_files(target: Target, folder: &str) -> Scratch {
     let scratch = Scratch::on(target);
-    for entry in fs::read_dir(format!("{}/../{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+    for entry in fs::read_dir(format!("{ROOT}/{folder}")).unwrap() {
         let entry = entry.unwrap();
         fs::copy(entry.path(), scratch.path(entry.file_name())).unwrap();
     }

@@ -4,16 +4,15 @@ use std::fmt::Write;
 
 use ir::Target;
 
-use crate::support::{LEVELS, Ran, Random, Scratch, chosen};
+use crate::support::{LEVELS, ROOT, Ran, Random, Scratch, TESTS, chosen};
 use crate::{language, programs};
 
 const WASM: Target = Target::Wasm32Wasi;
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const LEGACY: &str = "--wasm-exceptions=legacy";
 const TRAP: i32 = 134;
 
 fn source(name: &str) -> String {
-    format!("{ROOT}/stage0/tests/{name}.c")
+    format!("{TESTS}/{name}.c")
 }
 
 fn transcript(ran: Ran) -> String {
