@@ -14,8 +14,6 @@
 enum {
     MAX_LINKS_FOLLOWED = 40,
     MAX_WALK_DEPTH = PATH_MAX / 2,
-    /* The kernel gives up when a rename anywhere races with a `..`. */
-    MAX_KERNEL_ATTEMPTS = 4,
 };
 
 /* Passing through a folder needs no right to list it. */
@@ -120,6 +118,7 @@ static int walk_and_open(struct walk *walk, int flags, int mode) {
 
 static int open_by_walking(int directory, const char *path, int flags, int mode) {
     struct walk walk;
+    __wasm_need_stack();
     walk.folders[0] = directory;
     walk.depth = 0;
     memcpy(walk.path, path, strlen(path) + 1);
@@ -133,17 +132,16 @@ int __open_confined(int directory, const char *path, int flags, int mode) {
     static bool kernel_cannot;
     if (path[0] == '/')
         return fail(EPERM);
-    for (int attempt = 0; attempt < MAX_KERNEL_ATTEMPTS && !kernel_cannot; attempt++) {
-        int opened = __open_beneath(directory, path, flags, flags & O_CREAT ? mode : 0);
+    if (!kernel_cannot) {
+        int opened = __open_beneath(directory, path, flags, mode);
         if (opened >= 0)
             return opened;
         if (errno == EXDEV)
             return fail(EPERM);
         kernel_cannot = errno == ENOSYS;
-        /* A system call filter may answer so; if the file itself is the cause, the walk finds the same. */
-        if (errno == EPERM)
-            break;
-        if (errno != EAGAIN && !kernel_cannot)
+        /* EPERM may come from a system call filter, and EAGAIN from renames elsewhere that race with a `..`.
+         * If the file itself is the cause, the walk finds the same. */
+        if (errno != EPERM && errno != EAGAIN && !kernel_cannot)
             return -1;
     }
     return open_by_walking(directory, path, flags, mode);

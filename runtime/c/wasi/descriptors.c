@@ -65,6 +65,7 @@ wasi_error __wasi_fd_close(uint32_t number) {
     struct descriptor *descriptor = __descriptor(number);
     if (!descriptor)
         return WASI_EBADF;
+    __wasm_need_stack();
     free_number(number);
     return release(descriptor);
 }
@@ -74,6 +75,7 @@ wasi_error __wasi_fd_renumber(uint32_t from, uint32_t to) {
     if (!source || !target)
         return WASI_EBADF;
     if (from != to) {
+        __wasm_need_stack();
         /* As with dup2, an error from closing the target is lost. */
         release(target);
         *target = *source;

@@ -43,7 +43,7 @@ static wasi_error walk(uint32_t start, const char *path, uint32_t *found, bool *
     for (*found = start; *path;) {
         size_t length = strcspn(path, "/");
         struct embedded_node folder = __embedded_node(*found);
-        *is_last = path[length] == '\0';
+        *is_last = path[length + strspn(path + length, "/")] == '\0';
         if (!folder.is_folder)
             return WASI_ENOTDIR;
         if (length == 2 && path[0] == '.' && path[1] == '.') {
@@ -64,6 +64,13 @@ static wasi_error walk(uint32_t start, const char *path, uint32_t *found, bool *
 wasi_error __embedded_find(uint32_t start, const char *path, uint32_t *found) {
     bool is_last;
     return walk(start, path, found, &is_last);
+}
+
+wasi_error __embedded_refuse_change(uint32_t start, const char *path) {
+    uint32_t node;
+    bool is_last = false;
+    wasi_error error = walk(start, path, &node, &is_last);
+    return error == WASI_OK || (error == WASI_ENOENT && is_last) ? WASI_EROFS : error;
 }
 
 wasi_error __embedded_open(uint32_t start, const char *path, uint32_t open_flags, bool writing,

@@ -34,6 +34,9 @@ struct descriptor __embedded_folder(const char *guest);
 /* Follows `path` from the folder `start`, which it may not leave. */
 wasi_error __embedded_find(uint32_t start, const char *path, uint32_t *found);
 
+/* The error for a call that would make, change or remove `path`. */
+wasi_error __embedded_refuse_change(uint32_t start, const char *path);
+
 wasi_error __embedded_open(uint32_t start, const char *path, uint32_t open_flags, bool writing,
                            uint32_t *number);
 void __embedded_status(uint32_t node, struct wasi_filestat *status);

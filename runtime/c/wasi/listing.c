@@ -95,6 +95,7 @@ static wasi_error append_embedded_entries(struct listing *listing, uint32_t numb
 }
 
 static wasi_error refresh(struct descriptor *descriptor) {
+    __wasm_need_stack();
     struct listing *listing = &descriptor->listing;
     *listing = (struct listing){.bytes = listing->bytes, .capacity = listing->capacity};
     wasi_error error = is_embedded(descriptor) ? append_embedded_entries(listing, descriptor->node)

@@ -76,6 +76,7 @@ static wasi_error start_place(struct place *place, struct guest_path path) {
         return WASI_EBADF;
     if (descriptor->inherited)
         return WASI_ENOTDIR;
+    __wasm_need_stack();
     TRY(copy_text(place->path, path));
     if (descriptor->ambiguous && __path_is_absolute(place->path)) {
         memmove(place->path + 1, place->path, path.length + 1);
@@ -101,7 +102,7 @@ static wasi_error find_embedded(struct guest_path path, uint32_t *node) {
 static wasi_error find_place(struct place *place, struct guest_path path, enum last_component last) {
     TRY(start_place(place, path));
     if (lies_in_embedded(path))
-        return WASI_EROFS;
+        return __embedded_refuse_change(__descriptor(path.directory)->node, place->path);
     place->follow = last == LAST_IS_FOLLOWED && !__guest_view.sandboxed;
     if (__guest_view.sandboxed) {
         int folder = __open_confined_parent(place->directory, place->path, last, &place->name);
@@ -237,7 +238,9 @@ static wasi_error read_link(struct guest_path path, char target[PATH_MAX], size_
     TRY(find_place(&place, path, LAST_IS_FILE));
     ssize_t result = readlinkat(place.directory, place.name, target, PATH_MAX);
     *length = (size_t)result;
-    return leave(&place, __host_outcome((int)result));
+    TRY(leave(&place, __host_outcome((int)result)));
+    /* An absolute link would tell the guest where things are on the host. */
+    return __guest_view.sandboxed && result > 0 && target[0] == '/' ? WASI_EPERM : WASI_OK;
 }
 
 static wasi_error answer_query(struct guest_path query, char answer[PATH_MAX], size_t *length) {

@@ -143,6 +143,7 @@ wasi_error __wasi_poll_oneoff(uint32_t list_address, uint32_t events_address, ui
     uint32_t *fired_count = GUEST(uint32_t, fired_address);
     if (count == 0)
         return WASI_EINVAL;
+    __wasm_need_stack();
     struct wait *all = malloc(count * (sizeof(struct wait) + sizeof(struct pollfd)));
     if (!all)
         return WASI_ENOMEM;

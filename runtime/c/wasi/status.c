@@ -62,16 +62,22 @@ wasi_error __wasi_fd_filestat_get(uint32_t number, uint32_t status_address) {
     return WASI_OK;
 }
 
-wasi_error __wasi_fd_filestat_set_size(uint32_t number, uint64_t size) {
+/* A file given as a standard stream is there to be read or written. From inside the sandbox it cannot be
+ * cut short, which would undo a `>>`, or be given other times. */
+static struct descriptor *changeable_descriptor(uint32_t number) {
     struct descriptor *descriptor = __descriptor(number);
+    return descriptor && descriptor->inherited && __guest_view.sandboxed ? NULL : descriptor;
+}
+
+wasi_error __wasi_fd_filestat_set_size(uint32_t number, uint64_t size) {
+    struct descriptor *descriptor = changeable_descriptor(number);
     return descriptor ? __host_outcome(ftruncate(descriptor->host, (off_t)size)) : WASI_EBADF;
 }
 
 wasi_error __wasi_fd_filestat_set_times(uint32_t number, uint64_t accessed, uint64_t modified,
                                         uint32_t flags) {
-    struct descriptor *descriptor = __descriptor(number);
-    /* A file given as standard input is there to be read, not to be changed from inside the sandbox. */
-    if (!descriptor || (descriptor->inherited && __guest_view.sandboxed))
+    struct descriptor *descriptor = changeable_descriptor(number);
+    if (!descriptor)
         return WASI_EBADF;
     struct timespec times[2];
     TRY(__host_file_times(times, accessed, modified, flags));

@@ -2,6 +2,9 @@
  *
  * The import `wasi_snapshot_preview1.NAME` is the function `__wasi_NAME`. Each call checks all its guest
  * pointers before it has any effect. Nothing here uses stdio, so that lifted executables stay small.
+ *
+ * A full stack is a trap, which a module's host survives. So a call that allocates, frees or opens something
+ * calls `__wasm_need_stack` first.
  */
 #pragma once
 
@@ -13,6 +16,7 @@
 #include <time.h>
 
 #include "wasi/abi.h"
+#include "wasm/module.h"
 
 /* Returns from the calling function with the error of `call`, if there is one. */
 #define TRY(call)                                                                                            \

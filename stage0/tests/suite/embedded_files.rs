@@ -64,6 +64,7 @@ fn embedded_files_are_read_only_beside_other_grants() {
          open /share/digits rw => ROFS
          open /share/sub w => ISDIR
          mkdir /share/new => ROFS
+         mkdir /share/none/new => NOENT
          mkdir /share/sub => EXIST
          rmdir /share/hollow => ROFS
          unlink /share/digits => ROFS
@@ -82,11 +83,11 @@ fn embedded_files_are_read_only_beside_other_grants() {
          fd-read 6 => ok
          fd-write 6 x => BADF
          fd-truncate 6 0 => BADF
-         fd-stat-under 6 x => NOTDIR
+         stat 6:x => NOTDIR
          fd-close 6 => ok
          open /share/many r => 6
          fd-status 6 => type 3 flags 0 --
-         fd-stat-under 6 .. => PERM",
+         stat 6:.. => PERM",
     );
     scratch.build(&embed);
     check(&scratch, "./program", "read box/real => on disk\n write new x => ok\n read /more/one => 1");

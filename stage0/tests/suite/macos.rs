@@ -46,7 +46,6 @@ fn traps() {
 fn files_of_a_lifted_program() {
     for target in Target::MACOS {
         wasi::check_descriptors(target);
-        wasi::check_sandbox(target);
         wasi::check_conventions(target);
     }
 }

@@ -1,7 +1,6 @@
 //! Lifted WASI commands: the shared cases, what a program may reach, and how it ends.
 //!
-//! Most tests are transcripts of `tests/wasi/probe.wasi.c`. They touch only their own scratch folder, in
-//! which `box` is what a sandboxed program is granted and `outside` is what it must not reach.
+//! Most tests are transcripts of `tests/wasi/probe.wasi.c`. They touch only their own scratch folder.
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
@@ -13,7 +12,7 @@ use ir::Target;
 use crate::support::{HOST, LEVELS, Ran, Scratch, Way, builds};
 
 pub const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
-const TRAP_STATUS: i32 = 134;
+pub const TRAP_STATUS: i32 = 134;
 
 pub fn build_module(source: &str) -> Vec<u8> {
     let scratch = Scratch::new();
@@ -32,14 +31,14 @@ fn lift(module: &[u8], options: &[&str]) -> Scratch {
     lift_for(HOST, module, options)
 }
 
-fn lift_for(way: impl Into<Way>, module: &[u8], options: &[&str]) -> Scratch {
+pub fn lift_for(way: impl Into<Way>, module: &[u8], options: &[&str]) -> Scratch {
     let scratch = Scratch::on(way);
     scratch.write("module", module).build(&[options, &["--from-wasm", "module"]].concat());
     scratch
 }
 
 /// The scratch folder's absolute path, with no symbolic link in it.
-fn top(scratch: &Scratch) -> String {
+pub fn top(scratch: &Scratch) -> String {
     scratch.path("").canonicalize().unwrap().display().to_string()
 }
 
@@ -59,7 +58,7 @@ pub fn check(scratch: &Scratch, command: &str, transcript: &str) {
 }
 
 /// Shell words that run a program as it is, and as where `openat2` is missing or filtered out.
-fn launchers(scratch: &Scratch) -> [String; 3] {
+pub fn launchers(scratch: &Scratch) -> [String; 3] {
     const ENOSYS: i32 = 38;
     const EPERM: i32 = 1;
     scratch.run("gcc", &[&format!("{TESTS}/wasi/without_openat2.c"), "-o", "without"]).ok();
@@ -153,10 +152,10 @@ pub fn check_descriptors(target: Target) {
          fd-close 4 => BADF
          open folder r => 4
          fd-status 4 => type 3 flags 0 --
-         fd-stat-under 4 file => 9 bytes
-         fd-stat-under 4 .. => PERM
-         fd-stat-under 5 file => NOTDIR
-         fd-stat-under 0 file => NOTDIR
+         stat 4:file => 9 bytes
+         stat 4:.. => PERM
+         stat 5:file => NOTDIR
+         stat 0:file => NOTDIR
          fd-close 3 => ok
          stat :folder => BADF",
     );
@@ -274,100 +273,6 @@ fn the_sandbox_has_only_what_is_granted() {
     assert!(output.ok().ends_with("=> ILSEQ\n"));
 }
 
-/// Each of these names the folder `outside` from within `box`.
-const WAYS_OUT: [&str; 9] = [
-    ":../outside",
-    ":TOP/outside",
-    ":inner/../../outside",
-    ":./inner//.././../outside",
-    ":up/outside",
-    ":relative",
-    ":absolute",
-    ":chain",
-    ":inner/back/../outside",
-];
-
-/// Commands that must be refused, where `@` is a way out.
-const THROUGH_A_WAY_OUT: &str = "read @/secret; write @/secret x; write @/new x; open @ r; open @/ r; stat @;
-    stat @/; lstat @/; lstat @/.; lstat @/..; stat @/secret; lstat @/secret; touch @; ltouch @/;
-    touch @/secret; ltouch @/secret; mkdir @/new; mkdir @/new/; rmdir @/empty; rmdir @/empty/;
-    unlink @/secret; readlink @/link; readlink @/; symlink file @/new; link @/secret new; link file @/new;
-    link-followed @ new; link @/ new; rename @/secret new; rename file @/new; rename @/empty/ new";
-
-const ON_THE_EDGE: &str = "
-    stat :.. => PERM
-    lstat :.. => PERM
-    ltouch :inner/../.. => PERM
-    rmdir :.. => PERM
-    stat :/ => PERM
-    stat :../box/file => PERM
-    read to-secret => PERM
-    write to-secret x => PERM
-    write dangling x => PERM
-    touch to-secret => PERM
-    link-followed to-secret new => PERM
-    rmdir relative/ => NOTDIR
-    rename relative/ new => NOTDIR
-    rename inner relative/ => NOTDIR
-    mkdir dangling/ => EXIST
-    symlink TOP/outside new => PERM
-    lstat to-secret => link
-    readlink to-secret => ../outside/secret
-    ltouch to-secret => ok
-    link to-secret twin => ok
-    read twin => PERM
-    unlink twin => ok
-    symlink ../file inner/moving => ok
-    read inner/moving => inside
-    rename inner/moving moving => ok
-    read moving => PERM
-    unlink moving => ok
-    read inner/../file => inside
-    read inner/back/inner/back/file => inside
-    stat inner/back/ => directory
-    stat inner/.. => directory
-    read loop => LOOP
-    stat loop/file => LOOP";
-
-#[test]
-fn no_path_leads_out_of_the_sandbox() {
-    check_sandbox(HOST);
-}
-
-pub fn check_sandbox(target: Target) {
-    let scratch = lift_for(target, &PROBE, &["--dir", "box::/"]);
-    scratch.write("box/file", "inside").write("box/inner/file", "").write("outside/secret", "secret");
-    fs::create_dir(scratch.path("outside/empty")).unwrap();
-    for (link, target) in [
-        ("box/up", ".."),
-        ("box/relative", "../outside"),
-        ("box/absolute", &format!("{}/outside", top(&scratch))),
-        ("box/chain", "inner/../relative/"),
-        ("box/inner/back", ".."),
-        ("box/to-secret", "../outside/secret"),
-        ("box/dangling", "../outside/new"),
-        ("box/loop", "loop"),
-        ("outside/link", "secret"),
-    ] {
-        symlink(target, scratch.path(link)).unwrap();
-    }
-    let mut transcript = String::from(ON_THE_EDGE);
-    for way in WAYS_OUT {
-        for command in THROUGH_A_WAY_OUT.split(';') {
-            transcript += &format!("\n{} => PERM", command.trim().replace('@', way));
-        }
-    }
-    let survey = || scratch.run("find", &["outside", "-printf", "%p %s %n %T@ %C@\n"]).ok();
-    let before = survey();
-    let program = scratch.command_for("./program").join(" ");
-    // Only Linux has another way than the walk.
-    for launcher in if target == HOST { launchers(&scratch).to_vec() } else { vec![String::new()] } {
-        // The low limit shows a descriptor that is leaked on the way to a refusal.
-        check(&scratch, &format!("ulimit -n 16 && {launcher} {program}"), &transcript);
-        assert_eq!(survey(), before);
-    }
-}
-
 #[test]
 fn a_module_learns_its_target_and_sets_the_run_bit() {
     check_conventions(HOST);
@@ -421,67 +326,5 @@ fn a_trap_names_its_kind_and_its_callers() {
             let ran = lift(module.as_bytes(), &[level]).run("./program", &[]);
             ran.fails(TRAP_STATUS, &[kind, "innermost", "middle"]);
         }
-    }
-}
-
-/// Each call with a pointer: `p` is a pointer, `n` the length before or after one, `f` the granted folder,
-/// and `i` and `I` other numbers of 32 and 64 bits.
-const CALLS_WITH_POINTERS: &str = "args_get pp; args_sizes_get pp; environ_get pp; environ_sizes_get pp;
-    clock_res_get ip; clock_time_get iIp; fd_fdstat_get fp; fd_filestat_get fp; fd_pread fpnIp;
-    fd_pwrite fpnIp; fd_prestat_get fp; fd_prestat_dir_name fpn; fd_read fpnp; fd_write fpnp;
-    fd_readdir fpnIp; fd_seek fIip; fd_tell fp; path_create_directory fpn; path_filestat_get fipnp;
-    path_filestat_set_times fipnIIi; path_link fipnfpn; path_open fipniIIip; path_readlink fpnpnp;
-    path_remove_directory fpn; path_rename fpnfpn; path_symlink pnfpn; path_unlink_file fpn;
-    poll_oneoff ppnp; random_get pn";
-
-/// A call of `name` with harmless arguments, but for the one that `bad` gives by position and value.
-fn call_text(name: &str, kinds: &str, bad: Option<(usize, u32)>) -> String {
-    let argument = |(position, kind)| match (kind, bad) {
-        (_, Some((at, value))) if at == position => format!("(i32.const {value})"),
-        ('p', _) => format!("(i32.const {})", 4096 * (position + 1)),
-        ('n', _) => "(i32.const 1)".into(),
-        ('f', _) => "(i32.const 3)".into(),
-        ('I', _) => "(i64.const 0)".into(),
-        _ => "(i32.const 0)".into(),
-    };
-    format!("(drop (call ${name} {}))", kinds.chars().enumerate().map(argument).collect::<String>())
-}
-
-#[test]
-fn every_pointer_and_length_is_checked() {
-    const MEMORY_SIZE: u32 = 65536;
-    let mut imports = String::new();
-    // Each row has a call, and whether it must trap.
-    let mut calls = Vec::new();
-    for (name, kinds) in CALLS_WITH_POINTERS.split(';').map(|call| call.trim().split_once(' ').unwrap()) {
-        let types: String = kinds.chars().map(|kind| if kind == 'I' { " i64" } else { " i32" }).collect();
-        imports += &format!(
-            r#"(import "wasi_snapshot_preview1" "{name}" (func ${name} (param{types}) (result i32)))"#
-        );
-        calls.push((call_text(name, kinds, None), false));
-        for (position, _) in kinds.match_indices(['p', 'n']) {
-            for value in [MEMORY_SIZE, u32::MAX - 7] {
-                calls.push((call_text(name, kinds, Some((position, value))), true));
-            }
-        }
-    }
-    // The list at 16 has a buffer that ends one byte past the memory.
-    calls.push((call_text("fd_write", "fpnp", Some((1, 16))), true));
-    calls.push((call_text("fd_read", "fpnp", Some((1, 16))), true));
-
-    // The number of arguments picks the call.
-    let choice = |(index, (call, _)): (usize, &(String, bool))| {
-        format!("(if (i32.eq (i32.load (i32.const 0)) (i32.const {})) (then {call} return))", index + 1)
-    };
-    let module = format!(
-        r#"(module {imports} (memory (export "memory") 1) (data (i32.const 16) "\ff\ff\00\00\02\00\00\00")
-             (func (export "_start") (drop (call $args_sizes_get (i32.const 0) (i32.const 4))) {}))"#,
-        calls.iter().enumerate().map(choice).collect::<String>()
-    );
-    let scratch = lift(module.as_bytes(), &["--dir", ".", "--env", "A=1"]);
-    for (index, (call, traps)) in calls.iter().enumerate() {
-        let ran = scratch.run("./program", &vec![""; index]);
-        assert_eq!(ran.status, if *traps { TRAP_STATUS } else { 0 }, "{call}: {}", ran.stderr);
-        assert_eq!(ran.stderr.contains("out of bounds"), *traps, "{call}: {}", ran.stderr);
     }
 }

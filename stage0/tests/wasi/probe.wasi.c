@@ -1,7 +1,7 @@
 /* Reads one command a line, makes the WASI calls for it, and prints "COMMAND => OUTCOME".
  *
  * Commands come from stdin because the arguments change how paths are read. A path goes through wasi-libc's
- * lookup of preopens, unless it starts with `:`, which passes the rest unchanged under descriptor 3.
+ * lookup of preopens, but for `N:PATH`, which is passed unchanged under descriptor N, or without N under 3.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include <wasi/libc-find-relpath.h>
 
 enum { FOLLOW = __WASI_LOOKUPFLAGS_SYMLINK_FOLLOW, QUERY_DESCRIPTOR = 0x626c6674, OPEN_EXECUTABLE = 0x8000 };
+enum { WORD_BYTES = 8192 };
 enum { READ = __WASI_RIGHTS_FD_READ, WRITE = __WASI_RIGHTS_FD_WRITE };
 
 #define TRY(call)                                                                                            \
@@ -30,9 +31,10 @@ struct path {
 static char answer[4096];
 
 static struct path look_up(const char *word) {
-    struct path path = {3, word + 1};
+    size_t digits = strspn(word, "0123456789");
+    struct path path = {digits ? atoi(word) : 3, word + digits + 1};
     const char *prefix;
-    if (word[0] != ':')
+    if (word[digits] != ':')
         path.directory = __wasilibc_find_abspath(word, &prefix, &path.text);
     return path;
 }
@@ -51,12 +53,28 @@ static int open_file(struct path path, int flags, int rights, int *file) {
     return __wasi_path_open(path.directory, FOLLOW, path.text, flags, rights, 0, 0, file);
 }
 
-static int describe(struct path path, int lookup) {
-    __wasi_filestat_t status;
-    TRY(__wasi_path_filestat_get(path.directory, lookup, path.text, &status));
+static int describe_status(__wasi_filestat_t status) {
     if (status.filetype == __WASI_FILETYPE_REGULAR_FILE)
         return ANSWER("%llu bytes", status.size);
     return ANSWER(status.filetype == __WASI_FILETYPE_DIRECTORY ? "directory" : "link");
+}
+
+static int describe(struct path path, int lookup) {
+    __wasi_filestat_t status;
+    TRY(__wasi_path_filestat_get(path.directory, lookup, path.text, &status));
+    return describe_status(status);
+}
+
+/* Opens, describes and closes. The letters are for follow, create, exclusive, truncate, directory and write. */
+static int visit(struct path path, const char *letters) {
+#define IF(letter, flag) (strchr(letters, letter) ? flag : 0)
+    int flags = IF('c', __WASI_OFLAGS_CREAT) | IF('x', __WASI_OFLAGS_EXCL) | IF('t', __WASI_OFLAGS_TRUNC) |
+                IF('d', __WASI_OFLAGS_DIRECTORY);
+    int file;
+    __wasi_filestat_t status;
+    TRY(__wasi_path_open(path.directory, IF('f', FOLLOW), path.text, flags, READ | IF('w', WRITE), 0, 0, &file));
+    TRY(__wasi_fd_filestat_get(file, &status));
+    return describe_status(status) | __wasi_fd_close(file);
 }
 
 static int path_command(const char *verb, const char *first, const char *second) {
@@ -76,6 +94,8 @@ static int path_command(const char *verb, const char *first, const char *second)
         TRY(open_file(a, 0, (strchr(second, 'r') ? READ : 0) | (strchr(second, 'w') ? WRITE : 0), &file));
         return ANSWER("%d", file);
     }
+    if (IS("visit"))
+        return visit(a, second);
     if (IS("stat") || IS("lstat"))
         return describe(a, IS("stat") ? FOLLOW : 0);
     if (IS("touch") || IS("ltouch"))
@@ -105,6 +125,17 @@ static int describe_descriptor(int file) {
                   status.fs_rights_base & READ ? "r" : "-", status.fs_rights_base & WRITE ? "w" : "-");
 }
 
+/* Whether a listing's `..` has the inode of its `.`, and so tells nothing of the folder above. */
+static int describe_parent(int folder) {
+    uint8_t bytes[256];
+    __wasi_dirent_t self, parent;
+    __wasi_size_t size;
+    TRY(__wasi_fd_readdir(folder, bytes, sizeof bytes, 0, &size));
+    memcpy(&self, bytes, sizeof self);
+    memcpy(&parent, bytes + sizeof self + self.d_namlen, sizeof parent);
+    return ANSWER(self.d_ino == parent.d_ino ? "itself" : "another");
+}
+
 static int descriptor_command(const char *verb, int file, const char *word) {
     __wasi_filesize_t position;
     __wasi_size_t size;
@@ -128,8 +159,10 @@ static int descriptor_command(const char *verb, int file, const char *word) {
         return describe_descriptor(file);
     if (IS("fd-flags"))
         return __wasi_fd_fdstat_set_flags(file, atoi(word));
-    if (IS("fd-stat-under"))
-        return describe((struct path){file, word}, FOLLOW);
+    if (IS("fd-touch"))
+        return __wasi_fd_filestat_set_times(file, 0, 1000000000, __WASI_FSTFLAGS_MTIM);
+    if (IS("fd-parent"))
+        return describe_parent(file);
     if (IS("fd-renumber"))
         return __wasi_fd_renumber(file, atoi(word));
     if (IS("fd-shutdown"))
@@ -180,20 +213,21 @@ static const char *error_name(int error) {
     static const char *const names[__WASI_ERRNO_NOTCAPABLE + 1] = {
         NAMED(BADF), NAMED(EXIST), NAMED(ILSEQ),  NAMED(INVAL),  NAMED(ISDIR),
         NAMED(LOOP), NAMED(NOENT), NAMED(NOTDIR), NAMED(NOTSUP), NAMED(PERM),
-        NAMED(ROFS),
+        NAMED(ROFS), NAMED(BUSY),  NAMED(NOTEMPTY), NAMED(NAMETOOLONG),
     };
     return names[error] ? names[error] : strerror(error);
 }
 
 int main(int argc, char **argv) {
-    char line[1024];
+    static char line[2 * WORD_BYTES];
     while (fgets(line, sizeof line, stdin)) {
-        char verb[32] = "", first[512] = "", second[512] = "";
-        sscanf(line, "%31s %511s %511s", verb, first, second);
+        char verb[32] = "", first[WORD_BYTES] = "", second[WORD_BYTES] = "";
+        sscanf(line, "%31s %8191s %8191s", verb, first, second);
         memset(answer, 0, sizeof answer);
         int error = run(argv, verb, first, second);
         line[strcspn(line, "\n")] = '\0';
         printf("%s => %s\n", line, error ? error_name(error) : *answer ? answer : "ok");
+        fflush(stdout);
     }
     return 0;
 }
