@@ -86,7 +86,7 @@ static void try_contention(void) {
     pthread_mutex_unlock(&mutex);
     for (int i = 0; i < THREADS; i++) {
         void *result;
-        SHOW(pthread_join(threads[i], &result) + (long)result);
+        SHOW(pthread_join(threads[i], &result) ? -1 : (long)result);
     }
     printf("%ld %ld %ld %ld %ld\n", by_mutex, by_table, by_permit, turn, initialized);
     printf("%ld %ld %ld %ld\n", by_atomic, torn, leaders, destroyed);
@@ -100,7 +100,7 @@ static void try_refusals(int type) {
     pthread_mutex_t typed;
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
-    SHOW(pthread_mutexattr_settype(&attributes, type) + pthread_mutex_init(&typed, &attributes));
+    SHOW(pthread_mutexattr_settype(&attributes, type) || pthread_mutex_init(&typed, &attributes));
     SHOW(pthread_mutex_lock(&typed));
     SHOW(pthread_cond_timedwait(&changed, &typed, &long_ago));
     SHOW(pthread_cond_timedwait(&changed, &typed, &(struct timespec){0, -1}));
@@ -111,10 +111,10 @@ static void try_refusals(int type) {
 }
 
 static void try_busy_locks(void) {
-    SHOW(pthread_rwlock_rdlock(&table) + pthread_rwlock_tryrdlock(&table));
+    SHOW(pthread_rwlock_rdlock(&table) || pthread_rwlock_tryrdlock(&table));
     SHOW(pthread_rwlock_trywrlock(&table));
     SHOW(pthread_rwlock_timedwrlock(&table, &long_ago));
-    SHOW(pthread_rwlock_unlock(&table) + pthread_rwlock_unlock(&table) + pthread_rwlock_wrlock(&table));
+    SHOW(pthread_rwlock_unlock(&table) || pthread_rwlock_unlock(&table) || pthread_rwlock_wrlock(&table));
     SHOW(pthread_rwlock_rdlock(&table));
     SHOW(sem_trywait(&permit));
     SHOW(sem_trywait(&permit));
@@ -127,11 +127,14 @@ static void post(void *semaphore) {
 }
 
 static void *leave_early(void *unused) {
+    pthread_mutex_lock(&mutex);
+    pthread_mutex_unlock(&mutex);
     pthread_cleanup_push(post, &permit);
     pthread_exit(unused);
     pthread_cleanup_pop(0);
 }
 
+/* A thread is detached before it can end, or well after: glibc's pthread_detach races with the end itself. */
 static void try_detached(void) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -141,9 +144,13 @@ static void try_detached(void) {
     for (int i = 0; i < 60; i++) {
         pthread_t thread;
         pthread_attr_setdetachstate(&attributes, i % 3 ? PTHREAD_CREATE_JOINABLE : PTHREAD_CREATE_DETACHED);
+        pthread_mutex_lock(&mutex);
         failures += pthread_create(&thread, &attributes, leave_early, NULL);
         failures += i % 3 == 1 ? pthread_detach(thread) : 0;
+        pthread_mutex_unlock(&mutex);
         sem_wait(&permit);
+        if (i % 3 == 2)
+            thrd_sleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
         failures += i % 3 == 2 ? pthread_detach(thread) : 0;
     }
     SHOW(failures);
@@ -158,9 +165,9 @@ static void try_iso_threads(void) {
     cnd_t condition;
     thrd_t thread;
     int result;
-    SHOW(mtx_init(&lock, mtx_timed | mtx_recursive) + cnd_init(&condition) + mtx_lock(&lock));
+    SHOW(mtx_init(&lock, mtx_timed | mtx_recursive) || cnd_init(&condition) || mtx_lock(&lock));
     SHOW(cnd_timedwait(&condition, &lock, &long_ago));
-    SHOW(mtx_lock(&lock) + thrd_create(&thread, try_to_lock, &lock));
+    SHOW(mtx_lock(&lock) || thrd_create(&thread, try_to_lock, &lock));
     SHOW(thrd_join(thread, &result) ? 0 : result);
 }
 
