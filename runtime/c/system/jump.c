@@ -1,13 +1,33 @@
-/* The signal mask's part in non-local jumps. Each architecture's setjmp.c handles the registers. */
+/* Non-local jumps. Each architecture's jump.h has the instructions; wasm has wasip1/jump.c in their place. */
 #include <setjmp.h>
 #include <signal.h>
 
 #include "system/system.h"
 
-#ifdef __aarch64__
-enum { SAVED_STACK_POINTER = 20 };
-#else
-enum { SAVED_STACK_POINTER = 6 };
+#if defined __aarch64__
+#include "system/unix/aarch64/jump.h"
+#elif defined __x86_64__
+#include "system/unix/x86_64/jump.h"
+#endif
+
+#ifndef __wasm__
+#undef setjmp
+
+__attribute__((naked)) int setjmp(jmp_buf buffer) {
+    __asm__(SAVE_REGISTERS RETURN_WITHOUT_MASK);
+}
+
+__attribute__((naked)) int _setjmp(jmp_buf buffer) {
+    __asm__(SAVE_REGISTERS RETURN_WITHOUT_MASK);
+}
+
+__attribute__((naked)) int __sigsetjmp(sigjmp_buf buffer, int save_mask) {
+    __asm__(SAVE_REGISTERS SAVE_MASK_AND_RETURN);
+}
+
+__attribute__((naked)) void _longjmp(jmp_buf buffer, int value) {
+    __asm__(RESTORE_AND_RETURN);
+}
 #endif
 
 void __save_signal_mask(sigjmp_buf buffer, int wanted) {

@@ -1,10 +1,9 @@
 /* Non-local jumps. A buffer holds the registers that a call preserves, the return address among them, and
    then the stack pointer. */
-#include <setjmp.h>
-
+#pragma once
 #include "support/label.h"
 
-#undef setjmp
+enum { SAVED_STACK_POINTER = 20 };
 
 /* `pair` is the instruction that stores or loads two registers. */
 #define PRESERVED_REGISTERS(pair) \
@@ -29,28 +28,17 @@
     "mov x0, #0\n" \
     "ret"
 
-__attribute__((naked)) int setjmp(jmp_buf buffer) {
-    __asm__(SAVE_REGISTERS RETURN_WITHOUT_MASK);
-}
+#define SAVE_MASK_AND_RETURN \
+    "stp x29, x30, [sp, #-16]!\n" \
+    "bl " LABEL(__save_signal_mask) "\n" \
+    "ldp x29, x30, [sp], #16\n" \
+    "mov x0, #0\n" \
+    "ret"
 
-__attribute__((naked)) int _setjmp(jmp_buf buffer) {
-    __asm__(SAVE_REGISTERS RETURN_WITHOUT_MASK);
-}
-
-__attribute__((naked)) int __sigsetjmp(sigjmp_buf buffer, int save_mask) {
-    __asm__(SAVE_REGISTERS
-            "stp x29, x30, [sp, #-16]!\n"
-            "bl " LABEL(__save_signal_mask) "\n"
-            "ldp x29, x30, [sp], #16\n"
-            "mov x0, #0\n"
-            "ret");
-}
-
-__attribute__((naked)) void _longjmp(jmp_buf buffer, int value) {
-    __asm__(PRESERVED_REGISTERS("ldp")
-            "ldr x2, [x0, #160]\n"
-            "mov sp, x2\n"
-            "cmp w1, #0\n"
-            "csinc w0, w1, wzr, ne\n" /* 0 becomes 1 */
-            "ret");
-}
+#define RESTORE_AND_RETURN \
+    PRESERVED_REGISTERS("ldp") \
+    "ldr x2, [x0, #160]\n" \
+    "mov sp, x2\n" \
+    "cmp w1, #0\n" \
+    "csinc w0, w1, wzr, ne\n" /* 0 becomes 1 */ \
+    "ret"
