@@ -12,8 +12,8 @@ use std::sync::LazyLock;
 
 use ir::Target;
 
-use crate::support::{HOST, Route, Scratch, Way, is_full_run};
-use crate::wasi::{PROBE, TESTS, check, launchers, lift_for, top};
+use crate::support::{HOST, Route, Scratch, TESTS, Way, is_full_run};
+use crate::wasi::{PROBE, check, launchers, lift_for, top};
 
 /// Every path call, with `@` for each of its paths, with and without following links.
 const CALLS: &str = "visit @ -; visit @ f; visit @ d; visit @ fd; visit @ cw; visit @ fcw; visit @ fcxw;

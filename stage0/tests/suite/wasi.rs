@@ -9,9 +9,8 @@ use std::sync::LazyLock;
 
 use ir::Target;
 
-use crate::support::{HOST, LEVELS, Ran, Scratch, Way, builds};
+use crate::support::{HOST, LEVELS, Ran, Scratch, TESTS, Way, builds};
 
-pub const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 pub const TRAP_STATUS: i32 = 134;
 
 pub fn build_module(source: &str) -> Vec<u8> {
