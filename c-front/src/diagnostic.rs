@@ -4,12 +4,13 @@
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use rustc_hash::FxHashMap;
 
 use crate::source::{Expansion, Loc, Position, Sources};
 use crate::token::Names;
 
 /// After this many errors the compiler gives up on a file.
-pub const MAX_ERRORS: usize = 20;
+const MAX_ERRORS: usize = 20;
 const MAX_SHOWN_WARNINGS: usize = 200;
 const MAX_SHOWN_EXPANSIONS: usize = 6;
 const MAX_SHOWN_INCLUDES: usize = 10;
@@ -36,7 +37,8 @@ pub enum Treatment {
 
 impl DiagnosticOptions {
     fn treatment(&self, warning: &str, by_pragma: Option<Treatment>) -> Treatment {
-        match by_pragma.or_else(|| last_for(&self.overrides, warning)) {
+        let by_option = || self.overrides.iter().rfind(|(name, _)| name == warning).map(|&(_, it)| it);
+        match by_pragma.or_else(by_option) {
             _ if self.no_warnings => Treatment::Ignore,
             Some(treatment) => treatment,
             None if self.warnings_are_errors => Treatment::Error,
@@ -45,8 +47,34 @@ impl DiagnosticOptions {
     }
 }
 
-fn last_for(overrides: &[(String, Treatment)], warning: &str) -> Option<Treatment> {
-    overrides.iter().rfind(|(name, _)| name == warning).map(|&(_, treatment)| treatment)
+/// What `#pragma GCC diagnostic` has said so far.
+#[derive(Default)]
+pub(crate) struct Overrides {
+    current: FxHashMap<String, Treatment>,
+    /// Each change's warning, and its treatment before.
+    changes: Vec<(String, Option<Treatment>)>,
+    /// How many changes there were at each `push`.
+    pushes: Vec<usize>,
+}
+
+impl Overrides {
+    pub fn set(&mut self, warning: String, treatment: Treatment) {
+        let before = self.current.insert(warning.clone(), treatment);
+        self.changes.push((warning, before));
+    }
+
+    pub fn push(&mut self) {
+        self.pushes.push(self.changes.len());
+    }
+
+    pub fn pop(&mut self) {
+        for (warning, before) in self.changes.drain(self.pushes.pop().unwrap_or(0)..).rev() {
+            match before {
+                Some(treatment) => self.current.insert(warning, treatment),
+                None => self.current.remove(&warning),
+            };
+        }
+    }
 }
 
 struct Diagnostic {
@@ -63,9 +91,7 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
     stopped: bool,
-    /// What `#pragma GCC diagnostic` has said so far, and how much it had said at each `push`.
-    pub(crate) overrides: Vec<(String, Treatment)>,
-    pub(crate) saved_overrides: Vec<usize>,
+    pub(crate) by_pragma: Overrides,
 }
 
 /// What a compile had to say, ready for the terminal.
@@ -105,7 +131,7 @@ impl Diagnostics {
     fn push(&mut self, warning: Option<&'static str>, loc: Loc, message: String) {
         if !self.stopped {
             self.errors += usize::from(warning.is_none());
-            let by_pragma = warning.and_then(|name| last_for(&self.overrides, name));
+            let by_pragma = warning.and_then(|name| self.by_pragma.current.get(name).copied());
             self.list.push(Diagnostic { warning, by_pragma, loc, message, notes: Vec::new() });
         }
     }
@@ -164,7 +190,7 @@ impl Diagnostic {
         }
 
         let mut groups = vec![first];
-        let outer = |(_, inner): &(Loc, Expansion)| sources.expansion(inner.used_at);
+        let outer = |(_, inner): &(Loc, &Expansion)| sources.expansion(inner.used_at);
         let expansions: Vec<_> = std::iter::successors(sources.expansion(self.loc), outer).collect();
         for (spelled_at, expansion) in expansions.iter().take(MAX_SHOWN_EXPANSIONS).rev() {
             let title = format!("in the expansion of macro '{}'", names.text(expansion.name));

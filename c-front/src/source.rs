@@ -5,7 +5,7 @@
 //! to the whole trail of includes and macros, and lines are only counted when someone asks for one.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use crate::token::Name;
 
@@ -68,11 +68,12 @@ struct Renumbering {
     system: bool,
 }
 
-#[derive(Clone, Copy)]
 pub(crate) struct Expansion {
     base: u32,
     body: Loc,
     pub used_at: Loc,
+    /// `used_at`, or a use further out, so that a long trail of macros is walked only once.
+    shortcut: Cell<Loc>,
     pub name: Name,
 }
 
@@ -101,6 +102,7 @@ pub struct Sources {
     files: Vec<File>,
     inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
+    bytes: u64,
     next_file_loc: u32,
     next_macro_loc: u32,
 }
@@ -111,6 +113,7 @@ impl Default for Sources {
             files: Vec::new(),
             inclusions: Vec::new(),
             expansions: Vec::new(),
+            bytes: 0,
             next_file_loc: 1,
             next_macro_loc: FIRST_MACRO_LOC,
         }
@@ -119,8 +122,14 @@ impl Default for Sources {
 
 impl Sources {
     pub(crate) fn add_file(&mut self, path: String, text: Text) -> FileId {
+        self.bytes += text.len() as u64;
         self.files.push(File { path, text, line_starts: OnceCell::new() });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The size of all the files.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes
     }
 
     pub(crate) fn file(&self, file: FileId) -> &File {
@@ -145,7 +154,7 @@ impl Sources {
             return None;
         }
         self.next_macro_loc = base.checked_add(size)?;
-        self.expansions.push(Expansion { base, body, used_at, name });
+        self.expansions.push(Expansion { base, body, used_at, shortcut: used_at.into(), name });
         Some(base - body.0)
     }
 
@@ -161,18 +170,22 @@ impl Sources {
     }
 
     /// For a token that came out of a macro: where the body spells it, and the expansion.
-    pub(crate) fn expansion(&self, loc: Loc) -> Option<(Loc, Expansion)> {
+    pub(crate) fn expansion(&self, loc: Loc) -> Option<(Loc, &Expansion)> {
         loc.in_macro().then(|| {
             let index = self.expansions.partition_point(|expansion| expansion.base <= loc.0) - 1;
-            let expansion = self.expansions[index];
+            let expansion = &self.expansions[index];
             (Loc(expansion.body.0 + (loc.0 - expansion.base)), expansion)
         })
     }
 
     /// The place in a file where the outermost macro was used.
     pub(crate) fn outside_macros(&self, mut loc: Loc) -> Loc {
+        let mut inner: Option<&Expansion> = None;
         while let Some((_, expansion)) = self.expansion(loc) {
-            loc = expansion.used_at;
+            loc = expansion.shortcut.get();
+            if let Some(inner) = inner.replace(expansion) {
+                inner.shortcut.set(loc);
+            }
         }
         loc
     }

@@ -300,6 +300,11 @@ impl Names {
         &self.text[self.starts[name.index()]..self.starts[name.index() + 1]]
     }
 
+    #[inline]
+    pub(crate) fn length(&self, name: Name) -> usize {
+        self.starts[name.index() + 1] - self.starts[name.index()]
+    }
+
     /// The name as text. Identifiers are always UTF-8; only a literal can lose bytes here.
     pub fn text(&self, name: Name) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(name))

@@ -7,6 +7,9 @@ use crate::tree::{
 };
 use crate::types::{Bits, Class, Qualifiers};
 
+/// How much the initializers of a file's static objects may write, with the gaps between their values.
+const MAX_STATIC_MIB: u64 = 512;
+
 impl Data {
     /// The `size` bytes at `offset`, no longer part of any address.
     fn overwrite(&mut self, offset: u64, size: u64, pointer_bytes: u64) -> &mut [u8] {
@@ -145,6 +148,7 @@ impl Parser<'_, '_> {
 
     /// Writes one step of an initializer into a static object.
     pub fn apply(&mut self, Initializer { offset, kind }: Initializer, data: &mut Data) -> Parsed<()> {
+        self.count_static_bytes(Initializer { offset, kind }, data)?;
         let word = self.pointer_bytes();
         let culprit = match kind {
             InitializerKind::Zero(size) => {
@@ -174,6 +178,23 @@ impl Parser<'_, '_> {
             },
         };
         self.fail(self.loc(culprit), "the initializer of a static object must be constant")
+    }
+
+    fn count_static_bytes(&mut self, Initializer { offset, kind }: Initializer, data: &Data) -> Parsed<()> {
+        let length = data.bytes.len() as u64;
+        let gap = offset.saturating_sub(length);
+        self.static_bytes += match kind {
+            InitializerKind::Zero(size) => size.min(length.saturating_sub(offset)),
+            InitializerKind::Bytes(_, size) => gap + u64::from(size),
+            InitializerKind::Value(value) | InitializerKind::BitField(value, _) => {
+                gap + self.types.size(self.ty(value)).unwrap_or(0)
+            }
+        };
+        if self.static_bytes <= MAX_STATIC_MIB << 20 {
+            return Ok(());
+        }
+        let message = format!("this file's initializers write more than the limit of {MAX_STATIC_MIB} MiB");
+        Err(self.fatal(self.previous_loc, message))
     }
 
     fn write_value(&self, mut value: ExprId, offset: u64, data: &mut Data) -> Option<()> {

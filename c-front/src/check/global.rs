@@ -1,5 +1,7 @@
 //! Functions and variables of static storage: linkage, redeclaration, and what remains at the end of the file.
 
+use rustc_hash::FxHashMap;
+
 use super::Meaning;
 use super::library::Shortcut;
 use crate::parse::{Attributes, Failed, Parsed, Parser, PrintFormat};
@@ -7,6 +9,8 @@ use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{Definition, ExprId, ExprKind, Flags, Global, GlobalId};
 use crate::types::{Length, Qualifiers, Ty};
+
+const MAX_ALIAS_CHAIN: usize = 256;
 
 /// The storage class, as far as it bears on linkage.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -242,10 +246,12 @@ impl Parser<'_, '_> {
                 self.unit[id].flags |= Flags::WEAK;
             }
         }
-        for id in (0..self.unit.globals.len()).map(GlobalId::new) {
+        let ids = (0..self.unit.globals.len()).map(GlobalId::new);
+        let labelled = ids.clone().rev().filter_map(|id| Some((self.unit[id].label?, id))).collect();
+        for id in ids {
             match self.unit[id].definition {
                 Definition::Tentative => self.finish_tentative(id),
-                Definition::Alias(_) => self.resolve_alias(id),
+                Definition::Alias(_) => self.resolve_alias(id, &labelled),
                 Definition::Function(_) if self.is_inline_only(id) => {
                     self.unit[id].flags |= Flags::INLINE_ONLY
                 }
@@ -269,14 +275,16 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn resolve_alias(&mut self, id: GlobalId) {
-        let mut target = Some(id);
-        // A chain longer than the number of globals goes round in a circle.
-        for _ in 0..self.unit.globals.len() {
-            let Some(name) = target.and_then(|target| self.known[target.index()].alias) else { break };
-            let is_labelled = |global: &Global| global.label == Some(name);
-            let labelled = || self.unit.globals.iter().position(is_labelled).map(GlobalId::new);
-            target = self.linked.get(&name).copied().or_else(labelled);
+    /// `labelled` has the first global with each asm label.
+    fn resolve_alias(&mut self, id: GlobalId, labelled: &FxHashMap<Name, GlobalId>) {
+        let (mut target, mut length) = (Some(id), 0);
+        while let Some(name) = target.and_then(|target| self.known[target.index()].alias) {
+            if length == MAX_ALIAS_CHAIN {
+                let message = format!("aliases form a circle, or a chain longer than the limit of {length}");
+                self.error(self.unit[id].loc, message);
+                return;
+            }
+            (target, length) = (self.linked.get(&name).or(labelled.get(&name)).copied(), length + 1);
         }
         match target.map(|target| (target, &self.unit[target].definition)) {
             Some((target, Definition::Tentative | Definition::Data(_) | Definition::Function(_))) => {

@@ -51,7 +51,6 @@ enum Attribute {
     Constructor,
     Destructor,
     Format,
-
     MayAlias,
     Mode,
     Section,

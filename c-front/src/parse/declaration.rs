@@ -282,6 +282,7 @@ impl Parser<'_, '_> {
         let value = self.assignment()?;
         let value = self.value(value)?;
         declared.ty = self.ty(value).unqualified().with(declared.ty.qualifiers());
+        self.check_type_parts(declared.ty, declared.loc)?;
         self.require_size(&declared)?;
         if self.scopes.depth() == 0 {
             let id = self.declare_global(declared)?;

@@ -11,6 +11,9 @@ use crate::token::{Keyword, Kind, Name, Token};
 use crate::tree::{ExprId, ExprKind, LocalId};
 use crate::types::{Length, Qualifiers, Ty};
 
+/// The most [parts](crate::types::Types::parts) that a type may have. Typedefs can double them at each step.
+const MAX_TYPE_PARTS: u32 = 4096;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
     Required,
@@ -83,7 +86,15 @@ impl Parser<'_, '_> {
         if declarator.attributes.mode != 0 {
             declarator.ty = self.in_mode(declarator.ty, declarator.attributes.mode, declarator.loc)?;
         }
+        self.check_type_parts(declarator.ty, declarator.loc)?;
         Ok(declarator)
+    }
+
+    pub(super) fn check_type_parts(&mut self, ty: Ty, loc: Loc) -> Parsed<()> {
+        if self.types.parts(ty) <= MAX_TYPE_PARTS {
+            return Ok(());
+        }
+        Err(self.fatal(loc, format!("this type has more than the limit of {MAX_TYPE_PARTS} parts")))
     }
 
     fn derive(&mut self, declarator: &mut Declarator, naming: Naming) -> Parsed<()> {
@@ -183,7 +194,10 @@ impl Parser<'_, '_> {
         if let (Length::Fixed(count), Some(size)) = (length, self.types.size(element))
             && count.saturating_mul(size) > self.types.max_object_bytes()
         {
-            return self.fail(loc, "the array is too large");
+            return self.fail(
+                loc,
+                format!("the array is too large: the limit is {} bytes", self.types.max_object_bytes()),
+            );
         }
         Ok(self.types.array_of(element, length))
     }

@@ -325,7 +325,7 @@ impl Parser<'_, '_> {
         }
         let Token { name, loc, .. } = self.advance();
         if matches!(self.pp.names.bytes(name), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") {
-            return Ok(self.function_name(loc));
+            return self.function_name(loc);
         }
         if self.at(Kind::LParen) {
             return match self.builtin(name, loc)? {

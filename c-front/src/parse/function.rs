@@ -1,6 +1,7 @@
 //! Function definitions, with a prototype or in the old style.
 
 use ir::Span;
+use rustc_hash::FxHashSet;
 
 use super::declarator::{Declarator, Naming, Parameters};
 use super::{Parsed, Parser};
@@ -79,11 +80,12 @@ impl Parser<'_, '_> {
 
     /// Reads the declarations between `f(a, b)` and the body.
     fn old_style_parameters(&mut self, id: GlobalId, names: &[Token]) -> Parsed<Vec<(LocalId, Ty)>> {
+        let listed: FxHashSet<_> = names.iter().map(|token| token.name).collect();
         while !self.at(Kind::LBrace) {
             let specifiers = self.parameter_specifiers()?;
             loop {
                 let local = self.parameter(&specifiers, Naming::Required)?;
-                if !names.iter().any(|token| Some(token.name) == self.unit[local].name) {
+                if !self.unit[local].name.is_some_and(|name| listed.contains(&name)) {
                     self.error(self.unit[local].loc, "this name is not in the list of parameters");
                 }
                 if !self.eat(Kind::Comma) {

@@ -7,7 +7,7 @@
 use ir::Span;
 use rustc_hash::FxHashMap;
 
-use super::{Parsed, Parser};
+use super::{MAX_NESTING, Parsed, Parser};
 use crate::source::Loc;
 use crate::token::{Kind, Token};
 use crate::tree::{
@@ -17,8 +17,8 @@ use crate::types::{FieldId, Length, Ty};
 
 /// How far into an object an initializer may reach.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
-/// How many steps the ranges of one designation may expand to.
-const MAX_RANGE_STEPS: u64 = 1 << 24;
+/// How many copies of values all the ranges of a file may make.
+const MAX_RANGE_COPIES: u64 = 1 << 24;
 
 /// An object or subobject.
 #[derive(Clone, Copy)]
@@ -228,6 +228,9 @@ impl Parser<'_, '_> {
                     self.step_cursor(progress);
                     return Ok(false);
                 }
+                if progress.frames.len() >= MAX_NESTING as usize {
+                    return Err(self.too_deep());
+                }
                 progress.frames.push(Frame { ty: part.ty, offset: part.offset, index: 0 });
             }
         }
@@ -385,27 +388,28 @@ impl Parser<'_, '_> {
         loc: Loc,
         progress: &mut Progress,
     ) -> Parsed<()> {
-        let mut copied = progress.steps[first..].to_vec();
+        let steps = &mut progress.steps;
+        let (mut template, originals) = (steps[first..].to_vec(), steps.len() - first);
         if progress.data.is_none() {
-            self.evaluate_once(&mut progress.steps[first..], &mut copied);
+            self.evaluate_once(&mut steps[first..], &mut template);
         }
-        for repetition in repetitions {
-            let count = copied.len();
-            if repetition.count.saturating_mul(count as u64) > MAX_RANGE_STEPS {
-                return self.fail(
-                    loc,
-                    format!("a range designates more than the limit of {MAX_RANGE_STEPS} values"),
-                );
+        for repetition in repetitions.iter().filter(|_| originals > 0) {
+            let count = steps.len() - first;
+            let copies = (repetition.count - 1).saturating_mul(count as u64);
+            self.range_copies = self.range_copies.saturating_add(copies);
+            if self.range_copies > MAX_RANGE_COPIES {
+                let message = format!("ranges designate more than the limit of {MAX_RANGE_COPIES} values");
+                return Err(self.fatal(loc, message));
             }
-            for back in (1..repetition.count).take_while(|_| count > 0) {
+            steps.reserve(copies as usize);
+            for back in 1..repetition.count {
                 for index in 0..count {
-                    let offset = copied[index].offset.saturating_sub(back * repetition.stride);
-                    copied.push(Initializer { offset, ..copied[index] });
+                    let step = *template.get(index).unwrap_or(&steps[first + index]);
+                    let offset = step.offset.saturating_sub(back.saturating_mul(repetition.stride));
+                    steps.push(Initializer { offset, ..step });
                 }
             }
         }
-        let originals = progress.steps.len() - first;
-        progress.steps.extend_from_slice(&copied[originals..]);
         Ok(())
     }
 

@@ -9,6 +9,8 @@ use crate::token::{Kind, Name, Token};
 use crate::tree::{ExprId, ExprKind, StringId, StringLiteral};
 use crate::types::{Length, Qualifiers, Ty};
 
+const MAX_STRING_MIB: usize = 512;
+
 fn element_type(encoding: Encoding, target: ir::Target) -> Ty {
     match encoding {
         Encoding::Plain | Encoding::Utf8 => Ty::CHAR,
@@ -77,8 +79,16 @@ impl Parser<'_, '_> {
             let decoded =
                 literal::string(self.pp.names.bytes(token.name), encoding, &mut self.unit.string_bytes);
             decoded.map_err(|message| self.error(token.loc, message))?;
+            self.check_string_bytes(token.loc)?;
         }
         Ok(encoding)
+    }
+
+    fn check_string_bytes(&mut self, loc: Loc) -> Parsed<()> {
+        if self.unit.string_bytes.len() <= MAX_STRING_MIB << 20 {
+            return Ok(());
+        }
+        Err(self.fatal(loc, format!("this file's strings are larger than the limit of {MAX_STRING_MIB} MiB")))
     }
 
     pub(super) fn string(&mut self) -> Parsed<ExprId> {
@@ -98,12 +108,13 @@ impl Parser<'_, '_> {
     }
 
     /// `__func__`
-    pub(super) fn function_name(&mut self, loc: Loc) -> ExprId {
+    pub(super) fn function_name(&mut self, loc: Loc) -> Parsed<ExprId> {
         let start = self.unit.string_bytes.len();
         if let Some(name) = self.flow.function.and_then(|id| self.unit[id].name) {
             self.unit.string_bytes.extend_from_slice(self.pp.names.bytes(name));
         }
-        self.finish_string(start, Ty::CHAR.with(Qualifiers::CONST), loc)
+        self.check_string_bytes(loc)?;
+        Ok(self.finish_string(start, Ty::CHAR.with(Qualifiers::CONST), loc))
     }
 
     /// Reads a string that is meant for the compiler, not for the program.

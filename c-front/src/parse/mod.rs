@@ -33,7 +33,7 @@ use crate::tree::{ExprId, GlobalId, Unit};
 use crate::types::{Ty, Types};
 
 /// How deep statements, expressions, declarators and initializers may nest, all counted together.
-pub const MAX_NESTING: u32 = 1024;
+const MAX_NESTING: u32 = 1024;
 
 /// An error has been reported.
 pub struct Failed;
@@ -62,10 +62,14 @@ pub struct Parser<'p, 'a> {
     /// A stack of the assignments that give variable-length array types their lengths, which whoever asked
     /// for the type must run.
     pub lengths: Vec<ExprId>,
+    /// How many bytes the initializers of static objects have written.
+    pub static_bytes: u64,
+    /// How many copies of values the ranges in designators have made.
+    range_copies: u64,
     derivations: Vec<declarator::Derivation>,
     token: Token,
     peeked: Option<Token>,
-    previous_loc: Loc,
+    pub previous_loc: Loc,
     /// The last expression to be closed in parentheses.
     parenthesized: ExprId,
     nesting: u32,
@@ -91,6 +95,8 @@ pub fn parse(pp: &mut Preprocessor<'_>, options: &Options) -> (Unit, Types) {
         has_constexpr: false,
         operands: Vec::new(),
         lengths: Vec::new(),
+        static_bytes: 0,
+        range_copies: 0,
         derivations: Vec::new(),
         peeked: None,
         previous_loc: Loc::NONE,
@@ -174,8 +180,7 @@ impl Parser<'_, '_> {
     fn unexpected(&mut self, wanted: &str) -> Failed {
         let message = format!("expected {wanted}, found {}", self.pp.names.describe(self.token));
         if self.at(Kind::Eof) {
-            self.pp.diagnostics.fatal(self.previous_loc, message);
-            return Failed;
+            return self.fatal(self.previous_loc, message);
         }
         self.error(self.token.loc, message)
     }
@@ -232,10 +237,7 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn too_deep(&mut self) -> Failed {
-        self.pp
-            .diagnostics
-            .fatal(self.token.loc, format!("nesting is deeper than the limit of {MAX_NESTING}"));
-        Failed
+        self.fatal(self.token.loc, format!("nesting is deeper than the limit of {MAX_NESTING}"))
     }
 
     /// Runs a rule that ends with `;` or a block. If it fails, skips the rest of what it was reading.
@@ -283,6 +285,13 @@ impl Parser<'_, '_> {
     #[cold]
     pub fn fail<T>(&mut self, loc: Loc, message: impl Into<String>) -> Parsed<T> {
         Err(self.error(loc, message))
+    }
+
+    /// An error after which nothing more is read.
+    #[cold]
+    pub fn fatal(&mut self, loc: Loc, message: String) -> Failed {
+        self.pp.diagnostics.fatal(loc, message);
+        Failed
     }
 
     /// An error about something that `earlier` has already declared.

@@ -71,7 +71,8 @@ impl Parser<'_, '_> {
         let packing = Packing { packed, align: attributes.align, limit: (pack != 0).then_some(pack.into()) };
         match self.types.complete_record(ty, &members, packing) {
             Err(LayoutError::TooLarge) => {
-                return self.fail(keyword.loc, format!("{} is too large", self.spell(ty)));
+                let (name, limit) = (self.spell(ty), self.types.max_object_bytes());
+                return self.fail(keyword.loc, format!("{name} is too large: the limit is {limit} bytes"));
             }
             Err(LayoutError::Duplicate(name, loc)) => {
                 self.error(loc, format!("duplicate member {}", self.quote(name)));
@@ -95,12 +96,16 @@ impl Parser<'_, '_> {
         if !self.starts_specifiers(self.token) && !self.at_unknown_type() && !self.at_attributes() {
             return Err(self.unexpected("a member's type"));
         }
+        let first_new_type = self.types.count();
         let specifiers = self.specifiers(Attributes::default())?;
         if specifiers.storage != Storage::None || specifiers.inferred {
             return self.fail(specifiers.loc, "a member cannot have a storage class");
         }
         if self.eat(Kind::Semicolon) {
-            if self.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none()) {
+            // A typedef's name makes no anonymous member, even if its struct has no tag.
+            let is_defined_here = specifiers.ty.index() >= first_new_type;
+            if is_defined_here && self.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none())
+            {
                 members.push(new_member(None, specifiers.loc, specifiers.ty, specifiers.attributes));
             } else {
                 self.warn(specifiers.loc, "missing-declarations", "this declaration declares no member");

@@ -79,6 +79,7 @@ impl Preprocessor<'_> {
         };
         let token = self.make_token(kind, spelling.as_bytes(), name.loc);
         self.pending.push(token);
+        self.spend_on_long_tokens(self.pending.len() - 1, name.loc);
         true
     }
 
@@ -90,7 +91,7 @@ impl Preprocessor<'_> {
             let token = self.next_raw();
             match token.kind {
                 Kind::Eof => break,
-                Kind::RParen if depth == 1 => return Some(tokens),
+                Kind::RParen if depth == 1 => return self.spend(tokens.len(), name.loc).then_some(tokens),
                 Kind::RParen => depth -= 1,
                 Kind::LParen => depth += 1,
                 _ => {}

@@ -6,6 +6,9 @@ use crate::literal::{self, Encoding};
 use crate::source::Loc;
 use crate::token::{Flags, Kind, Name, Token};
 
+/// Every later `#line` copies the name, and so does every marker that `-E` prints.
+const MAX_PATH_BYTES: usize = 4096;
+
 /// An `#if` whose `#endif` has not been met.
 pub struct Conditional {
     pub loc: Loc,
@@ -235,6 +238,10 @@ impl Preprocessor<'_> {
         let (mut path, mut system) = (here.path.to_string(), here.system);
         if let Some(&token) = tokens.get(1) {
             let Some(text) = self.string_value(token) else { return };
+            if text.len() > MAX_PATH_BYTES {
+                let message = format!("the file's name is longer than the limit of {MAX_PATH_BYTES} bytes");
+                return self.diagnostics.error(token.loc, message);
+            }
             path = text;
             system = tokens[2..].iter().any(|&flag| self.names.spelling(flag) == b"3");
         }

@@ -40,6 +40,9 @@ impl Preprocessor<'_> {
             let message = format!("embedded file is larger than the limit of {MAX_EMBED_BYTES} bytes");
             return self.diagnostics.fatal(name.loc, message);
         }
+        if !self.count_included(length, name.loc) {
+            return;
+        }
         let start = self.pending.len();
         if length == 0 {
             self.pending.extend(parameters.if_empty);

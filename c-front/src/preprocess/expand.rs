@@ -11,6 +11,11 @@ use crate::token::{Flags, Kind, Token};
 const MAX_ARGUMENT_NESTING: u32 = 1024;
 /// How many tokens (and bytes of new tokens) one use of a macro in a file may give rise to.
 const MAX_EXPANSION_SIZE: usize = 1 << 24;
+/// How many all the uses may give rise to together, and how many more for each byte of the files.
+const MAX_TOTAL_SIZE: u64 = 1 << 26;
+const TOTAL_SIZE_PER_BYTE: u64 = 16;
+/// A long token counts once more for each this many bytes, since every copy of it is read.
+const BYTES_PER_TOKEN: usize = 16;
 
 #[derive(Default)]
 pub struct Expander {
@@ -20,6 +25,8 @@ pub struct Expander {
     nesting: u32,
     /// What the outermost macro use has produced so far.
     size: usize,
+    /// What the uses before it produced.
+    earlier_size: u64,
     spelling: Vec<u8>,
 }
 
@@ -67,7 +74,7 @@ impl Preprocessor<'_> {
                 return token;
             }
             if outermost && !self.expander.in_argument() {
-                self.expander.size = 0;
+                self.expander.earlier_size += std::mem::take(&mut self.expander.size) as u64;
             }
             if self.macros.is_active(token.name) {
                 token.flags.set(Flags::PAINTED, true);
@@ -102,14 +109,37 @@ impl Preprocessor<'_> {
         self.expander.nesting -= 1;
     }
 
-    /// Counts work against the limit, and tells whether to go on.
-    fn spend(&mut self, size: usize, loc: Loc) -> bool {
-        self.expander.size += size;
-        if self.expander.size > MAX_EXPANSION_SIZE {
-            let message = format!("macro expansion is larger than the limit of {MAX_EXPANSION_SIZE} tokens");
-            self.diagnostics.fatal(self.sources.outside_macros(loc), message);
+    /// Counts work against the limits, and tells whether to go on.
+    #[inline]
+    pub(super) fn spend(&mut self, size: usize, loc: Loc) -> bool {
+        let expander = &mut self.expander;
+        expander.size = expander.size.saturating_add(size);
+        if expander.size > MAX_EXPANSION_SIZE || expander.earlier_size > MAX_TOTAL_SIZE {
+            self.check_expansion_size(loc);
         }
         !self.diagnostics.stopped()
+    }
+
+    #[cold]
+    fn check_expansion_size(&mut self, loc: Loc) {
+        let total_limit = MAX_TOTAL_SIZE + TOTAL_SIZE_PER_BYTE * self.sources.bytes();
+        let message = if self.expander.size > MAX_EXPANSION_SIZE {
+            format!("macro expansion is larger than the limit of {MAX_EXPANSION_SIZE} tokens")
+        } else if self.expander.earlier_size > total_limit {
+            format!(
+                "this file's macro expansions are larger than the limit of {MAX_TOTAL_SIZE} tokens \
+                 and {TOTAL_SIZE_PER_BYTE} for each byte of source"
+            )
+        } else {
+            return;
+        };
+        self.diagnostics.fatal(self.sources.outside_macros(loc), message);
+    }
+
+    /// Counts the length of the pending tokens from `start` on.
+    pub(super) fn spend_on_long_tokens(&mut self, start: usize, loc: Loc) {
+        let lengths = self.pending[start..].iter().map(|token| self.names.length(token.name));
+        self.spend(lengths.fold(0, |sum: usize, length| sum.saturating_add(length / BYTES_PER_TOKEN)), loc);
     }
 
     /// Pushes the replacement of the macro that `name` starts, unless it is not being called.
@@ -135,6 +165,7 @@ impl Preprocessor<'_> {
             let start = self.pending.len();
             self.substitute(definition.body, &call);
             self.pending[start..].reverse();
+            self.spend_on_long_tokens(start, name.loc);
         }
         self.expander.tokens.truncate(first_token);
         self.expander.arguments.truncate(first_argument);

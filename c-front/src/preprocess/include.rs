@@ -15,6 +15,10 @@ use crate::token::{Flags, Kind, Name, Token};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
 const MAX_INCLUSIONS: usize = 1 << 20;
+/// How much may be included or embedded. A file counts each time.
+const MAX_INCLUDED_MIB: usize = 256;
+/// How much may be held. `__has_include` reads a file too, and one file has any number of paths.
+const MAX_READ_GIB: u64 = 2;
 
 /// A file that is being read.
 #[derive(Clone, Copy)]
@@ -74,6 +78,7 @@ pub struct Includes<'a> {
     once: FxHashMap<String, Vec<FileId>>,
     dependencies: Vec<Dependency>,
     count: usize,
+    bytes: usize,
 }
 
 impl<'a> Includes<'a> {
@@ -89,8 +94,8 @@ impl<'a> Includes<'a> {
                 dirs.push((dir, system));
             }
         }
-        let (outer, by_path, guards, once, dependencies, count) = Default::default();
-        Includes { dirs, first_angled_dir, outer, by_path, guards, once, dependencies, count }
+        let (outer, by_path, guards, once, dependencies, count, bytes) = Default::default();
+        Includes { dirs, first_angled_dir, outer, by_path, guards, once, dependencies, count, bytes }
     }
 
     /// How many files are open around the current one.
@@ -226,9 +231,19 @@ impl Preprocessor<'_> {
         } else if self.includes.count > MAX_INCLUSIONS {
             self.diagnostics
                 .fatal(name.loc, format!("more than the limit of {MAX_INCLUSIONS} files are included"));
-        } else {
+        } else if self.count_included(self.sources.file(found.file).text.len(), name.loc) {
             self.enter(found, directive.loc);
         }
+    }
+
+    /// Counts included bytes against the limit, and tells whether to go on.
+    pub(super) fn count_included(&mut self, bytes: usize, loc: Loc) -> bool {
+        self.includes.bytes += bytes;
+        if self.includes.bytes > MAX_INCLUDED_MIB << 20 {
+            let message = format!("the included text is larger than the limit of {MAX_INCLUDED_MIB} MiB");
+            self.diagnostics.fatal(loc, message);
+        }
+        !self.diagnostics.stopped()
     }
 
     fn would_be_empty(&self, file: FileId) -> bool {
@@ -318,6 +333,11 @@ impl Preprocessor<'_> {
             return known;
         }
         let file = match self.files.read(&path) {
+            Ok(text) if self.sources.bytes() + text.len() as u64 > MAX_READ_GIB << 30 => {
+                let message = format!("the files read are larger than the limit of {MAX_READ_GIB} GiB");
+                self.diagnostics.fatal(loc, message);
+                None
+            }
             Ok(text) => {
                 self.includes.dependencies.push(Dependency { path: path.clone(), system });
                 Some(self.sources.add_file(path.clone(), text))

@@ -168,7 +168,7 @@ pub fn skip_line(text: &[u8], mut position: usize) -> usize {
             b'\n' => return position,
             b'/' => match comment_end(text, position) {
                 Some(end) => end,
-                None if byte(text, position + 1) == b'*' => return position,
+                None if byte(text, skip_splices(text, position + 1)) == b'*' => return position,
                 None => position + 1,
             },
             b'\\' => splice_end(text, position).unwrap_or(position + 1),

@@ -1,5 +1,7 @@
 //! `#pragma` and `_Pragma`. Unknown pragmas are ignored, as the standard says.
 
+use rustc_hash::FxHashMap;
+
 use super::define::Macro;
 use super::print::Event;
 use super::{Preprocessor, lexer};
@@ -10,13 +12,14 @@ use crate::token::{Kind, Name, Token};
 
 /// Pragmas that change what a program means, so that ignoring them would compile it wrongly.
 const UNSUPPORTED: &[&str] = &["scalar_storage_order", "redefine_extname"];
+const MAX_SAVED_PACKS: usize = 1024;
 
 #[derive(Default)]
 pub struct Pragmas {
     pub pack: u8,
     /// Each `pack(push)`: its label, and the value before it.
     saved_packs: Vec<(Option<Name>, u8)>,
-    saved_macros: Vec<(Name, Option<Macro>)>,
+    saved_macros: FxHashMap<Name, Vec<Option<Macro>>>,
     /// Whether each `GCC visibility push` hides.
     visibilities: Vec<bool>,
 }
@@ -32,7 +35,7 @@ impl Preprocessor<'_> {
         let mut position = 0;
         loop {
             let (start, spacing) = lexer::skip_blank(&text, position, false);
-            if start == text.len() {
+            if start == text.len() || text[start..].starts_with(b"/*") {
                 return self.pragma(&tokens, name.loc);
             }
             let lexer::Lexeme { kind, flags, name: spelling, end } =
@@ -58,6 +61,9 @@ impl Preprocessor<'_> {
                 let tokens = self.expand_all(rest, loc);
                 if self.pack(&tokens).is_none() {
                     self.diagnostics.warning(loc, "pragmas", "malformed '#pragma pack' is ignored");
+                } else if self.pragmas.saved_packs.len() > MAX_SAVED_PACKS {
+                    let message = format!("'#pragma pack' nests deeper than the limit of {MAX_SAVED_PACKS}");
+                    self.diagnostics.fatal(loc, message);
                 }
             }
             (b"GCC", b"diagnostic") => self.steer_warnings(&rest[1..]),
@@ -92,17 +98,17 @@ impl Preprocessor<'_> {
     /// `push`, `pop`, or a treatment and `"-WNAME"`.
     fn steer_warnings(&mut self, tokens: &[Token]) {
         let word = |index: usize| tokens.get(index).map_or(&b""[..], |&token| self.names.spelling(token));
-        let (overrides, saved) = (&mut self.diagnostics.overrides, &mut self.diagnostics.saved_overrides);
+        let overrides = &mut self.diagnostics.by_pragma;
         let treatment = match word(0) {
-            b"push" => return saved.push(overrides.len()),
-            b"pop" => return overrides.truncate(saved.pop().unwrap_or(0)),
+            b"push" => return overrides.push(),
+            b"pop" => return overrides.pop(),
             b"ignored" => Treatment::Ignore,
             b"warning" => Treatment::Warn,
             b"error" => Treatment::Error,
             _ => return,
         };
         if let [b'"', b'-', b'W', name @ .., b'"'] = word(1) {
-            overrides.push((String::from_utf8_lossy(name).into(), treatment));
+            overrides.set(String::from_utf8_lossy(name).into(), treatment);
         }
     }
 
@@ -114,11 +120,11 @@ impl Preprocessor<'_> {
     fn save_or_restore_macro(&mut self, operand: &[Token], save: bool) {
         let Some(name) = self.string_value(*operand.get(1).unwrap_or(&operand[0])) else { return };
         let name = self.names.intern(&name);
-        let saved = &mut self.pragmas.saved_macros;
+        let saved = self.pragmas.saved_macros.entry(name).or_default();
         if save {
-            saved.push((name, self.macros.get(name).copied()));
-        } else if let Some(index) = saved.iter().rposition(|&(other, _)| other == name) {
-            self.macros.set(name, saved.remove(index).1);
+            saved.push(self.macros.get(name).copied());
+        } else if let Some(definition) = saved.pop() {
+            self.macros.set(name, definition);
         }
     }
 

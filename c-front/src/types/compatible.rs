@@ -2,19 +2,12 @@
 
 use super::{Kind, Length, Prototype, Ty, Types};
 
-/// How deep prototypes are compared inside one another. Beyond it they count as different.
-const MAX_PROTOTYPE_DEPTH: u32 = 64;
-
 impl Types {
-    pub fn compatible(&self, a: Ty, b: Ty) -> bool {
-        self.compatible_within(a, b, MAX_PROTOTYPE_DEPTH)
-    }
-
     pub fn compatible_unqualified(&self, a: Ty, b: Ty) -> bool {
         self.compatible(a.unqualified(), b.unqualified())
     }
 
-    fn compatible_within(&self, mut a: Ty, mut b: Ty, depth: u32) -> bool {
+    pub fn compatible(&self, mut a: Ty, mut b: Ty) -> bool {
         while a.qualifiers() == b.qualifiers() {
             if self.plain(a) == self.plain(b) {
                 return true;
@@ -27,7 +20,7 @@ impl Types {
                 (Kind::Array(a, _), Kind::Array(b, _)) => (a, b),
                 (Kind::Function(a), Kind::Function(b)) => {
                     let (a, b) = (self.prototypes[a.index()], self.prototypes[b.index()]);
-                    if depth == 0 || !self.parameters_agree(a, b, depth - 1) {
+                    if !self.parameters_agree(a, b) {
                         return false;
                     }
                     (a.result, b.result)
@@ -41,7 +34,7 @@ impl Types {
         false
     }
 
-    fn parameters_agree(&self, a: Prototype, b: Prototype, depth: u32) -> bool {
+    fn parameters_agree(&self, a: Prototype, b: Prototype) -> bool {
         if a.unspecified || b.unspecified {
             let other = if a.unspecified { b } else { a };
             let unpromoted = |&ty: &Ty| self.argument_type(ty) == self.underlying(ty);
@@ -50,25 +43,21 @@ impl Types {
         let (left, right) = (self.parameters(a), self.parameters(b));
         a.variadic == b.variadic
             && left.len() == right.len()
-            && left.iter().zip(right).all(|(&a, &b)| self.compatible_within(a, b, depth))
+            && left.iter().zip(right).all(|(&a, &b)| self.compatible(a, b))
     }
 
     /// Joins what two compatible types know: array lengths and prototypes.
     pub fn composite(&mut self, a: Ty, b: Ty) -> Ty {
-        self.composite_within(a, b, MAX_PROTOTYPE_DEPTH)
-    }
-
-    fn composite_within(&mut self, a: Ty, b: Ty, depth: u32) -> Ty {
-        if a == b || depth == 0 {
+        if a == b {
             return a;
         }
         let joined = match (self.kind(a), self.kind(b)) {
             (Kind::Pointer(x), Kind::Pointer(y)) => {
-                let pointee = self.composite_within(x, y, depth - 1);
+                let pointee = self.composite(x, y);
                 self.pointer_to(pointee)
             }
             (Kind::Array(x, m), Kind::Array(y, n)) => {
-                let element = self.composite_within(x, y, depth - 1);
+                let element = self.composite(x, y);
                 self.array_of(
                     element,
                     if m == Length::Unknown || matches!(n, Length::Fixed(_)) { n } else { m },

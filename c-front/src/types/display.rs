@@ -60,7 +60,8 @@ impl Types {
                 declarator = format!("({})", declarator.trim_end());
             }
             let tagged = |keyword, tag: Option<_>| {
-                format!("{keyword} {}", tag.map_or("<anonymous>".into(), |tag| names.text(tag)))
+                let tag = tag.map_or(&b"<anonymous>"[..], |tag| names.bytes(tag));
+                format!("{keyword} {}", String::from_utf8_lossy(&tag[..tag.len().min(MAX_SPELLING)]))
             };
             ty = match self.kind(ty) {
                 Kind::Pointer(pointee) => {
@@ -96,9 +97,13 @@ impl Types {
     }
 
     fn spell_parameters(&self, prototype: Prototype, names: &Names, room: usize) -> String {
-        let parameters = self.parameters(prototype).iter();
-        let mut words: Vec<String> = parameters.map(|&ty| self.spell_within(ty, names, room / 4)).collect();
-        if prototype.variadic {
+        let (parameters, mut words, mut length) = (self.parameters(prototype), Vec::new(), 0);
+        while let Some(&ty) = parameters.get(words.len()).filter(|_| length < room) {
+            let word = self.spell_within(ty, names, room / 4);
+            length += word.len();
+            words.push(word);
+        }
+        if prototype.variadic || words.len() < parameters.len() {
             words.push("...".to_owned());
         } else if words.is_empty() && !prototype.unspecified {
             words.push("void".to_owned());

@@ -63,11 +63,9 @@ impl Types {
         self.widen_accesses(first, size, is_union);
         let entry = &mut self.entries[ty.index()];
         (entry.size, entry.align) = (Some(size), align);
-        for copy in &self.incomplete_copies {
+        for copy in self.incomplete_copies.remove(&ty).unwrap_or_default() {
             let entry = &mut self.entries[copy.index()];
-            if entry.plain == ty {
-                (entry.size, entry.align) = (Some(size), entry.align.max(align));
-            }
+            (entry.size, entry.align) = (Some(size), entry.align.max(align));
         }
         outcome
     }

@@ -201,6 +201,7 @@ struct Entry {
     plain: Ty,
     /// The pointer to the unqualified type, or `VOID` until one is needed.
     pointer: Ty,
+    parts: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -253,8 +254,8 @@ pub struct Types {
     derived: FxHashMap<Kind, Ty>,
     /// By the type of their lanes.
     vectors: FxHashMap<Ty, Ty>,
-    /// Realigned copies of types that were incomplete at the time.
-    incomplete_copies: Vec<Ty>,
+    /// The realigned copies of each type that was incomplete at the time.
+    incomplete_copies: FxHashMap<Ty, Vec<Ty>>,
     prototypes: Vec<Prototype>,
     parameters: Vec<Ty>,
     records: Vec<Record>,
@@ -271,7 +272,7 @@ impl Types {
             entries: Vec::with_capacity(256),
             derived: FxHashMap::default(),
             vectors: FxHashMap::default(),
-            incomplete_copies: Vec::new(),
+            incomplete_copies: FxHashMap::default(),
             prototypes: Vec::new(),
             parameters: Vec::new(),
             records: Vec::new(),
@@ -305,8 +306,29 @@ impl Types {
 
     fn add(&mut self, kind: Kind, class: Class, size: Option<u64>, align: u32) -> Ty {
         let plain = Ty::at(self.entries.len());
-        self.entries.push(Entry { kind, class, size, align, plain, pointer: Ty::VOID });
+        let inner_parts = match kind {
+            Kind::Pointer(inner) | Kind::Array(inner, _) => self.parts(inner),
+            Kind::Function(id) => {
+                let prototype = self.prototypes[id.index()];
+                let parameters = self.parameters(prototype).iter().map(|&ty| self.parts(ty));
+                parameters.fold(self.parts(prototype.result), u32::saturating_add)
+            }
+            _ => 0,
+        };
+        let parts = inner_parts.saturating_add(1);
+        self.entries.push(Entry { kind, class, size, align, plain, pointer: Ty::VOID, parts });
         plain
+    }
+
+    /// How many types there are. A new one has this index.
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// How many types this one names when it is written out without typedefs, which bounds any walk over it.
+    /// A struct or union counts as one.
+    pub fn parts(&self, ty: Ty) -> u32 {
+        self.entries[ty.index()].parts
     }
 
     fn add_integer(&mut self, kind: Kind, bits: u8, signed: bool) -> Ty {
@@ -382,7 +404,7 @@ impl Types {
         let copy = Ty::at(self.entries.len());
         self.entries.push(entry);
         if entry.size.is_none() {
-            self.incomplete_copies.push(copy);
+            self.incomplete_copies.entry(entry.plain).or_default().push(copy);
         }
         copy.with(ty.qualifiers())
     }
