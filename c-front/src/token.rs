@@ -327,9 +327,15 @@ impl Names {
 
     /// A token as a message shows it: `'while'`, or `end of file`.
     pub fn describe(&self, token: Token) -> String {
-        match token.kind {
-            Kind::Eof => "end of file".to_string(),
-            _ => format!("'{}'", String::from_utf8_lossy(self.spelling(token))),
+        let spelling = self.spelling(token);
+        match (token.kind, str::from_utf8(spelling).map(|text| text.chars().next())) {
+            (Kind::Eof, _) => "end of file".to_string(),
+            // A stray character may be invisible, or look like one that is allowed.
+            (Kind::Other, Ok(Some(stray))) if !stray.is_ascii_graphic() => {
+                format!("U+{:04X}", u32::from(stray))
+            }
+            (Kind::Other, Err(_)) => format!("'{}'", spelling.escape_ascii()),
+            _ => format!("'{}'", String::from_utf8_lossy(spelling)),
         }
     }
 }

@@ -6,11 +6,26 @@
 //!
 //! The builder folds only what costs next to nothing, so that unoptimized code is not silly.
 
+use std::fmt;
+
 use crate::source::Line;
 use crate::{
     Block, CATCHES, Cfg, Cond, Decls, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Mem, Op, SigId, SlotId,
     Span, Ssa, Sym, Trap, Type, Value, Var, evaluate,
 };
+
+/// Instructions, operands of calls, and writes of variables, all together. One byte of input can stand for
+/// a thousand of them, so the input's size is no bound.
+pub const MAX_FUNCTION_SIZE: usize = 1 << 23;
+
+/// The message for a function past [`MAX_FUNCTION_SIZE`].
+pub struct TooLarge;
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "this function has more than the limit of {MAX_FUNCTION_SIZE} instructions and operands")
+    }
+}
 
 /// Reusable: `start` begins the next function.
 #[derive(Default)]
@@ -24,6 +39,7 @@ pub struct Builder {
     run: u32,
     /// Each variable's value, if it was read or written in the given run.
     current: Vec<(u32, Value)>,
+    writes: usize,
     ssa: Ssa,
     cfg: Cfg,
     /// For each block, its edge's number in the switch being written.
@@ -38,6 +54,7 @@ impl Builder {
         self.func.reset(sym, sig);
         self.ssa.reset();
         self.current.clear();
+        self.writes = 0;
         (self.pointer, self.open, self.run) = (decls.target.pointer(), None, 0);
         let entry = self.func.add_block();
         for param in &decls[sig].params {
@@ -54,6 +71,12 @@ impl Builder {
         self.set_line(Line::default());
         self.cfg.compute(&self.func);
         self.ssa.resolve(&mut self.func, &mut self.cfg);
+    }
+
+    /// A front end asks this as it goes, and abandons such a function.
+    #[inline]
+    pub fn is_too_large(&self) -> bool {
+        self.func.insts.len() + self.func.lists.len() + self.writes > MAX_FUNCTION_SIZE
     }
 
     /// Says where the next instructions come from, if the function has a source.
@@ -122,6 +145,7 @@ impl Builder {
         if let Some(block) = self.open {
             self.current[var.index()] = (self.run, value);
             self.ssa.write(var, block, value);
+            self.writes += 1;
         }
     }
 

@@ -24,7 +24,7 @@ mod types;
 mod vector;
 mod verify;
 
-pub use builder::{Builder, near_offset};
+pub use builder::{Builder, MAX_FUNCTION_SIZE, TooLarge, near_offset};
 pub use cfg::{Cfg, Pred};
 pub use eval::{compare, evaluate};
 pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Slot, Span};

@@ -31,6 +31,12 @@ impl Files for Session<'_> {
             None => Ok(self.host.read(path)?.into()),
         }
     }
+
+    fn advice_on_missing_header(&self) -> Option<&'static str> {
+        let is_linux = self.options.target.system() == ir::System::Linux;
+        (is_linux && self.options.linking.libc == Libc::Bundled && !self.options.no_bundled_headers)
+            .then_some("the system's headers are searched only with --libc=system")
+    }
 }
 
 impl Session<'_> {

@@ -36,6 +36,11 @@ pub struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
+    /// How many values are on the operand stack, in unreachable code too.
+    pub fn stack_height(&self) -> usize {
+        self.validator.operand_stack_height() as usize
+    }
+
     /// Reads the body's groups of locals into `locals`, and gives a reader at its first operator.
     pub fn new(
         sections: &'a Sections<'a>,

@@ -45,6 +45,9 @@ impl Lowerer<'_, '_> {
             self.statements(body.statements);
             self.dispatch(body.labels);
         }
+        if self.builder.is_too_large() {
+            return self.pp.diagnostics.fatal(self.unit[id].loc, ir::TooLarge.to_string());
+        }
         self.builder.finish();
         // A copy has no spare room, and leaves the builder its buffers.
         self.builder.func.forget_constants();
@@ -73,6 +76,9 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn statements(&mut self, statements: Span) {
         for &statement in &self.unit.statements[statements.range()] {
+            if self.builder.is_too_large() {
+                return;
+            }
             if self.builder.is_open() || matches!(statement, Stmt::Label(_)) {
                 self.statement(statement);
             }

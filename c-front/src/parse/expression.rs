@@ -115,6 +115,9 @@ impl Parser<'_, '_> {
             let condition = self.scalar_value(last)?;
             let truth = self.truth(condition);
             let (condition, chosen) = if self.at(Kind::Colon) {
+                // A variable of a bit-field's declared type would not promote as the bit-field does.
+                let is_bit_field = self.bit_field(condition).is_some();
+                let condition = if is_bit_field { self.promote(condition) } else { condition };
                 self.temporary(condition)
             } else {
                 (condition, self.skipped_if(decided || truth == Some(false), Self::expression)?)

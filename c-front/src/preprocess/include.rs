@@ -297,7 +297,11 @@ impl Preprocessor<'_> {
     pub(super) fn require(&mut self, name: &HeaderName, next: bool) -> Option<Found> {
         let found = self.find(name, next);
         if found.is_none() {
-            self.diagnostics.fatal(name.loc, format!("cannot find the file '{}'", name.text));
+            let mut message = format!("cannot find the file '{}'", name.text);
+            if let Some(advice) = self.files.advice_on_missing_header().filter(|_| name.angled) {
+                message = format!("{message}; {advice}");
+            }
+            self.diagnostics.fatal(name.loc, message);
         }
         found
     }

@@ -122,7 +122,7 @@ impl<'a> Preprocessor<'a> {
         let spelling = self.names.bytes(token.name);
         let message = match spelling.iter().find(|byte| matches!(byte, b'"' | b'\'')) {
             Some(&quote) => format!("missing terminating {} character", char::from(quote)),
-            None => format!("stray '{}' in program", spelling.escape_ascii()),
+            None => format!("stray {} in program", self.names.describe(token)),
         };
         self.diagnostics.error(token.loc, message);
     }

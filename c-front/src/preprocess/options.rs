@@ -12,6 +12,11 @@ use crate::token::Reserved;
 pub trait Files {
     /// Unless the file is forbidden or too large, an error makes the search go on to the next folder.
     fn read(&self, path: &str) -> io::Result<Text>;
+
+    /// What to tell someone whose `<header>` was not found.
+    fn advice_on_missing_header(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// The parser's answers to `__has_builtin` and `__has_attribute`.

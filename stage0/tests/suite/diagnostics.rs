@@ -100,24 +100,6 @@ fn malformed_directives_and_literals() {
 }
 
 #[test]
-fn limits_are_named() {
-    let doubling: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
-    let nested = |open: &str, depth: usize| format!("{}x{}", open.repeat(depth), ")".repeat(depth));
-    let cases = [
-        ("#include __FILE__\n".to_string(), "nests deeper than the limit of 200"),
-        (format!("#define M0\n{doubling}M40\n"), "larger than the limit of 16777216"),
-        (format!("#define G(x) x ## x\n#define F(x) G(x)\n{}", nested("F(", 40)), "limit of 16777216"),
-        (format!("#define F(x) x\n{}", nested("F(", 1100)), "nest deeper than the limit of 1024"),
-        (format!("#if {}\n#endif\n", nested("(", 100_000)), "nests deeper than the limit of 1024"),
-    ];
-    for (source, message) in cases {
-        let ran = Scratch::new().write("main.c", source).bootlift(&["-E", "main.c"]);
-        ran.fails(1, &[message]);
-        assert!(ran.stderr.len() < 4000, "{} bytes of messages", ran.stderr.len());
-    }
-}
-
-#[test]
 fn damaged_source_is_preprocessed_or_refused_without_a_panic() {
     let original = include_bytes!("preprocessor/macros.c");
     let pieces: Vec<_> =

@@ -124,32 +124,3 @@ fn long_chains_are_not_nesting() {
         scratch.build_and_run(&["-O0", "long.c"]).ok();
     }
 }
-
-#[test]
-fn nesting_beyond_the_limit_is_refused() {
-    let deep = |text: &str| text.repeat(20_000);
-    let sources = [
-        format!("int a = {}1;", deep("(")),
-        format!("int a = {}1;", deep("(int)-")),
-        format!("int a = {}1;", deep("sizeof ")),
-        format!("int {}a;", deep("(")),
-        format!("int f({}", deep("int (*)(")),
-        format!("int a = {}", deep("{")),
-        deep("struct { "),
-        deep("typeof("),
-        deep("_Atomic("),
-        deep("_Alignas("),
-        format!("void f(int n) {}", deep("{")),
-        format!("void f(int n) {{ {}; }}", deep("while (n) ")),
-        format!("void f(int n) {{ {}1; }}", deep("n = ")),
-        format!("void f(int n) {{ {}", deep("({")),
-        format!("struct s {{ struct s *p; }}; void *f(struct s *p) {{ return p{}; }}", deep("->p")),
-        format!("int f(int n) {{ return n{}; }}", deep(" < 1.0")),
-    ];
-    for source in sources {
-        Scratch::new()
-            .write("deep.c", source)
-            .bootlift(&["-c", "deep.c"])
-            .fails(1, &["deeper than the limit", "deep.c:1:"]);
-    }
-}

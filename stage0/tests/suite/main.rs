@@ -16,6 +16,7 @@ mod exceptions;
 mod install;
 mod language;
 mod libc;
+mod limits;
 mod link;
 mod llvm;
 mod macho;

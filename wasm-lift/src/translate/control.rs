@@ -212,6 +212,9 @@ impl<'a> Translator<'a> {
         let index = self.pop();
         self.targets.clear();
         for &depth in depths {
+            if self.builder.is_too_large() {
+                return self.builder.unreachable();
+            }
             let target = self.destination(depth);
             self.targets.push(target);
         }

@@ -21,7 +21,7 @@ use control::Frame;
 use dispatch::Dispatches;
 use exception::Attempts;
 use holders::Holders;
-use ir::{Block, Builder, Cond, Decls, Op, Type, Value, Var};
+use ir::{Block, Builder, Cond, Decls, MAX_FUNCTION_SIZE, Op, TooLarge, Type, Value, Var};
 pub use table::table_operand;
 use wasmparser::{BlockType, ValType};
 
@@ -33,6 +33,8 @@ use crate::{Error, Wasm};
 
 /// An opcode, for the parts that look at the operators beside the present one.
 const LOCAL_GET: u8 = 0x20;
+/// A body's size is held against the limit once in this many of its bytes.
+const BYTES_BETWEEN_CHECKS: u32 = 256;
 
 /// Lifts one body after another, reusing its buffers.
 #[derive(Default)]
@@ -84,7 +86,7 @@ impl Lifter {
         builder: &mut Builder,
     ) -> Result<(), Error> {
         if !wasm.is_outdated() {
-            self.translate(wasm, decls, body, builder).map_err(|error| wasm.source.invalid(&error))?;
+            self.translate(wasm, decls, body, builder)?;
         }
         match wasm.is_outdated() {
             true => Err(wasm.source.error_at(0, "the module must be declared again, to suit its tail calls")),
@@ -98,9 +100,13 @@ impl Lifter {
         decls: &Decls,
         body: usize,
         builder: &mut Builder,
-    ) -> wasmparser::Result<()> {
+    ) -> Result<(), Error> {
+        let start = wasm.sections.bodies[body].range().start;
+        let invalid = |error| wasm.source.invalid(&error);
+        let too_large = || wasm.source.error_at(start, &TooLarge.to_string());
         let storage = std::mem::take(&mut self.decoder);
-        let (mut decoder, mut reader) = Decoder::new(&wasm.sections, body, storage, &mut self.locals)?;
+        let (mut decoder, mut reader) =
+            Decoder::new(&wasm.sections, body, storage, &mut self.locals).map_err(invalid)?;
         let Buffers { stack, frames, targets, dispatches, calls, attempts, holders } =
             std::mem::take(&mut self.buffers);
         let mut translator = Translator {
@@ -121,15 +127,25 @@ impl Lifter {
             holders,
         };
         translator.start(&self.locals);
-        let start = wasm.sections.bodies[body].range().start;
-        while let Some(op) = decoder.next(&mut reader)? {
+        let mut next_check = BYTES_BETWEEN_CHECKS;
+        while let Some(op) = decoder.next(&mut reader).map_err(invalid)? {
             translator.previous_offset = translator.offset;
             translator.offset = (decoder.offset - start) as u32;
+            if translator.offset > next_check {
+                next_check = translator.offset + BYTES_BETWEEN_CHECKS;
+                let height = decoder.stack_height().max(translator.stack.len());
+                if height > MAX_FUNCTION_SIZE || translator.builder.is_too_large() {
+                    return Err(too_large());
+                }
+            }
             if translator.builder.is_open() {
                 translator.step(op, &decoder);
             } else {
                 translator.skip(op);
             }
+        }
+        if translator.builder.is_too_large() {
+            return Err(too_large());
         }
         translator.dispatches.finish(translator.builder);
         translator.builder.finish();
