@@ -54,6 +54,7 @@ impl Preprocessor<'_> {
     /// Obeys the directive that `hash` starts, and leaves the input at the end of a line.
     #[inline(never)]
     pub(super) fn directive(&mut self, hash: Token) {
+        self.expander.start_use();
         let name = self.line_token();
         let spelling = self.names.spelling(name);
         if let Some(branch) = Branch::named(spelling) {

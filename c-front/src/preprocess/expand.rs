@@ -34,6 +34,13 @@ impl Expander {
     pub fn in_argument(&self) -> bool {
         self.nesting > 0
     }
+
+    /// What is expanded from here on comes of a new use of a macro in a file, or of a new directive.
+    pub fn start_use(&mut self) {
+        if !self.in_argument() {
+            self.earlier_size += std::mem::take(&mut self.size) as u64;
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -67,14 +74,14 @@ impl Preprocessor<'_> {
     pub(super) fn expanded_token(&mut self) -> Token {
         let mut spacing = Flags::NONE;
         loop {
-            let outermost = self.pending.is_empty();
             let mut token = self.raw_token();
             token.flags = token.flags.with(spacing);
             if token.kind != Kind::Ident || self.macros.get(token.name).is_none() {
                 return token;
             }
-            if outermost && !self.expander.in_argument() {
-                self.expander.earlier_size += std::mem::take(&mut self.expander.size) as u64;
+            // Behind a token that came out of a macro, that macro's end is still pending.
+            if self.pending.is_empty() {
+                self.expander.start_use();
             }
             if self.macros.is_active(token.name) {
                 token.flags.set(Flags::PAINTED, true);

@@ -16,6 +16,8 @@ union overlay { int a : 3; unsigned b : 17; char c; };
 struct aligned { char a; _Alignas(16) char b; int c __attribute__((packed)); } __attribute__((aligned(32)));
 struct flexible { char count; long items[]; };
 struct empty {};
+typedef struct { long inner; } untagged;
+struct no_member { untagged; char only; };
 #pragma pack(push, 2)
 struct by_two { char a; long b; int c : 20; int d : 20; };
 #pragma pack(1)
@@ -52,4 +54,7 @@ int main(void) {
 
     union overlay u = {.b = 0x1fffd};
     SHOW(u.a); SHOW(u.c);
+
+    u.b = 0;
+    SHOW(u.b ?: -1); LAYOUT(struct no_member);
 }

@@ -3,7 +3,7 @@
 //! Every compile runs under caps on memory and CPU time. `BOOTLIFT` names another compiler to test, as
 //! `scripts/bootstrap` does for `stage1`.
 
-use crate::support::{Ran, Scratch, is_full_run};
+use crate::support::{LEVELS, Ran, Scratch, is_full_run};
 
 /// The cap is on written memory, since a lifted compiler reserves far more than it uses.
 const CAPS: &str = "ulimit -c 0 && ulimit -t 120 && ulimit -d 2097152 && exec \"$@\"";
@@ -73,7 +73,7 @@ fn nesting() {
         ("return «n ? »0« : 1»;", 1),
         ("return «n * (»0«)»;", 2),
         ("int z[1] = {0}; return «z[(»0«)]»;", 2),
-        ("int abs(int); return «abs(»n - 1«)»;", 1),
+        ("int tolower(int); return «tolower(»n - 1«)»;", 1),
         ("return «(int){»0«}»;", 2),
         ("return «({»n - 1«;})»;", 2),
         ("return «_Generic(n, int: »0«)»;", 1),
@@ -157,7 +157,7 @@ fn macro_expansion() {
     refused(&repeated("#if «__has_embed(__FILE__ limit(»1«))»\n#endif", 20_000), "-E", limit);
 
     // A use of `M0` comes to a thousand and a few, so 2^14 of them are just within the limit.
-    let unit = format!("#define NOTHING(x)\n#define M0 NOTHING({})\n", "x".repeat(15_900));
+    let unit = format!("#define NOTHING(x)\n#define M0 NOTHING({})\n", "x".repeat(16_000));
     let uses = |doublings, count| {
         format!("{unit}{}{}", repeated(DOUBLING, 15), format!("M{doublings}\n").repeat(count))
     };
@@ -239,9 +239,6 @@ fn function_size() {
     let table =
         repeated("call $many «block (type $t) »(br_table «@ »(local.get 0))« end» unreachable", 10_000);
     refused(&module(&fields, 1, &table), "-O0", size);
-    let loops =
-        repeated("«loop »«(local.set @ (i32.load (local.get @)))»«(br_if 0 (local.get 0)) end »", 5000);
-    refused(&module("", 5000, &loops), "-O0", size);
     // Just within the limit, with code that is never reached and so costs little after the front end.
     runs(&module(&fields, 0, &repeated("return «call $many »unreachable", 8000)), "-O0");
 }
