@@ -203,20 +203,28 @@ impl Diagnostic {
     }
 }
 
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+/// Replaces the characters that move the cursor, start an escape sequence, or reorder the text around them.
+pub fn printable(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(|c: char| c.is_control() || reorders(c), "\u{fffd}")
+}
+
+/// The renderer makes ASCII's control characters visible, but not these, which some terminals obey too.
+fn without_high_controls(text: &str) -> String {
+    text.replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}")
 }
 
 /// A title, and under it the source line with the word or character at the position marked.
 fn located<'a>(level: Level<'a>, title: String, position: Option<Position<'a>>) -> Group<'a> {
-    let group = Group::with_title(level.primary_title(title));
+    let group = Group::with_title(level.primary_title(without_high_controls(&title)));
     let Some(at) = position else { return group };
     if at.line_text.len() > MAX_SHOWN_LINE_BYTES {
         return group
             .element(Origin::path(printable(at.path)).line(at.line as usize).char_column(at.column()));
     }
     let (before, after) = at.line_text.split_at(at.offset_in_line.min(at.line_text.len()));
-    let (before, after) = (String::from_utf8_lossy(before), String::from_utf8_lossy(after));
+    let shown = |bytes| without_high_controls(&String::from_utf8_lossy(bytes));
+    let (before, after) = (shown(before), shown(after));
     let word = after.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(after.len());
     let width = word.max(after.chars().next().map_or(0, char::len_utf8));
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + width);

@@ -75,7 +75,10 @@ impl Parser<'_, '_> {
             return Ok(None);
         }
         self.expect(Kind::LParen)?;
-        let label = self.string_as_name()?;
+        let (loc, label) = (self.token.loc, self.string_as_name()?);
+        if self.pp.names.text(label).contains('\0') {
+            return self.fail(loc, "the name of a symbol cannot hold a null character");
+        }
         self.expect(Kind::RParen)?;
         let name = self.types.target.c_name(&self.pp.names.text(label)).to_owned();
         Ok(Some(self.pp.names.intern(&name)))

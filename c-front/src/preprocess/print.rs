@@ -20,7 +20,16 @@ pub enum Event {
 
 /// A string literal with this text.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '\\' | '"' => quoted.extend(['\\', c]),
+            '\n' => quoted += "\\n",
+            _ if c.is_control() => quoted.extend(c.to_string().bytes().map(|byte| format!("\\{byte:03o}"))),
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
 }
 
 struct Printer {
