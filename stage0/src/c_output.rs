@@ -13,6 +13,7 @@ use wasm_lift::{Role, Wasm};
 
 use crate::compile::{Error, Session};
 use crate::inputs::Loaded;
+use crate::linking;
 use crate::options::Language;
 
 const MAIN: &str = "main";
@@ -52,9 +53,10 @@ impl Session<'_> {
 
     /// Joins and optimizes the modules. Beside `main`, what is `wanted` of them stays visible.
     fn c_program(&self, modules: Vec<Module>, wanted: &[&str]) -> Result<Module, Error> {
-        let mut modules = modules.into_iter();
-        let mut program = Program::new(modules.next().ok_or("no input files")?);
-        modules.for_each(|module| program.add(module));
+        if modules.is_empty() {
+            return Err("no input files".into());
+        }
+        let mut program = linking::join(self.options.target, modules);
         if program.find("free").is_some_and(|sym| program.symbols()[sym.index()].linkage.is_defined()) {
             return Err("`free`: a replacement for the libc's allocator cannot be written as C".into());
         }

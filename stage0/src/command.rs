@@ -1,12 +1,10 @@
 //! The command line: splits a command into compiles as `cc` does, names their outputs, and writes them.
 
-use std::collections::HashSet;
-
-use crate::compile::error_lines;
-use crate::host::{Host, Stream};
-use crate::options::{self, Command, Emit, Input, Language, Libc, Options, Query, stem, without_extension};
+use crate::messages::{error_lines, say, warning_line};
+use crate::options::{self, Command, Emit, Language, Libc, Options, Query, stem};
+use crate::output::{self, File};
 use crate::parallel::Workers;
-use crate::{Output, compile, output, run, system};
+use crate::{Host, Output, compile, makefile, run, system};
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -31,11 +29,6 @@ pub fn main(host: &dyn Host) -> u8 {
     }
 }
 
-/// There is nowhere to report a failure to report.
-pub(crate) fn say(host: &dyn Host, text: &str) {
-    let _ = host.print(Stream::Stderr, text.as_bytes());
-}
-
 /// The compiles that a command asks for: one if it links, and else one for each source.
 fn split(command: &Command, host: &dyn Host) -> Result<Vec<Options>, String> {
     let options = &command.options;
@@ -53,7 +46,7 @@ fn split(command: &Command, host: &dyn Host) -> Result<Vec<Options>, String> {
         match input.named_language() {
             Some(Language::Library) => {}
             Some(Language::Linkable) => {
-                say(host, &format!("warning: '{}' is unused, since nothing is linked\n", input.path))
+                say(host, &warning_line(&format!("'{}' is unused, since nothing is linked", input.path)))
             }
             _ => jobs.push(Options { inputs: vec![input.clone()], ..options.clone() }),
         }
@@ -112,62 +105,36 @@ impl Driver<'_> {
             }
             Query::Machine => format!("{}\n", self.command.options.target),
         };
-        output::write(self.host, "-", text.as_bytes(), false)
+        output::write(self.host, &[File { path: "-", bytes: text.as_bytes(), executable: false }])
     }
 
     fn deliver(&self, job: &Options, compiled: &Output) -> Result<(), String> {
-        let makefile = &self.command.makefile;
         let path = self.command.output.clone().unwrap_or_else(|| default_output(job, compiled));
-        let rule = if makefile.wanted { self.rule(job, compiled) } else { None };
-        let mut files = Vec::new();
-        if job.emit != Emit::Nothing && !makefile.only {
-            files.push((&path, &compiled.bytes[..], job.emit.is_linked()));
+        let rule = makefile::rule(self.command, job, &compiled.dependencies)?;
+        // The rule goes first: a new output beside an old rule would look up to date when it is not.
+        let mut files = Vec::from_iter(rule.iter().map(|rule| File {
+            path: &rule.path,
+            bytes: rule.text.as_bytes(),
+            executable: false,
+        }));
+        if job.emit != Emit::Nothing && !self.command.makefile.only {
+            files.push(File { path: &path, bytes: &compiled.bytes, executable: job.emit.is_linked() });
         }
-        files.extend(rule.iter().map(|(path, text)| (path, text.as_bytes(), false)));
 
         let named =
             self.command.options.inputs.iter().filter(|input| input.language != Some(Language::Library));
         let inputs =
             named.map(|input| &*input.path).chain(compiled.dependencies.iter().map(|file| &*file.path));
-        files.iter().try_for_each(|(path, ..)| output::protect(self.host, path, inputs.clone()))?;
-        files
-            .iter()
-            .try_for_each(|&(path, bytes, executable)| output::write(self.host, path, bytes, executable))
-    }
-
-    /// Where the makefile rule goes, and its text.
-    fn rule(&self, job: &Options, compiled: &Output) -> Option<(String, String)> {
-        let makefile = &self.command.makefile;
-        let is_source =
-            |input: &&Input| !matches!(input.named_language(), Some(Language::Linkable | Language::Library));
-        let mut sources: Vec<_> =
-            job.inputs.iter().filter(is_source).map(|input| input.path.as_str()).collect();
-        let object = format!("{}.o", stem(sources.first()?));
-        let output = self.command.output.as_deref().filter(|&path| path != "-");
-        let path = match &makefile.path {
-            Some(path) => path.clone(),
-            None if makefile.only => output.unwrap_or("-").to_string(),
-            None => format!("{}.d", without_extension(output.unwrap_or(&object))),
-        };
-        let built = output.filter(|_| !matches!(job.emit, Emit::Preprocessed { .. })).unwrap_or(&object);
-        let targets = if makefile.targets.is_empty() {
-            output::escape_for_make(built)
-        } else {
-            makefile.targets.join(" ")
-        };
-        let mut seen = HashSet::new();
-        let listed = compiled.dependencies.iter().filter(|file| makefile.system_headers || !file.system);
-        let headers: Vec<_> =
-            listed.map(|file| file.path.as_str()).filter(|&path| seen.insert(path)).collect();
-        sources.retain(|&path| path != "-");
-        Some((path, output::make_rule(&targets, &sources, &headers, makefile.phony_targets)))
+        files.iter().try_for_each(|file| output::protect(self.host, file.path, inputs.clone()))?;
+        output::write(self.host, &files)
     }
 }
 
 fn default_output(job: &Options, compiled: &Output) -> String {
     match (job.emit, &job.inputs[..]) {
         (Emit::Executable, [input]) if compiled.is_lifted_command && input.path != "-" => {
-            stem(&input.path).into()
+            // A file's name must not come to mean the standard output.
+            if stem(&input.path) == "-" { "./-" } else { stem(&input.path) }.into()
         }
         (Emit::Executable | Emit::SharedLibrary, _) => "a.out".into(),
         (Emit::Object, [input]) => format!("{}.o", stem(&input.path)),

@@ -65,7 +65,10 @@ pub fn load(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
         }
         None => host.read(&name),
     };
-    let mut bytes = bytes.map_err(|error| format!("cannot read '{name}': {}", host::describe(&error)))?;
+    let mut bytes = bytes.map_err(|error| {
+        let hint = if name == "run" { "\n  to run a program, put 'run' before the options" } else { "" };
+        host::cannot_read(&name, &error) + hint
+    })?;
     let is_script = bytes.starts_with(b"#!");
     if is_script {
         // The line break stays, so that lines keep their numbers.

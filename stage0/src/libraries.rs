@@ -5,16 +5,16 @@ use ir::{Builder, Data, Decls, Hook, Linkage, Module, Param, Pointer, Signature,
 use link::Loading;
 
 use crate::compile::{Error, Session};
+use crate::generate;
 use crate::inputs::Loaded;
 use crate::linking::Linker;
 use crate::options::{Backend, Emit, Language, file_name, stem};
-use crate::{generate, host};
 
 impl Session<'_> {
     /// An archive with an object for each C file, and with the objects among the inputs.
     pub fn archive(&self, files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
         let is_wasm = self.options.target == ir::Target::Wasm32Wasi;
-        let object = |file| if is_wasm { self.wasm_object(vec![file]) } else { self.object(file) };
+        let object = |file| if is_wasm { self.wasm_object(vec![file]) } else { self.c_unit(file) };
         let member = |file: Loaded| match file.language {
             Language::C | Language::PreprocessedC => Ok((format!("{}.o", stem(&file.name)), object(file)?)),
             Language::Linkable if !elf::is_archive(&file.bytes) => {
@@ -27,13 +27,6 @@ impl Session<'_> {
             return Ok(elf::write_archive_of(&members, backend_wasm::outline)?);
         }
         Ok(elf::write_archive(&members)?)
-    }
-
-    fn object(&self, file: Loaded) -> Result<Vec<u8>, Error> {
-        match self.options.backend {
-            Backend::Native => self.translation_unit(file),
-            Backend::Llvm => self.unit_through_llvm(file),
-        }
     }
 
     /// An executable or a shared library that uses the system's libc. Its C files are optimized as one program,
@@ -50,43 +43,28 @@ impl Session<'_> {
             )
             .into());
         }
-        let is_source = |file: &mut Loaded| file.language != Language::Linkable;
+        let is_source = |file: &Loaded| file.language != Language::Linkable;
         if self.options.backend == Backend::Llvm {
-            for file in files.iter_mut().filter(|file| file.language != Language::Linkable) {
+            for file in files.iter_mut().filter(|file| is_source(file)) {
                 let source =
                     Loaded { name: file.name.clone(), bytes: std::mem::take(&mut file.bytes), ..*file };
-                (file.bytes, file.language) = (self.object(source)?, Language::Linkable);
+                (file.bytes, file.language) = (self.c_unit(source)?, Language::Linkable);
             }
         }
-        let modules = self.compile_c(files.extract_if(.., is_source).collect())?;
+        let modules = self.compile_c(files.extract_if(.., |file| is_source(file)).collect())?;
         // A module's signal handlers must not outlive their code.
-        self.link_dynamically(Linker::default(), modules, &files, holds_wasm)
+        self.link_dynamically(modules, &files, holds_wasm)
     }
 
-    /// Links modules and the files of [`Language::Linkable`] for the system's loader. `linker` holds any code
-    /// that is compiled already.
-    pub fn link_dynamically<'a>(
+    /// Links modules and the files of [`Language::Linkable`] for the system's loader.
+    fn link_dynamically(
         &self,
-        mut linker: Linker<'a>,
         mut modules: Vec<Module>,
-        linkables: &'a [Loaded],
+        linkables: &[Loaded],
         stays_loaded: bool,
     ) -> Result<Vec<u8>, Error> {
         let (options, linking) = (self.options, &self.options.linking);
-        let mut libraries = SharedLibraries::default();
-        for file in linkables {
-            if elf::is_shared_library(&file.bytes) {
-                let known_as = if file.is_searched { file_name(&file.name) } else { &file.name };
-                libraries.add(&file.name, &file.bytes, known_as, file.mode.as_needed, options.target)?;
-            } else {
-                let mut input = elf::read_with_unwind_tables(file.name.clone(), &file.bytes)?;
-                if let link::Input::Archive(archive) = &mut input {
-                    // Whichever comes first supplies a name.
-                    archive.index.retain(|(name, _)| !libraries.defines(name));
-                }
-                linker.add_input(input, file.mode.whole_archive)?;
-            }
-        }
+        let (mut linker, libraries) = read_linkables(linkables, options.target)?;
         let loading = match options.emit {
             Emit::SharedLibrary => Loading::Library,
             _ if linking.fixed_address => Loading::Fixed,
@@ -123,15 +101,29 @@ impl Session<'_> {
     fn version_script(&self) -> Result<VersionScript, Error> {
         let mut script = VersionScript::default();
         for path in &self.options.linking.version_scripts {
-            let text = self
-                .host
-                .read(path)
-                .map_err(|error| format!("cannot read '{path}': {}", host::describe(&error)))?;
-            self.record("", [c_front::preprocess::Dependency { path: path.clone(), system: true }]);
-            script.read(path, &String::from_utf8_lossy(&text))?;
+            script.read(path, &String::from_utf8_lossy(&self.read_dependency(path, true)?))?;
         }
         Ok(script)
     }
+}
+
+/// The objects and archives, and the shared libraries.
+fn read_linkables(files: &[Loaded], target: Target) -> Result<(Linker<'_>, SharedLibraries<'_>), Error> {
+    let (mut linker, mut libraries) = (Linker::default(), SharedLibraries::default());
+    for file in files {
+        if elf::is_shared_library(&file.bytes) {
+            let known_as = if file.is_searched { file_name(&file.name) } else { &file.name };
+            libraries.add(&file.name, &file.bytes, known_as, file.mode.as_needed, target)?;
+        } else {
+            let mut input = elf::read_with_unwind_tables(file.name.clone(), &file.bytes)?;
+            if let link::Input::Archive(archive) = &mut input {
+                // Whichever comes first supplies a name.
+                archive.index.retain(|(name, _)| !libraries.defines(name));
+            }
+            linker.add_input(input, file.mode.whole_archive)?;
+        }
+    }
+    Ok((linker, libraries))
 }
 
 /// What gcc's `crtbegin.o` would give: the handle under which `atexit` files this image's functions, and for a

@@ -2,12 +2,16 @@
 
 #![cfg_attr(target_family = "wasm", no_main)]
 
+mod exhaustion;
+
 #[cfg(not(target_family = "wasm"))]
 fn main() -> std::process::ExitCode {
+    exhaustion::survive_file_size_limit();
     bootlift::main(&bootlift::host::Native).into()
 }
 
 #[cfg(target_family = "wasm")]
+// SAFETY: this target has no start file, so nothing else defines the name.
 #[unsafe(no_mangle)]
 extern "C" fn _start() {
     let host = bootlift::host::Wasi::start();
@@ -16,6 +20,7 @@ extern "C" fn _start() {
 
 /// Tells bootlift's runtime that this module resolves relative paths against `PWD`.
 #[cfg(target_family = "wasm")]
+// SAFETY: in wasm this makes a custom section, which is never loaded or run.
 #[unsafe(link_section = "bootlift:pwd")]
 #[used]
 static HONOURS_PWD: [u8; 1] = [1];

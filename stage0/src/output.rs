@@ -1,4 +1,4 @@
-//! Writing results: whole or not at all, and never over an input. Also the makefile rule of `-MD`.
+//! Writing results: whole or not at all, and never over an input.
 
 use std::io::{self, ErrorKind};
 
@@ -6,6 +6,20 @@ use crate::host::{self, Host, Stream, WriteMode};
 
 const MAX_SYMBOLIC_LINKS: usize = 40;
 const MAX_TEMPORARY_NAMES: u32 = 100;
+
+pub struct File<'a> {
+    /// `-` is the standard output.
+    pub path: &'a str,
+    pub bytes: &'a [u8],
+    pub executable: bool,
+}
+
+/// A new file that waits beside the one which it will replace. Unless it does, it is removed.
+struct Staged<'a> {
+    host: &'a dyn Host,
+    temporary: Option<String>,
+    destination: String,
+}
 
 /// Fails if `output` is one of the files in `inputs`, by whatever path.
 pub fn protect<'a>(
@@ -24,20 +38,44 @@ pub fn protect<'a>(
     }
 }
 
-/// Writes a file, or the standard output for `-`.
-pub fn write(host: &dyn Host, path: &str, bytes: &[u8], executable: bool) -> Result<(), String> {
-    let result = if matches!(path, "-" | "/dev/stdout") {
-        host.print(Stream::Stdout, bytes)
-    } else if let Some(file) = replaceable_file(host, path) {
-        replace(host, &file, bytes, executable)
+/// Replaces no file until all are written, and then each in turn.
+pub fn write(host: &dyn Host, files: &[File]) -> Result<(), String> {
+    let cannot_write =
+        |file: &File, error: &io::Error| format!("cannot write '{}': {}", file.path, host::describe(error));
+    let (mut staged, mut streams) = (Vec::new(), Vec::new());
+    for file in files {
+        let Some(destination) = replaceable_file(host, file.path) else {
+            streams.push(file);
+            continue;
+        };
+        let new = Staged::new(host, destination, file).map_err(|error| {
+            let is_denied = error.kind() == ErrorKind::PermissionDenied;
+            let hint = "\n  an output is written as a new file, so its folder must be writable";
+            cannot_write(file, &error) + if is_denied { hint } else { "" }
+        })?;
+        staged.push((file, new));
+    }
+    for file in streams {
+        write_directly(host, file).map_err(|error| cannot_write(file, &error))?;
+    }
+    staged.into_iter().try_for_each(|(file, new)| new.replace().map_err(|error| cannot_write(file, &error)))
+}
+
+fn write_directly(host: &dyn Host, file: &File) -> io::Result<()> {
+    let result = if is_stdout(file.path) {
+        host.print(Stream::Stdout, file.bytes)
     } else {
-        host.write(path, bytes, WriteMode::Existing)
+        host.write(file.path, file.bytes, WriteMode::Existing)
     };
     match result {
         // The reader has all it wants, as with `| head`.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result.map_err(|error| format!("cannot write '{path}': {}", host::describe(&error))),
+        result => result,
     }
+}
+
+fn is_stdout(path: &str) -> bool {
+    matches!(path, "-" | "/dev/stdout")
 }
 
 /// The folder of a path, with its slash.
@@ -47,7 +85,7 @@ fn folder(path: &str) -> &str {
 
 /// Where a path leads after its symbolic links, unless that is a device or an open descriptor.
 fn replaceable_file(host: &dyn Host, path: &str) -> Option<String> {
-    if host.info(path).is_some_and(|info| !info.regular) {
+    if is_stdout(path) || host.info(path).is_some_and(|info| !info.regular) {
         return None;
     }
     let mut path = path.to_string();
@@ -64,33 +102,31 @@ fn replaceable_file(host: &dyn Host, path: &str) -> Option<String> {
     None
 }
 
-/// Writes a new file beside `path`, and renames it into place.
-fn replace(host: &dyn Host, path: &str, bytes: &[u8], executable: bool) -> io::Result<()> {
-    for attempt in 0..MAX_TEMPORARY_NAMES {
-        let temporary = format!("{}.bootlift-{:x}-{attempt}.tmp", folder(path), host.clock().as_nanos());
-        match host
-            .write(&temporary, bytes, WriteMode::New { executable })
-            .and_then(|()| host.rename(&temporary, path))
-        {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            Err(error) => {
-                let _ = host.remove(&temporary);
-                return Err(error);
+impl<'a> Staged<'a> {
+    fn new(host: &'a dyn Host, destination: String, file: &File) -> io::Result<Staged<'a>> {
+        for attempt in 0..MAX_TEMPORARY_NAMES {
+            let stamp = host.clock().as_nanos();
+            let temporary = format!("{}.bootlift-{stamp:x}-{attempt}.tmp", folder(&destination));
+            let written = host.write(&temporary, file.bytes, WriteMode::New { executable: file.executable });
+            if !written.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
+                let staged = Staged { host, temporary: Some(temporary), destination };
+                return written.map(|()| staged);
             }
-            Ok(()) => return Ok(()),
+        }
+        Err(ErrorKind::AlreadyExists.into())
+    }
+
+    fn replace(mut self) -> io::Result<()> {
+        self.temporary.iter().try_for_each(|temporary| self.host.rename(temporary, &self.destination))?;
+        self.temporary = None;
+        Ok(())
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        if let Some(temporary) = &self.temporary {
+            let _ = self.host.remove(temporary);
         }
     }
-    Err(ErrorKind::AlreadyExists.into())
-}
-
-pub fn escape_for_make(path: &str) -> String {
-    path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#")
-}
-
-/// `targets: sources headers`, and with `phony` a rule for each header that lets it be deleted.
-pub fn make_rule(targets: &str, sources: &[&str], headers: &[&str], phony: bool) -> String {
-    let prerequisites: Vec<_> = sources.iter().chain(headers).map(|path| escape_for_make(path)).collect();
-    let mut rule = format!("{targets}: {}\n", prerequisites.join(" \\\n "));
-    rule.extend(prerequisites[sources.len()..].iter().filter(|_| phony).map(|header| format!("{header}:\n")));
-    rule
 }

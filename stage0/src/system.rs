@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use c_front::diagnostic::printable;
 use ir::Target;
 
 use crate::options::{Emit, Fact, Input, Language, Libc, LinkMode, Options};
@@ -84,7 +85,7 @@ pub fn describe(options: &Options) -> String {
     let mut text = format!("bootlift {}\nTarget: {}\n", env!("CARGO_PKG_VERSION"), options.target);
     let c = &options.c;
     let lines = |lists: &[&Vec<String>]| -> String {
-        lists.iter().copied().flatten().map(|dir| format!(" {dir}\n")).collect()
+        lists.iter().copied().flatten().map(|dir| format!(" {}\n", printable(dir))).collect()
     };
     let _ = write!(
         text,
@@ -95,9 +96,11 @@ pub fn describe(options: &Options) -> String {
     if options.emit.is_linked() {
         let libraries = options.inputs.iter().filter(|input| input.language == Some(Language::Library));
         text += " bootlift-ld";
-        text.extend(options.library_dirs.iter().map(|dir| format!(" -L{dir}")));
+        text.extend(options.library_dirs.iter().map(|dir| format!(" -L{}", printable(dir))));
         text.extend(
-            libraries.filter(|input| !input.path.starts_with(':')).map(|input| format!(" -l{}", input.path)),
+            libraries
+                .filter(|input| !input.path.starts_with(':'))
+                .map(|input| format!(" -l{}", printable(&input.path))),
         );
         text += "\n";
     }

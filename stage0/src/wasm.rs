@@ -102,9 +102,8 @@ impl Session<'_> {
         let cost = |&body: &usize| wasm.body_size(body) / BYTES_PER_INSTRUCTION + 1;
         self.workers.map(0..wasm.body_count(), cost, state, run).into_iter().collect()
     }
-}
 
-impl Session<'_> {
+    /// See [`Lifted::glue`].
     pub fn glue(&self, role: Role, honours_pwd: bool) -> Result<Module, Error> {
         let decls = Decls::new(self.options.target);
         let mut module = Module { name: "<command>".into(), decls, ..Module::default() };

@@ -4,14 +4,16 @@
 //! share the folder without a lock. Whatever fails here costs only a compile.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::io::{self, Read};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 use std::{cmp::Reverse, env, process};
 
 use sha2::{Digest, Sha256};
+
+use super::new_file;
 
 const DEFAULT_LIMIT_MIB: u64 = 1024;
 /// Nothing else in the folder is ours to remove. A file that a crash left unfinished ends so too.
@@ -52,12 +54,8 @@ pub fn write(key: &[u8], entry: &[u8]) -> Option<()> {
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
         let temporary = folder.join(format!("{name}-{}{SUFFIX}", process::id()));
         // It may hold embedded files and the values of `--env`, and the folder may be open to others.
-        let file = File::options().write(true).create_new(true).mode(0o600).open(&temporary);
-        if file
-            .and_then(|mut file| file.write_all(entry))
-            .and_then(|()| fs::rename(&temporary, folder.join(name + SUFFIX)))
-            .is_err()
-        {
+        let written = new_file::create(&temporary, entry, 0o600);
+        if written.and_then(|()| fs::rename(&temporary, folder.join(name + SUFFIX))).is_err() {
             let _ = fs::remove_file(temporary);
         }
     }

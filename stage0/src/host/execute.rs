@@ -25,6 +25,7 @@ pub fn execute(executable: &[u8], arguments: &[OsString]) -> io::Error {
 fn from_memory(executable: &[u8], arguments: &[OsString]) -> io::Result<Infallible> {
     use std::os::fd::FromRawFd;
 
+    // SAFETY: this is the type that POSIX gives it.
     unsafe extern "C" {
         static environ: *const *const libc::c_char;
     }
@@ -65,7 +66,8 @@ fn from_temporary_file(executable: &[u8], arguments: &[OsString]) -> io::Result<
 /// It is a grandchild, so that the program finds no child that it did not start.
 fn remove_once_started(path: &CString) -> io::Result<io::PipeWriter> {
     let (mut reader, writer) = io::pipe()?;
-    // SAFETY: the copies call only `fork`, `close`, `read`, `unlink` and `_exit`, which are safe after a fork.
+    // SAFETY: the copies call only `fork`, `close`, `read`, `unlink` and `_exit`, which are safe after a fork, and
+    // they never return. The path ends with a NUL, and `waitpid` allows a null status.
     unsafe {
         let child = libc::fork();
         if child == 0 {

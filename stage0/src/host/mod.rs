@@ -8,6 +8,8 @@ mod execute;
 mod huge_pages;
 #[cfg(not(target_family = "wasm"))]
 mod native;
+#[cfg(not(target_family = "wasm"))]
+mod new_file;
 #[cfg(target_family = "wasm")]
 mod wasi;
 
@@ -62,6 +64,7 @@ pub trait Host: Sync {
     /// The name that `-march` has for this machine's processor. On any but x86-64 it is x86-64's baseline.
     fn cpu(&self) -> &'static str;
 
+    /// A copy and never a mapping, so that nothing which happens to the file later can harm the compile.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
     fn read_stdin(&self) -> io::Result<Vec<u8>>;
     /// Follows symbolic links.
@@ -117,7 +120,7 @@ fn read_all(source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
     let mut bytes = huge_pages::buffer(expected_size as usize);
     #[cfg(not(target_os = "linux"))]
     let mut bytes = Vec::with_capacity(expected_size as usize);
-    let mut source = source.take(MAX_FILE_SIZE);
+    let mut source = source.take(MAX_FILE_SIZE + 1);
     source.read_to_end(&mut bytes)?;
     if source.limit() == 0 { Err(too_large()) } else { Ok(bytes) }
 }
@@ -129,6 +132,10 @@ fn entry_name(bytes: Vec<u8>) -> io::Result<String> {
             String::from_utf8_lossy(name.as_bytes())
         ))
     })
+}
+
+pub(crate) fn cannot_read(path: &str, error: &io::Error) -> String {
+    format!("cannot read '{path}': {}", describe(error))
 }
 
 /// An error's text without the operating system's number.

@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::{FileInfo, Finished, Host, Stream, WriteMode, cache_folder, execute, read_all};
+use super::{FileInfo, Finished, Host, Stream, WriteMode, cache_folder, execute, new_file, read_all};
 
 /// Only the pages that are touched cost anything.
 const STACK_SIZE: usize = 64 << 20;
@@ -36,7 +36,8 @@ fn spawn<'scope>(
 impl Host for Native {
     fn arguments(&self) -> Result<Vec<String>, String> {
         // A program that is run may have any bytes as arguments, and `execute` takes those afresh.
-        let is_run = env::args_os().nth(1).is_some_and(|first| first == "run");
+        let first = env::args_os().nth(1).unwrap_or_default();
+        let is_run = first == "run" || first.as_encoded_bytes().starts_with(b"run -");
         let mend = |raw: OsString| {
             let text = raw.display().to_string();
             if is_run { Ok(text) } else { Err(text) }
@@ -90,14 +91,12 @@ impl Host for Native {
     }
 
     fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()> {
-        let mut options = OpenOptions::new();
         match mode {
             WriteMode::New { executable } => {
-                options.create_new(true).mode(if executable { 0o777 } else { 0o666 })
+                new_file::create(path.as_ref(), bytes, if executable { 0o777 } else { 0o666 })
             }
-            WriteMode::Existing => options.append(true),
-        };
-        options.write(true).open(path)?.write_all(bytes)
+            WriteMode::Existing => OpenOptions::new().append(true).open(path)?.write_all(bytes),
+        }
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {

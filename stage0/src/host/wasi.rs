@@ -4,6 +4,7 @@
 //! descriptor and a reserved open flag, and other engines answer that there is no such descriptor.
 
 use std::io::{self, ErrorKind, Read};
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 use wasip1::{Ciovec, Errno, Fd, Iovec};
@@ -38,7 +39,7 @@ fn error(errno: Errno) -> io::Error {
 type Sizes = unsafe fn() -> Result<(usize, usize), Errno>;
 type Strings = unsafe fn(*mut *mut u8, *mut u8) -> Result<(), Errno>;
 
-/// The arguments or the environment.
+/// The arguments or the environment. `sizes` and `get` are the two calls that WASI has for one of them.
 fn strings(sizes: Sizes, get: Strings) -> Vec<Vec<u8>> {
     // SAFETY: the call takes no memory.
     let (count, size) = unsafe { sizes() }.unwrap_or_default();
@@ -78,6 +79,7 @@ fn write_all(fd: Fd, mut bytes: &[u8]) -> io::Result<()> {
         match unsafe { wasip1::fd_write(fd, &[Ciovec { buf: bytes.as_ptr(), buf_len: bytes.len() }]) }
             .map_err(error)
         {
+            Ok(0) => return Err(ErrorKind::WriteZero.into()),
             Ok(written) => bytes = &bytes[written..],
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
@@ -96,6 +98,14 @@ fn take_entry<'a>(bytes: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
 
 /// An open descriptor, which is closed when dropped.
 struct File(Fd);
+
+impl File {
+    /// A full disk may show only now.
+    fn close(self) -> io::Result<()> {
+        // SAFETY: nothing else holds the descriptor, and it is not closed again.
+        unsafe { wasip1::fd_close(ManuallyDrop::new(self).0) }.map_err(error)
+    }
+}
 
 impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -188,7 +198,7 @@ impl Host for Wasi {
     }
 
     fn read_stdin(&self) -> io::Result<Vec<u8>> {
-        read_all(&mut *std::mem::ManuallyDrop::new(File(wasip1::FD_STDIN)), 0)
+        read_all(&mut *ManuallyDrop::new(File(wasip1::FD_STDIN)), 0)
     }
 
     fn info(&self, path: &str) -> Option<FileInfo> {
@@ -236,7 +246,9 @@ impl Host for Wasi {
             WriteMode::New { .. } => (create, 0),
             WriteMode::Existing => (0, wasip1::FDFLAGS_APPEND),
         };
-        write_all(self.open(path, oflags, wasip1::RIGHTS_FD_WRITE, flags)?.0, bytes)
+        let file = self.open(path, oflags, wasip1::RIGHTS_FD_WRITE, flags)?;
+        write_all(file.0, bytes)?;
+        file.close()
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {

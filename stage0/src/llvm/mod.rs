@@ -17,9 +17,10 @@ use wasm_lift::Role;
 use crate::compile::{Error, Session};
 use crate::inputs::Loaded;
 use crate::linking::{self, Linker, Split};
+use crate::messages::warning_line;
 use crate::options::{Emit, Language, Training};
+use crate::program::Parts;
 use crate::wasm::define_forwarder;
-use crate::{generate, host};
 use tools::Tools;
 
 const OBJECT_NAME: &str = "<LLVM's object>";
@@ -36,26 +37,21 @@ impl Session<'_> {
         self.run_llvm(&printed, &module.decls)
     }
 
-    pub fn program_through_llvm(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
-        let options = self.options;
-        let role = if files.len() == 1 { Role::Command } else { Role::Embedded };
-        let wasm = self.take_wasm(&mut files)?;
-        let linkables: Vec<_> = files.extract_if(.., |file| file.language == Language::Linkable).collect();
-        let mut modules = self.compile_c(files)?;
-        if let Some(file) = &wasm {
+    pub fn program_through_llvm(&self, files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
+        let Parts { wasm, linkables, mut modules } = self.parts(files)?;
+        if let Some((file, role)) = &wasm {
             // It goes first, so that the program has its heap.
-            let (module, glue) = self.lift_whole(file, role)?;
+            let (module, glue) = self.lift_whole(file, *role)?;
             modules.splice(..0, [module, glue]);
         }
-        let is_command = wasm.is_some() && role == Role::Command;
-        self.set_lifted_command(is_command);
+        let is_command = matches!(wasm, Some((_, Role::Command)));
 
         let mut linker = Linker::default();
         linkables.iter().try_for_each(|file| linker.add_file(file))?;
         let (mut program, origins) = self.observer.time("merge", || self.join(&mut linker, modules))?;
         let printed = self.print_llvm(&mut program, is_command)?;
         let bytes = self.run_llvm(&printed, &program.decls)?;
-        if options.emit != Emit::Executable {
+        if self.options.emit != Emit::Executable {
             return Ok(bytes);
         }
 
@@ -65,12 +61,7 @@ impl Session<'_> {
         }
         printed.names.restore(&program.decls, &mut object);
         linker.add_program(object, &program.decls, &origins);
-        let mut rest = self
-            .observer
-            .time("merge", || linker.whole_program(options.target, Vec::new(), !options.no_runtime))?;
-        let facts = self.optimize_module(&mut rest)?;
-        let code = self.generate(&mut rest, &facts, generate::machine_code)?;
-        Ok(self.observer.time("link", || linker.executable(&rest, &code, options))?)
+        self.link_statically(linker, Vec::new())
     }
 
     /// The module with all its functions, and its glue.
@@ -131,10 +122,8 @@ impl Session<'_> {
         {
             let (known, all) = (printed.profiled, module.funcs.len());
             let advice = "train again with the same sources and options";
-            self.record(
-                &format!("warning: '{path}' has counts for only {known} of {all} functions; {advice}\n"),
-                [],
-            );
+            let problem = format!("'{path}' has counts for only {known} of {all} functions; {advice}");
+            self.record(&warning_line(&problem), []);
         }
         Ok(printed)
     }
@@ -149,11 +138,7 @@ impl Session<'_> {
 
     fn read_profile(&self) -> Result<Option<Profile>, Error> {
         let Training::Use(path) = &self.options.llvm.training else { return Ok(None) };
-        let bytes = self
-            .host
-            .read(path)
-            .map_err(|error| format!("cannot read '{path}': {}", host::describe(&error)))?;
-        self.record("", [c_front::preprocess::Dependency { path: path.clone(), system: false }]);
+        let bytes = self.read_dependency(path, false)?;
         let damaged = || format!("'{path}' is not a profile that a program built with --profile wrote");
         Ok(Some(Profile::parse(&bytes).ok_or_else(damaged)?))
     }

@@ -1,5 +1,7 @@
 //! Makes one line of each of LLVM's optimization remarks, which it writes as YAML.
 
+use c_front::diagnostic::printable;
+
 /// They go where LLVM's warnings go. Its plain form of them would not name the function.
 pub const ARGUMENTS: [&str; 2] = [
     "-pass-remarks-output=/dev/stderr",
@@ -27,7 +29,7 @@ pub fn as_lines(yaml: &str, rename: impl Fn(String) -> String) -> String {
                 _ => {}
             }
         }
-        format!("remark: in {function}: {pass}: {message}").replace(char::is_control, "\u{fffd}") + "\n"
+        printable(&format!("remark: in {function}: {pass}: {message}")) + "\n"
     };
     yaml.split("--- !").skip(1).map(line).collect()
 }

@@ -7,7 +7,7 @@ use super::table::{Argument, Entry, GROUPS};
 const SUMMARY: &str = "compiles WebAssembly and C to standalone native executables";
 const USAGES: [&str; 2] = ["[OPTIONS] INPUT...", "run [OPTIONS] INPUT [ARG...]"];
 const INPUTS: &str =
-    "An INPUT is a .c, .i, .wasm, .wat, .o or .a file, or - for stdin. @FILE reads arguments from FILE.";
+    "An INPUT is a .c, .i, .wasm, .wat, .o, .a or .so file, or - for stdin. @FILE reads arguments from FILE.";
 const RUN: &str =
     "run compiles one INPUT in memory and runs it. A module is then sandboxed unless --no-sandbox is given.";
 const EXIT_STATUS: &str = "0, 1 for bad input, 2 for bad usage.";
@@ -16,6 +16,12 @@ const VARIABLES: &[(&str, &str)] = &[
     ("BOOTLIFT_CACHE", "the folder of run's cache; default: bootlift in $XDG_CACHE_HOME or ~/.cache"),
     ("BOOTLIFT_CACHE_MIB", "the size of that cache; default: 1024"),
     ("BOOTLIFT_LLVM", "where LLVM's tools are, for --backend=llvm"),
+    (
+        "BOOTLIFT_PROFILE",
+        "where a program built with --profile appends its counts; default: bootlift.profile",
+    ),
+    ("CPATH, C_INCLUDE_PATH", "more folders of headers, with --libc=system"),
+    ("LIBRARY_PATH", "more folders of libraries, with --libc=system"),
     ("NO_COLOR", "turns colour off"),
     ("SOURCE_DATE_EPOCH", "the time that __DATE__ and __TIME__ give"),
 ];
@@ -47,7 +53,7 @@ pub fn help() -> String {
     for (title, entries) in GROUPS {
         let _ = writeln!(text, "\n{title}:");
         for entry in documented(entries) {
-            let _ = writeln!(text, "  {:<21} {}", usage(entry), entry.help);
+            let _ = writeln!(text, "  {:<22} {}", usage(entry), entry.help);
         }
     }
     format!("{text}\nExit status: {EXIT_STATUS}\n")

@@ -6,7 +6,6 @@ use super::linking::LinkerState;
 use super::table::{Argument, Entry, entries};
 use super::{Backend, Command, Cpu, Emit, Input, Language, Level, OsVersion, Query, Run, extension};
 use crate::host::{self, Host};
-use crate::output::protect;
 
 /// Response files may name others; this ends a cycle of them.
 const MAX_RESPONSE_FILES: usize = 1000;
@@ -53,9 +52,7 @@ impl Command {
                         "more than the limit of {MAX_RESPONSE_FILES} response files, at '{path}'"
                     ));
                 }
-                let text = host
-                    .read(path)
-                    .map_err(|error| format!("cannot read '{path}': {}", host::describe(&error)))?;
+                let text = host.read(path).map_err(|error| host::cannot_read(path, &error))?;
                 parser.rest.extend(split_words(&String::from_utf8_lossy(&text)).into_iter().rev());
             } else if argument == "--" {
                 while let Some(path) = parser.next()? {
@@ -167,7 +164,7 @@ impl Parser {
             None if no_inputs => return Err("no input files".into()),
             None => {}
         }
-        let emit = self.settle_emit(host)?;
+        let emit = self.settle_emit()?;
         let is_named_wasm = extension(self.command.output.as_deref().unwrap_or_default()) == "wasm";
         let is_wasm = emit == Emit::Wat || emit == Emit::Executable && is_named_wasm;
         let options = &mut self.command.options;
@@ -202,7 +199,7 @@ impl Parser {
         Ok(self.command)
     }
 
-    fn settle_emit(&self, host: &dyn Host) -> Result<Emit, String> {
+    fn settle_emit(&self) -> Result<Emit, String> {
         let preprocessed = Emit::Preprocessed { line_markers: !self.no_line_markers };
         let by_flag = [
             (self.command.makefile.only, preprocessed),
@@ -223,18 +220,12 @@ impl Parser {
             "a" => Ok(Emit::Archive),
             "so" => Ok(Emit::SharedLibrary),
             "s" | "asm" => Ok(Emit::Assembly),
-            "c" => {
-                let inputs = self.command.options.inputs.iter().map(|input| input.path.as_str());
-                protect(host, output, inputs).map(|()| Emit::C)
-            }
+            "c" => Ok(Emit::C),
             "ir" => Ok(Emit::Ir),
             "ll" => Ok(Emit::Llvm { whole_program: false, optimized: false }),
             "i" => Ok(preprocessed),
             "wat" => Ok(Emit::Wat),
-            kind @ "dylib" => {
-                protect(host, output, self.command.options.inputs.iter().map(|input| input.path.as_str()))?;
-                Err(format!("'-o {output}': writing a .{kind} file is not supported yet"))
-            }
+            "dylib" => Err(format!("'-o {output}': writing a .dylib file is not supported")),
             _ => Ok(Emit::Executable),
         }
     }

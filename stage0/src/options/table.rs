@@ -5,7 +5,6 @@ use c_front::preprocess::{Define, Standard};
 
 use super::parse::Parser;
 use super::{Backend, Emit, Exceptions, Fact, Language, Level, Query, Shell, Training, flags, linking};
-use crate::output::escape_for_make;
 
 #[derive(Clone, Copy)]
 pub enum Argument {
@@ -66,8 +65,6 @@ pub fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
     list.push(item.into());
     Ok(())
 }
-
-const NOT_YET: &str = "not supported yet";
 
 pub const GROUPS: &[(&str, &[Entry])] = &[
     ("Input and output", FILES),
@@ -253,7 +250,12 @@ const C: &[Entry] = &[
 
 const WARNINGS: &[Entry] = &[
     flag(&["-w"], "show no warnings", |p, _| set(&mut p.command.options.c.diagnostics.no_warnings, true)),
-    joined(&["-W"], "NAME", "-Werror, -Werror=NAME, -Wno-NAME; unknown names are accepted", flags::warning),
+    joined(
+        &["-W"],
+        "NAME",
+        "-Wall, -Werror, -Werror=NAME, -Wno-NAME; unknown names are accepted",
+        flags::warning,
+    ),
     flag(&["-pedantic", "-pedantic-errors"], "", |_, _| Ok(())),
     value(&["--color"], "WHEN", "auto, always or never", flags::color),
 ];
@@ -268,7 +270,7 @@ const MAKEFILE: &[Entry] = &[
     }),
     value(&["-MT"], "TARGET", "the rule's target", |p, v| add(&mut p.command.makefile.targets, v)),
     value(&["-MQ"], "TARGET", "the same, escaped for make", |p, v| {
-        add(&mut p.command.makefile.targets, escape_for_make(v))
+        add(&mut p.command.makefile.targets, crate::makefile::escape(v)?)
     }),
     flag(&["-MP"], "add an empty rule for each header", |p, _| {
         set(&mut p.command.makefile.phony_targets, true)
@@ -305,7 +307,7 @@ const LINKING: &[Entry] = &[
     joined(&["-Wa,"], "OPTIONS", "", |_, v| {
         if v == "--noexecstack" { Ok(()) } else { Err("there is no assembler".into()) }
     }),
-    flag(&["-static-pie", "-r"], "", |_, _| Err(NOT_YET.into())),
+    flag(&["-static-pie", "-r"], "", |_, _| Err("not supported".into())),
 ];
 
 const INSPECTION: &[Entry] = &[

@@ -3,7 +3,7 @@
 mod cache;
 mod recorder;
 
-use crate::compile::error_lines;
+use crate::messages::{error_lines, say};
 use crate::options::{Command, Emit, Input, Language, Options, Run};
 use crate::{Host, compile, host, inputs};
 
@@ -17,7 +17,7 @@ pub fn run(command: &Command, run: &Run, host: &dyn Host) -> String {
     let compiled = if run.no_cache { compile(&options, host) } else { cache::compile(&options, host) };
     match compiled {
         Ok(output) => {
-            crate::command::say(host, &output.messages);
+            say(host, &output.messages);
             let error = host.execute(&output.bytes, &run.program, run.argument_count);
             as_error(format!("cannot start '{}': {}", run.program, host::describe(&error)))
         }

@@ -187,7 +187,7 @@ fn no_input_is_overwritten() {
     let scratch = Scratch::new();
     let source = "#include \"part.c\"\nint main(void) { return part; }";
     scratch.write("p.c", source).write("part.c", "int part;");
-    scratch.bootlift(&["p.c", "-o", "./p.c"]).fails(2, &["would overwrite"]);
+    scratch.bootlift(&["p.c", "-o", "./p.c"]).fails(1, &["would overwrite"]);
     scratch.bootlift(&["p.c", "--emit=c", "-o", "p.c"]).fails(1, &["would overwrite"]);
     scratch.bootlift(&["p.c", "-o", "part.c"]).fails(1, &["would overwrite"]);
     assert_eq!((scratch.read("p.c"), scratch.read("part.c")), (source.into(), "int part;".into()));

@@ -136,7 +136,7 @@ fn inputs_are_never_overwritten() {
     {
         scratch.bootlift(&words(line)).fails(1, &["would overwrite"]);
     }
-    scratch.bootlift(&words("hello.c -o hello.c")).fails(2, &["would overwrite"]);
+    scratch.bootlift(&words("hello.c -o hello.c")).fails(1, &["would overwrite"]);
     scratch.bootlift(&words("-c hello.c -MD -MF hello.c")).fails(1, &["would overwrite"]);
     assert_eq!((scratch.read("hello.c"), scratch.read("module")), (HELLO.into(), wasm));
 }
