@@ -302,10 +302,14 @@ impl<'l> Lowerer<'l, '_> {
         if is_used { self.stored(place, ty, value) } else { Operand::None }
     }
 
-    /// The value of an assignment, without reading the object again.
+    /// The value of an assignment, without reading a scalar or a volatile object again.
     fn stored(&mut self, place: Place, ty: Ty, value: Operand) -> Operand {
         match place {
             Place::BitField(_, bits) => self.truncated(value, bits, self.types.is_signed(ty)),
+            // An aggregate is read only when it is used, and by then the source may have changed.
+            Place::Memory(location) if matches!(value, Operand::Memory(_)) && ty == ty.unqualified() => {
+                Operand::Memory(self.address(location))
+            }
             _ => value,
         }
     }

@@ -50,7 +50,12 @@ extern int only_inline(int);
 extern inline __attribute__((gnu_inline)) int replaced(void) { return 1; }
 int replaced(void) { return 1; }
 
+static struct large source, copy;
+static int change_source(void) { return ++source.items[0]; }
+static long against_copy(int before, struct large given, int after) { return given.items[0] - copy.items[0]; }
+
 int main(void) {
+    SHOW(against_copy(change_source(), copy = source, change_source()));
     struct large large = {{1, 2, 3, 4, 5}};
     struct both both = {1.25, 2};
     print_twice("idew3bl", (char)1, 2.5f, 3.5L, (__int128)5 << 64, (struct three){{1, 2, 3}}, both, large);
