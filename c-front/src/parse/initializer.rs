@@ -65,9 +65,9 @@ impl Parser<'_, '_> {
         let mut progress = Progress { data: Some(Data::default()), ..Progress::default() };
         let was_static = std::mem::replace(&mut self.in_static_initializer, true);
         let ty = self.initializer(self.unit[id].ty, &mut progress);
+        let ty = ty.and_then(|ty| self.flush(&mut progress).map(|()| ty));
         self.in_static_initializer = was_static;
         self.unit[id].ty = ty?;
-        self.flush(&mut progress)?;
         let data = Data { extent: progress.extent, ..progress.data.unwrap_or_default() };
         self.unit[id].definition = Definition::Data(Box::new(data));
         Ok(())

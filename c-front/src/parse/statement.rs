@@ -47,12 +47,14 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// The body of an `if`, a loop or a `switch`.
+    /// The body of an `if`, a loop or a `switch`. Even without braces it keeps the tags that it declares.
     fn statement(&mut self) {
+        self.scopes.open();
         self.recovering(|parser| {
             parser.labels()?;
             parser.unlabeled_statement()
         });
+        self.scopes.close();
     }
 
     /// Runs `rule` in a scope of its own.
@@ -157,6 +159,14 @@ impl Parser<'_, '_> {
     }
 
     fn if_statement(&mut self) -> Parsed<()> {
+        let mut inner_scopes = 0;
+        let outcome = self.if_chain(&mut inner_scopes);
+        (0..inner_scopes).for_each(|_| self.scopes.close());
+        outcome
+    }
+
+    /// Reads each `else if` in a loop, and leaves its scope open.
+    fn if_chain(&mut self, inner_scopes: &mut usize) -> Parsed<()> {
         let mut end = None;
         loop {
             self.locate(self.token.loc);
@@ -176,6 +186,8 @@ impl Parser<'_, '_> {
                 self.statement();
                 break;
             }
+            self.scopes.open();
+            *inner_scopes += 1;
         }
         if let Some(end) = end {
             self.place(end);

@@ -105,7 +105,18 @@ static int jumps(int kept) {
 
 extern void never_defined(void);
 
+static int scopes(int way) {
+    enum { VALUE = 1 };
+    if (way == 0) return sizeof(enum { VALUE = 2 }) * VALUE;
+    else if (way == 1) return VALUE;
+    else if (way == 2 * sizeof(enum { VALUE = 3 })) return VALUE;
+    else if (way == sizeof(enum { VALUE = 4 })) return VALUE;
+    do (void)sizeof(enum { VALUE = 0 }); while (VALUE && ++way < 20);
+    return way;
+}
+
 int main(void) {
+    SHOW(scopes(0)); SHOW(scopes(1)); SHOW(scopes(8)); SHOW(scopes(4)); SHOW(scopes(5));
     long long values[] = {-100, -6, -5, 0, 3, 4, 10, 'm', 1ll << 40};
     for (int i = 0; i < COUNT(values); i++) SHOW(classify(values[i]));
     SHOW(narrow_switch(255)); SHOW(narrow_switch(1)); SHOW(narrow_switch(0)); SHOW(narrow_switch(7));

@@ -41,7 +41,10 @@ static int counter(void) {
     return ++*self;
 }
 
+static struct literal { int a, b; } whole_literal = (struct literal){1, 2};
+
 int main(void) {
+    SHOW_BYTES(whole_literal);
     SHOW_TEXT(ring->next->name); SHOW(ring->next->next->measure()); SHOW(tail.items[2]); SHOW(sizeof tail); SHOW(derived + table[2]);
     SHOW_TEXT(greeting); SHOW(literal[1]); SHOW_TEXT(from_literal.copy.name); SHOW(from_literal.letter); SHOW(gap);
     SHOW(as_number - (uintptr_t)&derived); SHOW(!overridden[1]); SHOW_TEXT(overridden[2]); SHOW_TEXT(overridden[3]);
