@@ -65,6 +65,14 @@ typedef struct {
     unsigned char __set;
 } atomic_flag;
 
+/* These are functions as well as macros. */
+void atomic_thread_fence(memory_order);
+void atomic_signal_fence(memory_order);
+_Bool atomic_flag_test_and_set(volatile atomic_flag *);
+_Bool atomic_flag_test_and_set_explicit(volatile atomic_flag *, memory_order);
+void atomic_flag_clear(volatile atomic_flag *);
+void atomic_flag_clear_explicit(volatile atomic_flag *, memory_order);
+
 #define ATOMIC_FLAG_INIT {0}
 #define ATOMIC_VAR_INIT(value) (value)
 #define kill_dependency(value) (value)
@@ -73,24 +81,24 @@ typedef struct {
 #define atomic_thread_fence(order) __atomic_thread_fence(order)
 #define atomic_signal_fence(order) __atomic_signal_fence(order)
 
-/* Values pass through temporaries so that floats and structs work as integers do. The comma drops the
-   qualifiers from the object's type. */
-#define __atomic_plain(object) __typeof__((void)0, *(object))
+/* Values pass through temporaries so that floats and structs work as integers do. The comma drops the qualifiers
+   from the object's type. The address is kept since `typeof` would evaluate one that involves a variable length. */
+#define __atomic_with(object) __auto_type __object = (object); __typeof__((void)0, *__object)
 
 #define atomic_load_explicit(object, order) __extension__({ \
-    __atomic_plain(object) __loaded; \
-    __atomic_load(object, &__loaded, order); \
+    __atomic_with(object) __loaded; \
+    __atomic_load(__object, &__loaded, order); \
     __loaded; })
 #define atomic_store_explicit(object, value, order) __extension__({ \
-    __atomic_plain(object) __stored = (value); \
-    __atomic_store(object, &__stored, order); })
+    __atomic_with(object) __stored = (value); \
+    __atomic_store(__object, &__stored, order); })
 #define atomic_exchange_explicit(object, value, order) __extension__({ \
-    __atomic_plain(object) __given = (value), __taken; \
-    __atomic_exchange(object, &__given, &__taken, order); \
+    __atomic_with(object) __given = (value), __taken; \
+    __atomic_exchange(__object, &__given, &__taken, order); \
     __taken; })
 #define atomic_compare_exchange_strong_explicit(object, expected, value, success, failure) __extension__({ \
-    __atomic_plain(object) __desired = (value); \
-    __atomic_compare_exchange(object, expected, &__desired, 0, success, failure); })
+    __atomic_with(object) __desired = (value); \
+    __atomic_compare_exchange(__object, expected, &__desired, 0, success, failure); })
 #define atomic_compare_exchange_weak_explicit atomic_compare_exchange_strong_explicit
 #define atomic_flag_test_and_set_explicit(flag, order) __atomic_test_and_set(&(flag)->__set, order)
 #define atomic_flag_clear_explicit(flag, order) __atomic_clear(&(flag)->__set, order)

@@ -60,6 +60,7 @@ void *realloc(void *, size_t);
 void *reallocarray(void *, size_t, size_t);
 void *aligned_alloc(size_t, size_t);
 int posix_memalign(void **, size_t, size_t);
+void *valloc(size_t);
 void free(void *);
 
 __attribute__((__noreturn__)) void abort(void);

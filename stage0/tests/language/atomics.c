@@ -37,6 +37,10 @@ int main(void) {
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], 0), SHOW(results[i]);
     SHOW(small); SHOW(count); SHOW_FLOAT(real); SHOW_FLOAT(extended); SHOW(wide >> 60); SHOW(plain); SHOW(guarded); SHOW(own);
 
+    int length = HIDE(2), rows[2][length], (*_Atomic row)[length] = rows, evaluations = 0;
+    atomic_store(&row + evaluations++, rows + 1);
+    SHOW(atomic_load(&row + evaluations++ - 1) - rows); SHOW(evaluations);
+
     _Atomic signed char c = -3;
     _Atomic _Bool flag = 0;
     int array[4], *_Atomic cursor = array;

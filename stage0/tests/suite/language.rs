@@ -124,3 +124,20 @@ fn long_chains_are_not_nesting() {
         scratch.build_and_run(&["-O0", "long.c"]).ok();
     }
 }
+
+#[test]
+fn the_operations_on_atomic_flags_are_functions_too() {
+    let source = "#include <stdatomic.h>
+        int main(void) {
+            atomic_flag flag = ATOMIC_FLAG_INIT;
+            int seen = (atomic_flag_test_and_set)(&flag);
+            (atomic_thread_fence)(memory_order_acquire);
+            seen += 2 * (atomic_flag_test_and_set_explicit)(&flag, memory_order_acquire);
+            (atomic_flag_clear)(&flag);
+            (atomic_signal_fence)(memory_order_release);
+            seen += 4 * atomic_flag_test_and_set(&flag);
+            (atomic_flag_clear_explicit)(&flag, memory_order_release);
+            return seen + 8 * atomic_flag_test_and_set(&flag);
+        }";
+    assert_eq!(Scratch::new().write("a.c", source).build_and_run(&["a.c"]).status, 2);
+}
