@@ -455,7 +455,6 @@ pub struct Unit {
     pub globals: Vec<Global>,
     pub strings: Vec<StringLiteral>,
     pub string_bytes: Vec<u8>,
-    pub uses_may_alias: bool,
     /// The typedefs outside functions, and each enumeration's values, if a debugger is to know them.
     pub typedefs: Vec<(Name, Ty)>,
     pub enumerators: FxHashMap<Ty, Vec<(Name, i128)>>,

@@ -3,7 +3,7 @@
 //! Accesses of different kinds of scalar do not overlap, nor do members at different offsets in
 //! their structs. This is more forgiving than the standard: signedness and what a pointer points to
 //! do not count, and an access may overlap anything if it goes through a union or a cast, or if its
-//! file uses the `may_alias` attribute anywhere.
+//! file asks for that anywhere, with `may_alias` or `optimize`.
 
 use ir::{Region, Type};
 
@@ -28,7 +28,7 @@ enum Scalar {
 impl Lowerer<'_, '_> {
     pub(super) fn region(&self, lvalue: ExprId) -> Region {
         let ty = self.unit[lvalue].ty;
-        let is_strict = self.options.strict_aliasing && !self.unit.uses_may_alias;
+        let is_strict = self.options.strict_aliasing && !self.pp.leniency.may_alias;
         match (self.scalar(ty), self.unit[lvalue].kind) {
             (None, _) => Region::ANY,
             _ if !is_strict || self.is_punned(lvalue) => Region::ANY,

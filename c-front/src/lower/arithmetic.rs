@@ -52,7 +52,8 @@ impl Lowerer<'_, '_> {
             BinaryOp::Shr => pick(Op::ShrS, Op::ShrU),
             _ => return self.builder.cmp(condition(op, signed), a, b),
         };
-        let cannot_wrap = signed && !self.options.wrapv && matches!(code, Op::Add | Op::Sub | Op::Mul);
+        let wraps = !signed || self.options.wrapv || self.pp.leniency.wraps;
+        let cannot_wrap = !wraps && matches!(code, Op::Add | Op::Sub | Op::Mul);
         let inst = Inst::binary(code, self.builder.func.ty(a), a, b);
         self.builder.compute(if cannot_wrap { inst.with_aux(NO_SIGNED_WRAP) } else { inst })
     }

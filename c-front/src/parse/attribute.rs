@@ -17,7 +17,7 @@ const BIGGEST_ALIGNMENT: u32 = 16;
 const HARMLESS: &str = "access alloc_align alloc_size artificial assume_aligned cdecl common const counted_by \
     designated_init error externally_visible fallthrough flatten force_align_arg_pointer format_arg gcc_struct \
     hot leaf malloc no_instrument_function no_sanitize no_sanitize_address no_sanitize_thread \
-    no_sanitize_undefined no_stack_protector noclone nocommon nonnull nonstring noplt nothrow optimize pure \
+    no_sanitize_undefined no_stack_protector noclone nocommon nonnull nonstring noplt nothrow pure \
     reproducible returns_nonnull sentinel sysv_abi target tls_model unavailable unsequenced warning";
 
 #[derive(Clone, Copy, Default)]
@@ -53,6 +53,7 @@ enum Attribute {
     Format,
     MayAlias,
     Mode,
+    Optimize,
     Section,
     VectorSize,
     Visibility,
@@ -73,6 +74,7 @@ fn lookup(name: &str) -> Option<Attribute> {
         "format" => Attribute::Format,
         "may_alias" => Attribute::MayAlias,
         "mode" => Attribute::Mode,
+        "optimize" => Attribute::Optimize,
         "section" => Attribute::Section,
         "vector_size" => Attribute::VectorSize,
         "visibility" => Attribute::Visibility,
@@ -177,7 +179,13 @@ impl Parser<'_, '_> {
             Some(Attribute::Section) => _ = self.error(loc, "attribute 'section' is supported only on Linux"),
             Some(Attribute::Cleanup) => into.cleanup = Some(self.cleanup_function()?),
             Some(Attribute::Format) => into.format = self.format_arguments()?,
-            Some(Attribute::MayAlias) => self.unit.uses_may_alias = true,
+            Some(Attribute::MayAlias) => self.pp.leniency.may_alias = true,
+            Some(Attribute::Optimize) => {
+                while matches!(self.token.kind, Kind::String | Kind::Number | Kind::Comma) && has_arguments {
+                    let token = self.advance();
+                    self.pp.leniency.note_option(self.pp.names.spelling(token));
+                }
+            }
             Some(Attribute::Mode) => into.mode = self.mode()?,
             Some(Attribute::VectorSize) => match self.integer_constant()? {
                 bytes if bytes == VECTOR_BYTES.into() => into.is_vector = true,

@@ -44,6 +44,7 @@ pub struct Preprocessor<'a> {
     pending: Vec<Token>,
     expander: expand::Expander,
     pragmas: pragma::Pragmas,
+    pub(crate) leniency: pragma::Leniency,
     counter: u32,
     /// While printing: what has happened since the last token.
     events: Option<Vec<print::Event>>,
@@ -77,6 +78,7 @@ impl<'a> Preprocessor<'a> {
             pending: Vec::new(),
             expander: expand::Expander::default(),
             pragmas: pragma::Pragmas::default(),
+            leniency: pragma::Leniency::default(),
             counter: 0,
             events: None,
         };

@@ -24,6 +24,26 @@ pub struct Pragmas {
     visibilities: Vec<bool>,
 }
 
+/// The rules that a file asks not to be held to. A request anywhere in it counts for all of it.
+#[derive(Clone, Copy, Default)]
+pub struct Leniency {
+    pub may_alias: bool,
+    pub wraps: bool,
+}
+
+impl Leniency {
+    /// Takes note of an argument of the attribute or the pragma `optimize`.
+    pub fn note_option(&mut self, spelling: &[u8]) {
+        for option in spelling.split(|byte| b"\", ".contains(byte)) {
+            match option.strip_prefix(b"-f").or(option.strip_prefix(b"-")).unwrap_or(option) {
+                b"no-strict-aliasing" | b"O0" | b"O1" | b"Og" | b"0" | b"1" => self.may_alias = true,
+                b"wrapv" | b"no-strict-overflow" => self.wraps = true,
+                _ => {}
+            }
+        }
+    }
+}
+
 impl Preprocessor<'_> {
     pub(super) fn pragma_operator(&mut self, name: Token) {
         let Some(operand) = self.operand_of(name) else { return };
@@ -79,6 +99,9 @@ impl Preprocessor<'_> {
                         "malformed '#pragma GCC visibility' is ignored",
                     ),
                 }
+            }
+            (b"GCC", b"optimize") => {
+                rest.iter().for_each(|&token| self.leniency.note_option(self.names.spelling(token)))
             }
             (b"weak", _) => match rest {
                 [Token { kind: Kind::Ident, name, .. }] => self.weak.push(*name),

@@ -41,6 +41,25 @@ fn other_types_and_members_are_kept_apart_unless_the_program_objects() {
     assert!(!reloads("typedef short other;", "-fstrict-aliasing"));
     assert!(reloads("typedef short other;", "-fno-strict-aliasing"));
     assert!(reloads("typedef short __attribute__((may_alias)) other;", "-fstrict-aliasing"));
+    for (request, is_lax) in [
+        ("__attribute__((optimize(\"-fno-strict-aliasing\")))", true),
+        ("__attribute__((optimize(\"unroll-loops\", 0)))", true),
+        ("_Pragma(\"GCC optimize \\\"O3,no-strict-aliasing\\\"\")", true),
+        ("__attribute__((optimize(\"O3\")))", false),
+    ] {
+        assert_eq!(
+            reloads(&format!("typedef short other; {request}"), "-fstrict-aliasing"),
+            is_lax,
+            "{request}"
+        );
+    }
+}
+
+#[test]
+fn a_file_can_ask_that_signed_overflow_wraps() {
+    let source = "#pragma GCC optimize(\"wrapv\")
+        int main(int n, char **v) { int big = 0x7ffffffe + n; return big + 1 > big; }";
+    assert_eq!(Scratch::new().write("a.c", source).build_and_run(&["a.c", "-O2"]).status, 0);
 }
 
 const RETYPING: &str = r#"
