@@ -41,11 +41,12 @@
 #define CLD_CONTINUED 6
 
 typedef int sig_atomic_t;
+typedef void (*__signal_handler)(int);
 #ifndef __STRICT_ANSI__
-typedef void (*sig_t)(int);
+typedef __signal_handler sig_t;
 #endif
 #ifdef _GNU_SOURCE
-typedef void (*sighandler_t)(int);
+typedef __signal_handler sighandler_t;
 #endif
 
 union sigval {
@@ -146,7 +147,7 @@ typedef struct {
 #endif
 #endif
 
-void (*signal(int, void (*)(int)))(int);
+__signal_handler signal(int, __signal_handler);
 int raise(int);
 int kill(pid_t, int);
 int killpg(pid_t, int);

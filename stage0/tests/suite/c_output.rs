@@ -192,3 +192,12 @@ fn no_input_is_overwritten() {
     scratch.bootlift(&["p.c", "-o", "part.c"]).fails(1, &["would overwrite"]);
     assert_eq!((scratch.read("p.c"), scratch.read("part.c")), (source.into(), "int part;".into()));
 }
+
+#[test]
+fn signals_go_to_the_hosts_libc() {
+    let source = "#include <signal.h>
+        static volatile sig_atomic_t seen;
+        static void note(int number) { seen = number; }
+        int main(void) { signal(SIGINT, note); raise(SIGINT); return seen; }";
+    assert_eq!(Scratch::on(TCC).write("a.c", source).build_and_run(&["a.c"]).status, 2);
+}
