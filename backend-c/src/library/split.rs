@@ -146,7 +146,8 @@ impl<'a> Splitter<'a> {
             word if introduces_tag(word) => Role::Tag,
             _ => Role::Ordinary,
         };
-        let is_keyword = matches!(name.as_bytes(), [b'_', b'A'..=b'Z', ..]) || name.ends_with("__");
+        let is_reserved = matches!(name.as_bytes(), [b'_', b'A'..=b'Z', ..]) || name.ends_with("__");
+        let is_keyword = is_reserved && name != "_Exit";
         let is_declarator = matches!(after[0], "(" | "[" | "=" | ";" | "," | ":") && after != ["(", "*"];
         let is_code_pointer = self.before == ["*", "("] && after == [")", "("];
         let declares = match (role, &self.open[..]) {

@@ -194,10 +194,11 @@ fn no_input_is_overwritten() {
 }
 
 #[test]
-fn signals_go_to_the_hosts_libc() {
+fn functions_with_unusual_declarations_go_to_the_hosts_libc() {
     let source = "#include <signal.h>
+        #include <stdlib.h>
         static volatile sig_atomic_t seen;
         static void note(int number) { seen = number; }
-        int main(void) { signal(SIGINT, note); raise(SIGINT); return seen; }";
+        int main(void) { signal(SIGINT, note); raise(SIGINT); _Exit(seen); }";
     assert_eq!(Scratch::on(TCC).write("a.c", source).build_and_run(&["a.c"]).status, 2);
 }
