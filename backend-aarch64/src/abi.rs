@@ -17,7 +17,6 @@ pub const SP: u8 = 31;
 pub const ZR: u8 = 31;
 /// The vector register that is free for use inside one machine instruction or move.
 pub const V30: u8 = 30;
-/// Breaks cycles of moves.
 pub const CYCLE_SCRATCH: Reg = Reg::float(31);
 
 /// Of each class.
@@ -38,7 +37,6 @@ pub const PRESERVED_FLOATS: RegSet = range(Reg::float(8), Reg::float(15));
 pub const PRESERVED: RegSet = RegSet(range(Reg(19), HEAP).0 | PRESERVED_FLOATS.0);
 pub const USABLE: RegSet =
     RegSet(range(Reg(0), Reg(15)).0 | PRESERVED.0 | range(Reg::float(0), Reg::float(V30 - 1)).0);
-pub const CALL_CLOBBERS: RegSet = RegSet(USABLE.0 & !PRESERVED.0);
 /// What the function that finds a thread-local on macOS, or in a shared library, may change, beside the scratch registers.
 pub const TLS_CLOBBERS: RegSet = RegSet::of(&[Reg(0), Reg(9)]);
 
@@ -46,8 +44,6 @@ pub const TLS_CLOBBERS: RegSet = RegSet::of(&[Reg(0), Reg(9)]);
 pub const SAVED_FLOATS: u32 = 8 * ARG_COUNT as u32;
 pub const SAVE_AREA_BYTES: u32 = SAVED_FLOATS + 16 * ARG_COUNT as u32;
 
-/// A few registers of each class, for testing the allocator under pressure. Never fewer than the
-/// instruction with the most operands needs.
 pub fn first_registers(limit: u8) -> RegSet {
     const FEWEST_UNPRESERVED: u8 = 4;
     let (preserved, others) = ((limit / 3).min(7), (limit - limit / 3).clamp(FEWEST_UNPRESERVED, 16));

@@ -1,8 +1,8 @@
 //! Instruction words. A constant or function here gives one with its register fields zero, in the 32-bit
 //! form unless it takes a size.
 
-use codegen::{Reloc, RelocKind};
-use ir::{Cond, FloatCond, Sym, Type, Width};
+use codegen::Written;
+use ir::{Cond, FloatCond, Type, Width};
 
 use crate::abi::{X16, ZR};
 
@@ -412,23 +412,16 @@ impl Access {
     }
 }
 
-/// Instructions as they are written.
 #[derive(Default)]
-pub struct Encoder {
-    pub bytes: Vec<u8>,
-    pub relocs: Vec<Reloc>,
-}
+pub struct Encoder(Written);
+
+codegen::extends!(Encoder => Written);
 
 impl Encoder {
     /// `regs` fill the first of the `FIELDS`.
     #[inline]
     pub fn put(&mut self, word: u32, regs: &[u8]) {
         self.bytes.extend_from_slice(&with(word, regs).to_le_bytes());
-    }
-
-    /// Has the linker complete the next instruction.
-    pub fn reloc(&mut self, kind: RelocKind, sym: Sym, addend: i32) {
-        self.relocs.push(Reloc { offset: self.bytes.len() as u32, kind, sym, addend });
     }
 
     pub fn constant(&mut self, to: u8, value: u64) {

@@ -4,7 +4,7 @@
 //! result is operand 0. A comparison always travels with its user, so the flags are never live between
 //! two of them.
 
-pub use codegen::{Arg, NO_ARG};
+pub use codegen::{Arg, Call, NO_ARG};
 use ir::{SlotId, Sym, Trap, Type};
 
 use crate::encode::{Access, Cc, Extend};
@@ -51,14 +51,6 @@ pub enum Test {
     Zero { arg: Arg, size: u32, holds_if_zero: bool },
     /// The same for one bit.
     Bit { arg: Arg, bit: u8, holds_if_zero: bool },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Call {
-    /// None if the address is in `CALLEE`.
-    pub callee: Option<Sym>,
-    /// The variable to load the heap's base from.
-    pub enters_heap: Option<Sym>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,8 +10,8 @@ mod inst;
 mod neon;
 mod select;
 
-use codegen::{Buffer, Code, Convention, Edges, Machine, Options, Plan, RegSet, Registers, Transfer, Walk};
-use ir::{Cfg, Conv, Decls, Func};
+use codegen::{Buffer, Code, Convention, Edges, Machine, Plan, Reg, RegSet, Transfer, Walk};
+use ir::{Cfg, Func};
 
 use encode::Encoder;
 use inst::{Arg, Inst};
@@ -33,21 +33,19 @@ impl Machine for Aarch64 {
 
     const CONVENTION: &'static Convention = &abi::AAPCS64;
     const PRESERVED: RegSet = abi::PRESERVED;
+    const USABLE: RegSet = abi::USABLE;
+    const HEAP: Reg = abi::HEAP;
+    const CALLEE: Reg = abi::CALLEE;
+    const CYCLE_SCRATCH: Reg = abi::CYCLE_SCRATCH;
     const EXTENDS_LIFTED: bool = false;
 
-    fn registers(decls: &Decls, func: &Func, options: Options) -> Registers {
-        let mut usable = abi::USABLE;
-        if decls[func.sig].conv == Conv::Wasm && decls.heap.is_some() {
-            usable -= RegSet::only(abi::HEAP);
-        }
-        // A callee keeps only the low half of these.
-        if func.insts.iter().any(|inst| inst.ty.bytes() > 8) {
-            usable -= abi::PRESERVED_FLOATS;
-        }
-        if let Some(limit) = options.register_limit.filter(|_| func.asms.is_empty()) {
-            usable = usable & abi::first_registers(limit);
-        }
-        Registers { usable, preserved: abi::PRESERVED & usable, scratch: abi::CYCLE_SCRATCH }
+    /// A callee keeps only the low half of these.
+    fn left_alone(func: &Func) -> RegSet {
+        if func.insts.iter().any(|inst| inst.ty.bytes() > 8) { abi::PRESERVED_FLOATS } else { RegSet::EMPTY }
+    }
+
+    fn first_registers(limit: u8) -> RegSet {
+        abi::first_registers(limit)
     }
 
     fn select(walk: Walk<Aarch64>, cfg: &Cfg) -> Result<(), String> {

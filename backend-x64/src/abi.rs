@@ -15,7 +15,6 @@ pub const R11: Reg = Reg(11);
 pub const HEAP: Reg = Reg(15);
 /// Free for use inside one machine instruction or move.
 pub const SCRATCH: Reg = Reg::float(15);
-/// Breaks cycles of moves.
 pub const CYCLE_SCRATCH: Reg = Reg::float(14);
 
 pub const INT_ARGS: [Reg; 6] = [RDI, RSI, RDX, RCX, Reg(8), Reg(9)];
@@ -38,8 +37,6 @@ pub const CALL_CLOBBERS: RegSet = RegSet(USABLE.0 & !PRESERVED.0);
 pub const SAVED_FLOATS: u32 = 8 * INT_ARGS.len() as u32;
 pub const SAVE_AREA_BYTES: u32 = SAVED_FLOATS + 16 * FLOAT_ARG_COUNT as u32;
 
-/// A few registers of each class, for testing the allocator under pressure. Never fewer than the
-/// instruction with the most operands needs.
 pub fn first_registers(limit: u8) -> RegSet {
     const FEWEST_INTEGERS: u8 = 6;
     const FEWEST_FLOATS: u8 = 3;

@@ -2,7 +2,7 @@
 //!
 //! Knows the format but no instructions. Always picks the shortest encoding of an address.
 
-use codegen::{Reloc, RelocKind};
+use codegen::{Reloc, RelocKind, Written};
 use ir::Sym;
 
 /// The size of an instruction's operands. `Word` adds the 0x66 prefix and `Quad` sets REX.W.
@@ -193,10 +193,9 @@ fn extensions(reg: u8, rm: &Rm) -> u8 {
 }
 
 #[derive(Default)]
-pub struct Encoder {
-    pub bytes: Vec<u8>,
-    pub relocs: Vec<Reloc>,
-}
+pub struct Encoder(Written);
+
+codegen::extends!(Encoder => Written);
 
 impl Encoder {
     #[inline]
@@ -205,8 +204,8 @@ impl Encoder {
     }
 
     /// Four bytes for the linker to fill.
-    pub fn reloc(&mut self, kind: RelocKind, sym: Sym, addend: i32) {
-        self.relocs.push(Reloc { offset: self.bytes.len() as u32, kind, sym, addend });
+    pub fn field(&mut self, kind: RelocKind, sym: Sym, addend: i32) {
+        self.reloc(kind, sym, addend);
         self.raw(&[0; 4]);
     }
 
@@ -287,7 +286,8 @@ impl Encoder {
         }
         let Some((kind, sym)) = symbol else { return draft.push_low_bytes(disp, disp_len) };
         let addend = if base == RIP { disp - 4 - i32::from(bytes_after) } else { disp };
-        self.relocs.push(Reloc { offset: (self.bytes.len() + draft.len) as u32, kind, sym, addend });
+        let offset = (self.bytes.len() + draft.len) as u32;
+        self.relocs.push(Reloc { offset, kind, sym, addend });
         draft.push_low_bytes(0, 4);
     }
 

@@ -147,19 +147,10 @@ pub enum Shape {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Callee {
-    Direct(Sym),
-    /// The address is in `r11`.
-    Indirect,
-}
-
-#[derive(Clone, Copy, Debug)]
 pub struct Call {
-    pub callee: Callee,
+    pub to: codegen::Call,
     /// For a variadic callee, how many float registers hold arguments.
     pub float_args: Option<u8>,
-    /// The variable to load the heap's base from.
-    pub enters_heap: Option<Sym>,
     /// Which of `eax` (bit 0) and `edx` (bit 1) to zero-extend afterward.
     pub extends: u8,
     pub returns_f80: bool,

@@ -2,7 +2,7 @@
 //! and encodes them.
 
 mod abi;
-pub mod assemble;
+mod assemble;
 mod disassemble;
 mod emit;
 pub mod encode;
@@ -10,9 +10,10 @@ mod inst;
 mod packed;
 mod select;
 
-use codegen::{Code, Convention, Machine, Options, Plan, RegSet, Registers, Transfer, Walk};
-use ir::{Cfg, Conv, Decls, Func, HeapBase};
+use codegen::{Buffer, Code, Convention, Edges, Machine, Plan, Reg, RegSet, Transfer, Walk};
+use ir::Cfg;
 
+use encode::Encoder;
 use inst::{Amode, Inst};
 
 pub use disassemble::disassemble;
@@ -21,7 +22,8 @@ pub type Backend = codegen::Backend<X64>;
 
 #[derive(Default)]
 pub struct X64 {
-    scratch: emit::Scratch,
+    buffer: Buffer<Encoder>,
+    edges: Edges,
 }
 
 impl Machine for X64 {
@@ -30,17 +32,14 @@ impl Machine for X64 {
 
     const CONVENTION: &'static Convention = &abi::SYSTEM_V;
     const PRESERVED: RegSet = abi::PRESERVED;
+    const USABLE: RegSet = abi::USABLE;
+    const HEAP: Reg = abi::HEAP;
+    const CALLEE: Reg = abi::R11;
+    const CYCLE_SCRATCH: Reg = abi::CYCLE_SCRATCH;
     const EXTENDS_LIFTED: bool = true;
 
-    fn registers(decls: &Decls, func: &Func, options: Options) -> Registers {
-        let mut usable = abi::USABLE;
-        if decls[func.sig].conv == Conv::Wasm && matches!(decls.heap, Some(HeapBase::Variable(_))) {
-            usable -= RegSet::only(abi::HEAP);
-        }
-        if let Some(limit) = options.register_limit.filter(|_| func.asms.is_empty()) {
-            usable = usable & abi::first_registers(limit);
-        }
-        Registers { usable, preserved: abi::PRESERVED & usable, scratch: abi::CYCLE_SCRATCH }
+    fn first_registers(limit: u8) -> RegSet {
+        abi::first_registers(limit)
     }
 
     fn select(walk: Walk<X64>, cfg: &Cfg) -> Result<(), String> {
@@ -60,6 +59,6 @@ impl Machine for X64 {
     }
 
     fn emit(&mut self, plan: &Plan<X64>) -> Result<Code, String> {
-        emit::emit(plan, &mut self.scratch)
+        emit::emit(plan, self)
     }
 }

@@ -1,11 +1,11 @@
 //! The phases of a back end, and what they ask of a machine.
 
 use ir::source::Body;
-use ir::{Cfg, Conv, Decls, Func, SlotId};
+use ir::{Cfg, Conv, Decls, Func, HeapBase, SlotId};
 
 use crate::{
-    Allocator, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, RegSet, Registers,
-    Selection, Transfer, Usage, Walk, Wrapping, check_allocation, unwind,
+    Allocator, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, Reg, RegSet,
+    Registers, Selection, Transfer, Usage, Walk, Wrapping, check_allocation, unwind,
 };
 
 /// An instruction set with its calling convention. A value holds the storage that its encoder reuses.
@@ -18,10 +18,25 @@ pub trait Machine: Default + 'static {
     const CONVENTION: &'static Convention;
     /// The registers that a function saves before it writes them, in eight bytes each.
     const PRESERVED: RegSet;
+    /// The registers that values may have.
+    const USABLE: RegSet;
+    /// Holds the heap's base in lifted functions, where that is not fixed.
+    const HEAP: Reg;
+    /// Holds the callee of an indirect call.
+    const CALLEE: Reg;
+    /// Breaks cycles of moves.
+    const CYCLE_SCRATCH: Reg;
     /// Whether lifted functions keep every `I32` zero-extended in its register, to use it as an address.
     const EXTENDS_LIFTED: bool;
 
-    fn registers(decls: &Decls, func: &Func, options: Options) -> Registers;
+    /// The usable registers that `func` must do without.
+    fn left_alone(_func: &Func) -> RegSet {
+        RegSet::EMPTY
+    }
+
+    /// A few registers of each class, for testing the allocator under pressure. Never fewer than the
+    /// instruction with the most operands needs.
+    fn first_registers(limit: u8) -> RegSet;
 
     fn select(walk: Walk<Self>, cfg: &Cfg) -> Result<(), String>;
 
@@ -78,8 +93,19 @@ impl<M: Machine> Backend<M> {
         Ok(code)
     }
 
+    fn registers(&self, decls: &Decls, func: &Func) -> Registers {
+        let mut usable = M::USABLE - M::left_alone(func);
+        if decls[func.sig].conv == Conv::Wasm && matches!(decls.heap, Some(HeapBase::Variable(_))) {
+            usable -= RegSet::only(M::HEAP);
+        }
+        if let Some(limit) = self.options.register_limit.filter(|_| func.asms.is_empty()) {
+            usable = usable & M::first_registers(limit);
+        }
+        Registers { usable, preserved: M::PRESERVED & usable, scratch: M::CYCLE_SCRATCH }
+    }
+
     fn allocate(&mut self, decls: &Decls, func: &Func) -> Result<(), String> {
-        let registers = M::registers(decls, func, self.options);
+        let registers = self.registers(decls, func);
         if self.options.optimize && !self.options.for_size {
             self.wrapping.predict(func, &self.flow, &self.selection.needs_frame);
         }

@@ -8,6 +8,10 @@ use ir::{Func, SlotId, refill};
 
 use crate::STACK_ALIGN;
 
+/// The size of the caller's frame pointer and the return address, at which the frame pointer points.
+pub const FRAME_RECORD_BYTES: i32 = 16;
+/// The distance between the places that a probe of the stack touches.
+pub const PAGE: u32 = 4096;
 /// The largest frame, which keeps every offset well inside 32 bits.
 const MAX_FRAME_BYTES: u64 = 1 << 30;
 

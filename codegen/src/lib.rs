@@ -33,16 +33,40 @@ pub use backend::{Backend, Machine};
 pub use check::check_allocation;
 pub use code::{Code, Reloc, RelocKind};
 pub use convention::{Arguments, Convention, Location};
-pub use emit::{Buffer, Edges, Emit, Encoding, Label, Plan, Transfer, pieces};
-pub use frame::{Frame, FrameNeeds};
+pub use emit::{Buffer, Edges, Emit, Encoding, Label, MAX_UNROLLED_BYTES, Plan, Transfer, Written, pieces};
+pub use frame::{FRAME_RECORD_BYTES, Frame, FrameNeeds, PAGE};
 pub use frequency::Flow;
 pub use layout::Layout;
 pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
 pub use reg::{Reg, RegSet, Registers};
-pub use select::{Arg, Asm, AsmArg, NO_ARG, Select, SelectAsm, SelectCalls, Selection, Walk};
+pub use select::{
+    Arg, Asm, AsmArg, Call, NO_ARG, Select, SelectAsm, SelectCalls, SelectLanes, Selection, Walk,
+};
 pub use shuffle::{Shuffle, Weave};
 pub use usage::{STACK_ALIGN, Usage};
 pub use wrap::{Crossing, Wrapping};
+
+/// Makes a back end's newtype stand for the type of this crate to which it adds methods.
+#[macro_export]
+macro_rules! extends {
+    ($newtype:ident $(<$life:lifetime>)? => $inner:ty) => {
+        impl$(<$life>)? std::ops::Deref for $newtype$(<$life>)? {
+            type Target = $inner;
+
+            #[inline]
+            fn deref(&self) -> &$inner {
+                &self.0
+            }
+        }
+
+        impl$(<$life>)? std::ops::DerefMut for $newtype$(<$life>)? {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut $inner {
+                &mut self.0
+            }
+        }
+    };
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {

@@ -11,24 +11,16 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use codegen::asm::{OPERAND_SYMBOL, Template, Value, find_label, is_name_character, symbol_operand};
-use codegen::{Reg, RelocKind};
-use ir::{Decls, InlineAsm, Sym};
+use codegen::RelocKind;
+use codegen::asm::{Bound, OPERAND_SYMBOL, Value, find_label, is_name_character};
+use ir::Sym;
 
 use crate::encode::Encoder;
 use syntax::Argument;
 pub use syntax::allocator_register;
 
-/// Where an operand of the statement is, once registers are allocated.
-#[derive(Clone, Copy, Debug)]
-pub enum Operand {
-    Register(Reg),
-    /// At the address in this register.
-    Memory(u8),
-    Number(i64),
-    /// A constant that is an address, with its offset.
-    Symbol(Sym, i32),
-}
+/// One in memory is at the address in the register of that number.
+type Operand = codegen::asm::Operand<u8>;
 
 enum Statement<'a> {
     Label(&'a str),
@@ -65,22 +57,10 @@ impl Line<'_> {
     }
 }
 
-/// Appends the statement's code to `out`. `unique` is the value of `%=`.
-pub fn assemble(
-    out: &mut Encoder,
-    asm: &InlineAsm,
-    operands: &[Operand],
-    unique: u32,
-    decls: &Decls,
-) -> Result<(), String> {
-    let print = &|index: usize, modifier| print(operands[index], index, modifier);
-    let text = Template { operands: operands.len(), print, unique, has_alternatives: false }
-        .substitute(&asm.template)?;
+/// Appends the statement's code to `out`.
+pub fn assemble(out: &mut Encoder, bound: &Bound<u8>) -> Result<(), String> {
+    let text = bound.text(print, false)?;
     let statements = split(&text)?;
-    let symbol = |name: &str| match symbol_operand(name).and_then(|index| operands.get(index)) {
-        Some(&Operand::Symbol(sym, _)) => Some(sym),
-        _ => asm.symbols.iter().copied().find(|&sym| decls[sym].name == decls.target.c_name(name)),
-    };
     let is_label =
         |index: usize, name: &str| matches!(statements[index].1, Statement::Label(it) if it == name);
     for (index, (offset, statement)) in statements.iter().enumerate() {
@@ -90,7 +70,7 @@ pub fn assemble(
             match find_label(name, index, statements.len(), is_label) {
                 Some(label) => addend.checked_add(statements[label].0 - offset).map(Target::Label),
                 None if name == "." => Some(Target::Label(addend)),
-                None => symbol(name).map(|sym| Target::Symbol(sym, addend)),
+                None => bound.symbol(name, |_| None).map(|sym| Target::Symbol(sym, addend)),
             }
         };
         let word = encode(out, text, resolve)?;
@@ -139,16 +119,16 @@ fn split(mut text: &str) -> Result<Vec<(i32, Statement<'_>)>, String> {
 
 fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<String> {
     Some(match (operand, modifier) {
-        (Operand::Register(reg), None) => {
+        (Operand::Register { reg, .. }, None) => {
             format!("{}{}", if reg.is_float() { 'v' } else { 'x' }, reg.number())
         }
-        (Operand::Register(reg), Some(size @ ('w' | 'x'))) if !reg.is_float() => {
+        (Operand::Register { reg, .. }, Some(size @ ('w' | 'x'))) if !reg.is_float() => {
             format!("{size}{}", reg.number())
         }
-        (Operand::Register(reg), Some(size @ ('b' | 'h' | 's' | 'd' | 'q'))) if reg.is_float() => {
+        (Operand::Register { reg, .. }, Some(size @ ('b' | 'h' | 's' | 'd' | 'q'))) if reg.is_float() => {
             format!("{size}{}", reg.number())
         }
-        (Operand::Register(reg), Some('a')) if !reg.is_float() => format!("[x{}]", reg.number()),
+        (Operand::Register { reg, .. }, Some('a')) if !reg.is_float() => format!("[x{}]", reg.number()),
         (Operand::Memory(base), None) => format!("[x{base}]"),
         (Operand::Number(0), Some(size @ ('w' | 'x'))) => format!("{size}zr"),
         (Operand::Number(value), None | Some('c' | 'w' | 'x')) => value.to_string(),

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use codegen::asm::Bound;
 use codegen::{Reg, RelocKind};
 use ir::{Decls, InlineAsm, Linkage, Sym, SymbolKind, Target, Type};
 
@@ -31,7 +32,7 @@ fn assembled(template: &str, operands: &[Operand]) -> Result<Encoder, String> {
     let symbols = vec![decls.declare("known", SymbolKind::Func, Linkage::Import)];
     let (asm, mut out) =
         (InlineAsm { template: template.into(), symbols, ..InlineAsm::default() }, Encoder::default());
-    assemble(&mut out, &asm, operands, 7, &decls).map(|()| out)
+    assemble(&mut out, &Bound { asm: &asm, operands, unique: 7, decls: &decls }).map(|()| out)
 }
 
 fn gnu(text: &str) -> Vec<u8> {
@@ -48,7 +49,7 @@ fn gnu(text: &str) -> Vec<u8> {
 /// Compares the lines that we accept, and gives them.
 fn compare(lines: impl Iterator<Item = String>) -> Vec<String> {
     let (lines, words): (Vec<_>, Vec<_>) =
-        lines.filter_map(|line| Some((line.clone(), assembled(&line, &[]).ok()?.bytes))).unzip();
+        lines.filter_map(|line| Some((line.clone(), assembled(&line, &[]).ok()?.bytes.clone()))).unzip();
     let theirs = gnu(&lines.join("\n"));
     let differing =
         lines.iter().zip(words).zip(theirs.chunks(4)).filter(|((_, ours), theirs)| ours != theirs);
@@ -103,8 +104,8 @@ fn labels_and_comments_match_gnu_as() {
 #[test]
 fn operands_and_symbols_are_filled_in() {
     let operands = [
-        Operand::Register(Reg(3)),
-        Operand::Register(Reg::float(9)),
+        Operand::Register { reg: Reg(3), bytes: 8 },
+        Operand::Register { reg: Reg::float(9), bytes: 8 },
         Operand::Memory(4),
         Operand::Number(0),
         Operand::Symbol(Sym(5), 8),

@@ -3,8 +3,8 @@
 //! `x29` points at the frame record, and the saved registers lie right below it.
 
 use codegen::dwarf::{FrameState, Mark};
-use codegen::{Emit, Frame, RegSet, RelocKind, STACK_ALIGN};
-use ir::{Conv, SlotId};
+use codegen::{Emit, PAGE, RegSet, RelocKind, STACK_ALIGN};
+use ir::SlotId;
 
 use super::Emitter;
 use crate::abi::{AAPCS64, ARG_COUNT, CALLEE, FP, HEAP, LR, SAVED_FLOATS, SP, X16, ZR};
@@ -14,53 +14,30 @@ use crate::encode::{
 };
 use crate::inst::Call;
 
-/// A lifted function touches every page of a larger frame, so that it cannot step over the guard.
-const PAGE: u32 = 4096;
 /// How far below its base register an access reaches.
 const REACH_BELOW: i64 = -256;
 
 impl Emitter<'_> {
-    pub(super) fn frame(&self) -> &Frame {
-        self.plan.frame.expect("a function with slots has a frame")
-    }
-
     /// The better base and offset for what lies at `offset` from the frame pointer.
     #[inline]
     pub(super) fn in_frame(&self, offset: i64) -> (u8, i64) {
         if offset >= REACH_BELOW || self.plan.grows_frame {
             (FP, offset)
         } else {
-            (SP, offset + i64::from(self.frame().size))
+            (SP, offset + i64::from(self.plan.frame().size))
         }
     }
 
-    /// Lifted code links its frame record even on the paths that need no frame, for backtraces.
-    fn is_lifted(&self) -> bool {
-        self.plan.decls[self.plan.func.sig].conv == Conv::Wasm
-    }
-
-    fn link_frame_record(&mut self) {
+    pub(super) fn push_frame_record(&mut self) {
         self.code().pair(Access::store(false, 8), [FP, LR], SP, Update::Before, -16);
         self.mark(Mark::Frame(FrameState::Pushed));
         self.put(ADD_ZERO, &[FP, SP]);
         self.mark(Mark::Frame(FrameState::Linked));
     }
 
-    pub(super) fn entry(&mut self) {
-        if self.is_lifted() {
-            self.link_frame_record();
-        }
-        if self.plan.frame.is_some() && !self.edges().is_bare {
-            self.set_up_frame();
-        }
-    }
-
     pub(super) fn set_up_frame(&mut self) {
-        if !self.is_lifted() {
-            self.link_frame_record();
-        }
-        let size = self.frame().size;
-        if size > PAGE && self.is_lifted() {
+        let size = self.plan.frame().size;
+        if self.plan.probes(size) {
             self.probe(size);
         } else {
             self.code().add(SP, SP, -i64::from(size));
@@ -105,7 +82,7 @@ impl Emitter<'_> {
     /// Saves the argument registers that the named parameters leave.
     fn save_arguments(&mut self, area: SlotId) {
         let named = AAPCS64.arguments(self.plan.decls.target, &self.plan.decls[self.plan.func.sig]);
-        let (base, offset) = self.in_frame(self.frame().offset(area).into());
+        let (base, offset) = self.in_frame(self.plan.frame().offset(area).into());
         self.code().add(X16, base, offset);
         for (taken, start, bytes) in [(named.ints, 0, 8), (named.floats, SAVED_FLOATS, 16)] {
             for reg in (taken & !1..ARG_COUNT).step_by(2) {
@@ -122,15 +99,15 @@ impl Emitter<'_> {
     }
 
     fn epilogue(&mut self) {
-        let has_frame = self.plan.frame.is_some() && !self.edges().is_bare;
+        let has_frame = self.has_frame();
         if has_frame {
             self.saved_registers(Access::load);
             self.mark(Mark::Frame(FrameState::Linked));
-            if self.frame().size > 0 || self.plan.grows_frame {
+            if self.plan.frame().size > 0 || self.plan.grows_frame {
                 self.put(ADD_ZERO, &[SP, FP]);
             }
         }
-        if has_frame || self.is_lifted() {
+        if has_frame || self.plan.always_links() {
             self.code().pair(Access::load(false, 8), [FP, LR], SP, Update::After, 16);
         }
         self.mark(Mark::Frame(FrameState::Bare));

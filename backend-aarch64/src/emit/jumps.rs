@@ -3,7 +3,7 @@
 //! A test of a bit reaches 32 KiB, and other conditional branches, `adr` and loads of literals 1 MiB.
 //! The long forms reach as far as `b` does.
 
-use codegen::{Encoding, Reloc};
+use codegen::Encoding;
 
 use crate::abi::{X16, X17};
 use crate::encode::{
@@ -28,20 +28,6 @@ impl Encoding for Encoder {
 
     const SHORT_JUMP: u8 = 4;
     const FILLER: u8 = 0;
-
-    #[inline]
-    fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    fn relocs(&self) -> &[Reloc] {
-        &self.relocs
-    }
-
-    fn clear(&mut self) {
-        self.bytes.clear();
-        self.relocs.clear();
-    }
 
     fn long_size(jump: Jump) -> u8 {
         match jump {

@@ -1,6 +1,6 @@
 //! Encodes accesses, block copies, atomics and thread-local addresses.
 
-use codegen::RelocKind;
+use codegen::{FRAME_RECORD_BYTES, MAX_UNROLLED_BYTES, RelocKind};
 use ir::Sym;
 
 use super::Emitter;
@@ -11,10 +11,7 @@ use crate::encode::{
 };
 use crate::inst::{Amode, Arg, Atomic, Base, NO_ARG};
 
-/// Longer blocks are copied and cleared by loops.
-pub const MAX_UNROLLED_BYTES: u32 = 256;
 const VECTOR_BYTES: u32 = 16;
-const FRAME_RECORD_BYTES: i64 = 16;
 
 /// A base register and an offset of any size.
 type Location = (u8, i64);
@@ -25,8 +22,8 @@ impl Emitter<'_> {
         let offset = i64::from(offset);
         match base {
             Base::Reg(arg) => (self.reg(arg), offset),
-            Base::Slot(slot) => self.in_frame(i64::from(self.frame().offset(slot)) + offset),
-            Base::Incoming => (FP, FRAME_RECORD_BYTES + offset),
+            Base::Slot(slot) => self.in_frame(i64::from(self.plan.frame().offset(slot)) + offset),
+            Base::Incoming => (FP, i64::from(FRAME_RECORD_BYTES) + offset),
             Base::Outgoing => (SP, offset),
         }
     }

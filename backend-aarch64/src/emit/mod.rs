@@ -1,11 +1,11 @@
 //! Encodes an allocated function, block by block in layout order.
 
-mod asm;
 mod frame;
 mod jumps;
 mod memory;
 mod moves;
 
+use codegen::asm::Bound;
 use codegen::{Buffer, Code, Edges, Emit, Label, Move, Operand, Plan};
 use ir::{Block, EdgeId, HeapBase, Trap, Type, Value};
 
@@ -15,9 +15,8 @@ use crate::encode::{
     WIDE, arithmetic_immediate,
 };
 use crate::inst::{Arg, Form, Inst, NO_ARG, Test, ZERO};
-use crate::{Aarch64, neon};
+use crate::{Aarch64, assemble, neon};
 use jumps::Jump;
-pub use memory::MAX_UNROLLED_BYTES;
 
 /// With a trap's number added, the immediate of the `udf` by which the runtime's signal handler knows it.
 const TRAP_MARK: u32 = 0xb100;
@@ -31,20 +30,13 @@ struct Emitter<'a> {
     operands: &'a [Operand],
     /// The value whose place in the heap `x17` points at.
     pointed_at: Option<Value>,
-    error: Option<String>,
 }
 
 pub fn emit(plan: &Plan<Aarch64>, storage: &mut Aarch64) -> Result<Code, String> {
     if let Some(HeapBase::Fixed(_)) = plan.decls.heap {
         return Err("a heap at a fixed address is not supported on AArch64".into());
     }
-    storage.buffer.reset(plan.fixed_labels());
-    let mut emitter = Emitter { plan, storage, operands: &[], pointed_at: None, error: None };
-    emitter.blocks();
-    if let Some(error) = emitter.error {
-        return Err(error);
-    }
-    let code = storage.buffer.finish(plan.func.sym, !plan.options.for_size);
+    let code = Emitter { plan, storage, operands: &[], pointed_at: None }.function()?;
     if code.bytes.len() >= MAX_FUNCTION_BYTES {
         let name = &plan.decls[plan.func.sym].name;
         return Err(format!(
@@ -56,6 +48,8 @@ pub fn emit(plan: &Plan<Aarch64>, storage: &mut Aarch64) -> Result<Code, String>
 
 impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
     type Code = Encoder;
+    /// The number of the register that holds it.
+    type Address = u8;
 
     #[inline]
     fn plan(&self) -> &'a Plan<'a, Aarch64> {
@@ -94,7 +88,7 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
                 self.form(compare);
                 self.form(user);
             }
-            Inst::SelectVector(compare, cc) => self.select_vector(compare, cc),
+            Inst::SelectVector(compare, cc) => self.choose_vector(compare, cc),
             Inst::CopyVector => self.copy_vector(),
             Inst::Update(form) => {
                 self.copy_vector();
@@ -110,7 +104,7 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
             Inst::TlsAddr(sym) => self.tls_address(sym),
             Inst::Alloca => self.alloca(),
             Inst::Call(call) => self.call(call),
-            Inst::Asm(number) => self.asm(&self.plan.selection.asms[number as usize]),
+            Inst::Asm(number) => self.asm(number, self.operands),
             Inst::TrapIf(test, trap) => {
                 let (branch, label) = (self.test(test), self.trap_label(trap));
                 self.buffer().jump(Jump::If(branch), label);
@@ -133,7 +127,11 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
         self.make_move(step);
     }
 
-    fn prologue(&mut self) {
+    fn link_frame_record(&mut self) {
+        self.push_frame_record();
+    }
+
+    fn fill_frame(&mut self) {
         self.set_up_frame();
     }
 
@@ -149,6 +147,15 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
 
     fn trap(&mut self, trap: Trap) {
         self.put(UDF | (TRAP_MARK + trap as u32), &[]);
+    }
+
+    fn asm_address(&self, base: Arg) -> u8 {
+        self.reg(base)
+    }
+
+    fn assemble(&mut self, statement: &Bound<u8>) -> Result<(), String> {
+        self.take_x17();
+        assemble::assemble(self.code(), statement)
     }
 }
 
@@ -201,7 +208,7 @@ impl Emitter<'_> {
         if holds_if_zero { if_zero } else { if_zero.negated() }
     }
 
-    fn select_vector(&mut self, compare: Form, cc: Cc) {
+    fn choose_vector(&mut self, compare: Form, cc: Cc) {
         self.form(compare);
         self.move_vector(V30, self.reg(1));
         self.put(Relative::branch_if(cc).to(8), &[]);

@@ -57,7 +57,7 @@ impl Emitter<'_> {
     }
 
     fn spill_slot(&mut self, access: Access, reg: Reg, slot: u32) {
-        let (base, offset) = self.in_frame(i64::from(self.frame().spill_area) + i64::from(slot));
+        let (base, offset) = self.in_frame(i64::from(self.plan.frame().spill_area) + i64::from(slot));
         self.code().access(access, reg.number(), base, offset);
     }
 
@@ -65,8 +65,8 @@ impl Emitter<'_> {
         let (inst, reg) = (self.plan.func[value], to.number());
         match inst.op {
             Op::SlotAddr => {
-                let (base, offset) =
-                    self.in_frame(i64::from(self.frame().offset(inst.slot())) + i64::from(inst.addend()));
+                let (base, offset) = self
+                    .in_frame(i64::from(self.plan.frame().offset(inst.slot())) + i64::from(inst.addend()));
                 self.code().add(reg, base, offset);
             }
             Op::SymAddr => self.symbol_address(reg, inst.sym(), inst.addend()),

@@ -5,13 +5,10 @@ use ir::{InlineAsm, Param, Target, Type, Value, Width};
 
 use super::{Selector, ZERO_REGISTER, pattern};
 use crate::Aarch64;
-use crate::abi::{
-    AAPCS64, ARG_COUNT, CALL_CLOBBERS, CALLEE, FP, HEAP, LR, PRESERVED_FLOATS, SAVE_AREA_BYTES, SAVED_FLOATS,
-    SP, USABLE,
-};
+use crate::abi::{AAPCS64, ARG_COUNT, FP, LR, PRESERVED_FLOATS, SAVE_AREA_BYTES, SAVED_FLOATS, SP, USABLE};
 use crate::assemble::allocator_register;
 use crate::encode::{Access, ORR};
-use crate::inst::{Amode, Arg, Base, Call, Inst};
+use crate::inst::{Amode, Arg, Base, Inst};
 
 impl<'a> SelectCalls<'a, Aarch64> for Selector<'a> {
     fn receive_on_stack(&mut self, value: Value, param: Param, offset: u32) {
@@ -30,27 +27,19 @@ impl<'a> SelectCalls<'a, Aarch64> for Selector<'a> {
         }
     }
 
-    fn zero_extended(&mut self, value: Value) -> Value {
-        if self.func.ty(value) == Type::I64 || self.is_extended(value) {
-            return value;
-        }
+    fn clear_upper_half(&mut self, value: Value) -> Value {
         self.computed(Type::I64, pattern(ORR, [ZERO_REGISTER, value]))
     }
 }
 
 impl Selector<'_> {
     pub(super) fn select_call(&mut self, value: Value, is_tail: bool) {
-        self.root = value;
-        let sig = &self.decls[self.func[value].sig()];
-        self.pass_arguments(sig);
-        let call = Call { callee: self.callee(CALLEE), enters_heap: self.heap_to_enter(sig) };
+        let (call, _) = self.start_call(value);
         if is_tail {
             return self.finish(Inst::TailCall(call));
         }
-        self.define_results(sig);
-        self.need_frame_record();
-        let heap = call.enters_heap.map_or(RegSet::EMPTY, |_| RegSet::only(HEAP));
-        self.finish_clobbering(Inst::Call(call), CALL_CLOBBERS | heap);
+        self.define_results();
+        self.finish_call(Inst::Call(call), call);
     }
 
     /// The list holds the next argument on the stack, the ends of the two kinds of saved registers, and
@@ -79,15 +68,10 @@ impl Selector<'_> {
 impl<'a> SelectAsm<'a, Aarch64> for Selector<'a> {
     /// Without those that a function with 16-byte values must leave alone.
     const USABLE: RegSet = RegSet(USABLE.0 & !PRESERVED_FLOATS.0);
+    const FRAME: RegSet = RegSet::of(&[Reg(FP), Reg(SP)]);
 
-    fn named(name: &str) -> Result<Reg, String> {
-        match allocator_register(name) {
-            Some(Reg(FP | SP)) => {
-                Err(format!("register `{name}` holds the frame, and inline assembly cannot claim it"))
-            }
-            Some(reg) => Ok(reg),
-            None => Err(format!("unknown register `{name}` in inline assembly")),
-        }
+    fn register_named(name: &str) -> Option<Reg> {
+        allocator_register(name)
     }
 
     fn clobbered(&mut self, asm: &InlineAsm) -> Result<RegSet, String> {

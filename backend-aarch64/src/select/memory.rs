@@ -1,11 +1,10 @@
 //! Selects loads, stores, block copies, atomics and changes to the stack, and folds their addresses.
 
-use codegen::{Operand, Reg, Role, Select, SelectCalls};
+use codegen::{MAX_UNROLLED_BYTES, Operand, Reg, Role, Select, SelectCalls};
 use ir::{Op, Rmw, Type, Value, near_offset};
 
 use super::{Selector, pattern};
 use crate::abi::{FP, SP, TLS_CLOBBERS};
-use crate::emit::MAX_UNROLLED_BYTES;
 use crate::encode::{ADD_ZERO, Access, DMB, Extend, ISH, LDAR, STLR, Shift, with};
 use crate::inst::{Amode, Atomic, Base, Form, Inst, NO_ARG, ZERO};
 
@@ -142,7 +141,7 @@ impl Selector<'_> {
                 let form = self.form(NO_ARG, pattern(with(ADD_ZERO, &[SP]), [inst.args[0]]));
                 self.finish(Inst::Plain(form));
             }
-            Op::TlsAddr if self.options.dynamic_tls || self.decls.target.system() == ir::System::Macos => {
+            Op::TlsAddr if self.calls_for_thread_locals() => {
                 self.define_in(self.root, Reg(0));
                 self.need_frame_record();
                 self.finish_clobbering(Inst::TlsAddr(inst.sym()), TLS_CLOBBERS);

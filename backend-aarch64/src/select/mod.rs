@@ -10,8 +10,6 @@ mod integer;
 mod memory;
 mod vector;
 
-use std::ops::{Deref, DerefMut};
-
 use codegen::{Role, Select, SelectAsm, SelectCalls, Walk};
 use ir::{Cfg, Op, Type, Value};
 
@@ -36,21 +34,7 @@ fn pattern<const N: usize>(word: u32, values: [Value; N]) -> Pattern {
 
 struct Selector<'a>(Walk<'a, Aarch64>);
 
-impl<'a> Deref for Selector<'a> {
-    type Target = Walk<'a, Aarch64>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl DerefMut for Selector<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
+codegen::extends!(Selector<'a> => Walk<'a, Aarch64>);
 
 pub fn select(walk: Walk<Aarch64>, cfg: &Cfg) -> Result<(), String> {
     Selector(walk).select_function(cfg)

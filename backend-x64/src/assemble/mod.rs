@@ -14,9 +14,9 @@ mod template;
 mod tests;
 mod vector;
 
-use codegen::asm::{Value, find_label};
+use codegen::asm::{Bound, Value, find_label};
 use codegen::{Reloc, RelocKind};
-use ir::{Decls, InlineAsm, Sym};
+use ir::Sym;
 
 use crate::encode::{Address, Encoder, Opcode, Size, fits_byte};
 use emit::{Emitter, INVALID_OPERANDS};
@@ -25,35 +25,13 @@ use syntax::{Argument, Instruction, Statement};
 
 pub use registers::register_number;
 
-/// Where an operand of the statement is, once registers are allocated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    Gpr {
-        number: u8,
-        bytes: u8,
-    },
-    Xmm(u8),
-    Mem(Address),
-    Imm(i64),
-    /// A constant that is an address, with its offset.
-    Symbol(Sym, i32),
-}
+type Operand = codegen::asm::Operand<Address>;
 
-/// Appends the statement's code to `out`. `unique` is the value of `%=`.
-pub fn assemble(
-    out: &mut Encoder,
-    asm: &InlineAsm,
-    operands: &[Operand],
-    unique: u32,
-    decls: &Decls,
-) -> Result<(), String> {
-    let text = template::substitute(&asm.template, operands, unique)?;
+/// Appends the statement's code to `out`.
+pub fn assemble(out: &mut Encoder, bound: &Bound<Address>) -> Result<(), String> {
+    let text = bound.text(template::print, true)?;
     let statements = syntax::parse(&text)?;
-    let symbol = |name: &str| {
-        let mut named = asm.symbols.iter().copied();
-        template::operand_symbol(name, operands)
-            .or_else(|| named.find(|sym| decls[*sym].name == decls.target.c_name(name)))
-    };
+    let symbol = |name: &str| bound.symbol(name, |address| address.symbol.map(|(_, sym)| sym));
     let mut layout = Layout {
         statements: &statements,
         symbol: &symbol,
@@ -194,7 +172,7 @@ impl Layout<'_> {
         }
         out.op_plus_reg(far.ok_or("a target out of reach")?, Size::Long, 0);
         let symbol = if let Target::Symbol(sym) = target { sym } else { LABEL };
-        out.reloc(RelocKind::Call32, symbol, offset.wrapping_sub(4));
+        out.field(RelocKind::Call32, symbol, offset.wrapping_sub(4));
         Ok(false)
     }
 }

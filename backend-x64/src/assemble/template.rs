@@ -1,24 +1,11 @@
 //! Prints operands into a template, by their modifiers.
 
-use codegen::asm::{OPERAND_SYMBOL, Template, symbol_operand};
-use ir::Sym;
+use codegen::Reg;
+use codegen::asm::OPERAND_SYMBOL;
 
 use super::Operand;
 use super::registers::{HIGH_BYTES, general_name};
 use crate::encode::{Address, NO_REG, RIP, Size};
-
-pub fn operand_symbol(name: &str, operands: &[Operand]) -> Option<Sym> {
-    match operands.get(symbol_operand(name)?)? {
-        Operand::Symbol(sym, _) => Some(*sym),
-        Operand::Mem(address) => address.symbol.map(|(_, sym)| sym),
-        _ => None,
-    }
-}
-
-pub fn substitute(template: &str, operands: &[Operand], unique: u32) -> Result<String, String> {
-    let print = &|index: usize, modifier| print(operands[index], index, modifier);
-    Template { operands: operands.len(), print, unique, has_alternatives: true }.substitute(template)
-}
 
 /// Like gcc, it leaves out a displacement of zero, so that a template may write its own in front.
 fn print_address(address: Address, operand_index: usize, extra: i64) -> String {
@@ -39,7 +26,7 @@ fn print_address(address: Address, operand_index: usize, extra: i64) -> String {
     }
 }
 
-fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<String> {
+pub fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<String> {
     let size = match modifier {
         Some('b') => Some(Size::Byte),
         Some('w') => Some(Size::Word),
@@ -49,21 +36,28 @@ fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<Strin
     };
     let general = |number, size| format!("%{}", general_name(number, size));
     Some(match (operand, modifier.filter(|_| size.is_none())) {
-        (Operand::Gpr { number, bytes }, None) => {
+        (Operand::Register { reg, .. }, None | Some('x')) if reg.is_float() => {
+            format!("%xmm{}", reg.number())
+        }
+        (Operand::Register { reg, .. }, Some('t')) if reg.is_float() => format!("%ymm{}", reg.number()),
+        (Operand::Register { reg, .. }, _) if reg.is_float() => return None,
+        (Operand::Register { reg: Reg(number), bytes }, None) => {
             general(number, size.unwrap_or(Size::of_bytes(bytes.into())))
         }
-        (Operand::Gpr { number, .. }, Some('h')) => format!("%{}", HIGH_BYTES.get(usize::from(number))?),
-        (Operand::Gpr { number, .. }, Some('a')) => print_address(Address::at(number, 0), index, 0),
-        (Operand::Gpr { bytes, .. }, Some('z')) => {
+        (Operand::Register { reg: Reg(number), .. }, Some('h')) => {
+            format!("%{}", HIGH_BYTES.get(usize::from(number))?)
+        }
+        (Operand::Register { reg: Reg(number), .. }, Some('a')) => {
+            print_address(Address::at(number, 0), index, 0)
+        }
+        (Operand::Register { bytes, .. }, Some('z')) => {
             ["b", "w", "l", "q"][Size::of_bytes(bytes.into()) as usize].into()
         }
-        (Operand::Xmm(number), None | Some('x')) => format!("%xmm{number}"),
-        (Operand::Xmm(number), Some('t')) => format!("%ymm{number}"),
-        (Operand::Mem(address), None | Some('P')) => print_address(address, index, 0),
-        (Operand::Mem(address), Some('H')) => print_address(address, index, 8),
-        (Operand::Imm(value), None) => format!("${value}"),
-        (Operand::Imm(value), Some('c' | 'P' | 'p' | 'a')) => value.to_string(),
-        (Operand::Imm(value), Some('n')) => value.wrapping_neg().to_string(),
+        (Operand::Memory(address), None | Some('P')) => print_address(address, index, 0),
+        (Operand::Memory(address), Some('H')) => print_address(address, index, 8),
+        (Operand::Number(value), None) => format!("${value}"),
+        (Operand::Number(value), Some('c' | 'P' | 'p' | 'a')) => value.to_string(),
+        (Operand::Number(value), Some('n')) => value.wrapping_neg().to_string(),
         (Operand::Symbol(_, offset), None) => format!("${OPERAND_SYMBOL}{index}{offset:+}"),
         (Operand::Symbol(_, offset), Some('c' | 'P' | 'p')) => format!("{OPERAND_SYMBOL}{index}{offset:+}"),
         (Operand::Symbol(_, offset), Some('a')) => format!("{OPERAND_SYMBOL}{index}{offset:+}(%rip)"),

@@ -3,7 +3,8 @@
 
 use std::process::Command;
 
-use codegen::{Reloc, RelocKind};
+use codegen::asm::Bound;
+use codegen::{Reg, Reloc, RelocKind};
 use iced_x86::{Decoder, DecoderOptions, Formatter, GasFormatter};
 use ir::{Decls, InlineAsm, Linkage, Sym, SymbolKind, Target};
 
@@ -34,11 +35,11 @@ fn assembled(template: &str, operands: &[Operand]) -> Result<Encoder, String> {
     let symbols = vec![decls.declare("known", SymbolKind::Func, Linkage::Import)];
     let asm = InlineAsm { template: template.into(), symbols, ..InlineAsm::default() };
     let mut out = Encoder::default();
-    assemble(&mut out, &asm, operands, 7, &decls).map(|()| out)
+    assemble(&mut out, &Bound { asm: &asm, operands, unique: 7, decls: &decls }).map(|()| out)
 }
 
 fn ours(text: &str) -> Result<Vec<u8>, String> {
-    assembled(&text.replace('%', "%%"), &[]).map(|out| out.bytes)
+    assembled(&text.replace('%', "%%"), &[]).map(|out| out.bytes.clone())
 }
 
 fn gnu(text: &str) -> Vec<u8> {
@@ -164,15 +165,18 @@ fn symbols_become_relocations() {
 #[test]
 fn templates_print_operands_as_gcc_does() {
     let operands = [
-        Operand::Gpr { number: 3, bytes: 4 },
-        Operand::Mem(Address::at(5, -8)),
-        Operand::Imm(-5),
-        Operand::Xmm(12),
+        Operand::Register { reg: Reg(3), bytes: 4 },
+        Operand::Memory(Address::at(5, -8)),
+        Operand::Number(-5),
+        Operand::Register { reg: Reg::float(12), bytes: 8 },
     ];
     let text = "%0 %b0 %h0 %w0 %q0 %a0 add%z0 %1 %H1 %k1 %2 %c2 %n2 %3 %t3 %%rax x%= mov{l|} {a|b} %{1|2%}";
     let expected = "%ebx %bl %bh %bx %rbx (%rbx) addl -8(%rbp) (%rbp) -8(%rbp) $-5 -5 5 %xmm12 %ymm12 %rax x7 \
         movl a {1|2}";
-    assert_eq!(template::substitute(text, &operands, 7).unwrap(), expected);
+    let (asm, decls) =
+        (InlineAsm { template: text.into(), ..InlineAsm::default() }, Decls::new(Target::X86_64Linux));
+    let bound = Bound { asm: &asm, operands: &operands, unique: 7, decls: &decls };
+    assert_eq!(bound.text(template::print, true).unwrap(), expected);
     let numbers = ["rax", "%r10d", "bh", "sil", "xmm3", "ymm15", "memory"].map(register_number);
     assert_eq!(numbers, [Some(0), Some(10), Some(3), Some(6), Some(35), Some(47), None]);
 }
@@ -193,7 +197,10 @@ fn errors_say_what_is_wrong() {
         ("mov %h0, %%al", "the modifier of `%h0` does not suit its operand"),
     ];
     for (template, message) in cases {
-        assert_eq!(assembled(template, &[Operand::Gpr { number: 6, bytes: 4 }]).err().unwrap(), message);
+        assert_eq!(
+            assembled(template, &[Operand::Register { reg: Reg(6), bytes: 4 }]).err().unwrap(),
+            message
+        );
     }
     assert!(ours(&format!("push ${}1", "(".repeat(100_000))).is_err());
 }

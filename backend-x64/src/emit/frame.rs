@@ -1,18 +1,17 @@
 //! Encodes prologues, epilogues, calls and other uses of the stack.
 
 use codegen::dwarf::{FrameState, Mark};
-use codegen::{Emit, Reg, RelocKind, STACK_ALIGN};
-use ir::{Conv, SlotId, Type};
+use codegen::{Emit, PAGE, Reg, RelocKind, STACK_ALIGN};
+use ir::{SlotId, Type};
 
 use super::Emitter;
+use super::control::{CALL_EXTENSION, INDIRECT};
 use crate::abi::{FLOAT_ARG_COUNT, HEAP, INT_ARGS, R11, RAX, RBP, RDX, RSP, SAVED_FLOATS, SCRATCH};
 use crate::encode::{Address, Opcode, RIP, Rm, Size};
 use crate::inst::{
-    Alu, Call, Callee, Cc, Inst, LEA, MOV_LOAD, MOV_STORE, MOVD_TO_FLOAT, MOVD_TO_INT, Src, store_opcode,
+    Alu, Call, Cc, Inst, LEA, MOV_LOAD, MOV_STORE, MOVD_TO_FLOAT, MOVD_TO_INT, Src, store_opcode,
 };
 
-/// A lifted function touches every page of a larger frame, so that it cannot step over the guard.
-const PAGE: u32 = 4096;
 const PUSH: Opcode = Opcode::one(0x50);
 const POP: Opcode = Opcode::one(0x58);
 const STACK_POINTER: Rm = Rm::Reg(RSP.0);
@@ -20,34 +19,17 @@ const STACK_POINTER: Rm = Rm::Reg(RSP.0);
 impl Emitter<'_> {
     /// The bytes of the frame below the saved registers.
     fn unsaved_bytes(&self) -> u32 {
-        self.frame().size - 8 * self.plan.saved.count()
+        self.plan.frame().size - 8 * self.plan.saved.count()
     }
 
-    /// Lifted code links its frame record even on the paths that need no frame, for backtraces.
-    fn is_lifted(&self) -> bool {
-        self.plan.decls[self.plan.func.sig].conv == Conv::Wasm
-    }
-
-    fn link_frame_record(&mut self) {
+    pub(super) fn push_frame_record(&mut self) {
         self.code().op_plus_reg(PUSH, Size::Long, RBP.0);
         self.mark(Mark::Frame(FrameState::Pushed));
         self.code().op(MOV_STORE, Size::Quad, RSP.0, Rm::Reg(RBP.0));
         self.mark(Mark::Frame(FrameState::Linked));
     }
 
-    pub(super) fn entry(&mut self) {
-        if self.is_lifted() {
-            self.link_frame_record();
-        }
-        if self.plan.frame.is_some() && !self.edges().is_bare {
-            self.set_up_frame();
-        }
-    }
-
     pub(super) fn set_up_frame(&mut self) {
-        if !self.is_lifted() {
-            self.link_frame_record();
-        }
         for (nth, reg) in (1..).zip(self.plan.saved.iter()) {
             self.code().op_plus_reg(PUSH, Size::Long, reg.0);
             self.mark(Mark::Saves(reg, -8 * nth));
@@ -55,7 +37,7 @@ impl Emitter<'_> {
         self.mark(Mark::Frame(FrameState::Whole));
         match self.unsaved_bytes() {
             0 => {}
-            bytes if bytes > PAGE && self.is_lifted() => self.probe(bytes),
+            bytes if self.plan.probes(bytes) => self.probe(bytes),
             bytes => self.alu(Alu::Sub, Size::Quad, STACK_POINTER, Src::Imm(bytes as i32)),
         }
         if let Some(area) = self.plan.selection.save_area {
@@ -78,7 +60,7 @@ impl Emitter<'_> {
     }
 
     fn save_arguments(&mut self, area: SlotId) {
-        let area = Address::at(RBP.0, self.frame().offset(area));
+        let area = Address::at(RBP.0, self.plan.frame().offset(area));
         for (nth, reg) in INT_ARGS.iter().enumerate() {
             self.code().op(MOV_STORE, Size::Quad, reg.0, Rm::Mem(area.plus(8 * nth as i32)));
         }
@@ -95,8 +77,8 @@ impl Emitter<'_> {
 
     fn take_down_frame(&mut self) {
         const LEAVE: u8 = 0xc9;
-        if self.plan.frame.is_none() || self.edges().is_bare {
-            if self.is_lifted() {
+        if !self.has_frame() {
+            if self.plan.always_links() {
                 self.code().op_plus_reg(POP, Size::Long, RBP.0);
             }
             return;
@@ -127,19 +109,19 @@ impl Emitter<'_> {
         if let Some(count) = call.float_args {
             self.mov_constant(RAX.0, count.into());
         }
-        if let Some(base) = call.enters_heap {
+        if let Some(base) = call.to.enters_heap {
             self.mov(Size::Quad, HEAP.0, Rm::Mem(Address::of_symbol(RIP, RelocKind::Rel32, base, 0)));
         }
     }
 
     pub(super) fn call(&mut self, call: Call) {
         self.prepare_call(call);
-        match call.callee {
-            Callee::Direct(sym) => {
+        match call.to.callee {
+            Some(sym) => {
                 self.code().raw(&[0xe8]);
-                self.code().reloc(RelocKind::Call32, sym, -4);
+                self.code().field(RelocKind::Call32, sym, -4);
             }
-            Callee::Indirect => self.code().op(Opcode::one(0xff), Size::Long, 2, Rm::Reg(R11.0)),
+            None => self.code().op(INDIRECT, Size::Long, CALL_EXTENSION, Rm::Reg(R11.0)),
         }
         for (bit, reg) in [(1, RAX.0), (2, RDX.0)] {
             if call.extends & bit != 0 {
@@ -154,12 +136,12 @@ impl Emitter<'_> {
     pub(super) fn tail_call(&mut self, call: Call) {
         self.prepare_call(call);
         self.epilogue();
-        match call.callee {
-            Callee::Direct(sym) => {
+        match call.to.callee {
+            Some(sym) => {
                 self.code().raw(&[0xe9]);
-                self.code().reloc(RelocKind::Call32, sym, -4);
+                self.code().field(RelocKind::Call32, sym, -4);
             }
-            Callee::Indirect => self.jump_indirect(R11.0),
+            None => self.jump_indirect(R11.0),
         }
     }
 

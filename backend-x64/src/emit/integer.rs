@@ -197,7 +197,7 @@ impl Emitter<'_> {
             (TestKind::Float(ty), ..) => self.compare_floats(ty, left, right),
             (TestKind::Vector, Rm::Reg(reg), _) => self.packed(PTEST, [reg, 0], left, Imm::NONE),
             (TestKind::Compare, Rm::Reg(reg), Src::Imm(0)) => {
-                let is_known = self.zero_flag == Some((reg, size, self.scratch.buffer.offset()));
+                let is_known = self.zero_flag == Some((reg, size, self.storage.buffer.offset()));
                 if !(is_known && matches!(cc, Cc::EQUAL | Cc::NOT_EQUAL)) {
                     self.test_sign(size, reg);
                 }

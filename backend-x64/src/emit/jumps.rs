@@ -1,6 +1,6 @@
 //! The two sizes of a jump, for `codegen`'s buffer.
 
-use codegen::{Encoding, Reloc};
+use codegen::Encoding;
 
 use crate::encode::{Encoder, pad_with_nops};
 use crate::inst::Cc;
@@ -10,20 +10,6 @@ impl Encoding for Encoder {
 
     const SHORT_JUMP: u8 = 2;
     const FILLER: u8 = 0xcc;
-
-    #[inline]
-    fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    fn relocs(&self) -> &[Reloc] {
-        &self.relocs
-    }
-
-    fn clear(&mut self) {
-        self.bytes.clear();
-        self.relocs.clear();
-    }
 
     #[inline]
     fn long_size(cc: Option<Cc>) -> u8 {

@@ -1,6 +1,6 @@
 //! Encodes stores, block copies, atomics and thread-local addresses.
 
-use codegen::{RelocKind, pieces};
+use codegen::{MAX_UNROLLED_BYTES, RelocKind, pieces};
 use ir::{Sym, Type};
 
 use super::Emitter;
@@ -11,8 +11,6 @@ use crate::inst::{
     Alu, Amode, Arg, CMPXCHG, LEA, MOV_LOAD, MOVZX8, MOVZX16, Src, XORPS, load_opcode, store_opcode,
 };
 
-/// Longer blocks are copied and cleared by string instructions.
-pub const MAX_UNROLLED_BYTES: u32 = 256;
 const LOCK: u8 = 0xf0;
 const FS: u8 = 0x64;
 
@@ -114,7 +112,7 @@ impl Emitter<'_> {
         } else if self.plan.options.dynamic_tls {
             // `lea x@tlsgd(%rip), %rdi; call __tls_get_addr`, with the padding that lets a linker rewrite it.
             self.code().raw(&[0x66, 0x48, 0x8d, 0x3d]);
-            self.code().reloc(RelocKind::TlsGeneralDynamic, sym, -4);
+            self.code().field(RelocKind::TlsGeneralDynamic, sym, -4);
             self.code().raw(&[0x66, 0x66, 0x48, 0xe8, 0, 0, 0, 0]);
         } else if self.plan.options.pic {
             self.mov(Size::Quad, result, Rm::Mem(Address::of_symbol(RIP, RelocKind::TlsGotRel32, sym, 0)));

@@ -9,41 +9,28 @@ mod memory;
 mod moves;
 mod vector;
 
-use codegen::{Asm, AsmArg, Buffer, Code, Edges, Emit, Frame, Label, Move, Operand, Plan, Reg, RelocKind};
-use ir::{Block, Op, Sym, Trap};
+use codegen::asm::Bound;
+use codegen::{Buffer, Code, Edges, Emit, FRAME_RECORD_BYTES, Label, Move, Operand, Plan, Reg, RelocKind};
+use ir::{Block, Sym, Trap};
 
 use crate::abi::{HEAP, RBP, RSP};
 use crate::encode::{Address, Encoder, NO_REG, RIP, Rm, Size};
 use crate::inst::{Amode, Anchor, Arg, Inst, MOVD_TO_INT, NO_ARG, Src};
 use crate::{X64, assemble};
-pub use memory::MAX_UNROLLED_BYTES;
-
-#[derive(Default)]
-pub struct Scratch {
-    buffer: Buffer<Encoder>,
-    edges: Edges,
-}
 
 /// The register and size whose value the zero flag reflects, and the offset at which it does.
 type ZeroFlag = Option<(u8, Size, u32)>;
 
 struct Emitter<'a> {
     plan: &'a Plan<'a, X64>,
-    scratch: &'a mut Scratch,
+    storage: &'a mut X64,
     /// Those of the instruction being encoded.
     operands: &'a [Operand],
     zero_flag: ZeroFlag,
-    error: Option<String>,
 }
 
-pub fn emit(plan: &Plan<X64>, scratch: &mut Scratch) -> Result<Code, String> {
-    scratch.buffer.reset(plan.fixed_labels());
-    let mut emitter = Emitter { plan, scratch, operands: &[], zero_flag: None, error: None };
-    emitter.blocks();
-    match emitter.error {
-        Some(error) => Err(error),
-        None => Ok(scratch.buffer.finish(plan.func.sym, !plan.options.for_size)),
-    }
+pub fn emit(plan: &Plan<X64>, storage: &mut X64) -> Result<Code, String> {
+    Emitter { plan, storage, operands: &[], zero_flag: None }.function()
 }
 
 /// The address of what lies `offset` bytes into the function's constants.
@@ -53,6 +40,7 @@ fn literal_address(offset: u32) -> Address {
 
 impl<'a> Emit<'a, X64> for Emitter<'a> {
     type Code = Encoder;
+    type Address = Address;
 
     #[inline]
     fn plan(&self) -> &'a Plan<'a, X64> {
@@ -61,7 +49,7 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
 
     #[inline]
     fn edges(&mut self) -> &mut Edges {
-        &mut self.scratch.edges
+        &mut self.storage.edges
     }
 
     #[inline]
@@ -71,7 +59,7 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
 
     #[inline]
     fn buffer(&mut self) -> &mut Buffer<Encoder> {
-        &mut self.scratch.buffer
+        &mut self.storage.buffer
     }
 
     #[inline]
@@ -118,7 +106,7 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
             Inst::TlsAddr(sym) => self.tls_address(sym),
             Inst::Alloca | Inst::StackSave | Inst::StackRestore | Inst::FrameAddress => self.stack(inst),
             Inst::Call(call) => self.call(call),
-            Inst::Asm(number) => self.asm(&self.plan.selection.asms[number as usize]),
+            Inst::Asm(number) => self.asm(number, self.operands),
             Inst::TrapIf(ref test, trap) => self.trap_if(test, trap),
             _ => unreachable!("only a block's last instruction leaves it"),
         }
@@ -138,7 +126,11 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
         self.make_move(step);
     }
 
-    fn prologue(&mut self) {
+    fn link_frame_record(&mut self) {
+        self.push_frame_record();
+    }
+
+    fn fill_frame(&mut self) {
         self.set_up_frame();
     }
 
@@ -156,12 +148,20 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
     fn trap(&mut self, trap: Trap) {
         self.code().raw(&[0x0f, 0xb9, 0x40, trap as u8]);
     }
+
+    fn asm_address(&self, amode: Amode) -> Address {
+        self.address(amode)
+    }
+
+    fn assemble(&mut self, statement: &Bound<Address>) -> Result<(), String> {
+        assemble::assemble(self.code(), statement)
+    }
 }
 
 impl Emitter<'_> {
     #[inline]
     fn code(&mut self) -> &mut Encoder {
-        &mut self.scratch.buffer.code
+        &mut self.storage.buffer.code
     }
 
     /// The number of the register that an operand is in.
@@ -190,63 +190,27 @@ impl Emitter<'_> {
         }
     }
 
-    fn frame(&self) -> &Frame {
-        self.plan.frame.expect("a function with slots has a frame")
-    }
-
     fn spill_slot(&self, offset: u32) -> Address {
-        Address::at(RBP.0, self.frame().spill_area + offset as i32)
+        Address::at(RBP.0, self.plan.frame().spill_area + offset as i32)
     }
 
     #[inline]
     fn address(&self, amode: Amode) -> Address {
-        const FRAME_RECORD: i32 = 16;
         let Amode { anchor, base, index, scale, disp } = amode;
         let reg = |arg: Arg| if arg == NO_ARG { NO_REG } else { self.reg(arg) };
         let (base, index) = (reg(base), reg(index));
         match anchor {
             Anchor::None => Address::indexed(base, index, scale, disp),
             Anchor::Heap => Address::indexed(HEAP.0, index, scale, disp),
-            Anchor::Slot(slot) => Address::indexed(RBP.0, index, scale, disp + self.frame().offset(slot)),
-            Anchor::Incoming => Address::at(RBP.0, FRAME_RECORD + disp),
+            Anchor::Slot(slot) => {
+                Address::indexed(RBP.0, index, scale, disp + self.plan.frame().offset(slot))
+            }
+            Anchor::Incoming => Address::at(RBP.0, FRAME_RECORD_BYTES + disp),
             Anchor::Outgoing => Address::at(RSP.0, disp),
             Anchor::Sym(sym) if base == NO_REG && index == NO_REG => {
                 Address::of_symbol(RIP, RelocKind::Rel32, sym, disp)
             }
             Anchor::Sym(sym) => Address { base, index, scale, disp, symbol: Some((RelocKind::Abs32, sym)) },
         }
-    }
-
-    fn asm(&mut self, asm: &Asm<X64>) {
-        let source = &self.plan.func.asms[asm.source as usize];
-        let operands: Result<Vec<_>, _> = asm.args.iter().map(|arg| self.asm_operand(arg)).collect();
-        let (unique, decls) = (self.buffer().offset(), self.plan.decls);
-        let outcome =
-            operands.and_then(|operands| assemble::assemble(self.code(), source, &operands, unique, decls));
-        if let Err(problem) = outcome {
-            self.error.get_or_insert(format!("{}: {problem}", source.location));
-        }
-    }
-
-    fn asm_operand(&mut self, arg: &AsmArg<Amode>) -> Result<assemble::Operand, String> {
-        Ok(match *arg {
-            AsmArg::Mem(amode) => assemble::Operand::Mem(self.address(amode)),
-            AsmArg::Reg { arg, bytes, initial } => {
-                let Operand { reg, value, .. } = self.operands[usize::from(arg)];
-                if initial != NO_ARG {
-                    self.fetch(reg.number(), self.arg(initial), self.plan.func.ty(value));
-                }
-                if reg.is_float() {
-                    assemble::Operand::Xmm(reg.number())
-                } else {
-                    assemble::Operand::Gpr { number: reg.number(), bytes }
-                }
-            }
-            AsmArg::Constant(value) => match self.plan.func[value] {
-                inst if inst.op == Op::Const => assemble::Operand::Imm(inst.signed()),
-                inst if inst.op == Op::SymAddr => assemble::Operand::Symbol(inst.sym(), inst.addend()),
-                _ => return Err("an `i` operand of inline assembly is not a constant".into()),
-            },
-        })
     }
 }

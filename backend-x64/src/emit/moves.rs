@@ -98,7 +98,7 @@ impl Emitter<'_> {
         let (inst, reg) = (self.plan.func[value], to.number());
         match inst.op {
             Op::SlotAddr => {
-                let address = Address::at(RBP.0, self.frame().offset(inst.slot()) + inst.addend());
+                let address = Address::at(RBP.0, self.plan.frame().offset(inst.slot()) + inst.addend());
                 self.code().op(LEA, Size::Quad, reg, Rm::Mem(address));
             }
             Op::SymAddr => self.symbol_address(reg, &inst),
@@ -117,7 +117,7 @@ impl Emitter<'_> {
         let is_near = self.plan.options.is_near(&self.plan.decls[sym]);
         if !self.plan.options.pic && addend >= 0 {
             self.code().op_plus_reg(MOV_IMMEDIATE, Size::Long, reg);
-            self.code().reloc(RelocKind::Abs32, sym, addend);
+            self.code().field(RelocKind::Abs32, sym, addend);
         } else if is_near {
             self.code().op(
                 LEA,

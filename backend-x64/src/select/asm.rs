@@ -11,15 +11,10 @@ use crate::inst::Amode;
 
 impl<'a> SelectAsm<'a, X64> for Selector<'a> {
     const USABLE: RegSet = USABLE;
+    const FRAME: RegSet = RegSet::of(&[RBP, RSP]);
 
-    fn named(name: &str) -> Result<Reg, String> {
-        match register_number(name).map(Reg) {
-            Some(RBP | RSP) => {
-                Err(format!("register `{name}` holds the frame, and inline assembly cannot claim it"))
-            }
-            Some(reg) => Ok(reg),
-            None => Err(format!("unknown register `{name}` in inline assembly")),
-        }
+    fn register_named(name: &str) -> Option<Reg> {
+        register_number(name).map(Reg)
     }
 
     fn clobbered(&mut self, asm: &InlineAsm) -> Result<RegSet, String> {

@@ -1,13 +1,13 @@
 //! Selects calls, returns and the arrival of parameters.
 
-use codegen::{RegSet, Role, Select, SelectCalls};
+use codegen::{Role, Select, SelectCalls};
 use ir::{Conv, Param, Type, Value};
 
 use super::Selector;
 use crate::X64;
-use crate::abi::{CALL_CLOBBERS, HEAP, R11, RAX, RDX, SAVE_AREA_BYTES, SAVED_FLOATS, SYSTEM_V};
+use crate::abi::{RAX, RDX, SAVE_AREA_BYTES, SAVED_FLOATS, SYSTEM_V};
 use crate::encode::Size;
-use crate::inst::{Amode, Anchor, Call, Callee, Inst, LEA, MOV_LOAD, Src, load_opcode, size_of};
+use crate::inst::{Amode, Anchor, Call, Inst, LEA, MOV_LOAD, Src, load_opcode, size_of};
 
 impl<'a> SelectCalls<'a, X64> for Selector<'a> {
     fn receive_on_stack(&mut self, value: Value, param: Param, offset: u32) {
@@ -26,10 +26,7 @@ impl<'a> SelectCalls<'a, X64> for Selector<'a> {
         }
     }
 
-    fn zero_extended(&mut self, value: Value) -> Value {
-        if self.func.ty(value) == Type::I64 || self.is_extended(value) {
-            return value;
-        }
+    fn clear_upper_half(&mut self, value: Value) -> Value {
         self.converted(MOV_LOAD, Size::Long, value)
     }
 }
@@ -41,26 +38,22 @@ impl Selector<'_> {
     }
 
     pub(super) fn select_call(&mut self, value: Value, is_tail: bool) {
-        self.root = value;
+        let (to, arguments) = self.start_call(value);
         let sig = &self.decls[self.func[value].sig()];
-        let arguments = self.pass_arguments(sig);
         let mut call = Call {
-            callee: self.callee(R11).map_or(Callee::Indirect, Callee::Direct),
+            to,
             float_args: sig.variadic.map(|_| arguments.floats),
-            enters_heap: self.heap_to_enter(sig),
             extends: 0,
             returns_f80: sig.results.contains(&Type::F80),
         };
         if is_tail {
             return self.finish(Inst::TailCall(call));
         }
-        let narrow = self.define_results(sig);
+        let narrow = self.define_results();
         if self.is_lifted && sig.conv == Conv::C {
             call.extends = u8::from(narrow.has(RAX)) | u8::from(narrow.has(RDX)) << 1;
         }
-        self.need_frame_record();
-        let heap = call.enters_heap.map_or(RegSet::EMPTY, |_| RegSet::only(HEAP));
-        self.finish_clobbering(Inst::Call(call), CALL_CLOBBERS | heap);
+        self.finish_call(Inst::Call(call), to);
     }
 
     pub(super) fn va_start(&mut self, list: Value) {

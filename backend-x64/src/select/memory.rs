@@ -1,12 +1,11 @@
 //! Selects loads, stores, block copies, atomics and changes to the stack.
 
-use codegen::{RegSet, Role, Select, SelectCalls};
+use codegen::{MAX_UNROLLED_BYTES, RegSet, Role, Select, SelectCalls};
 use ir::{Op, Rmw, Type, Value, Width};
 
 use super::Selector;
 use super::integer::alu_of;
 use crate::abi::{CALL_CLOBBERS, RAX, RCX, RDI, RSI};
-use crate::emit::MAX_UNROLLED_BYTES;
 use crate::encode::{Opcode, Size};
 use crate::inst::{
     Amode, CMPXCHG, Inst, MOV_LOAD, MOVSX8, MOVSX16, MOVSX32, MOVZX8, MOVZX16, Src, XADD, XCHG, load_opcode,
@@ -24,7 +23,7 @@ impl Selector<'_> {
             Op::AtomicStore => return self.exchange(XCHG, inst),
             Op::AtomicRmw => return self.exchange(if inst.rmw() == Rmw::Add { XADD } else { XCHG }, inst),
             Op::AtomicCas => return self.compare_and_exchange(inst),
-            Op::TlsAddr if self.options.dynamic_tls || self.decls.target.system() == ir::System::Macos => {
+            Op::TlsAddr if self.calls_for_thread_locals() => {
                 self.define_in(self.root, RAX);
                 self.need_frame_record();
                 return self.finish_clobbering(Inst::TlsAddr(inst.sym()), CALL_CLOBBERS);

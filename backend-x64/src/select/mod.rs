@@ -11,8 +11,6 @@ mod integer;
 mod memory;
 mod vector;
 
-use std::ops::{Deref, DerefMut};
-
 use codegen::{Cpu, Role, Select, SelectAsm, SelectCalls, Walk};
 use ir::{Cfg, Op, Type, Value};
 
@@ -22,21 +20,7 @@ use crate::inst::{Arg, Inst, Src, size_of};
 
 struct Selector<'a>(Walk<'a, X64>);
 
-impl<'a> Deref for Selector<'a> {
-    type Target = Walk<'a, X64>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl DerefMut for Selector<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
+codegen::extends!(Selector<'a> => Walk<'a, X64>);
 
 pub fn select(walk: Walk<X64>, cfg: &Cfg) -> Result<(), String> {
     Selector(walk).select_function(cfg)

@@ -1,10 +1,12 @@
 //! What the text of a GNU `asm` statement has in common on every machine.
 
 mod expression;
+mod operand;
 mod template;
 
 pub use expression::{Value, evaluate, is_name_character};
-pub use template::{OPERAND_SYMBOL, Template, symbol_operand};
+pub use operand::{Bound, OPERAND_SYMBOL, Operand};
+pub use template::Template;
 
 /// Which of `count` statements defines the label that statement `from` calls `name`. `1f` and `1b` are
 /// the nearest label `1` after and before it.

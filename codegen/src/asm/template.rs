@@ -1,13 +1,5 @@
 //! GNU templates: `%0` and its modifiers, `%%`, `%=`, and the `{AT&T|Intel}` alternatives.
 
-/// With the operand's number after it, the name that a symbol has in the text. Its own could be any.
-pub const OPERAND_SYMBOL: &str = ".operand";
-
-/// The number of the operand whose symbol has this name in the text.
-pub fn symbol_operand(name: &str) -> Option<usize> {
-    name.strip_prefix(OPERAND_SYMBOL)?.parse().ok()
-}
-
 /// What goes into a template.
 pub struct Template<'a> {
     /// How many there are.

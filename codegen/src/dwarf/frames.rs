@@ -5,10 +5,8 @@ use gimli::{AArch64, Register, X86_64};
 use ir::Arch;
 
 use super::{ENCODING, FrameState, Function, Mark, address};
-use crate::{Reg, RegSet};
+use crate::{FRAME_RECORD_BYTES, Reg, RegSet};
 
-/// The frame record lies this far below the canonical frame address.
-pub const RECORD_BYTES: i32 = 16;
 const WORD: i32 = 8;
 
 struct Machine {
@@ -38,8 +36,8 @@ impl Machine {
     fn frame_address(&self, state: FrameState) -> Rule {
         match state {
             FrameState::Bare => Rule::Cfa(self.stack, if self.arch == Arch::X86_64 { WORD } else { 0 }),
-            FrameState::Pushed => Rule::Cfa(self.stack, RECORD_BYTES),
-            FrameState::Linked | FrameState::Whole => Rule::Cfa(self.frame, RECORD_BYTES),
+            FrameState::Pushed => Rule::Cfa(self.stack, FRAME_RECORD_BYTES),
+            FrameState::Linked | FrameState::Whole => Rule::Cfa(self.frame, FRAME_RECORD_BYTES),
         }
     }
 
@@ -57,12 +55,12 @@ impl Machine {
     /// Each register that the function saves, with the state from which on it is, and its place.
     fn saves(&self, function: &Function) -> Vec<(FrameState, Register, i32)> {
         let mut saves = vec![
-            (FrameState::Pushed, self.frame, -RECORD_BYTES),
+            (FrameState::Pushed, self.frame, -FRAME_RECORD_BYTES),
             (FrameState::Pushed, self.return_address, -WORD),
         ];
         for &(_, mark) in &function.notes.marks {
             if let Mark::Saves(reg, offset) = mark {
-                let save = (FrameState::Whole, self.number(reg), offset - RECORD_BYTES);
+                let save = (FrameState::Whole, self.number(reg), offset - FRAME_RECORD_BYTES);
                 saves.extend((!saves.contains(&save)).then_some(save));
             }
         }

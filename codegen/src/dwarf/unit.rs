@@ -9,9 +9,9 @@ use ir::source::{Body, Declaration, Global, Line, Type, Unit};
 use ir::{Decls, Sym};
 use rustc_hash::FxHashMap;
 
-use super::frames::RECORD_BYTES;
 use super::types::{Entries, string};
 use super::{ENCODING, Function, Mark, address};
+use crate::FRAME_RECORD_BYTES;
 
 /// The output must not depend on where it was made, so a debugger looks for sources from its own folder.
 const FOLDER: &str = ".";
@@ -166,7 +166,7 @@ impl Writer<'_> {
         for (variable, offset) in body.variables.iter().zip(&function.notes.offsets) {
             let place = offset.map(|offset| {
                 let mut place = Expression::new();
-                place.op_fbreg((offset - RECORD_BYTES).into());
+                place.op_fbreg((offset - FRAME_RECORD_BYTES).into());
                 if variable.is_indirect {
                     place.op_deref();
                 }

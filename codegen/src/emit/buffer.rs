@@ -3,6 +3,8 @@
 //! Jumps are recorded beside the bytes. All start short; those that do not reach are widened until
 //! none changes, and the code is then copied once with the jumps in place.
 
+use std::ops::DerefMut;
+
 use ir::Sym;
 use rustc_hash::FxHashMap;
 
@@ -22,21 +24,30 @@ const MAX_ROUNDS: u32 = 12;
 /// In `Position::gaps_before`: the offset counts from the start of the constants.
 const AMONG_LITERALS: u32 = u32::MAX;
 
-/// A machine's instructions as they are written, and its jumps. A jump is whatever names a label, and has
-/// a short form and a long one.
-pub trait Encoding: Default {
+/// Instructions as they are written.
+#[derive(Default)]
+pub struct Written {
+    pub bytes: Vec<u8>,
+    /// In order of offset. Those of `Sym::NONE` refer to the function's constants.
+    pub relocs: Vec<Reloc>,
+}
+
+impl Written {
+    /// Has the linker complete what is written next.
+    #[inline]
+    pub fn reloc(&mut self, kind: RelocKind, sym: Sym, addend: i32) {
+        self.relocs.push(Reloc { offset: self.bytes.len() as u32, kind, sym, addend });
+    }
+}
+
+/// A machine's writer of instructions, and its jumps. A jump is whatever names a label, and has a short form
+/// and a long one.
+pub trait Encoding: Default + DerefMut<Target = Written> {
     type Jump: Copy;
 
     const SHORT_JUMP: u8;
     /// What lies between the instructions and the constants.
     const FILLER: u8;
-
-    fn bytes(&self) -> &[u8];
-
-    /// In order of offset. Those of `Sym::NONE` refer to the function's constants.
-    fn relocs(&self) -> &[Reloc];
-
-    fn clear(&mut self);
 
     fn long_size(jump: Self::Jump) -> u8;
 
@@ -95,8 +106,9 @@ pub struct Buffer<E: Encoding> {
 
 impl<E: Encoding> Buffer<E> {
     /// Empties the buffer, and makes the first `labels` labels.
-    pub fn reset(&mut self, labels: usize) {
-        self.code.clear();
+    pub(super) fn reset(&mut self, labels: usize) {
+        self.code.bytes.clear();
+        self.code.relocs.clear();
         self.gaps.clear();
         ir::refill(&mut self.labels, labels, Position::default());
         self.literals.clear();
@@ -126,7 +138,7 @@ impl<E: Encoding> Buffer<E> {
     /// How many bytes there are so far, jumps aside.
     #[inline]
     pub fn offset(&self) -> u32 {
-        self.code.bytes().len() as u32
+        self.code.bytes.len() as u32
     }
 
     #[inline]
@@ -229,7 +241,7 @@ impl<E: Encoding> Buffer<E> {
     }
 
     /// The finished function `sym`, which is aligned only if `aligned` or its constants need it.
-    pub fn finish(&mut self, sym: Sym, aligned: bool) -> Code {
+    pub(super) fn finish(&mut self, sym: Sym, aligned: bool) -> Code {
         // A last gap gives every label one to look at. It is never filled.
         self.align();
         for round in 0..=MAX_ROUNDS {
@@ -258,7 +270,7 @@ impl<E: Encoding> Buffer<E> {
     fn copy_text(&self, code: &mut Code) {
         let (end, gaps) = self.gaps.split_last().expect("`finish` added a gap");
         code.text_size = end.offset + end.before;
-        let (out, bytes) = (&mut code.bytes, self.code.bytes());
+        let (out, bytes) = (&mut code.bytes, &self.code.bytes);
         out.reserve_exact(code.text_size as usize + ALIGN as usize + self.literals.len());
         let mut copied = 0;
         for gap in gaps {
@@ -278,9 +290,9 @@ impl<E: Encoding> Buffer<E> {
     fn relocate(&self, code: &mut Code, sym: Sym, literals: u32) {
         let Code { bytes, relocs, .. } = code;
         let mut patch = |at: u32, word: u32| bytes[at as usize..][..4].copy_from_slice(&word.to_le_bytes());
-        relocs.reserve_exact(self.code.relocs().len() + self.entries.len());
+        relocs.reserve_exact(self.code.relocs.len() + self.entries.len());
         let mut next_gap = 0;
-        for &reloc in self.code.relocs() {
+        for &reloc in &self.code.relocs {
             next_gap += self.gaps[next_gap..].iter().take_while(|gap| gap.offset <= reloc.offset).count();
             let offset = reloc.offset + self.gaps[next_gap].before;
             let target = literals.wrapping_add_signed(reloc.addend);

@@ -6,14 +6,15 @@
 
 mod buffer;
 
-use ir::{Block, Conv, Decls, EdgeId, Func, Trap, refill};
+use ir::{Block, Conv, Decls, EdgeId, Func, Op, Trap, refill};
 
+use crate::asm::{self, Bound};
 use crate::dwarf::{FrameState, Mark};
 use crate::{
-    Allocation, Crossing, Flow, Frame, Layout, Machine, Move, Operand, Options, RegSet, Selection, Wrapping,
-    unwind,
+    Allocation, Asm, AsmArg, Code, Crossing, Flow, Frame, Layout, Machine, Move, Operand, Options, PAGE,
+    Place, RegSet, Selection, Wrapping, unwind,
 };
-pub use buffer::{Buffer, Encoding, Label};
+pub use buffer::{Buffer, Encoding, Label, Written};
 
 /// The most instructions to copy, by what ends the block.
 const MAX_COPIED_DISPATCH: usize = 12;
@@ -21,6 +22,9 @@ const MAX_COPIED_LOOP_TEST: usize = 4;
 const MAX_COPIED_RETURN: usize = 2;
 /// A loop is aligned if it runs this often for each call of its function.
 const ALIGNED_FREQUENCY: f32 = 2.0;
+
+/// Longer blocks are copied and cleared by loops or string instructions.
+pub const MAX_UNROLLED_BYTES: u32 = 256;
 
 /// The offsets of the largest pieces that cover `bytes`, the last overlapping, and their size.
 pub fn pieces(bytes: u32) -> (impl Iterator<Item = i32>, u32) {
@@ -59,17 +63,29 @@ pub struct Plan<'a, M: Machine> {
 }
 
 impl<M: Machine> Plan<'_, M> {
-    /// How many labels stand for blocks and edges. The buffer makes the others.
-    pub fn fixed_labels(&self) -> usize {
-        self.func.blocks.len() + self.func.edges.len()
+    /// The frame of a function that is known to have one.
+    #[inline]
+    pub fn frame(&self) -> &Frame {
+        self.frame.expect("a function with slots has a frame")
     }
 
-    /// Lifted code links its frame record even on the paths that need no frame.
+    /// Lifted code links its frame record even on the paths that need no frame, for backtraces.
+    #[inline]
+    pub fn always_links(&self) -> bool {
+        self.decls[self.func.sig].conv == Conv::Wasm
+    }
+
+    /// Whether to touch every page on lowering the stack by `bytes`. Lifted code must not step over the guard.
+    #[inline]
+    pub fn probes(&self, bytes: u32) -> bool {
+        bytes > PAGE && self.decls[self.func.sig].conv == Conv::Wasm
+    }
+
     #[inline]
     fn frame_state(&self, is_bare: bool) -> FrameState {
         match self.frame {
             Some(_) if !is_bare => FrameState::Whole,
-            _ if self.decls[self.func.sig].conv == Conv::Wasm => FrameState::Linked,
+            _ if self.always_links() => FrameState::Linked,
             _ => FrameState::Bare,
         }
     }
@@ -108,7 +124,7 @@ impl<M: Machine> Plan<'_, M> {
 #[derive(Default)]
 pub struct Edges {
     /// Whether the code being written runs before the frame is set up.
-    pub is_bare: bool,
+    is_bare: bool,
     /// Edges whose moves wait for a break in the code.
     stubs: Vec<EdgeId>,
     has_stub: Vec<bool>,
@@ -116,6 +132,8 @@ pub struct Edges {
     tables: Vec<Option<u32>>,
     has_inner_loop: Vec<bool>,
     traps: [Option<Label>; Trap::ALL.len()],
+    /// The first problem with inline assembly.
+    error: Option<String>,
 }
 
 impl Edges {
@@ -135,9 +153,11 @@ pub struct Next {
     in_copy: bool,
 }
 
-/// A machine's encoder. It starts at `blocks`.
+/// A machine's encoder. It starts at `function`.
 pub trait Emit<'a, M: Machine> {
     type Code: Encoding;
+    /// An address in the text of inline assembly.
+    type Address: Copy;
 
     fn plan(&self) -> &'a Plan<'a, M>;
 
@@ -162,7 +182,10 @@ pub trait Emit<'a, M: Machine> {
     /// Encodes one of the allocator's moves.
     fn step(&mut self, step: &Move);
 
-    fn prologue(&mut self);
+    /// Pushes the frame record, and points the frame pointer at it.
+    fn link_frame_record(&mut self);
+    /// Sets up the frame below its record.
+    fn fill_frame(&mut self);
 
     fn jump(&mut self, to: Label);
 
@@ -170,6 +193,9 @@ pub trait Emit<'a, M: Machine> {
     fn branch_to(&mut self, branch: &M::Inst, outcome: bool, to: Label);
 
     fn trap(&mut self, trap: Trap);
+    /// Where `address` points, now that its registers are known.
+    fn asm_address(&self, address: M::Address) -> Self::Address;
+    fn assemble(&mut self, statement: &Bound<Self::Address>) -> Result<(), String>;
 
     /// Notes for a debugger what holds from here on.
     #[inline]
@@ -177,6 +203,77 @@ pub trait Emit<'a, M: Machine> {
         if self.plan().options.debug {
             self.buffer().mark(mark);
         }
+    }
+
+    /// Encodes the whole function.
+    fn function(&mut self) -> Result<Code, String> {
+        let Plan { func, options, .. } = self.plan();
+        // The first labels stand for the blocks and the edges.
+        self.buffer().reset(func.blocks.len() + func.edges.len());
+        self.blocks();
+        match self.edges().error.take() {
+            Some(error) => Err(error),
+            None => Ok(self.buffer().finish(func.sym, !options.for_size)),
+        }
+    }
+
+    /// Whether the code being written runs with the frame set up.
+    #[inline]
+    fn has_frame(&mut self) -> bool {
+        self.plan().frame.is_some() && !self.edges().is_bare
+    }
+
+    fn entry(&mut self) {
+        if self.plan().always_links() {
+            self.link_frame_record();
+        }
+        if self.has_frame() {
+            self.prologue();
+        }
+    }
+
+    fn prologue(&mut self) {
+        if !self.plan().always_links() {
+            self.link_frame_record();
+        }
+        self.fill_frame();
+    }
+
+    /// Encodes `Selection::asms[number]`, whose instruction has these operands.
+    fn asm(&mut self, number: u32, operands: &[Operand]) {
+        let Plan { selection, func, decls, .. } = self.plan();
+        let Asm { source, args } = &selection.asms[number as usize];
+        let asm = &func.asms[*source as usize];
+        let places: Result<Vec<_>, _> = args.iter().map(|&arg| self.asm_operand(arg, operands)).collect();
+        let unique = self.buffer().offset();
+        if let Err(problem) =
+            places.and_then(|places| self.assemble(&Bound { asm, operands: &places, unique, decls }))
+        {
+            self.edges().error.get_or_insert(format!("{}: {problem}", asm.location));
+        }
+    }
+
+    /// Says where an operand of inline assembly is, and gives an output its first value.
+    fn asm_operand(
+        &mut self,
+        arg: AsmArg<M::Address>,
+        operands: &[Operand],
+    ) -> Result<asm::Operand<Self::Address>, String> {
+        Ok(match arg {
+            AsmArg::Mem(address) => asm::Operand::Memory(self.asm_address(address)),
+            AsmArg::Reg { arg, bytes, initial } => {
+                let Operand { reg, value, .. } = operands[usize::from(arg)];
+                if let Some(input) = operands.get(usize::from(initial)) {
+                    self.step(&Move { to: Place::Reg(reg), from: Place::Reg(input.reg), value });
+                }
+                asm::Operand::Register { reg, bytes }
+            }
+            AsmArg::Constant(value) => match self.plan().func[value] {
+                inst if inst.op == Op::Const => asm::Operand::Number(inst.signed()),
+                inst if inst.op == Op::SymAddr => asm::Operand::Symbol(inst.sym(), inst.addend()),
+                _ => return Err("an `i` operand of inline assembly is not a constant".into()),
+            },
+        })
     }
 
     fn blocks(&mut self) {

@@ -29,13 +29,26 @@ pub struct Asm<M: Machine> {
 pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
     /// The registers that operands may have.
     const USABLE: RegSet;
+    /// The stack pointer and the frame pointer.
+    const FRAME: RegSet;
 
-    fn named(name: &str) -> Result<Reg, String>;
+    fn register_named(name: &str) -> Option<Reg>;
 
     fn clobbered(&mut self, asm: &InlineAsm) -> Result<RegSet, String>;
 
     /// Adds the operands of an address, which the statement may read after it has written an output.
     fn asm_address(&mut self, address: Value) -> M::Address;
+
+    /// The register that a clobber or an operand names.
+    fn named(name: &str) -> Result<Reg, String> {
+        match Self::register_named(name) {
+            Some(reg) if Self::FRAME.has(reg) => {
+                Err(format!("register `{name}` holds the frame, and inline assembly cannot claim it"))
+            }
+            Some(reg) => Ok(reg),
+            None => Err(format!("unknown register `{name}` in inline assembly")),
+        }
+    }
 
     /// Selects the root. `make` gives the instruction for a number in `Selection::asms`.
     fn select_asm(&mut self, make: fn(u32) -> M::Inst) -> Result<(), String> {

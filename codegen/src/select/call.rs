@@ -1,9 +1,18 @@
 //! Gives calls, returns and the arrival of parameters their operands, by the machine's convention.
 
-use ir::{Block, Conv, HeapBase, Op, Param, Signature, SlotId, Sym, Type, Value};
+use ir::{Block, Conv, HeapBase, Op, Param, Signature, SlotId, Sym, System, Type, Value};
 
 use super::{Select, Walk};
-use crate::{Arguments, Location, Machine, Reg, RegSet};
+use crate::{Arguments, Location, Machine, RegSet};
+
+/// Where a call goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    /// None if the address is in [`Machine::CALLEE`].
+    pub callee: Option<Sym>,
+    /// The variable to load the heap's base from, for a call that enters lifted code that needs it.
+    pub enters_heap: Option<Sym>,
+}
 
 impl<M: Machine> Walk<'_, M> {
     /// The call that ends the current block, if it may reuse this function's frame. Lifted code
@@ -31,12 +40,16 @@ impl<M: Machine> Walk<'_, M> {
             .then_some(call)
     }
 
-    /// The variable to load the heap's base from, if a call by `sig` enters lifted code that needs it.
-    pub fn heap_to_enter(&self, sig: &Signature) -> Option<Sym> {
+    fn heap_to_enter(&self, sig: &Signature) -> Option<Sym> {
         match self.decls.heap {
             Some(HeapBase::Variable(base)) if sig.conv == Conv::Wasm && !self.is_lifted => Some(base),
             _ => None,
         }
+    }
+
+    /// Whether it takes a call to find a thread-local.
+    pub fn calls_for_thread_locals(&self) -> bool {
+        self.options.dynamic_tls || self.decls.target.system() == System::Macos
     }
 
     /// The slot in which a variadic function saves its argument registers.
@@ -52,8 +65,17 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
     /// Selects the store of `arg`, `offset` bytes into the arguments on the stack.
     fn pass_on_stack(&mut self, arg: Value, param: Param, offset: u32);
 
+    /// Selects a copy of the `I32` `value` whose register has a zero upper half.
+    fn clear_upper_half(&mut self, value: Value) -> Value;
+
     /// A value whose whole register is the unsigned `value`.
-    fn zero_extended(&mut self, value: Value) -> Value;
+    fn zero_extended(&mut self, value: Value) -> Value {
+        if self.func.ty(value) == Type::I64 || self.is_extended(value) {
+            value
+        } else {
+            self.clear_upper_half(value)
+        }
+    }
 
     /// `entry` is the instruction that defines the parameters in registers.
     fn receive_parameters(&mut self, entry: M::Inst) {
@@ -94,15 +116,25 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
         }
     }
 
-    /// The function that the root calls by name. Any other is read in `reg`.
-    fn callee(&mut self, reg: Reg) -> Option<Sym> {
-        let target = self.func.operands(self.root)[0];
+    /// Makes the call `value` the root, and adds its arguments and its callee as operands.
+    fn start_call(&mut self, value: Value) -> (Call, Arguments) {
+        self.root = value;
+        let sig = &self.decls[self.func[value].sig()];
+        let arguments = self.pass_arguments(sig);
+        let target = self.func.operands(value)[0];
         let inst = self.func[target];
-        if inst.op == Op::SymAddr && inst.addend() == 0 {
-            return Some(inst.sym());
+        let callee = (inst.op == Op::SymAddr && inst.addend() == 0).then(|| inst.sym());
+        if callee.is_none() {
+            self.read_in(target, M::CALLEE);
         }
-        self.read_in(target, reg);
-        None
+        (Call { callee, enters_heap: self.heap_to_enter(sig) }, arguments)
+    }
+
+    /// Finishes a call that returns here.
+    fn finish_call(&mut self, inst: M::Inst, call: Call) {
+        self.need_frame_record();
+        let heap = call.enters_heap.map_or(RegSet::EMPTY, |_| RegSet::only(M::HEAP));
+        self.finish_clobbering(inst, (M::USABLE - M::PRESERVED) | heap);
     }
 
     /// Stores the stack arguments, and adds the others as operands of the call.
@@ -126,7 +158,8 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
     }
 
     /// Adds the call's wanted results, and gives the registers of those that are an `I32`.
-    fn define_results(&mut self, sig: &Signature) -> RegSet {
+    fn define_results(&mut self) -> RegSet {
+        let sig = &self.decls[self.func[self.root].sig()];
         if !sig.results.is_empty() && self.is_wanted(self.root) {
             self.want_result();
         }

@@ -16,7 +16,8 @@ use ir::{Block, Cfg, Conv, Decls, Func, Op, SlotId, Span, Type, Value, refill};
 
 use crate::{Machine, MachineFunc, MachineInst, Operand, Options, Reg, RegSet, Role, Usage};
 pub use asm::{Asm, AsmArg, SelectAsm};
-pub use call::SelectCalls;
+pub use call::{Call, SelectCalls};
+pub use vector::SelectLanes;
 
 /// A position among an instruction's operands.
 pub type Arg = u8;
@@ -358,6 +359,14 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
     fn read_in(&mut self, value: Value, reg: Reg) -> Arg {
         let arg = self.read(Role::Use, value);
         self.last_operand().reg = reg;
+        arg
+    }
+
+    /// An operand in a register, which the result would like to take over.
+    #[inline]
+    fn read_tied(&mut self, value: Value) -> Arg {
+        let arg = self.read(Role::Use, value);
+        self.last_operand().tied = true;
         arg
     }
 

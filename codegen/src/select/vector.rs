@@ -5,12 +5,40 @@
 
 use ir::{Inst, Lanes, Op, Type, Value, VectorOp};
 
-use super::Walk;
-use crate::Machine;
+use super::{Select, Walk};
+use crate::{Machine, Shuffle};
+
+/// A machine's ways to move lanes. Each gives the value that holds its result.
+pub trait SelectLanes<'a, M: Machine>: Select<'a, M> {
+    /// Copies the whole register of operand 1.
+    const COPY: M::Inst;
+
+    fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value;
+    fn get_lane(&mut self, lanes: Lanes, vector: Value, lane: u32) -> Value;
+    fn set_lane(&mut self, lanes: Lanes, vector: Value, lane: u32, scalar: Value) -> Value;
+    fn shuffle(&mut self, shuffle: Shuffle) -> Value;
+
+    /// Selects the root, which is `inst`. If it does more than move lanes, `compute` does that.
+    fn select_vector(&mut self, inst: Inst, compute: impl FnOnce(&mut Self) -> Value) {
+        let [a, b, _] = inst.args;
+        let result = match inst.op {
+            Op::Splat => self.splat(inst.lanes(), a),
+            Op::GetLane => self.get_lane(inst.lanes(), a, inst.lane()),
+            Op::SetLane => self.set_lane(inst.lanes(), a, inst.lane(), b),
+            Op::Shuffle => self.shuffle(Shuffle::of(self.func, &inst)),
+            _ => compute(self),
+        };
+        if !self.adopt(result) {
+            self.define(self.root);
+            self.read_tied(result);
+            self.finish(Self::COPY);
+        }
+    }
+}
 
 impl<M: Machine> Walk<'_, M> {
     /// Makes the latest instruction define the root, if it defines `result`.
-    pub fn adopt(&mut self, result: Value) -> bool {
+    fn adopt(&mut self, result: Value) -> bool {
         let machine = &mut self.out.machine;
         let operands = machine.insts.last().map(|inst| inst.operands.range()).unwrap_or_default();
         let is_temporary = result.index() >= self.out.demands.len();

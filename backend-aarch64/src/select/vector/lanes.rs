@@ -1,8 +1,9 @@
 //! Moves lanes: into and out of vectors, and among them.
 
-use codegen::{Select, Shuffle, Weave};
+use codegen::{Select, SelectLanes, Shuffle, Weave};
 use ir::{Lanes, Type, Value};
 
+use crate::Aarch64;
 use crate::encode::{Access, DOUBLE, FMOV_FROM_INT, WIDE};
 use crate::inst::Inst;
 use crate::neon::*;
@@ -20,33 +21,17 @@ const WEAVES: [(Weave, u32); 6] = [
 /// With the bytes within which each reverses the lanes.
 const REVERSALS: [(u32, u32); 3] = [(2, REV16), (4, REV32), (8, REV64)];
 
-impl Selector<'_> {
-    /// Takes over a lane's load, and makes it fill a vector register, whose other lanes it clears.
-    fn load_lane(&mut self, lanes: Lanes, scalar: Value) -> Option<Value> {
-        self.is_lane_load(lanes, scalar).then(|| {
-            self.fold(scalar);
-            let (access, load) = (Access::load(true, lanes.bytes()), self.func[scalar]);
-            self.aside(Type::V128, |this| Inst::Access(access, 0, this.place(access, load)))
-        })
-    }
+impl<'a> SelectLanes<'a, Aarch64> for Selector<'a> {
+    const COPY: Inst = Inst::CopyVector;
 
-    /// A vector register that has `scalar` in its first lane, unless that is in an integer register.
-    fn in_first_lane(&mut self, lanes: Lanes, scalar: Value) -> Option<Value> {
-        self.load_lane(lanes, scalar).or(lanes.is_float().then_some(scalar))
-    }
-
-    pub(super) fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value {
+    fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value {
         match self.in_first_lane(lanes, scalar) {
             Some(first) => self.neon(DUP | element(lanes, 0), [first]),
             None => self.neon(DUP_INTEGER | element(lanes, 0), [scalar]),
         }
     }
 
-    fn lane_first(&mut self, lanes: Lanes, vector: Value, lane: u32) -> Value {
-        if lane == 0 { vector } else { self.neon(DUP_TO_SCALAR | element(lanes, lane), [vector]) }
-    }
-
-    pub(super) fn get_lane(&mut self, lanes: Lanes, vector: Value, lane: u32) -> Value {
+    fn get_lane(&mut self, lanes: Lanes, vector: Value, lane: u32) -> Value {
         if lanes.is_float() {
             return self.lane_first(lanes, vector, lane);
         }
@@ -54,13 +39,7 @@ impl Selector<'_> {
         self.computed(lanes.scalar(), pattern(word, [vector]))
     }
 
-    /// Selects `store`, whose value is the `GetLane` `lane`.
-    pub(in crate::select) fn store_lane(&mut self, store: ir::Inst, lane: ir::Inst) {
-        let first = self.lane_first(lane.lanes(), lane.args[0], lane.lane());
-        self.store(first, lane.lanes().bytes(), |this, access| this.place(access, store));
-    }
-
-    pub(super) fn set_lane(&mut self, lanes: Lanes, vector: Value, lane: u32, scalar: Value) -> Value {
+    fn set_lane(&mut self, lanes: Lanes, vector: Value, lane: u32, scalar: Value) -> Value {
         if lane == 0 && self.is_zero_vector(vector) {
             match (self.load_lane(lanes, scalar), lanes) {
                 (Some(loaded), _) => return loaded,
@@ -75,11 +54,7 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn window(&mut self, start: u8, operands: [Value; 2]) -> Value {
-        self.neon(EXT | u32::from(start) << 11, operands)
-    }
-
-    pub(super) fn shuffle(&mut self, shuffle: Shuffle) -> Value {
+    fn shuffle(&mut self, shuffle: Shuffle) -> Value {
         let reversal = |(bytes, word)| Some(word | size(shuffle.as_reversal(bytes)?));
         let weave = |(weave, word)| shuffle.as_weave(weave).map(|(lanes, it)| (word | size(lanes), it));
         if shuffle.is_identity() {
@@ -97,6 +72,36 @@ impl Selector<'_> {
         } else {
             self.look_up(shuffle)
         }
+    }
+}
+
+impl Selector<'_> {
+    /// Takes over a lane's load, and makes it fill a vector register, whose other lanes it clears.
+    fn load_lane(&mut self, lanes: Lanes, scalar: Value) -> Option<Value> {
+        self.is_lane_load(lanes, scalar).then(|| {
+            self.fold(scalar);
+            let (access, load) = (Access::load(true, lanes.bytes()), self.func[scalar]);
+            self.aside(Type::V128, |this| Inst::Access(access, 0, this.place(access, load)))
+        })
+    }
+
+    /// A vector register that has `scalar` in its first lane, unless that is in an integer register.
+    fn in_first_lane(&mut self, lanes: Lanes, scalar: Value) -> Option<Value> {
+        self.load_lane(lanes, scalar).or(lanes.is_float().then_some(scalar))
+    }
+
+    fn lane_first(&mut self, lanes: Lanes, vector: Value, lane: u32) -> Value {
+        if lane == 0 { vector } else { self.neon(DUP_TO_SCALAR | element(lanes, lane), [vector]) }
+    }
+
+    /// Selects `store`, whose value is the `GetLane` `lane`.
+    pub(in crate::select) fn store_lane(&mut self, store: ir::Inst, lane: ir::Inst) {
+        let first = self.lane_first(lane.lanes(), lane.args[0], lane.lane());
+        self.store(first, lane.lanes().bytes(), |this, access| this.place(access, store));
+    }
+
+    pub(super) fn window(&mut self, start: u8, operands: [Value; 2]) -> Value {
+        self.neon(EXT | u32::from(start) << 11, operands)
     }
 
     /// A table of one register gives zero for the numbers from 16 on.

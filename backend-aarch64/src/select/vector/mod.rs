@@ -2,10 +2,10 @@
 
 mod lanes;
 
-use codegen::{Role, Select, Shuffle};
+use codegen::{Role, Select, SelectLanes};
 use ir::Lanes::{self, F32, F64, I8, I16, I32, I64};
 use ir::VectorOp::{self, *};
-use ir::{Op, Type, Value};
+use ir::{Type, Value};
 
 use super::{Selector, ZERO_REGISTER, pattern};
 use crate::encode;
@@ -93,21 +93,10 @@ fn widening_word(op: VectorOp, lanes: Lanes) -> Option<u32> {
 
 impl Selector<'_> {
     pub(super) fn vector(&mut self, inst: ir::Inst) {
-        let [a, b, _] = inst.args;
-        let result = match inst.op {
-            Op::Splat => self.splat(inst.lanes(), a),
-            Op::GetLane => self.get_lane(inst.lanes(), a, inst.lane()),
-            Op::SetLane => self.set_lane(inst.lanes(), a, inst.lane(), b),
-            Op::Shuffle => self.shuffle(Shuffle::of(self.func, &inst)),
-            _ if self.lane_test(self.root).is_some() => return self.conditional(inst),
-            _ => self.apply(inst.vector_op(), inst.lanes(), &inst.args),
-        };
-        if !self.adopt(result) {
-            self.define(self.root);
-            self.input(result);
-            self.last_operand().tied = true;
-            self.finish(Inst::CopyVector);
+        if self.lane_test(self.root).is_some() {
+            return self.conditional(inst);
         }
+        self.select_vector(inst, |this| this.apply(inst.vector_op(), inst.lanes(), &inst.args));
     }
 
     /// An `I64` that is zero if an `AllTrue` holds, or if an `AnyTrue` does not.
@@ -127,8 +116,7 @@ impl Selector<'_> {
     /// An instruction that also reads its result, which starts as `first`.
     fn updating<const N: usize>(&mut self, word: u32, first: Value, inputs: [Value; N]) -> Value {
         self.aside(Type::V128, |this| {
-            this.input(first);
-            this.last_operand().tied = true;
+            this.read_tied(first);
             let mut args = [0, NO_ARG, NO_ARG, NO_ARG];
             for (arg, input) in args[1..].iter_mut().zip(inputs) {
                 *arg = this.read(if input == first { Role::Use } else { Role::LateUse }, input);

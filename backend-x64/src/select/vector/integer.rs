@@ -266,7 +266,9 @@ impl Selector<'_> {
                     ShrS => 4,
                     _ => 6,
                 };
-                self.packed(group, Shape::Shift(extension), Some(count as u8), |this| this.tied_register(a))
+                self.packed(group, Shape::Shift(extension), Some(count as u8), |this| {
+                    Src::Arg(this.read_tied(a))
+                })
             }
             (Shl, _, Count::Vector(count)) => self.two(widened(lanes, [PSLLW, PSLLD, PSLLQ]), a, count),
             (ShrU, _, Count::Vector(count)) => self.two(widened(lanes, [PSRLW, PSRLD, PSRLQ]), a, count),

@@ -1,10 +1,11 @@
 //! Moves lanes: into and out of vectors, and among them.
 
-use codegen::{Role, Select, Shuffle, Weave};
+use codegen::{Role, Select, SelectLanes, Shuffle, Weave};
 use ir::Lanes::{self, F32, F64, I8, I16, I32};
 use ir::Value;
 
 use super::{Selector, sized};
+use crate::X64;
 use crate::inst::{Inst, Shape, Src};
 use crate::packed::*;
 
@@ -23,6 +24,65 @@ fn extraction(lanes: Lanes, lane: u32) -> (Packed, Option<u8>) {
 /// The immediate that picks the four lanes from `first` on, each among four.
 fn picks(shuffle: &Shuffle, lanes: Lanes, first: u32) -> u8 {
     (0..4).map(|nth| (shuffle.source(lanes, first + nth) as u8 % 4) << (2 * nth)).sum()
+}
+
+impl<'a> SelectLanes<'a, X64> for Selector<'a> {
+    const COPY: Inst = Inst::CopyVector;
+
+    fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value {
+        if self.has_v3() || lanes.bytes() == 8 {
+            let op = sized(lanes, [VPBROADCASTB, VPBROADCASTW, VBROADCASTSS, MOVDDUP]);
+            if self.is_lane_load(lanes, scalar) {
+                return self.of_scalar(op, lanes, scalar);
+            }
+            let first = self.in_first_lane(lanes, scalar);
+            return self.one(op, first);
+        }
+        let first = self.in_first_lane(lanes, scalar);
+        match lanes {
+            I8 | I16 => self.with_repeated(PSHUFB, first, lanes, 0x0100),
+            _ => self.one_with(PSHUFD, first, 0),
+        }
+    }
+
+    fn get_lane(&mut self, lanes: Lanes, vector: Value, lane: u32) -> Value {
+        match lanes {
+            F32 | F64 if lane == 0 => vector,
+            F32 => self.one_with(PSHUFD, vector, lane as u8),
+            F64 => self.high_half(vector),
+            _ => self.aside(lanes.scalar(), |this| {
+                let ((op, imm), shape) =
+                    (extraction(lanes, lane), Shape::Extract(this.read(Role::Use, vector)));
+                Inst::Vector { op, shape, src: Src::Arg(0), imm }
+            }),
+        }
+    }
+
+    fn set_lane(&mut self, lanes: Lanes, vector: Value, lane: u32, scalar: Value) -> Value {
+        match (lanes, lane) {
+            (F32, _) if !self.is_outside(lanes, scalar) => {
+                self.two_with(INSERTPS, vector, scalar, Some((lane as u8) << 4))
+            }
+            (F64, 0) if !self.is_outside(lanes, scalar) => self.two_with(PBLENDW, vector, scalar, Some(0x0f)),
+            (F64, _) if !self.is_outside(lanes, scalar) => self.two(PUNPCKLQDQ, vector, scalar),
+            (_, 0) if lanes.bytes() >= 4 && self.is_zero_vector(vector) => self.in_first_lane(lanes, scalar),
+            _ => {
+                let op = sized(lanes, [PINSRB, PINSRW, PINSRD, PINSRQ]);
+                self.packed(op, Shape::Binary, Some(lane as u8), |this| {
+                    this.read_tied(vector);
+                    this.scalar_source(lanes, scalar)
+                })
+            }
+        }
+    }
+
+    fn shuffle(&mut self, shuffle: Shuffle) -> Value {
+        if shuffle.is_identity() {
+            return shuffle.a;
+        }
+        let special = self.permutation(&shuffle).or_else(|| self.merger(shuffle));
+        special.unwrap_or_else(|| self.gather_bytes(shuffle))
+    }
 }
 
 impl Selector<'_> {
@@ -59,67 +119,12 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value {
-        if self.has_v3() || lanes.bytes() == 8 {
-            let op = sized(lanes, [VPBROADCASTB, VPBROADCASTW, VBROADCASTSS, MOVDDUP]);
-            if self.is_lane_load(lanes, scalar) {
-                return self.of_scalar(op, lanes, scalar);
-            }
-            let first = self.in_first_lane(lanes, scalar);
-            return self.one(op, first);
-        }
-        let first = self.in_first_lane(lanes, scalar);
-        match lanes {
-            I8 | I16 => self.with_repeated(PSHUFB, first, lanes, 0x0100),
-            _ => self.one_with(PSHUFD, first, 0),
-        }
-    }
-
-    pub(super) fn get_lane(&mut self, lanes: Lanes, vector: Value, lane: u32) -> Value {
-        match lanes {
-            F32 | F64 if lane == 0 => vector,
-            F32 => self.one_with(PSHUFD, vector, lane as u8),
-            F64 => self.high_half(vector),
-            _ => self.aside(lanes.scalar(), |this| {
-                let ((op, imm), shape) =
-                    (extraction(lanes, lane), Shape::Extract(this.read(Role::Use, vector)));
-                Inst::Vector { op, shape, src: Src::Arg(0), imm }
-            }),
-        }
-    }
-
     /// Selects `store`, whose value is the `GetLane` `lane`.
     pub(in crate::select) fn store_lane(&mut self, store: &ir::Inst, lane: ir::Inst) {
         let (op, imm) = extraction(lane.lanes(), lane.lane());
         let shape = Shape::Extract(self.read(Role::Use, lane.args[0]));
         let src = Src::Mem(self.access(Role::Use, store));
         self.finish(Inst::Vector { op, shape, src, imm });
-    }
-
-    pub(super) fn set_lane(&mut self, lanes: Lanes, vector: Value, lane: u32, scalar: Value) -> Value {
-        match (lanes, lane) {
-            (F32, _) if !self.is_outside(lanes, scalar) => {
-                self.two_with(INSERTPS, vector, scalar, Some((lane as u8) << 4))
-            }
-            (F64, 0) if !self.is_outside(lanes, scalar) => self.two_with(PBLENDW, vector, scalar, Some(0x0f)),
-            (F64, _) if !self.is_outside(lanes, scalar) => self.two(PUNPCKLQDQ, vector, scalar),
-            (_, 0) if lanes.bytes() >= 4 && self.is_zero_vector(vector) => self.in_first_lane(lanes, scalar),
-            _ => {
-                let op = sized(lanes, [PINSRB, PINSRW, PINSRD, PINSRQ]);
-                self.packed(op, Shape::Binary, Some(lane as u8), |this| {
-                    this.tied_register(vector);
-                    this.scalar_source(lanes, scalar)
-                })
-            }
-        }
-    }
-
-    pub(super) fn shuffle(&mut self, shuffle: Shuffle) -> Value {
-        if shuffle.is_identity() {
-            return shuffle.a;
-        }
-        let special = self.permutation(&shuffle).or_else(|| self.merger(shuffle));
-        special.unwrap_or_else(|| self.gather_bytes(shuffle))
     }
 
     /// The instructions on one operand that leave it as it is.

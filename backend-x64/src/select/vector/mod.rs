@@ -4,7 +4,7 @@ mod float;
 mod integer;
 mod lanes;
 
-use codegen::{Role, Select, Shuffle};
+use codegen::{Role, Select, SelectLanes};
 use ir::{Lanes, Op, Type, Value, VectorOp};
 
 use super::Selector;
@@ -24,23 +24,11 @@ fn widened<const N: usize>(lanes: Lanes, row: [Packed; N]) -> Packed {
 
 impl Selector<'_> {
     pub(super) fn vector(&mut self, inst: ir::Inst) {
-        let [a, b, _] = inst.args;
-        let result = match inst.op {
-            Op::Splat => self.splat(inst.lanes(), a),
-            Op::GetLane => self.get_lane(inst.lanes(), a, inst.lane()),
-            Op::SetLane => self.set_lane(inst.lanes(), a, inst.lane(), b),
-            Op::Shuffle => self.shuffle(Shuffle::of(self.func, &inst)),
-            _ if self.lane_test(self.root).is_some() => {
-                self.aside(Type::I32, |this| Inst::SetCc(this.test_lanes(inst)))
-            }
-            _ if inst.lanes().is_float() => self.float_lanes(inst.vector_op(), inst.lanes(), inst.args),
-            _ => self.integer_lanes(inst.vector_op(), inst.lanes(), inst.args),
-        };
-        if !self.adopt(result) {
-            self.define(self.root);
-            self.tied_register(result);
-            self.finish(Inst::CopyVector);
-        }
+        self.select_vector(inst, |this| match this.lane_test(this.root) {
+            Some(test) => this.aside(Type::I32, |this| Inst::SetCc(this.test_lanes(test))),
+            None if inst.lanes().is_float() => this.float_lanes(inst.vector_op(), inst.lanes(), inst.args),
+            None => this.integer_lanes(inst.vector_op(), inst.lanes(), inst.args),
+        });
     }
 
     /// The test of an `AnyTrue` or `AllTrue`.
@@ -52,12 +40,6 @@ impl Selector<'_> {
         }
         let both = Src::Arg(self.read(Role::Use, vector));
         Test { kind: TestKind::Vector, size: Size::Long, cc, left: both, right: both }
-    }
-
-    fn tied_register(&mut self, value: Value) -> Src {
-        let arg = self.read(Role::Use, value);
-        self.last_operand().tied = true;
-        Src::Arg(arg)
     }
 
     /// Only VEX forms take any address, and the constants behind the code are all that is surely aligned.
@@ -114,7 +96,7 @@ impl Selector<'_> {
         let (a, b) = if op.commutes && suits_right(a) && !suits_right(b) { (b, a) } else { (a, b) };
         let role = if op.commutes || a == b || self.has_v3() { Role::Use } else { Role::LateUse };
         self.packed(op, Shape::Binary, imm, |this| {
-            this.tied_register(a);
+            this.read_tied(a);
             let right = this.source(op, role, b);
             if op.commutes { this.tie_right(right) } else { right }
         })
