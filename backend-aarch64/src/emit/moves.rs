@@ -2,6 +2,8 @@
 //!
 //! An integer is always moved as eight bytes, so that an `I32` may be read back as its extension.
 
+use std::ops::Range;
+
 use codegen::{Emit, Move, Place, Reg, RelocKind};
 use ir::{Op, Sym, Type, Value};
 
@@ -15,6 +17,8 @@ use crate::encode::{
 use crate::neon;
 
 const FLOAT_SCRATCH: Reg = Reg::float(V30);
+/// What a Mach-O relocation has room for.
+const ADDENDS: Range<i32> = -(1 << 23)..1 << 23;
 
 impl Emitter<'_> {
     pub(super) fn make_move(&mut self, step: &Move) {
@@ -95,16 +99,18 @@ impl Emitter<'_> {
         }
     }
 
-    fn symbol_address(&mut self, reg: u8, sym: Sym, addend: i32) {
+    fn symbol_address(&mut self, reg: u8, sym: Sym, offset: i32) {
+        let mut addend = 0;
         if self.plan.options.is_near(&self.plan.decls[sym]) {
+            addend = if ADDENDS.contains(&offset) { offset } else { 0 };
             self.code().reloc(RelocKind::Page21, sym, addend);
             self.put(ADRP, &[reg]);
             self.code().reloc(RelocKind::Low12 { scale: 0 }, sym, addend);
             self.put(ADD_ZERO, &[reg, reg]);
         } else {
             self.load_word(reg, sym, [RelocKind::GotPage21, RelocKind::GotLow12]);
-            self.code().add(reg, reg, addend.into());
         }
+        self.code().add(reg, reg, (offset - addend).into());
     }
 
     /// Loads the word whose page and place in it the two relocations give.

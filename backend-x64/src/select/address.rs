@@ -1,11 +1,14 @@
 //! Folds arithmetic into addresses, and loads into their users.
 
-use codegen::{Role, Select};
+use codegen::{MAX_UNROLLED_BYTES, Role, Select};
 use ir::{HeapBase, Op, Type, Value, Width, near_offset};
 
 use super::Selector;
 use crate::encode::Size;
 use crate::inst::{Alu, Amode, Anchor, Inst, NO_ARG, Src};
+
+/// Leaves room for the offsets that a copy adds for its pieces.
+const MAX_DISP: i32 = i32::MAX - MAX_UNROLLED_BYTES as i32;
 
 /// An address whose registers are still values.
 #[derive(Clone, Copy)]
@@ -25,7 +28,7 @@ impl Sum {
         let total = amount.checked_add(self.disp.into());
         let fitted = match self.anchor {
             Anchor::Sym(_) | Anchor::Slot(_) => total.and_then(near_offset),
-            _ => total.and_then(|total| i32::try_from(total).ok()),
+            _ => total.and_then(|total| i32::try_from(total).ok()).filter(|&disp| disp <= MAX_DISP),
         };
         fitted.map(|disp| self.disp = disp).is_some()
     }

@@ -2,6 +2,7 @@
 
 mod abi;
 mod aliasing;
+mod back_ends;
 mod c_errors;
 mod c_output;
 mod calls;
