@@ -101,6 +101,19 @@ pub struct AsmOperand {
     pub writes: bool,
     /// The size of the C type, which picks the register's name.
     pub bytes: u8,
+    /// Whether it is an output for a float or vector register.
+    pub is_float: bool,
+}
+
+impl AsmOperand {
+    /// A type for an output that nothing reads, and whose value the optimizer may have dropped.
+    pub fn unread_type(&self) -> Type {
+        match (self.is_float, self.bytes) {
+            (false, _) => Type::I64,
+            (true, 16) => Type::V128,
+            (true, _) => Type::F64,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -78,8 +78,7 @@ impl Function<'_, '_> {
             let input = if operand.reads { values.next() } else { None };
             let output =
                 operand.writes.then(|| self.output_type(value, following, all.outputs.len())).flatten();
-            let guess = if operand.bytes == 16 { Type::V128 } else { Type::I64 };
-            let ty = output.or(input.map(|input| self.func.ty(input))).unwrap_or(guess);
+            let ty = output.or(input.map(|input| self.func.ty(input))).unwrap_or(operand.unread_type());
             let mut constraint = constraint(arch, operand, ty);
             let number = if operand.writes { all.outputs.len() } else { output_count + all.inputs.len() };
             all.numbers.push((
@@ -116,10 +115,8 @@ impl Function<'_, '_> {
     fn template(&mut self, asm: &InlineAsm, operands: &Operands) -> Result<String, String> {
         let is_x86 = self.module.decls.target.arch() == Arch::X86_64;
         let print = &|nth: usize, modifier: Option<char>| {
-            let source =
-                if let AsmPlace::Same(earlier) = asm.operands[nth].place { earlier.into() } else { nth };
             let (number, is_general) = operands.numbers[nth];
-            let size = usize::try_from(asm.operands[source].bytes.max(1).ilog2().min(3)).ok()?;
+            let size = usize::try_from(asm.operands[nth].bytes.max(1).ilog2().min(3)).ok()?;
             Some(match modifier {
                 None if is_x86 && is_general => format!("${{{number}:{}}}", ["b", "w", "k", "q"][size]),
                 Some('z') if is_x86 => ["b", "w", "l", "q"][size].into(),

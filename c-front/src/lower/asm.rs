@@ -1,9 +1,9 @@
 //! Inline assembly: evaluates the inputs, and stores the outputs.
 
-use ir::{InlineAsm, Type};
+use ir::{InlineAsm, Op, Type};
 
 use super::{Lowerer, Operand};
-use crate::tree::{Asm, AsmOperand};
+use crate::tree::Asm;
 
 impl Lowerer<'_, '_> {
     #[inline(never)]
@@ -18,33 +18,43 @@ impl Lowerer<'_, '_> {
             .map(|output| (output, self.place(output)))
             .collect();
         let mut places = outputs.iter().map(|&(_, place)| place);
-        let mut inputs = Vec::new();
+        let (mut inputs, mut types, mut operands) = (Vec::new(), Vec::new(), Vec::new());
         for operand in &asm.operands {
             let place = operand.output.and_then(|_| places.next());
-            inputs.extend(operand.input.map(|input| match place.filter(|_| operand.output == Some(input)) {
+            let input = operand.input.map(|input| match place.filter(|_| operand.output == Some(input)) {
                 Some(place) => self.load(place, self.unit[input].ty).word(),
                 None => self.word(input),
-            }));
+            });
+            // An output starts with all the bits of a wider input that is tied to it.
+            let is_tied_to_long = input.is_some_and(|input| self.builder.func.ty(input) == Type::I64);
+            let ty = operand.output.map(|output| match self.word_type(self.class(output)) {
+                Type::I32 if is_tied_to_long => Type::I64,
+                ty => ty,
+            });
+            inputs.extend(input);
+            types.extend(ty);
+            operands.push(ir::AsmOperand {
+                place: operand.place.clone(),
+                reads: input.is_some(),
+                writes: ty.is_some(),
+                bytes: operand.bytes,
+                is_float: ty.is_some_and(|ty| !ty.is_int()),
+            });
         }
-        let describe = |operand: &AsmOperand| ir::AsmOperand {
-            place: operand.place.clone(),
-            reads: operand.input.is_some(),
-            writes: operand.output.is_some(),
-            bytes: operand.bytes,
-        };
         let inline = InlineAsm {
             template: asm.template.clone(),
-            operands: asm.operands.iter().map(describe).collect(),
+            operands,
             clobbers: asm.clobbers.clone(),
             location: self.pp.sources.describe(asm.loc),
             ..InlineAsm::default()
         };
-        let types: Vec<Type> =
-            outputs.iter().map(|&(output, _)| self.word_type(self.class(output))).collect();
         let first = self.builder.asm(inline, types.first().copied().unwrap_or(Type::Void), &inputs);
         let rest: Vec<_> =
             (1..types.len()).map(|index| self.builder.result(first, index as u32, types[index])).collect();
-        for (&(output, place), word) in outputs.iter().zip(std::iter::once(first).chain(rest)) {
+        for (&(output, place), mut word) in outputs.iter().zip(std::iter::once(first).chain(rest)) {
+            if self.builder.func.ty(word) != self.word_type(self.class(output)) {
+                word = self.builder.unary(Op::Wrap, Type::I32, word);
+            }
             let word = self.normalize(word, self.class(output));
             self.store(place, self.unit[output].ty, Operand::Word(word));
         }

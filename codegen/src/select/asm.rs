@@ -2,9 +2,9 @@
 //!
 //! Outputs never share a register with an input, as if each were marked `&`.
 
-use ir::{AsmOperand, AsmPlace, InlineAsm, Type, Value};
+use ir::{AsmOperand, AsmPlace, InlineAsm, Value};
 
-use super::{Arg, NO_ARG, Select};
+use super::{Arg, NO_ARG, Select, Walk};
 use crate::{Machine, Operand, Reg, RegSet, Role};
 
 /// An operand of inline assembly.
@@ -66,7 +66,10 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
             let output = operand.writes.then(|| self.asm_output(outputs, input, operand));
             outputs += u32::from(operand.writes);
             args.push(match (&operand.place, input) {
-                (AsmPlace::Same(earlier), _) => args[usize::from(*earlier)],
+                (AsmPlace::Same(earlier), _) => match args[usize::from(*earlier)] {
+                    AsmArg::Reg { arg, .. } => AsmArg::Reg { arg, bytes: operand.bytes, initial: NO_ARG },
+                    other => other,
+                },
                 (AsmPlace::Memory, Some(address)) => AsmArg::Mem(self.asm_address(address)),
                 (AsmPlace::Immediate, Some(value)) => AsmArg::Constant(value),
                 (AsmPlace::Named(name), _) => {
@@ -78,7 +81,12 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
         self.out.results.clear();
         self.touch_frame();
         let clobbers = self.clobbered(asm)?;
-        self.check_room(clobbers)?;
+        if !self.has_room(clobbers)? {
+            self.pin_updated(&args, clobbers);
+            if !self.has_room(clobbers)? {
+                return Err("inline assembly needs more registers than there are".into());
+            }
+        }
         self.out.asms.push(Asm { source, args });
         self.finish_clobbering(make(self.out.asms.len() as u32 - 1), clobbers);
         Ok(())
@@ -90,8 +98,9 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
             return self.root;
         }
         let wanted = self.out.results.iter().find(|&&result| self.func[result].args[1].0 == index).copied();
-        let guess = if operand.bytes == 16 { Type::V128 } else { Type::I64 };
-        wanted.unwrap_or_else(|| self.temporary(input.map_or(guess, |input| self.func.ty(input))))
+        wanted.unwrap_or_else(|| {
+            self.temporary(input.map_or(operand.unread_type(), |input| self.func.ty(input)))
+        })
     }
 
     fn asm_register(
@@ -115,8 +124,8 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
         AsmArg::Reg { arg, bytes, initial }
     }
 
-    /// Refuses operands that no allocation could satisfy.
-    fn check_room(&self, clobbers: RegSet) -> Result<(), String> {
+    /// Whether there are registers enough for the operands that name none. Refuses names that conflict.
+    fn has_room(&self, clobbers: RegSet) -> Result<bool, String> {
         let (mut read, mut written, mut loose) = (RegSet::EMPTY, RegSet::EMPTY, [0, 0]);
         for operand in &self.out.pending {
             let class = RegSet::class(self.func.ty(operand.value));
@@ -129,9 +138,24 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
             *claimed |= RegSet::only(operand.reg);
         }
         let free = Self::USABLE - read - written - clobbers;
-        if loose[0] > (free & RegSet::INTEGERS).count() || loose[1] > (free & RegSet::FLOATS).count() {
-            return Err("inline assembly needs more registers than there are".into());
+        Ok(loose[0] <= (free & RegSet::INTEGERS).count() && loose[1] <= (free & RegSet::FLOATS).count())
+    }
+
+    /// Names one register for each output and the input that it starts as, which otherwise take two.
+    fn pin_updated(&mut self, args: &[AsmArg<M::Address>], clobbers: RegSet) {
+        let Walk { func, out, .. } = &mut **self;
+        let mut free =
+            out.pending.iter().fold(Self::USABLE - clobbers, |free, it| free - RegSet::only(it.reg));
+        for &arg in args {
+            let AsmArg::Reg { arg, initial, .. } = arg else { continue };
+            let Ok([output, input]) = out.pending.get_disjoint_mut([arg, initial].map(usize::from)) else {
+                continue;
+            };
+            let suitable = free & RegSet::class(func.ty(output.value)) & RegSet::class(func.ty(input.value));
+            if let (Reg::NONE, Some(reg)) = (output.reg, suitable.first()) {
+                (output.reg, output.role, input.reg, input.role) = (reg, Role::Def, reg, Role::Use);
+                free -= RegSet::only(reg);
+            }
         }
-        Ok(())
     }
 }

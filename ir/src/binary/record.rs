@@ -128,7 +128,7 @@ structs! {
     Span { start, len }
     Slot { size, align }
     InlineAsm { template, operands, clobbers, symbols, location }
-    AsmOperand { place, reads, writes, bytes }
+    AsmOperand { place, reads, writes, bytes, is_float }
 }
 
 impl<T: Record, const N: usize> Record for [T; N] {

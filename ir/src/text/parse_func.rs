@@ -300,6 +300,7 @@ impl<'a> FuncParser<'a, '_> {
             bytes: tokens.number()?,
             reads: tokens.eat("reads"),
             writes: tokens.eat("writes"),
+            is_float: tokens.eat("float"),
         })
     }
 

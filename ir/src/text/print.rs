@@ -313,7 +313,8 @@ fn asm_operand(operand: &AsmOperand) -> String {
         AsmPlace::Immediate => "immediate".into(),
         AsmPlace::Same(other) => format!("same {other}"),
     };
-    format!("{place} {}{}{}", operand.bytes, flag(operand.reads, "reads"), flag(operand.writes, "writes"))
+    let flags = [(operand.reads, "reads"), (operand.writes, "writes"), (operand.is_float, "float")];
+    format!("{place} {}{}", operand.bytes, flags.map(|(holds, word)| flag(holds, word)).concat())
 }
 
 /// The words after the operation's name. Empty ones are left out.
