@@ -12,7 +12,7 @@ mod syntax;
 mod tests;
 
 use codegen::RelocKind;
-use codegen::asm::{Bound, OPERAND_SYMBOL, Value, find_label, is_name_character};
+use codegen::asm::{Bound, Labels, OPERAND_SYMBOL, Value, is_name_character};
 use ir::Sym;
 
 use crate::encode::Encoder;
@@ -25,6 +25,12 @@ type Operand = codegen::asm::Operand<u8>;
 enum Statement<'a> {
     Label(&'a str),
     Instruction(&'a str),
+}
+
+impl<'a> Statement<'a> {
+    fn label(&self) -> Option<&'a str> {
+        if let Statement::Label(name) = self { Some(name) } else { None }
+    }
 }
 
 /// What a name in the text stands for.
@@ -60,14 +66,13 @@ impl Line<'_> {
 /// Appends the statement's code to `out`.
 pub fn assemble(out: &mut Encoder, bound: &Bound<u8>) -> Result<(), String> {
     let text = bound.text(print, false)?;
-    let statements = split(&text)?;
-    let is_label =
-        |index: usize, name: &str| matches!(statements[index].1, Statement::Label(it) if it == name);
+    let statements = split(&text);
+    let labels = Labels::of(statements.iter().map(|(_, it)| it.label()))?;
     for (index, (offset, statement)) in statements.iter().enumerate() {
         let Statement::Instruction(text) = statement else { continue };
         let resolve = |value: Value| {
             let (name, addend) = (value.name?, i32::try_from(value.number).ok()?);
-            match find_label(name, index, statements.len(), is_label) {
+            match labels.find(name, index) {
                 Some(label) => addend.checked_add(statements[label].0 - offset).map(Target::Label),
                 None if name == "." => Some(Target::Label(addend)),
                 None => bound.symbol(name, |_| None).map(|sym| Target::Symbol(sym, addend)),
@@ -90,7 +95,7 @@ fn encode(out: &mut Encoder, text: &str, resolve: impl Fn(Value) -> Option<Targe
 }
 
 /// Each statement with its offset, which is known at once because every instruction is one word.
-fn split(mut text: &str) -> Result<Vec<(i32, Statement<'_>)>, String> {
+fn split(mut text: &str) -> Vec<(i32, Statement<'_>)> {
     let (mut statements, mut offset) = (Vec::new(), 0);
     while !text.is_empty() {
         let end = text.find(['\n', ';']).unwrap_or(text.len());
@@ -98,10 +103,6 @@ fn split(mut text: &str) -> Result<Vec<(i32, Statement<'_>)>, String> {
         let (mut line, rest) = (text[..end].trim(), &text[end..]);
         while let Some((name, after)) = line.split_once(':').filter(|it| it.0.chars().all(is_name_character))
         {
-            let is_defined = |it: &(i32, Statement)| matches!(it.1, Statement::Label(other) if other == name);
-            if name.parse::<u32>().is_err() && statements.iter().any(is_defined) {
-                return Err(format!("the label `{name}` is defined twice"));
-            }
             statements.push((offset, Statement::Label(name)));
             line = after.trim_start();
         }
@@ -114,7 +115,7 @@ fn split(mut text: &str) -> Result<Vec<(i32, Statement<'_>)>, String> {
             [("/*", "*/"), (";", ";")].into_iter().find(|it| rest.starts_with(it.0)).map_or("\n", |it| it.1);
         text = rest.split_once(closer).map_or("", |(_, after)| after);
     }
-    Ok(statements)
+    statements
 }
 
 fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<String> {

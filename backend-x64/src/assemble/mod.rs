@@ -14,7 +14,7 @@ mod template;
 mod tests;
 mod vector;
 
-use codegen::asm::{Bound, Value, find_label};
+use codegen::asm::{Bound, Labels, Value};
 use codegen::{Reloc, RelocKind};
 use ir::Sym;
 
@@ -34,6 +34,8 @@ pub fn assemble(out: &mut Encoder, bound: &Bound<Address>) -> Result<(), String>
     let symbol = |name: &str| bound.symbol(name, |address| address.symbol.map(|(_, sym)| sym));
     let mut layout = Layout {
         statements: &statements,
+        labels: Labels::of(statements.iter().map(Statement::label))?,
+        attempts: 0,
         symbol: &symbol,
         offsets: vec![0; statements.len()],
         is_far: vec![false; statements.len()],
@@ -44,6 +46,7 @@ pub fn assemble(out: &mut Encoder, bound: &Bound<Address>) -> Result<(), String>
     while !layout.attempt(out)? {
         out.bytes.truncate(start);
         out.relocs.truncate(first_reloc);
+        layout.attempts += 1;
     }
     Ok(())
 }
@@ -67,8 +70,13 @@ enum Target {
 /// Stands for a label while an instruction is encoded, so that its relocation shows where the field is.
 const LABEL: Sym = Sym(u32::MAX);
 
+/// After this many attempts every jump that can be is made long, which keeps the time linear.
+const MAX_ATTEMPTS: u32 = 12;
+
 struct Layout<'a> {
     statements: &'a [Statement<'a>],
+    labels: Labels<'a>,
+    attempts: u32,
     symbol: &'a dyn Fn(&str) -> Option<Sym>,
     offsets: Vec<usize>,
     is_far: Vec<bool>,
@@ -102,9 +110,7 @@ impl Layout<'_> {
     }
 
     fn resolve(&self, name: &str, statement: usize) -> Result<Target, String> {
-        let is_label =
-            |index: usize, name: &str| matches!(self.statements[index], Statement::Label(it) if it == name);
-        let label = find_label(name, statement, self.statements.len(), is_label);
+        let label = self.labels.find(name, statement);
         let target = label.map(Target::Label).or_else(|| (self.symbol)(name).map(Target::Symbol));
         target.ok_or_else(|| format!("unknown label or symbol `{name}`"))
     }
@@ -164,7 +170,8 @@ impl Layout<'_> {
             Branch::If(condition) => (Some(0x70 + condition), Some(Opcode::two(0x80 + condition))),
             Branch::Short(opcode) => (Some(opcode), None),
         };
-        if let (Some(opcode), Target::Label(label), false) = (short, target, self.is_far[statement]) {
+        let is_far = self.is_far[statement] || self.attempts >= MAX_ATTEMPTS && far.is_some();
+        if let (Some(opcode), Target::Label(label), false) = (short, target, is_far) {
             out.raw(&[opcode, 0]);
             let addend = offset.wrapping_sub(1);
             self.uses.push(LabelUse { statement, label, offset: out.bytes.len() - 1, addend, is_byte: true });

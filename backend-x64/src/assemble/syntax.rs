@@ -14,6 +14,12 @@ pub enum Statement<'a> {
     Instruction(Instruction<'a>),
 }
 
+impl<'a> Statement<'a> {
+    pub fn label(&self) -> Option<&'a str> {
+        if let Statement::Label(name) = self { Some(name) } else { None }
+    }
+}
+
 pub struct Instruction<'a> {
     pub text: &'a str,
     pub family: Family,
@@ -82,10 +88,6 @@ fn parse_line<'a>(mut line: &'a str, statements: &mut Vec<Statement<'a>>) -> Res
         let (word, rest) = (&line[..line.len() - rest.len()], rest.trim_start());
         let mnemonic = word.to_ascii_lowercase();
         if let Some(after) = rest.strip_prefix(':').filter(|_| !word.is_empty()) {
-            let is_defined = |it: &Statement| matches!(it, Statement::Label(name) if *name == word);
-            if word.parse::<u32>().is_err() && statements.iter().any(is_defined) {
-                return Err(format!("the label `{word}` is defined twice"));
-            }
             statements.push(Statement::Label(word));
             line = after.trim_start();
         } else if let Some(prefix) = mnemonics::prefix(&mnemonic) {

@@ -23,6 +23,23 @@ pub fn is_name_character(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '.' | '$')
 }
 
+/// Names the limit, of which `evaluate` could only say that the value is invalid.
+pub(super) fn check_nesting(text: &str) -> Result<(), String> {
+    let mut depth = 0_u32;
+    for byte in text.bytes() {
+        depth = match byte {
+            b'(' if depth == MAX_DEPTH => {
+                return Err(format!("brackets nest deeper than the limit of {MAX_DEPTH}"));
+            }
+            b'(' => depth + 1,
+            b')' => depth.saturating_sub(1),
+            b'\n' | b';' => 0,
+            _ => depth,
+        };
+    }
+    Ok(())
+}
+
 pub fn evaluate(text: &str) -> Option<Value<'_>> {
     let mut parser = Parser { rest: text };
     let value = parser.binary(0, 0)?;

@@ -3,6 +3,7 @@
 use ir::{Decls, InlineAsm, Sym};
 
 use super::Template;
+use super::expression::check_nesting;
 use crate::Reg;
 
 /// With the operand's number after it, the name that a symbol has in the text. Its own could be any.
@@ -37,6 +38,7 @@ impl<Address: Copy> Bound<'_, Address> {
         print: fn(Operand<Address>, usize, Option<char>) -> Option<String>,
         has_alternatives: bool,
     ) -> Result<String, String> {
+        check_nesting(&self.asm.template)?;
         let print = &|index: usize, modifier| print(self.operands[index], index, modifier);
         Template { operands: self.operands.len(), print, unique: self.unique, has_alternatives }
             .substitute(&self.asm.template)
