@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use crate::support::{LEVELS, Ran, Random, Scratch, chosen, macos_scratches, scratches};
+use crate::support::{LEVELS, Ran, Random, Scratch, asked_seeds, chosen, macos_scratches, scratches};
 
 const RECORDS: usize = 60;
 const FUNCTIONS: usize = 120;
@@ -216,7 +216,7 @@ fn check_calls(
 fn calls_cross_between_our_objects_and_gccs() {
     // Seed 12 has floats beside an array of empty structs, which AArch64 still passes as floats. Seed 15
     // has a union with a `long double`, whose class on x86-64 depends on the order of its members.
-    for seed in chosen([12, 15], 1..=20) {
+    for seed in asked_seeds().map_or_else(|| chosen([12, 15], 1..=20), Vec::from_iter) {
         for scratch in scratches() {
             check_calls(seed, &scratch, |words| scratch.gcc(words), |words| scratch.gcc(words));
         }
@@ -225,7 +225,7 @@ fn calls_cross_between_our_objects_and_gccs() {
 
 #[test]
 fn calls_cross_between_our_objects_and_clangs_for_macos() {
-    for seed in chosen([12], 9..=16) {
+    for seed in asked_seeds().map_or_else(|| chosen([12], 9..=16), Vec::from_iter) {
         for scratch in macos_scratches() {
             check_calls(seed, &scratch, |words| scratch.clang(words), |words| scratch.bootlift(words));
         }

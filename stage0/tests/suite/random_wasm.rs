@@ -3,7 +3,7 @@
 //! They are heavy in what the specification's scripts are light in: many live values, nested control
 //! flow, calls with long signatures, and dispatch loops. `BOOTLIFT_SEEDS=FIRST..END` picks the seeds.
 
-use crate::support::{LEVELS, Scratch, Way, scratches};
+use crate::support::{LEVELS, Scratch, Way, asked_seeds, scratches};
 
 const TYPES: [&str; 4] = ["i32", "i64", "f32", "f64"];
 const FUNCTIONS: usize = 12;
@@ -397,9 +397,7 @@ impl Generator {
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("BOOTLIFT_SEEDS") else { return 0..6 };
-    let (first, end) = range.split_once("..").expect("BOOTLIFT_SEEDS is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
+    asked_seeds().unwrap_or(0..6)
 }
 
 /// For a way that takes no objects.

@@ -30,6 +30,13 @@ pub fn chosen<T>(sample: impl IntoIterator<Item = T>, all: impl IntoIterator<Ite
     if is_full_run() { all.into_iter().collect() } else { sample.into_iter().collect() }
 }
 
+/// The seeds that `BOOTLIFT_SEEDS=FIRST..END` asks for, in place of a test's own.
+pub fn asked_seeds() -> Option<std::ops::Range<u64>> {
+    let range = std::env::var("BOOTLIFT_SEEDS").ok()?;
+    let (first, end) = range.split_once("..").expect("BOOTLIFT_SEEDS is FIRST..END");
+    Some(first.parse().unwrap()..end.parse().unwrap())
+}
+
 pub fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
 }
