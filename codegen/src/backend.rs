@@ -4,8 +4,8 @@ use ir::source::Body;
 use ir::{Cfg, Conv, Decls, Func, HeapBase, SlotId};
 
 use crate::{
-    Allocator, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, Reg, RegSet,
-    Registers, Selection, Transfer, Usage, Walk, Wrapping, check_allocation, unwind,
+    Allocator, Budget, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, Reg,
+    RegSet, Registers, Selection, Transfer, Usage, Walk, Wrapping, check_allocation, unwind,
 };
 
 /// An instruction set with its calling convention. A value holds the storage that its encoder reuses.
@@ -84,7 +84,8 @@ impl<M: Machine> Backend<M> {
         self.flow.estimate(func, &self.usage.makes_call);
         M::select(Walk::new(decls, func, &self.usage, self.options, &mut self.selection), &self.flow.cfg)?;
         finished("select");
-        self.allocator.analyze(func, &self.flow, &mut self.selection.machine, self.options.optimize);
+        let budget = if self.options.register_limit == Some(0) { Budget::MEAGRE } else { Budget::of(func) };
+        self.allocator.analyze(func, &self.flow, &mut self.selection.machine, self.options.optimize, budget);
         finished("liveness");
         self.allocate(decls, func)?;
         finished("allocate");

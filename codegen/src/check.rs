@@ -3,8 +3,11 @@
 //! Runs the allocated function on symbols: a state is a set of facts "this place holds that
 //! value", and where paths meet only the facts true on all of them remain. It trusts none of the
 //! allocator's bookkeeping. Liveness serves only to forget facts, which can cause no false pass.
+//!
+//! The fact about a value that lives in memory is not carried from block to block. It holds wherever the
+//! value is used if it holds at the end of the defining block, and nothing else writes to the slot.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ir::{Block, EdgeId, Func, Value};
 
@@ -39,6 +42,8 @@ struct Checker<'a> {
     /// The operands as they were before allocation.
     wanted: &'a [Operand],
     allocator: &'a Allocator,
+    /// By the slot of a value that lives in memory: the block that defines it.
+    owners: BTreeMap<Place, Block>,
 }
 
 /// `wanted` is a copy of `machine.operands` from before allocation.
@@ -49,7 +54,10 @@ pub fn check_allocation(
     wanted: &[Operand],
     allocator: &Allocator,
 ) -> Result<(), String> {
-    let checker = Checker { func, machine, wanted, allocator };
+    let Allocator { result, liveness, .. } = allocator;
+    let owner = |&value: &Value| (Place::Slot(result.slot(value)), liveness.lives[value.index()].home);
+    let checker =
+        Checker { func, machine, wanted, allocator, owners: liveness.in_memory.iter().map(owner).collect() };
     let mut entries: Vec<Option<Facts>> = vec![None; func.blocks.len()];
     entries[0] = Some(Facts::default());
     let mut work = BTreeSet::from([0]);
@@ -75,6 +83,46 @@ pub fn check_allocation(
 
 impl Checker<'_> {
     fn run_block(&self, block: Block, facts: &mut Facts) -> Result<(), String> {
+        if self.owners.is_empty() {
+            return self.run_insts(block, facts);
+        }
+        let operands = || self.machine.blocks[block.index()].range().flat_map(|at| self.machine.operands(at));
+        let args = self.func.out_edges(block).iter().flat_map(|edge| self.func.args(edge)).copied();
+        let used = operands().filter(|operand| operand.is_use()).map(|operand| operand.value).chain(args);
+        facts
+            .0
+            .extend(used.filter_map(|value| self.in_memory(value)).filter(|it| self.owners[&it.0] != block));
+        self.run_insts(block, facts)?;
+        let params = self.func.params(block).iter().copied();
+        let defined =
+            operands().filter(|operand| !operand.is_use()).map(|operand| operand.value).chain(params);
+        let mut wanted = defined.filter_map(|value| self.in_memory(value));
+        if let Some((place, value)) = wanted.find(|it| self.owners[&it.0] != block || !facts.0.contains(it)) {
+            return Err(format!("{value:?} is not left in {place:?}"));
+        }
+        self.check_owners(block)
+    }
+
+    /// The fact that holds throughout the life of a value, if that lives in memory.
+    fn in_memory(&self, value: Value) -> Option<(Place, Value)> {
+        let Allocator { result, liveness, .. } = self.allocator;
+        liveness.lives[value.index()].is_in_memory.then(|| (Place::Slot(result.slot(value)), value))
+    }
+
+    /// An owned slot may be written only in its owner, or on the way there.
+    fn check_owners(&self, block: Block) -> Result<(), String> {
+        let result = &self.allocator.result;
+        let on_edge = |edge: EdgeId| result.moves(edge).iter().map(move |step| (step.to, self.func[edge].to));
+        let inside = result.edits(block).iter().map(|edit| (edit.step.to, block));
+        for (place, writer) in inside.chain(self.func.edge_ids(block).flat_map(on_edge)) {
+            if self.owners.get(&place).is_some_and(|&owner| owner != writer) {
+                return Err(format!("{place:?} is overwritten"));
+            }
+        }
+        Ok(())
+    }
+
+    fn run_insts(&self, block: Block, facts: &mut Facts) -> Result<(), String> {
         let mut edits = self.allocator.result.edits(block).iter().peekable();
         for at in self.machine.blocks[block.index()].range() {
             while let Some(edit) = edits.next_if(|edit| edit.before as usize == at) {

@@ -37,6 +37,7 @@ pub use emit::{Buffer, Edges, Emit, Encoding, Label, MAX_UNROLLED_BYTES, Plan, T
 pub use frame::{FRAME_RECORD_BYTES, Frame, FrameNeeds, PAGE};
 pub use frequency::Flow;
 pub use layout::Layout;
+pub use liveness::Budget;
 pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
 pub use reg::{Reg, RegSet, Registers};
 pub use select::{
@@ -85,7 +86,8 @@ pub struct Options {
     /// Note what a debugger needs to know of the code.
     pub debug: bool,
     pub cpu: Cpu,
-    /// Allocate only this many registers of each class, to test the allocator under pressure.
+    /// Allocate only this many registers of each class, to test the allocator under pressure. Zero also
+    /// leaves liveness next to no budget.
     pub register_limit: Option<u8>,
 }
 

@@ -4,6 +4,9 @@
 //! their total size. In place of a distance to the next use, each live value has an *urgency*: the
 //! chance of a use, fading with the instructions before it. That stays meaningful where a hundred
 //! paths fan out, and makes cold paths and loop exits count for little.
+//!
+//! A [`Budget`] keeps that size linear. A value whose walk would exceed it is in no set and *lives in
+//! memory*: it has a slot to itself, which its definition fills, and from which any other block reads it.
 
 use ir::{Block, Func, Op, Type, Value, refill};
 
@@ -24,6 +27,25 @@ pub(crate) fn nearness(distance: u32) -> f32 {
 #[inline]
 fn at_most_one(chance: f32) -> f32 {
     if chance < 1.0 { chance } else { 1.0 }
+}
+
+/// How many edges the search for live values may cross.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// For each value, so that short lives are never affected.
+    pub each: usize,
+    /// Beyond that, for all values together.
+    pub shared: usize,
+}
+
+impl Budget {
+    /// Puts most values that cross blocks in memory, to test that on small functions.
+    pub(crate) const MEAGRE: Budget = Budget { each: 2, shared: 0 };
+
+    /// More than the functions of real programs need. The largest of yosys takes 4 million steps.
+    pub fn of(func: &Func) -> Budget {
+        Budget { each: 32, shared: (1 << 22) + 64 * func.edges.len() }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,6 +76,7 @@ pub(crate) struct Life {
     pub flows_to: Value,
     /// A register that it is wanted in.
     pub hint: Reg,
+    pub is_in_memory: bool,
     /// The blocks that use it and are not its home, as a list in `Liveness::far_uses`.
     far_uses: u32,
 }
@@ -80,6 +103,8 @@ pub(crate) struct Load {
 #[derive(Default)]
 pub(crate) struct Liveness {
     pub lives: Vec<Life>,
+    /// The values that live in memory.
+    pub in_memory: Vec<Value>,
     /// For a loop header it covers the whole loop, less its rarely run blocks.
     pub loads: Vec<Load>,
     starts: Vec<u32>,
@@ -97,9 +122,16 @@ pub(crate) struct Liveness {
 
 impl Liveness {
     /// Also fills in each operand's next use. `careful` takes a second walk to see around loops.
-    pub fn compute(&mut self, func: &Func, flow: &Flow, machine: &mut MachineFunc, careful: bool) {
+    pub fn compute(
+        &mut self,
+        func: &Func,
+        flow: &Flow,
+        machine: &mut MachineFunc,
+        careful: bool,
+        budget: Budget,
+    ) {
         self.find_uses(func, flow, machine);
-        self.explore(func, flow);
+        self.explore(func, flow, budget);
         refill(&mut self.params, func.lists.len(), Live { first_use: LIVE_OUT, ..Live::default() });
         let blank = Ahead {
             stamp: 0,
@@ -141,6 +173,7 @@ impl Liveness {
             uses: 0.0,
             flows_to: Value::NONE,
             hint: Reg::NONE,
+            is_in_memory: false,
             far_uses: END,
         };
         refill(&mut self.lives, func.insts.len(), blank);
@@ -179,28 +212,23 @@ impl Liveness {
         }
     }
 
-    fn explore(&mut self, func: &Func, flow: &Flow) {
+    fn explore(&mut self, func: &Func, flow: &Flow, mut budget: Budget) {
         refill(&mut self.marks, func.blocks.len(), Value::NONE);
         refill(&mut self.starts, func.blocks.len() + 1, 0);
         self.found.clear();
-        for (index, life) in self.lives.iter().enumerate().filter(|(_, life)| life.far_uses != END) {
-            let value = Value::new(index);
-            self.marks[life.home.index()] = value;
-            let mut at = life.far_uses;
-            while at != END {
-                let (block, next) = self.far_uses[at as usize];
-                self.marks[block.index()] = value;
-                self.work.push(block);
-                at = next;
+        self.in_memory.clear();
+        for value in (0..self.lives.len()).map(Value::new) {
+            if self.lives[value.index()].far_uses == END {
+                continue;
             }
-            while let Some(block) = self.work.pop() {
-                self.found.push((block, value));
-                self.starts[block.index()] += 1;
-                for pred in flow.cfg.preds(block) {
-                    if std::mem::replace(&mut self.marks[pred.block.index()], value) != value {
-                        self.work.push(pred.block);
-                    }
-                }
+            let first = self.found.len();
+            let left = self.walk_back(flow, value, budget.shared + budget.each);
+            budget.shared = budget.shared.min(left.unwrap_or(0));
+            if left.is_none() {
+                self.work.clear();
+                self.found.drain(first..).for_each(|(block, _)| self.starts[block.index()] -= 1);
+                self.lives[value.index()].is_in_memory = true;
+                self.in_memory.push(value);
             }
         }
         let mut total = 0;
@@ -213,6 +241,31 @@ impl Liveness {
             self.starts[block.index()] -= 1;
             self.live[self.starts[block.index()] as usize].value = value;
         }
+    }
+
+    /// Finds the blocks that `value` is live into. Gives what is left of `steps`, unless they ran out.
+    #[inline]
+    fn walk_back(&mut self, flow: &Flow, value: Value, mut steps: usize) -> Option<usize> {
+        let Life { home, far_uses: mut at, .. } = self.lives[value.index()];
+        self.marks[home.index()] = value;
+        while at != END {
+            let (block, next) = self.far_uses[at as usize];
+            self.marks[block.index()] = value;
+            self.work.push(block);
+            at = next;
+        }
+        while let Some(block) = self.work.pop() {
+            let preds = flow.cfg.preds(block);
+            steps = steps.checked_sub(preds.len())?;
+            self.found.push((block, value));
+            self.starts[block.index()] += 1;
+            for pred in preds {
+                if std::mem::replace(&mut self.marks[pred.block.index()], value) != value {
+                    self.work.push(pred.block);
+                }
+            }
+        }
+        Some(steps)
     }
 
     /// Finds how urgent each value is at the end of `block`. Gives how many of each class are live.
@@ -338,7 +391,8 @@ impl Liveness {
     fn arrive(&mut self, value: Value, start: &BlockStart) -> Live {
         let ahead = &self.ahead[value.index()];
         if ahead.stamp != self.stamp {
-            return Live { value, first_use: DEAD, urgency: Urgency::default() };
+            let first_use = if self.lives[value.index()].is_in_memory { LIVE_OUT } else { DEAD };
+            return Live { value, first_use, urgency: Urgency::default() };
         }
         if start.calls != ahead.calls_at_last_use {
             self.lives[value.index()].calls +=

@@ -2,7 +2,7 @@
 //! checker prove each result. Then damages allocations, to show that the checker can say no.
 
 use bootlift_codegen::{
-    Allocator, Flow, MachineFunc, MachineInst, Operand, Reg, RegSet, Registers, Role, Wrapping,
+    Allocator, Budget, Flow, MachineFunc, MachineInst, Operand, Reg, RegSet, Registers, Role, Wrapping,
     check_allocation,
 };
 use ir::{Builder, Decls, Func, Hint, Inst, Linkage, Op, Signature, Span, SymbolKind, Target, Type, Value};
@@ -108,7 +108,13 @@ impl Allocated {
         let usable = RegSet(random.pick(&[0b111, 0b1111, 0b11_1111]));
         let registers = Registers { usable, preserved: usable & RegSet(0b1100), scratch: Reg(20) };
         let mut allocator = Allocator::default();
-        allocator.analyze(&func, &flow, &mut machine, seed.is_multiple_of(2));
+        // With a small budget, some values live in memory.
+        let budget = if seed.is_multiple_of(3) {
+            Budget { each: random.below(4), shared: random.below(60) }
+        } else {
+            Budget::of(&func)
+        };
+        allocator.analyze(&func, &flow, &mut machine, seed.is_multiple_of(2), budget);
         let wanted = machine.operands.clone();
         allocator.allocate(&func, &flow, &mut machine, registers, &Wrapping::default());
         Allocated { func, flow, machine, wanted, allocator }

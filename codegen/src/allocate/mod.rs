@@ -20,7 +20,7 @@ mod step;
 use ir::{Block, EdgeId, Func, Span, Value, refill};
 
 use crate::liveness::Liveness;
-use crate::{Flow, MachineFunc, Move, Place, Reg, RegSet, Registers, Wrapping};
+use crate::{Budget, Flow, MachineFunc, Move, Place, Reg, RegSet, Registers, Wrapping};
 use parallel::Sequencer;
 use state::{File, Held};
 
@@ -121,8 +121,15 @@ pub struct Allocator {
 
 impl Allocator {
     /// Finds liveness, which `allocate` needs. `careful` spends more time for better code.
-    pub fn analyze(&mut self, func: &Func, flow: &Flow, machine: &mut MachineFunc, careful: bool) {
-        self.liveness.compute(func, flow, machine, careful);
+    pub fn analyze(
+        &mut self,
+        func: &Func,
+        flow: &Flow,
+        machine: &mut MachineFunc,
+        careful: bool,
+        budget: Budget,
+    ) {
+        self.liveness.compute(func, flow, machine, careful, budget);
     }
 
     /// Gives every operand a register or its slot, and fills in `self.result`.
@@ -168,6 +175,11 @@ impl Allocator {
         self.spilled.clear();
         self.held.clear();
         self.tentative.clear();
+        // No stores at evictions can stand in for the one at such a value's definition.
+        for &value in &self.liveness.in_memory {
+            self.records[value.index()] = Record { is_spilled: true, stores: f32::INFINITY, ..blank };
+            self.spilled.push(value);
+        }
     }
 
     fn mark_spilled(&mut self, value: Value) {

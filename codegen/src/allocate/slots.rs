@@ -55,6 +55,11 @@ impl Allocator {
         for &block in &job.flow.cfg.order {
             self.trace_ranges(job, machine, block);
         }
+        for &value in &self.liveness.in_memory {
+            let ranges = &mut self.slots.groups[self.result.slot(value) as usize].ranges;
+            ranges.clear();
+            ranges.push((0, u32::MAX));
+        }
         // After a `longjmp`, values that looked dead are read again.
         let may_share = !job.func.attributes.calls_setjmp;
         if may_share {

@@ -1,6 +1,9 @@
 //! What the machine back ends do with inputs of an unusual size.
 
-use crate::support::{macos_scratches, scratches};
+use ir::Target;
+
+use crate::exceptions::check_random;
+use crate::support::{TESTS, chosen, macos_scratches, scratches};
 
 #[test]
 fn an_object_for_macos_names_places_far_into_a_symbol() {
@@ -21,7 +24,7 @@ fn an_object_for_macos_names_places_far_into_a_symbol() {
 #[test]
 fn asm_takes_many_labels_and_names_its_limit_on_brackets() {
     for scratch in scratches() {
-        let jump = if scratch.target == ir::Target::X86_64Linux { "jmp" } else { "b" };
+        let jump = if scratch.target == Target::X86_64Linux { "jmp" } else { "b" };
         let jumps: String =
             (0..2000).map(|nth| format!("l{nth}: {jump} 1f; 1: {jump} l{};", nth + 1)).collect();
         scratch.write("labels.c", format!("int main(void) {{ __asm__(\"{jumps} l2000:\"); }}"));
@@ -33,6 +36,43 @@ fn asm_takes_many_labels_and_names_its_limit_on_brackets() {
                 (64, ran) => _ = ran.ok(),
                 (_, ran) => ran.fails(1, &["deep.c:1", "brackets nest deeper than the limit of 64"]),
             }
+        }
+    }
+}
+
+/// The values and blocks are too many for liveness, whose budget covers 2^22 pairs of them.
+#[test]
+fn thousands_of_values_outlive_thousands_of_branches() {
+    const COUNT: u64 = 1500;
+    let each = |line: fn(u64) -> String| (0..COUNT).map(line).collect::<String>();
+    let source = format!(
+        "int printf(const char *, ...);\nvolatile int one = 1, count;\nint main(void) {{\nlong sum = 0;\n\
+         for (int round = 0; round < 2; round++) {{\n{}{}{}}}\nprintf(\"%ld %d\", sum, count);\n}}",
+        each(|nth| format!(
+            "{} v{nth} = one * {nth} + round;\n",
+            ["int", "double", "long"][nth as usize % 3]
+        )),
+        each(|_| "if (one) count++;\n".into()),
+        each(|nth| format!("sum += (long)v{nth} * {nth};\n")),
+    );
+    let sum: u64 = (0..COUNT).map(|nth| (2 * nth + 1) * nth).sum();
+    for scratch in scratches() {
+        let printed = scratch.write("many.c", &source).build(&["-O0", "many.c"]).run("./program", &[]).ok();
+        assert_eq!(printed, format!("{sum} {}", 2 * COUNT));
+    }
+}
+
+#[test]
+fn programs_run_the_same_with_their_values_in_memory() {
+    for scratch in scratches() {
+        for name in chosen(vec!["control"], vec!["control", "calls", "frames", "vectors"]) {
+            let source = format!("{TESTS}/language/{name}.c");
+            scratch.gcc(&["-w", &source, "-o", "reference", "-lm"]).ok();
+            let ours = scratch.build_and_run(&["-w", "--registers=0", &source]);
+            assert_eq!(ours, scratch.run("./reference", &[]), "{name}");
+        }
+        for seed in chosen(1..2, 1..4) {
+            check_random(scratch.target.into(), seed, &[&["--registers=0"]]);
         }
     }
 }
