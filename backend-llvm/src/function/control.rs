@@ -93,12 +93,10 @@ impl Function<'_, '_> {
             let of_cases = cases.iter().map(|&(_, edge)| runs[edge].div_ceil(shares[edge]));
             weights(&[runs[0]].into_iter().chain(of_cases).collect::<Vec<_>>())
         });
-        let out = &mut self.module.out;
-        out.effect(format_args!("switch {index}, label %{} [", labels[0]));
-        for (case, edge) in cases {
-            out.effect(format_args!("  {} {case}, label %{}", index.ty, labels[edge]));
-        }
-        out.effect(format_args!("]{weights}"));
+        let row =
+            |&(case, edge): &(usize, usize)| format!("    {} {case}, label %{}\n", index.ty, labels[edge]);
+        let rows: String = cases.iter().map(row).collect();
+        self.module.out.effect(format_args!("switch {index}, label %{} [\n{rows}  ]{weights}", labels[0]));
     }
 
     fn return_values(&mut self, value: Value) {
