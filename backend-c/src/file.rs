@@ -81,6 +81,9 @@ impl Printer<'_> {
             let _ = writeln!(text, "#if !defined {arch} || !defined {system}");
             let _ = writeln!(text, "#error \"this file was written for {target}\"\n#endif");
         }
+        if self.options.has_wasm {
+            text += "#define BL_HAS_MODULE\n";
+        }
         text
     }
 

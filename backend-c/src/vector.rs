@@ -86,7 +86,7 @@ fn lane(op: VectorOp, lanes: Lanes) -> &'static str {
         FromF32U => "bl_float_to_u_sat_i32(a->f32[i])",
         FromF64S => "i < 2 ? bl_float_to_s_sat_i32(a->f64[i]) : 0",
         FromF64U => "i < 2 ? bl_float_to_u_sat_i32(a->f64[i]) : 0",
-        Demote => "i < 2 ? (float)a->f64[i] : 0",
+        Demote => "i < 2 ? (float)bl_hide_f64(a->f64[i]) : 0",
         Promote => "a->f32[i]",
         AnyTrue | AllTrue => "a->@[i] != 0",
         Bitmask => "(bl_u32)(a->s$[i] < 0) << i",

@@ -24,13 +24,23 @@
 #define bl_vld(p) ((volatile bl_cell128 *)(p))->f
 
 /* For x86-64, clang merges even a volatile load into a conditional move that alone uses it, and then turns that
-   into a branch around the load. A second use prevents it. */
+   into a branch around the load. A second use prevents it. Bytes have no such move. */
 #if defined __clang__ && defined __x86_64__ && defined __OPTIMIZE__
-static volatile bl_u64 bl_pinned;
-#define bl_pin(x) bl_pinned = x
+static volatile bl_v128 bl_pinned;
+#define bl_pin(lanes, x) (bl_pinned.lanes[0] = x)
 #else
-#define bl_pin(x)
+#define bl_pin(lanes, x) x
 #endif
+
+#define bl_p8(p) bl_v8(p)
+#define bl_ps8(p) bl_vs8(p)
+#define bl_p16(p) bl_pin(u16, bl_v16(p))
+#define bl_ps16(p) bl_pin(s16, bl_vs16(p))
+#define bl_p32(p) bl_pin(u32, bl_v32(p))
+#define bl_ps32(p) bl_pin(s32, bl_vs32(p))
+#define bl_p64(p) bl_pin(u64, bl_v64(p))
+#define bl_pf32(p) bl_pin(f32, bl_vf32(p))
+#define bl_pf64(p) bl_pin(f64, bl_vf64(p))
 
 #define bl_load128(cell, v, p) (v.u64[0] = cell(p), v.u64[1] = cell(p + 8))
 /* The high half goes first, so that a trap comes before any write. */

@@ -12,6 +12,15 @@
 #pragma GCC optimize("fp-contract=off")
 #endif
 
+/* In a module, arithmetic makes a signalling NaN quiet, so x * 1 is not x. */
+#if defined BL_HAS_MODULE && defined __clang__
+#if __clang_major__ >= 16
+#pragma clang fp exceptions(maytrap)
+#endif
+#elif defined BL_HAS_MODULE && defined __GNUC__
+#pragma GCC optimize("signaling-nans")
+#endif
+
 #if defined __BYTE_ORDER__ && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "this file needs a little-endian machine"
 #endif

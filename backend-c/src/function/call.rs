@@ -48,6 +48,9 @@ impl<'a> Writer<'a> {
     pub(super) fn call(&mut self, value: Value) {
         let (inst, operands) = (&self.func[value], self.func.operands(value));
         let (sig, is_used) = (&self.printer.decls[inst.sig()], self.plan[value].uses > 0);
+        // The runtime's stores are plain, and once inlined could pass an access that traps.
+        let barrier = if self.exact_stores && sig.conv == Conv::C { "bl_barrier();" } else { "" };
+        self.text += barrier;
         if let Some(Binding::Unwind) = self.binding(operands[0]) {
             self.text += "bl_thrown=1;";
         } else if sig.results.len() > 1 {
@@ -59,9 +62,13 @@ impl<'a> Writer<'a> {
         } else {
             if is_used {
                 self.assign(value);
+                // The library's function may return a pointer.
+                let is_library = matches!(self.binding(operands[0]), Some(Binding::Library(_)));
+                self.text.extend((is_library && inst.ty == Type::I64).then_some("(bl_u64)"));
             }
             self.invocation(inst.sig(), operands[0], &operands[1..]);
         }
+        self.text += barrier;
         let may_throw = self.printer.decls.unwinds && sig.conv == Conv::Wasm;
         if inst.aux & CATCHES != 0 {
             self.locals.insert("bl_u32 _threw;\n".into());
@@ -115,8 +122,7 @@ impl<'a> Writer<'a> {
                 self.text += printer.symbols.name(sym);
             }
             Some(Binding::Library(definition)) => {
-                let cast = if printer.decls[sig].results == [Type::I64] { "(bl_u64)" } else { "" };
-                put!(self, "{cast}{}", definition.name);
+                self.text += &definition.name;
                 return &definition.pointers;
             }
             // Only the ABI agrees, so the compiler is not shown the function's own type.
@@ -141,6 +147,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The function itself, around the one that holds its body. If a tail call led here, a loop is already running.
+    /// A C compiler may assume that a `while` ends, but not a `goto`.
     pub(super) fn trampoline(&self, name: &str) -> String {
         let prototype = self.printer.prototype(self.func.sig);
         let head = prototype.declaration(name, |nth, ty| format!("{ty} _p{nth}"));
@@ -151,7 +158,8 @@ impl<'a> Writer<'a> {
         };
         format!(
             "static {head}{{\n{declare}int _is_first=bl_bounced!=(bl_u64)&{name};\nbl_bounced=0;\n\
-             {keep}{name}_step({});\nwhile(_is_first&&bl_bouncer){keep}(({}(*)(void))bl_take_bouncer())();\n\
+             {keep}{name}_step({});\n\
+             _again:if(_is_first&&bl_bouncer){{{keep}(({}(*)(void))bl_take_bouncer())();goto _again;}}\n\
              return{result};\n}}\n",
             arguments.join(","),
             prototype.result

@@ -188,7 +188,8 @@ impl Writer<'_> {
                 self.text.push(':');
                 self.operand(c);
             }
-            Op::FConvert if self.is_lifted && self.func[a].op == Op::FConvert => {
+            // gcc drops a promotion and the demotion that undoes it, which leaves a NaN signalling.
+            Op::FConvert if self.is_lifted && ty == Type::F32 => {
                 put!(self, "({})", c_type(ty));
                 self.hidden(a);
             }
@@ -272,9 +273,18 @@ impl Writer<'_> {
         self.text.push(')');
     }
 
+    /// The letter of the macros for an access: pinned, volatile, or plain memory.
+    pub(super) fn manner(&self, access: Value) -> char {
+        match self.plan[access].is_volatile {
+            true if self.plan.may_be_skipped(self.func, access) => 'p',
+            true => 'v',
+            false => 'm',
+        }
+    }
+
     /// Writes the lvalue of a load or store of type `ty`.
     pub(super) fn place(&mut self, access: Value, ty: Type) {
-        let (inst, volatile) = (&self.func[access], if self.plan[access].is_volatile { 'v' } else { 'm' });
+        let (inst, manner) = (&self.func[access], self.manner(access));
         let cell = match (inst.mem().width(), ty) {
             (Width::U8, _) => "8",
             (Width::S8, _) => "s8",
@@ -287,7 +297,7 @@ impl Writer<'_> {
             (_, Type::F64) => "f64",
             _ => "ld",
         };
-        put!(self, "bl_{volatile}{cell}(");
+        put!(self, "bl_{manner}{cell}(");
         self.address(inst);
         self.text.push(')');
     }

@@ -52,6 +52,8 @@ struct Writer<'a> {
     has_spare: [bool; Type::ALL.len()],
     is_jumped_to: Vec<bool>,
     is_lifted: bool,
+    /// The instance must be as the specification says even after a trap.
+    exact_stores: bool,
     uses_heap: bool,
     /// It holds blocks from `bl_alloca`, which it must free.
     allocates: bool,
@@ -67,8 +69,9 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
     let allocates = insts().any(|inst| matches!(inst.op, Op::Alloca | Op::StackSave));
     // After `longjmp`, a variable must still hold the value that it had at `setjmp`.
     let may_share = !func.attributes.calls_setjmp;
+    let is_lifted = printer.decls[func.sig].conv == Conv::Wasm;
     // Only a host in C can look at the memory after a trap.
-    let exact_stores = printer.options.has_c && printer.decls[func.sig].conv == ir::Conv::Wasm;
+    let exact_stores = printer.options.has_c && is_lifted;
     let plan = Plan::new(func, &cfg.order, may_share && !allocates, exact_stores);
     let mut writer = Writer {
         printer,
@@ -80,7 +83,8 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
         locals: BTreeSet::new(),
         has_spare: Default::default(),
         is_jumped_to: vec![false; func.blocks.len()],
-        is_lifted: printer.decls[func.sig].conv == Conv::Wasm,
+        is_lifted,
+        exact_stores,
         uses_heap: false,
         allocates,
         calls_lifted_code: insts()

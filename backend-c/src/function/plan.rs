@@ -22,6 +22,8 @@ pub struct Facts {
     pub block: Block,
     /// An access that the C compiler must make just as it is written.
     pub is_volatile: bool,
+    /// Whenever its block runs, so does something that takes the value as it is.
+    is_demanded: bool,
     /// The last user, or `NONE` for an edge.
     user: Value,
     /// Where in its block the statement is that computes it.
@@ -51,6 +53,7 @@ impl Plan {
         for &block in order {
             plan.count_uses(func, block);
             plan.find_volatile(func, block, exact_stores);
+            plan.find_demanded(func, block);
         }
         order.iter().for_each(|&block| plan.choose_forms(func, block, may_nest));
         plan
@@ -90,6 +93,24 @@ impl Plan {
         }
     }
 
+    fn find_demanded(&mut self, func: &Func, block: Block) {
+        use Op::*;
+        for &user in func.body(block).iter().rev() {
+            let inputs = inputs(func, user);
+            let is_demanding = match func[user].op {
+                Branch | Switch | TrapIf | FAdd | FSub | FMul | FDiv | FCmp => true,
+                Load | Store => self[user].is_volatile,
+                Add | Sub | Xor | Cmp | Sext | Zext | Wrap => self[user].is_demanded,
+                And | Mul | Shl | ShrU | ShrS => self[user].is_demanded && func[inputs[1]].op == Const,
+                _ => false,
+            };
+            for input in inputs.iter().filter(|_| is_demanding) {
+                let facts = &mut self.0[input.index()];
+                facts.is_demanded |= facts.block == block;
+            }
+        }
+    }
+
     /// Nothing is put off past a call, where its operands would have to be kept, nor a load past an effect.
     fn choose_forms(&mut self, func: &Func, block: Block, may_nest: bool) {
         let (mut next_call, mut next_effect) = (u32::MAX, u32::MAX);
@@ -102,7 +123,8 @@ impl Plan {
                 Kind::Read => next_effect,
                 _ => 0,
             };
-            let user = (facts.uses == 1 && facts.user != Value::NONE).then(|| self[facts.user]);
+            let has_one_user = facts.uses == 1 && facts.user != Value::NONE;
+            let user = (has_one_user && !involves_vector(func, facts.user)).then(|| self[facts.user]);
             let user =
                 user.filter(|user| user.block == block && user.position <= limit && user.depth < MAX_DEPTH);
             (facts.form, facts.position, facts.depth) = match user {
@@ -120,10 +142,10 @@ impl Plan {
         }
     }
 
-    /// Whether a value's only use is one that some runs skip.
-    pub fn is_used_conditionally(&self, func: &Func, value: Value) -> bool {
-        let Facts { uses, user, block, .. } = self[value];
-        uses == 1 && (user == Value::NONE || self[user].block != block || func[user].op == Op::Select)
+    /// Whether an access is a load that must trap, and whose value a C compiler may find that some runs do not need.
+    pub fn may_be_skipped(&self, func: &Func, access: Value) -> bool {
+        let (inst, Facts { uses, is_volatile, is_demanded, .. }) = (&func[access], self[access]);
+        inst.op == Op::Load && inst.mem().is_heap() && is_volatile && uses > 0 && !is_demanded
     }
 
     pub fn statements(&self, func: &Func, block: Block) -> impl DoubleEndedIterator<Item = Value> {
@@ -148,8 +170,9 @@ impl Plan {
     }
 }
 
-/// Vectors are always in variables, since helpers take their addresses.
+/// Vectors are always in variables, since helpers take their addresses. So is the address of a vector's access,
+/// which is computed for each half: the first half of a store could change what it is computed from.
 fn involves_vector(func: &Func, value: Value) -> bool {
-    func.ty(value) == Type::V128
-        || inputs(func, value).first().is_some_and(|&first| func.ty(first) == Type::V128)
+    let is_vector = |&value: &Value| func.ty(value) == Type::V128;
+    is_vector(&value) || !func[value].op.has_list() && inputs(func, value).iter().any(is_vector)
 }

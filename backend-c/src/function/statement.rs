@@ -49,10 +49,6 @@ impl Writer<'_> {
             _ => {
                 self.assign(value);
                 self.right_side(value);
-                let may_trap = self.plan[value].is_volatile && inst.mem().is_heap();
-                if may_trap && inst.ty.is_int() && self.plan.is_used_conditionally(func, value) {
-                    self.apply(";bl_pin(", &[value], ")");
-                }
             }
         }
         self.text += ";\n";
@@ -159,8 +155,7 @@ impl Writer<'_> {
     }
 
     fn vector_access(&mut self, access: Value, kind: &str, vector: Value) {
-        let cell = if self.plan[access].is_volatile { "bl_v64" } else { "bl_m64" };
-        self.apply(&format!("bl_{kind}128({cell},"), &[vector], ",");
+        self.apply(&format!("bl_{kind}128(bl_{}64,", self.manner(access)), &[vector], ",");
         self.address(&self.func[access]);
         self.text.push(')');
     }
