@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use codegen::Cpu;
 use ir::{
-    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, Signature, Sym, SymbolKind,
+    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, SigId, Sym, SymbolKind,
     System, Target,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::aliasing::Regions;
 use crate::debug::{self, Debug};
@@ -30,7 +30,7 @@ pub struct Printer<'a> {
     pub profiler: Profiler<'a>,
     /// The symbols that assembly text names or that lie in a section, which LLVM must leave as they are.
     pub pinned: BTreeSet<Sym>,
-    has_tail_calls: bool,
+    tail_signatures: FxHashSet<SigId>,
     keeps_frames: bool,
     /// The definition behind each alias that nothing can replace.
     definitions: FxHashMap<Sym, Sym>,
@@ -48,8 +48,14 @@ fn triple(target: Target) -> Result<&'static str, String> {
     })
 }
 
-pub fn contains(func: &Func, op: Op) -> bool {
+fn contains(func: &Func, op: Op) -> bool {
     func.order.iter().any(|&value| func[value].op == op)
+}
+
+/// The signatures on both sides of the function's tail calls.
+fn tail_signatures(func: &Func) -> impl Iterator<Item = SigId> {
+    let calls = func.order.iter().map(|&value| &func[value]).filter(|inst| inst.op == Op::TailCall);
+    calls.flat_map(|call| [func.sig, call.sig()])
 }
 
 pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
@@ -98,7 +104,7 @@ impl<'a> Printer<'a> {
             profiler: Profiler::new(options.profiling),
             pinned: module.sections.iter().map(|&(sym, _)| sym).collect(),
             sections: module.sections.iter().map(|(sym, name)| (*sym, name.as_str())).collect(),
-            has_tail_calls: module.funcs.iter().any(|func| contains(func, Op::TailCall)),
+            tail_signatures: module.funcs.iter().flat_map(tail_signatures).collect(),
             keeps_frames: decls.target != Target::X86_64Linux || module.funcs.iter().any(walks_frames),
             definitions: internal.filter_map(|&alias| Some((alias, definition(alias, &targets)?))).collect(),
             used: BTreeSet::new(),
@@ -177,18 +183,10 @@ impl<'a> Printer<'a> {
         ))
     }
 
-    /// Only `tailcc` guarantees a tail call between different signatures. It costs a little.
-    ///
-    /// Its callee pops the arguments, and LLVM's caller and callee do not always agree on their place. A
-    /// function that has any on the stack is on neither side of a tail call, so it keeps C's convention.
-    pub fn convention(&self, sig: &Signature) -> &'static str {
-        const FLOAT_REGISTERS: usize = 8;
-        let floats = sig.params.iter().filter(|param| matches!(param, Param::Value(ty) if !ty.is_int()));
-        let (floats, integer_registers) =
-            (floats.count(), if self.decls.target.arch() == Arch::X86_64 { 6 } else { 8 });
-        let fits_registers = floats <= FLOAT_REGISTERS && sig.params.len() - floats <= integer_registers;
-        let may_tail_call = sig.conv == Conv::Wasm && self.has_tail_calls && fits_registers;
-        if may_tail_call { "tailcc " } else { "" }
+    /// Only `tailcc` guarantees a tail call between different signatures, so those on either side of one get it.
+    /// Those have no arguments on the stack. A `tailcc` callee would pop them, which LLVM's callers get wrong.
+    pub fn convention(&self, sig: SigId) -> &'static str {
+        if self.tail_signatures.contains(&sig) { "tailcc " } else { "" }
     }
 
     /// The parameters of a prototype, each followed by what `name` gives for its number.
@@ -207,7 +205,7 @@ impl<'a> Printer<'a> {
         let sig = &self.decls[prototype.sig];
         let params =
             commas(self.params(prototype, name).into_iter().chain(sig.variadic.map(|_| "...".into())));
-        let (conv, result) = (self.convention(sig), result_type(&prototype.results));
+        let (conv, result) = (self.convention(prototype.sig), result_type(&prototype.results));
         format!("{conv}{result} {}({params})", self.names.global(sym))
     }
 

@@ -3,7 +3,8 @@
 //! The IR has only integers, but LLVM learns little about an address that it gets by `inttoptr`. Evidence
 //! spreads from what is an address for certain, and from what is used as one, over block parameters, sums
 //! and direct calls. A sum becomes a `getelementptr` only if it is clear which operand is the base; where
-//! evidence is missing, the value stays an integer, which is slower and never wrong.
+//! evidence is missing, the value stays an integer, which is slower and never wrong. Like the optimizer,
+//! LLVM then takes a sum to stay within the variable of its base.
 
 use ir::{
     Block, Cfg, Conv, Decls, Func, Module, Op, Param, Region, SigId, Signature, Sym, Target, Type, Value,

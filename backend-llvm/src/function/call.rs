@@ -52,7 +52,7 @@ impl Function<'_, '_> {
         if sig.variadic.is_some() {
             ty += &format!(" ({})", commas(prototype.params.iter().map(Ty::to_string).chain(["...".into()])));
         }
-        let (conv, target) = (self.module.convention(sig), self.get_as(target, PTR).text);
+        let (conv, target) = (self.module.convention(actual.sig), self.get_as(target, PTR).text);
         let text = format!("{conv}{ty} {target}({args}){}", self.call_attributes(sig.conv));
         (prototype.results, text)
     }

@@ -4,7 +4,7 @@
 //! in lifted code an operand that is, or could become, such a constant goes through a fence, which is no
 //! instruction.
 
-use ir::{FloatCond, Op, Type, Value};
+use ir::{Arch, FloatCond, Op, Type, Value};
 
 use super::Function;
 use crate::writer::{Operand, Ty};
@@ -35,7 +35,7 @@ impl Function<'_, '_> {
                 self.module.out.apply("copysign", &[&a, &b])
             }
             Op::FCmp => {
-                let b = self.get(second);
+                let (a, b) = (self.compared(a), self.get(second));
                 self.module.out.compare(predicate(inst.float_cond()), &a, &b)
             }
             Op::FNeg => out.unary("fneg", &a),
@@ -56,8 +56,14 @@ impl Function<'_, '_> {
         }
     }
 
-    fn fence(&mut self, a: Operand) -> Operand {
+    pub(super) fn fence(&mut self, a: Operand) -> Operand {
         if self.is_wasm { self.module.out.apply("arithmetic.fence", &[&a]) } else { a }
+    }
+
+    /// The first operand of a comparison. For AArch64, LLVM makes `fminnm` of `x < 2 ? x : 2`, which for a
+    /// signalling NaN gives neither of the two. It must not see that what it compares is what it selects.
+    pub(super) fn compared(&mut self, a: Operand) -> Operand {
+        if self.module.decls.target.arch() == Arch::Aarch64 { self.fence(a) } else { a }
     }
 
     /// Behind a fence, since LLVM drops a promotion and the demotion that undoes it.

@@ -103,6 +103,12 @@ impl Function<'_, '_> {
             Add | Sub | Mul | Div if ty.is_float() => self.arithmetic(&format!("f{}", op.name()), value, ty),
             Min => self.extreme("minimum", value, ty),
             Max => self.extreme("maximum", value, ty),
+            PseudoMin | PseudoMax => {
+                let [a, b] = [first, second].map(|it| self.get_as(it, ty));
+                let (compared, out) = (self.compared(a.clone()), &mut self.module.out);
+                let takes_b = out.compare(if op == PseudoMin { "ogt" } else { "olt" }, &compared, &b);
+                out.select(&takes_b, &b, &a)
+            }
             Shl | ShrS | ShrU => {
                 let (a, counts) = (self.get_as(first, ty), self.splat_count(second, ty));
                 let right = if op == ShrS { "ashr" } else { "lshr" };
@@ -127,6 +133,8 @@ impl Function<'_, '_> {
             }
             _ => {
                 let [a, b] = [first, second].map(|it| self.get_as(it, ty));
+                // Of floats, only the comparisons are left.
+                let a = if ty.is_float() { self.compared(a) } else { a };
                 combine(&mut self.module.out, self.module.decls.target.arch(), op, &a, &b)
             }
         }
@@ -142,19 +150,18 @@ impl Function<'_, '_> {
     fn vector_ternary(&mut self, value: Value, ty: Ty) -> Operand {
         let inst = self.func[value];
         let [a, b, c] = inst.args.map(|operand| self.get_as(operand, ty));
-        let has_fused =
-            self.module.decls.target.arch() == Arch::Aarch64 || self.module.options.cpu == Cpu::V3;
-        let out = &mut self.module.out;
         if inst.vector_op() == VectorOp::BitSelect {
+            let out = &mut self.module.out;
             let different = out.binary("xor", &a, &b);
             let changed = out.binary("and", &different, &c);
-            out.binary("xor", &changed, &b)
-        } else if has_fused {
-            out.apply("fma", &[&a, &b, &c])
-        } else {
-            let product = out.binary("fmul", &a, &b);
-            out.binary("fadd", &product, &c)
+            return out.binary("xor", &changed, &b);
         }
+        let [a, b, c] = [a, b, c].map(|operand| self.fence(operand));
+        if self.module.decls.target.arch() == Arch::Aarch64 || self.module.options.cpu == Cpu::V3 {
+            return self.module.out.apply("fma", &[&a, &b, &c]);
+        }
+        let product = self.module.out.binary("fmul", &a, &b);
+        self.module.out.binary("fadd", &product, &c)
     }
 }
 
@@ -236,10 +243,6 @@ fn combine(out: &mut Writer, arch: Arch, op: VectorOp, a: &Operand, b: &Operand)
         AndNot => {
             let inverted = out.binary_int("xor", b, -1);
             out.binary("and", a, &inverted)
-        }
-        PseudoMin | PseudoMax => {
-            let takes_b = if op == PseudoMin { out.compare("olt", b, a) } else { out.compare("olt", a, b) };
-            out.select(&takes_b, b, a)
         }
         AverageU | MulQ15 => {
             let (name, shift) = if op == MulQ15 { ("mul", 15) } else { ("add", 1) };

@@ -27,10 +27,18 @@ int main(void) {
     call("overwritten_stores", -1, 0);
     call("fill_until_trap", 65000, 0);
     call("overwritten_fill", -1, 100);
+    call("overwritten_elements", -1, 0);
+    call("is_null", 0, 0);
+    call("overwritten_address", 128, 128);
     call("forever", 0, 0);
     call("count", 0, 0);
     call("wraps", 0x7fffffff, 0);
     call("times_one", 0x7fa00000, 0);
+    call("lanes_times_one", 0x7fa00000, 0);
+    call("there_and_back", 0x7fa00000, 0);
+    call("lesser", 0x7fa00000, 0);
+    call("lesser_lanes", 0x7fa00000, 0);
+    call("masked_lanes", 0x7fa00000, 0);
     signal(SIGALRM, stop);
     alarm(1);
     call("endless", 0, 0);

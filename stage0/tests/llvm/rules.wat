@@ -1,4 +1,4 @@
-;; What LLVM would change if it were told no more than of a C program. `rules.c` calls these.
+;; What LLVM or a C compiler would change if it were told no more than of a C program. `rules.c` calls these.
 (module
   (memory (export "memory") 1)
   (global $progress (export "progress") (mut i32) (i32.const 0))
@@ -24,6 +24,21 @@
     (i32.store (local.get $outside) (i32.const 0))
     (memory.fill (i32.const 0) (i32.const 4) (local.get $count)))
 
+  (table $table 1 funcref)
+  (func (export "overwritten_elements") (param $outside i32)
+    (table.fill $table (i32.const 0) (ref.func $forever) (i32.const 1))
+    (drop (i32.load (local.get $outside)))
+    (table.fill $table (i32.const 0) (ref.null func) (i32.const 1)))
+  (func (export "is_null") (result i32) (ref.is_null (table.get $table (i32.const 0))))
+
+  ;; The vector covers the word that its address is read from.
+  (func (export "overwritten_address") (param $at i32) (param $same i32) (result i32)
+    (i32.store offset=8 (local.get $same) (local.get $same))
+    (i32.store offset=100 (local.get $at) (i32.const 0))
+    (v128.store (i32.load offset=8 (local.get $at)) (v128.const i32x4 0x77 0 400 0))
+    (drop (memory.grow (i32.const 0)))
+    (i32.load (local.get $at)))
+
   (func $forever (export "forever") (call $forever))
   (func $count (export "count") (param i32) (result i32)
     (i32.add (call $count (i32.add (local.get 0) (i32.const 1))) (i32.const 1)))
@@ -31,10 +46,24 @@
   (func (export "wraps") (param i32) (result i32)
     (i32.gt_s (i32.add (local.get 0) (i32.const 1)) (local.get 0)))
 
-  ;; The constant shows only once LLVM has inlined.
+  ;; The constant shows only once the other compiler has inlined.
   (func $product (param f32 f32) (result f32) (f32.mul (local.get 0) (local.get 1)))
   (func (export "times_one") (param i32) (result i32)
     (i32.reinterpret_f32 (call $product (f32.reinterpret_i32 (local.get 0)) (f32.const 1))))
+
+  (func (export "lanes_times_one") (param i32) (result i32)
+    (i32x4.extract_lane 1 (f32x4.mul (i32x4.splat (local.get 0)) (v128.const f32x4 1 1 1 1))))
+  (func (export "there_and_back") (param i32) (result i32)
+    (i32x4.extract_lane 1 (f32x4.demote_f64x2_zero (f64x2.promote_low_f32x4 (i32x4.splat (local.get 0))))))
+
+  ;; No NaN is less than 2, so each gives 2.
+  (func (export "lesser") (param i32) (result f32) (local $x f32)
+    (select (local.tee $x (f32.reinterpret_i32 (local.get 0))) (f32.const 2) (f32.lt (local.get $x) (f32.const 2))))
+  (func (export "lesser_lanes") (param i32) (result v128)
+    (f32x4.pmin (v128.const f32x4 2 2 2 2) (i32x4.splat (local.get 0))))
+  (func (export "masked_lanes") (param i32) (result v128) (local $x v128)
+    (v128.bitselect (local.tee $x (i32x4.splat (local.get 0))) (v128.const f32x4 2 2 2 2)
+      (f32x4.lt (local.get $x) (v128.const f32x4 2 2 2 2))))
 
   (func $spin (loop $again (br $again)))
   (func (export "endless") (call $spin) (unreachable)))

@@ -4,7 +4,7 @@ use ir::Target;
 
 use crate::programs::{self, C_PROGRAMS};
 use crate::support::{HOST, Route, Scratch, TESTS, Way, chosen, run_wat};
-use crate::{abi, exceptions, language, random_wasm, wasi};
+use crate::{abi, exceptions, language, llvm, random_wasm, wasi};
 
 const fn with(compiler: &'static [&'static str]) -> Way {
     Way { target: HOST, route: Route::C(compiler) }
@@ -92,6 +92,11 @@ fn c_embeds_a_module() {
 #[test]
 fn traps_survive_an_optimizing_compiler() {
     check_kept_traps(&[TCC, GCC, CLANG, BOOTLIFT]);
+}
+
+#[test]
+fn the_rules_of_wasm_survive_an_optimizing_compiler() {
+    chosen([GCC, CLANG], [TCC, GCC, CLANG, ARM]).into_iter().for_each(|way| llvm::check_rules(way, "-O2"));
 }
 
 /// An optimizer would like to drop or narrow each of these loads, and to make a loop of the recursion.

@@ -91,11 +91,21 @@ fn real_programs() {
 
 #[test]
 fn the_rules_of_wasm_survive_optimization() {
+    chosen(Target::LINUX, TARGETS).into_iter().for_each(|target| check_rules(way(target), "-O3"));
+}
+
+pub fn check_rules(way: Way, level: &str) {
     let [host, module, expected] = ["c", "wat", "out"].map(|kind| format!("{FIXTURES}/rules.{kind}"));
-    for target in chosen([HOST], TARGETS) {
-        let output = Scratch::on(way(target)).build_and_run(&["-O3", &host, &module]).ok();
-        assert_eq!(output, fs::read_to_string(&expected).unwrap(), "{target}");
-    }
+    let output = Scratch::on(way).build_and_run(&[level, &host, &module]).ok();
+    assert_eq!(output, fs::read_to_string(&expected).unwrap(), "{way:?}");
+}
+
+#[test]
+fn a_switch_has_a_line() {
+    let source = "int main(int count, char **words) {
+        switch (count) { case 0: return 5; case 1: return 7; case 2: return 1; case 3: return 9; case 4: return 2; }
+    }";
+    assert_eq!(scratch().write("p.c", source).build_and_run(&["-g", "p.c"]).status, 7);
 }
 
 #[test]
@@ -121,6 +131,23 @@ fn a_vector_on_the_stack_in_a_module_with_tail_calls() {
         "(i32.const 2)".repeat(7),
     );
     assert_eq!(scratch().write("m.wat", module).build_and_run(&["m.wat"]).status, 42);
+}
+
+/// After a callee has popped its arguments, LLVM for AArch64 may reload a register before it has restored the stack
+/// pointer. Whether it does is up to its register allocator, so this looks at the text.
+#[test]
+fn only_the_two_sides_of_a_tail_call_have_its_convention() {
+    let module = format!(
+        r#"(func $long (export "long") (param {}))
+           (func $to (export "to") (param i64))
+           (func $from (export "from") (param f32) (return_call $to (i64.const 0)))"#,
+        "i32 ".repeat(11)
+    );
+    let scratch = Scratch::on(Target::Aarch64Linux);
+    let printed = scratch.write("m.wat", module).bootlift(&["-O0", "--emit=llvm", "m.wat"]).ok();
+    for head in ["internal void @long.", "internal tailcc void @to.", "internal tailcc void @from."] {
+        assert!(printed.contains(head), "no {head} in:\n{printed}");
+    }
 }
 
 #[test]

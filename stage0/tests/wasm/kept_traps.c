@@ -5,8 +5,9 @@
 
 int main(void) {
     static const char *const names[] = {
-        "unused",       "narrowed",      "beyond a smaller one", "not selected",  "half a vector",
-        "widened half", "repeated lane", "between stores",       "tail position", "under a sum"};
+        "unused", "narrowed", "beyond a smaller one", "not selected", "masked", "sum not selected",
+        "float not selected", "lane not selected", "half a vector", "widened half", "repeated lane",
+        "between stores", "tail position", "under a sum"};
     if (bootlift_instantiate() != BOOTLIFT_OK)
         return 1;
     for (size_t nth = 0; nth < sizeof names / sizeof *names; nth++) {
