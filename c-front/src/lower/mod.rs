@@ -18,6 +18,7 @@ mod source;
 mod statement;
 mod symbols;
 mod vector;
+mod volatile;
 mod wide;
 
 use ir::abi::Shape;

@@ -242,6 +242,9 @@ impl Lowerer<'_, '_> {
         let Location { base, offset, mem } = location;
         match self.types.class(ty) {
             Class::Void => Operand::None,
+            Class::Memory if self.is_volatile_aggregate(location, ty) => {
+                Operand::Memory(self.read_volatile(location, ty))
+            }
             Class::Memory => Operand::Memory(self.address(location)),
             Class::Float(format) => Operand::Word(self.builder.load(format, mem, base, offset)),
             Class::Vector(_) => Operand::Word(self.builder.load(Type::V128, mem, base, offset)),
@@ -295,6 +298,9 @@ impl Lowerer<'_, '_> {
             Operand::Pair(low, high) => {
                 self.builder.store(mem, base, offset, low);
                 self.builder.store(mem, base, offset + 8, high);
+            }
+            Operand::Memory(source) if self.is_volatile_aggregate(location, ty) => {
+                self.write_volatile(location, source, ty)
             }
             Operand::Memory(source) => {
                 let (target, size) = (self.address(location), self.size(ty, Loc::NONE));

@@ -51,7 +51,7 @@ impl Types {
             if member.name.is_some() || member.width.is_none() || self.target.unnamed_bit_fields_align() {
                 align = align.max(field.align);
             }
-            self.records[id.index()].has_const_member |= self.holds_const(member.ty);
+            self.note_qualifiers(id, member.ty);
             self.fields.push(field);
             if let Some(name) = self.index_names(id, FieldId::new(self.fields.len() - 1)) {
                 outcome = Err(LayoutError::Duplicate(name, member.loc));
@@ -126,11 +126,17 @@ impl Types {
         }
     }
 
-    fn holds_const(&self, mut ty: Ty) -> bool {
+    /// Notes whether the record's member of type `ty` is or holds anything constant or volatile.
+    fn note_qualifiers(&mut self, id: RecordId, mut ty: Ty) {
         while let Some((element, _)) = self.array(ty) {
             ty = element;
         }
-        ty.is(Qualifiers::CONST) || self.record(ty).is_some_and(|record| record.has_const_member)
+        let (holds_const, holds_volatile) = self
+            .record(ty)
+            .map_or((false, false), |inner| (inner.has_const_member, inner.has_volatile_member));
+        let record = &mut self.records[id.index()];
+        record.has_const_member |= holds_const || ty.is(Qualifiers::CONST);
+        record.has_volatile_member |= holds_volatile || ty.is(Qualifiers::VOLATILE);
     }
 
     /// Makes the names in `field` members of `record`. Returns one that it already had, if any.

@@ -237,6 +237,7 @@ pub struct Record {
     pub tag: Option<Name>,
     pub is_union: bool,
     pub has_const_member: bool,
+    pub has_volatile_member: bool,
     /// Passed as its first member, and accepts an argument of any member's type.
     pub transparent: bool,
     first_field: u32,
