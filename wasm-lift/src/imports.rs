@@ -69,7 +69,8 @@ fn starts_threads(import: &Import) -> bool {
 
 fn check_start(sections: &Sections) -> Option<Problem> {
     let Some(&(offset, start)) = sections.exports.iter().find(|export| export.1.name == "_start") else {
-        let cause = "no `_start` export: this is not a WASI command, so it needs a C program to call it";
+        let cause = "no `_start` export: this is not a WASI command, so call it from a C program, \
+                     or make a library of it with -c or -shared";
         return Some(Problem { offset: 0, cause: cause.to_owned() });
     };
     let fits = start.kind == ExternalKind::Func

@@ -42,8 +42,11 @@ impl<'a> Source<'a> {
             unsupported: OnceLock::new(),
             needs_argument_area: false.into(),
         };
+        let Some(&first) = bytes.first() else {
+            return Err(source.error_at(0, "not WebAssembly: the file is empty"));
+        };
         // No text starts with a zero byte, so this takes in a damaged magic number too.
-        if bytes.first().is_none_or(|&first| first == 0) {
+        if first == 0 {
             if is_binary(bytes) && bytes.get(6..8) == Some(&COMPONENT_LAYER) {
                 return Err(source.error_at(4, COMPONENT));
             }
@@ -60,9 +63,7 @@ impl<'a> Source<'a> {
         match with_syntax(source.text.unwrap_or_default(), false, |mut wat| wat.encode()) {
             Ok(binary) => source.binary = binary.into(),
             Err(error) => {
-                let message = error.message();
-                let cause = if message.contains("parsing components") { COMPONENT } else { &message };
-                let line = source.line_at(error.span().offset(), &plain_text(cause));
+                let line = source.line_at(error.span().offset(), &syntax_problem(text, &error));
                 return Err(Error { lines: vec![line] });
             }
         }
@@ -113,6 +114,17 @@ impl<'a> Source<'a> {
         let line = memchr::memchr_iter(b'\n', before).count() + 1;
         let column = position - memchr::memrchr(b'\n', before).map_or(0, |end| end + 1) + 1;
         format!("{}:{line}:{column}: {cause}", self.name)
+    }
+}
+
+fn syntax_problem(text: &str, error: &wast::Error) -> String {
+    let message = error.message();
+    if message.contains("parsing components") {
+        COMPONENT.to_owned()
+    } else if text.trim_start_matches('\u{feff}').trim_start().starts_with(['(', ';']) {
+        plain_text(&message)
+    } else {
+        "not WebAssembly: no magic number, and text would start with `(`".to_owned()
     }
 }
 

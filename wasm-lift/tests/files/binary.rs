@@ -61,7 +61,8 @@ fn other_kinds_of_file_are_named() {
     assert!(error(b"\0asm\x0d\0\x01\0").contains("this is a component"));
     assert!(error(b"(component)").contains("this is a component"));
     assert!(error(b"\x7fELF\xff").contains("not WebAssembly"));
-    assert!(error(b"").contains("not WebAssembly"));
+    assert!(error(b"").contains("the file is empty"));
+    assert!(error(b"<html>").contains("no magic number"));
 }
 
 #[test]

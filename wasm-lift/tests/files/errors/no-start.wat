@@ -1,3 +1,3 @@
 (module (func (export "main")))
 ;; command
-;; error: 1:2: no `_start` export: this is not a WASI command, so it needs a C program to call it
+;; error: 1:2: no `_start` export: this is not a WASI command, so call it from a C program, or make a library of it with -c or -shared
