@@ -75,7 +75,8 @@ impl Aliasing {
         self.slots.clear();
         self.escapes.clear();
         if func.slots.iter().any(|slot| slot.size > 0) {
-            refill(&mut self.escapes, func.slots.len(), false);
+            // A `longjmp` comes back by no edge, and with whatever was stored on its way.
+            refill(&mut self.escapes, func.slots.len(), func.attributes.calls_setjmp);
             cfg.order.iter().for_each(|&block| self.scan(func, block));
         }
     }
@@ -86,6 +87,7 @@ impl Aliasing {
             let escaping = match func[value].op {
                 Op::Load | Op::MemCopy | Op::MemZero => continue,
                 Op::Store => &operands[1..],
+                Op::Sub if func[operands[1]].op != Op::Const => operands,
                 Op::Add | Op::Sub if self.derive(func, value) => continue,
                 _ => operands,
             };
@@ -110,6 +112,10 @@ impl Aliasing {
         }
         let Inst { op, args: [a, b, _], .. } = func[sum];
         let slot = match (self.slot_of(func, a), self.slot_of(func, b)) {
+            // What is taken away may point into a slot that escapes, and then leaves a distance.
+            (Some(slot), None) if op == Op::Sub && func[b].op != Op::Const && self.escapes[slot.index()] => {
+                return false;
+            }
             (Some(slot), None) => slot,
             (None, Some(slot)) if op == Op::Add => slot,
             _ => return false,

@@ -4,6 +4,7 @@ use ir::{Inst, Mem, NO_SIGNED_WRAP, Op, Type, Value, Width};
 
 use super::Sweep;
 use super::forward::Happening;
+use crate::alias::Place;
 use crate::graph::low_mask;
 
 /// How many operations deep an address is searched for constant terms.
@@ -141,11 +142,7 @@ impl Sweep<'_> {
         self.fold_address(&mut inst);
         let (mem, content) = (inst.mem(), inst.args[1]);
         let place = self.aliasing.accessed(self.func, self.context.facts, &inst);
-        let source = &self.func[content];
-        if !mem.is_volatile()
-            && (source.op, source.args[0], source.args[2]) == (Op::Load, inst.args[0], inst.args[2])
-            && self.recall(place.untyped(), inst.args[0], source.ty) == Some((content, 0))
-        {
+        if !mem.is_volatile() && self.changes_nothing(&inst, place) {
             return;
         }
         if !mem.is_volatile() && !mem.is_heap() {
@@ -162,6 +159,16 @@ impl Sweep<'_> {
         if mem.is_volatile() || mem.is_heap() {
             history.observe();
         }
+    }
+
+    /// Whether a store puts back what was loaded. One of another type gives allocated memory that type.
+    #[inline]
+    fn changes_nothing(&mut self, store: &Inst, place: Place) -> bool {
+        let [address, content, offset] = store.args;
+        let source = self.func[content];
+        (source.op, source.args[0], source.args[2]) == (Op::Load, address, offset)
+            && source.mem().region() == store.mem().region()
+            && self.recall(place.untyped(), address, source.ty) == Some((content, 0))
     }
 
     /// Stores the bytes from where they first are, without masks or changes of type.
