@@ -70,7 +70,7 @@ impl Builder {
         debug_assert!(self.open.is_none());
         self.set_line(Line::default());
         self.cfg.compute(&self.func);
-        self.ssa.resolve(&mut self.func, &mut self.cfg);
+        self.ssa.resolve(&mut self.func, &mut self.cfg, self.pointer);
     }
 
     /// A front end asks this as it goes, and abandons such a function.

@@ -50,7 +50,7 @@ pub fn carry(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
     if changed {
         graph.edges_changed();
         graph.need_cfg(func);
-        scratch.ssa.resolve(func, &mut graph.cfg);
+        scratch.ssa.resolve(func, &mut graph.cfg, context.decls.target.pointer());
     }
     changed
 }

@@ -6,6 +6,7 @@
 use ir::{Block, Edge, Func, Span, Ssa, Value, Var, refill};
 
 use crate::graph::{Graph, copy_list, copy_params};
+use crate::pipeline::Context;
 
 #[derive(Clone, Copy)]
 struct Original {
@@ -88,7 +89,7 @@ impl Duplicator {
     }
 
     /// Call it once the edges are as they should be. Says whether anything was copied.
-    pub fn repair(&mut self, func: &mut Func, graph: &mut Graph) -> bool {
+    pub fn repair(&mut self, func: &mut Func, context: &Context, graph: &mut Graph) -> bool {
         if self.copies.is_empty() {
             return false;
         }
@@ -117,7 +118,7 @@ impl Duplicator {
             }
         }
         if any_read {
-            self.ssa.resolve(func, &mut graph.cfg);
+            self.ssa.resolve(func, &mut graph.cfg, context.decls.target.pointer());
         }
         true
     }

@@ -50,7 +50,6 @@ fn shorten_edges(func: &mut Func, graph: &Graph, can_skip: &mut Vec<bool>) -> bo
         changed |= simplify_exit(func, block) || return_at_once(func, block);
         if is_empty && let (Op::Jump, [edge]) = (exit(func, block).op, func.out_edges(block)) {
             let is_small = edge.args.len <= func[block].params.len + MAX_EXTRA_ARGS;
-
             can_skip[block.index()] = is_small || graph.cfg.preds(block).len() == 1;
         }
     }

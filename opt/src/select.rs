@@ -1,13 +1,12 @@
 //! Select: removes branches whose two sides are cheap enough to compute both.
 //!
 //! A diamond or triangle that only chooses integers, or a float's minimum or maximum, becomes
-//! `Select` instructions, and two tests in
-//! a row of one value against constants become one test of a range. A branch with a hint or a cold
-//! side is predictable, and stays.
+//! `Select` instructions, and two tests in a row of one value against constants become one test of
+//! a range. A branch with a hint or a cold side is predictable, and stays.
 
 use ir::{Block, Cond, Edge, EdgeId, FloatCond, Func, Hint, Inst, Op, Type, Value};
 
-use crate::graph::{Graph, append, copy_list, edge_of, exit, jump_along};
+use crate::graph::{Graph, append, copy_list, edge_of, exit, jump_along, mask_of};
 use crate::pipeline::{Context, Optimizer};
 use crate::relation::{Bound, Range, Relation};
 
@@ -136,7 +135,7 @@ fn join_tests(func: &mut Func, graph: &Graph, block: Block, side: u32, moved: &m
     moved.clear();
     moved.extend(&body[..body.len() - 1]);
     // Of the range and the rest, the smaller one is tested, since its bound is a small constant.
-    let rest = crate::graph::mask_of(ty) - span - 1;
+    let rest = mask_of(ty) - span - 1;
     let (low, span, leaves) =
         if rest < span { (low.wrapping_add(span + 1), rest, false) } else { (low, span, true) };
     let (shift, span) = (func.constant(ty, low.wrapping_neg()), func.constant(ty, span));

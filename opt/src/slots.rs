@@ -50,7 +50,7 @@ pub struct Scratch {
     ssa: Ssa,
 }
 
-pub fn slots(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn slots(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, slots: scratch, .. } = optimizer;
     // After a `longjmp`, programs count on a variable in memory to have its latest value.
     if func.attributes.calls_setjmp || !scratch.start(func) {
@@ -67,7 +67,7 @@ pub fn slots(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
     for &block in &graph.cfg.order {
         Rewriter { func, scratch, block }.rewrite();
     }
-    scratch.ssa.resolve(func, &mut graph.cfg);
+    scratch.ssa.resolve(func, &mut graph.cfg, context.decls.target.pointer());
     graph.values_changed();
     true
 }

@@ -73,7 +73,7 @@ pub fn thread(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> 
             func[pred.edge].to = copy;
         }
     }
-    duplicator.repair(func, graph)
+    duplicator.repair(func, context, graph)
 }
 
 fn can_copy(func: &Func, block: Block, max_size: usize) -> bool {

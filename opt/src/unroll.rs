@@ -28,7 +28,7 @@ pub fn unroll(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> 
             }
         }
     }
-    duplicator.repair(func, graph)
+    duplicator.repair(func, context, graph)
 }
 
 fn is_plain(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {

@@ -41,6 +41,11 @@ const BASE_GROWTH: u32 = 600;
 const MAX_CALLER: u32 = 12_000;
 /// The bytes by which a caller's frame may grow.
 const MAX_FRAME_GROWTH: u32 = 512;
+/// Nested `always_inline` functions can double at each level. So the attribute counts only up to these
+/// numbers of instructions, but always for a callee as small as an intrinsic.
+const MAX_FORCED_CALLEE: usize = 20_000;
+const MAX_FORCED_CALLER: usize = 200_000;
+const MAX_INTRINSIC: usize = 100;
 
 /// The functions that earlier waves have finished. The others have a blank summary.
 pub struct Callees<'a> {
@@ -118,9 +123,7 @@ pub fn inline(
             let Some((body, summary)) = callees.target(func, call) else { continue };
             let is_only_call = callees.references[body.sym].is_called_once();
             let site = Site { call, body, summary, is_only_call, is_cold, is_in_loop };
-            if body.attributes.inlining == Inlining::Always
-                || context.options.covers(func) && budget.grant(func, &site)
-            {
+            if is_forced(func, body) || context.options.covers(func) && budget.grant(func, &site) {
                 outcome.may_reveal_calls |= summary.calls_indirectly && callees.passes_function(func, call);
                 outcome.changed = true;
                 block = splice(func, block, at, body, context, copier);
@@ -128,6 +131,11 @@ pub fn inline(
         }
     }
     outcome
+}
+
+fn is_forced(caller: &Func, callee: &Func) -> bool {
+    let limit = if caller.insts.len() <= MAX_FORCED_CALLER { MAX_FORCED_CALLEE } else { MAX_INTRINSIC };
+    callee.attributes.inlining == Inlining::Always && callee.insts.len() <= limit
 }
 
 impl Budget {

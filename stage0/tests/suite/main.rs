@@ -2,6 +2,7 @@
 
 mod abi;
 mod aliasing;
+mod assumptions;
 mod back_ends;
 mod c_errors;
 mod c_output;
@@ -15,6 +16,7 @@ mod embedded_files;
 mod embedding;
 mod exceptions;
 mod faults;
+mod growth;
 mod install;
 mod language;
 mod libc;

@@ -4,6 +4,11 @@
 //! that its block has not written first. Once the graph is whole, `resolve` finds the iterated
 //! dominance frontier of each variable's writes, and adds a parameter there only if a read needs
 //! it. So blocks need no sealing, and any graph will do. A variable starts as zero.
+//!
+//! The work, and the number of arguments, can be variables times blocks. So it has a budget that is
+//! linear in the function, and the variables that are left when that runs out live in memory.
+
+mod memory;
 
 use crate::{Block, Cfg, Func, Inst, Op, Span, Type, Value, refill};
 
@@ -13,6 +18,9 @@ crate::index_type! {
 }
 
 const END: u32 = u32::MAX;
+/// The budget, in blocks and edges looked at. The largest functions of real programs take under a third of it.
+const BASE_STEPS: usize = 1 << 20;
+const STEPS_PER_INSTRUCTION: usize = 32;
 
 /// A read or write, in a list that runs from a variable's newest to its oldest.
 #[derive(Clone, Copy)]
@@ -62,6 +70,8 @@ pub struct Ssa {
     work: Vec<Block>,
     /// The rank of the first block that writes or merges the current variable. Before it, that is zero.
     first_rank: u32,
+    steps: usize,
+    budget: usize,
 }
 
 impl Ssa {
@@ -94,21 +104,40 @@ impl Ssa {
     }
 
     /// Replaces every placeholder, and resolves all aliases. `cfg` must be up to date.
-    pub fn resolve(&mut self, func: &mut Func, cfg: &mut Cfg) {
+    pub fn resolve(&mut self, func: &mut Func, cfg: &mut Cfg, pointer: Type) {
         cfg.compute_dominators();
+        self.steps = 0;
+        self.budget = func.insts.len().saturating_mul(STEPS_PER_INSTRUCTION).saturating_add(BASE_STEPS);
         self.find_frontiers(func, cfg);
         self.params.clear();
         self.inputs.clear();
         for var in (0..self.variables.len()).map(Var::new) {
-            if self.variables[var.index()].reads != END {
-                self.mark_merges(cfg, var);
-                self.answer_reads(func, cfg, var);
+            if !self.is_read(var) {
+                continue;
             }
+            if self.steps >= self.budget {
+                self.keep_in_memory(func, cfg, var, pointer);
+                break;
+            }
+            self.mark_merges(cfg, var);
+            self.answer_reads(func, cfg, var);
         }
         self.attach_params(func, cfg);
         func.resolve_aliases(&cfg.order);
     }
 
+    #[inline]
+    fn is_read(&self, var: Var) -> bool {
+        self.variables[var.index()].reads != END
+    }
+
+    /// The reads or writes from number `newest` on.
+    fn list(&self, newest: u32) -> impl Iterator<Item = Access> {
+        let access = |at: u32| self.accesses.get(at as usize).copied();
+        std::iter::successors(access(newest), move |last| access(last.next))
+    }
+
+    /// Leaves them incomplete if the budget runs out.
     fn find_frontiers(&mut self, func: &Func, cfg: &Cfg) {
         let (none, value) = (Var::NONE, Value::NONE);
         let blank = Facts {
@@ -139,7 +168,7 @@ impl Ssa {
     /// That keeps a ladder of exits linear, where each falls into the next.
     fn climb_from_forward_edge(&mut self, cfg: &Cfg, mut block: Block, merge: Block) {
         let top = cfg.idom(merge);
-        while block != top {
+        while block != top && self.steps < self.budget {
             let newest = self.newest_in_frontier(block);
             if newest.is_some_and(|it| it == merge || self.newest_in_frontier(it) == Some(merge)) {
                 return;
@@ -151,7 +180,7 @@ impl Ssa {
 
     fn climb_from_back_edge(&mut self, cfg: &Cfg, mut block: Block, merge: Block) {
         let (top, closes_loop) = (cfg.idom(merge), cfg.dominates(merge, block));
-        while block != top {
+        while block != top && self.steps < self.budget {
             block = self.outermost_header(block);
             if self.newest_in_frontier(block) == Some(merge) {
                 return;
@@ -171,6 +200,7 @@ impl Ssa {
     fn add_to_frontier(&mut self, block: Block, merge: Block) {
         let next = std::mem::replace(&mut self.facts[block.index()].frontier, self.frontiers.len() as u32);
         self.frontiers.push((merge, next));
+        self.steps += 1;
     }
 
     /// A block that has a loop's header in its frontier reaches that header's frontier anyway when
@@ -210,6 +240,7 @@ impl Ssa {
                 if std::mem::replace(&mut facts.merges, var) != var && facts.writes != var {
                     self.work.push(merge);
                 }
+                self.steps += 1;
                 at = next;
             }
         }
@@ -236,6 +267,7 @@ impl Ssa {
                     self.value_at_entry(func, cfg, var, pred.block)
                 };
                 self.inputs.push(input);
+                self.steps += 1;
             }
             unfilled += 1;
         }
@@ -263,6 +295,7 @@ impl Ssa {
                 break self.facts[block.index()].written;
             }
         };
+        self.steps += self.work.len();
         for block in self.work.drain(..) {
             let facts = &mut self.facts[block.index()];
             (facts.knows_entry, facts.at_entry) = (var, value);
@@ -308,7 +341,7 @@ mod tests {
         builder.ret(&[]);
         let (mut cfg, mut ssa) = (Cfg::default(), Ssa::default());
         cfg.compute(&builder.func);
-        ssa.resolve(&mut builder.func, &mut cfg);
+        ssa.resolve(&mut builder.func, &mut cfg, Type::I64);
         assert!(ssa.frontiers.len() < 4 * RUNGS, "{} entries", ssa.frontiers.len());
     }
 }

@@ -1,7 +1,10 @@
 //! The shape of a function's graph: block order, predecessors and dominators.
 //!
-//! Covers only the blocks that the entry reaches, and accepts irreducible graphs. Dominators are
-//! found by the iteration of Cooper, Harvey and Kennedy. Storage is reused from call to call.
+//! Covers only the blocks that the entry reaches, and accepts irreducible graphs. Dominators are found
+//! by one round of the iteration of Cooper, Harvey and Kennedy, and anew if the graph proves irreducible.
+//! Storage is reused from call to call.
+
+mod irreducible;
 
 use crate::{Block, Edge, EdgeId, Func, refill};
 
@@ -32,6 +35,7 @@ pub struct Cfg {
     tree_size: Vec<u32>,
     /// Blocks to search, and blocks whose search is finished once they are popped.
     stack: Vec<(Block, bool)>,
+    forest: irreducible::Forest,
 }
 
 impl Cfg {
@@ -108,11 +112,14 @@ impl Cfg {
         }
         self.idom.resize(self.order.len(), UNSEEN);
         self.idom[0] = 0;
-        self.improve_dominators();
+        self.find_forward_dominators();
         self.number_dominator_tree();
-        // One round ignores back edges, which is exact if each returns to a dominator.
         if self.has_cycle && !self.is_reducible() {
-            while self.improve_dominators() {}
+            let mut forest = std::mem::take(&mut self.forest);
+            for (block, dominator) in forest.dominators(self) {
+                self.idom[self.rank[block.index()] as usize] = self.rank[dominator.index()];
+            }
+            self.forest = forest;
             self.number_dominator_tree();
         }
     }
@@ -125,9 +132,9 @@ impl Cfg {
         })
     }
 
-    fn improve_dominators(&mut self) -> bool {
+    /// Ignores back edges, which is exact if each returns to a dominator.
+    fn find_forward_dominators(&mut self) {
         refill(&mut self.climbed_for, self.order.len(), 0);
-        let mut changed = false;
         for rank in 1..self.order.len() as u32 {
             let block = self.order[rank as usize].index();
             let mut common = UNSEEN;
@@ -143,9 +150,8 @@ impl Cfg {
                     *deeper = self.idom[*deeper as usize];
                 }
             }
-            changed |= std::mem::replace(&mut self.idom[rank as usize], common) != common;
+            self.idom[rank as usize] = common;
         }
-        changed
     }
 
     fn number_dominator_tree(&mut self) {
