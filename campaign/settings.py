@@ -65,6 +65,7 @@ SETTINGS = {
     "v3": Setting("-O2 -march=x86-64-v3", 5),
     "v3-O0": Setting("-O0 -march=x86-64-v3 --registers=6", 20),
     "registers": Setting("-O2 --registers=6", 1),
+    "memory": Setting("-O2 --registers=0", 20),
     "checks": Setting("-O2 --bounds-checks", 5, only="wasm"),
     "aarch64": Setting("-O2", 10, AARCH64),
     "aarch64-O0": Setting("-O0", 20, AARCH64),

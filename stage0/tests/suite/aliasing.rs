@@ -86,6 +86,8 @@ int main(void) {
 
 #[test]
 fn a_store_may_change_the_type_of_allocated_memory() {
-    let scratch = Scratch::new();
-    assert_eq!(scratch.write("a.c", RETYPING).build_and_run(&["a.c", "-O2"]).status, 120);
+    for backend in ["--backend=native", "--backend=llvm"] {
+        let ran = Scratch::new().write("a.c", RETYPING).build_and_run(&["a.c", "-O2", backend]);
+        assert_eq!(ran.status, 120, "{backend}");
+    }
 }
