@@ -1,6 +1,6 @@
 //! Writes a relocatable object. Each piece gets a section of its own, so that any linker can drop it.
 
-use link::{Binding, Object, Piece, Place, Section, Symbol};
+use link::{Binding, Error, Object, Piece, Place, Section, Symbol};
 use object::elf;
 use object::write::elf::{FileHeader, Rel, SectionHeader, Sym};
 
@@ -10,11 +10,18 @@ use crate::tables::{symbol_entry, write_file_header};
 
 /// A linker copies sections to their places, so the file need not be aligned further.
 const MAX_FILE_ALIGN: u32 = 16;
+const MAX_CONTENTS_GIB: u64 = 1;
 const ADDRESS_BYTES: u64 = 8;
 const RELOCATIONS_PREFIX: &[u8] = b".rela";
 
 /// Writes an object of bootlift's own, which has no COMDAT groups.
-pub fn write_object(object: &Object<'_>) -> Vec<u8> {
+pub fn write_object(object: &Object<'_>) -> Result<Vec<u8>, Error> {
+    let sizes = object.pieces.iter().filter(|piece| !piece.section.is_zero()).map(|piece| piece.size);
+    if sizes.fold(0, u64::saturating_add) > MAX_CONTENTS_GIB << 30 {
+        return Err(Error::new(format!(
+            "the object would be larger than the limit of {MAX_CONTENTS_GIB} GiB"
+        )));
+    }
     let mut file = vec![0; encoder(object.target).file_header_size() as usize];
     let mut tables = Tables::new(object.target);
     for (piece, owner) in object.pieces.iter().zip(owners(object)) {
@@ -34,7 +41,7 @@ pub fn write_object(object: &Object<'_>) -> Vec<u8> {
         FileHeader { e_type: elf::ET_REL, ..FileHeader::default() },
         &layout,
     );
-    file
+    Ok(file)
 }
 
 /// The name of the first symbol in each piece.

@@ -287,7 +287,7 @@ pub fn relocatable(module: &Module, functions: &[(Sym, Code)], options: &Options
     let object = object(module, functions, &origins);
     match object.target.system() {
         System::Macos => macho::write_object(object, options.min_os),
-        _ => Ok(elf::write_object(&object)),
+        _ => elf::write_object(&object),
     }
 }
 

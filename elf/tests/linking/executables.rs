@@ -144,7 +144,7 @@ fn an_object_may_have_more_sections_than_16_bits_count() {
     let folder = Folder::new();
     let mut names: Vec<String> = (0..66_000).map(|index| format!("f{index}")).collect();
     names[0] = "main".into();
-    folder.write("chain.o", &write_object(&chain(&names)));
+    folder.write("chain.o", &write_object(&chain(&names)).unwrap());
     let expected = Some((names.len() as i32 - 1) % 256);
     assert_eq!(folder.run(&folder.link(&["chain.o"], &WITH_SYMBOLS).unwrap()).1, expected);
     folder.tool("gcc", &["chain.o", "-o", "reference"]);

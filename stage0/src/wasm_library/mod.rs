@@ -101,7 +101,7 @@ impl Session<'_> {
         ];
         let combined =
             link::combine(&objects, &|name| name.starts_with(start.as_bytes()), !self.options.strip);
-        Ok(self.observer.time("write object", || elf::write_object(&combined)))
+        Ok(self.observer.time("write object", || elf::write_object(&combined))?)
     }
 
     /// The options that the user has given for C do not apply.

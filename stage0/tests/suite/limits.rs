@@ -1,7 +1,7 @@
 //! The limits of `docs/limits.md`, from both sides, and inputs that tempt a compiler to take for ever.
 //!
 //! Every compile runs under caps on memory and CPU time. `BOOTLIFT` names another compiler to test, as
-//! `scripts/bootstrap` does for `stage1`.
+//! `scripts/test` does for `stage1`.
 
 use crate::support::{LEVELS, Ran, Scratch, is_full_run};
 
@@ -211,6 +211,7 @@ fn objects() {
     runs("char zeros[1L << 33]; int main(int n, char **v) { return 0; }", "-O0");
     let huge = "char a[1L << 36] = {1}; int main(int n, char **v) { return a[n]; }";
     compile(&Scratch::new(), huge, "-O0").fails(1, &["the limit is 1879048192"]);
+    compile(&Scratch::new(), huge, "-c").fails(1, &["object would be larger than the limit of 1 GiB"]);
     if is_full_run() {
         compiles(&repeated(sparse, 8), "-fsyntax-only");
         compiles("char a[] = {[0 ... 1 << 24] = 1};", "-c");
