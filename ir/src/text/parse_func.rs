@@ -79,7 +79,7 @@ impl<'a> FuncParser<'a, '_> {
     fn signature(&mut self, mut param: impl FnMut(&mut Self) -> Result<Param>) -> Result<Signature> {
         let mut sig = Signature::default();
         self.list(|this, nth| {
-            if this.outer.tokens.eat("...") {
+            if sig.variadic.is_none() && this.outer.tokens.eat("...") {
                 sig.variadic = Some(nth as u32);
             } else {
                 sig.params.push(param(this)?);
@@ -164,10 +164,11 @@ impl<'a> FuncParser<'a, '_> {
             tokens.skip_blank_lines();
         }
         loop {
-            if !self.at_label() {
-                return self.outer.tokens.take_as("a label", |_| None);
-            }
-            let block = self.blocks[self.outer.tokens.peek()];
+            let is_label = self.at_label();
+            let block = self
+                .outer
+                .tokens
+                .take_as("a label", |name| self.blocks.get(name).copied().filter(|_| is_label))?;
             self.skip_line();
             let (first_inst, first_edge) = (self.func.order.len(), self.func.edges.len());
             while self.statement()?.kind() != Kind::Terminator {}
@@ -193,12 +194,15 @@ impl<'a> FuncParser<'a, '_> {
             self.outer.tokens.expect("=")?;
         }
         let (mut inst, conv) = self.outer.tokens.take_as("an operation", operation)?;
+        if name.is_some() && inst.op.kind() == Kind::Terminator {
+            return Err(self.outer.tokens.error("a terminator has no result"));
+        }
         self.operands(&mut inst, conv)?;
         if inst.op.kind() == Kind::Terminator {
             self.edges(&mut inst)?;
         }
         self.outer.tokens.end_line()?;
-        if name.is_some() && inst.op != Op::Call && inst.op != Op::Return {
+        if name.is_some() && inst.op != Op::Call {
             inst.ty = ty.unwrap_or_else(|| implied_result_type(&self.func, self.pointer, &inst));
         }
         let value = self.func.add(inst);
@@ -387,10 +391,12 @@ fn operation(word: &str) -> Option<(Inst, Conv)> {
             (Op::Call | Op::TailCall, "wasm") => conv = Conv::Wasm,
             (Op::Call, "catches") => inst.aux = CATCHES,
             (Op::Splat | Op::GetLane | Op::SetLane, _) => inst.aux = number(Lanes::ALL, Lanes::name, part)?,
-            (Op::Vector1 | Op::Vector2 | Op::Vector3, _) => match number(Lanes::ALL, Lanes::name, part) {
-                Some(lanes) => inst.aux |= lanes,
-                None => inst.aux = VectorOp::ALL.iter().find(|op| op.name() == part)?.aux(inst.lanes()),
-            },
+            (Op::Vector1 | Op::Vector2 | Op::Vector3, _) => {
+                match Lanes::ALL.iter().find(|lanes| lanes.name() == part) {
+                    Some(&lanes) => inst.aux = inst.vector_op().aux(lanes),
+                    None => inst.aux = VectorOp::ALL.iter().find(|op| op.name() == part)?.aux(inst.lanes()),
+                }
+            }
             (Op::Cmp, _) => inst.aux = number(Cond::ALL, Cond::name, part)?,
             (Op::FCmp, _) => inst.aux = number(FloatCond::ALL, FloatCond::name, part)?,
             (Op::Branch, _) => inst.aux = number(Hint::ALL, Hint::name, part)?,

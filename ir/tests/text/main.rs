@@ -31,10 +31,19 @@ fn syntax_errors_are_located() {
         ("jump nowhere", "3:6: expected a block, found `nowhere`"),
         ("y = load [$0]", "3:11: expected a slot, found `$0`"),
         ("y = add x, x", "4:1: the block above has no terminator"),
+        ("y = tail_call @f(x, p) -> i32", "3:5: a terminator has no result"),
+        ("call @g(..., ..., x)", "3:14: expected an i32 value, found `...`"),
         ("return x x", "3:10: expected the end of the line, found `x`"),
     ] {
         assert_eq!(parse(&function(body)).unwrap_err().to_string(), error);
     }
+    assert_eq!(parse("func @f() {\n}:").unwrap_err().to_string(), "2:1: expected a label, found `}`");
+}
+
+#[test]
+fn the_last_lanes_of_an_operation_count() {
+    let module = parse(&function("y = splat.i32x4 x; z = vector1.neg.i64x2.f32x4 y; return x")).unwrap();
+    assert!(print_module(&module).contains("vector1.neg.f32x4"));
 }
 
 #[test]
