@@ -1,6 +1,6 @@
 //! Reads and writes `ar` archives of ELF objects.
 
-use link::{Archive, Error, Member};
+use link::{Allowance, Archive, Error, Member};
 use object::archive::{MAGIC, THIN_MAGIC};
 use object::read::archive::ArchiveFile;
 
@@ -20,10 +20,11 @@ pub(crate) fn read_archive<'a, const UNWIND: bool>(
         return Err(Error::new(format!("{name}: thin archives are not supported")));
     }
     let mut archive = Archive { members: Vec::new(), index: Vec::new(), read: read_object::<UNWIND> };
-    let mut offsets = Vec::new();
+    let (mut offsets, allowance) = (Vec::new(), Allowance::for_file(bytes));
+    let take = |text| allowance.take(text).map_err(|problem| Error::new(format!("{name}: {problem}")));
     for member in file.members() {
         let member = member.map_err(malformed)?;
-        let name = format!("{name}({})", String::from_utf8_lossy(member.name()).escape_debug());
+        let name = format!("{name}({})", String::from_utf8_lossy(take(member.name())?).escape_debug());
         archive.members.push(Member { name, bytes: member.data(bytes).map_err(malformed)? });
         offsets.push(member.file_range().0);
     }
@@ -34,7 +35,7 @@ pub(crate) fn read_archive<'a, const UNWIND: bool>(
         let member = offsets.binary_search(&offset).map_err(|_| {
             Error::new(format!("{name}: malformed archive: its index names a member at offset {offset}"))
         })?;
-        archive.index.push((symbol.name(), member as u32));
+        archive.index.push((take(symbol.name())?, member as u32));
     }
     Ok(archive)
 }

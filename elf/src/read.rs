@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use ir::Target;
 use link::aarch64::Subject;
+use link::{Allowance, Symbol, SymbolKind};
 use link::{Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section};
-use link::{Symbol, SymbolKind};
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, elf};
 
@@ -24,6 +24,12 @@ pub(crate) struct Problem(pub String);
 impl From<object::Error> for Problem {
     fn from(error: object::Error) -> Problem {
         Problem(format!("malformed object: {error}"))
+    }
+}
+
+impl From<String> for Problem {
+    fn from(reason: String) -> Problem {
+        Problem(reason)
     }
 }
 
@@ -52,7 +58,8 @@ fn parse(bytes: &[u8], unwind: bool) -> Result<Object<'_>, Problem> {
     let sections = header.sections(LE, bytes)?;
     let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
     let keeps_debug = !sections.iter().any(|section| section.sh_flags(LE).contains(elf::SHF_COMPRESSED));
-    let mut reader = Reader { bytes, keeps_debug, sections, symbols, pieces: Vec::new(), unwind, object };
+    let (allowance, pieces) = (Allowance::for_file(bytes), Vec::new());
+    let mut reader = Reader { bytes, allowance, keeps_debug, sections, symbols, pieces, unwind, object };
     for (index, section) in sections.iter().enumerate() {
         let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
         reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
@@ -89,6 +96,7 @@ fn parse_header(bytes: &[u8]) -> Result<&Header, Problem> {
         elf::ET_DYN => {
             refuse("a shared library or an executable; linking a shared library needs --libc=system")
         }
+        elf::ET_EXEC => refuse("an executable, which cannot be linked"),
         _ => refuse("not a relocatable object"),
     }
 }
@@ -101,6 +109,7 @@ pub(crate) fn target_of(header: &Header) -> Result<Target, Problem> {
 
 struct Reader<'a> {
     bytes: &'a [u8],
+    allowance: Allowance,
     /// Debug information is of no use without those of its sections that are compressed.
     keeps_debug: bool,
     sections: SectionTable<'a, Header>,
@@ -113,20 +122,31 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn name(&self, raw: &RawSection) -> Result<&'a [u8], Problem> {
+        Ok(self.allowance.take(self.sections.section_name(LE, raw)?)?)
+    }
+
+    fn contents(&self, raw: &RawSection) -> Result<&'a [u8], Problem> {
+        Ok(self.allowance.take(raw.data(LE, self.bytes)?)?)
+    }
+
     fn piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
         let (kind, flags) = (raw.sh_type(LE), raw.sh_flags(LE));
+        if flags == elf::SHF_EXECINSTR && self.name(raw)? == b".note.GNU-stack" {
+            return refuse("an executable stack, which gcc's nested functions need, is not supported");
+        }
         if !flags.contains(elf::SHF_ALLOC) && kind == elf::SHT_PROGBITS && self.keeps_debug {
             return self.debug_piece(raw);
         }
         if !flags.contains(elf::SHF_ALLOC) || kind == elf::SHT_NOTE {
             return Ok(None);
         }
-        let name = self.sections.section_name(LE, raw)?;
+        let name = self.name(raw)?;
         if name == b".eh_frame" && !self.unwind {
             return Ok(None);
         }
         let section = classify(name, raw)?;
-        let bytes = Cow::Borrowed(raw.data(LE, self.bytes)?);
+        let bytes = Cow::Borrowed(self.contents(raw)?);
         let mut piece = Piece::new(section, bytes, size(raw.sh_size(LE))?, alignment(raw.sh_addralign(LE))?);
         piece.retain |= flags.contains(elf::SHF_GNU_RETAIN);
         if kind == elf::SHT_PREINIT_ARRAY {
@@ -140,7 +160,7 @@ impl<'a> Reader<'a> {
     }
 
     fn debug_piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
-        let (name, bytes) = (self.sections.section_name(LE, raw)?, raw.data(LE, self.bytes)?);
+        let (name, bytes) = (self.name(raw)?, self.contents(raw)?);
         let piece = Piece::new(Section::Debug, Cow::Borrowed(bytes), bytes.len() as u64, 1);
         Ok(name.starts_with(b".debug_").then_some(Piece { named_section: Some(name), ..piece }))
     }
@@ -150,7 +170,7 @@ impl<'a> Reader<'a> {
     }
 
     fn symbol(&self, index: SymbolIndex, raw: &elf::Sym64<LE>) -> Result<Symbol<'a>, Problem> {
-        let mut name = self.symbols.symbol_name(LE, raw)?;
+        let mut name = self.allowance.take(self.symbols.symbol_name(LE, raw)?)?;
         let kind = match raw.st_type() {
             elf::STT_FUNC => SymbolKind::Function,
             elf::STT_OBJECT | elf::STT_COMMON => SymbolKind::Variable,
@@ -172,7 +192,7 @@ impl<'a> Reader<'a> {
         let place = match self.symbols.symbol_section(LE, raw, index)? {
             Some(section) => {
                 if raw.st_type() == elf::STT_SECTION {
-                    name = self.sections.section_name(LE, self.sections.section(section)?)?;
+                    name = self.name(self.sections.section(section)?)?;
                     binding = Binding::Local;
                 }
                 self.piece_at(section.0)?
@@ -186,7 +206,8 @@ impl<'a> Reader<'a> {
             }
         };
         let hidden = matches!(raw.st_visibility(), elf::STV_HIDDEN | elf::STV_INTERNAL);
-        Ok(Symbol { name, kind, binding, hidden, place, size: size(raw.st_size(LE))? })
+        let protected = raw.st_visibility() == elf::STV_PROTECTED;
+        Ok(Symbol { name, kind, binding, hidden, protected, place, size: size(raw.st_size(LE))? })
     }
 
     fn relocations(&mut self, raw: &RawSection) -> Result<(), Problem> {
@@ -203,7 +224,7 @@ impl<'a> Reader<'a> {
             return refuse("a second table of relocations for one section");
         }
         let start = relocs.len() as u32;
-        for (index, entry) in entries.iter().enumerate() {
+        for (index, entry) in self.allowance.take(entries)?.iter().enumerate() {
             let reloc = relocation(entry, *target, piece.bytes.len(), symbols.len());
             // What only a debugger would miss is no reason to refuse a program.
             if piece.section == Section::Debug {
@@ -226,7 +247,7 @@ impl<'a> Reader<'a> {
         };
         let group = self.object.groups.len() as u32;
         self.object.groups.push(signature.name);
-        for member in members {
+        for member in self.allowance.take(members)? {
             if let Some(piece) = self.piece_at(member.get(LE) as usize)? {
                 self.object.pieces[piece as usize].group = Some(group);
             }

@@ -1,7 +1,7 @@
 //! Reads shared libraries: the names that they define, with their versions, and the names that they need.
 
 use ir::Target;
-use link::{Error, MAX_ALIGN, MAX_SIZE, SymbolKind};
+use link::{Allowance, Error, MAX_ALIGN, MAX_SIZE, SymbolKind};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,10 +70,11 @@ impl<'a> SharedLibraries<'a> {
         if entries.is_empty() {
             return refuse("a shared library without a dynamic section");
         }
+        let allowance = Allowance::for_file(bytes);
         for entry in &entries {
             match entry.tag {
-                elf::DT_SONAME => library.soname = entries.string(entry)?,
-                elf::DT_NEEDED => library.needs.push(entries.string(entry)?),
+                elf::DT_SONAME => library.soname = allowance.take(entries.string(entry)?)?,
+                elf::DT_NEEDED => library.needs.push(allowance.take(entries.string(entry)?)?),
                 elf::DT_FLAGS_1 if entry.val & elf::DF_1_PIE.0 != 0 => {
                     return refuse("an executable, which cannot be linked");
                 }
@@ -88,7 +89,8 @@ impl<'a> SharedLibraries<'a> {
         let versions = sections.versions(LE, bytes)?.unwrap_or_default();
         self.by_name.reserve(symbols.len());
         for (index, raw) in symbols.enumerate().filter(|(_, raw)| !raw.is_local()) {
-            let (name, version) = (symbols.symbol_name(LE, raw)?, versions.version_index(LE, index));
+            let name = allowance.take(symbols.symbol_name(LE, raw)?)?;
+            let version = versions.version_index(LE, index);
             if raw.is_undefined(LE) {
                 self.references.insert(name);
                 library.requires.extend((!raw.is_weak()).then_some(name));

@@ -62,7 +62,11 @@ pub(crate) fn symbol_entry(symbol: &Symbol<'_>) -> Sym {
         SymbolKind::Variable if symbol.is_defined() => elf::STT_OBJECT,
         _ => elf::STT_NOTYPE,
     };
-    let visibility = if symbol.hidden { elf::STV_HIDDEN } else { elf::STV_DEFAULT };
+    let visibility = match symbol {
+        Symbol { hidden: true, .. } => elf::STV_HIDDEN,
+        Symbol { protected: true, .. } => elf::STV_PROTECTED,
+        _ => elf::STV_DEFAULT,
+    };
     Sym {
         section: None,
         st_name: 0,

@@ -13,7 +13,7 @@ impl Error {
         Error { problems: vec![problem] }
     }
 
-    pub(crate) fn unless_empty(problems: Vec<String>) -> Result<(), Error> {
+    pub fn unless_empty(problems: Vec<String>) -> Result<(), Error> {
         if problems.is_empty() { Ok(()) } else { Err(Error { problems }) }
     }
 }

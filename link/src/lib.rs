@@ -4,6 +4,7 @@
 //! Only global symbols are looked up by name, and an object's bytes are copied once, into the image.
 
 pub mod aarch64;
+mod allowance;
 mod archive;
 mod combine;
 mod compiled;
@@ -20,6 +21,7 @@ mod synthetic;
 mod thread_local;
 mod veneer;
 
+pub use allowance::Allowance;
 pub use archive::{Archive, Input, Member, load_members};
 pub use combine::combine;
 pub use debug::DebugSection;

@@ -66,7 +66,8 @@ impl Live {
 
 fn exports(program: &Program<'_>, dynamic: Dynamic<'_>) -> Vec<Id> {
     let exported = program.symbols().filter(|&(id, symbol)| {
-        let is_definition = program.definitions[id] == id && program.piece_of(id).is_some();
+        let is_loaded = |piece| program.piece(piece).section != Section::Debug;
+        let is_definition = program.definitions[id] == id && program.piece_of(id).is_some_and(is_loaded);
         symbol.binding != Binding::Local && is_definition && (dynamic.exports)(symbol)
     });
     exported.map(|(id, _)| id).collect()

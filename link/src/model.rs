@@ -136,13 +136,15 @@ pub struct Symbol<'a> {
     pub binding: Binding,
     /// Whether it is kept out of a shared library's interface.
     pub hidden: bool,
+    /// Whether a shared library that exports it uses its own definition, whatever another file defines.
+    pub protected: bool,
     pub place: Place,
     pub size: u64,
 }
 
 impl<'a> Symbol<'a> {
     pub fn new(name: &'a [u8], kind: SymbolKind, binding: Binding, place: Place) -> Symbol<'a> {
-        Symbol { name, kind, binding, hidden: false, place, size: 0 }
+        Symbol { name, kind, binding, hidden: false, protected: false, place, size: 0 }
     }
 
     pub fn is_defined(&self) -> bool {

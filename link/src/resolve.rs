@@ -113,7 +113,15 @@ impl<'a> Program<'a> {
 
     pub fn entry(&self, name: &str) -> Result<Id, Error> {
         let entry = self.globals.get(name.as_bytes()).filter(|&&id| self.symbol(id).is_defined());
-        entry.copied().ok_or_else(|| Error::new(format!("the entry point `{name}` is not defined")))
+        let &entry = entry.ok_or_else(|| Error::new(format!("the entry point `{name}` is not defined")))?;
+        let is_code = |piece: &Piece<'_>, offset| piece.section == Section::Text && offset <= piece.size;
+        match self.symbol(entry).place {
+            Place::Piece { piece, offset } if is_code(self.piece(entry.sibling(piece)), offset) => Ok(entry),
+            _ => {
+                let file = &self.objects[entry.object as usize].name;
+                Err(Error::new(format!("{file}: the entry point `{name}` is not code")))
+            }
+        }
     }
 }
 

@@ -56,7 +56,11 @@ pub(crate) fn write_chains(
     page_size: u64,
 ) -> Result<(), (u64, &'static str)> {
     for (index, fixup) in fixups.iter().enumerate() {
-        let next = fixups.get(index + 1).filter(|next| next.address / page_size == fixup.address / page_size);
+        let next = fixups.get(index + 1);
+        if next.is_some_and(|next| next.address - fixup.address < WORD) {
+            return Err((fixup.address, "two addresses in fields that overlap"));
+        }
+        let next = next.filter(|next| next.address / page_size == fixup.address / page_size);
         let distance = next.map_or(0, |next| (next.address - fixup.address) / STRIDE);
         let word =
             word(fixup, page_size).map_err(|problem| (fixup.address, problem))? | distance << NEXT_SHIFT;

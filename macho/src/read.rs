@@ -7,7 +7,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use ir::Target;
-use link::{Archive, Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Section, Symbol, SymbolKind};
+use link::{
+    Allowance, Archive, Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Section, Symbol,
+    SymbolKind,
+};
 use object::read::macho::{MachHeader, Nlist, Section as _, Segment, SymbolTable};
 use object::{LittleEndian as LE, macho};
 
@@ -72,8 +75,8 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
         return Err("objects for arm64e are not supported".into());
     }
     let (sections, symbols) = tables(header, bytes).map_err(malformed)?;
-    let mut reader =
-        Reader { object: Object { target, ..Object::default() }, sections: Vec::new(), starts: Vec::new() };
+    let (object, allowance) = (Object { target, ..Object::default() }, Allowance::for_file(bytes));
+    let mut reader = Reader { object, allowance, sections: Vec::new(), starts: Vec::new() };
     let may_cut = header.flags(LE).contains(macho::MH_SUBSECTIONS_VIA_SYMBOLS);
     let within = |what: &'static str, index: usize| move |problem| format!("{what} {index}: {problem}");
     for (index, (raw, cuts)) in sections.iter().zip(cuts(&symbols, sections.len())).enumerate() {
@@ -82,11 +85,11 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
             .map_err(within("section", index))?;
     }
     for (index, raw) in symbols.iter().enumerate() {
-        let name = symbols.symbol_name(LE, raw).map_err(malformed)?;
+        let name = reader.allowance.take(symbols.symbol_name(LE, raw).map_err(malformed)?)?;
         reader.add_symbol(name, raw).map_err(within("symbol", index))?;
     }
     for (index, raw) in sections.iter().enumerate() {
-        let records = raw.relocations(LE, bytes).map_err(malformed)?;
+        let records = reader.allowance.take(raw.relocations(LE, bytes).map_err(malformed)?)?;
         reader.add_relocations(index, records, symbols.len()).map_err(within("section", index))?;
     }
     Ok(reader.object)
@@ -174,6 +177,7 @@ pub(crate) struct InputSection {
 
 pub(crate) struct Reader<'a> {
     pub object: Object<'a>,
+    allowance: Allowance,
     pub sections: Vec<InputSection>,
     /// The address of each piece.
     pub starts: Vec<u64>,
@@ -189,6 +193,7 @@ impl<'a> Reader<'a> {
             let in_file =
                 usize::try_from(size).ok().and_then(|size| file.get(raw.offset(LE) as usize..)?.get(..size));
             let bytes = if section.is_zero() { &[] } else { in_file.ok_or("it lies outside the file")? };
+            self.allowance.take(bytes)?;
             let inner = cuts.iter().map(|cut| cut.wrapping_sub(address)).filter(|&offset| offset < size);
             let mut offsets: Vec<u64> = inner.chain([0]).collect();
             offsets.sort_unstable();

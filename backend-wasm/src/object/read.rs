@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use link::{Binding, Error, Piece, Place, Section, SymbolKind};
+use link::{Allowance, Binding, Error, Piece, Place, Section, SymbolKind};
 use wasm_encoder::{FuncType, ValType};
 use wasmparser::{
     BinaryReader, Import, Linking, LinkingSectionReader, Parser, Payload, RelocSectionReader,
@@ -80,6 +80,7 @@ enum Entry<'a> {
 #[derive(Default)]
 struct Reader<'a> {
     object: Object<'a>,
+    allowance: Allowance,
     types: Vec<u32>,
     function_types: Vec<u32>,
     function_imports: Vec<(Import<'a>, u32)>,
@@ -97,7 +98,7 @@ impl<'a> Object<'a> {
         if !is_object(bytes) {
             return Err(Error::new(format!("{name}: not an object for {}", ir::Target::Wasm32Wasi)));
         }
-        let mut reader = Reader::default();
+        let mut reader = Reader { allowance: Allowance::for_file(bytes), ..Reader::default() };
         match reader.sections(bytes) {
             Ok(()) => Ok(Object { name, ..reader.object }),
             Err(Problem(problem)) => Err(Error::new(format!("{name}: {problem}"))),
@@ -233,6 +234,10 @@ impl<'a> Reader<'a> {
         let (flags, name, meaning) = match info {
             SymbolInfo::Func { flags, index, name } => match self.function_imports.get(index as usize) {
                 Some(&(Import { module, name: field, .. }, ty)) => {
+                    self.allowance
+                        .take(module.as_bytes())
+                        .and(self.allowance.take(field.as_bytes()))
+                        .map_err(Problem)?;
                     let import = (module != ENVIRONMENT).then_some((module, field));
                     (flags, name.unwrap_or(field), Meaning::MissingFunction { ty, import })
                 }

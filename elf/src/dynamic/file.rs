@@ -300,6 +300,13 @@ impl<'t> LoaderTables<'t> {
             (relocated.address + relocated.size).next_multiple_of(relocated.align) - relocated.address;
         let relocated = Extent { align: 1, ..*relocated };
 
+        // The loader aligns the whole image as its most aligned segment asks. Only the first segment's offset
+        // and address agree in all their bits, so that one asks for every section.
+        if self.options.loading != Loading::Fixed {
+            let first = &mut image.layout.segments[0].extent;
+            first.align = image.layout.sections.iter().fold(first.align, |most, (_, it)| most.max(it.align));
+        }
+
         let mut headers = program_headers(&image.layout);
         headers.extend([
             program_header(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, section(&image, Section::Dynamic)),

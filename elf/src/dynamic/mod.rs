@@ -84,6 +84,7 @@ impl DynamicOptions<'_> {
 
     fn is_preemptible(&self, export: &Symbol<'_>) -> bool {
         self.is_library()
+            && !export.protected
             && match self.symbolic {
                 Symbolic::None => true,
                 Symbolic::Functions => export.kind != SymbolKind::Function,
@@ -98,6 +99,7 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
     let (defined, hidden) = survey(&objects)?;
     let is_imported =
         |name: &[u8]| libraries.defines(name) && !defined.contains(name) && !hidden.contains(name);
+    check_imports(&objects, libraries, is_imported)?;
     let stand_ins = match loading {
         Loading::Library => StandIns::default(),
         _ => StandIns::find(&objects, libraries, is_imported),
@@ -158,6 +160,34 @@ fn survey<'a>(objects: &[Object<'a>]) -> Result<(Names<'a>, Names<'a>), Error> {
         }
     }
     Ok((defined, hidden))
+}
+
+/// The loader would bind a thread-local to an ordinary symbol, or the reverse, without a word.
+fn check_imports(
+    objects: &[Object<'_>],
+    libraries: &SharedLibraries<'_>,
+    is_imported: impl Fn(&[u8]) -> bool,
+) -> Result<(), Error> {
+    let mut problems = Vec::new();
+    for object in objects {
+        let mut is_used = vec![false; object.symbols.len()];
+        object.relocs.iter().for_each(|reloc| is_used[reloc.symbol as usize] = true);
+        let used =
+            object.symbols.iter().zip(is_used).filter_map(|(symbol, is_used)| is_used.then_some(symbol));
+        for symbol in used.filter(|symbol| !symbol.is_defined() && symbol.binding != Binding::Local) {
+            let Some(real) = libraries.find(symbol.name).filter(|_| is_imported(symbol.name)) else {
+                continue;
+            };
+            let problem = match [symbol.kind, real.kind].map(|kind| kind == SymbolKind::ThreadLocal) {
+                [true, false] => "thread-local use of the ordinary symbol",
+                [false, true] => "ordinary use of the thread-local symbol",
+                _ => continue,
+            };
+            let (name, library) = (quoted(symbol.name), libraries.list[real.library].soname.escape_ascii());
+            problems.push(format!("{problem} {name} of {library}, referenced from {}", object.name));
+        }
+    }
+    Error::unless_empty(problems)
 }
 
 /// Room for the dynamic section, and the end of the unwind table.

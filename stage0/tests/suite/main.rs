@@ -29,6 +29,7 @@ mod manual;
 mod math;
 mod memories;
 mod names;
+mod odd_objects;
 mod preprocessor;
 mod programs;
 mod random_wasm;
