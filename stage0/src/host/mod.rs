@@ -110,19 +110,29 @@ pub trait Host: Sync {
     fn cache(&self, _key: &[u8], _entry: &[u8]) {}
 }
 
-fn read_all(source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+fn read_all(mut source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+    const LEAST_STEP: u64 = 4096;
+    const GROWTH: u64 = 7;
     let too_large =
         || io::Error::new(io::ErrorKind::FileTooLarge, "the file is larger than the limit of 1 GiB");
     if expected_size > MAX_FILE_SIZE {
         return Err(too_large());
     }
+    let mut step = expected_size + 1;
     #[cfg(target_os = "linux")]
-    let mut bytes = huge_pages::buffer(expected_size as usize);
+    let mut bytes = huge_pages::buffer(step as usize);
     #[cfg(not(target_os = "linux"))]
-    let mut bytes = Vec::with_capacity(expected_size as usize);
-    let mut source = source.take(MAX_FILE_SIZE + 1);
-    source.read_to_end(&mut bytes)?;
-    if source.limit() == 0 { Err(too_large()) } else { Ok(bytes) }
+    let mut bytes = Vec::with_capacity(step as usize);
+    // The vector's own doubling would ask for twice the limit. A few large steps also leave little behind.
+    while source.by_ref().take(step).read_to_end(&mut bytes)? as u64 == step {
+        let length = bytes.len() as u64;
+        if length > MAX_FILE_SIZE {
+            return Err(too_large());
+        }
+        step = (length * GROWTH).max(LEAST_STEP).min(MAX_FILE_SIZE + 1 - length);
+        bytes.reserve_exact(step as usize);
+    }
+    Ok(bytes)
 }
 
 fn entry_name(bytes: Vec<u8>) -> io::Result<String> {
