@@ -11,6 +11,8 @@ use crate::types::Ty;
 
 /// A larger object is copied by a loop.
 const MAX_UNROLLED_BYTES: u32 = 64;
+/// A copy of a larger object could overflow the stack.
+const MAX_TEMPORARY_BYTES: u32 = 4096;
 
 fn volatile(location: Location) -> Location {
     Location { mem: location.mem.volatile(), ..location }
@@ -30,9 +32,20 @@ impl Lowerer<'_, '_> {
         if size > MAX_UNROLLED_BYTES && !location.mem.is_volatile() {
             return self.address(location);
         }
+        if size > MAX_TEMPORARY_BYTES {
+            return self.hidden_address(location);
+        }
         let copy = self.temporary(ty);
         self.copy_by_words(Location::at(copy), volatile(location), size);
         copy
+    }
+
+    /// An address that is new to the optimizer each time, so that it cannot hoist or fold what reads from it.
+    fn hidden_address(&mut self, location: Location) -> Value {
+        let address = self.address(location);
+        let Location { base, offset, mem } = volatile(Location::at(self.temporary(Ty::VOID_POINTER)));
+        self.builder.store(mem, base, offset, address);
+        self.builder.load(self.pointer, mem, base, offset)
     }
 
     #[cold]
