@@ -93,7 +93,7 @@ def tallies(options: argparse.Namespace) -> Iterator[Tally]:
         tempfile.TemporaryDirectory() as work,
         multiprocessing.Pool(options.jobs, enter_own_folder, [work]) as pool,
     ):
-        while time.monotonic() < deadline and (batch := list(itertools.islice(seeds, 16 * options.jobs))):
+        while time.monotonic() < deadline and (batch := list(itertools.islice(seeds, 40 * options.jobs))):
             yield from pool.imap_unordered(partial(check, options), batch)
 
 
