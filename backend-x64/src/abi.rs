@@ -39,7 +39,7 @@ pub const SAVE_AREA_BYTES: u32 = SAVED_FLOATS + 16 * FLOAT_ARG_COUNT as u32;
 
 pub fn first_registers(limit: u8) -> RegSet {
     const FEWEST_INTEGERS: u8 = 6;
-    const FEWEST_FLOATS: u8 = 3;
+    const FEWEST_FLOATS: u8 = 4;
     let integers =
         [RAX, RBX, RCX, Reg(12), RDX, Reg(10), RSI, RDI, Reg(13), Reg(8), Reg(9), R11, Reg(14), HEAP];
     let count = usize::from(limit.max(FEWEST_INTEGERS)).min(integers.len());
