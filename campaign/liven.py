@@ -115,7 +115,7 @@ class Writer(Instructions):
         lines.append("(global $fuel (mut i32) i32.const 0) (global $hash (mut i64) i64.const 1)")
         if module.tags:
             lines.append("(global $exception (mut exnref) ref.null exn)")
-        for ty in ("funcref", "externref"):
+        for ty in dict.fromkeys(["funcref", "externref", *(table.kind for table in module.tables)]):
             lines.append(f"(elem ${ty}s {ty} {' '.join(f'({self.constant(ty)})' for _ in range(8))})")
         lines += [f"(table $all funcref (elem {everything}))", f"(data $bytes {self.string(32)})"]
         for index, memory in enumerate(module.memories):
