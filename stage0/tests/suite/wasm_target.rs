@@ -316,3 +316,20 @@ fn real_programs_file_by_file() {
 fn csmith_programs_behave_as_with_clang() {
     language::check_csmith(WASM, if crate::support::is_full_run() { 20 } else { 3 });
 }
+
+#[test]
+fn descriptor_sets_tell_all_descriptors_apart() {
+    let source = "#include <sys/select.h>
+        int main(int argc, char **argv) {
+            fd_set set;
+            FD_ZERO(&set);
+            FD_SET(argc + 39, &set);
+            int count = 0;
+            for (int fd = 0; fd < FD_SETSIZE; fd++)
+                count += FD_ISSET(fd, &set);
+            return count != 1;
+        }";
+    let scratch = Scratch::on(WASM);
+    scratch.write("sets.c", source);
+    scratch.build_and_run(&["sets.c"]).ok();
+}
