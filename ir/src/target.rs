@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use target_lexicon::{Aarch64Architecture, Architecture, OperatingSystem, Triple};
+use target_lexicon::{Aarch64Architecture, Architecture, Environment, OperatingSystem, Triple};
 
 use crate::Type;
 
@@ -68,6 +68,10 @@ impl Target {
     pub fn parse(name: &str) -> Option<Target> {
         let triple =
             Triple::from_str(&name.replace("-macosx", "-darwin").replace("-macos", "-darwin")).ok()?;
+        // These have 32-bit pointers on a 64-bit processor.
+        if matches!(triple.environment, Environment::Gnux32 | Environment::GnuIlp32) {
+            return None;
+        }
         let arch = match triple.architecture {
             Architecture::X86_64 => Arch::X86_64,
             Architecture::Aarch64(Aarch64Architecture::Aarch64) => Arch::Aarch64,
@@ -147,5 +151,17 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}-{}", self.arch().name(), self.system().name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Target;
+
+    #[test]
+    fn narrow_pointers_are_refused() {
+        assert_eq!(Target::parse("x86_64-linux-gnu"), Some(Target::X86_64Linux));
+        assert_eq!(Target::parse("x86_64-linux-gnux32"), None);
+        assert_eq!(Target::parse("aarch64-linux-gnu_ilp32"), None);
     }
 }
