@@ -102,7 +102,8 @@ const char *bootlift_message(enum bootlift_status status) {
         return "cannot reserve 8 GiB of address space for the module's memory (is `ulimit -v` set? "
                "A module compiled with --bounds-checks needs no reservation)";
     case BOOTLIFT_ERROR_OUT_OF_MEMORY:
-        return "not enough memory for the module's memory, tables or stack";
+        return "not enough memory for the module's memory, tables or stack, "
+               "or a table has over 10,000,000 elements";
     case BOOTLIFT_ERROR_NOT_INSTANTIATED:
         return "the module is not instantiated";
     case BOOTLIFT_ERROR_NOT_A_FUNCTION:
