@@ -2,6 +2,8 @@
 //!
 //! A loop is named by its header, the target of its back edges. Needs the order and predecessors
 //! of a [`Cfg`], but no dominators. Nearly linear in edges.
+//!
+//! Where a loop has a second way in, its list of blocks is good for estimates but not for proofs.
 
 use crate::{Block, Cfg, refill};
 
@@ -11,7 +13,6 @@ struct Place {
     parent: Block,
     depth: u32,
     is_header: bool,
-    irreducible: bool,
 }
 
 #[derive(Default)]
@@ -26,7 +27,7 @@ pub struct Loops {
 
 impl Loops {
     pub fn compute(&mut self, cfg: &Cfg, block_count: usize) {
-        let outside = Place { parent: Block::NONE, depth: 0, is_header: false, irreducible: false };
+        let outside = Place { parent: Block::NONE, depth: 0, is_header: false };
         refill(&mut self.places, block_count, outside);
         self.headers.clear();
         if !cfg.has_cycle() {
@@ -49,23 +50,16 @@ impl Loops {
     }
 
     fn collect_body(&mut self, cfg: &Cfg, header: Block) {
-        let mut irreducible = false;
         while let Some(block) = self.work.pop() {
             let member = self.find_outermost(block);
-            if member == header {
-                continue;
-            }
-            if !cfg.descends_from(member, header) {
-                irreducible = true;
+            if member == header || !cfg.descends_from(member, header) {
                 continue;
             }
             self.outermost[member.index()] = header;
             self.places[member.index()].parent = header;
-            irreducible |= self.places[member.index()].irreducible;
             self.work.extend(cfg.preds(member).iter().map(|pred| pred.block));
         }
         self.places[header.index()].is_header = true;
-        self.places[header.index()].irreducible = irreducible;
         self.headers.push(header);
     }
 
@@ -99,13 +93,6 @@ impl Loops {
     #[inline]
     pub fn depth(&self, block: Block) -> u32 {
         self.places[block.index()].depth
-    }
-
-    /// Whether the loop, or one inside it, has a second way in. Its list of blocks is then only a
-    /// guide, good for estimates but not for proofs.
-    #[inline]
-    pub fn is_irreducible(&self, header: Block) -> bool {
-        self.places[header.index()].irreducible
     }
 
     /// Takes one step for each level of nesting between the two.
