@@ -195,6 +195,8 @@ impl Session<'_> {
             (options.level == Level::O1, "-enable-shrink-wrap=false"),
             // Or a branch would skip even a volatile load that only a `select` uses, and so its trap.
             (options.target.arch() == Arch::X86_64, "-x86-cmov-converter-force-mem-operand=false"),
+            // The quick selector lets the offsets of a short copy wrap around at 2 GiB.
+            (options.level == Level::O0 && options.target.arch() == Arch::X86_64, "-fast-isel=false"),
             (decls.unwinds, "-emit-dwarf-unwind=always"),
             // A handler must find the stack pointer as the call left it, so arguments are never pushed.
             (decls.unwinds && options.target.arch() == Arch::X86_64, "-no-x86-call-frame-opt"),
