@@ -194,3 +194,46 @@ fn a_64_bit_memory_goes_past_4_gib() {
           (call $wraps))"#;
     run_wat(HOST, text, &[]).fails(134, &["out of bounds memory access", "in wraps"]);
 }
+
+#[test]
+fn a_store_across_the_end_writes_nothing() {
+    let ones = "v128.const i64x2 -1 -1";
+    let stores = [
+        (1, "i32.const -1 i32.store16".to_owned()),
+        (3, "i32.const -1 i32.store".to_owned()),
+        (3, "i64.const -1 i64.store32".to_owned()),
+        (7, "f64.const 0.1 f64.store".to_owned()),
+        (8, format!("{ones} v128.store")),
+        (15, format!("{ones} v128.store")),
+        (7, format!("{ones} v128.store64_lane 1")),
+        (24, "i32.const 7 i32.const 32 memory.fill".to_owned()),
+        (8, "i32.const 0 i32.const 16 memory.copy".to_owned()),
+    ];
+    let function = |(nth, (room, store)): (usize, &(u32, String))| {
+        format!("(func (export \"{nth}\") (param i32) local.get 0 i32.const {room} i32.sub {store})")
+    };
+    let functions: String = stores.iter().enumerate().map(function).collect();
+    let module = format!(
+        r#"(module (memory 1) (data (i32.const 0) "0123456789abcdef") {functions}
+            (func (export "end") (result i32) (v128.any_true (v128.or (v128.load (i32.const 65504))
+                (v128.load (i32.const 65520))))))"#
+    );
+    let host = format!(
+        r#"#include <bootlift.h>
+        int main(void) {{
+            union bootlift_value size = {{.i32 = 65536}}, written;
+            if (bootlift_instantiate()) return 100;
+            for (char name = '0'; name < '0' + {}; name++)
+                if (!bootlift_call(bootlift_find(&name, 1), &size, 0)
+                    || bootlift_call(bootlift_find("end", 3), 0, &written) || written.i32) return name;
+        }}"#,
+        stores.len()
+    );
+    for target in ir::Target::LINUX {
+        for option in ["-O0", "-O2", "--backend=llvm"] {
+            let scratch = Scratch::on(target);
+            scratch.write("a.wat", &module).write("a.c", &host);
+            assert_eq!(scratch.build_and_run(&["a.wat", "a.c", option]).status, 0, "{target} {option}");
+        }
+    }
+}

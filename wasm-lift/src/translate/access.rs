@@ -1,9 +1,10 @@
 //! Loads and stores. In a guarded memory they test nothing. In any other each is first compared with the
 //! memory's size, and the optimizer shares the loads of that size and of the base until the next call.
 
-use ir::{Cond, Mem, Op, Region, Trap, Type, Value, Width};
+use ir::{Arch, Cond, Mem, Op, Region, Trap, Type, Value, Width};
 
 use super::Translator;
+use crate::Role;
 use crate::memories::Memory;
 use crate::stack::Place;
 use crate::types::{CHECKED_BYTES, MEMORY_RECORDS, memory};
@@ -41,7 +42,22 @@ impl Translator<'_> {
     #[inline]
     pub(super) fn store_at(&mut self, address: Value, value: Value, width: Width, place: Place) {
         let at = self.locate(address, place, |func| width.bytes(func.ty(value)));
-        self.builder.store(Mem::new(width, at.region), at.address, at.offset, value);
+        self.store_whole(at, width, value);
+    }
+
+    /// On AArch64 a store that runs into the guard may write its first bytes before it faults. Where a host can look
+    /// at the memory after a trap, a load of the same bytes traps first.
+    #[inline]
+    pub(super) fn store_whole(&mut self, at: Located, width: Width, value: Value) {
+        let mem = Mem::new(width, at.region);
+        if self.decls.target.arch() == Arch::Aarch64
+            && self.wasm.options.role != Role::Command
+            && at.region == Region::HEAP
+            && width != Width::U8
+        {
+            self.builder.load(self.builder.func.ty(value), mem, at.address, at.offset);
+        }
+        self.builder.store(mem, at.address, at.offset, value);
     }
 
     /// `length` is asked for only if the bytes must be checked.

@@ -3,6 +3,7 @@
 use ir::{Mem, Op, Type, Value, Width};
 
 use super::Translator;
+use super::access::Located;
 use crate::helpers::Helper;
 use crate::memories::Memory;
 use crate::stack::Place;
@@ -111,7 +112,7 @@ impl Translator<'_> {
     fn store_pieces(&mut self, memory: u32, to: Value, pieces: &Pieces, values: [Value; MAX_PIECES]) {
         let to = self.locate(to, Place::new(memory, 0), |_| pieces.size);
         for (value, offset) in values.into_iter().zip(pieces.offsets()) {
-            self.builder.store(Mem::new(pieces.width, to.region), to.address, offset, value);
+            self.store_whole(Located { offset, ..to }, pieces.width, value);
         }
     }
 
