@@ -115,7 +115,10 @@ class Modules(Cases):
 
     def describe(self, expected: bytes, actual: bytes) -> str:
         pairs = enumerate(zip(words(expected), words(actual)))
-        nth, right, got = next((nth, right, got) for nth, (right, got) in pairs if right != got)
+        differences = [(nth, right, got) for nth, (right, got) in pairs if right != got]
+        if not differences:
+            return f"it writes {len(actual)} bytes for {len(expected)}"
+        nth, right, got = differences[0]
         if nth > 2 * PROBES:
             return "the memories differ at the end"
         if nth > 0 and nth % 2 == 0:

@@ -4,10 +4,9 @@
 //! lie in different variables, or if just one lies in a slot whose address never escapes. As in C,
 //! adding to the address of a variable never leads into another.
 
-use ir::{Block, Cfg, Func, Inst, Linkage, Op, Region, SlotId, Sym, Value, refill};
+use ir::{Block, Cfg, Func, Inst, Op, Region, SlotId, Sym, Value, refill};
 
 use crate::facts::Facts;
-use crate::pipeline::Context;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Object {
@@ -41,15 +40,13 @@ impl Place {
     }
 
     /// Whether the place is plainly inside a variable.
-    pub fn cannot_fault(&self, func: &Func, context: &Context) -> bool {
+    pub fn cannot_fault(&self, func: &Func, facts: &Facts) -> bool {
         let size = match self.object {
             _ if self.base != Value::NONE => return false,
             Object::Slot(slot) => func[slot].size.into(),
-            Object::Symbol(sym) if context.decls[sym].linkage != Linkage::WeakImport => {
-                // Whatever its size, a variable's first bytes are there.
-                context.facts.of(sym).map_or(0, |facts| facts.size).max(self.size.into())
-            }
-            _ => return false,
+            // A variable that is defined elsewhere may be empty, as a linker's mark for a section's end is.
+            Object::Symbol(sym) => facts.of(sym).map_or(0, |facts| facts.size),
+            Object::Unknown => return false,
         };
         u64::from(self.offset) + u64::from(self.size) <= size
     }

@@ -105,7 +105,7 @@ impl Scratch {
             if writers.peek().is_some()
                 && writers.all(|&(store, _)| matches(func, &func[store], load))
                 && !self.chosen.iter().any(|other| matches(func, other, load))
-                && (read.cannot_fault(func, context)
+                && (read.cannot_fault(func, context.facts)
                     || certain.clone().any(|access| matches(func, access, load)))
             {
                 self.chosen.push(*load);

@@ -197,7 +197,7 @@ impl Plan<'_> {
                 && !writes.iter().any(|write| self.aliasing.may_overlap(write, &place));
         !load.mem().is_volatile()
             && is_unchanged
-            && (is_reached || place.cannot_fault(self.func, self.context))
+            && (is_reached || place.cannot_fault(self.func, self.context.facts))
     }
 
     /// How many integers the loop already keeps in registers.

@@ -6,7 +6,7 @@ use std::fs;
 
 use ir::Target;
 
-use crate::support::{HOST, ROOT, Scratch, TESTS, Way, builds, chosen};
+use crate::support::{HOST, ROOT, Scratch, TESTS, Way, asked_seeds, builds, chosen};
 use random::Form;
 
 fn fixture(name: &str) -> String {
@@ -109,7 +109,9 @@ fn for_each_build(check: fn(Way, &str)) {
 fn random_programs_do_what_they_do_in_node() {
     let builds: [&[&str]; 4] = [&["-O0"], &["-O2"], &["-O2", "--registers=6"], &["-O3", "-fPIC"]];
     for target in Target::LINUX {
-        chosen(0..3, 0..24).into_iter().for_each(|seed| check_random(target.into(), seed, &builds));
+        for seed in asked_seeds().map_or_else(|| chosen(0..3, 0..24), Vec::from_iter) {
+            check_random(target.into(), seed, &builds);
+        }
     }
 }
 

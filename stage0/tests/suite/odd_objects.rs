@@ -28,6 +28,19 @@ fn variables_keep_alignments_above_a_page_wherever_the_image_is_loaded() {
 }
 
 #[test]
+fn a_label_at_the_end_of_the_image_is_not_read_unasked() {
+    let main = "extern long edge[];
+                __attribute__((noinline)) long sum(const int *wanted, int count) {
+                    long total = 7;
+                    for (int i = 0; i < count; i++) if (wanted[i]) total += edge[0] * total + 1;
+                    return total;
+                }
+                int main(int count) { int wanted[3] = {count - 1}; return sum(wanted, count + 2); }";
+    let scratch = assembled(Target::X86_64Linux, ".globl edge\n.bss\n.p2align 16\n.zero 65536\nedge:\n");
+    scratch.write("main.c", main).build(&["-O2", "main.c", "a.o"]).run("./program", &[]).fails(7, &[]);
+}
+
+#[test]
 fn a_library_uses_its_own_protected_definitions() {
     let library = "#pragma GCC visibility push(protected)
                    int variable = 3; int function(void) { return variable; }
