@@ -53,6 +53,9 @@ impl Parser<'_, '_> {
             self.attributes(&mut declarator.attributes)?;
             self.run_lengths(first_length)?;
             let declared = describe(&specifiers, &declarator, label);
+            if specifiers.is_thread_local() {
+                self.check_thread_local(&specifiers, &declared)?;
+            }
             if is_first && self.at_function_body(&declarator) {
                 return self.function_definition(declared, declarator);
             }
@@ -62,6 +65,17 @@ impl Parser<'_, '_> {
             }
             is_first = false;
         }
+    }
+
+    fn check_thread_local(&mut self, specifiers: &Specifiers, declared: &Declared) -> Parsed<()> {
+        if specifiers.storage == Storage::Typedef || self.types.is_function(declared.ty) {
+            return self.fail(declared.loc, "only a variable can be thread-local");
+        }
+        if self.scopes.depth() > 0 && declared.linking == Linking::Unspecified {
+            return self
+                .fail(declared.loc, "a thread-local variable in a block must be 'static' or 'extern'");
+        }
+        Ok(())
     }
 
     fn at_function_body(&self, declarator: &Declarator) -> bool {
@@ -122,9 +136,6 @@ impl Parser<'_, '_> {
         }
         if storage == Storage::Static || flags.has(Flags::CONSTEXPR) {
             return self.static_local(declared);
-        }
-        if flags.has(Flags::THREAD_LOCAL) {
-            return self.fail(loc, "a thread-local variable in a block must be 'static' or 'extern'");
         }
         self.automatic_variable(storage, declared)
     }
@@ -281,6 +292,9 @@ impl Parser<'_, '_> {
     fn inferred_variable(&mut self, storage: Storage, mut declared: Declared) -> Parsed<()> {
         if declared.ty.unqualified() != Ty::INT || !self.eat(Kind::Eq) {
             return self.fail(declared.loc, "an inferred type needs a plain name and an initializer");
+        }
+        if storage == Storage::Typedef || storage == Storage::Extern && self.scopes.depth() > 0 {
+            return self.fail(declared.loc, "only the definition of a variable can infer its type");
         }
         let value = self.assignment()?;
         let value = self.value(value)?;

@@ -259,7 +259,7 @@ impl Parser<'_, '_> {
             return Err(self.unexpected("a parameter's type"));
         }
         let specifiers = self.specifiers(Attributes::default())?;
-        if !matches!(specifiers.storage, Storage::None | Storage::Register) || specifiers.inferred {
+        if specifiers.has_storage_but(Storage::Register) {
             return self.fail(specifiers.loc, "the only storage class for a parameter is 'register'");
         }
         Ok(specifiers)

@@ -98,7 +98,7 @@ impl Parser<'_, '_> {
         }
         let first_new_type = self.types.count();
         let specifiers = self.specifiers(Attributes::default())?;
-        if specifiers.storage != Storage::None || specifiers.inferred {
+        if specifiers.has_storage_but(Storage::None) {
             return self.fail(specifiers.loc, "a member cannot have a storage class");
         }
         if self.eat(Kind::Semicolon) {

@@ -31,6 +31,18 @@ pub struct Specifiers {
     pub loc: Loc,
 }
 
+impl Specifiers {
+    /// A storage class too, but kept apart because it goes with `static` and `extern`.
+    pub fn is_thread_local(&self) -> bool {
+        self.attributes.flags.has(Flags::THREAD_LOCAL)
+    }
+
+    /// Whether it has a word that only the declaration of a name may have, other than the one `allowed`.
+    pub fn has_storage_but(&self, allowed: Storage) -> bool {
+        self.storage != Storage::None && self.storage != allowed || self.inferred || self.is_thread_local()
+    }
+}
+
 /// The type specifiers and qualifiers read so far.
 #[derive(Default)]
 struct TypeWords {
@@ -306,7 +318,7 @@ impl Parser<'_, '_> {
             return Err(self.unexpected("a type name"));
         }
         let specifiers = self.nested(|parser| parser.specifiers(Attributes::default()))?;
-        if specifiers.storage != Storage::None || specifiers.inferred {
+        if specifiers.has_storage_but(Storage::None) {
             return self.fail(specifiers.loc, "a type name cannot have a storage class");
         }
         let declarator = self.nested(|parser| parser.declarator(&specifiers, Naming::Forbidden))?;

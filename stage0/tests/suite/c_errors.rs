@@ -20,6 +20,24 @@ fn assert_one_error(cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_storage_class_that_cannot_apply_is_not_dropped() {
+    assert_one_error(&[
+        ("_Thread_local int $f(void) { return 0; }", "only a variable can be thread-local"),
+        ("extern __thread int a, $f(void);", "only a variable can be thread-local"),
+        ("typedef int F(void); static _Thread_local F $f;", "only a variable can be thread-local"),
+        ("void g(void) { _Thread_local int $f(void); }", "only a variable can be thread-local"),
+        ("typedef _Thread_local int $T;", "only a variable can be thread-local"),
+        ("struct s { $_Thread_local int a; };", "a member cannot have a storage class"),
+        ("void f($register _Thread_local int a);", "the only storage class for a parameter"),
+        ("int a = ($_Thread_local int)1;", "a type name cannot have a storage class"),
+        ("void f(void) { _Thread_local int $a; }", "must be 'static' or 'extern'"),
+        ("void f(void) { _Thread_local __auto_type $a = 1; }", "must be 'static' or 'extern'"),
+        ("void f(void) { extern __auto_type $a = 1; }", "only the definition of a variable"),
+        ("typedef __auto_type $a = 1;", "only the definition of a variable"),
+    ]);
+}
+
+#[test]
 fn declarations() {
     assert_one_error(&[
         ("$size n; size m;", "unknown type name 'size'"),
