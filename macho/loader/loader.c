@@ -241,6 +241,8 @@ int main(int argc, char **argv, char **envp) {
     if (asprintf(&path, "%s/libSystem.dylib", dirname(strdup(argv[0]))) < 0)
         abort();
     load(&library, path, find_in_linux);
+    if (getentropy(find_in_library("___stack_chk_guard"), sizeof(long)) < 0)
+        abort();
     static struct image program;
     load(&program, argv[1], find_in_library);
     require(program.main && (((const struct header *)program.file)->flags & MH_PIE),

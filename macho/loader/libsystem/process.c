@@ -12,7 +12,8 @@
 enum { COMPARE_AND_WAIT = 0x1, WAKE_ALL = 0x100, NO_ERRNO = 0x1000000 };
 enum { MOST_ENTROPY = 256, LINUX_NAME_SIZE = 65, STOPPED = 0x7f, LINUX_CONTINUED = 0xffff };
 
-unsigned long __stack_chk_guard = 0x5afe00d5eed0c0de;
+/* The loader makes it random. */
+unsigned long __stack_chk_guard;
 
 /* The loader replaces it in every descriptor. */
 NOT_EMULATED(_tlv_bootstrap)

@@ -119,7 +119,7 @@ void __abort_with(const char *message) {
     abort();
 }
 
-/* Called by objects that gcc compiled with a stack protector. */
+/* Called by a function whose canary has changed. */
 _Noreturn void __stack_chk_fail(void) {
     __abort_with("a buffer on the stack has overflowed\n");
 }

@@ -41,5 +41,13 @@ extern const char *__program_path;
 /* Learns what varies between machines of one architecture: the vector instructions, or the page size. */
 void __examine_processor(void);
 
+/* A zero byte in a stack protector's canary stops string functions from reading or forging it. */
+static inline uintptr_t canary_from(uintptr_t random_bits) {
+    return random_bits << 8;
+}
+
+/* Sets __stack_chk_guard on WASI. */
+void __choose_canary(void);
+
 /* Writes the message to standard error, without stdio, and aborts. */
 _Noreturn void __abort_with(const char *message);

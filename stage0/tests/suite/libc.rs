@@ -100,6 +100,25 @@ fn a_gcc_object_finds_its_stack_protector() {
     }
 }
 
+#[test]
+fn the_canary_is_random_from_the_start_and_in_every_thread() {
+    for target in Target::ALL {
+        let scratch = Scratch::on(target);
+        let first = scratch.build_and_run(&[&format!("{TESTS}/libc/canary.c")]).ok();
+        assert!((0..2).any(|_| scratch.run("./program", &[]).ok() != first), "{target} repeats {first}");
+        let failed = scratch.run("./program", &["fail"]);
+        assert!(failed.status != 0 && failed.stderr.contains("stack has overflowed"), "{target}: {failed:?}");
+    }
+}
+
+#[test]
+fn a_module_without_a_canary_asks_for_no_random_bytes() {
+    let scratch = Scratch::on(Target::Wasm32Wasi);
+    scratch.write("a.c", "int main(void) {}").bootlift(&["a.c", "-o", "a.wat"]).ok();
+    let text = String::from_utf8(scratch.read("a.wat")).unwrap();
+    assert!(text.contains("proc_exit") && !text.contains("random_get"));
+}
+
 /// On AArch64 gcc calls a function for each atomic operation, and for all arithmetic in long double.
 #[test]
 fn a_gcc_object_finds_its_support_routines() {

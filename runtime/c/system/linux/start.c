@@ -72,8 +72,7 @@ static void start_first_thread(void) {
     }
     struct thread *thread = __place_thread(area);
     thread->id = KERNEL(set_tid_address, &thread->id);
-    /* A zero byte in the canary stops string functions from reading or forging it. */
-    thread->canary = *(const uintptr_t *)find_pair(__auxiliary_vector, AT_RANDOM) << 8;
+    thread->canary = canary_from(*(const uintptr_t *)find_pair(__auxiliary_vector, AT_RANDOM));
     __set_thread_pointer(thread_pointer_of(thread));
 }
 

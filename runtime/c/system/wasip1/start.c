@@ -4,6 +4,8 @@
 #include "system/wasip1/imports.h"
 #include "wasi/error_numbers.h"
 
+void __choose_canary(void) __attribute__((weak));
+
 char **environ;
 const char *__program_path;
 
@@ -32,6 +34,8 @@ _Noreturn void _start(void) {
     argv[argc] = variables[variable_count] = NULL;
     __program_path = argv[0];
     environ = variables;
+    if (__choose_canary)
+        __choose_canary();
     run_program(argc, argv);
 }
 

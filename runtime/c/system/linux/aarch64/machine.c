@@ -10,7 +10,7 @@ enum { FRAME_POINTER = 29 };
 
 unsigned long __page_size;
 
-/* What gcc's stack protector reads. */
+/* What a stack protector reads. */
 uintptr_t __stack_chk_guard;
 
 __attribute__((naked)) void _start(void) {
