@@ -12,7 +12,7 @@ use std::ops::{Index, IndexMut, Range};
 use rustc_hash::FxHashMap;
 
 use crate::op::LIST;
-use crate::{Block, EdgeId, Inst, Op, SigId, SlotId, Sym, Type, Value, source};
+use crate::{Block, EdgeId, Holds, Inst, Op, Protector, SigId, Slot, SlotId, Sym, Type, Value, source};
 
 /// A run of entries in one of a function's vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,12 +52,6 @@ pub struct Edge {
     pub args: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
-    pub size: u32,
-    pub align: u32,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Inlining {
     #[default]
@@ -75,6 +69,14 @@ pub struct Attributes {
     pub calls_setjmp: bool,
     /// Has no prologue: the body is inline assembly without operands.
     pub naked: bool,
+    /// What its address must be a multiple of, or zero.
+    pub align: u32,
+    pub protector: Protector,
+    /// `-fcf-protection`: marks the places that an indirect jump or call may reach.
+    pub marks_branches: bool,
+    /// It may run in any rounding mode, and may read the exception flags. So a back end keeps every float
+    /// operation that a block lists, used or not, in its place among the effects.
+    pub strict_float: bool,
 }
 
 /// A GNU `asm` statement.
@@ -237,8 +239,22 @@ impl Func {
     }
 
     pub fn add_slot(&mut self, size: u32, align: u32) -> SlotId {
-        self.slots.push(Slot { size, align });
+        self.push_slot(Slot::new(size, align))
+    }
+
+    pub fn push_slot(&mut self, slot: Slot) -> SlotId {
+        self.slots.push(slot);
         SlotId::new(self.slots.len() - 1)
+    }
+
+    /// Whether its frame gets a canary, given the slots that are still in use and whether it has an `Alloca`.
+    pub fn needs_canary(&self, mut used: impl Iterator<Item = SlotId>, grows_frame: bool) -> bool {
+        match self.attributes.protector {
+            Protector::None => false,
+            Protector::Buffers => grows_frame || used.any(|slot| self[slot].holds == Holds::Buffer),
+            Protector::Strong => grows_frame || used.next().is_some(),
+            Protector::All => true,
+        }
     }
 
     pub fn add_list(&mut self, values: &[Value]) -> Span {

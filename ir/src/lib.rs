@@ -15,6 +15,7 @@ mod loops;
 pub mod merge;
 mod module;
 mod op;
+mod slot;
 pub mod source;
 mod ssa;
 mod switch;
@@ -27,7 +28,7 @@ mod verify;
 pub use builder::{Builder, MAX_FUNCTION_SIZE, TooLarge, near_offset};
 pub use cfg::{Cfg, Pred};
 pub use eval::{compare, evaluate};
-pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Slot, Span};
+pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Span};
 pub use ids::{Block, EdgeId, SigId, SlotId, Sym, Value};
 pub use inst::{
     CATCHES, Cond, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO, Region, Rmw, Trap, Width,
@@ -37,6 +38,7 @@ pub use module::{
     Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};
+pub use slot::{Holds, Lifetime, Protector, Slot};
 pub use ssa::{Ssa, Var};
 pub use switch::Case;
 pub use target::{Arch, System, Target};

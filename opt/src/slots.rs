@@ -152,7 +152,7 @@ impl Scratch {
                 self.pieces.truncate(first);
             } else {
                 self.spans[number] = Span::new(first, self.pieces.len());
-                *slot = Slot { size: 0, align: 1 };
+                *slot = Slot::new(0, 1);
             }
         }
         self.ssa.reset();

@@ -163,7 +163,7 @@ impl Writer<'_> {
 
     /// Writes the address of a stack slot, and declares it.
     fn slot_address(&mut self, slot: ir::SlotId) {
-        let (ir::Slot { size, align }, name) = (self.func[slot], format!("_s{}", slot.0));
+        let (ir::Slot { size, align, .. }, name) = (self.func[slot], format!("_s{}", slot.0));
         let slack = align.saturating_sub(STACK_ALIGN);
         let (declared_align, size) = (align.clamp(1, STACK_ALIGN), (size + slack).max(1));
         // gcc keeps an array whose every access it sees in registers, volatile or not, and `longjmp` resets those.

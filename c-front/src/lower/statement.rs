@@ -31,7 +31,8 @@ impl Lowerer<'_, '_> {
             Inlining::Auto
         };
         self.enter(sym, body);
-        self.builder.func.attributes = Attributes { inlining, calls_setjmp: body.calls_setjmp, naked };
+        self.builder.func.attributes =
+            Attributes { inlining, calls_setjmp: body.calls_setjmp, naked, ..Attributes::default() };
         if self.options.describes {
             self.describe_function(id, body);
         }

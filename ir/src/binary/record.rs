@@ -2,7 +2,8 @@
 
 use super::Definition;
 use crate::{
-    AsmOperand, AsmPlace, Attributes, Block, BlockData, Conv, Data, Edge, Func, InlineAsm, Inlining,
+    AsmOperand, AsmPlace, Attributes, Block, BlockData, Conv, Data, Edge, Func, Holds, InlineAsm, Inlining,
+    Lifetime, Protector,
 };
 use crate::{Inst, Linkage, Op, Param, Pointer, SigId, Signature, Slot, Span, Sym, Symbol, SymbolKind};
 use crate::{Type, Value};
@@ -77,6 +78,8 @@ const LINKAGES: [Linkage; 5] =
     [Linkage::Import, Linkage::WeakImport, Linkage::Internal, Linkage::Export, Linkage::Weak];
 const SYMBOL_KINDS: [SymbolKind; 3] = [SymbolKind::Func, SymbolKind::Data, SymbolKind::ThreadLocal];
 const INLININGS: [Inlining; 4] = [Inlining::Auto, Inlining::Wanted, Inlining::Always, Inlining::Never];
+const HOLDS: [Holds; 3] = [Holds::Scalars, Holds::Array, Holds::Buffer];
+const PROTECTORS: [Protector; 4] = [Protector::None, Protector::Buffers, Protector::Strong, Protector::All];
 const CONVS: [Conv; 2] = [Conv::C, Conv::Wasm];
 
 fn position<T: PartialEq>(all: &[T], value: T) -> u32 {
@@ -96,6 +99,8 @@ numbered! {
     Linkage: |linkage| position(&LINKAGES, linkage), |number| LINKAGES[number as usize];
     SymbolKind: |kind| position(&SYMBOL_KINDS, kind), |number| SYMBOL_KINDS[number as usize];
     Inlining: |inlining| position(&INLININGS, inlining), |number| INLININGS[number as usize];
+    Holds: |holds| position(&HOLDS, holds), |number| HOLDS[number as usize];
+    Protector: |protector| position(&PROTECTORS, protector), |number| PROTECTORS[number as usize];
     Conv: |conv| position(&CONVS, conv), |number| CONVS[number as usize];
 }
 
@@ -121,12 +126,13 @@ structs! {
     Data { sym, size, align, writable, bytes, pointers }
     Pointer { offset, sym, addend }
     Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants, wide_constants, source }
-    Attributes { inlining, calls_setjmp, naked }
+    Attributes { inlining, calls_setjmp, naked, align, protector, marks_branches, strict_float }
     Inst { op, ty, aux, args }
     BlockData { insts, params, edges, cold }
     Edge { to, args }
     Span { start, len }
-    Slot { size, align }
+    Slot { size, align, holds, lifetime }
+    Lifetime { layer, start, end }
     InlineAsm { template, operands, clobbers, symbols, location }
     AsmOperand { place, reads, writes, bytes, is_float }
 }

@@ -13,7 +13,7 @@ pub use parse::parse;
 pub(crate) use print::print_inst;
 pub use print::{print_func, print_module};
 
-use crate::{Func, Inlining, Inst, Linkage, Op, SymbolKind, Type};
+use crate::{Func, Holds, Inlining, Inst, Linkage, Op, Protector, SymbolKind, Type};
 
 const LINKAGES: [(Linkage, &str); 5] = [
     (Linkage::Import, "import"),
@@ -28,6 +28,14 @@ const KINDS: [(SymbolKind, &str); 3] =
 
 const INLININGS: [(Inlining, &str); 3] =
     [(Inlining::Wanted, "inline"), (Inlining::Always, "always_inline"), (Inlining::Never, "noinline")];
+
+const PROTECTORS: [(Protector, &str); 3] = [
+    (Protector::Buffers, "protect_buffers"),
+    (Protector::Strong, "protect_strong"),
+    (Protector::All, "protect_all"),
+];
+
+const HOLDS: [(Holds, &str); 2] = [(Holds::Array, "array"), (Holds::Buffer, "buffer")];
 
 fn word_for<T: PartialEq>(table: &[(T, &'static str)], item: T) -> Option<&'static str> {
     table.iter().find(|entry| entry.0 == item).map(|entry| entry.1)

@@ -5,11 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::lex::{Result, split_addend};
 use super::parse::Parser;
-use super::{INLININGS, accesses_memory, implied_operand_type, implied_result_type, item_for};
+use super::{
+    HOLDS, INLININGS, PROTECTORS, accesses_memory, implied_operand_type, implied_result_type, item_for,
+};
 use crate::{
     AsmOperand, AsmPlace, Block, CATCHES, Cond, Conv, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Kind,
-    Lanes, Mem, NO_SIGNED_WRAP, NONZERO, Op, Param, Region, Rmw, Signature, Span, SymbolKind, Trap, Type,
-    Value, VectorOp, Width,
+    Lanes, Lifetime, Mem, NO_SIGNED_WRAP, NONZERO, Op, Param, Region, Rmw, Signature, Slot, Span, SymbolKind,
+    Trap, Type, Value, VectorOp, Width,
 };
 
 /// Starts after the word `func`.
@@ -56,6 +58,12 @@ impl<'a> FuncParser<'a, '_> {
                 "wasm" => sig.conv = Conv::Wasm,
                 "calls_setjmp" => self.func.attributes.calls_setjmp = true,
                 "naked" => self.func.attributes.naked = true,
+                "align" => self.func.attributes.align = self.outer.tokens.number()?,
+                "marks_branches" => self.func.attributes.marks_branches = true,
+                "strict_float" => self.func.attributes.strict_float = true,
+                word if let Some(protector) = item_for(&PROTECTORS, word) => {
+                    self.func.attributes.protector = protector
+                }
                 word => match item_for(&INLININGS, word) {
                     Some(inlining) => self.func.attributes.inlining = inlining,
                     None => return Err(self.outer.tokens.error("expected an attribute or `{`")),
@@ -160,7 +168,15 @@ impl<'a> FuncParser<'a, '_> {
         while self.outer.tokens.eat("slot") {
             let tokens = &mut self.outer.tokens;
             tokens.expect(&format!("${}", self.func.slots.len()))?;
-            self.func.add_slot(tokens.number_after("size")?, tokens.number_after("align")?);
+            let mut slot = Slot::new(tokens.number_after("size")?, tokens.number_after("align")?);
+            if let Some(&(holds, _)) = HOLDS.iter().find(|(_, word)| tokens.eat(word)) {
+                slot.holds = holds;
+            }
+            if tokens.eat("layer") {
+                let (layer, start) = (tokens.number()?, tokens.number_after("from")?);
+                slot.lifetime = Lifetime { layer, start, end: tokens.number_after("to")? };
+            }
+            self.func.push_slot(slot);
             tokens.skip_blank_lines();
         }
         loop {

@@ -4,11 +4,12 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    INLININGS, KINDS, LINKAGES, accesses_memory, implied_operand_type, implied_result_type, word_for,
+    HOLDS, INLININGS, KINDS, LINKAGES, PROTECTORS, accesses_memory, implied_operand_type,
+    implied_result_type, word_for,
 };
 use crate::{
-    AsmOperand, AsmPlace, Block, Cfg, Conv, Data, Decls, Edge, Func, HeapBase, Inst, Linkage, Mem, Module,
-    Op, Param, Region, Signature, Sym, Type, Value,
+    AsmOperand, AsmPlace, Block, Cfg, Conv, Data, Decls, Edge, Func, HeapBase, Inst, Lifetime, Linkage, Mem,
+    Module, Op, Param, Region, Signature, Slot, Sym, Type, Value,
 };
 
 pub fn print_func(decls: &Decls, func: &Func) -> String {
@@ -124,6 +125,12 @@ impl<'a> Symbols<'a> {
     }
 }
 
+fn describe_slot(&Slot { size, align, holds, lifetime }: &Slot) -> String {
+    let (holds, Lifetime { layer, start, end }) = (word_for(&HOLDS, holds), lifetime);
+    let range = flag(lifetime != Lifetime::WHOLE, &format!("layer {layer} from {start} to {end}"));
+    format!("size {size} align {align}{}{range}", flag(holds.is_some(), holds.unwrap_or_default()))
+}
+
 struct FuncPrinter<'a, 'b> {
     symbols: &'b mut Symbols<'a>,
     decls: &'a Decls,
@@ -148,7 +155,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
         let func = self.func;
         let mut text = self.header();
         for (number, slot) in func.slots.iter().enumerate() {
-            text += &format!("    slot ${number} size {} align {}\n", slot.size, slot.align);
+            text += &format!("    slot ${number} {}\n", describe_slot(slot));
         }
         for block in self.cfg.order.clone() {
             text += &self.label(block);
@@ -168,12 +175,17 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
         });
         let rest = signature(sig, params.collect());
         let inlining = word_for(&INLININGS, attributes.inlining);
+        let protector = word_for(&PROTECTORS, attributes.protector);
         let flags = [
             self.symbols.linkage(sym),
             flag(sig.conv == Conv::Wasm, "wasm"),
             flag(inlining.is_some(), inlining.unwrap_or_default()),
             flag(attributes.calls_setjmp, "calls_setjmp"),
             flag(attributes.naked, "naked"),
+            flag(attributes.align != 0, &format!("align {}", attributes.align)),
+            flag(protector.is_some(), protector.unwrap_or_default()),
+            flag(attributes.marks_branches, "marks_branches"),
+            flag(attributes.strict_float, "strict_float"),
         ];
         format!("func {}{rest}{} {{\n", self.symbols.name(sym), flags.concat())
     }
