@@ -75,8 +75,10 @@ pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
 /// overflows, which gives some integer here but would be poison to LLVM.
 pub fn forget_assumptions(func: &mut Func) {
     for inst in &mut func.insts {
-        if matches!(inst.op, Op::Add | Op::Sub | Op::Mul | Op::Clz | Op::Ctz) {
-            inst.aux = 0;
+        match inst.op {
+            Op::Add | Op::Sub | Op::Mul => inst.aux &= !ir::NO_SIGNED_WRAP,
+            Op::Clz | Op::Ctz => inst.aux &= !ir::NONZERO,
+            _ => {}
         }
     }
 }

@@ -2,9 +2,8 @@
 //!
 //! The IR has only integers, but LLVM learns little about an address that it gets by `inttoptr`. Evidence
 //! spreads from what is an address for certain, and from what is used as one, over block parameters, sums
-//! and direct calls. A sum becomes a `getelementptr` only if it is clear which operand is the base; where
-//! evidence is missing, the value stays an integer, which is slower and never wrong. Like the optimizer,
-//! LLVM then takes a sum to stay within the variable of its base.
+//! and direct calls. Where evidence is missing, the value stays an integer, which is slower and never wrong.
+//! LLVM takes a `getelementptr` to stay within the object of its base, so only pointer arithmetic becomes one.
 
 use ir::{
     Block, Cfg, Conv, Decls, Func, Module, Op, Param, Region, SigId, Signature, Sym, Target, Type, Value,
@@ -155,14 +154,10 @@ impl Pointers {
         if self.has(value) { PTR } else { Ty::of(func.ty(value)) }
     }
 
-    /// The pointer and the distance of a sum or difference that is an address, if they can be told apart.
+    /// The pointer and the distance of a sum or difference that is an address.
     pub fn base_and_offset(&self, func: &Func, value: Value) -> Option<(Value, Value)> {
-        let [a, b, _] = func[value].args;
-        match (self.has(value), self.has(a), self.has(b)) {
-            (true, true, false) => Some((a, b)),
-            (true, false, true) if func[value].op == Op::Add => Some((b, a)),
-            _ => None,
-        }
+        func.base_and_offset(value)
+            .filter(|&(base, offset)| self.has(value) && self.has(base) && !self.has(offset))
     }
 
     fn mark(&mut self, func: &Func, value: Value) {
@@ -232,14 +227,12 @@ impl Pointers {
     }
 
     fn visit_sum(&mut self, func: &Func, sum: Value) {
-        let [a, b, _] = func[sum].args;
-        let is_add = func[sum].op == Op::Add;
-        if is_offset(func, b) {
-            self.unite(func, sum, a);
-        } else if is_add && is_offset(func, a) {
-            self.unite(func, sum, b);
-        } else if is_add && self.has(a) != self.has(b) {
-            self.mark(func, sum);
+        match func.base_and_offset(sum) {
+            Some((base, offset)) if func[offset].op != Op::Const => {
+                [sum, base].into_iter().for_each(|address| self.mark(func, address));
+            }
+            Some((base, offset)) if is_offset(func, offset) => self.unite(func, sum, base),
+            _ => {}
         }
     }
 

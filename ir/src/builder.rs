@@ -11,7 +11,7 @@ use std::fmt;
 use crate::source::Line;
 use crate::{
     Block, CATCHES, Cfg, Cond, Decls, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Mem, Op, SigId, SlotId,
-    Span, Ssa, Sym, Trap, Type, Value, Var, evaluate,
+    Span, Ssa, Sym, Trap, Type, Value, Var, WITHIN_FIRST, evaluate,
 };
 
 /// Instructions, operands of calls, and writes of variables, all together. One byte of input can stand for
@@ -160,15 +160,13 @@ impl Builder {
     /// Appends a unary or binary operation, unless its result is plain to see.
     #[inline]
     pub fn compute(&mut self, mut inst: Inst) -> Value {
-        let [a, b, _] = inst.args;
-        if self.func[a].op == Op::Const {
-            if let Some(bits) = evaluate(&self.func, &inst) {
+        if self.func[inst.args[0]].op == Op::Const {
+            let must_run = self.func.attributes.strict_float && inst.uses_float_environment();
+            if !must_run && let Some(bits) = evaluate(&self.func, &inst) {
                 return self.func.constant(inst.ty, bits);
             }
-            if inst.op.is_commutative() {
-                inst.args.swap(0, 1);
-            } else if inst.op == Op::Cmp {
-                inst = Inst::cmp(inst.cond().swapped(), b, a);
+            if inst.op.is_commutative() || inst.op == Op::Cmp {
+                inst.swap_operands();
             }
         }
         if inst.op == Op::Add && self.func[inst.args[1]].op == Op::Const {
@@ -215,6 +213,13 @@ impl Builder {
     #[inline]
     pub fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
         self.compute(Inst::binary(op, self.func.ty(a), a, b))
+    }
+
+    /// The address that lies `bytes` further (`Add`) or back (`Sub`) in the object of `base`.
+    #[inline]
+    pub fn moved(&mut self, op: Op, base: Value, bytes: Value) -> Value {
+        let within = if self.func[bytes].op == Op::Const { 0 } else { WITHIN_FIRST };
+        self.compute(Inst::binary(op, self.func.ty(base), base, bytes).with_aux(within))
     }
 
     pub fn binary_imm(&mut self, op: Op, a: Value, b: i64) -> Value {

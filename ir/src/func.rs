@@ -12,7 +12,10 @@ use std::ops::{Index, IndexMut, Range};
 use rustc_hash::FxHashMap;
 
 use crate::op::LIST;
-use crate::{Block, EdgeId, Holds, Inst, Op, Protector, SigId, Slot, SlotId, Sym, Type, Value, source};
+use crate::{
+    Block, EdgeId, Holds, Inst, Op, Protector, SigId, Slot, SlotId, Sym, Type, Value, WITHIN_FIRST,
+    WITHIN_SECOND, source,
+};
 
 /// A run of entries in one of a function's vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -226,6 +229,17 @@ impl Func {
     pub fn as_const(&self, value: Value) -> Option<u64> {
         let inst = &self[value];
         (inst.op == Op::Const).then(|| inst.bits())
+    }
+
+    /// The pointer and the distance of an `Add` or `Sub` that stays within the pointer's object.
+    #[inline]
+    pub fn base_and_offset(&self, sum: Value) -> Option<(Value, Value)> {
+        let Inst { op, aux, args: [a, b, _], .. } = self[sum];
+        match op {
+            Op::Add | Op::Sub if aux & WITHIN_FIRST != 0 || self[b].op == Op::Const => Some((a, b)),
+            Op::Add if aux & WITHIN_SECOND != 0 => Some((b, a)),
+            _ => None,
+        }
     }
 
     #[inline]

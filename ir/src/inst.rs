@@ -4,6 +4,17 @@ use crate::{Kind, Op, SigId, SlotId, Sym, Type, Value};
 
 /// In `aux`: signed overflow does not happen. Where it does, the result is some integer.
 pub const NO_SIGNED_WRAP: u16 = 1;
+/// In the `aux` of an `Add` or `Sub`: the first operand is a pointer, and the result stays within its object.
+/// A sum without this or [`WITHIN_SECOND`] is of integers, and may lead anywhere.
+pub const WITHIN_FIRST: u16 = 2;
+/// The same for the second operand of an `Add`.
+pub const WITHIN_SECOND: u16 = 4;
+/// In the `aux` of `ObjectSize` and `Bounded`: the innermost member counts, not the whole object.
+pub const OF_MEMBER: u16 = 1;
+/// In the `aux` of `ObjectSize`: the least that is certain, not the most that is possible.
+pub const AT_LEAST: u16 = 2;
+/// In the `aux` of `ObjectSize`: the answer need not be a constant.
+pub const AT_RUN_TIME: u16 = 4;
 /// In the `aux` of `Clz` and `Ctz`: for zero, the result is some integer.
 pub const NONZERO: u16 = 1;
 /// In the `aux` of a `Call`: an exception stops here, and `Threw` tells of it. It passes through any other.
@@ -69,6 +80,45 @@ impl Inst {
     #[inline]
     pub fn with_aux(self, aux: u16) -> Inst {
         Inst { aux, ..self }
+    }
+
+    /// Exchanges the operands of a commutative operation or a `Cmp`.
+    #[inline]
+    pub fn swap_operands(&mut self) {
+        self.args.swap(0, 1);
+        if self.op == Op::Cmp {
+            self.aux = self.cond().swapped() as u16;
+        } else if self.aux & (WITHIN_FIRST | WITHIN_SECOND) != 0 {
+            self.aux ^= WITHIN_FIRST | WITHIN_SECOND;
+        }
+    }
+
+    /// Whether it depends on the rounding mode or may raise a floating-point exception.
+    pub fn uses_float_environment(&self) -> bool {
+        use Op::*;
+        match self.op {
+            FAdd | FSub | FMul | FDiv | FMin | FMax | Sqrt | Ceil | Floor | Trunc | Nearest | FCmp => true,
+            FConvert | FloatToS | FloatToU | FloatToSSat | FloatToUSat | SToFloat | UToFloat => true,
+            Vector1 | Vector2 => {
+                use crate::VectorOp::{FromF32S, FromF32U, FromF64S, FromF64U};
+                self.lanes().is_float()
+                    || matches!(self.vector_op(), FromF32S | FromF32U | FromF64S | FromF64U)
+            }
+            _ => false,
+        }
+    }
+
+    /// The `Pinned` form of an operation on one or two operands.
+    pub fn pinned(self) -> Inst {
+        let last = self.args[self.op.arity() as usize - 1];
+        Inst { op: Op::Pinned, args: [self.args[0], last, Value(self.op as u32)], ..self }
+    }
+
+    /// The operation that a `Pinned` stands for.
+    pub fn unpinned(self) -> Inst {
+        let op = Op::ALL[self.args[2].index()];
+        let second = if op.arity() == 2 { self.args[1] } else { Value(0) };
+        Inst { op, args: [self.args[0], second, Value(0)], ..self }
     }
 
     /// The bits of a `Const`.

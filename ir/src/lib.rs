@@ -31,7 +31,8 @@ pub use eval::{compare, evaluate};
 pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Span};
 pub use ids::{Block, EdgeId, SigId, SlotId, Sym, Value};
 pub use inst::{
-    CATCHES, Cond, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO, Region, Rmw, Trap, Width,
+    AT_LEAST, AT_RUN_TIME, CATCHES, Cond, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO, OF_MEMBER,
+    Region, Rmw, Trap, WITHIN_FIRST, WITHIN_SECOND, Width,
 };
 pub use loops::Loops;
 pub use module::{

@@ -68,7 +68,8 @@ ops! {
     /// Replaced by `a`. Exists only until `Func::resolve_aliases`.
     Alias "alias" Floating 1;
 
-    /// `Add`, `Sub`, `Mul` and `Shl` may carry [`NO_SIGNED_WRAP`](crate::NO_SIGNED_WRAP).
+    /// `Add`, `Sub`, `Mul` and `Shl` may carry [`NO_SIGNED_WRAP`](crate::NO_SIGNED_WRAP), and the first two
+    /// [`WITHIN_FIRST`](crate::WITHIN_FIRST).
     Add "add" Pure 2;
     Sub "sub" Pure 2;
     Mul "mul" Pure 2;
@@ -172,6 +173,14 @@ ops! {
     Prefetch "prefetch" Effect 1;
     /// The address of the running thread's copy of symbol `a`.
     TlsAddr "tls" Pure 0;
+
+    /// How many bytes of its object lie from the address `a` on. `aux` holds [`OF_MEMBER`](crate::OF_MEMBER) and its
+    /// kin. Unknown, that is all ones, or zero as a least value. No back end sees this or the next two.
+    ObjectSize "object_size" Pure 1;
+    /// The address `a`, at which an object of `b` bytes starts, or with `OF_MEMBER` a member.
+    Bounded "bounded" Pure 2;
+    /// The float operation `c` on `a` and perhaps `b`, while the optimizer must leave it where it is.
+    Pinned "pinned" Effect 2;
 
     /// Grows the frame by `a` bytes, and gives their address, aligned to 16.
     Alloca "alloca" Effect 1;

@@ -16,8 +16,9 @@ impl Slot {
 }
 
 /// How likely a slot is to be overrun. A function with a canary lays the likelier ones nearer to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holds {
+    #[default]
     Scalars,
     /// An array, or a record that has one.
     Array,

@@ -232,7 +232,13 @@ impl Verifier<'_> {
             Op::TlsAddr if self.kind(inst.sym()) != Some(SymbolKind::ThreadLocal) => {
                 Err("not a thread-local")
             }
+            Op::Pinned
+                if Op::ALL.get(inst.args[2].index()).is_none_or(|op| !(1..=2).contains(&op.arity())) =>
+            {
+                Err("nothing that can be pinned")
+            }
             _ => {
+                let inst = &if inst.op == Op::Pinned { inst.unpinned() } else { *inst };
                 let types = [0, 1, 2].map(|nth| operands.get(nth).map_or(Type::Void, |&arg| func.ty(arg)));
                 require(
                     types_suit(inst, types, self.decls.target.pointer()),
@@ -312,7 +318,8 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
         }
         MemCopy => ty == Type::Void && a == pointer && b == pointer,
         MemZero | Prefetch | StackRestore | VaStart => ty == Type::Void && a == pointer,
-        Alloca => ty == pointer && a == pointer,
+        Alloca | ObjectSize => ty == pointer && a == pointer,
+        Bounded => [ty, a, b] == [pointer; 3],
         TlsAddr | StackSave | FrameAddress => ty == pointer,
         TrapIf | Branch | Switch => ty == Type::Void && a.is_int(),
         _ => ty == Type::Void,

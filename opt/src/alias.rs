@@ -2,9 +2,10 @@
 //!
 //! They do not if their regions differ, if they lie at different offsets from one address, if they
 //! lie in different variables, or if just one lies in a slot whose address never escapes. As in C,
-//! adding to the address of a variable never leads into another.
+//! pointer arithmetic never leads from one variable into another. A sum of integers may lead to any
+//! whose address has escaped.
 
-use ir::{Block, Cfg, Func, Inst, Op, Region, SlotId, Sym, Value, refill};
+use ir::{Block, Cfg, Func, Inst, Lifetime, Op, Region, SlotId, Sym, Value, refill};
 
 use crate::facts::Facts;
 
@@ -65,12 +66,15 @@ pub struct Aliasing {
     /// The slot into which each value points, if it was computed from that slot's address.
     slots: Vec<SlotId>,
     escapes: Vec<bool>,
+    /// Some slot does not last as long as the function.
+    has_short_lives: bool,
 }
 
 impl Aliasing {
     pub fn compute(&mut self, func: &Func, cfg: &Cfg) {
         self.slots.clear();
         self.escapes.clear();
+        self.has_short_lives = func.slots.iter().any(|slot| slot.lifetime != Lifetime::WHOLE);
         if func.slots.iter().any(|slot| slot.size > 0) {
             // A `longjmp` comes back by no edge, and with whatever was stored on its way.
             refill(&mut self.escapes, func.slots.len(), func.attributes.calls_setjmp);
@@ -84,8 +88,10 @@ impl Aliasing {
             let escaping = match func[value].op {
                 Op::Load | Op::MemCopy | Op::MemZero => continue,
                 Op::Store => &operands[1..],
-                Op::Sub if func[operands[1]].op != Op::Const => operands,
-                Op::Add | Op::Sub if self.derive(func, value) => continue,
+                Op::Add | Op::Sub if let Some((_, offset)) = func.base_and_offset(value) => {
+                    self.derive(func, value);
+                    &[offset]
+                }
                 _ => operands,
             };
             self.escape(func, escaping);
@@ -103,23 +109,13 @@ impl Aliasing {
 
     /// Notes the slot into which an `Add` or `Sub` points, if any. Call it for each new one.
     #[inline]
-    pub fn derive(&mut self, func: &Func, sum: Value) -> bool {
-        if self.escapes.is_empty() {
-            return false;
+    pub fn derive(&mut self, func: &Func, sum: Value) {
+        if !self.escapes.is_empty()
+            && let Some(slot) = func.base_and_offset(sum).and_then(|(base, _)| self.slot_of(func, base))
+        {
+            self.slots.resize(func.insts.len(), SlotId::NONE);
+            self.slots[sum.index()] = slot;
         }
-        let Inst { op, args: [a, b, _], .. } = func[sum];
-        let slot = match (self.slot_of(func, a), self.slot_of(func, b)) {
-            // What is taken away may point into a slot that escapes, and then leaves a distance.
-            (Some(slot), None) if op == Op::Sub && func[b].op != Op::Const && self.escapes[slot.index()] => {
-                return false;
-            }
-            (Some(slot), None) => slot,
-            (None, Some(slot)) if op == Op::Add => slot,
-            _ => return false,
-        };
-        self.slots.resize(func.insts.len(), SlotId::NONE);
-        self.slots[sum.index()] = slot;
-        true
     }
 
     #[inline]
@@ -174,17 +170,19 @@ impl Aliasing {
             return Object::Slot(slot);
         }
         for _ in 0..MAX_SUMS {
-            let inst = &func[address];
-            match inst.op {
-                Op::TlsAddr => return Object::Symbol(inst.sym()),
-                Op::Add if func[inst.args[1]].op == Op::SymAddr => {
-                    return Object::Symbol(func[inst.args[1]].sym());
-                }
-                Op::Add => address = inst.args[0],
-                _ => break,
-            }
+            let Some((base, _)) = func.base_and_offset(address) else { break };
+            address = base;
         }
-        Object::Unknown
+        match func[address].op {
+            Op::SymAddr | Op::TlsAddr => Object::Symbol(func[address].sym()),
+            _ => Object::Unknown,
+        }
+    }
+
+    /// Whether the place may lie in a slot that will share its bytes, and so forget them between two lifetimes.
+    #[inline]
+    pub fn may_be_shared(&self, place: &Place) -> bool {
+        self.has_short_lives && !matches!(place.object, Object::Symbol(_))
     }
 
     /// Whether no pointer of unknown origin, and so no callee, can reach the place.

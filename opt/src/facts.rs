@@ -66,7 +66,7 @@ impl Facts {
             Op::Call => {
                 !callee(func, effect).and_then(|sym| self.of(sym)).is_some_and(|it| it.writes_nothing)
             }
-            Op::TrapIf | Op::Prefetch | Op::StackSave | Op::FrameAddress => false,
+            Op::TrapIf | Op::Prefetch | Op::StackSave | Op::FrameAddress | Op::Pinned => false,
             _ => true,
         }
     }

@@ -155,7 +155,8 @@ impl Plan<'_> {
             for &value in func.body(block) {
                 let (inst, runs) = (&func[value], is_certain && always_runs);
                 let can_move = || match inst.op.kind() {
-                    Kind::Pure => true,
+                    // A program that traps on float exceptions guards these, as gcc lets it.
+                    Kind::Pure => runs || !matches!(inst.op, Op::FDiv | Op::Sqrt),
                     Kind::Partial => runs,
                     Kind::Read => self.can_move_load(inst, runs && (is_untouched || !inst.mem().is_heap())),
                     _ => false,

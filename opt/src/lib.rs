@@ -19,9 +19,12 @@ mod pipeline;
 mod recursion;
 mod relation;
 mod select;
+mod share;
 mod simplify;
 mod sink;
+mod sizes;
 mod slots;
+mod strict;
 mod thread;
 mod unroll;
 mod widen;
@@ -29,7 +32,7 @@ mod widen;
 use ir::{Decls, Func};
 
 pub use facts::Facts;
-pub use module::optimize_module;
+pub use module::{optimize_module, prepare_for_export};
 pub use pipeline::Optimizer;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,6 +63,8 @@ pub struct Options<'a> {
     pub limit: Option<u32>,
     /// Assumes nothing about functions that have the C library's names.
     pub no_builtins: bool,
+    /// Gives every stack slot a place of its own.
+    pub no_sharing: bool,
     pub observer: Option<&'a (dyn Fn(Event) + Sync)>,
 }
 

@@ -7,8 +7,8 @@ use crate::duplicate::Duplicator;
 use crate::graph::Graph;
 use crate::natural::NaturalLoop;
 use crate::{
-    Facts, Level, Options, bulk, carry, dce, extend, flow, hoist, recursion, select, simplify, sink, slots,
-    thread, unroll, widen,
+    Facts, Level, Options, bulk, carry, dce, extend, flow, hoist, recursion, select, share, simplify, sink,
+    sizes, slots, strict, thread, unroll, widen,
 };
 
 /// What a pass may read beside its function.
@@ -34,6 +34,7 @@ pub struct Optimizer {
     pub(crate) hoist: hoist::Scratch,
     pub(crate) carry: carry::Scratch,
     pub(crate) sink: sink::Scratch,
+    pub(crate) share: share::Scratch,
 }
 
 pub(crate) struct Pass {
@@ -46,6 +47,7 @@ pub(crate) struct Pass {
     in_wasm: &'static [Level],
 }
 
+const REQUIRED: &[Level] = &[Level::O0, Level::O1, Level::O2, Level::O3, Level::Os];
 const ALWAYS: &[Level] = &[Level::O1, Level::O2, Level::O3, Level::Os];
 const THOROUGH: &[Level] = &[Level::O2, Level::O3, Level::Os];
 const FOR_SPEED: &[Level] = &[Level::O2, Level::O3];
@@ -64,9 +66,14 @@ const CARRY: Pass = Pass { name: "carry", run: carry::carry, in_c: FOR_SPEED, in
 const BULK: Pass = Pass { name: "bulk", run: bulk::bulk, in_c: FOR_SPEED, in_wasm: &[] };
 const EXTEND: Pass = Pass { name: "extend", run: extend::extend, in_c: THOROUGH, in_wasm: &[] };
 const SINK: Pass = Pass { name: "sink", run: sink::sink, in_c: THOROUGH, in_wasm: &[] };
+const SIZES: Pass = Pass { name: "sizes", run: sizes::sizes, in_c: ALWAYS, in_wasm: &[] };
+const LAST_SIZES: Pass = Pass { name: "sizes", run: sizes::last_sizes, in_c: REQUIRED, in_wasm: &[] };
+const SHARE: Pass = Pass { name: "share", run: share::share, in_c: REQUIRED, in_wasm: &[] };
 
-pub(crate) const PASSES: &[Pass] =
-    &[SLOTS, SIMPLIFY, DCE, FLOW, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, BULK, EXTEND, SINK];
+pub(crate) const PASSES: &[Pass] = &[
+    SLOTS, SIMPLIFY, DCE, FLOW, SIZES, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, BULK, EXTEND,
+    SINK, SHARE,
+];
 
 /// A pass, and the steps to take only if it changed something.
 pub(crate) struct Step(&'static Pass, &'static [Step]);
@@ -84,18 +91,29 @@ const TIDY_SLOTS: &[Step] = &[just(&SIMPLIFY), just(&DCE), Step(&SLOTS, REFOLD),
 pub(crate) const EARLY: &[&[Step]] = &[
     &[just(&SLOTS)],
     TIDY_SLOTS,
-    &[Step(&THREAD, TIDY), just(&RECURSION), Step(&SELECT, TIDY), Step(&UNROLL, TIDY_SLOTS)],
+    &[
+        Step(&SIZES, TIDY_SLOTS),
+        Step(&THREAD, TIDY),
+        just(&RECURSION),
+        Step(&SELECT, TIDY),
+        Step(&UNROLL, TIDY_SLOTS),
+    ],
 ];
 
 /// What suits a function only once nothing more will be inlined into it.
 const LATE: &[Step] = &[
+    Step(&LAST_SIZES, TIDY_SLOTS),
     Step(&WIDEN, REFOLD),
     just(&HOIST),
     Step(&CARRY, REFOLD),
     Step(&BULK, REFOLD),
     just(&EXTEND),
     just(&SINK),
+    just(&SHARE),
 ];
+
+/// What is left to do before another optimizer takes over.
+pub(crate) const BEFORE_EXPORT: &[Step] = &[just(&LAST_SIZES)];
 
 impl Optimizer {
     pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {
@@ -125,17 +143,18 @@ impl Optimizer {
         func: &mut Func,
         context: &Context,
     ) {
-        if context.options.covers(func) {
-            self.graph.edges_changed();
-            stages.into_iter().for_each(|steps| self.take(steps, func, context));
-        }
+        self.graph.edges_changed();
+        strict::pin(func);
+        stages.into_iter().for_each(|steps| self.take(steps, func, context));
+        strict::unpin(func);
     }
 
     fn take(&mut self, steps: &[Step], func: &mut Func, context: &Context) {
         let is_wasm = context.decls[func.sig].conv == Conv::Wasm;
+        let level = if context.options.covers(func) { context.options.level } else { Level::O0 };
         for Step(pass, then) in steps {
             let levels = if is_wasm { pass.in_wasm } else { pass.in_c };
-            if levels.contains(&context.options.level) && self.observed(pass, func, context) {
+            if levels.contains(&level) && self.observed(pass, func, context) {
                 self.take(then, func, context);
             }
         }

@@ -182,7 +182,7 @@ impl Function<'_, '_> {
                 None
             }
             Const | Wide | SymAddr | SlotAddr | Param | Alias | Jump | Branch | Switch | Return
-            | TailCall | Trap | Unreachable => {
+            | TailCall | Trap | Unreachable | ObjectSize | Bounded | Pinned => {
                 unreachable!("{} is not in the body of a block", inst.op.name())
             }
         })

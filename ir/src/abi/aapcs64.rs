@@ -138,7 +138,7 @@ fn next_by_value(builder: &mut Builder, list: Value, shape: &Shape, pieces: &Pie
     }
     let (top, offset) =
         (builder.load(Type::I64, Mem::PLAIN, list, top), builder.unary(Op::Sext, Type::I64, offset));
-    let mut saved = builder.binary(Op::Add, top, offset);
+    let mut saved = builder.moved(Op::Add, top, offset);
     if is_float && count > 1 {
         saved = gather(builder, saved, shape, pieces);
     }

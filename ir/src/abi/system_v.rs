@@ -173,7 +173,7 @@ fn next_in_register(builder: &mut Builder, list: Value, ty: Type) -> Value {
     builder.store(Mem::PLAIN, list, field, next);
     let (area, offset) =
         (builder.load(Type::I64, Mem::PLAIN, list, SAVE_AREA), builder.unary(Op::Zext, Type::I64, used));
-    builder.binary(Op::Add, area, offset)
+    builder.moved(Op::Add, area, offset)
 }
 
 /// Puts an argument that came in several registers together again.

@@ -123,6 +123,9 @@ impl Program {
             let sym = self.declare(new);
             return (sym, sym);
         };
+        if (self.module.decls[sym].kind == SymbolKind::ThreadLocal) != (new.kind == SymbolKind::ThreadLocal) {
+            self.report(sym, "symbol", "thread-local in only one of");
+        }
         let old = &mut self.module.decls[sym];
         match (old.linkage, new.linkage) {
             (Linkage::WeakImport, Linkage::Import) => old.linkage = Linkage::Import,
@@ -134,7 +137,7 @@ impl Program {
             }
             (_, linkage) => {
                 if linkage == Linkage::Export {
-                    self.report_duplicate(sym);
+                    self.report(sym, "duplicate symbol", "defined in");
                 }
                 return (sym, self.declare_internal(new));
             }
@@ -142,11 +145,12 @@ impl Program {
         (sym, sym)
     }
 
-    fn report_duplicate(&mut self, sym: Sym) {
+    /// Names the file that has the symbol so far, and the one that is being added.
+    fn report(&mut self, sym: Sym, what: &str, problem: &str) {
         let Origins { files, by_symbol, .. } = &self.origins;
         let (first, second) = (&files[by_symbol[sym.index()] as usize], &files[files.len() - 1]);
         let name = self.module.decls[sym].name.escape_debug();
-        self.problems.push(format!("duplicate symbol `{name}`, defined in {first} and {second}"));
+        self.problems.push(format!("{what} `{name}`, {problem} {first} and {second}"));
     }
 
     fn declare(&mut self, symbol: Symbol) -> Sym {

@@ -13,7 +13,10 @@ pub use parse::parse;
 pub(crate) use print::print_inst;
 pub use print::{print_func, print_module};
 
-use crate::{Func, Holds, Inlining, Inst, Linkage, Op, Protector, SymbolKind, Type};
+use crate::{
+    AT_LEAST, AT_RUN_TIME, Func, Holds, Inlining, Inst, Linkage, NO_SIGNED_WRAP, NONZERO, OF_MEMBER, Op,
+    Protector, SymbolKind, Type, WITHIN_FIRST, WITHIN_SECOND,
+};
 
 const LINKAGES: [(Linkage, &str); 5] = [
     (Linkage::Import, "import"),
@@ -36,6 +39,19 @@ const PROTECTORS: [(Protector, &str); 3] = [
 ];
 
 const HOLDS: [(Holds, &str); 2] = [(Holds::Array, "array"), (Holds::Buffer, "buffer")];
+
+/// The words for the flags that an operation may have in `aux`.
+fn flags_of(op: Op) -> &'static [(u16, &'static str)] {
+    match op {
+        Op::Add => &[(NO_SIGNED_WRAP, "nsw"), (WITHIN_FIRST, "in_first"), (WITHIN_SECOND, "in_second")],
+        Op::Sub => &[(NO_SIGNED_WRAP, "nsw"), (WITHIN_FIRST, "in_first")],
+        Op::Mul | Op::Shl => &[(NO_SIGNED_WRAP, "nsw")],
+        Op::Clz | Op::Ctz => &[(NONZERO, "nonzero")],
+        Op::ObjectSize => &[(OF_MEMBER, "member"), (AT_LEAST, "least"), (AT_RUN_TIME, "dynamic")],
+        Op::Bounded => &[(OF_MEMBER, "member")],
+        _ => &[],
+    }
+}
 
 fn word_for<T: PartialEq>(table: &[(T, &'static str)], item: T) -> Option<&'static str> {
     table.iter().find(|entry| entry.0 == item).map(|entry| entry.1)

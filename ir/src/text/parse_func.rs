@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 use super::lex::{Result, split_addend};
 use super::parse::Parser;
 use super::{
-    HOLDS, INLININGS, PROTECTORS, accesses_memory, implied_operand_type, implied_result_type, item_for,
+    HOLDS, INLININGS, PROTECTORS, accesses_memory, flags_of, implied_operand_type, implied_result_type,
+    item_for,
 };
 use crate::{
     AsmOperand, AsmPlace, Block, CATCHES, Cond, Conv, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Kind,
-    Lanes, Lifetime, Mem, NO_SIGNED_WRAP, NONZERO, Op, Param, Region, Rmw, Signature, Slot, Span, SymbolKind,
-    Trap, Type, Value, VectorOp, Width,
+    Lanes, Lifetime, Mem, Op, Param, Region, Rmw, Signature, Slot, Span, SymbolKind, Trap, Type, Value,
+    VectorOp, Width,
 };
 
 /// Starts after the word `func`.
@@ -393,17 +394,21 @@ fn number_bits(word: &str, ty: Type) -> Option<u128> {
 
 /// Reads an operation's name with its modifiers, such as `load.u8.heap`.
 fn operation(word: &str) -> Option<(Inst, Conv)> {
+    if let Some(inner) = word.strip_prefix("pinned.").filter(|inner| !inner.starts_with("pinned")) {
+        let (inst, conv) = operation(inner).filter(|(inst, _)| inst.uses_float_environment())?;
+        return Some((inst.pinned(), conv));
+    }
     let mut parts = word.split('.');
     let name = parts.next()?;
-    let op = *Op::ALL.iter().find(|op| op.name() == name && op.kind() != Kind::Floating)?;
+    let op =
+        *Op::ALL.iter().find(|op| op.name() == name && op.kind() != Kind::Floating && **op != Op::Pinned)?;
     let (mut inst, mut conv) = (Inst::nullary(op, Type::Void), Conv::C);
     for part in parts {
         fn number<T: Copy>(all: &[T], name: fn(T) -> &'static str, part: &str) -> Option<u16> {
             all.iter().position(|&item| name(item) == part).map(|at| at as u16)
         }
         match (op, part) {
-            (Op::Add | Op::Sub | Op::Mul | Op::Shl, "nsw") => inst.aux = NO_SIGNED_WRAP,
-            (Op::Clz | Op::Ctz, "nonzero") => inst.aux = NONZERO,
+            _ if let Some(flag) = item_for(flags_of(op), part) => inst.aux |= flag,
             (Op::Call | Op::TailCall, "wasm") => conv = Conv::Wasm,
             (Op::Call, "catches") => inst.aux = CATCHES,
             (Op::Splat | Op::GetLane | Op::SetLane, _) => inst.aux = number(Lanes::ALL, Lanes::name, part)?,

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    HOLDS, INLININGS, KINDS, LINKAGES, PROTECTORS, accesses_memory, implied_operand_type,
+    HOLDS, INLININGS, KINDS, LINKAGES, PROTECTORS, accesses_memory, flags_of, implied_operand_type,
     implied_result_type, word_for,
 };
 use crate::{
@@ -334,8 +334,10 @@ fn modifiers(decls: &Decls, inst: &Inst) -> Vec<String> {
     let word = match inst.op {
         Op::AtomicRmw => return [vec![inst.rmw().name().into()], mem_modifiers(inst.mem())].concat(),
         op if accesses_memory(op) => return mem_modifiers(inst.mem()),
-        Op::Add | Op::Sub | Op::Mul | Op::Shl if inst.aux != 0 => "nsw",
-        Op::Clz | Op::Ctz if inst.aux != 0 => "nonzero",
+        Op::Pinned => {
+            let inner = inst.unpinned();
+            return [vec![inner.op.name().into()], modifiers(decls, &inner)].concat();
+        }
         Op::Cmp => inst.cond().name(),
         Op::FCmp => inst.float_cond().name(),
         Op::Branch => inst.hint().name(),
@@ -348,7 +350,10 @@ fn modifiers(decls: &Decls, inst: &Inst) -> Vec<String> {
             let words = [(decls[inst.sig()].conv == Conv::Wasm, "wasm"), (inst.aux != 0, "catches")];
             return words.iter().filter(|(holds, _)| *holds).map(|&(_, word)| word.into()).collect();
         }
-        _ => "",
+        op => {
+            let flags = flags_of(op).iter().filter(|(flag, _)| inst.aux & flag != 0);
+            return flags.map(|&(_, word)| word.into()).collect();
+        }
     };
     vec![word.into()]
 }

@@ -140,7 +140,7 @@ impl Copier {
         if inst.op == Op::SlotAddr {
             let (slot, copy) = (from[inst.slot()], &mut self.slots[inst.slot().index()]);
             if *copy == SlotId::NONE {
-                *copy = to.add_slot(slot.size, slot.align);
+                *copy = to.push_slot(slot);
             }
             inst.args[0].0 = copy.0;
         }

@@ -3,7 +3,10 @@
 //! A callee is inlined if it must be, if it is small for the place of the call, or if this is its
 //! only call. Limits on the caller's growth and frame keep the whole linear and the stack shallow.
 
-use ir::{Block, BlockData, CATCHES, Edge, Func, Inlining, Inst, Op, Param, Span, Type, Value};
+use ir::{
+    Block, BlockData, CATCHES, Edge, Func, Inlining, Inst, Lifetime, Op, Param, Protector, Slot, Span, Type,
+    Value,
+};
 
 use super::copy::Copier;
 use super::references::References;
@@ -115,6 +118,7 @@ pub fn inline(
     let stays_small = size <= limits.declared_inline && callees.references[func.sym].calls > 1;
     let mut budget =
         Budget { limits, size, growth: BASE_GROWTH + 2 * size, frame: MAX_FRAME_GROWTH, stays_small };
+    let mut clock = last_moment(&func.slots);
     for &original in &graph.cfg.order {
         let is_cold = func[original].cold || exit(func, original).op == Op::Unreachable;
         let (mut block, is_in_loop) = (original, graph.loops.depth(original) > 0);
@@ -123,14 +127,60 @@ pub fn inline(
             let Some((body, summary)) = callees.target(func, call) else { continue };
             let is_only_call = callees.references[body.sym].is_called_once();
             let site = Site { call, body, summary, is_only_call, is_cold, is_in_loop };
-            if is_forced(func, body) || context.options.covers(func) && budget.grant(func, &site) {
+            if is_forced(func, body)
+                || context.options.covers(func) && suits(func, body, summary) && budget.grant(func, &site)
+            {
                 outcome.may_reveal_calls |= summary.calls_indirectly && callees.passes_function(func, call);
                 outcome.changed = true;
+                let first_slot = func.slots.len();
                 block = splice(func, block, at, body, context, copier);
+                confine_to_call(&mut func.slots[first_slot..], &mut clock);
+                inherit_attributes(func, body, summary);
             }
         }
     }
     outcome
+}
+
+/// The latest moment that a lifetime names.
+fn last_moment(slots: &[Slot]) -> u32 {
+    slots
+        .iter()
+        .filter(|slot| slot.lifetime != Lifetime::WHOLE)
+        .map(|slot| slot.lifetime.end)
+        .max()
+        .unwrap_or(0)
+}
+
+/// Moves the lifetimes of a callee's slots to layers and moments of their own, since calls never overlap.
+fn confine_to_call(slots: &mut [Slot], clock: &mut u32) {
+    let (first, length) = (*clock, last_moment(slots).max(1));
+    *clock = first.saturating_add(length);
+    for Slot { lifetime, .. } in slots {
+        *lifetime = match (*lifetime, *clock) {
+            (_, u32::MAX) => Lifetime::WHOLE,
+            (Lifetime { layer, start, end }, _) => Lifetime {
+                layer: layer + Lifetime::FIRST_INLINED_LAYER,
+                start: first + start,
+                end: first + end.min(length),
+            },
+        };
+    }
+}
+
+/// What protects a callee's code must go on doing so in its caller.
+fn inherit_attributes(caller: &mut Func, callee: &Func, summary: &Summary) {
+    caller.attributes.strict_float |= callee.attributes.strict_float && summary.computes_floats;
+    if caller.attributes.protector != Protector::None {
+        caller.attributes.protector = caller.attributes.protector.max(callee.attributes.protector);
+    }
+}
+
+/// Whether one function may stand in the other, as far as their ways with floats and canaries go.
+fn suits(caller: &Func, callee: &Func, summary: &Summary) -> bool {
+    let (outer, inner) = (caller.attributes, callee.attributes);
+    let loses_canary = outer.protector == Protector::None && inner.protector != Protector::None;
+    !loses_canary && (outer.strict_float == inner.strict_float || !summary.computes_floats)
 }
 
 fn is_forced(caller: &Func, callee: &Func) -> bool {

@@ -17,8 +17,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use ir::{Func, Inlining, Linkage, Module};
 
 use crate::facts::{Builtin, SymbolFacts};
-use crate::pipeline::{Context, EARLY};
-use crate::{Facts, Level, Optimizer, Options, Threads};
+use crate::pipeline::{BEFORE_EXPORT, Context, EARLY};
+use crate::{Facts, Level, Optimizer, Options, Threads, sizes};
 use copy::Copier;
 use inline::{Callees, Outcome};
 use references::References;
@@ -34,6 +34,8 @@ pub const PASSES: [&str; 4] = [CONSTANTS, INLINE, STRIP, TABLES];
 const MIN_PARALLEL_WAVE: usize = 4000;
 /// The contents of read-only variables up to this size are kept for folding loads.
 const MAX_CONTENTS: usize = 4096;
+/// Another optimizer may split a smaller slot into values, which it could not do with a shared one.
+const MIN_EXPORTED_SHARE: u32 = 65;
 
 /// Call it at every level. Symbols that are not `Internal` are taken to be used from outside.
 pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads) -> Facts {
@@ -58,6 +60,23 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
         options.tell(TABLES, true, &module.decls, &module.funcs);
     }
     facts
+}
+
+/// Readies a module for another optimizer, which knows neither of object sizes nor of lifetimes. It takes the place
+/// of all other optimization.
+pub fn prepare_for_export(module: &mut Module, options: &Options, threads: Threads) {
+    let unoptimized = Options { level: Level::O0, ..*options };
+    // `always_inline` must hold at any level, and only inlining answers a wrapper's question about its argument.
+    let must_inline = options.level == Level::O0 || module.funcs.iter().any(sizes::has_questions);
+    let facts = if must_inline { optimize_module(module, &unoptimized, threads) } else { Facts::default() };
+    let context = Context { decls: &module.decls, facts: &facts, options: &unoptimized };
+    let mut optimizer = Optimizer::default();
+    for func in &mut module.funcs {
+        optimizer.run(&[BEFORE_EXPORT], func, &context);
+        if !options.no_sharing {
+            optimizer.share.share(func, MIN_EXPORTED_SHARE);
+        }
+    }
 }
 
 fn first_facts(module: &Module, references: &References, options: &Options) -> Facts {

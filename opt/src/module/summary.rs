@@ -15,12 +15,20 @@ pub struct Summary {
     pub frame: u32,
     pub writes_nothing: bool,
     pub calls_indirectly: bool,
+    pub computes_floats: bool,
 }
 
 /// About how many machine instructions `value` becomes.
 pub fn size_of(func: &Func, value: Value) -> u32 {
     match func[value].op {
-        Op::Jump | Op::Return | Op::Unreachable | Op::Zext | Op::Wrap | Op::Result | Op::Threw => 0,
+        Op::Jump
+        | Op::Return
+        | Op::Unreachable
+        | Op::Zext
+        | Op::Wrap
+        | Op::Result
+        | Op::Threw
+        | Op::Bounded => 0,
         Op::Call | Op::TailCall => 2 + func.operands(value).len() as u32,
         Op::Switch => 4 + func.table(&func[value]).len() as u32 / 4,
         Op::MemCopy | Op::MemZero | Op::Asm => 4,
@@ -47,6 +55,7 @@ impl Summary {
             summary.size += size_of(func, value);
             summary.can_inline &=
                 !matches!(inst.op, Op::Alloca | Op::VaStart | Op::FrameAddress | Op::TailCall);
+            summary.computes_floats |= inst.uses_float_environment();
             summary.calls_indirectly |= inst.op == Op::Call && callee(func, value).is_none();
             summary.writes_nothing &= match inst.op {
                 Op::Store | Op::MemCopy | Op::MemZero => func[inst.args[0]].op == Op::SlotAddr,

@@ -85,7 +85,7 @@ fn load_entry(
     let table = func.intern(Inst::new(Op::SymAddr, pointer, 0, [sym.0, 0, 0]));
     let scale = func.constant(pointer, size.ilog2().into());
     let offset = if size == 1 { index } else { emit(func, Inst::binary(Op::Shl, pointer, index, scale)) };
-    let address = emit(func, Inst::binary(Op::Add, pointer, offset, table));
+    let address = emit(func, Inst::binary(Op::Add, pointer, offset, table).with_aux(ir::WITHIN_SECOND));
     emit(func, Inst::load(ty, Mem::new(width, Region::CONSTANT), address, 0))
 }
 

@@ -1,6 +1,6 @@
 //! Rules for sums, differences and products.
 
-use ir::{Inst, NO_SIGNED_WRAP, Op, Type, Value, near_offset};
+use ir::{Inst, NO_SIGNED_WRAP, Op, Type, Value, WITHIN_FIRST, WITHIN_SECOND, near_offset};
 
 use super::Sweep;
 use crate::graph::mask_of;
@@ -11,11 +11,12 @@ impl Sweep<'_> {
         if self.func[b].op == Op::Const {
             return self.add_constant(inst, self.func[b].signed());
         }
-        for (x, y) in [(a, b), (b, a)] {
+        for (x, y, within) in [(a, b, WITHIN_FIRST), (b, a, WITHIN_SECOND)] {
             match self.operands_of(y, Op::Sub) {
                 Some((minuend, subtrahend)) if subtrahend == x => return Some(minuend),
                 Some((zero, negated)) if self.func.as_const(zero) == Some(0) => {
-                    return Some(self.binary(Op::Sub, x, negated));
+                    let flags = if inst.aux & within != 0 { WITHIN_FIRST } else { 0 };
+                    return Some(self.emit(Inst::binary(Op::Sub, inst.ty, x, negated).with_aux(flags)));
                 }
                 _ => {}
             }
@@ -64,7 +65,9 @@ impl Sweep<'_> {
         }
         match self.operands_of(b, Op::Sub)? {
             (x, y) if x == a => Some(y),
-            (x, y) if self.func.as_const(x) == Some(0) => Some(self.binary(Op::Add, a, y)),
+            (x, y) if self.func.as_const(x) == Some(0) => {
+                Some(self.emit(Inst::binary(Op::Add, inst.ty, a, y).with_aux(inst.aux & WITHIN_FIRST)))
+            }
             _ => None,
         }
     }

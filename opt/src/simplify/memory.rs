@@ -104,7 +104,7 @@ impl Sweep<'_> {
 
     /// A value and a constant whose sum is the 64-bit `value`.
     fn split_constant(&mut self, value: Value, depth: u32) -> (Value, i64) {
-        let Inst { op, ty, args: [a, b, _], .. } = self.func[value];
+        let Inst { op, ty, aux, args: [a, b, _] } = self.func[value];
         match op {
             _ if depth == 0 => {}
             Op::Add if self.func[b].op == Op::Const => {
@@ -115,7 +115,8 @@ impl Sweep<'_> {
                 let ((x, first), (y, second)) =
                     (self.split_constant(a, depth - 1), self.split_constant(b, depth - 1));
                 if (x, y) != (a, b) {
-                    return (self.binary(Op::Add, x, y), first.wrapping_add(second));
+                    let sum = Inst::binary(Op::Add, ty, x, y).with_aux(aux & !NO_SIGNED_WRAP);
+                    return (self.emit(sum), first.wrapping_add(second));
                 }
             }
             Op::Shl | Op::Mul => {
@@ -168,6 +169,7 @@ impl Sweep<'_> {
         let source = self.func[content];
         (source.op, source.args[0], source.args[2]) == (Op::Load, address, offset)
             && source.mem().region() == store.mem().region()
+            && !self.aliasing.may_be_shared(&place)
             && self.recall(place.untyped(), address, source.ty) == Some((content, 0))
     }
 

@@ -22,7 +22,7 @@ mod memory;
 mod table;
 mod vector;
 
-use ir::{Block, Cfg, Cond, Func, Inst, Kind, Op, Span, Type, Value, evaluate, refill};
+use ir::{Block, Cfg, Cond, Func, Inst, Kind, NO_SIGNED_WRAP, Op, Span, Type, Value, evaluate, refill};
 
 pub use memory::integer_access;
 
@@ -166,11 +166,12 @@ impl Sweep<'_> {
         if inst.op.is_commutative() || inst.op == Op::Cmp {
             let [a, b] = [0, 1].map(|nth| self.func[inst.args[nth]].op);
             if a.is_constant() && b != Op::Const && (a == Op::Const || !b.is_constant()) {
-                inst.args.swap(0, 1);
-                if inst.op == Op::Cmp {
-                    inst.aux = inst.cond().swapped() as u16;
-                }
+                inst.swap_operands();
             }
+        }
+        // A constant distance needs no mark, and equal sums should look equal.
+        if matches!(inst.op, Op::Add | Op::Sub) && self.func[inst.args[1]].op == Op::Const {
+            inst.aux &= NO_SIGNED_WRAP;
         }
     }
 

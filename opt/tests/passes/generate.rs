@@ -300,9 +300,21 @@ impl Writer<'_> {
             let index = self.builder.binary_imm(Op::And, index, if ty == Type::I32 { 0xff } else { 3 });
             let index = self.builder.binary_imm(Op::Add, index, self.random.below(2) as i64);
             let index = self.builder.binary_imm(Op::Shl, index, self.random.below(2) as i64);
-            address = self.builder.binary(Op::Add, address, index);
+            address = self.builder.moved(Op::Add, address, index);
+        }
+        if ty == Type::I64 && self.random.below(16) == 0 {
+            address = self.counted_from_another(address);
         }
         (region, self.builder.binary_imm(Op::Add, address, self.random.pick(&[0, 0, 8])), offset)
+    }
+
+    /// The same address, made from integers that start at another object's.
+    fn counted_from_another(&mut self, address: Value) -> Value {
+        let (anchor, noise) = (self.random.pick(&self.objects), self.builder.param(1));
+        let distance = self.builder.binary(Op::Sub, address, anchor);
+        let hidden = self.builder.binary(Op::Rotl, distance, noise);
+        let distance = self.builder.binary(Op::Rotr, hidden, noise);
+        self.builder.binary(Op::Add, anchor, distance)
     }
 
     fn width(&mut self, ty: Type, choices: &[Width]) -> Width {

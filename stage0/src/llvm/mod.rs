@@ -96,10 +96,7 @@ impl Session<'_> {
 
     fn print_llvm(&self, module: &mut Module, is_command: bool) -> Result<Printed, Error> {
         let options = self.options;
-        if options.level == Level::O0 {
-            // No pass of LLVM's will run, and `always_inline` must still hold.
-            self.optimize_module(module)?;
-        }
+        self.prepare_for_export(module)?;
         let profile = self.read_profile()?;
         let llvm_options = backend_llvm::Options {
             cpu: options.cpu,

@@ -80,7 +80,7 @@ impl Translator<'_> {
         let address = self.widen(address);
         self.check_bounds(memory, address, offset.saturating_add(length.into()));
         let base = self.memory_field(memory, memory::BASE);
-        let address = self.builder.binary(Op::Add, base, address);
+        let address = self.builder.moved(Op::Add, base, address);
         let folded = if offset <= MAX_FOLDED_OFFSET { offset } else { 0 };
         let address = self.builder.binary_imm(Op::Add, address, (offset - folded) as i64);
         Located { region: CHECKED_BYTES, address, offset: folded as i32 }

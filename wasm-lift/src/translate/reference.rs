@@ -22,7 +22,7 @@ impl Translator<'_> {
         self.ref_as_non_null();
         let (reference, funcrefs) = (self.pop(), self.builder.sym_addr(self.wasm.funcrefs));
         let offset = self.builder.binary_imm(Op::Shl, reference, element::SIZE_BITS.into());
-        let address = self.builder.binary(Op::Add, funcrefs, offset);
+        let address = self.builder.moved(Op::Add, funcrefs, offset);
         self.builder.load(self.decls.target.pointer(), CONSTANT, address, element::ADDRESS)
     }
 

@@ -60,7 +60,7 @@ impl Translator<'_> {
         };
         let index = self.builder.unary(Op::Zext, pointer, index);
         let offset = self.builder.binary_imm(Op::Shl, index, element::SIZE_BITS.into());
-        (self.builder.binary(Op::Add, elements, offset), mem)
+        (self.builder.moved(Op::Add, elements, offset), mem)
     }
 
     pub(super) fn table_get(&mut self, table: u32) -> Value {

@@ -1,0 +1,196 @@
+//! Sizes: answers `__builtin_object_size`, on which `_FORTIFY_SOURCE` rests.
+//!
+//! A question is traced back over pointer arithmetic, selections and block parameters to a slot, a variable,
+//! an `Alloca` or a `Bounded`. While the function may still be inlined, one without an answer waits for
+//! the caller. Each trace has a budget, so the whole is linear.
+
+use ir::{AT_LEAST, AT_RUN_TIME, Block, Cfg, Cond, Func, Inst, OF_MEMBER, Op, Span, Type, Value};
+
+use crate::Facts;
+use crate::graph::{emit, mask_of};
+use crate::pipeline::{Context, Optimizer};
+
+const MAX_STEPS: u32 = 32;
+const MAX_PARAMS: usize = 64;
+
+/// Answers the questions that it can.
+pub fn sizes(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+    answer(func, context.facts, optimizer, false)
+}
+
+/// Answers all of them, if only with "unknown".
+pub fn last_sizes(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+    answer(func, context.facts, optimizer, true)
+}
+
+pub fn has_questions(func: &Func) -> bool {
+    func.insts.iter().any(|inst| matches!(inst.op, Op::ObjectSize | Op::Bounded))
+}
+
+fn answer(func: &mut Func, facts: &Facts, optimizer: &mut Optimizer, is_last: bool) -> bool {
+    if !has_questions(func) {
+        return false;
+    }
+    let graph = &mut optimizer.graph;
+    graph.need_cfg(func);
+    let mut changed = false;
+    for &block in &graph.cfg.order {
+        let start = func.order.len();
+        for at in func[block].insts.range() {
+            let value = func.order[at];
+            func.order.push(value);
+            if func[value].op == Op::ObjectSize {
+                changed |= answer_one(func, &graph.cfg, facts, value, is_last);
+            }
+        }
+        func[block].insts = Span::new(start, func.order.len());
+    }
+    for value in (0..func.insts.len()).map(Value::new) {
+        if func[value].op == Op::Bounded {
+            func.replace(value, func[value].args[0]);
+            changed = true;
+        }
+    }
+    func.resolve_aliases(&graph.cfg.order);
+    graph.values_changed();
+    changed
+}
+
+/// Appends what computes the answer, if there is one yet.
+fn answer_one(func: &mut Func, cfg: &Cfg, facts: &Facts, question: Value, is_last: bool) -> bool {
+    let Inst { ty, aux: mode, args: [address, ..], .. } = func[question];
+    let answer = match (Tracer { func, cfg, facts, mode, steps: MAX_STEPS }).trace(address) {
+        Some(extent) => extent.remaining(func, ty),
+        None if is_last => func.constant(ty, if mode & AT_LEAST == 0 { u64::MAX } else { 0 }),
+        None => return false,
+    };
+    func.replace(question, answer);
+    true
+}
+
+/// An object's size, and how far into it an address lies.
+#[derive(Default)]
+struct Extent {
+    size: u64,
+    /// Stands in for `size`, if that is known only at run time.
+    variable_size: Option<Value>,
+    offset: i64,
+    /// More of the offset: values to add or subtract.
+    moves: Vec<(Op, Value)>,
+    /// The offset is not known, and all of the object may remain.
+    is_anywhere: bool,
+}
+
+impl Extent {
+    fn of(size: u64, offset: i32) -> Extent {
+        Extent { size, offset: offset.into(), ..Extent::default() }
+    }
+
+    fn is_constant(&self) -> bool {
+        self.variable_size.is_none() && self.moves.is_empty()
+    }
+
+    /// Nothing remains at an address outside the object.
+    fn constant_remaining(&self) -> u64 {
+        if self.is_anywhere { self.size } else { self.size.saturating_sub(self.offset as u64) }
+    }
+
+    fn remaining(&self, func: &mut Func, ty: Type) -> Value {
+        if self.is_constant() {
+            return func.constant(ty, self.constant_remaining().min(mask_of(ty)));
+        }
+        let size = self.variable_size.unwrap_or_else(|| func.constant(ty, self.size));
+        let (mut offset, zero) = (func.constant(ty, self.offset as u64), func.constant(ty, 0));
+        for &(op, amount) in &self.moves {
+            offset = emit(func, Inst::binary(op, ty, offset, amount));
+        }
+        let is_inside = emit(func, Inst::cmp(Cond::LeU, offset, size));
+        let rest = emit(func, Inst::binary(Op::Sub, ty, size, offset));
+        emit(func, Inst::new(Op::Select, ty, 0, [is_inside.0, rest.0, zero.0]))
+    }
+}
+
+struct Tracer<'a> {
+    func: &'a Func,
+    cfg: &'a Cfg,
+    facts: &'a Facts,
+    mode: u16,
+    steps: u32,
+}
+
+impl Tracer<'_> {
+    fn trace(&mut self, address: Value) -> Option<Extent> {
+        self.steps = self.steps.checked_sub(1)?;
+        let inst = self.func[address];
+        let [a, b, c] = inst.args;
+        match inst.op {
+            Op::SlotAddr => Some(Extent::of(self.func[inst.slot()].size.into(), inst.addend())),
+            Op::SymAddr => {
+                let size = self.facts.of(inst.sym()).map(|facts| facts.size).filter(|&size| size > 0)?;
+                Some(Extent::of(size, inst.addend()))
+            }
+            Op::Alloca => self.starting(a),
+            Op::Bounded if inst.aux & !self.mode & OF_MEMBER == 0 => self.starting(b),
+            Op::Bounded | Op::Alias => self.trace(a),
+            Op::Add | Op::Sub => self.moved(address),
+            Op::Select => self.either(&[b, c]),
+            Op::Param => self.either(&self.arguments(address)?),
+            _ => None,
+        }
+    }
+
+    fn starting(&self, size: Value) -> Option<Extent> {
+        match self.func.as_const(size) {
+            Some(size) => Some(Extent::of(size, 0)),
+            None => (self.mode & AT_RUN_TIME != 0)
+                .then(|| Extent { variable_size: Some(size), ..Extent::default() }),
+        }
+    }
+
+    fn moved(&mut self, sum: Value) -> Option<Extent> {
+        let (op, (base, amount)) = (self.func[sum].op, self.func.base_and_offset(sum)?);
+        let mut extent = self.trace(base)?;
+        if self.func[amount].op == Op::Const {
+            let amount = self.func[amount].signed();
+            extent.offset =
+                extent.offset.checked_add(if op == Op::Add { amount } else { amount.checked_neg()? })?;
+        } else if self.mode & AT_RUN_TIME != 0 {
+            extent.moves.push((op, amount));
+        } else if self.mode & AT_LEAST == 0 {
+            extent.is_anywhere = true;
+        } else {
+            return None;
+        }
+        Some(extent)
+    }
+
+    /// What each edge passes for a parameter.
+    fn arguments(&self, param: Value) -> Option<Vec<Value>> {
+        let block = Block(self.func[param].args[0].0);
+        let (params, preds) = (self.func.params(block), self.cfg.preds(block));
+        let nth = params.iter().take(MAX_PARAMS).position(|&other| other == param)?;
+        (preds.len() <= self.steps as usize)
+            .then(|| preds.iter().map(|pred| self.func.args(&self.func[pred.edge])[nth]).collect())
+    }
+
+    /// Of several addresses, the one with the most or the least room.
+    fn either(&mut self, addresses: &[Value]) -> Option<Extent> {
+        if let [only] = addresses {
+            return self.trace(*only);
+        }
+        let mut extents = Vec::new();
+        for &address in addresses {
+            extents.push(self.trace(address).filter(|extent| extent.is_constant() && extent.offset >= 0)?);
+        }
+        let pick = if self.mode & AT_LEAST == 0 { u64::max } else { u64::min };
+        let ahead = extents.iter().map(Extent::constant_remaining).reduce(pick)?;
+        let behind = extents.iter().map(|extent| extent.offset as u64).reduce(pick)?;
+        let is_anywhere = extents.iter().any(|extent| extent.is_anywhere);
+        Some(Extent {
+            size: ahead.checked_add(behind)?,
+            offset: behind as i64,
+            is_anywhere,
+            ..Extent::default()
+        })
+    }
+}
