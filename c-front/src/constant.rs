@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use ir::Type;
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Float, FloatConvert};
+use rustc_apfloat::{Float, FloatConvert, Status, StatusAnd};
 
 use crate::tree::BinaryOp;
 use crate::types::{Class, Integer, Vector};
@@ -100,14 +100,50 @@ fn on_integers(op: BinaryOp, integer: Integer, a: i128, b: i128) -> Option<i128>
 
 fn on_floats<F: Float>(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
     let (a, b) = (F::from_bits(a as u128), F::from_bits(b as u128));
-    let result = match op {
-        BinaryOp::Add => a + b,
-        BinaryOp::Sub => a - b,
-        BinaryOp::Mul => a * b,
-        BinaryOp::Div => a / b,
-        _ => return op.is_comparison().then(|| holds(op, a.partial_cmp(&b)).into()),
-    };
-    Some(result.value.to_bits() as i128)
+    match arithmetic(op, a, b) {
+        Some(result) => Some(result.value.to_bits() as i128),
+        None => op.is_comparison().then(|| holds(op, a.partial_cmp(&b)).into()),
+    }
+}
+
+fn arithmetic<F: Float>(op: BinaryOp, a: F, b: F) -> Option<StatusAnd<F>> {
+    match op {
+        BinaryOp::Add => Some(a + b),
+        BinaryOp::Sub => Some(a - b),
+        BinaryOp::Mul => Some(a * b),
+        BinaryOp::Div => Some(a / b),
+        _ => None,
+    }
+}
+
+/// Whether the operation raises no exception, and has the same result in every rounding mode.
+pub fn is_exact(op: BinaryOp, class: Class, a: i128, b: i128) -> bool {
+    match class {
+        Class::Float(format) => in_format!(format, F => {
+            let (a, b) = (F::from_bits(a as u128), F::from_bits(b as u128));
+            // The sign of a sum that is zero depends on the rounding mode.
+            let is_sum = matches!(op, BinaryOp::Add | BinaryOp::Sub);
+            let is_settled = |result: StatusAnd<F>| result.status == Status::OK && !(is_sum && result.value.is_zero());
+            !a.is_nan() && !b.is_nan() && arithmetic(op, a, b).is_none_or(is_settled)
+        }),
+        Class::Vector(vector) => !vector.lanes.is_float(),
+        _ => true,
+    }
+}
+
+/// The same for a conversion. One to an integer always truncates, and counts unless the value is out of range.
+pub fn converts_exactly(value: i128, from: Class, to: Class) -> bool {
+    match (from, to) {
+        (Class::Float(from), Class::Integer(to)) if to.bits > 1 => in_format!(from, F => {
+            let (float, width) = (F::from_bits(value as u128), usize::from(to.bits));
+            let status = if to.signed { float.to_i128(width).status } else { float.to_u128(width).status };
+            !status.contains(Status::INVALID_OP)
+        }),
+        (_, Class::Float(_)) => {
+            convert(value, from, to).and_then(|float| convert(float, to, from)) == Some(value)
+        }
+        _ => true,
+    }
 }
 
 pub fn sign_bit(format: Type) -> i128 {

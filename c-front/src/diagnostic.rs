@@ -24,8 +24,14 @@ pub struct DiagnosticOptions {
     pub no_warnings: bool,
     /// `-Werror`
     pub warnings_are_errors: bool,
+    /// `-pedantic-errors`
+    pub(crate) violations_are_errors: bool,
+    /// The warnings that have been asked for, though they are off by default.
+    pub(crate) enabled: Vec<&'static str>,
     /// `-Wno-NAME`, `-Werror=NAME` and the like, in order: the last one for a name holds.
-    pub overrides: Vec<(String, Treatment)>,
+    pub(crate) overrides: Vec<(&'static str, Treatment)>,
+    /// The names in `-Werror=NAME` that no warning has.
+    pub(crate) unknown: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,32 +41,29 @@ pub enum Treatment {
     Error,
 }
 
-impl DiagnosticOptions {
-    fn treatment(&self, warning: &str, by_pragma: Option<Treatment>) -> Treatment {
-        let by_option = || self.overrides.iter().rfind(|(name, _)| name == warning).map(|&(_, it)| it);
-        match by_pragma.or_else(by_option) {
-            _ if self.no_warnings => Treatment::Ignore,
-            Some(treatment) => treatment,
-            None if self.warnings_are_errors => Treatment::Error,
-            None => Treatment::Warn,
-        }
-    }
-}
-
 /// What `#pragma GCC diagnostic` has said so far.
 #[derive(Default)]
 pub(crate) struct Overrides {
-    current: FxHashMap<String, Treatment>,
+    current: FxHashMap<&'static str, Treatment>,
     /// Each change's warning, and its treatment before.
-    changes: Vec<(String, Option<Treatment>)>,
+    changes: Vec<(&'static str, Option<Treatment>)>,
     /// How many changes there were at each `push`.
     pushes: Vec<usize>,
 }
 
 impl Overrides {
-    pub fn set(&mut self, warning: String, treatment: Treatment) {
-        let before = self.current.insert(warning.clone(), treatment);
+    pub fn set(&mut self, warning: &'static str, treatment: Treatment) {
+        let before = self.current.insert(warning, treatment);
         self.changes.push((warning, before));
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.current.is_empty()
+    }
+
+    pub fn enables(&self, warning: &str) -> bool {
+        self.current.get(warning).is_some_and(|&treatment| treatment != Treatment::Ignore)
     }
 
     pub fn push(&mut self) {
@@ -71,7 +74,7 @@ impl Overrides {
         for (warning, before) in self.changes.drain(self.pushes.pop().unwrap_or(0)..).rev() {
             match before {
                 Some(treatment) => self.current.insert(warning, treatment),
-                None => self.current.remove(&warning),
+                None => self.current.remove(warning),
             };
         }
     }
@@ -81,6 +84,8 @@ struct Diagnostic {
     /// The warning's name, or nothing for an error.
     warning: Option<&'static str>,
     by_pragma: Option<Treatment>,
+    /// It tells of something that ISO C forbids.
+    is_violation: bool,
     loc: Loc,
     message: String,
     notes: Vec<(Loc, String)>,
@@ -121,6 +126,14 @@ impl Diagnostics {
         self.push(Some(name), loc, message.into());
     }
 
+    /// A warning that `-pedantic-errors` makes an error.
+    pub fn violation(&mut self, loc: Loc, name: &'static str, message: impl Into<String>) {
+        self.warning(loc, name, message);
+        if let Some(last) = self.list.last_mut().filter(|_| !self.stopped) {
+            last.is_violation = true;
+        }
+    }
+
     /// Adds a second place to the last error or warning.
     pub fn note(&mut self, loc: Loc, message: impl Into<String>) {
         if let Some(last) = self.list.last_mut().filter(|_| !self.stopped) {
@@ -132,7 +145,14 @@ impl Diagnostics {
         if !self.stopped {
             self.errors += usize::from(warning.is_none());
             let by_pragma = warning.and_then(|name| self.by_pragma.current.get(name).copied());
-            self.list.push(Diagnostic { warning, by_pragma, loc, message, notes: Vec::new() });
+            self.list.push(Diagnostic {
+                warning,
+                by_pragma,
+                is_violation: false,
+                loc,
+                message,
+                notes: Vec::new(),
+            });
         }
     }
 
@@ -150,9 +170,9 @@ impl Diagnostics {
         let mut warnings = 0;
         for diagnostic in &self.list {
             let in_system_header = || sources.position(diagnostic.loc).is_some_and(|at| at.system);
-            let treatment = diagnostic
-                .warning
-                .map_or(Treatment::Error, |name| options.treatment(name, diagnostic.by_pragma));
+            let treatment = diagnostic.warning.map_or(Treatment::Error, |name| {
+                options.treatment(name, diagnostic.by_pragma, diagnostic.is_violation)
+            });
             if treatment == Treatment::Ignore || diagnostic.warning.is_some() && in_system_header() {
                 continue;
             }

@@ -14,6 +14,7 @@ pub mod source;
 pub mod token;
 mod tree;
 mod types;
+mod warnings;
 
 use preprocess::{Features, Preprocessor};
 
@@ -39,10 +40,21 @@ pub struct Options {
     pub describes: bool,
     /// Keep every named variable in memory, where a debugger finds it.
     pub keeps_variables: bool,
-    /// `-Wall`
-    pub all_warnings: bool,
-    /// `-WNAME`, for the warnings that are off by default.
-    pub more_warnings: Vec<String>,
+    /// `-fdebug-prefix-map`
+    pub debug_prefixes: preprocess::PrefixMap,
+    /// `-frounding-math` or `-ftrapping-math`: every function is as under `#pragma STDC FENV_ACCESS ON`.
+    pub rounding_math: bool,
+    pub trapping_math: bool,
+    /// `-fstack-protector` and its kin.
+    pub protector: ir::Protector,
+    /// `-fcf-protection`
+    pub marks_branches: bool,
+    /// `-falign-functions`, or zero.
+    pub function_alignment: u32,
+    /// `-fno-inline`
+    pub no_inlining: bool,
+    /// `-fstrict-flex-arrays`: from 0, where any array that ends a struct may be longer than declared, to 3.
+    pub flexible_array_level: u8,
 }
 
 /// Compiles one translation unit, unless it has errors. The preprocessor's report holds every message.

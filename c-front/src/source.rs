@@ -169,6 +169,18 @@ impl Sources {
         self.inclusions.partition_point(|inclusion| inclusion.base <= loc.0) - 1
     }
 
+    /// Whether one place in a file was read before another.
+    pub(crate) fn comes_before(&self, first: Loc, second: Loc) -> bool {
+        let trail = |loc: Loc| {
+            let includer = |&loc: &Loc| Some(self.inclusions[self.inclusion_index(loc)].included_at);
+            let outward = std::iter::successors(Some(loc), |loc| includer(loc).filter(|&it| it != Loc::NONE));
+            let mut trail: Vec<u32> = outward.map(|loc| loc.0).collect();
+            trail.reverse();
+            trail
+        };
+        trail(first) < trail(second)
+    }
+
     /// For a token that came out of a macro: where the body spells it, and the expansion.
     pub(crate) fn expansion(&self, loc: Loc) -> Option<(Loc, &Expansion)> {
         loc.in_macro().then(|| {

@@ -35,6 +35,10 @@ index_type! {
     LabelId
 }
 index_type! {
+    /// A block, as far as it bounds the lives of its variables. Blocks are numbered as they open.
+    BlockId
+}
+index_type! {
     /// A stretch of a block that cannot be jumped into, and may have work to do when it is left.
     GuardId
 }
@@ -142,6 +146,12 @@ pub enum Intrinsic {
     ZeroBytes,
     VaStart,
     VaArg,
+    /// As the last argument of a call, the variable arguments of the function that it stands in.
+    ForwardedArguments,
+    ForwardedCount,
+    /// With the flags of the IR's operation of this name, as has the next.
+    ObjectSize(u8),
+    Bounded(u8),
     /// The atomics take the object's address first.
     AtomicLoad,
     AtomicStore,
@@ -176,8 +186,6 @@ pub enum Stmt {
     /// What follows comes from here, in this one of the [`Outline`]'s blocks.
     At(Loc, u32),
     Expr(ExprId),
-    /// The variable's value becomes indeterminate.
-    Declare(LocalId),
     /// Applies a span of [`Unit::initializers`] to an aggregate. What they leave out is zero.
     Initialize(LocalId, Span),
     /// Keeps the stack pointer in `saved`, then makes room for a variable-length array.
@@ -307,11 +315,13 @@ pub struct Local {
     pub is_register: bool,
     /// The register that `register int x asm("r10")` names.
     pub register: Option<Name>,
+    /// `NONE` if it lasts as long as its function.
+    pub block: BlockId,
 }
 
 /// Yes-or-no facts about a declaration, mostly from attributes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flags(u32);
+pub struct Flags(u64);
 
 impl Flags {
     pub const NONE: Flags = Flags(0);
@@ -341,6 +351,19 @@ impl Flags {
     pub const REFERENCED: Flags = Flags(1 << 21);
     /// A function is named other than to call it.
     pub const ADDRESS_TAKEN: Flags = Flags(1 << 22);
+    pub const CANARY: Flags = Flags(1 << 23);
+    pub const NO_CANARY: Flags = Flags(1 << 24);
+    pub const COMMON: Flags = Flags(1 << 25);
+    pub const NO_COMMON: Flags = Flags(1 << 26);
+    /// The function may be entered with a misaligned stack.
+    pub const REALIGNS_STACK: Flags = Flags(1 << 27);
+    pub const UNAVAILABLE: Flags = Flags(1 << 28);
+    /// The function asks for the size of an object, so its callers tell what they know of their arguments.
+    pub const MEASURES: Flags = Flags(1 << 29);
+    /// The function passes its variable arguments on, so it is compiled for each list of their types.
+    pub const FORWARDS: Flags = Flags(1 << 30);
+    /// The thread-local must be found without a call.
+    pub const STATIC_TLS: Flags = Flags(1 << 31);
 
     /// Whether any of `flags` is set.
     #[inline]
@@ -377,6 +400,10 @@ pub struct Global {
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub section: Option<Name>,
+    /// The arguments, from zero, whose product is the size of what the function allocates.
+    pub allocation: [Option<u8>; 2],
+    /// Why no call of the function may remain in the program.
+    pub objection: Option<Name>,
     pub definition: Definition,
 }
 
@@ -420,7 +447,9 @@ pub struct Body {
     pub locals: Span,
     pub labels: Span,
     pub statements: Span,
+    pub first_block: BlockId,
     pub calls_setjmp: bool,
+    pub strict_floats: bool,
     pub outline: Outline,
 }
 
@@ -450,6 +479,10 @@ pub struct Unit {
     pub cases: Vec<Case>,
     pub labels: Vec<Label>,
     pub guards: Vec<Guard>,
+    /// For each block, the first one that opens after it has closed.
+    pub block_ends: Vec<BlockId>,
+    /// Some function asks for the size of an object.
+    pub measures_objects: bool,
     pub asms: Vec<Asm>,
     pub locals: Vec<Local>,
     pub globals: Vec<Global>,

@@ -25,13 +25,18 @@ fn with_preprocessor(input: &[u8], work: impl FnOnce(&mut Preprocessor, u8)) {
     let (choice, files) = unpack(input);
     let is_thorough = input.len().is_multiple_of(THOROUGH_SHARE);
     let (year, gnu) = [(2017, true), (2023, true), (2011, false), (1989, true)][usize::from(choice >> 3 & 3)];
-    let options = Options {
+    let mut options = Options {
         target: Target::ALL[usize::from(choice & 7) % Target::ALL.len()],
         standard: Standard { year, gnu },
         system_dirs: vec!["system".into()],
         preprocessed: !is_thorough,
         ..Options::default()
     };
+    if has_bit(choice, 6) {
+        "all pedantic format=2 missing-prototypes undef"
+            .split(' ')
+            .for_each(|flag| options.diagnostics.apply(flag));
+    }
     let (header, text) = (Header(files.get(1).copied()), files[0].to_vec().into());
     let mut preprocessor = Preprocessor::new(&options, &header, "main.c", text, c_front::FEATURES);
     work(&mut preprocessor, choice);
@@ -51,7 +56,7 @@ pub fn c_parser(input: &[u8]) {
     with_preprocessor(input, |preprocessor, choice| {
         let options = c_front::Options {
             strict_aliasing: has_bit(choice, 5),
-            all_warnings: has_bit(choice, 6),
+            rounding_math: has_bit(choice, 6),
             describes: has_bit(choice, 7),
             keeps_variables: has_bit(choice, 7) && !has_bit(choice, 5),
             ..c_front::Options::default()

@@ -4,6 +4,7 @@ use std::io;
 
 use c_front::preprocess::{self, Define, Files, Preprocessor};
 use c_front::source::Text;
+use ir::Protector;
 
 use crate::compile::{Error, Session};
 use crate::inputs::Loaded;
@@ -30,6 +31,10 @@ impl Files for Session<'_> {
             }
             None => Ok(self.host.read(path)?.into()),
         }
+    }
+
+    fn are_one_file(&self, first: &str, second: &str) -> bool {
+        self.host.info(first).is_some_and(|info| self.host.info(second) == Some(info))
     }
 
     fn advice_on_missing_header(&self) -> Option<&'static str> {
@@ -109,6 +114,11 @@ impl Session<'_> {
             (options.level == Level::Os, "__OPTIMIZE_SIZE__"),
             (self.position_independent(), "__PIC__=2"),
             (self.position_independent(), "__pic__=2"),
+            (options.dialect.protector == Protector::Buffers, "__SSP__"),
+            (options.dialect.protector == Protector::Strong, "__SSP_STRONG__=3"),
+            (options.dialect.protector == Protector::All, "__SSP_ALL__=2"),
+            (options.dialect.marks_branches, "__CET__=3"),
+            (options.dialect.rounding_math, "__ROUNDING_MATH__"),
         ];
         c.defines.splice(
             ..0,

@@ -77,6 +77,7 @@ impl Session<'_> {
             level: self.options.level,
             limit: self.options.inspection.opt_limit,
             no_builtins: self.options.dialect.no_builtins || self.options.freestanding,
+            no_sharing: self.options.no_stack_reuse,
             observer: if self.observer.watches_passes() { Some(&observe) } else { None },
         });
         self.observer.verified()?;
@@ -88,6 +89,10 @@ impl Session<'_> {
         self.with_pass_options(|options| {
             opt::optimize_module(module, options, &|worker| self.host.on_threads(threads, worker))
         })
+    }
+
+    pub fn prepare_for_export(&self, module: &mut Module) -> Result<(), Error> {
+        self.with_pass_options(|options| opt::prepare_for_export(module, options, &|worker| worker()))
     }
 
     pub fn optimize(

@@ -40,6 +40,9 @@ impl Parser<'_, '_> {
             if let Some(format) = self.known[id.index()].format {
                 self.check_format(format, first);
             }
+            if self.unit[id].flags.has(Flags::MEASURES) {
+                (first..self.operands.len()).for_each(|index| self.mark_bounds(self.operands[index]));
+            }
             if let Some(shortcut) = self.known[id.index()].shortcut
                 && let Some(expr) = self.shortcut(shortcut, Some(callee), first, loc)?
             {

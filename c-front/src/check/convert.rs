@@ -4,6 +4,7 @@ use ir::Span;
 
 use crate::constant;
 use crate::parse::{Parsed, Parser};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::tree::{Expr, ExprId, ExprKind, Initializer, InitializerKind};
 use crate::types::{Bits, Kind, Qualifiers, Ty};
@@ -86,9 +87,9 @@ impl Parser<'_, '_> {
     pub fn conversion(&mut self, value: ExprId, ty: Ty) -> ExprId {
         let ty = ty.unqualified();
         let Expr { ty: from, loc, .. } = self.unit[value];
-        let folded = self
-            .constant(value)
-            .and_then(|v| constant::convert(v, self.types.class(from), self.types.class(ty)));
+        let (from, to) = (self.types.class(from), self.types.class(ty));
+        let may_fold = |&v: &i128| !self.has_strict_floats() || constant::converts_exactly(v, from, to);
+        let folded = self.constant(value).filter(may_fold).and_then(|v| constant::convert(v, from, to));
         match folded.or_else(|| (ty == Ty::BOOL).then(|| self.truth(value))?.map(i128::from)) {
             Some(constant) => self.literal(constant, ty, loc),
             None => self.node(ExprKind::Convert(value), ty, loc),
@@ -165,7 +166,10 @@ impl Parser<'_, '_> {
             }
             (Integer | Enum(_) | Float, Integer | Enum(_) | Float) => None,
             (Pointer(_) | NullPointer, _) if self.is_null(value) => None,
-            (Pointer(to), Pointer(from)) => self.pointee_mismatch(to, from),
+            (Pointer(to), Pointer(from)) => {
+                self.check_kinds_of_pointer(to, from, loc);
+                self.pointee_mismatch(to, from)
+            }
             (Integer, Pointer(_) | NullPointer) if self.types.plain(to) == Ty::BOOL => None,
             (Pointer(_), Integer | Enum(_)) => Some(("int-conversion", "makes a pointer from an integer")),
             (Integer | Enum(_), Pointer(_)) => Some(("int-conversion", "makes an integer from a pointer")),
@@ -238,6 +242,7 @@ impl Parser<'_, '_> {
         let is_union = types.record(to).is_some_and(|record| record.is_union);
         if is_union && types.fields(to).any(|field| types.compatible_unqualified(types.field(field).ty, from))
         {
+            self.extension(loc, Since::Never, "casts to a union");
             return Ok(self.union_holding(value, to));
         }
         self.fail(loc, format!("cannot cast {} to {}", self.spell(from), self.spell(to)))

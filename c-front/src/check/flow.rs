@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 use super::convert::Context;
 use super::{Meaning, Space};
 use crate::parse::{Parsed, Parser};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{
-    Case, ExprId, ExprKind, Flags, GlobalId, Guard, GuardId, GuardKind, Intrinsic, Label, LabelId, Outline,
-    Stmt,
+    BlockId, Case, ExprId, ExprKind, Flags, GlobalId, Guard, GuardId, GuardKind, Intrinsic, Label, LabelId,
+    Outline, Stmt,
 };
 use crate::types::Ty;
 
@@ -37,6 +38,9 @@ pub struct Flow {
     pub first_label: usize,
     pub first_local: usize,
     pub calls_setjmp: bool,
+    pub strict_floats: bool,
+    /// `NONE` in the function's own block.
+    pub innermost_block: BlockId,
     /// Whether the next statement can be reached, as far as warnings care.
     pub reachable: bool,
     pub guard: GuardId,
@@ -65,6 +69,8 @@ impl Default for Flow {
             first_label: 0,
             first_local: 0,
             calls_setjmp: false,
+            strict_floats: false,
+            innermost_block: BlockId::NONE,
             reachable: true,
             guard: GuardId::NONE,
             break_label: None,
@@ -225,6 +231,7 @@ impl Parser<'_, '_> {
         if self.flow.function.is_none() {
             return self.fail(loc, "a label has an address only inside its function");
         }
+        self.extension(loc, Since::Never, "addresses of labels");
         let label = self.used_label(name, loc);
         if self.unit[label].address == 0 {
             self.flow.label_addresses += 1;
@@ -286,16 +293,23 @@ impl Parser<'_, '_> {
 
     /// What a `return` gives, or `NONE`.
     pub fn returned_value(&mut self, value: Option<ExprId>, loc: Loc) -> Parsed<ExprId> {
+        const NEEDS_VALUE: &str = "this 'return' needs a value";
         match (value, self.types.is_void(self.flow.result)) {
             (Some(value), false) => return self.convert_for(Context::Return, value, self.flow.result),
             (Some(value), true) => {
                 if !self.types.is_void(self.ty(value)) {
-                    self.warn(loc, "return-type", "a function that returns 'void' returns a value");
+                    let message = "a function that returns 'void' returns a value";
+                    self.pp.diagnostics.violation(loc, "return-type", message);
+                } else {
+                    self.extension(loc, Since::Never, "'return' with an expression in a 'void' function");
                 }
                 let value = self.value(value)?;
                 self.emit(Stmt::Expr(value));
             }
-            (None, false) => self.warn(loc, "return-type", "this 'return' needs a value"),
+            (None, false) if self.pp.options().standard.year < 1999 => {
+                self.warn(loc, "return-type", NEEDS_VALUE)
+            }
+            (None, false) => self.pp.diagnostics.violation(loc, "return-type", NEEDS_VALUE),
             (None, true) => {}
         }
         Ok(ExprId::NONE)

@@ -36,6 +36,8 @@ pub struct Declared {
 pub struct Known {
     pub(super) shortcut: Option<Shortcut>,
     pub(super) format: Option<PrintFormat>,
+    /// The argument, from zero, of which the result is a translation that serves as a format just as well.
+    pub(super) format_argument: Option<u8>,
     alias: Option<Name>,
     /// The program has used it without declaring it.
     implicit: bool,
@@ -58,6 +60,8 @@ impl Parser<'_, '_> {
             constructor: None,
             destructor: None,
             section: None,
+            allocation: [None; 2],
+            objection: None,
             definition,
         });
         self.known.push(Known::default());
@@ -68,7 +72,9 @@ impl Parser<'_, '_> {
     #[inline]
     pub fn global(&mut self, id: GlobalId, loc: Loc) -> ExprId {
         self.unit[id].flags |= Flags::REFERENCED;
-        if self.unit[id].flags.has(Flags::DEPRECATED) {
+        if self.unit[id].flags.has(Flags::UNAVAILABLE) {
+            self.error(loc, format!("{} is unavailable", self.quote_global(id)));
+        } else if self.unit[id].flags.has(Flags::DEPRECATED) {
             self.warn(loc, "deprecated-declarations", format!("{} is deprecated", self.quote_global(id)));
         }
         self.node(ExprKind::Global(id), self.unit[id].ty, loc)
@@ -89,7 +95,7 @@ impl Parser<'_, '_> {
         id
     }
 
-    fn merge_attributes(&mut self, id: GlobalId, Declared { attributes, label, .. }: &Declared) {
+    fn merge_attributes(&mut self, id: GlobalId, Declared { attributes, label, loc, .. }: &Declared) {
         let (global, known) = (&mut self.unit.globals[id.index()], &mut self.known[id.index()]);
         global.flags |= attributes.flags;
         global.label = label.or(global.label);
@@ -102,11 +108,19 @@ impl Parser<'_, '_> {
         {
             global.flags |= if hides { Flags::HIDDEN } else { Flags::VISIBLE };
         }
+        global.objection = attributes.objection.or(global.objection);
+        if attributes.allocation[0].is_some() {
+            global.allocation = attributes.allocation;
+        }
         known.format = attributes.format.or(known.format);
+        known.format_argument = attributes.format_argument.or(known.format_argument);
         if attributes.alias.is_some() {
             (known.alias, global.definition) = (attributes.alias, Definition::Alias(id));
         }
         self.has_constexpr |= attributes.flags.has(Flags::CONSTEXPR);
+        if attributes.section.is_some() && attributes.flags.has(Flags::THREAD_LOCAL) {
+            self.error(*loc, "attribute 'section' is not supported on a thread-local");
+        }
     }
 
     /// Declares, or declares again, a name with linkage.
@@ -187,6 +201,10 @@ impl Parser<'_, '_> {
         {
             declared.ty = earlier;
         }
+        if self.types.prototype(declared.ty).is_some_and(|prototype| prototype.unspecified) {
+            self.lint(declared.loc, "strict-prototypes", "this definition is not a prototype");
+        }
+        self.check_earlier_prototype(&declared);
         let id = self.declare_global(declared)?;
         self.check_not_defined(id, declared.loc)?;
         let known = &mut self.known[id.index()];
@@ -194,6 +212,27 @@ impl Parser<'_, '_> {
             declared.linking == Linking::Extern && declared.attributes.flags.has(Flags::INLINE);
         known.shortcut = None;
         Ok(id)
+    }
+
+    fn check_earlier_prototype(&mut self, declared: &Declared) {
+        if !self.pp.wants("missing-prototypes") {
+            return;
+        }
+        let earlier = self.linked.get(&declared.name).map(|&id| &self.unit[id]);
+        let is_announced = earlier.is_some_and(|global| {
+            global.flags.has(Flags::INTERNAL)
+                || self.types.prototype(global.ty).is_some_and(|it| !it.unspecified)
+        });
+        let is_exempt = declared.linking == Linking::Static
+            || declared.attributes.flags.has(Flags::INLINE)
+            || self.pp.names.bytes(declared.name) == b"main";
+        if !is_announced && !is_exempt {
+            self.warn(
+                declared.loc,
+                "missing-prototypes",
+                format!("{} has no earlier prototype", self.quote(declared.name)),
+            );
+        }
     }
 
     fn has_gnu_inlining(&self, id: GlobalId) -> bool {

@@ -71,7 +71,7 @@ fn function(name: &str) -> Option<Function> {
         "memchr" => ("pPiz", None),
         "bzero" => ("vpz", None),
         "strcpy" | "strcat" | "stpcpy" => ("ssS", None),
-        "strncpy" | "strncat" => ("ssSz", None),
+        "strncpy" | "strncat" | "stpncpy" => ("ssSz", None),
         "strcmp" | "strcasecmp" => ("iSS", None),
         "strncmp" | "strncasecmp" => ("iSSz", None),
         "strchr" | "strrchr" => ("sSi", None),
@@ -89,6 +89,18 @@ fn function(name: &str) -> Option<Function> {
         "printf" => ("iS.", None),
         "sprintf" => ("isS.", None),
         "snprintf" => ("iszS.", None),
+        "__memcpy_chk" | "__memmove_chk" | "__mempcpy_chk" => ("ppPzz", None),
+        "__memset_chk" => ("ppizz", None),
+        "__strcpy_chk" | "__stpcpy_chk" | "__strcat_chk" => ("ssSz", None),
+        "__strncpy_chk" | "__stpncpy_chk" | "__strncat_chk" => ("ssSzz", None),
+        "__printf_chk" => ("iiS.", None),
+        "__fprintf_chk" => ("ipiS.", None),
+        "__sprintf_chk" => ("isizS.", None),
+        "__snprintf_chk" => ("iszizS.", None),
+        "__vprintf_chk" => ("iiSV", None),
+        "__vfprintf_chk" => ("ipiSV", None),
+        "__vsprintf_chk" => ("isizSV", None),
+        "__vsnprintf_chk" => ("iszizSV", None),
         // No mathematical function has a longer name, and most names are longer.
         _ if name.len() > "remainderf".len()
             || name.contains(|c: char| c == '_' || c.is_ascii_uppercase()) =>
@@ -130,6 +142,10 @@ impl Parser<'_, '_> {
                 'f' => function.float,
                 'p' => Ty::VOID_POINTER,
                 'P' => self.types.pointer_to(Ty::VOID.with(Qualifiers::CONST)),
+                'V' if ir::abi::va_list(self.types.target).is_array => {
+                    self.types.pointer_to(self.va_list_tag)
+                }
+                'V' => self.va_list_tag,
                 's' => self.types.pointer_to(Ty::CHAR),
                 _ => self.types.pointer_to(Ty::CHAR.with(Qualifiers::CONST)),
             });
@@ -157,8 +173,12 @@ impl Parser<'_, '_> {
             "snprintf" => Some(PrintFormat { format: 2, first: 3 }),
             _ => None,
         });
-        if matches!(&*text, "abort" | "exit") {
-            self.unit[id].flags |= Flags::NO_RETURN;
+        match &*text {
+            "abort" | "exit" => self.unit[id].flags |= Flags::NO_RETURN,
+            "malloc" => self.unit[id].allocation = [Some(0), None],
+            "calloc" => self.unit[id].allocation = [Some(0), Some(1)],
+            "realloc" => self.unit[id].allocation = [Some(1), None],
+            _ => {}
         }
         if let Some(function) = function(&text).filter(|function| function.shortcut.is_some()) {
             let (expected, declared) = (self.library_type(function), self.unit[id].ty);
@@ -191,6 +211,29 @@ impl Parser<'_, '_> {
         self.call(callee, first, loc)
     }
 
+    /// `__builtin_NAME`. A checked copy is a plain one where the room is unknown or is enough.
+    pub fn call_builtin(&mut self, name: &str, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+        let plain = name
+            .strip_prefix("__")
+            .and_then(|name| name.strip_suffix("_chk"))
+            .filter(|it| !it.contains("printf"));
+        let (Some(plain), [_, _, _, ..]) = (plain, arguments) else {
+            return self.call_library(name, arguments, loc);
+        };
+        let arguments: Vec<ExprId> = arguments.iter().map(|&argument| self.once(argument)).collect();
+        let checked = self.call_library(name, &arguments, loc)?;
+        let (rest, room) =
+            (&arguments[..arguments.len() - 1], self.convert(arguments[arguments.len() - 1], Ty::SIZE));
+        let needed = match *rest {
+            [_, _, length] if plain != "strncat" => self.convert(length, Ty::SIZE),
+            _ => self.literal(-1, Ty::SIZE, loc),
+        };
+        let (fits, unchecked) =
+            (self.binary(BinaryOp::Le, needed, room, loc)?, self.call_library(plain, rest, loc)?);
+        let fits = self.expectation(fits, true, loc);
+        self.choose(fits, unchecked, checked)
+    }
+
     /// What to do in place of a call, whose converted arguments are on the operand stack from `first` on.
     /// There is no `callee` for a `__builtin_`, which need not set `errno`.
     pub(super) fn shortcut(
@@ -212,6 +255,7 @@ impl Parser<'_, '_> {
                 self.literal(text.len() as i128, Ty::SIZE, loc)
             }
             (Shortcut::Alloca, &[size]) => {
+                self.lint(loc, "alloca", "this is a use of 'alloca'");
                 let align = self.literal(1, Ty::SIZE, loc);
                 self.intrinsic(Intrinsic::Alloca, &[size, align], Ty::VOID_POINTER, loc)
             }

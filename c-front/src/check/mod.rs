@@ -10,7 +10,9 @@ mod flow;
 mod format;
 mod global;
 mod library;
+mod lint;
 mod lvalue;
+mod object_size;
 mod operator;
 mod scope;
 mod vector;
@@ -66,6 +68,12 @@ impl Parser<'_, '_> {
         self.node(ExprKind::WideConstant(self.unit.wide.len() as u32 - 1), ty, loc)
     }
 
+    /// Whether what is being read will run in a rounding mode, and with flags, that the program may use.
+    #[inline]
+    pub fn has_strict_floats(&self) -> bool {
+        (self.flow.strict_floats || self.pp.leniency.strict_floats_here) && !self.in_static_initializer
+    }
+
     /// Whether `value` lies in the range of the integer type.
     pub fn holds(&self, ty: Ty, value: i128) -> bool {
         self.types.integer(ty).is_some_and(|integer| integer.wrap(value) == value)
@@ -82,6 +90,7 @@ impl Parser<'_, '_> {
             is_parameter: false,
             is_register: false,
             register: None,
+            block: self.flow.innermost_block,
         });
         LocalId::new(self.unit.locals.len() - 1)
     }

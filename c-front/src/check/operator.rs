@@ -2,6 +2,7 @@
 
 use crate::constant;
 use crate::parse::{Failed, Parsed, Parser};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::tree::{BinaryOp, ExprId, ExprKind};
 use crate::types::Ty;
@@ -12,7 +13,9 @@ impl Parser<'_, '_> {
     pub fn fold(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Ty, loc: Loc) -> ExprId {
         if let Some(a) = self.constant(left)
             && let Some(b) = self.constant(right)
-            && let Some(result) = constant::binary(op, self.types.class(self.ty(left)), a, b)
+            && let class = self.types.class(self.ty(left))
+            && let Some(result) = constant::binary(op, class, a, b)
+            && (!self.has_strict_floats() || constant::is_exact(op, class, a, b))
         {
             return self.literal(result, ty, loc);
         }
@@ -121,6 +124,7 @@ impl Parser<'_, '_> {
 
     /// The bytes in `count` objects of type `element`.
     pub(super) fn scaled(&mut self, count: ExprId, element: Ty, loc: Loc) -> Parsed<ExprId> {
+        self.check_measurable(element, loc);
         let count = self.coerce(count, Ty::PTRDIFF);
         let size = match self.types.size(element) {
             Some(1) => return Ok(count),
@@ -143,6 +147,7 @@ impl Parser<'_, '_> {
     }
 
     fn distance(&mut self, left: ExprId, right: ExprId, element: Ty, loc: Loc) -> Parsed<ExprId> {
+        self.check_measurable(element, loc);
         let bytes = match self.constant_address(left).zip(self.constant_address(right)) {
             Some((a, b)) if a.base == b.base => {
                 self.literal(a.offset.wrapping_sub(b.offset).into(), Ty::PTRDIFF, loc)
@@ -240,6 +245,7 @@ impl Parser<'_, '_> {
         } else if types.plain(a) == types.plain(b) || types.have_same_lanes(a, b) {
             return Ok(a);
         } else if types.is_void(a) || types.is_void(b) {
+            self.extension(loc, Since::Never, "'?:' with only one side that is 'void'");
             return Ok(Ty::VOID);
         } else if !is_word(a) || !is_word(b) {
             return Err(self.bad_operands("?:", left, right, loc));

@@ -36,6 +36,13 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// Unlike a sum of integers, this stays within the pointer's object.
+    #[inline]
+    pub(super) fn move_pointer(&mut self, op: BinaryOp, pointer: Operand, bytes: Operand) -> Operand {
+        let op = if op == BinaryOp::Add { Op::Add } else { Op::Sub };
+        Operand::Word(self.builder.moved(op, pointer.word(), bytes.word()))
+    }
+
     pub(super) fn on_integers(&mut self, op: BinaryOp, signed: bool, a: Value, b: Value) -> Value {
         let pick = |if_signed, if_unsigned| if signed { if_signed } else { if_unsigned };
         let code = match op {

@@ -1,7 +1,7 @@
 //! Both sides of a call: arguments and parameters, results and returns. [`ir::abi`] decides how each travels.
 
 use ir::abi::{self, MAX_PIECES, Padding, Passing, Pieces, Registers, Shape};
-use ir::{Arch, Inst, Op, Param, SigId, Sym, Type, Value};
+use ir::{Arch, InlineAsm, Inst, Op, Param, SigId, Sym, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::intrinsic::STACK_ALIGNMENT;
@@ -186,13 +186,18 @@ impl Lowerer<'_, '_> {
     fn send(&mut self, value: Operand, ty: Ty, route: Route) {
         match (route, value) {
             (Route::Word(_), _) => self.arguments.push(value.word()),
-            (Route::Memory, _) => {
+            (Route::Memory, _) if !self.is_read_as_volatile(ty) => {
                 let address = self.in_memory(value, ty);
                 self.arguments.push(address);
             }
-            (Route::Reference, _) => {
+            (Route::Memory | Route::Reference, _) => {
                 let copy = self.temporary(ty);
-                self.store_to(Location::at(copy), ty, value);
+                match value {
+                    Operand::Memory(source) if self.is_read_as_volatile(ty) => {
+                        self.write_volatile(Location::at(copy), source, ty)
+                    }
+                    _ => self.store_to(Location::at(copy), ty, value),
+                }
                 self.arguments.push(copy);
             }
             (Route::Pieces(_), Operand::Pair(low, high)) => self.arguments.extend([low, high]),
@@ -225,18 +230,19 @@ impl Lowerer<'_, '_> {
     }
 
     /// Starts the builder on the function.
-    pub(super) fn enter(&mut self, sym: Sym, body: &Body) {
+    pub(super) fn enter(&mut self, sym: Sym, body: &Body, forwarded: Option<&[Ty]>) {
         let prototype = self.own_prototype();
         let result = self.result_route(prototype.result);
         let mut registers = self.first_registers(result);
-        for &(_, ty) in &body.parameters {
+        for &ty in body.parameters.iter().map(|(_, ty)| ty).chain(forwarded.unwrap_or_default()) {
             self.route(ty, &mut registers);
         }
-        let sig = self.finish_signature(0, result, prototype.variadic.then_some(self.params.len()));
+        let is_variadic = prototype.variadic && forwarded.is_none();
+        let sig = self.finish_signature(0, result, is_variadic.then_some(self.params.len()));
         self.builder.start(&self.module.decls, sym, sig);
     }
 
-    pub(super) fn receive_parameters(&mut self, body: &Body) {
+    pub(super) fn receive_parameters(&mut self, body: &Body, forwarded: Option<&[Ty]>) {
         let result = self.result_route(self.own_prototype().result);
         let mut registers = self.first_registers(result);
         self.function.result_address = matches!(result, Route::Memory).then(|| self.builder.param(0));
@@ -245,26 +251,50 @@ impl Lowerer<'_, '_> {
             let (padding, route) = self.route(ty, &mut registers);
             self.receive(local, ty, route, first + padding.count as usize);
         }
+        let mut receive_forwarded = |&ty: &Ty| {
+            let first = self.params.len();
+            let (padding, route) = self.route(ty, &mut registers);
+            (self.received(ty, route, first + padding.count as usize), ty)
+        };
+        let forwarded = forwarded.map(|types| types.iter().map(&mut receive_forwarded).collect());
+        self.function.forwarded = forwarded;
         self.params.clear();
     }
 
-    /// Moves the IR parameters from `first` on into `local`, which was passed as `ty`.
-    fn receive(&mut self, local: LocalId, ty: Ty, route: Route, first: usize) {
-        let (class, own) = (self.types.class(ty), self.unit[local].ty.unqualified());
-        let value = match route {
+    /// The value in the IR parameters from `first` on.
+    fn received(&mut self, ty: Ty, route: Route, first: usize) -> Operand {
+        let class = self.types.class(ty);
+        match route {
             Route::Word(_) if self.is_private(self.function.id) => Operand::Word(self.builder.param(first)),
             Route::Word(_) => Operand::Word(self.normalize(self.builder.param(first), class)),
             Route::Pieces(_) if is_pair(class) => {
                 Operand::Pair(self.builder.param(first), self.builder.param(first + 1))
             }
             Route::Pieces(pieces) => {
+                let address = self.temporary(ty);
+                self.receive_pieces(address, pieces, first);
+                Operand::Memory(address)
+            }
+            Route::Memory | Route::Reference => self.load_from(Location::at(self.builder.param(first)), ty),
+        }
+    }
+
+    fn receive_pieces(&mut self, address: Value, pieces: Pieces, first: usize) {
+        let words: Words = std::array::from_fn(|nth| {
+            (first + nth < self.params.len()).then(|| self.builder.param(first + nth))
+        });
+        self.store_pieces(address, pieces, words.into_iter().flatten());
+    }
+
+    /// Moves the IR parameters from `first` on into `local`, which was passed as `ty`.
+    fn receive(&mut self, local: LocalId, ty: Ty, route: Route, first: usize) {
+        let (class, own) = (self.types.class(ty), self.unit[local].ty.unqualified());
+        let value = match route {
+            Route::Pieces(pieces) if !is_pair(class) => {
                 let Home::Fixed(address) = self.home(local) else {
                     unreachable!("an aggregate is in memory")
                 };
-                let words: Words = std::array::from_fn(|nth| {
-                    (first + nth < self.params.len()).then(|| self.builder.param(first + nth))
-                });
-                return self.store_pieces(address, pieces, words.into_iter().flatten());
+                return self.receive_pieces(address, pieces, first);
             }
             Route::Memory if class == Class::Memory && self.types.align(own) <= self.shape(ty).align => {
                 return self.set_home(local, Home::Fixed(self.builder.param(first)));
@@ -272,7 +302,7 @@ impl Lowerer<'_, '_> {
             Route::Reference if self.types.align(own) <= self.types.align(self.types.plain(ty)) => {
                 return self.set_home(local, Home::Fixed(self.builder.param(first)));
             }
-            Route::Memory | Route::Reference => self.load_from(Location::at(self.builder.param(first)), ty),
+            _ => self.received(ty, route, first),
         };
         let (value, place) = (self.convert(value, class, self.types.class(own)), self.local(local));
         self.store(place, own, value);
@@ -338,10 +368,24 @@ impl Lowerer<'_, '_> {
         let mut registers = self.first_registers(result);
         self.arguments.extend(destination.filter(|_| matches!(result, Route::Memory)));
         let mut named = self.params.len() - first_param;
-        for (index, &argument) in arguments.iter().enumerate() {
-            let (value, ty) = (self.value(argument), self.unit[argument].ty);
-            registers.are_variable =
-                !prototype.unspecified && index >= self.types.parameters(prototype).len();
+        let forwarder = direct.filter(|&id| {
+            self.unit[id].flags.has(Flags::FORWARDS) && !self.calls_own_definition_elsewhere(id)
+        });
+        let ((written, forwarded), mut passed_on) = (self.split_forwarded(arguments), Vec::new());
+        let factors =
+            direct.filter(|_| self.unit.measures_objects).map_or([None; 2], |id| self.unit[id].allocation);
+        let mut allocated = None;
+        for index in 0..written.len() + forwarded.len() {
+            let (value, ty) = match written.get(index) {
+                Some(&argument) => (self.value(argument), self.unit[argument].ty),
+                None => forwarded[index - written.len()],
+            };
+            let is_variable = !prototype.unspecified && index >= self.types.parameters(prototype).len();
+            registers.are_variable = is_variable && forwarder.is_none();
+            passed_on.extend((is_variable && forwarder.is_some()).then(|| ty.unqualified()));
+            if factors.iter().flatten().any(|&nth| usize::from(nth) == index) {
+                allocated = self.times(allocated, value, ty);
+            }
             let (padding, route) = self.route(ty, &mut registers);
             for _ in 0..padding.count {
                 self.arguments.push(self.builder.constant(padding.ty, 0));
@@ -353,7 +397,12 @@ impl Lowerer<'_, '_> {
         }
         let target = match direct {
             Some(id) => {
-                let sym = self.callee_symbol(id);
+                self.check_objection(id, self.unit[callee].loc);
+                let sym = if forwarder.is_some() {
+                    self.forwarding_copy(id, passed_on)
+                } else {
+                    self.callee_symbol(id)
+                };
                 self.builder.sym_addr(sym)
             }
             None => self.word(callee),
@@ -365,6 +414,7 @@ impl Lowerer<'_, '_> {
             Arch::Wasm32 if is_unknown => {
                 direct.and_then(|id| self.named_in_library(id)).filter(|&it| it <= named)
             }
+            _ if forwarder.is_some() => None,
             _ => (prototype.variadic || is_unknown).then_some(named),
         };
         let sig = self.finish_signature(first_param, result, variadic);
@@ -383,6 +433,11 @@ impl Lowerer<'_, '_> {
                 Operand::Memory(address)
             }
             (_, Some(address), _) => Operand::Memory(address),
+            (_, _, [Some(word), None, ..])
+                if let Some(size) = allocated.filter(|_| self.types.is_pointer(ty)) =>
+            {
+                Operand::Word(self.builder.push(Inst::binary(Op::Bounded, self.pointer, word, size)))
+            }
             (_, _, [Some(word), None, ..]) if !direct.is_some_and(|id| self.is_private(id)) => {
                 Operand::Word(self.normalize(word, class))
             }
@@ -392,6 +447,23 @@ impl Lowerer<'_, '_> {
             self.builder.unreachable();
         }
         value
+    }
+
+    /// One more factor of the size that a call allocates.
+    fn times(&mut self, product: Option<Value>, factor: Operand, ty: Ty) -> Option<Value> {
+        let factor = self.resize(factor.word(), self.types.integer(ty)?.signed, self.pointer);
+        Some(product.map_or(factor, |product| self.builder.binary(Op::Mul, product, factor)))
+    }
+
+    /// A call of a function with the attribute `error` is an error unless the optimizer removes it.
+    fn check_objection(&mut self, id: GlobalId, loc: Loc) {
+        let Some(objection) = self.unit[id].objection else { return };
+        let (name, reason) =
+            (self.pp.names.text(self.unit[id].name.unwrap_or_default()), self.pp.names.text(objection));
+        let reason = reason.replace(|c: char| !c.is_alphanumeric() && !" '()*+,-.<=>_".contains(c), " ");
+        let template = format!(".error \"'{name}' must not be called, because {reason}\"");
+        let asm = InlineAsm { template, location: self.pp.sources.describe(loc), ..InlineAsm::default() };
+        self.builder.asm(asm, Type::Void, &[]);
     }
 
     /// How many parameters are named, if this is a variadic function of ISO C. On wasm no call suits both kinds

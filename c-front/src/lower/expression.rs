@@ -138,12 +138,16 @@ impl<'l> Lowerer<'l, '_> {
                 ExprKind::Constant(_) => {}
                 ExprKind::Assign(target, value) => _ = lowerer.assign(target, value, false),
                 ExprKind::Update { op, target, operand, .. } => _ = lowerer.update(op, target, operand, None),
-                ExprKind::Convert(inner) => lowerer.effect(inner),
+                ExprKind::Convert(inner) if !lowerer.builder.func.attributes.strict_float => {
+                    lowerer.effect(inner)
+                }
                 ExprKind::Sequence(operands) => {
                     lowerer.operands(operands).iter().for_each(|&operand| lowerer.effect(operand))
                 }
                 ExprKind::Conditional(..) => _ = lowerer.conditional(expr, Ty::VOID),
-                ExprKind::Deref(_) | ExprKind::Member(..) if !ty.is(Qualifiers::VOLATILE) => {
+                ExprKind::Deref(_) | ExprKind::Member(..)
+                    if !ty.is(Qualifiers::VOLATILE) && !ty.is(Qualifiers::ATOMIC) =>
+                {
                     _ = lowerer.place(expr)
                 }
                 _ => _ = lowerer.evaluate(expr),
@@ -160,10 +164,14 @@ impl<'l> Lowerer<'l, '_> {
         }
         let mut value = self.value(expr);
         while self.spine.len() > bottom
-            && let Some(ExprKind::Binary(op, left, right)) = self.spine.pop().map(|expr| self.unit[expr].kind)
+            && let Some(Expr { kind: ExprKind::Binary(op, left, right), ty, .. }) =
+                self.spine.pop().map(|expr| self.unit[expr])
         {
             let right = self.value(right);
-            value = self.operate(op, self.class(left), value, right);
+            value = match self.types.is_pointer(ty) {
+                true => self.move_pointer(op, value, right),
+                false => self.operate(op, self.class(left), value, right),
+            };
         }
         value
     }
@@ -325,7 +333,10 @@ impl<'l> Lowerer<'l, '_> {
             }
             _ => {
                 let old = self.load(place, ty);
-                let new = self.combine(op, self.types.class(ty), class, old, operand);
+                let new = match self.types.is_pointer(ty) {
+                    true => self.move_pointer(op, old, operand),
+                    false => self.combine(op, self.types.class(ty), class, old, operand),
+                };
                 self.store(place, ty, new);
                 (old, new)
             }

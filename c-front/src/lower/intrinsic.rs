@@ -42,6 +42,17 @@ impl Lowerer<'_, '_> {
                 return Operand::Word(self.vector_builtin(builtin, &values[..operands.len()], last_type, ty));
             }
             Intrinsic::Expect(_) => return a,
+            Intrinsic::ForwardedArguments | Intrinsic::ForwardedCount => {
+                return self.forwarded_count(intrinsic == Intrinsic::ForwardedCount);
+            }
+            Intrinsic::ObjectSize(mode) => {
+                let question = Inst::unary(Op::ObjectSize, self.pointer, a.word());
+                return Operand::Word(self.builder.push(question.with_aux(mode.into())));
+            }
+            Intrinsic::Bounded(flags) => {
+                let address = Inst::binary(Op::Bounded, self.pointer, a.word(), b.word());
+                return Operand::Word(self.builder.push(address.with_aux(flags.into())));
+            }
             Intrinsic::Alloca => return Operand::Word(self.alloca(a.word(), last_constant)),
             Intrinsic::FrameAddress => {
                 return Operand::Word(self.builder.push(Inst::nullary(Op::FrameAddress, self.pointer)));

@@ -10,6 +10,7 @@ mod atomic;
 mod bit_field;
 mod call;
 mod expression;
+mod forward;
 mod initialize;
 mod intrinsic;
 mod place;
@@ -29,7 +30,7 @@ use crate::Options;
 use crate::preprocess::Preprocessor;
 use crate::source::Loc;
 use crate::token::Name;
-use crate::tree::{ExprId, GlobalId, Unit};
+use crate::tree::{BlockId, ExprId, GlobalId, Unit};
 use crate::types::{Class, Ty, Types};
 
 /// The value of an expression.
@@ -64,8 +65,10 @@ struct Lowerer<'l, 'a> {
     pointer: Type,
     /// Each global's symbol, once it is referenced.
     symbols: Vec<Sym>,
-    /// The private copies of the functions that are defined only for inlining.
-    inline_copies: FxHashMap<GlobalId, Sym>,
+    /// The private copies of the functions that are defined only for inlining, by the types that they pass on.
+    inline_copies: FxHashMap<(GlobalId, Vec<Ty>), Sym>,
+    /// Those types, for the copies of a function that passes its variable arguments on.
+    forwarded_types: FxHashMap<Sym, Vec<Ty>>,
     external: FxHashMap<Name, Sym>,
     strings: FxHashMap<(&'l [u8], u8), Sym>,
     shapes: FxHashMap<Ty, Shape>,
@@ -94,6 +97,11 @@ struct Function {
     /// The block that all computed gotos go through, and the variable that holds their target.
     dispatch: Option<(Block, Var)>,
     depth: u32,
+    first_block: BlockId,
+    /// Counts the outermost statements, from one. A temporary lasts for one of them.
+    statement: u32,
+    /// The variable arguments, in a copy that has them as parameters.
+    forwarded: Option<Vec<(Operand, Ty)>>,
 }
 
 pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Options) -> Module {
@@ -106,6 +114,7 @@ pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Option
         pointer: types.target.pointer(),
         symbols: vec![Sym::NONE; unit.globals.len()],
         inline_copies: FxHashMap::default(),
+        forwarded_types: FxHashMap::default(),
         external: FxHashMap::default(),
         strings: FxHashMap::default(),
         shapes: FxHashMap::default(),
@@ -119,7 +128,7 @@ pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Option
         spine: Vec::new(),
     };
     if options.describes {
-        lowerer.describer.file(lowerer.pp.main_path());
+        lowerer.describer.file(lowerer.pp.main_path(), &options.debug_prefixes);
     }
     lowerer.define_all();
     if options.describes {

@@ -2,15 +2,17 @@
 //!
 //! A scalar whose address is never taken is an SSA variable. Everything else is in memory.
 
-use ir::{Inst, Mem, Op, Type, Value, Var, Width};
+use ir::{Inst, Lifetime, Mem, Op, Slot, Type, Value, Var, Width};
 
+use super::intrinsic::STACK_ALIGNMENT;
 use super::{Lowerer, Operand, is_pair};
 use crate::source::Loc;
-use crate::tree::{BinaryOp, ExprId, ExprKind, Flags, GlobalId, LocalId};
+use crate::tree::{BinaryOp, BlockId, ExprId, ExprKind, Flags, GlobalId, LocalId};
 use crate::types::{Bits, Class, Integer, Qualifiers, Ty, Vector};
 
 /// No object on the stack, and none that is copied, is larger.
 const MAX_VALUE_BYTES: u32 = 1 << 30;
+const LAYER_OF_TEMPORARIES: u32 = Lifetime::FIRST_INLINED_LAYER - 1;
 
 /// Where a local lives.
 #[derive(Clone, Copy)]
@@ -82,12 +84,31 @@ impl Lowerer<'_, '_> {
     /// The address of a new temporary.
     pub(super) fn temporary(&mut self, ty: Ty) -> Value {
         let size = self.size(ty, Loc::NONE);
-        self.slot(size, self.types.align(ty))
+        let lifetime = match self.function.statement {
+            0 => Lifetime::WHOLE,
+            start => Lifetime { layer: LAYER_OF_TEMPORARIES, start, end: start + 1 },
+        };
+        self.slot(Slot { lifetime, ..Slot::new(size, self.types.align(ty)) })
     }
 
-    fn slot(&mut self, size: u32, align: u32) -> Value {
-        let slot = self.builder.func.add_slot(size, align);
+    fn slot(&mut self, mut slot: Slot) -> Value {
+        // Only a slot that asks for more than the stack is known to have is aligned at run time.
+        if slot.align == STACK_ALIGNMENT && self.realigns_stack() {
+            slot.align *= 2;
+        }
+        let slot = self.builder.func.push_slot(slot);
         self.builder.slot_addr(slot)
+    }
+
+    /// Blocks count from the function's first.
+    fn lifetime(&self, block: BlockId) -> Lifetime {
+        let first = self.function.first_block.0;
+        match self.unit.block_ends.get(block.index()) {
+            Some(end) if block.0 >= first => {
+                Lifetime { layer: 0, start: block.0 - first, end: end.0 - first }
+            }
+            _ => Lifetime::WHOLE,
+        }
     }
 
     #[inline]
@@ -109,7 +130,8 @@ impl Lowerer<'_, '_> {
             Home::Indirect(self.builder.new_var(self.pointer))
         } else if must_be_stored || stores_all && local.name.is_some() || class == Class::Memory {
             let size = self.size(local.ty, local.loc);
-            Home::Fixed(self.slot(size, local.align.max(self.types.align(local.ty))))
+            let (align, holds) = (local.align.max(self.types.align(local.ty)), self.types.holds(local.ty));
+            Home::Fixed(self.slot(Slot { size, align, holds, lifetime: self.lifetime(local.block) }))
         } else if is_pair(class) {
             Home::Variables(self.builder.new_var(Type::I64), self.builder.new_var(Type::I64))
         } else {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::place::Home;
+use crate::preprocess::PrefixMap;
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{Body, Definition, Flags, GlobalId, LocalId};
@@ -37,10 +38,10 @@ impl Describer {
         })
     }
 
-    pub fn file(&mut self, path: &str) -> u32 {
+    pub fn file(&mut self, path: &str, prefixes: &PrefixMap) -> u32 {
         self.files.get(path).copied().unwrap_or_else(|| {
             self.files.insert(path.into(), self.unit.files.len() as u32);
-            self.unit.files.push(path.into());
+            self.unit.files.push(prefixes.apply(path));
             self.unit.files.len() as u32 - 1
         })
     }
@@ -50,7 +51,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn line(&mut self, loc: Loc, scope: u32) -> Line {
         self.pp.sources.position(loc).map_or(Line::default(), |at| Line {
             scope,
-            file: self.describer.file(at.path),
+            file: self.describer.file(at.path, &self.options.debug_prefixes),
             line: at.line,
             column: at.offset_in_line as u32 + 1,
         })

@@ -1,8 +1,9 @@
 //! A function's body: its flat list of statements becomes blocks.
 
 use ir::source::Line;
-use ir::{Attributes, Block, Hint, Inlining, Inst, Op, Span, Sym, Type, refill};
+use ir::{Arch, Attributes, Block, Hint, Inlining, Inst, Op, Protector, Span, Sym, Type, refill};
 
+use super::intrinsic::STACK_ALIGNMENT;
 use super::place::Home;
 use super::{Lowerer, Operand};
 use crate::tree::{
@@ -19,27 +20,21 @@ impl Lowerer<'_, '_> {
         refill(&mut function.homes, body.locals.len as usize, None);
         refill(&mut function.blocks, body.labels.len as usize, Block::NONE);
 
-        let flags = self.unit[id].flags;
-        let naked = flags.has(Flags::NAKED);
-        let inlining = if naked || flags.has(Flags::NO_INLINE) {
-            Inlining::Never
-        } else if flags.has(Flags::ALWAYS_INLINE) {
-            Inlining::Always
-        } else if flags.has(Flags::INLINE) {
-            Inlining::Wanted
-        } else {
-            Inlining::Auto
-        };
-        self.enter(sym, body);
-        self.builder.func.attributes =
-            Attributes { inlining, calls_setjmp: body.calls_setjmp, naked, ..Attributes::default() };
+        (function.first_block, function.statement) = (body.first_block, 0);
+
+        let forwarded = self.forwarded_types.remove(&sym);
+        self.enter(sym, body, forwarded.as_deref());
+        self.builder.func.attributes = self.attributes(id, body);
         if self.options.describes {
             self.describe_function(id, body);
         }
-        if naked {
+        if self.builder.func.attributes.naked {
             self.naked_body(body.statements);
         } else {
-            self.receive_parameters(body);
+            self.receive_parameters(body, forwarded.as_deref());
+            if self.realigns_stack() {
+                self.realign_stack();
+            }
             if self.options.describes {
                 self.describe_variables(body);
             }
@@ -53,6 +48,47 @@ impl Lowerer<'_, '_> {
         // A copy has no spare room, and leaves the builder its buffers.
         self.builder.func.forget_constants();
         self.module.funcs.push(self.builder.func.clone());
+    }
+
+    fn attributes(&self, id: GlobalId, body: &Body) -> Attributes {
+        let (flags, options) = (self.unit[id].flags, self.options);
+        let naked = flags.has(Flags::NAKED);
+        let inlining = match () {
+            () if naked || flags.has(Flags::NO_INLINE) => Inlining::Never,
+            () if flags.has(Flags::ALWAYS_INLINE) => Inlining::Always,
+            () if options.no_inlining => Inlining::Never,
+            () if flags.has(Flags::INLINE) => Inlining::Wanted,
+            () => Inlining::Auto,
+        };
+        let protector = match () {
+            () if naked || flags.has(Flags::NO_CANARY) => Protector::None,
+            () if flags.has(Flags::CANARY) => Protector::All,
+            () => options.protector,
+        };
+        Attributes {
+            inlining,
+            calls_setjmp: body.calls_setjmp,
+            naked,
+            align: self.unit[id].align.max(options.function_alignment),
+            protector,
+            marks_branches: options.marks_branches,
+            strict_float: body.strict_floats,
+        }
+    }
+
+    /// No other machine lets a caller misalign the stack.
+    pub(super) fn realigns_stack(&self) -> bool {
+        self.unit[self.function.id].flags.has(Flags::REALIGNS_STACK)
+            && self.types.target.arch() == Arch::X86_64
+    }
+
+    fn realign_stack(&mut self) {
+        // An `Alloca` tells the back end that the stack pointer moves.
+        let nothing = self.builder.constant(self.pointer, 0);
+        self.alloca(nothing, STACK_ALIGNMENT);
+        let stack = self.builder.push(Inst::nullary(Op::StackSave, self.pointer));
+        let aligned = self.builder.binary_imm(Op::And, stack, -i64::from(STACK_ALIGNMENT));
+        self.builder.push(Inst::unary(Op::StackRestore, Type::Void, aligned));
     }
 
     fn naked_body(&mut self, statements: Span) {
@@ -81,6 +117,7 @@ impl Lowerer<'_, '_> {
                 return;
             }
             if self.builder.is_open() || matches!(statement, Stmt::Label(_)) {
+                self.function.statement += u32::from(self.function.depth == 0);
                 self.statement(statement);
             }
         }
@@ -94,7 +131,6 @@ impl Lowerer<'_, '_> {
                 self.builder.set_line(line);
             }
             Stmt::Expr(expr) => self.effect(expr),
-            Stmt::Declare(local) => self.forget(local),
             Stmt::Initialize(local, steps) => self.initialize(local, steps),
             Stmt::Allocate { array, size, saved } => self.allocate(array, size, saved),
             Stmt::Label(label) => {
@@ -150,14 +186,6 @@ impl Lowerer<'_, '_> {
                 _ => {}
             }
             from = self.unit[from].parent;
-        }
-    }
-
-    /// Cuts a variable off from the value that it had in an earlier round of a loop, which would keep that alive.
-    fn forget(&mut self, local: LocalId) {
-        if let Home::Variable(variable) = self.home(local) {
-            let zero = self.builder.constant(self.word_type(self.types.class(self.unit[local].ty)), 0);
-            self.builder.write(variable, zero);
         }
     }
 

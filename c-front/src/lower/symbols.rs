@@ -5,7 +5,7 @@ use ir::{Hook, Linkage, Pointer, Sym, SymbolKind};
 use super::Lowerer;
 use crate::token::Name;
 use crate::tree::{Base, Data, Definition, Flags, Global, GlobalId, StringId};
-use crate::types::Qualifiers;
+use crate::types::{Qualifiers, Ty};
 
 /// The ABI aligns a global array of at least this many bytes to as many.
 const ARRAY_ALIGNMENT: u32 = 16;
@@ -49,7 +49,9 @@ impl Lowerer<'_, '_> {
     }
 
     fn linkage(&self, global: &Global) -> Linkage {
-        let is_common = self.options.common && matches!(global.definition, Definition::Tentative);
+        let may_be_common =
+            global.flags.has(Flags::COMMON) || self.options.common && !global.flags.has(Flags::NO_COMMON);
+        let is_common = may_be_common && matches!(global.definition, Definition::Tentative);
         let is_import = matches!(global.definition, Definition::None) || global.flags.has(Flags::INLINE_ONLY);
         match (is_import, global.flags.has(Flags::WEAK)) {
             (true, true) => Linkage::WeakImport,
@@ -109,16 +111,23 @@ impl Lowerer<'_, '_> {
         self.external_symbol(name, SymbolKind::Func, Linkage::Import)
     }
 
+    /// Whether a call of `id` stands in its inline definition, and so means the function that this one wraps.
+    pub(super) fn calls_own_definition_elsewhere(&self, id: GlobalId) -> bool {
+        id == self.function.id && self.unit[id].flags.has(Flags::GNU_INLINE)
+    }
+
     /// What a direct call of the function calls.
     pub(super) fn callee_symbol(&mut self, id: GlobalId) -> Sym {
         let global = &self.unit[id];
-        if !global.flags.has(Flags::INLINE_ONLY)
-            || id == self.function.id && global.flags.has(Flags::GNU_INLINE)
-        {
+        if !global.flags.has(Flags::INLINE_ONLY) || self.calls_own_definition_elsewhere(id) {
             return self.symbol(id);
         }
-        *self.inline_copies.entry(id).or_insert_with(|| {
-            let name = format!("{}.inline", self.pp.names.text(global.name.unwrap_or_default()));
+        self.inline_copy(id, Vec::new())
+    }
+
+    pub(super) fn inline_copy(&mut self, id: GlobalId, forwarded: Vec<Ty>) -> Sym {
+        *self.inline_copies.entry((id, forwarded)).or_insert_with(|| {
+            let name = format!("{}.inline", self.pp.names.text(self.unit[id].name.unwrap_or_default()));
             let sym = self.module.decls.declare(name, SymbolKind::Func, Linkage::Internal);
             self.pending.push((id, sym));
             sym

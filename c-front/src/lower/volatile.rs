@@ -7,7 +7,7 @@ use ir::{Cond, Hint, Op, Type, Value};
 use super::Lowerer;
 use super::place::Location;
 use crate::source::Loc;
-use crate::types::Ty;
+use crate::types::{Qualifiers, Record, Ty};
 
 /// A larger object is copied by a loop.
 const MAX_UNROLLED_BYTES: u32 = 64;
@@ -22,6 +22,13 @@ impl Lowerer<'_, '_> {
     #[inline]
     pub(super) fn is_volatile_aggregate(&self, location: Location, ty: Ty) -> bool {
         location.mem.is_volatile() || self.types.record(ty).is_some_and(|record| record.has_volatile_member)
+    }
+
+    /// Whether the value of such an aggregate may be an object that [`Self::read_volatile`] has left unread.
+    pub(super) fn is_read_as_volatile(&self, ty: Ty) -> bool {
+        let is_volatile = |record: &Record| record.has_volatile_member || ty.is(Qualifiers::VOLATILE);
+        self.types.record(ty).is_some_and(is_volatile)
+            && self.types.size(ty) > Some(MAX_UNROLLED_BYTES.into())
     }
 
     /// Reads the object now, and gives the address of the copy. A large one with a volatile member is spared
@@ -82,7 +89,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn advanced(&mut self, location: Location, bytes: Value) -> Location {
-        Location { base: self.builder.binary(Op::Add, location.base, bytes), ..location }
+        Location { base: self.builder.moved(Op::Add, location.base, bytes), ..location }
     }
 
     fn copy_word(&mut self, to: Location, from: Location, bytes: u32) {

@@ -104,6 +104,16 @@ impl Parser<'_, '_> {
         }))
     }
 
+    /// Keeps every later access behind an update of the `__sync` family, which an exclusive loop alone does not.
+    pub(super) fn full_barrier(&mut self, update: ExprId, loc: Loc) -> ExprId {
+        if self.types.target.orders_stores() || self.types.is_void(self.ty(update)) {
+            return update;
+        }
+        let (result, fence) = (self.once(update), self.intrinsic(Intrinsic::Fence, &[], Ty::VOID, loc));
+        self.operands.push(fence);
+        result
+    }
+
     fn atomic_access(
         &mut self,
         atomic: Atomic,

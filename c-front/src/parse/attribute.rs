@@ -4,6 +4,7 @@
 
 use super::{Parsed, Parser};
 use crate::check::Meaning;
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name};
 use crate::tree::{Flags, GlobalId};
@@ -13,12 +14,17 @@ const MAX_ALIGNMENT: u32 = 1 << 28;
 /// What `aligned` without a number means.
 const BIGGEST_ALIGNMENT: u32 = 16;
 
-/// Promises and hints that the compiler makes no use of.
-const HARMLESS: &str = "access alloc_align alloc_size artificial assume_aligned cdecl common const counted_by \
-    designated_init error externally_visible fallthrough flatten force_align_arg_pointer format_arg gcc_struct \
-    hot leaf malloc no_instrument_function no_sanitize no_sanitize_address no_sanitize_thread \
-    no_sanitize_undefined no_stack_protector noclone nocommon nonnull nonstring noplt nothrow pure \
-    reproducible returns_nonnull sentinel sysv_abi target tls_model unavailable unsequenced warning";
+/// Promises and hints that the compiler makes no use of, and exemptions from what it does not do.
+const HARMLESS: &str = "access alloc_align artificial assume_aligned cdecl const counted_by designated_init \
+    fallthrough flatten gcc_struct hot leaf malloc no_icf no_instrument_function no_profile_instrument_function \
+    no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack noclone nonnull \
+    nonstring noplt nothrow pure reproducible returns_nonnull sentinel sysv_abi unsequenced warning";
+/// These change a layout, a convention or a symbol, or promise a protection.
+const REFUSED: &str = "aarch64_vector_pcs address_space copy export_name ext_vector_type function_return \
+    hardbool ifunc import_module import_name indirect_branch interrupt ms_abi ms_hook_prologue ms_struct \
+    musttail no_caller_saved_registers noinit overloadable patchable_function_entry persistent preserve_all \
+    preserve_most preserve_none regcall scalar_storage_order selectany strub symver target_clones vectorcall \
+    weakref zero_call_used_regs";
 
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
@@ -34,6 +40,10 @@ pub struct Attributes {
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub format: Option<PrintFormat>,
+    pub format_argument: Option<u8>,
+    pub allocation: [Option<u8>; 2],
+    /// The text of `error`.
+    pub objection: Option<Name>,
 }
 
 /// Which argument is a `printf` format, and which is the first that it prints. Both count from zero.
@@ -50,7 +60,12 @@ enum Attribute {
     Cleanup,
     Constructor,
     Destructor,
+    AllocSize,
+    Error,
     Format,
+    FormatArgument,
+    Target,
+    TlsModel,
     MayAlias,
     Mode,
     Optimize,
@@ -71,7 +86,12 @@ fn lookup(name: &str) -> Option<Attribute> {
         "cleanup" => Attribute::Cleanup,
         "constructor" => Attribute::Constructor,
         "destructor" => Attribute::Destructor,
+        "alloc_size" => Attribute::AllocSize,
+        "error" => Attribute::Error,
         "format" => Attribute::Format,
+        "format_arg" => Attribute::FormatArgument,
+        "target" => Attribute::Target,
+        "tls_model" => Attribute::TlsModel,
         "may_alias" => Attribute::MayAlias,
         "mode" => Attribute::Mode,
         "optimize" => Attribute::Optimize,
@@ -80,6 +100,12 @@ fn lookup(name: &str) -> Option<Attribute> {
         "visibility" => Attribute::Visibility,
         "always_inline" => Attribute::Flag(Flags::ALWAYS_INLINE),
         "cold" => Attribute::Flag(Flags::COLD),
+        "common" => Attribute::Flag(Flags::COMMON),
+        "nocommon" => Attribute::Flag(Flags::NO_COMMON),
+        "stack_protect" => Attribute::Flag(Flags::CANARY),
+        "no_stack_protector" => Attribute::Flag(Flags::NO_CANARY),
+        "force_align_arg_pointer" => Attribute::Flag(Flags::REALIGNS_STACK),
+        "unavailable" => Attribute::Flag(Flags::UNAVAILABLE),
         "deprecated" => Attribute::Flag(Flags::DEPRECATED),
         "gnu_inline" => Attribute::Flag(Flags::GNU_INLINE),
         "naked" => Attribute::Flag(Flags::NAKED),
@@ -89,21 +115,19 @@ fn lookup(name: &str) -> Option<Attribute> {
         "returns_twice" => Attribute::Flag(Flags::RETURNS_TWICE),
         "transparent_union" => Attribute::Flag(Flags::TRANSPARENT),
         "unused" | "maybe_unused" => Attribute::Flag(Flags::MAYBE_UNUSED),
-        "used" | "retain" => Attribute::Flag(Flags::KEEP),
+        "used" | "retain" | "externally_visible" => Attribute::Flag(Flags::KEEP),
         "warn_unused_result" | "nodiscard" => Attribute::Flag(Flags::MUST_USE),
         "weak" => Attribute::Flag(Flags::WEAK),
-        "ext_vector_type"
-        | "ifunc"
-        | "interrupt"
-        | "ms_abi"
-        | "ms_struct"
-        | "scalar_storage_order"
-        | "symver"
-        | "target_clones"
-        | "weakref" => Attribute::Refused,
         name if HARMLESS.split(' ').any(|harmless| harmless == name) => Attribute::Flag(Flags::NONE),
+        name if REFUSED.split(' ').any(|refused| refused == name) => Attribute::Refused,
         _ => return None,
     })
+}
+
+/// Whether a feature of `target` forbids registers or instructions that any function may have.
+fn is_ban(feature: &str) -> bool {
+    matches!(feature, "general-regs-only" | "nofp" | "nosimd" | "no-80387" | "no-popcnt" | "strict-align")
+        || feature.starts_with("no-ss")
 }
 
 /// Answers `__has_attribute`.
@@ -133,6 +157,9 @@ impl Parser<'_, '_> {
     fn attribute_list(&mut self, into: &mut Attributes) -> Parsed<()> {
         let gnu = self.eat_keyword(Keyword::Attribute);
         let (open, close) = if gnu { (Kind::LParen, Kind::RParen) } else { (Kind::LBracket, Kind::RBracket) };
+        if !gnu {
+            self.extension(self.token.loc, Since::C23, "attributes in brackets");
+        }
         self.expect(open)?;
         self.expect(open)?;
         while !self.at(close) {
@@ -179,11 +206,28 @@ impl Parser<'_, '_> {
             Some(Attribute::Section) => _ = self.error(loc, "attribute 'section' is supported only on Linux"),
             Some(Attribute::Cleanup) => into.cleanup = Some(self.cleanup_function()?),
             Some(Attribute::Format) => into.format = self.format_arguments()?,
+            Some(Attribute::FormatArgument) => into.format_argument = self.argument_position()?,
+            Some(Attribute::AllocSize) => {
+                let first = self.argument_position()?;
+                into.allocation =
+                    [first, if self.eat(Kind::Comma) { self.argument_position()? } else { None }];
+            }
+            Some(Attribute::Error) => into.objection = Some(self.string_as_name()?),
+            Some(Attribute::Target) => self.target_features(loc)?,
+            Some(Attribute::TlsModel) if self.string_text()?.ends_with("-exec") => {
+                into.flags |= Flags::STATIC_TLS
+            }
+            Some(Attribute::TlsModel) => {}
             Some(Attribute::MayAlias) => self.pp.leniency.may_alias = true,
             Some(Attribute::Optimize) => {
                 while matches!(self.token.kind, Kind::String | Kind::Number | Kind::Comma) && has_arguments {
                     let token = self.advance();
-                    self.pp.leniency.note_option(self.pp.names.spelling(token));
+                    let option = self.pp.names.spelling(token);
+                    self.pp.leniency.note_option(option);
+                    if let Some(at) = memchr::memmem::find(option, b"stack-protector") {
+                        into.flags |=
+                            if option[..at].ends_with(b"no-") { Flags::NO_CANARY } else { Flags::CANARY };
+                    }
                 }
             }
             Some(Attribute::Mode) => into.mode = self.mode()?,
@@ -236,12 +280,29 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Reads the number of an argument, and counts it from zero.
+    fn argument_position(&mut self) -> Parsed<Option<u8>> {
+        Ok(u8::try_from(self.integer_constant()?).ok().and_then(|number| number.checked_sub(1)))
+    }
+
+    /// Instructions that a function may use need not be used. A ban on those that are in use cannot be kept.
+    fn target_features(&mut self, loc: Loc) -> Parsed<()> {
+        while self.at(Kind::String) {
+            let features = self.string_text()?;
+            if let Some(feature) = features.split([',', '+']).find(|feature| is_ban(feature)) {
+                return self.fail(loc, format!("the target '{feature}' is not supported"));
+            }
+            self.eat(Kind::Comma);
+        }
+        Ok(())
+    }
+
     fn format_arguments(&mut self) -> Parsed<Option<PrintFormat>> {
         let style = self.word()?;
         let mut positions = [None; 2];
         for position in &mut positions {
             self.expect(Kind::Comma)?;
-            *position = u8::try_from(self.integer_constant()?).ok().and_then(|number| number.checked_sub(1));
+            *position = self.argument_position()?;
         }
         let prints = matches!(without_underscores(&self.pp.names.text(style)), "printf" | "gnu_printf");
         Ok(positions[0]

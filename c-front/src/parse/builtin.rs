@@ -8,7 +8,7 @@ use crate::check::{Meaning, is_library_function};
 use crate::constant;
 use crate::source::Loc;
 use crate::token::{Kind, Name};
-use crate::tree::{BinaryOp, ExprId, ExprKind, Intrinsic};
+use crate::tree::{BinaryOp, ExprId, ExprKind, Flags, GlobalId, Intrinsic};
 use crate::types::{Class, Length, Member, Packing, Ty};
 
 /// How many callers up `__builtin_frame_address` may look.
@@ -30,7 +30,10 @@ enum Builtin {
     ConstantP,
     Expect,
     AssumeAligned,
-    ObjectSize,
+    ObjectSize {
+        is_dynamic: bool,
+    },
+    Forwarded(Intrinsic),
     Identity,
     Simple(Intrinsic),
     Prefetch,
@@ -98,7 +101,9 @@ fn lookup(name: &str) -> Option<Builtin> {
         "constant_p" => Builtin::ConstantP,
         "expect" | "expect_with_probability" => Builtin::Expect,
         "assume_aligned" => Builtin::AssumeAligned,
-        "object_size" | "dynamic_object_size" => Builtin::ObjectSize,
+        "object_size" | "dynamic_object_size" => Builtin::ObjectSize { is_dynamic: name != "object_size" },
+        "va_arg_pack" => Builtin::Forwarded(Intrinsic::ForwardedArguments),
+        "va_arg_pack_len" => Builtin::Forwarded(Intrinsic::ForwardedCount),
         "extract_return_addr" => Builtin::Identity,
         "unreachable" => Builtin::Simple(Intrinsic::Unreachable),
         "trap" => Builtin::Simple(Intrinsic::Trap),
@@ -322,7 +327,7 @@ impl Parser<'_, '_> {
     }
 
     /// Evaluates `value` ahead of the builtin's result, and gives an expression that may be used many times.
-    pub(super) fn once(&mut self, value: ExprId) -> ExprId {
+    pub fn once(&mut self, value: ExprId) -> ExprId {
         let (evaluated, again) = self.temporary(value);
         if evaluated != again {
             self.operands.push(evaluated);
@@ -353,7 +358,11 @@ impl Parser<'_, '_> {
         loc: Loc,
     ) -> Parsed<Option<ExprId>> {
         Ok(Some(match (builtin, arguments) {
-            (Builtin::VaStart, &[list, ..]) => self.va_start(list, loc)?,
+            (Builtin::VaStart, &[list, ..]) => {
+                self.variadic_function(name, loc)?;
+                let list = self.va_list(list)?;
+                self.intrinsic(Intrinsic::VaStart, &[list], Ty::VOID, loc)
+            }
             (Builtin::VaEnd, &[list]) => self.va_list(list).map(|list| self.convert(list, Ty::VOID))?,
             (Builtin::VaCopy, &[to, from]) => {
                 let (to, from) = (self.va_list(to)?, self.va_list(from)?);
@@ -377,9 +386,13 @@ impl Parser<'_, '_> {
                 self.ignore(&arguments[1..]);
                 self.cast(pointer, Ty::VOID_POINTER, loc)?
             }
-            // The answer that says nothing is known.
-            (Builtin::ObjectSize, &[_, kind]) => {
-                self.literal(if self.constant(kind) < Some(2) { -1 } else { 0 }, Ty::SIZE, loc)
+            (Builtin::ObjectSize { is_dynamic }, &[pointer, kind]) => {
+                self.object_size(pointer, kind, is_dynamic, loc)?
+            }
+            (Builtin::Forwarded(intrinsic), []) => {
+                let function = self.variadic_function(name, loc)?;
+                self.unit[function].flags |= Flags::FORWARDS;
+                self.intrinsic(intrinsic, &[], Ty::INT, loc)
             }
             (Builtin::Simple(intrinsic), []) => self.intrinsic(intrinsic, &[], Ty::VOID, loc),
             (Builtin::Prefetch, &[address, ..]) => {
@@ -415,22 +428,27 @@ impl Parser<'_, '_> {
                 self.classify(value, [nan, infinite, normal, subnormal, zero], loc)?
             }
             (Builtin::Compare(order), &[a, b]) => self.float_order(order, a, b, loc)?,
-            (Builtin::Atomic(atomic), _) => return self.atomic_builtin(atomic, arguments, loc),
+            (Builtin::Atomic(atomic), _) => {
+                let is_sync = self.pp.names.bytes(name).starts_with(b"__sync_");
+                let result = self.atomic_builtin(atomic, arguments, loc)?;
+                return Ok(result.map(|result| if is_sync { self.full_barrier(result, loc) } else { result }));
+            }
             (Builtin::Library, _) => {
                 let name = self.pp.names.text(name).replacen("__builtin_", "", 1);
-                self.call_library(&name, arguments, loc)?
+                self.call_builtin(&name, arguments, loc)?
             }
             _ => return Ok(None),
         }))
     }
 
-    fn va_start(&mut self, list: ExprId, loc: Loc) -> Parsed<ExprId> {
-        let prototype = self.flow.function.and_then(|id| self.types.prototype(self.unit[id].ty));
-        if !prototype.is_some_and(|prototype| prototype.variadic) {
-            return self.fail(loc, "'va_start' is used in a function without '...'");
-        }
-        let list = self.va_list(list)?;
-        Ok(self.intrinsic(Intrinsic::VaStart, &[list], Ty::VOID, loc))
+    /// The function that is being read, which the builtin `name` needs to have variable arguments.
+    fn variadic_function(&mut self, name: Name, loc: Loc) -> Parsed<GlobalId> {
+        let is_variadic =
+            |&id: &GlobalId| self.types.prototype(self.unit[id].ty).is_some_and(|it| it.variadic);
+        self.flow.function.filter(is_variadic).ok_or_else(|| {
+            let name = self.pp.names.text(name).replacen("__builtin_", "", 1);
+            self.error(loc, format!("'{name}' is used in a function without '...'"))
+        })
     }
 
     /// Walks the frame records, each of which holds the caller's frame address and then the return address.

@@ -4,6 +4,7 @@ use super::declarator::{Declarator, Naming};
 use super::specifier::{Specifiers, Storage};
 use super::{Attributes, Parsed, Parser};
 use crate::check::{Declared, Linking, Meaning, Space};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name};
 use crate::tree::{Definition, ExprId, ExprKind, Flags, GlobalId, GuardKind, LocalId, Stmt};
@@ -11,7 +12,9 @@ use crate::types::{self, Length, Qualifiers, Ty};
 
 impl Parser<'_, '_> {
     pub(super) fn external_declaration(&mut self) -> Parsed<()> {
-        while self.eat_keyword(Keyword::Extension) {}
+        if self.at(Kind::Semicolon) {
+            self.extension(self.token.loc, Since::Never, "a stray ';'");
+        }
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         if self.eat(Kind::Semicolon) || self.at(Kind::Eof) {
@@ -155,6 +158,7 @@ impl Parser<'_, '_> {
             if !self.types.compatible(old, ty) {
                 return Err(self.conflicting_types(&declared, old, earlier.loc));
             }
+            self.extension(loc, Since::C11, "repeated typedefs");
             self.scopes.bind(name, loc, Meaning::Typedef(ty));
         } else {
             self.declare_name(name, loc, Meaning::Typedef(ty));
@@ -239,16 +243,21 @@ impl Parser<'_, '_> {
         if !(self.at(Kind::Eq) && matches!(self.types.array(declared.ty), Some((_, Length::Unknown)))) {
             self.require_size(&declared)?;
         }
-        if !self.eat(Kind::Eq) {
-            self.emit(Stmt::Declare(local));
-        } else if self.at(Kind::LBrace) || self.types.is_array(declared.ty) {
-            let steps = self.automatic_initializer(local)?;
-            self.emit(Stmt::Initialize(local, steps));
-        } else {
-            let value = self.assignment()?;
-            self.initialize_local(local, value)?;
+        // Without an initializer it keeps its value from the last round of a loop, as programs count on.
+        if self.eat(Kind::Eq) {
+            self.read_initializer(local)?;
         }
         self.register_cleanup(local, declared.attributes.cleanup)
+    }
+
+    fn read_initializer(&mut self, local: LocalId) -> Parsed<()> {
+        if !self.at(Kind::LBrace) && !self.types.is_array(self.unit[local].ty) {
+            let value = self.assignment()?;
+            return self.initialize_local(local, value);
+        }
+        let steps = self.automatic_initializer(local)?;
+        self.emit(Stmt::Initialize(local, steps));
+        Ok(())
     }
 
     fn initialize_local(&mut self, local: LocalId, value: ExprId) -> Parsed<()> {
@@ -315,9 +324,13 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn static_assertion(&mut self) -> Parsed<()> {
+        self.check_keyword();
         let loc = self.advance().loc;
         self.expect(Kind::LParen)?;
         let holds = self.integer_constant()? != 0;
+        if self.at(Kind::RParen) {
+            self.extension(loc, Since::C23, "assertions without a message");
+        }
         let reason = if self.eat(Kind::Comma) { format!(": {}", self.string_text()?) } else { String::new() };
         self.expect(Kind::RParen)?;
         if !holds {

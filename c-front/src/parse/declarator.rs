@@ -6,6 +6,7 @@
 use super::specifier::{Specifiers, Storage, qualifier};
 use super::{Attributes, Parsed, Parser};
 use crate::check::{Binding, Meaning};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name, Token};
 use crate::tree::{ExprId, ExprKind, LocalId};
@@ -157,6 +158,9 @@ impl Parser<'_, '_> {
         if self.eat_keyword(Keyword::Static) {
             qualifiers = qualifiers | self.qualifiers(&mut Attributes::default())?;
         }
+        if self.previous_loc != loc {
+            self.extension(loc, Since::C99, "qualifiers in brackets");
+        }
         let length = if self.at(Kind::RBracket) {
             Length::Unknown
         } else if self.at(Kind::Star) && self.peek().kind == Kind::RBracket {
@@ -175,8 +179,14 @@ impl Parser<'_, '_> {
         let loc = self.loc(count);
         match self.constant(count) {
             Some(value) if value < 0 => self.fail(loc, "the length of an array is negative"),
-            Some(value) => Ok(Length::Fixed(u64::try_from(value).unwrap_or(u64::MAX))),
+            Some(value) => {
+                if value == 0 {
+                    self.extension(loc, Since::Never, "arrays without elements");
+                }
+                Ok(Length::Fixed(u64::try_from(value).unwrap_or(u64::MAX)))
+            }
             None => {
+                self.named_extension(loc, Since::C99, "vla", "variable-length arrays");
                 let local = self.new_local(None, loc, Ty::SIZE);
                 let target = self.node(ExprKind::Local(local), Ty::SIZE, loc);
                 let count = self.convert(count, Ty::SIZE);
@@ -209,6 +219,9 @@ impl Parser<'_, '_> {
         let types: Vec<Ty> =
             parameters.locals.iter().map(|&local| self.unit[local].ty.unqualified()).collect();
         let unspecified = parameters.old_style.is_some();
+        if parameters.old_style.as_ref().is_some_and(Vec::is_empty) && !self.at(Kind::LBrace) {
+            self.lint(loc, "strict-prototypes", "this declaration is not a prototype");
+        }
         Ok(self.types.function(result.unqualified(), &types, parameters.variadic, unspecified))
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Failed, Parsed, Parser};
 use crate::check::Meaning;
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
 use crate::tree::{BinaryOp, ExprId, ExprKind};
@@ -115,6 +116,7 @@ impl Parser<'_, '_> {
             let condition = self.scalar_value(last)?;
             let truth = self.truth(condition);
             let (condition, chosen) = if self.at(Kind::Colon) {
+                self.extension(self.token.loc, Since::Never, "'?:' without a middle operand");
                 // A variable of a bit-field's declared type would not promote as the bit-field does.
                 let is_bit_field = self.bit_field(condition).is_some();
                 let condition = if is_bit_field { self.promote(condition) } else { condition };
@@ -255,6 +257,9 @@ impl Parser<'_, '_> {
             return self.postfix(literal);
         }
         let operand = self.operand()?;
+        if self.pp.is_watchful() {
+            self.check_cast(operand, ty, loc);
+        }
         let cast = self.cast(operand, ty, loc)?;
         Ok(self.after_lengths(first_length, cast))
     }
@@ -328,6 +333,8 @@ impl Parser<'_, '_> {
         }
         let Token { name, loc, .. } = self.advance();
         if matches!(self.pp.names.bytes(name), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") {
+            let since = if self.pp.names.bytes(name) == b"__func__" { Since::C99 } else { Since::Never };
+            self.extension(loc, since, "this name for the function");
             return self.function_name(loc);
         }
         if self.at(Kind::LParen) {
@@ -343,14 +350,12 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn keyword_expression(&mut self, keyword: Keyword) -> Parsed<ExprId> {
         let loc = self.token.loc;
+        self.check_keyword();
         let (value, ty) = match keyword {
             Keyword::Sizeof => return self.sizeof(),
             Keyword::Alignof => return self.alignof(),
             Keyword::Generic => return self.generic_selection(),
-            Keyword::Extension => {
-                self.advance();
-                return self.operand();
-            }
+            Keyword::Extension => return self.excusing(Self::operand),
             Keyword::True => (1, Ty::BOOL),
             Keyword::False => (0, Ty::BOOL),
             Keyword::Nullptr => (0, Ty::NULLPTR),
@@ -393,6 +398,7 @@ impl Parser<'_, '_> {
     fn sizeof(&mut self) -> Parsed<ExprId> {
         let (loc, first_length) = (self.token.loc, self.lengths.len());
         let (ty, operand) = self.measured_operand()?;
+        self.check_measurable(ty, loc);
         let size = self.size_of(ty, loc)?;
         if !self.types.is_variable_array(ty) {
             self.lengths.truncate(first_length);

@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 use super::declarator::{Declarator, Naming, Parameters};
 use super::{Parsed, Parser};
 use crate::check::{Declared, Flow, Meaning, Space};
+use crate::preprocess::Since;
 use crate::token::{Kind, Token};
-use crate::tree::{Body, Definition, ExprId, Flags, GlobalId, GuardId, LocalId, Stmt};
+use crate::tree::{BlockId, Body, Definition, ExprId, Flags, GlobalId, GuardId, LocalId, Stmt};
 use crate::types::Ty;
 
 impl Parser<'_, '_> {
@@ -25,10 +26,15 @@ impl Parser<'_, '_> {
             );
         }
         self.flow.start(id, result, self.unit.labels.len());
+        self.flow.strict_floats =
+            self.options.rounding_math || self.options.trapping_math || self.pp.leniency.strict_floats;
+        if parameters.old_style.is_some() {
+            self.lint(declared.loc, "old-style-definition", "this definition is in the old style");
+        }
         self.open_block(declared.loc);
         self.scopes.open();
         let body = self.function_body(id, parameters);
-        (self.flow.function, self.flow.reachable) = (None, true);
+        (self.flow.function, self.flow.reachable, self.flow.strict_floats) = (None, true, false);
         self.unit[id].definition = Definition::Function(Box::new(body?));
         self.scopes.close();
         Ok(())
@@ -48,6 +54,9 @@ impl Parser<'_, '_> {
             self.emit(Stmt::Expr(length));
         }
         for &(local, ty) in &parameters {
+            if self.unit[local].name.is_none() {
+                self.extension(self.unit[local].loc, Since::C23, "parameters without a name");
+            }
             if self.types.size(ty).is_none() {
                 return self.fail(
                     self.unit[local].loc,
@@ -55,7 +64,7 @@ impl Parser<'_, '_> {
                 );
             }
         }
-        let first_in_body = self.unit.locals.len();
+        let (first_in_body, first_block) = (self.unit.locals.len(), BlockId::new(self.unit.block_ends.len()));
         self.expect(Kind::LBrace)?;
         self.block_items()?;
         self.locate(self.previous_loc);
@@ -73,7 +82,10 @@ impl Parser<'_, '_> {
             locals: Span::new(first_local, self.unit.locals.len()),
             labels: Span::new(first_label, self.unit.labels.len()),
             statements: Span::new(first_statement, self.unit.statements.len()),
+            first_block,
             calls_setjmp,
+            strict_floats: std::mem::take(&mut self.pp.leniency.strict_floats_here)
+                || self.flow.strict_floats,
             outline: std::mem::take(&mut self.flow.outline),
         })
     }
@@ -141,7 +153,7 @@ impl Parser<'_, '_> {
     }
 
     fn check_unused_locals(&mut self, first: usize) {
-        if !self.wants("unused-variable") || self.pp.diagnostics.has_errors() {
+        if !self.pp.wants("unused-variable") || self.pp.diagnostics.has_errors() {
             return;
         }
         for index in first..self.unit.locals.len() {

@@ -8,6 +8,7 @@ use ir::Span;
 use rustc_hash::FxHashMap;
 
 use super::{MAX_NESTING, Parsed, Parser};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Kind, Token};
 use crate::tree::{
@@ -68,6 +69,9 @@ impl Parser<'_, '_> {
         let ty = ty.and_then(|ty| self.flush(&mut progress).map(|()| ty));
         self.in_static_initializer = was_static;
         self.unit[id].ty = ty?;
+        if self.types.size(self.unit[id].ty) < Some(progress.extent) {
+            self.extension(self.unit[id].loc, Since::Never, "initializers for flexible array members");
+        }
         let data = Data { extent: progress.extent, ..progress.data.unwrap_or_default() };
         self.unit[id].definition = Definition::Data(Box::new(data));
         Ok(())
@@ -91,6 +95,7 @@ impl Parser<'_, '_> {
         if self.types.is_variable_array(ty) {
             return self.fail(loc, "a compound literal cannot be a variable-length array");
         }
+        self.extension(loc, Since::C99, "compound literals");
         if self.in_static_initializer {
             let id = self.new_global(None, loc, ty, Flags::INTERNAL);
             self.static_initializer(id)?;
@@ -133,7 +138,10 @@ impl Parser<'_, '_> {
     }
 
     fn braced(&mut self, part: Part, progress: &mut Progress) -> Parsed<()> {
-        self.advance();
+        let open = self.advance().loc;
+        if self.at(Kind::RBrace) {
+            self.extension(open, Since::C23, "empty initializers");
+        }
         if self.types.is_scalar(part.ty) && self.at(Kind::RBrace) {
             let zero = self.literal(0, part.ty.unqualified(), self.token.loc);
             self.initialize_part(part, zero, progress)?;
@@ -182,6 +190,8 @@ impl Parser<'_, '_> {
         if !matches!(self.token.kind, Kind::Dot | Kind::LBracket) && !is_old_designator {
             return self.element_value(whole, root, false, progress);
         }
+        let since = if is_old_designator { Since::Never } else { Since::C99 };
+        self.extension(self.token.loc, since, "this kind of designator");
         progress.frames.truncate(root + 1);
         let repetitions = self.designation(progress)?;
         if repetitions.is_empty() {
@@ -365,7 +375,7 @@ impl Parser<'_, '_> {
     fn designate_element(&mut self, progress: &mut Progress) -> Parsed<Option<Repetition>> {
         let loc = self.token.loc;
         let low = self.integer_constant()?;
-        let high = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { low };
+        let high = self.end_of_range(low)?;
         self.expect(Kind::RBracket)?;
         let Some(frame) = progress.frames.last_mut() else { return Ok(None) };
         let Some((element, length)) = self.types.array(frame.ty) else {

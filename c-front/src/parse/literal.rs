@@ -4,6 +4,7 @@ use ir::Span;
 
 use super::{Parsed, Parser};
 use crate::literal::{self, Encoding, Integer, Number};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Kind, Name, Token};
 use crate::tree::{ExprId, ExprKind, StringId, StringLiteral};
@@ -33,7 +34,22 @@ impl Parser<'_, '_> {
                 Err(message) => return self.fail(loc, message),
             },
         };
+        if self.pp.is_watchful() {
+            self.check_spelling(name, self.types.is_float(ty), loc);
+        }
         Ok(self.literal(value, ty, loc))
+    }
+
+    /// Tells `-pedantic` of the forms of numbers that C89 lacks.
+    fn check_spelling(&mut self, name: Name, is_float: bool, loc: Loc) {
+        let spelling = self.pp.names.text(name).to_ascii_lowercase();
+        if spelling.starts_with("0b") {
+            self.extension(loc, Since::C23, "binary constants");
+        } else if is_float && spelling.starts_with("0x") {
+            self.extension(loc, Since::C99, "hexadecimal floats");
+        } else if spelling.contains("ll") {
+            self.named_extension(loc, Since::C99, "long-long", "'long long'");
+        }
     }
 
     /// The first type that the suffix and the base allow, and that holds the value.

@@ -26,7 +26,7 @@ pub use builtin::has_builtin;
 
 use crate::Options;
 use crate::check::{Flow, Known, Scopes};
-use crate::preprocess::Preprocessor;
+use crate::preprocess::{Preprocessor, Since};
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name, Token};
 use crate::tree::{ExprId, GlobalId, Unit};
@@ -55,6 +55,8 @@ pub struct Parser<'p, 'a> {
     pub va_list_tag: Ty,
     /// Constant variables may be read, as gcc allows in the initializer of a static object.
     pub in_static_initializer: bool,
+    /// What is being read follows `__extension__`, so `-pedantic` lets it pass.
+    pub is_excused: bool,
     /// Some variable is `constexpr`, so it may be read anywhere.
     pub has_constexpr: bool,
     /// A stack of the operands of unfinished calls and chains.
@@ -92,6 +94,7 @@ pub fn parse(pp: &mut Preprocessor<'_>, options: &Options) -> (Unit, Types) {
         flow: Flow::default(),
         va_list_tag: Ty::VOID,
         in_static_initializer: false,
+        is_excused: false,
         has_constexpr: false,
         operands: Vec::new(),
         lengths: Vec::new(),
@@ -106,12 +109,15 @@ pub fn parse(pp: &mut Preprocessor<'_>, options: &Options) -> (Unit, Types) {
         open_parentheses: 0,
     };
     parser.predeclare_types();
+    if parser.at(Kind::Eof) && !parser.pp.diagnostics.has_errors() {
+        parser.extension(parser.token.loc, Since::Never, "files without a declaration");
+    }
     while !parser.at(Kind::Eof) {
         if parser.at(Kind::RBrace) {
             parser.error(parser.token.loc, "'}' closes nothing");
             parser.advance();
         }
-        parser.recovering(Parser::external_declaration);
+        parser.recovering(|parser| parser.excusing(Parser::external_declaration));
     }
     parser.finish_globals();
     (parser.unit, parser.types)
@@ -123,8 +129,8 @@ impl Parser<'_, '_> {
     fn advance(&mut self) -> Token {
         let token = self.token;
         match token.kind {
-            Kind::LBrace => self.open_braces += 1,
-            Kind::RBrace => self.open_braces = self.open_braces.saturating_sub(1),
+            Kind::LBrace => self.set_open_braces(self.open_braces + 1),
+            Kind::RBrace => self.set_open_braces(self.open_braces.saturating_sub(1)),
             Kind::LParen => self.open_parentheses += 1,
             Kind::RParen => self.open_parentheses = self.open_parentheses.saturating_sub(1),
             _ => {}
@@ -135,6 +141,24 @@ impl Parser<'_, '_> {
             None => self.pp.next_token(),
         };
         token
+    }
+
+    /// The preprocessor must know before it reads a pragma behind the brace.
+    #[inline]
+    fn set_open_braces(&mut self, count: u32) {
+        (self.open_braces, self.pp.leniency.is_in_braces) = (count, count > 0);
+    }
+
+    /// Skips any `__extension__`, and runs the rule that it applies to.
+    #[inline]
+    fn excusing<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
+        let was_excused = self.is_excused;
+        while self.eat_keyword(Keyword::Extension) {
+            self.is_excused = true;
+        }
+        let outcome = rule(self);
+        self.is_excused = was_excused;
+        outcome
     }
 
     /// The token after the current one.
@@ -315,17 +339,10 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Whether a warning that is off by default has been asked for, by `-Wall` or by name.
-    pub fn wants(&self, name: &str) -> bool {
-        self.options.all_warnings || self.options.more_warnings.iter().any(|other| other == name)
-    }
-
     /// A warning that is off by default.
     #[cold]
     pub fn lint(&mut self, loc: Loc, name: &'static str, message: impl Into<String>) {
-        if self.wants(name) {
-            self.warn(loc, name, message);
-        }
+        self.pp.lint(loc, name, message);
     }
 
     /// The name in quotes.

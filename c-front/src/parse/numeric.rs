@@ -199,7 +199,7 @@ impl Parser<'_, '_> {
         match query {
             FloatQuery::Nan => self.binary(Ne, value, value, loc),
             FloatQuery::Infinite => self.binary(Eq, magnitude, infinity, loc),
-            FloatQuery::Finite => self.binary(Lt, magnitude, infinity, loc),
+            FloatQuery::Finite => self.quietly(Lt, magnitude, infinity, loc),
             FloatQuery::InfiniteSign => {
                 let negative = self.negate(infinity, loc)?;
                 let (above, below) =
@@ -209,7 +209,7 @@ impl Parser<'_, '_> {
             FloatQuery::Normal => {
                 let least = self.float_constant(ty, constant::smallest_normal, loc);
                 let (large, finite) =
-                    (self.binary(Ge, magnitude, least, loc)?, self.binary(Lt, magnitude, infinity, loc)?);
+                    (self.quietly(Ge, magnitude, least, loc)?, self.quietly(Lt, magnitude, infinity, loc)?);
                 self.binary(And, large, finite, loc)
             }
             FloatQuery::Sign => Ok(match (self.constant(value), self.types.class(ty)) {
@@ -241,15 +241,30 @@ impl Parser<'_, '_> {
         b: ExprId,
         loc: Loc,
     ) -> Parsed<ExprId> {
-        if let FloatOrder::Plain(op) = order {
-            return self.binary(op, a, b, loc);
-        }
         let (a, b) = (self.scalar_value(a)?, self.scalar_value(b)?);
         let (a, b) = (self.once(a), self.once(b));
-        let (first, second) = match order {
-            FloatOrder::Unordered => (self.binary(Ne, a, a, loc)?, self.binary(Ne, b, b, loc)?),
-            _ => (self.binary(Lt, a, b, loc)?, self.binary(Gt, a, b, loc)?),
-        };
+        match order {
+            FloatOrder::Plain(op) => self.quietly(op, a, b, loc),
+            FloatOrder::Unordered => self.unordered(a, b, loc),
+            FloatOrder::LessOrGreater => {
+                let (less, greater) = (self.quietly(Lt, a, b, loc)?, self.quietly(Gt, a, b, loc)?);
+                self.binary(Or, less, greater, loc)
+            }
+        }
+    }
+
+    fn unordered(&mut self, a: ExprId, b: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let (first, second) = (self.binary(Ne, a, a, loc)?, self.binary(Ne, b, b, loc)?);
         self.binary(Or, first, second, loc)
+    }
+
+    /// A comparison that raises no exception for a NaN. The operands may be evaluated several times.
+    fn quietly(&mut self, op: BinaryOp, a: ExprId, b: ExprId, loc: Loc) -> Parsed<ExprId> {
+        let comparison = self.binary(op, a, b, loc)?;
+        if !self.has_strict_floats() {
+            return Ok(comparison);
+        }
+        let (is_unordered, never) = (self.unordered(a, b, loc)?, self.literal(0, Ty::INT, loc));
+        self.choose(is_unordered, never, comparison)
     }
 }

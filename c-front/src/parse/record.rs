@@ -4,6 +4,7 @@ use super::declarator::Naming;
 use super::specifier::{Specifiers, Storage};
 use super::{Attributes, Parsed, Parser};
 use crate::check::{Meaning, Space};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Name, Token};
 use crate::tree::Flags;
@@ -54,7 +55,7 @@ impl Parser<'_, '_> {
         }
         let mut members = Vec::new();
         while !self.at(Kind::RBrace) && !self.at(Kind::Eof) {
-            self.recovering(|parser| parser.member_declaration(&mut members));
+            self.recovering(|parser| parser.excusing(|parser| parser.member_declaration(&mut members)));
         }
         let pack = self.expect(Kind::RBrace)?.pack;
         self.attributes(&mut attributes)?;
@@ -66,6 +67,13 @@ impl Parser<'_, '_> {
             if self.types.size(member.ty).is_none() {
                 self.error(member.loc, "a flexible array member must come last");
             }
+        }
+        match members.last() {
+            None => self.extension(keyword.loc, Since::Never, "structs and unions without members"),
+            Some(last) if self.types.size(last.ty).is_none() => {
+                self.extension(last.loc, Since::C99, "flexible array members")
+            }
+            Some(_) => {}
         }
         let packed = attributes.flags.has(Flags::PACKED);
         let packing = Packing { packed, align: attributes.align, limit: (pack != 0).then_some(pack.into()) };
@@ -86,8 +94,8 @@ impl Parser<'_, '_> {
     }
 
     fn member_declaration(&mut self, members: &mut Vec<Member>) -> Parsed<()> {
-        while self.eat_keyword(Keyword::Extension) {}
         if self.eat(Kind::Semicolon) {
+            self.extension(self.previous_loc, Since::Never, "a stray ';'");
             return Ok(());
         }
         if self.keyword(self.token) == Some(Keyword::StaticAssert) {
@@ -106,6 +114,7 @@ impl Parser<'_, '_> {
             let is_defined_here = specifiers.ty.index() >= first_new_type;
             if is_defined_here && self.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none())
             {
+                self.extension(specifiers.loc, Since::C11, "anonymous structs and unions");
                 members.push(new_member(None, specifiers.loc, specifiers.ty, specifiers.attributes));
             } else {
                 self.warn(specifiers.loc, "missing-declarations", "this declaration declares no member");
@@ -115,7 +124,11 @@ impl Parser<'_, '_> {
         loop {
             members.push(self.member_declarator(&specifiers)?);
             if !self.eat(Kind::Comma) {
-                return if self.at(Kind::RBrace) { Ok(()) } else { self.expect_semicolon() };
+                if !self.at(Kind::RBrace) {
+                    return self.expect_semicolon();
+                }
+                self.extension(self.token.loc, Since::Never, "members without a ';'");
+                return Ok(());
             }
         }
     }
@@ -165,7 +178,17 @@ impl Parser<'_, '_> {
             }
             self.types.complete_enumeration(ty, underlying);
         }
+        if fixed.is_some() {
+            self.extension(keyword.loc, Since::C23, "enumerations with a fixed type");
+        }
         if !self.eat(Kind::LBrace) {
+            if self.types.size(ty).is_none() {
+                self.extension(
+                    keyword.loc,
+                    Since::Never,
+                    "enumerations that are used before their definition",
+                );
+            }
             return Ok(ty);
         }
         let enumerators = self.enumerators(fixed.map(|_| ty))?;
@@ -213,10 +236,17 @@ impl Parser<'_, '_> {
                 return self
                     .fail(loc, format!("the value of {} does not fit its enumeration", self.quote(name)));
             };
+            if ty != Ty::INT && fixed.is_none() {
+                self.extension(loc, Since::C23, "enumerators beyond the range of 'int'");
+            }
             self.declare_name(name, loc, Meaning::Enumerator(value as u64, ty));
             enumerators.push((name, value));
             value += 1;
-            if !self.eat(Kind::Comma) || self.at(Kind::RBrace) {
+            let has_comma = self.eat(Kind::Comma);
+            if !has_comma || self.at(Kind::RBrace) {
+                if has_comma {
+                    self.extension(self.previous_loc, Since::C99, "a ',' after the last enumerator");
+                }
                 self.expect(Kind::RBrace)?;
                 return Ok(enumerators);
             }

@@ -3,6 +3,7 @@
 use super::declarator::Naming;
 use super::{Attributes, Parsed, Parser};
 use crate::check::Meaning;
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
 use crate::tree::Flags;
@@ -223,6 +224,10 @@ impl Parser<'_, '_> {
     /// Reads the specifier that begins with `keyword`, if there is one.
     fn specifier(&mut self, keyword: Keyword, found: &mut Specifiers, words: &mut TypeWords) -> Parsed<bool> {
         let loc = self.token.loc;
+        self.check_keyword();
+        if keyword == Keyword::Long && words.longs == 1 {
+            self.named_extension(loc, Since::C99, "long-long", "'long long'");
+        }
         if keyword == Keyword::Atomic && self.peek().kind == Kind::LParen {
             let ty = self.typeof_specifier()?;
             self.check_atomic_base(ty, loc)?;
@@ -251,6 +256,24 @@ impl Parser<'_, '_> {
             }
         }
         Ok(true)
+    }
+
+    /// Tells `-pedantic` of the current token, if it is a keyword that C89 lacks.
+    #[inline]
+    pub(super) fn check_keyword(&mut self) {
+        if !self.pp.is_watchful() {
+            return;
+        }
+        let since = match self.pp.names.bytes(self.token.name) {
+            b"_Bool" => Since::C99,
+            b"_Alignas" | b"_Alignof" | b"_Atomic" | b"_Generic" | b"_Noreturn" | b"_Static_assert"
+            | b"_Thread_local" => Since::C11,
+            b"bool" | b"true" | b"false" | b"nullptr" | b"constexpr" | b"alignas" | b"alignof" => Since::C23,
+            b"static_assert" | b"thread_local" | b"typeof_unqual" => Since::C23,
+            b"__int128" => Since::Never,
+            _ => return,
+        };
+        self.extension(self.token.loc, since, &self.quote(self.token.name));
     }
 
     /// Reads a typedef's name. An unknown name that must be a type is reported, and read as `int`.

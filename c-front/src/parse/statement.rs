@@ -6,9 +6,10 @@ use ir::Span;
 
 use super::{Attributes, Failed, Parsed, Parser};
 use crate::check::{Meaning, Switch};
+use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
-use crate::tree::{Case, ExprId, ExprKind, GuardKind, LabelId, Stmt};
+use crate::tree::{BlockId, Case, ExprId, ExprKind, GuardKind, LabelId, Stmt};
 use crate::types::{Qualifiers, Ty};
 
 /// A loop's condition of at most this many nodes is also tested before the loop, which then needs no jump.
@@ -25,26 +26,43 @@ struct Test {
 impl Parser<'_, '_> {
     /// Reads up to and past the `}`.
     pub(super) fn block_items(&mut self) -> Parsed<()> {
+        let mut follows_statement = false;
         while !self.eat(Kind::RBrace) {
             if self.at(Kind::Eof) {
                 return Err(self.missing(Kind::RBrace));
             }
-            self.recovering(Self::block_item);
+            self.recovering(|parser| parser.block_item(&mut follows_statement));
         }
         Ok(())
     }
 
-    fn block_item(&mut self) -> Parsed<()> {
+    fn block_item(&mut self, follows_statement: &mut bool) -> Parsed<()> {
+        let first_statement = self.flow.statements.len();
         let attributes = self.labels()?;
-        while self.eat_keyword(Keyword::Extension) {}
-        if self.at(Kind::RBrace) {
-            Ok(())
-        } else if self.at_declaration() || self.at_unknown_type() {
-            self.locate(self.token.loc);
-            self.declaration(attributes)
-        } else {
-            self.unlabeled_statement()
-        }
+        let is_labelled = self.flow.statements.len() > first_statement;
+        self.excusing(|parser| {
+            let (loc, is_end) = (parser.token.loc, parser.at(Kind::RBrace));
+            if !is_end && !parser.at_declaration() && !parser.at_unknown_type() {
+                *follows_statement |= !parser.at(Kind::Keyword(Keyword::Label));
+                return parser.unlabeled_statement();
+            }
+            if is_labelled {
+                parser.extension(loc, Since::C23, "labels that no statement follows");
+            }
+            if is_end {
+                return Ok(());
+            }
+            if std::mem::take(follows_statement) {
+                parser.named_extension(
+                    loc,
+                    Since::C99,
+                    "declaration-after-statement",
+                    "declarations after statements",
+                );
+            }
+            parser.locate(loc);
+            parser.declaration(attributes)
+        })
     }
 
     /// The body of an `if`, a loop or a `switch`. Even without braces it keeps the tags that it declares.
@@ -60,8 +78,13 @@ impl Parser<'_, '_> {
     /// Runs `rule` in a scope of its own.
     fn scoped(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let (guard, block) = (self.flow.guard, self.open_block(self.token.loc));
+        let own = BlockId::new(self.unit.block_ends.len());
+        let outer = std::mem::replace(&mut self.flow.innermost_block, own);
+        self.unit.block_ends.push(own);
         self.scopes.open();
         let outcome = self.nested(rule);
+        self.unit.block_ends[own.index()] = BlockId::new(self.unit.block_ends.len());
+        self.flow.innermost_block = outer;
         self.close_guards(guard);
         self.scopes.close();
         self.flow.block = block;
@@ -233,6 +256,7 @@ impl Parser<'_, '_> {
 
     fn for_header(&mut self, loc: Loc) -> Parsed<(Test, Option<ExprId>)> {
         if self.at_declaration() || self.at_attributes() || self.at_unknown_type() {
+            self.extension(loc, Since::C99, "declarations in 'for'");
             self.declaration(Attributes::default())?;
         } else if !self.eat(Kind::Semicolon) {
             self.expression_statement()?;
@@ -347,7 +371,7 @@ impl Parser<'_, '_> {
         self.advance();
         let loc = self.token.loc;
         let low = self.integer_constant()?;
-        let high = if self.eat(Kind::Ellipsis) { self.integer_constant()? } else { low };
+        let high = self.end_of_range(low)?;
         let integer = self.flow.switch.as_ref().and_then(|switch| self.types.integer(switch.ty));
         let [low, high] = [low, high].map(|value| integer.map_or(value, |integer| integer.wrap(value)));
         let (label, switch) = self.switch_label(loc)?;
@@ -357,6 +381,15 @@ impl Parser<'_, '_> {
             self.warn(loc, "switch", "this case range is empty");
         }
         Ok(())
+    }
+
+    /// The constant after `...`, or else `low`.
+    pub(super) fn end_of_range(&mut self, low: i128) -> Parsed<i128> {
+        if !self.eat(Kind::Ellipsis) {
+            return Ok(low);
+        }
+        self.extension(self.previous_loc, Since::Never, "ranges");
+        self.integer_constant()
     }
 
     fn default_label(&mut self) -> Parsed<()> {
@@ -378,6 +411,7 @@ impl Parser<'_, '_> {
     fn goto_statement(&mut self) -> Parsed<()> {
         self.advance();
         if self.eat(Kind::Star) {
+            self.extension(self.previous_loc, Since::Never, "computed 'goto'");
             let target = self.expression()?;
             let ty = self.types.pointer_to(Ty::VOID.with(Qualifiers::CONST));
             let target = self.convert_for_initializer(target, ty)?;
@@ -399,7 +433,8 @@ impl Parser<'_, '_> {
 
     /// `__label__ a, b;`
     fn local_labels(&mut self) -> Parsed<()> {
-        self.advance();
+        let loc = self.advance().loc;
+        self.extension(loc, Since::Never, "local labels");
         loop {
             let token = self.expect(Kind::Ident)?;
             let index = self.new_named_label(token.name, token.loc);
@@ -417,7 +452,9 @@ impl Parser<'_, '_> {
         if self.flow.function.is_none() {
             return self.fail(loc, "a statement expression is only allowed inside a function");
         }
+        self.extension(loc, Since::Never, "statement expressions");
         self.advance();
+        let (first_local, own_block) = (self.unit.locals.len(), BlockId::new(self.unit.block_ends.len()));
         let (first, reachable) = (self.flow.statements.len(), self.flow.reachable);
         let outer_braces = std::mem::replace(&mut self.flow.value_braces, self.open_braces);
         let was_static = std::mem::take(&mut self.in_static_initializer);
@@ -437,6 +474,11 @@ impl Parser<'_, '_> {
         outcome?;
         let statements = Span::new(start, self.unit.statements.len());
         let ty = if value == ExprId::NONE { Ty::VOID } else { self.ty(value).unqualified() };
+        if self.types.is_pointer(ty) || self.types.record(ty).is_some() {
+            // The value may lie in one of its variables, and is read afterward.
+            let own = self.unit.locals[first_local..].iter_mut().filter(|local| local.block == own_block);
+            own.for_each(|local| local.block = self.flow.innermost_block);
+        }
         if statements.len == 0 && value != ExprId::NONE && self.constant(value).is_some() {
             return Ok(value);
         }

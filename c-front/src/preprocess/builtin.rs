@@ -1,6 +1,7 @@
 //! Macros whose value is computed: `__LINE__` and its kin, the `__has_*` tests, and `_Pragma`.
 
 use super::Preprocessor;
+use super::predefined::date_and_time;
 use super::print::quote;
 use crate::token::{Kind, Token};
 
@@ -9,6 +10,8 @@ pub enum Builtin {
     File,
     FileName,
     BaseFile,
+    Date,
+    Time,
     Line,
     Counter,
     IncludeLevel,
@@ -31,6 +34,8 @@ pub const BUILTINS: &[(&str, Builtin)] = &[
     ("__FILE__", Builtin::File),
     ("__FILE_NAME__", Builtin::FileName),
     ("__BASE_FILE__", Builtin::BaseFile),
+    ("__DATE__", Builtin::Date),
+    ("__TIME__", Builtin::Time),
     ("__LINE__", Builtin::Line),
     ("__COUNTER__", Builtin::Counter),
     ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
@@ -55,10 +60,13 @@ impl Preprocessor<'_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, name: Token) -> bool {
         let position = || self.sources.position(name.loc);
         let path = || position().map_or("", |at| at.path);
+        let (prefixes, moment) = (&self.options.macro_prefixes, || date_and_time(self.options.timestamp));
         let (kind, spelling) = match builtin {
-            Builtin::File => (Kind::String, quote(path())),
+            Builtin::Date => (Kind::String, moment().0),
+            Builtin::Time => (Kind::String, moment().1),
+            Builtin::File => (Kind::String, quote(&prefixes.apply(path()))),
             Builtin::FileName => (Kind::String, quote(path().rsplit('/').next().unwrap_or_default())),
-            Builtin::BaseFile => (Kind::String, quote(&self.sources.file(self.main_file()).path)),
+            Builtin::BaseFile => (Kind::String, quote(&prefixes.apply(self.main_path()))),
             Builtin::Line => (Kind::Number, position().map_or(0, |at| at.line).to_string()),
             Builtin::IncludeLevel => (Kind::Number, self.includes.depth().to_string()),
             Builtin::Counter => {
@@ -77,6 +85,9 @@ impl Preprocessor<'_> {
                 (Kind::Number, answer.to_string())
             }
         };
+        if matches!(builtin, Builtin::Date | Builtin::Time) {
+            self.lint(name.loc, "date-time", "this macro makes the output depend on the time of the build");
+        }
         let token = self.make_token(kind, spelling.as_bytes(), name.loc);
         self.pending.push(token);
         self.spend_on_long_tokens(self.pending.len() - 1, name.loc);

@@ -152,7 +152,15 @@ impl Evaluator<'_, '_> {
                 })
             }
             Kind::Ident => {
-                Ok(Value::truth(options.standard.year >= 2023 && token.name.keyword() == Some(Keyword::True)))
+                let keyword = token.name.keyword().filter(|_| options.standard.year >= 2023);
+                if live && !matches!(keyword, Some(Keyword::True | Keyword::False)) {
+                    let message = format!(
+                        "{} is not defined, and counts as 0",
+                        self.preprocessor.names.describe(token)
+                    );
+                    self.preprocessor.lint(token.loc, "undef", message);
+                }
+                Ok(Value::truth(keyword == Some(Keyword::True)))
             }
             Kind::LParen => {
                 let value = self.expression(COMMA, live)?;

@@ -3,8 +3,8 @@
 //! A body is stored ready to substitute: parameters are numbered, and `#` and `##` have become flags on
 //! their operands.
 
-use super::Preprocessor;
 use super::builtin::{BUILTINS, Builtin};
+use super::{Preprocessor, Since};
 use crate::source::Loc;
 use crate::token::{Flags, Kind, Name, Names, Token};
 
@@ -185,8 +185,16 @@ impl Preprocessor<'_> {
             }
             let mut next = self.line_token();
             if next.kind == Kind::Ellipsis && !variadic {
+                self.extension(
+                    next.loc,
+                    Since::Never,
+                    "variadic-macros",
+                    "named variable arguments of macros",
+                );
                 variadic = true;
                 next = self.line_token();
+            } else if variadic {
+                self.extension(token.loc, Since::C99, "variadic-macros", "macros with variable arguments");
             }
             match next.kind {
                 Kind::RParen => return Ok(variadic),

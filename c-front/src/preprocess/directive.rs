@@ -1,7 +1,7 @@
 //! Directives: the dispatch on their names, conditional groups, `#line` and `#error`.
 
 use super::print::Event;
-use super::{Preprocessor, lexer};
+use super::{Preprocessor, Since, lexer};
 use crate::literal::{self, Encoding};
 use crate::source::Loc;
 use crate::token::{Flags, Kind, Name, Token};
@@ -63,7 +63,15 @@ impl Preprocessor<'_> {
             }
             return self.finish_line();
         }
-        match spelling {
+        let newness = match spelling {
+            b"warning" | b"embed" => Some(Since::C23),
+            b"include_next" | b"ident" | b"sccs" => Some(Since::Never),
+            _ => None,
+        };
+        if let Some(since) = newness {
+            self.extension(name.loc, since, "pedantic", "this directive");
+        }
+        match self.names.spelling(name) {
             b"define" => self.define(),
             b"undef" => {
                 if let Some(name) = self.macro_name() {

@@ -13,6 +13,8 @@ use super::{Options, Preprocessor, lexer, predefined};
 use crate::source::{FileId, Loc, Sources, Text};
 use crate::token::{Flags, Kind, Name, Token};
 
+/// The name of the text that holds the predefined macros and those of `-D`.
+pub const COMMAND_LINE: &str = "<command line>";
 const MAX_INCLUDE_DEPTH: usize = 200;
 const MAX_INCLUSIONS: usize = 1 << 20;
 /// How much may be included or embedded. A file counts each time.
@@ -74,8 +76,8 @@ pub struct Includes<'a> {
     outer: Vec<Input>,
     by_path: FxHashMap<String, Option<FileId>>,
     guards: FxHashMap<FileId, Name>,
-    /// The files that said `#pragma once`, by the last part of their path.
-    once: FxHashMap<String, Vec<FileId>>,
+    /// The files that said `#pragma once`, by the length of their text.
+    once: FxHashMap<usize, Vec<FileId>>,
     dependencies: Vec<Dependency>,
     count: usize,
     bytes: usize,
@@ -121,6 +123,11 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+fn includes_neighbour(text: &[u8]) -> bool {
+    memchr::memmem::find_iter(text, b"include")
+        .any(|at| text[at + "include".len()..].trim_ascii_start().starts_with(b"\""))
+}
+
 impl Preprocessor<'_> {
     /// The files that have been read besides the main one, in order.
     pub fn dependencies(&self) -> &[Dependency] {
@@ -132,7 +139,7 @@ impl Preprocessor<'_> {
         self.enter_text(path, text);
         self.includes.outer.clear();
         if !self.options.preprocessed {
-            self.enter_text("<command line>", predefined::prologue(self.options).into_bytes().into());
+            self.enter_text(COMMAND_LINE, predefined::prologue(self.options).into_bytes().into());
         }
     }
 
@@ -180,6 +187,9 @@ impl Preprocessor<'_> {
         };
         self.includes.outer.push(std::mem::replace(&mut self.input, input));
         self.record(|_| Event::Enter(base));
+        if !system && self.sources.file(file).path != COMMAND_LINE {
+            self.check_line_comments();
+        }
     }
 
     /// Goes back to the including file, if there is one.
@@ -203,8 +213,7 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn include_only_once(&mut self) {
-        let name = file_name(&self.sources.file(self.input.file).path);
-        self.includes.once.entry(name.to_string()).or_default().push(self.input.file);
+        self.includes.once.entry(self.text().len()).or_default().push(self.input.file);
     }
 
     /// Treats the rest of the current file as a system header.
@@ -247,14 +256,23 @@ impl Preprocessor<'_> {
     }
 
     fn would_be_empty(&self, file: FileId) -> bool {
-        // Two paths are the same file if name and text agree, which needs no help from the host.
-        let source = self.sources.file(file);
-        let trigraphs = self.options.standard.has_trigraphs();
-        let same = |&other: &FileId| {
-            other == file || self.sources.file(other).text == translate(&source.text, trigraphs)
-        };
         self.includes.guards.get(&file).is_some_and(|&guard| self.macros.get(guard).is_some())
-            || self.includes.once.get(file_name(&source.path)).is_some_and(|files| files.iter().any(same))
+            || !self.includes.once.is_empty() && self.said_once(file)
+    }
+
+    /// Whether this file has said `#pragma once`, by any path. So has a copy of the same name, such as an installed
+    /// one, unless it could include other neighbours than the first did.
+    fn said_once(&self, file: FileId) -> bool {
+        let source = self.sources.file(file);
+        let text = translate(&source.text, self.options.standard.has_trigraphs());
+        let is_copy = |path: &str| file_name(path) == file_name(&source.path) && !includes_neighbour(&text);
+        let earlier =
+            self.includes.once.get(&text.len()).into_iter().flatten().map(|&other| self.sources.file(other));
+        earlier.filter(|other| other.text == text).any(|other| {
+            other.path == source.path
+                || is_copy(&other.path)
+                || self.files.are_one_file(&other.path, &source.path)
+        })
     }
 
     /// Reads the rest of a directive: a file's name, and the expanded tokens after it.

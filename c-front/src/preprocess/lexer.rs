@@ -116,7 +116,7 @@ fn block_comment_end(text: &[u8], start: usize) -> Option<usize> {
 }
 
 /// If the slash at `position` starts a comment that ends, where it ends.
-fn comment_end(text: &[u8], position: usize) -> Option<usize> {
+pub fn comment_end(text: &[u8], position: usize) -> Option<usize> {
     let second = skip_splices(text, position + 1);
     match byte(text, second) {
         b'*' => block_comment_end(text, second + 1),
@@ -177,7 +177,7 @@ pub fn skip_line(text: &[u8], mut position: usize) -> usize {
     }
 }
 
-fn skip_quoted(text: &[u8], mut position: usize, quote: u8) -> usize {
+pub fn skip_quoted(text: &[u8], mut position: usize, quote: u8) -> usize {
     let mut escaped = false;
     loop {
         position = skip_splices(text, position);

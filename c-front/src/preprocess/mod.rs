@@ -14,12 +14,14 @@ mod expand;
 mod include;
 mod lexer;
 mod options;
+mod pedantic;
 mod pragma;
 mod predefined;
 mod print;
 
 pub use include::Dependency;
-pub use options::{Define, Features, Files, Options, Standard};
+pub use options::{Define, Features, Files, Options, PrefixMap, Standard};
+pub(crate) use pedantic::Since;
 
 use crate::diagnostic::{Diagnostics, Report};
 use crate::source::{Loc, Sources, Text};
@@ -87,6 +89,7 @@ impl<'a> Preprocessor<'a> {
                 *kind = Kind::Keyword(keyword);
             }
         }
+        preprocessor.report_unknown_warnings();
         preprocessor.start(path, text);
         preprocessor
     }
@@ -115,6 +118,9 @@ impl<'a> Preprocessor<'a> {
                 _ => {}
             }
             token.pack = self.pragmas.pack;
+            if !self.pragmas.poisoned.is_empty() {
+                self.check_poison(token);
+            }
             return token;
         }
     }

@@ -13,6 +13,11 @@ pub trait Files {
     /// Unless the file is forbidden or too large, an error makes the search go on to the next folder.
     fn read(&self, path: &str) -> io::Result<Text>;
 
+    /// Whether two paths lead to one file, as links do.
+    fn are_one_file(&self, _first: &str, _second: &str) -> bool {
+        false
+    }
+
     /// What to tell someone whose `<header>` was not found.
     fn advice_on_missing_header(&self) -> Option<&'static str> {
         None
@@ -74,6 +79,19 @@ pub enum Define {
     Unset(String),
 }
 
+/// Replacements for the starts of paths that are written into the output.
+#[derive(Clone, Debug, Default)]
+pub struct PrefixMap(pub Vec<(String, String)>);
+
+impl PrefixMap {
+    /// The last replacement that fits holds.
+    pub fn apply(&self, path: &str) -> String {
+        let mapped =
+            self.0.iter().rev().find_map(|(old, new)| Some(format!("{new}{}", path.strip_prefix(old)?)));
+        mapped.unwrap_or_else(|| path.into())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Options {
     pub target: Target,
@@ -93,6 +111,8 @@ pub struct Options {
     pub preprocessed: bool,
     /// Seconds since 1970, for `__DATE__` and `__TIME__`.
     pub timestamp: u64,
+    /// `-fmacro-prefix-map`
+    pub macro_prefixes: PrefixMap,
     pub diagnostics: DiagnosticOptions,
 }
 
@@ -115,6 +135,7 @@ impl Default for Options {
             forced_includes: Vec::new(),
             preprocessed: false,
             timestamp: 0,
+            macro_prefixes: PrefixMap::default(),
             diagnostics: DiagnosticOptions::default(),
         }
     }

@@ -9,9 +9,19 @@ use crate::diagnostic::Treatment;
 use crate::literal::{self, Number};
 use crate::source::Loc;
 use crate::token::{Kind, Name, Token};
+use crate::warnings;
 
 /// Pragmas that change what a program means, so that ignoring them would compile it wrongly.
-const UNSUPPORTED: &[&str] = &["scalar_storage_order", "redefine_extname"];
+const UNSUPPORTED: &[&str] = &[
+    "scalar_storage_order",
+    "redefine_extname",
+    "ms_struct on",
+    "options align",
+    "align",
+    "STDC FENV_ROUND",
+    "clang attribute",
+    "clang section",
+];
 const MAX_SAVED_PACKS: usize = 1024;
 
 #[derive(Default)]
@@ -22,6 +32,8 @@ pub struct Pragmas {
     saved_macros: FxHashMap<Name, Vec<Option<Macro>>>,
     /// Whether each `GCC visibility push` hides.
     visibilities: Vec<bool>,
+    /// Each name that may not be used, and from where on.
+    pub poisoned: FxHashMap<Name, Loc>,
 }
 
 /// The rules that a file asks not to be held to. A request anywhere in it counts for all of it.
@@ -29,6 +41,12 @@ pub struct Pragmas {
 pub struct Leniency {
     pub may_alias: bool,
     pub wraps: bool,
+    /// Whether the program looks at the floating-point environment: as last said outside all braces, and as
+    /// said anywhere within the present function.
+    pub strict_floats: bool,
+    pub strict_floats_here: bool,
+    /// The parser is within braces.
+    pub is_in_braces: bool,
 }
 
 impl Leniency {
@@ -38,8 +56,17 @@ impl Leniency {
             match option.strip_prefix(b"-f").or(option.strip_prefix(b"-")).unwrap_or(option) {
                 b"no-strict-aliasing" | b"O0" | b"O1" | b"Og" | b"0" | b"1" => self.may_alias = true,
                 b"wrapv" | b"no-strict-overflow" => self.wraps = true,
+                b"rounding-math" | b"trapping-math" => self.strict_floats = true,
                 _ => {}
             }
+        }
+    }
+
+    fn switch_float_access(&mut self, is_on: bool) {
+        if self.is_in_braces {
+            self.strict_floats_here |= is_on;
+        } else {
+            self.strict_floats = is_on;
         }
     }
 }
@@ -86,6 +113,15 @@ impl Preprocessor<'_> {
                     self.diagnostics.fatal(loc, message);
                 }
             }
+            (b"STDC", b"FENV_ACCESS") | (b"fenv_access", _) => {
+                let is_on = self.has_word(rest, &["ON", "on"]);
+                self.leniency.switch_float_access(is_on);
+            }
+            (b"float_control", _) | (b"clang", b"fp") if self.has_word(rest, &["except", "exceptions"]) => {
+                let is_on = self.has_word(rest, &["on", "strict", "maytrap"]);
+                self.leniency.switch_float_access(is_on);
+            }
+            (b"GCC", b"poison") => self.poison(&rest[1..], loc),
             (b"GCC", b"diagnostic") => self.steer_warnings(&rest[1..]),
             (b"GCC", b"visibility") => {
                 match rest.iter().map(|&token| self.names.spelling(token)).collect::<Vec<_>>()[1..] {
@@ -109,13 +145,41 @@ impl Preprocessor<'_> {
                     .diagnostics
                     .error(loc, "only '#pragma weak NAME' is supported; use the alias attribute"),
             },
-            (name, _) if UNSUPPORTED.iter().any(|unsupported| unsupported.as_bytes() == name) => {
-                self.diagnostics
-                    .error(loc, format!("pragma {} is not supported", self.names.describe(*first)));
+            _ if let Some(name) = UNSUPPORTED.iter().find(|name| self.starts_with_words(tokens, name)) => {
+                self.diagnostics.error(loc, format!("pragma '{name}' is not supported"));
             }
             _ => {}
         }
         self.record(|this| Event::Pragma(loc, this.spell(tokens)));
+    }
+
+    fn has_word(&self, tokens: &[Token], words: &[&str]) -> bool {
+        tokens.iter().any(|&token| words.iter().any(|word| self.is_word(token, word)))
+    }
+
+    fn starts_with_words(&self, tokens: &[Token], words: &str) -> bool {
+        words
+            .split(' ')
+            .enumerate()
+            .all(|(nth, word)| tokens.get(nth).is_some_and(|&token| self.is_word(token, word)))
+    }
+
+    fn poison(&mut self, names: &[Token], loc: Loc) {
+        for token in names {
+            self.macros.set(token.name, None);
+            self.pragmas.poisoned.entry(token.name).or_insert(self.sources.outside_macros(loc));
+        }
+    }
+
+    /// As in gcc, a macro from before the pragma may still use the name.
+    #[cold]
+    pub(super) fn check_poison(&mut self, token: Token) {
+        let is_name = matches!(token.kind, Kind::Ident | Kind::Keyword(_));
+        let Some(since) = self.pragmas.poisoned.get(&token.name).filter(|_| is_name) else { return };
+        let is_older = |(body, _): (Loc, _)| self.sources.comes_before(body, *since);
+        if !self.sources.expansion(token.loc).is_some_and(is_older) {
+            self.diagnostics.error(token.loc, format!("{} is poisoned", self.names.describe(token)));
+        }
     }
 
     /// `push`, `pop`, or a treatment and `"-WNAME"`.
@@ -131,7 +195,8 @@ impl Preprocessor<'_> {
             _ => return,
         };
         if let [b'"', b'-', b'W', name @ .., b'"'] = word(1) {
-            overrides.set(String::from_utf8_lossy(name).into(), treatment);
+            let members = warnings::members(&String::from_utf8_lossy(name));
+            members.into_iter().for_each(|member| overrides.set(member, treatment));
         }
     }
 

@@ -53,9 +53,6 @@ pub fn prologue(options: &Options) -> String {
     if !options.char_is_signed() {
         define("__CHAR_UNSIGNED__", "1");
     }
-    let (date, time) = date_and_time(options.timestamp);
-    define("__DATE__", &date);
-    define("__TIME__", &time);
 
     for define in &options.defines {
         // The blank line keeps a value that ends in a backslash from swallowing the next definition.
@@ -74,7 +71,7 @@ pub fn prologue(options: &Options) -> String {
 }
 
 /// The values of `__DATE__` and `__TIME__`, in UTC.
-fn date_and_time(timestamp: u64) -> (String, String) {
+pub fn date_and_time(timestamp: u64) -> (String, String) {
     const MONTHS: [&str; 12] =
         ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
     const END_OF_9999: u64 = 253_402_300_799;

@@ -1,5 +1,7 @@
 //! Places the members of structs and unions, as the System V ABIs and gcc's extensions to them do.
 
+use ir::Holds;
+
 use super::{Bits, Field, FieldId, Kind, Qualifiers, RecordId, Ty, Types};
 use crate::source::Loc;
 use crate::token::Name;
@@ -52,6 +54,7 @@ impl Types {
                 align = align.max(field.align);
             }
             self.note_qualifiers(id, member.ty);
+            self.records[id.index()].holds = self.records[id.index()].holds.max(self.holds(member.ty));
             self.fields.push(field);
             if let Some(name) = self.index_names(id, FieldId::new(self.fields.len() - 1)) {
                 outcome = Err(LayoutError::Duplicate(name, member.loc));
@@ -123,6 +126,22 @@ impl Types {
                 }
             }
             end = if is_union { size } else { begin };
+        }
+    }
+
+    /// Whether an object of this type is or holds an array.
+    pub fn holds(&self, ty: Ty) -> Holds {
+        /// gcc's `ssp-buffer-size`.
+        const MIN_BUFFER_BYTES: u64 = 8;
+        let mut element = ty;
+        while let Some((inner, _)) = self.array(element) {
+            element = inner;
+        }
+        let inner = self.record(element).map_or(Holds::Scalars, |record| record.holds);
+        match self.size(element) {
+            _ if element == ty => inner,
+            Some(1) if self.size(ty) >= Some(MIN_BUFFER_BYTES) => Holds::Buffer,
+            _ => inner.max(Holds::Array),
         }
     }
 

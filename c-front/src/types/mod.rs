@@ -238,6 +238,7 @@ pub struct Record {
     pub is_union: bool,
     pub has_const_member: bool,
     pub has_volatile_member: bool,
+    holds: ir::Holds,
     /// Passed as its first member, and accepts an argument of any member's type.
     pub transparent: bool,
     first_field: u32,

@@ -1,40 +1,46 @@
 //! gcc's families of flags: `-f`, `-m`, `-W` and what is passed to its other programs.
 //!
-//! A flag is accepted if it is honoured, or if ignoring it cannot change what a correct program does.
-//! Anything else is refused by name.
+//! A flag is accepted if it is honoured, or if ignoring it cannot change what a correct program does
+//! and loses no protection. Anything else is refused by name.
 
-use c_front::diagnostic::Treatment;
+use ir::Protector;
 
+use super::Options;
 use super::parse::Parser;
 use super::table::{Applied, set};
 
-/// `-fNAME` and `-fno-NAME` that only tune optimization, hardening, debugging or messages.
+/// `-fNAME` and `-fno-NAME` that only tune optimization, debugging or messages, or allow what is never done.
 /// A star matches any ending.
 const HARMLESS: &str = "\
-    aggressive-loop-optimizations align-* asm associative-math asynchronous-unwind-tables \
-    caller-saves cf-protection* code-hoisting crossjumping data-sections \
-    debug-prefix-map=* debug-types-section defer-pop delete-null-pointer-checks diagnostics-* \
-    dollars-in-identifiers dwarf2-cfi-asm eliminate-unused-* error-limit=* excess-precision=* \
-    expensive-optimizations fast-math fat-lto-objects finite-math-only fp-contract=* function-sections gcse* \
-    ident if-conversion* inline* ipa-* jump-tables lto* math-errno max-errors=* merge-* \
-    message-length=* omit-frame-pointer optimize-* peel-loops peephole* plt prefetch-loop-arrays \
-    random-seed=* reciprocal-math rename-registers reorder-* schedule-* semantic-interposition show-column \
-    signed-zeros slp-vectorize split-* stack-check stack-clash-protection stack-protector* \
-    strength-reduce strict-flex-arrays* toplevel-reorder tracer \
-    track-macro-expansion* trapping-math tree-* unit-at-a-time unroll-* unsafe-math-optimizations \
-    unswitch-loops unwind-tables use-ld=* use-linker-plugin var-tracking* vect-* vectorize verbose-asm \
-    web whole-program working-directory zero-initialized-in-bss";
+    aggressive-loop-optimizations align-jumps* align-labels* align-loops* asm associative-math \
+    asynchronous-unwind-tables caller-saves code-hoisting crossjumping data-sections debug-types-section \
+    defer-pop delete-null-pointer-checks diagnostics-absolute-paths diagnostics-format=text \
+    diagnostics-plain-output diagnostics-show-* diagnostics-urls* dwarf2-cfi-asm eliminate-unused-* \
+    error-limit=* excess-precision=fast excess-precision=standard expensive-optimizations fast-math \
+    fat-lto-objects finite-math-only fp-contract=* function-sections gcse* ident if-conversion* inline-* ipa-* \
+    jump-tables lto* math-errno max-errors=* merge-* message-length=* omit-frame-pointer optimize-* peel-loops \
+    peephole* plt prefetch-loop-arrays random-seed=* reciprocal-math rename-registers reorder-* schedule-* \
+    show-column signed-zeros slp-vectorize split-dwarf-inlining split-ivs-in-unroller split-loops \
+    split-lto-unit split-machine-functions split-paths split-wide-types* strength-reduce toplevel-reorder tracer \
+    track-macro-expansion* tree-* unit-at-a-time unroll-* unsafe-math-optimizations unswitch-loops unwind-tables \
+    use-ld=* use-linker-plugin var-tracking* vect-* vectorize verbose-asm web whole-program working-directory \
+    zero-initialized-in-bss";
 
 /// Flags that ask for what bootlift does anyway.
 const ALREADY_SO: &str = "\
     no-exceptions no-sanitize* no-short-enums no-short-wchar no-trapv no-pack-struct no-ms-extensions \
-    no-openmp no-profile-* no-rounding-math no-signaling-nans no-float-store no-unsigned-bitfields \
-    signed-bitfields input-charset=UTF-8 input-charset=utf-8 exec-charset=UTF-8";
+    no-openmp no-profile-* no-signaling-nans no-float-store no-unsigned-bitfields no-semantic-interposition \
+    no-split-stack dollars-in-identifiers signed-bitfields input-charset=UTF-8 input-charset=utf-8 \
+    exec-charset=UTF-8 stack-check no-stack-check stack-clash-protection no-stack-clash-protection";
 
 const HARMLESS_MACHINE_FLAGS: &str = "\
-    64 tune=* sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt fpmath=sse red-zone cmodel=small no-avx* \
-    omit-leaf-frame-pointer no-omit-leaf-frame-pointer \
+    64 tune=* sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt fpmath=sse red-zone cmodel=small no-avx512* \
+    no-avx256-* no-avxvnni* no-avxifma no-avxneconvert no-avx10* omit-leaf-frame-pointer no-omit-leaf-frame-pointer \
     abi=lp64 little-endian cpu=* outline-atomics no-outline-atomics branch-protection=none";
+
+/// What `-falign-functions` means without a number.
+const USUAL_ALIGNMENT: u32 = 16;
+const MAX_ALIGNMENT: u32 = 1 << 16;
 
 pub fn listed(list: &str, name: &str) -> bool {
     list.split(' ')
@@ -66,10 +72,81 @@ pub fn feature(parser: &mut Parser, flag: &str) -> Applied {
         "visibility=hidden" | "visibility=internal" => set(&mut options.dialect.hidden, true),
         _ if flag.starts_with("no-builtin-") => set(&mut options.dialect.no_builtins, true),
         "diagnostics-color" | "color-diagnostics" => set(&mut parser.color, Some(on)),
-        _ => match flag.strip_prefix("diagnostics-color=") {
-            Some(when) => color(parser, when),
-            None => accept_if(listed(HARMLESS, name) || listed(ALREADY_SO, flag)),
-        },
+        "rounding-math" => set(&mut options.dialect.rounding_math, on),
+        "trapping-math" => set(&mut options.dialect.trapping_math, on),
+        "inline" => set(&mut options.dialect.no_inlining, !on),
+        "align-functions" => {
+            set(&mut options.dialect.function_alignment, if on { USUAL_ALIGNMENT } else { 0 })
+        }
+        "strict-flex-arrays" => set(&mut options.dialect.flexible_array_level, if on { 3 } else { 0 }),
+        "cf-protection" => set(&mut options.dialect.marks_branches, on),
+        _ if let Some(level) = name.strip_prefix("stack-protector") => {
+            set(&mut options.dialect.protector, if on { protector(level)? } else { Protector::None })
+        }
+        _ if listed(HARMLESS, name) || listed(ALREADY_SO, flag) => Ok(()),
+        _ => flag
+            .split_once('=')
+            .map_or(accept_if(false), |(name, value)| feature_with_value(parser, name, value)),
+    }
+}
+
+fn feature_with_value(parser: &mut Parser, name: &str, value: &str) -> Applied {
+    let Options { c, dialect, no_stack_reuse, .. } = &mut parser.command.options;
+    match (name, value) {
+        ("diagnostics-color", _) => color(parser, value),
+        ("align-functions", _) => set(&mut dialect.function_alignment, alignment(value)?),
+        ("strict-flex-arrays", "0" | "1" | "2" | "3") => {
+            set(&mut dialect.flexible_array_level, value.as_bytes()[0] - b'0')
+        }
+        // Code that marks its branches suits a shadow stack too.
+        ("cf-protection", "full" | "branch" | "return" | "none") => {
+            set(&mut dialect.marks_branches, value != "none")
+        }
+        ("stack-reuse", "all" | "named_vars" | "none") => set(no_stack_reuse, value != "all"),
+        ("debug-prefix-map" | "macro-prefix-map" | "file-prefix-map", _) => {
+            let (old, new) = value.rsplit_once('=').ok_or("expected OLD=NEW")?;
+            let maps = [
+                ("macro-prefix-map", &mut dialect.debug_prefixes),
+                ("debug-prefix-map", &mut c.macro_prefixes),
+            ];
+            for (_, map) in maps.into_iter().filter(|(unless, _)| *unless != name) {
+                map.0.push((old.into(), new.into()));
+            }
+            Ok(())
+        }
+        _ => accept_if(false),
+    }
+}
+
+fn protector(level: &str) -> Result<Protector, String> {
+    match level {
+        "" => Ok(Protector::Buffers),
+        "-strong" => Ok(Protector::Strong),
+        "-all" => Ok(Protector::All),
+        // The attribute `stack_protect` counts at any level.
+        "-explicit" => Ok(Protector::None),
+        _ => Err("not supported".into()),
+    }
+}
+
+/// `N`, or gcc's `N:M...`, whose other numbers only let it align less.
+fn alignment(value: &str) -> Result<u32, String> {
+    let bytes = value
+        .split(':')
+        .next()
+        .and_then(|first| first.parse::<u32>().ok())
+        .filter(|&bytes| bytes <= MAX_ALIGNMENT);
+    bytes.map(u32::next_power_of_two).ok_or_else(|| format!("expected a number up to {MAX_ALIGNMENT}"))
+}
+
+/// `-gWORD`. Some only say how debug information is to look, if there is any.
+pub fn debug(parser: &mut Parser, word: &str) -> Applied {
+    let styles = "no-* z z=* record-gcc-switches column-info strict-dwarf pubnames gnu-pubnames dwarf32";
+    let requests = " 1 2 3 gdb* dwarf dwarf-* lldb full line-tables-only";
+    match word {
+        "0" | "gdb0" => set(&mut parser.command.options.debug, false),
+        _ if listed(requests, word) => set(&mut parser.command.options.debug, true),
+        _ => accept_if(listed(styles, word)),
     }
 }
 
@@ -81,22 +158,20 @@ pub fn color(parser: &mut Parser, when: &str) -> Applied {
     }
 }
 
-pub fn machine(_: &mut Parser, flag: &str) -> Applied {
-    accept_if(listed(HARMLESS_MACHINE_FLAGS, flag))
+pub fn machine(parser: &mut Parser, flag: &str) -> Applied {
+    match flag {
+        "no-avx" | "no-avx2" => set(&mut parser.forbids_avx, true),
+        _ => accept_if(listed(HARMLESS_MACHINE_FLAGS, flag)),
+    }
 }
 
 pub fn warning(parser: &mut Parser, flag: &str) -> Applied {
-    parser.command.options.dialect.all_warnings |= matches!(flag, "all" | "extra");
-    parser.command.options.dialect.more_warnings.push(flag.trim_start_matches("error=").into());
-    let options = &mut parser.command.options.c.diagnostics;
-    let prefixes = [("error=", Treatment::Error), ("no-error=", Treatment::Warn), ("no-", Treatment::Ignore)];
-    if matches!(flag, "error" | "no-error") {
-        return set(&mut options.warnings_are_errors, flag == "error");
-    }
-    match prefixes.iter().find_map(|&(prefix, treatment)| Some((flag.strip_prefix(prefix)?, treatment))) {
-        Some((name, treatment)) => options.overrides.push((name.into(), treatment)),
-        None => options.overrides.retain(|(name, treatment)| name != flag || *treatment != Treatment::Ignore),
-    }
+    parser.command.options.c.diagnostics.apply(flag);
+    Ok(())
+}
+
+pub fn pedantic(parser: &mut Parser, as_errors: bool) -> Applied {
+    parser.command.options.c.diagnostics.be_pedantic(as_errors);
     Ok(())
 }
 

@@ -39,6 +39,8 @@ pub struct Options {
     pub c: c_front::preprocess::Options,
     pub dialect: c_front::Options,
     pub no_strict_aliasing: bool,
+    /// `-fstack-reuse=none`
+    pub no_stack_reuse: bool,
     pub freestanding: bool,
     pub no_bundled_headers: bool,
     /// `-idirafter`: searched behind all other headers.

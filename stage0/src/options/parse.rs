@@ -36,6 +36,7 @@ pub struct Parser {
     pub system: Option<System>,
     pub min_os: Option<OsVersion>,
     pub cpu: Option<String>,
+    pub forbids_avx: bool,
     pub color: Option<bool>,
 }
 
@@ -190,6 +191,12 @@ impl Parser {
         options.min_os = self.min_os.unwrap_or_default();
         self.linker.settle(options)?;
         options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
+        if self.forbids_avx {
+            options.cpu = Cpu::Baseline;
+        }
+        if options.dialect.marks_branches && options.target.arch() != Arch::X86_64 {
+            return Err(format!("'-fcf-protection' applies only to x86-64, not to {}", options.target));
+        }
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
         options.progress = is_capable_terminal(host);
         if let Some(seconds) = host.variable("SOURCE_DATE_EPOCH").filter(|seconds| !seconds.is_empty()) {

@@ -134,9 +134,7 @@ const CODE: &[Entry] = &[
         let count = v.parse().ok().filter(|&count| count > 0).ok_or("expected a number of threads")?;
         set(&mut p.command.options.threads, Some(count))
     }),
-    joined(&["-g"], "", "write debug information, and default to -O0", |p, v| {
-        set(&mut p.command.options.debug, v != "0")
-    }),
+    joined(&["-g"], "", "write debug information, and default to -O0", flags::debug),
     flag(&["-s"], "leave symbols out of the executable", |p, _| set(&mut p.command.options.strip, true)),
     flag(
         &["--bounds-checks"],
@@ -250,13 +248,9 @@ const C: &[Entry] = &[
 
 const WARNINGS: &[Entry] = &[
     flag(&["-w"], "show no warnings", |p, _| set(&mut p.command.options.c.diagnostics.no_warnings, true)),
-    joined(
-        &["-W"],
-        "NAME",
-        "-Wall, -Werror, -Werror=NAME, -Wno-NAME; unknown names are accepted",
-        flags::warning,
-    ),
-    flag(&["-pedantic", "-pedantic-errors"], "", |_, _| Ok(())),
+    joined(&["-W"], "NAME", "-Wall, -Werror, -Werror=NAME, -WNAME or -Wno-NAME", flags::warning),
+    flag(&["-pedantic", "--pedantic"], "warn of what ISO C does not have", |p, _| flags::pedantic(p, false)),
+    flag(&["-pedantic-errors", "--pedantic-errors"], "refuse it", |p, _| flags::pedantic(p, true)),
     value(&["--color"], "WHEN", "auto, always or never", flags::color),
 ];
 

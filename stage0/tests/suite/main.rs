@@ -32,6 +32,7 @@ mod names;
 mod odd_objects;
 mod preprocessor;
 mod programs;
+mod protections;
 mod random_wasm;
 mod run;
 mod sandbox;
