@@ -1,14 +1,13 @@
 //! Compiles a script's modules through the one routine.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{fs, io};
 
 use bootlift::host::Native;
 use bootlift::options::{Backend, Inspection};
 use bootlift::{Emit, Input, Options};
 
-use crate::process::Process;
 use crate::settings::Setting;
 
 const HARNESS: &str = include_str!("harness.c");
@@ -106,7 +105,7 @@ fn build_c(compiler: &[&str], text: &[u8]) -> io::Result<Vec<u8>> {
     fs::write(folder.path().join("module.c"), text)?;
     let mut command = Command::new(compiler[0]);
     command.args(&compiler[1..]).args(["module.c", "-lm", "-o", "module"]).current_dir(&folder);
-    let output = Process::spawn(command.stderr(Stdio::piped()))?.wait_with_output()?;
+    let output = command.output()?;
     if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
     }

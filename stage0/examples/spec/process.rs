@@ -1,9 +1,9 @@
 //! A running executable, and the messages that `harness.c` exchanges with the runner.
 
+use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::Mutex;
 
 use bootlift::Host;
 use bootlift::host::Native;
@@ -28,30 +28,28 @@ pub struct Message {
 pub struct Process {
     child: Child,
     output: BufReader<ChildStdout>,
-    _folder: tempfile::TempDir,
+    _executable: File,
 }
 
-/// A file cannot be run while another thread's child holds it open for writing.
-static STARTING: Mutex<()> = Mutex::new(());
+/// A file on a disk cannot be run while it is open for writing, as it would be in any child that another thread
+/// had just forked. One in memory can.
+fn in_memory(executable: &[u8]) -> io::Result<File> {
+    // SAFETY: the name ends with a NUL.
+    let descriptor = unsafe { libc::memfd_create(c"module".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is open, and nothing else owns it.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    file.write_all(executable)?;
+    Ok(file)
+}
 
 impl Process {
-    /// Starts a tool.
-    pub fn spawn(command: &mut Command) -> io::Result<Child> {
-        let _alone = STARTING.lock();
-        command.spawn()
-    }
-
     /// Another machine's executable runs under qemu.
     pub fn start(executable: &[u8], setting: &Setting) -> io::Result<Process> {
-        let _alone = STARTING.lock();
-        let folder = tempfile::tempdir()?;
-        let path = folder.path().join("module");
-        std::fs::File::options()
-            .write(true)
-            .create_new(true)
-            .mode(0o700)
-            .open(&path)?
-            .write_all(executable)?;
+        let file = in_memory(executable)?;
+        let path = format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
         let mut command = Command::new(&path);
         let lacks_instructions = setting.cpu == Cpu::V3 && Native.cpu() != "x86-64-v3";
         if Native.target() != Some(setting.target.to_string()) || lacks_instructions {
@@ -62,7 +60,7 @@ impl Process {
         }
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().expect("stdout is piped"));
-        Ok(Process { child, output, _folder: folder })
+        Ok(Process { child, output, _executable: file })
     }
 
     pub fn send(&mut self, message: &Message, name: &str) -> Result<(), String> {

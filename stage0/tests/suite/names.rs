@@ -1,8 +1,5 @@
 //! Names from a module or a source file stay plain text, and mean nothing to whatever reads the output.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-
 use crate::support::{HOST, Route, Scratch, Way, chosen};
 
 /// What follows a line break in a name, and so must never start a line.
@@ -258,9 +255,8 @@ fn make_reads_the_names_in_a_rule() {
 fn llvm_is_started_with_no_name_from_an_input() {
     let scratch = Scratch::new();
     for tool in ["opt-19", "llc-19"] {
-        let path = format!("tools/{tool}");
-        scratch.write(&path, format!("#!/bin/sh\nprintf '%s\\n' \"$@\" >>log\nexec {tool} \"$@\"\n"));
-        fs::set_permissions(scratch.path(path), Permissions::from_mode(0o755)).unwrap();
+        let script = format!("#!/bin/sh\nprintf '%s\\n' \"$@\" >>log\nexec {tool} \"$@\"\n");
+        scratch.write_program(&format!("tools/{tool}"), script);
     }
     let arguments_for = |input: &str, source: &str, output: &str| {
         scratch.write("log", "").write(input, source);

@@ -71,11 +71,11 @@ fn a_temporary_file_serves_where_memory_may_not_run() {
 #[test]
 fn scripts_run() {
     let scratch = Scratch::new();
-    scratch.write("by-env", format!("#!/usr/bin/env -S bootlift run{ECHO}"));
-    scratch.write("direct", format!("#!{BOOTLIFT} run -O0 -DUNUSED{ECHO}"));
-    scratch.write("module", format!("#!{BOOTLIFT} run\n{HELLO_WAT}")).write("hello.wat", HELLO_WAT);
-    scratch.write("wrong", format!("#!{BOOTLIFT} run\nint main(void) {{ return missing; }}"));
-    let hello = shell(&scratch, "chmod +x *; bootlift hello.wat && ./hello").ok();
+    scratch.write_program("by-env", format!("#!/usr/bin/env -S bootlift run{ECHO}"));
+    scratch.write_program("direct", format!("#!{BOOTLIFT} run -O0 -DUNUSED{ECHO}"));
+    scratch.write_program("module", format!("#!{BOOTLIFT} run\n{HELLO_WAT}")).write("hello.wat", HELLO_WAT);
+    scratch.write_program("wrong", format!("#!{BOOTLIFT} run\nint main(void) {{ return missing; }}"));
+    let hello = shell(&scratch, "bootlift hello.wat && ./hello").ok();
     assert_eq!(
         shell(&scratch, "./by-env a; ./direct b; ./module").ok(),
         format!("[./by-env][a][./direct][b]{hello}")

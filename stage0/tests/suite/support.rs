@@ -6,7 +6,6 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use ir::Target;
 use tempfile::TempDir;
@@ -156,6 +155,13 @@ impl Scratch {
         self
     }
 
+    /// The same for a file that will be run. Another process writes it: if this one did, another test's child
+    /// could inherit the open file, and until that child had started, the file would be too busy to run.
+    pub fn write_program(&self, name: &str, contents: impl AsRef<[u8]>) -> &Scratch {
+        self.run_with_input("install", &["-D", "--", "/dev/stdin", name], contents.as_ref()).ok();
+        self
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
@@ -233,15 +239,7 @@ impl Scratch {
             .current_dir(self.path(""))
             .env("PWD", self.folder.path())
             .stdin(Stdio::from(stdin));
-        let output = loop {
-            match command.output() {
-                // Another test's child holds a just-written executable open until it has started.
-                Err(error) if error.kind() == std::io::ErrorKind::ExecutableFileBusy => {
-                    std::thread::sleep(Duration::from_millis(10));
-                }
-                output => break output.unwrap_or_else(|error| panic!("cannot run {program}: {error}")),
-            }
-        };
+        let output = command.output().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
         Ran {
             status: output.status.code().or(output.status.signal().map(|signal| 128 + signal)).unwrap(),
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),

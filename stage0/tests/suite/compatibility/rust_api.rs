@@ -89,7 +89,7 @@ fn a_host_of_one_s_own_serves_headers() {
         with_main("#include <answer.h>\nint main(void) { return ANSWER; }").unwrap();
     assert!(messages.contains("served"), "{messages}");
     assert_eq!(dependencies.iter().map(|file| &file.path).collect::<Vec<_>>(), ["memory/answer.h"]);
-    let ran = Scratch::new().write("program", bytes).run("sh", &["-c", "chmod +x program && ./program"]);
+    let ran = Scratch::new().write_program("program", bytes).run("./program", &[]);
     assert_eq!(ran.status, 42);
     let Failure { messages, .. } = with_main("#include <other.h>").unwrap_err();
     assert!(messages.contains("main.c:1:"), "{messages}");
