@@ -113,6 +113,8 @@ class Writer(Instructions):
         lines += [f"(table {table})" for table in module.tables]
         lines += [DATA_OFFSET.sub(self.data_offset, field) for field in module.fields]
         lines.append("(global $fuel (mut i32) i32.const 0) (global $hash (mut i64) i64.const 1)")
+        if self.checks_nans:
+            lines.append('(global $zero (export "zero") (mut i32) i32.const 0)')
         if module.tags:
             lines.append("(global $exception (mut exnref) ref.null exn)")
         for ty in dict.fromkeys(["funcref", "externref", *(table.kind for table in module.tables)]):
@@ -150,6 +152,7 @@ def liven(lines: list[str], seed: int) -> str:
     add_functions(random, module, types)
     writer = Writer(random, module, types, wildness=random.choice([0, 0.001, 0.005, 0.03]))
     writer.has_tail_calls = random.random() < 0.5
+    writer.checks_nans = seed % 3 == 1
     parts = writer.fields()
     for index, function in enumerate(module.functions):
         parts += writer.function(index, function)

@@ -75,6 +75,7 @@ SETTINGS = {
     "llvm-aarch64": Setting("-O2 --backend=llvm", 40, AARCH64),
     "tcc": Setting("-O2", 10, finisher="tcc -w -lm", intermediate="printed.c"),
     "gcc": Setting("-O2", 80, finisher="gcc -O2 -w -lm", intermediate="printed.c"),
+    "clang": Setting("-O2", 80, finisher="clang-19 -O2 -w -lm", intermediate="printed.c", only="wasm"),
     "wasm": Setting("-O2", 10, WASM, only="c"),
     "wasm-O0": Setting("-O0", 20, WASM, only="c"),
     "round-trip": Setting("-O2", 10, WASM, "bootlift --verify -j1", "program.wasm", only="c"),

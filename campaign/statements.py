@@ -3,6 +3,7 @@
 They are what wasm-smith makes seldom or never: calls, counted loops, handlers, `exnref`s and typed references.
 """
 
+import nans
 from values import Values
 from wat import Signature
 
@@ -16,6 +17,10 @@ class Statements(Values):
 
     def statement(self, depth: int = 2) -> str:
         ty = self.random.choice(self.types)
+        if self.checks_nans and self.chance(0.25):
+            prefix = self.random.choice(["f32", "f64", *nans.LANES])
+            operands, operator = nans.likely_nan(self.random, prefix, self.value("i32"))
+            return f"{operands} {self.settled(operator)} drop"
         match self.random.randrange(16 if depth else 11):
             case 0 | 1:
                 return self.access(f"{ty}.{self.random.choice(STORES.get(ty, ['store']))}", self.value(ty))

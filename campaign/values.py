@@ -3,6 +3,7 @@
 import re
 from random import Random
 
+import nans
 from wat import SCALARS, Module, result_type
 
 LANE_BITS = {"i8x16": 8, "i16x8": 16, "i32x4": 32, "i64x2": 64}
@@ -56,6 +57,8 @@ MAKES_NAN = re.compile(
 
 
 class Values:
+    checks_nans = False
+
     def __init__(self, random: Random, module: Module, types: list[str], wildness: float) -> None:
         self.random = random
         self.module = module
@@ -200,7 +203,9 @@ class Values:
         result = self.named("result", ty)
         choose = "v128.bitselect" if ty == "v128" else "select"
         test = f"local.get {result} local.get {result} {prefix}.eq"
-        return f"{instruction} local.tee {result} {self.constant(ty)} {test} {choose}"
+        index_type = self.module.memories[0].index_type
+        check = nans.check(self.random, prefix, result, index_type) if self.checks_nans else ""
+        return f"{instruction} local.tee {result} {check} {self.constant(ty)} {test} {choose}"
 
     def access(self, operator: str, stored: str = "") -> str:
         memory = self.random.randrange(len(self.module.memories))

@@ -12,6 +12,7 @@ mod module;
 mod names;
 mod pointers;
 mod profile;
+mod strict;
 mod unwind;
 mod writer;
 

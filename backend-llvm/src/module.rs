@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use codegen::Cpu;
 use ir::{
-    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, SigId, Sym, SymbolKind,
-    System, Target,
+    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, Protector, SigId, Sym,
+    SymbolKind, System, Target,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,6 +32,8 @@ pub struct Printer<'a> {
     pub pinned: BTreeSet<Sym>,
     tail_signatures: FxHashSet<SigId>,
     keeps_frames: bool,
+    /// LLVM marks the targets of indirect branches in all of a module, or in none of it.
+    marks_branches: bool,
     /// The definition behind each alias that nothing can replace.
     definitions: FxHashMap<Sym, Sym>,
     used: BTreeSet<Sym>,
@@ -106,6 +108,8 @@ impl<'a> Printer<'a> {
             sections: module.sections.iter().map(|(sym, name)| (*sym, name.as_str())).collect(),
             tail_signatures: module.funcs.iter().flat_map(tail_signatures).collect(),
             keeps_frames: decls.target != Target::X86_64Linux || module.funcs.iter().any(walks_frames),
+            marks_branches: decls.target.arch() == Arch::X86_64
+                && module.funcs.iter().any(|func| func.attributes.marks_branches),
             definitions: internal.filter_map(|&alias| Some((alias, definition(alias, &targets)?))).collect(),
             used: BTreeSet::new(),
         }
@@ -213,11 +217,12 @@ impl<'a> Printer<'a> {
     pub fn header(&mut self, func: &Func, prototype: &Prototype) -> String {
         let linkage = self.linkage(func.sym);
         let signature = self.signature(func.sym, prototype, |nth| format!(" %p{nth}"));
-        format!(
-            "define {linkage}{signature} {}{}",
-            self.attributes(func).join(" "),
-            self.section(func.sym, " ")
-        )
+        let (attributes, section) = (self.attributes(func).join(" "), self.section(func.sym, " "));
+        let align = match func.attributes.align {
+            0 => String::new(),
+            bytes => format!(" align {bytes}"),
+        };
+        format!("define {linkage}{signature} {attributes}{section}{align}")
     }
 
     fn section(&self, sym: Sym, separator: &str) -> String {
@@ -245,7 +250,15 @@ impl<'a> Printer<'a> {
         let conditions = [
             // It is the program's own, whatever its name.
             (true, "nobuiltin null_pointer_is_valid"),
-            (!is_wasm || !self.decls.unwinds, "nounwind"),
+            // The table of a module's own exceptions must hold its functions and no others. Where there is none,
+            // C lets the exceptions of C++ and `pthread_exit` pass.
+            (is_wasm != self.decls.unwinds || func.attributes.naked, "nounwind"),
+            (is_plain_c && !self.decls.unwinds, "uwtable"),
+            (!func.attributes.naked, "\"probe-stack\"=\"inline-asm\""),
+            (func.attributes.protector == Protector::Buffers, "ssp"),
+            (func.attributes.protector == Protector::Strong, "sspstrong"),
+            (func.attributes.protector == Protector::All, "sspreq"),
+            (func.attributes.strict_float, "strictfp"),
             (func.attributes.naked, "naked"),
             (stays_apart, "noinline"),
             (!stays_apart && func.attributes.inlining == Inlining::Always, "alwaysinline"),
@@ -253,7 +266,7 @@ impl<'a> Printer<'a> {
             (options.for_size, "optsize"),
             (options.no_builtins, "\"no-builtins\""),
             (target.system() == System::Macos, "\"no-builtin-memset_pattern16\""),
-            (is_wasm, "\"frame-pointer\"=\"all\" \"probe-stack\"=\"inline-asm\""),
+            (is_wasm, "\"frame-pointer\"=\"all\""),
             (is_plain_c && options.debug, "\"frame-pointer\"=\"all\""),
             (is_plain_c && !options.debug && self.keeps_frames, "\"frame-pointer\"=\"non-leaf\""),
             // Endless recursion must exhaust the stack, and not become a loop.
@@ -317,6 +330,11 @@ impl<'a> Printer<'a> {
             Addressing::Fixed => Vec::new(),
             Addressing::Relative | Addressing::Interposable => vec![level("PIC")],
         };
+        if self.marks_branches {
+            flags.extend(
+                ["branch", "return"].map(|kind| format!("!{{i32 8, !\"cf-protection-{kind}\", i32 1}}")),
+            );
+        }
         flags.extend(self.profiler.summary());
         if let Some(debug) = &self.debug {
             flags.extend(debug::MODULE_FLAGS.map(String::from));

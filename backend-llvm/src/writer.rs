@@ -79,7 +79,7 @@ impl Ty {
     }
 
     /// How the name of an intrinsic spells it.
-    fn suffix(self) -> String {
+    pub fn suffix(self) -> String {
         let lanes = if self.lanes == 0 { String::new() } else { format!("v{}", self.lanes) };
         match self.scalar {
             Scalar::Int(bits) => format!(".{lanes}i{bits}"),
@@ -201,12 +201,14 @@ pub struct Writer {
     pub intrinsics: BTreeSet<String>,
     /// What follows each instruction, to say where in the source it is from.
     pub source: String,
+    /// The function is one of those of [`crate::strict`].
+    pub is_strict: bool,
     next_number: u32,
 }
 
 impl Writer {
-    pub fn start_function(&mut self) {
-        self.next_number = 0;
+    pub fn start_function(&mut self, is_strict: bool) {
+        (self.next_number, self.is_strict) = (0, is_strict);
     }
 
     fn fresh(&mut self, prefix: &str) -> String {
@@ -268,7 +270,8 @@ impl Writer {
 
     pub fn binary(&mut self, op: &str, a: &Operand, b: &Operand) -> Operand {
         debug_assert_eq!(a.ty, b.ty);
-        self.value(a.ty, format_args!("{op} {a}, {}", b.text))
+        self.constrained(op, a.ty, &[a, b])
+            .unwrap_or_else(|| self.value(a.ty, format_args!("{op} {a}, {}", b.text)))
     }
 
     pub fn binary_int(&mut self, op: &str, a: &Operand, b: i64) -> Operand {
@@ -277,6 +280,9 @@ impl Writer {
 
     pub fn compare(&mut self, predicate: &str, a: &Operand, b: &Operand) -> Operand {
         debug_assert_eq!(a.ty, b.ty);
+        if self.is_strict && a.ty.is_float() {
+            return self.constrained_comparison(predicate, a, b);
+        }
         let op = if a.ty.is_float() { "fcmp" } else { "icmp" };
         self.value(a.ty.with_int(1), format_args!("{op} {predicate} {a}, {}", b.text))
     }
@@ -286,7 +292,7 @@ impl Writer {
     }
 
     pub fn cast(&mut self, op: &str, a: &Operand, to: Ty) -> Operand {
-        self.value(to, format_args!("{op} {a} to {to}"))
+        self.constrained(op, to, &[a]).unwrap_or_else(|| self.value(to, format_args!("{op} {a} to {to}")))
     }
 
     /// Cuts or extends integers.
@@ -331,7 +337,12 @@ impl Writer {
         let suffix: String = overloads.iter().map(|ty| ty.suffix()).collect();
         let head = format!("{} @llvm.{name}{suffix}", result_type(results));
         self.intrinsics.insert(format!("declare {head}({})\n", commas(args.iter().map(|arg| arg.ty))));
-        self.call(results, format_args!("call {head}({})", commas(args)))
+        self.call(results, format_args!("call {head}({}){}", commas(args), self.strictness()))
+    }
+
+    /// The attribute that every call in a strict function needs.
+    pub fn strictness(&self) -> &'static str {
+        if self.is_strict { " strictfp" } else { "" }
     }
 
     pub fn compute(&mut self, name: &str, overloads: &[Ty], ty: Ty, args: &[&Operand]) -> Operand {
@@ -340,6 +351,7 @@ impl Writer {
 
     /// An intrinsic whose one overload and result have the type of its first argument.
     pub fn apply(&mut self, name: &str, args: &[&Operand]) -> Operand {
-        self.compute(name, &[args[0].ty], args[0].ty, args)
+        let ty = args[0].ty;
+        self.constrained(name, ty, args).unwrap_or_else(|| self.compute(name, &[ty], ty, args))
     }
 }

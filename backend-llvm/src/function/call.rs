@@ -1,10 +1,10 @@
 //! Calls: plain ones, tail calls, and those that catch.
 
-use ir::{CATCHES, Conv, Op, Value};
+use ir::{CATCHES, Conv, Op, Param, Target, Value};
 
 use super::{Function, is_packed};
 use crate::pointers::{Prototype, callee};
-use crate::writer::{I1, Operand, PTR, Ty, commas, result_type};
+use crate::writer::{I1, I64, Operand, PTR, Ty, commas, result_type};
 
 /// Only its presence matters: the runtime's unwinder asks no personality routine.
 const PERSONALITY: &str = "@.personality";
@@ -43,17 +43,28 @@ impl Function<'_, '_> {
         let (named, rest) = args.split_at(prototype.params.len());
         let mut values: Vec<_> =
             named.iter().zip(&prototype.params).map(|(&arg, &ty)| self.argument(arg, ty)).collect();
-        values.extend(rest.iter().map(|&arg| self.get_inferred(arg)));
+        let mut words = Vec::new();
+        for (&arg, &param) in rest.iter().zip(&sig.params[named.len()..]) {
+            match param {
+                Param::Copied { size, align } if self.module.decls.target == Target::Aarch64Macos => {
+                    words.extend(self.in_words(arg, size, align));
+                }
+                _ if self.module.decls.target == Target::Aarch64Macos => words.push(self.get_inferred(arg)),
+                _ => values.push(self.get_inferred(arg)),
+            }
+        }
         let params = values.iter().map(|value| value.ty).collect();
         let actual = Prototype { sig: self.func[call].sig(), results: Vec::new(), params };
-        let args = commas(self.module.params(&actual, |nth| format!(" {}", values[nth].text)));
+        let args = self.module.params(&actual, |nth| format!(" {}", values[nth].text));
+        let args = commas(args.into_iter().chain(words.iter().map(Operand::to_string)));
 
         let mut ty = result_type(&prototype.results);
         if sig.variadic.is_some() {
             ty += &format!(" ({})", commas(prototype.params.iter().map(Ty::to_string).chain(["...".into()])));
         }
         let (conv, target) = (self.module.convention(actual.sig), self.get_as(target, PTR).text);
-        let text = format!("{conv}{ty} {target}({args}){}", self.call_attributes(sig.conv));
+        let (attributes, strictness) = (self.call_attributes(sig.conv), self.module.out.strictness());
+        let text = format!("{conv}{ty} {target}({args}){attributes}{strictness}");
         (prototype.results, text)
     }
 
@@ -65,6 +76,21 @@ impl Function<'_, '_> {
         self.module.out.value(ty, format_args!("load {ty}, {address}"))
     }
 
+    /// An aggregate among Apple's variable arguments, where LLVM would copy only one word of a `byval`. Scalars
+    /// and vectors lie side by side there, each at its own alignment.
+    fn in_words(&mut self, address: Value, size: u32, align: u32) -> Vec<Operand> {
+        let (step, unit) = if align > 8 { (16, I64.times(2)) } else { (8, I64) };
+        let (address, out) = (self.get_as(address, PTR), &mut self.module.out);
+        let part = |offset: u32| {
+            let (ty, place) =
+                (Ty::int(8 * step.min(size - offset)), out.displace(address.clone(), offset.into()));
+            let bytes = out.value(ty, format_args!("load {ty}, {place}, align 1"));
+            let whole = out.resize(&bytes, Ty::int(8 * step), false);
+            out.convert(whole, unit)
+        };
+        (0..size).step_by(step as usize).map(part).collect()
+    }
+
     fn call_attributes(&self, conv: Conv) -> &'static str {
         match (self.is_wasm, conv) {
             (true, Conv::Wasm) => "",
@@ -72,8 +98,9 @@ impl Function<'_, '_> {
             (true, Conv::C) if !self.module.options.traps_end_program => " nounwind noinline",
             (false, Conv::Wasm) => " noinline",
             // The IR does not say which of the calls it is.
-            (_, Conv::C) if self.func.attributes.calls_setjmp => " nounwind returns_twice",
-            (_, Conv::C) => " nounwind",
+            (false, Conv::C) if self.func.attributes.calls_setjmp => " returns_twice",
+            (false, Conv::C) => "",
+            (true, Conv::C) => " nounwind",
         }
     }
 

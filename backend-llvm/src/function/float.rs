@@ -4,9 +4,10 @@
 //! in lifted code an operand that is, or could become, such a constant goes through a fence, which is no
 //! instruction.
 
-use ir::{Arch, FloatCond, Op, Type, Value};
+use ir::{Arch, FloatCond, Op, Value};
 
 use super::Function;
+use super::nans::magnitude;
 use crate::writer::{Operand, Ty};
 
 fn predicate(cond: FloatCond) -> &'static str {
@@ -74,11 +75,7 @@ impl Function<'_, '_> {
 
     /// Whether the value is known to be neither zero nor plus or minus one, or can never be known.
     fn changes_other_operand(&self, value: Value) -> bool {
-        let magnitude = self.func.as_const(value).map(|bits| match self.func.ty(value) {
-            Type::F32 => f64::from(f32::from_bits(bits as u32)).abs(),
-            _ => f64::from_bits(bits).abs(),
-        });
-        self.opaque[value.index()] || magnitude.is_some_and(|magnitude| magnitude != 0.0 && magnitude != 1.0)
+        self.opaque[value.index()] || magnitude(self.func, value).is_some_and(|it| it != 0.0 && it != 1.0)
     }
 
     fn is_quiet(&self, value: Value) -> bool {

@@ -3,7 +3,7 @@
 //! LLVM does not know that an access to linear memory may trap. So each one is volatile: it stays, once, and
 //! in its order. Our own optimizer has already dropped those that can go.
 
-use ir::{Arch, HeapBase, Inst, Op, Rmw, Type, Value, Width};
+use ir::{HeapBase, Inst, Op, Rmw, Type, Value, Width};
 
 use super::Function;
 use crate::writer::{I1, I8, I32, I64, Operand, PTR, Ty};
@@ -94,17 +94,11 @@ impl Function<'_, '_> {
         let out = &mut self.module.out;
         let mut loaded = out.value(stored, format_args!("load {volatile}{stored}, {address}, align 1{tag}"));
         if inst.ty == Type::V128 && mem.is_heap() && inst.has_effect() {
-            loaded = self.held_in_register(&loaded, stored);
+            // LLVM merges even a volatile load into an instruction that reads only some of its bytes, and so
+            // loses the trap for the others.
+            loaded = self.through_assembly(&loaded, "memory(none)");
         }
         self.module.out.resize(&loaded, ty, mem.width().is_signed())
-    }
-
-    /// LLVM merges even a volatile load into an instruction that reads only some of its bytes, and so loses the
-    /// trap for the others. It cannot see through empty assembly.
-    fn held_in_register(&mut self, loaded: &Operand, ty: Ty) -> Operand {
-        let class = if self.module.decls.target.arch() == Arch::X86_64 { 'x' } else { 'w' };
-        let call = format_args!("call {ty} asm \"\", \"={class},0\"({loaded}) nounwind memory(none)");
-        self.module.out.value(ty, call)
     }
 
     fn store(&mut self, inst: &Inst) {

@@ -9,13 +9,14 @@ mod control;
 mod float;
 mod integer;
 mod memory;
+mod nans;
 mod vector;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use ir::source::Line;
-use ir::{Block, Conv, Func, Op, Value};
+use ir::{Arch, Block, Conv, Func, Holds, Op, Protector, Slot, Value};
 use rustc_hash::FxHashMap;
 
 use crate::module::Printer;
@@ -35,6 +36,8 @@ struct Function<'a, 'm> {
     incoming: FxHashMap<Value, Vec<String>>,
     /// The floats that no optimization can turn into a constant.
     opaque: Vec<bool>,
+    /// The results whose bits LLVM must not know.
+    hidden: Vec<bool>,
     /// The numbers of the traps that have a block.
     traps: BTreeSet<u16>,
     heap_base: Option<Operand>,
@@ -43,8 +46,10 @@ struct Function<'a, 'm> {
 pub fn print(module: &mut Printer, func: &Func, pointers: &Pointers) -> Result<String, String> {
     let prototype = module.prototypes[func.sym.index()].clone().expect("a definition has a prototype");
     let mut text = format!("\n{}", module.header(func, &prototype));
+    let is_wasm = module.decls[func.sig].conv == Conv::Wasm;
     let mut function = Function {
-        is_wasm: module.decls[func.sig].conv == Conv::Wasm,
+        is_wasm,
+        hidden: nans::to_hide(func, &pointers.blocks, is_wasm),
         module,
         func,
         pointers,
@@ -78,18 +83,28 @@ fn is_packed(ty: Ty) -> bool {
     ty.lanes == 0 && ty.bits() < 32
 }
 
+/// Beside a canary, LLVM lays what is no array where no array can overrun it.
+fn slot_type(func: &Func, slot: &Slot) -> String {
+    match (slot.holds, slot.size) {
+        (Holds::Scalars, size @ (1 | 2 | 4 | 8)) if func.attributes.protector != Protector::None => {
+            Ty::int(8 * size).to_string()
+        }
+        (_, size) => format!("[{size} x i8]"),
+    }
+}
+
 impl Function<'_, '_> {
     /// Writes the block before the entry, and gives the end of the function's header.
     fn prologue(&mut self) -> String {
         let func = self.func;
-        self.module.out.start_function();
+        self.module.out.start_function(func.attributes.strict_float);
         self.module.out.start_block("start".into());
         if func.attributes.naked {
             self.module.pinned.insert(func.sym);
         } else {
             for (nth, slot) in func.slots.iter().enumerate() {
-                let (size, align) = (slot.size, slot.align.max(1));
-                self.module.out.effect(format_args!("%s{nth} = alloca [{size} x i8], align {align}"));
+                let (ty, align) = (slot_type(func, slot), slot.align.max(1));
+                self.module.out.effect(format_args!("%s{nth} = alloca {ty}, align {align}"));
             }
         }
         for (nth, (&param, &ty)) in func.params(Block::ENTRY).iter().zip(&self.prototype.params).enumerate() {
@@ -139,11 +154,29 @@ impl Function<'_, '_> {
         let (&last, body) = self.func.body(block).split_last().expect("a block has a terminator");
         for (at, &value) in body.iter().enumerate() {
             self.locate(value);
-            self.values[value.index()] = self.instruction(value, &body[at + 1..])?;
+            let result = self.instruction(value, &body[at + 1..])?;
+            self.values[value.index()] = result.map(|result| self.settled(value, result));
         }
         self.locate(last);
         self.terminator(block, last);
         Ok(std::mem::take(&mut self.module.out.text))
+    }
+
+    /// The assembly counts as writing memory, though none that the program has, so it is never run twice.
+    fn settled(&mut self, value: Value, result: Operand) -> Operand {
+        if !self.hidden[value.index()] {
+            return result;
+        }
+        self.opaque[value.index()] = true;
+        self.through_assembly(&result, "willreturn memory(inaccessiblemem: readwrite)")
+    }
+
+    /// A float or a vector, of which LLVM then knows nothing. It takes no instruction.
+    fn through_assembly(&mut self, operand: &Operand, effects: &str) -> Operand {
+        let class = if self.module.decls.target.arch() == Arch::X86_64 { 'x' } else { 'w' };
+        let ty = operand.ty;
+        let call = format_args!("call {ty} asm \"\", \"={class},0\"({operand}) nounwind {effects}");
+        self.module.out.value(ty, call)
     }
 
     fn start_of(&self, block: Block, text: &mut String) {

@@ -8,9 +8,9 @@
 #define ADD(to, from) "add %" #from ", %" #to ";"
 #else
 #define FLOAT "w"
-#define THROUGH_FLOAT "fmov %d1, %2; fmov %0, %d1"
+#define THROUGH_FLOAT "fmov %d1, %2\n fmov %0, %d1"
 #define HIGH_HALF "lsr %1, %1, 32"
-#define ADD(to, from) "add %" #to ", %" #to ", %" #from ";"
+#define ADD(to, from) "add %" #to ", %" #to ", %" #from "\n"
 #endif
 
 static __attribute__((noinline)) long crowded(long a, long step) {

@@ -39,6 +39,11 @@ int main(void) {
     call("lesser", 0x7fa00000, 0);
     call("lesser_lanes", 0x7fa00000, 0);
     call("masked_lanes", 0x7fa00000, 0);
+    call("masked_sign", 0, 0);
+    call("absolute", 0, 0);
+    call("absolute_lanes", 0, 0);
+    call("copied_sign", 0, 0);
+    call("sign_as_index", 0, 0);
     signal(SIGALRM, stop);
     alarm(1);
     call("endless", 0, 0);

@@ -65,5 +65,24 @@
     (v128.bitselect (local.tee $x (i32x4.splat (local.get 0))) (v128.const f32x4 2 2 2 2)
       (f32x4.lt (local.get $x) (v128.const f32x4 2 2 2 2))))
 
+  ;; Zero times infinity is a NaN whose sign the machine chooses, whatever a compiler expects of the factors.
+  (func $made (param i32) (result f32) (f32.mul (f32.convert_i32_u (local.get 0)) (f32.const inf)))
+  (func (export "masked_sign") (param i32) (result i32)
+    (i32.and (i32.reinterpret_f32 (call $made (local.get 0))) (i32.const 0x7fffffff)))
+  (func (export "absolute") (param i32) (result f32) (f32.abs (call $made (local.get 0))))
+  (func (export "absolute_lanes") (param i32) (result v128)
+    (f32x4.abs (f32x4.mul (f32x4.convert_i32x4_u (i32x4.splat (local.get 0))) (v128.const f32x4 inf inf inf inf))))
+  (func (export "copied_sign") (param i32) (result i32) (local $x f32)
+    (f32.store (i32.const 256) (local.tee $x (call $made (local.get 0))))
+    (i32.shr_u
+      (i32.xor (i32.load offset=256 (local.get 0)) (i32.reinterpret_f32 (f32.copysign (f32.const 1) (local.get $x))))
+      (i32.const 31)))
+  ;; The index is 1 for either sign.
+  (func (export "sign_as_index") (param i32) (result i32) (local $bits i32)
+    (i32.store (i32.const 256) (local.tee $bits (i32.reinterpret_f32 (call $made (local.get 0)))))
+    (ref.is_null (table.get $table (i32.add
+      (i32.shr_u (local.get $bits) (i32.const 31))
+      (i32.ge_s (i32.load offset=256 (local.get 0)) (i32.const 0))))))
+
   (func $spin (loop $again (br $again)))
   (func (export "endless") (call $spin) (unreachable)))

@@ -4,7 +4,7 @@
 use std::fs;
 use std::process::Command;
 
-use ir::Target;
+use ir::{System, Target};
 
 use crate::support::{HOST, LEVELS, ROOT, Ran, Scratch, TESTS, Way, is_full_run};
 
@@ -31,12 +31,28 @@ fn check(way: Way, source: &str, expected: &str) {
     }
 }
 
+/// This one makes system calls.
+const FOR_LINUX: &str = "/asm.c";
+/// These show `char`, `long double` or other things in which Apple's arm64 differs, and clang cannot build them all.
+const DIFFER_FOR_APPLE: [&str; 6] =
+    ["/atomics.c", "/bit-fields.c", "/frames.c", "/target.c", "/types.c", "/wide.c"];
+
+/// What gcc's build for the same processor does, or where that cannot serve, our own back end's.
+fn reference(target: Target, source: &str) -> String {
+    if target == Target::Aarch64Macos && DIFFER_FOR_APPLE.iter().any(|name| source.ends_with(name)) {
+        return transcript(Scratch::on(target).build_and_run(&["-O0", "-w", source]));
+    }
+    let scratch = Scratch::on(Target::LINUX.into_iter().find(|linux| linux.arch() == target.arch()).unwrap());
+    scratch.gcc(&["-w", source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
+    transcript(scratch.run("./reference", &[]))
+}
+
 /// The programs whose paths are `wanted`.
 pub fn check_programs(way: Way, wanted: impl Fn(&str) -> bool) {
-    let scratch = Scratch::on(way.target);
     for source in sources("language").into_iter().filter(|source| wanted(source)) {
-        scratch.gcc(&["-w", &source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
-        check(way, &source, &transcript(scratch.run("./reference", &[])));
+        if way.target.system() == System::Linux || !source.ends_with(FOR_LINUX) {
+            check(way, &source, &reference(way.target, &source));
+        }
     }
 }
 

@@ -1,13 +1,12 @@
 //! Builds through LLVM: that programs behave as they do natively, and the options and errors around it.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use ir::Target;
 
 use crate::programs::{C_PROGRAMS, check_boolector, check_c_file_by_file, check_c_program, check_module};
 use crate::support::{HOST, Ran, Route, Scratch, Way, chosen, is_full_run};
-use crate::{exceptions, language, wasi};
+use crate::{abi, exceptions, language, wasi};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm");
 const TARGETS: [Target; 4] =
@@ -33,12 +32,44 @@ fn c_cases() {
 
 #[test]
 fn language_programs() {
-    for target in chosen([], Target::LINUX) {
-        language::check_programs(way(target), |_| true);
+    let samples = ["/asm.c", "/atomics.c", "/vectors.c", "/calls.c"];
+    for (target, sample) in TARGETS.into_iter().zip(samples) {
+        language::check_programs(way(target), |source| is_full_run() || source.ends_with(sample));
     }
-    if !is_full_run() {
-        language::check_programs(way(HOST), |source| source.ends_with("/asm.c"));
+}
+
+/// Each side of the calls is LLVM's once, and clang's once.
+#[test]
+fn aggregates_travel_as_apple_says() {
+    for seed in chosen([15], 1..16) {
+        let scratch = Scratch::on(way(Target::Aarch64Macos));
+        let expected = format!("{} checks", abi::write_sources(seed, &scratch));
+        for [ours, theirs] in [["caller.c", "callee.c"], ["callee.c", "caller.c"]] {
+            scratch.clang(&["-c", theirs, "-o", "theirs.o"]).ok();
+            assert_eq!(
+                scratch.build_and_run(&["-O0", "-w", ours, "theirs.o"]).ok(),
+                expected,
+                "{seed} {ours}"
+            );
+        }
     }
+}
+
+#[test]
+fn code_is_optimized_for_size() {
+    let scratch = Scratch::new();
+    let printed = scratch.write("sum.c", SUM).bootlift(&["-Os", "-c", "--emit-opt-ir", "sum.c"]).ok();
+    assert!(!printed.contains("@add") && !printed.contains("<4 x i32>"), "{printed}");
+}
+
+#[test]
+fn a_nan_from_c_loses_its_sign_to_a_mask() {
+    let source = "volatile unsigned zero;
+        int main(void) {
+            union { float number; unsigned bits; } made = {zero * __builtin_inff()};
+            return (made.bits & 0x7fffffff) >> 24;
+        }";
+    assert_eq!(scratch().write("p.c", source).build_and_run(&["p.c"]).status, 0x7f);
 }
 
 #[test]
@@ -98,6 +129,69 @@ pub fn check_rules(way: Way, level: &str) {
     let [host, module, expected] = ["c", "wat", "out"].map(|kind| format!("{FIXTURES}/rules.{kind}"));
     let output = Scratch::on(way).build_and_run(&[level, &host, &module]).ok();
     assert_eq!(output, fs::read_to_string(&expected).unwrap(), "{way:?}");
+}
+
+#[test]
+fn a_canary_stops_an_overflow() {
+    let source = "#include <stdlib.h>
+        __attribute__((noinline)) void fill(volatile char *to, int count) { while (count--) *to++ = 'x'; }
+        __attribute__((noinline)) void copy(int count) { char name[16]; fill(name, count); }
+        int main(int argc, char **argv) { copy(atoi(argv[1])); }";
+    let kinds = TARGETS
+        .into_iter()
+        .zip(["", "-strong", "-all", "-strong"])
+        .map(|(target, kind)| (target, kind, "bundled"));
+    for (target, kind, libc) in kinds.chain([(HOST, "-strong", "system")]) {
+        let scratch = Scratch::on(way(target));
+        scratch.write("p.c", source).build(&["p.c", &format!("-fstack-protector{kind}"), "--libc", libc]);
+        let statuses = ["16", "24"].map(|count| scratch.run("./program", &[count]).status);
+        assert_eq!(statuses, [0, 134], "{target} {libc}");
+    }
+}
+
+#[test]
+fn functions_are_aligned_and_marked() {
+    let source = "#include <string.h>
+        int first(void) { return 1; }
+        __attribute__((aligned(1024))) int second(void) { return 2; }
+        int main(void) {
+            int (*volatile address)(void) = second;
+            return (long)address % 1024 != 0 || memcmp(address, \"\\xf3\\x0f\\x1e\\xfa\", 4);
+        }";
+    let scratch = scratch();
+    scratch.write("p.c", source).build_and_run(&["p.c", "-fcf-protection"]).ok();
+    scratch.bootlift(&["-c", "--backend=llvm", "-fcf-protection", "p.c"]).ok();
+    assert!(scratch.run("readelf", &["-n", "p.o"]).ok().contains("IBT, SHSTK"));
+}
+
+#[test]
+fn large_frames_meet_the_guard_page() {
+    for target in Target::LINUX {
+        let ran = Scratch::on(way(target)).build_and_run(&["-O1", &format!("{FIXTURES}/guard_page.c")]);
+        assert_eq!(ran.ok(), "stopped 1, overwritten 0\n".repeat(2), "{target}");
+    }
+}
+
+/// With `-fexceptions` gcc's cleanups run by unwinding, as destructors do.
+#[test]
+fn unwinding_passes_through_c() {
+    let host = r#"#include <pthread.h>
+        #include <stdio.h>
+        extern int calls;
+        void apply(void (*)(void));
+        static void leave(void) { pthread_exit(NULL); }
+        static void report(int *unused) { printf("cleaned up after %d", calls); }
+        static void *work(void *unused) { __attribute__((cleanup(report))) int guard; apply(leave); return NULL; }
+        int main(void) { pthread_t thread; return pthread_create(&thread, NULL, work, NULL) || pthread_join(thread, NULL); }"#;
+    for target in Target::LINUX {
+        let scratch = Scratch::on(target);
+        scratch
+            .write("host.c", host)
+            .write("apply.c", "int calls; void apply(void (*f)(void)) { calls++; f(); calls++; }");
+        scratch.bootlift(&["-c", "--backend=llvm", "apply.c"]).ok();
+        scratch.gcc(&["-fexceptions", "host.c", "apply.o", "-o", "program"]).ok();
+        assert_eq!(scratch.run("./program", &[]).ok(), "cleaned up after 1", "{target}");
+    }
 }
 
 #[test]
@@ -282,9 +376,7 @@ fn with_variable(scratch: &Scratch, setting: &str, arguments: &[&str]) -> Ran {
 /// A folder of `opt` and `llc`, which are shell scripts with these bodies.
 fn fake_tools(scratch: &Scratch, folder: &str, suffix: &str, body: impl Fn(&str) -> String) {
     for tool in ["opt", "llc"] {
-        let name = format!("{folder}/{tool}{suffix}");
-        scratch.write(&name, format!("#!/bin/sh\n{}\n", body(tool)));
-        fs::set_permissions(scratch.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+        scratch.write_program(&format!("{folder}/{tool}{suffix}"), format!("#!/bin/sh\n{}\n", body(tool)));
     }
 }
 
