@@ -37,6 +37,7 @@ impl Session<'_> {
         let Some(file) = wasm else {
             return self.print_c(&self.c_program(modules, &[])?, None, has_c);
         };
+        self.check_imports(&file, &modules)?;
         let role = if has_c { Role::Embedded } else { Role::Command };
         self.with_wasm(&file, role, |mut lifted, wasm| {
             let glue = self.glue(role, wasm.honours_pwd())?;

@@ -1,7 +1,8 @@
 //! The command line: splits a command into compiles as `cc` does, names their outputs, and writes them.
 
+use crate::default_names::{self, Earlier};
 use crate::messages::{error_lines, say, warning_line};
-use crate::options::{self, Command, Emit, Language, Libc, Options, Query, stem};
+use crate::options::{self, Command, Emit, Language, Libc, Options, Query};
 use crate::output::{self, File};
 use crate::parallel::Workers;
 use crate::{Host, Output, compile, makefile, run, system};
@@ -109,7 +110,8 @@ impl Driver<'_> {
     }
 
     fn deliver(&self, job: &Options, compiled: &Output) -> Result<(), String> {
-        let path = self.command.output.clone().unwrap_or_else(|| default_output(job, compiled));
+        let (default_path, default_kind) = default_names::output(job, compiled);
+        let path = self.command.output.as_deref().unwrap_or(&default_path);
         let rule = makefile::rule(self.command, job, &compiled.dependencies)?;
         // The rule goes first: a new output beside an old rule would look up to date when it is not.
         let mut files = Vec::from_iter(rule.iter().map(|rule| File {
@@ -117,8 +119,9 @@ impl Driver<'_> {
             bytes: rule.text.as_bytes(),
             executable: false,
         }));
-        if job.emit != Emit::Nothing && !self.command.makefile.only {
-            files.push(File { path: &path, bytes: &compiled.bytes, executable: job.emit.is_linked() });
+        let has_output = job.emit != Emit::Nothing && !self.command.makefile.only;
+        if has_output {
+            files.push(File { path, bytes: &compiled.bytes, executable: job.emit.is_linked() });
         }
 
         let named =
@@ -126,18 +129,12 @@ impl Driver<'_> {
         let inputs =
             named.map(|input| &*input.path).chain(compiled.dependencies.iter().map(|file| &*file.path));
         files.iter().try_for_each(|file| output::protect(self.host, file.path, inputs.clone()))?;
-        output::write(self.host, &files)
-    }
-}
-
-fn default_output(job: &Options, compiled: &Output) -> String {
-    match (job.emit, &job.inputs[..]) {
-        (Emit::Executable, [input]) if compiled.is_lifted_command && input.path != "-" => {
-            // A file's name must not come to mean the standard output.
-            if stem(&input.path) == "-" { "./-" } else { stem(&input.path) }.into()
+        if has_output && self.command.output.is_none() {
+            default_names::protect(self.host, path, default_kind)?;
         }
-        (Emit::Executable | Emit::SharedLibrary, _) => "a.out".into(),
-        (Emit::Object, [input]) => format!("{}.o", stem(&input.path)),
-        _ => "-".into(),
+        if let Some(rule) = rule.as_ref().filter(|rule| !rule.is_named) {
+            default_names::protect(self.host, &rule.path, Earlier::Rule(rule))?;
+        }
+        output::write(self.host, &files)
     }
 }

@@ -64,7 +64,7 @@ impl Session<'_> {
         stays_loaded: bool,
     ) -> Result<Vec<u8>, Error> {
         let (options, linking) = (self.options, &self.options.linking);
-        let (mut linker, libraries) = read_linkables(linkables, options.target)?;
+        let (mut linker, libraries) = read_linkables(self.linker(), linkables, options.target)?;
         let loading = match options.emit {
             Emit::SharedLibrary => Loading::Library,
             _ if linking.fixed_address => Loading::Fixed,
@@ -108,8 +108,12 @@ impl Session<'_> {
 }
 
 /// The objects and archives, and the shared libraries.
-fn read_linkables(files: &[Loaded], target: Target) -> Result<(Linker<'_>, SharedLibraries<'_>), Error> {
-    let (mut linker, mut libraries) = (Linker::default(), SharedLibraries::default());
+fn read_linkables<'a>(
+    mut linker: Linker<'a>,
+    files: &'a [Loaded],
+    target: Target,
+) -> Result<(Linker<'a>, SharedLibraries<'a>), Error> {
+    let mut libraries = SharedLibraries::default();
     for file in files {
         if elf::is_shared_library(&file.bytes) {
             let known_as = if file.is_searched { file_name(&file.name) } else { &file.name };

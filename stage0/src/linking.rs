@@ -4,14 +4,15 @@
 //! need of the runtime become one module, in which only the names that objects use stay visible. Then its
 //! machine code is linked with those objects.
 
-use codegen::Code;
+use codegen::{Code, Cpu};
 use ir::merge::{Origins, Program};
-use ir::{Decls, HeapBase, Linkage, Module, Sym, System, Target};
+use ir::{Arch, Decls, HeapBase, Linkage, Module, Sym, System, Target};
 use link::{Archive, Binding, Error, Input, Loading, Object};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inputs::Loaded;
 use crate::options::Options;
+use crate::processor;
 
 const ENTRY: &str = "_start";
 const MAIN: &str = "main";
@@ -24,6 +25,8 @@ pub struct Linker<'a> {
     /// Where a lifted module's memory begins, if that is fixed.
     address_limit: Option<u64>,
     split: Option<Split>,
+    /// What the modules are compiled for.
+    cpu: Cpu,
 }
 
 /// How the runtime is divided between a module that LLVM compiles, and the rest that is linked to it.
@@ -48,6 +51,10 @@ impl Split {
 }
 
 impl<'a> Linker<'a> {
+    pub fn new(cpu: Cpu) -> Linker<'a> {
+        Linker { cpu, ..Linker::default() }
+    }
+
     /// Adds an object or an archive.
     pub fn add_file(&mut self, file: &'a Loaded) -> Result<(), Error> {
         self.add_input(read(&file.name, &file.bytes)?, file.mode.whole_archive)
@@ -120,6 +127,9 @@ impl<'a> Linker<'a> {
     ) -> Result<Module, Error> {
         let mut program = join(target, modules);
         self.load_members(&program, [if with_runtime { MAIN } else { ENTRY }.as_bytes()])?;
+        if with_runtime && self.split.is_none() {
+            self.choose_check(target, &mut program);
+        }
         let roots = vec![program.require(ENTRY)];
         let from_runtime = with_runtime.then_some(|_: &str| true);
         self.finish(target, program, roots, |name| matches!(name, ENTRY | MAIN), from_runtime)
@@ -129,13 +139,18 @@ impl<'a> Linker<'a> {
     /// reserved names, such as the routines that compiled code calls, and only where no library has them.
     pub fn dynamic_program(
         &mut self,
-        modules: Vec<Module>,
+        mut modules: Vec<Module>,
         options: &elf::DynamicOptions<'_>,
         with_runtime: bool,
     ) -> Result<Module, Error> {
-        let mut program = join(options.target, modules);
         let entry = (options.loading != Loading::Library).then_some(ENTRY);
+        let checks = with_runtime && entry.is_some() && options.target.arch() == Arch::X86_64;
+        modules.splice(..0, checks.then(|| processor::first_constructor(options.target)));
+        let mut program = join(options.target, modules);
         self.load_members(&program, options.libraries.missing().chain(entry.map(str::as_bytes)))?;
+        if checks {
+            self.choose_check(options.target, &mut program);
+        }
         let is_exported = |symbol: &&ir::Symbol| {
             matches!(symbol.linkage, Linkage::Export | Linkage::Weak)
                 && !symbol.hidden
@@ -164,6 +179,14 @@ impl<'a> Linker<'a> {
             symbol.hidden |= !exports.contains(&symbol.name);
         }
         Ok(module)
+    }
+
+    /// The objects must be settled, since one of them may need more than the modules.
+    fn choose_check(&self, target: Target, program: &mut Program) {
+        let is_mark = |symbol: &link::Symbol| symbol.name == processor::V3_MARK.as_bytes();
+        if self.cpu == Cpu::V3 || self.objects.iter().flat_map(Object::globals).any(is_mark) {
+            program.add(processor::check_for_v3(target));
+        }
     }
 
     /// Keeps what `roots` and the objects reach, and hides the names that neither objects nor `is_visible` want.

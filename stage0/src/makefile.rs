@@ -8,7 +8,38 @@ use crate::options::{Command, Emit, Input, Language, Options, stem, without_exte
 
 pub struct Rule {
     pub path: String,
+    /// The user gave the path.
+    pub is_named: bool,
     pub text: String,
+}
+
+impl Rule {
+    /// Whether `text` starts with a rule that shares a target, or its source's stem, with this one.
+    pub fn succeeds(&self, text: &str) -> bool {
+        let (Some(old), Some(new)) = (outline(text), outline(&self.text)) else { return false };
+        old.targets.iter().any(|target| new.targets.contains(target)) || old.source == new.source
+    }
+}
+
+struct Outline<'a> {
+    targets: Vec<&'a str>,
+    /// The stem of the first prerequisite.
+    source: Option<&'a str>,
+}
+
+/// Of the first rule. A semicolon would make it a command, or a statement of D.
+fn outline(text: &str) -> Option<Outline<'_>> {
+    let mut lines = text.lines().skip_while(|line| line.trim().is_empty() || line.starts_with('#'));
+    let (mut words, mut goes_on) = (Vec::new(), true);
+    while let Some(line) = lines.next().filter(|_| goes_on) {
+        goes_on = line.ends_with('\\');
+        words.extend(line.trim_end_matches('\\').split_whitespace());
+    }
+    let last = words.iter().position(|word| word.ends_with(':'))?;
+    let source = words.get(last + 1).map(|path| stem(path));
+    let targets =
+        words[..=last].iter().map(|word| word.trim_end_matches(':')).filter(|word| !word.is_empty());
+    words.iter().all(|word| !word.contains(';')).then(|| Outline { targets: targets.collect(), source })
 }
 
 /// The rule for one of a command's compiles, if it is wanted and there is a source.
@@ -31,7 +62,8 @@ pub fn rule(command: &Command, job: &Options, read: &[Dependency]) -> Result<Opt
     let listed = read.iter().filter(|file| makefile.system_headers || !file.system);
     let headers: Vec<_> = listed.map(|file| file.path.as_str()).filter(|&path| seen.insert(path)).collect();
     sources.retain(|&path| path != "-");
-    Ok(Some(Rule { path, text: text(&targets, &sources, &headers, makefile.phony_targets)? }))
+    let is_named = makefile.path.is_some() || makefile.only;
+    Ok(Some(Rule { path, is_named, text: text(&targets, &sources, &headers, makefile.phony_targets)? }))
 }
 
 /// `targets: sources headers`, and with `phony` a rule for each header that lets it be deleted.

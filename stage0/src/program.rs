@@ -5,10 +5,10 @@ use ir::merge::Origins;
 use wasm_lift::Role;
 
 use crate::compile::{Error, Session};
-use crate::generate;
 use crate::inputs::Loaded;
 use crate::linking::Linker;
 use crate::options::Language;
+use crate::{generate, imports};
 
 /// A program's inputs by kind.
 pub struct Parts {
@@ -24,13 +24,17 @@ impl Session<'_> {
     pub fn executable(&self, files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
         let Parts { wasm, linkables, mut modules } = self.parts(files)?;
         let mut lifted = wasm.map(|(file, role)| self.lift(&file, role)).transpose()?;
-        let (mut linker, origins) = (Linker::default(), Origins::default());
+        let (mut linker, origins) = (self.linker(), Origins::default());
         if let Some(lifted) = &mut lifted {
             modules.push(std::mem::take(&mut lifted.glue));
             linker.add_lifted(&lifted.module, &lifted.code, &origins);
         }
         self.observer.time("merge", || linkables.iter().try_for_each(|file| linker.add_file(file)))?;
         self.link_statically(linker, modules)
+    }
+
+    pub fn linker<'a>(&self) -> Linker<'a> {
+        Linker::new(self.options.cpu)
     }
 
     /// Compiles the modules with the runtime, and links them to what `linker` holds.
@@ -48,7 +52,16 @@ impl Session<'_> {
         let wasm = self.take_wasm(&mut files)?.map(|file| (file, role));
         self.set_lifted_command(matches!(wasm, Some((_, Role::Command))));
         let linkables = files.extract_if(.., |file| file.language == Language::Linkable).collect();
-        Ok(Parts { wasm, linkables, modules: self.compile_c(files)? })
+        let modules = self.compile_c(files)?;
+        wasm.iter().try_for_each(|(file, _)| self.check_imports(file, &modules))?;
+        Ok(Parts { wasm, linkables, modules })
+    }
+
+    pub fn check_imports(&self, wasm: &Loaded, modules: &[Module]) -> Result<(), Error> {
+        if modules.is_empty() {
+            return Ok(());
+        }
+        Ok(imports::check(&self.with_wasm(wasm, Role::Embedded, |_, wasm| Ok(wasm.interface()))?, modules)?)
     }
 
     /// Takes a program's wasm module from among its inputs.

@@ -47,6 +47,7 @@ impl Session<'_> {
         if !self.options.runtime_parts.is_empty() {
             module = linking::with_runtime(module, &self.options.runtime_parts)?;
         }
+        self.note_processor(&mut module);
         let facts = self.optimize_module(&mut module)?;
         match self.options.emit {
             Emit::Ir => {

@@ -38,6 +38,9 @@ extern void (*__flush_at_exit)(void);
 /* argv[0], which may be null. */
 extern const char *__program_path;
 
+/* On x86-64: ends the program unless the processor has all that it was compiled for. */
+void __check_processor(void);
+
 /* Learns what varies between machines of one architecture: the vector instructions, or the page size. */
 void __examine_processor(void);
 

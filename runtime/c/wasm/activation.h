@@ -17,6 +17,8 @@ struct activation {
     struct activation *outer;
     /* The guard, and above it the stack that the call runs on. C output has none. */
     char *stack_area;
+    /* Where the unused part of the caller's stack starts, and while an import runs there, that of the module's. */
+    char *host_stack, *module_stack;
     volatile enum bootlift_status status;
     jmp_buf exit;
 };
@@ -38,9 +40,6 @@ bool __wasm_prepare_stack(void);
 
 /* Calls the adapter of the innermost activation. */
 void __wasm_enter(struct activation *call);
-
-/* Traps unless the stack has as much room left as a program's has at its start. */
-void __wasm_leave_room_for_host(void);
 
 /* Abandons the innermost activation if the fault is a trap, and returns if it is not. */
 void __wasm_catch_fault(int signal_number, uintptr_t address, void *context);

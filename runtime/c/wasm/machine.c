@@ -8,6 +8,7 @@
 
 #include "system/system.h"
 #include "wasm/activation.h"
+#include "wasm/stacks.h"
 #ifdef __aarch64__
 #include "wasm/aarch64/trap.h"
 #else
@@ -15,7 +16,6 @@
 #endif
 
 #define AREA_BYTES (GUARD_BYTES + STACK_BYTES)
-#define HOST_BYTES ((size_t)8 << 20)
 
 /* What the top of each stack holds. */
 struct top {
@@ -51,8 +51,10 @@ static enum bootlift_status classify(int signal_number, uintptr_t address, uintp
 
 void __wasm_catch_fault(int signal_number, uintptr_t address, void *context) {
     struct __fault fault = __fault_context(context);
+    bool is_import_beside_memory = __wasm_innermost->module_stack && __wasm_memory_reserves(address);
     /* An import may have called another library's module, whose traps are for its own handler. */
-    if (!is_on_stack(__wasm_innermost, fault.sp) && !is_on_stack(__wasm_innermost, address))
+    if (!is_on_stack(__wasm_innermost, fault.sp) && !is_on_stack(__wasm_innermost, address) &&
+        !is_import_beside_memory)
         return;
     enum bootlift_status trap = classify(signal_number, address, fault.pc);
     if (trap == BOOTLIFT_OK)
@@ -75,27 +77,33 @@ bool __wasm_prepare_stack(void) {
     return first_area;
 }
 
-void __wasm_leave_room_for_host(void) {
-    char here;
-    if ((uintptr_t)&here - (uintptr_t)__wasm_innermost->stack_area < GUARD_BYTES + HOST_BYTES)
-        bootlift_raise(BOOTLIFT_TRAP_STACK_EXHAUSTED);
-}
-
-static void enter(void *argument) {
-    struct activation *call = argument;
+static void enter(struct activation *call) {
     call->adapter(call->code, call->arguments, call->results);
 }
 
-/* A call that comes back by way of another stack, such as another module's, cannot know how much of the outer
-   call's is in use. So it gets the next one. */
-void __wasm_enter(struct activation *call) {
-    if (call->outer && is_on_stack(call, (uintptr_t)call)) {
-        enter(call);
-        return;
-    }
+static __attribute__((noinline)) void arrive(void *argument) {
+    struct activation *call = argument;
+    call->host_stack = STACK_LEFT_BEHIND();
+    enter(call);
+}
+
+/* A call that comes back by way of a stack that we did not switch to, such as a coroutine's, cannot know how much
+   of the outer call's is in use. So it gets the next one. */
+static char *free_stack(struct activation *call) {
+    if (call->outer && call->outer->module_stack)
+        return call->outer->module_stack;
     char **area = call->outer ? &top_of(call->stack_area)->next_area : &first_area;
     if (!*area && !(*area = new_area()))
         __wasm_abandon(BOOTLIFT_ERROR_OUT_OF_MEMORY);
     call->stack_area = *area;
-    __call_on_stack(top_of(*area), enter, call);
+    return (char *)top_of(*area);
+}
+
+void __wasm_enter(struct activation *call) {
+    if (call->outer && is_on_stack(call, (uintptr_t)call)) {
+        call->host_stack = call->outer->host_stack;
+        enter(call);
+    } else {
+        __call_on_stack(free_stack(call), arrive, call);
+    }
 }

@@ -95,6 +95,7 @@ const char *bootlift_message(enum bootlift_status status) {
     case BOOTLIFT_TRAP_STACK_EXHAUSTED:
         return "call stack exhausted";
     case BOOTLIFT_TRAP_HOST:
+        /* The driver knows an earlier build by these words. */
         return "stopped by an imported function";
     case BOOTLIFT_ERROR_IMPORT_LIMITS:
         return "an imported memory or table does not have the limits that the module asks for";

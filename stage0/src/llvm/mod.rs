@@ -19,6 +19,7 @@ use crate::inputs::Loaded;
 use crate::linking::{self, Linker, Split};
 use crate::messages::warning_line;
 use crate::options::{Emit, Language, Training};
+use crate::processor;
 use crate::program::Parts;
 use crate::wasm::define_forwarder;
 use tools::Tools;
@@ -33,6 +34,7 @@ impl Session<'_> {
             Language::Wasm => self.lift_whole(&file, Role::Embedded)?.0,
             _ => self.compile_c(vec![file])?.remove(0),
         };
+        self.note_processor(&mut module);
         let printed = self.print_llvm(&mut module, false)?;
         self.run_llvm(&printed, &module.decls)
     }
@@ -46,7 +48,7 @@ impl Session<'_> {
         }
         let is_command = matches!(wasm, Some((_, Role::Command)));
 
-        let mut linker = Linker::default();
+        let mut linker = self.linker();
         linkables.iter().try_for_each(|file| linker.add_file(file))?;
         let (mut program, origins) = self.observer.time("merge", || self.join(&mut linker, modules))?;
         let printed = self.print_llvm(&mut program, is_command)?;
@@ -83,8 +85,10 @@ impl Session<'_> {
         let options = self.options;
         let unwinds = modules.first().is_some_and(|module| module.decls.unwinds);
         let split = Split {
-            // LLVM must not see that throwing returns to no caller.
-            leaves_out: |name| backend_llvm::is_known_routine(name) || name == ir::UNWIND,
+            // LLVM must not see that throwing returns to no caller, nor choose the check's instructions.
+            leaves_out: |name| {
+                backend_llvm::is_known_routine(name) || name == ir::UNWIND || name == processor::CHECK
+            },
             needed: if unwinds { &[FIND_HANDLER] } else { &[] },
         };
         let (mut program, origins) =
@@ -161,7 +165,9 @@ impl Session<'_> {
         decls: &Decls,
         form: &str,
     ) -> Result<Vec<u8>, Error> {
-        let passes = format!("-passes=default<{:?}>", self.options.level);
+        // For size it is the functions' `optsize` that counts.
+        let level = if self.options.level == Level::Os { Level::O2 } else { self.options.level };
+        let passes = format!("-passes=default<{level:?}>");
         let mut arguments = vec![&*passes, form];
         if self.options.llvm.remarks {
             arguments.extend(remarks::ARGUMENTS);

@@ -8,12 +8,12 @@ mod header;
 mod names;
 mod wrappers;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use c_front::preprocess::{self, Preprocessor};
 use ir::merge::Origins;
 use ir::{Linkage, Module, System};
-use link::Object;
+use link::{Binding, Object, Symbol, SymbolKind};
 use wasm_lift::{Interface, Role};
 
 pub use names::check_prefix;
@@ -21,7 +21,7 @@ pub use names::check_prefix;
 use crate::compile::{Error, Session};
 use crate::inputs::Loaded;
 use crate::options::{Backend, Language, stem};
-use crate::{c, generate, linking};
+use crate::{c, generate, linking, processor};
 
 /// A reactor's function that must run before any other.
 const INITIALIZE: &str = "_initialize";
@@ -52,6 +52,21 @@ fn with_runtime(modules: Vec<Module>, lifted: &Module, start: &str) -> Result<Mo
     program.keep_reachable(roots, Some(provider));
     program.internalize(|name| names.contains(name));
     Ok(program.finish().map_err(|problems| problems.join("\n"))?.0)
+}
+
+/// Makes the object's own uses of its public names go to local twins. In a shared library another file could
+/// take such a name's place, so linkers refuse the distances to them that the function table holds.
+fn bind_locally(object: &mut Object) {
+    let mut twins = BTreeMap::new();
+    for reloc in &mut object.relocs {
+        let symbol = object.symbols[reloc.symbol as usize];
+        if symbol.is_defined() && symbol.binding != Binding::Local {
+            reloc.symbol = *twins.entry(reloc.symbol).or_insert_with(|| {
+                object.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, symbol.place));
+                object.symbols.len() as u32 - 1
+            });
+        }
+    }
 }
 
 impl Session<'_> {
@@ -91,6 +106,7 @@ impl Session<'_> {
         let wrappers = self.compile_generated(library.wrappers())?;
         let start = format!("{}_", library.prefix);
         let mut rest = with_runtime(vec![wrappers, lifted.glue], &lifted.module, &start)?;
+        self.note_processor(&mut rest);
         let facts = self.optimize_module(&mut rest)?;
         let code = self.generate(&mut rest, &facts, generate::machine_code)?;
 
@@ -99,8 +115,10 @@ impl Session<'_> {
             linking::object(&lifted.module, &lifted.code, &origins),
             linking::object(&rest, &code, &origins),
         ];
-        let combined =
-            link::combine(&objects, &|name| name.starts_with(start.as_bytes()), !self.options.strip);
+        let is_public =
+            |name: &[u8]| name.starts_with(start.as_bytes()) || name == processor::V3_MARK.as_bytes();
+        let mut combined = link::combine(&objects, &is_public, !self.options.strip);
+        bind_locally(&mut combined);
         Ok(self.observer.time("write object", || elf::write_object(&combined))?)
     }
 

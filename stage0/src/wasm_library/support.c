@@ -7,7 +7,8 @@
 
 /* From the runtime. */
 extern char **__wasi_arguments;
-void __wasm_leave_room_for_host(void);
+void __wasm_need_host_stack(void);
+void __wasm_call_host(void (*function)(void *), void *argument);
 
 /* A v128, in each of the forms that it has on its way. */
 typedef uint8_t __vector __attribute__((vector_size(16)));
@@ -41,12 +42,33 @@ static void __leave(enum __entry entry) {
     }
 }
 
+/* The host's libc may lack these, and then it unloads nothing. */
+struct __place {
+    const char *file;
+    void *rest[3];
+};
+__attribute__((weak)) int dladdr(const void *address, struct __place *place);
+__attribute__((weak)) void *dlopen(const char *file, int flags);
+__attribute__((weak)) char *dlerror(void);
+
+/* The signal handlers must not outlive their code, whatever shared library that was linked into. */
+static void __stay_loaded(void) {
+    enum { LAZY = 1, IF_LOADED = 4, FOR_GOOD = 0x1000 };
+    struct __place place;
+    if (!dladdr || !dlopen || !dlerror || !dladdr(&__is_started, &place))
+        return;
+    /* An executable cannot be opened, and needs no keeping. */
+    if (!dlopen(place.file, LAZY | IF_LOADED | FOR_GOOD))
+        dlerror();
+}
+
 static int __instantiate(void (*take_imports)(const void *), const void *imports, bool is_reactor) {
     enum __entry entry = __enter();
     if (entry == __REFUSED)
         return BOOTLIFT_ERROR_BUSY;
     if (!__is_started) {
         __is_started = true;
+        __stay_loaded();
         take_imports(imports);
         /* Meanwhile an import may call back into the module. */
         __outcome = BOOTLIFT_OK;
@@ -74,16 +96,14 @@ static int __call(const struct bootlift_export **known, const char *name, size_t
     return status;
 }
 
-/* These two go around the call of an import. Its trap waits for its return, so that no frame of the host's
-   is ever abandoned. An import that is still running may have asked for a trap of its own. */
-static bool __before_import(void) {
-    __wasm_leave_room_for_host();
+/* `call` calls the import with the arguments in `values`, and leaves the results there. An import's trap waits
+   for its return, so that no frame of the host's is abandoned. One that is still running may have asked for a
+   trap of its own. */
+static void __import(void (*call)(void *), union __value *values) {
     bool outer = __must_trap;
+    __wasm_need_host_stack();
     __must_trap = false;
-    return outer;
-}
-
-static void __after_import(bool outer) {
+    __wasm_call_host(call, values);
     bool own = __must_trap;
     __must_trap = outer;
     if (own)

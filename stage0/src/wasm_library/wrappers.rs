@@ -92,11 +92,12 @@ impl Library {
             }
         };
         format!(
-            "{result_type} {symbol}({}) {{\n{}bool outer = __before_import();\n\
-             {assign}__imports.{member}({});\n__after_import(outer);\n{finish}\n}}\n",
+            "static void __host_{symbol}(void *place) {{\nunion __value *values = place;\n\
+             {assign}__imports.{member}({});\n}}\n\
+             {result_type} {symbol}({}) {{\n{}__import(__host_{symbol}, values);\n{finish}\n}}\n",
+            passed.join(", "),
             list(declared.into_iter()),
             values(params, results, lifted_member),
-            passed.join(", ")
         )
     }
 

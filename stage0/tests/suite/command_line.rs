@@ -113,6 +113,56 @@ fn default_output_names() {
 }
 
 #[test]
+fn a_default_name_spares_the_users_files() {
+    let scratch = with_sources();
+    scratch.write("hello.c.wat", EXITS_WITH_7).bootlift(&words("hello.c -o ours")).ok();
+    scratch.bootlift(&words("src/seven.wat -o seven.c")).ok();
+    scratch.gcc(&words("-static seven.c -lm -o theirs")).ok();
+    let compiler = fs::read(env!("CARGO_BIN_EXE_bootlift")).unwrap();
+    let cases: [(&str, &str, &[u8]); 11] = [
+        ("hello.c.wat", "hello.c", HELLO.as_bytes()),
+        ("src/seven.wat", "seven", b"#!/bin/sh\n"),
+        ("src/seven.wat", "seven", &scratch.read("ours")),
+        ("src/seven.wat", "seven", &scratch.read("theirs")),
+        ("src/seven.wat", "seven", &compiler),
+        ("src/seven.wat", "seven", b"\x7fELF"),
+        ("hello.c", "a.out", b"the answer to a.in\n"),
+        ("-c hello.c", "hello.o", b"notes"),
+        ("-c -MD src/two.c", "two.d", b"import two : two;\n"),
+        ("-c -MD src/two.c", "two.d", b"Note: my own\n"),
+        ("-c -MD src/two.c -o trace.o", "trace.d", b"syscall:::entry { @[execname] = count() }\n"),
+    ];
+    for (line, name, contents) in cases {
+        scratch.write(name, contents).bootlift(&words(line)).fails(1, &[&format!("would replace '{name}'")]);
+        assert!(scratch.read(name) == contents, "{line}");
+    }
+    assert!(!scratch.path("two.o").exists());
+    scratch.bootlift(&words("src/seven.wat -o seven")).ok();
+    scratch.bootlift(&words("-c -MD -MF two.d src/two.c")).ok();
+}
+
+#[test]
+fn a_default_name_replaces_an_earlier_build() {
+    let scratch = with_sources();
+    let settings =
+        ["-s", "--target=aarch64-linux", "-s --target=aarch64-macos", "-s -O1 --backend=llvm", "-O0"];
+    for setting in settings {
+        scratch.bootlift(&words(&format!("src/seven.wat {setting}"))).ok();
+    }
+    scratch.run("strip", &["seven"]).ok();
+    scratch.bootlift(&["src/seven.wat"]).ok();
+    assert_eq!(scratch.run("./seven", &[]).status, 7);
+
+    for earlier in ["gcc hello.c", "gcc -c -MD -MP src/main.c", "clang-19 -c -flto -MD -MT other src/two.c"] {
+        scratch.run("env", &words(earlier)).ok();
+    }
+    scratch.write("hello.o", "").bootlift(&words("-c -MD src/main.c src/two.c hello.c")).ok();
+    scratch.bootlift(&words("hello.c --target=wasm32-wasip1")).ok();
+    scratch.bootlift(&words("main.o two.o")).ok();
+    assert_eq!(scratch.run("./a.out", &[]).status, 3);
+}
+
+#[test]
 fn kinds_of_text() {
     let scratch = with_sources();
     let text = |line: &str| scratch.bootlift(&words(line)).ok();

@@ -53,6 +53,31 @@ fn a_missing_import_is_named_by_its_symbol() {
 }
 
 #[test]
+fn an_import_of_another_type_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "m.wat",
+        r#"(import "e" "f" (func (param i32 f64) (result i64))) (import "e" "g" (global i32))"#,
+    );
+    let build = |definition: &str, output: &str| {
+        scratch.write("main.c", format!("{definition} {{ return 0; }} int main(void) {{}}"));
+        scratch.bootlift(&["m.wat", "main.c", "-o", output])
+    };
+    for definition in [
+        "long bootlift_import_e__f(char *text, double b)",
+        "long bootlift_import_e__f(int a, float b)",
+        "long bootlift_import_e__f(int a, double b, int c)",
+        "int bootlift_import_e__f(int a, double b)",
+    ] {
+        for output in ["program", "printed.c"] {
+            build(definition, output).fails(1, &["main.c: ", "e__f` as uint64_t (uint32_t, double)"]);
+        }
+    }
+    build("int bootlift_import_e__g(void)", "program").fails(1, &["e__g` as a variable"]);
+    build("int bootlift_import_e__g; long bootlift_import_e__f(int a)", "program").ok();
+}
+
+#[test]
 fn each_trap_prints_its_kind_and_a_backtrace() {
     check_traps(&builds().collect::<Vec<_>>());
 }

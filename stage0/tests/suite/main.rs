@@ -31,6 +31,7 @@ mod memories;
 mod names;
 mod odd_objects;
 mod preprocessor;
+mod processor;
 mod programs;
 mod protections;
 mod random_wasm;

@@ -65,13 +65,55 @@ fn two_libraries_share_a_program() {
 }
 
 #[test]
+fn imports_run_on_the_stack_of_the_caller() {
+    for (target, level) in builds() {
+        let scratch = fixtures(target);
+        write_each(&scratch, &["twin.wat", level], &["twin.h", "twin.o"]);
+        assert_eq!(run_from_gcc(&scratch, &["stacks.c", "twin.o"]), "checked\n", "{target} {level}");
+        assert_eq!(scratch.build_and_run(&["stacks.c", "twin.o"]).ok(), "checked\n", "{target} {level}");
+    }
+}
+
+#[test]
+fn an_object_links_into_a_shared_library() {
+    for target in Target::LINUX {
+        let scratch = with_files(target, "examples/library");
+        for setting in ["-fPIC", "-s"] {
+            write_each(&scratch, &["calc.wat", setting], &["calc.h", "calc.o"]);
+            scratch.gcc(&["-shared", "-Wl,-z,text,--fatal-warnings", "calc.o", "-o", "libown.so"]).ok();
+            assert_eq!(run_from_gcc(&scratch, &["host.c", "-lown"]), EXAMPLE_OUTPUT, "{target} {setting}");
+        }
+    }
+}
+
+#[test]
+fn the_handlers_of_a_closed_library_still_pass_signals_on() {
+    let host = r#"#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <signal.h>
+        #include <unistd.h>
+        static void on_fault(int number) { _exit(number != SIGSEGV); }
+        int main(void) {
+            int (*instantiate)(void);
+            void *library = dlopen("./libown.so", RTLD_NOW);
+            signal(SIGSEGV, on_fault);
+            *(void **)&instantiate = dlsym(library, "empty_instantiate");
+            return instantiate() || dlclose(library) || raise(SIGSEGV) ? 2 : 3;
+        }"#;
+    let scratch = Scratch::new();
+    write_each(scratch.write("empty.wat", "(module)").write("host.c", host), &["empty.wat"], &["empty.o"]);
+    scratch.gcc(&["-shared", "empty.o", "-o", "libown.so"]).ok();
+    run_from_gcc(&scratch, &["host.c"]);
+}
+
+#[test]
 fn a_library_shows_only_its_prefix_and_needs_only_the_libc() {
     let scratch = fixtures(HOST);
     write_each(&scratch, &["twin.wat"], &["twin.h", "twin.o"]);
     for line in scratch.run("nm", &["-g", "twin.o"]).ok().lines() {
         let (kind, name) = line.trim_start_matches(|it: char| it != ' ').trim().split_once(' ').unwrap();
         let is_libcs = name == "__errno_location" || !name.starts_with("__") && !name.starts_with("bootlift");
-        assert!(if kind == "U" { is_libcs } else { name.starts_with("twin_") }, "{line}");
+        assert!(if matches!(kind, "U" | "w") { is_libcs } else { name.starts_with("twin_") }, "{line}");
     }
     for language in [["-xc", "-std=c99"], ["-xc++", "-std=c++11"]] {
         scratch.run("clang-19", &[&language[..], &STRICT, &["-fsyntax-only", "twin.h"]].concat()).ok();

@@ -12,11 +12,12 @@ char **environ;
 const char *__program_path;
 
 _Noreturn void _start(int argc, char **argv, char **envp) {
-    __program_path = argv[0];
-    environ = envp;
 #ifdef __x86_64__
+    __check_processor();
     __examine_processor();
 #endif
+    __program_path = argv[0];
+    environ = envp;
     run_program(argc, argv);
 }
 

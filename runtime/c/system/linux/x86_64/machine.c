@@ -9,6 +9,7 @@ enum { ARCH_SET_FS = 0x1002 };
 
 __attribute__((naked)) void _start(void) {
     __asm__("xor %ebp, %ebp\n" /* ends the chain of frames */
+            "call __check_processor\n"
             "mov %rsp, %rdi\n"
             "and $-16, %rsp\n"
             "call __start_program\n"

@@ -1,0 +1,48 @@
+//! Makes an x86-64 executable check the processor before it runs anything else.
+//!
+//! The runtime's [`CHECK`] asks for x86-64-v2, and its start-up code calls that. A program that needs more
+//! replaces it. An object says what it needs by a symbol, which other linkers ignore.
+
+use codegen::Cpu;
+use ir::{Data, Decls, Linkage, Module, Pointer, Signature, SymbolKind, Target};
+
+use crate::Emit;
+use crate::compile::Session;
+use crate::wasm::define_forwarder;
+
+pub const CHECK: &str = "__check_processor";
+pub const V3_MARK: &str = "__bootlift_needs_x86_64_v3";
+
+fn empty(target: Target) -> Module {
+    Module { name: "<command>".into(), decls: Decls::new(target), ..Module::default() }
+}
+
+impl Session<'_> {
+    /// Marks a module that becomes an object.
+    pub fn note_processor(&self, module: &mut Module) {
+        let emit = self.options.emit;
+        if self.options.cpu == Cpu::V3 && (emit.is_linked() || matches!(emit, Emit::Object | Emit::Archive)) {
+            let sym = module.decls.declare(V3_MARK, SymbolKind::Data, Linkage::Weak);
+            module.decls[sym].hidden = true;
+            module.data.push(Data { sym, size: 1, align: 1, bytes: vec![1], ..Data::default() });
+        }
+    }
+}
+
+pub fn check_for_v3(target: Target) -> Module {
+    let mut module = empty(target);
+    define_forwarder(&mut module, CHECK, "__check_processor_v3", &Signature::default());
+    module.decls.symbols.iter_mut().for_each(|symbol| symbol.hidden = true);
+    module
+}
+
+/// Calls the check where the start-up code is the system's. It must be the program's first module.
+pub fn first_constructor(target: Target) -> Module {
+    let mut module = empty(target);
+    let check = module.decls.declare(CHECK, SymbolKind::Func, Linkage::Import);
+    let sym = module.decls.declare("first_constructor", SymbolKind::Data, Linkage::Internal);
+    let pointers = vec![Pointer { offset: 0, sym: check, addend: 0 }];
+    module.data.push(Data { sym, size: 8, align: 8, bytes: vec![0; 8], pointers, ..Data::default() });
+    module.sections.push((sym, ".preinit_array".into()));
+    module
+}

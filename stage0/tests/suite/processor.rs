@@ -1,0 +1,95 @@
+//! An executable on a processor below its `-march`, which qemu imitates.
+
+use ir::Target;
+
+use crate::support::{HOST, Ran, Scratch, macho_loader, words};
+
+/// Without `lzcnt` the constructor would count from the other end.
+const PROGRAM: &str = "#include <unistd.h>
+    volatile unsigned one = 1;
+    static int zeros;
+    __attribute__((constructor(101))) static void count(void) { zeros = __builtin_clz(one); write(1, \"ran\", 3); }
+    int main(void) { return zeros != 31; }";
+const MODULE: &str = r#"(func (export "_start"))"#;
+
+const BELOW_V2: &str = "core2duo";
+const V2: &str = "Nehalem";
+const V3: &str = "max";
+
+fn run_on(scratch: &Scratch, cpu: &str) -> Ran {
+    let loader = (scratch.target != HOST).then(|| macho_loader(scratch.target));
+    let words = ["-cpu", cpu].into_iter().chain(loader.as_deref()).chain(["./program"]);
+    scratch.run("qemu-x86_64", &words.collect::<Vec<_>>())
+}
+
+#[track_caller]
+fn check_refused(scratch: &Scratch, cpu: &str, level: &str) {
+    let ran = run_on(scratch, cpu);
+    ran.fails(127, &[&format!("this program needs an {level} processor")]);
+    assert_eq!(ran.stdout, "");
+}
+
+fn with_sources(target: Target) -> Scratch {
+    let scratch = Scratch::on(target);
+    scratch.write("p.c", PROGRAM).write("m.wat", MODULE);
+    scratch
+}
+
+#[test]
+fn every_kind_of_executable_says_what_it_needs() {
+    let kinds = [
+        (HOST, "p.c"),
+        (HOST, "p.c -O0 --libc=system"),
+        (HOST, "p.c -O1 --backend=llvm"),
+        (HOST, "p.c --backend=llvm --libc=system"),
+        (HOST, "m.wat -Os"),
+        (Target::X86_64Macos, "p.c"),
+        (Target::X86_64Macos, "m.wat -O1 --backend=llvm"),
+    ];
+    for (target, line) in kinds {
+        println!("{target} {line}");
+        let scratch = with_sources(target);
+        check_refused(scratch.build(&words(line)), BELOW_V2, "x86-64-v2");
+        run_on(&scratch, V2).ok();
+        scratch.build(&words(&format!("{line} -march=x86-64-v3")));
+        for cpu in [BELOW_V2, V2] {
+            check_refused(&scratch, cpu, "x86-64-v3");
+        }
+        run_on(&scratch, V3).ok();
+    }
+}
+
+#[test]
+fn each_feature_counts() {
+    let scratch = with_sources(HOST);
+    scratch.build(&["p.c", "-march=x86-64-v3"]);
+    for feature in words("popcnt sse4.2 xsave avx avx2 fma movbe bmi1 bmi2 abm") {
+        check_refused(&scratch, &format!("{V3},-{feature}"), "x86-64-v3");
+    }
+}
+
+#[test]
+fn an_object_remembers_its_level() {
+    let cases = [
+        (HOST, "p.c -o p.o", "p.o"),
+        (HOST, "p.c --backend=llvm -o p.o", "p.o --libc=system"),
+        (HOST, "p.c -o libp.a", "libp.a -O1 --backend=llvm"),
+        (HOST, "m.wat -o m.o", "p.c m.o"),
+        (Target::X86_64Macos, "p.c -o p.o", "p.o"),
+    ];
+    for (target, first, second) in cases {
+        let scratch = with_sources(target);
+        scratch.bootlift(&words(&format!("{first} -march=x86-64-v3"))).ok();
+        check_refused(scratch.build(&words(second)), V2, "x86-64-v3");
+        run_on(&scratch, V3).ok();
+    }
+}
+
+#[test]
+fn a_member_that_is_not_linked_asks_for_nothing() {
+    let scratch = with_sources(HOST);
+    scratch.write("a.c", "int a;").write("b.c", "int b;");
+    scratch.bootlift(&words("a.c b.c -march=x86-64-v3 -o libab.a")).ok();
+    run_on(scratch.build(&["p.c", "libab.a"]), V2).ok();
+    scratch.gcc(&words("p.c -w -Wl,--whole-archive libab.a -Wl,--no-whole-archive")).ok();
+}
