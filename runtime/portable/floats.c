@@ -128,19 +128,26 @@ static inline long double bl_u_to_float_f80(bl_u64 x) {
     return (long double)(bl_s64)x + (x >> 63 ? 0x1p64 : 0);
 }
 
+/* Gives `result`, and raises the exception for an invalid operation. */
+static bl_u64 bl_invalid(bl_u64 result) {
+    volatile float zero = 0;
+    zero /= zero;
+    return result;
+}
+
 /* Out of range these give what x86-64 does. */
 static inline bl_u32 bl_float_to_s_i32(double x) {
-    return x > -0x1p31 && x < 0x1p31 ? (bl_u32)(bl_s32)x : 1u << 31;
+    return x > -0x1p31 - 1 && x < 0x1p31 ? (bl_u32)(bl_s32)x : (bl_u32)bl_invalid(1u << 31);
 }
 
 static inline bl_u64 bl_float_to_s_i64(double x) {
-    return x > -0x1p63 && x < 0x1p63 ? (bl_u64)(bl_s64)x : 1ul << 63;
+    return x >= -0x1p63 && x < 0x1p63 ? (bl_u64)(bl_s64)x : bl_invalid(1ul << 63);
 }
 
 /* tcc converts by way of double, which holds each half exactly. */
 static inline bl_u64 bl_float_to_s_i64_f80(long double x) {
     if (!(x > -0x1p63 && x < 0x1p63))
-        return 1ul << 63;
+        return x == -0x1p63 ? 1ul << 63 : bl_invalid(1ul << 63);
     long double high = truncl(x * 0x1p-32);
     return ((bl_u64)(bl_s64)high << 32) + (bl_u64)(bl_s64)truncl(x - high * 0x1p32);
 }

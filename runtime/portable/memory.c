@@ -50,6 +50,10 @@ static volatile bl_v128 bl_pinned;
 #define bl_copy_bytes(to, from, size) memmove((void *)(to), (void *)(from), size)
 #define bl_zero_bytes(to, size) memset((void *)(to), 0, size)
 
+/* The compiler must compute the value, and assume that anything may use it as an address. */
+static BL_THREAD_LOCAL volatile bl_u64 bl_escaped;
+#define bl_escape(x) (bl_escaped = (x))
+
 #define bl_va_start(list, last) va_start(*(va_list *)(list), last)
 
 /* Standard C cannot grow a frame, so such storage is a chain of blocks from malloc. Each starts with the

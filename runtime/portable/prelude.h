@@ -12,8 +12,14 @@
 #pragma GCC optimize("fp-contract=off")
 #endif
 
-/* In a module, arithmetic makes a signalling NaN quiet, so x * 1 is not x. */
-#if defined BL_HAS_MODULE && defined __clang__
+#if defined __FAST_MATH__ || (defined __FINITE_MATH_ONLY__ && __FINITE_MATH_ONLY__)
+#error "this file needs exact floats: build it without -ffast-math"
+#endif
+
+/* In a module, arithmetic makes a signalling NaN quiet, so x * 1 is not x. Nor is a NaN's sign to be foreseen. */
+#if defined BL_HAS_MODULE && defined __bootlift__
+#pragma STDC FENV_ACCESS ON
+#elif defined BL_HAS_MODULE && defined __clang__
 #if __clang_major__ >= 16
 #pragma clang fp exceptions(maytrap)
 #endif

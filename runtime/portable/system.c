@@ -86,6 +86,17 @@ static _Noreturn void bl_trap(unsigned number) {
 static volatile char bl_frame_keeper;
 #define bl_keep_frame() (void)bl_frame_keeper
 
+/* Touches the next `bytes` of the stack, in steps that no guard page fits between. */
+static void bl_probe(bl_u64 bytes) {
+    /* No compiler may join the steps into one frame, or make a loop of them. */
+    static void (*volatile next)(bl_u64) = bl_probe;
+    volatile char step[2048];
+    step[0] = 0;
+    if (bytes > sizeof step)
+        next(bytes - sizeof step);
+    (void)step[0];
+}
+
 /* Whether an exception is on its way to a handler. */
 static bl_u32 bl_thrown;
 

@@ -98,8 +98,13 @@ impl Writer<'_> {
     fn constant(&mut self, value: Value) {
         let inst = &self.func[value];
         match inst.op {
-            Op::Const => return self.number(inst.ty, inst.bits()),
-            Op::Wide => return self.wide(inst),
+            // Or the C compiler would compute with it, in the default rounding mode and raising nothing.
+            Op::Const | Op::Wide if self.func.attributes.strict_float && inst.ty != Type::V128 => {
+                put!(self, "(volatile {}){{", c_type(inst.ty));
+                self.literal(inst);
+                return self.text.push('}');
+            }
+            Op::Const | Op::Wide => return self.literal(inst),
             _ => {}
         }
         let addend = inst.addend();
@@ -112,6 +117,10 @@ impl Writer<'_> {
         if addend != 0 {
             put!(self, "{addend:+})");
         }
+    }
+
+    fn literal(&mut self, inst: &Inst) {
+        if inst.op == Op::Const { self.number(inst.ty, inst.bits()) } else { self.wide(inst) }
     }
 
     /// Only a positive, normal float is a literal, since compilers differ on the others.

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 pub(crate) use call::bouncer;
-use ir::{Block, Cfg, Conv, Func, HeapBase, Op, Param, SigId, Sym, Type, Value};
+use ir::{Block, Cfg, Conv, Func, HeapBase, Op, Param, Protector, SigId, Sym, Type, Value};
 use plan::Plan;
 use variables::{Variable, Variables};
 
@@ -21,6 +21,8 @@ use crate::types::c_type;
 
 /// What every compiler can align a local variable to.
 const STACK_ALIGN: u32 = 16;
+/// Less than a page, since a compiler adds bytes of its own.
+const LARGEST_UNPROBED_FRAME: u64 = 3 << 10;
 
 /// Appends to the text of a [`Writer`].
 macro_rules! put {
@@ -72,7 +74,8 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
     let is_lifted = printer.decls[func.sig].conv == Conv::Wasm;
     // Only a host in C can look at the memory after a trap.
     let exact_stores = printer.options.has_c && is_lifted;
-    let plan = Plan::new(func, &cfg.order, may_share && !allocates, exact_stores);
+    let may_nest = may_share && !allocates && !func.attributes.strict_float;
+    let plan = Plan::new(func, &cfg.order, may_nest, exact_stores);
     let mut writer = Writer {
         printer,
         func,
@@ -92,12 +95,13 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
         unwinds: false,
         problem: None,
     };
+    writer.refuse_attributes();
     writer.blocks();
     let name = printer.symbols.name(func.sym);
     let text = if insts().any(|inst| inst.op == Op::TailCall) {
-        writer.definition(&format!("{name}_step")) + &writer.trampoline(name)
+        writer.probed_definition(&format!("{name}_step")) + &writer.trampoline(name)
     } else {
-        writer.definition(name)
+        writer.probed_definition(name)
     };
     Function { sym: func.sym, sig: func.sig, piece: Piece::new(name, text), problem: writer.problem }
 }
@@ -105,6 +109,17 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
 impl Writer<'_> {
     fn refuse(&mut self, what: &str) {
         self.problem.get_or_insert_with(|| self.printer.refusal(self.func.sym, what));
+    }
+
+    /// These are up to the compiler that builds the file.
+    fn refuse_attributes(&mut self) {
+        let attributes = self.func.attributes;
+        let asked = [
+            (attributes.align > 1, "a function's alignment"),
+            (attributes.protector != Protector::None, "a stack protector"),
+            (attributes.marks_branches, "-fcf-protection"),
+        ];
+        asked.into_iter().filter(|&(is_asked, _)| is_asked).for_each(|(_, what)| self.refuse(what));
     }
 
     fn variable(&self, value: Value) -> Variable {
@@ -120,11 +135,36 @@ impl Writer<'_> {
         if self.is_copied(nth) { format!("_p{nth}") } else { variable.to_string() }
     }
 
+    /// A module's large frame could reach past the stack's guard page. So a small one goes first, which touches
+    /// each page of it.
+    fn probed_definition(&self, name: &str) -> String {
+        let variables = Type::ALL.into_iter().filter(|&ty| ty != Type::Void);
+        let sizes =
+            variables.map(|ty| u64::from(self.variables.counts[ty as usize]) * u64::from(ty.bytes().max(8)));
+        let bytes: u64 = sizes.chain(self.func.slots.iter().map(|slot| slot.size.into())).sum();
+        if !self.is_lifted || bytes <= LARGEST_UNPROBED_FRAME {
+            return self.definition(name);
+        }
+        let (sig, prototype) = (self.func.sig, self.printer.prototype(self.func.sig));
+        let head = prototype.declaration(name, |nth, ty| format!("{ty} _p{nth}"));
+        let arguments = Vec::from_iter((0..prototype.named).map(|nth| format!("_p{nth}"))).join(",");
+        let keyword = if self.printer.decls[sig].results.is_empty() { "" } else { "return " };
+        let start = format!("bl_sig{} *volatile _body={name}_body;\nbl_probe({bytes}ul);", sig.0);
+        self.definition(&format!("{name}_body"))
+            + &format!("static {head}{{\n{start}\n{keyword}_body({arguments});\n}}\n")
+    }
+
+    /// Volatile variables keep their values after `longjmp`, and the operations on them in their order.
     fn definition(&self, name: &str) -> String {
-        let qualifier = if self.func.attributes.calls_setjmp { "volatile " } else { "" };
+        let attributes = self.func.attributes;
+        let qualifier = if attributes.calls_setjmp || attributes.strict_float { "volatile " } else { "" };
         let prototype = self.printer.prototype(self.func.sig);
         let head = prototype.declaration(name, |nth, ty| format!("{qualifier}{ty} {}", self.param_name(nth)));
         let mut text = format!("static {head}{{\n");
+        if attributes.strict_float {
+            // The others do not know the pragma, and compare as it asks anyway.
+            text += "#if defined __clang__ || defined __bootlift__\n#pragma STDC FENV_ACCESS ON\n#endif\n";
+        }
         self.declare_variables(qualifier, &mut text);
         text.extend(self.locals.iter().map(String::as_str));
         if self.allocates {

@@ -116,7 +116,9 @@ impl Plan {
         let (mut next_call, mut next_effect) = (u32::MAX, u32::MAX);
         for (position, &value) in func.body(block).iter().enumerate().rev() {
             let (inst, mut facts, position) = (&func[value], self[value], position as u32);
-            let is_kept = facts.is_volatile || inst.op != Op::Load && inst.has_effect();
+            let is_kept = facts.is_volatile
+                || inst.op != Op::Load && inst.has_effect()
+                || func.attributes.strict_float && inst.uses_float_environment();
             let limit = match inst.op.kind() {
                 _ if is_kept || !may_nest || involves_vector(func, value) => 0,
                 Kind::Pure | Kind::Partial => next_call,

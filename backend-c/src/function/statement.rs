@@ -16,6 +16,9 @@ impl Writer<'_> {
         match inst.op {
             Op::Call => return self.call(value),
             Op::Prefetch => return,
+            Op::Vector1 | Op::Vector2 if func.attributes.strict_float && inst.uses_float_environment() => {
+                self.refuse("arithmetic on vectors that heeds the floating-point environment")
+            }
             _ if inst.ty == Type::V128 && inst.op != Op::Result => self.vector(value),
             Op::Store if func.ty(b) == Type::V128 => self.vector_access(value, "store", b),
             Op::Store => {
@@ -106,8 +109,10 @@ impl Writer<'_> {
     fn assembly(&mut self, value: Value) {
         let asm = &self.func.asms[self.func[value].args[2].index()];
         let inputs = self.func.operands(value);
-        if asm.operands.is_empty() && BARRIERS.contains(&asm.template.as_str()) && !self.func.attributes.naked
-        {
+        let only_reads = asm.operands.iter().all(|operand| !operand.writes)
+            && inputs.iter().all(|&input| self.func.ty(input).is_int());
+        if only_reads && BARRIERS.contains(&asm.template.as_str()) && !self.func.attributes.naked {
+            inputs.iter().for_each(|&input| self.apply("bl_escape(", &[input], ");"));
             self.text += "bl_barrier()";
         } else if asm.template == WIDE_DIVISION && asm.location.starts_with("c/support/") {
             self.locals.insert("bl_u64 _remainder;\n".into());

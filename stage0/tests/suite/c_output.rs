@@ -136,6 +136,35 @@ fn frames_are_small_and_tail_calls_take_none() {
     run_wat(TCC, &text, &[]).ok();
 }
 
+/// The thread's stack lies just above a guard page, and that above other data.
+#[test]
+fn a_large_frame_meets_the_guard_page() {
+    let each = |part: fn(usize) -> String| (0..1500).map(part).collect::<String>();
+    let module = format!(
+        r#"(memory 1) (func $deep (export "deep") {} (call $deep) {})"#,
+        each(|nth| format!("(i32.const {0}) (v128.load (i32.const {0}))", 16 * nth + 32)),
+        each(|_| "v128.store ".into()),
+    );
+    let scratch = Scratch::on(with(&["gcc"]));
+    let ran = scratch.write("m.wat", module).build_and_run(&[
+        "-O0",
+        "m.wat",
+        &format!("{TESTS}/wasm/guard_page.c"),
+    ]);
+    assert_eq!(ran.ok(), "call stack exhausted\n".repeat(4));
+}
+
+#[test]
+fn strict_floats_obey_the_environment() {
+    let source = format!("{TESTS}/protections/float_environment.c");
+    let reference = Scratch::new();
+    reference.run("clang-19", &["-w", "-DPRAGMA", &source, "-lm", "-o", "reference"]).ok();
+    for way in [GCC, CLANG] {
+        let ran = Scratch::on(way).build_and_run(&["-DPRAGMA", &source]);
+        assert_eq!(ran, reference.run("./reference", &[]), "{way:?}");
+    }
+}
+
 #[test]
 fn a_module_is_the_same_plain_c_for_every_target() {
     let module = programs::fetched("bzip2.wasm");
@@ -176,12 +205,16 @@ fn what_c_cannot_say_is_refused_by_name() {
         ("void free(void *p) {} int main(void) {}", "`free`: a replacement for the libc's allocator"),
         ("int missing(void); int main(void) { return missing(); }", "undefined symbol `missing`"),
         ("int kept __attribute__((section(\"a\"))); int main(void) {}", "the section 'a'"),
+        ("__attribute__((aligned(64))) int main(void) {}", "`main`: a function's alignment"),
         ("int other;", "undefined symbol `main`"),
     ] {
         scratch.write("p.c", source).bootlift(&["p.c", "-o", "out.c"]).fails(1, &[message]);
         assert!(!scratch.path("out.c").exists());
     }
     scratch.write("p.c", "int main(void) {}").bootlift(&["-c", "p.c"]).ok();
+    scratch.bootlift(&["p.c", "-fstack-protector-all", "--emit=c"]).fails(1, &["a stack protector"]);
+    scratch.bootlift(&["p.c", "-o", "out.c"]).ok();
+    scratch.run("gcc", &["-ffast-math", "out.c"]).fails(1, &["without -ffast-math"]);
     scratch.bootlift(&["p.o", "--emit=c"]).fails(1, &["p.o: an object or an archive"]);
     scratch.bootlift(&["p.c", "--target=aarch64-linux", "-o", "out.c"]).ok();
     scratch.run("gcc", &["out.c"]).fails(1, &["written for aarch64-linux"]);
