@@ -139,16 +139,16 @@ impl<'a> Linker<'a> {
     /// reserved names, such as the routines that compiled code calls, and only where no library has them.
     pub fn dynamic_program(
         &mut self,
-        mut modules: Vec<Module>,
+        modules: Vec<Module>,
         options: &elf::DynamicOptions<'_>,
         with_runtime: bool,
     ) -> Result<Module, Error> {
         let entry = (options.loading != Loading::Library).then_some(ENTRY);
         let checks = with_runtime && entry.is_some() && options.target.arch() == Arch::X86_64;
-        modules.splice(..0, checks.then(|| processor::first_constructor(options.target)));
         let mut program = join(options.target, modules);
         self.load_members(&program, options.libraries.missing().chain(entry.map(str::as_bytes)))?;
         if checks {
+            program.add(processor::constructor(options.target));
             self.choose_check(options.target, &mut program);
         }
         let is_exported = |symbol: &&ir::Symbol| {
@@ -178,6 +178,7 @@ impl<'a> Linker<'a> {
         {
             symbol.hidden |= !exports.contains(&symbol.name);
         }
+        processor::put_constructor_first(&mut module);
         Ok(module)
     }
 

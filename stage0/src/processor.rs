@@ -11,6 +11,7 @@ use crate::compile::Session;
 use crate::wasm::define_forwarder;
 
 pub const CHECK: &str = "__check_processor";
+const CONSTRUCTOR: &str = "__check_processor_first";
 pub const V3_MARK: &str = "__bootlift_needs_x86_64_v3";
 
 fn empty(target: Target) -> Module {
@@ -36,13 +37,20 @@ pub fn check_for_v3(target: Target) -> Module {
     module
 }
 
-/// Calls the check where the start-up code is the system's. It must be the program's first module.
-pub fn first_constructor(target: Target) -> Module {
+/// Calls the check where the start-up code is the system's.
+pub fn constructor(target: Target) -> Module {
     let mut module = empty(target);
     let check = module.decls.declare(CHECK, SymbolKind::Func, Linkage::Import);
-    let sym = module.decls.declare("first_constructor", SymbolKind::Data, Linkage::Internal);
+    let sym = module.decls.declare(CONSTRUCTOR, SymbolKind::Data, Linkage::Internal);
     let pointers = vec![Pointer { offset: 0, sym: check, addend: 0 }];
     module.data.push(Data { sym, size: 8, align: 8, bytes: vec![0; 8], pointers, ..Data::default() });
     module.sections.push((sym, ".preinit_array".into()));
     module
+}
+
+/// The linker keeps the order of the entries of `.preinit_array`, and the program may have some of its own.
+pub fn put_constructor_first(program: &mut Module) {
+    if let Some(at) = program.data.iter().position(|data| program.decls[data.sym].name == CONSTRUCTOR) {
+        program.data[..=at].rotate_right(1);
+    }
 }

@@ -8,7 +8,12 @@ use crate::support::{HOST, Ran, Scratch, macho_loader, words};
 const PROGRAM: &str = "#include <unistd.h>
     volatile unsigned one = 1;
     static int zeros;
-    __attribute__((constructor(101))) static void count(void) { zeros = __builtin_clz(one); write(1, \"ran\", 3); }
+    static void count(void) { zeros = __builtin_clz(one); write(1, \"ran\", 3); }
+    #ifdef __linux__
+    __attribute__((section(\".preinit_array\"), used)) static void (*earliest)(void) = count;
+    #else
+    __attribute__((constructor(101))) static void earliest(void) { count(); }
+    #endif
     int main(void) { return zeros != 31; }";
 const MODULE: &str = r#"(func (export "_start"))"#;
 
