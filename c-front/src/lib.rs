@@ -19,7 +19,7 @@ mod warnings;
 use preprocess::{Features, Preprocessor};
 
 pub const FEATURES: Features =
-    Features { has_builtin: parse::has_builtin, has_attribute: parse::has_attribute };
+    Features { has_builtin: check::has_builtin, has_attribute: check::has_attribute };
 
 /// The options that matter after preprocessing.
 #[derive(Clone, Debug, Default)]

@@ -1,7 +1,7 @@
-//! A checked translation unit: what the parser hands to lowering.
+//! A checked translation unit: what the checker hands to lowering.
 //!
 //! Expressions are a typed tree in one arena, with conversions, pointer scaling and array decay written out
-//! and constants folded. Reading an lvalue stays implicit. Statements are no tree at all: the parser turns
+//! and constants folded. Reading an lvalue stays implicit. Statements are no tree at all: the checker turns
 //! loops, `if` and `switch` into a flat list of labels and jumps.
 
 use std::collections::BTreeMap;

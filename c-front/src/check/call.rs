@@ -1,24 +1,24 @@
 //! Function calls and their arguments.
 
 use super::convert::Context;
-use crate::parse::{Parsed, Parser};
+use super::{Checked, Checker};
 use crate::source::Loc;
 use crate::tree::{ExprId, ExprKind, Flags};
 use crate::types::{Prototype, Ty};
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     pub(super) fn callee_flags(&self, callee: ExprId) -> Flags {
         if let ExprKind::Global(id) = self.kind(callee) { self.unit[id].flags } else { Flags::NONE }
     }
 
-    pub fn call_with(&mut self, callee: ExprId, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn call_with(&mut self, callee: ExprId, arguments: &[ExprId], loc: Loc) -> Checked<ExprId> {
         let first = self.operands.len();
         self.operands.extend_from_slice(arguments);
         self.call(callee, first, loc)
     }
 
     /// The arguments are on the operand stack, from `first` on.
-    pub fn call(&mut self, callee: ExprId, first: usize, loc: Loc) -> Parsed<ExprId> {
+    pub fn call(&mut self, callee: ExprId, first: usize, loc: Loc) -> Checked<ExprId> {
         let direct = match self.kind(callee) {
             ExprKind::Global(id) if self.types.is_function(self.ty(callee)) => Some(id),
             _ => None,
@@ -53,7 +53,7 @@ impl Parser<'_, '_> {
         Ok(self.node(ExprKind::Call(callee, arguments), prototype.result, loc))
     }
 
-    pub(super) fn convert_arguments(&mut self, prototype: Prototype, first: usize, loc: Loc) -> Parsed<()> {
+    pub(super) fn convert_arguments(&mut self, prototype: Prototype, first: usize, loc: Loc) -> Checked<()> {
         let (given, named) = (self.operands.len() - first, self.types.parameters(prototype).len());
         if given < named || given > named && !prototype.variadic && !prototype.unspecified {
             let (amount, least) = if given < named { ("few", prototype.variadic) } else { ("many", false) };
@@ -74,7 +74,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline]
-    fn named_argument(&mut self, index: usize, value: ExprId, ty: Ty) -> Parsed<ExprId> {
+    fn named_argument(&mut self, index: usize, value: ExprId, ty: Ty) -> Checked<ExprId> {
         if self.types.record(ty).is_some_and(|record| record.transparent)
             && self.types.is_scalar(self.ty(value))
         {

@@ -2,8 +2,8 @@
 
 use ir::Span;
 
+use super::{Checked, Checker};
 use crate::constant;
-use crate::parse::{Parsed, Parser};
 use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::tree::{Expr, ExprId, ExprKind, Initializer, InitializerKind};
@@ -19,17 +19,17 @@ pub enum Context {
     Argument(usize),
 }
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     /// Prepares an operand to be read: arrays and functions become pointers.
     #[inline]
-    pub fn value(&mut self, expr: ExprId) -> Parsed<ExprId> {
+    pub fn value(&mut self, expr: ExprId) -> Checked<ExprId> {
         if self.types.is_scalar(self.ty(expr)) && !(self.in_static_initializer || self.has_constexpr) {
             return Ok(expr);
         }
         self.uncommon_value(expr)
     }
 
-    fn uncommon_value(&mut self, expr: ExprId) -> Parsed<ExprId> {
+    fn uncommon_value(&mut self, expr: ExprId) -> Checked<ExprId> {
         let Expr { ty, loc, .. } = self.unit[expr];
         match self.types.kind(ty) {
             Kind::Array(element, _) => Ok(self.address(expr, element.with(ty.qualifiers()), loc)),
@@ -44,7 +44,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub fn scalar_value(&mut self, expr: ExprId) -> Parsed<ExprId> {
+    pub fn scalar_value(&mut self, expr: ExprId) -> Checked<ExprId> {
         let value = self.value(expr)?;
         if !self.types.is_scalar(self.ty(value)) {
             return self.fail(
@@ -56,7 +56,7 @@ impl Parser<'_, '_> {
     }
 
     /// `role` says what the integer is for.
-    pub fn integer_value(&mut self, expr: ExprId, role: &str) -> Parsed<ExprId> {
+    pub(super) fn integer_value(&mut self, expr: ExprId, role: &str) -> Checked<ExprId> {
         let value = self.value(expr)?;
         if !self.types.is_integer(self.ty(value)) {
             return self.fail(
@@ -69,13 +69,13 @@ impl Parser<'_, '_> {
 
     /// Converts a value, without asking whether that is allowed.
     #[inline]
-    pub fn convert(&mut self, value: ExprId, ty: Ty) -> ExprId {
+    pub(super) fn convert(&mut self, value: ExprId, ty: Ty) -> ExprId {
         if self.ty(value).index() == ty.index() { value } else { self.conversion(value, ty) }
     }
 
     /// Like `convert`, for a value whose exact type nothing will ask for: only the representation changes.
     #[inline]
-    pub fn coerce(&mut self, value: ExprId, ty: Ty) -> ExprId {
+    pub(super) fn coerce(&mut self, value: ExprId, ty: Ty) -> ExprId {
         if self.types.class(self.ty(value)) == self.types.class(ty) {
             value
         } else {
@@ -84,7 +84,7 @@ impl Parser<'_, '_> {
     }
 
     /// A new node, which is never an lvalue.
-    pub fn conversion(&mut self, value: ExprId, ty: Ty) -> ExprId {
+    pub(super) fn conversion(&mut self, value: ExprId, ty: Ty) -> ExprId {
         let ty = ty.unqualified();
         let Expr { ty: from, loc, .. } = self.unit[value];
         let (from, to) = (self.types.class(from), self.types.class(ty));
@@ -107,7 +107,7 @@ impl Parser<'_, '_> {
 
     /// The bit-field whose value the expression has.
     #[inline]
-    pub fn bit_field(&self, mut expr: ExprId) -> Option<Bits> {
+    pub(super) fn bit_field(&self, mut expr: ExprId) -> Option<Bits> {
         loop {
             expr = match self.kind(expr) {
                 ExprKind::Member(_, field) => return self.types.field(field).bits,
@@ -119,7 +119,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline]
-    pub fn promoted_type(&self, value: ExprId) -> Ty {
+    pub(super) fn promoted_type(&self, value: ExprId) -> Ty {
         let ty = self.types.promoted(self.ty(value));
         if ty == Ty::INT {
             return ty;
@@ -131,33 +131,33 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub fn promote(&mut self, value: ExprId) -> ExprId {
+    pub(super) fn promote(&mut self, value: ExprId) -> ExprId {
         self.convert(value, self.promoted_type(value))
     }
 
     /// The type in which two arithmetic values meet.
     #[inline]
-    pub fn common_type(&self, a: ExprId, b: ExprId) -> Ty {
+    pub(super) fn common_type(&self, a: ExprId, b: ExprId) -> Ty {
         self.types.common(self.promoted_type(a), self.promoted_type(b))
     }
 
-    pub fn is_null(&self, value: ExprId) -> bool {
+    pub(super) fn is_null(&self, value: ExprId) -> bool {
         let ty = self.ty(value).unqualified();
         ty == Ty::NULLPTR
             || self.constant(value) == Some(0) && (ty == Ty::VOID_POINTER || self.types.is_integer(ty))
     }
 
-    pub fn convert_for_initializer(&mut self, expr: ExprId, ty: Ty) -> Parsed<ExprId> {
+    pub(super) fn convert_for_initializer(&mut self, expr: ExprId, ty: Ty) -> Checked<ExprId> {
         self.convert_for(Context::Initializer, expr, ty)
     }
 
     #[inline]
-    pub fn convert_for(&mut self, context: Context, expr: ExprId, ty: Ty) -> Parsed<ExprId> {
+    pub(super) fn convert_for(&mut self, context: Context, expr: ExprId, ty: Ty) -> Checked<ExprId> {
         let value = self.value(expr)?;
         if self.ty(value).index() == ty.index() { Ok(value) } else { self.convert_unlike(context, value, ty) }
     }
 
-    fn convert_unlike(&mut self, context: Context, value: ExprId, to: Ty) -> Parsed<ExprId> {
+    fn convert_unlike(&mut self, context: Context, value: ExprId, to: Ty) -> Checked<ExprId> {
         use Kind::{Enum, Float, Integer, NullPointer, Pointer, Record};
         let Expr { ty: from, loc, .. } = self.unit[value];
         let complaint = match (self.types.kind(to), self.types.kind(from)) {
@@ -226,7 +226,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub fn cast(&mut self, expr: ExprId, to: Ty, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn cast(&mut self, expr: ExprId, to: Ty, loc: Loc) -> Checked<ExprId> {
         let value = self.value(expr)?;
         let (from, types) = (self.ty(value), &self.types);
         let mixes_float_and_pointer =
@@ -249,7 +249,7 @@ impl Parser<'_, '_> {
     }
 
     /// A union whose first bytes are `value`.
-    pub fn union_holding(&mut self, value: ExprId, ty: Ty) -> ExprId {
+    pub(super) fn union_holding(&mut self, value: ExprId, ty: Ty) -> ExprId {
         let (loc, first) = (self.loc(value), self.unit.initializers.len());
         self.unit.initializers.push(Initializer { offset: 0, kind: InitializerKind::Value(value) });
         let local = self.new_local(None, loc, ty);

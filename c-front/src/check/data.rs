@@ -1,6 +1,7 @@
 //! The contents of static objects: address constants, and the bytes that initializers write and read.
 
-use crate::parse::{Parsed, Parser};
+use super::{Checked, Checker};
+use crate::source::Loc;
 use crate::tree::{
     Address, Base, BinaryOp, Data, Definition, ExprId, ExprKind, Flags, GlobalId, Initializer,
     InitializerKind,
@@ -33,7 +34,7 @@ fn write_bits(bytes: &mut [u8], bits: Bits, value: i128) {
     }
 }
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     fn pointer_bytes(&self) -> u64 {
         self.types.target.pointer().bytes().into()
     }
@@ -101,7 +102,7 @@ impl Parser<'_, '_> {
     }
 
     /// The text that a constant pointer into a plain string literal points to.
-    pub fn constant_string(&self, pointer: ExprId) -> Option<&[u8]> {
+    pub(super) fn constant_string(&self, pointer: ExprId) -> Option<&[u8]> {
         let Address { base: Base::String(id), offset } = self.constant_address(pointer)? else { return None };
         let rest = self.unit.string(id).get(usize::try_from(offset).ok()?..)?;
         Some(&rest[..memchr::memchr(0, rest)?])
@@ -147,8 +148,13 @@ impl Parser<'_, '_> {
     }
 
     /// Writes one step of an initializer into a static object.
-    pub fn apply(&mut self, Initializer { offset, kind }: Initializer, data: &mut Data) -> Parsed<()> {
-        self.count_static_bytes(Initializer { offset, kind }, data)?;
+    pub(super) fn apply(
+        &mut self,
+        Initializer { offset, kind }: Initializer,
+        data: &mut Data,
+        loc: Loc,
+    ) -> Checked<()> {
+        self.count_static_bytes(Initializer { offset, kind }, data, loc)?;
         let word = self.pointer_bytes();
         let culprit = match kind {
             InitializerKind::Zero(size) => {
@@ -180,7 +186,12 @@ impl Parser<'_, '_> {
         self.fail(self.loc(culprit), "the initializer of a static object must be constant")
     }
 
-    fn count_static_bytes(&mut self, Initializer { offset, kind }: Initializer, data: &Data) -> Parsed<()> {
+    fn count_static_bytes(
+        &mut self,
+        Initializer { offset, kind }: Initializer,
+        data: &Data,
+        loc: Loc,
+    ) -> Checked<()> {
         let length = data.bytes.len() as u64;
         let gap = offset.saturating_sub(length);
         self.static_bytes += match kind {
@@ -194,7 +205,7 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         let message = format!("this file's initializers write more than the limit of {MAX_STATIC_MIB} MiB");
-        Err(self.fatal(self.previous_loc, message))
+        Err(self.fatal(loc, message))
     }
 
     fn write_value(&self, mut value: ExprId, offset: u64, data: &mut Data) -> Option<()> {
@@ -226,10 +237,14 @@ impl Parser<'_, '_> {
     }
 
     /// Defines a static object of the value's own type.
-    pub fn define_as_value(&mut self, id: GlobalId, value: ExprId) -> Parsed<()> {
+    pub(super) fn define_as_value(&mut self, id: GlobalId, value: ExprId) -> Checked<()> {
         self.check_not_defined(id, self.loc(value))?;
         let mut data = Data::default();
-        self.apply(Initializer { offset: 0, kind: InitializerKind::Value(value) }, &mut data)?;
+        self.apply(
+            Initializer { offset: 0, kind: InitializerKind::Value(value) },
+            &mut data,
+            self.loc(value),
+        )?;
         self.unit[id].definition = Definition::Data(Box::new(data));
         Ok(())
     }

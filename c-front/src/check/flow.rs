@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::convert::Context;
-use super::{Meaning, Space};
-use crate::parse::{Parsed, Parser};
+use super::scope::Space;
+use super::{Checked, Checker, Meaning};
 use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::Name;
@@ -47,8 +47,7 @@ pub struct Flow {
     pub break_label: Option<LabelId>,
     pub continue_label: Option<LabelId>,
     pub switch: Option<Switch>,
-    /// How many braces are open in the innermost statement expression, or zero outside one.
-    pub value_braces: u32,
+    pub in_statement_expression: bool,
     /// The expression that ends a statement expression, and its place among the statements.
     pub last_value: Option<(ExprId, usize)>,
     pub outline: Outline,
@@ -76,7 +75,7 @@ impl Default for Flow {
             break_label: None,
             continue_label: None,
             switch: None,
-            value_braces: 0,
+            in_statement_expression: false,
             last_value: None,
             outline: Outline::default(),
             block: 0,
@@ -97,9 +96,9 @@ impl Flow {
     }
 }
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     #[inline]
-    pub fn emit(&mut self, statement: Stmt) {
+    pub(super) fn emit(&mut self, statement: Stmt) {
         self.flow.reachable &= match statement {
             Stmt::Goto { .. } | Stmt::Switch { .. } | Stmt::ComputedGoto(_) | Stmt::Return { .. } => false,
             Stmt::Expr(expr) => !self.never_returns(expr),
@@ -111,14 +110,14 @@ impl Parser<'_, '_> {
     /// Tells a debugger where the next statement is. A statement expression counts as part of its statement.
     #[inline]
     pub fn locate(&mut self, loc: Loc) {
-        if self.options.describes && self.flow.value_braces == 0 {
+        if self.options.describes && !self.flow.in_statement_expression {
             self.flow.statements.push(Stmt::At(loc, self.flow.block));
         }
     }
 
     /// Opens one of the outline's blocks, and gives the one to go back to.
     #[inline]
-    pub fn open_block(&mut self, loc: Loc) -> u32 {
+    pub(super) fn open_outline(&mut self, loc: Loc) -> u32 {
         let Flow { outline, block, .. } = &mut self.flow;
         if !self.options.describes {
             return 0;
@@ -139,7 +138,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub fn new_label(&mut self) -> LabelId {
+    pub(super) fn new_label(&mut self) -> LabelId {
         let guard = self.flow.guard;
         self.unit.labels.push(Label {
             guard,
@@ -162,15 +161,15 @@ impl Parser<'_, '_> {
         let data = &mut self.unit[label];
         data.reached |= self.flow.reachable;
         // A statement expression may be lowered after what follows it, as the step of a `for` is.
-        data.reached_later |= data.placed || self.flow.value_braces != 0;
+        data.reached_later |= data.placed || self.flow.in_statement_expression;
     }
 
-    pub fn jump(&mut self, label: LabelId) {
+    pub(super) fn jump(&mut self, label: LabelId) {
         self.note_jump(label);
         self.emit(Stmt::Goto { label, from: self.flow.guard });
     }
 
-    pub fn jump_if(&mut self, condition: ExprId, when: bool, label: LabelId) {
+    pub(super) fn jump_if(&mut self, condition: ExprId, when: bool, label: LabelId) {
         match self.truth(condition) {
             Some(truth) if truth == when => self.jump(label),
             Some(_) => {}
@@ -181,7 +180,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub fn new_named_label(&mut self, name: Name, loc: Loc) -> usize {
+    pub(super) fn new_named_label(&mut self, name: Name, loc: Loc) -> usize {
         let label = self.new_label();
         self.flow.named.push(NamedLabel { name, label, loc, used: false });
         self.flow.named.len() - 1
@@ -227,7 +226,7 @@ impl Parser<'_, '_> {
     }
 
     /// `&&name`, which is a small number.
-    pub fn label_address(&mut self, name: Name, loc: Loc) -> Parsed<ExprId> {
+    pub fn label_address(&mut self, name: Name, loc: Loc) -> Checked<ExprId> {
         if self.flow.function.is_none() {
             return self.fail(loc, "a label has an address only inside its function");
         }
@@ -241,14 +240,14 @@ impl Parser<'_, '_> {
     }
 
     /// Opens a guard that lasts to the end of the block.
-    pub fn open_guard(&mut self, kind: GuardKind, loc: Loc) {
+    pub(super) fn open_guard(&mut self, kind: GuardKind, loc: Loc) {
         self.unit.guards.push(Guard { parent: self.flow.guard, end: u32::MAX, kind, loc });
         self.flow.guard = GuardId::new(self.unit.guards.len() - 1);
     }
 
     /// Closes the guards that were opened inside `outer`.
     #[inline]
-    pub fn close_guards(&mut self, outer: GuardId) {
+    pub(super) fn close_guards(&mut self, outer: GuardId) {
         let (from, mut has_work) = (self.flow.guard, false);
         while self.flow.guard != outer {
             let end = self.unit.guards.len() as u32;
@@ -263,7 +262,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reports a jump, from inside the guard `from`, that would enter the label's guard.
-    pub fn check_entry(&mut self, from: GuardId, label: LabelId, loc: Loc) {
+    pub(super) fn check_entry(&mut self, from: GuardId, label: LabelId, loc: Loc) {
         let target = self.unit[label].guard;
         if target == GuardId::NONE || (target.0..self.unit[target].end).contains(&from.0) {
             return;
@@ -278,7 +277,7 @@ impl Parser<'_, '_> {
     }
 
     /// Checks the function's labels, once all of it has been read.
-    pub fn check_jumps(&mut self) {
+    pub(super) fn check_jumps(&mut self) {
         for NamedLabel { name, label, loc, used } in std::mem::take(&mut self.flow.named) {
             if used && !self.unit[label].placed {
                 self.error(loc, format!("the label {} is not defined", self.quote(name)));
@@ -292,7 +291,7 @@ impl Parser<'_, '_> {
     }
 
     /// What a `return` gives, or `NONE`.
-    pub fn returned_value(&mut self, value: Option<ExprId>, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn returned_value(&mut self, value: Option<ExprId>, loc: Loc) -> Checked<ExprId> {
         const NEEDS_VALUE: &str = "this 'return' needs a value";
         match (value, self.types.is_void(self.flow.result)) {
             (Some(value), false) => return self.convert_for(Context::Return, value, self.flow.result),
@@ -306,9 +305,7 @@ impl Parser<'_, '_> {
                 let value = self.value(value)?;
                 self.emit(Stmt::Expr(value));
             }
-            (None, false) if self.pp.options().standard.year < 1999 => {
-                self.warn(loc, "return-type", NEEDS_VALUE)
-            }
+            (None, false) if self.year() < 1999 => self.warn(loc, "return-type", NEEDS_VALUE),
             (None, false) => self.pp.diagnostics.violation(loc, "return-type", NEEDS_VALUE),
             (None, true) => {}
         }
@@ -316,7 +313,7 @@ impl Parser<'_, '_> {
     }
 
     /// Warns about an expression statement whose value should have been used.
-    pub fn check_discarded(&mut self, expr: ExprId) {
+    pub(super) fn check_discarded(&mut self, expr: ExprId) {
         match self.kind(expr) {
             ExprKind::Call(callee, _) if self.callee_flags(callee).has(Flags::MUST_USE) => {
                 self.warn(self.loc(expr), "unused-result", "the result of this call should be used");

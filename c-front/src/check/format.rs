@@ -1,6 +1,6 @@
 //! `-Wformat` and `-Wformat-security`: is a `printf` format known, and does it suit the arguments that follow it?
 
-use crate::parse::{Parser, PrintFormat};
+use super::{Checker, PrintFormat};
 use crate::tree::{Definition, ExprId, ExprKind, Intrinsic};
 use crate::types::{Qualifiers, Ty};
 
@@ -39,7 +39,7 @@ fn wanted_arguments(format: &str) -> Option<Vec<Wanted>> {
     Some(wanted)
 }
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     /// The call's converted arguments are on the operand stack, from `first` on.
     pub(super) fn check_format(&mut self, positions: PrintFormat, first: usize) {
         let format = self.operands.get(first + usize::from(positions.format));

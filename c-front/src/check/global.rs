@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Meaning;
 use super::library::Shortcut;
-use crate::parse::{Attributes, Failed, Parsed, Parser, PrintFormat};
+use super::{Attributes, Checked, Checker, Failed, Meaning, PrintFormat};
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{Definition, ExprId, ExprKind, Flags, Global, GlobalId};
@@ -47,8 +46,8 @@ pub struct Known {
     extern_inline: bool,
 }
 
-impl Parser<'_, '_> {
-    pub fn new_global(&mut self, name: Option<Name>, loc: Loc, ty: Ty, flags: Flags) -> GlobalId {
+impl Checker<'_, '_> {
+    pub(super) fn new_global(&mut self, name: Option<Name>, loc: Loc, ty: Ty, flags: Flags) -> GlobalId {
         let definition = Definition::None;
         self.unit.globals.push(Global {
             name,
@@ -85,7 +84,7 @@ impl Parser<'_, '_> {
     }
 
     /// Declares a static variable in a block.
-    pub fn new_static(&mut self, declared: &Declared) -> GlobalId {
+    pub(super) fn new_static(&mut self, declared: &Declared) -> GlobalId {
         let id = self.new_global(Some(declared.name), declared.loc, declared.ty, Flags::INTERNAL);
         self.merge_attributes(id, declared);
         self.declare_name(declared.name, declared.loc, Meaning::Global(id));
@@ -124,7 +123,7 @@ impl Parser<'_, '_> {
     }
 
     /// Declares, or declares again, a name with linkage.
-    pub fn declare_global(&mut self, declared: Declared) -> Parsed<GlobalId> {
+    pub(super) fn declare_global(&mut self, declared: Declared) -> Checked<GlobalId> {
         let Declared { name, loc, ty, linking, attributes, .. } = declared;
         let id = match self.linked.get(&name) {
             Some(&id) => self.redeclare(id, &declared).map(|()| id)?,
@@ -145,7 +144,7 @@ impl Parser<'_, '_> {
         Ok(id)
     }
 
-    fn redeclare(&mut self, id: GlobalId, declared: &Declared) -> Parsed<()> {
+    fn redeclare(&mut self, id: GlobalId, declared: &Declared) -> Checked<()> {
         let Global { ty: old, loc: earlier, flags, .. } = self.unit[id];
         let was_implicit = std::mem::take(&mut self.known[id.index()].implicit);
         let returns = |ty| self.types.prototype(ty).map(|prototype| prototype.result);
@@ -172,7 +171,7 @@ impl Parser<'_, '_> {
         Err(self.conflict(declared.loc, format!("{} {difference}", self.quote(declared.name)), earlier))
     }
 
-    pub fn conflicting_types(&mut self, declared: &Declared, old: Ty, earlier: Loc) -> Failed {
+    pub(super) fn conflicting_types(&mut self, declared: &Declared, old: Ty, earlier: Loc) -> Failed {
         let (name, new, old) = (self.quote(declared.name), self.spell(declared.ty), self.spell(old));
         self.conflict(
             declared.loc,
@@ -181,7 +180,7 @@ impl Parser<'_, '_> {
         )
     }
 
-    pub fn check_not_defined(&mut self, id: GlobalId, loc: Loc) -> Parsed<()> {
+    pub(super) fn check_not_defined(&mut self, id: GlobalId, loc: Loc) -> Checked<()> {
         let earlier = std::mem::replace(&mut self.unit[id].loc, loc);
         if matches!(self.unit[id].definition, Definition::None | Definition::Tentative)
             || self.is_gnu_inline_only(id)
@@ -192,7 +191,11 @@ impl Parser<'_, '_> {
     }
 
     /// Declares a function whose body follows.
-    pub fn declare_definition(&mut self, mut declared: Declared, is_old_style: bool) -> Parsed<GlobalId> {
+    pub(super) fn declare_definition(
+        &mut self,
+        mut declared: Declared,
+        is_old_style: bool,
+    ) -> Checked<GlobalId> {
         // An old-style definition takes the parameter types of an earlier prototype, promoted or not.
         if is_old_style
             && let Some(earlier) = self.linked.get(&declared.name).map(|&id| self.unit[id].ty)
@@ -236,9 +239,7 @@ impl Parser<'_, '_> {
     }
 
     fn has_gnu_inlining(&self, id: GlobalId) -> bool {
-        self.unit[id].flags.has(Flags::GNU_INLINE)
-            || self.options.gnu89_inline
-            || self.pp.options().standard.year < 1999
+        self.unit[id].flags.has(Flags::GNU_INLINE) || self.options.gnu89_inline || self.year() < 1999
     }
 
     fn is_gnu_inline_only(&self, id: GlobalId) -> bool {
@@ -266,7 +267,7 @@ impl Parser<'_, '_> {
 
     /// A function that is called without a declaration.
     pub fn implicit_function(&mut self, name: Name, loc: Loc) -> ExprId {
-        if self.pp.options().standard.year >= 1999 && !self.linked.contains_key(&name) {
+        if self.year() >= 1999 && !self.linked.contains_key(&name) {
             self.warn(
                 loc,
                 "implicit-function-declaration",
@@ -279,7 +280,7 @@ impl Parser<'_, '_> {
     }
 
     /// Settles what could have changed up to the end of the file.
-    pub fn finish_globals(&mut self) {
+    pub(super) fn finish_globals(&mut self) {
         for name in &self.pp.weak {
             if let Some(&id) = self.linked.get(name) {
                 self.unit[id].flags |= Flags::WEAK;

@@ -3,8 +3,8 @@
 
 use ir::{Op, Type};
 
+use super::{Checked, Checker, PrintFormat};
 use crate::constant;
-use crate::parse::{Parsed, Parser, PrintFormat};
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{BinaryOp, ExprId, ExprKind, Flags, GlobalId, Intrinsic};
@@ -129,7 +129,7 @@ fn needs_library(op: Op, class: Class) -> bool {
     }
 }
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     fn library_type(&mut self, function: Function) -> Ty {
         let mut types = Vec::new();
         for letter in function.signature.trim_end_matches('.').chars() {
@@ -190,7 +190,7 @@ impl Parser<'_, '_> {
     }
 
     /// Calls a library function, whatever the program has declared.
-    pub fn call_library(&mut self, name: &str, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn call_library(&mut self, name: &str, arguments: &[ExprId], loc: Loc) -> Checked<ExprId> {
         let Some(function) = function(name) else {
             return self.fail(loc, format!("'__builtin_{name}' is not supported"));
         };
@@ -212,7 +212,7 @@ impl Parser<'_, '_> {
     }
 
     /// `__builtin_NAME`. A checked copy is a plain one where the room is unknown or is enough.
-    pub fn call_builtin(&mut self, name: &str, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn call_builtin(&mut self, name: &str, arguments: &[ExprId], loc: Loc) -> Checked<ExprId> {
         let plain = name
             .strip_prefix("__")
             .and_then(|name| name.strip_suffix("_chk"))
@@ -242,7 +242,7 @@ impl Parser<'_, '_> {
         callee: Option<ExprId>,
         first: usize,
         loc: Loc,
-    ) -> Parsed<Option<ExprId>> {
+    ) -> Checked<Option<ExprId>> {
         let small = |size| self.constant(size).is_some_and(|size| size <= MAX_INLINE_BYTES);
         let expr = match (shortcut, &self.operands[first..]) {
             (Shortcut::Copy, &[to, from, size]) if small(size) => {
@@ -274,7 +274,7 @@ impl Parser<'_, '_> {
         Ok(Some(expr))
     }
 
-    fn absolute(&mut self, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+    fn absolute(&mut self, value: ExprId, loc: Loc) -> Checked<ExprId> {
         let (evaluated, value) = self.temporary(value);
         let zero = self.literal(0, Ty::INT, loc);
         let (is_negative, negated) =
@@ -283,7 +283,7 @@ impl Parser<'_, '_> {
     }
 
     /// A square root that calls the library only where that sets `errno`.
-    fn checked_root(&mut self, callee: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+    fn checked_root(&mut self, callee: ExprId, value: ExprId, loc: Loc) -> Checked<ExprId> {
         let (evaluated, value) = self.temporary(value);
         let (zero, first) = (self.literal(0, Ty::INT, loc), self.operands.len());
         let is_negative = self.binary(BinaryOp::Lt, evaluated, zero, loc)?;
@@ -295,14 +295,14 @@ impl Parser<'_, '_> {
         self.choose(is_negative, call, root)
     }
 
-    pub fn expectation(&mut self, value: ExprId, expected: bool, loc: Loc) -> ExprId {
+    pub(super) fn expectation(&mut self, value: ExprId, expected: bool, loc: Loc) -> ExprId {
         if self.constant(value).is_some() {
             return value;
         }
         self.intrinsic(Intrinsic::Expect(expected), &[value], self.ty(value).unqualified(), loc)
     }
 
-    pub fn float_operation(&mut self, op: Op, operands: &[ExprId], loc: Loc) -> ExprId {
+    pub(super) fn float_operation(&mut self, op: Op, operands: &[ExprId], loc: Loc) -> ExprId {
         let ty = self.types.plain(self.ty(operands[0]));
         if let (Class::Float(format), Some(value)) = (self.types.class(ty), self.constant(operands[0])) {
             let sign = constant::sign_bit(format);

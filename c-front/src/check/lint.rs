@@ -1,12 +1,28 @@
 //! The checks that must be asked for, by `-pedantic` or by name, and that are more than a line where they apply.
 
-use crate::parse::Parser;
+use super::Checker;
 use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::tree::ExprId;
 use crate::types::Ty;
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
+    /// False if no warning at all has been asked for.
+    #[inline]
+    pub fn is_watchful(&self) -> bool {
+        self.pp.is_watchful()
+    }
+
+    #[inline]
+    pub fn is_excused(&self) -> bool {
+        self.is_excused
+    }
+
+    #[inline]
+    pub fn set_excused(&mut self, is_excused: bool) {
+        self.is_excused = is_excused;
+    }
+
     /// Notes a use of what ISO C has only `since` some year, for `-pedantic`.
     #[inline]
     pub fn extension(&mut self, loc: Loc, since: Since, feature: &str) {
@@ -23,7 +39,7 @@ impl Parser<'_, '_> {
 
     /// For arithmetic on a pointer to `ty`, and for its `sizeof`.
     #[inline]
-    pub fn check_measurable(&mut self, ty: Ty, loc: Loc) {
+    pub(super) fn check_measurable(&mut self, ty: Ty, loc: Loc) {
         if self.pp.is_watchful() && (self.types.is_void(ty) || self.types.is_function(ty)) {
             self.named_extension(loc, Since::Never, "pointer-arith", "sizes for 'void' and functions");
         }
@@ -37,7 +53,7 @@ impl Parser<'_, '_> {
     }
 
     /// For a cast that the program has written.
-    pub fn check_cast(&mut self, value: ExprId, to: Ty, loc: Loc) {
+    pub(super) fn check_cast(&mut self, value: ExprId, to: Ty, loc: Loc) {
         let from = self.ty(value);
         let decayed = self.types.is_function(from).then_some(from);
         let resizes = self.types.size(from) != self.types.size(to) && self.constant(value).is_none();

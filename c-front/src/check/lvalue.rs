@@ -1,15 +1,15 @@
 //! Objects and their addresses: `*`, `&`, members, subscripts, sizes and assignment.
 
 use super::convert::Context;
-use crate::parse::{Parsed, Parser};
+use super::{Checked, Checker};
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Flags};
 use crate::types::{FieldId, Length, Qualifiers, Ty};
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     #[inline]
-    pub fn is_lvalue(&self, mut expr: ExprId) -> bool {
+    pub(super) fn is_lvalue(&self, mut expr: ExprId) -> bool {
         while let ExprKind::Member(record, _) = self.kind(expr) {
             expr = record;
         }
@@ -18,7 +18,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline]
-    pub fn dereference(&mut self, expr: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn dereference(&mut self, expr: ExprId, loc: Loc) -> Checked<ExprId> {
         let pointer = self.value(expr)?;
         match self.types.pointee(self.ty(pointer)) {
             Some(pointee) => Ok(self.node(ExprKind::Deref(pointer), pointee, loc)),
@@ -27,14 +27,14 @@ impl Parser<'_, '_> {
     }
 
     /// The record that `->` looks into.
-    pub fn arrow(&mut self, expr: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn arrow(&mut self, expr: ExprId, loc: Loc) -> Checked<ExprId> {
         if self.types.record(self.ty(expr)).is_some() {
             return self.fail(loc, format!("{} is not a pointer: use '.'", self.spell(self.ty(expr))));
         }
         self.dereference(expr, loc)
     }
 
-    pub fn address_of(&mut self, expr: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn address_of(&mut self, expr: ExprId, loc: Loc) -> Checked<ExprId> {
         let Expr { kind, ty, .. } = self.unit[expr];
         let obstacle = match kind {
             _ if !self.is_lvalue(expr) => "a value that is not an object",
@@ -66,7 +66,7 @@ impl Parser<'_, '_> {
 
     /// The field of `ty` that has the name, or the anonymous member that holds it.
     #[inline]
-    pub fn find_member(&mut self, ty: Ty, name: Name, loc: Loc) -> Parsed<FieldId> {
+    pub(super) fn find_member(&mut self, ty: Ty, name: Name, loc: Loc) -> Checked<FieldId> {
         match self.types.member(ty, name) {
             Some(field) => Ok(field),
             None => self.no_such_member(ty.unqualified(), name, loc),
@@ -74,7 +74,7 @@ impl Parser<'_, '_> {
     }
 
     #[cold]
-    fn no_such_member(&mut self, ty: Ty, name: Name, loc: Loc) -> Parsed<FieldId> {
+    fn no_such_member(&mut self, ty: Ty, name: Name, loc: Loc) -> Checked<FieldId> {
         let reason = if self.types.pointee(ty).is_some_and(|pointee| self.types.record(pointee).is_some()) {
             ": it is a pointer, so use '->'"
         } else if self.types.record(ty).is_none() {
@@ -87,7 +87,7 @@ impl Parser<'_, '_> {
         self.fail(loc, format!("{} has no member {}{reason}", self.spell(ty), self.quote(name)))
     }
 
-    pub fn member(&mut self, mut expr: ExprId, name: Name, loc: Loc) -> Parsed<ExprId> {
+    pub fn member(&mut self, mut expr: ExprId, name: Name, loc: Loc) -> Checked<ExprId> {
         loop {
             let outer = self.ty(expr);
             let id = self.find_member(outer, name, loc)?;
@@ -100,7 +100,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> Checked<ExprId> {
         if self.types.is_vector(self.ty(base)) {
             return self.lane(base, index, loc);
         }
@@ -117,7 +117,7 @@ impl Parser<'_, '_> {
     }
 
     /// `sizeof`, which as in gcc is one for `void` and for functions.
-    pub fn size_of(&mut self, ty: Ty, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn size_of(&mut self, ty: Ty, loc: Loc) -> Checked<ExprId> {
         if let Some(size) = self.types.size(ty) {
             return Ok(self.literal(size.into(), Ty::SIZE, loc));
         }
@@ -144,7 +144,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline]
-    pub fn check_modifiable(&mut self, target: ExprId) -> Parsed<()> {
+    pub(super) fn check_modifiable(&mut self, target: ExprId) -> Checked<()> {
         let Expr { ty, loc, .. } = self.unit[target];
         let obstacle = if !self.is_lvalue(target) {
             "a value that is not an object"
@@ -162,7 +162,7 @@ impl Parser<'_, '_> {
         self.fail(loc, format!("cannot assign to {obstacle}, of type {}", self.spell(ty)))
     }
 
-    pub fn assign(&mut self, target: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn assign(&mut self, target: ExprId, value: ExprId, loc: Loc) -> Checked<ExprId> {
         self.check_modifiable(target)?;
         let ty = self.ty(target).unqualified();
         let value = self.convert_for(Context::Assignment, value, ty)?;
@@ -170,7 +170,7 @@ impl Parser<'_, '_> {
     }
 
     /// `++` and `--`.
-    pub fn step(&mut self, op: BinaryOp, target: ExprId, gives_old: bool, loc: Loc) -> Parsed<ExprId> {
+    pub fn step(&mut self, op: BinaryOp, target: ExprId, gives_old: bool, loc: Loc) -> Checked<ExprId> {
         let one = self.literal(1, Ty::INT, loc);
         self.update(op, target, one, gives_old, loc)
     }
@@ -183,7 +183,7 @@ impl Parser<'_, '_> {
         operand: ExprId,
         gives_old: bool,
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         self.check_modifiable(target)?;
         let (ty, operand) = (self.ty(target).unqualified(), self.value(operand)?);
         let moves = matches!(op, BinaryOp::Add | BinaryOp::Sub) && self.types.is_integer(self.ty(operand));

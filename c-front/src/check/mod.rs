@@ -1,49 +1,189 @@
 //! The meaning of what the parser reads: scopes, typing rules, conversions and constant folding.
 //!
-//! Nothing here looks at tokens. Each operator's function checks its operands, makes their conversions
-//! explicit, and folds constants on the spot, so a constant expression is simply a constant node.
+//! The [`Checker`] builds the [`Unit`], and never sees a token. Each operator's function checks its operands,
+//! makes their conversions explicit, and folds constants on the spot, so a constant expression is simply a
+//! constant node.
 
+mod asm;
+mod atomic;
+mod attribute;
+mod builtin;
 mod call;
 mod convert;
+mod cursor;
 mod data;
+mod declaration;
+mod declarator;
+mod expression;
 mod flow;
 mod format;
+mod function;
 mod global;
+mod initializer;
 mod library;
 mod lint;
+mod literal;
 mod lvalue;
+mod message;
+mod numeric;
 mod object_size;
 mod operator;
+mod record;
 mod scope;
+mod statement;
 mod vector;
 
 use ir::Span;
+use rustc_hash::FxHashMap;
 
-pub use flow::{Flow, Switch};
-pub use global::{Declared, Known, Linking};
-pub use library::is_library_function;
-pub use scope::{Binding, Meaning, Scopes, Space};
+pub use asm::{WrittenAsm, WrittenOperand};
+pub use attribute::{Attribute, Attributes, BIGGEST_ALIGNMENT, PrintFormat, has_attribute};
+pub use builtin::{Builtin, has_builtin};
+pub use cursor::{List, Repetition};
+pub use declaration::{Specifiers, Storage, Uninitialized};
+pub use declarator::{Declarator, Derivation, Parameters};
+pub use global::Declared;
+pub use initializer::{Part, Progress, Unnamed};
+pub use message::{Checked, Failed, MAX_NESTING};
+pub use record::{TagKind, Tagged};
+pub use scope::Meaning;
+pub use statement::Test;
 
-use crate::parse::Parser;
+use crate::Options;
+use crate::preprocess::Preprocessor;
 use crate::source::Loc;
-use crate::token::Name;
-use crate::tree::{Expr, ExprId, ExprKind, Intrinsic, Local, LocalId};
-use crate::types::Ty;
+use crate::token::{Name, Names};
+use crate::tree::{Expr, ExprId, ExprKind, GlobalId, Intrinsic, Local, LocalId, Unit};
+use crate::types::{Ty, Types};
+use flow::Flow;
+use global::Known;
+use scope::Scopes;
 
-impl Parser<'_, '_> {
+/// A name or a literal, and where it stands.
+#[derive(Clone, Copy)]
+pub struct Spelled {
+    pub name: Name,
+    pub loc: Loc,
+}
+
+pub struct Checker<'p, 'a> {
+    /// For its names, its diagnostics and what pragmas have said.
+    pp: &'p mut Preprocessor<'a>,
+    options: &'p Options,
+    types: Types,
+    unit: Unit,
+    scopes: Scopes,
+    /// The names with linkage, whatever scope declared them.
+    linked: FxHashMap<Name, GlobalId>,
+    /// What else the compiler knows about each global.
+    known: Vec<Known>,
+    flow: Flow,
+    /// The structure that a `va_list` is, or is an array of.
+    va_list_tag: Ty,
+    /// Constant variables may be read, as gcc allows in the initializer of a static object.
+    in_static_initializer: bool,
+    /// What is being read follows `__extension__`, so `-pedantic` lets it pass.
+    is_excused: bool,
+    /// Some variable is `constexpr`, so it may be read anywhere.
+    has_constexpr: bool,
+    /// A stack of the operands of unfinished calls and chains.
+    operands: Vec<ExprId>,
+    /// A stack of the assignments that give variable-length array types their lengths, which whoever asked
+    /// for the type must run.
+    lengths: Vec<ExprId>,
+    /// How many bytes the initializers of static objects have written.
+    static_bytes: u64,
+    /// How many copies of values the ranges in designators have made.
+    range_copies: u64,
+}
+
+/// The heights of the checker's stacks, to go back to after an error.
+pub struct Checkpoint {
+    operands: usize,
+    lengths: usize,
+    scopes: usize,
+}
+
+impl<'p, 'a> Checker<'p, 'a> {
+    pub fn new(pp: &'p mut Preprocessor<'a>, options: &'p Options) -> Self {
+        let mut checker = Checker {
+            types: Types::new(pp.options().target, pp.options().char_is_signed()),
+            pp,
+            options,
+            unit: Unit::default(),
+            scopes: Scopes::default(),
+            linked: FxHashMap::default(),
+            known: Vec::new(),
+            flow: Flow::default(),
+            va_list_tag: Ty::VOID,
+            in_static_initializer: false,
+            is_excused: false,
+            has_constexpr: false,
+            operands: Vec::new(),
+            lengths: Vec::new(),
+            static_bytes: 0,
+            range_copies: 0,
+        };
+        checker.predeclare_types();
+        checker
+    }
+
+    /// Ends the file.
+    pub fn finish(mut self) -> (Unit, Types) {
+        self.finish_globals();
+        (self.unit, self.types)
+    }
+
+    /// Lends the preprocessor to the parser, which takes its tokens from it.
     #[inline]
-    pub fn node(&mut self, kind: ExprKind, ty: Ty, loc: Loc) -> ExprId {
+    pub fn preprocessor(&mut self) -> &mut Preprocessor<'a> {
+        self.pp
+    }
+
+    #[inline]
+    pub fn names(&self) -> &Names {
+        &self.pp.names
+    }
+
+    #[inline]
+    pub fn types(&self) -> &Types {
+        &self.types
+    }
+
+    /// Of the chosen standard.
+    #[inline]
+    pub fn year(&self) -> u16 {
+        self.pp.options().standard.year
+    }
+
+    #[inline]
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { operands: self.operands.len(), lengths: self.lengths.len(), scopes: self.scopes.depth() }
+    }
+
+    /// Forgets what was left unfinished. What follows counts as unreachable, which spares it some warnings.
+    pub fn recover(&mut self, checkpoint: Checkpoint) {
+        self.operands.truncate(checkpoint.operands);
+        self.lengths.truncate(checkpoint.lengths);
+        while self.scopes.depth() > checkpoint.scopes {
+            self.scopes.close();
+        }
+        self.flow.reachable = false;
+    }
+
+    #[inline]
+    fn node(&mut self, kind: ExprKind, ty: Ty, loc: Loc) -> ExprId {
         self.unit.exprs.push(Expr { kind, ty, loc });
         ExprId::new(self.unit.exprs.len() - 1)
     }
 
     #[inline]
-    pub fn kind(&self, expr: ExprId) -> ExprKind {
+    fn kind(&self, expr: ExprId) -> ExprKind {
         self.unit[expr].kind
     }
 
     #[inline]
-    pub fn ty(&self, expr: ExprId) -> Ty {
+    fn ty(&self, expr: ExprId) -> Ty {
         self.unit[expr].ty
     }
 
@@ -53,7 +193,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline]
-    pub fn constant(&self, expr: ExprId) -> Option<i128> {
+    fn constant(&self, expr: ExprId) -> Option<i128> {
         self.unit.constant(expr, &self.types)
     }
 
@@ -70,16 +210,16 @@ impl Parser<'_, '_> {
 
     /// Whether what is being read will run in a rounding mode, and with flags, that the program may use.
     #[inline]
-    pub fn has_strict_floats(&self) -> bool {
+    fn has_strict_floats(&self) -> bool {
         (self.flow.strict_floats || self.pp.leniency.strict_floats_here) && !self.in_static_initializer
     }
 
     /// Whether `value` lies in the range of the integer type.
-    pub fn holds(&self, ty: Ty, value: i128) -> bool {
+    fn holds(&self, ty: Ty, value: i128) -> bool {
         self.types.integer(ty).is_some_and(|integer| integer.wrap(value) == value)
     }
 
-    pub fn new_local(&mut self, name: Option<Name>, loc: Loc, ty: Ty) -> LocalId {
+    fn new_local(&mut self, name: Option<Name>, loc: Loc, ty: Ty) -> LocalId {
         self.unit.locals.push(Local {
             name,
             loc,
@@ -96,27 +236,38 @@ impl Parser<'_, '_> {
     }
 
     /// Gives an expression that evaluates `value`, and one that gives the same value again afterwards.
-    pub fn temporary(&mut self, value: ExprId) -> (ExprId, ExprId) {
+    fn temporary(&mut self, value: ExprId) -> (ExprId, ExprId) {
         if self.constant(value).is_some() { (value, value) } else { self.variable_holding(value) }
     }
 
     /// Gives an assignment of `value` to a new variable, and that variable.
-    pub fn variable_holding(&mut self, value: ExprId) -> (ExprId, ExprId) {
+    fn variable_holding(&mut self, value: ExprId) -> (ExprId, ExprId) {
         let (ty, loc) = (self.ty(value).unqualified(), self.loc(value));
         let local = self.new_local(None, loc, ty);
         let variable = self.node(ExprKind::Local(local), ty, loc);
         (self.node(ExprKind::Assign(variable, value), ty, loc), variable)
     }
 
+    /// Where on the operand stack the next operand will be.
+    #[inline]
+    pub fn operand_mark(&self) -> usize {
+        self.operands.len()
+    }
+
+    #[inline]
+    pub fn push_operand(&mut self, operand: ExprId) {
+        self.operands.push(operand);
+    }
+
     /// Moves the top of the operand stack, from `first` on, into the tree.
-    pub fn take_operands(&mut self, first: usize) -> Span {
+    fn take_operands(&mut self, first: usize) -> Span {
         let start = self.unit.operands.len();
         self.unit.operands.extend_from_slice(&self.operands[first..]);
         self.operands.truncate(first);
         Span::new(start, self.unit.operands.len())
     }
 
-    pub fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[ExprId], ty: Ty, loc: Loc) -> ExprId {
+    fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[ExprId], ty: Ty, loc: Loc) -> ExprId {
         let start = self.unit.operands.len();
         self.unit.operands.extend_from_slice(operands);
         self.node(ExprKind::Intrinsic(intrinsic, Span::new(start, self.unit.operands.len())), ty, loc)
@@ -130,6 +281,17 @@ impl Parser<'_, '_> {
         self.operands.push(last);
         let operands = self.take_operands(first);
         self.node(ExprKind::Sequence(operands), self.ty(last).unqualified(), self.loc(last))
+    }
+
+    /// Where on the stack of array lengths those of the next type will start.
+    #[inline]
+    pub fn length_mark(&self) -> usize {
+        self.lengths.len()
+    }
+
+    /// Forgets the array lengths from `first` on, which belong to a type that is only compared.
+    pub fn drop_lengths(&mut self, first: usize) {
+        self.lengths.truncate(first);
     }
 
     /// Runs the array lengths from `first` on before `expr`.

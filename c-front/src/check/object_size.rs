@@ -5,7 +5,7 @@
 
 use ir::{AT_LEAST, AT_RUN_TIME, OF_MEMBER};
 
-use crate::parse::{Parsed, Parser};
+use super::{Checked, Checker};
 use crate::source::Loc;
 use crate::tree::{BinaryOp, ExprId, ExprKind, Flags, Intrinsic};
 use crate::types::{Length, Qualifiers, Ty};
@@ -13,14 +13,14 @@ use crate::types::{Length, Qualifiers, Ty};
 /// How far an operand is looked into.
 const MAX_DEPTH: usize = 16;
 
-impl Parser<'_, '_> {
-    pub fn object_size(
+impl Checker<'_, '_> {
+    pub(super) fn object_size(
         &mut self,
         pointer: ExprId,
         kind: ExprId,
         is_dynamic: bool,
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         let Some(kind @ 0..=3) = self.constant(kind) else {
             return self.fail(loc, "the kind of an object's size must be a constant from 0 to 3");
         };

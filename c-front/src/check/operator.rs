@@ -1,16 +1,16 @@
 //! The arithmetic, comparison, logical and conditional operators.
 
+use super::{Checked, Checker, Failed};
 use crate::constant;
-use crate::parse::{Failed, Parsed, Parser};
 use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::tree::{BinaryOp, ExprId, ExprKind};
 use crate::types::Ty;
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     /// A node for operands that already have one representation.
     #[inline]
-    pub fn fold(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Ty, loc: Loc) -> ExprId {
+    pub(super) fn fold(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Ty, loc: Loc) -> ExprId {
         if let Some(a) = self.constant(left)
             && let Some(b) = self.constant(right)
             && let class = self.types.class(self.ty(left))
@@ -22,7 +22,7 @@ impl Parser<'_, '_> {
         self.node(ExprKind::Binary(op, left, right), ty, loc)
     }
 
-    pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> Checked<ExprId> {
         let (left, right) = (self.value(left)?, self.value(right)?);
         if self.types.is_pointer(self.ty(left)) || self.types.is_pointer(self.ty(right)) {
             return self.on_pointers(op, left, right, loc);
@@ -42,7 +42,7 @@ impl Parser<'_, '_> {
         left: ExprId,
         right: ExprId,
         loc: Loc,
-    ) -> Parsed<Ty> {
+    ) -> Checked<Ty> {
         use BinaryOp::*;
         let suits = |ty| match op {
             Rem | And | Or | Xor | Shl | Shr => self.types.is_integer(ty),
@@ -71,7 +71,7 @@ impl Parser<'_, '_> {
         self.error(loc, format!("'{operator}' cannot combine {left} and {right}"))
     }
 
-    fn on_pointers(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> Parsed<ExprId> {
+    fn on_pointers(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> Checked<ExprId> {
         let (a, b, types) = (self.ty(left), self.ty(right), &self.types);
         let is_word = |ty| types.is_pointer(ty) || types.is_integer(ty);
         match (op, types.pointee(a), types.pointee(b)) {
@@ -123,7 +123,7 @@ impl Parser<'_, '_> {
     }
 
     /// The bytes in `count` objects of type `element`.
-    pub(super) fn scaled(&mut self, count: ExprId, element: Ty, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn scaled(&mut self, count: ExprId, element: Ty, loc: Loc) -> Checked<ExprId> {
         self.check_measurable(element, loc);
         let count = self.coerce(count, Ty::PTRDIFF);
         let size = match self.types.size(element) {
@@ -140,13 +140,13 @@ impl Parser<'_, '_> {
         pointer: ExprId,
         count: ExprId,
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         let ty = self.ty(pointer).unqualified();
         let bytes = self.scaled(count, self.types.pointee(ty).unwrap_or(Ty::VOID), loc)?;
         Ok(self.fold(op, pointer, bytes, ty, loc))
     }
 
-    fn distance(&mut self, left: ExprId, right: ExprId, element: Ty, loc: Loc) -> Parsed<ExprId> {
+    fn distance(&mut self, left: ExprId, right: ExprId, element: Ty, loc: Loc) -> Checked<ExprId> {
         self.check_measurable(element, loc);
         let bytes = match self.constant_address(left).zip(self.constant_address(right)) {
             Some((a, b)) if a.base == b.base => {
@@ -166,7 +166,7 @@ impl Parser<'_, '_> {
     }
 
     /// The promoted operand of a unary operator.
-    fn number_operand(&mut self, operator: char, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+    fn number_operand(&mut self, operator: char, operand: ExprId, loc: Loc) -> Checked<ExprId> {
         let value = self.value(operand)?;
         let ty = self.ty(value);
         let number = self.types.elements(ty).map_or(ty, |(lane, _)| lane);
@@ -176,12 +176,12 @@ impl Parser<'_, '_> {
         Ok(self.promote(value))
     }
 
-    pub fn plus(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn plus(&mut self, operand: ExprId, loc: Loc) -> Checked<ExprId> {
         let value = self.number_operand('+', operand, loc)?;
         Ok(self.conversion(value, self.ty(value)))
     }
 
-    pub fn negate(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn negate(&mut self, operand: ExprId, loc: Loc) -> Checked<ExprId> {
         let value = self.number_operand('-', operand, loc)?;
         let ty = self.ty(value).unqualified();
         Ok(match self.constant(value) {
@@ -190,14 +190,14 @@ impl Parser<'_, '_> {
         })
     }
 
-    pub fn complement(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn complement(&mut self, operand: ExprId, loc: Loc) -> Checked<ExprId> {
         let value = self.number_operand('~', operand, loc)?;
         let ty = self.ty(value).unqualified();
         let ones = self.literal(-1, ty, loc);
         Ok(self.fold(BinaryOp::Xor, value, ones, ty, loc))
     }
 
-    pub fn not(&mut self, operand: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub fn not(&mut self, operand: ExprId, loc: Loc) -> Checked<ExprId> {
         let value = self.scalar_value(operand)?;
         Ok(match self.truth(value) {
             Some(truth) => self.literal((!truth).into(), Ty::INT, loc),
@@ -206,7 +206,7 @@ impl Parser<'_, '_> {
     }
 
     /// Joins the operands on the stack from `first` on, by `&&` if `all` and else by `||`.
-    pub fn logical(&mut self, all: bool, first: usize, loc: Loc) -> Parsed<ExprId> {
+    pub fn logical(&mut self, all: bool, first: usize, loc: Loc) -> Checked<ExprId> {
         let (mut kept, mut decided) = (first, false);
         for index in first..self.operands.len() {
             let operand = self.scalar_value(self.operands[index])?;
@@ -227,7 +227,7 @@ impl Parser<'_, '_> {
     }
 
     /// `condition ? if_true : if_false`
-    pub fn choose(&mut self, condition: ExprId, if_true: ExprId, if_false: ExprId) -> Parsed<ExprId> {
+    pub(super) fn choose(&mut self, condition: ExprId, if_true: ExprId, if_false: ExprId) -> Checked<ExprId> {
         let (if_true, if_false, loc) = (self.value(if_true)?, self.value(if_false)?, self.loc(condition));
         let ty = self.chosen_type(if_true, if_false, loc)?;
         if let Some(truth) = self.truth(condition) {
@@ -237,7 +237,7 @@ impl Parser<'_, '_> {
         Ok(self.node(ExprKind::Conditional(condition, if_true, if_false), ty, loc))
     }
 
-    fn chosen_type(&mut self, left: ExprId, right: ExprId, loc: Loc) -> Parsed<Ty> {
+    fn chosen_type(&mut self, left: ExprId, right: ExprId, loc: Loc) -> Checked<Ty> {
         let (a, b, types) = (self.ty(left).unqualified(), self.ty(right).unqualified(), &self.types);
         let is_word = |ty| types.is_pointer(ty) || types.is_integer(ty);
         if types.is_arithmetic(a) && types.is_arithmetic(b) {

@@ -1,6 +1,6 @@
 //! What each name means. A name indexes straight to its innermost binding, which remembers the one it hides.
 
-use crate::parse::Parser;
+use super::Checker;
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{GlobalId, LocalId};
@@ -106,9 +106,25 @@ impl Scopes {
     }
 }
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
+    /// What an ordinary name means here.
+    #[inline]
+    pub fn meaning(&self, name: Name) -> Option<Meaning> {
+        self.scopes.ordinary(name)
+    }
+
+    #[inline]
+    pub fn open_scope(&mut self) {
+        self.scopes.open();
+    }
+
+    #[inline]
+    pub fn close_scope(&mut self) {
+        self.scopes.close();
+    }
+
     /// Binds an ordinary name. Within a scope, only a name with linkage may be declared again.
-    pub fn declare_name(&mut self, name: Name, loc: Loc, meaning: Meaning) {
+    pub(super) fn declare_name(&mut self, name: Name, loc: Loc, meaning: Meaning) {
         if let Some(earlier) = self.scopes.find(Space::Ordinary, name)
             && self.scopes.is_innermost(earlier)
         {

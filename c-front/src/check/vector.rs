@@ -1,13 +1,13 @@
 //! The operators and builtins on vectors, by gcc's rules for C.
 
-use crate::parse::{Parsed, Parser};
+use super::{Checked, Checker};
 use crate::source::Loc;
 use crate::tree::{BinaryOp, ExprId, ExprKind, Intrinsic, VectorBuiltin};
 use crate::types::{Qualifiers, Ty, VECTOR_BYTES};
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     /// Gives `element` the attribute `vector_size`.
-    pub fn vector_type(&mut self, element: Ty, loc: Loc) -> Parsed<Ty> {
+    pub(super) fn vector_type(&mut self, element: Ty, loc: Loc) -> Checked<Ty> {
         match self.types.vector_of(element) {
             Some(vector) => Ok(vector.with(element.qualifiers())),
             None => self.fail(loc, format!("a vector of {} is not supported", self.spell(element))),
@@ -19,7 +19,7 @@ impl Parser<'_, '_> {
     }
 
     /// A scalar in every lane of the vector type `ty`.
-    pub(super) fn splat(&mut self, scalar: ExprId, ty: Ty) -> ExprId {
+    fn splat(&mut self, scalar: ExprId, ty: Ty) -> ExprId {
         let (lane, loc) = (self.convert(scalar, self.element_type(ty)), self.loc(scalar));
         match self.constant(lane).zip(self.types.vector(ty)) {
             Some((bits, vector)) => self.literal(vector.lanes.repeat(bits as u64) as i128, ty, loc),
@@ -33,7 +33,7 @@ impl Parser<'_, '_> {
         op: BinaryOp,
         [left, right]: [ExprId; 2],
         loc: Loc,
-    ) -> Parsed<Ty> {
+    ) -> Checked<Ty> {
         use BinaryOp::*;
         let types = &self.types;
         let ty = self.ty(if types.is_vector(self.ty(left)) { left } else { right }).unqualified();
@@ -52,7 +52,7 @@ impl Parser<'_, '_> {
         if self.types.is_vector(self.ty(value)) { self.coerce(value, ty) } else { self.splat(value, ty) }
     }
 
-    pub(super) fn on_vectors(&mut self, op: BinaryOp, operands: [ExprId; 2], loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn on_vectors(&mut self, op: BinaryOp, operands: [ExprId; 2], loc: Loc) -> Checked<ExprId> {
         let mut ty = self.vector_operation_type(op, operands, loc)?;
         let mut result = ty;
         if op.is_comparison() {
@@ -67,7 +67,7 @@ impl Parser<'_, '_> {
     }
 
     /// `vector[index]`. Only a constant index leaves the vector in a register.
-    pub(super) fn lane(&mut self, vector: ExprId, index: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn lane(&mut self, vector: ExprId, index: ExprId, loc: Loc) -> Checked<ExprId> {
         let (ty, index) = (self.ty(vector), self.integer_value(index, "an index")?);
         let element = self.element_type(ty);
         let element = element.unqualified().with(element.qualifiers().without(Qualifiers::ATOMIC));
@@ -85,7 +85,7 @@ impl Parser<'_, '_> {
     }
 
     /// Checks that a builtin's two sources are vectors of one kind, and gives that.
-    fn shuffled_type(&mut self, [a, b]: [ExprId; 2], loc: Loc) -> Parsed<Ty> {
+    fn shuffled_type(&mut self, [a, b]: [ExprId; 2], loc: Loc) -> Checked<Ty> {
         if !self.types.have_same_lanes(self.ty(a), self.ty(b)) {
             let [a, b] = [a, b].map(|source| self.spell(self.ty(source).unqualified()));
             return self.fail(loc, format!("a shuffle needs vectors of one kind, not {a} and {b}"));
@@ -94,12 +94,12 @@ impl Parser<'_, '_> {
     }
 
     /// `__builtin_shufflevector`.
-    pub fn shuffle_by_constants(
+    pub(super) fn shuffle_by_constants(
         &mut self,
         sources: [ExprId; 2],
         numbers: &[ExprId],
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         let ty = self.shuffled_type(sources, loc)?;
         let lanes = self.types.vector(ty).expect("the type is a vector").lanes;
         if numbers.len() != lanes.count() as usize {
@@ -123,7 +123,7 @@ impl Parser<'_, '_> {
     }
 
     /// `__builtin_shuffle`, whose operands are one or two sources and a mask.
-    pub fn shuffle_by_mask(&mut self, operands: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn shuffle_by_mask(&mut self, operands: &[ExprId], loc: Loc) -> Checked<ExprId> {
         let ty = self.shuffled_type([operands[0], operands[operands.len() - 2]], loc)?;
         let mask = self.ty(operands[operands.len() - 1]);
         if !self.have_as_many_lanes(mask, ty) || self.types.is_float(self.element_type(mask)) {
@@ -134,7 +134,7 @@ impl Parser<'_, '_> {
     }
 
     /// `__builtin_convertvector`.
-    pub fn convert_lanes(&mut self, vector: ExprId, ty: Ty, loc: Loc) -> Parsed<ExprId> {
+    pub fn convert_lanes(&mut self, vector: ExprId, ty: Ty, loc: Loc) -> Checked<ExprId> {
         let (vector, from) = (self.value(vector)?, self.ty(vector));
         if !self.have_as_many_lanes(from, ty) {
             return self.fail(

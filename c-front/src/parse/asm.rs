@@ -1,138 +1,40 @@
-//! GNU `asm` statements: their operands and constraints. The back end reads the instructions.
-
-use ir::{Arch, AsmPlace};
+//! GNU `asm` statements.
 
 use super::{Parsed, Parser};
-use crate::source::Loc;
-use crate::token::{Keyword, Kind, Name};
-use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, Stmt};
-use crate::types::{Class, Ty};
-
-const MAX_ASM_OPERANDS: usize = 30;
-
-/// The constraint letters that allow each kind of place.
-struct Letters {
-    /// A small constant that is taken as an immediate even where a register is allowed too.
-    preferred_immediate: &'static str,
-    integer_register: &'static str,
-    float_register: &'static str,
-    /// The size of the largest float that such a register takes.
-    float_bytes: u32,
-    memory: &'static str,
-    immediate: &'static str,
-}
-
-const X86_64: Letters = Letters {
-    preferred_immediate: "gineIJKLMNZX",
-    integer_register: "rqRlgpX",
-    float_register: "xvX",
-    float_bytes: 8,
-    memory: "moVgX",
-    immediate: "inseIJKLMNZ",
-};
-
-/// Few constants fit the letters for immediates, and a register does wherever it is allowed.
-const AARCH64: Letters = Letters {
-    preferred_immediate: "in",
-    integer_register: "rgpX",
-    float_register: "wX",
-    float_bytes: 16,
-    memory: "moVQgX",
-    immediate: "insSIJKLMN",
-};
-
-/// An operand as it was written.
-struct Written {
-    name: Option<Name>,
-    constraint: String,
-    expr: ExprId,
-}
-
-fn constrained_register(letter: char) -> Option<&'static str> {
-    Some(match letter {
-        'a' => "rax",
-        'b' => "rbx",
-        'c' => "rcx",
-        'd' => "rdx",
-        'S' => "rsi",
-        'D' => "rdi",
-        _ => return None,
-    })
-}
-
-/// Turns each `Q`, a register with a high byte, into the letter of one that nothing else claims.
-fn choose_high_byte_registers(written: &mut [Written], clobbers: &[String]) {
-    for letter in ['d', 'c', 'a', 'b'] {
-        let names_it = |name: &str| matches!(name.strip_prefix(letter), Some("x" | "l" | "h"));
-        let is_clobbered = clobbers.iter().any(|name| names_it(name.trim_start_matches(['%', 'r', 'e'])));
-        let is_free = !is_clobbered && !written.iter().any(|operand| operand.constraint.contains(letter));
-        if let Some(operand) = written.iter_mut().find(|operand| is_free && operand.constraint.contains('Q'))
-        {
-            operand.constraint = operand.constraint.replace('Q', &letter.to_string());
-        }
-    }
-}
+use crate::check::{WrittenAsm, WrittenOperand};
+use crate::token::{Keyword, Kind};
 
 impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) fn asm_statement(&mut self) -> Parsed<()> {
-        let loc = self.advance().loc;
-        let mut asm =
-            Asm { template: String::new(), operands: Vec::new(), clobbers: Vec::new(), loc, refusal: None };
+        let (loc, mut is_goto) = (self.advance().loc, false);
         while let Kind::Keyword(keyword @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto)) =
             self.token.kind
         {
-            if keyword == Keyword::Goto {
-                asm.refusal = Some("'asm goto' is not supported".to_owned());
-            }
+            is_goto |= keyword == Keyword::Goto;
             self.advance();
         }
         let depth = self.open_parentheses;
         self.expect(Kind::LParen)?;
-        let template = self.string_text()?;
-        if self.at(Kind::Colon) {
-            self.extended_asm(&template, &mut asm)?;
-        } else {
-            asm.template = template.replace('%', "%%");
-            asm.clobbers.push("memory".to_owned());
-        }
-        if asm.refusal.is_none() {
+        let (template, is_extended) = (self.string_text()?, self.at(Kind::Colon));
+        let (outputs, inputs, clobbers) = (self.asm_operands()?, self.asm_operands()?, self.asm_clobbers()?);
+        if self.check.asm_statement(WrittenAsm {
+            loc,
+            is_goto,
+            is_extended,
+            template,
+            outputs,
+            inputs,
+            clobbers,
+        })? {
             self.expect(Kind::RParen)?;
         }
         self.skip_parentheses(depth)?;
-        self.emit(Stmt::Asm(self.unit.asms.len() as u32));
-        self.unit.asms.push(asm);
         self.expect_semicolon()
     }
 
-    fn extended_asm(&mut self, template: &str, asm: &mut Asm) -> Parsed<()> {
-        let mut written = Vec::new();
-        self.asm_operands(&mut written)?;
-        let outputs = written.len();
-        self.asm_operands(&mut written)?;
-        if written.len() > MAX_ASM_OPERANDS {
-            return self.fail(asm.loc, format!("an 'asm' has at most {MAX_ASM_OPERANDS} operands"));
-        }
-        let mut more = self.eat(Kind::Colon) && self.at(Kind::String);
-        while more {
-            asm.clobbers.push(self.string_text()?);
-            more = self.eat(Kind::Comma);
-        }
-        if self.types.target.arch() == Arch::X86_64 {
-            choose_high_byte_registers(&mut written, &asm.clobbers);
-        }
-        for (index, operand) in written.iter().enumerate() {
-            let constraint = self.number_names(&operand.constraint, &written, false, asm.loc)?;
-            let operand = self.asm_operand(&constraint, operand.expr, index < outputs, asm)?;
-            asm.operands.push(operand);
-        }
-        if asm.refusal.is_none() {
-            asm.template = self.number_names(template, &written, true, asm.loc)?;
-        }
-        Ok(())
-    }
-
-    fn asm_operands(&mut self, written: &mut Vec<Written>) -> Parsed<()> {
+    fn asm_operands(&mut self) -> Parsed<Vec<WrittenOperand>> {
+        let mut operands = Vec::new();
         let mut more = self.eat(Kind::Colon) && matches!(self.token.kind, Kind::String | Kind::LBracket);
         while more {
             let mut name = None;
@@ -142,123 +44,20 @@ impl Parser<'_, '_> {
             }
             let constraint = self.string_text()?;
             self.expect(Kind::LParen)?;
-            written.push(Written { name, constraint, expr: self.expression()? });
+            operands.push(WrittenOperand { name, constraint, expr: self.expression()? });
             self.expect(Kind::RParen)?;
             more = self.eat(Kind::Comma);
         }
-        Ok(())
+        Ok(operands)
     }
 
-    /// Replaces each `[name]` by its operand's number: in a template, only after `%` or `%` and a letter.
-    fn number_names(
-        &mut self,
-        text: &str,
-        written: &[Written],
-        is_template: bool,
-        loc: Loc,
-    ) -> Parsed<String> {
-        let (mut numbered, mut rest) = (String::new(), text);
-        while let Some((before, after)) = rest.split_once('[') {
-            numbered += before;
-            let stem = before.strip_suffix(|c: char| c.is_ascii_alphabetic()).unwrap_or(before);
-            let percents = stem.len() - stem.trim_end_matches('%').len();
-            let Some((name, tail)) = after.split_once(']').filter(|_| !is_template || percents % 2 == 1)
-            else {
-                numbered.push('[');
-                rest = after;
-                continue;
-            };
-            let wanted = Some(self.pp.names.intern(name));
-            let Some(number) = written.iter().position(|operand| operand.name == wanted) else {
-                return self.fail(loc, format!("this 'asm' has no operand named '{name}'"));
-            };
-            numbered += &number.to_string();
-            rest = tail;
+    fn asm_clobbers(&mut self) -> Parsed<Vec<String>> {
+        let mut clobbers = Vec::new();
+        let mut more = self.eat(Kind::Colon) && self.at(Kind::String);
+        while more {
+            clobbers.push(self.string_text()?);
+            more = self.eat(Kind::Comma);
         }
-        Ok(numbered + rest)
-    }
-
-    fn asm_operand(
-        &mut self,
-        constraint: &str,
-        expr: ExprId,
-        is_output: bool,
-        asm: &mut Asm,
-    ) -> Parsed<AsmOperand> {
-        let loc = self.loc(expr);
-        if is_output != constraint.contains(['=', '+']) {
-            return self.fail(loc, "the constraint of an output, and only of an output, has '=' or '+'");
-        }
-        let place = self.asm_place(constraint, expr, is_output).unwrap_or_else(|| {
-            let ty = self.spell(self.ty(expr));
-            asm.refusal = Some(format!("the 'asm' constraint \"{constraint}\" is not supported for {ty}"));
-            AsmPlace::Register
-        });
-        if place == AsmPlace::Memory {
-            let bytes = self.types.size(self.ty(expr)).map_or(0, |size| size.min(16) as u8);
-            let object = if self.is_lvalue(expr) { expr } else { self.in_temporary_object(expr)? };
-            return Ok(AsmOperand { place, input: Some(self.address_of(object, loc)?), output: None, bytes });
-        }
-        let value = if is_output { self.check_modifiable(expr).map(|()| expr)? } else { self.value(expr)? };
-        let bytes = self.types.size(self.ty(value)).map_or(0, |size| size as u8);
-        if let AsmPlace::Same(number) = place {
-            let Some(tied) = asm.operands.get_mut(usize::from(number)).filter(|tied| tied.input.is_none())
-            else {
-                return self.fail(loc, format!("the constraint \"{constraint}\" names no register output"));
-            };
-            let ty = tied.output.map_or(Ty::INT, |output| self.ty(output));
-            tied.input = Some(if bytes < tied.bytes { self.cast(value, ty, loc)? } else { value });
-            return Ok(AsmOperand { place, input: None, output: None, bytes });
-        }
-        let input = (!is_output || constraint.contains('+')).then_some(value);
-        Ok(AsmOperand { place, input, output: is_output.then_some(value), bytes })
-    }
-
-    fn in_temporary_object(&mut self, expr: ExprId) -> Parsed<ExprId> {
-        let value = self.value(expr)?;
-        let (ty, loc) = (self.ty(value), self.loc(value));
-        let (local, step) = (self.new_local(None, loc, ty), self.single_step(value));
-        Ok(self.node(ExprKind::Literal(local, step), ty, loc))
-    }
-
-    /// Picks the cheapest of the places that the constraint allows.
-    fn asm_place(&self, constraint: &str, expr: ExprId, is_output: bool) -> Option<AsmPlace> {
-        let letters = constraint.trim_start_matches(['=', '+', '&', '%']).split(',').next()?;
-        let allows = |set: &str| letters.contains(|letter| set.contains(letter));
-        let is_x86 = self.types.target.arch() == Arch::X86_64;
-        let known = if is_x86 { X86_64 } else { AARCH64 };
-        let ty = self.ty(expr);
-        let decays = !is_output && (self.types.is_array(ty) || self.types.is_function(ty));
-        let (is_word, is_float) = match self.types.class(ty) {
-            Class::Integer(integer) => (integer.bits <= 64, false),
-            Class::Float(format) => (false, format.bytes() <= known.float_bytes),
-            Class::Vector(_) => (false, ir::Type::V128.bytes() <= known.float_bytes),
-            Class::Memory | Class::Void => (decays, false),
-        };
-        if letters.starts_with('@') {
-            return None;
-        }
-        if let Ok(number) = letters.parse() {
-            return (is_word || is_float).then_some(AsmPlace::Same(number));
-        }
-        let is_small_constant =
-            is_word && self.constant(expr).is_some_and(|value| i32::try_from(value).is_ok());
-        if is_small_constant && allows(known.preferred_immediate) {
-            return Some(AsmPlace::Immediate);
-        }
-        if is_word && allows(known.integer_register) || is_float && allows(known.float_register) {
-            let ExprKind::Local(local) = self.kind(expr) else { return Some(AsmPlace::Register) };
-            let named = self.unit[local].register.map(|name| self.pp.names.text(name));
-            return Some(named.map_or(AsmPlace::Register, |name| {
-                AsmPlace::Named(name.trim_start_matches('%').to_owned())
-            }));
-        }
-        if let Some(register) = letters.chars().find_map(constrained_register).filter(|_| is_word && is_x86) {
-            return Some(AsmPlace::Named(register.to_owned()));
-        }
-        if allows(known.memory) {
-            return Some(AsmPlace::Memory);
-        }
-        (is_word && !is_output && allows(known.immediate)).then_some(AsmPlace::Immediate)
+        Ok(clobbers)
     }
 }

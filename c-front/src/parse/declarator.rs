@@ -3,17 +3,13 @@
 //! A declarator is read once, without backtracking, into a stack of derivations in the order in which they
 //! apply to the base type.
 
-use super::specifier::{Specifiers, Storage, qualifier};
-use super::{Attributes, Parsed, Parser};
-use crate::check::{Binding, Meaning};
+use super::specifier::qualifier;
+use super::{Parsed, Parser, spelled};
+use crate::check::{Attributes, Declarator, Derivation, Parameters, Specifiers, Storage};
 use crate::preprocess::Since;
-use crate::source::Loc;
-use crate::token::{Keyword, Kind, Name, Token};
-use crate::tree::{ExprId, ExprKind, LocalId};
-use crate::types::{Length, Qualifiers, Ty};
-
-/// The most [parts](crate::types::Types::parts) that a type may have. Typedefs can double them at each step.
-const MAX_TYPE_PARTS: u32 = 4096;
+use crate::token::{Keyword, Kind};
+use crate::tree::LocalId;
+use crate::types::{Length, Qualifiers};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
@@ -22,80 +18,13 @@ pub enum Naming {
     Forbidden,
 }
 
-pub enum Derivation {
-    Pointer(Qualifiers),
-    /// The qualifiers are those of a parameter's `[const]`.
-    Array(Length, Qualifiers, Loc),
-    Function(Box<Parameters>, Loc),
-}
-
-/// A parameter list, with all that a definition needs to enter its scope again.
-#[derive(Default)]
-pub struct Parameters {
-    pub locals: Vec<LocalId>,
-    pub variadic: bool,
-    /// The names of an old-style list, or none at all for `()`.
-    pub old_style: Option<Vec<Token>>,
-    pub bindings: Vec<Binding>,
-    pub lengths: Vec<ExprId>,
-}
-
-pub struct Declarator {
-    pub name: Option<Name>,
-    pub loc: Loc,
-    pub ty: Ty,
-    /// Those of the specifiers too.
-    pub attributes: Attributes,
-    /// If the declarator itself makes a function.
-    pub parameters: Option<Box<Parameters>>,
-    array_qualifiers: Qualifiers,
-}
-
 impl Parser<'_, '_> {
     pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<Declarator> {
-        let mut declarator = Declarator {
-            name: None,
-            loc: self.token.loc,
-            ty: specifiers.ty,
-            attributes: specifiers.attributes,
-            parameters: None,
-            array_qualifiers: Qualifiers::NONE,
-        };
-        let first = self.derivations.len();
+        let (mut declarator, first) = (Declarator::new(specifiers, self.token.loc), self.derivations.len());
         self.derive(&mut declarator, naming)?;
-        if declarator.attributes.is_vector {
-            declarator.ty = self.vector_type(declarator.ty, declarator.loc)?;
-        }
-        self.derivations[first..].reverse();
-        while self.derivations.len() > first
-            && let Some(derivation) = self.derivations.pop()
-        {
-            declarator.parameters = None;
-            declarator.ty = match derivation {
-                Derivation::Pointer(qualifiers) => self.types.pointer_to(declarator.ty).with(qualifiers),
-                Derivation::Array(length, qualifiers, loc) => {
-                    declarator.array_qualifiers = qualifiers;
-                    self.array_type(declarator.ty, length, loc)?
-                }
-                Derivation::Function(parameters, loc) => {
-                    let ty = self.function_type(declarator.ty, &parameters, loc)?;
-                    declarator.parameters = Some(parameters);
-                    ty
-                }
-            };
-        }
-        if declarator.attributes.mode != 0 {
-            declarator.ty = self.in_mode(declarator.ty, declarator.attributes.mode, declarator.loc)?;
-        }
-        self.check_type_parts(declarator.ty, declarator.loc)?;
+        let precedes_body = self.at(Kind::LBrace);
+        self.check.derive(&mut declarator, self.derivations.drain(first..), precedes_body)?;
         Ok(declarator)
-    }
-
-    pub(super) fn check_type_parts(&mut self, ty: Ty, loc: Loc) -> Parsed<()> {
-        if self.types.parts(ty) <= MAX_TYPE_PARTS {
-            return Ok(());
-        }
-        Err(self.fatal(loc, format!("this type has more than the limit of {MAX_TYPE_PARTS} parts")))
     }
 
     fn derive(&mut self, declarator: &mut Declarator, naming: Naming) -> Parsed<()> {
@@ -141,7 +70,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn qualifiers(&mut self, attributes: &mut Attributes) -> Parsed<Qualifiers> {
+    pub(super) fn qualifiers(&mut self, attributes: &mut Attributes) -> Parsed<Qualifiers> {
         let mut qualifiers = Qualifiers::NONE;
         loop {
             self.attributes(attributes)?;
@@ -159,100 +88,52 @@ impl Parser<'_, '_> {
             qualifiers = qualifiers | self.qualifiers(&mut Attributes::default())?;
         }
         if self.previous_loc != loc {
-            self.extension(loc, Since::C99, "qualifiers in brackets");
+            self.check.extension(loc, Since::C99, "qualifiers in brackets");
         }
         let length = if self.at(Kind::RBracket) {
             Length::Unknown
         } else if self.at(Kind::Star) && self.peek().kind == Kind::RBracket {
             self.advance();
-            Length::Variable(self.new_local(None, loc, Ty::SIZE))
+            self.check.unspecified_length(loc)
         } else {
             let count = self.assignment()?;
-            self.array_length(count)?
+            self.check.array_length(count)?
         };
         self.expect(Kind::RBracket)?;
         Ok(Derivation::Array(length, qualifiers, loc))
-    }
-
-    fn array_length(&mut self, count: ExprId) -> Parsed<Length> {
-        let count = self.integer_value(count, "the length of an array")?;
-        let loc = self.loc(count);
-        match self.constant(count) {
-            Some(value) if value < 0 => self.fail(loc, "the length of an array is negative"),
-            Some(value) => {
-                if value == 0 {
-                    self.extension(loc, Since::Never, "arrays without elements");
-                }
-                Ok(Length::Fixed(u64::try_from(value).unwrap_or(u64::MAX)))
-            }
-            None => {
-                self.named_extension(loc, Since::C99, "vla", "variable-length arrays");
-                let local = self.new_local(None, loc, Ty::SIZE);
-                let target = self.node(ExprKind::Local(local), Ty::SIZE, loc);
-                let count = self.convert(count, Ty::SIZE);
-                let assignment = self.node(ExprKind::Assign(target, count), Ty::SIZE, loc);
-                self.lengths.push(assignment);
-                Ok(Length::Variable(local))
-            }
-        }
-    }
-
-    pub(super) fn array_type(&mut self, element: Ty, length: Length, loc: Loc) -> Parsed<Ty> {
-        if !self.types.is_complete(element) {
-            return self.fail(loc, format!("an array cannot have elements of type {}", self.spell(element)));
-        }
-        if let (Length::Fixed(count), Some(size)) = (length, self.types.size(element))
-            && count.saturating_mul(size) > self.types.max_object_bytes()
-        {
-            return self.fail(
-                loc,
-                format!("the array is too large: the limit is {} bytes", self.types.max_object_bytes()),
-            );
-        }
-        Ok(self.types.array_of(element, length))
-    }
-
-    fn function_type(&mut self, result: Ty, parameters: &Parameters, loc: Loc) -> Parsed<Ty> {
-        if self.types.is_array(result) || self.types.is_function(result) {
-            return self.fail(loc, format!("a function cannot return {}", self.spell(result)));
-        }
-        let types: Vec<Ty> =
-            parameters.locals.iter().map(|&local| self.unit[local].ty.unqualified()).collect();
-        let unspecified = parameters.old_style.is_some();
-        if parameters.old_style.as_ref().is_some_and(Vec::is_empty) && !self.at(Kind::LBrace) {
-            self.lint(loc, "strict-prototypes", "this declaration is not a prototype");
-        }
-        Ok(self.types.function(result.unqualified(), &types, parameters.variadic, unspecified))
     }
 
     fn parameter_list(&mut self) -> Parsed<Box<Parameters>> {
         self.advance();
         let mut parameters = Box::<Parameters>::default();
         if self.eat(Kind::RParen) {
-            parameters.old_style = (self.pp.options().standard.year < 2023).then(Vec::new);
+            parameters.old_style = (self.check.year() < 2023).then(Vec::new);
             return Ok(parameters);
         }
         if self.at(Kind::Ident)
             && !self.starts_specifiers(self.token)
             && matches!(self.peek().kind, Kind::Comma | Kind::RParen)
         {
-            let mut names = vec![self.advance()];
+            let mut names = vec![spelled(self.advance())];
             while self.eat(Kind::Comma) {
-                names.push(self.expect(Kind::Ident)?);
+                names.push(self.name()?);
             }
             self.expect(Kind::RParen)?;
             parameters.old_style = Some(names);
             return Ok(parameters);
         }
-        self.scopes.open();
-        let first_length = self.lengths.len();
+        self.check.open_scope();
+        let first_length = self.check.length_mark();
         loop {
             if self.eat(Kind::Ellipsis) {
                 parameters.variadic = true;
                 break;
             }
             let specifiers = self.parameter_specifiers()?;
-            if parameters.locals.is_empty() && self.types.is_void(specifiers.ty) && self.at(Kind::RParen) {
+            if parameters.locals.is_empty()
+                && self.check.types().is_void(specifiers.ty)
+                && self.at(Kind::RParen)
+            {
                 break;
             }
             parameters.locals.push(self.parameter(&specifiers, Naming::Optional)?);
@@ -261,9 +142,7 @@ impl Parser<'_, '_> {
             }
         }
         self.expect(Kind::RParen)?;
-        parameters.lengths = self.lengths.split_off(first_length);
-        parameters.bindings = self.scopes.innermost().to_vec();
-        self.scopes.close();
+        self.check.close_parameters(&mut parameters, first_length);
         Ok(parameters)
     }
 
@@ -273,26 +152,13 @@ impl Parser<'_, '_> {
         }
         let specifiers = self.specifiers(Attributes::default())?;
         if specifiers.has_storage_but(Storage::Register) {
-            return self.fail(specifiers.loc, "the only storage class for a parameter is 'register'");
+            return self.check.fail(specifiers.loc, "the only storage class for a parameter is 'register'");
         }
         Ok(specifiers)
     }
 
     pub(super) fn parameter(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<LocalId> {
-        let Declarator { name, loc, mut ty, array_qualifiers, .. } = self.declarator(specifiers, naming)?;
-        if let Some((element, _)) = self.types.array(ty) {
-            ty = self.types.pointer_to(element).with(array_qualifiers);
-        } else if self.types.is_function(ty) {
-            ty = self.types.pointer_to(ty);
-        } else if self.types.is_void(ty) {
-            return self.fail(loc, "a parameter cannot have the type 'void'");
-        }
-        let local = self.new_local(name, loc, ty);
-        self.unit[local].is_parameter = true;
-        self.unit[local].is_register = specifiers.storage == Storage::Register;
-        if let Some(name) = name {
-            self.declare_name(name, loc, Meaning::Local(local));
-        }
-        Ok(local)
+        let declarator = self.declarator(specifiers, naming)?;
+        self.check.declare_parameter(specifiers.storage, &declarator)
     }
 }

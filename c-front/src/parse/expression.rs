@@ -1,11 +1,11 @@
 //! Expressions. Binary operators are read by precedence climbing, so a long chain is a loop.
 
-use super::{Failed, Parsed, Parser};
-use crate::check::Meaning;
+use super::{Parsed, Parser, spelled};
+use crate::check::{Checker, Failed, Meaning, Spelled};
 use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
-use crate::tree::{BinaryOp, ExprId, ExprKind};
+use crate::tree::{BinaryOp, ExprId};
 use crate::types::Ty;
 
 #[derive(Clone, Copy)]
@@ -58,20 +58,20 @@ fn compound_assignment(kind: Kind) -> Option<BinaryOp> {
     })
 }
 
-impl Parser<'_, '_> {
+impl<'p, 'a> Parser<'p, 'a> {
     pub(super) fn expression(&mut self) -> Parsed<ExprId> {
         let mut expr = self.assignment()?;
         if !self.at(Kind::Comma) {
             return Ok(expr);
         }
-        let first = self.operands.len();
+        let first = self.check.operand_mark();
         while self.eat(Kind::Comma) {
-            let discarded = self.value(expr)?;
-            self.operands.push(discarded);
+            let discarded = self.check.value(expr)?;
+            self.check.push_operand(discarded);
             expr = self.assignment()?;
         }
-        let last = self.value(expr)?;
-        Ok(self.sequence(first, last))
+        let last = self.check.value(expr)?;
+        Ok(self.check.sequence(first, last))
     }
 
     pub(super) fn assignment(&mut self) -> Parsed<ExprId> {
@@ -85,21 +85,16 @@ impl Parser<'_, '_> {
             parser.advance();
             let right = parser.assignment()?;
             match op {
-                Some(op) => parser.update(op, left, right, false, loc),
-                None => parser.assign(left, right, loc),
+                Some(op) => parser.check.update(op, left, right, false, loc),
+                None => parser.check.assign(left, right, loc),
             }
         })
     }
 
     /// Reads a constant expression of integer type.
     pub(super) fn integer_constant(&mut self) -> Parsed<i128> {
-        let loc = self.token.loc;
-        let expr = self.nested(Self::conditional)?;
-        let expr = self.value(expr)?;
-        match self.constant(expr) {
-            Some(value) if self.types.is_integer(self.ty(expr)) => Ok(value),
-            _ => self.fail(loc, "expected an integer constant expression"),
-        }
+        let (loc, expr) = (self.token.loc, self.nested(Self::conditional)?);
+        self.check.integer_constant(expr, loc)
     }
 
     #[inline]
@@ -108,32 +103,26 @@ impl Parser<'_, '_> {
         if self.at(Kind::Question) { self.conditional_chain(first) } else { Ok(first) }
     }
 
-    /// Reads `? a : b ? c : d ...`, and joins it from the right.
+    /// Reads `? a : b ? c : d ...`.
     #[inline(never)]
     fn conditional_chain(&mut self, mut last: ExprId) -> Parsed<ExprId> {
-        let (first, mut decided) = (self.operands.len(), false);
+        let (first, mut decided) = (self.check.operand_mark(), false);
         while self.eat(Kind::Question) {
-            let condition = self.scalar_value(last)?;
-            let truth = self.truth(condition);
+            let condition = self.check.scalar_value(last)?;
+            let truth = self.check.truth(condition);
             let (condition, chosen) = if self.at(Kind::Colon) {
-                self.extension(self.token.loc, Since::Never, "'?:' without a middle operand");
-                // A variable of a bit-field's declared type would not promote as the bit-field does.
-                let is_bit_field = self.bit_field(condition).is_some();
-                let condition = if is_bit_field { self.promote(condition) } else { condition };
-                self.temporary(condition)
+                self.check.extension(self.token.loc, Since::Never, "'?:' without a middle operand");
+                self.check.repeated_condition(condition)
             } else {
                 (condition, self.skipped_if(decided || truth == Some(false), Self::expression)?)
             };
             decided |= truth == Some(true);
             self.expect(Kind::Colon)?;
-            self.operands.extend([condition, chosen]);
+            self.check.push_operand(condition);
+            self.check.push_operand(chosen);
             last = self.skipped_if(decided, |parser| parser.binary_chain(0))?;
         }
-        for index in (first..self.operands.len()).step_by(2).rev() {
-            last = self.choose(self.operands[index], self.operands[index + 1], last)?;
-        }
-        self.operands.truncate(first);
-        Ok(last)
+        self.check.conditional_chain(first, last)
     }
 
     /// Reads operands joined by operators that bind more tightly than `floor`.
@@ -151,11 +140,11 @@ impl Parser<'_, '_> {
             left = match operator {
                 Infix::Binary(op) => {
                     let right = self.nested(|parser| parser.binary_chain(precedence))?;
-                    self.binary(op, left, right, loc)?
+                    self.check.binary(op, left, right, loc)?
                 }
                 Infix::Logical { all } => {
                     let first = self.logical_operands(left, kind, precedence)?;
-                    self.logical(all, first, loc)?
+                    self.check.logical(all, first, loc)?
                 }
             };
         }
@@ -164,13 +153,13 @@ impl Parser<'_, '_> {
 
     /// Reads the rest of a chain of `&&` or of `||`, and says where on the operand stack it starts.
     fn logical_operands(&mut self, mut operand: ExprId, operator: Kind, precedence: u8) -> Parsed<usize> {
-        let (first, mut decided) = (self.operands.len(), false);
-        self.operands.push(operand);
+        let (first, mut decided) = (self.check.operand_mark(), false);
+        self.check.push_operand(operand);
         loop {
-            decided |= self.truth(operand) == Some(operator == Kind::PipePipe);
+            decided |= self.check.truth(operand) == Some(operator == Kind::PipePipe);
             operand =
                 self.skipped_if(decided, |parser| parser.nested(|parser| parser.binary_chain(precedence)))?;
-            self.operands.push(operand);
+            self.check.push_operand(operand);
             if !self.eat(operator) {
                 return Ok(first);
             }
@@ -184,10 +173,9 @@ impl Parser<'_, '_> {
         skipped: bool,
         rule: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
-        let reachable = self.flow.reachable;
-        self.flow.reachable &= !skipped;
+        let before = self.check.skip_if(skipped);
         let outcome = rule(self);
-        self.flow.reachable = reachable;
+        self.check.resume(before);
         outcome
     }
 
@@ -196,8 +184,14 @@ impl Parser<'_, '_> {
         let Token { kind, loc, .. } = self.token;
         let primary = match kind {
             Kind::Ident => self.identifier()?,
-            Kind::Number => self.number()?,
-            Kind::Char => self.character()?,
+            Kind::Number => {
+                let number = spelled(self.advance());
+                self.check.number(number)?
+            }
+            Kind::Char => {
+                let character = spelled(self.advance());
+                self.check.character(character)?
+            }
             Kind::String => self.string()?,
             Kind::LParen => {
                 self.advance();
@@ -218,25 +212,25 @@ impl Parser<'_, '_> {
 
     fn prefix(&mut self) -> Parsed<ExprId> {
         let Token { kind, loc, .. } = self.token;
-        let apply: fn(&mut Self, ExprId, Loc) -> Parsed<ExprId> = match kind {
-            Kind::Star => Self::dereference,
-            Kind::Amp => Self::address_of,
-            Kind::Plus => Self::plus,
-            Kind::Minus => Self::negate,
-            Kind::Tilde => Self::complement,
-            Kind::Bang => Self::not,
-            Kind::PlusPlus => |parser, operand, loc| parser.step(BinaryOp::Add, operand, false, loc),
-            Kind::MinusMinus => |parser, operand, loc| parser.step(BinaryOp::Sub, operand, false, loc),
+        let apply: fn(&mut Checker<'p, 'a>, ExprId, Loc) -> Parsed<ExprId> = match kind {
+            Kind::Star => Checker::dereference,
+            Kind::Amp => Checker::address_of,
+            Kind::Plus => Checker::plus,
+            Kind::Minus => Checker::negate,
+            Kind::Tilde => Checker::complement,
+            Kind::Bang => Checker::not,
+            Kind::PlusPlus => |check, operand, loc| check.step(BinaryOp::Add, operand, false, loc),
+            Kind::MinusMinus => |check, operand, loc| check.step(BinaryOp::Sub, operand, false, loc),
             Kind::AmpAmp => {
                 self.advance();
                 let label = self.expect(Kind::Ident)?;
-                return self.label_address(label.name, label.loc);
+                return self.check.label_address(label.name, label.loc);
             }
             _ => return Err(self.unexpected("an expression")),
         };
         self.advance();
         let operand = self.operand()?;
-        apply(self, operand, loc)
+        apply(&mut self.check, operand, loc)
     }
 
     /// Reads what follows a `(` that no type follows.
@@ -249,7 +243,7 @@ impl Parser<'_, '_> {
 
     #[inline(never)]
     fn cast_or_literal(&mut self, loc: Loc) -> Parsed<ExprId> {
-        let first_length = self.lengths.len();
+        let first_length = self.check.length_mark();
         let ty = self.type_name()?;
         self.expect(Kind::RParen)?;
         if self.at(Kind::LBrace) {
@@ -257,11 +251,7 @@ impl Parser<'_, '_> {
             return self.postfix(literal);
         }
         let operand = self.operand()?;
-        if self.pp.is_watchful() {
-            self.check_cast(operand, ty, loc);
-        }
-        let cast = self.cast(operand, ty, loc)?;
-        Ok(self.after_lengths(first_length, cast))
+        self.check.written_cast(operand, ty, first_length, loc)
     }
 
     #[inline]
@@ -279,29 +269,29 @@ impl Parser<'_, '_> {
             Kind::LBracket => {
                 let index = self.expression()?;
                 self.expect(Kind::RBracket)?;
-                self.subscript(expr, index, loc)
+                self.check.subscript(expr, index, loc)
             }
             Kind::LParen => {
                 let first = self.arguments()?;
-                self.call(expr, first, self.loc(expr))
+                self.check.call(expr, first, self.check.loc(expr))
             }
-            Kind::PlusPlus => self.step(BinaryOp::Add, expr, true, loc),
-            Kind::MinusMinus => self.step(BinaryOp::Sub, expr, true, loc),
+            Kind::PlusPlus => self.check.step(BinaryOp::Add, expr, true, loc),
+            Kind::MinusMinus => self.check.step(BinaryOp::Sub, expr, true, loc),
             _ => {
                 let name = self.expect(Kind::Ident)?;
-                let record = if kind == Kind::Arrow { self.arrow(expr, loc)? } else { expr };
-                self.member(record, name.name, name.loc)
+                let record = if kind == Kind::Arrow { self.check.arrow(expr, loc)? } else { expr };
+                self.check.member(record, name.name, name.loc)
             }
         }
     }
 
     /// Reads past the `)`, and says where on the operand stack the arguments start.
     pub(super) fn arguments(&mut self) -> Parsed<usize> {
-        let first = self.operands.len();
+        let first = self.check.operand_mark();
         let mut more = !self.at(Kind::RParen);
         while more {
             let argument = self.assignment()?;
-            self.operands.push(argument);
+            self.check.push_operand(argument);
             more = self.eat(Kind::Comma);
         }
         self.expect(Kind::RParen)?;
@@ -310,17 +300,10 @@ impl Parser<'_, '_> {
 
     #[inline]
     fn identifier(&mut self) -> Parsed<ExprId> {
-        let Token { name, loc, .. } = self.token;
-        let expr = match self.scopes.ordinary(name) {
-            Some(Meaning::Local(id)) => {
-                self.unit[id].used = true;
-                self.node(ExprKind::Local(id), self.unit[id].ty, loc)
-            }
-            Some(Meaning::Global(id)) => self.global(id, loc),
-            Some(Meaning::Enumerator(bits, ty)) => self.node(ExprKind::Constant(bits), ty, loc),
-            Some(Meaning::Undeclared) => return Err(Failed),
-            Some(_) => return Err(self.unexpected("an expression")),
-            None => return self.undeclared_identifier(),
+        let Some(meaning) = self.check.meaning(self.token.name) else { return self.undeclared_identifier() };
+        let Some(expr) = self.check.named_value(meaning, self.token.loc) else {
+            let is_reported = matches!(meaning, Meaning::Undeclared);
+            return Err(if is_reported { Failed } else { self.unexpected("an expression") });
         };
         self.advance();
         Ok(expr)
@@ -331,20 +314,14 @@ impl Parser<'_, '_> {
         if let Some(keyword) = self.token.name.keyword() {
             return self.keyword_expression(keyword);
         }
-        let Token { name, loc, .. } = self.advance();
-        if matches!(self.pp.names.bytes(name), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") {
-            let since = if self.pp.names.bytes(name) == b"__func__" { Since::C99 } else { Since::Never };
-            self.extension(loc, since, "this name for the function");
-            return self.function_name(loc);
+        let undeclared @ Spelled { name, loc } = spelled(self.advance());
+        if let Some(expr) = self.check.function_name(undeclared)? {
+            return Ok(expr);
         }
-        if self.at(Kind::LParen) {
-            return match self.builtin(name, loc)? {
-                Some(expr) => Ok(expr),
-                None => Ok(self.implicit_function(name, loc)),
-            };
+        if !self.at(Kind::LParen) {
+            return Err(self.check.undeclared(undeclared));
         }
-        self.scopes.bind(name, loc, Meaning::Undeclared);
-        self.fail(loc, format!("{} is not declared", self.quote(name)))
+        Ok(self.builtin(name, loc)?.unwrap_or_else(|| self.check.implicit_function(name, loc)))
     }
 
     #[inline(never)]
@@ -362,7 +339,7 @@ impl Parser<'_, '_> {
             _ => return Err(self.unexpected("an expression")),
         };
         self.advance();
-        Ok(self.literal(value, ty, loc))
+        Ok(self.check.literal(value, ty, loc))
     }
 
     /// The operand of `sizeof` or `_Alignof`: its type, and the expression if it is one.
@@ -370,7 +347,7 @@ impl Parser<'_, '_> {
         self.advance();
         let next = self.peek();
         let expr = if self.at(Kind::LParen) && self.starts_specifiers(next) {
-            let (loc, first_length) = (self.advance().loc, self.lengths.len());
+            let (loc, first_length) = (self.advance().loc, self.check.length_mark());
             let ty = self.type_name()?;
             self.expect(Kind::RParen)?;
             if !self.at(Kind::LBrace) {
@@ -381,75 +358,43 @@ impl Parser<'_, '_> {
         } else {
             self.unevaluated(Self::operand)?
         };
-        if matches!(self.kind(expr), ExprKind::Member(..)) && self.bit_field(expr).is_some() {
-            return self.fail(self.loc(expr), "a bit-field has no size or alignment");
-        }
-        Ok((self.ty(expr), Some(expr)))
+        Ok((self.check.measured_type(expr)?, Some(expr)))
     }
 
-    /// Runs a rule whose compound literals need not be constant, even in a static initializer.
+    /// Reads an operand of which only the type matters.
     pub(super) fn unevaluated<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let was_static = std::mem::take(&mut self.in_static_initializer);
-        let outcome = self.skipped_if(true, rule);
-        self.in_static_initializer = was_static;
+        let before = self.check.stop_evaluating();
+        let outcome = rule(self);
+        self.check.resume(before);
         outcome
     }
 
     fn sizeof(&mut self) -> Parsed<ExprId> {
-        let (loc, first_length) = (self.token.loc, self.lengths.len());
+        let (loc, first_length) = (self.token.loc, self.check.length_mark());
         let (ty, operand) = self.measured_operand()?;
-        self.check_measurable(ty, loc);
-        let size = self.size_of(ty, loc)?;
-        if !self.types.is_variable_array(ty) {
-            self.lengths.truncate(first_length);
-        } else if let Some(operand) = operand {
-            let evaluated = self.value(operand)?;
-            self.lengths.push(evaluated);
-        }
-        Ok(self.after_lengths(first_length, size))
+        self.check.sizeof(ty, operand, first_length, loc)
     }
 
     fn alignof(&mut self) -> Parsed<ExprId> {
-        let (loc, first_length) = (self.token.loc, self.lengths.len());
+        let (loc, first_length) = (self.token.loc, self.check.length_mark());
         let (ty, operand) = self.measured_operand()?;
-        self.lengths.truncate(first_length);
-        if !self.types.is_array(ty) {
-            self.size_of(ty, loc)?;
-        }
-        let align = match operand.map(|operand| self.kind(operand)) {
-            Some(ExprKind::Member(_, field)) => self.types.field(field).align,
-            Some(ExprKind::Local(id)) => self.unit[id].align.max(self.types.align(ty)),
-            Some(ExprKind::Global(id)) => self.unit[id].align.max(self.types.align(ty)),
-            _ => self.types.align(ty),
-        };
-        Ok(self.literal(align.into(), Ty::SIZE, loc))
+        self.check.alignof(ty, operand, first_length, loc)
     }
 
     fn generic_selection(&mut self) -> Parsed<ExprId> {
-        let (loc, first_length) = (self.advance().loc, self.lengths.len());
+        let (loc, first_length) = (self.advance().loc, self.check.length_mark());
         self.expect(Kind::LParen)?;
         let controlling = self.unevaluated(Self::assignment)?;
-        let controlling = self.value(controlling)?;
-        let ty = self.ty(controlling).unqualified();
-        let (mut chosen, mut default) = (None, None);
+        let mut selection = self.check.open_selection(controlling)?;
         while self.eat(Kind::Comma) {
             let loc = self.token.loc;
             let association = if self.eat_keyword(Keyword::Default) { None } else { Some(self.type_name()?) };
             self.expect(Kind::Colon)?;
-            let matches = association.is_some_and(|other| self.types.compatible(ty, other));
-            let expr = self.skipped_if(!matches, Self::assignment)?;
-            let repeated = match association {
-                None => default.replace(expr).is_some(),
-                Some(_) => matches && chosen.replace(expr).is_some(),
-            };
-            if repeated {
-                return self.fail(loc, "two associations of this '_Generic' match the same type");
-            }
+            let expr = self.skipped_if(!self.check.selects(&selection, association), Self::assignment)?;
+            self.check.associate(&mut selection, association, expr, loc)?;
         }
         self.expect(Kind::RParen)?;
-        self.lengths.truncate(first_length);
-        chosen.or(default).ok_or_else(|| {
-            self.error(loc, format!("this '_Generic' has no association for {}", self.spell(ty)))
-        })
+        self.check.drop_lengths(first_length);
+        self.check.close_selection(selection, loc)
     }
 }

@@ -1,11 +1,10 @@
 //! The grammar: recursive descent over the preprocessor's tokens, in one pass.
 //!
-//! Each rule hands what it has read to [`crate::check`], which types it, so the result is a checked
-//! [`Unit`]. After an error a rule returns [`Failed`], and the nearest statement, member or declaration skips
-//! to its end and goes on.
+//! Each rule hands what it has read to the [`Checker`], which types it and builds the [`Unit`]; the parser
+//! itself keeps only its place among the tokens. After an error a rule returns [`Failed`], and the nearest
+//! statement, member or declaration skips to its end and goes on.
 
 mod asm;
-mod atomic;
 mod attribute;
 mod builtin;
 mod declaration;
@@ -14,116 +13,73 @@ mod expression;
 mod function;
 mod initializer;
 mod literal;
-mod numeric;
 mod record;
 mod specifier;
 mod statement;
 
-use rustc_hash::FxHashMap;
-
-pub use attribute::{Attributes, PrintFormat, has_attribute};
-pub use builtin::has_builtin;
-
 use crate::Options;
-use crate::check::{Flow, Known, Scopes};
+use crate::check::{Checked, Checker, Derivation, Failed, MAX_NESTING, Spelled};
 use crate::preprocess::{Preprocessor, Since};
 use crate::source::Loc;
-use crate::token::{Keyword, Kind, Name, Token};
-use crate::tree::{ExprId, GlobalId, Unit};
-use crate::types::{Ty, Types};
+use crate::token::{Keyword, Kind, Token};
+use crate::tree::{ExprId, Unit};
+use crate::types::Types;
 
-/// How deep statements, expressions, declarators and initializers may nest, all counted together.
-const MAX_NESTING: u32 = 1024;
+type Parsed<T> = Checked<T>;
 
-/// An error has been reported.
-pub struct Failed;
-
-pub type Parsed<T> = Result<T, Failed>;
-
-pub struct Parser<'p, 'a> {
-    pub pp: &'p mut Preprocessor<'a>,
-    pub options: &'p Options,
-    pub types: Types,
-    pub unit: Unit,
-    pub scopes: Scopes,
-    /// The names with linkage, whatever scope declared them.
-    pub linked: FxHashMap<Name, GlobalId>,
-    /// What else the compiler knows about each global.
-    pub known: Vec<Known>,
-    pub flow: Flow,
-    /// The structure that a `va_list` is, or is an array of.
-    pub va_list_tag: Ty,
-    /// Constant variables may be read, as gcc allows in the initializer of a static object.
-    pub in_static_initializer: bool,
-    /// What is being read follows `__extension__`, so `-pedantic` lets it pass.
-    pub is_excused: bool,
-    /// Some variable is `constexpr`, so it may be read anywhere.
-    pub has_constexpr: bool,
-    /// A stack of the operands of unfinished calls and chains.
-    pub operands: Vec<ExprId>,
-    /// A stack of the assignments that give variable-length array types their lengths, which whoever asked
-    /// for the type must run.
-    pub lengths: Vec<ExprId>,
-    /// How many bytes the initializers of static objects have written.
-    pub static_bytes: u64,
-    /// How many copies of values the ranges in designators have made.
-    range_copies: u64,
-    derivations: Vec<declarator::Derivation>,
+struct Parser<'p, 'a> {
+    check: Checker<'p, 'a>,
     token: Token,
     peeked: Option<Token>,
-    pub previous_loc: Loc,
+    previous_loc: Loc,
+    /// A stack of what the unfinished declarators derive.
+    derivations: Vec<Derivation>,
+    /// The adjacent string literals that were read last.
+    string_pieces: Vec<Spelled>,
     /// The last expression to be closed in parentheses.
     parenthesized: ExprId,
     nesting: u32,
     open_braces: u32,
     open_parentheses: u32,
+    /// How many braces are open in the innermost statement expression, or zero outside one.
+    value_braces: u32,
 }
 
 /// Reads the whole translation unit. Errors are left with the preprocessor's diagnostics.
 pub fn parse(pp: &mut Preprocessor<'_>, options: &Options) -> (Unit, Types) {
-    let types = Types::new(pp.options().target, pp.options().char_is_signed());
+    let token = pp.next_token();
+    let is_empty = token.kind == Kind::Eof && !pp.diagnostics.has_errors();
     let mut parser = Parser {
-        token: pp.next_token(),
-        pp,
-        options,
-        types,
-        unit: Unit::default(),
-        scopes: Scopes::default(),
-        linked: FxHashMap::default(),
-        known: Vec::new(),
-        flow: Flow::default(),
-        va_list_tag: Ty::VOID,
-        in_static_initializer: false,
-        is_excused: false,
-        has_constexpr: false,
-        operands: Vec::new(),
-        lengths: Vec::new(),
-        static_bytes: 0,
-        range_copies: 0,
-        derivations: Vec::new(),
+        check: Checker::new(pp, options),
+        token,
         peeked: None,
         previous_loc: Loc::NONE,
+        derivations: Vec::new(),
+        string_pieces: Vec::new(),
         parenthesized: ExprId::NONE,
         nesting: 0,
         open_braces: 0,
         open_parentheses: 0,
+        value_braces: 0,
     };
-    parser.predeclare_types();
-    if parser.at(Kind::Eof) && !parser.pp.diagnostics.has_errors() {
-        parser.extension(parser.token.loc, Since::Never, "files without a declaration");
+    if is_empty {
+        parser.check.extension(token.loc, Since::Never, "files without a declaration");
     }
     while !parser.at(Kind::Eof) {
         if parser.at(Kind::RBrace) {
-            parser.error(parser.token.loc, "'}' closes nothing");
+            parser.check.error(parser.token.loc, "'}' closes nothing");
             parser.advance();
         }
         parser.recovering(|parser| parser.excusing(Parser::external_declaration));
     }
-    parser.finish_globals();
-    (parser.unit, parser.types)
+    parser.check.finish()
 }
 
-/// Tokens.
+#[inline]
+fn spelled(Token { name, loc, .. }: Token) -> Spelled {
+    Spelled { name, loc }
+}
+
 impl Parser<'_, '_> {
     #[inline]
     fn advance(&mut self) -> Token {
@@ -138,7 +94,7 @@ impl Parser<'_, '_> {
         self.previous_loc = token.loc;
         self.token = match self.peeked.take() {
             Some(next) => next,
-            None => self.pp.next_token(),
+            None => self.check.preprocessor().next_token(),
         };
         token
     }
@@ -146,25 +102,25 @@ impl Parser<'_, '_> {
     /// The preprocessor must know before it reads a pragma behind the brace.
     #[inline]
     fn set_open_braces(&mut self, count: u32) {
-        (self.open_braces, self.pp.leniency.is_in_braces) = (count, count > 0);
+        (self.open_braces, self.check.preprocessor().leniency.is_in_braces) = (count, count > 0);
     }
 
     /// Skips any `__extension__`, and runs the rule that it applies to.
     #[inline]
     fn excusing<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
-        let was_excused = self.is_excused;
+        let was_excused = self.check.is_excused();
         while self.eat_keyword(Keyword::Extension) {
-            self.is_excused = true;
+            self.check.set_excused(true);
         }
         let outcome = rule(self);
-        self.is_excused = was_excused;
+        self.check.set_excused(was_excused);
         outcome
     }
 
     /// The token after the current one.
     #[inline]
     fn peek(&mut self) -> Token {
-        *self.peeked.get_or_insert_with(|| self.pp.next_token())
+        *self.peeked.get_or_insert_with(|| self.check.preprocessor().next_token())
     }
 
     #[inline]
@@ -191,6 +147,11 @@ impl Parser<'_, '_> {
         if self.at(kind) { Ok(self.advance()) } else { Err(self.missing(kind)) }
     }
 
+    #[inline]
+    fn name(&mut self) -> Parsed<Spelled> {
+        self.expect(Kind::Ident).map(spelled)
+    }
+
     #[cold]
     fn missing(&mut self, kind: Kind) -> Failed {
         match kind.punctuator() {
@@ -202,11 +163,11 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn unexpected(&mut self, wanted: &str) -> Failed {
-        let message = format!("expected {wanted}, found {}", self.pp.names.describe(self.token));
+        let message = format!("expected {wanted}, found {}", self.check.names().describe(self.token));
         if self.at(Kind::Eof) {
-            return self.fatal(self.previous_loc, message);
+            return self.check.fatal(self.previous_loc, message);
         }
-        self.error(self.token.loc, message)
+        self.check.error(self.token.loc, message)
     }
 
     /// A `;` that is missing at the end of a line is reported there, and the next line is not skipped.
@@ -217,11 +178,12 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn missing_semicolon(&mut self) -> Parsed<()> {
-        let line = |loc| self.pp.sources.position(loc).map(|position| position.line);
+        let sources = &self.check.preprocessor().sources;
+        let line = |loc| sources.position(loc).map(|position| position.line);
         if line(self.previous_loc) == line(self.token.loc) {
             return Err(self.missing(Kind::Semicolon));
         }
-        self.error(self.previous_loc, "expected ';' after this");
+        self.check.error(self.previous_loc, "expected ';' after this");
         Ok(())
     }
 
@@ -231,7 +193,7 @@ impl Parser<'_, '_> {
     fn keyword(&self, token: Token) -> Option<Keyword> {
         match token.kind {
             Kind::Keyword(keyword) => Some(keyword),
-            Kind::Ident => token.name.keyword().filter(|_| self.scopes.ordinary(token.name).is_none()),
+            Kind::Ident => token.name.keyword().filter(|_| self.check.meaning(token.name).is_none()),
             _ => None,
         }
     }
@@ -251,7 +213,7 @@ impl Parser<'_, '_> {
     #[inline]
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
-            return Err(self.too_deep());
+            return Err(self.check.too_deep(self.token.loc));
         }
         self.nesting += 1;
         let result = rule(self);
@@ -259,24 +221,14 @@ impl Parser<'_, '_> {
         result
     }
 
-    #[cold]
-    fn too_deep(&mut self) -> Failed {
-        self.fatal(self.token.loc, format!("nesting is deeper than the limit of {MAX_NESTING}"))
-    }
-
     /// Runs a rule that ends with `;` or a block. If it fails, skips the rest of what it was reading.
     #[inline]
     fn recovering(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) {
-        let stacks = (self.operands.len(), self.lengths.len(), self.derivations.len(), self.scopes.depth());
+        let (checkpoint, derivations) = (self.check.checkpoint(), self.derivations.len());
         let (braces, parentheses) = (self.open_braces, self.open_parentheses);
         if rule(self).is_err() {
-            self.operands.truncate(stacks.0);
-            self.lengths.truncate(stacks.1);
-            self.derivations.truncate(stacks.2);
-            while self.scopes.depth() > stacks.3 {
-                self.scopes.close();
-            }
-            self.flow.reachable = false;
+            self.check.recover(checkpoint);
+            self.derivations.truncate(derivations);
             self.skip_item(braces);
             self.open_parentheses = parentheses;
         }
@@ -295,63 +247,5 @@ impl Parser<'_, '_> {
                 return;
             }
         }
-    }
-}
-
-/// Messages.
-impl Parser<'_, '_> {
-    #[cold]
-    pub fn error(&mut self, loc: Loc, message: impl Into<String>) -> Failed {
-        self.pp.diagnostics.error(loc, message);
-        Failed
-    }
-
-    #[cold]
-    pub fn fail<T>(&mut self, loc: Loc, message: impl Into<String>) -> Parsed<T> {
-        Err(self.error(loc, message))
-    }
-
-    /// An error after which nothing more is read.
-    #[cold]
-    pub fn fatal(&mut self, loc: Loc, message: String) -> Failed {
-        self.pp.diagnostics.fatal(loc, message);
-        Failed
-    }
-
-    /// An error about something that `earlier` has already declared.
-    #[cold]
-    pub fn conflict(&mut self, loc: Loc, message: String, earlier: Loc) -> Failed {
-        self.error(loc, message);
-        self.pp.diagnostics.note(earlier, "the earlier one is here");
-        Failed
-    }
-
-    #[cold]
-    pub fn warn(&mut self, loc: Loc, name: &'static str, message: impl Into<String>) {
-        self.pp.diagnostics.warning(loc, name, message);
-    }
-
-    /// A warning about a value, which would be noise in code that a constant condition has turned off.
-    #[cold]
-    pub fn warn_if_reached(&mut self, loc: Loc, name: &'static str, message: impl Into<String>) {
-        if self.flow.reachable {
-            self.warn(loc, name, message);
-        }
-    }
-
-    /// A warning that is off by default.
-    #[cold]
-    pub fn lint(&mut self, loc: Loc, name: &'static str, message: impl Into<String>) {
-        self.pp.lint(loc, name, message);
-    }
-
-    /// The name in quotes.
-    pub fn quote(&self, name: Name) -> String {
-        format!("'{}'", self.pp.names.text(name))
-    }
-
-    /// The type in quotes.
-    pub fn spell(&self, ty: Ty) -> String {
-        format!("'{}'", self.types.spell(ty, &self.pp.names))
     }
 }

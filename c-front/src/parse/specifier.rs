@@ -1,48 +1,12 @@
 //! Declaration specifiers: the base type, qualifiers, storage class and function specifiers.
 
 use super::declarator::Naming;
-use super::{Attributes, Parsed, Parser};
-use crate::check::Meaning;
+use super::{Parsed, Parser, spelled};
+use crate::check::{Attributes, Meaning, Specifiers, Storage};
 use crate::preprocess::Since;
-use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
 use crate::tree::Flags;
 use crate::types::{Qualifiers, Ty};
-
-/// How the names of other compilers' built-in types begin.
-const UNSUPPORTED_TYPES: [&str; 5] = ["_Float", "__float", "_Decimal", "__m128", "__m256"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Storage {
-    None,
-    Typedef,
-    Extern,
-    Static,
-    Auto,
-    Register,
-}
-
-#[derive(Clone, Copy)]
-pub struct Specifiers {
-    pub ty: Ty,
-    pub storage: Storage,
-    pub attributes: Attributes,
-    /// The type is to be that of the initializer.
-    pub inferred: bool,
-    pub loc: Loc,
-}
-
-impl Specifiers {
-    /// A storage class too, but kept apart because it goes with `static` and `extern`.
-    pub fn is_thread_local(&self) -> bool {
-        self.attributes.flags.has(Flags::THREAD_LOCAL)
-    }
-
-    /// Whether it has a word that only the declaration of a name may have, other than the one `allowed`.
-    pub fn has_storage_but(&self, allowed: Storage) -> bool {
-        self.storage != Storage::None && self.storage != allowed || self.inferred || self.is_thread_local()
-    }
-}
 
 /// The type specifiers and qualifiers read so far.
 #[derive(Default)]
@@ -174,7 +138,7 @@ impl Parser<'_, '_> {
     pub(super) fn starts_specifiers(&self, token: Token) -> bool {
         match token.kind {
             Kind::Keyword(keyword) => is_specifier(keyword),
-            Kind::Ident => match self.scopes.ordinary(token.name) {
+            Kind::Ident => match self.check.meaning(token.name) {
                 Some(meaning) => matches!(meaning, Meaning::Typedef(_)),
                 None => token.name.keyword().is_some_and(is_specifier),
             },
@@ -185,7 +149,7 @@ impl Parser<'_, '_> {
     /// Whether the current token is an undeclared name that stands where only a type could.
     pub(super) fn at_unknown_type(&mut self) -> bool {
         self.at(Kind::Ident)
-            && self.scopes.ordinary(self.token.name).is_none()
+            && self.check.meaning(self.token.name).is_none()
             && self.token.name.keyword().is_none()
             && matches!(self.peek().kind, Kind::Ident | Kind::Star)
     }
@@ -208,16 +172,15 @@ impl Parser<'_, '_> {
             }
         }
         if words.is_empty() && !found.inferred {
-            found.inferred = found.storage == Storage::Auto && self.pp.options().standard.year >= 2023;
-            if !found.inferred && self.pp.options().standard.year >= 1999 {
-                self.warn(self.token.loc, "implicit-int", "the type is missing, and defaults to 'int'");
+            found.inferred = found.storage == Storage::Auto && self.check.year() >= 2023;
+            if !found.inferred && self.check.year() >= 1999 {
+                self.check.warn(self.token.loc, "implicit-int", "the type is missing, and defaults to 'int'");
             }
         }
-        let Some(ty) = words.ty() else { return self.fail(loc, "these type specifiers do not go together") };
-        if words.qualifiers.contains(Qualifiers::ATOMIC) {
-            self.check_atomic_base(ty, loc)?;
-        }
-        found.ty = if self.types.is_function(ty) { ty } else { ty.with(words.qualifiers) };
+        let Some(ty) = words.ty() else {
+            return self.check.fail(loc, "these type specifiers do not go together");
+        };
+        found.ty = self.check.qualified(ty, words.qualifiers, loc)?;
         Ok(found)
     }
 
@@ -226,17 +189,16 @@ impl Parser<'_, '_> {
         let loc = self.token.loc;
         self.check_keyword();
         if keyword == Keyword::Long && words.longs == 1 {
-            self.named_extension(loc, Since::C99, "long-long", "'long long'");
+            self.check.named_extension(loc, Since::C99, "long-long", "'long long'");
         }
         if keyword == Keyword::Atomic && self.peek().kind == Kind::LParen {
             let ty = self.typeof_specifier()?;
-            self.check_atomic_base(ty, loc)?;
-            words.set(ty.with(Qualifiers::ATOMIC), false);
+            words.set(self.check.qualified(ty, Qualifiers::ATOMIC, loc)?, false);
         } else if words.add(keyword) {
             self.advance();
         } else if let Some(storage) = storage_class(keyword) {
             if std::mem::replace(&mut found.storage, storage) != Storage::None {
-                self.error(loc, "a declaration has at most one storage class");
+                self.check.error(loc, "a declaration has at most one storage class");
             }
             self.advance();
         } else if let Some(flag) = specifier_flag(keyword) {
@@ -250,8 +212,8 @@ impl Parser<'_, '_> {
                 Keyword::TypeofUnqual => words.set(self.nested(Self::typeof_specifier)?.unqualified(), false),
                 Keyword::Alignas => found.attributes.align = found.attributes.align.max(self.alignas()?),
                 Keyword::AutoType => found.inferred = self.eat_keyword(keyword),
-                Keyword::Complex => return self.fail(loc, "'_Complex' types are not supported"),
-                Keyword::BitInt => return self.fail(loc, "'_BitInt' types are not supported"),
+                Keyword::Complex => return self.check.fail(loc, "'_Complex' types are not supported"),
+                Keyword::BitInt => return self.check.fail(loc, "'_BitInt' types are not supported"),
                 _ => return Ok(false),
             }
         }
@@ -261,10 +223,10 @@ impl Parser<'_, '_> {
     /// Tells `-pedantic` of the current token, if it is a keyword that C89 lacks.
     #[inline]
     pub(super) fn check_keyword(&mut self) {
-        if !self.pp.is_watchful() {
+        if !self.check.is_watchful() {
             return;
         }
-        let since = match self.pp.names.bytes(self.token.name) {
+        let since = match self.check.names().bytes(self.token.name) {
             b"_Bool" => Since::C99,
             b"_Alignas" | b"_Alignof" | b"_Atomic" | b"_Generic" | b"_Noreturn" | b"_Static_assert"
             | b"_Thread_local" => Since::C11,
@@ -273,36 +235,18 @@ impl Parser<'_, '_> {
             b"__int128" => Since::Never,
             _ => return,
         };
-        self.extension(self.token.loc, since, &self.quote(self.token.name));
+        self.check.extension(self.token.loc, since, &self.check.quote(self.token.name));
     }
 
     /// Reads a typedef's name. An unknown name that must be a type is reported, and read as `int`.
     fn typedef_name(&mut self) -> Option<Ty> {
-        let Token { name, loc, .. } = self.token;
-        if let Some(Meaning::Typedef(ty)) = self.scopes.ordinary(name) {
-            self.advance();
-            return Some(ty);
-        }
-        if !self.at_unknown_type() {
-            return None;
-        }
-        let text = self.pp.names.text(name);
-        let message = if UNSUPPORTED_TYPES.iter().any(|prefix| text.starts_with(prefix)) {
-            format!("type '{text}' is not supported")
-        } else {
-            format!("unknown type name '{text}'")
+        let ty = match self.check.meaning(self.token.name) {
+            Some(Meaning::Typedef(ty)) => ty,
+            _ if self.at_unknown_type() => self.check.unknown_type(spelled(self.token)),
+            _ => return None,
         };
-        self.error(loc, message);
         self.advance();
-        self.scopes.bind(name, loc, Meaning::Typedef(Ty::INT));
-        Some(Ty::INT)
-    }
-
-    fn check_atomic_base(&mut self, ty: Ty, loc: Loc) -> Parsed<()> {
-        if self.types.is_array(ty) || self.types.is_function(ty) {
-            return self.fail(loc, format!("{} cannot be atomic", self.spell(ty)));
-        }
-        Ok(())
+        Some(ty)
     }
 
     fn typeof_specifier(&mut self) -> Parsed<Ty> {
@@ -312,11 +256,7 @@ impl Parser<'_, '_> {
             self.type_name()?
         } else {
             let operand = self.unevaluated(Self::expression)?;
-            if self.types.is_variably_modified(self.ty(operand)) {
-                let evaluated = self.value(operand)?;
-                self.lengths.push(evaluated);
-            }
-            self.ty(operand)
+            self.check.type_of(operand)?
         };
         self.expect(Kind::RParen)?;
         Ok(ty)
@@ -327,7 +267,7 @@ impl Parser<'_, '_> {
         self.expect(Kind::LParen)?;
         let align = if self.starts_specifiers(self.token) {
             let ty = self.type_name()?;
-            self.types.align(ty)
+            self.check.types().align(ty)
         } else {
             self.alignment()?
         };
@@ -335,19 +275,16 @@ impl Parser<'_, '_> {
         Ok(align)
     }
 
-    /// The caller must deal with the `lengths` that this pushes.
+    /// The caller must deal with the array lengths that this pushes.
     pub(super) fn type_name(&mut self) -> Parsed<Ty> {
         if !self.starts_specifiers(self.token) {
             return Err(self.unexpected("a type name"));
         }
         let specifiers = self.nested(|parser| parser.specifiers(Attributes::default()))?;
         if specifiers.has_storage_but(Storage::None) {
-            return self.fail(specifiers.loc, "a type name cannot have a storage class");
+            return self.check.fail(specifiers.loc, "a type name cannot have a storage class");
         }
         let declarator = self.nested(|parser| parser.declarator(&specifiers, Naming::Forbidden))?;
-        Ok(match declarator.attributes.align {
-            0 => declarator.ty,
-            align => self.types.realigned(declarator.ty, align),
-        })
+        Ok(self.check.aligned(declarator.ty, declarator.attributes.align))
     }
 }

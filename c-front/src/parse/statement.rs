@@ -1,27 +1,14 @@
-//! Statements, which become a flat list of labels and jumps as they are read.
+//! Statements.
 //!
 //! Chains of `else if` and runs of labels are read in loops, so only real nesting uses the stack.
 
-use ir::Span;
-
-use super::{Attributes, Failed, Parsed, Parser};
-use crate::check::{Meaning, Switch};
+use super::{Parsed, Parser};
+use crate::check::{Attributes, Failed, Test};
 use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
-use crate::tree::{BlockId, Case, ExprId, ExprKind, GuardKind, LabelId, Stmt};
-use crate::types::{Qualifiers, Ty};
-
-/// A loop's condition of at most this many nodes is also tested before the loop, which then needs no jump.
-const MAX_COPIED_CONDITION: usize = 40;
-
-/// A loop's condition.
-#[derive(Clone, Copy)]
-struct Test {
-    condition: ExprId,
-    may_copy: bool,
-    loc: Loc,
-}
+use crate::tree::ExprId;
+use crate::types::Ty;
 
 impl Parser<'_, '_> {
     /// Reads up to and past the `}`.
@@ -37,9 +24,7 @@ impl Parser<'_, '_> {
     }
 
     fn block_item(&mut self, follows_statement: &mut bool) -> Parsed<()> {
-        let first_statement = self.flow.statements.len();
-        let attributes = self.labels()?;
-        let is_labelled = self.flow.statements.len() > first_statement;
+        let (is_labelled, attributes) = self.labels()?;
         self.excusing(|parser| {
             let (loc, is_end) = (parser.token.loc, parser.at(Kind::RBrace));
             if !is_end && !parser.at_declaration() && !parser.at_unknown_type() {
@@ -47,52 +32,45 @@ impl Parser<'_, '_> {
                 return parser.unlabeled_statement();
             }
             if is_labelled {
-                parser.extension(loc, Since::C23, "labels that no statement follows");
+                parser.check.extension(loc, Since::C23, "labels that no statement follows");
             }
             if is_end {
                 return Ok(());
             }
             if std::mem::take(follows_statement) {
-                parser.named_extension(
+                parser.check.named_extension(
                     loc,
                     Since::C99,
                     "declaration-after-statement",
                     "declarations after statements",
                 );
             }
-            parser.locate(loc);
+            parser.check.locate(loc);
             parser.declaration(attributes)
         })
     }
 
     /// The body of an `if`, a loop or a `switch`. Even without braces it keeps the tags that it declares.
     fn statement(&mut self) {
-        self.scopes.open();
+        self.check.open_scope();
         self.recovering(|parser| {
             parser.labels()?;
             parser.unlabeled_statement()
         });
-        self.scopes.close();
+        self.check.close_scope();
     }
 
     /// Runs `rule` in a scope of its own.
     fn scoped(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let (guard, block) = (self.flow.guard, self.open_block(self.token.loc));
-        let own = BlockId::new(self.unit.block_ends.len());
-        let outer = std::mem::replace(&mut self.flow.innermost_block, own);
-        self.unit.block_ends.push(own);
-        self.scopes.open();
+        let block = self.check.open_block(self.token.loc);
         let outcome = self.nested(rule);
-        self.unit.block_ends[own.index()] = BlockId::new(self.unit.block_ends.len());
-        self.flow.innermost_block = outer;
-        self.close_guards(guard);
-        self.scopes.close();
-        self.flow.block = block;
+        self.check.close_block(block);
         outcome
     }
 
-    /// Reads any labels, and gives the attributes that follow the last.
-    fn labels(&mut self) -> Parsed<Attributes> {
+    /// Reads any labels. Says whether there was one, and gives the attributes that follow the last.
+    fn labels(&mut self) -> Parsed<(bool, Attributes)> {
+        let mut is_labelled = false;
         loop {
             let mut attributes = Attributes::default();
             self.attributes(&mut attributes)?;
@@ -104,17 +82,18 @@ impl Parser<'_, '_> {
                     let token = self.advance();
                     self.advance();
                     let excused = self.at(Kind::Keyword(Keyword::Attribute));
-                    self.define_label(token.name, token.loc, excused);
+                    self.check.define_label(token.name, token.loc, excused);
                 }
-                _ => return Ok(attributes),
+                _ => return Ok((is_labelled, attributes)),
             }
+            is_labelled = true;
         }
     }
 
     fn unlabeled_statement(&mut self) -> Parsed<()> {
         let loc = self.token.loc;
         if !matches!(self.token.kind, Kind::LBrace | Kind::Semicolon) {
-            self.locate(loc);
+            self.check.locate(loc);
         }
         match self.token.kind {
             Kind::LBrace => {
@@ -129,29 +108,20 @@ impl Parser<'_, '_> {
             Kind::Keyword(Keyword::Switch) => self.scoped(Self::switch_statement),
             Kind::Keyword(Keyword::Return) => self.return_statement(),
             Kind::Keyword(Keyword::Goto) => self.goto_statement(),
-            Kind::Keyword(Keyword::Break) => {
-                self.leave_loop(self.flow.break_label, "'break' outside a loop or switch")
-            }
-            Kind::Keyword(Keyword::Continue) => {
-                self.leave_loop(self.flow.continue_label, "'continue' outside a loop")
-            }
+            Kind::Keyword(Keyword::Break | Keyword::Continue) => self.leave_loop(),
             Kind::Keyword(Keyword::Asm) => self.asm_statement(),
             Kind::Keyword(Keyword::Label) => self.local_labels(),
-            Kind::Keyword(Keyword::Else) => self.fail(loc, "'else' without an 'if'"),
+            Kind::Keyword(Keyword::Else) => self.check.fail(loc, "'else' without an 'if'"),
             _ => self.expression_statement(),
         }
     }
 
     fn expression_statement(&mut self) -> Parsed<()> {
         let expr = self.expression()?;
-        let expr = self.value(expr)?;
+        let expr = self.check.value(expr)?;
         self.expect_semicolon()?;
-        if self.at(Kind::RBrace) && self.flow.value_braces == self.open_braces {
-            self.flow.last_value = Some((expr, self.flow.statements.len()));
-        } else {
-            self.check_discarded(expr);
-        }
-        self.emit(Stmt::Expr(expr));
+        let is_result = self.at(Kind::RBrace) && self.value_braces == self.open_braces;
+        self.check.expression_statement(expr, is_result);
         Ok(())
     }
 
@@ -168,23 +138,20 @@ impl Parser<'_, '_> {
                     }
                     self.advance();
                 }
-                Ok(self.literal(1, Ty::INT, loc))
+                Ok(self.check.literal(1, Ty::INT, loc))
             }
         }
     }
 
     fn condition(&mut self) -> Parsed<ExprId> {
         let condition = self.expression()?;
-        if matches!(self.kind(condition), ExprKind::Assign(..)) && self.parenthesized != condition {
-            self.lint(self.loc(condition), "parentheses", "an assignment is used as a condition");
-        }
-        self.scalar_value(condition)
+        self.check.condition(condition, self.parenthesized == condition)
     }
 
     fn if_statement(&mut self) -> Parsed<()> {
         let mut inner_scopes = 0;
         let outcome = self.if_chain(&mut inner_scopes);
-        (0..inner_scopes).for_each(|_| self.scopes.close());
+        (0..inner_scopes).for_each(|_| self.check.close_scope());
         outcome
     }
 
@@ -192,38 +159,33 @@ impl Parser<'_, '_> {
     fn if_chain(&mut self, inner_scopes: &mut usize) -> Parsed<()> {
         let mut end = None;
         loop {
-            self.locate(self.token.loc);
+            self.check.locate(self.token.loc);
             self.advance();
             let condition = self.condition_in_parentheses()?;
-            let otherwise = self.new_label();
-            self.jump_if(condition, false, otherwise);
+            let otherwise = self.check.open_if(condition);
             self.statement();
             if !self.eat_keyword(Keyword::Else) {
-                self.place(otherwise);
+                self.check.place(otherwise);
                 break;
             }
-            let end = *end.get_or_insert_with(|| self.new_label());
-            self.jump(end);
-            self.place(otherwise);
+            end = Some(self.check.open_else(otherwise, end));
             if !self.at(Kind::Keyword(Keyword::If)) {
                 self.statement();
                 break;
             }
-            self.scopes.open();
+            self.check.open_scope();
             *inner_scopes += 1;
         }
         if let Some(end) = end {
-            self.place(end);
+            self.check.place(end);
         }
         Ok(())
     }
 
     fn loop_test(&mut self, rule: fn(&mut Self) -> Parsed<ExprId>) -> Parsed<Test> {
-        let (exprs, statements) = (self.unit.exprs.len(), self.unit.statements.len());
-        let (loc, condition) = (self.token.loc, rule(self)?);
-        // A statement expression has labels, which can be placed only once.
-        let is_small = self.unit.exprs.len() - exprs <= MAX_COPIED_CONDITION;
-        Ok(Test { condition, may_copy: is_small && self.unit.statements.len() == statements, loc })
+        let start = self.check.start_test(self.token.loc);
+        let condition = rule(self)?;
+        Ok(self.check.loop_test(start, condition))
     }
 
     fn while_statement(&mut self) -> Parsed<()> {
@@ -235,7 +197,7 @@ impl Parser<'_, '_> {
 
     fn for_statement(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
-        self.locate(loc);
+        self.check.locate(loc);
         self.expect(Kind::LParen)?;
         let depth = self.open_parentheses;
         let (test, step) = self.for_header(loc).unwrap_or_else(|Failed| {
@@ -244,127 +206,56 @@ impl Parser<'_, '_> {
             {
                 self.advance();
             }
-            (self.endless(loc), None)
+            (self.check.endless(loc), None)
         });
         self.tested_loop(test, step);
         Ok(())
     }
 
-    fn endless(&mut self, loc: Loc) -> Test {
-        Test { condition: self.literal(1, Ty::INT, loc), may_copy: true, loc }
-    }
-
     fn for_header(&mut self, loc: Loc) -> Parsed<(Test, Option<ExprId>)> {
         if self.at_declaration() || self.at_attributes() || self.at_unknown_type() {
-            self.extension(loc, Since::C99, "declarations in 'for'");
+            self.check.extension(loc, Since::C99, "declarations in 'for'");
             self.declaration(Attributes::default())?;
         } else if !self.eat(Kind::Semicolon) {
             self.expression_statement()?;
         }
         let test =
-            if self.at(Kind::Semicolon) { self.endless(loc) } else { self.loop_test(Self::condition)? };
+            if self.at(Kind::Semicolon) { self.check.endless(loc) } else { self.loop_test(Self::condition)? };
         self.expect(Kind::Semicolon)?;
         let step = if self.at(Kind::RParen) { None } else { Some(self.expression()?) };
-        let step = step.map(|step| self.value(step)).transpose()?;
+        let step = step.map(|step| self.check.value(step)).transpose()?;
         self.expect(Kind::RParen)?;
         Ok((test, step))
     }
 
-    /// Reads the body of a `while` or `for` loop, and puts the test at the bottom.
+    /// Reads the body of a `while` or `for` loop.
     fn tested_loop(&mut self, test: Test, step: Option<ExprId>) {
-        let [top, next, bottom, end] = [(); 4].map(|()| self.new_label());
-        let entered = self.flow.reachable;
-        if test.may_copy {
-            self.jump_if(test.condition, false, end);
-        } else {
-            self.jump(bottom);
-            self.flow.reachable = entered;
-        }
-        self.place(top);
-        self.loop_body(next, end);
-        if let Some(step) = step {
-            self.locate(self.loc(step));
-            self.emit(Stmt::Expr(step));
-        }
-        self.place(bottom);
-        self.locate(test.loc);
-        self.jump_if(test.condition, true, top);
-        self.place(end);
-    }
-
-    fn loop_body(&mut self, next: LabelId, end: LabelId) {
-        let outer = (self.flow.continue_label.replace(next), self.flow.break_label.replace(end));
+        let open = self.check.open_tested_loop(test);
         self.statement();
-        (self.flow.continue_label, self.flow.break_label) = outer;
-        self.place(next);
+        self.check.close_tested_loop(open, step);
     }
 
     fn do_statement(&mut self) -> Parsed<()> {
         self.advance();
-        let [top, next, end] = [(); 3].map(|()| self.new_label());
-        self.place(top);
-        self.loop_body(next, end);
+        let body = self.check.open_do_loop();
+        self.statement();
+        self.check.close_loop_body(&body);
         if !self.eat_keyword(Keyword::While) {
             return Err(self.unexpected("'while'"));
         }
-        self.locate(self.previous_loc);
+        self.check.locate(self.previous_loc);
         let condition = self.condition_in_parentheses()?;
-        self.jump_if(condition, true, top);
-        self.place(end);
+        self.check.close_loop(body, condition);
         self.expect_semicolon()
     }
 
     fn switch_statement(&mut self) -> Parsed<()> {
         self.advance();
         let value = self.condition_in_parentheses()?;
-        let value = self.integer_value(value, "the value of a switch")?;
-        let value = self.promote(value);
-        let (end, position) = (self.new_label(), self.flow.statements.len());
-        let (guard, reached) = (self.flow.guard, self.flow.reachable);
-        self.emit(Stmt::Switch { value, cases: Span::default(), default: end });
-        let inner = Switch { ty: self.ty(value), guard, reached, cases: Vec::new(), default: None };
-        let outer = (self.flow.switch.replace(inner), self.flow.break_label.replace(end));
+        let switch = self.check.open_switch(value)?;
         self.statement();
-        self.flow.break_label = outer.1;
-        if let Some(Switch { cases, default, .. }) = std::mem::replace(&mut self.flow.switch, outer.0) {
-            let cases = self.sorted_cases(cases);
-            self.unit[end].reached |= reached && default.is_none();
-            let default = default.map_or(end, |(label, _)| label);
-            self.flow.statements[position] = Stmt::Switch { value, cases, default };
-        }
-        self.place(end);
+        self.check.close_switch(switch);
         Ok(())
-    }
-
-    fn sorted_cases(&mut self, mut cases: Vec<Case>) -> Span {
-        cases.sort_by_key(|case| case.low);
-        for pair in cases.windows(2).filter(|pair| pair[1].low <= pair[0].high) {
-            self.conflict(pair[1].loc, format!("duplicate case value {}", pair[1].low), pair[0].loc);
-        }
-        let first = self.unit.cases.len();
-        self.unit.cases.append(&mut cases);
-        Span::new(first, self.unit.cases.len())
-    }
-
-    /// Places a label that the innermost switch jumps to.
-    fn switch_label(&mut self, loc: Loc) -> Parsed<(LabelId, &mut Switch)> {
-        self.expect(Kind::Colon)?;
-        let Some(&Switch { guard, reached, .. }) = self.flow.switch.as_ref() else {
-            return self.fail(loc, "this label is not inside a switch");
-        };
-        // Labels in a row share one place, so that the switch sees one target.
-        let label = match self.flow.statements.last() {
-            Some(&Stmt::Label(label)) if self.unit[label].guard == self.flow.guard => label,
-            _ => {
-                let label = self.new_label();
-                self.place(label);
-                label
-            }
-        };
-        self.check_entry(guard, label, loc);
-        self.unit[label].reached |= reached;
-        self.flow.reachable |= reached;
-        self.flow.switch.as_mut().map(|switch| (label, switch)).ok_or(Failed)
     }
 
     fn case_label(&mut self) -> Parsed<()> {
@@ -372,15 +263,8 @@ impl Parser<'_, '_> {
         let loc = self.token.loc;
         let low = self.integer_constant()?;
         let high = self.end_of_range(low)?;
-        let integer = self.flow.switch.as_ref().and_then(|switch| self.types.integer(switch.ty));
-        let [low, high] = [low, high].map(|value| integer.map_or(value, |integer| integer.wrap(value)));
-        let (label, switch) = self.switch_label(loc)?;
-        if low <= high {
-            switch.cases.push(Case { low, high, label, loc });
-        } else {
-            self.warn(loc, "switch", "this case range is empty");
-        }
-        Ok(())
+        self.expect(Kind::Colon)?;
+        self.check.case_label(low, high, loc)
     }
 
     /// The constant after `...`, or else `low`.
@@ -388,37 +272,35 @@ impl Parser<'_, '_> {
         if !self.eat(Kind::Ellipsis) {
             return Ok(low);
         }
-        self.extension(self.previous_loc, Since::Never, "ranges");
+        self.check.extension(self.previous_loc, Since::Never, "ranges");
         self.integer_constant()
     }
 
     fn default_label(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
-        let (label, switch) = self.switch_label(loc)?;
-        if let Some((_, earlier)) = switch.default.replace((label, loc)) {
-            self.conflict(loc, "a switch has only one 'default' label".to_owned(), earlier);
-        }
-        Ok(())
+        self.expect(Kind::Colon)?;
+        self.check.default_label(loc)
     }
 
-    fn leave_loop(&mut self, target: Option<LabelId>, complaint: &str) -> Parsed<()> {
-        let loc = self.advance().loc;
-        let Some(target) = target else { return self.fail(loc, complaint) };
-        self.jump(target);
+    /// `break;` or `continue;`
+    fn leave_loop(&mut self) -> Parsed<()> {
+        let Token { kind, loc, .. } = self.advance();
+        match kind {
+            Kind::Keyword(Keyword::Break) => self.check.break_statement(loc)?,
+            _ => self.check.continue_statement(loc)?,
+        }
         self.expect_semicolon()
     }
 
     fn goto_statement(&mut self) -> Parsed<()> {
         self.advance();
         if self.eat(Kind::Star) {
-            self.extension(self.previous_loc, Since::Never, "computed 'goto'");
+            self.check.extension(self.previous_loc, Since::Never, "computed 'goto'");
             let target = self.expression()?;
-            let ty = self.types.pointer_to(Ty::VOID.with(Qualifiers::CONST));
-            let target = self.convert_for_initializer(target, ty)?;
-            self.emit(Stmt::ComputedGoto(target));
+            self.check.computed_goto(target)?;
         } else {
             let token = self.expect(Kind::Ident)?;
-            self.goto(token.name, token.loc);
+            self.check.goto(token.name, token.loc);
         }
         self.expect_semicolon()
     }
@@ -426,19 +308,17 @@ impl Parser<'_, '_> {
     fn return_statement(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
         let value = if self.at(Kind::Semicolon) { None } else { Some(self.expression()?) };
-        let value = self.returned_value(value, loc)?;
-        self.emit(Stmt::Return { value, from: self.flow.guard });
+        self.check.return_statement(value, loc)?;
         self.expect_semicolon()
     }
 
     /// `__label__ a, b;`
     fn local_labels(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
-        self.extension(loc, Since::Never, "local labels");
+        self.check.extension(loc, Since::Never, "local labels");
         loop {
-            let token = self.expect(Kind::Ident)?;
-            let index = self.new_named_label(token.name, token.loc);
-            self.scopes.bind(token.name, token.loc, Meaning::Label(index));
+            let label = self.name()?;
+            self.check.declare_local_label(label);
             if !self.eat(Kind::Comma) {
                 return self.expect_semicolon();
             }
@@ -449,55 +329,17 @@ impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) fn statement_expression(&mut self) -> Parsed<ExprId> {
         let loc = self.token.loc;
-        if self.flow.function.is_none() {
-            return self.fail(loc, "a statement expression is only allowed inside a function");
-        }
-        self.extension(loc, Since::Never, "statement expressions");
+        let open = self.check.open_statement_expression(loc)?;
         self.advance();
-        let (first_local, own_block) = (self.unit.locals.len(), BlockId::new(self.unit.block_ends.len()));
-        let (first, reachable) = (self.flow.statements.len(), self.flow.reachable);
-        let outer_braces = std::mem::replace(&mut self.flow.value_braces, self.open_braces);
-        let was_static = std::mem::take(&mut self.in_static_initializer);
+        let outer_braces = std::mem::replace(&mut self.value_braces, self.open_braces);
         let mut value = ExprId::NONE;
         let outcome = self.scoped(|parser| {
-            parser.open_guard(GuardKind::StatementExpression, loc);
-            let own_guard = parser.flow.guard;
+            let guard = parser.check.guard_statement_expression(loc);
             parser.block_items()?;
-            value = parser.take_last_value(parser.flow.guard != own_guard);
+            value = parser.check.take_last_value(guard);
             Ok(())
         });
-        (self.flow.value_braces, self.in_static_initializer) = (outer_braces, was_static);
-        // The expression may well be one that is not evaluated.
-        self.flow.reachable = reachable;
-        let start = self.unit.statements.len();
-        self.unit.statements.extend(self.flow.statements.drain(first..));
-        outcome?;
-        let statements = Span::new(start, self.unit.statements.len());
-        let ty = if value == ExprId::NONE { Ty::VOID } else { self.ty(value).unqualified() };
-        if self.types.is_pointer(ty) || self.types.record(ty).is_some() {
-            // The value may lie in one of its variables, and is read afterward.
-            let own = self.unit.locals[first_local..].iter_mut().filter(|local| local.block == own_block);
-            own.for_each(|local| local.block = self.flow.innermost_block);
-        }
-        if statements.len == 0 && value != ExprId::NONE && self.constant(value).is_some() {
-            return Ok(value);
-        }
-        Ok(self.node(ExprKind::Statements(statements, value), ty, loc))
-    }
-
-    /// Takes the last statement as the value of a statement expression, if it is an expression.
-    fn take_last_value(&mut self, has_guards: bool) -> ExprId {
-        let last =
-            self.flow.last_value.take().filter(|&(_, position)| position + 1 == self.flow.statements.len());
-        let Some((value, _)) = last.filter(|&(value, _)| !self.types.is_void(self.ty(value))) else {
-            return ExprId::NONE;
-        };
-        self.flow.statements.pop();
-        if !has_guards {
-            return value;
-        }
-        let (assignment, copy) = self.temporary(value);
-        self.emit(Stmt::Expr(assignment));
-        copy
+        self.value_braces = outer_braces;
+        self.check.close_statement_expression(open, outcome.map(|()| value))
     }
 }

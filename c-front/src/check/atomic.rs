@@ -1,6 +1,6 @@
 //! The `__atomic` and `__sync` builtins. Every access is sequentially consistent, whatever order is asked for.
 
-use super::{Parsed, Parser};
+use super::{Checked, Checker};
 use crate::source::Loc;
 use crate::tree::{BinaryOp, ExprId, Intrinsic};
 use crate::types::Ty;
@@ -66,14 +66,14 @@ fn modification(after: Option<&str>, before: Option<&str>) -> Option<Atomic> {
     Some(Atomic::Modify { op, inverted, gives_old: after.is_some() })
 }
 
-impl Parser<'_, '_> {
+impl Checker<'_, '_> {
     /// `None` for the wrong number of arguments.
     pub(super) fn atomic_builtin(
         &mut self,
         atomic: Atomic,
         arguments: &[ExprId],
         loc: Loc,
-    ) -> Parsed<Option<ExprId>> {
+    ) -> Checked<Option<ExprId>> {
         Ok(Some(match (atomic, arguments) {
             // Under total store order, only a sequentially consistent fence is an instruction.
             (Atomic::ThreadFence, &[order])
@@ -120,7 +120,7 @@ impl Parser<'_, '_> {
         object: ExprId,
         rest: &[ExprId],
         loc: Loc,
-    ) -> Parsed<Option<ExprId>> {
+    ) -> Checked<Option<ExprId>> {
         let pointee = self
             .types
             .pointee(self.ty(object))
@@ -192,7 +192,7 @@ impl Parser<'_, '_> {
         self.types.integer_of_size(self.types.size(ty)?, false)
     }
 
-    fn atomic_operand(&mut self, value: ExprId, indirect: bool, ty: Ty) -> Parsed<ExprId> {
+    fn atomic_operand(&mut self, value: ExprId, indirect: bool, ty: Ty) -> Checked<ExprId> {
         let value = if indirect { self.dereference(value, self.loc(value))? } else { value };
         if self.types.is_scalar(ty) {
             self.cast(value, ty, self.loc(value))
@@ -201,7 +201,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn store_through(&mut self, pointer: ExprId, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+    fn store_through(&mut self, pointer: ExprId, value: ExprId, loc: Loc) -> Checked<ExprId> {
         let target = self.dereference(pointer, loc)?;
         self.assign(target, value, loc).map(|store| self.convert(store, Ty::VOID))
     }
@@ -213,7 +213,7 @@ impl Parser<'_, '_> {
         ty: Ty,
         gives_old: bool,
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         let expected = self.atomic_operand(values[0], false, ty)?;
         let (assignment, seen) = self.variable_holding(expected);
         self.operands.push(assignment);

@@ -2,16 +2,40 @@
 
 use ir::Op;
 
-use super::builtin::{BitQuery, FloatOrder, FloatQuery};
-use super::{Parsed, Parser};
+use super::{Checked, Checker};
 use crate::constant;
 use crate::source::Loc;
 use crate::tree::BinaryOp::{self, Add, And, Div, Eq, Ge, Gt, Lt, Mul, Ne, Or, Shr, Sub, Xor};
 use crate::tree::{ExprId, Intrinsic};
 use crate::types::{Class, Integer, Ty};
 
-impl Parser<'_, '_> {
-    fn with_number(&mut self, op: BinaryOp, value: ExprId, number: i128, loc: Loc) -> Parsed<ExprId> {
+#[derive(Clone, Copy)]
+pub enum BitQuery {
+    Count(Op),
+    Parity,
+    FirstSet,
+    RedundantSigns,
+}
+
+#[derive(Clone, Copy)]
+pub enum FloatQuery {
+    Nan,
+    Infinite,
+    InfiniteSign,
+    Finite,
+    Normal,
+    Sign,
+}
+
+#[derive(Clone, Copy)]
+pub enum FloatOrder {
+    Plain(BinaryOp),
+    LessOrGreater,
+    Unordered,
+}
+
+impl Checker<'_, '_> {
+    fn with_number(&mut self, op: BinaryOp, value: ExprId, number: i128, loc: Loc) -> Checked<ExprId> {
         let number = self.literal(number, Ty::INT, loc);
         self.binary(op, value, number, loc)
     }
@@ -36,7 +60,7 @@ impl Parser<'_, '_> {
         self.literal(result.into(), ty, loc)
     }
 
-    pub(super) fn bit_query(&mut self, query: BitQuery, value: ExprId, ty: Ty, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn bit_query(&mut self, query: BitQuery, value: ExprId, ty: Ty, loc: Loc) -> Checked<ExprId> {
         let value = self.argument(value, ty)?;
         let count = match query {
             BitQuery::Count(op) => self.bit_operation(op, value, ty, loc),
@@ -63,7 +87,7 @@ impl Parser<'_, '_> {
         Ok(self.convert(count, Ty::INT))
     }
 
-    pub(super) fn swap_bytes(&mut self, value: ExprId, ty: Ty, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn swap_bytes(&mut self, value: ExprId, ty: Ty, loc: Loc) -> Checked<ExprId> {
         let value = self.argument(value, ty)?;
         if ty != Ty::USHORT {
             return Ok(self.bit_operation(Op::Bswap, value, ty, loc));
@@ -80,7 +104,7 @@ impl Parser<'_, '_> {
         b: ExprId,
         result: ExprId,
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         let (a, b) = (self.integer_value(a, "an operand")?, self.integer_value(b, "an operand")?);
         let target = self.dereference(result, loc)?;
         let ty = self.types.underlying(self.ty(target));
@@ -120,7 +144,7 @@ impl Parser<'_, '_> {
         ty: Ty,
         bits: u8,
         loc: Loc,
-    ) -> Parsed<(ExprId, ExprId)> {
+    ) -> Checked<(ExprId, ExprId)> {
         let wide = if bits <= 32 { Ty::LLONG } else { Ty::INT128 };
         let is_unsigned = op != Sub && !self.types.is_signed(self.ty(a)) && !self.types.is_signed(self.ty(b));
         let wide = if is_unsigned { wide.to_unsigned() } else { wide };
@@ -139,7 +163,7 @@ impl Parser<'_, '_> {
         b: ExprId,
         ty: Ty,
         loc: Loc,
-    ) -> Parsed<(ExprId, ExprId)> {
+    ) -> Checked<(ExprId, ExprId)> {
         let [a, b] = [a, b].map(|operand| {
             let converted = self.convert(operand, ty);
             self.once(converted)
@@ -169,7 +193,7 @@ impl Parser<'_, '_> {
         product: ExprId,
         signed: bool,
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         let quotient = self.fold(Div, product, a, self.ty(product), loc);
         let mut differs = self.binary(Ne, quotient, b, loc)?;
         if signed {
@@ -181,7 +205,27 @@ impl Parser<'_, '_> {
         self.choose(a, differs, never)
     }
 
-    pub(super) fn float_operand(&mut self, value: ExprId) -> Parsed<ExprId> {
+    pub(super) fn float_constant(&mut self, ty: Ty, bits: impl Fn(ir::Type) -> i128, loc: Loc) -> ExprId {
+        let Class::Float(format) = self.types.class(ty) else { unreachable!("the type is floating") };
+        self.literal(bits(format), ty.unqualified(), loc)
+    }
+
+    pub(super) fn nan(&mut self, text: ExprId, ty: Ty, quiet: bool, loc: Loc) -> Checked<ExprId> {
+        let payload = match self
+            .constant_string(text)
+            .map(|text| (text.is_empty(), crate::literal::number(text, self.types.target)))
+        {
+            Some((true, _)) => 0,
+            Some((_, Ok(crate::literal::Number::Integer(integer)))) => integer.value,
+            _ => {
+                return self
+                    .fail(loc, "the payload of a NaN must be a string literal that is empty or a number");
+            }
+        };
+        Ok(self.float_constant(ty, |format| constant::nan(format, payload, quiet), loc))
+    }
+
+    pub(super) fn float_operand(&mut self, value: ExprId) -> Checked<ExprId> {
         if !self.types.is_float(self.ty(value)) {
             return self.fail(
                 self.loc(value),
@@ -192,7 +236,7 @@ impl Parser<'_, '_> {
     }
 
     /// `value` may be evaluated several times.
-    pub(super) fn float_query(&mut self, query: FloatQuery, value: ExprId, loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn float_query(&mut self, query: FloatQuery, value: ExprId, loc: Loc) -> Checked<ExprId> {
         let ty = self.ty(value);
         let (magnitude, infinity) =
             (self.float_operation(Op::FAbs, &[value], loc), self.float_constant(ty, constant::infinity, loc));
@@ -222,7 +266,7 @@ impl Parser<'_, '_> {
     }
 
     /// Picks among the answers for a NaN, an infinity, a normal number, a subnormal one and zero.
-    pub(super) fn classify(&mut self, value: ExprId, answers: [ExprId; 5], loc: Loc) -> Parsed<ExprId> {
+    pub(super) fn classify(&mut self, value: ExprId, answers: [ExprId; 5], loc: Loc) -> Checked<ExprId> {
         let value = self.float_operand(value)?;
         let mut answer = self.choose(value, answers[3], answers[4])?;
         for (index, query) in
@@ -240,7 +284,7 @@ impl Parser<'_, '_> {
         a: ExprId,
         b: ExprId,
         loc: Loc,
-    ) -> Parsed<ExprId> {
+    ) -> Checked<ExprId> {
         let (a, b) = (self.scalar_value(a)?, self.scalar_value(b)?);
         let (a, b) = (self.once(a), self.once(b));
         match order {
@@ -253,13 +297,13 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn unordered(&mut self, a: ExprId, b: ExprId, loc: Loc) -> Parsed<ExprId> {
+    fn unordered(&mut self, a: ExprId, b: ExprId, loc: Loc) -> Checked<ExprId> {
         let (first, second) = (self.binary(Ne, a, a, loc)?, self.binary(Ne, b, b, loc)?);
         self.binary(Or, first, second, loc)
     }
 
     /// A comparison that raises no exception for a NaN. The operands may be evaluated several times.
-    fn quietly(&mut self, op: BinaryOp, a: ExprId, b: ExprId, loc: Loc) -> Parsed<ExprId> {
+    fn quietly(&mut self, op: BinaryOp, a: ExprId, b: ExprId, loc: Loc) -> Checked<ExprId> {
         let comparison = self.binary(op, a, b, loc)?;
         if !self.has_strict_floats() {
             return Ok(comparison);

@@ -1,0 +1,242 @@
+//! The operands and constraints of GNU `asm` statements. The back end reads the instructions.
+
+use ir::{Arch, AsmPlace};
+
+use super::{Checked, Checker};
+use crate::source::Loc;
+use crate::token::Name;
+use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, Stmt};
+use crate::types::{Class, Ty};
+
+const MAX_ASM_OPERANDS: usize = 30;
+
+/// The constraint letters that allow each kind of place.
+struct Letters {
+    /// A small constant that is taken as an immediate even where a register is allowed too.
+    preferred_immediate: &'static str,
+    integer_register: &'static str,
+    float_register: &'static str,
+    /// The size of the largest float that such a register takes.
+    float_bytes: u32,
+    memory: &'static str,
+    immediate: &'static str,
+}
+
+const X86_64: Letters = Letters {
+    preferred_immediate: "gineIJKLMNZX",
+    integer_register: "rqRlgpX",
+    float_register: "xvX",
+    float_bytes: 8,
+    memory: "moVgX",
+    immediate: "inseIJKLMNZ",
+};
+/// Few constants fit the letters for immediates, and a register does wherever it is allowed.
+const AARCH64: Letters = Letters {
+    preferred_immediate: "in",
+    integer_register: "rgpX",
+    float_register: "wX",
+    float_bytes: 16,
+    memory: "moVQgX",
+    immediate: "insSIJKLMN",
+};
+
+/// A statement as it was written.
+pub struct WrittenAsm {
+    pub loc: Loc,
+    pub is_goto: bool,
+    /// A colon follows the template, which makes `%` special in it.
+    pub is_extended: bool,
+    pub template: String,
+    pub outputs: Vec<WrittenOperand>,
+    pub inputs: Vec<WrittenOperand>,
+    pub clobbers: Vec<String>,
+}
+
+pub struct WrittenOperand {
+    pub name: Option<Name>,
+    pub constraint: String,
+    pub expr: ExprId,
+}
+
+fn constrained_register(letter: char) -> Option<&'static str> {
+    Some(match letter {
+        'a' => "rax",
+        'b' => "rbx",
+        'c' => "rcx",
+        'd' => "rdx",
+        'S' => "rsi",
+        'D' => "rdi",
+        _ => return None,
+    })
+}
+
+/// Turns each `Q`, a register with a high byte, into the letter of one that nothing else claims.
+fn choose_high_byte_registers(written: &mut [WrittenOperand], clobbers: &[String]) {
+    for letter in ['d', 'c', 'a', 'b'] {
+        let names_it = |name: &str| matches!(name.strip_prefix(letter), Some("x" | "l" | "h"));
+        let is_clobbered = clobbers.iter().any(|name| names_it(name.trim_start_matches(['%', 'r', 'e'])));
+        let is_free = !is_clobbered && !written.iter().any(|operand| operand.constraint.contains(letter));
+        if let Some(operand) = written.iter_mut().find(|operand| is_free && operand.constraint.contains('Q'))
+        {
+            operand.constraint = operand.constraint.replace('Q', &letter.to_string());
+        }
+    }
+}
+
+impl Checker<'_, '_> {
+    /// Says whether the statement can be compiled. If not, that is an error only if its function is emitted.
+    pub fn asm_statement(&mut self, written: WrittenAsm) -> Checked<bool> {
+        let WrittenAsm { loc, is_goto, is_extended, template, outputs, inputs, clobbers } = written;
+        let refusal = is_goto.then(|| "'asm goto' is not supported".to_owned());
+        let mut asm = Asm { template: String::new(), operands: Vec::new(), clobbers, loc, refusal };
+        if is_extended {
+            self.extended_asm(&template, outputs, inputs, &mut asm)?;
+        } else {
+            asm.template = template.replace('%', "%%");
+            asm.clobbers.push("memory".to_owned());
+        }
+        let is_supported = asm.refusal.is_none();
+        self.emit(Stmt::Asm(self.unit.asms.len() as u32));
+        self.unit.asms.push(asm);
+        Ok(is_supported)
+    }
+
+    fn extended_asm(
+        &mut self,
+        template: &str,
+        mut written: Vec<WrittenOperand>,
+        inputs: Vec<WrittenOperand>,
+        asm: &mut Asm,
+    ) -> Checked<()> {
+        let outputs = written.len();
+        written.extend(inputs);
+        if written.len() > MAX_ASM_OPERANDS {
+            return self.fail(asm.loc, format!("an 'asm' has at most {MAX_ASM_OPERANDS} operands"));
+        }
+        if self.types.target.arch() == Arch::X86_64 {
+            choose_high_byte_registers(&mut written, &asm.clobbers);
+        }
+        for (index, operand) in written.iter().enumerate() {
+            let constraint = self.number_names(&operand.constraint, &written, false, asm.loc)?;
+            let operand = self.asm_operand(&constraint, operand.expr, index < outputs, asm)?;
+            asm.operands.push(operand);
+        }
+        if asm.refusal.is_none() {
+            asm.template = self.number_names(template, &written, true, asm.loc)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces each `[name]` by its operand's number: in a template, only after `%` or `%` and a letter.
+    fn number_names(
+        &mut self,
+        text: &str,
+        written: &[WrittenOperand],
+        is_template: bool,
+        loc: Loc,
+    ) -> Checked<String> {
+        let (mut numbered, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once('[') {
+            numbered += before;
+            let stem = before.strip_suffix(|c: char| c.is_ascii_alphabetic()).unwrap_or(before);
+            let percents = stem.len() - stem.trim_end_matches('%').len();
+            let Some((name, tail)) = after.split_once(']').filter(|_| !is_template || percents % 2 == 1)
+            else {
+                numbered.push('[');
+                rest = after;
+                continue;
+            };
+            let wanted = Some(self.pp.names.intern(name));
+            let Some(number) = written.iter().position(|operand| operand.name == wanted) else {
+                return self.fail(loc, format!("this 'asm' has no operand named '{name}'"));
+            };
+            numbered += &number.to_string();
+            rest = tail;
+        }
+        Ok(numbered + rest)
+    }
+
+    fn asm_operand(
+        &mut self,
+        constraint: &str,
+        expr: ExprId,
+        is_output: bool,
+        asm: &mut Asm,
+    ) -> Checked<AsmOperand> {
+        let loc = self.loc(expr);
+        if is_output != constraint.contains(['=', '+']) {
+            return self.fail(loc, "the constraint of an output, and only of an output, has '=' or '+'");
+        }
+        let place = self.asm_place(constraint, expr, is_output).unwrap_or_else(|| {
+            let ty = self.spell(self.ty(expr));
+            asm.refusal = Some(format!("the 'asm' constraint \"{constraint}\" is not supported for {ty}"));
+            AsmPlace::Register
+        });
+        if place == AsmPlace::Memory {
+            let bytes = self.types.size(self.ty(expr)).map_or(0, |size| size.min(16) as u8);
+            let object = if self.is_lvalue(expr) { expr } else { self.in_temporary_object(expr)? };
+            return Ok(AsmOperand { place, input: Some(self.address_of(object, loc)?), output: None, bytes });
+        }
+        let value = if is_output { self.check_modifiable(expr).map(|()| expr)? } else { self.value(expr)? };
+        let bytes = self.types.size(self.ty(value)).map_or(0, |size| size as u8);
+        if let AsmPlace::Same(number) = place {
+            let Some(tied) = asm.operands.get_mut(usize::from(number)).filter(|tied| tied.input.is_none())
+            else {
+                return self.fail(loc, format!("the constraint \"{constraint}\" names no register output"));
+            };
+            let ty = tied.output.map_or(Ty::INT, |output| self.ty(output));
+            tied.input = Some(if bytes < tied.bytes { self.cast(value, ty, loc)? } else { value });
+            return Ok(AsmOperand { place, input: None, output: None, bytes });
+        }
+        let input = (!is_output || constraint.contains('+')).then_some(value);
+        Ok(AsmOperand { place, input, output: is_output.then_some(value), bytes })
+    }
+
+    fn in_temporary_object(&mut self, expr: ExprId) -> Checked<ExprId> {
+        let value = self.value(expr)?;
+        let (ty, loc) = (self.ty(value), self.loc(value));
+        let (local, step) = (self.new_local(None, loc, ty), self.single_step(value));
+        Ok(self.node(ExprKind::Literal(local, step), ty, loc))
+    }
+
+    /// Picks the cheapest of the places that the constraint allows.
+    fn asm_place(&self, constraint: &str, expr: ExprId, is_output: bool) -> Option<AsmPlace> {
+        let letters = constraint.trim_start_matches(['=', '+', '&', '%']).split(',').next()?;
+        let allows = |set: &str| letters.contains(|letter| set.contains(letter));
+        let is_x86 = self.types.target.arch() == Arch::X86_64;
+        let known = if is_x86 { X86_64 } else { AARCH64 };
+        let ty = self.ty(expr);
+        let decays = !is_output && (self.types.is_array(ty) || self.types.is_function(ty));
+        let (is_word, is_float) = match self.types.class(ty) {
+            Class::Integer(integer) => (integer.bits <= 64, false),
+            Class::Float(format) => (false, format.bytes() <= known.float_bytes),
+            Class::Vector(_) => (false, ir::Type::V128.bytes() <= known.float_bytes),
+            Class::Memory | Class::Void => (decays, false),
+        };
+        if letters.starts_with('@') {
+            return None;
+        }
+        if let Ok(number) = letters.parse() {
+            return (is_word || is_float).then_some(AsmPlace::Same(number));
+        }
+        let is_small_constant =
+            is_word && self.constant(expr).is_some_and(|value| i32::try_from(value).is_ok());
+        if is_small_constant && allows(known.preferred_immediate) {
+            return Some(AsmPlace::Immediate);
+        }
+        if is_word && allows(known.integer_register) || is_float && allows(known.float_register) {
+            let ExprKind::Local(local) = self.kind(expr) else { return Some(AsmPlace::Register) };
+            let named = self.unit[local].register.map(|name| self.pp.names.text(name));
+            return Some(named.map_or(AsmPlace::Register, |name| {
+                AsmPlace::Named(name.trim_start_matches('%').to_owned())
+            }));
+        }
+        if let Some(register) = letters.chars().find_map(constrained_register).filter(|_| is_word && is_x86) {
+            return Some(AsmPlace::Named(register.to_owned()));
+        }
+        if allows(known.memory) {
+            return Some(AsmPlace::Memory);
+        }
+        (is_word && !is_output && allows(known.immediate)).then_some(AsmPlace::Immediate)
+    }
+}

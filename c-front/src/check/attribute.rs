@@ -1,0 +1,236 @@
+//! What each attribute means, and which arguments it accepts.
+//!
+//! An attribute is obeyed, or is known to change nothing that a program can see, or is refused by name.
+
+use super::{Checked, Checker, Meaning, Spelled};
+use crate::source::Loc;
+use crate::token::Name;
+use crate::tree::{Flags, GlobalId};
+use crate::types::{Ty, VECTOR_BYTES};
+
+const MAX_ALIGNMENT: u32 = 1 << 28;
+/// What `aligned` without a number means.
+pub const BIGGEST_ALIGNMENT: u32 = 16;
+/// Promises and hints that the compiler makes no use of, and exemptions from what it does not do.
+const HARMLESS: &str = "access alloc_align artificial assume_aligned cdecl const counted_by designated_init \
+    fallthrough flatten gcc_struct hot leaf malloc no_icf no_instrument_function no_profile_instrument_function \
+    no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack noclone nonnull \
+    nonstring noplt nothrow pure reproducible returns_nonnull sentinel sysv_abi unsequenced warning";
+/// These change a layout, a convention or a symbol, or promise a protection.
+const REFUSED: &str = "aarch64_vector_pcs address_space copy export_name ext_vector_type function_return \
+    hardbool ifunc import_module import_name indirect_branch interrupt ms_abi ms_hook_prologue ms_struct \
+    musttail no_caller_saved_registers noinit overloadable patchable_function_entry persistent preserve_all \
+    preserve_most preserve_none regcall scalar_storage_order selectany strub symver target_clones vectorcall \
+    weakref zero_call_used_regs";
+
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub flags: Flags,
+    /// Zero unless one is asked for.
+    pub align: u32,
+    /// The size in bytes that `mode` asks for, or zero.
+    pub mode: u8,
+    pub is_vector: bool,
+    pub cleanup: Option<GlobalId>,
+    pub alias: Option<Name>,
+    pub section: Option<Name>,
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    pub format: Option<PrintFormat>,
+    pub format_argument: Option<u8>,
+    pub allocation: [Option<u8>; 2],
+    /// The text of `error`.
+    pub objection: Option<Name>,
+}
+
+/// Which argument is a `printf` format, and which is the first that it prints. Both count from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PrintFormat {
+    pub format: u8,
+    pub first: u8,
+}
+
+pub enum Attribute {
+    Flag(Flags),
+    Aligned,
+    Alias,
+    Cleanup,
+    Constructor,
+    Destructor,
+    AllocSize,
+    Error,
+    Format,
+    FormatArgument,
+    Target,
+    TlsModel,
+    MayAlias,
+    Mode,
+    Optimize,
+    Section,
+    VectorSize,
+    Visibility,
+}
+
+fn without_underscores(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+fn lookup(name: &str) -> Option<Attribute> {
+    Some(match without_underscores(name) {
+        "aligned" => Attribute::Aligned,
+        "alias" => Attribute::Alias,
+        "cleanup" => Attribute::Cleanup,
+        "constructor" => Attribute::Constructor,
+        "destructor" => Attribute::Destructor,
+        "alloc_size" => Attribute::AllocSize,
+        "error" => Attribute::Error,
+        "format" => Attribute::Format,
+        "format_arg" => Attribute::FormatArgument,
+        "target" => Attribute::Target,
+        "tls_model" => Attribute::TlsModel,
+        "may_alias" => Attribute::MayAlias,
+        "mode" => Attribute::Mode,
+        "optimize" => Attribute::Optimize,
+        "section" => Attribute::Section,
+        "vector_size" => Attribute::VectorSize,
+        "visibility" => Attribute::Visibility,
+        "always_inline" => Attribute::Flag(Flags::ALWAYS_INLINE),
+        "cold" => Attribute::Flag(Flags::COLD),
+        "common" => Attribute::Flag(Flags::COMMON),
+        "nocommon" => Attribute::Flag(Flags::NO_COMMON),
+        "stack_protect" => Attribute::Flag(Flags::CANARY),
+        "no_stack_protector" => Attribute::Flag(Flags::NO_CANARY),
+        "force_align_arg_pointer" => Attribute::Flag(Flags::REALIGNS_STACK),
+        "unavailable" => Attribute::Flag(Flags::UNAVAILABLE),
+        "deprecated" => Attribute::Flag(Flags::DEPRECATED),
+        "gnu_inline" => Attribute::Flag(Flags::GNU_INLINE),
+        "naked" => Attribute::Flag(Flags::NAKED),
+        "noinline" | "noipa" => Attribute::Flag(Flags::NO_INLINE),
+        "noreturn" | "_Noreturn" => Attribute::Flag(Flags::NO_RETURN),
+        "packed" => Attribute::Flag(Flags::PACKED),
+        "returns_twice" => Attribute::Flag(Flags::RETURNS_TWICE),
+        "transparent_union" => Attribute::Flag(Flags::TRANSPARENT),
+        "unused" | "maybe_unused" => Attribute::Flag(Flags::MAYBE_UNUSED),
+        "used" | "retain" | "externally_visible" => Attribute::Flag(Flags::KEEP),
+        "warn_unused_result" | "nodiscard" => Attribute::Flag(Flags::MUST_USE),
+        "weak" => Attribute::Flag(Flags::WEAK),
+        name if HARMLESS.split(' ').any(|harmless| harmless == name) => Attribute::Flag(Flags::NONE),
+        _ => return None,
+    })
+}
+
+/// Whether a feature of `target` forbids registers or instructions that any function may have.
+fn is_ban(feature: &str) -> bool {
+    matches!(feature, "general-regs-only" | "nofp" | "nosimd" | "no-80387" | "no-popcnt" | "strict-align")
+        || feature.starts_with("no-ss")
+}
+
+/// Answers `__has_attribute`.
+pub fn has_attribute(name: &str) -> bool {
+    lookup(name).is_some()
+}
+
+impl Checker<'_, '_> {
+    /// Reports an attribute that is unknown or refused, and then gives one that does nothing.
+    pub fn find_attribute(&mut self, name: Name, loc: Loc) -> Attribute {
+        let text = self.pp.names.text(name);
+        match lookup(&text) {
+            None if REFUSED.split(' ').any(|refused| refused == without_underscores(&text)) => {
+                self.error(loc, format!("attribute {} is not supported", self.quote(name)));
+            }
+            None => {
+                self.warn(loc, "attributes", format!("unknown attribute {} is ignored", self.quote(name)))
+            }
+            Some(Attribute::Section) if self.types.target.system() != ir::System::Linux => {
+                self.error(loc, "attribute 'section' is supported only on Linux");
+            }
+            Some(attribute) => return attribute,
+        }
+        Attribute::Flag(Flags::NONE)
+    }
+
+    /// Takes the constant in `aligned(...)` or `_Alignas(...)`.
+    pub fn alignment(&mut self, value: i128, loc: Loc) -> Checked<u32> {
+        match u32::try_from(value) {
+            Ok(align) if align == 0 || align.is_power_of_two() && align <= MAX_ALIGNMENT => Ok(align),
+            _ => self.fail(loc, format!("an alignment must be a power of two, at most {MAX_ALIGNMENT}")),
+        }
+    }
+
+    pub fn section(&mut self, name: &str, loc: Loc) -> Checked<Name> {
+        if name.is_empty() || name.contains(|c: char| !c.is_ascii_graphic() || matches!(c, ',' | '"')) {
+            return self.fail(loc, "this is not the name of a section");
+        }
+        Ok(self.pp.names.intern(name))
+    }
+
+    pub fn priority(&mut self, given: Option<i128>, loc: Loc) -> Checked<u16> {
+        given
+            .map_or(Ok(u16::MAX), u16::try_from)
+            .or_else(|_| self.fail(loc, "a priority must lie between 0 and 65535"))
+    }
+
+    pub fn cleanup_function(&mut self, Spelled { name, loc }: Spelled) -> Checked<GlobalId> {
+        match self.scopes.ordinary(name) {
+            Some(Meaning::Global(id)) if self.types.is_function(self.unit[id].ty) => Ok(id),
+            _ => self.fail(loc, format!("cleanup argument {} is not a function", self.quote(name))),
+        }
+    }
+
+    /// Instructions that a function may use need not be used. A ban on those that are in use cannot be kept.
+    pub fn check_target_features(&mut self, features: &str, loc: Loc) -> Checked<()> {
+        match features.split([',', '+']).find(|feature| is_ban(feature)) {
+            Some(feature) => self.fail(loc, format!("the target '{feature}' is not supported")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn allow_aliasing(&mut self) {
+        self.pp.leniency.may_alias = true;
+    }
+
+    /// Takes an argument of `optimize`, and gives what it asks of the function alone.
+    pub fn optimize_option(&mut self, spelling: Name) -> Flags {
+        let option = self.pp.names.bytes(spelling);
+        self.pp.leniency.note_option(option);
+        match memchr::memmem::find(option, b"stack-protector") {
+            Some(at) if option[..at].ends_with(b"no-") => Flags::NO_CANARY,
+            Some(_) => Flags::CANARY,
+            None => Flags::NONE,
+        }
+    }
+
+    pub fn check_vector_size(&mut self, bytes: i128, loc: Loc) -> Checked<()> {
+        if bytes == VECTOR_BYTES.into() {
+            return Ok(());
+        }
+        self.fail(loc, format!("'vector_size({bytes})' is not supported: a vector has {VECTOR_BYTES} bytes"))
+    }
+
+    /// Of the styles of `format`, only `printf`'s is checked.
+    pub fn print_format(&self, style: Name, positions: [Option<u8>; 2]) -> Option<PrintFormat> {
+        let prints = matches!(without_underscores(&self.pp.names.text(style)), "printf" | "gnu_printf");
+        prints.then_some(PrintFormat { format: positions[0]?, first: positions[1]? })
+    }
+
+    /// The size in bytes of a machine mode.
+    pub fn mode(&mut self, name: Name, loc: Loc) -> Checked<u8> {
+        Ok(match without_underscores(&self.pp.names.text(name)) {
+            "QI" | "byte" => 1,
+            "HI" => 2,
+            "SI" => 4,
+            "DI" => 8,
+            "TI" => 16,
+            "word" | "pointer" => self.types.target.pointer().bytes() as u8,
+            _ => return self.fail(loc, format!("machine mode {} is not supported", self.quote(name))),
+        })
+    }
+
+    /// Gives an integer type the size that a `mode` attribute asks for.
+    pub(super) fn in_mode(&mut self, ty: Ty, mode: u8, loc: Loc) -> Checked<Ty> {
+        match self.types.integer_of_size(mode.into(), self.types.is_signed(ty)) {
+            Some(sized) if self.types.is_integer(ty) => Ok(sized.with(ty.qualifiers())),
+            _ => self.fail(loc, format!("attribute 'mode' does not apply to {}", self.spell(ty))),
+        }
+    }
+}
