@@ -75,11 +75,9 @@ pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
 /// Prepares a function that bootlift has optimized as C. That may have moved an operation to where it
 /// overflows, which gives some integer here but would be poison to LLVM.
 pub fn forget_assumptions(func: &mut Func) {
-    for inst in &mut func.insts {
-        match inst.op {
-            Op::Add | Op::Sub | Op::Mul => inst.aux &= !ir::NO_SIGNED_WRAP,
-            Op::Clz | Op::Ctz => inst.aux &= !ir::NONZERO,
-            _ => {}
-        }
-    }
+    func.edit().change_all(|inst| match inst.op {
+        Op::Add | Op::Sub | Op::Mul => Some(inst.with_aux(inst.aux & !ir::NO_SIGNED_WRAP)),
+        Op::Clz | Op::Ctz => Some(inst.with_aux(inst.aux & !ir::NONZERO)),
+        _ => None,
+    });
 }

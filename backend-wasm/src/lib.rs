@@ -64,8 +64,7 @@ pub fn match_variadic_calls(module: &mut Module) {
     let mut definitions = vec![None; decls.symbols.len()];
     funcs.iter().for_each(|func| definitions[func.sym.index()] = Some(decls[func.sig].variadic));
     for func in funcs {
-        for at in (0..func.blocks.len()).flat_map(|block| func.blocks[block].insts.range()) {
-            let call = func.order[at];
+        for call in (0..func.insts.len()).map(ir::Value::new) {
             if func[call].op == Op::Call
                 && let (target, sig) = (func[func.operands(call)[0]], &decls[func[call].sig()])
                 && target.op == Op::SymAddr
@@ -74,7 +73,7 @@ pub fn match_variadic_calls(module: &mut Module) {
                 && variadic.is_none_or(|named| named as usize <= sig.params.len())
             {
                 let matching = ir::Signature { variadic, ..sig.clone() };
-                func.insts[call.index()].args[2].0 = decls.intern_sig(&matching).0;
+                func.edit().retain_arguments(call, decls.intern_sig(&matching), |_| true);
             }
         }
     }

@@ -77,7 +77,7 @@ impl<M: Machine> Backend<M> {
         finished: &mut dyn FnMut(&'static str),
     ) -> Result<Code, String> {
         self.flow.cfg.compute(func);
-        if decls.unwinds && unwind::fuse_catches(func, &self.flow.cfg.order) {
+        if decls.unwinds && unwind::fuse_catches(func.edit(), &self.flow.cfg.order) {
             self.flow.cfg.compute(func);
         }
         self.usage.compute(func, &self.flow.cfg, decls.target.pointer());

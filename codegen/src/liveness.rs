@@ -379,7 +379,7 @@ impl Liveness {
                 let life = &mut self.lives[arg.index()];
                 let is_hotter = life.flows_to == Value::NONE
                     || func[life.flows_to].op != Op::Param
-                    || flow.of(edge.to) > flow.of(Block(func[life.flows_to].args[0].0));
+                    || flow.of(edge.to) > flow.of(func[life.flows_to].block());
                 if arg != param && is_hotter {
                     life.flows_to = param;
                 }

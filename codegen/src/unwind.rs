@@ -7,18 +7,17 @@
 //! In a module that unwinds, each lifted function that calls begins its constants with what the runtime's
 //! `wasm/unwind/search.c` reads: the registers that it saves, and where each catching call goes on.
 
-use ir::{Block, BlockData, CATCHES, Edge, Func, Hint, Inst, Op, Span, Type, Value};
+use ir::{Block, Edge, Editor, Func, Hint, Inst, Op, Type, Value};
 
 use crate::RegSet;
 
 /// Ends a block at each catching call, with a `Jump` that has two edges: that of an exception, and then
 /// that of a return. No `Threw` remains. Gives whether that took new blocks.
-pub(crate) fn fuse_catches(func: &mut Func, blocks: &[Block]) -> bool {
+pub(crate) fn fuse_catches(func: &mut Editor, blocks: &[Block]) -> bool {
     let (mut uses, count) = (None, func.blocks.len());
     for &block in blocks {
-        for at in func[block].insts.range().rev() {
-            let inst = &func[func.order[at]];
-            if inst.op == Op::Call && inst.aux == CATCHES {
+        for at in (0..func.body(block).len()).rev() {
+            if func.call(func.body(block)[at]).is_some_and(|call| call.catches) {
                 let uses = uses.get_or_insert_with(|| count_uses(func, blocks));
                 fuse(func, block, at, uses);
             }
@@ -42,50 +41,38 @@ pub(crate) fn saved_mask(saved: RegSet, preserved: RegSet) -> u32 {
 fn count_uses(func: &Func, blocks: &[Block]) -> Vec<u8> {
     let mut uses = vec![0_u8; func.insts.len()];
     for &block in blocks {
-        let operands = func.body(block).iter().flat_map(|&value| func.operands(value));
-        for value in operands.chain(func.out_edges(block).iter().flat_map(|edge| func.args(edge))) {
-            uses[value.index()] = uses[value.index()].saturating_add(1);
-        }
+        func.for_each_use(block, |value| uses[value.index()] = uses[value.index()].saturating_add(1));
     }
     uses
 }
 
-/// Ends `block` with the call at `at` in `func.order`. What follows its projections moves to a new block,
-/// unless it is just the branch on `Threw`.
-fn fuse(func: &mut Func, block: Block, at: usize, uses: &[u8]) {
-    let body = func[block].insts.range();
+/// Ends `block` with the call at position `at`. What follows its projections moves to a new block, unless it is
+/// just the branch on `Threw`.
+fn fuse(func: &mut Editor, block: Block, at: usize, uses: &[u8]) {
+    let body = func.body(block);
     let is_projection = |value: &&Value| matches!(func[**value].op, Op::Result | Op::Threw);
-    let rest = at + 1 + func.order[at + 1..body.end].iter().take_while(is_projection).count();
-    let Some(threw) = (at + 1..rest).find(|&at| func[func.order[at]].op == Op::Threw) else {
+    let rest = at + 1 + body[at + 1..].iter().take_while(is_projection).count();
+    let jump = Inst::nullary(Op::Jump, Type::Void).with_aux(Hint::Unlikely as u16);
+    let Some(position) = (at + 1..rest).find(|&at| func[body[at]].op == Op::Threw) else {
+        let unused = func.add(Inst::nullary(Op::Threw, Type::I32));
+        let edges = continue_in_new_block(func, block, rest, unused);
         // The jump takes the place of the first instruction that moves.
-        let (start, unused) = (func.order.len(), func.add(Inst::nullary(Op::Threw, Type::I32)));
-        func.order.extend_from_within(rest..body.end);
-        continue_in_new_block(func, block, Span::new(start, func.order.len()), unused);
-        return end_with_jump(func, block, rest);
+        let (next, moved) = (edges[0].to, func.begin_body());
+        func.end_like(next, moved, next);
+        return func.end_at(block, rest, jump, Some(&edges));
     };
-    func.order[threw..rest].rotate_left(1);
-    let (threw, next) = (func.order[rest - 1], func[func.order[rest]]);
-    if next.op != Op::Branch || next.args[0] != threw || uses[threw.index()] != 1 {
-        continue_in_new_block(func, block, Span::new(rest, body.end), threw);
-    }
-    end_with_jump(func, block, rest - 1);
+    let (threw, next) = (body[position], func[body[rest]]);
+    func.exchange(block, position, rest - 1);
+    let only_branches = next.op == Op::Branch && next.args[0] == threw && uses[threw.index()] == 1;
+    let edges = (!only_branches).then(|| continue_in_new_block(func, block, rest, threw));
+    func.end_at(block, rest - 1, jump, edges.as_ref().map(|edges| &edges[..]));
 }
 
-fn end_with_jump(func: &mut Func, block: Block, at: usize) {
-    func.order[at] = func.add(Inst::nullary(Op::Jump, Type::Void).with_aux(Hint::Unlikely as u16));
-    func[block].insts = Span::new(func[block].insts.start as usize, at + 1);
-}
-
-/// Gives the instructions `rest` of `block` a block of their own, where `threw` is a parameter.
-fn continue_in_new_block(func: &mut Func, block: Block, rest: Span, threw: Value) {
-    let next = func.add_block();
-    func[threw] = Inst::new(Op::Param, Type::I32, 0, [next.0, 0, 0]);
-    func[next] = BlockData { insts: rest, params: func.add_list(&[threw]), ..func[block] };
-    let first_edge = func.edges.len();
-    for outcome in [1, 0] {
+/// Gives the instructions from position `rest` on a block of their own, where `threw` is a parameter.
+fn continue_in_new_block(func: &mut Editor, block: Block, rest: usize, threw: Value) -> [Edge; 2] {
+    let next = func.split(block, rest, &[threw]);
+    [1, 0].map(|outcome| {
         let outcome = func.constant(Type::I32, outcome);
-        let args = func.add_list(&[outcome]);
-        func.edges.push(Edge { to: next, args });
-    }
-    func[block].edges = Span::new(first_edge, func.edges.len());
+        func.new_edge(next, &[outcome])
+    })
 }

@@ -1,7 +1,7 @@
 //! What instruction selection needs to know before it walks a function backward: how often each
 //! value is used, and where a load may move without passing an effect.
 
-use ir::{Block, Cfg, Func, Inst, Kind, Op, SlotId, Span, Type, Value, refill};
+use ir::{Block, Cfg, Editor, Func, Inst, Kind, Op, SlotId, Type, Value, refill};
 
 /// The alignment of a frame on every target.
 pub const STACK_ALIGN: u32 = 16;
@@ -30,7 +30,7 @@ impl Usage {
     /// Also rewrites slots that need more alignment than the frame has.
     pub fn compute(&mut self, func: &mut Func, cfg: &Cfg, pointer: Type) {
         if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) {
-            align_slots_by_hand(func, pointer);
+            align_slots_by_hand(func.edit(), pointer);
         }
         refill(&mut self.values, func.insts.len(), Facts::default());
         refill(&mut self.makes_call, func.blocks.len(), false);
@@ -96,28 +96,26 @@ impl Usage {
 }
 
 /// Pads each such slot, and computes its addresses in the entry block by rounding up.
-fn align_slots_by_hand(func: &mut Func, pointer: Type) {
-    let start = func.order.len();
+fn align_slots_by_hand(func: &mut Editor, pointer: Type) {
+    let mut computed = Vec::new();
     for value in (0..func.insts.len()).map(Value::new) {
         let inst = func[value];
         if inst.op != Op::SlotAddr || func[inst.slot()].align <= STACK_ALIGN {
             continue;
         }
         let align = func[inst.slot()].align;
-        let past = func.add(Inst::new(Op::SlotAddr, pointer, 0, [inst.slot().0, align - 1, 0]));
+        let past = func.add(inst.with_addend(align as i32 - 1));
         let mask = func.constant(pointer, u64::from(align).wrapping_neg());
         let base = func.add(Inst::binary(Op::And, pointer, past, mask));
         let offset = func.constant(pointer, i64::from(inst.addend()) as u64);
-        func[value] = Inst::binary(Op::Add, pointer, base, offset);
-        func.order.extend([base, value]);
+        func.unfix(value, Inst::binary(Op::Add, pointer, base, offset));
+        computed.extend([base, value]);
     }
-    func.order.extend_from_within(func[Block::ENTRY].insts.range());
-    func[Block::ENTRY].insts = Span::new(start, func.order.len());
+    func.insert(Block::ENTRY, 0, &computed);
     for slot in (0..func.slots.len()).map(SlotId::new) {
         if func[slot].align > STACK_ALIGN {
-            func[slot].size = func[slot].size.saturating_add(func[slot].align);
-            func[slot].align = STACK_ALIGN;
+            let size = func[slot].size.saturating_add(func[slot].align);
+            func.set_slot(slot, ir::Slot { size, align: STACK_ALIGN, ..func[slot] });
         }
     }
-    func.forget_constants();
 }

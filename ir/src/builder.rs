@@ -56,12 +56,12 @@ impl Builder {
         self.current.clear();
         self.writes = 0;
         (self.pointer, self.open, self.run) = (decls.target.pointer(), None, 0);
-        let entry = self.func.add_block();
+        let entry = self.func.edit().add_block();
         for param in &decls[sig].params {
-            let value = self.func.add_param(entry, param.ty(decls.target));
+            let value = self.func.edit().add(Inst::param(param.ty(decls.target), entry));
             self.func.lists.push(value);
         }
-        self.func[entry].params = Span::new(0, self.func.lists.len());
+        self.func.block_mut(entry).params = Span::new(0, self.func.lists.len());
         self.switch_to(entry);
     }
 
@@ -70,7 +70,7 @@ impl Builder {
         debug_assert!(self.open.is_none());
         self.set_line(Line::default());
         self.cfg.compute(&self.func);
-        self.ssa.resolve(&mut self.func, &mut self.cfg, self.pointer);
+        self.ssa.resolve(self.func.edit(), &mut self.cfg, self.pointer);
     }
 
     /// A front end asks this as it goes, and abandons such a function.
@@ -91,7 +91,7 @@ impl Builder {
     }
 
     pub fn new_block(&mut self) -> Block {
-        self.func.add_block()
+        self.func.edit().add_block()
     }
 
     /// Opens `block`. If another is still open, it falls through to `block`.
@@ -113,7 +113,7 @@ impl Builder {
     /// Marks the open block as rarely run.
     pub fn set_cold(&mut self) {
         if let Some(block) = self.open {
-            self.func[block].cold = true;
+            self.func.block_mut(block).cold = true;
         }
     }
 
@@ -128,7 +128,7 @@ impl Builder {
         if let Some(value) = self.known(var) {
             return value;
         }
-        let value = self.ssa.read_at_entry(&mut self.func, var, self.open.unwrap_or(Block::ENTRY));
+        let value = self.ssa.read_at_entry(self.func.edit(), var, self.open.unwrap_or(Block::ENTRY));
         self.current[var.index()] = (self.run, value);
         value
     }
@@ -152,7 +152,7 @@ impl Builder {
     /// Appends an instruction as it is.
     #[inline]
     pub fn push(&mut self, inst: Inst) -> Value {
-        let value = self.func.add(inst);
+        let value = self.func.edit().add(inst);
         self.func.order.push(value);
         value
     }
@@ -196,11 +196,16 @@ impl Builder {
     }
 
     pub fn sym_addr(&mut self, sym: Sym) -> Value {
-        self.func.intern(Inst::new(Op::SymAddr, self.pointer, 0, [sym.0, 0, 0]))
+        self.func.intern(Inst::sym_addr(self.pointer, sym, 0))
     }
 
     pub fn slot_addr(&mut self, slot: SlotId) -> Value {
-        self.func.intern(Inst::new(Op::SlotAddr, self.pointer, 0, [slot.0, 0, 0]))
+        self.func.intern(Inst::slot_addr(self.pointer, slot, 0))
+    }
+
+    /// Makes the slot at least this large.
+    pub fn grow_slot(&mut self, slot: SlotId, size: u32) {
+        self.func.slot_mut(slot).size = self.func[slot].size.max(size);
     }
 
     /// An operation whose result has the type `ty`.
@@ -261,11 +266,11 @@ impl Builder {
     }
 
     pub fn mem_copy(&mut self, to: Value, from: Value, size: u32) {
-        self.push(Inst::new(Op::MemCopy, Type::Void, 0, [to.0, from.0, size]));
+        self.push(Inst::mem_copy(to, from, size));
     }
 
     pub fn mem_zero(&mut self, to: Value, size: u32) {
-        self.push(Inst::new(Op::MemZero, Type::Void, 0, [to.0, 0, size]));
+        self.push(Inst::mem_zero(to, size));
     }
 
     /// Gives the first result. Ask for the others with `result` before writing anything else.
@@ -277,7 +282,7 @@ impl Builder {
 
     /// Makes the call just written stop exceptions, and gives whether one ended it.
     pub fn catch(&mut self, call: Value) -> Value {
-        self.func[call].aux |= CATCHES;
+        self.func.inst_mut(call).aux |= CATCHES;
         self.push(Inst::unary(Op::Threw, Type::I32, call))
     }
 
@@ -296,7 +301,7 @@ impl Builder {
 
     /// `ty` is the type of the first output. Ask for the others with `result`.
     pub fn asm(&mut self, asm: InlineAsm, ty: Type, inputs: &[Value]) -> Value {
-        let list = self.func.add_list(inputs);
+        let list = self.func.edit().add_list(inputs);
         self.func.asms.push(asm);
         self.push(Inst::new(Op::Asm, ty, 0, [list.start, list.len, self.func.asms.len() as u32 - 1]))
     }
@@ -315,14 +320,14 @@ impl Builder {
     fn close(&mut self, terminator: Inst, first_edge: usize) {
         let Some(block) = self.open.take() else { return };
         self.push(terminator);
-        self.func[block].insts = Span::new(self.body_start, self.func.order.len());
-        self.func[block].edges = Span::new(first_edge, self.func.edges.len());
+        self.func.block_mut(block).insts = Span::new(self.body_start, self.func.order.len());
+        self.func.block_mut(block).edges = Span::new(first_edge, self.func.edges.len());
     }
 
     fn close_to(&mut self, terminator: Inst, targets: &[Block]) {
         if self.is_open() {
             let first_edge = self.func.edges.len();
-            self.func.edges.extend(targets.iter().map(|&to| Edge { to, args: Span::default() }));
+            self.func.edges.extend(targets.iter().map(|&to| Edge::new(to, Span::default())));
             self.close(terminator, first_edge);
         }
     }
@@ -363,14 +368,14 @@ impl Builder {
         let Builder { func, edge_numbers, .. } = self;
         edge_numbers.resize(edge_numbers.len().max(func.blocks.len()), 0);
         let (first_edge, table) = (func.edges.len(), func.tables.len() as u32);
-        func.edges.push(Edge { to: default, args: Span::default() });
+        func.edges.push(Edge::new(default, Span::default()));
         edge_numbers[default.index()] = 0;
         for &to in targets {
             // A number left from an earlier switch is recognized by leading elsewhere.
             let number = &mut edge_numbers[to.index()];
             if func.edges.get(first_edge + *number as usize).is_none_or(|edge| edge.to != to) {
                 *number = (func.edges.len() - first_edge) as u32;
-                func.edges.push(Edge { to, args: Span::default() });
+                func.edges.push(Edge::new(to, Span::default()));
             }
             func.tables.push(*number);
         }
@@ -378,7 +383,7 @@ impl Builder {
     }
 
     pub fn ret(&mut self, results: &[Value]) {
-        let list = self.func.add_list(results);
+        let list = self.func.edit().add_list(results);
         self.close_to(Inst::new(Op::Return, Type::Void, 0, [list.start, list.len, 0]), &[]);
     }
 

@@ -2,19 +2,22 @@
 //!
 //! An instruction's index is its value, and never changes. A block names a span of `order`, which
 //! lists its instructions and ends with its terminator, so moving code rewrites only four bytes an
-//! instruction. To grow a span, a pass writes it anew at the end of its vector.
+//! instruction. To grow a span, the editor writes it anew at the end of its vector.
+//!
+//! The [`Builder`](crate::Builder) writes a function, and only the [`Editor`](crate::Editor) changes one. Constants and
+//! slots belong to no block, so anyone may add them.
 //!
 //! Block 0 is the entry: its parameters are the function's, and no edge leads to it. Blocks that it
 //! does not reach, and instructions that no block lists, are garbage that nothing may look at.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
 
 use crate::op::LIST;
 use crate::{
-    Block, EdgeId, Holds, Inst, Op, Protector, SigId, Slot, SlotId, Sym, Type, Value, WITHIN_FIRST,
-    WITHIN_SECOND, source,
+    Block, EdgeId, Holds, Inst, Op, Pool, Protector, SigId, Slot, SlotId, Sym, Type, Value, Version,
+    WITHIN_FIRST, WITHIN_SECOND, source,
 };
 
 /// A run of entries in one of a function's vectors.
@@ -53,6 +56,13 @@ pub struct Edge {
     pub to: Block,
     /// In `Func::lists`: one value for each parameter of `to`. No two edges share a span.
     pub args: Span,
+}
+
+impl Edge {
+    #[inline]
+    pub(crate) fn new(to: Block, args: Span) -> Edge {
+        Edge { to, args }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,18 +149,19 @@ pub struct Func {
     pub sym: Sym,
     pub sig: SigId,
     pub attributes: Attributes,
-    pub insts: Vec<Inst>,
-    pub order: Vec<Value>,
-    pub blocks: Vec<BlockData>,
-    pub edges: Vec<Edge>,
+    pub insts: Pool<Inst>,
+    pub order: Pool<Value>,
+    pub blocks: Pool<BlockData>,
+    pub edges: Pool<Edge>,
     /// The pool of parameters, edge arguments and long operand lists.
-    pub lists: Vec<Value>,
+    pub lists: Pool<Value>,
     /// The pool of `Switch` tables. An entry is the number of one of the block's edges.
-    pub tables: Vec<u32>,
-    pub slots: Vec<Slot>,
-    pub wide: Vec<u128>,
-    pub asms: Vec<InlineAsm>,
+    pub tables: Pool<u32>,
+    pub slots: Pool<Slot>,
+    pub wide: Pool<u128>,
+    pub asms: Pool<InlineAsm>,
     pub source: Option<Box<source::Body>>,
+    pub(crate) version: Version,
     /// Only a cache: two values may still be the same constant.
     pub(crate) constants: FxHashMap<Inst, Value>,
     pub(crate) wide_constants: FxHashMap<(Type, u128), Value>,
@@ -162,7 +173,7 @@ impl Block {
 
 impl Func {
     /// Empties the function, keeping its storage.
-    pub fn reset(&mut self, sym: Sym, sig: SigId) {
+    pub(crate) fn reset(&mut self, sym: Sym, sig: SigId) {
         (self.sym, self.sig, self.attributes) = (sym, sig, Attributes::default());
         self.insts.clear();
         self.order.clear();
@@ -177,8 +188,14 @@ impl Func {
         self.forget_constants();
     }
 
+    /// A copy without spare room, or the table of its constants.
+    pub fn trimmed(&mut self) -> Func {
+        self.forget_constants();
+        self.clone()
+    }
+
     /// Must follow any edit of a constant in place.
-    pub fn forget_constants(&mut self) {
+    pub(crate) fn forget_constants(&mut self) {
         // Clearing costs as much as the largest table ever held.
         if self.constants.capacity() > 1024 {
             self.constants = FxHashMap::default();
@@ -187,13 +204,6 @@ impl Func {
         if !self.wide_constants.is_empty() {
             self.wide_constants = FxHashMap::default();
         }
-    }
-
-    /// Adds an instruction that no block lists yet.
-    #[inline]
-    pub fn add(&mut self, inst: Inst) -> Value {
-        self.insts.push(inst);
-        Value::new(self.insts.len() - 1)
     }
 
     /// The value of a constant instruction.
@@ -208,12 +218,10 @@ impl Func {
     /// The constant of type `ty` with the low bits of `bits`.
     #[inline]
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        let high = match ty.bytes() {
-            4 => 0,
-            8 => (bits >> 32) as u32,
-            _ => return self.wide_constant(ty, bits.into()),
-        };
-        self.intern(Inst::new(Op::Const, ty, 0, [bits as u32, high, 0]))
+        match ty.bytes() {
+            4 | 8 => self.intern(Inst::constant(ty, bits)),
+            _ => self.wide_constant(ty, bits.into()),
+        }
     }
 
     pub fn wide_constant(&mut self, ty: Type, bits: u128) -> Value {
@@ -247,11 +255,6 @@ impl Func {
         self[value].ty
     }
 
-    pub fn add_block(&mut self) -> Block {
-        self.blocks.push(BlockData::default());
-        Block::new(self.blocks.len() - 1)
-    }
-
     pub fn add_slot(&mut self, size: u32, align: u32) -> SlotId {
         self.push_slot(Slot::new(size, align))
     }
@@ -271,17 +274,6 @@ impl Func {
         }
     }
 
-    pub fn add_list(&mut self, values: &[Value]) -> Span {
-        let start = self.lists.len();
-        self.lists.extend_from_slice(values);
-        Span::new(start, self.lists.len())
-    }
-
-    /// Makes a parameter for `block`. The caller lists it in the block's `params`.
-    pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
-        self.add(Inst::new(Op::Param, ty, 0, [block.0, 0, 0]))
-    }
-
     #[inline]
     pub fn body(&self, block: Block) -> &[Value] {
         &self.order[self[block].insts.range()]
@@ -290,6 +282,18 @@ impl Func {
     #[inline]
     pub fn terminator(&self, block: Block) -> Value {
         self.order[self[block].insts.range().end - 1]
+    }
+
+    /// The block's terminator.
+    #[inline]
+    pub fn exit(&self, block: Block) -> Inst {
+        self[self.terminator(block)]
+    }
+
+    /// The block's edge number `nth`.
+    #[inline]
+    pub fn edge(&self, block: Block, nth: u32) -> EdgeId {
+        EdgeId(self[block].edges.start + nth)
     }
 
     #[inline]
@@ -312,6 +316,15 @@ impl Func {
         &self.lists[edge.args.range()]
     }
 
+    /// The number of the edge that a `Branch` or `Switch` takes when its operand has these bits.
+    pub fn edge_taken(&self, terminator: &Inst, bits: u64) -> u32 {
+        if terminator.op == Op::Branch {
+            return u32::from(bits == 0);
+        }
+        let table = self.table(terminator);
+        if bits < table.len() as u64 { table[bits as usize] } else { 0 }
+    }
+
     /// The entries of a `Switch`.
     pub fn table(&self, switch: &Inst) -> &[u32] {
         &self.tables[Span { start: switch.args[1].0, len: switch.args[2].0 }.range()]
@@ -322,84 +335,14 @@ impl Func {
     pub fn operands(&self, value: Value) -> &[Value] {
         let inst = &self[value];
         match inst.op.arity() {
-            LIST => &self.lists[Span { start: inst.args[0].0, len: inst.args[1].0 }.range()],
+            LIST => &self.lists[inst.list().range()],
             count => &inst.args[..count as usize],
-        }
-    }
-
-    #[inline]
-    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
-        let inst = &mut self.insts[value.index()];
-        match inst.op.arity() {
-            LIST => &mut self.lists[Span { start: inst.args[0].0, len: inst.args[1].0 }.range()],
-            count => &mut inst.args[..count as usize],
-        }
-    }
-
-    /// Makes `old` an alias of `new`.
-    #[inline]
-    pub fn replace(&mut self, old: Value, new: Value) {
-        self[old] = Inst::unary(Op::Alias, self.ty(old), new);
-    }
-
-    /// The value at the end of a chain of aliases, which it shortens.
-    #[inline]
-    pub fn resolve(&mut self, value: Value) -> Value {
-        let mut end = value;
-        while self[end].op == Op::Alias {
-            end = self[end].args[0];
-        }
-        let mut step = value;
-        while step != end {
-            step = std::mem::replace(&mut self[step].args[0], end);
-        }
-        end
-    }
-
-    /// Rewrites the operands of `value` past aliases.
-    #[inline]
-    pub fn resolve_operands(&mut self, value: Value) {
-        let Inst { op, args, .. } = self[value];
-        if op.has_list() {
-            return self.resolve_list(Span { start: args[0].0, len: args[1].0 });
-        }
-        for (at, &arg) in args[..op.arity() as usize].iter().enumerate() {
-            if self[arg].op == Op::Alias {
-                self[value].args[at] = self.resolve(arg);
-            }
-        }
-    }
-
-    #[inline]
-    pub fn resolve_list(&mut self, list: Span) {
-        for at in list.range() {
-            self.lists[at] = self.resolve(self.lists[at]);
-        }
-    }
-
-    /// Rewrites every use in `blocks` past aliases, and drops the aliases from their bodies.
-    pub fn resolve_aliases(&mut self, blocks: &[Block]) {
-        for &block in blocks {
-            let range = self[block].insts.range();
-            let mut kept = range.start;
-            for at in range.clone() {
-                let value = self.order[at];
-                if self[value].op != Op::Alias {
-                    self.resolve_operands(value);
-                    self.order[kept] = value;
-                    kept += 1;
-                }
-            }
-            self[block].insts = Span::new(range.start, kept);
-            for edge in self.edge_ids(block) {
-                self.resolve_list(self[edge].args);
-            }
         }
     }
 }
 
 macro_rules! index_by {
-    ($($id:ty => $field:ident: $item:ty,)*) => {$(
+    ($($id:ty => $field:ident: $item:ty, $change:ident;)*) => {$(
         impl Index<$id> for Func {
             type Output = $item;
 
@@ -409,18 +352,18 @@ macro_rules! index_by {
             }
         }
 
-        impl IndexMut<$id> for Func {
+        impl Func {
             #[inline]
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id.index()]
+            pub(crate) fn $change(&mut self, id: $id) -> &mut $item {
+                &mut self.$field.0[id.index()]
             }
         }
     )*};
 }
 
 index_by! {
-    Value => insts: Inst,
-    Block => blocks: BlockData,
-    EdgeId => edges: Edge,
-    SlotId => slots: Slot,
+    Value => insts: Inst, inst_mut;
+    Block => blocks: BlockData, block_mut;
+    EdgeId => edges: Edge, edge_mut;
+    SlotId => slots: Slot, slot_mut;
 }

@@ -1,6 +1,6 @@
 //! An instruction in 16 bytes, and the small enums that its fields hold.
 
-use crate::{Kind, Op, SigId, SlotId, Sym, Type, Value};
+use crate::{Block, Kind, Op, SigId, SlotId, Span, Sym, Type, Value};
 
 /// In `aux`: signed overflow does not happen. Where it does, the result is some integer.
 pub const NO_SIGNED_WRAP: u16 = 1;
@@ -43,7 +43,7 @@ impl std::hash::Hash for Inst {
 
 impl Inst {
     #[inline]
-    pub fn new(op: Op, ty: Type, aux: u16, [a, b, c]: [u32; 3]) -> Inst {
+    pub(crate) fn new(op: Op, ty: Type, aux: u16, [a, b, c]: [u32; 3]) -> Inst {
         Inst { op, ty, aux, args: [Value(a), Value(b), Value(c)] }
     }
 
@@ -75,6 +75,68 @@ impl Inst {
     #[inline]
     pub fn store(mem: Mem, address: Value, offset: i32, value: Value) -> Inst {
         Inst::new(Op::Store, Type::Void, mem.0, [address.0, value.0, offset as u32])
+    }
+
+    /// The constant of type `ty`, which has four or eight bytes, with the low bits of `bits`.
+    #[inline]
+    pub fn constant(ty: Type, bits: u64) -> Inst {
+        let high = if ty.bytes() == 4 { 0 } else { (bits >> 32) as u32 };
+        Inst::new(Op::Const, ty, 0, [bits as u32, high, 0])
+    }
+
+    #[inline]
+    pub fn sym_addr(pointer: Type, sym: Sym, addend: i32) -> Inst {
+        Inst::new(Op::SymAddr, pointer, 0, [sym.0, addend as u32, 0])
+    }
+
+    #[inline]
+    pub fn slot_addr(pointer: Type, slot: SlotId, addend: i32) -> Inst {
+        Inst::new(Op::SlotAddr, pointer, 0, [slot.0, addend as u32, 0])
+    }
+
+    pub fn tls_addr(pointer: Type, sym: Sym) -> Inst {
+        Inst::new(Op::TlsAddr, pointer, 0, [sym.0, 0, 0])
+    }
+
+    #[inline]
+    pub(crate) fn param(ty: Type, block: Block) -> Inst {
+        Inst::new(Op::Param, ty, 0, [block.0, 0, 0])
+    }
+
+    #[inline]
+    pub fn ternary(op: Op, ty: Type, args: [Value; 3]) -> Inst {
+        Inst { op, ty, aux: 0, args }
+    }
+
+    pub fn mem_copy(to: Value, from: Value, bytes: u32) -> Inst {
+        Inst::new(Op::MemCopy, Type::Void, 0, [to.0, from.0, bytes])
+    }
+
+    pub fn mem_zero(to: Value, bytes: u32) -> Inst {
+        Inst::new(Op::MemZero, Type::Void, 0, [to.0, 0, bytes])
+    }
+
+    pub fn atomic_rmw(ty: Type, mem: Mem, rmw: Rmw, address: Value, operand: Value) -> Inst {
+        Inst::new(Op::AtomicRmw, ty, mem.0, [address.0, operand.0, rmw as u32])
+    }
+
+    #[inline]
+    pub fn with_mem(self, mem: Mem) -> Inst {
+        self.with_aux(mem.0)
+    }
+
+    /// A `SymAddr` or `SlotAddr` with another offset.
+    #[inline]
+    pub fn with_addend(mut self, addend: i32) -> Inst {
+        self.args[1].0 = addend as u32;
+        self
+    }
+
+    /// A `Load` or `Store` at another place. The offset wraps to 32 bits.
+    #[inline]
+    pub fn at(mut self, address: Value, offset: i64) -> Inst {
+        (self.args[0], self.args[2].0) = (address, offset as u32);
+        self
     }
 
     #[inline]
@@ -155,6 +217,42 @@ impl Inst {
     pub fn offset(&self) -> i64 {
         let field = self.args[2].0;
         if self.mem().is_heap() { i64::from(field) } else { i64::from(field as i32) }
+    }
+
+    /// How much a `MemCopy` or `MemZero` writes.
+    #[inline]
+    pub fn byte_count(&self) -> u32 {
+        self.args[2].0
+    }
+
+    /// Which result a `Result` picks.
+    #[inline]
+    pub fn result_index(&self) -> usize {
+        self.args[1].index()
+    }
+
+    /// The number of a `Wide` among its function's.
+    #[inline]
+    pub fn wide_number(&self) -> usize {
+        self.args[0].index()
+    }
+
+    /// The block of a `Param`.
+    #[inline]
+    pub fn block(&self) -> Block {
+        Block(self.args[0].0)
+    }
+
+    /// Where the operands are, for an operation that has a list.
+    #[inline]
+    pub(crate) fn list(&self) -> Span {
+        Span { start: self.args[0].0, len: self.args[1].0 }
+    }
+
+    #[inline]
+    pub(crate) fn with_list(mut self, list: Span) -> Inst {
+        (self.args[0].0, self.args[1].0) = (list.start, list.len);
+        self
     }
 
     #[inline]

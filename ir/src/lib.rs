@@ -7,6 +7,7 @@ pub mod abi;
 pub mod binary;
 mod builder;
 mod cfg;
+mod edit;
 mod eval;
 mod func;
 mod ids;
@@ -15,6 +16,7 @@ mod loops;
 pub mod merge;
 mod module;
 mod op;
+mod pool;
 mod slot;
 pub mod source;
 mod ssa;
@@ -24,9 +26,11 @@ pub mod text;
 mod types;
 mod vector;
 mod verify;
+mod view;
 
 pub use builder::{Builder, MAX_FUNCTION_SIZE, TooLarge, near_offset};
 pub use cfg::{Cfg, Pred};
+pub use edit::{Copier, Editor, NewBody, OldBodies, Twins, Version};
 pub use eval::{compare, evaluate};
 pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Span};
 pub use ids::{Block, EdgeId, SigId, SlotId, Sym, Value};
@@ -39,13 +43,15 @@ pub use module::{
     Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};
+pub use pool::Pool;
 pub use slot::{Holds, Lifetime, Protector, Slot};
 pub use ssa::{Ssa, Var};
 pub use switch::Case;
 pub use target::{Arch, System, Target};
-pub use types::Type;
+pub use types::{Type, low_mask};
 pub use vector::{Lanes, VectorOp};
 pub use verify::{verify, verify_module};
+pub use view::{Access, Call};
 
 /// Makes a reused table hold `len` copies of `value`.
 #[inline]

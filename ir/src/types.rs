@@ -39,6 +39,12 @@ impl Type {
         self.bytes() * 8
     }
 
+    /// All the bits of a type of four or eight bytes.
+    #[inline]
+    pub fn mask(self) -> u64 {
+        if self.bytes() == 4 { u32::MAX.into() } else { u64::MAX }
+    }
+
     #[inline]
     pub fn is_int(self) -> bool {
         matches!(self, Type::I32 | Type::I64)
@@ -53,4 +59,10 @@ impl Type {
     pub fn name(self) -> &'static str {
         ["void", "i32", "i64", "f32", "f64", "f80", "v128", "f128"][self as usize]
     }
+}
+
+/// The lowest `count` bits, for a count from 1 to 64.
+#[inline]
+pub fn low_mask(count: u32) -> u64 {
+    u64::MAX >> (64 - count)
 }

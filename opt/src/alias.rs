@@ -129,10 +129,9 @@ impl Aliasing {
     /// The place that a `Load` reads or a `Store` writes.
     #[inline]
     pub fn accessed(&self, func: &Func, facts: &Facts, inst: &Inst) -> Place {
-        let ty = if inst.op == Op::Load { inst.ty } else { func.ty(inst.args[1]) };
-        let mut place =
-            self.place(func, facts, inst.args[0], inst.mem().width().bytes(ty), inst.mem().region());
-        place.offset = place.offset.wrapping_add(inst.args[2].0);
+        let access = func.access(inst).expect("only loads and stores access one value");
+        let mut place = self.place(func, facts, access.address, access.bytes(), access.mem.region());
+        place.offset = place.offset.wrapping_add(access.offset as u32);
         if matches!(place.object, Object::Symbol(sym) if facts.is_read_only(sym)) {
             place.region = Region::CONSTANT;
         }
@@ -141,7 +140,7 @@ impl Aliasing {
 
     /// The place that a `MemCopy` or `MemZero` writes.
     pub fn bulk(&self, func: &Func, facts: &Facts, inst: &Inst) -> Place {
-        self.place(func, facts, inst.args[0], inst.args[2].0, Region::ANY)
+        self.place(func, facts, inst.args[0], inst.byte_count(), Region::ANY)
     }
 
     #[inline]

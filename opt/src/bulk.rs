@@ -4,10 +4,9 @@
 //! the target does not lie just above the source. The original loop does the rest. Runs after
 //! `hoist` and `widen`, which leave such a loop as one block over plain counters.
 
-use ir::{Arch, Cond, Edge, Func, Inst, Kind, Mem, Op, Span, Type, Value};
+use ir::{Arch, Cond, Editor, Func, Inst, Kind, Mem, Op, Type, Value, low_mask};
 
 use crate::Level;
-use crate::graph::{close_with_jump, copy_list, copy_params, emit, exit, low_mask, set_edges};
 use crate::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 use crate::relation::{Bound, Relation};
@@ -28,7 +27,7 @@ struct Plan {
     step: i64,
 }
 
-pub fn bulk(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn bulk(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, .. } = optimizer;
     // A copy moves vectors, which a wasm module should need only if its source has them.
     if context.decls.target.arch() == Arch::Wasm32 || !natural.start(func, graph) {
@@ -47,14 +46,11 @@ pub fn bulk(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bo
             changed = true;
         }
     }
-    if changed {
-        graph.edges_changed();
-    }
     changed
 }
 
 fn plan(func: &Func, natural: &NaturalLoop) -> Option<Plan> {
-    let (header, branch) = (natural.header(), exit(func, natural.header()));
+    let (header, branch) = (natural.header(), func.exit(natural.header()));
     let is_counter =
         |nth| natural.increment(func, nth).is_some_and(|(_, step)| step.unsigned_abs() < MAX_STEP);
     if branch.op != Op::Branch || natural.blocks.len() > 1 || natural.latches.len() > 1 {
@@ -111,7 +107,7 @@ fn stride(func: &Func, natural: &NaturalLoop, value: Value) -> Option<i64> {
 }
 
 struct Writer<'a> {
-    func: &'a mut Func,
+    func: &'a mut Editor,
     natural: &'a NaturalLoop,
     /// The new loop's value for each of the old one's.
     copies: Vec<(Value, Value)>,
@@ -120,37 +116,31 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn write(&mut self, plan: &Plan) {
         let header = self.natural.header();
-        let head = self.func.add_block();
-        let params = copy_params(self.func, header, head);
+        let head = self.func.add_block_like(header);
         self.copies
             .extend(self.func.params(header).iter().copied().zip(self.func.params(head).iter().copied()));
-        self.natural.entries.iter().for_each(|&entry| self.func[entry].to = head);
+        self.natural.entries.iter().for_each(|&entry| self.func.redirect(entry, head));
 
-        let mut start = self.func.order.len();
+        let (mut block, mut body) = (head, self.func.begin_body());
         let target = self.address(&plan.store);
         let source = plan.load.map(|load| self.address(&load));
-        let mut block = head;
         for condition in self.conditions(plan, target, source).into_iter().flatten() {
-            emit(self.func, Inst::unary(Op::Branch, Type::Void, condition));
-            let (next, args) = (self.func.add_block(), copy_list(self.func, params));
-            self.func[block].insts = Span::new(start, self.func.order.len());
-            set_edges(
-                self.func,
-                block,
-                [Edge { to: next, args: Span::default() }, Edge { to: header, args }],
-            );
-            (block, start) = (next, self.func.order.len());
+            let next = self.func.add_block();
+            let edges = [self.func.new_edge(next, &[]), self.func.passing_edge(header, head)];
+            self.func.end_with_branch(block, body, condition, edges);
+            (block, body) = (next, self.func.begin_body());
         }
         match source {
             Some(source) => self.copy(target, source),
             None => self.fill(target, plan),
         }
-        let args = copy_list(self.func, params);
-        for (nth, at) in args.range().enumerate() {
+        let mut args = self.func.params(head).to_vec();
+        for (nth, arg) in args.iter_mut().enumerate() {
             let step = self.natural.increment(self.func, nth).map_or(0, |it| it.1);
-            self.func.lists[at] = self.with_constant(Op::Add, self.func.lists[at], step * plan.turns());
+            *arg = self.with_constant(Op::Add, *arg, step * plan.turns());
         }
-        close_with_jump(self.func, block, start, Edge { to: head, args });
+        let again = self.func.new_edge(head, &args);
+        self.func.end_with_jump(block, body, again);
     }
 
     /// Computes a pure value of the old loop anew. Recurses no deeper than that loop is long.
@@ -165,7 +155,7 @@ impl Writer<'_> {
         for nth in 0..self.func.operands(old).len() {
             inst.args[nth] = self.value(inst.args[nth]);
         }
-        let new = emit(self.func, inst);
+        let new = self.func.emit(inst);
         self.copies.push((old, new));
         new
     }
@@ -185,7 +175,7 @@ impl Writer<'_> {
         let (low, high) = if plan.step > 0 { (counter, bound) } else { (bound, counter) };
         [
             Some(self.are_apart(low, high, plan.step.abs() * plan.turns())),
-            (plan.test.cond != Cond::Ne).then(|| emit(self.func, Inst::cmp(plan.test.cond, counter, bound))),
+            (plan.test.cond != Cond::Ne).then(|| self.func.emit(Inst::cmp(plan.test.cond, counter, bound))),
             source.map(|source| self.are_apart(source, target, Type::V128.bytes().into())),
         ]
     }
@@ -193,13 +183,13 @@ impl Writer<'_> {
     fn are_apart(&mut self, low: Value, high: Value, least: i64) -> Value {
         let (distance, least) =
             (self.binary(Op::Sub, high, low), self.func.constant(self.func.ty(low), least as u64));
-        emit(self.func, Inst::cmp(Cond::GeU, distance, least))
+        self.func.emit(Inst::cmp(Cond::GeU, distance, least))
     }
 
     fn copy(&mut self, target: Value, source: Value) {
         for offset in (0..BYTES_PER_TURN as i32).step_by(Type::V128.bytes() as usize) {
-            let bytes = emit(self.func, Inst::load(Type::V128, Mem::PLAIN, source, offset));
-            emit(self.func, Inst::store(Mem::PLAIN, target, offset, bytes));
+            let bytes = self.func.emit(Inst::load(Type::V128, Mem::PLAIN, source, offset));
+            self.func.emit(Inst::store(Mem::PLAIN, target, offset, bytes));
         }
     }
 
@@ -207,21 +197,21 @@ impl Writer<'_> {
         let mut pattern = plan.store.args[1];
         if self.func.ty(pattern).is_float() {
             let ty = if plan.element == 4 { Type::I32 } else { Type::I64 };
-            pattern = emit(self.func, Inst::unary(Op::Bitcast, ty, pattern));
+            pattern = self.func.emit(Inst::unary(Op::Bitcast, ty, pattern));
         }
         if self.func.ty(pattern) == Type::I32 {
-            pattern = emit(self.func, Inst::unary(Op::Zext, Type::I64, pattern));
+            pattern = self.func.emit(Inst::unary(Op::Zext, Type::I64, pattern));
         }
         let mask = low_mask(8 * plan.element);
         pattern = self.with_constant(Op::And, pattern, mask as i64);
         pattern = self.with_constant(Op::Mul, pattern, (u64::MAX / mask) as i64);
         for offset in (0..BYTES_PER_TURN as i32).step_by(Type::I64.bytes() as usize) {
-            emit(self.func, Inst::store(Mem::PLAIN, target, offset, pattern));
+            self.func.emit(Inst::store(Mem::PLAIN, target, offset, pattern));
         }
     }
 
     fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
-        emit(self.func, Inst::binary(op, self.func.ty(a), a, b))
+        self.func.emit(Inst::binary(op, self.func.ty(a), a, b))
     }
 
     fn with_constant(&mut self, op: Op, a: Value, number: i64) -> Value {

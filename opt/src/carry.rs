@@ -4,10 +4,9 @@
 //! stored. The stores stay, so only other writes matter: nothing else in the loop may write the
 //! place. Runs after `hoist`, which takes the address out of the loop.
 
-use ir::{Func, Inst, Kind, Op, Ssa, Value, Width};
+use ir::{Editor, Func, Inst, Kind, Op, Ssa, Value, Width};
 
 use crate::alias::{Aliasing, Place};
-use crate::graph::append;
 use crate::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
@@ -23,7 +22,7 @@ pub struct Scratch {
     ssa: Ssa,
 }
 
-pub fn carry(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn carry(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, natural, carry: scratch, .. } = optimizer;
     if !natural.start(func, graph) {
         return false;
@@ -48,7 +47,6 @@ pub fn carry(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
         }
     }
     if changed {
-        graph.edges_changed();
         graph.need_cfg(func);
         scratch.ssa.resolve(func, &mut graph.cfg, context.decls.target.pointer());
     }
@@ -71,14 +69,9 @@ fn may_gain(func: &Func, context: &Context, natural: &NaturalLoop) -> bool {
 
 /// Whether `access` is a load or store of just the whole value that `load` reads.
 fn matches(func: &Func, access: &Inst, load: &Inst) -> bool {
-    let ty = match access.op {
-        Op::Load => access.ty,
-        Op::Store => func.ty(access.args[1]),
-        _ => return false,
-    };
-    let is_whole =
-        access.mem().width() == Width::Full && !access.mem().is_volatile() && !access.mem().is_heap();
-    is_whole && (ty, access.args[0], access.args[2]) == (load.ty, load.args[0], load.args[2])
+    let (Some(access), Some(load)) = (func.access(access), func.access(load)) else { return false };
+    let is_whole = access.mem.width() == Width::Full && !access.mem.is_volatile() && !access.mem.is_heap();
+    is_whole && (access.ty, access.address, access.offset) == (load.ty, load.address, load.offset)
 }
 
 impl Scratch {
@@ -114,14 +107,14 @@ impl Scratch {
     }
 }
 
-fn replace_loads(func: &mut Func, natural: &NaturalLoop, preheader: ir::Block, load: &Inst, ssa: &mut Ssa) {
+fn replace_loads(func: &mut Editor, natural: &NaturalLoop, preheader: ir::Block, load: &Inst, ssa: &mut Ssa) {
     let (var, first) = (ssa.declare(load.ty), func.add(*load));
-    append(func, preheader, &[first]);
+    func.append(preheader, &[first]);
     ssa.write(var, preheader, first);
     for &block in &natural.blocks {
         let mut current = None;
-        for at in func[block].insts.range() {
-            let value = func.order[at];
+        for at in 0..func.body(block).len() {
+            let value = func.body(block)[at];
             let inst = func[value];
             // Loads by another type's region may differ in what they overlap, so they stay.
             if inst.op == Op::Load && inst == *load {

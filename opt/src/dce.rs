@@ -5,9 +5,8 @@
 //!
 //! Leaves the graph alone, and counts uses on the way. Linear in operands.
 
-use ir::{Block, Func, Op, Value, refill};
+use ir::{Block, Editor, Op, Value, refill};
 
-use crate::graph::{retain, retain_params};
 use crate::pipeline::{Context, Optimizer};
 
 #[derive(Default)]
@@ -17,7 +16,7 @@ pub struct Scratch {
     positions: Vec<u32>,
 }
 
-pub fn dce(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn dce(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, dce: Scratch { work, positions }, .. } = optimizer;
     graph.need_cfg(func);
     let (cfg, uses) = (&graph.cfg, &mut graph.uses);
@@ -39,7 +38,7 @@ pub fn dce(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
     }
     while let Some(value) = work.pop() {
         if func[value].op == Op::Param {
-            for pred in cfg.preds(Block(func[value].args[0].0)) {
+            for pred in cfg.preds(func[value].block()) {
                 count(func.args(&func[pred.edge])[positions[value.index()] as usize], work);
             }
         } else {
@@ -47,17 +46,13 @@ pub fn dce(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
         }
     }
     let (is_used, mut changed) = (|value: Value| uses[value.index()] > 0, false);
-    let insts = std::mem::take(&mut func.insts);
     for &block in &cfg.order {
-        let before = func[block].insts.len;
-        retain(func, block, |value| is_used(value) || insts[value.index()].has_effect());
-        changed |= func[block].insts.len != before;
+        changed |= func.retain(block, |inst, value| is_used(value) || inst.has_effect());
         if block != Block::ENTRY && !func.params(block).iter().all(|&param| is_used(param)) {
-            retain_params(func, cfg, block, |_, param| is_used(param));
+            func.retain_params(cfg, block, |_, param| is_used(param));
             changed = true;
         }
     }
-    func.insts = insts;
-    graph.uses_counted();
+    graph.uses_counted(func);
     changed
 }

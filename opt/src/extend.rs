@@ -2,17 +2,17 @@
 //!
 //! Apart from `simplify` because it needs use counts. Linear in instructions.
 
-use ir::{Func, Inst, Op, Type, Width};
+use ir::{Editor, Func, Inst, Op, Type, Width};
 
 use crate::pipeline::{Context, Optimizer};
 
-pub fn extend(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn extend(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool {
     let graph = &mut optimizer.graph;
     graph.need_uses(func);
     let mut changed = false;
     for &block in &graph.cfg.order {
-        for at in func[block].insts.range() {
-            let value = func.order[at];
+        for at in 0..func.body(block).len() {
+            let value = func.body(block)[at];
             let inst = func[value];
             if !matches!(inst.op, Op::And | Op::Sext8 | Op::Sext16 | Op::Sext) {
                 continue;
@@ -22,7 +22,10 @@ pub fn extend(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
                 && graph.uses[load.index()] == 1
                 && let Some(width) = joint_width(func, &inst, &func[load])
             {
-                func[load] = Inst { ty: inst.ty, aux: func[load].mem().with_width(width).0, ..func[load] };
+                func.set(
+                    load,
+                    Inst { ty: inst.ty, ..func[load].with_mem(func[load].mem().with_width(width)) },
+                );
                 graph.uses[load.index()] = graph.uses[value.index()];
                 func.replace(value, load);
                 changed = true;
@@ -31,7 +34,6 @@ pub fn extend(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
     }
     if changed {
         func.resolve_aliases(&graph.cfg.order);
-        graph.values_changed();
     }
     changed
 }

@@ -63,9 +63,7 @@ impl Facts {
     #[inline]
     pub(crate) fn may_write(&self, func: &Func, effect: Value) -> bool {
         match func[effect].op {
-            Op::Call => {
-                !callee(func, effect).and_then(|sym| self.of(sym)).is_some_and(|it| it.writes_nothing)
-            }
+            Op::Call => !func.callee(effect).and_then(|sym| self.of(sym)).is_some_and(|it| it.writes_nothing),
             Op::TrapIf | Op::Prefetch | Op::StackSave | Op::FrameAddress | Op::Pinned => false,
             _ => true,
         }
@@ -80,11 +78,11 @@ impl Facts {
         if let Some(found) = data.pointers.get(next).filter(|it| u64::from(it.offset) < end) {
             let is_whole = u64::from(found.offset) == start && ty == pointer && size == ty.bytes();
             let addend = ir::near_offset(found.addend.into()).filter(|_| is_whole)?;
-            return Some(Inst::new(Op::SymAddr, ty, 0, [found.sym.0, addend as u32, 0]));
+            return Some(Inst::sym_addr(ty, found.sym, addend));
         }
         let byte = |at: u64| if at < data.bytes.len() as u64 { data.bytes[at as usize] } else { 0 };
         let bits = (start..end).rev().fold(0, |bits, at| bits << 8 | u64::from(byte(at)));
-        Some(Inst::new(Op::Const, ty, 0, [bits as u32, (bits >> 32) as u32, 0]))
+        Some(Inst::constant(ty, bits))
     }
 
     /// The length of the string at `offset` in a read-only variable.
@@ -94,11 +92,4 @@ impl Facts {
         let padded = (data.size > data.bytes.len() as u64).then_some(text.len());
         text.iter().position(|&byte| byte == 0).or(padded).map(|length| length as u64)
     }
-}
-
-/// The function that a `Call` names.
-#[inline]
-pub(crate) fn callee(func: &Func, call: Value) -> Option<Sym> {
-    let target = &func[func.operands(call)[0]];
-    (target.op == Op::SymAddr && target.addend() == 0).then(|| target.sym())
 }

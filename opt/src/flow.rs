@@ -3,9 +3,9 @@
 //!
 //! Linear in blocks, edges and arguments.
 
-use ir::{Block, Cond, Edge, EdgeId, Func, Inst, Op, Span, Type, Value, refill};
+use ir::{Block, Cond, Edge, Editor, Func, Op, Value, refill};
 
-use crate::graph::{Graph, edge_of, exit, jump_along};
+use crate::graph::Graph;
 use crate::pipeline::{Context, Optimizer};
 
 /// Skipping a block copies its arguments to every edge that led there. These bound the growth.
@@ -19,23 +19,17 @@ pub struct Scratch {
     survivors: Vec<Block>,
 }
 
-pub fn flow(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn flow(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, flow: scratch, .. } = optimizer;
     graph.need_uses(func);
     let shortened = shorten_edges(func, graph, &mut scratch.marks);
-    if shortened {
-        graph.edges_changed();
-        graph.need_cfg(func);
-    }
+    graph.need_cfg(func);
     let joined = join_chains(func, graph, scratch);
-    if joined {
-        graph.edges_changed();
-    }
     shortened || joined
 }
 
 /// Goes backward, so that an edge is led past a whole chain of empty blocks in one step.
-fn shorten_edges(func: &mut Func, graph: &Graph, can_skip: &mut Vec<bool>) -> bool {
+fn shorten_edges(func: &mut Editor, graph: &Graph, can_skip: &mut Vec<bool>) -> bool {
     refill(can_skip, func.blocks.len(), false);
     let mut changed = false;
     for &block in graph.cfg.order.iter().rev() {
@@ -43,12 +37,12 @@ fn shorten_edges(func: &mut Func, graph: &Graph, can_skip: &mut Vec<bool>) -> bo
             func[block].insts.len == 1 && !graph.is_cycle_head(block) && keeps_params(func, graph, block);
         for edge in func.edge_ids(block) {
             if can_skip[func[edge].to.index()] && !marks_cold_path(func, block, func[edge].to) {
-                skip(func, edge);
+                func.skip_target(edge);
                 changed = true;
             }
         }
         changed |= simplify_exit(func, block) || return_at_once(func, block);
-        if is_empty && let (Op::Jump, [edge]) = (exit(func, block).op, func.out_edges(block)) {
+        if is_empty && let (Op::Jump, [edge]) = (func.exit(block).op, func.out_edges(block)) {
             let is_small = edge.args.len <= func[block].params.len + MAX_EXTRA_ARGS;
             can_skip[block.index()] = is_small || graph.cfg.preds(block).len() == 1;
         }
@@ -69,40 +63,20 @@ fn keeps_params(func: &Func, graph: &Graph, block: Block) -> bool {
     params.len() <= MAX_PARAMS && params.iter().all(|&it| uses_here(it) == graph.uses[it.index()] as usize)
 }
 
-/// Leads `edge` to where its target jumps.
-fn skip(func: &mut Func, edge: EdgeId) {
-    let onward = func.out_edges(func[edge].to)[0];
-    func[edge] = Edge { to: onward.to, args: passed_on(func, func[edge], onward.args) };
-}
-
-/// A copy of `list`, which the target of `edge` uses, in terms of the edge's arguments.
-fn passed_on(func: &mut Func, edge: Edge, list: Span) -> Span {
-    let start = func.lists.len();
-    for at in list.range() {
-        let arg = func.lists[at];
-        let position = func.params(edge.to).iter().position(|&param| param == arg);
-        func.lists.push(position.map_or(arg, |nth| func.args(&edge)[nth]));
-    }
-    Span::new(start, func.lists.len())
-}
-
 /// Turns a jump to a bare return into that return where it follows a call, to make a tail call.
-fn return_at_once(func: &mut Func, block: Block) -> bool {
-    let (&[.., call, jump], &[edge]) = (func.body(block), func.out_edges(block)) else { return false };
+fn return_at_once(func: &mut Editor, block: Block) -> bool {
+    let (&[.., call, _], &[edge]) = (func.body(block), func.out_edges(block)) else { return false };
     let &[last] = func.body(edge.to) else { return false };
     let returns_result = func.operands(last).is_empty() || func.args(&edge) == [call];
     if func[call].op != Op::Call || func[last].op != Op::Return || !returns_result {
         return false;
     }
-    let [Value(start), Value(len), _] = func[last].args;
-    let results = passed_on(func, edge, Span { start, len });
-    func[jump] = Inst::new(Op::Return, Type::Void, 0, [results.start, results.len, 0]);
-    func[block].edges = Span::default();
+    func.return_at_once(block);
     true
 }
 
-fn simplify_exit(func: &mut Func, block: Block) -> bool {
-    let (inst, edges) = (exit(func, block), func.out_edges(block));
+fn simplify_exit(func: &mut Editor, block: Block) -> bool {
+    let (inst, edges) = (func.exit(block), func.out_edges(block));
     if !matches!(inst.op, Op::Branch | Op::Switch) {
         return false;
     }
@@ -110,15 +84,13 @@ fn simplify_exit(func: &mut Func, block: Block) -> bool {
     let first = edges.iter().position(|edge| is_possible(&edge)).unwrap_or(0);
     let is_same = |edge: &Edge| edge.to == edges[first].to && func.args(edge) == func.args(&edges[first]);
     if edges.iter().filter(is_possible).all(is_same) {
-        jump_along(func, block, edge_of(func, block, first as u32));
+        func.jump_along(block, func.edge(block, first as u32));
         return true;
     }
     let Some(condition) = negated_float_test(func, inst.args[0]).filter(|_| inst.op == Op::Branch) else {
         return false;
     };
-    let (terminator, first_edge) = (func.terminator(block), func[block].edges.start as usize);
-    func[terminator] = Inst::unary(Op::Branch, inst.ty, condition).with_aux(inst.hint().negated() as u16);
-    func.edges.swap(first_edge, first_edge + 1);
+    func.invert_branch(block, condition);
     true
 }
 
@@ -129,7 +101,7 @@ fn negated_float_test(func: &Func, condition: Value) -> Option<Value> {
     Some(test.args[0]).filter(|&inner| is_negation && func[inner].op == Op::FCmp)
 }
 
-fn join_chains(func: &mut Func, graph: &Graph, scratch: &mut Scratch) -> bool {
+fn join_chains(func: &mut Editor, graph: &Graph, scratch: &mut Scratch) -> bool {
     let Scratch { marks: is_joined, survivors } = scratch;
     refill(is_joined, func.blocks.len(), false);
     survivors.clear();
@@ -143,21 +115,21 @@ fn join_chains(func: &mut Func, graph: &Graph, scratch: &mut Scratch) -> bool {
             continue;
         }
         survivors.push(head);
-        let (start, mut last) = (func.order.len(), head);
+        let (body, mut last) = (func.begin_body(), head);
         while let Some(edge) = follower(func, last) {
-            let body = func[last].insts.range();
-            func.order.extend_from_within(body.start..body.end - 1);
-            for (param, arg) in func[edge.to].params.range().zip(edge.args.range()) {
-                func.replace(func.lists[param], func.lists[arg]);
+            func.list_from(last, 0..func.body(last).len() - 1);
+            for nth in 0..func.params(edge.to).len() {
+                func.replace(func.params(edge.to)[nth], func.args(&edge)[nth]);
                 made_aliases = true;
             }
             last = edge.to;
             is_joined[last.index()] = true;
-            func[head].cold |= func[last].cold && head != Block::ENTRY;
+            if func[last].cold && head != Block::ENTRY {
+                func.set_cold(head);
+            }
         }
         if last != head {
-            func.order.extend_from_within(func.blocks[last.index()].insts.range());
-            (func[head].insts, func[head].edges) = (Span::new(start, func.order.len()), func[last].edges);
+            func.end_like(head, body, last);
         }
     }
     if made_aliases {

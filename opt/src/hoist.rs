@@ -4,10 +4,10 @@
 //! costly values move. A load moves if nothing in the loop may write its place, and if it cannot
 //! fault or the loop is sure to reach it first. Outer loops go first.
 
-use ir::{Arch, Block, Func, Inst, Kind, Lanes, Op, Region, Value, VectorOp, refill};
+use ir::{Arch, Block, Editor, Func, Inst, Kind, Lanes, Op, Region, Value, VectorOp, refill};
 
 use crate::alias::{Aliasing, Place};
-use crate::graph::{Graph, for_each_use, retain};
+use crate::graph::Graph;
 use crate::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
@@ -40,7 +40,7 @@ pub struct Scratch {
     invariants: Vec<Value>,
 }
 
-pub fn hoist(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, natural, hoist: scratch, .. } = optimizer;
     if !natural.start(func, graph) {
         return false;
@@ -60,7 +60,7 @@ pub fn hoist(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
             let holds_constants = !plan.has_call && context.decls.target.arch() == Arch::Aarch64;
             if !scratch.invariants.is_empty() {
                 for &block in &natural.blocks {
-                    retain(func, block, |value| !scratch.marks[value.index()].moves);
+                    func.retain(block, |_, value| !scratch.marks[value.index()].moves);
                 }
                 scratch.invariants.iter().for_each(|value| scratch.marks[value.index()].moves = false);
             }
@@ -73,19 +73,16 @@ pub fn hoist(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
             }
         }
     }
-    if changed {
-        graph.edges_changed();
-    }
     changed
 }
 
 /// Gives the loop's vector constants registers. The allocator makes a constant anew at each use, so the loop
 /// gets copies, which are added to `before`.
-fn hold_constants(func: &mut Func, natural: &NaturalLoop, before: &mut Vec<Value>) {
+fn hold_constants(func: &mut Editor, natural: &NaturalLoop, before: &mut Vec<Value>) {
     let first = before.len();
     for &block in &natural.blocks {
-        for at in func[block].insts.range() {
-            let user = func.order[at];
+        for at in 0..func.body(block).len() {
+            let user = func.body(block)[at];
             let is_candidate = matches!(func[user].op, Op::Vector2 | Op::Vector3) && !func[block].cold;
             for nth in (0..func.operands(user).len()).filter(|_| is_candidate) {
                 let constant = func[user].args[nth];
@@ -97,7 +94,7 @@ fn hold_constants(func: &mut Func, natural: &NaturalLoop, before: &mut Vec<Value
                     copy = Some(func.add(Inst::vector(VectorOp::Or, Lanes::I8, &[constant; 2])));
                     before.extend(copy);
                 }
-                func[user].args[nth] = copy.unwrap_or(constant);
+                func.set_operand(user, nth, copy.unwrap_or(constant));
             }
         }
     }
@@ -206,7 +203,7 @@ impl Plan<'_> {
         let (func, header) = (self.func, self.natural.header());
         let mut count = func.params(header).iter().filter(|&&param| func.ty(param).is_int()).count();
         for &block in self.natural.blocks.iter().filter(|&&block| !func[block].cold) {
-            for_each_use(func, block, |value| {
+            func.for_each_use(block, |value| {
                 if func.ty(value).is_int() && !func[value].op.is_constant() && !self.natural.defines(value) {
                     let counted_in = self.scratch.marks[value.index()].counted_in.replace(header);
                     count += usize::from(counted_in != Some(header));

@@ -3,9 +3,9 @@
 //! The bound keeps the passes linear however deep loops nest. Little is lost, since a larger loop
 //! has no registers to spare.
 
-use ir::{Block, Edge, EdgeId, Func, Op, Value, refill};
+use ir::{Block, EdgeId, Editor, Func, Op, Value, refill};
 
-use crate::graph::{Graph, append, close_with_jump, copy_list, copy_params, exit};
+use crate::graph::Graph;
 
 const MAX_BLOCKS: usize = 64;
 const MAX_INSTRUCTIONS: usize = 1000;
@@ -107,27 +107,24 @@ impl NaturalLoop {
     }
 
     /// The one block that jumps into the loop, which is made if need be. Call it once for a loop.
-    pub fn preheader(&self, func: &mut Func, graph: &Graph) -> Block {
+    pub fn preheader(&self, func: &mut Editor, graph: &Graph) -> Block {
         let first = graph.cfg.preds(self.header())[0].block;
-        if self.entries.len() == 1 && exit(func, first).op == Op::Jump {
+        if self.entries.len() == 1 && func.exit(first).op == Op::Jump {
             return first;
         }
-        let block = func.add_block();
-        let args = match self.entries[..] {
-            [only] => std::mem::take(&mut func[only].args),
-            _ => {
-                let params = copy_params(func, self.header(), block);
-                copy_list(func, params)
-            }
-        };
-        self.entries.iter().for_each(|&entry| func[entry].to = block);
-        close_with_jump(func, block, func.order.len(), Edge { to: self.header(), args });
+        if let [only] = self.entries[..] {
+            return func.split_edge(only);
+        }
+        let block = func.add_block_like(self.header());
+        self.entries.iter().for_each(|&entry| func.redirect(entry, block));
+        let edge = func.passing_edge(self.header(), block);
+        func.end_with_jump(block, func.begin_body(), edge);
         block
     }
 
     /// Runs `values` once before the loop.
-    pub fn put_before(&self, func: &mut Func, graph: &Graph, values: &[Value]) {
+    pub fn put_before(&self, func: &mut Editor, graph: &Graph, values: &[Value]) {
         let preheader = self.preheader(func, graph);
-        append(func, preheader, values);
+        func.append(preheader, values);
     }
 }

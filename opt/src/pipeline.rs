@@ -1,6 +1,6 @@
 //! The table of function passes, and the order in which they run.
 
-use ir::{Conv, Decls, Func};
+use ir::{Conv, Decls, Editor, Func};
 
 use crate::alias::Aliasing;
 use crate::duplicate::Duplicator;
@@ -40,7 +40,7 @@ pub struct Optimizer {
 pub(crate) struct Pass {
     pub name: &'static str,
     /// Says whether it left work for the steps that follow from it.
-    run: fn(&mut Func, &Context, &mut Optimizer) -> bool,
+    run: fn(&mut Editor, &Context, &mut Optimizer) -> bool,
     /// The levels at which it runs.
     in_c: &'static [Level],
     /// Wasm arrives optimized, so some passes would find nothing there.
@@ -120,7 +120,7 @@ impl Optimizer {
         let context = Context { decls, facts, options };
         let is_simplified = facts.of(func.sym).is_some_and(|facts| facts.is_simplified);
         let early = if is_simplified { &[] } else { EARLY };
-        self.run(early.iter().chain([&LATE]), func, &context);
+        self.run(early.iter().chain([&LATE]), func.edit(), &context);
     }
 
     /// Runs the function pass of this name alone, whatever the level. False if there is none.
@@ -132,24 +132,24 @@ impl Optimizer {
         facts: &Facts,
         options: &Options,
     ) -> bool {
-        self.graph.edges_changed();
+        self.graph.forget();
         let pass = PASSES.iter().find(|pass| pass.name == name);
-        pass.map(|pass| self.observed(pass, func, &Context { decls, facts, options })).is_some()
+        pass.map(|pass| self.observed(pass, func.edit(), &Context { decls, facts, options })).is_some()
     }
 
     pub(crate) fn run<'a>(
         &mut self,
         stages: impl IntoIterator<Item = &'a &'static [Step]>,
-        func: &mut Func,
+        func: &mut Editor,
         context: &Context,
     ) {
-        self.graph.edges_changed();
+        self.graph.forget();
         strict::pin(func);
         stages.into_iter().for_each(|steps| self.take(steps, func, context));
         strict::unpin(func);
     }
 
-    fn take(&mut self, steps: &[Step], func: &mut Func, context: &Context) {
+    fn take(&mut self, steps: &[Step], func: &mut Editor, context: &Context) {
         let is_wasm = context.decls[func.sig].conv == Conv::Wasm;
         let level = if context.options.covers(func) { context.options.level } else { Level::O0 };
         for Step(pass, then) in steps {
@@ -160,10 +160,10 @@ impl Optimizer {
         }
     }
 
-    fn observed(&mut self, pass: &Pass, func: &mut Func, context: &Context) -> bool {
-        context.options.tell(pass.name, false, context.decls, std::slice::from_ref(func));
+    fn observed(&mut self, pass: &Pass, func: &mut Editor, context: &Context) -> bool {
+        context.options.tell(pass.name, false, context.decls, std::slice::from_ref(&**func));
         let changed = (pass.run)(func, context, self);
-        context.options.tell(pass.name, true, context.decls, std::slice::from_ref(func));
+        context.options.tell(pass.name, true, context.decls, std::slice::from_ref(&**func));
         changed
     }
 }

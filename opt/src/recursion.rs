@@ -3,10 +3,8 @@
 //!
 //! Needs a function with nothing in its frame, since the callee could be using that.
 
-use ir::{Block, CATCHES, Edge, Func, Inst, Op, Param, Span, Value};
+use ir::{Block, CATCHES, Editor, Func, Inst, Op, Param, Value};
 
-use crate::facts::callee;
-use crate::graph::{append, close_with_jump, copy_list, copy_params, emit, exit, with_last};
 use crate::pipeline::{Context, Optimizer};
 
 #[derive(Clone, Copy)]
@@ -16,7 +14,7 @@ struct TailCall {
     combined: Option<(Op, Value)>,
 }
 
-pub fn recursion(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn recursion(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let graph = &mut optimizer.graph;
     graph.need_cfg(func);
     let order = &graph.cfg.order;
@@ -25,12 +23,10 @@ pub fn recursion(func: &mut Func, context: &Context, optimizer: &mut Optimizer) 
         return false;
     }
     let combination = calls.find_map(|tail| tail.combined).map(|(op, other)| (op, func.ty(other)));
-    let head = detach_entry(func);
+    let head = func.detach_entry();
     let accumulator = combination.map(|(op, ty)| {
-        let (param, neutral) = (func.add_param(head, ty), func.constant(ty, (op == Op::Mul).into()));
-        let entry = func[Block::ENTRY].edges.start as usize;
-        func[head].params = with_last(func, func[head].params, param);
-        func.edges[entry].args = with_last(func, func.edges[entry].args, neutral);
+        let (param, neutral) = (func.push_param(head, ty), func.constant(ty, (op == Op::Mul).into()));
+        func.push_arg(func.edge(Block::ENTRY, 0), neutral);
         (op, param)
     });
     let blocks = || [head].into_iter().chain(order[1..].iter().copied());
@@ -43,44 +39,26 @@ pub fn recursion(func: &mut Func, context: &Context, optimizer: &mut Optimizer) 
     }
     if let Some((op, gathered)) = accumulator {
         for block in blocks() {
-            if exit(func, block).op == Op::Return {
+            if func.exit(block).op == Op::Return {
                 let last = func.terminator(block);
                 let total = func.add(Inst::binary(op, func.ty(gathered), gathered, func.operands(last)[0]));
-                append(func, block, &[total]);
-                func.operands_mut(last)[0] = total;
+                func.append(block, &[total]);
+                func.set_operand(last, 0, total);
             }
         }
     }
-    graph.edges_changed();
     true
 }
 
-/// Moves the entry's contents to a new block, to which edges may lead.
-fn detach_entry(func: &mut Func) -> Block {
-    let head = func.add_block();
-    func[head] = func[Block::ENTRY];
-    for at in func[head].params.range() {
-        let param = func.lists[at];
-        func[param].args[0].0 = head.0;
-    }
-    let params = copy_params(func, head, Block::ENTRY);
-    let args = copy_list(func, params);
-    close_with_jump(func, Block::ENTRY, func.order.len(), Edge { to: head, args });
-    head
-}
-
-fn jump_back(func: &mut Func, block: Block, tail: TailCall, head: Block, accumulator: Option<Value>) {
-    let [Value(list), Value(len), _] = func[tail.call].args;
-    let (start, body) = (func.order.len(), func[block].insts.range());
-    func.order.extend_from_within(body.start..body.end - 2 - usize::from(tail.combined.is_some()));
-    let mut args = Span { start: list + 1, len: len - 1 };
-    if let Some(mut gathered) = accumulator {
-        if let Some((op, other)) = tail.combined {
-            gathered = emit(func, Inst::binary(op, func.ty(other), gathered, other));
-        }
-        args = with_last(func, args, gathered);
-    }
-    close_with_jump(func, block, start, Edge { to: head, args });
+fn jump_back(func: &mut Editor, block: Block, tail: TailCall, head: Block, accumulator: Option<Value>) {
+    let (mut args, body) = (func.operands(tail.call)[1..].to_vec(), func.begin_body());
+    func.list_from(block, 0..func.body(block).len() - 2 - usize::from(tail.combined.is_some()));
+    args.extend(accumulator.map(|gathered| match tail.combined {
+        Some((op, other)) => func.emit(Inst::binary(op, func.ty(other), gathered, other)),
+        None => gathered,
+    }));
+    let edge = func.new_edge(head, &args);
+    func.end_with_jump(block, body, edge);
 }
 
 fn has_bare_frame(func: &Func, context: &Context, blocks: &[Block]) -> bool {
@@ -98,7 +76,7 @@ fn tail_call(func: &Func, block: Block) -> Option<TailCall> {
     let is_own = |call: Value| {
         func[call].op == Op::Call
             && func[call].aux != CATCHES
-            && callee(func, call) == Some(func.sym)
+            && func.callee(call) == Some(func.sym)
             && func[call].sig() == func.sig
     };
     let (tail, result) = match *func.body(block) {

@@ -2,8 +2,6 @@
 
 use ir::{Cond, Func, Op, Type, Value};
 
-use crate::graph::mask_of;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
     Value(Value),
@@ -81,7 +79,7 @@ impl Range {
     /// The integers that stand in `cond` to `bound`, if there are any.
     #[inline]
     pub fn of(cond: Cond, bound: u64, ty: Type) -> Option<Range> {
-        let mask = mask_of(ty);
+        let mask = ty.mask();
         let least = if cond.is_signed() { mask / 2 + 1 } else { 0 };
         let (below, next) = (bound ^ least, bound.wrapping_add(1) & mask);
         let (low, span) = match cond {
@@ -107,7 +105,7 @@ impl Range {
     }
 
     fn distance(self, to: u64, ty: Type) -> u64 {
-        to.wrapping_sub(self.low) & mask_of(ty)
+        to.wrapping_sub(self.low) & ty.mask()
     }
 
     /// The union, if it is one range and leaves some integer out.
@@ -115,7 +113,7 @@ impl Range {
         let extend = |first: Range, second: Range| {
             let gap = first.distance(second.low, ty);
             let span = gap.checked_add(second.span)?.max(first.span);
-            (gap.saturating_sub(1) <= first.span && span < mask_of(ty)).then_some(Range { span, ..first })
+            (gap.saturating_sub(1) <= first.span && span < ty.mask()).then_some(Range { span, ..first })
         };
         extend(self, other).or_else(|| extend(other, self))
     }

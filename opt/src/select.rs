@@ -4,9 +4,9 @@
 //! `Select` instructions, and two tests in a row of one value against constants become one test of
 //! a range. A branch with a hint or a cold side is predictable, and stays.
 
-use ir::{Block, Cond, Edge, EdgeId, FloatCond, Func, Hint, Inst, Op, Type, Value};
+use ir::{Block, Cond, Edge, EdgeId, Editor, FloatCond, Func, Hint, Inst, Op, Type, Value};
 
-use crate::graph::{Graph, append, copy_list, edge_of, exit, jump_along, mask_of};
+use crate::graph::Graph;
 use crate::pipeline::{Context, Optimizer};
 use crate::relation::{Bound, Range, Relation};
 
@@ -19,20 +19,17 @@ pub struct Scratch {
     moved: Vec<Value>,
 }
 
-pub fn select(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn select(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, select: Scratch { moved }, .. } = optimizer;
     graph.need_cfg(func);
     let mut changed = false;
     // Backward, so that an inner choice has become an arm by the time that the outer one is seen.
     for &block in graph.cfg.order.iter().rev() {
-        let terminator = exit(func, block);
+        let terminator = func.exit(block);
         if terminator.op == Op::Branch && terminator.hint() == Hint::None {
             changed |= [0, 1].into_iter().any(|side| join_tests(func, graph, block, side, moved).is_some());
             changed |= flatten(func, graph, block, moved).is_some();
         }
-    }
-    if changed {
-        graph.edges_changed();
     }
     changed
 }
@@ -53,10 +50,10 @@ fn is_cheap(inst: &Inst) -> bool {
 fn through_arm(func: &Func, graph: &Graph, edge: EdgeId, moved: &mut Vec<Value>) -> EdgeId {
     let arm = func[edge].to;
     let work = &func.body(arm)[..func.body(arm).len() - 1];
-    let is_arm = is_plain_side(func, graph, arm) && exit(func, arm).op == Op::Jump;
+    let is_arm = is_plain_side(func, graph, arm) && func.exit(arm).op == Op::Jump;
     if is_arm && work.len() < MAX_COST && work.iter().all(|&value| is_cheap(&func[value])) {
         moved.extend(work);
-        return edge_of(func, arm, 0);
+        return func.edge(arm, 0);
     }
     edge
 }
@@ -70,9 +67,9 @@ pub fn is_extreme(func: &Func, condition: Value, a: Value, b: Value) -> bool {
         && (test.args[..2] == [a, b] || test.args[..2] == [b, a])
 }
 
-fn flatten(func: &mut Func, graph: &Graph, block: Block, moved: &mut Vec<Value>) -> Option<()> {
+fn flatten(func: &mut Editor, graph: &Graph, block: Block, moved: &mut Vec<Value>) -> Option<()> {
     moved.clear();
-    let [first, second] = [0, 1].map(|nth| func[through_arm(func, graph, edge_of(func, block, nth), moved)]);
+    let [first, second] = [0, 1].map(|nth| func[through_arm(func, graph, func.edge(block, nth), moved)]);
     if first.to != second.to {
         return None;
     }
@@ -82,30 +79,32 @@ fn flatten(func: &mut Func, graph: &Graph, block: Block, moved: &mut Vec<Value>)
         || moved.len() + count > MAX_COST
         || !choices
             .into_iter()
-            .all(|(&a, &b)| func.ty(a).is_int() || is_extreme(func, exit(func, block).args[0], a, b))
+            .all(|(&a, &b)| func.ty(a).is_int() || is_extreme(func, func.exit(block).args[0], a, b))
     {
         return None;
     }
-    let (condition, args) = (exit(func, block).args[0], copy_list(func, first.args));
-    for (at, other) in args.range().zip(second.args.range()) {
-        let (a, b) = (func.lists[at], func.lists[other]);
-        if a != b {
-            func.lists[at] =
-                func.add(Inst { op: Op::Select, ty: func.ty(a), aux: 0, args: [condition, a, b] });
-            moved.push(func.lists[at]);
+    let (condition, mut args) = (func.exit(block).args[0], func.args(&first).to_vec());
+    for (nth, arg) in args.iter_mut().enumerate() {
+        let other = func.args(&second)[nth];
+        if *arg != other {
+            *arg = func.add_for(
+                func.terminator(block),
+                Inst::ternary(Op::Select, func.ty(other), [condition, *arg, other]),
+            );
+            moved.push(*arg);
         }
     }
-    append(func, block, moved);
-    let edge = edge_of(func, block, 0);
-    func[edge] = Edge { to: first.to, args };
-    jump_along(func, block, edge);
+    func.append(block, moved);
+    let (edge, joined) = (func.edge(block, 0), func.new_edge(first.to, &args));
+    func.lead_like(edge, joined);
+    func.jump_along(block, edge);
     Some(())
 }
 
 /// The tested value, and its range when the branch that ends `block` takes edge number `side`.
 fn range_for(func: &Func, block: Block, side: u32) -> Option<(Value, Range)> {
     let Relation { value, cond, bound: Bound::Const(bound) } =
-        Relation::of(func, exit(func, block).args[0]).when(side == 0)
+        Relation::of(func, func.exit(block).args[0]).when(side == 0)
     else {
         return None;
     };
@@ -114,9 +113,15 @@ fn range_for(func: &Func, block: Block, side: u32) -> Option<(Value, Range)> {
 
 /// Joins the test of `block` with one that follows it, where both can leave for the same place as
 /// the edge number `side` does.
-fn join_tests(func: &mut Func, graph: &Graph, block: Block, side: u32, moved: &mut Vec<Value>) -> Option<()> {
-    let (shared, next) = (func[edge_of(func, block, side)], func[edge_of(func, block, 1 - side)].to);
-    let (second, body) = (exit(func, next), func.body(next));
+fn join_tests(
+    func: &mut Editor,
+    graph: &Graph,
+    block: Block,
+    side: u32,
+    moved: &mut Vec<Value>,
+) -> Option<()> {
+    let (shared, next) = (func[func.edge(block, side)], func[func.edge(block, 1 - side)].to);
+    let (second, body) = (func.exit(next), func.body(next));
     let only_tests =
         body.len() == 1 || body.len() == 2 && body[0] == second.args[0] && func[body[0]].op == Op::Cmp;
     if second.op != Op::Branch
@@ -135,16 +140,16 @@ fn join_tests(func: &mut Func, graph: &Graph, block: Block, side: u32, moved: &m
     moved.clear();
     moved.extend(&body[..body.len() - 1]);
     // Of the range and the rest, the smaller one is tested, since its bound is a small constant.
-    let rest = mask_of(ty) - span - 1;
+    let rest = ty.mask() - span - 1;
     let (low, span, leaves) =
         if rest < span { (low.wrapping_add(span + 1), rest, false) } else { (low, span, true) };
     let (shift, span) = (func.constant(ty, low.wrapping_neg()), func.constant(ty, span));
     let position = func.add(Inst::binary(Op::Add, ty, value, shift));
     let test = func.add(Inst::cmp(if leaves == (side == 0) { Cond::LeU } else { Cond::GtU }, position, span));
     moved.extend([position, test]);
-    append(func, block, moved);
-    let (terminator, onward) = (func.terminator(block), edge_of(func, block, 1 - side));
-    func[terminator].args[0] = test;
-    func[onward] = func[edge_of(func, next, 1 - next_side)];
+    func.append(block, moved);
+    let (terminator, onward) = (func.terminator(block), func.edge(block, 1 - side));
+    func.set_operand(terminator, 0, test);
+    func.lead_like(onward, func[func.edge(next, 1 - next_side)]);
     Some(())
 }

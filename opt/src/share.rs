@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use ir::{Func, Holds, Lifetime, Op, Slot, SlotId, refill};
+use ir::{Editor, Func, Holds, Lifetime, Slot, SlotId, refill};
 
 use crate::Level;
 use crate::pipeline::{Context, Optimizer};
@@ -23,7 +23,7 @@ pub struct Scratch {
     homes: Vec<SlotId>,
 }
 
-pub fn share(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn share(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let least = if context.options.level == Level::O0 { MIN_UNOPTIMIZED_BYTES } else { 1 };
     !context.options.no_sharing && optimizer.share.share(func, least)
 }
@@ -35,7 +35,7 @@ fn class(slot: &Slot) -> (u32, Holds, u32) {
 
 impl Scratch {
     /// Leaves alone the slots of fewer than `least` bytes.
-    pub fn share(&mut self, func: &mut Func, least: u32) -> bool {
+    pub fn share(&mut self, func: &mut Editor, least: u32) -> bool {
         let may_share = |slot: &Slot| slot.size >= least && slot.lifetime != Lifetime::WHOLE;
         self.candidates.clear();
         self.candidates.extend((0..func.slots.len()).map(SlotId::new).filter(|&slot| may_share(&func[slot])));
@@ -47,16 +47,15 @@ impl Scratch {
         self.choose_homes(func);
         let mut changed = false;
         for &slot in &self.candidates {
-            let (own, home) = (func[slot], self.homes[slot.index()]);
-            func[slot].lifetime = Lifetime::WHOLE;
-            if home != slot {
-                (func[home].size, func[home].align) =
-                    (func[home].size.max(own.size), func[home].align.max(own.align));
-                (func[slot], changed) = (Slot::new(0, 1), true);
-            }
+            let (own, home) = (Slot { lifetime: Lifetime::WHOLE, ..func[slot] }, self.homes[slot.index()]);
+            let (size, align) = (func[home].size.max(own.size), func[home].align.max(own.align));
+            func.set_slot(slot, Slot::new(0, 1));
+            func.set_slot(home, Slot { size, align, ..own });
+            changed |= home != slot;
         }
         if changed {
-            self.redirect(func);
+            let home = |slot: SlotId| Some(self.homes[slot.index()]).filter(|&home| home != SlotId::NONE);
+            func.move_slots(|slot| home(slot).unwrap_or(slot));
         }
         changed
     }
@@ -74,18 +73,5 @@ impl Scratch {
                 self.places.push(Reverse((end, home)));
             }
         }
-    }
-
-    fn redirect(&self, func: &mut Func) {
-        let home = |slot: SlotId| {
-            Some(self.homes[slot.index()]).filter(|&home| home != SlotId::NONE).unwrap_or(slot)
-        };
-        for inst in func.insts.iter_mut().filter(|inst| inst.op == Op::SlotAddr) {
-            inst.args[0].0 = home(inst.slot()).0;
-        }
-        for variable in func.source.iter_mut().flat_map(|source| &mut source.variables) {
-            variable.slot = variable.slot.map(home);
-        }
-        func.forget_constants();
     }
 }

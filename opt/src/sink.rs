@@ -6,7 +6,7 @@
 //! Within a block of a loop it puts off an increment to the end, as in `*p++`, so that the old
 //! value is dead by then and the two can share a register.
 
-use ir::{Block, Func, Kind, Op, Span, Value, refill};
+use ir::{Block, Editor, Func, Kind, Op, Value, refill};
 
 use crate::graph::Graph;
 use crate::pipeline::{Context, Optimizer};
@@ -23,10 +23,12 @@ pub struct Scratch {
     nexts: Vec<Value>,
     /// The block before whose end each value was last seen to be needed.
     needed_in: Vec<Block>,
+    /// The instructions of one block, last first: those that keep their place, and those that wait.
+    staying: Vec<Value>,
     put_off: Vec<Value>,
 }
 
-pub fn sink(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn sink(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, sink: scratch, .. } = optimizer;
     graph.need_loops(func);
     refill(&mut scratch.targets, func.insts.len(), Block::NONE);
@@ -38,13 +40,13 @@ pub fn sink(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
         changed |= scratch.sink_from(func, graph, block);
     }
     for &block in graph.cfg.order.iter().filter(|block| scratch.firsts[block.index()] != Value::NONE) {
-        let (start, mut value) = (func.order.len(), scratch.firsts[block.index()]);
+        let (body, mut value) = (func.begin_body(), scratch.firsts[block.index()]);
         while value != Value::NONE {
-            func.order.push(value);
+            func.list(value);
             value = scratch.nexts[value.index()];
         }
-        func.order.extend_from_within(func.blocks[block.index()].insts.range());
-        func[block].insts = Span::new(start, func.order.len());
+        func.list_from(block, 0..func.body(block).len());
+        func.end_body(block, body);
     }
     for &block in graph.cfg.order.iter().filter(|&&block| graph.loops.depth(block) > 0) {
         scratch.put_off_increments(func, block);
@@ -54,12 +56,11 @@ pub fn sink(func: &mut Func, _: &Context, optimizer: &mut Optimizer) -> bool {
 
 impl Scratch {
     /// The comparison that the block branches on goes along, since it may use an increment.
-    fn put_off_increments(&mut self, func: &mut Func, block: Block) {
-        let (body, terminator) = (func[block].insts.range(), func.terminator(block));
-        let mut end = body.end - 1;
+    fn put_off_increments(&mut self, func: &mut Editor, block: Block) {
+        let (&terminator, work) = func.body(block).split_last().expect("a block has a terminator");
+        self.staying.clear();
         self.put_off.clear();
-        for at in (body.start..body.end - 1).rev() {
-            let value = func.order[at];
+        for &value in work.iter().rev() {
             let [from, step, _] = func[value].args;
             let can_wait = match func[value].op {
                 Op::Add => func[from].op == Op::Param && func[step].op == Op::Const,
@@ -69,23 +70,22 @@ impl Scratch {
                 self.put_off.push(value);
             } else {
                 func.operands(value).iter().for_each(|operand| self.needed_in[operand.index()] = block);
-                end -= 1;
-                func.order[end] = value;
+                self.staying.push(value);
             }
         }
-        func.order.copy_within(end..body.end - 1, body.start);
-        let places = func.order[body.start..body.end - 1].iter_mut().rev();
-        places.zip(&self.put_off).for_each(|(place, &value)| *place = value);
+        if !self.put_off.is_empty() {
+            let order = self.staying.iter().rev().chain(self.put_off.iter().rev());
+            func.reorder(block, order.copied().chain([terminator]));
+        }
     }
 
-    fn sink_from(&mut self, func: &mut Func, graph: &Graph, block: Block) -> bool {
+    fn sink_from(&mut self, func: &mut Editor, graph: &Graph, block: Block) -> bool {
         for edge in func.out_edges(block) {
             self.note_uses(func, graph, func.args(edge), block);
         }
-        let body = func[block].insts.range();
-        let (mut start, mut is_memory_final) = (body.end, true);
-        for at in body.clone().rev() {
-            let value = func.order[at];
+        let mut is_memory_final = true;
+        self.staying.clear();
+        for &value in func.body(block).iter().rev() {
             let inst = &func[value];
             let can_move = match inst.op.kind() {
                 Kind::Pure | Kind::Partial => true,
@@ -96,14 +96,16 @@ impl Scratch {
             let home = if can_move { self.destination(func, graph, value, block) } else { block };
             self.note_uses(func, graph, func.operands(value), home);
             if home == block {
-                start -= 1;
-                func.order[start] = value;
+                self.staying.push(value);
             } else {
                 self.nexts[value.index()] = std::mem::replace(&mut self.firsts[home.index()], value);
             }
         }
-        func[block].insts = Span::new(start, body.end);
-        start != body.start
+        let changed = self.staying.len() < func.body(block).len();
+        if changed {
+            func.reorder(block, self.staying.iter().rev().copied());
+        }
+        changed
     }
 
     #[inline]
@@ -149,6 +151,6 @@ impl Scratch {
 /// Whether leaving the loop first would keep a loop variable's old value alive beside its new one.
 fn is_carried_past(func: &Func, graph: &Graph, value: Value, home: Block, target: Block) -> bool {
     let header = graph.loops.innermost(home);
-    let is_carried = |&operand: &Value| func[operand].op == Op::Param && func[operand].args[0].0 == header.0;
+    let is_carried = |&operand: &Value| func[operand].op == Op::Param && func[operand].block() == header;
     graph.loops.innermost(target) != header && func.operands(value).iter().any(is_carried)
 }

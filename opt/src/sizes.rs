@@ -4,22 +4,21 @@
 //! an `Alloca` or a `Bounded`. While the function may still be inlined, one without an answer waits for
 //! the caller. Each trace has a budget, so the whole is linear.
 
-use ir::{AT_LEAST, AT_RUN_TIME, Block, Cfg, Cond, Func, Inst, OF_MEMBER, Op, Span, Type, Value};
+use ir::{AT_LEAST, AT_RUN_TIME, Cfg, Cond, Editor, Func, Inst, OF_MEMBER, Op, Type, Value};
 
 use crate::Facts;
-use crate::graph::{emit, mask_of};
 use crate::pipeline::{Context, Optimizer};
 
 const MAX_STEPS: u32 = 32;
 const MAX_PARAMS: usize = 64;
 
 /// Answers the questions that it can.
-pub fn sizes(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn sizes(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     answer(func, context.facts, optimizer, false)
 }
 
 /// Answers all of them, if only with "unknown".
-pub fn last_sizes(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn last_sizes(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     answer(func, context.facts, optimizer, true)
 }
 
@@ -27,7 +26,7 @@ pub fn has_questions(func: &Func) -> bool {
     func.insts.iter().any(|inst| matches!(inst.op, Op::ObjectSize | Op::Bounded))
 }
 
-fn answer(func: &mut Func, facts: &Facts, optimizer: &mut Optimizer, is_last: bool) -> bool {
+fn answer(func: &mut Editor, facts: &Facts, optimizer: &mut Optimizer, is_last: bool) -> bool {
     if !has_questions(func) {
         return false;
     }
@@ -35,15 +34,15 @@ fn answer(func: &mut Func, facts: &Facts, optimizer: &mut Optimizer, is_last: bo
     graph.need_cfg(func);
     let mut changed = false;
     for &block in &graph.cfg.order {
-        let start = func.order.len();
-        for at in func[block].insts.range() {
-            let value = func.order[at];
-            func.order.push(value);
+        let body = func.begin_body();
+        for at in 0..func.body(block).len() {
+            let value = func.body(block)[at];
+            func.list(value);
             if func[value].op == Op::ObjectSize {
                 changed |= answer_one(func, &graph.cfg, facts, value, is_last);
             }
         }
-        func[block].insts = Span::new(start, func.order.len());
+        func.end_body(block, body);
     }
     for value in (0..func.insts.len()).map(Value::new) {
         if func[value].op == Op::Bounded {
@@ -52,12 +51,11 @@ fn answer(func: &mut Func, facts: &Facts, optimizer: &mut Optimizer, is_last: bo
         }
     }
     func.resolve_aliases(&graph.cfg.order);
-    graph.values_changed();
     changed
 }
 
 /// Appends what computes the answer, if there is one yet.
-fn answer_one(func: &mut Func, cfg: &Cfg, facts: &Facts, question: Value, is_last: bool) -> bool {
+fn answer_one(func: &mut Editor, cfg: &Cfg, facts: &Facts, question: Value, is_last: bool) -> bool {
     let Inst { ty, aux: mode, args: [address, ..], .. } = func[question];
     let answer = match (Tracer { func, cfg, facts, mode, steps: MAX_STEPS }).trace(address) {
         Some(extent) => extent.remaining(func, ty),
@@ -95,18 +93,18 @@ impl Extent {
         if self.is_anywhere { self.size } else { self.size.saturating_sub(self.offset as u64) }
     }
 
-    fn remaining(&self, func: &mut Func, ty: Type) -> Value {
+    fn remaining(&self, func: &mut Editor, ty: Type) -> Value {
         if self.is_constant() {
-            return func.constant(ty, self.constant_remaining().min(mask_of(ty)));
+            return func.constant(ty, self.constant_remaining().min(ty.mask()));
         }
         let size = self.variable_size.unwrap_or_else(|| func.constant(ty, self.size));
         let (mut offset, zero) = (func.constant(ty, self.offset as u64), func.constant(ty, 0));
         for &(op, amount) in &self.moves {
-            offset = emit(func, Inst::binary(op, ty, offset, amount));
+            offset = func.emit(Inst::binary(op, ty, offset, amount));
         }
-        let is_inside = emit(func, Inst::cmp(Cond::LeU, offset, size));
-        let rest = emit(func, Inst::binary(Op::Sub, ty, size, offset));
-        emit(func, Inst::new(Op::Select, ty, 0, [is_inside.0, rest.0, zero.0]))
+        let is_inside = func.emit(Inst::cmp(Cond::LeU, offset, size));
+        let rest = func.emit(Inst::binary(Op::Sub, ty, size, offset));
+        func.emit(Inst::ternary(Op::Select, ty, [is_inside, rest, zero]))
     }
 }
 
@@ -166,7 +164,7 @@ impl Tracer<'_> {
 
     /// What each edge passes for a parameter.
     fn arguments(&self, param: Value) -> Option<Vec<Value>> {
-        let block = Block(self.func[param].args[0].0);
+        let block = self.func[param].block();
         let (params, preds) = (self.func.params(block), self.cfg.preds(block));
         let nth = params.iter().take(MAX_PARAMS).position(|&other| other == param)?;
         (preds.len() <= self.steps as usize)

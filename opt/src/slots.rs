@@ -4,9 +4,11 @@
 //! loads and copies only where no store does. An access that is not exactly one piece is made of
 //! shifts and masks, so any mixture of types will do. A slot that is gone is left with size zero.
 
-use ir::{Block, Func, Inst, Op, Slot, SlotId, Span, Ssa, Type, Value, Var, Width, refill};
+use ir::{
+    Block, Editor, Func, Inst, OldBodies, Op, Slot, SlotId, Span, Ssa, Type, Value, Var, Width, low_mask,
+    refill,
+};
 
-use crate::graph::{emit, low_mask};
 use crate::pipeline::{Context, Optimizer};
 use crate::simplify::integer_access;
 
@@ -46,11 +48,11 @@ pub struct Scratch {
     /// Each slot's run of `pieces`, whose numbers are those of their variables.
     spans: Vec<Span>,
     pieces: Vec<Piece>,
-    old_order: Vec<Value>,
+    old: OldBodies,
     ssa: Ssa,
 }
 
-pub fn slots(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn slots(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, slots: scratch, .. } = optimizer;
     // After a `longjmp`, programs count on a variable in memory to have its latest value.
     if func.attributes.calls_setjmp || !scratch.start(func) {
@@ -62,13 +64,14 @@ pub fn slots(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
     if scratch.pieces.is_empty() {
         return false;
     }
-    std::mem::swap(&mut func.order, &mut scratch.old_order);
-    func.order.clear();
+    let mut old = std::mem::take(&mut scratch.old);
+    func.take_bodies(&mut old);
     for &block in &graph.cfg.order {
-        Rewriter { func, scratch, block }.rewrite();
+        let body = old.of(func, block);
+        Rewriter { func, scratch, block }.rewrite(body);
     }
+    scratch.old = old;
     scratch.ssa.resolve(func, &mut graph.cfg, context.decls.target.pointer());
-    graph.values_changed();
     true
 }
 
@@ -89,18 +92,17 @@ impl Scratch {
         for &value in func.body(block) {
             let (inst, operands) = (&func[value], func.operands(value));
             match inst.op {
-                Op::Load | Op::Store => {
-                    let ty = if inst.op == Op::Load { inst.ty } else { func.ty(operands[1]) };
-                    if inst.mem().is_volatile() || ty.bytes() > 8 {
+                _ if let Some(access) = func.access(inst) => {
+                    if access.mem.is_volatile() || access.ty.bytes() > 8 {
                         self.keep_in_memory(func, operands);
                     }
                     self.keep_in_memory(func, &operands[1..]);
-                    self.note(func, inst, operands[0], inst.mem().width().bytes(ty), ty);
+                    self.note(func, inst, access.address, access.bytes(), access.ty);
                 }
                 Op::MemCopy | Op::MemZero => {
                     operands
                         .iter()
-                        .for_each(|&address| self.note(func, inst, address, inst.args[2].0, Type::Void));
+                        .for_each(|&address| self.note(func, inst, address, inst.byte_count(), Type::Void));
                 }
                 _ => self.keep_in_memory(func, operands),
             }
@@ -140,19 +142,20 @@ impl Scratch {
         }
     }
 
-    fn cut(&mut self, func: &mut Func) {
+    fn cut(&mut self, func: &mut Editor) {
         self.pieces.clear();
         refill(&mut self.spans, func.slots.len(), Span::default());
-        for (number, slot) in func.slots.iter_mut().enumerate() {
+        for number in 0..func.slots.len() {
             let Some(start) = self.starts[number] else { continue };
-            let (bytes, first) = (&self.bytes[start as usize..][..slot.size as usize], self.pieces.len());
+            let (bytes, first) =
+                (&self.bytes[start as usize..][..func.slots[number].size as usize], self.pieces.len());
             cut_into_pieces(bytes, &mut self.pieces);
             let in_bulk = self.pieces[first..].iter().filter(|piece| bytes[piece.offset as usize].is_bulk);
             if in_bulk.count() > MAX_PIECES_IN_BULK {
                 self.pieces.truncate(first);
             } else {
                 self.spans[number] = Span::new(first, self.pieces.len());
-                *slot = Slot::new(0, 1);
+                func.set_slot(SlotId::new(number), Slot::new(0, 1));
             }
         }
         self.ssa.reset();
@@ -189,26 +192,25 @@ struct Extent {
 }
 
 struct Rewriter<'a> {
-    func: &'a mut Func,
+    func: &'a mut Editor,
     scratch: &'a mut Scratch,
     block: Block,
 }
 
 impl Rewriter<'_> {
-    fn rewrite(&mut self) {
-        let start = self.func.order.len();
-        for at in self.func[self.block].insts.range() {
-            let value = self.scratch.old_order[at];
+    fn rewrite(&mut self, old: &[Value]) {
+        let body = self.func.begin_body();
+        for &value in old {
             if self.replace(value).is_none() {
-                self.func.order.push(value);
+                self.func.list(value);
             }
         }
-        self.func[self.block].insts = Span::new(start, self.func.order.len());
+        self.func.end_body(self.block, body);
     }
 
     fn replace(&mut self, value: Value) -> Option<()> {
         let inst = self.func[value];
-        let [a, b, Value(size)] = inst.args;
+        let [a, b, _] = inst.args;
         match inst.op {
             Op::Load => {
                 let width = inst.mem().width();
@@ -220,8 +222,8 @@ impl Rewriter<'_> {
             Op::Store => {
                 self.write(self.extent(a, inst.offset(), inst.mem().width().bytes(self.func.ty(b)))?, b)
             }
-            Op::MemCopy => self.copy(a, Some(b), size)?,
-            Op::MemZero => self.copy(a, None, size)?,
+            Op::MemCopy => self.copy(a, Some(b), inst.byte_count())?,
+            Op::MemZero => self.copy(a, None, inst.byte_count())?,
             _ => return None,
         }
         Some(())
@@ -369,6 +371,6 @@ impl Rewriter<'_> {
     }
 
     fn emit(&mut self, inst: Inst) -> Value {
-        emit(self.func, inst)
+        self.func.emit(inst)
     }
 }

@@ -5,10 +5,10 @@
 //! tests a comparison passed to it is copied too, so that the comparison meets its branch. Heads of
 //! loops are left alone, since a way past one would be a second way into the loop.
 
-use ir::{Block, Cond, Func, Inst, Kind, Op, Pred, Value, compare, refill};
+use ir::{Block, Cond, Editor, Func, Inst, Kind, Op, Pred, Value, compare, refill};
 
 use crate::Level;
-use crate::graph::{Graph, edge_of, edge_taken, exit, jump_along};
+use crate::graph::Graph;
 use crate::pipeline::{Context, Optimizer};
 use crate::relation::{Bound, Relation};
 
@@ -27,7 +27,7 @@ pub struct Scratch {
     decisions: Vec<(Pred, Option<u32>)>,
 }
 
-pub fn thread(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn thread(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, duplicator, thread: Scratch { copies, decisions }, .. } = optimizer;
     let max_size = match context.options.level {
         Level::Os => 2,
@@ -65,12 +65,12 @@ pub fn thread(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> 
             duplicator.next_group();
             copy = duplicator.copy(func, block);
             if let Some(nth) = decided {
-                jump_along(func, copy, edge_of(func, copy, nth));
+                func.jump_along(copy, func.edge(copy, nth));
                 copies[nth as usize] = copy;
             }
         }
         if copy != Block::NONE {
-            func[pred.edge].to = copy;
+            func.redirect(pred.edge, copy);
         }
     }
     duplicator.repair(func, context, graph)
@@ -78,14 +78,14 @@ pub fn thread(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> 
 
 fn can_copy(func: &Func, block: Block, max_size: usize) -> bool {
     let is_plain = |inst: &Inst| inst.op.kind() != Kind::Effect || matches!(inst.op, Op::Store | Op::TrapIf);
-    matches!(exit(func, block).op, Op::Branch | Op::Switch)
+    matches!(func.exit(block).op, Op::Branch | Op::Switch)
         && func.body(block).len() <= max_size
         && func.body(block).iter().all(|&value| is_plain(&func[value]))
 }
 
 /// What `value` is in `block` when that is entered from `pred`, unless the block computes it.
 fn on_entry(func: &Func, block: Block, pred: Pred, value: Value) -> Option<Value> {
-    if func[value].op == Op::Param && func[value].args[0].0 == block.0 {
+    if func[value].op == Op::Param && func[value].block() == block {
         let nth = func.params(block).iter().position(|&param| param == value)?;
         return Some(func.args(&func[pred.edge])[nth]);
     }
@@ -102,16 +102,15 @@ fn constant_on_entry(func: &Func, block: Block, pred: Pred, value: Value) -> Opt
         return None;
     }
     inst.args[0] = on_entry(func, block, pred, inst.args[0])?;
-    let bits = ir::evaluate(func, &inst)? & crate::graph::mask_of(inst.ty);
-    Some(Inst::new(Op::Const, inst.ty, 0, [bits as u32, (bits >> 32) as u32, 0]))
+    Some(Inst::constant(inst.ty, ir::evaluate(func, &inst)?))
 }
 
 /// The number of the edge by which `block` is left when it is entered from `pred`.
 fn decide(func: &Func, graph: &Graph, block: Block, pred: Pred) -> Option<u32> {
-    let terminator = exit(func, block);
+    let terminator = func.exit(block);
     let (tested, constant) = (terminator.args[0], |value| constant_on_entry(func, block, pred, value));
     if let Some(known) = constant(tested) {
-        return Some(edge_taken(func, &terminator, known.bits()));
+        return Some(func.edge_taken(&terminator, known.bits()));
     }
     let test = &func[tested];
     let [a, b, _] = test.args;
@@ -137,10 +136,9 @@ fn decide_by_path(func: &Func, graph: &Graph, mut pred: Pred, question: &Relatio
         return matches!(question.cond, Cond::Eq | Cond::Ne).then_some(question.cond == Cond::Ne);
     }
     for _ in 0..MAX_DISTANCE {
-        let terminator = exit(func, pred.block);
+        let terminator = func.exit(pred.block);
         if terminator.op == Op::Branch {
-            let known =
-                Relation::of(func, terminator.args[0]).when(pred.edge == edge_of(func, pred.block, 0));
+            let known = Relation::of(func, terminator.args[0]).when(pred.edge == func.edge(pred.block, 0));
             if let Some(holds) = known.decides(question, func.ty(question.value)) {
                 return Some(holds);
             }
@@ -153,12 +151,12 @@ fn decide_by_path(func: &Func, graph: &Graph, mut pred: Pred, question: &Relatio
 
 /// Whether `block` does nothing but branch on a comparison that `pred` passes as it jumps there.
 fn passes_comparison(func: &Func, block: Block, pred: Pred) -> bool {
-    let (terminator, size) = (exit(func, block), func.body(block).len());
+    let (terminator, size) = (func.exit(block), func.body(block).len());
     let test = Relation::of(func, terminator.args[0]);
     let is_bare = size == 1 + usize::from(test.value != terminator.args[0]) && test.bound == Bound::Const(0);
     let is_comparison = |given: Value| given != test.value && matches!(func[given].op, Op::Cmp | Op::FCmp);
     terminator.op == Op::Branch
         && is_bare
-        && exit(func, pred.block).op == Op::Jump
+        && func.exit(pred.block).op == Op::Jump
         && on_entry(func, block, pred, test.value).is_some_and(is_comparison)
 }

@@ -3,15 +3,15 @@
 //! The turns are copied in front of the loop with their tests in place, so a wrong count could only
 //! cost space. The next `simplify` decides the tests, and the loop itself is then never reached.
 
-use ir::{Block, Func, Inst, Op, compare};
+use ir::{Block, Editor, Func, Inst, Op, compare};
 
 use crate::Level;
 use crate::duplicate::Duplicator;
-use crate::graph::{Graph, exit, mask_of};
+use crate::graph::Graph;
 use crate::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
-pub fn unroll(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn unroll(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, duplicator, .. } = optimizer;
     if !natural.start(func, graph) {
         return false;
@@ -40,7 +40,7 @@ fn is_plain(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
 
 /// In which turn the branch that ends `block` leaves the loop, if that is known and within `limit`.
 fn count_turns(func: &Func, natural: &NaturalLoop, block: Block, limit: usize) -> Option<usize> {
-    let branch = Some(exit(func, block)).filter(|inst| inst.op == Op::Branch)?;
+    let branch = Some(func.exit(block)).filter(|inst| inst.op == Op::Branch)?;
     let leaves_when = func.out_edges(block).iter().position(|edge| !natural.contains(edge.to))? == 0;
     let (condition, test) = (branch.args[0], func[branch.args[0]]);
     let (tested, cond, bound) = match test.op {
@@ -55,13 +55,12 @@ fn count_turns(func: &Func, natural: &NaturalLoop, block: Block, limit: usize) -
     let first = func.as_const(func.args(&func[natural.entries[0]])[nth])?;
     (1..=limit).find(|&turn| {
         let steps = turn as i64 - i64::from(tested == params[nth]);
-        let bits = first.wrapping_add_signed(steps.wrapping_mul(step)) & mask_of(bound.ty);
-        compare(cond, &Inst::new(Op::Const, bound.ty, 0, [bits as u32, (bits >> 32) as u32, 0]), &bound)
-            == leaves_when
+        let bits = first.wrapping_add_signed(steps.wrapping_mul(step));
+        compare(cond, &Inst::constant(bound.ty, bits), &bound) == leaves_when
     })
 }
 
-fn peel(func: &mut Func, natural: &NaturalLoop, duplicator: &mut Duplicator, turns: usize) {
+fn peel(func: &mut Editor, natural: &NaturalLoop, duplicator: &mut Duplicator, turns: usize) {
     let mut entry = natural.entries[0];
     for _ in 0..turns {
         duplicator.next_group();
@@ -69,11 +68,11 @@ fn peel(func: &mut Func, natural: &NaturalLoop, duplicator: &mut Duplicator, tur
         for &block in &natural.blocks {
             duplicator.copy(func, block);
         }
-        func[entry].to = Block::new(first_block);
+        func.redirect(entry, Block::new(first_block));
         for edge in (first_edge..func.edges.len()).map(ir::EdgeId::new) {
             match natural.blocks.iter().position(|&block| block == func[edge].to) {
                 Some(0) => entry = edge,
-                Some(nth) => func[edge].to = Block::new(first_block + nth),
+                Some(nth) => func.redirect(edge, Block::new(first_block + nth)),
                 None => {}
             }
         }

@@ -3,16 +3,15 @@
 //! Needs an increment that does not overflow. Comparisons with values from outside the loop are
 //! widened too, and other uses get the low half.
 
-use ir::{Block, Func, Inst, NO_SIGNED_WRAP, Op, Span, Type, Value};
+use ir::{Block, Editor, Func, Inst, NO_SIGNED_WRAP, Op, Type, Value};
 
-use crate::graph::{append, edge_of};
 use crate::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
 /// The counters of one loop that are looked at.
 const MAX_PARAMS: usize = 16;
 
-pub fn widen(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn widen(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, .. } = optimizer;
     if context.decls.target.pointer() != Type::I64 || !natural.start(func, graph) {
         return false;
@@ -36,7 +35,6 @@ pub fn widen(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> b
         }
     }
     if changed {
-        graph.edges_changed();
         graph.need_cfg(func);
         func.resolve_aliases(&graph.cfg.order);
     }
@@ -48,50 +46,45 @@ fn is_extended(func: &Func, natural: &NaturalLoop, counter: [Value; 2]) -> bool 
     values.any(|&value| func[value].op == Op::Sext && counter.contains(&func[value].args[0]))
 }
 
-fn extend_in(func: &mut Func, block: Block, value: Value) -> Value {
+fn extend_in(func: &mut Editor, block: Block, value: Value) -> Value {
     let wide = func.add(Inst::unary(Op::Sext, Type::I64, value));
-    append(func, block, &[wide]);
+    func.append(block, &[wide]);
     wide
 }
 
 fn widen_counter(
-    func: &mut Func,
+    func: &mut Editor,
     natural: &NaturalLoop,
     preheader: Block,
     nth: usize,
     increment: (Value, i64),
 ) {
     let (header, (next, step)) = (natural.header(), increment);
-    let (param, wide) = (func.params(header)[nth], func.add_param(header, Type::I64));
+    let (param, wide) = (func.params(header)[nth], func.exchange_param(header, nth, Type::I64));
     let step = func.constant(Type::I64, step as u64);
-    let wide_next = func.add(Inst::binary(Op::Add, Type::I64, wide, step).with_aux(NO_SIGNED_WRAP));
-    let set = |func: &mut Func, list: Span, value| func.lists[list.start as usize + nth] = value;
-    set(func, func[header].params, wide);
-    let entry = func[edge_of(func, preheader, 0)];
-    let first = extend_in(func, preheader, func.args(&entry)[nth]);
-    set(func, entry.args, first);
-    natural.latches.iter().for_each(|latch| set(func, func[latch.edge].args, wide_next));
-    func[param] = Inst::unary(Op::Wrap, Type::I32, wide);
-    func[next] = Inst::unary(Op::Wrap, Type::I32, wide_next);
+    let wide_next = func.add_for(next, Inst::binary(Op::Add, Type::I64, wide, step).with_aux(NO_SIGNED_WRAP));
+    let entry = func.edge(preheader, 0);
+    let first = extend_in(func, preheader, func.args(&func[entry])[nth]);
+    func.set_arg(entry, nth, first);
+    natural.latches.iter().for_each(|latch| func.set_arg(latch.edge, nth, wide_next));
+    func.set(param, Inst::unary(Op::Wrap, Type::I32, wide));
+    func.set(next, Inst::unary(Op::Wrap, Type::I32, wide_next));
 
     let widened = |value| [(param, wide), (next, wide_next)].iter().find(|it| it.0 == value).map(|it| it.1);
     for &block in &natural.blocks {
-        for at in func[block].insts.range() {
-            widen_use(func, natural, preheader, func.order[at], widened);
+        for at in 0..func.body(block).len() {
+            widen_use(func, natural, preheader, func.body(block)[at], widened);
         }
-        let start = func.order.len();
-        func.order.extend((block == header).then_some(param));
-        for at in func[block].insts.range() {
-            func.order.extend((func.order[at] == next).then_some(wide_next));
-            func.order.push(func.order[at]);
+        if let Some(position) = func.body(block).iter().position(|&value| value == next) {
+            func.insert(block, position, &[wide_next]);
         }
-        func[block].insts = Span::new(start, func.order.len());
     }
+    func.insert(header, 0, &[param]);
 }
 
 /// Sign extension keeps both the signed and the unsigned order, so any comparison may be widened.
 fn widen_use(
-    func: &mut Func,
+    func: &mut Editor,
     natural: &NaturalLoop,
     preheader: Block,
     user: Value,
@@ -101,10 +94,12 @@ fn widen_use(
     match (op, widened(args[0]), widened(args[1])) {
         (Op::Sext, Some(wide), _) => func.replace(user, wide),
         (Op::Cmp, Some(wide), None) if !natural.defines(args[1]) => {
-            func[user].args = [wide, extend_in(func, preheader, args[1]), args[2]];
+            let bound = extend_in(func, preheader, args[1]);
+            func.set(user, Inst::cmp(func[user].cond(), wide, bound));
         }
         (Op::Cmp, None, Some(wide)) if !natural.defines(args[0]) => {
-            func[user].args = [extend_in(func, preheader, args[0]), wide, args[2]];
+            let bound = extend_in(func, preheader, args[0]);
+            func.set(user, Inst::cmp(func[user].cond(), bound, wide));
         }
         _ => {}
     }

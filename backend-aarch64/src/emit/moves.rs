@@ -74,7 +74,7 @@ impl Emitter<'_> {
                 self.code().add(reg, base, offset);
             }
             Op::SymAddr => self.symbol_address(reg, inst.sym(), inst.addend()),
-            Op::Wide => self.float_constant(reg, inst.ty, self.plan.func.wide[inst.args[0].index()]),
+            Op::Wide => self.float_constant(reg, inst.ty, self.plan.func.wide_bits(&inst)),
             _ if to.is_float() => self.float_constant(reg, inst.ty, inst.bits().into()),
             _ => self.code().constant(reg, inst.bits()),
         }

@@ -138,8 +138,8 @@ impl Writer<'_> {
     }
 
     fn wide(&mut self, inst: &Inst) {
-        let index = inst.args[0].index();
-        let halves = format!("{:#x}ul,{:#x}ul", self.func.wide[index] as u64, self.func.wide[index] >> 64);
+        let (index, bits) = (inst.wide_number(), self.func.wide_bits(inst));
+        let halves = format!("{:#x}ul,{:#x}ul", bits as u64, bits >> 64);
         if inst.ty == Type::V128 {
             self.locals.insert(format!("static const bl_v128 _k{index}={{{{{halves}}}}};\n"));
             put!(self, "_k{index}");

@@ -107,7 +107,7 @@ impl Writer<'_> {
     }
 
     fn assembly(&mut self, value: Value) {
-        let asm = &self.func.asms[self.func[value].args[2].index()];
+        let asm = self.func.asm(value);
         let inputs = self.func.operands(value);
         let only_reads = asm.operands.iter().all(|operand| !operand.writes)
             && inputs.iter().all(|&input| self.func.ty(input).is_int());

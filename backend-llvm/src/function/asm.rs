@@ -42,8 +42,7 @@ fn clobbers(arch: Arch, asm: &InlineAsm) -> Vec<String> {
 
 impl Function<'_, '_> {
     pub(super) fn asm(&mut self, value: Value, following: &[Value]) -> Result<Vec<Operand>, String> {
-        let (asm, arch) =
-            (&self.func.asms[self.func[value].args[2].index()], self.module.decls.target.arch());
+        let (asm, arch) = (self.func.asm(value), self.module.decls.target.arch());
         let operands = self.asm_operands(value, following, asm);
         let template =
             self.template(asm, &operands).map_err(|problem| format!("{}: {problem}", asm.location))?;
@@ -61,7 +60,7 @@ impl Function<'_, '_> {
     fn output_type(&self, asm: Value, following: &[Value], nth: usize) -> Option<Type> {
         let mut results = following.iter().map(|&it| &self.func[it]).take_while(|inst| inst.op == Op::Result);
         let picked =
-            if nth == 0 { Some(&self.func[asm]) } else { results.find(|it| it.args[1].index() == nth) };
+            if nth == 0 { Some(&self.func[asm]) } else { results.find(|it| it.result_index() == nth) };
         picked.map(|inst| inst.ty)
     }
 

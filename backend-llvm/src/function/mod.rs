@@ -208,7 +208,7 @@ impl Function<'_, '_> {
                 self.results.insert(value, results);
                 first
             }
-            Result => self.results[&inst.args[0]].get(inst.args[1].index()).cloned(),
+            Result => self.results[&inst.args[0]].get(inst.result_index()).cloned(),
             Threw => self.results[&inst.args[0]].last().cloned(),
             TrapIf => {
                 self.trap_if(&inst);
@@ -227,7 +227,7 @@ impl Function<'_, '_> {
         let own = if inst.op.is_constant() && ty.bits() > 1 { ty } else { Ty::of(inst.ty) };
         let operand = match inst.op {
             Op::Const => Operand::from_bits(own, inst.bits().into()),
-            Op::Wide => Operand::from_bits(own, self.func.wide[inst.args[0].index()]),
+            Op::Wide => Operand::from_bits(own, self.func.wide_bits(&inst)),
             Op::SymAddr => Operand::global(&self.module.global(inst.sym()), inst.addend()),
             Op::SlotAddr => {
                 let slot = Operand::new(PTR, format_args!("%s{}", inst.slot().0));

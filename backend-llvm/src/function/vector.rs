@@ -13,7 +13,7 @@ impl Function<'_, '_> {
         let inst = self.func[value];
         let [a, b, c] = inst.args;
         if inst.op == Op::Shuffle {
-            let pattern = self.func.wide[self.func[c].args[0].index()].to_le_bytes();
+            let pattern = self.func.wide_bits(&self.func[c]).to_le_bytes();
             let (a, b) = (self.get_as(a, BYTES), self.get_as(b, BYTES));
             return self.module.out.shuffle(&a, &b, pattern.into_iter().map(u32::from));
         }

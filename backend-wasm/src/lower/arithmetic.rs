@@ -58,7 +58,7 @@ impl Lowerer<'_> {
             Op::GetLane => vector::get_lane(inst.lanes(), inst.lane() as u8),
             Op::SetLane => vector::set_lane(inst.lanes(), inst.lane() as u8),
             Op::Shuffle => {
-                let picks = self.func.wide[self.func[operands[2]].args[0].index()];
+                let picks = self.func.wide_bits(&self.func[operands[2]]);
                 return self.pure(Instruction::I8x16Shuffle(picks.to_le_bytes()), inst.ty, &[a, b]);
             }
             Op::Vector3 if inst.vector_op() == VectorOp::MulAdd => {

@@ -158,7 +158,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn result(&mut self, inst: Inst) -> Parts {
-        let (source, nth) = (inst.args[0], inst.args[1].index());
+        let (source, nth) = (inst.args[0], inst.result_index());
         match self.func[source].op {
             Op::Asm => self.asm_output(source, nth, inst.ty),
             _ => self.result_in_memory(&self.decls[self.func[source].sig()], nth),
@@ -166,7 +166,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn inline_asm(&self, value: Value) -> &'a InlineAsm {
-        &self.func.asms[self.func[value].args[2].index()]
+        self.func.asm(value)
     }
 
     /// An empty statement only hinders the optimizer, which has run.

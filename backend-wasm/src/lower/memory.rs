@@ -180,7 +180,7 @@ impl Lowerer<'_> {
     }
 
     fn bulk(&mut self, inst: Inst) -> NodeId {
-        let (to, size) = (self.node(inst.args[0]), inst.args[2].0);
+        let (to, size) = (self.node(inst.args[0]), inst.byte_count());
         let from = (inst.op == Op::MemCopy).then(|| self.node(inst.args[1]));
         if size > MAX_UNROLLED_BYTES {
             let instruction = if from.is_some() { COPY } else { Instruction::MemoryFill(0) };

@@ -173,7 +173,7 @@ impl Lowerer<'_> {
         let node = match inst.op {
             Op::Const => self.constant(inst.ty, inst.bits()),
             Op::Wide => {
-                let bits = self.func.wide[inst.args[0].index()];
+                let bits = self.func.wide_bits(&inst);
                 if inst.ty == Type::F128 {
                     return [bits, bits >> 64].map(|half| self.constant(Type::I64, half as u64));
                 }

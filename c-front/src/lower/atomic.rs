@@ -50,8 +50,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn access(&mut self, op: Op, result: Type, carrier: Carrier, fields: [u32; 3]) -> Value {
-        self.builder.push(Inst::new(op, result, carrier.mem.0, fields))
+    fn rmw(&mut self, rmw: Rmw, carrier: Carrier, address: Value, operand: Value) -> Value {
+        self.builder.push(Inst::atomic_rmw(carrier.ty, carrier.mem, rmw, address, operand))
     }
 
     /// Calls `__atomic_NAME(size, pointers..., orders...)`.
@@ -65,7 +65,8 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn atomic_load(&mut self, address: Value, ty: Ty) -> Operand {
         if let Some(carrier) = self.carrier(ty) {
-            let word = self.access(Op::AtomicLoad, carrier.ty, carrier, [address.0, 0, 0]);
+            let word =
+                self.builder.push(Inst::unary(Op::AtomicLoad, carrier.ty, address).with_mem(carrier.mem));
             return self.unpack(word, carrier, ty);
         }
         let copy = self.temporary(ty);
@@ -76,7 +77,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn atomic_store(&mut self, address: Value, ty: Ty, value: Operand) {
         if let Some(carrier) = self.carrier(ty) {
             let word = self.pack(value, carrier);
-            self.access(Op::AtomicStore, Type::Void, carrier, [address.0, word.0, 0]);
+            self.builder.push(Inst::binary(Op::AtomicStore, Type::Void, address, word).with_mem(carrier.mem));
         } else {
             let source = self.in_memory(value, ty);
             self.locked("store", ty, &[address, source], 1, &[]);
@@ -86,8 +87,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn atomic_exchange(&mut self, address: Value, ty: Ty, value: Operand) -> Operand {
         if let Some(carrier) = self.carrier(ty) {
             let word = self.pack(value, carrier);
-            let old =
-                self.access(Op::AtomicRmw, carrier.ty, carrier, [address.0, word.0, Rmw::Exchange as u32]);
+            let old = self.rmw(Rmw::Exchange, carrier, address, word);
             return self.unpack(old, carrier, ty);
         }
         let (source, old) = (self.in_memory(value, ty), self.temporary(ty));
@@ -109,7 +109,9 @@ impl Lowerer<'_, '_> {
             return self.normalize(stored.word(), self.types.class(Ty::BOOL));
         };
         let (wanted, new) = (self.pack(Operand::Memory(expected), carrier), self.pack(desired, carrier));
-        let seen = self.access(Op::AtomicCas, carrier.ty, carrier, [address.0, wanted.0, new.0]);
+        let seen = self
+            .builder
+            .push(Inst::ternary(Op::AtomicCas, carrier.ty, [address, wanted, new]).with_mem(carrier.mem));
         let (stored, done) = (self.builder.cmp(Cond::Eq, seen, wanted), self.builder.new_block());
         self.builder.branch_away(stored, true, done, Hint::None);
         self.store_bytes(Location::at(expected), carrier.bytes, seen);
@@ -141,7 +143,7 @@ impl Lowerer<'_, '_> {
         {
             let amount = if op == BinaryOp::Sub { self.negate(operand, class) } else { operand };
             let amount = self.convert(amount, class, own).word();
-            let old = self.access(Op::AtomicRmw, carrier.ty, carrier, [address.0, amount.0, Rmw::Add as u32]);
+            let old = self.rmw(Rmw::Add, carrier, address, amount);
             let old = self.unpack(old, carrier, ty);
             return (old, self.combine(op, own, class, old, operand));
         }

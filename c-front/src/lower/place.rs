@@ -161,7 +161,7 @@ impl Lowerer<'_, '_> {
     fn global_address(&mut self, id: GlobalId) -> Value {
         let sym = self.symbol(id);
         if self.unit[id].flags.has(Flags::THREAD_LOCAL) {
-            return self.builder.push(Inst::new(Op::TlsAddr, self.pointer, 0, [sym.0, 0, 0]));
+            return self.builder.push(Inst::tls_addr(self.pointer, sym));
         }
         self.builder.sym_addr(sym)
     }

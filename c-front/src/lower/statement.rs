@@ -46,8 +46,7 @@ impl Lowerer<'_, '_> {
         }
         self.builder.finish();
         // A copy has no spare room, and leaves the builder its buffers.
-        self.builder.func.forget_constants();
-        self.module.funcs.push(self.builder.func.clone());
+        self.module.funcs.push(self.builder.func.trimmed());
     }
 
     fn attributes(&self, id: GlobalId, body: &Body) -> Attributes {

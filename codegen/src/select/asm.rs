@@ -97,7 +97,12 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
         if index == 0 {
             return self.root;
         }
-        let wanted = self.out.results.iter().find(|&&result| self.func[result].args[1].0 == index).copied();
+        let wanted = self
+            .out
+            .results
+            .iter()
+            .find(|&&result| self.func[result].result_index() == index as usize)
+            .copied();
         wanted.unwrap_or_else(|| {
             self.temporary(input.map_or(operand.unread_type(), |input| self.func.ty(input)))
         })

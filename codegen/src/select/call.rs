@@ -165,7 +165,7 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
         }
         let mut narrow = RegSet::EMPTY;
         while let Some(value) = self.out.results.pop() {
-            let index = if value == self.root { 0 } else { self.func[value].args[1].index() };
+            let index = if value == self.root { 0 } else { self.func[value].result_index() };
             let reg = M::CONVENTION.result(&sig.results, index);
             self.define_in(value, reg);
             if sig.results[index] == Type::I32 {

@@ -279,9 +279,9 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
 
     fn demand_edge_args(&mut self) {
         for edge in self.func.edge_ids(self.block) {
-            for at in self.func[edge].args.range() {
-                let arg = self.strip(self.func.lists[at]);
-                self.func.lists[at] = arg;
+            for nth in 0..self.func.args(&self.func[edge]).len() {
+                let arg = self.strip(self.func.args(&self.func[edge])[nth]);
+                self.func.edit().set_arg(edge, nth, arg);
                 self.demand(arg);
             }
         }
@@ -323,7 +323,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
 
     /// A new value. Its operation matters only in that it matches no pattern.
     fn temporary(&mut self, ty: Type) -> Value {
-        self.func.add(ir::Inst::nullary(Op::StackSave, ty))
+        self.func.edit().add(ir::Inst::nullary(Op::StackSave, ty))
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::Definition;
 use crate::{
     AsmOperand, AsmPlace, Attributes, Block, BlockData, Conv, Data, Edge, Func, Holds, InlineAsm, Inlining,
-    Lifetime, Protector,
+    Lifetime, Pool, Protector,
 };
 use crate::{Inst, Linkage, Op, Param, Pointer, SigId, Signature, Slot, Span, Sym, Symbol, SymbolKind};
 use crate::{Type, Value};
@@ -125,7 +125,7 @@ structs! {
     Signature { params, results, variadic, conv }
     Data { sym, size, align, writable, bytes, pointers }
     Pointer { offset, sym, addend }
-    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants, wide_constants, source }
+    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants, wide_constants, source, version }
     Attributes { inlining, calls_setjmp, naked, align, protector, marks_branches, strict_float }
     Inst { op, ty, aux, args }
     BlockData { insts, params, edges, cold }
@@ -239,5 +239,15 @@ impl Record for Definition {
             2 => Definition::Data(Record::read(input)),
             _ => Definition::Alias(Record::read(input)),
         }
+    }
+}
+
+impl<T: Record> Record for Pool<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.0.write(out);
+    }
+
+    fn read(input: &mut &[u8]) -> Pool<T> {
+        Pool(Record::read(input))
     }
 }

@@ -112,11 +112,12 @@ mod tests {
         };
         let (mut func, count) = (Func::default(), 2 + below(20));
         for _ in 0..count {
-            let (block, start) = (func.add_block(), func.edges.len());
+            let (block, start) = (func.edit().add_block(), func.edges.len());
             for _ in 0..=below(3) {
-                func.edges.push(Edge { to: Block::new(1 + below(count - 1)), args: Span::default() });
+                func.edges.push(Edge::new(Block::new(1 + below(count - 1)), Span::default()));
             }
-            (func[block].edges, func[block].cold) = (Span::new(start, func.edges.len()), below(4) == 0);
+            let (edges, cold) = (Span::new(start, func.edges.len()), below(4) == 0);
+            *func.block_mut(block) = crate::BlockData { edges, cold, ..func[block] };
         }
         func
     }

@@ -23,14 +23,14 @@ pub(super) fn rename_func(
     new_sig: impl Fn(SigId) -> SigId,
 ) {
     func.sig = new_sig(func.sig);
-    for inst in &mut func.insts {
+    for inst in &mut func.insts.0 {
         match inst.op {
             Op::SymAddr | Op::TlsAddr => inst.args[0].0 = new_sym(inst.sym()).0,
             Op::Call | Op::TailCall => inst.args[2].0 = new_sig(inst.sig()).0,
             _ => {}
         }
     }
-    for sym in func.asms.iter_mut().flat_map(|asm| &mut asm.symbols) {
+    for sym in func.asms.0.iter_mut().flat_map(|asm| &mut asm.symbols) {
         *sym = new_sym(*sym);
     }
     func.forget_constants();
@@ -46,7 +46,7 @@ pub(super) fn rename_data(data: &mut Data, mut new_sym: impl FnMut(Sym) -> Sym) 
 pub fn bind_asm_symbols(module: &mut Module) {
     let Module { decls, funcs, .. } = module;
     let mut known: Option<FxHashMap<String, Sym>> = None;
-    for asm in funcs.iter_mut().flat_map(|func| &mut func.asms) {
+    for asm in funcs.iter_mut().flat_map(|func| &mut func.asms.0) {
         asm.symbols.clear();
         for name in names_in_asm(&asm.template) {
             let name = decls.target.c_name(name);

@@ -10,7 +10,7 @@
 
 mod memory;
 
-use crate::{Block, Cfg, Func, Inst, Op, Span, Type, Value, refill};
+use crate::{Block, Cfg, Editor, Func, Inst, Type, Value, refill};
 
 crate::index_type! {
     /// A variable that may be assigned many times.
@@ -87,9 +87,9 @@ impl Ssa {
 
     /// A placeholder for the value that `var` has on entry to `block`.
     #[inline]
-    pub fn read_at_entry(&mut self, func: &mut Func, var: Var, block: Block) -> Value {
+    pub fn read_at_entry(&mut self, func: &mut Editor, var: Var, block: Block) -> Value {
         let variable = &mut self.variables[var.index()];
-        let value = func.add(Inst::new(Op::Param, variable.ty, 0, [Block::NONE.0, 0, 0]));
+        let value = func.add(Inst::param(variable.ty, Block::NONE));
         let next = std::mem::replace(&mut variable.reads, self.accesses.len() as u32);
         self.accesses.push(Access { block, value, next });
         value
@@ -104,7 +104,7 @@ impl Ssa {
     }
 
     /// Replaces every placeholder, and resolves all aliases. `cfg` must be up to date.
-    pub fn resolve(&mut self, func: &mut Func, cfg: &mut Cfg, pointer: Type) {
+    pub fn resolve(&mut self, func: &mut Editor, cfg: &mut Cfg, pointer: Type) {
         cfg.compute_dominators();
         self.steps = 0;
         self.budget = func.insts.len().saturating_mul(STEPS_PER_INSTRUCTION).saturating_add(BASE_STEPS);
@@ -246,7 +246,7 @@ impl Ssa {
         }
     }
 
-    fn answer_reads(&mut self, func: &mut Func, cfg: &Cfg, var: Var) {
+    fn answer_reads(&mut self, func: &mut Editor, cfg: &Cfg, var: Var) {
         let mut unfilled = self.params.len();
         let mut at = self.variables[var.index()].reads;
         while at != END {
@@ -274,7 +274,7 @@ impl Ssa {
     }
 
     /// Climbs the dominator tree to the nearest write or merge, and remembers the answer on the way.
-    fn value_at_entry(&mut self, func: &mut Func, cfg: &Cfg, var: Var, mut block: Block) -> Value {
+    fn value_at_entry(&mut self, func: &mut Editor, cfg: &Cfg, var: Var, mut block: Block) -> Value {
         let ty = self.variables[var.index()].ty;
         let value = loop {
             let facts = self.facts[block.index()];
@@ -283,7 +283,7 @@ impl Ssa {
             }
             self.work.push(block);
             if facts.merges == var {
-                let value = func.add_param(block, ty);
+                let value = func.add(Inst::param(ty, block));
                 self.params.push(NewParam { block, value, inputs: 0 });
                 break value;
             }
@@ -303,24 +303,19 @@ impl Ssa {
         value
     }
 
-    fn attach_params(&mut self, func: &mut Func, cfg: &Cfg) {
+    fn attach_params(&mut self, func: &mut Editor, cfg: &Cfg) {
         self.params.sort_unstable_by_key(|param| (param.block, param.value));
         for group in self.params.chunk_by(|a, b| a.block == b.block) {
             let block = group[0].block;
-            func[block].params = extended(func, func[block].params, group.iter().map(|param| param.value));
+            func.extend_params(block, group.iter().map(|param| param.value));
             for (nth, pred) in cfg.preds(block).iter().enumerate() {
-                let inputs = group.iter().map(|param| self.inputs[param.inputs as usize + nth]);
-                func[pred.edge].args = extended(func, func[pred.edge].args, inputs);
+                func.extend_args(
+                    pred.edge,
+                    group.iter().map(|param| self.inputs[param.inputs as usize + nth]),
+                );
             }
         }
     }
-}
-
-fn extended(func: &mut Func, list: Span, more: impl Iterator<Item = Value>) -> Span {
-    let start = func.lists.len();
-    func.lists.extend_from_within(list.range());
-    func.lists.extend(more);
-    Span::new(start, func.lists.len())
 }
 
 #[cfg(test)]
@@ -341,7 +336,7 @@ mod tests {
         builder.ret(&[]);
         let (mut cfg, mut ssa) = (Cfg::default(), Ssa::default());
         cfg.compute(&builder.func);
-        ssa.resolve(&mut builder.func, &mut cfg, Type::I64);
+        ssa.resolve(builder.func.edit(), &mut cfg, Type::I64);
         assert!(ssa.frontiers.len() < 4 * RUNGS, "{} entries", ssa.frontiers.len());
     }
 }

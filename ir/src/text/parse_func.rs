@@ -48,7 +48,9 @@ impl<'a> FuncParser<'a, '_> {
             let name = this.new_name()?;
             this.outer.tokens.expect(":")?;
             let param = this.passing()?.map_or_else(|| this.outer.tokens.ty().map(Param::Value), Ok)?;
-            params.push(this.func.add_param(Block::ENTRY, param.ty(this.outer.module.decls.target)));
+            params.push(
+                this.func.edit().add(Inst::param(param.ty(this.outer.module.decls.target), Block::ENTRY)),
+            );
             this.values.insert(name, params[params.len() - 1]);
             Ok(param)
         })?;
@@ -138,7 +140,7 @@ impl<'a> FuncParser<'a, '_> {
     fn declare_blocks(&mut self, entry_params: &[Value]) -> Result<()> {
         while !matches!(self.outer.tokens.peek(), "}" | "") {
             if self.at_label() {
-                let (name, block) = (self.outer.tokens.take(), self.func.add_block());
+                let (name, block) = (self.outer.tokens.take(), self.func.edit().add_block());
                 if self.blocks.insert(name, block).is_some() {
                     return Err(self.outer.tokens.error(format!("the block `{name}` is defined twice")));
                 }
@@ -147,8 +149,8 @@ impl<'a> FuncParser<'a, '_> {
                     _ if self.outer.tokens.peek() == "(" => self.list(|this, _| this.block_param(block))?,
                     _ => Vec::new(),
                 };
-                self.func[block].params = self.func.add_list(&params);
-                self.func[block].cold = self.outer.tokens.eat("cold");
+                self.func.block_mut(block).params = self.func.edit().add_list(&params);
+                self.func.block_mut(block).cold = self.outer.tokens.eat("cold");
                 self.outer.tokens.expect(":")?;
             }
             self.skip_line();
@@ -159,7 +161,7 @@ impl<'a> FuncParser<'a, '_> {
     fn block_param(&mut self, block: Block) -> Result<Value> {
         let name = self.new_name()?;
         self.outer.tokens.expect(":")?;
-        let value = self.func.add_param(block, self.outer.tokens.ty()?);
+        let value = self.func.edit().add(Inst::param(self.outer.tokens.ty()?, block));
         self.values.insert(name, value);
         Ok(value)
     }
@@ -189,8 +191,8 @@ impl<'a> FuncParser<'a, '_> {
             self.skip_line();
             let (first_inst, first_edge) = (self.func.order.len(), self.func.edges.len());
             while self.statement()?.kind() != Kind::Terminator {}
-            self.func[block].insts = Span::new(first_inst, self.func.order.len());
-            self.func[block].edges = Span::new(first_edge, self.func.edges.len());
+            self.func.block_mut(block).insts = Span::new(first_inst, self.func.order.len());
+            self.func.block_mut(block).edges = Span::new(first_edge, self.func.edges.len());
             self.outer.tokens.skip_blank_lines();
             if self.outer.tokens.eat("}") {
                 return Ok(());
@@ -222,7 +224,7 @@ impl<'a> FuncParser<'a, '_> {
         if name.is_some() && inst.op != Op::Call {
             inst.ty = ty.unwrap_or_else(|| implied_result_type(&self.func, self.pointer, &inst));
         }
-        let value = self.func.add(inst);
+        let value = self.func.edit().add(inst);
         self.func.order.push(value);
         self.values.extend(name.map(|name| (name, value)));
         Ok(inst.op)
@@ -240,7 +242,7 @@ impl<'a> FuncParser<'a, '_> {
             }
             _ => return self.fixed_operands(inst),
         };
-        let list = self.func.add_list(&list);
+        let list = self.func.edit().add_list(&list);
         (inst.args[0].0, inst.args[1].0) = (list.start, list.len);
         Ok(())
     }
@@ -352,8 +354,8 @@ impl<'a> FuncParser<'a, '_> {
                 this.operand(this.func.params(to).get(nth).map_or(Type::I32, |&param| this.func.ty(param)))
             })?;
         }
-        let args = self.func.add_list(&args);
-        self.func.edges.push(Edge { to, args });
+        let args = self.func.edit().add_list(&args);
+        self.func.edges.push(Edge::new(to, args));
         Ok(())
     }
 

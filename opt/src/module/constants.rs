@@ -1,11 +1,10 @@
 //! Constants: where every call gives an internal function the same constant argument, the function
 //! gets the constant and loses the parameter.
 
-use ir::{Block, Func, Inst, Module, Op, Param, SigId, Span, Value};
+use ir::{Block, Func, Inst, Module, Op, Param, SigId, Value};
 
 use super::references::References;
 use crate::Facts;
-use crate::facts::callee;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Argument {
@@ -28,7 +27,7 @@ pub fn propagate_arguments(module: &mut Module, references: &References, facts: 
         arguments.push(if is_free { sig.params.iter().map(first).collect() } else { Vec::new() });
     }
     let target = |func: &Func, call: Value| {
-        let sym = (func[call].op == Op::Call).then(|| callee(func, call))??;
+        let sym = (func[call].op == Op::Call).then(|| func.callee(call))??;
         Some(references[sym].func? as usize)
     };
     for func in &module.funcs {
@@ -47,10 +46,8 @@ pub fn propagate_arguments(module: &mut Module, references: &References, facts: 
             if let Some(index) = target(func, call)
                 && let Some(sig) = sigs[index]
             {
-                let [Value(start), Value(len), _] = func[call].args;
-                let rest =
-                    without_constants(func, Span { start: start + 1, len: len - 1 }, &arguments[index]);
-                func[call].args = [start, rest.len + 1, sig.0].map(Value);
+                func.edit()
+                    .retain_arguments(call, sig, |nth| !matches!(arguments[index][nth], Argument::Always(_)));
             }
         }
     }
@@ -71,25 +68,15 @@ fn meet(known: &mut [Argument], func: &Func, given: &[Value]) {
 /// The function's new signature, if it has one.
 fn specialize(module: &mut Module, index: usize, arguments: &[Argument]) -> Option<SigId> {
     arguments.iter().find(|argument| matches!(argument, Argument::Always(_)))?;
-    let func = &mut module.funcs[index];
+    let func = module.funcs[index].edit();
     for (nth, argument) in arguments.iter().enumerate() {
         if let Argument::Always(constant) = *argument {
-            let param = func.params(Block::ENTRY)[nth];
-            func[param] = constant;
+            func.set(func.params(Block::ENTRY)[nth], constant);
         }
     }
-    func[Block::ENTRY].params = without_constants(func, func[Block::ENTRY].params, arguments);
+    func.drop_replaced_params();
     let (mut sig, mut arguments) = (module.decls[func.sig].clone(), arguments.iter());
     sig.params.retain(|_| !matches!(arguments.next(), Some(Argument::Always(_))));
-    func.sig = module.decls.intern_sig(&sig);
+    func.set_signature(module.decls.intern_sig(&sig));
     Some(func.sig)
-}
-
-fn without_constants(func: &mut Func, list: Span, arguments: &[Argument]) -> Span {
-    let mut end = list.start as usize;
-    for (at, argument) in list.range().zip(arguments) {
-        func.lists[end] = func.lists[at];
-        end += usize::from(!matches!(argument, Argument::Always(_)));
-    }
-    Span::new(list.start as usize, end)
 }

@@ -4,16 +4,14 @@
 //! only call. Limits on the caller's growth and frame keep the whole linear and the stack shallow.
 
 use ir::{
-    Block, BlockData, CATCHES, Edge, Func, Inlining, Inst, Lifetime, Op, Param, Protector, Slot, Span, Type,
-    Value,
+    Attributes, Block, CATCHES, Copier, Editor, Func, Inlining, Inst, Lifetime, Op, Param, Protector, Slot,
+    SlotId, Value,
 };
 
-use super::copy::Copier;
 use super::references::References;
 use super::summary::{Summary, size_of};
 use crate::Level;
-use crate::facts::callee;
-use crate::graph::{Graph, append, exit};
+use crate::graph::Graph;
 use crate::pipeline::Context;
 
 /// Sizes are as [`size_of`] counts, beyond that of the call itself.
@@ -62,7 +60,7 @@ impl Callees<'_> {
     #[inline]
     fn target(&self, func: &Func, value: Value) -> Option<(&Func, &Summary)> {
         let is_plain_call = func[value].op == Op::Call && func[value].aux != CATCHES;
-        let sym = is_plain_call.then(|| callee(func, value))??;
+        let sym = is_plain_call.then(|| func.callee(value))??;
         let index = self.references[sym].func? as usize;
         let (body, summary) = (&self.funcs[index], &self.summaries[index]);
         (summary.can_inline && body.sig == func[value].sig()).then_some((body, summary))
@@ -101,7 +99,7 @@ struct Budget {
 }
 
 pub fn inline(
-    func: &mut Func,
+    func: &mut Editor,
     callees: &Callees,
     context: &Context,
     graph: &mut Graph,
@@ -111,7 +109,7 @@ pub fn inline(
     if !(0..func.insts.len()).any(|at| callees.target(func, Value::new(at)).is_some()) {
         return outcome;
     }
-    graph.edges_changed();
+    graph.forget();
     graph.need_loops(func);
     let size = graph.cfg.order.iter().flat_map(|&block| func.body(block)).map(|&it| size_of(func, it)).sum();
     let limits = Limits::at(context.options.level);
@@ -120,10 +118,11 @@ pub fn inline(
         Budget { limits, size, growth: BASE_GROWTH + 2 * size, frame: MAX_FRAME_GROWTH, stays_small };
     let mut clock = last_moment(&func.slots);
     for &original in &graph.cfg.order {
-        let is_cold = func[original].cold || exit(func, original).op == Op::Unreachable;
+        let is_cold = func[original].cold || func.exit(original).op == Op::Unreachable;
         let (mut block, is_in_loop) = (original, graph.loops.depth(original) > 0);
-        for at in func[original].insts.range() {
-            let call = func.order[at];
+        let mut positions = 0..func.body(block).len();
+        while let Some(at) = positions.next() {
+            let call = func.body(block)[at];
             let Some((body, summary)) = callees.target(func, call) else { continue };
             let is_only_call = callees.references[body.sym].is_called_once();
             let site = Site { call, body, summary, is_only_call, is_cold, is_in_loop };
@@ -134,8 +133,9 @@ pub fn inline(
                 outcome.changed = true;
                 let first_slot = func.slots.len();
                 block = splice(func, block, at, body, context, copier);
-                confine_to_call(&mut func.slots[first_slot..], &mut clock);
-                inherit_attributes(func, body, summary);
+                positions = 0..func.body(block).len();
+                confine_to_call(func, first_slot, &mut clock);
+                inherit_attributes(func.attributes_mut(), body, summary);
             }
         }
     }
@@ -153,26 +153,25 @@ fn last_moment(slots: &[Slot]) -> u32 {
 }
 
 /// Moves the lifetimes of a callee's slots to layers and moments of their own, since calls never overlap.
-fn confine_to_call(slots: &mut [Slot], clock: &mut u32) {
-    let (first, length) = (*clock, last_moment(slots).max(1));
+fn confine_to_call(func: &mut Editor, first_slot: usize, clock: &mut u32) {
+    let (first, length) = (*clock, last_moment(&func.slots[first_slot..]).max(1));
     *clock = first.saturating_add(length);
-    for Slot { lifetime, .. } in slots {
-        *lifetime = match (*lifetime, *clock) {
-            (_, u32::MAX) => Lifetime::WHOLE,
-            (Lifetime { layer, start, end }, _) => Lifetime {
-                layer: layer + Lifetime::FIRST_INLINED_LAYER,
-                start: first + start,
-                end: first + end.min(length),
-            },
+    for slot in (first_slot..func.slots.len()).map(SlotId::new) {
+        let Lifetime { layer, start, end } = func[slot].lifetime;
+        let layer = layer + Lifetime::FIRST_INLINED_LAYER;
+        let lifetime = match *clock {
+            u32::MAX => Lifetime::WHOLE,
+            _ => Lifetime { layer, start: first + start, end: first + end.min(length) },
         };
+        func.set_slot(slot, Slot { lifetime, ..func[slot] });
     }
 }
 
 /// What protects a callee's code must go on doing so in its caller.
-fn inherit_attributes(caller: &mut Func, callee: &Func, summary: &Summary) {
-    caller.attributes.strict_float |= callee.attributes.strict_float && summary.computes_floats;
-    if caller.attributes.protector != Protector::None {
-        caller.attributes.protector = caller.attributes.protector.max(callee.attributes.protector);
+fn inherit_attributes(caller: &mut Attributes, callee: &Func, summary: &Summary) {
+    caller.strict_float |= callee.attributes.strict_float && summary.computes_floats;
+    if caller.protector != Protector::None {
+        caller.protector = caller.protector.max(callee.attributes.protector);
     }
 }
 
@@ -216,55 +215,26 @@ impl Budget {
     }
 }
 
-/// Replaces the call at `func.order[at]`, and gives the new block that holds the rest of `block`.
+/// Replaces the call at position `at`, and gives the new block that holds the rest of `block`.
 fn splice(
-    func: &mut Func,
+    func: &mut Editor,
     block: Block,
     at: usize,
     body: &Func,
     context: &Context,
     copier: &mut Copier,
 ) -> Block {
-    let (sig, old) = (&context.decls[body.sig], func[block]);
-    let [Value(list), Value(len), _] = func[func.order[at]].args;
-    let args = Span { start: list + 1, len: len - 1 };
-    let rest = continuation(func, block, at, &sig.results);
-    let entry = copier.copy(body, func, Some(rest));
-    copier.note_inlining(body, func, func.order[at]);
-    func.blocks[entry.index()..].iter_mut().for_each(|copy| copy.cold |= old.cold);
-    func.order[at] = func.add(Inst::nullary(Op::Jump, Type::Void));
-    func[block].insts = Span::new(old.insts.start as usize, at + 1);
-    func[block].edges = Span { start: func.edges.len() as u32, len: 1 };
-    func.edges.push(Edge { to: entry, args });
-    for (param, at) in sig.params.iter().zip(args.range()) {
+    let sig = &context.decls[body.sig];
+    let rest = func.inline(block, at, body, &sig.results, copier);
+    let entry = func.edge(block, 0);
+    for (nth, param) in sig.params.iter().enumerate() {
         if let Param::Copied { size, align } = *param {
-            let (slot, source) = (func.add_slot(size, align), func.lists[at]);
-            func.lists[at] = func.intern(Inst::new(Op::SlotAddr, func.ty(source), 0, [slot.0, 0, 0]));
-            let copy = func.add(Inst::new(Op::MemCopy, Type::Void, 0, [func.lists[at].0, source.0, size]));
-            append(func, block, &[copy]);
+            let (slot, source) = (func.add_slot(Slot::new(size, align)), func.args(&func[entry])[nth]);
+            let own = func.intern(Inst::slot_addr(func.ty(source), slot, 0));
+            let copy = func.add(Inst::mem_copy(own, source, size));
+            func.set_arg(entry, nth, own);
+            func.append(block, &[copy]);
         }
     }
-    rest
-}
-
-/// A block for what follows the call at `func.order[at]`, which with its projections turns into
-/// that block's parameters.
-fn continuation(func: &mut Func, block: Block, at: usize, results: &[Type]) -> Block {
-    let (rest, first_param) = (func.add_block(), func.lists.len());
-    for &ty in results {
-        let param = func.add_param(rest, ty);
-        func.lists.push(param);
-    }
-    let projections = func.order[at + 1..].iter().take_while(|&&value| func[value].op == Op::Result).count();
-    for position in at..=at + projections {
-        let value = func.order[position];
-        let nth = if position == at { 0 } else { func[value].args[1].index() };
-        func[value] = Inst::new(Op::Param, func.ty(value), 0, [rest.0, 0, 0]);
-        if nth < results.len() {
-            func.lists[first_param + nth] = value;
-        }
-    }
-    let insts = Span::new(at + 1 + projections, func[block].insts.range().end);
-    func[rest] = BlockData { insts, params: Span::new(first_param, func.lists.len()), ..func[block] };
     rest
 }

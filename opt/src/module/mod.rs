@@ -5,7 +5,6 @@
 //! does not depend on which thread runs what.
 
 mod constants;
-mod copy;
 mod inline;
 mod references;
 mod strip;
@@ -14,12 +13,11 @@ mod tables;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ir::{Func, Inlining, Linkage, Module};
+use ir::{Copier, Editor, Func, Inlining, Linkage, Module};
 
 use crate::facts::{Builtin, SymbolFacts};
 use crate::pipeline::{BEFORE_EXPORT, Context, EARLY};
 use crate::{Facts, Level, Optimizer, Options, Threads, sizes};
-use copy::Copier;
 use inline::{Callees, Outcome};
 use references::References;
 use summary::Summary;
@@ -71,7 +69,7 @@ pub fn prepare_for_export(module: &mut Module, options: &Options, threads: Threa
     let facts = if must_inline { optimize_module(module, &unoptimized, threads) } else { Facts::default() };
     let context = Context { decls: &module.decls, facts: &facts, options: &unoptimized };
     let mut optimizer = Optimizer::default();
-    for func in &mut module.funcs {
+    for func in module.funcs.iter_mut().map(Func::edit) {
         optimizer.run(&[BEFORE_EXPORT], func, &context);
         if !options.no_sharing {
             optimizer.share.share(func, MIN_EXPORTED_SHARE);
@@ -132,7 +130,7 @@ fn run_waves(
         let work = || {
             let mut worker = lock(&idle).pop().unwrap_or_default();
             for (func, summary) in std::iter::from_fn(|| lock(&queue).next()) {
-                *summary = worker.improve(func, &callees, &context);
+                *summary = worker.improve(func.edit(), &callees, &context);
             }
             lock(&idle).push(worker);
         };
@@ -151,7 +149,7 @@ fn run_waves(
 }
 
 impl Worker {
-    fn improve(&mut self, func: &mut Func, callees: &Callees, context: &Context) -> Summary {
+    fn improve(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> Summary {
         let outcome = self.inline(func, callees, context);
         self.optimizer.run(EARLY, func, context);
         if outcome.may_reveal_calls && self.inline(func, callees, context).changed {
@@ -160,14 +158,14 @@ impl Worker {
         if !context.options.covers(func) && !outcome.changed && func.attributes.inlining != Inlining::Always {
             return Summary::default();
         }
-        self.copier.compact(func, &mut self.spare);
+        func.compact(&mut self.copier, &mut self.spare);
         Summary::of(func, context)
     }
 
-    fn inline(&mut self, func: &mut Func, callees: &Callees, context: &Context) -> Outcome {
-        context.options.tell(INLINE, false, context.decls, std::slice::from_ref(func));
+    fn inline(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> Outcome {
+        context.options.tell(INLINE, false, context.decls, std::slice::from_ref(&**func));
         let outcome = inline::inline(func, callees, context, &mut self.optimizer.graph, &mut self.copier);
-        context.options.tell(INLINE, true, context.decls, std::slice::from_ref(func));
+        context.options.tell(INLINE, true, context.decls, std::slice::from_ref(&**func));
         outcome
     }
 }

@@ -76,7 +76,7 @@ impl References {
                 }
                 Op::Load if !inst.mem().is_volatile() => continue,
                 Op::MemCopy => &operands[..1],
-                Op::Call => match crate::facts::callee(func, value) {
+                Op::Call => match func.callee(value) {
                     Some(sym) => {
                         self.usages[sym.index()].calls += 1;
                         &operands[1..]

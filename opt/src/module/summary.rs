@@ -2,7 +2,6 @@
 
 use ir::{Func, Inlining, Kind, Op, Value};
 
-use crate::facts::callee;
 use crate::pipeline::Context;
 
 /// The default is that of a function about which nothing is known.
@@ -56,7 +55,7 @@ impl Summary {
             summary.can_inline &=
                 !matches!(inst.op, Op::Alloca | Op::VaStart | Op::FrameAddress | Op::TailCall);
             summary.computes_floats |= inst.uses_float_environment();
-            summary.calls_indirectly |= inst.op == Op::Call && callee(func, value).is_none();
+            summary.calls_indirectly |= inst.op == Op::Call && func.callee(value).is_none();
             summary.writes_nothing &= match inst.op {
                 Op::Store | Op::MemCopy | Op::MemZero => func[inst.args[0]].op == Op::SlotAddr,
                 Op::TailCall => false,

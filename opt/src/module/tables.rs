@@ -4,21 +4,22 @@
 //! A module pass, since it adds data. Needs functions without garbage.
 
 use ir::{
-    Block, Cond, Data, Decls, Edge, Func, Inst, Linkage, Mem, Module, Op, Region, Span, SymbolKind, Type,
+    Block, Cond, Data, Decls, Edge, Editor, Func, Inst, Linkage, Mem, Module, Op, Region, SymbolKind, Type,
     Value, Width,
 };
 
 use crate::Options;
-use crate::graph::{append, close_with_jump, copy_list, edge_of, emit, exit, set_edges};
 
 /// How many tables may replace one switch.
 const MAX_COLUMNS: usize = 2;
 
 pub fn tables(module: &mut Module, options: &Options) {
     let Module { funcs, decls, data, .. } = module;
-    for func in funcs.iter_mut().filter(|func| !func.tables.is_empty() && options.covers(func)) {
+    for func in
+        funcs.iter_mut().filter(|func| !func.tables.is_empty() && options.covers(func)).map(Func::edit)
+    {
         for block in (0..func.blocks.len()).map(Block::new) {
-            if exit(func, block).op == Op::Switch && look_up(func, block, decls, data).is_none() {
+            if func.exit(block).op == Op::Switch && look_up(func, block, decls, data).is_none() {
                 test_bit(func, block);
             }
         }
@@ -33,8 +34,8 @@ fn outcome<'a>(func: &'a Func, edge: &Edge) -> (Option<Block>, &'a [Value]) {
     }
 }
 
-fn look_up(func: &mut Func, block: Block, decls: &mut Decls, data: &mut Vec<Data>) -> Option<()> {
-    let switch = exit(func, block);
+fn look_up(func: &mut Editor, block: Block, decls: &mut Decls, data: &mut Vec<Data>) -> Option<()> {
+    let switch = func.exit(block);
     let rows = || func.table(&switch).iter().map(|&nth| outcome(func, &func.out_edges(block)[nth as usize]));
     let (target, first) = rows().next()?;
     if rows().any(|row| row.0 != target) {
@@ -48,24 +49,23 @@ fn look_up(func: &mut Func, block: Block, decls: &mut Decls, data: &mut Vec<Data
     }
     // What all rows share is defined above the switch, since a bare return defines nothing.
     let mut values = first.to_vec();
-    let (lookup, start) = (guard(func, block), func.order.len());
+    let (lookup, body) = (guard(func, block), func.begin_body());
     let index = resized(func, switch.args[0], decls.target.pointer());
     for (nth, entries) in columns {
         values[nth] = load_entry(func, index, func.ty(values[nth]), &entries, decls, data);
     }
-    let values = func.add_list(&values);
-    match target {
-        Some(to) => close_with_jump(func, lookup, start, Edge { to, args: values }),
-        None => {
-            emit(func, Inst::new(Op::Return, Type::Void, 0, [values.start, values.len, 0]));
-            func[lookup].insts = Span::new(start, func.order.len());
-        }
+    if let Some(to) = target {
+        let edge = func.new_edge(to, &values);
+        func.end_with_jump(lookup, body, edge);
+    } else {
+        let last = func.add_with_list(Inst::nullary(Op::Return, Type::Void), &values);
+        func.end_with(lookup, body, last, &[]);
     }
     Some(())
 }
 
 fn load_entry(
-    func: &mut Func,
+    func: &mut Editor,
     index: Value,
     ty: Type,
     entries: &[u64],
@@ -82,48 +82,45 @@ fn load_entry(
         entries.iter().flat_map(|entry| entry.to_le_bytes().into_iter().take(size as usize)).collect();
     data.push(Data { sym, size: bytes.len() as u64, align: size, bytes, ..Data::default() });
     let pointer = decls.target.pointer();
-    let table = func.intern(Inst::new(Op::SymAddr, pointer, 0, [sym.0, 0, 0]));
+    let table = func.intern(Inst::sym_addr(pointer, sym, 0));
     let scale = func.constant(pointer, size.ilog2().into());
-    let offset = if size == 1 { index } else { emit(func, Inst::binary(Op::Shl, pointer, index, scale)) };
-    let address = emit(func, Inst::binary(Op::Add, pointer, offset, table).with_aux(ir::WITHIN_SECOND));
-    emit(func, Inst::load(ty, Mem::new(width, Region::CONSTANT), address, 0))
+    let offset = if size == 1 { index } else { func.emit(Inst::binary(Op::Shl, pointer, index, scale)) };
+    let address = func.emit(Inst::binary(Op::Add, pointer, offset, table).with_aux(ir::WITHIN_SECOND));
+    func.emit(Inst::load(ty, Mem::new(width, Region::CONSTANT), address, 0))
 }
 
-fn test_bit(func: &mut Func, block: Block) {
-    let switch = exit(func, block);
-    let (&[default, other], table) = (func.out_edges(block), func.table(&switch)) else { return };
+fn test_bit(func: &mut Editor, block: Block) {
+    let switch = func.exit(block);
+    let (&[_, other], table) = (func.out_edges(block), func.table(&switch)) else { return };
     if table.len() > 64 {
         return;
     }
     let bits = table.iter().rev().fold(0, |bits, &nth| bits << 1 | u64::from(nth));
-    let (test, start) = (guard(func, block), func.order.len());
+    let (test, body) = (guard(func, block), func.begin_body());
     let (index, bits, one) = (
         resized(func, switch.args[0], Type::I64),
         func.constant(Type::I64, bits),
         func.constant(Type::I64, 1),
     );
-    let shifted = emit(func, Inst::binary(Op::ShrU, Type::I64, bits, index));
-    let bit = emit(func, Inst::binary(Op::And, Type::I64, shifted, one));
-    emit(func, Inst::unary(Op::Branch, Type::Void, bit));
-    func[test].insts = Span::new(start, func.order.len());
-    let default = Edge { args: copy_list(func, default.args), ..default };
-    set_edges(func, test, [other, default]);
+    let shifted = func.emit(Inst::binary(Op::ShrU, Type::I64, bits, index));
+    let bit = func.emit(Inst::binary(Op::And, Type::I64, shifted, one));
+    let default = func.copy_edge(func.edge(block, 1));
+    func.end_with_branch(test, body, bit, [other, default]);
 }
 
 /// Makes the switch that ends `block` a check of its bounds, and gives the empty block for the rest.
-fn guard(func: &mut Func, block: Block) -> Block {
-    let (terminator, default) = (func.terminator(block), func[edge_of(func, block, 0)]);
-    let [index, _, Value(count)] = func[terminator].args;
-    let count = func.constant(func.ty(index), count.into());
-    let is_inside = func.add(Inst::cmp(Cond::LtU, index, count));
-    append(func, block, &[is_inside]);
-    func[terminator] = Inst::unary(Op::Branch, Type::Void, is_inside);
+fn guard(func: &mut Editor, block: Block) -> Block {
+    let (switch, default) = (func.exit(block), func[func.edge(block, 0)]);
+    let count = func.constant(func.ty(switch.args[0]), func.table(&switch).len() as u64);
+    let is_inside = func.add_for(func.terminator(block), Inst::cmp(Cond::LtU, switch.args[0], count));
+    func.append(block, &[is_inside]);
     let inside = func.add_block();
-    set_edges(func, block, [Edge { to: inside, args: Span::default() }, default]);
+    let edges = [func.new_edge(inside, &[]), default];
+    func.set_exit(block, Inst::unary(Op::Branch, Type::Void, is_inside), &edges);
     inside
 }
 
-fn resized(func: &mut Func, index: Value, ty: Type) -> Value {
+fn resized(func: &mut Editor, index: Value, ty: Type) -> Value {
     let op = if ty == Type::I64 { Op::Zext } else { Op::Wrap };
-    if func.ty(index) == ty { index } else { emit(func, Inst::unary(op, ty, index)) }
+    if func.ty(index) == ty { index } else { func.emit(Inst::unary(op, ty, index)) }
 }

@@ -3,7 +3,6 @@
 use ir::{Inst, NO_SIGNED_WRAP, Op, Type, Value, WITHIN_FIRST, WITHIN_SECOND, near_offset};
 
 use super::Sweep;
-use crate::graph::mask_of;
 
 impl Sweep<'_> {
     pub(super) fn fold_add(&mut self, inst: Inst) -> Option<Value> {
@@ -25,13 +24,13 @@ impl Sweep<'_> {
     }
 
     fn add_constant(&mut self, inst: Inst, amount: i64) -> Option<Value> {
-        let mut inner = self.func[inst.args[0]];
+        let inner = self.func[inst.args[0]];
         let [x, y, _] = inner.args;
         match inner.op {
             _ if amount == 0 => Some(inst.args[0]),
             Op::SymAddr | Op::SlotAddr => {
-                inner.args[1].0 = near_offset(amount.checked_add(inner.addend().into())?)? as u32;
-                Some(self.func.intern(inner))
+                let addend = near_offset(amount.checked_add(inner.addend().into())?)?;
+                Some(self.func.intern(inner.with_addend(addend)))
             }
             Op::Add if self.func[y].op == Op::Const => {
                 let (sum, wraps) = amount.overflowing_add(self.func[y].signed());
@@ -51,7 +50,7 @@ impl Sweep<'_> {
     pub(super) fn fold_sub(&mut self, inst: Inst) -> Option<Value> {
         let [a, b, _] = inst.args;
         if let Some(amount) = self.func.as_const(b) {
-            let flags = if amount == mask_of(inst.ty) / 2 + 1 { 0 } else { inst.aux };
+            let flags = if amount == inst.ty.mask() / 2 + 1 { 0 } else { inst.aux };
             let negated = self.constant(inst.ty, amount.wrapping_neg());
             return Some(self.emit(Inst::binary(Op::Add, inst.ty, a, negated).with_aux(flags)));
         }
@@ -80,17 +79,17 @@ impl Sweep<'_> {
         }
         let split = |value| self.with_constant(value, Op::Add).unwrap_or((value, 0));
         let ((x, first), (y, second)) = (split(a), split(b));
-        (x == y).then(|| first.wrapping_sub(second) & mask_of(self.func.ty(a)))
+        (x == y).then(|| first.wrapping_sub(second) & self.func.ty(a).mask())
     }
 
     pub(super) fn fold_mul(&mut self, inst: Inst) -> Option<Value> {
         let (a, factor) = (inst.args[0], self.func.as_const(inst.args[1])?);
         if factor.is_power_of_two() {
-            let flags = if factor <= mask_of(inst.ty) / 2 { inst.aux & NO_SIGNED_WRAP } else { 0 };
+            let flags = if factor <= inst.ty.mask() / 2 { inst.aux & NO_SIGNED_WRAP } else { 0 };
             let count = self.constant(inst.ty, factor.trailing_zeros().into());
             return Some(self.emit(Inst::binary(Op::Shl, inst.ty, a, count).with_aux(flags)));
         }
-        if factor == mask_of(inst.ty) {
+        if factor == inst.ty.mask() {
             return Some(self.negation(a));
         }
         let (x, inner) = self.scaled(a)?;

@@ -1,9 +1,8 @@
 //! Which bits of an integer can be set, worked out once for each value from its operands.
 
-use ir::{Inst, Op, Value, VectorOp, Width};
+use ir::{Inst, Op, Value, VectorOp, Width, low_mask};
 
 use super::Sweep;
-use crate::graph::{low_mask, mask_of};
 
 /// All bits up to the highest one of `bits`.
 fn smeared(bits: u64) -> u64 {
@@ -22,7 +21,7 @@ impl Sweep<'_> {
         let inst = &self.func[value];
         match inst.op {
             Op::Const => inst.bits(),
-            _ => mask_of(inst.ty) & !self.scratch.zeros.get(value.index()).unwrap_or(&0),
+            _ => inst.ty.mask() & !self.scratch.zeros.get(value.index()).unwrap_or(&0),
         }
     }
 
@@ -39,7 +38,7 @@ impl Sweep<'_> {
     }
 
     pub(super) fn is_non_negative(&self, value: Value) -> bool {
-        self.ones(value) <= mask_of(self.func.ty(value)) / 2
+        self.ones(value) <= self.func.ty(value).mask() / 2
     }
 
     #[inline]
@@ -72,7 +71,7 @@ impl Sweep<'_> {
             Op::Load if !inst.mem().width().is_signed() => low_mask(8 * inst.mem().width().bytes(inst.ty)),
             _ => u64::MAX,
         };
-        found & mask_of(inst.ty)
+        found & inst.ty.mask()
     }
 
     /// A number of low bits of which `value` is the sign extension.

@@ -3,7 +3,6 @@
 use ir::{Cond, Inst, Op, Type, Value};
 
 use super::Sweep;
-use crate::graph::mask_of;
 
 impl Sweep<'_> {
     pub(super) fn fold_and(&mut self, inst: Inst) -> Option<Value> {
@@ -25,7 +24,7 @@ impl Sweep<'_> {
                 let narrow = self.binary_imm(Op::And, x, mask);
                 Some(self.unary(Op::Zext, Type::I64, narrow))
             }
-            Op::ShrS if mask <= mask_of(inst.ty) >> self.with_count(a, op)?.1 => {
+            Op::ShrS if mask <= inst.ty.mask() >> self.with_count(a, op)?.1 => {
                 let shifted = self.binary(Op::ShrU, x, y);
                 Some(self.binary(Op::And, shifted, b))
             }
@@ -99,7 +98,7 @@ impl Sweep<'_> {
     }
 
     fn shift_by_constant(&mut self, inst: Inst, count: u32) -> Option<Value> {
-        let (a, ty, width, all) = (inst.args[0], inst.ty, inst.ty.bits(), mask_of(inst.ty));
+        let (a, ty, width, all) = (inst.args[0], inst.ty, inst.ty.bits(), inst.ty.mask());
         let inner = self.func[a].op;
         if !matches!(inner, Op::Shl | Op::ShrS | Op::ShrU) {
             let plainer = match inst.op {

@@ -5,7 +5,7 @@ use ir::{Inst, Op, Type, Value};
 use super::Sweep;
 use super::memory::integer_access;
 use crate::Level;
-use crate::facts::{Builtin, callee};
+use crate::facts::Builtin;
 
 const MAX_SIZE: u64 = 128;
 const MAX_SIZE_FOR_SPACE: u64 = 32;
@@ -18,7 +18,7 @@ impl Sweep<'_> {
         if self.func[call].op != Op::Call {
             return None;
         }
-        let builtin = self.context.facts.of(callee(self.func, call)?)?.builtin?;
+        let builtin = self.context.facts.of(self.func.callee(call)?)?.builtin?;
         let pointer = self.context.decls.target.pointer();
         if self.context.decls[self.func[call].sig()].results != [pointer] {
             return None;

@@ -3,7 +3,6 @@
 use ir::{Cond, FloatCond, Inst, Op, Type, Value, compare};
 
 use super::Sweep;
-use crate::graph::mask_of;
 use crate::relation::Relation;
 use crate::select::is_extreme;
 
@@ -82,7 +81,7 @@ impl Sweep<'_> {
     fn remainder_mask(&self, x: Value, rounded: Value) -> Option<u64> {
         let (biased, high_bits) = self.with_constant(rounded, Op::And)?;
         let ((base, bias), low_bits) =
-            (self.operands_of(biased, Op::Add)?, !high_bits & mask_of(self.func.ty(x)));
+            (self.operands_of(biased, Op::Add)?, !high_bits & self.func.ty(x).mask());
         (base == x && low_bits.wrapping_add(1).is_power_of_two() && self.ones(bias) <= low_bits)
             .then_some(low_bits)
     }
@@ -152,12 +151,12 @@ impl Sweep<'_> {
         let [condition, first, second] = inst.args;
         let distance = match (self.func.as_const(first), self.func.as_const(second)) {
             _ if !inst.ty.is_int() => return None,
-            (Some(first), Some(second)) => first.wrapping_sub(second) & mask_of(inst.ty),
+            (Some(first), Some(second)) => first.wrapping_sub(second) & inst.ty.mask(),
             _ => self.distance(first, second)?,
         };
         let (cond, lower) = match distance {
             1 => (Cond::Ne, second),
-            _ if distance == mask_of(inst.ty) && self.func[first].op != Op::Add => (Cond::Eq, first),
+            _ if distance == inst.ty.mask() && self.func[first].op != Op::Add => (Cond::Eq, first),
             _ => return None,
         };
         let bit = self.cmp_imm(cond, condition, 0);

@@ -1,10 +1,9 @@
 //! The sweep at the borders of blocks: which are reached, which parameters say nothing, what the
 //! branch that led here proves, and which way the next one goes.
 
-use ir::{Block, Cond, Func, Inst, Linkage, Op, Pred, Span, Type, Value, refill};
+use ir::{Block, Cond, Func, Inst, Linkage, Op, Pred, Type, Value, refill};
 
 use super::Sweep;
-use crate::graph::{edge_of, edge_taken, retain_params};
 use crate::relation::{Bound, Range, Relation};
 
 /// How many of the facts about one value are consulted, newest first.
@@ -82,7 +81,7 @@ impl Sweep<'_> {
             && let Inst { op: Op::Branch, args: [condition, ..], .. } =
                 self.func[self.func.terminator(pred.block)]
         {
-            self.assume(condition, pred.edge == edge_of(self.func, pred.block, 0));
+            self.assume(condition, pred.edge == self.func.edge(pred.block, 0));
         }
     }
 
@@ -96,7 +95,7 @@ impl Sweep<'_> {
             }
         }
         if any_replaced {
-            retain_params(self.func, self.cfg, block, |func, param| func[param].op == Op::Param);
+            self.func.retain_params(self.cfg, block, |func, param| func[param].op == Op::Param);
         }
     }
 
@@ -181,15 +180,13 @@ impl Sweep<'_> {
         if matches!(inst.op, Op::Branch | Op::Switch)
             && let Some(bits) = self.func.as_const(inst.args[0])
         {
-            let edge = edge_of(self.func, block, edge_taken(self.func, &inst, bits));
-            self.func[block].edges = Span { start: edge.0, len: 1 };
-            inst = Inst::nullary(Op::Jump, Type::Void);
-            self.cut_edges = true;
+            self.func.keep_only(block, terminator, self.func.edge(block, self.func.edge_taken(&inst, bits)));
+            inst = self.func[terminator];
         }
         self.list(inst, terminator);
         for edge in self.func.edge_ids(block) {
             self.scratch.taken[edge.index()] = true;
-            self.func.resolve_list(self.func[edge].args);
         }
+        self.func.resolve_arguments(block);
     }
 }

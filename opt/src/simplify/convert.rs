@@ -1,10 +1,9 @@
 //! Rules for changes of width. A zero extension costs less than a sign extension, and narrow
 //! arithmetic less than wide arithmetic between extensions.
 
-use ir::{Inst, Op, Type, Value};
+use ir::{Inst, Op, Type, Value, low_mask};
 
 use super::Sweep;
-use crate::graph::low_mask;
 
 /// How many operations deep a `Wrap` is pushed toward extensions.
 const MAX_NARROWING: u32 = 3;

@@ -3,11 +3,10 @@
 //! Let `m` be `2^p / d` rounded up, and `e = m * d - 2^p` the error. Then `x * m >> p` is `x / d` as
 //! long as `x * e < 2^p`.
 
-use ir::{Arch, Inst, Op, Type, Value};
+use ir::{Arch, Inst, Op, Type, Value, low_mask};
 
 use super::Sweep;
 use crate::Level;
-use crate::graph::low_mask;
 
 /// The multiplier and the least shift, from `least_shift` up, that serve dividends of `bits` bits.
 fn reciprocal(divisor: u64, bits: u32, least_shift: u32) -> (u128, u32) {

@@ -11,7 +11,6 @@ use ir::{Block, Func, Region, Type, Value, refill};
 use super::Sweep;
 use super::table::scatter;
 use crate::alias::{Object, Place};
-use crate::graph::with_last;
 
 /// How many events one search may look at. It also bounds the search's recursion.
 const MAX_STEPS: u32 = 64;
@@ -144,10 +143,10 @@ impl Sweep<'_> {
         let history = &mut self.scratch.history;
         let (oldest, latest) = (*history.first(&place, 0), history.latest);
         history.searches += 1;
-        let params = self.func.lists.len();
+        let before = self.func.version();
         let found = self.search(&mut Search { place, address, ty, oldest, steps: MAX_STEPS }, latest);
         // So that the next load does not ask for another parameter.
-        if let Some((content, 0)) = found.filter(|_| self.func.lists.len() > params) {
+        if let Some((content, 0)) = found.filter(|_| self.func.version() != before) {
             self.scratch.history.record(Happening::Access { place, address, content, store: None });
         }
         found
@@ -207,11 +206,8 @@ impl Sweep<'_> {
             if search.place.region == Region::HEAP || inputs.iter().any(|input| self.func.ty(input.1) != ty) {
                 return None;
             }
-            found = self.func.add_param(block, ty);
-            self.func[block].params = with_last(self.func, self.func[block].params, found);
-            for &(edge, value) in inputs {
-                self.func[edge].args = with_last(self.func, self.func[edge].args, value);
-            }
+            found = self.func.push_param(block, ty);
+            inputs.iter().for_each(|&(edge, value)| self.func.push_arg(edge, value));
             if ty.is_int() {
                 self.set_ones(found, inputs.iter().fold(0, |ones, input| ones | self.ones(input.1)));
             }
@@ -238,10 +234,7 @@ impl Sweep<'_> {
                     if target.position_of(&place).is_some() =>
                 {
                     event.happening = Happening::Written(place);
-                    if let Some(position) = self.func.order.iter().rposition(|&value| value == store) {
-                        self.func.order.remove(position);
-                    }
-                    return;
+                    return self.func.unlist(store);
                 }
                 _ => {}
             }

@@ -1,10 +1,9 @@
 //! Recognizes rotations, byte swaps and wide loads that are spelled as shifts and masks.
 
-use ir::{Inst, Op, Value};
+use ir::{Inst, Op, Value, low_mask};
 
 use super::Sweep;
 use super::memory::integer_access;
-use crate::graph::{low_mask, mask_of};
 
 /// How many instructions the search for a byte swap looks at.
 const MAX_STEPS: u32 = 40;
@@ -114,7 +113,7 @@ impl Sweep<'_> {
             }
             _ => self.source_map(value, trace)?,
         };
-        Some(map & mask_of(ty))
+        Some(map & ty.mask())
     }
 
     fn source_map(&self, value: Value, trace: &mut Trace) -> Option<u64> {

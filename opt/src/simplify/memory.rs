@@ -1,11 +1,10 @@
 //! The sweep over loads, stores and other effects.
 
-use ir::{Inst, Mem, NO_SIGNED_WRAP, Op, Type, Value, Width};
+use ir::{Inst, Mem, NO_SIGNED_WRAP, Op, Type, Value, Width, low_mask};
 
 use super::Sweep;
 use super::forward::Happening;
 use crate::alias::Place;
-use crate::graph::low_mask;
 
 /// How many operations deep an address is searched for constant terms.
 const MAX_ADDRESS_DEPTH: u32 = 4;
@@ -91,13 +90,13 @@ impl Sweep<'_> {
             if let Some((base, term)) = self.with_constant(address, Op::Add)
                 && self.ones(base).max(offset as u64) + term <= u32::MAX.into()
             {
-                (access.args[0], access.args[2].0) = (base, (offset as u64 + term) as u32);
+                *access = access.at(base, offset + term as i64);
             }
         } else if self.func[address].op == Op::Add {
             let (base, term) = self.split_constant(address, MAX_ADDRESS_DEPTH);
             let sum = offset.wrapping_add(term);
             if (-MAX_OFFSET..MAX_OFFSET).contains(&sum) {
-                (access.args[0], access.args[2].0) = (base, sum as u32);
+                *access = access.at(base, sum);
             }
         }
     }
@@ -186,7 +185,7 @@ impl Sweep<'_> {
         store.args[1] = content;
         if size == 4 {
             let width = if self.func.ty(content) == Type::I32 { Width::Full } else { Width::U32 };
-            store.aux = store.mem().with_width(width).0;
+            *store = store.with_mem(store.mem().with_width(width));
         }
     }
 
@@ -195,7 +194,7 @@ impl Sweep<'_> {
             let content = self.load(Inst::load(ty, mem, from, 0), Value::NONE);
             self.store(Inst::store(mem, to, 0, content), Value::NONE);
         } else if size > 0 && to != from {
-            let inst = Inst::new(Op::MemCopy, Type::Void, 0, [to.0, from.0, size]);
+            let inst = Inst::mem_copy(to, from, size);
             self.list(inst, Value::NONE);
             self.scratch.history.observe();
             self.scratch.history.record(Happening::Written(self.aliasing.bulk(
@@ -211,7 +210,7 @@ impl Sweep<'_> {
             let zero = self.constant(ty, 0);
             self.store(Inst::store(mem, to, 0, zero), Value::NONE);
         } else if size > 0 {
-            let inst = Inst::new(Op::MemZero, Type::Void, 0, [to.0, 0, size]);
+            let inst = Inst::mem_zero(to, size);
             self.list(inst, Value::NONE);
             self.scratch.history.record(Happening::Zeroed(self.aliasing.bulk(
                 self.func,
@@ -223,7 +222,7 @@ impl Sweep<'_> {
 
     /// Keeps what is needed of an effect or a projection, and gives its value.
     pub(super) fn effect(&mut self, mut inst: Inst, value: Value) -> Value {
-        let [a, b, Value(size)] = inst.args;
+        let ([a, b, _], size) = (inst.args, inst.byte_count());
         match inst.op {
             Op::Store => self.store(inst, value),
             Op::MemCopy => self.copy(a, b, size),
@@ -236,12 +235,12 @@ impl Sweep<'_> {
                     self.scratch.history.observe();
                 }
             }
-            Op::Result | Op::Threw => self.func.order.push(value),
+            Op::Result | Op::Threw => self.func.list(value),
             _ => {
                 if let Some(result) = self.fold_call(value) {
                     return result;
                 }
-                self.func.order.push(value);
+                self.func.list(value);
                 self.scratch.history.observe();
                 if self.context.facts.may_write(self.func, value) {
                     self.scratch.history.forget();

@@ -22,7 +22,9 @@ mod memory;
 mod table;
 mod vector;
 
-use ir::{Block, Cfg, Cond, Func, Inst, Kind, NO_SIGNED_WRAP, Op, Span, Type, Value, evaluate, refill};
+use ir::{
+    Block, Cfg, Cond, Editor, Func, Inst, Kind, NO_SIGNED_WRAP, OldBodies, Op, Type, Value, evaluate, refill,
+};
 
 pub use memory::integer_access;
 
@@ -34,7 +36,7 @@ const MAX_FOLD_DEPTH: u32 = 8;
 
 #[derive(Default)]
 pub struct Scratch {
-    old_order: Vec<Value>,
+    old: OldBodies,
     preorder: Vec<Block>,
     visited: Vec<bool>,
     /// Whether a visited block may take each edge.
@@ -46,29 +48,24 @@ pub struct Scratch {
     history: forward::History,
 }
 
-pub fn simplify(func: &mut Func, context: &Context, optimizer: &mut Optimizer) -> bool {
+pub fn simplify(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, simplify: scratch, .. } = optimizer;
     graph.need_dominators(func);
     let cfg = &graph.cfg;
     aliasing.compute(func, cfg);
     scratch.reset(func, cfg);
-    std::mem::swap(&mut func.order, &mut scratch.old_order);
-    func.order.clear();
-    let mut sweep =
-        Sweep { func, cfg, context, aliasing, scratch, position: 0, scope: 0, depth: 0, cut_edges: false };
+    let (mut old, version) = (std::mem::take(&mut scratch.old), func.version());
+    func.take_bodies(&mut old);
+    let mut sweep = Sweep { func, cfg, context, aliasing, scratch, position: 0, scope: 0, depth: 0 };
     for position in 0..cfg.order.len() {
         let block = sweep.scratch.preorder[position];
         if sweep.may_reach(block) {
             (sweep.position, sweep.scope) = (position as u32, cfg.tree_end(block));
-            sweep.visit_block(block);
+            sweep.visit_block(block, old.of(sweep.func, block));
         }
     }
-    let cut_edges = sweep.cut_edges;
-    if cut_edges {
-        graph.edges_changed();
-    }
-    graph.values_changed();
-    cut_edges
+    scratch.old = old;
+    func.version().graph != version.graph
 }
 
 impl Scratch {
@@ -89,7 +86,7 @@ impl Scratch {
 }
 
 struct Sweep<'a> {
-    func: &'a mut Func,
+    func: &'a mut Editor,
     cfg: &'a Cfg,
     context: &'a Context<'a>,
     aliasing: &'a mut Aliasing,
@@ -98,17 +95,15 @@ struct Sweep<'a> {
     position: u32,
     scope: u32,
     depth: u32,
-    cut_edges: bool,
 }
 
 impl Sweep<'_> {
-    fn visit_block(&mut self, block: Block) {
+    fn visit_block(&mut self, block: Block, old: &[Value]) {
         self.scratch.visited[block.index()] = true;
         self.enter(block);
         self.enter_history(block);
-        let (start, body) = (self.func.order.len(), self.func[block].insts.range());
-        for at in body.start..body.end - 1 {
-            let value = self.scratch.old_order[at];
+        let body = self.func.begin_body();
+        for &value in &old[..old.len() - 1] {
             self.func.resolve_operands(value);
             let inst = self.func[value];
             let result = match inst.op.kind() {
@@ -120,9 +115,9 @@ impl Sweep<'_> {
                 self.func.replace(value, result);
             }
         }
-        self.leave(block, self.scratch.old_order[body.end - 1]);
+        self.leave(block, old[old.len() - 1]);
         self.leave_history(block);
-        self.func[block].insts = Span::new(start, self.func.order.len());
+        self.func.end_body(block, body);
     }
 
     /// The value of a pure instruction. If that needs an instruction, `home` is reused for it.
@@ -155,9 +150,9 @@ impl Sweep<'_> {
         if home == Value::NONE {
             home = self.func.add(inst);
         } else {
-            self.func[home] = inst;
+            self.func.set(home, inst);
         }
-        self.func.order.push(home);
+        self.func.list(home);
         home
     }
 

@@ -1,9 +1,8 @@
 //! Rules for vectors: lanes whose contents are in sight, and pairs of operations that are one.
 
-use ir::{Inst, Lanes, Op, Type, Value, VectorOp};
+use ir::{Inst, Lanes, Op, Type, Value, VectorOp, low_mask};
 
 use super::Sweep;
-use crate::graph::low_mask;
 
 impl Sweep<'_> {
     #[inline(never)]

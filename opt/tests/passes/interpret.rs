@@ -182,7 +182,7 @@ impl Machine<'_> {
     fn execute(&mut self, frame: &mut Frame, value: Value) -> Result<u64, Trap> {
         let (func, inst) = (frame.func, &frame.func[value]);
         let operands = self.values(frame, func.operands(value));
-        let (a, b, size) = (operands[0], operands.get(1).copied().unwrap_or(0), inst.args[2].index());
+        let (a, b, size) = (operands[0], operands.get(1).copied().unwrap_or(0), inst.byte_count() as usize);
         match inst.op {
             // A vector is only ever loaded and stored, so its value is a number in a list.
             Op::Load if inst.ty == Type::V128 => {
@@ -215,7 +215,7 @@ impl Machine<'_> {
                 frame.results = self.call(Sym(a as u32 - 1), operands[1..].to_vec())?;
                 return Ok(frame.results.first().copied().unwrap_or(0));
             }
-            Op::Result => return Ok(frame.results[inst.args[1].index()]),
+            Op::Result => return Ok(frame.results[inst.result_index()]),
             Op::Select => return Ok(if a != 0 { b } else { operands[2] }),
             _ => return Ok(arithmetic(inst, func.ty(inst.args[0]).bits(), a, b)),
         }

@@ -55,8 +55,7 @@ impl Calls {
 
     fn result_area(&mut self, count: u32, builder: &mut Builder) -> Value {
         let slot = *self.results.get_or_insert_with(|| builder.func.add_slot(0, VALUE_BYTES));
-        let size = &mut builder.func[slot].size;
-        *size = (*size).max(count * VALUE_BYTES);
+        builder.grow_slot(slot, count * VALUE_BYTES);
         builder.slot_addr(slot)
     }
 }

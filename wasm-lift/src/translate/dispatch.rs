@@ -136,7 +136,7 @@ impl Dispatches {
         builder.set_cold();
         jump_table(builder, entry.index, targets);
         for unwind in self.unwinds.iter().filter(|unwind| self.detours[unwind.index()] == Block::NONE) {
-            builder.func[*unwind].cold = true;
+            builder.func.edit().set_cold(*unwind);
         }
     }
 

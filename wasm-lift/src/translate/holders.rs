@@ -46,7 +46,7 @@ impl Translator<'_> {
     fn new_holder(&mut self) -> Value {
         let slot = *self.holders.slot.get_or_insert_with(|| self.builder.func.add_slot(0, 1));
         let (first, offset) = (self.builder.slot_addr(slot), self.builder.func[slot].size);
-        self.builder.func[slot].size += 1;
+        self.builder.grow_slot(slot, offset + 1);
         self.builder.binary_imm(Op::Add, first, offset.into())
     }
 

@@ -1,7 +1,8 @@
-//! Copies what one function's entry reaches into another function.
+//! Copies what one function's entry reaches into another function: to inline it, or to leave its garbage behind.
 
-use ir::source::{Body, Line};
-use ir::{Block, Edge, Func, Inst, Op, SlotId, Span, Type, Value, refill};
+use super::Editor;
+use crate::source::{Body, Line};
+use crate::{Block, BlockData, Edge, Func, Inst, Op, SlotId, Span, Type, Value, refill};
 
 #[derive(Default)]
 pub struct Copier {
@@ -12,9 +13,50 @@ pub struct Copier {
     queue: Vec<Block>,
 }
 
+impl Editor {
+    /// Replaces the call at `position` in `block` by a copy of `callee`, whose results have these types. Gives the
+    /// block that holds what followed the call.
+    pub fn inline(
+        &mut self,
+        block: Block,
+        position: usize,
+        callee: &Func,
+        results: &[Type],
+        copier: &mut Copier,
+    ) -> Block {
+        let (call, is_cold) = (self.body(block)[position], self[block].cold);
+        let Span { start, len } = self[call].list();
+        let rest = self.continuation(block, position, results);
+        let entry = copier.copy(callee, self.graph(), Some(rest));
+        copier.note_inlining(callee, &mut self.0, call);
+        self.0.blocks.0[entry.index()..].iter_mut().for_each(|copy| copy.cold |= is_cold);
+        let edge = Edge::new(entry, Span { start: start + 1, len: len - 1 });
+        self.end_at(block, position, Inst::nullary(Op::Jump, Type::Void), Some(&[edge]));
+        rest
+    }
+
+    /// A block for what follows a call, which with its projections turns into that block's parameters.
+    fn continuation(&mut self, block: Block, position: usize, results: &[Type]) -> Block {
+        let mut params: Vec<Value> =
+            results.iter().map(|&ty| self.add(Inst::param(ty, Block::NONE))).collect();
+        let (&call, behind) =
+            self.body(block)[position..].split_first().expect("the position is that of a call");
+        let projections = behind.iter().take_while(|&&value| self[value].op == Op::Result);
+        params.first_mut().into_iter().for_each(|first| *first = call);
+        let count = projections.map(|&value| params[self[value].result_index()] = value).count();
+        // Even without a result, the call must no longer look like one.
+        self.set(call, Inst::param(self.ty(call), Block::NONE));
+        self.split(block, position + 1 + count, &params)
+    }
+
+    /// Rewrites the function without its garbage, by way of the storage of `spare`.
+    pub fn compact(&mut self, copier: &mut Copier, spare: &mut Func) {
+        copier.compact(&mut self.0, spare);
+    }
+}
+
 impl Copier {
-    /// Rewrites `func` without its garbage, by way of the storage of `spare`.
-    pub fn compact(&mut self, func: &mut Func, spare: &mut Func) {
+    fn compact(&mut self, func: &mut Func, spare: &mut Func) {
         spare.reset(func.sym, func.sig);
         spare.attributes = func.attributes;
         self.copy(func, spare, None);
@@ -26,11 +68,13 @@ impl Copier {
             }
             self.copy_lines(old, new, 0);
         }
+        let version = func.version;
         *func = spare.clone();
+        func.version.graph = version.graph.wrapping_add(1);
     }
 
     /// Gives the copy of the entry. Returns become jumps to `continuation`, if there is one.
-    pub fn copy(&mut self, from: &Func, to: &mut Func, continuation: Option<Block>) -> Block {
+    fn copy(&mut self, from: &Func, to: &mut Func, continuation: Option<Block>) -> Block {
         refill(&mut self.values, from.insts.len(), Value::NONE);
         refill(&mut self.blocks, from.blocks.len(), Block::NONE);
         refill(&mut self.slots, from.slots.len(), SlotId::NONE);
@@ -45,7 +89,7 @@ impl Copier {
     }
 
     /// Follows the `copy` of a callee, and tells a debugger that it stands for `call`.
-    pub fn note_inlining(&self, from: &Func, to: &mut Func, call: Value) {
+    fn note_inlining(&self, from: &Func, to: &mut Func, call: Value) {
         if let Some(old) = &from.source {
             let new = to.source.get_or_insert_default();
             let first_scope = new.inline(old, new.line(call).unwrap_or_default());
@@ -61,12 +105,14 @@ impl Copier {
 
     fn block(&mut self, from: &Func, to: &mut Func, block: Block) -> Block {
         if self.blocks[block.index()] == Block::NONE {
-            let (copy, start) = (to.add_block(), to.lists.len());
+            let (copy, start) = (to.edit().add_block(), to.lists.len());
             for &param in from.params(block) {
-                self.values[param.index()] = to.add_param(copy, from.ty(param));
+                self.values[param.index()] =
+                    to.edit().add(Inst::param(from.ty(param), copy).with_aux(from[param].aux));
                 to.lists.push(self.values[param.index()]);
             }
-            (to[copy].params, to[copy].cold) = (Span::new(start, to.lists.len()), from[block].cold);
+            let params = Span::new(start, to.lists.len());
+            *to.block_mut(copy) = BlockData { params, cold: from[block].cold, ..BlockData::default() };
             self.blocks[block.index()] = copy;
             self.queue.push(block);
         }
@@ -79,20 +125,21 @@ impl Copier {
             let inst = match continuation {
                 Some(next) if from[value].op == Op::Return => {
                     let args = self.list(from, to, from.operands(value));
-                    to.edges.push(Edge { to: next, args });
+                    to.edges.push(Edge::new(next, args));
                     Inst::nullary(Op::Jump, Type::Void)
                 }
                 _ => self.inst(from, to, value),
             };
-            self.values[value.index()] = to.add(inst);
+            self.values[value.index()] = to.edit().add(inst);
             to.order.push(self.values[value.index()]);
         }
         for edge in from.out_edges(block) {
             let copy = Edge { to: self.block(from, to, edge.to), args: self.list(from, to, from.args(edge)) };
             to.edges.push(copy);
         }
-        let copy = &mut to.blocks[self.blocks[block.index()].index()];
-        (copy.insts, copy.edges) = (Span::new(start, to.order.len()), Span::new(first_edge, to.edges.len()));
+        let spans = (Span::new(start, to.order.len()), Span::new(first_edge, to.edges.len()));
+        let copy = to.block_mut(self.blocks[block.index()]);
+        (copy.insts, copy.edges) = spans;
     }
 
     #[inline]
