@@ -60,6 +60,21 @@ static void classes(void) {
             putchar(iswctype(*c, wctype(names[i])) ? '1' : '0');
         printf(" %x %x\n", towlower(*c), towctrans(*c, wctrans("toupper")));
     }
+    /* Blocks that versions of Unicode agree on. */
+    static const wint_t blocks[][2] = {
+        {0, 0x17f}, {0x1c4, 0x24f}, {0x370, 0x58f}, {0x660, 0x66f}, {0x900, 0x97f},
+        {0x1e00, 0x206f}, {0x2100, 0x218b}, {0x2460, 0x24ff}, {0x3000, 0x30ff}, {0xd7a0, 0xe010},
+        {0xff00, 0xffff}, {0x10400, 0x104ff}, {0x1e900, 0x1e95f}, {0x10fff0, 0x110010},
+    };
+    for (size_t block = 0; block < COUNT(blocks); block++) {
+        for (wint_t c = blocks[block][0]; c <= blocks[block][1]; c++) {
+            char line[64], *end = line + sprintf(line, "%x %x %x ", c, towlower(c), towupper(c));
+            for (size_t i = 0; i < COUNT(names); i++)
+                end = stpcpy(end, iswctype(c, wctype(names[i])) ? "1" : "0");
+            note(line);
+        }
+    }
+    report("classes");
 }
 
 static void strings(void) {
