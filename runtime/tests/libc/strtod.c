@@ -1,6 +1,7 @@
 /* strtod and its kin: syntax, range errors, halfway cases and round trips. */
 #include <errno.h>
 #include <fenv.h>
+#include <math.h>
 #include <stdlib.h>
 #include <wchar.h>
 
@@ -21,6 +22,26 @@ static const char *describe(const char *number) {
     sprintf(line, "%a %d %a %d %La %d +%d", single, single_error, value, error, extended, errno,
             (int)(end - number));
     return line;
+}
+
+static void show_bits(const void *number, size_t size) {
+    while (size > 0)
+        printf("%02x", ((const unsigned char *)number)[--size]);
+    putchar(' ');
+}
+
+static void payloads(void) {
+    static const char *const tags[] = {"", "1954", "017", "0xffffffffffffffff", "12a", "0x", "1 ", "-1"};
+    enum { LONG_DOUBLE_BYTES = LDBL_MANT_DIG == 64 ? 10 : 16 };
+    for (size_t i = 0; i < COUNT(tags); i++) {
+        char text[32];
+        sprintf(text, "-nan(%s)", tags[i]);
+        show_bits((float[]){nanf(tags[i]), strtof(text, NULL)}, 2 * sizeof(float));
+        show_bits((double[]){nan(tags[i]), strtod(text, NULL)}, 2 * sizeof(double));
+        show_bits(&(long double){nanl(tags[i])}, LONG_DOUBLE_BYTES);
+        show_bits(&(long double){strtold(text, NULL)}, LONG_DOUBLE_BYTES);
+        puts(text);
+    }
 }
 
 static void corners(void) {
@@ -97,6 +118,7 @@ static void round_trips(void) {
 }
 
 int main(void) {
+    payloads();
     corners();
     random_digits(20000);
     halfway();

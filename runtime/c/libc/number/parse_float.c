@@ -7,7 +7,7 @@
 #include <wchar.h>
 
 #include "libc/number/binary.h"
-#include "libc/number/text.h"
+#include "libc/number/payload.h"
 
 /* The largest power of five in a word. */
 enum { FIVES_PER_WORD = 13, WORD_OF_FIVES = 1220703125 };
@@ -164,20 +164,27 @@ static bool read_hexadecimal(struct text *start, struct binary *number, struct f
     return true;
 }
 
-/* The text in the brackets of "nan(...)" is read, but gives the NaN no payload. */
-static bool read_special(struct text *text, struct binary *number) {
+static void read_bracketed_payload(struct text *text, struct natural *significand, int precision) {
+    struct text rest = *text;
+    if (!text_accept(&rest, '('))
+        return;
+    uint64_t payload = __read_payload(&rest, precision);
+    if (!text_accept(&rest, ')'))
+        return;
+    *text = rest;
+    significand->words[0] = payload;
+    significand->words[1] = payload >> 32;
+    significand->length = 2;
+    natural_trim(significand);
+}
+
+static bool read_special(struct text *text, struct binary *number, struct float_format format) {
     if (text_accept_word(text, "inf")) {
         text_accept_word(text, "inity");
         number->kind = FLOAT_INFINITE;
     } else if (text_accept_word(text, "nan")) {
         number->kind = FLOAT_NAN;
-        struct text rest = *text;
-        if (!text_accept(&rest, '('))
-            return true;
-        while (digit_value(text_peek(&rest)) < MAX_BASE || text_peek(&rest) == '_')
-            text_advance(&rest);
-        if (text_accept(&rest, ')'))
-            *text = rest;
+        read_bracketed_payload(text, &number->significand, format.precision);
     }
     return number->kind != FLOAT_FINITE;
 }
@@ -189,7 +196,7 @@ static bool read_number(struct text *text, struct float_format format, union flo
     number.exponent = number.significand.length = 0;
     text_skip_spaces(text);
     number.negative = text_accept_sign(text);
-    if (!read_hexadecimal(text, &number, format) && !read_special(text, &number)) {
+    if (!read_hexadecimal(text, &number, format) && !read_special(text, &number, format)) {
         struct digits digits;
         if (!read_digits(text, 10, deciding_digits(format, 10), &number.significand, &digits))
             return false;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <wchar.h>
 
-#include "libc/number/text.h"
+#include "libc/number/payload.h"
 
 /* A prefix counts only if a digit follows it: "0x" alone is a zero and then an 'x'. */
 static unsigned accept_base_prefix(struct text *text, unsigned base) {
@@ -47,6 +47,20 @@ static uintmax_t parse(const void *start, bool wide, void *end, unsigned base, u
         return limit;
     }
     return negative ? -value : value;
+}
+
+uint64_t __read_payload(struct text *text, int precision) {
+    const char *start = text->at;
+    while (digit_value(text_peek(text)) < MAX_BASE || text_peek(text) == '_')
+        text_advance(text);
+    union {
+        char *narrow;
+        wchar_t *wide;
+    } end;
+    uint64_t value = parse(start, text->wide, &end, 0, UINT64_MAX, false);
+    if (end.narrow != text->at)
+        return 0;
+    return precision - 2 < 64 ? value & ((UINT64_C(1) << (precision - 2)) - 1) : value;
 }
 
 long strtol(const char *text, char **end, int base) {

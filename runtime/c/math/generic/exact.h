@@ -1,5 +1,6 @@
 /* Errors, scaling, rounding to integers, neighbours and comparisons: all that approximates nothing. */
 #pragma once
+#include "libc/number/payload.h"
 
 /* Below 2^NEGLIGIBLE_SQUARE in size, x^2 is lost beside 1. */
 enum { NEGLIGIBLE_SQUARE = -(PRECISION / 2 + 2) };
@@ -224,9 +225,15 @@ real NAME(fdim)(real x, real y) {
     return isinf(difference) && isfinite(x) && isfinite(y) ? overflow(1) : difference;
 }
 
-real NAME(nan)(const char *payload) {
-    (void)payload;
-    return NAN;
+/* Every format keeps the low bits of its significand first. */
+real NAME(nan)(const char *tag) {
+    union {
+        uint64_t low_bits;
+        real value;
+    } number = {0};
+    number.value = NAN;
+    number.low_bits |= payload_of(tag, PRECISION);
+    return number.value;
 }
 
 real NAME(sqrt)(real x) {
