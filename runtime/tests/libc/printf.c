@@ -29,6 +29,16 @@ static void corners(void) {
     report("longest");
 }
 
+static void errors(void) {
+    for (int error = -1; error < 135; error++) {
+        errno = error;
+        printf("%m, %#m, [%-12.9m] [%#08m] %s\n", strerror(error));
+    }
+    errno = EDOM;
+    printf("%2$s %m %1$d\n", 1, "numbered");
+    printf("%Zu %I5d %'Id %+p\n", SIZE_MAX, 1, 1000, (void *)1);
+}
+
 static void destinations(void) {
     char small[4], *allocated;
     int count;
@@ -98,6 +108,7 @@ static void floats(int count) {
 int main(void) {
     corners();
     printf("%#g %#.3g %#.10g %#g\n", 1.0, 100.0, 1e-7, 123456789.0);
+    errors();
     destinations();
     integers();
     floats(40000);

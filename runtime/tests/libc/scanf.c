@@ -10,6 +10,7 @@ static void integers(void) {
     };
     static const char *const formats[] = {
         "%ld%n", "%li%n", "%lx%n", "%lo%n", "%lu%n", "%2ld%n", "%*d %ld%n", "%ld,%n", "%%%ld%n", "x%ld%n",
+        "%'ld%n", "%I*d%'I3ld%n", "%1%%ld%n",
     };
     for (size_t i = 0; i < COUNT(inputs); i++) {
         printf("[%s]", inputs[i]);

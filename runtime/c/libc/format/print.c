@@ -5,11 +5,12 @@
 #include <wchar.h>
 
 #include "libc/format/print.h"
+#include "system/string/errors.h"
 
 /* Up to this size a loop copies faster than a call does. */
 enum { SHORT_COPY = 8 };
 
-void __sink_put(struct sink *sink, const char *data, size_t size) {
+__attribute__((noinline)) void __sink_put(struct sink *sink, const char *data, size_t size) {
     char *at = sink->at;
     sink->count += size;
     if (size > (size_t)(sink->end - at)) {
@@ -24,7 +25,7 @@ void __sink_put(struct sink *sink, const char *data, size_t size) {
             *at++ = *data++;
 }
 
-void __sink_repeat(struct sink *sink, char c, size_t count) {
+__attribute__((noinline)) void __sink_repeat(struct sink *sink, char c, size_t count) {
     static const char zeros[] = "0000000000000000", spaces[] = "                ";
     while (count > 0) {
         size_t step = count < sizeof zeros - 1 ? count : sizeof zeros - 1;
@@ -48,7 +49,7 @@ size_t __field_begin(struct sink *sink, const struct directive *directive, const
     return placement & FLAG_LEFT ? padding : 0;
 }
 
-char *__decimal_digits(char *end, uintmax_t value) {
+__attribute__((noinline)) char *__decimal_digits(char *end, uintmax_t value) {
     /* Two digits a step halve the chain of multiplications that wait for each other. */
     for (; value >= 10; value /= 100) {
         unsigned pair = value % 100;
@@ -80,7 +81,7 @@ static void put_integer(struct sink *sink, struct directive *directive, uintmax_
     __sink_repeat(sink, ' ', trailing);
 }
 
-static void put_signed(struct sink *sink, struct directive *directive, intmax_t value) {
+SHARED void put_signed(struct sink *sink, struct directive *directive, intmax_t value) {
     enum length length = directive->length;
     value = length == LENGTH_CHAR ? (signed char)value : length == LENGTH_SHORT ? (short)value : value;
     uintmax_t magnitude = value < 0 ? -(uintmax_t)value : (uintmax_t)value;
@@ -96,7 +97,7 @@ static void put_unsigned(struct sink *sink, struct directive *directive, uintmax
 }
 
 /* Converts whole characters up to the precision, and returns their size. With no sink it only measures. */
-static size_t put_multibyte(struct sink *sink, const struct directive *directive, const wchar_t *text) {
+RARE size_t put_multibyte(struct sink *sink, const struct directive *directive, const wchar_t *text) {
     size_t size = 0, limit = directive->precision < 0 ? SIZE_MAX : (size_t)directive->precision;
     for (; size < limit && (*text || directive->conversion == 'c'); text++) {
         char bytes[MB_LEN_MAX];
@@ -157,14 +158,35 @@ static void put_string(struct sink *sink, struct directive *directive, const voi
 static void put_pointer(struct sink *sink, struct directive *directive, const void *pointer) {
     if (pointer) {
         directive->conversion = 'x';
-        put_integer(sink, directive, (uintptr_t)pointer, "0x");
+        char prefix[] = {*sign_prefix(directive, false), '0', 'x', '\0'};
+        put_integer(sink, directive, (uintptr_t)pointer, prefix + !prefix[0]);
     } else {
         directive->precision = -1;
         put_text(sink, directive, "(nil)", false);
     }
 }
 
-enum type { TYPE_NONE, TYPE_INT, TYPE_LONG, TYPE_LONG_LONG, TYPE_POINTER, TYPE_DOUBLE, TYPE_LONG_DOUBLE };
+/* %m is the message of errno. %#m is its name, or else its number. */
+RARE void put_error(struct sink *sink, struct directive *directive) {
+    char buffer[ERROR_TEXT_SIZE], *text = buffer;
+    int error = errno;
+    bool wants_name = directive->flags & FLAG_ALTERNATE;
+    if (!__error_text(buffer, error, wants_name)) {
+        if (wants_name && error) {
+            put_signed(sink, directive, error);
+            return;
+        }
+        buffer[sizeof buffer - 1] = '\0';
+        text = __decimal_digits(buffer + sizeof buffer - 1, error < 0 ? -(intmax_t)error : error);
+        if (error <= 0)
+            *--text = error ? '-' : '0';
+        if (error)
+            text = memcpy(text - (sizeof UNKNOWN_ERROR - 1), UNKNOWN_ERROR, sizeof UNKNOWN_ERROR - 1);
+    }
+    put_text(sink, directive, text, false);
+}
+
+enum type { TYPE_NONE, TYPE_INT, TYPE_LONG_LONG, TYPE_POINTER, TYPE_DOUBLE, TYPE_LONG_DOUBLE };
 
 union argument {
     intmax_t integer;
@@ -184,32 +206,40 @@ struct arguments {
     va_list first, next;
 };
 
+/* Sets of letters, which take less room than a switch does. */
+#define LETTER(c) (UINT64_C(1) << ((c) - 'A'))
+#define EITHER_CASE(c) (LETTER(c) | LETTER((c) - 'a' + 'A'))
+#define INTEGERS (LETTER('d') | LETTER('i') | LETTER('u') | LETTER('o') | EITHER_CASE('x') | EITHER_CASE('b'))
+#define POINTERS (LETTER('s') | LETTER('p') | LETTER('n'))
+#define FLOATS (EITHER_CASE('a') | EITHER_CASE('e') | EITHER_CASE('f') | EITHER_CASE('g'))
+
 static enum type argument_type(const struct directive *directive) {
     enum length length = directive->length;
-    switch (directive->conversion) {
-    case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'b': case 'B':
-        return length == LENGTH_LONG ? TYPE_LONG : length == LENGTH_LONG_LONG ? TYPE_LONG_LONG : TYPE_INT;
-    case 'c':
-        return TYPE_INT;
-    case 's': case 'p': case 'n':
-        return TYPE_POINTER;
-    case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
+    char conversion = directive->conversion;
+    uint64_t letter = conversion >= 'A' && conversion <= 'z' ? LETTER(conversion) : 0;
+    if (letter & INTEGERS)
+        return length >= FIRST_64_BIT_LENGTH ? TYPE_LONG_LONG : TYPE_INT;
+    if (letter & FLOATS)
         return length == LENGTH_LONG_LONG ? TYPE_LONG_DOUBLE : TYPE_DOUBLE;
-    default:
-        return TYPE_NONE;
-    }
+    return letter & POINTERS ? TYPE_POINTER : conversion == 'c' ? TYPE_INT : TYPE_NONE;
 }
 
 static int flag_of(unsigned c) {
-    switch (c) {
-    case '-': return FLAG_LEFT;
-    case '+': return FLAG_PLUS;
-    case ' ': return FLAG_SPACE;
-    case '#': return FLAG_ALTERNATE;
-    case '0': return FLAG_ZEROS;
-    case '\'': return FLAG_GROUP;
-    default: return 0;
-    }
+    static const unsigned char flags['0' + 1 - ' '] = {
+        ['-' - ' '] = FLAG_LEFT,      ['+' - ' '] = FLAG_PLUS,  [' ' - ' '] = FLAG_SPACE,
+        ['#' - ' '] = FLAG_ALTERNATE, ['0' - ' '] = FLAG_ZEROS, ['\'' - ' '] = FLAG_LOCALE,
+    };
+    return c - ' ' < sizeof flags ? flags[c - ' '] : c == 'I' ? FLAG_LOCALE : 0;
+}
+
+/* Reads a width or a precision, or the star that stands for one. Returns where it ends. */
+SHARED const char *read_amount(const char *start, int *amount, int *source) {
+    struct text format = {start, false};
+    if (text_accept(&format, '*'))
+        *source = read_place(&format);
+    else
+        *amount = read_count(&format);
+    return format.at;
 }
 
 /* Reads from after the %, and returns where the directive ends. */
@@ -218,21 +248,14 @@ static const char *read_directive(const char *start, struct directive *directive
     *directive = (struct directive){.precision = -1};
     sources->value = NEXT_ARGUMENT;
     sources->width = sources->precision = NO_ARGUMENT;
-    if (text_peek(&format) < 'A') {
+    if (text_peek(&format) < 'a') {
         sources->value = read_place(&format);
         for (int flag; (flag = flag_of(text_peek(&format))); text_advance(&format))
             directive->flags |= flag;
-        if (text_accept(&format, '*'))
-            sources->width = read_place(&format);
-        else
-            directive->width = read_count(&format);
+        format.at = read_amount(format.at, &directive->width, &sources->width);
     }
-    if (text_accept(&format, '.')) {
-        if (text_accept(&format, '*'))
-            sources->precision = read_place(&format);
-        else
-            directive->precision = read_count(&format);
-    }
+    if (text_accept(&format, '.'))
+        format.at = read_amount(format.at, &directive->precision, &sources->precision);
     directive->length = read_length(&format);
     directive->conversion = *format.at;
     if (*format.at == 'C' || *format.at == 'S') {
@@ -247,7 +270,6 @@ static void pop(va_list *list, enum type type, union argument *argument) {
     switch (type) {
     case TYPE_NONE: break;
     case TYPE_INT: argument->integer = va_arg(*list, int); break;
-    case TYPE_LONG: argument->integer = va_arg(*list, long); break;
     case TYPE_LONG_LONG: argument->integer = va_arg(*list, long long); break;
     case TYPE_POINTER: argument->pointer = va_arg(*list, void *); break;
     case TYPE_DOUBLE: argument->real.as_double = va_arg(*list, double); break;
@@ -270,7 +292,7 @@ static enum type type_at_place(const char *format, int place) {
 }
 
 /* Numbered arguments are rare and few, so each is found by walking the list again: no table, no limit. */
-static void fetch_numbered(struct arguments *arguments, int place, enum type type, union argument *argument) {
+RARE void fetch_numbered(struct arguments *arguments, int place, enum type type, union argument *argument) {
     va_list list;
     va_copy(list, arguments->first);
     for (int earlier = 1; earlier < place; earlier++)
@@ -324,6 +346,8 @@ static const char *put_directive(struct sink *sink, const char *start, struct ar
     if (sources.type != TYPE_NONE) {
         fetch(arguments, sources.value, sources.type, &argument);
         convert(sink, &directive, sources.type, &argument);
+    } else if (directive.conversion == 'm') {
+        put_error(sink, &directive);
     } else if (directive.conversion) {
         __sink_put(sink, start, directive.conversion == '%' ? 1 : end - start);
     } else {

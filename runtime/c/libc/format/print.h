@@ -5,7 +5,13 @@
 #include "libc/format/length.h"
 #include "libc/number/binary.h"
 
-enum { FLAG_LEFT = 1, FLAG_PLUS = 2, FLAG_SPACE = 4, FLAG_ALTERNATE = 8, FLAG_ZEROS = 16, FLAG_GROUP = 32 };
+/* FLAG_LOCALE asks for the locale's groups or digits, and neither locale has any of its own. */
+enum { FLAG_LEFT = 1, FLAG_PLUS = 2, FLAG_SPACE = 4, FLAG_ALTERNATE = 8, FLAG_ZEROS = 16, FLAG_LOCALE = 32 };
+
+/* Nearly every program holds the formatter, so it is kept from growing: a SHARED function is not copied into
+   its callers, and neither are the functions that a RARE one calls. */
+#define SHARED static __attribute__((noinline))
+#define RARE static __attribute__((cold, noinline))
 
 /* One % of a format. */
 struct directive {

@@ -2,6 +2,8 @@
 
    The integer part is divided down, nine digits at a time. The fraction is multiplied up in the same steps
    and only as far as the precision asks, so the usual numbers take a few word operations. */
+#include <string.h>
+
 #include "libc/format/print.h"
 
 enum { DEFAULT_PRECISION = 6, LEAST_FIXED_EXPONENT = -4, EXPONENT_SIZE = 8 };
@@ -17,7 +19,7 @@ struct decimal {
     char buffer[INTEGER_DIGITS + MAX_SIGNIFICANT_DIGITS + 2 * CHUNK_DIGITS];
 };
 
-static void write_chunk(char *start, uint32_t chunk) {
+SHARED void write_chunk(char *start, uint32_t chunk) {
     for (char *at = __decimal_digits(start + CHUNK_DIGITS, chunk); at > start;)
         *--at = '0';
 }
@@ -56,9 +58,8 @@ static bool expand(struct decimal *decimal, struct binary *number, int wanted, b
     struct natural *fraction = &number->significand, integer;
     int fraction_words = number->exponent < 0 ? (31 - number->exponent) / 32 : 0;
     __natural_shift_left(fraction, number->exponent + 32 * fraction_words);
-    integer.length = 0;
-    for (int i = fraction_words; i < fraction->length; i++)
-        integer.words[integer.length++] = fraction->words[i];
+    integer.length = fraction->length > fraction_words ? fraction->length - fraction_words : 0;
+    memcpy(integer.words, fraction->words + fraction_words, integer.length * sizeof *integer.words);
     fraction->length -= integer.length;
     natural_trim(fraction);
     expand_integer(decimal, &integer);
@@ -131,7 +132,7 @@ static void put_layout(struct sink *sink, const struct directive *directive, con
     __sink_repeat(sink, ' ', trailing);
 }
 
-static void set_exponent(struct layout *layout, char buffer[EXPONENT_SIZE], char marker, int exponent) {
+SHARED void set_exponent(struct layout *layout, char buffer[EXPONENT_SIZE], char marker, int exponent) {
     char *end = buffer + EXPONENT_SIZE, *start = __decimal_digits(end, exponent < 0 ? -exponent : exponent);
     while (end - start < (fold_case(marker) == 'e' ? 2 : 1))
         *--start = '0';
@@ -177,8 +178,8 @@ static void put_decimal(struct sink *sink, const struct directive *directive, st
 }
 
 /* The digit before the point takes the bits that the whole digits after it leave over. */
-static void put_hexadecimal(struct sink *sink, const struct directive *directive, struct binary *number,
-                            int precision_bits) {
+RARE void put_hexadecimal(struct sink *sink, const struct directive *directive, struct binary *number,
+                          int precision_bits) {
     struct natural *significand = &number->significand;
     int places = (precision_bits - 1) / 4;
     int exponent = significand->length ? number->exponent + 4 * places : 0;
@@ -191,7 +192,7 @@ static void put_hexadecimal(struct sink *sink, const struct directive *directive
         }
     }
     char digits[LDBL_MANT_DIG / 4 + 1], suffix[EXPONENT_SIZE];
-    for (int i = 0; i <= places; i++)
+    for (unsigned i = 0; i <= (unsigned)places; i++)
         digits[places - i] = hex_digit(directive, natural_word(significand, i / 8) >> i % 8 * 4 & 15);
     while (places > 0 && digits[places] == '0')
         places--;

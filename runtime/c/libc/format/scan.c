@@ -110,6 +110,8 @@ static enum outcome scan_integer(struct scanner *scanner, const struct directive
     bool zero = gather(scanner, '0');
     if (zero && (base == 0 || base == 16) && gather_letter(scanner, 'x'))
         base = 16;
+    else if (zero && base == 2 && gather_letter(scanner, 'b'))
+        scanner->size--; /* strtol does not know this prefix */
     else if (base == 0)
         base = zero ? 8 : 10;
     if (!gather_digits(scanner, base) && !zero)
@@ -253,6 +255,8 @@ static enum outcome scan_item(struct scanner *scanner, const struct directive *d
         return scan_integer(scanner, directive, 10);
     case 'i':
         return scan_integer(scanner, directive, 0);
+    case 'b':
+        return scan_integer(scanner, directive, 2);
     case 'o':
         return scan_integer(scanner, directive, 8);
     case 'x': case 'X':
@@ -288,16 +292,22 @@ static void *fetch_target(va_list *arguments, int place) {
     return target;
 }
 
+/* Returns whether the item is only skipped. The other flags allow groups and digits that no locale has. */
+static bool read_flags(struct text *format) {
+    for (bool skips = false;;) {
+        if (text_accept(format, '*'))
+            skips = true;
+        else if (!text_accept(format, '\'') && !text_accept(format, 'I'))
+            return skips;
+    }
+}
+
 /* Carries out the directive that follows a %, and counts it in `assigned` if it stores an item. */
 static enum outcome scan_directive(struct scanner *scanner, struct text *format, va_list *arguments,
                                    int *assigned) {
-    if (text_accept(format, '%')) {
-        skip_spaces(scanner);
-        return scan_literal(scanner, '%');
-    }
     struct directive directive;
     int place = read_place(format);
-    directive.target = text_accept(format, '*') ? NULL : fetch_target(arguments, place);
+    bool skips = read_flags(format);
     size_t width = read_count(format);
     directive.allocates = text_accept(format, 'm');
     directive.length = read_length(format);
@@ -307,6 +317,11 @@ static enum outcome scan_directive(struct scanner *scanner, struct text *format,
     if (conversion == '\0')
         return MISMATCHED;
     text_advance(format);
+    if (conversion == '%') {
+        skip_spaces(scanner);
+        return scan_literal(scanner, '%');
+    }
+    directive.target = skips ? NULL : fetch_target(arguments, place);
     directive.conversion = conversion;
     directive.set = *format;
 

@@ -1,7 +1,7 @@
 /* Arithmetic on natural numbers of many words. */
 #include "libc/number/natural.h"
 
-void __natural_multiply_add(struct natural *n, uint32_t factor, uint32_t addend) {
+__attribute__((noinline)) void __natural_multiply_add(struct natural *n, uint32_t factor, uint32_t addend) {
     uint64_t carry = addend;
     int length = n->length;
     for (int i = 0; i < length; i++) {

@@ -13,7 +13,6 @@ static struct {
     uint32_t history[LONG_LAG];
     int oldest;
     bool seeded;
-    struct __lock lock;
 } generator;
 
 static uint32_t step(void) {
@@ -36,17 +35,17 @@ static void seed_generator(unsigned seed) {
 }
 
 void srandom(unsigned seed) {
-    __lock(&generator.lock);
+    __lock(RANDOM_LOCK);
     seed_generator(seed);
-    __unlock(&generator.lock);
+    __unlock(RANDOM_LOCK);
 }
 
 long random(void) {
-    __lock(&generator.lock);
+    __lock(RANDOM_LOCK);
     if (!generator.seeded)
         seed_generator(1);
     uint32_t value = step();
-    __unlock(&generator.lock);
+    __unlock(RANDOM_LOCK);
     return value >> 1;
 }
 

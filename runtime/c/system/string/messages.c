@@ -4,91 +4,9 @@
 #include <signal.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#include "system/string/errors.h"
 
-static const char *const error_texts[] = {
-    [0] = "Success",
-    [EPERM] = "Operation not permitted",
-    [ENOENT] = "No such file or directory",
-    [ESRCH] = "No such process",
-    [EINTR] = "Interrupted system call",
-    [EIO] = "Input/output error",
-    [ENXIO] = "No such device or address",
-    [E2BIG] = "Argument list too long",
-    [ENOEXEC] = "Exec format error",
-    [EBADF] = "Bad file descriptor",
-    [ECHILD] = "No child processes",
-    [EAGAIN] = "Resource temporarily unavailable",
-    [ENOMEM] = "Cannot allocate memory",
-    [EACCES] = "Permission denied",
-    [EFAULT] = "Bad address",
-    [ENOTBLK] = "Block device required",
-    [EBUSY] = "Device or resource busy",
-    [EEXIST] = "File exists",
-    [EXDEV] = "Invalid cross-device link",
-    [ENODEV] = "No such device",
-    [ENOTDIR] = "Not a directory",
-    [EISDIR] = "Is a directory",
-    [EINVAL] = "Invalid argument",
-    [ENFILE] = "Too many open files in system",
-    [EMFILE] = "Too many open files",
-    [ENOTTY] = "Inappropriate ioctl for device",
-    [ETXTBSY] = "Text file busy",
-    [EFBIG] = "File too large",
-    [ENOSPC] = "No space left on device",
-    [ESPIPE] = "Illegal seek",
-    [EROFS] = "Read-only file system",
-    [EMLINK] = "Too many links",
-    [EPIPE] = "Broken pipe",
-    [EDOM] = "Numerical argument out of domain",
-    [ERANGE] = "Numerical result out of range",
-    [EDEADLK] = "Resource deadlock avoided",
-    [ENAMETOOLONG] = "File name too long",
-    [ENOLCK] = "No locks available",
-    [ENOSYS] = "Function not implemented",
-    [ENOTEMPTY] = "Directory not empty",
-    [ELOOP] = "Too many levels of symbolic links",
-    [ENOMSG] = "No message of desired type",
-    [EIDRM] = "Identifier removed",
-    [ENOSTR] = "Device not a stream",
-    [ENODATA] = "No data available",
-    [ETIME] = "Timer expired",
-    [ENOSR] = "Out of streams resources",
-    [ENOLINK] = "Link has been severed",
-    [EPROTO] = "Protocol error",
-    [EMULTIHOP] = "Multihop attempted",
-    [EBADMSG] = "Bad message",
-    [EOVERFLOW] = "Value too large for defined data type",
-    [EILSEQ] = "Invalid or incomplete multibyte or wide character",
-    [ENOTSOCK] = "Socket operation on non-socket",
-    [EDESTADDRREQ] = "Destination address required",
-    [EMSGSIZE] = "Message too long",
-    [EPROTOTYPE] = "Protocol wrong type for socket",
-    [ENOPROTOOPT] = "Protocol not available",
-    [EPROTONOSUPPORT] = "Protocol not supported",
-    [ENOTSUP] = "Operation not supported",
-    [EAFNOSUPPORT] = "Address family not supported by protocol",
-    [EADDRINUSE] = "Address already in use",
-    [EADDRNOTAVAIL] = "Cannot assign requested address",
-    [ENETDOWN] = "Network is down",
-    [ENETUNREACH] = "Network is unreachable",
-    [ENETRESET] = "Network dropped connection on reset",
-    [ECONNABORTED] = "Software caused connection abort",
-    [ECONNRESET] = "Connection reset by peer",
-    [ENOBUFS] = "No buffer space available",
-    [EISCONN] = "Transport endpoint is already connected",
-    [ENOTCONN] = "Transport endpoint is not connected",
-    [ETIMEDOUT] = "Connection timed out",
-    [ECONNREFUSED] = "Connection refused",
-    [EHOSTUNREACH] = "No route to host",
-    [EALREADY] = "Operation already in progress",
-    [EINPROGRESS] = "Operation now in progress",
-    [ESTALE] = "Stale file handle",
-    [EDQUOT] = "Disk quota exceeded",
-    [ECANCELED] = "Operation canceled",
-    [EOWNERDEAD] = "Owner died",
-    [ENOTRECOVERABLE] = "State not recoverable",
-};
+#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static const char *const signal_texts[] = {
     [SIGHUP] = "Hangup",
@@ -143,12 +61,8 @@ static char *with_number(const char *prefix, int number) {
     return memcpy(start - length, prefix, length);
 }
 
-static int is_known_error(int error) {
-    return (unsigned)error < COUNT(error_texts) && error_texts[error];
-}
-
 char *strerror(int error) {
-    return is_known_error(error) ? (char *)error_texts[error] : with_number("Unknown error ", error);
+    return __known_error_message(error) ?: with_number(UNKNOWN_ERROR, error);
 }
 
 /* POSIX's strerror_r, under the name that it has in objects built against glibc. */
@@ -156,13 +70,13 @@ int __xpg_strerror_r(int error, char *buffer, size_t size) {
     int fits = memccpy(buffer, strerror(error), '\0', size) != NULL;
     if (!fits && size)
         buffer[size - 1] = '\0';
-    if (!is_known_error(error))
+    if (!__known_error_message(error))
         return EINVAL;
     return fits ? 0 : ERANGE;
 }
 
 char *strerror_r(int error, char *buffer, size_t size) {
-    if (is_known_error(error) || !size)
+    if (__known_error_message(error) || !size)
         return strerror(error);
     __xpg_strerror_r(error, buffer, size);
     return buffer;
