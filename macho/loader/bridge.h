@@ -35,6 +35,8 @@ struct thread_state {
 
 struct interrupted {
     unsigned long pc, sp, fp;
+    /* What holds the base of a lifted module's memory. */
+    unsigned long memory;
 };
 
 /* linux.c. Signals and flags have Linux's numbers, and a mask has bit N - 1 for signal N. */

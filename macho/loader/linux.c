@@ -85,9 +85,10 @@ int host_set_action(int number, void *handler, unsigned long mask, int flags) {
 void host_read_context(const void *context, struct interrupted *registers) {
     const mcontext_t *state = &((const ucontext_t *)context)->uc_mcontext;
 #ifdef __aarch64__
-    *registers = (struct interrupted){state->pc, state->sp, state->regs[29]};
+    *registers = (struct interrupted){state->pc, state->sp, state->regs[29], state->regs[28]};
 #else
-    *registers = (struct interrupted){state->gregs[REG_RIP], state->gregs[REG_RSP], state->gregs[REG_RBP]};
+    const greg_t *saved = state->gregs;
+    *registers = (struct interrupted){saved[REG_RIP], saved[REG_RSP], saved[REG_RBP], saved[REG_R15]};
 #endif
 }
 

@@ -23,17 +23,31 @@
         value; \
     })
 
+static int is_too_much(const struct iovec *list, int count) {
+    size_t total = 0;
+    for (int i = 0; i < count; i++)
+        if (list[i].iov_len > INT_MAX || (total += list[i].iov_len) > INT_MAX)
+            return 1;
+    return 0;
+}
+
 ssize_t read(int fd, void *to, size_t size) {
     return size > INT_MAX ? fail(EINVAL) : LONG(read, fd, to, size);
 }
 ssize_t write(int fd, const void *from, size_t size) {
     return size > INT_MAX ? fail(EINVAL) : LONG(write, fd, from, size);
 }
-ssize_t pread(int fd, void *to, size_t size, off_t at) { return LONG(pread, fd, to, size, at); }
-ssize_t readv(int fd, const struct iovec *list, int count) { return LONG(readv, fd, list, count); }
-ssize_t writev(int fd, const struct iovec *list, int count) { return LONG(writev, fd, list, count); }
+ssize_t pread(int fd, void *to, size_t size, off_t at) {
+    return size > INT_MAX ? fail(EINVAL) : LONG(pread, fd, to, size, at);
+}
+ssize_t readv(int fd, const struct iovec *list, int count) {
+    return is_too_much(list, count) ? fail(EINVAL) : LONG(readv, fd, list, count);
+}
+ssize_t writev(int fd, const struct iovec *list, int count) {
+    return is_too_much(list, count) ? fail(EINVAL) : LONG(writev, fd, list, count);
+}
 ssize_t preadv(int fd, const struct iovec *list, int count, off_t at) {
-    return LONG(preadv, fd, list, count, at);
+    return is_too_much(list, count) ? fail(EINVAL) : LONG(preadv, fd, list, count, at);
 }
 off_t lseek(int fd, off_t offset, int origin) { return LONG(lseek, fd, offset, origin); }
 int close(int fd) { return INT(close, fd); }
@@ -72,6 +86,8 @@ NOT_EMULATED(fsctl)
 
 /* Unlike Linux's, it writes at the offset even if the file is open for appending. */
 ssize_t pwritev(int fd, const struct iovec *list, int count, off_t at) {
+    if (is_too_much(list, count))
+        return fail(EINVAL);
     int flags = fcntl(fd, F_GETFL), appends = flags >= 0 && (flags & O_APPEND);
     if (appends)
         fcntl(fd, F_SETFL, flags & ~O_APPEND);

@@ -20,7 +20,6 @@ static sigset_t darwin_mask(unsigned long mask) {
     return set;
 }
 
-/* The codes of faults are the same on both systems, as far as the tests tell them apart. */
 void translate_signal_info(siginfo_t *info, const void *theirs) {
     COPY_TO_DARWIN(siginfo, memset(info, 0, sizeof *info), theirs);
     info->si_signo = TO_DARWIN(signals, info->si_signo, 0);
@@ -28,7 +27,30 @@ void translate_signal_info(siginfo_t *info, const void *theirs) {
     if (info->si_signo == SIGCHLD && info->si_code != CLD_EXITED)
         info->si_status = TO_DARWIN(signals, info->si_status, 0);
     if (info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR)
-        *info = (siginfo_t){.si_signo = SIGBUS, .si_code = BUS_ADRALN, .si_addr = info->si_addr};
+        *info = (siginfo_t){.si_signo = SIGBUS, .si_addr = info->si_addr};
+}
+
+/* xnu says nothing of who sent one of these three signals: it describes each as a fault, from the registers of
+   the thread's last exception. One from another process finds them as a harmless page fault has left them. */
+static void describe_as_fault(siginfo_t *info, mcontext_t state, const struct interrupted *registers) {
+    int number = info->si_signo, is_sent = info->si_code == SI_USER || info->si_code == SI_QUEUE;
+    if (number != SIGILL && number != SIGBUS && number != SIGSEGV)
+        return;
+    int is_in_call = is_sent && info->si_pid == getpid();
+    void *accessed = is_sent ? (void *)registers->memory : info->si_addr;
+    void *address = number == SIGILL ? (void *)registers->pc : accessed;
+#ifdef __aarch64__
+    enum { UNDEFINED = 0, SYSTEM_CALL = 0x15, DATA_ABORT = 0x24, CLASS_SHIFT = 26 };
+    unsigned class = is_in_call ? SYSTEM_CALL : number == SIGILL && !is_sent ? UNDEFINED : DATA_ABORT;
+    state->__es.__esr = class << CLASS_SHIFT;
+    int code = number == SIGILL ? ILL_ILLTRP : number == SIGBUS ? BUS_ADRALN : SEGV_ACCERR;
+#else
+    enum { UNDEFINED = 6, PAGE_FAULT = 14, SYSTEM_CALL = 0x85, INTERRUPT = 0xde };
+    int exception = number == SIGILL ? UNDEFINED : PAGE_FAULT;
+    state->__es.__trapno = is_in_call ? SYSTEM_CALL : is_sent ? INTERRUPT : exception;
+    int code = number == SIGBUS ? BUS_ADRERR : is_sent ? 0 : number == SIGILL ? ILL_ILLOPC : SEGV_MAPERR;
+#endif
+    *info = (siginfo_t){.si_signo = number, .si_code = code, .si_addr = address};
 }
 
 static stack_t linux_signal_stack(void) {
@@ -73,6 +95,7 @@ static void deliver(int their_number, void *their_info, void *their_context) {
     context.uc_mcontext->__ss.__rsp = registers.sp;
     context.uc_mcontext->__ss.__rbp = registers.fp;
 #endif
+    describe_as_fault(&info, context.uc_mcontext, &registers);
     int was_marked = host_thread()->is_on_signal_stack, error = *linux_errno();
     if (action.sa_flags & SA_ONSTACK)
         mark_signal_stack(registers.sp);

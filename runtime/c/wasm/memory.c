@@ -107,9 +107,12 @@ enum bootlift_status __wasm_memory_create(void) {
     return BOOTLIFT_OK;
 }
 
+/* An address well within the memory is no fault's: macOS can give a sent signal that of an old one. */
 bool __wasm_memory_reserves(uintptr_t address) {
-    return __wasm_module.is_guarded && bootlift_memory &&
-           address - (uintptr_t)bootlift_memory < RESERVED_BYTES;
+    enum { WIDEST_ACCESS = 64 };
+    uint64_t offset = address - (uintptr_t)bootlift_memory;
+    return __wasm_module.is_guarded && bootlift_memory && offset < RESERVED_BYTES &&
+           offset + WIDEST_ACCESS >= bootlift_memory_size;
 }
 
 static bool holds(const struct __wasm_memory *memory, uint64_t start, uint64_t count) {

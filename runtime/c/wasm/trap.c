@@ -2,6 +2,7 @@
  *
  * A fault that is not a trap goes to the handler that the program had before its first call.
  */
+#include <string.h>
 #include <sys/mman.h>
 
 #include "wasm/activation.h"
@@ -21,9 +22,43 @@ _Noreturn void __wasm_abandon(enum bootlift_status trap) {
     _longjmp(__wasm_innermost->exit, 1);
 }
 
-/* Linux gives such a signal a code of at most zero, and macOS one of these two. */
-static bool was_sent(const siginfo_t *info) {
+#ifndef __APPLE__
+enum { KNOWS_EVERY_SENT_SIGNAL = true };
+
+static bool was_sent(const siginfo_t *info, const void *context) {
+    (void)context;
     return info->si_code <= 0 || info->si_code == SI_USER || info->si_code == SI_QUEUE;
+}
+#else
+enum { KNOWS_EVERY_SENT_SIGNAL = false };
+
+/* xnu gives a sent signal the code of a fault, so only the thread's way into the kernel tells. That misses a
+   signal that came during a harmless page fault, and on arm64 an interrupt shows whatever came before it. */
+static bool was_sent(const siginfo_t *info, const void *context) {
+    (void)info;
+#ifdef __x86_64__
+    enum { LAST_PROCESSOR_EXCEPTION = 31 };
+    return ((const ucontext_t *)context)->uc_mcontext->__es.__trapno > LAST_PROCESSOR_EXCEPTION;
+#else
+    enum { CLASS_SHIFT = 26, SYSTEM_CALL = 0x15 };
+    return ((const ucontext_t *)context)->uc_mcontext->__es.__esr >> CLASS_SHIFT == SYSTEM_CALL;
+#endif
+}
+#endif
+
+/* A true fault happens again as soon as its handler returns, with every register as it was. */
+static bool is_true_fault(const siginfo_t *info, const void *context) {
+    if (was_sent(info, context))
+        return false;
+#ifdef __APPLE__
+    static _Thread_local __typeof__(((ucontext_t *)0)->uc_mcontext->__ss) last_registers;
+    const void *registers = &((const ucontext_t *)context)->uc_mcontext->__ss;
+    if (memcmp(&last_registers, registers, sizeof last_registers) != 0) {
+        memcpy(&last_registers, registers, sizeof last_registers);
+        return false;
+    }
+#endif
+    return true;
 }
 
 static void pass_on(int signal_number, siginfo_t *info, void *context) {
@@ -33,12 +68,12 @@ static void pass_on(int signal_number, siginfo_t *info, void *context) {
     const struct sigaction action = earlier_actions[nth], *earlier = &action;
     if (action.sa_flags & SA_RESETHAND)
         earlier_actions[nth].sa_handler = SIG_DFL;
-    if (earlier->sa_handler == SIG_IGN && was_sent(info))
+    if (earlier->sa_handler == SIG_IGN && !is_true_fault(info, context))
         return;
     if (earlier->sa_handler == SIG_DFL || earlier->sa_handler == SIG_IGN) {
         /* A true fault happens again on return, and then ends the program. */
         sigaction(signal_number, earlier, NULL);
-        if (was_sent(info))
+        if (!KNOWS_EVERY_SENT_SIGNAL || was_sent(info, context))
             raise(signal_number);
     } else if (earlier->sa_flags & SA_SIGINFO) {
         earlier->sa_sigaction(signal_number, info, context);
@@ -48,7 +83,7 @@ static void pass_on(int signal_number, siginfo_t *info, void *context) {
 }
 
 static void handle_fault(int signal_number, siginfo_t *info, void *context) {
-    if (__wasm_innermost && !was_sent(info))
+    if (__wasm_innermost && !was_sent(info, context))
         __wasm_catch_fault(signal_number, (uintptr_t)info->si_addr, context);
     pass_on(signal_number, info, context);
 }

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -14,6 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -51,6 +53,21 @@ static void files(void) {
     FILE *command = popen("echo hello", "r");
     CHECK(fgets(line, sizeof line, command) && strcmp(line, "hello\n") == 0 && pclose(command) == 0);
     CHECK(strcmp(getpwuid(0)->pw_name, "root") == 0 && getpwnam("root")->pw_dir[0] == '/');
+}
+
+/* The kernel takes no more than INT_MAX bytes at once. No page of this buffer but the first is touched. */
+static void large_transfers(void) {
+    size_t size = (size_t)3 << 30;
+    char *buffer = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+    struct iovec one[] = {{buffer, 0}, {buffer, size}}, two[] = {{buffer, INT_MAX - 1}, {buffer, 2}};
+    int file = open("../file", O_RDONLY), sink = open("/dev/null", O_WRONLY);
+    CHECK(read(file, buffer, size) == 5 && pread(file, buffer, size, 1) == 4);
+    CHECK(readv(file, one, 2) == 0 && preadv(file, one, 2, 2) == 3 && preadv(file, two, 2, 3) == 2);
+    CHECK(write(sink, buffer, size) > 0 && pwrite(sink, buffer, size, 0) > 0);
+    CHECK(writev(sink, one, 2) > 0 && pwritev(sink, two, 2, 0) > 0);
+    CHECK(fwrite(buffer, 1, size, fdopen(sink, "w")) == size);
+    CHECK(fread(buffer, 1, size, fopen("../file", "r")) == 5 && memcmp(buffer, "12345", 5) == 0);
+    munmap(buffer, size);
 }
 
 static sigjmp_buf recovery;
@@ -155,6 +172,7 @@ static void memory_and_numbers(void) {
 
 int main(void) {
     files();
+    large_transfers();
     signals();
     threads();
     memory_and_numbers();

@@ -1,5 +1,6 @@
 /* The calls on an open file descriptor. */
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -7,35 +8,66 @@
 
 #include "system/unix/kernel.h"
 
+/* macOS refuses to move more than INT_MAX bytes at once, where other systems move fewer than were asked. */
+#ifdef __APPLE__
+static size_t allowed_size(size_t size) {
+    return size > INT_MAX && size <= SSIZE_MAX ? INT_MAX : size;
+}
+
+/* Keeps the buffers that fit, or else the start of the first that has any bytes, which it puts in `part`. */
+static void shorten(const struct iovec **buffers, int *count, struct iovec *part) {
+    size_t total = 0;
+    for (int i = 0; i < *count && *count <= IOV_MAX; i++) {
+        struct iovec next = (*buffers)[i];
+        if (next.iov_len <= INT_MAX - total) {
+            total += next.iov_len;
+        } else if (total) {
+            *count = i;
+        } else {
+            *part = (struct iovec){next.iov_base, allowed_size(next.iov_len)};
+            *buffers = part;
+            *count = 1;
+        }
+    }
+}
+#else
+#define allowed_size(size) (size)
+#define shorten(buffers, count, part) ((void)0)
+#endif
+
 ssize_t read(int fd, void *buffer, size_t size) {
-    return POSIX(read, fd, buffer, size);
+    return POSIX(read, fd, buffer, allowed_size(size));
 }
 
 ssize_t write(int fd, const void *buffer, size_t size) {
-    return POSIX(write, fd, buffer, size);
+    return POSIX(write, fd, buffer, allowed_size(size));
 }
 
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset) {
-    return POSIX(pread, fd, buffer, size, offset);
+    return POSIX(pread, fd, buffer, allowed_size(size), offset);
 }
 
 ssize_t pwrite(int fd, const void *buffer, size_t size, off_t offset) {
-    return POSIX(pwrite, fd, buffer, size, offset);
+    return POSIX(pwrite, fd, buffer, allowed_size(size), offset);
 }
 
 ssize_t readv(int fd, const struct iovec *buffers, int count) {
+    shorten(&buffers, &count, &(struct iovec){0});
     return POSIX(readv, fd, buffers, count);
 }
 
 ssize_t writev(int fd, const struct iovec *buffers, int count) {
+    shorten(&buffers, &count, &(struct iovec){0});
     return POSIX(writev, fd, buffers, count);
 }
 
 ssize_t preadv(int fd, const struct iovec *buffers, int count, off_t offset) {
+    shorten(&buffers, &count, &(struct iovec){0});
     return POSIX(preadv, fd, buffers, count, offset);
 }
 
 ssize_t pwritev(int fd, const struct iovec *buffers, int count, off_t offset) {
+    shorten(&buffers, &count, &(struct iovec){0});
     return POSIX(pwritev, fd, buffers, count, offset);
 }
 

@@ -72,7 +72,16 @@ typedef struct {
 
 /* The start of the interrupted state. The float registers follow. */
 typedef struct {
-    unsigned long __exception[2];
+    struct {
+#ifdef __aarch64__
+        unsigned long __far;
+        unsigned __esr, __exception;
+#else
+        unsigned short __trapno, __cpu;
+        unsigned __err;
+        unsigned long __faultvaddr;
+#endif
+    } __es;
     struct {
 #ifdef __aarch64__
         unsigned long __x[29], __fp, __lr, __sp, __pc;
