@@ -8,6 +8,28 @@
 
 typedef int (*clock_reader)(clockid_t, struct timespec *);
 
+/* The last symbol ends the last bucket's chain, in which the low bit of a hash marks the end. */
+static uint32_t count_gnu_symbols(const struct elf_gnu_hash *table) {
+    const uint32_t *buckets = (const void *)(table->filter + table->filter_size);
+    const uint32_t *hashes = buckets + table->bucket_count;
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < table->bucket_count; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    if (last < table->first_symbol)
+        return table->first_symbol;
+    while (!(hashes[last - table->first_symbol] & 1))
+        last++;
+    return last + 1;
+}
+
+/* Only a hash table tells, and a kernel may have either kind. */
+static uint32_t count_symbols(const struct elf_pair *dynamic, uintptr_t bias) {
+    uintptr_t table = find_pair(dynamic, DT_HASH), gnu_table = find_pair(dynamic, DT_GNU_HASH);
+    if (gnu_table)
+        return count_gnu_symbols((const void *)(bias + gnu_table));
+    return table ? ((const struct elf_hash *)(bias + table))->symbol_count : 0;
+}
+
 /* Returns 0 if there is no vDSO, or no such function in it. */
 static uintptr_t find_in_vdso(const char *name) {
     const struct elf_header *image = (const void *)find_pair(__auxiliary_vector, AT_SYSINFO_EHDR);
@@ -15,10 +37,7 @@ static uintptr_t find_in_vdso(const char *name) {
         return 0;
     uintptr_t bias = load_bias(image);
     const struct elf_pair *dynamic = (const void *)(bias + find_segment(image, PT_DYNAMIC)->address);
-    uintptr_t hash_table = find_pair(dynamic, DT_HASH);
-    if (!hash_table)
-        return 0;
-    uint32_t symbol_count = ((const uint32_t *)(bias + hash_table))[1];
+    uint32_t symbol_count = count_symbols(dynamic, bias);
     const struct elf_symbol *symbols = (const void *)(bias + find_pair(dynamic, DT_SYMTAB));
     const char *names = (const char *)(bias + find_pair(dynamic, DT_STRTAB));
     for (uint32_t i = 0; i < symbol_count; i++)

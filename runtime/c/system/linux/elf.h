@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_TLS = 7 };
-enum { DT_NULL = 0, DT_HASH = 4, DT_STRTAB = 5, DT_SYMTAB = 6 };
+enum { DT_NULL = 0, DT_HASH = 4, DT_STRTAB = 5, DT_SYMTAB = 6, DT_GNU_HASH = 0x6ffffef5 };
 
 struct elf_header {
     unsigned char identity[16];
@@ -24,6 +24,16 @@ struct elf_symbol {
     unsigned char info, other;
     uint16_t section;
     uint64_t value, size;
+};
+
+struct elf_hash {
+    uint32_t bucket_count, symbol_count;
+};
+
+/* After the filter come the buckets, and then a hash for each symbol from `first_symbol` on. */
+struct elf_gnu_hash {
+    uint32_t bucket_count, first_symbol, filter_size, filter_shift;
+    uint64_t filter[];
 };
 
 /* An entry of the dynamic section or of the auxiliary vector. Both lists end with a zero tag. */
