@@ -7,7 +7,6 @@
 
 #include "system/lock.h"
 
-static struct __lock lock;
 /* The array that `environ` points to once it has had to grow, unless the program has replaced it since. */
 static char **own_array;
 static size_t own_capacity;
@@ -45,12 +44,12 @@ static int append(char *entry) {
 }
 
 static int install(char *entry, size_t name_length) {
-    __lock(&lock);
+    __lock(ENVIRONMENT_LOCK);
     char **present = find(entry, name_length);
     if (present)
         *present = entry;
     int result = present ? 0 : append(entry);
-    __unlock(&lock);
+    __unlock(ENVIRONMENT_LOCK);
     return result;
 }
 
@@ -81,11 +80,11 @@ int setenv(const char *name, const char *value, int overwrite) {
 int unsetenv(const char *name) {
     if (!check_name(name))
         return -1;
-    __lock(&lock);
+    __lock(ENVIRONMENT_LOCK);
     for (char **entry; (entry = find(name, strlen(name)));)
         for (; *entry; entry++)
             entry[0] = entry[1];
-    __unlock(&lock);
+    __unlock(ENVIRONMENT_LOCK);
     return 0;
 }
 

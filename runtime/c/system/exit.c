@@ -20,7 +20,6 @@ struct group {
 };
 
 struct handler_list {
-    struct __lock lock;
     struct group *newest;
     struct group first;
 };
@@ -47,20 +46,20 @@ static struct group *group_with_room(struct handler_list *list) {
 }
 
 static int push_handler(struct handler_list *list, handler function) {
-    __lock(&list->lock);
+    __lock(EXIT_HANDLERS_LOCK);
     struct group *group = group_with_room(list);
     if (group)
         group->handlers[group->count++] = function;
-    __unlock(&list->lock);
+    __unlock(EXIT_HANDLERS_LOCK);
     return group ? 0 : -1;
 }
 
 static handler pop_handler(struct handler_list *list) {
-    __lock(&list->lock);
+    __lock(EXIT_HANDLERS_LOCK);
     while (list->newest && !list->newest->count)
         list->newest = list->newest->older;
     handler function = list->newest ? list->newest->handlers[--list->newest->count] : NULL;
-    __unlock(&list->lock);
+    __unlock(EXIT_HANDLERS_LOCK);
     return function;
 }
 

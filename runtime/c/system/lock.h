@@ -1,4 +1,4 @@
-/* The runtime's internal lock. Until a second thread exists, taking it is one load and a branch.
+/* The runtime's internal locks. Until a second thread exists, taking one is a load and a branch.
    A zeroed lock is free. It is not recursive. */
 #pragma once
 
@@ -17,12 +17,34 @@ void __lock_release(struct __lock *lock);
 /* An address that is the calling thread's alone, to record as a lock's owner. */
 void *__thread_identity(void);
 
-static inline void __lock(struct __lock *lock) {
+/* Every lock on the library's own state. A thread that holds one takes only later ones, and fork takes all. */
+enum lock_name {
+    FORK_HANDLERS_LOCK,
+    KEYBOARD_LOCK,
+    PIPE_LOCK,
+    ZONE_LOCK,
+    ENVIRONMENT_LOCK,
+    RANDOM_LOCK,
+    KEYS_LOCK,
+    DESTRUCTORS_LOCK,
+    EXIT_HANDLERS_LOCK,
+    CLOSED_STREAMS_LOCK,
+    HEAP_LOCK,
+    ATOMIC_OBJECTS_LOCK,
+    LOCK_COUNT,
+};
+
+/* Each has a cache line to itself. */
+extern struct __named_lock {
+    _Alignas(64) struct __lock lock;
+} __locks[LOCK_COUNT];
+
+static inline void __lock(enum lock_name name) {
     if (__builtin_expect(__threads_started, 0))
-        __lock_acquire(lock);
+        __lock_acquire(&__locks[name].lock);
 }
 
-static inline void __unlock(struct __lock *lock) {
+static inline void __unlock(enum lock_name name) {
     if (__builtin_expect(__threads_started, 0))
-        __lock_release(lock);
+        __lock_release(&__locks[name].lock);
 }

@@ -35,6 +35,9 @@ int __find_user(const char *name, unsigned user, struct passwd *entry, char *buf
    program without stdio carries none of it. */
 extern void (*__flush_at_exit)(void);
 
+/* Called in the child of a fork. */
+void __inherit_streams(void);
+
 /* argv[0], which may be null. */
 extern const char *__program_path;
 

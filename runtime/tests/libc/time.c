@@ -34,6 +34,35 @@ static void calendar(void) {
     printf("%zu %ls\n", wcsftime(wide, COUNT(wide), L"%Y-%b", gmtime(&start)), wide);
 }
 
+/* Every conversion with every flag and modifier. The last moment is one that a program has filled in. */
+static void styles(void) {
+    static const char *const flags[] = {"", "-", "_", "0", "^", "#", "^#", "12", "_12", "#012", "E", "O", "^O"};
+    setenv("TZ", "NST3:30NDT,M3.2.0,M11.1.0", 1);
+    struct tm moments[] = {*localtime(&(time_t){1609646706}), {5, 4, 15, 3, 6, 125, .tm_isdst = 1}};
+    for (size_t moment = 0; moment < COUNT(moments); moment++) {
+        for (size_t i = 0; i < COUNT(flags); i++) {
+            /* glibc gives the width of %z to its sign as well. */
+            for (char letter = 'A'; letter <= (strchr(flags[i], '2') ? 'y' : 'z'); letter++) {
+                char format[16];
+                sprintf(format, "[%%%s%c]", flags[i], letter);
+                strftime(line, sizeof line, format, &moments[moment]);
+                fputs(line, stdout);
+            }
+            putchar('\n');
+        }
+    }
+}
+
+static void leap_second(void) {
+    setenv("TZ", "right/Europe/Berlin", 1);
+    tzset();
+    for (time_t moment = 1483228824; moment < 1483228829; moment++) {
+        struct tm fields = *localtime(&moment);
+        strftime(line, sizeof line, "%F %T", &fields);
+        printf("%s %ld\n", line, (long)mktime(&fields));
+    }
+}
+
 static void zone(const char *name, time_t earliest) {
     setenv("TZ", name, 1);
     tzset();
@@ -85,5 +114,8 @@ int main(void) {
     FILE *probe = fopen("/usr/share/zoneinfo/America/New_York", "r");
     for (size_t i = 0; probe && i < COUNT(files); i++)
         zone(files[i], -2000000000);
+    if (fopen("/usr/share/zoneinfo/right/Europe/Berlin", "r"))
+        leap_second();
     changes();
+    styles();
 }

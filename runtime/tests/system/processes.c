@@ -108,6 +108,9 @@ static void try_locks(void) {
 
 static void try_questions(void) {
     static const int names[] = {_SC_PAGESIZE, _SC_CLK_TCK, _SC_OPEN_MAX, _SC_ARG_MAX, _SC_PHYS_PAGES, 9999};
+    SHOW(sysconf(_SC_NPROCESSORS_CONF));
+    SHOW(pathconf(".", _PC_NAME_MAX));
+    SHOW(pathconf("absent", _PC_NAME_MAX));
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         SHOW(sysconf(names[i]));
     SHOW(sysconf(_SC_NPROCESSORS_ONLN) > 0);

@@ -9,7 +9,7 @@ use std::thread;
 
 use ir::Target;
 
-use crate::support::{LEVELS, ROOT, Ran, Scratch, TESTS, scratches};
+use crate::support::{HOST, LEVELS, ROOT, Ran, Scratch, TESTS, scratches};
 
 const SIGABRT_STATUS: i32 = 134;
 
@@ -148,5 +148,96 @@ fn freeing_twice_in_a_row_aborts() {
             "#include <stdlib.h>\nint main(void) { void *volatile p = malloc(SIZE); free(p); free(p); }",
         );
         scratch.build_and_run(&[size, "twice.c"]).fails(SIGABRT_STATUS, &["already free"]);
+    }
+}
+
+#[test]
+fn large_blocks_stay_within_the_limit_on_mappings() {
+    let scratch = Scratch::new();
+    scratch.build(&[&format!("{TESTS}/libc/mappings.c")]);
+    for way in ["large with gaps", "large to small", "large to large", "huge to large"] {
+        assert_eq!(scratch.run("./program", &[way]).status, 0, "{way}");
+    }
+}
+
+#[test]
+fn the_standards_hold_where_glibc_is_no_reference() {
+    for target in [HOST, Target::X86_64Macos] {
+        Scratch::on(target).build_and_run(&["-w", &format!("{TESTS}/libc/beyond_glibc.c")]).ok();
+    }
+}
+
+#[test]
+fn large_atomics_take_their_lock_with_either_libc() {
+    for libc in ["--libc=bundled", "--libc=system"] {
+        Scratch::new().build_and_run(&[libc, &format!("{TESTS}/libc/large_atomics.c")]).ok();
+    }
+}
+
+#[test]
+fn the_vdso_may_have_either_hash_table() {
+    let scratch = Scratch::new();
+    let others: String = (0..20).map(|nth| format!("void other_{nth}(void) {{}}\n")).collect();
+    scratch.write(
+        "vdso.c",
+        others + "int __vdso_clock_gettime(int clock, long *now) { *now = 1234; return 0; }",
+    );
+    scratch.build(&[&format!("{TESTS}/libc/vdso.c")]);
+    for style in ["gnu", "sysv"] {
+        // Like the kernel's, the image is one segment.
+        let layout = format!("-Wl,-N,--hash-style={style}");
+        scratch.gcc(&["-shared", "-nostdlib", &layout, "vdso.c", "-o", "libvdso.so"]).ok();
+        scratch.run("./program", &[]).ok();
+    }
+}
+
+#[test]
+fn a_sent_signal_is_no_trap() {
+    let [host, module] = ["c", "wat"].map(|kind| format!("{TESTS}/libc/sent_signals.{kind}"));
+    for target in Target::LINUX.into_iter().chain(Target::MACOS) {
+        let scratch = Scratch::on(target);
+        scratch.build(&[&host, &module]);
+        // The test loader dies of Linux's signals.
+        for (name, number) in [("ILL", 4), ("BUS", 7), ("SEGV", 11)] {
+            for source in ["self", "child"] {
+                let outcome = |action| {
+                    let ran = scratch.run("./program", &[name, action, source]);
+                    (ran.status, ran.stdout)
+                };
+                assert_eq!(
+                    ["handle", "ignore", "default"].map(outcome),
+                    [(0, "handled 1\n".into()), (0, "handled 0\n".into()), (128 + number, String::new())],
+                    "SIG{name} from {source} on {target}"
+                );
+            }
+        }
+        for action in ["ignore", "default"] {
+            assert_eq!(scratch.run("./program", &["SEGV", action, "fault"]).status, 128 + 11, "{target}");
+        }
+    }
+}
+
+#[test]
+fn hello_stays_small() {
+    for scratch in scratches() {
+        for (call, limit) in [("puts(\"hello\")", 4 << 10), ("printf(\"hello %d\\n\", argc)", 18 << 10)] {
+            scratch
+                .write("a.c", format!("#include <stdio.h>\nint main(int argc, char **argv) {{ {call}; }}"));
+            let size = scratch.build(&["-s", "a.c"]).read("program").len();
+            assert!(size <= limit, "{call} takes {size} bytes");
+        }
+    }
+}
+
+#[test]
+fn unwanted_pages_read_as_zeros() {
+    let source = "#include <sys/mman.h>
+        int main(void) {
+            char *page = mmap(0, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            page[100] = 1;
+            return madvise(page, 1, MADV_DONTNEED) || page[100];
+        }";
+    for target in [HOST, Target::Wasm32Wasi] {
+        Scratch::on(target).write("a.c", source).build_and_run(&["a.c"]).ok();
     }
 }

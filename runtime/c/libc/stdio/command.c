@@ -1,4 +1,5 @@
-/* Running shell commands: system, and popen with its stream to or from the command. */
+/* Running shell commands: system, and popen with its stream to or from the command.
+   They use vfork, since the program's fork handlers must not run. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -27,7 +28,6 @@ static int wait_for(pid_t child) {
 /* While a command runs, the keyboard's signals are its own, and no handler may collect its status. The
    actions belong to the process, so the first of several concurrent calls saves them for the last. */
 static struct {
-    struct __lock lock;
     int running;
     struct sigaction interrupt, quit;
 } keyboard;
@@ -39,7 +39,7 @@ static void restore_keyboard(void) {
 
 static void count_command(int change) {
     struct sigaction ignore = {.sa_handler = SIG_IGN};
-    __lock(&keyboard.lock);
+    __lock(KEYBOARD_LOCK);
     if (keyboard.running == 0) {
         sigaction(SIGINT, &ignore, &keyboard.interrupt);
         sigaction(SIGQUIT, &ignore, &keyboard.quit);
@@ -47,7 +47,7 @@ static void count_command(int change) {
     keyboard.running += change;
     if (keyboard.running == 0)
         restore_keyboard();
-    __unlock(&keyboard.lock);
+    __unlock(KEYBOARD_LOCK);
 }
 
 int system(const char *command) {
@@ -58,7 +58,7 @@ int system(const char *command) {
     sigaddset(&children, SIGCHLD);
     sigprocmask(SIG_BLOCK, &children, &blocked_before);
     count_command(1);
-    pid_t child = fork();
+    pid_t child = vfork();
     if (child == 0) {
         restore_keyboard();
         sigprocmask(SIG_SETMASK, &blocked_before, NULL);
@@ -70,15 +70,16 @@ int system(const char *command) {
     return status;
 }
 
-/* POSIX asks that a command does not inherit the streams of earlier calls, or they would never end. */
-static void close_other_pipes(void) {
+/* POSIX asks that a command does not inherit the streams of earlier calls, or they would never end.
+   A stream that another thread was closing may still show the number that `pipe_end` has now. */
+static void close_other_pipes(int pipe_end) {
     for (FILE *stream = __known_streams; stream; stream = stream->next_known)
-        if (stream->child)
+        if (stream->child && stream->descriptor != pipe_end)
             close(stream->descriptor);
 }
 
 static _Noreturn void become_command(const char *command, int pipe_end, int standard_descriptor) {
-    close_other_pipes();
+    close_other_pipes(pipe_end);
     if (pipe_end == standard_descriptor)
         fcntl(pipe_end, F_SETFD, 0);
     else
@@ -100,7 +101,7 @@ FILE *popen(const char *command, const char *mode) {
     if (pipe2(ends, O_CLOEXEC) == 0) {
         int their_end = ends[reading ? 1 : 0];
         stream->descriptor = ends[reading ? 0 : 1];
-        child = fork();
+        child = vfork();
         if (child == 0)
             become_command(command, their_end, reading ? STDOUT_FILENO : STDIN_FILENO);
         close(their_end);

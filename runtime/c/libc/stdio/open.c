@@ -4,12 +4,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "libc/number/text.h"
 #include "libc/stdio/stream.h"
 
 enum { NEW_FILE_PERMISSIONS = 0666 };
 
 static FILE *closed_streams;
-static struct __lock closed_streams_lock;
+
+/* glibc converts to and from the encoding that ",ccs=" names. */
+static bool names_other_encoding(const char *options) {
+    struct text text = {options, false};
+    return text_accept_word(&text, ",ccs=") && !text_accept_word(&text, "utf-8") &&
+           !text_accept_word(&text, "utf8");
+}
 
 int __stream_open_flags(const char *mode) {
     if (*mode != 'r' && *mode != 'w' && *mode != 'a') {
@@ -25,6 +32,10 @@ int __stream_open_flags(const char *mode) {
         else if (*mode == 'e')
             flags |= O_CLOEXEC;
     }
+    if (names_other_encoding(mode)) {
+        errno = EINVAL;
+        return -1;
+    }
     return flags;
 }
 
@@ -37,11 +48,11 @@ static void reset(FILE *stream, int open_flags) {
 }
 
 FILE *__stream_create(int open_flags) {
-    __lock(&closed_streams_lock);
+    __lock(CLOSED_STREAMS_LOCK);
     FILE *stream = closed_streams;
     if (stream)
         closed_streams = stream->next_closed;
-    __unlock(&closed_streams_lock);
+    __unlock(CLOSED_STREAMS_LOCK);
     if (!stream) {
         stream = malloc(sizeof *stream + PUSHBACK_SIZE + BUFSIZ);
         if (!stream)
@@ -86,10 +97,10 @@ int fclose(FILE *stream) {
         funlockfile(stream);
     /* A standard stream is not recycled: output to a closed stdout must reach no other file. */
     if (stream->allocated) {
-        __lock(&closed_streams_lock);
+        __lock(CLOSED_STREAMS_LOCK);
         stream->next_closed = closed_streams;
         closed_streams = stream;
-        __unlock(&closed_streams_lock);
+        __unlock(CLOSED_STREAMS_LOCK);
     }
     return result;
 }

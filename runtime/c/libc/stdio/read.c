@@ -19,6 +19,7 @@ static bool begin_reading(FILE *stream) {
     if (__stream_flush(stream) == EOF)
         return false;
     orient(stream, STREAM_NARROW);
+    __stream_flush_at_exit(stream);
     stream->read_at = stream->read_end = stream->buffer;
     return true;
 }
@@ -36,6 +37,7 @@ static void show_prompt(void) {
 static size_t read_device(FILE *stream, void *data, size_t size) {
     if (!begin_reading(stream) || (stream->flags & STREAM_AT_END))
         return 0;
+    stream->flags &= ~STREAM_INHERITED;
     if (!stream->device)
         show_prompt();
     ssize_t count = stream->device ? stream->device->read(stream->device, data, size)

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "libc/stdio/stream.h"
+#include "system/system.h"
 
 static unsigned char input_buffer[PUSHBACK_SIZE + BUFSIZ];
 static unsigned char output_buffer[PUSHBACK_SIZE + BUFSIZ];
@@ -69,6 +70,26 @@ void funlockfile(FILE *stream) {
         __atomic_store_n(&stream->owner, NULL, __ATOMIC_RELAXED);
         __lock_release(&stream->lock);
     }
+}
+
+/* A stream that another thread had locked may be half changed. What it had buffered is left to the parent. */
+static void inherit(FILE *stream) {
+    if (stream->lock.state && !owned_by(stream, __thread_identity())) {
+        stream->lock = (struct __lock){0};
+        stream->owner = NULL;
+        stream->lock_depth = 0;
+        stream->read_at = stream->read_end = stream->write_at = stream->write_end = NULL;
+    }
+    if (stream->read_at != stream->read_end)
+        stream->flags |= STREAM_INHERITED;
+}
+
+void __inherit_streams(void) {
+    inherit(&standard_input);
+    inherit(&standard_output);
+    inherit(&standard_error);
+    for (FILE *stream = __known_streams; stream; stream = stream->next_known)
+        inherit(stream);
 }
 
 static bool has_flag(FILE *stream, int flag) {

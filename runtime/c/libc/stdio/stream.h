@@ -20,6 +20,7 @@ enum {
     STREAM_FAILED = 16,
     STREAM_WIDE = 32,
     STREAM_NARROW = 64,
+    STREAM_INHERITED = 128, /* the unread input is a copy of the parent process's */
 };
 
 enum buffering { BUFFER_UNDECIDED, BUFFER_FULLY, BUFFER_LINES, BUFFER_NOTHING };
@@ -47,10 +48,12 @@ struct __file {
     bool known, allocated;
 };
 
-/* Every stream that has been opened or written to. Closed streams are recycled, never freed, so the list
+/* Every stream that has been opened or used. Closed streams are recycled, never freed, so the list
    only grows at its head and can be walked without a lock. */
 extern FILE *__known_streams;
 void __stream_remember(FILE *stream);
+/* Has the stream flushed when the program ends. */
+void __stream_flush_at_exit(FILE *stream);
 
 /* Makes an idle stream for the flags of open(2); the caller gives it its descriptor or device. */
 FILE *__stream_create(int open_flags);
@@ -69,6 +72,10 @@ int __stream_unget(FILE *stream, unsigned char byte);
 static inline void lock_stream(FILE *stream) {
     if (__builtin_expect(__threads_started, 0))
         flockfile(stream);
+}
+
+static inline bool try_lock_stream(FILE *stream) {
+    return !__threads_started || ftrylockfile(stream) == 0;
 }
 
 static inline void unlock_stream(FILE *stream) {

@@ -27,34 +27,58 @@ static int drain(FILE *stream) {
     return write_device(stream, stream->buffer, pending) == pending ? 0 : EOF;
 }
 
-/* Streams that are reading are left alone: a thread may wait for input, with the lock, for ever. */
-static int drain_all(void) {
-    int result = 0;
-    FILE *stream = __atomic_load_n(&__known_streams, __ATOMIC_ACQUIRE);
-    for (; stream; stream = stream->next_known) {
-        if (!__atomic_load_n(&stream->write_at, __ATOMIC_RELAXED))
-            continue;
-        lock_stream(stream);
-        if (stream->write_at)
-            result |= drain(stream);
-        unlock_stream(stream);
-    }
-    return result;
-}
-
-static void drain_at_exit(void) {
-    drain_all();
-}
-
 off_t __stream_seek_device(FILE *stream, off_t offset, int origin) {
     return stream->device ? stream->device->seek(stream->device, offset, origin)
                           : lseek(stream->descriptor, offset, origin);
 }
 
-/* False if the file cannot seek, and so cannot take its unread input back. */
-static bool return_input(FILE *stream) {
-    return stream->read_at == stream->read_end ||
-           __stream_seek_device(stream, stream->read_at - stream->read_end, SEEK_CUR) >= 0;
+/* False if the file cannot seek, and so cannot take its unread input back. That is no error. */
+static __attribute__((noinline)) bool return_input(FILE *stream) {
+    if (stream->read_at == stream->read_end)
+        return true;
+    int saved_errno = errno;
+    bool returned = __stream_seek_device(stream, stream->read_at - stream->read_end, SEEK_CUR) >= 0;
+    errno = saved_errno;
+    return returned;
+}
+
+/* Inherited input stays, or each child that exits would make its parent read the same lines again. A thread
+   may wait for input for ever with the lock, so a busy stream that is not writing is left alone. */
+static int flush_unless_busy(FILE *stream) {
+    if (__atomic_load_n(&stream->write_at, __ATOMIC_RELAXED))
+        lock_stream(stream);
+    else if (!try_lock_stream(stream))
+        return 0;
+    int result = 0;
+    if (stream->write_at)
+        result = drain(stream);
+    else if (!(stream->flags & STREAM_INHERITED) && return_input(stream))
+        stream->read_at = stream->read_end;
+    unlock_stream(stream);
+    return result;
+}
+
+static FILE *first_stream(void) {
+    return __atomic_load_n(&__known_streams, __ATOMIC_ACQUIRE);
+}
+
+static int flush_all(void) {
+    int result = 0;
+    for (FILE *stream = first_stream(); stream; stream = stream->next_known)
+        result |= flush_unless_busy(stream);
+    return result;
+}
+
+/* Nothing will see the memory of a device again, and it may have been in a frame that has ended. */
+static void flush_files(void) {
+    for (FILE *stream = first_stream(); stream; stream = stream->next_known)
+        if (!stream->device)
+            flush_unless_busy(stream);
+}
+
+void __stream_flush_at_exit(FILE *stream) {
+    __stream_remember(stream);
+    __flush_at_exit = flush_files;
 }
 
 static bool begin_writing(FILE *stream) {
@@ -63,14 +87,13 @@ static bool begin_writing(FILE *stream) {
         errno = EBADF;
         return false;
     }
-    int saved_errno = errno;
     return_input(stream);
+    int saved_errno = errno;
     if (stream->buffering == BUFFER_UNDECIDED)
         stream->buffering = isatty(stream->descriptor) ? BUFFER_LINES : BUFFER_FULLY;
     errno = saved_errno;
     orient(stream, STREAM_NARROW);
-    __stream_remember(stream);
-    __flush_at_exit = drain_at_exit;
+    __stream_flush_at_exit(stream);
     stream->read_at = stream->read_end = NULL;
     stream->write_at = stream->buffer;
     stream->write_end = stream->buffer + (stream->buffering == BUFFER_FULLY ? BUFSIZ : 0);
@@ -102,16 +125,14 @@ size_t __stream_write(FILE *stream, const void *data, size_t size) {
 int __stream_flush(FILE *stream) {
     int result = stream->write_at ? drain(stream) : 0;
     stream->write_at = stream->write_end = NULL;
-    int saved_errno = errno;
     if (return_input(stream))
         stream->read_at = stream->read_end = NULL;
-    errno = saved_errno;
     return result;
 }
 
 int fflush(FILE *stream) {
     if (!stream)
-        return drain_all();
+        return flush_all();
     lock_stream(stream);
     int result = __stream_flush(stream);
     unlock_stream(stream);

@@ -26,7 +26,9 @@ struct output {
 
 struct style {
     char padding; /* the flag: '0', '_' for spaces, '-' for none, or null for the conversion's own */
-    bool upper_case;
+    enum { AS_IT_IS, UPPER_CASE, LOWER_CASE } letters;
+    bool swaps_case;
+    char modifier; /* 'E', 'O' or null */
     size_t width;
 };
 
@@ -41,11 +43,15 @@ static void pad(struct output *out, char c, size_t width, size_t length) {
         put(out, c);
 }
 
+static char in_case(struct style style, unsigned char c) {
+    return style.letters == UPPER_CASE ? toupper(c) : style.letters == LOWER_CASE ? tolower(c) : c;
+}
+
 static void put_text(struct output *out, struct style style, const char *text, size_t limit) {
     size_t length = strnlen(text, limit);
     pad(out, style.padding == '0' ? '0' : ' ', style.width, length);
     for (size_t i = 0; i < length; i++)
-        put(out, style.upper_case ? toupper(text[i]) : text[i]);
+        put(out, in_case(style, text[i]));
 }
 
 /* A number with the width and the padding flag that its conversion has by default. */
@@ -65,12 +71,13 @@ static void put_number(struct output *out, struct style style, struct number num
     bool has_sign = number.value < 0 || number.always_signed;
     size_t length = end - digits + has_sign;
     size_t width = padding == '-' || style.width > number.width ? style.width : number.width;
-    if (padding != '0')
+    bool sign_leads = padding == '0' || number.always_signed;
+    if (!sign_leads)
         pad(out, ' ', width, length);
     if (has_sign)
         put(out, number.value < 0 ? '-' : '+');
-    if (padding == '0')
-        pad(out, '0', width, length);
+    if (sign_leads)
+        pad(out, padding == '0' ? '0' : ' ', width, length);
     while (digits < end)
         put(out, *digits++);
 }
@@ -85,6 +92,10 @@ static int iso_week(const struct tm *tm, int64_t *year) {
         ++*year;
     }
     return thursday / 7 + 1;
+}
+
+static time_t seconds_of(struct tm fields) {
+    return mktime(&fields);
 }
 
 /* The width is zero if the conversion is not a number. */
@@ -105,7 +116,7 @@ static struct number number_for(char conversion, const struct tm *tm) {
     case 'l': return (struct number){hour_of_12, 2, '_', false};
     case 'm': return (struct number){tm->tm_mon + 1, 2, '0', false};
     case 'M': return (struct number){tm->tm_min, 2, '0', false};
-    case 's': return (struct number){__tm_to_seconds(tm) - tm->tm_gmtoff, 1, '_', false};
+    case 's': return (struct number){seconds_of(*tm), 1, '_', false};
     case 'S': return (struct number){tm->tm_sec, 2, '0', false};
     case 'u': return (struct number){(tm->tm_wday + 6) % 7 + 1, 1, '0', false};
     case 'U': return (struct number){(tm->tm_yday + 7 - tm->tm_wday) / 7, 2, '0', false};
@@ -119,13 +130,23 @@ static struct number number_for(char conversion, const struct tm *tm) {
     }
 }
 
+/* A program that fills in a struct tm itself often leaves tm_zone null. */
+static const char *zone_name(const struct tm *tm) {
+    if (tm->tm_zone && *tm->tm_zone)
+        return tm->tm_zone;
+    if (tm->tm_isdst < 0)
+        return "";
+    tzset();
+    return tzname[tm->tm_isdst > 0];
+}
+
 static const char *text_for(char conversion, const struct tm *tm) {
     switch (conversion) {
     case 'a': case 'A': return (unsigned)tm->tm_wday < 7 ? weekdays[tm->tm_wday] : "?";
     case 'b': case 'B': case 'h': return (unsigned)tm->tm_mon < 12 ? months[tm->tm_mon] : "?";
     case 'p': return tm->tm_hour < 12 ? "AM" : "PM";
     case 'P': return tm->tm_hour < 12 ? "am" : "pm";
-    case 'Z': return tm->tm_zone ? tm->tm_zone : "";
+    case 'Z': return zone_name(tm);
     case 'n': return "\n";
     case 't': return "\t";
     case '%': return "%";
@@ -147,17 +168,46 @@ static const char *format_for(char conversion) {
 
 static struct style read_style(struct text *format) {
     struct style style = {0};
-    for (unsigned c; (c = text_peek(format)) && strchr("0_-^", c); text_advance(format)) {
+    for (unsigned c; (c = text_peek(format)) && strchr("0_-^#", c); text_advance(format)) {
         if (c == '^')
-            style.upper_case = true;
+            style.letters = UPPER_CASE;
+        else if (c == '#')
+            style.swaps_case = true;
         else
             style.padding = c;
     }
     style.width = read_count(format);
-    /* Neither locale has alternative eras or digits. */
-    if (!text_accept(format, 'E'))
-        text_accept(format, 'O');
+    style.modifier = text_accept(format, 'E') ? 'E' : text_accept(format, 'O') ? 'O' : 0;
     return style;
+}
+
+/* Neither locale has other eras or digits, so a modifier changes nothing where it is allowed. */
+static bool allows(char modifier, char conversion) {
+    const char *refusing = modifier == 'E' ? "aAbBdDeFgGhHIjklmMSUVwW" : modifier == 'O' ? "aAcDFxXY" : "";
+    return conversion && !strchr(refusing, conversion);
+}
+
+static struct style with_case_for(char conversion, struct style style) {
+    if (conversion == 'P' || (style.swaps_case && strchr("pZ", conversion)))
+        style.letters = LOWER_CASE;
+    else if (style.swaps_case && strchr("aAbBh", conversion))
+        style.letters = UPPER_CASE;
+    return style;
+}
+
+/* Returns false if there is no such conversion. */
+static bool convert(struct output *out, struct style style, char conversion, const struct tm *tm) {
+    const char *text = text_for(conversion, tm), *composite = format_for(conversion);
+    struct number number = number_for(conversion, tm);
+    char expanded[4 * MAX_NUMBER_SIZE];
+    size_t limit = strchr("abh", conversion) ? ABBREVIATED : SIZE_MAX;
+    if (text)
+        put_text(out, with_case_for(conversion, style), text, limit);
+    else if (composite)
+        put_text(out, style, expanded, strftime(expanded, sizeof expanded, composite, tm));
+    else if (number.width && (conversion != 'z' || tm->tm_isdst >= 0))
+        put_number(out, style, number);
+    return text || composite || number.width;
 }
 
 /* Prints the conversion at `start`, and returns where it ends. An unknown one is printed as it stands. */
@@ -166,17 +216,8 @@ static const char *put_conversion(struct output *out, const char *start, const s
     struct style style = read_style(&format);
     char conversion = *format.at;
     const char *end = conversion ? format.at + 1 : format.at;
-    const char *text = text_for(conversion, tm), *composite = format_for(conversion);
-    struct number number = number_for(conversion, tm);
-    char expanded[4 * MAX_NUMBER_SIZE];
-    if (text)
-        put_text(out, style, text, strchr("abh", conversion) ? ABBREVIATED : SIZE_MAX);
-    else if (composite)
-        put_text(out, style, expanded, strftime(expanded, sizeof expanded, composite, tm));
-    else if (number.width == 0)
+    if (!allows(style.modifier, conversion) || !convert(out, style, conversion, tm))
         put_text(out, style, start, end - start);
-    else if (conversion != 'z' || tm->tm_isdst >= 0)
-        put_number(out, style, number);
     return end;
 }
 

@@ -16,7 +16,6 @@ char *tzname[2] = {"UTC", "UTC"};
 long timezone;
 int daylight;
 
-static struct __lock lock;
 static struct zone zone;
 static char *zone_setting; /* what `zone` was made from */
 
@@ -53,7 +52,7 @@ static void load(const char *setting) {
 static void lock_zone(void) {
     const char *setting = getenv("TZ");
     setting = setting ? setting : SYSTEM_ZONE;
-    __lock(&lock);
+    __lock(ZONE_LOCK);
     if (zone_setting && strcmp(zone_setting, setting) == 0)
         return;
     int saved_errno = errno;
@@ -65,14 +64,19 @@ static void lock_zone(void) {
 
 void tzset(void) {
     lock_zone();
-    __unlock(&lock);
+    __unlock(ZONE_LOCK);
 }
 
 struct tm *localtime_r(const time_t *seconds, struct tm *fields) {
     lock_zone();
     struct period period = __zone_period(&zone, *seconds);
-    __unlock(&lock);
-    return __tm_from_seconds(fields, *seconds, period.offset, period.summer, period.name);
+    int leaps = __zone_leap_seconds(&zone, *seconds);
+    bool is_leap = leaps > 0 && leaps > __zone_leap_seconds(&zone, *seconds - 1);
+    __unlock(ZONE_LOCK);
+    if (!__tm_from_seconds(fields, *seconds - leaps, period.offset, period.summer, period.name))
+        return NULL;
+    fields->tm_sec += is_leap;
+    return fields;
 }
 
 struct tm *localtime(const time_t *seconds) {
@@ -80,8 +84,13 @@ struct tm *localtime(const time_t *seconds) {
     return localtime_r(seconds, &fields);
 }
 
+/* From a count without leap seconds to the zone's. */
+static int64_t with_leaps(int64_t seconds) {
+    return seconds + __zone_leap_seconds(&zone, seconds + __zone_leap_seconds(&zone, seconds - 1));
+}
+
 static bool holds_at(struct period period, int64_t local) {
-    return __zone_period(&zone, local - period.offset).offset == period.offset;
+    return __zone_period(&zone, with_leaps(local - period.offset)).offset == period.offset;
 }
 
 /* The offset by which to read a local time. Around a change of clocks the earlier one wins: a time that
@@ -106,8 +115,10 @@ static int offset_for(int64_t local, int summer) {
 time_t mktime(struct tm *fields) {
     int64_t local = __tm_to_seconds(fields);
     lock_zone();
-    time_t seconds = local - offset_for(local, fields->tm_isdst);
-    __unlock(&lock);
+    /* A minute may have a second 60, so leap seconds are counted up to its start. */
+    int64_t minute = local - offset_for(local, fields->tm_isdst) - fields->tm_sec;
+    time_t seconds = with_leaps(minute) + fields->tm_sec;
+    __unlock(ZONE_LOCK);
     return localtime_r(&seconds, fields) ? seconds : -1;
 }
 

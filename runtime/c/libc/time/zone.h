@@ -24,7 +24,8 @@ struct zone {
     unsigned char *file;                              /* null if there is only a rule */
     const unsigned char *moments, *choices, *periods; /* the file's tables */
     const char *names;
-    uint32_t moment_count;
+    const unsigned char *leaps;
+    uint32_t moment_count, leap_count;
     bool has_rule; /* it holds from the last moment on */
     struct rule rule;
 };
@@ -37,3 +38,6 @@ struct period __rule_period(const struct rule *rule, int64_t seconds);
 
 bool __zone_load(struct zone *zone, const char *path);
 struct period __zone_period(const struct zone *zone, int64_t seconds);
+
+/* How many leap seconds the count `seconds` includes. Only zones such as right/UTC have any. */
+int __zone_leap_seconds(const struct zone *zone, int64_t seconds);

@@ -1,4 +1,4 @@
-/* TZif files of version 2 and later. Their leap seconds are ignored, as POSIX time has none. */
+/* TZif files of version 2 and later. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +47,8 @@ static bool parse(struct zone *zone, unsigned char *file, unsigned char *end) {
     zone->choices = zone->moments + zone->moment_count * MOMENT_SIZE;
     zone->periods = zone->choices + zone->moment_count;
     zone->names = (const char *)zone->periods + period_count * PERIOD_SIZE;
+    zone->leaps = (const unsigned char *)zone->names + count_of(header, NAME_BYTES);
+    zone->leap_count = count_of(header, LEAP_SECONDS);
     for (uint32_t i = 0; i < zone->moment_count; i++)
         if (zone->choices[i] >= period_count)
             return false;
@@ -86,4 +88,13 @@ struct period __zone_period(const struct zone *zone, int64_t seconds) {
     const unsigned char *period = zone->periods + (passed ? zone->choices[passed - 1] : 0) * PERIOD_SIZE;
     const char *name = zone->names + period[PERIOD_NAME_AT];
     return (struct period){big_endian(period, 4), period[PERIOD_SUMMER_AT], __zone_name(name, strlen(name))};
+}
+
+int __zone_leap_seconds(const struct zone *zone, int64_t seconds) {
+    for (uint32_t passed = zone->leap_count; passed > 0; passed--) {
+        const unsigned char *leap = zone->leaps + (passed - 1) * (MOMENT_SIZE + CORRECTION_SIZE);
+        if ((int64_t)big_endian(leap, MOMENT_SIZE) <= seconds)
+            return big_endian(leap + MOMENT_SIZE, CORRECTION_SIZE);
+    }
+    return 0;
 }

@@ -1,4 +1,6 @@
 /* What a program may ask about the system and its own limits, and random bytes. */
+#include <ctype.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
@@ -66,6 +68,19 @@ static long count_processors(void) {
     return count ? count : 1;
 }
 
+/* Programs size tables by this and index them by a processor's number. The file ends with the highest. */
+static long count_possible_processors(void) {
+    char list[LINE_MAX];
+    long fd = KERNEL(openat, AT_FDCWD, "/sys/devices/system/cpu/possible", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return count_processors();
+    long size = KERNEL(read, fd, list, sizeof list), highest = 0;
+    KERNEL(close, fd);
+    for (long i = 0; i < size && list[i] != '\n'; i++)
+        highest = isdigit(list[i]) ? highest * 10 + list[i] - '0' : 0;
+    return size > 0 ? highest + 1 : count_processors();
+}
+
 static long count_pages(int only_free) {
     struct {
         unsigned long uptime, loads[3], total, free, others[7];
@@ -88,7 +103,7 @@ long sysconf(int name) {
     case _SC_IOV_MAX: return IOV_MAX;
     case _SC_GETPW_R_SIZE_MAX: return PASSWORD_LINE_SIZE;
     case _SC_THREAD_STACK_MIN: return PTHREAD_STACK_MIN;
-    case _SC_NPROCESSORS_CONF:
+    case _SC_NPROCESSORS_CONF: return count_possible_processors();
     case _SC_NPROCESSORS_ONLN: return count_processors();
     case _SC_PHYS_PAGES:
     case _SC_AVPHYS_PAGES: return count_pages(name == _SC_AVPHYS_PAGES);

@@ -6,6 +6,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "system/lock.h"
 #include "system/system.h"
 #include "system/unix/kernel.h"
 
@@ -22,19 +23,20 @@ int pipe(int ends[2]) {
     return POSIX(pipe, ends);
 }
 
-/* Not atomic: a fork in another thread may copy the ends before they get their flags. */
+/* The lock keeps a fork in another thread from copying the ends before they have their flags. */
 int pipe2(int ends[2], int flags) {
     if (flags & ~(O_CLOEXEC | O_NONBLOCK))
         return fail(EINVAL);
-    if (pipe(ends) < 0)
-        return -1;
-    for (int i = 0; i < 2; i++) {
+    __lock(PIPE_LOCK);
+    int result = pipe(ends);
+    for (int i = 0; i < 2 && result == 0; i++) {
         if (flags & O_CLOEXEC)
             fcntl(ends[i], F_SETFD, FD_CLOEXEC);
         if (flags & O_NONBLOCK)
             fcntl(ends[i], F_SETFL, O_NONBLOCK);
     }
-    return 0;
+    __unlock(PIPE_LOCK);
+    return result;
 }
 
 void sync(void) {

@@ -65,13 +65,11 @@ static struct destructor {
     struct destructor *older;
 } *newest_destructor;
 
-static struct __lock destructors_lock;
-
 static void run_destructor(void) {
-    __lock(&destructors_lock);
+    __lock(DESTRUCTORS_LOCK);
     struct destructor *destructor = newest_destructor;
     newest_destructor = destructor->older;
-    __unlock(&destructors_lock);
+    __unlock(DESTRUCTORS_LOCK);
     destructor->function(destructor->argument);
 }
 
@@ -79,11 +77,11 @@ int __cxa_atexit(void (*function)(void *), void *argument, void *image) {
     struct destructor *destructor = malloc(sizeof *destructor);
     if (!destructor)
         return -1;
-    __lock(&destructors_lock);
+    __lock(DESTRUCTORS_LOCK);
     *destructor = (struct destructor){function, argument, newest_destructor};
     int result = atexit(run_destructor);
     if (result == 0)
         newest_destructor = destructor;
-    __unlock(&destructors_lock);
+    __unlock(DESTRUCTORS_LOCK);
     return result;
 }

@@ -21,8 +21,6 @@ enum {
     LARGEST_TRIM_SLACK = 64 << 20,
 };
 
-struct __lock __heap_lock;
-
 static struct {
     uint32_t rows_in_use, columns_in_use[ROWS];
     struct block *lists[ROWS * COLUMNS];
@@ -134,6 +132,10 @@ struct block *__heap_take(size_t least, size_t most) {
         return NULL;
     block->header = claim(block, most);
     return block;
+}
+
+size_t __heap_idle_bytes(void) {
+    return heap.peak - heap.used;
 }
 
 int __heap_trim(void) {

@@ -15,19 +15,30 @@ enum {
     LARGEST_LIST = 16 << 10, /* bytes in one list of a cache */
     REFILL_BYTES = 2 << 10,
     SMALLEST_MAPPED = 256 << 10,
+    MOST_MAPPINGS = 8192, /* Linux allows a process 65,530 of all kinds */
 };
 
 /* A program that frees a mapping tends to want that size again, and fresh pages are slow. So sizes up to
    the largest freed so far come from the heap. */
 static size_t largest_freed_mapping;
+static size_t mapping_count;
 
 static inline size_t size_for(size_t request) {
     size_t size = round_up(request + HEADER_SIZE, GRAIN);
     return size < SMALLEST_BLOCK ? SMALLEST_BLOCK : size;
 }
 
+static int may_be_mapped(size_t size) {
+    return size >= HEAP_LIMIT ||
+           (size >= SMALLEST_MAPPED && __atomic_load_n(&mapping_count, __ATOMIC_RELAXED) < MOST_MAPPINGS);
+}
+
+static int exceeds_freed_mappings(size_t size) {
+    return size > __atomic_load_n(&largest_freed_mapping, __ATOMIC_RELAXED);
+}
+
 static int wants_mapping(size_t size) {
-    return size >= SMALLEST_MAPPED && size > __atomic_load_n(&largest_freed_mapping, __ATOMIC_RELAXED);
+    return may_be_mapped(size) && exceeds_freed_mappings(size);
 }
 
 static void *out_of_memory(void) {
@@ -58,6 +69,7 @@ static void *allocate_mapped(size_t request, size_t alignment) {
     long start = KERNEL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (is_failure(start))
         return out_of_memory();
+    __atomic_fetch_add(&mapping_count, 1, __ATOMIC_RELAXED);
     return mark_mapped((char *)start, size, round_up(start + GRAIN, alignment) - start);
 }
 
@@ -71,8 +83,9 @@ static void *resize_mapped(struct block *block, size_t request) {
 
 static void free_mapped(struct block *block) {
     size_t size = block_size(block);
-    if (size < HEAP_LIMIT && wants_mapping(size))
+    if (size < HEAP_LIMIT && exceeds_freed_mappings(size))
         __atomic_store_n(&largest_freed_mapping, size, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&mapping_count, 1, __ATOMIC_RELAXED);
     KERNEL(munmap, mapping_start(block), size);
 }
 
@@ -103,9 +116,9 @@ static __attribute__((noinline)) void *allocate_uncached(size_t request) {
     size_t size = size_for(request);
     if (wants_mapping(size))
         return allocate_mapped(request, GRAIN);
-    __lock(&__heap_lock);
+    __lock(HEAP_LOCK);
     struct block *block = size <= LARGEST_CACHED ? refill(cache_list(size), size) : __heap_take(size, size);
-    __unlock(&__heap_lock);
+    __unlock(HEAP_LOCK);
     return block ? block_bytes(block) : out_of_memory();
 }
 
@@ -123,14 +136,14 @@ void *malloc(size_t request) {
 }
 
 static __attribute__((noinline)) void shorten_list(struct cache_list *list, size_t bytes) {
-    __lock(&__heap_lock);
+    __lock(HEAP_LOCK);
     while (list->bytes > bytes) {
         struct block *block = list->first;
         list->first = block->next;
         list->bytes -= block_size(block);
         __heap_give(block);
     }
-    __unlock(&__heap_lock);
+    __unlock(HEAP_LOCK);
 }
 
 void __empty_block_cache(void) {
@@ -144,9 +157,9 @@ static __attribute__((noinline)) void free_uncached(struct block *block) {
         free_mapped(block);
         return;
     }
-    __lock(&__heap_lock);
+    __lock(HEAP_LOCK);
     __heap_give(block);
-    __unlock(&__heap_lock);
+    __unlock(HEAP_LOCK);
 }
 
 void free(void *bytes) {
@@ -167,19 +180,46 @@ void free(void *bytes) {
         shorten_list(list, LARGEST_LIST / 2);
 }
 
-size_t malloc_usable_size(void *bytes) {
-    if (!bytes)
-        return 0;
-    struct block *block = block_of(bytes);
+static inline size_t usable_size(struct block *block) {
     return block_size(block) - (block->header & MAPPED ? *mapping_offset(block) : HEADER_SIZE);
+}
+
+size_t malloc_usable_size(void *bytes) {
+    return bytes ? usable_size(block_of(bytes)) : 0;
+}
+
+/* Swaps the whole pages for fresh ones, which take no memory until they are written. */
+static void *clear_without_touching(char *bytes, size_t size) {
+    char *first = (char *)round_up((uintptr_t)bytes, PAGE_SIZE);
+    size_t whole = (bytes + size - first) & -(size_t)PAGE_SIZE;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+    if (is_failure(KERNEL(mmap, first, whole, PROT_READ | PROT_WRITE, flags, -1, 0)))
+        return memset(bytes, 0, size);
+    memset(first + whole, 0, bytes + size - (first + whole));
+    return memset(bytes, 0, first - bytes);
+}
+
+/* Pages that were in use a moment ago are quicker to clear than to get afresh. */
+static void *allocate_large_zeroed(size_t request) {
+    size_t size = size_for(request);
+    if (wants_mapping(size))
+        return allocate_mapped(request, GRAIN);
+    __lock(HEAP_LOCK);
+    int is_reused = __heap_idle_bytes() >= size / 2;
+    struct block *block = __heap_take(size, size);
+    __unlock(HEAP_LOCK);
+    if (!block)
+        return out_of_memory();
+    return is_reused ? memset(block_bytes(block), 0, request)
+                     : clear_without_touching(block_bytes(block), request);
 }
 
 void *calloc(size_t count, size_t each) {
     size_t request;
     if (__builtin_mul_overflow(count, each, &request) || request > LARGEST_REQUEST)
         return out_of_memory();
-    if (wants_mapping(request))
-        return allocate_mapped(request, GRAIN);
+    if (request >= SMALLEST_MAPPED)
+        return allocate_large_zeroed(request);
     void *bytes = malloc(request);
     return bytes ? memset(bytes, 0, request) : NULL;
 }
@@ -190,10 +230,20 @@ static int resize_in_heap(struct block *block, size_t size) {
     /* Moving a small block through the cache is quicker, and leaves no crumbs in the heap. */
     if (size >= HEAP_LIMIT || (size <= LARGEST_CACHED && block_size(block) <= LARGEST_CACHED))
         return 0;
-    __lock(&__heap_lock);
+    __lock(HEAP_LOCK);
     int resized = __heap_resize(block, size);
-    __unlock(&__heap_lock);
+    __unlock(HEAP_LOCK);
     return resized;
+}
+
+static inline void *move(void *bytes, size_t request) {
+    void *moved = malloc(request);
+    if (!moved)
+        return NULL;
+    size_t old_request = usable_size(block_of(bytes));
+    memcpy(moved, bytes, old_request < request ? old_request : request);
+    free(bytes);
+    return moved;
 }
 
 void *realloc(void *bytes, size_t request) {
@@ -206,17 +256,11 @@ void *realloc(void *bytes, size_t request) {
     if (request > LARGEST_REQUEST)
         return out_of_memory();
     struct block *block = block_of(bytes);
-    if (block->header & MAPPED)
-        return resize_mapped(block, request);
-    if (resize_in_heap(block, size_for(request)))
-        return bytes;
-    void *moved = malloc(request);
-    if (!moved)
-        return NULL;
-    size_t old_request = block_size(block) - HEADER_SIZE;
-    memcpy(moved, bytes, old_request < request ? old_request : request);
-    free(bytes);
-    return moved;
+    if (!(block->header & MAPPED))
+        return resize_in_heap(block, size_for(request)) ? bytes : move(bytes, request);
+    /* What a mapping leaves as it shrinks is a gap, which keeps it from counting as one with its neighbours. */
+    void *moved = may_be_mapped(size_for(request)) ? NULL : move(bytes, request);
+    return moved ? moved : resize_mapped(block, request);
 }
 
 void *reallocarray(void *bytes, size_t count, size_t each) {
@@ -255,9 +299,9 @@ void *aligned_alloc(size_t alignment, size_t request) {
     size_t size = size_for(request), padded = size + alignment + SMALLEST_BLOCK;
     if (wants_mapping(padded))
         return allocate_mapped(request, alignment);
-    __lock(&__heap_lock);
+    __lock(HEAP_LOCK);
     struct block *block = take_aligned(size, padded, alignment);
-    __unlock(&__heap_lock);
+    __unlock(HEAP_LOCK);
     return block ? block_bytes(block) : out_of_memory();
 }
 
@@ -281,8 +325,8 @@ int posix_memalign(void **result, size_t alignment, size_t request) {
 
 int malloc_trim(size_t unused_padding) {
     __empty_block_cache();
-    __lock(&__heap_lock);
+    __lock(HEAP_LOCK);
     int found = __heap_trim();
-    __unlock(&__heap_lock);
+    __unlock(HEAP_LOCK);
     return found;
 }

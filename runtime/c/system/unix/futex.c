@@ -5,6 +5,7 @@
 enum { NANOS_PER_SECOND = 1000000000, SPINS_BEFORE_SLEEP = 100 };
 
 char __threads_started;
+struct __named_lock __locks[LOCK_COUNT];
 
 void *__thread_identity(void) {
     return thread_pointer();

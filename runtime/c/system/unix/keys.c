@@ -10,14 +10,12 @@ static struct {
     void (*destructor)(void *);
 } keys[PTHREAD_KEYS_MAX];
 
-static struct __lock keys_lock;
-
 static int exists(pthread_key_t key) {
     return key < PTHREAD_KEYS_MAX && keys[key].generation % 2;
 }
 
 int pthread_key_create(pthread_key_t *result, void (*destructor)(void *)) {
-    __lock(&keys_lock);
+    __lock(KEYS_LOCK);
     pthread_key_t key = 0;
     while (exists(key))
         key++;
@@ -26,16 +24,16 @@ int pthread_key_create(pthread_key_t *result, void (*destructor)(void *)) {
         keys[key].generation++;
         *result = key;
     }
-    __unlock(&keys_lock);
+    __unlock(KEYS_LOCK);
     return key < PTHREAD_KEYS_MAX ? 0 : EAGAIN;
 }
 
 int pthread_key_delete(pthread_key_t key) {
-    __lock(&keys_lock);
+    __lock(KEYS_LOCK);
     int existed = exists(key);
     if (existed)
         keys[key].generation++;
-    __unlock(&keys_lock);
+    __unlock(KEYS_LOCK);
     return existed ? 0 : EINVAL;
 }
 

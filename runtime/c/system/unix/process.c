@@ -1,57 +1,10 @@
-/* Processes: making them, ending them, waiting for them, and who they are. */
-#include <pthread.h>
+/* Processes: replacing them, ending them, waiting for them, and who they are. */
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "system/malloc/heap.h"
-#include "system/unix/thread.h"
-
-enum { MOST_FORK_HANDLERS = 64 };
-
-static struct {
-    void (*prepare)(void), (*parent)(void), (*child)(void);
-} fork_handlers[MOST_FORK_HANDLERS];
-static int fork_handler_count;
-
-int pthread_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void)) {
-    static struct __lock lock;
-    __lock(&lock);
-    int count = fork_handler_count;
-    if (count < MOST_FORK_HANDLERS) {
-        fork_handlers[count].prepare = prepare;
-        fork_handlers[count].parent = parent;
-        fork_handlers[count].child = child;
-        __atomic_store_n(&fork_handler_count, count + 1, __ATOMIC_RELEASE);
-    }
-    __unlock(&lock);
-    return count < MOST_FORK_HANDLERS ? 0 : ENOMEM;
-}
-
-/* A copy of the process is a correct vfork. No handlers run. */
-pid_t vfork(void) {
-    /* Held across the copy, so that the child's heap is not caught in the middle of a change. */
-    __lock(&__heap_lock);
-    long child = __copy_process();
-    if (child == 0)
-        __other_threads = 0;
-    __unlock(&__heap_lock);
-    return child < 0 ? fail(-child) : child;
-}
-
-pid_t fork(void) {
-    int count = __atomic_load_n(&fork_handler_count, __ATOMIC_ACQUIRE);
-    for (int i = count - 1; i >= 0; i--)
-        if (fork_handlers[i].prepare)
-            fork_handlers[i].prepare();
-    pid_t child = vfork();
-    for (int i = 0; i < count; i++) {
-        void (*handler)(void) = child ? fork_handlers[i].parent : fork_handlers[i].child;
-        if (handler)
-            handler();
-    }
-    return child;
-}
+#include "system/unix/kernel.h"
 
 int execve(const char *path, char *const arguments[], char *const environment[]) {
     return POSIX(execve, path, arguments, environment);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -36,20 +37,27 @@ int getpagesize(void) {
     return PAGE_SIZE;
 }
 
-static long path_limit(int name) {
+static long path_limit(int name, const struct statvfs *volume) {
     switch (name) {
-    case _PC_NAME_MAX: return NAME_MAX;
+    case _PC_NAME_MAX: return volume->f_namemax;
     case _PC_PATH_MAX: return PATH_MAX;
     case _PC_PIPE_BUF: return PIPE_BUF;
     default: return fail(EINVAL);
     }
 }
 
+/* WASI tells nothing of a volume. */
+#ifdef __wasi__
+#define statvfs(path, volume) access(path, F_OK)
+#define fstatvfs(fd, volume) fstat(fd, &(struct stat){0})
+#endif
+
 long pathconf(const char *path, int name) {
-    return access(path, F_OK) < 0 ? -1 : path_limit(name);
+    struct statvfs volume = {.f_namemax = NAME_MAX};
+    return statvfs(path, &volume) < 0 ? -1 : path_limit(name, &volume);
 }
 
 long fpathconf(int fd, int name) {
-    struct stat status;
-    return fstat(fd, &status) < 0 ? -1 : path_limit(name);
+    struct statvfs volume = {.f_namemax = NAME_MAX};
+    return fstatvfs(fd, &volume) < 0 ? -1 : path_limit(name, &volume);
 }

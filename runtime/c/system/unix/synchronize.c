@@ -22,13 +22,15 @@ static void store_and_wake(int *word, int value) {
         __futex_wake(word, EVERY_WAITER);
 }
 
-enum { NOT_RUN = PTHREAD_ONCE_INIT, RUNNING, DONE };
+enum { NOT_RUN = PTHREAD_ONCE_INIT, DONE, FIRST_RUNNING };
 
+/* A run that began before a fork has no thread to finish it in the child, so its state names its process. */
 int pthread_once(pthread_once_t *once, void (*function)(void)) {
     for (int state; (state = load_word(once)) != DONE;) {
-        if (state != NOT_RUN) {
+        int running = FIRST_RUNNING + __fork_depth;
+        if ((state & ~HAS_SLEEPERS) == running) {
             sleep_on(once, state, NULL);
-        } else if (replace_word(once, NOT_RUN, RUNNING)) {
+        } else if (replace_word(once, state, running)) {
             function();
             store_and_wake(once, DONE);
         }

@@ -34,5 +34,8 @@ void __destroy_key_values(void);
 /* Runs the calling thread's cleanup handlers and destructors, and ends the program if it is the last. */
 void __finish_thread(void);
 
+/* How many forks lie between the program's start and this process. */
+extern unsigned __fork_depth;
+
 /* Copies the process, and answers as KERNEL does. */
 long __copy_process(void);

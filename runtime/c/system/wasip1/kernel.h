@@ -5,6 +5,7 @@
 #pragma once
 #include <errno.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/times.h>
 #include <sys/uio.h>
@@ -79,9 +80,13 @@ int __wasi_munmap(void *address, size_t size);
 long __wasi_remap(void *start, size_t old_size, size_t new_size);
 #define remap __wasi_remap
 
-/* Memory never shrinks, so all advice is in vain. */
-#define UNWANTED_PAGES 0
+/* Memory never shrinks, so advice is in vain. But programs count on MADV_DONTNEED to leave zeros. */
+#define UNWANTED_PAGES MADV_NORMAL
 static inline int __wasi_madvise(void *address, size_t size, int advice) {
+    if ((uintptr_t)address % PAGE_SIZE)
+        return -EINVAL;
+    if (advice == MADV_DONTNEED)
+        __builtin_memset(address, 0, (size + PAGE_SIZE - 1) & -(size_t)PAGE_SIZE);
     return 0;
 }
 
