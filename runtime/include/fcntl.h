@@ -75,6 +75,13 @@ struct flock {
 };
 #endif
 
+/* Whether `open` reads its third argument. */
+#ifdef __APPLE__
+#define __TAKES_MODE(flags) ((flags) & O_CREAT)
+#else
+#define __TAKES_MODE(flags) (((flags) & O_CREAT) || ((flags) & O_TMPFILE) == O_TMPFILE)
+#endif
+
 int open(const char *, int, ...);
 int openat(int, const char *, int, ...);
 int creat(const char *, mode_t);
@@ -82,4 +89,8 @@ int fcntl(int, int, ...);
 #ifndef __APPLE__
 int posix_fadvise(int, off_t, off_t, int);
 int posix_fallocate(int, off_t, off_t);
+#endif
+
+#if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
+#include <bits/fortify/fcntl.h>
 #endif

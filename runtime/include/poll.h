@@ -32,3 +32,7 @@ int poll(struct pollfd *, nfds_t, int);
 #ifndef __APPLE__
 int ppoll(struct pollfd *, nfds_t, const struct timespec *, const sigset_t *);
 #endif
+
+#if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
+#include <bits/fortify/poll.h>
+#endif

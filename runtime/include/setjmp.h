@@ -26,3 +26,10 @@ struct __jmp_buf *__with_signal_mask(sigjmp_buf, int);
 _Noreturn void longjmp(jmp_buf, int);
 _Noreturn void _longjmp(jmp_buf, int);
 _Noreturn void siglongjmp(sigjmp_buf, int);
+
+#if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0 && !defined __wasm__
+_Noreturn void __longjmp_chk(jmp_buf, int);
+#define longjmp __longjmp_chk
+#define _longjmp __longjmp_chk
+#define siglongjmp __longjmp_chk
+#endif

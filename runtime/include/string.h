@@ -57,3 +57,7 @@ int __xpg_strerror_r(int, char *, size_t);
 size_t strlcpy(char *__restrict, const char *__restrict, size_t);
 size_t strlcat(char *__restrict, const char *__restrict, size_t);
 #endif
+
+#if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
+#include <bits/fortify/string.h>
+#endif

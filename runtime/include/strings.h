@@ -12,3 +12,7 @@ void bcopy(const void *, void *, size_t);
 void bzero(void *, size_t);
 char *index(const char *, int);
 char *rindex(const char *, int);
+
+#if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
+#include <bits/fortify/strings.h>
+#endif

@@ -51,3 +51,15 @@ void longjmp(jmp_buf buffer, int value) {
     siglongjmp(buffer, value);
 #endif
 }
+
+#ifndef __wasm__
+/* For _FORTIFY_SOURCE. A frame below this one has ended, unless the jump leaves the signal stack. */
+__attribute__((noinline)) _Noreturn void __longjmp_chk(jmp_buf buffer, int value) {
+    stack_t stack;
+    uintptr_t destination = buffer->__registers[SAVED_STACK_POINTER];
+    if (destination < (uintptr_t)&stack && sigaltstack(NULL, &stack) == 0 &&
+        (!(stack.ss_flags & SS_ONSTACK) || destination - (uintptr_t)stack.ss_sp < stack.ss_size))
+        __abort_with("longjmp to a function that has returned\n");
+    siglongjmp(buffer, value);
+}
+#endif

@@ -218,6 +218,32 @@ fn a_sent_signal_is_no_trap() {
 }
 
 #[test]
+fn fortified_calls_stop_where_glibcs_do() {
+    let source = format!("{TESTS}/libc/fortified.c");
+    for level in 1..=3 {
+        let (host, define) = (Scratch::new(), format!("-D_FORTIFY_SOURCE={level}"));
+        host.gcc(&["-w", "-O2", &define, &source, "-o", "reference"]).ok();
+        let expected = host.run("./reference", &[]).ok();
+        let others = [Target::Aarch64Linux, Target::X86_64Macos, Target::Aarch64Macos];
+        for target in [HOST, others[level - 1]] {
+            let printed = Scratch::on(target).build_and_run(&["-w", &define, &source]).ok();
+            let differences: Vec<_> = printed.lines().zip(expected.lines()).filter(|(a, b)| a != b).collect();
+            assert!(printed == expected, "{define} for {target}: {differences:#?}");
+        }
+    }
+}
+
+#[test]
+fn fortified_calls_stop_in_wasm() {
+    let source = "#include <stdio.h>
+        int main(int argc, char **argv) { char text[4]; sprintf(text, \"%d\", 998 + argc); puts(text); }";
+    let scratch = Scratch::on(Target::Wasm32Wasi);
+    assert_eq!(scratch.write("a.c", source).build_and_run(&["-D_FORTIFY_SOURCE=2", "a.c"]).ok(), "999\n");
+    let ran = scratch.run("./program", &["longer"]);
+    assert!(ran.status != 0 && ran.stderr.contains("would overflow"), "{ran:?}");
+}
+
+#[test]
 fn hello_stays_small() {
     for scratch in scratches() {
         for (call, limit) in [("puts(\"hello\")", 4 << 10), ("printf(\"hello %d\\n\", argc)", 18 << 10)] {

@@ -13,7 +13,7 @@ enum { RESOLVE_NO_MAGICLINKS = 0x2, RESOLVE_BENEATH = 0x8, RACE_RETRIES = 64 };
 int __open_beneath(int dir, const char *path, int flags, int mode) {
     struct {
         uint64_t flags, mode, resolve;
-    } how = {flags, TAKES_MODE(flags) ? mode : 0, RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
+    } how = {flags, __TAKES_MODE(flags) ? mode : 0, RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
     /* The kernel gives up on ".." whenever anything on the system is renamed meanwhile. */
     for (int tries = 1;; tries++) {
         /* This also runs beside the system's libc, whose errno only its own functions can set. */

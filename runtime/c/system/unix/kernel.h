@@ -31,13 +31,6 @@ static inline int is_failure(long answer) {
         va_end(rest); \
     } while (0)
 
-/* Whether `open` reads its third argument. */
-#ifdef __APPLE__
-#define TAKES_MODE(flags) ((flags) & O_CREAT)
-#else
-#define TAKES_MODE(flags) (((flags) & O_CREAT) || ((flags) & O_TMPFILE) == O_TMPFILE)
-#endif
-
 /* Tells the processor that this is a loop that waits for another one. */
 static inline void spin_hint(void) {
 #ifdef __aarch64__

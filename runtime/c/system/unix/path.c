@@ -12,14 +12,14 @@
 
 int open(const char *path, int flags, ...) {
     int mode = 0;
-    if (TAKES_MODE(flags))
+    if (__TAKES_MODE(flags))
         READ_OPTIONAL(mode, flags);
     return POSIX(openat, AT_FDCWD, path, flags, mode);
 }
 
 int openat(int dir, const char *path, int flags, ...) {
     int mode = 0;
-    if (TAKES_MODE(flags))
+    if (__TAKES_MODE(flags))
         READ_OPTIONAL(mode, flags);
     return POSIX(openat, dir, path, flags, mode);
 }
