@@ -25,7 +25,7 @@ __attribute__((noinline)) void __sink_put(struct sink *sink, const char *data, s
             *at++ = *data++;
 }
 
-__attribute__((noinline)) void __sink_repeat(struct sink *sink, char c, size_t count) {
+__attribute__((noinline)) void __sink_fill(struct sink *sink, char c, size_t count) {
     static const char zeros[] = "0000000000000000", spaces[] = "                ";
     while (count > 0) {
         size_t step = count < sizeof zeros - 1 ? count : sizeof zeros - 1;
@@ -41,11 +41,11 @@ size_t __field_begin(struct sink *sink, const struct directive *directive, const
     size_t padding = width > size + prefix_size ? width - size - prefix_size : 0;
     int placement = directive->flags & (FLAG_LEFT | FLAG_ZEROS);
     if (padding && placement == 0)
-        __sink_repeat(sink, ' ', padding);
+        sink_repeat(sink, ' ', padding);
     if (prefix_size)
         __sink_put(sink, prefix, prefix_size);
     if (placement == FLAG_ZEROS)
-        __sink_repeat(sink, '0', padding);
+        sink_repeat(sink, '0', padding);
     return placement & FLAG_LEFT ? padding : 0;
 }
 
@@ -76,9 +76,9 @@ static void put_integer(struct sink *sink, struct directive *directive, uintmax_
     if (directive->precision >= 0)
         directive->flags &= ~FLAG_ZEROS;
     size_t trailing = __field_begin(sink, directive, prefix, zeros + size);
-    __sink_repeat(sink, '0', zeros);
+    sink_repeat(sink, '0', zeros);
     __sink_put(sink, digits, size);
-    __sink_repeat(sink, ' ', trailing);
+    sink_repeat(sink, ' ', trailing);
 }
 
 SHARED void put_signed(struct sink *sink, struct directive *directive, intmax_t value) {
@@ -135,7 +135,7 @@ static void put_text(struct sink *sink, struct directive *directive, const void 
         put_multibyte(sink, directive, text);
     else
         __sink_put(sink, text, size);
-    __sink_repeat(sink, ' ', trailing);
+    sink_repeat(sink, ' ', trailing);
 }
 
 static void put_character(struct sink *sink, struct directive *directive, wchar_t wide) {

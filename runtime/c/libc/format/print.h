@@ -36,7 +36,13 @@ int __print(struct sink *sink, const char *format, va_list arguments);
 void __print_float(struct sink *sink, const struct directive *directive, const union float_bits *bits);
 
 void __sink_put(struct sink *sink, const char *data, size_t size);
-void __sink_repeat(struct sink *sink, char c, size_t count);
+void __sink_fill(struct sink *sink, char c, size_t count);
+
+/* The character is '0' or a space. Most fields need none. */
+static inline __attribute__((always_inline)) void sink_repeat(struct sink *sink, char c, size_t count) {
+    if (count)
+        __sink_fill(sink, c, count);
+}
 
 /* Writes what comes before the `size` characters of a field's body: padding and a sign or base prefix.
    Returns how many spaces belong after the body. */

@@ -108,9 +108,9 @@ static void put_digits(struct sink *sink, const char *digits, int count, int fro
     size_t start = from > 0 ? from : 0, present = (size_t)count > start ? count - start : 0;
     if (present > size - leading)
         present = size - leading;
-    __sink_repeat(sink, '0', leading);
+    sink_repeat(sink, '0', leading);
     __sink_put(sink, digits + start, present);
-    __sink_repeat(sink, '0', size - leading - present);
+    sink_repeat(sink, '0', size - leading - present);
 }
 
 /* How a number is set: its digits with the point after `point` of them, `places` more, then a suffix. */
@@ -128,8 +128,9 @@ static void put_layout(struct sink *sink, const struct directive *directive, con
     put_digits(sink, layout->digits, layout->count, layout->point - whole, whole);
     __sink_put(sink, ".", dot);
     put_digits(sink, layout->digits, layout->count, layout->point, layout->places);
-    __sink_put(sink, layout->suffix, layout->suffix_size);
-    __sink_repeat(sink, ' ', trailing);
+    if (layout->suffix_size)
+        __sink_put(sink, layout->suffix, layout->suffix_size);
+    sink_repeat(sink, ' ', trailing);
 }
 
 SHARED void set_exponent(struct layout *layout, char buffer[EXPONENT_SIZE], char marker, int exponent) {
@@ -216,7 +217,7 @@ static void put_special(struct sink *sink, struct directive directive, const str
     directive.flags &= ~FLAG_ZEROS;
     size_t trailing = __field_begin(sink, &directive, sign_prefix(&directive, number->negative), 3);
     __sink_put(sink, name, 3);
-    __sink_repeat(sink, ' ', trailing);
+    sink_repeat(sink, ' ', trailing);
 }
 
 void __print_float(struct sink *sink, const struct directive *directive, const union float_bits *bits) {

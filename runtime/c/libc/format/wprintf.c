@@ -64,7 +64,7 @@ static void put_text(struct sink *sink, const struct directive *directive, struc
     }
     size_t trailing = __field_begin(sink, directive, "", count);
     convert_text((struct wide_sink *)sink, directive, text);
-    __sink_repeat(sink, ' ', trailing);
+    sink_repeat(sink, ' ', trailing);
 }
 
 static int print_wide(struct wide_sink *out, const wchar_t *format, va_list arguments) {
