@@ -63,6 +63,8 @@ pub const FRINTM: u32 = 0x1e25_4000;
 pub const FRINTZ: u32 = 0x1e25_c000;
 pub const FCMP: u32 = 0x1e20_2000;
 pub const FCMP_ZERO: u32 = 0x1e20_2008;
+/// Added to those two: a quiet NaN raises the invalid flag too.
+pub const SIGNALS: u32 = 0x10;
 pub const FCSEL: u32 = 0x1e20_0c00;
 pub const SCVTF: u32 = 0x1e22_0000;
 pub const UCVTF: u32 = 0x1e23_0000;

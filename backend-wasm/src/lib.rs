@@ -18,6 +18,7 @@ mod vector;
 use ir::{Cfg, Decls, Func, Module, Op, SigId, Sym};
 
 pub use linker::{DEFAULT_STACK_SIZE, LinkOptions, link};
+use object::MAX_FUNCTION_ALIGN_BITS;
 pub use object::{Object, is_object, outline};
 
 /// The instructions that `setjmp` catches a `longjmp` with.
@@ -34,6 +35,7 @@ pub enum Exceptions {
 pub struct Code {
     sym: Sym,
     sig: SigId,
+    align_bits: u8,
     body: emit::Body,
 }
 
@@ -47,13 +49,30 @@ pub struct Backend {
 
 impl Backend {
     /// Fails with the function's name, and with what WebAssembly cannot do.
-    pub fn compile(&mut self, decls: &Decls, func: &Func, exceptions: Exceptions) -> Result<Code, String> {
-        let body = lower::lower(decls, func, &mut self.cfg, &mut self.graph).and_then(|frame| {
+    pub fn compile(
+        &mut self,
+        decls: &Decls,
+        func: &mut Func,
+        exceptions: Exceptions,
+    ) -> Result<Code, String> {
+        self.cfg.compute(func);
+        let guarded = ir::canary::protect(func, decls, &self.cfg.order).unwrap_or_default();
+        if !guarded.is_empty() {
+            self.cfg.compute(func);
+        }
+        let body = lower::lower(decls, func, &guarded, &self.cfg, &mut self.graph).and_then(|frame| {
             self.plan.compute(&self.graph);
             emit::emit(&self.graph, &self.plan, frame, exceptions)
         });
         let located = |problem| format!("in {}: {problem}", link::quoted(decls[func.sym].name.as_bytes()));
-        Ok(Code { sym: func.sym, sig: func.sig, body: body.map_err(located)? })
+        let align_bits = func.attributes.align.max(1).ilog2() as u8;
+        if align_bits > MAX_FUNCTION_ALIGN_BITS {
+            return Err(located(format!(
+                "its alignment is above the limit of {}",
+                1 << MAX_FUNCTION_ALIGN_BITS
+            )));
+        }
+        Ok(Code { sym: func.sym, sig: func.sig, align_bits, body: body.map_err(located)? })
     }
 }
 

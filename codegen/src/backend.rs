@@ -1,7 +1,7 @@
 //! The phases of a back end, and what they ask of a machine.
 
 use ir::source::Body;
-use ir::{Cfg, Conv, Decls, Func, HeapBase, SlotId};
+use ir::{Cfg, Conv, Decls, Func, HeapBase, SlotId, System};
 
 use crate::{
     Allocator, Budget, Code, Convention, Crossing, Flow, Frame, FrameNeeds, Layout, Options, Plan, Reg,
@@ -56,6 +56,8 @@ pub struct Backend<M: Machine> {
     wrapping: Wrapping,
     layout: Layout,
     frame: Frame,
+    /// The canary and the slots below it, if there is one.
+    guarded: Vec<SlotId>,
     machine: M,
 }
 
@@ -78,6 +80,10 @@ impl<M: Machine> Backend<M> {
     ) -> Result<Code, String> {
         self.flow.cfg.compute(func);
         if decls.unwinds && unwind::fuse_catches(func.edit(), &self.flow.cfg.order) {
+            self.flow.cfg.compute(func);
+        }
+        self.guarded = ir::canary::protect(func, decls, &self.flow.cfg.order).unwrap_or_default();
+        if !self.guarded.is_empty() {
             self.flow.cfg.compute(func);
         }
         self.usage.compute(func, &self.flow.cfg, decls.target.pointer());
@@ -120,7 +126,8 @@ impl<M: Machine> Backend<M> {
     }
 
     fn encode(&mut self, decls: &Decls, func: &Func) -> Result<Code, String> {
-        let Backend { options, flow, usage, selection, allocator, wrapping, layout, frame, machine } = self;
+        let Backend { options, flow, usage, selection, allocator, wrapping, layout, frame, guarded, machine } =
+            self;
         let allocation = &allocator.result;
         let saved = allocation.used & M::PRESERVED;
         usage.is_slot_used.resize(func.slots.len(), true);
@@ -130,7 +137,7 @@ impl<M: Machine> Backend<M> {
             outgoing: selection.outgoing_bytes,
         };
         frame
-            .lay_out(func, &usage.is_slot_used, needs)
+            .lay_out(func, &usage.is_slot_used, guarded, needs)
             .map_err(|problem| format!("function `{}` is too large: {problem}", decls[func.sym].name))?;
         let has_frame = frame.size > 0 || selection.makes_frame_record || usage.is_slot_used.contains(&true);
         if func.attributes.naked && has_frame {
@@ -149,8 +156,11 @@ impl<M: Machine> Backend<M> {
                 && wrapping.crossing(edge) == Crossing::None
         });
         let (options, grows_frame) = (*options, usage.grows_frame);
-        let is_unwound =
-            decls.unwinds && decls[func.sig].conv == Conv::Wasm && usage.makes_call.contains(&true);
+        let is_lifted = decls[func.sig].conv == Conv::Wasm;
+        let is_unwound = decls.unwinds && is_lifted && usage.makes_call.contains(&true);
+        // Lifted code meets other compilers' only in a library. What `asm` does to the stack is not known.
+        let is_in_library = options.pic && decls.target.system() == System::Linux;
+        let describes_frame = (!is_lifted || is_in_library || options.debug) && !func.attributes.naked;
         let plan = Plan {
             decls,
             func,
@@ -164,6 +174,7 @@ impl<M: Machine> Backend<M> {
             saved,
             grows_frame,
             is_unwound,
+            describes_frame,
         };
         let mut code = machine.emit(&plan)?;
         if let (Some(notes), Some(source)) = (&mut code.notes, &func.source) {

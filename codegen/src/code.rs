@@ -13,6 +13,10 @@ pub struct Code {
     pub text_size: u32,
     pub align: u32,
     pub relocs: Vec<Reloc>,
+    /// Its rules for a [`FrameTable`](crate::dwarf::FrameTable), if it may be unwound and they are known.
+    pub frame_rules: Option<Vec<u8>>,
+    /// Whether it runs where the processor checks indirect branches and returns (x86-64's IBT and SHSTK).
+    pub marks_branches: bool,
     pub notes: Option<Box<Notes>>,
 }
 

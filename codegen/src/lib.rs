@@ -34,7 +34,7 @@ pub use check::check_allocation;
 pub use code::{Code, Reloc, RelocKind};
 pub use convention::{Arguments, Convention, Location};
 pub use emit::{Buffer, Edges, Emit, Encoding, Label, MAX_UNROLLED_BYTES, Plan, Transfer, Written, pieces};
-pub use frame::{FRAME_RECORD_BYTES, Frame, FrameNeeds, PAGE};
+pub use frame::{Descent, FRAME_RECORD_BYTES, Frame, FrameNeeds, PAGE};
 pub use frequency::Flow;
 pub use layout::Layout;
 pub use liveness::Budget;

@@ -10,16 +10,13 @@ pub fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC) || bytes.starts_with(&THIN_MAGIC)
 }
 
-pub(crate) fn read_archive<'a, const UNWIND: bool>(
-    name: &str,
-    bytes: &'a [u8],
-) -> Result<Archive<'a>, Error> {
+pub(crate) fn read_archive<'a>(name: &str, bytes: &'a [u8]) -> Result<Archive<'a>, Error> {
     let malformed = |error: object::Error| Error::new(format!("{name}: malformed archive: {error}"));
     let file = ArchiveFile::parse(bytes).map_err(malformed)?;
     if file.is_thin() {
         return Err(Error::new(format!("{name}: thin archives are not supported")));
     }
-    let mut archive = Archive { members: Vec::new(), index: Vec::new(), read: read_object::<UNWIND> };
+    let mut archive = Archive { members: Vec::new(), index: Vec::new(), read: read_object };
     let (mut offsets, allowance) = (Vec::new(), Allowance::for_file(bytes));
     let take = |text| allowance.take(text).map_err(|problem| Error::new(format!("{name}: {problem}")));
     for member in file.members() {
@@ -44,7 +41,7 @@ pub(crate) fn read_archive<'a, const UNWIND: bool>(
 fn index_members(mut archive: Archive<'_>) -> Result<Archive<'_>, Error> {
     for (number, member) in archive.members.iter().enumerate() {
         if member.bytes.starts_with(&object::elf::ELFMAG) {
-            let object = read_object::<false>(member.name.clone(), member.bytes)?;
+            let object = read_object(member.name.clone(), member.bytes)?;
             let defined = object.globals().filter(|symbol| symbol.is_defined());
             archive.index.extend(defined.map(|symbol| (symbol.name, number as u32)));
         }
@@ -60,7 +57,7 @@ const MAX_SHORT_NAME: usize = 15;
 
 /// Writes an archive of objects, each with its file's name, and the index that `ranlib` would add.
 pub fn write_archive(members: &[(String, Vec<u8>)]) -> Result<Vec<u8>, Error> {
-    write_archive_of(members, read_object::<false>)
+    write_archive_of(members, read_object)
 }
 
 /// The same for objects of any format that `read` knows.

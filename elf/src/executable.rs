@@ -3,16 +3,18 @@
 //! The headers and symbols of dynamic files are made with the same functions.
 
 use ir::Target;
-use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section};
+use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section, Unwinding};
 use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, Sym};
 use object::{LittleEndian, elf};
 
 use crate::machine::Machine;
 use crate::tables::{Tables, encoder, section_header, section_name, symbol_entry, write_file_header};
+use crate::{Flags, unwind};
 
 pub(crate) const BASE: u64 = 0x40_0000;
-/// Three loads, the thread-locals and the stack.
+/// Three loads, the thread-locals and the stack. The unwind index and the notes come on top.
 const MAX_PROGRAM_HEADERS: u64 = 5;
+const NOTES: [Section; 3] = [Section::Properties, Section::BuildId, Section::Note];
 const STACK_ALIGN: u64 = 16;
 
 /// Nothing is relocated at run time, so tables of addresses are constants too.
@@ -20,7 +22,10 @@ const PLAN: Plan = {
     use Section::*;
     Plan {
         segments: &[
-            (Access::Read, &[ReadOnly, Unwind, Relocated, InitArray, FiniArray, Got, TlsData, TlsZero]),
+            (
+                Access::Read,
+                &[BuildId, Note, ReadOnly, Unwind, Relocated, InitArray, FiniArray, Got, TlsData, TlsZero],
+            ),
             (Access::Execute, &[Text]),
             (Access::Write, &[Data, TlsDescriptors, Zero]),
         ],
@@ -29,40 +34,77 @@ const PLAN: Plan = {
 };
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub struct Options<'o> {
     pub target: Target,
     /// Whether to write the symbol table and the section headers.
     pub symbols: bool,
     /// Where a lifted module's linear memory begins, if there is one.
     pub address_limit: Option<u64>,
+    /// Whether it is built for a debugger, which an object may say too.
+    pub debug: bool,
+    pub flags: &'o Flags,
 }
 
 /// Links `objects` into an executable that starts at `_start`.
-pub fn write_executable(objects: Vec<Object<'_>>, options: &Options) -> Result<Vec<u8>, Error> {
-    let (target, encoder) = (options.target, encoder(options.target));
-    let link_options = link::Options {
+pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options<'_>) -> Result<Vec<u8>, Error> {
+    let (Options { target, flags, .. }, encoder) = (*options, encoder(options.target));
+    flags.apply(&mut objects);
+    let mut link_options = link::Options {
         target,
         base: BASE,
         page_size: Machine::of(target).page_size,
-        header_size: encoder.file_header_size() + MAX_PROGRAM_HEADERS * encoder.program_header_size(),
-        plan: &PLAN,
+        header_size: 0,
+        plan: &flags.plan(PLAN),
         entry: Some("_start"),
         dynamic: None,
         address_limit: options.address_limit,
         symbols: options.symbols,
+        unwinding: unwinding(&objects, options),
     };
-    let mut image = link::link(objects, &link_options)?;
+    let marked = link::mark(objects, &link_options)?;
+    let has_index = link_options.unwinding != Unwinding::Nobody;
+    let header_count = MAX_PROGRAM_HEADERS + u64::from(has_index) + note_count(&marked);
+    let index_at = encoder.file_header_size() + header_count * encoder.program_header_size();
+    link_options.header_size =
+        index_at + if has_index { unwind::index_size(marked.described_count()) } else { 0 };
+
+    let mut image = marked.finish(&link_options)?;
     let mut file = std::mem::take(&mut image.bytes);
+    let index = has_index.then(|| write_index(&mut file, &image.layout, index_at));
     let mut layout = FileHeaderLayout::default();
     if options.symbols {
         let mut tables = Tables::new(target);
+        let header = || section_header(Section::ReadOnly);
+        index.iter().for_each(|&extent| tables.add_loaded_section(".eh_frame_hdr", header(), extent));
         let sections = add_image_sections(&mut tables, &image.layout, &PLAN, 0);
         add_image_symbols(&mut tables, &mut file, &image, &sections);
         layout = tables.finish(&mut file);
     }
+    let mut segments = program_headers(&image.layout);
+    segments.extend(index.map(|extent| program_header(elf::PT_GNU_EH_FRAME, elf::PF_R, extent)));
     let header = FileHeader { e_type: elf::ET_EXEC, e_entry: image.entry, ..FileHeader::default() };
-    write_headers(&mut file, target, header, layout, &program_headers(&image.layout));
+    write_headers(&mut file, target, header, layout, &segments);
+    flags.build_id.iter().for_each(|id| id.fill(&mut file, image.layout.section(Section::BuildId)));
     Ok(file)
+}
+
+fn unwinding(objects: &[Object<'_>], options: &Options<'_>) -> Unwinding {
+    let mut pieces = objects.iter().flat_map(|object| &object.pieces);
+    let keeps_debug = options.symbols && !options.flags.strips_debug;
+    let has_debugger = keeps_debug && (options.debug || pieces.any(|piece| piece.section == Section::Debug));
+    Unwinding::of(objects, has_debugger || options.flags.unwind_tables)
+}
+
+fn write_index(file: &mut [u8], layout: &Layout, offset: u64) -> Extent {
+    let index = unwind::index(file, layout.section(Section::Unwind), BASE + offset);
+    file[offset as usize..][..index.len()].copy_from_slice(&index);
+    let size = index.len() as u64;
+    Extent { address: BASE + offset, size, offset, file_size: size, align: 4 }
+}
+
+/// How many program headers the notes take.
+pub(crate) fn note_count(marked: &link::Marked<'_>) -> u64 {
+    NOTES.iter().filter(|&&section| marked.piece_count(section) > 0).count() as u64
 }
 
 /// Fills the room at the start of an image.
@@ -112,7 +154,13 @@ pub(crate) fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
     });
     let tls = layout.tls.map(|extent| program_header(elf::PT_TLS, elf::PF_R, extent));
     let stack = Extent { align: STACK_ALIGN, ..Extent::default() };
-    loads.chain(tls).chain([program_header(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, stack)]).collect()
+    let notes = layout.sections.iter().filter(|(section, _)| section.is_note());
+    let notes = notes.map(|&(_, extent)| program_header(elf::PT_NOTE, elf::PF_R, extent));
+    loads
+        .chain(tls)
+        .chain(notes)
+        .chain([program_header(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, stack)])
+        .collect()
 }
 
 /// Returns the index of each section. `strings` is that of the section with the loader's strings.

@@ -3,7 +3,9 @@
 mod archive;
 mod dynamic;
 mod executable;
+mod flags;
 mod machine;
+mod notes;
 mod read;
 mod relocatable;
 mod script;
@@ -16,6 +18,8 @@ use link::{Error, Input};
 pub use archive::{is_archive, write_archive, write_archive_of};
 pub use dynamic::{DynamicOptions, Symbolic, write_dynamic};
 pub use executable::{Options, write_executable};
+pub use flags::Flags;
+pub use notes::BuildId;
 pub use relocatable::write_object;
 pub use script::{ScriptInput, VersionScript, read_script};
 pub use shared::{SharedLibraries, is_shared_library};
@@ -27,18 +31,9 @@ pub fn is_linkable(bytes: &[u8]) -> bool {
 
 /// Reads an object or an archive. `name` is the file as messages should name it.
 pub fn read(name: String, bytes: &[u8]) -> Result<Input<'_>, Error> {
-    read_input::<false>(name, bytes)
-}
-
-/// Like [`read`], but keeps the tables that an unwinder needs.
-pub fn read_with_unwind_tables(name: String, bytes: &[u8]) -> Result<Input<'_>, Error> {
-    read_input::<true>(name, bytes)
-}
-
-fn read_input<const UNWIND: bool>(name: String, bytes: &[u8]) -> Result<Input<'_>, Error> {
     if is_archive(bytes) {
-        archive::read_archive::<UNWIND>(&name, bytes).map(Input::Archive)
+        archive::read_archive(&name, bytes).map(Input::Archive)
     } else {
-        read::read_object::<UNWIND>(name, bytes).map(Input::Object)
+        read::read_object(name, bytes).map(Input::Object)
     }
 }

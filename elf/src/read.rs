@@ -1,7 +1,7 @@
 //! Reads a relocatable object, and checks everything that the linker relies on.
 //!
-//! Each allocated or debugging section becomes a piece, and symbols keep their indices. Notes are left out, and
-//! so are unwind tables unless they are asked for.
+//! Each allocated or debugging section becomes a piece, and symbols keep their indices. The notes that the
+//! linker writes itself are left out.
 
 use std::borrow::Cow;
 
@@ -13,6 +13,7 @@ use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, Symb
 use object::{LittleEndian as LE, SymbolIndex, elf};
 
 use crate::machine::Machine;
+use crate::notes;
 use crate::tables::section_name;
 
 pub(crate) type Header = elf::FileHeader64<LE>;
@@ -43,23 +44,25 @@ pub(crate) fn refuse<T>(reason: &str) -> Result<T, Problem> {
     Err(Problem(reason.into()))
 }
 
+/// The notes of one segment share an alignment. Those that have another are plain constants.
+const NOTE_ALIGN: u64 = 4;
 const LTO: &str = "objects for link-time optimization are not supported; compile without -flto";
 
-pub(crate) fn read_object<const UNWIND: bool>(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
-    match parse(bytes, UNWIND) {
+pub(crate) fn read_object(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
+    match parse(bytes) {
         Ok(object) => Ok(Object { name, ..object }),
         Err(Problem(problem)) => Err(Error::new(format!("{name}: {problem}"))),
     }
 }
 
-fn parse(bytes: &[u8], unwind: bool) -> Result<Object<'_>, Problem> {
+fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
     let header = parse_header(bytes)?;
     let object = Object { target: target_of(header)?, ..Object::default() };
     let sections = header.sections(LE, bytes)?;
     let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
     let keeps_debug = !sections.iter().any(|section| section.sh_flags(LE).contains(elf::SHF_COMPRESSED));
     let (allowance, pieces) = (Allowance::for_file(bytes), Vec::new());
-    let mut reader = Reader { bytes, allowance, keeps_debug, sections, symbols, pieces, unwind, object };
+    let mut reader = Reader { bytes, allowance, keeps_debug, sections, symbols, pieces, object };
     for (index, section) in sections.iter().enumerate() {
         let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
         reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
@@ -74,11 +77,6 @@ fn parse(bytes: &[u8], unwind: bool) -> Result<Object<'_>, Problem> {
     for (index, section) in sections.iter().enumerate() {
         let result = reader.relocations(section).and_then(|()| reader.group(section));
         result.map_err(|problem| problem.within("section", index))?;
-    }
-    for index in 0..reader.object.pieces.len() {
-        if reader.object.pieces[index].section == Section::Unwind {
-            crate::unwind::split(&mut reader.object, index as u32)?;
-        }
     }
     Ok(reader.object)
 }
@@ -116,8 +114,6 @@ struct Reader<'a> {
     symbols: SymbolTable<'a, Header>,
     /// The piece of each section that has one.
     pieces: Vec<Option<u32>>,
-    /// Whether to keep unwind tables.
-    unwind: bool,
     object: Object<'a>,
 }
 
@@ -130,7 +126,7 @@ impl<'a> Reader<'a> {
         Ok(self.allowance.take(raw.data(LE, self.bytes)?)?)
     }
 
-    fn piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
+    fn piece(&mut self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
         let (kind, flags) = (raw.sh_type(LE), raw.sh_flags(LE));
         if flags == elf::SHF_EXECINSTR && self.name(raw)? == b".note.GNU-stack" {
             return refuse("an executable stack, which gcc's nested functions need, is not supported");
@@ -138,11 +134,14 @@ impl<'a> Reader<'a> {
         if !flags.contains(elf::SHF_ALLOC) && kind == elf::SHT_PROGBITS && self.keeps_debug {
             return self.debug_piece(raw);
         }
-        if !flags.contains(elf::SHF_ALLOC) || kind == elf::SHT_NOTE {
+        if !flags.contains(elf::SHF_ALLOC) {
             return Ok(None);
         }
         let name = self.name(raw)?;
-        if name == b".eh_frame" && !self.unwind {
+        if name == notes::PROPERTIES.as_bytes() && self.object.target == Target::X86_64Linux {
+            self.object.passed_checks |= notes::claimed_checks(self.contents(raw)?)?;
+        }
+        if [notes::PROPERTIES, notes::BUILD_ID].iter().any(|own| name == own.as_bytes()) {
             return Ok(None);
         }
         let section = classify(name, raw)?;
@@ -150,10 +149,10 @@ impl<'a> Reader<'a> {
         let mut piece = Piece::new(section, bytes, size(raw.sh_size(LE))?, alignment(raw.sh_addralign(LE))?);
         piece.retain |= flags.contains(elf::SHF_GNU_RETAIN);
         if kind == elf::SHT_PREINIT_ARRAY {
-            piece.rank = 0;
+            piece.rank = Piece::EARLY_RANK;
         } else if matches!(section, Section::InitArray | Section::FiniArray) {
-            piece.rank = priority(name, section).map_or(Piece::DEFAULT_RANK, u32::from);
-        } else if !name.starts_with(b".") {
+            piece.rank = priority(name, section).map_or(Piece::DEFAULT_RANK, Piece::rank_of);
+        } else if !name.starts_with(b".") && section != Section::Note {
             piece.named_section = Some(name);
         }
         Ok(Some(piece))
@@ -265,6 +264,7 @@ fn classify(name: &[u8], raw: &RawSection) -> Result<Section, Problem> {
     Ok(match raw.sh_type(LE) {
         elf::SHT_INIT_ARRAY | elf::SHT_PREINIT_ARRAY => Section::InitArray,
         elf::SHT_FINI_ARRAY => Section::FiniArray,
+        elf::SHT_NOTE if raw.sh_addralign(LE) == NOTE_ALIGN => Section::Note,
         _ if name == b".eh_frame" => Section::Unwind,
         _ if is(".init_array") => Section::InitArray,
         _ if is(".fini_array") => Section::FiniArray,

@@ -1,10 +1,11 @@
 //! Writes a relocatable object. Each piece gets a section of its own, so that any linker can drop it.
 
-use link::{Binding, Error, Object, Piece, Place, Section, Symbol};
+use link::{Binding, Error, Object, Piece, Place, Section, Symbol, SymbolKind};
 use object::elf;
 use object::write::elf::{FileHeader, Rel, SectionHeader, Sym};
 
 use crate::machine::Machine;
+use crate::notes;
 use crate::tables::{Tables, align_file, encoder, section_header, section_name};
 use crate::tables::{symbol_entry, write_file_header};
 
@@ -27,6 +28,9 @@ pub fn write_object(object: &Object<'_>) -> Result<Vec<u8>, Error> {
     for (piece, owner) in object.pieces.iter().zip(owners(object)) {
         write_piece(&mut file, &mut tables, piece, owner);
     }
+    notes::properties(object.passed_checks)
+        .iter()
+        .for_each(|note| write_piece(&mut file, &mut tables, note, b""));
     // Without this section, other linkers make the stack executable.
     let note = SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..SectionHeader::default() };
     tables.add_section(".note.GNU-stack", note, file.len() as u64, &file);
@@ -65,10 +69,12 @@ fn write_piece(file: &mut Vec<u8>, tables: &mut Tables, piece: &Piece<'_>, owner
     let prefix = if piece.relocs.is_empty() { &[] } else { RELOCATIONS_PREFIX };
     let base = section_name(piece.section).as_bytes();
     let is_array = matches!(piece.section, Section::InitArray | Section::FiniArray);
+    let is_early = is_array && piece.rank == Piece::EARLY_RANK;
     let name = match piece.named_section {
         Some(name) => tables.add_string(&[prefix, name]),
+        None if is_early => tables.add_string(&[prefix, b".preinit_array"]),
         None if is_array && piece.rank != Piece::DEFAULT_RANK => {
-            tables.add_string(&[prefix, base, format!(".{:05}", piece.rank).as_bytes()])
+            tables.add_string(&[prefix, base, format!(".{:05}", piece.rank - Piece::rank_of(0)).as_bytes()])
         }
         None if is_array || owner.is_empty() => tables.add_string(&[prefix, base]),
         None => tables.add_string(&[prefix, base, b".", owner]),
@@ -82,6 +88,9 @@ fn write_piece(file: &mut Vec<u8>, tables: &mut Tables, piece: &Piece<'_>, owner
     };
     if is_array {
         header.sh_entsize = ADDRESS_BYTES;
+    }
+    if is_early {
+        header.sh_type = elf::SHT_PREINIT_ARRAY;
     }
     tables.sections.push(header);
 }
@@ -133,5 +142,9 @@ fn placed_entry(symbol: &Symbol<'_>) -> Sym {
         Place::Absolute(address) => (None, elf::SHN_ABS, address),
         Place::Common { align } => (None, elf::SHN_COMMON, align.into()),
     };
-    Sym { section, st_shndx, st_value, ..symbol_entry(symbol) }
+    let mut entry = Sym { section, st_shndx, st_value, ..symbol_entry(symbol) };
+    if symbol.name.is_empty() && symbol.kind == SymbolKind::Other && section.is_some() && st_value == 0 {
+        entry.st_info = elf::STB_LOCAL | elf::STT_SECTION;
+    }
+    entry
 }

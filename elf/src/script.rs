@@ -1,10 +1,16 @@
 //! The two kinds of scripts that GNU ld reads: those that stand for a list of libraries, as glibc's `libc.so`
 //! does, and version scripts, which say what a shared library exports.
 
+use std::cmp::Reverse;
+
 use link::{Error, quoted};
 
 /// ELF numbers versions in 15 bits, and those that a file needs take numbers too.
 const MAX_VERSIONS: usize = 10_000;
+
+/// What a script may say of the output without changing it. The big-endian format is only an alternative.
+const FORMATS: [&str; 5] =
+    ["elf64-x86-64", "elf64-littleaarch64", "elf64-bigaarch64", "i386:x86-64", "aarch64"];
 
 /// A file or `-lNAME` that a linker script names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +21,7 @@ pub struct ScriptInput<'a> {
 
 /// Reads a script that only names inputs.
 pub fn read_script<'a>(file: &str, text: &'a str) -> Result<Vec<ScriptInput<'a>>, Error> {
-    let mut words = Words { file, text, rest: text, punctuation: "(),;" };
+    let mut words = Words { file, text, rest: text, punctuation: "(),;", was_quoted: false };
     let mut inputs = Vec::new();
     while let Some(command) = words.next() {
         let names_inputs = match command {
@@ -35,7 +41,11 @@ pub fn read_script<'a>(file: &str, text: &'a str) -> Result<Vec<ScriptInput<'a>>
                     words.expect("(")?;
                     as_needed = true;
                 }
-                name => inputs.extend(names_inputs.then_some(ScriptInput { name, as_needed })),
+                name if names_inputs => inputs.push(ScriptInput { name, as_needed }),
+                format if FORMATS.contains(&format) => {}
+                format => {
+                    return Err(words.unexpected("a format of 64-bit ELF for x86-64 or AArch64", format));
+                }
             }
         }
     }
@@ -48,7 +58,7 @@ pub(crate) struct Version {
     pub parents: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Scope {
     Local,
     /// With the index of its version, if that has a name.
@@ -61,17 +71,25 @@ pub struct VersionScript {
     names: rustc_hash::FxHashMap<Vec<u8>, Scope>,
     /// In the order in which they are tried.
     patterns: Vec<(String, Scope)>,
+    /// Whether it has a version without a name, which must be the only one.
+    is_anonymous: bool,
 }
 
 impl VersionScript {
     /// Adds the versions of one file.
     pub fn read(&mut self, file: &str, text: &str) -> Result<(), Error> {
-        let mut words = Words { file, text, rest: text, punctuation: "{};:" };
+        let mut words = Words { file, text, rest: text, punctuation: "{};:", was_quoted: false };
         while let Some(name) = words.next() {
             if self.versions.len() == MAX_VERSIONS {
                 return Err(words.error(&format!("more than the limit of {MAX_VERSIONS} versions")));
             }
             let version = (name != "{").then_some(self.versions.len());
+            if self.is_anonymous || version.is_none() && !self.versions.is_empty() {
+                return Err(words.error("a version without a name must be the only one"));
+            } else if self.versions.iter().any(|known| known.name == name) {
+                return Err(words.error(&format!("the version {} is defined twice", quoted(name.as_bytes()))));
+            }
+            self.is_anonymous = version.is_none();
             if version.is_some() {
                 words.expect("{")?;
             }
@@ -87,23 +105,37 @@ impl VersionScript {
             }
             self.versions.extend(version.map(|_| Version { name: name.into(), parents }));
         }
-        self.patterns.sort_by_key(|(pattern, scope)| (pattern == "*", *scope == Scope::Local));
+        // As in GNU ld: a lone star comes last, global before local, and a later version before an earlier.
+        self.patterns.sort_by_key(|(pattern, scope)| (pattern == "*", Reverse(*scope)));
         Ok(())
     }
 
     fn read_names(&mut self, words: &mut Words<'_, '_>, global: Scope) -> Result<(), Error> {
-        let mut scope = global;
+        let (mut scope, mut is_in_extern) = (global, false);
         loop {
-            match words.require()? {
+            let word = words.require()?;
+            match word {
+                _ if words.was_quoted => _ = self.names.entry(word.into()).or_insert(scope),
+                "}" if is_in_extern => is_in_extern = false,
                 "}" => return Ok(()),
                 ";" => {}
                 "global" if words.eat(":") => scope = global,
                 "local" if words.eat(":") => scope = Scope::Local,
-                word @ ("extern" | "{" | ":") => return Err(words.unexpected("the name of a symbol", word)),
-                pattern if pattern.contains(['*', '?', '[']) => self.patterns.push((pattern.into(), scope)),
-                name => {
-                    self.names.entry(name.into()).or_insert(scope);
+                "extern" if !is_in_extern => {
+                    match words.require()? {
+                        "C" | "c" => words.expect("{")?,
+                        language => {
+                            return Err(
+                                words.unexpected("\"C\", since no other language is supported", language)
+                            );
+                        }
+                    }
+                    is_in_extern = true;
                 }
+                "extern" | "{" | ":" => return Err(words.unexpected("the name of a symbol", word)),
+                _ if word.contains('\\') => return Err(words.unexpected("a name without `\\`", word)),
+                _ if word.contains(['*', '?', '[']) => self.patterns.push((word.into(), scope)),
+                _ => _ = self.names.entry(word.into()).or_insert(scope),
             }
         }
     }
@@ -155,6 +187,8 @@ struct Words<'f, 'a> {
     text: &'a str,
     rest: &'a str,
     punctuation: &'static str,
+    /// Of the last word.
+    was_quoted: bool,
 }
 
 impl<'a> Words<'_, 'a> {
@@ -162,6 +196,7 @@ impl<'a> Words<'_, 'a> {
         let until = |text: &'a str, end| text.split_once(end).unwrap_or((text, ""));
         loop {
             let text = self.rest.trim_start();
+            self.was_quoted = text.starts_with('"');
             let length = match text.chars().next()? {
                 '#' => {
                     self.rest = until(text, "\n").1;

@@ -6,6 +6,7 @@ use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, SectionHeader, S
 use object::{LittleEndian as LE, elf};
 
 use crate::machine::Machine;
+use crate::notes;
 
 pub(crate) fn encoder(target: Target) -> Encoder<LE> {
     Encoder::new(LE, true, Machine::of(target).number)
@@ -13,6 +14,9 @@ pub(crate) fn encoder(target: Target) -> Encoder<LE> {
 
 pub(crate) fn section_name(section: Section) -> &'static str {
     match section {
+        Section::Properties => notes::PROPERTIES,
+        Section::BuildId => notes::BUILD_ID,
+        Section::Note => ".note",
         Section::ReadOnly => ".rodata",
         Section::Unwind => ".eh_frame",
         Section::Dynamic => ".dynamic",
@@ -34,6 +38,7 @@ pub(crate) fn section_header(section: Section) -> SectionHeader {
     let writable = elf::SHF_ALLOC | elf::SHF_WRITE;
     let (sh_type, sh_flags) = match section {
         Section::ReadOnly | Section::Unwind => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
+        Section::Properties | Section::BuildId | Section::Note => (elf::SHT_NOTE, elf::SHF_ALLOC),
         Section::Dynamic => (elf::SHT_DYNAMIC, writable),
         Section::Relocated | Section::Got | Section::Data | Section::TlsDescriptors => {
             (elf::SHT_PROGBITS, writable)

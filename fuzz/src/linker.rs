@@ -29,7 +29,7 @@ fn link_files(choice: u8, files: &[&[u8]]) -> Result<(), Error> {
     let loading = [None, Some(Loading::Anywhere), Some(Loading::Fixed), Some(Loading::Library)];
     let (loading, symbols) = (loading[usize::from(choice & 3)], !has_bit(choice, 2));
     let mut inputs = Inputs::default();
-    files.iter().try_for_each(|file| inputs.add(file, loading.is_some()))?;
+    files.iter().try_for_each(|file| inputs.add(file))?;
     link::load_members(&mut inputs.objects, &inputs.archives, [], [])?;
     let Some(target) = inputs.objects.first().map(|object| object.target) else { return Ok(()) };
     if inputs.objects.iter().any(is_slow) {
@@ -41,10 +41,17 @@ fn link_files(choice: u8, files: &[&[u8]]) -> Result<(), Error> {
             let options = macho::Options { target, symbols, min_os: macho::OsVersion::default() };
             macho::write_executable(inputs.objects, &options).map(drop)
         }
-        (System::Linux, None) => {
-            elf::write_executable(inputs.objects, &elf::Options { target, symbols, address_limit: None })
-                .map(drop)
-        }
+        (System::Linux, None) => elf::write_executable(
+            inputs.objects,
+            &elf::Options {
+                target,
+                symbols,
+                address_limit: None,
+                debug: symbols,
+                flags: &elf::Flags::default(),
+            },
+        )
+        .map(drop),
         (System::Linux, Some(loading)) => inputs.link_dynamically(target, loading, symbols, choice),
     }
 }
@@ -68,12 +75,11 @@ fn link_wasm(outlines: &[Object<'_>], names: bool) -> Result<(), Error> {
 }
 
 impl<'a> Inputs<'a> {
-    fn add(&mut self, file: &'a [u8], is_dynamic: bool) -> Result<(), Error> {
+    fn add(&mut self, file: &'a [u8]) -> Result<(), Error> {
         if elf::is_shared_library(file) {
             self.libraries.push(file);
         } else if elf::is_linkable(file) {
-            let read = if is_dynamic { elf::read_with_unwind_tables } else { elf::read };
-            match read(NAME.into(), file)? {
+            match elf::read(NAME.into(), file)? {
                 Input::Object(object) => self.objects.push(object),
                 Input::Archive(archive) => self.add_archive(archive)?,
             }
@@ -123,6 +129,7 @@ impl<'a> Inputs<'a> {
             symbolic: if has_bit(choice, 5) { Symbolic::Functions } else { Symbolic::None },
             no_undefined: has_bit(choice, 6),
             stays_loaded: false,
+            flags: &elf::Flags { binds_lazily: has_bit(choice, 7), ..elf::Flags::default() },
         };
         let output = elf::write_dynamic(self.objects, &options)?;
         if loading == Loading::Library {

@@ -466,7 +466,7 @@ impl Mem {
     }
 
     #[inline]
-    pub fn volatile(self) -> Mem {
+    pub const fn volatile(self) -> Mem {
         Mem(self.0 | Mem::VOLATILE)
     }
 

@@ -6,6 +6,7 @@
 pub mod abi;
 pub mod binary;
 mod builder;
+pub mod canary;
 mod cfg;
 mod edit;
 mod eval;

@@ -44,6 +44,8 @@ pub struct Decls {
     pub heap: Option<HeapBase>,
     /// Whether it imports [`UNWIND`], so that an exception may pass through any `Conv::Wasm` function.
     pub unwinds: bool,
+    /// What the stack protector uses, once that is declared.
+    pub canary: Option<crate::canary::Symbols>,
     /// The sources, if a debugger is to know them.
     pub units: Vec<source::Unit>,
     sigs: Vec<Signature>,

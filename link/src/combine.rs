@@ -6,9 +6,11 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use codegen::dwarf::FrameTable;
 use rustc_hash::FxHashMap;
 
 use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE, FUNCTION_TABLE_HEADER};
+use crate::unwind::{function_reloc, table_piece};
 use crate::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
 
 /// An object's number, and that of a symbol in it.
@@ -96,6 +98,26 @@ impl<'a> Combiner<'_, 'a> {
         }
         (sections, offsets)
     }
+
+    /// One table with the records of the live functions, and its relocations, which count from the symbol `code`.
+    fn unwind_table(&self, live: &[Vec<bool>], offsets: &[Vec<u64>], code: u32) -> (FrameTable, Vec<Reloc>) {
+        let (mut table, mut relocs) = (FrameTable::new(self.objects[0].target), Vec::new());
+        for (number, object) in self.objects.iter().enumerate() {
+            let Some(own) = object.pieces.iter().find(|piece| piece.section == Section::Unwind) else {
+                continue;
+            };
+            for reloc in object.relocs_of(own) {
+                if let Place::Piece { piece, .. } = object.symbols[reloc.symbol as usize].place
+                    && live[number][piece as usize]
+                {
+                    let (field, addend) =
+                        (table.copy(&own.bytes, reloc.offset), offsets[number][piece as usize] as i64);
+                    relocs.push(Reloc { addend, ..function_reloc(&table, field, code) });
+                }
+            }
+        }
+        (table, relocs)
+    }
 }
 
 /// No two of the objects may define one name, and none may have constructors. Every definition but those that
@@ -149,6 +171,9 @@ pub fn combine<'a>(objects: &[Object<'a>], public: &dyn Fn(&[u8]) -> bool, names
         let relocs = start..combined.relocs.len() as u32;
         combined.add_piece(Piece { relocs, ..Piece::new(section, Cow::Owned(bytes), size, align.max(1)) });
     }
+    let (frames, relocs) =
+        combiner.unwind_table(&live, &offsets, combined.add_label(place_in(Section::Text, 0)));
+    combined.add_relocated(table_piece(frames), relocs.into_iter());
     combined
 }
 

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use codegen::{Code, dwarf};
 use ir::merge::Origins;
-use ir::{Data, Hook, Linkage, Module, Sym};
+use ir::{Data, Hook, Linkage, Module, Sym, Target};
 use rustc_hash::FxHashMap;
 
 use crate::aarch64::{Field, Subject};
-use crate::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
+use crate::{ALL_CHECKS, Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
 
 const NULL_POINTER: &[u8] = &[0; 8];
 
@@ -68,6 +68,13 @@ impl<'a> Object<'a> {
         object.add_hooks(Section::InitArray, &module.constructors);
         object.add_hooks(Section::FiniArray, &module.destructors);
         object.define_aliases(&module.aliases);
+        let rules =
+            |(sym, code): (Sym, &'c Code)| Some((sym.0, code.text_size, code.frame_rules.as_deref()?));
+        object.add_unwind_table(functions.clone().into_iter().filter_map(rules));
+        if object.target == Target::X86_64Linux && functions.clone().into_iter().all(|it| it.1.marks_branches)
+        {
+            object.passed_checks = ALL_CHECKS;
+        }
         object.add_debug_sections(dwarf::sections(&module.decls, functions));
         object
     }
@@ -89,12 +96,7 @@ impl<'a> Object<'a> {
             let piece = Piece::new(Section::Debug, Cow::Owned(bytes), size, 1);
             let piece = Piece { named_section: Some(name.as_bytes()), ..piece };
             let piece = self.add_relocated(piece, fields.iter().map(reloc));
-            self.symbols.push(Symbol::new(
-                b"",
-                SymbolKind::Other,
-                Binding::Local,
-                Place::Piece { piece, offset: 0 },
-            ));
+            self.add_label(Place::Piece { piece, offset: 0 });
         }
     }
 
@@ -115,10 +117,10 @@ impl<'a> Object<'a> {
         let piece = &mut self.pieces[piece as usize];
         let (base, priority) = name
             .rsplit_once('.')
-            .and_then(|(base, end)| Some((base, end.parse::<u16>().ok()?.into())))
+            .and_then(|(base, end)| Some((base, Piece::rank_of(end.parse().ok()?))))
             .unwrap_or((name, Piece::DEFAULT_RANK));
         (piece.section, piece.rank) = match base {
-            ".preinit_array" => (Section::InitArray, 0),
+            ".preinit_array" => (Section::InitArray, Piece::EARLY_RANK),
             ".init_array" => (Section::InitArray, priority),
             ".fini_array" => (Section::FiniArray, priority),
             _ if piece.section.is_thread_local() => return,
@@ -133,7 +135,7 @@ impl<'a> Object<'a> {
     fn add_hooks(&mut self, section: Section, hooks: &[Hook]) {
         let size = NULL_POINTER.len();
         for hook in hooks {
-            let rank = if hook.priority == u16::MAX { Piece::DEFAULT_RANK } else { hook.priority.into() };
+            let rank = Piece::rank_of(hook.priority);
             let piece = Piece::new(section, Cow::Borrowed(NULL_POINTER), size as u64, size as u32);
             self.add_relocated(Piece { rank, ..piece }, [pointer(0, hook.sym, 0)].into_iter());
         }

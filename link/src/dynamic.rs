@@ -8,6 +8,7 @@ use ir::Arch;
 
 use crate::aarch64::Field;
 use crate::image::Linked;
+use crate::lazy::point_at;
 use crate::live::Live;
 use crate::relocate::Misfit;
 use crate::resolve::{Id, Program};
@@ -17,6 +18,8 @@ use crate::{Reloc, RelocKind, Symbol, SymbolKind, TlsWord};
 #[derive(Clone, Copy)]
 pub struct Dynamic<'o> {
     pub loading: Loading,
+    /// Whether a call looks up its import only when it first happens.
+    pub binds_lazily: bool,
     /// Whether the loader will look for this name, which no object defines, given whether the use is weak.
     pub imports: &'o dyn Fn(&[u8], bool) -> bool,
     /// Whether other images may use this global definition, which then stays.
@@ -58,6 +61,8 @@ pub enum FixupValue {
     Rebase(u64),
     /// The address of the import with this index.
     Bind { import: u32, addend: i64 },
+    /// The same for a call, once that happens. Until then it is the address that it holds, which moves with the image.
+    Lazy { import: u32 },
     /// The offset from the thread pointer of the import with this index.
     BindThreadLocal { import: u32 },
     /// A fact about an imported thread-local, or about the image's own that lies at `addend` in its block.
@@ -66,7 +71,7 @@ pub enum FixupValue {
 
 /// `jmp *word(%rip)`, and two `int3`.
 const X86_64_STUB: [u8; 8] = [0xff, 0x25, 0, 0, 0, 0, 0xcc, 0xcc];
-const X86_64_JUMP_BYTES: u64 = 6;
+const X86_64_JUMP_BYTES: usize = 6;
 /// `adrp x16, word; ldr x16, [x16, :lo12:word]; br x16`
 const AARCH64_STUB: [u32; 3] = [0x9000_0010, 0xf940_0210, 0xd61f_0200];
 
@@ -76,10 +81,8 @@ pub(crate) fn stub_size(arch: Arch) -> u64 {
 
 fn write_stub(arch: Arch, stub: &mut [u8], address: u64, word: u64) -> Result<(), Misfit> {
     if arch == Arch::X86_64 {
-        let distance = word.wrapping_sub(address + X86_64_JUMP_BYTES) as i64;
         stub.copy_from_slice(&X86_64_STUB);
-        stub[2..6].copy_from_slice(&i32::try_from(distance).map_err(|_| Misfit::Range)?.to_le_bytes());
-        return Ok(());
+        return point_at(stub, X86_64_JUMP_BYTES, address, word);
     }
     stub.copy_from_slice(AARCH64_STUB.map(u32::to_le_bytes).as_flattened());
     Field::Page21.write(stub, word.wrapping_sub(Field::Page21.origin(address, 0)))?;

@@ -3,6 +3,7 @@
 use ir::{Arch, System, Target};
 
 use crate::aarch64::THREAD_CONTROL_BLOCK;
+use crate::erratum::append_detour;
 use crate::layout::Placement;
 use crate::live::Live;
 use crate::resolve::{Id, Program};
@@ -32,6 +33,8 @@ pub struct Image<'a> {
     pub exports: Vec<ImageSymbol<'a>>,
     /// In the order of their addresses.
     pub fixups: Vec<Fixup>,
+    /// The address of the table of the words that are bound lazily, if there are any.
+    pub lazy_words: u64,
 }
 
 #[derive(Debug)]
@@ -73,11 +76,19 @@ impl<'a> Linked<'_, 'a> {
             } else if id == self.tables.stubs {
                 self.fill_stubs(copy, &mut problems);
                 self.append_island(id, &mut bytes, &mut problems);
+            } else if id == self.tables.lazy_stubs && piece.size > 0 {
+                if self.fill_lazy_stubs(copy).is_err() {
+                    problems.push("the program is too large for its calls to be bound lazily".into());
+                }
+                self.append_island(id, &mut bytes, &mut problems);
+            } else if id == self.tables.lazy_words {
+                self.fill_lazy_words(copy, offset as u64, &mut fixups);
             } else if id == self.tables.functions {
                 self.fill_function_table(copy, functions, options.symbols);
             } else {
                 self.relocate(id, copy, offset as u64, &mut fixups, &mut problems);
                 self.append_island(id, &mut bytes, &mut problems);
+                self.append_detours(id, offset, &mut bytes, &mut problems);
             }
         }
         bytes.resize(self.placement.file_size as usize, 0);
@@ -93,7 +104,20 @@ impl<'a> Linked<'_, 'a> {
             imports: self.live.imports(self.program),
             exports: self.live.exports.iter().filter_map(|&id| self.placed(id)).collect(),
             fixups,
+            lazy_words: self.placement.addresses[self.tables.lazy_words],
         })
+    }
+
+    /// `offset` is that of the piece in the file.
+    fn append_detours(&self, piece: Id, offset: usize, file: &mut Vec<u8>, problems: &mut Vec<String>) {
+        for &site in self.placement.detours.get(&piece).into_iter().flatten() {
+            if append_detour(file, offset + site as usize, self.placement.addresses[piece] + site).is_err() {
+                let name = self.program.file_of(piece);
+                problems.push(format!(
+                    "{name}: a section is too large to work around erratum 843419 of the Cortex-A53"
+                ));
+            }
+        }
     }
 
     fn address(&self, symbol: Id) -> u64 {

@@ -4,6 +4,9 @@
 //! its own. Where the format allows it, that is at the offset within the page at which the last one ended, so
 //! that the file needs no padding.
 
+use rustc_hash::FxHashMap;
+
+use crate::erratum::{self, DETOUR_BYTES};
 use crate::live::Live;
 use crate::resolve::{Id, Program, Table};
 use crate::veneer::Veneers;
@@ -48,6 +51,16 @@ pub struct Plan {
     pub pads_file: bool,
 }
 
+impl Layout {
+    /// It is empty if the image has none.
+    pub fn section(&self, wanted: Section) -> Extent {
+        self.sections
+            .iter()
+            .find(|(section, _)| *section == wanted)
+            .map_or(Extent::default(), |found| found.1)
+    }
+}
+
 impl Plan {
     /// Each section with what may be done to it, in the order of their addresses.
     fn sections(&self) -> impl Iterator<Item = (Section, Access)> {
@@ -74,6 +87,8 @@ pub(crate) struct Placement {
     pub in_file: Vec<(Id, u64)>,
     pub file_size: u64,
     pub veneers: Veneers,
+    /// The offsets of the instructions in each piece that move behind it and its island.
+    pub detours: FxHashMap<Id, Vec<u64>>,
 }
 
 pub(crate) fn lay_out(program: &Program<'_>, live: &Live, options: &Options<'_>) -> Result<Placement, Error> {
@@ -91,7 +106,7 @@ pub(crate) fn lay_out(program: &Program<'_>, live: &Live, options: &Options<'_>)
     let tls_align = tls_pieces.map(|(_, piece)| u64::from(piece.align)).max().unwrap_or(1);
     let mut cursor = Cursor::new(program, options, tls_align, Veneers::plan(program, &pieces));
     for section in pieces.chunk_by(|a, b| a.1.section == b.1.section) {
-        cursor.place_section(section)?;
+        cursor.place_section(program, section)?;
     }
     cursor.finish(options)
 }
@@ -102,20 +117,35 @@ struct Cursor {
     segment: Segment,
     page_size: u64,
     tls_align: u64,
+    /// Whether the code may run on a Cortex-A53.
+    has_erratum: bool,
 }
 
 impl Cursor {
     fn new(program: &Program<'_>, options: &Options<'_>, tls_align: u64, veneers: Veneers) -> Cursor {
         let addresses = Table::for_pieces(&program.objects, 0);
-        let placement =
-            Placement { layout: Layout::default(), addresses, in_file: Vec::new(), file_size: 0, veneers };
+        let placement = Placement {
+            layout: Layout::default(),
+            addresses,
+            in_file: Vec::new(),
+            file_size: 0,
+            veneers,
+            detours: FxHashMap::default(),
+        };
         let (size, align) = (options.header_size, options.page_size);
         let headers = Extent { address: options.base, size, offset: 0, file_size: size, align };
         let segment = Segment { access: options.plan.segments[0].0, extent: headers };
-        Cursor { plan: *options.plan, placement, segment, page_size: options.page_size, tls_align }
+        Cursor {
+            plan: *options.plan,
+            placement,
+            segment,
+            page_size: options.page_size,
+            tls_align,
+            has_erratum: options.target == ir::Target::Aarch64Linux,
+        }
     }
 
-    fn place_section(&mut self, pieces: &[(Id, &Piece<'_>)]) -> Result<(), Error> {
+    fn place_section(&mut self, program: &Program<'_>, pieces: &[(Id, &Piece<'_>)]) -> Result<(), Error> {
         let section = pieces[0].1.section;
         let mut align = pieces.iter().map(|(_, piece)| u64::from(piece.align)).max().unwrap_or(1);
         if section.is_thread_local() && self.placement.layout.tls.is_none() {
@@ -133,6 +163,14 @@ impl Cursor {
         for &(id, piece) in pieces {
             let address = end.next_multiple_of(piece.align.into());
             end = self.placement.veneers.end_with_island(id, address + piece.size);
+            if self.has_erratum && section == Section::Text {
+                let sites =
+                    erratum::sites(piece, program.objects[id.object as usize].relocs_of(piece), address);
+                if !sites.is_empty() {
+                    end = end.next_multiple_of(4) + DETOUR_BYTES * sites.len() as u64;
+                    self.placement.detours.insert(id, sites);
+                }
+            }
             if end > MAX_SIZE {
                 return Err(Error::new("the program does not fit in the address space".into()));
             }
@@ -186,6 +224,9 @@ impl Cursor {
 
     fn finish(mut self, options: &Options<'_>) -> Result<Placement, Error> {
         self.end_segment();
+        if self.plan.pads_file && self.segment.access == Access::Execute {
+            self.placement.file_size = self.placement.file_size.next_multiple_of(self.page_size);
+        }
         let end = self.segment.extent.address + self.segment.extent.size;
         if let Some(limit) = options.address_limit.filter(|&limit| end > limit) {
             return Err(Error::new(format!(

@@ -10,15 +10,18 @@ mod combine;
 mod compiled;
 mod debug;
 mod dynamic;
+mod erratum;
 mod error;
 mod image;
 mod layout;
+mod lazy;
 mod live;
 mod model;
 mod relocate;
 mod resolve;
 mod synthetic;
 mod thread_local;
+mod unwind;
 mod veneer;
 
 pub use allowance::Allowance;
@@ -30,9 +33,10 @@ pub use error::{Error, quoted};
 pub use image::{Image, ImageSymbol};
 pub use layout::{Access, Extent, Layout, Plan, Segment};
 pub use model::{
-    Binding, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind,
-    TlsWord,
+    ALL_CHECKS, Binding, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol,
+    SymbolKind, TlsWord,
 };
+pub use unwind::{Unwinding, described_functions};
 
 /// What the executable's format and the user ask of the image.
 #[derive(Clone, Copy)]
@@ -52,6 +56,7 @@ pub struct Options<'o> {
     pub address_limit: Option<u64>,
     /// Whether the names of functions and variables are kept.
     pub symbols: bool,
+    pub unwinding: Unwinding,
 }
 
 /// Links `objects`, keeping only what the entry point, exports, constructors and retained pieces reach.
@@ -75,6 +80,9 @@ pub fn mark<'a>(mut objects: Vec<Object<'a>>, options: &Options<'_>) -> Result<M
     Error::unless_empty(foreign.map(describe).collect())?;
     for object in &mut objects {
         thread_local::relax(object)?;
+        if options.unwinding != Unwinding::Nobody {
+            unwind::split(object, options.unwinding)?;
+        }
     }
     let mut program = resolve::resolve(objects)?;
     let tables = synthetic::provide(&mut program, options);
@@ -97,6 +105,27 @@ impl<'a> Marked<'a> {
     /// The image will have no more fixups than this.
     pub fn fixup_count(&self) -> usize {
         self.live.got.list.len() + self.live.loaded_words
+    }
+
+    /// How many it has beside those, for calls that are bound lazily.
+    pub fn lazy_count(&self) -> usize {
+        self.live.lazy.list.len()
+    }
+
+    /// The image's unwind table will describe no more functions than this.
+    pub fn described_count(&self) -> usize {
+        self.piece_count(Section::Unwind) + synthetic::DESCRIBED_PIECES
+    }
+
+    /// How many bytes at the start of the constructors are those of `.preinit_array`.
+    pub fn early_constructor_bytes(&self) -> u64 {
+        let is_early =
+            |piece: &Piece<'_>| piece.section == Section::InitArray && piece.rank == Piece::EARLY_RANK;
+        self.program
+            .pieces()
+            .filter(|&(id, piece)| is_early(piece) && self.live.pieces[id])
+            .map(|it| it.1.size)
+            .sum()
     }
 
     pub fn piece_count(&self, section: Section) -> usize {

@@ -39,6 +39,8 @@ pub(crate) struct Live {
     /// The symbol of each word of the global offset table.
     pub got: Numbered,
     pub stubs: Numbered,
+    /// The imports whose calls are bound lazily.
+    pub lazy: Numbered,
     pub imports: Numbered,
     /// The imports to which some reference is not weak.
     pub required_imports: FxHashSet<Id>,
@@ -86,6 +88,7 @@ pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'
         is_position_independent: options.dynamic.is_some(),
         got: Numbered::default(),
         stubs: Numbered::default(),
+        lazy: Numbered::default(),
         imports: Numbered::default(),
         required_imports: FxHashSet::default(),
         thread_local_imports: FxHashSet::default(),
@@ -141,7 +144,7 @@ impl Walk<'_, '_> {
             if self.live.preemptible.contains(&definition) {
                 self.live.imports.add(definition);
             }
-            match (reloc.kind.is_thread_local(), program.piece(piece).section.is_thread_local()) {
+            match self.thread_local_sides(reference, reloc, program.piece(piece).section) {
                 (true, false) => self.report(from, reference, "thread-local use of the ordinary symbol"),
                 (false, true) => self.report(from, reference, "ordinary use of the thread-local symbol"),
                 _ => {}
@@ -157,8 +160,7 @@ impl Walk<'_, '_> {
         if needs_got(program.piece(from), reloc, is_remote) {
             self.live.got.add(definition);
         } else if is_remote && reloc.kind.is_branch() {
-            self.live.got.add(definition);
-            self.live.stubs.add(definition);
+            self.add_stub(definition);
         } else if self.live.is_position_independent {
             let is_word = matches!(reloc.kind, RelocKind::Abs64 | RelocKind::Loader(_));
             self.live.loaded_words +=
@@ -167,6 +169,27 @@ impl Walk<'_, '_> {
                 self.report(from, reference, "code that is not position-independent uses");
             }
         }
+    }
+
+    fn add_stub(&mut self, callee: Id) {
+        if self.dynamic.is_some_and(|dynamic| dynamic.binds_lazily)
+            && self.live.imports.index_of(callee).is_some()
+        {
+            return self.live.lazy.add(callee);
+        }
+        self.live.got.add(callee);
+        self.live.stubs.add(callee);
+    }
+
+    /// Whether a use takes its symbol for a thread-local, and whether the definition in `section` is one.
+    fn thread_local_sides(&self, reference: Id, reloc: &Reloc, section: Section) -> (bool, bool) {
+        let symbol = self.program.symbol(reference);
+        // Mach-O reaches a descriptor as it does any variable, and only the kind of the reference tells.
+        let system = self.program.objects[reference.object as usize].target.system();
+        if system == ir::System::Macos && !symbol.is_defined() {
+            return (symbol.kind == SymbolKind::ThreadLocal, section == Section::TlsDescriptors);
+        }
+        (reloc.kind.is_thread_local(), section.is_thread_local())
     }
 
     /// Makes an import of a reference that nothing defines, if the loader will find it.

@@ -11,6 +11,8 @@ use crate::aarch64::{Field, Subject};
 /// The largest piece, and the highest address: all of a 47-bit address space.
 pub const MAX_SIZE: u64 = 1 << 47;
 pub const MAX_ALIGN: u64 = 1 << 28;
+/// The checks that x86-64 can make, by their bits in ELF: of indirect branches (IBT) and of returns (SHSTK).
+pub const ALL_CHECKS: u32 = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Object<'a> {
@@ -24,6 +26,8 @@ pub struct Object<'a> {
     pub groups: Vec<&'a [u8]>,
     /// If it was compiled from several sources: each undefined symbol with each source that uses it, sorted.
     pub uses: Vec<(u32, &'a str)>,
+    /// Those of [`ALL_CHECKS`] that its code is known to pass.
+    pub passed_checks: u32,
 }
 
 impl<'a> Object<'a> {
@@ -68,8 +72,15 @@ pub struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// The rank of an ordinary piece. A constructor or destructor with a priority has that as its rank.
+    /// The rank of an ordinary piece.
     pub const DEFAULT_RANK: u32 = 1 << 16;
+    /// That of a constructor in `.preinit_array`, which runs before those of shared libraries too.
+    pub const EARLY_RANK: u32 = 0;
+
+    /// The rank of a constructor or destructor. The last priority is that of one that names none.
+    pub fn rank_of(priority: u16) -> u32 {
+        u32::from(priority) + 1
+    }
 
     pub fn new(section: Section, bytes: Cow<'a, [u8]>, size: u64, align: u32) -> Piece<'a> {
         Piece {
@@ -79,7 +90,7 @@ impl<'a> Piece<'a> {
             align,
             relocs: 0..0,
             rank: Piece::DEFAULT_RANK,
-            retain: matches!(section, Section::InitArray | Section::FiniArray),
+            retain: section.is_note() || matches!(section, Section::InitArray | Section::FiniArray),
             companion: None,
             group: None,
             named_section: None,
@@ -95,6 +106,10 @@ impl<'a> Piece<'a> {
 /// The kinds of pieces, from those that allow the least to those that allow the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
+    /// ELF's notes: on what the code needs of the loader, on which build this is, and any other.
+    Properties,
+    BuildId,
+    Note,
     ReadOnly,
     /// Records that say how to unwind the stack.
     Unwind,
@@ -119,6 +134,10 @@ pub enum Section {
 }
 
 impl Section {
+    pub fn is_note(self) -> bool {
+        self <= Section::Note
+    }
+
     pub fn is_thread_local(self) -> bool {
         matches!(self, Section::TlsData | Section::TlsZero)
     }

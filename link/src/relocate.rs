@@ -91,7 +91,9 @@ impl Linked<'_, '_> {
     }
 
     pub(crate) fn branch_target(&self, symbol: Id) -> u64 {
-        self.stub_address(symbol).unwrap_or_else(|| self.value(symbol))
+        self.stub_address(symbol)
+            .or_else(|| self.lazy_stub_address(symbol))
+            .unwrap_or_else(|| self.value(symbol))
     }
 
     /// The address from which a field counts.

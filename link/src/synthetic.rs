@@ -5,16 +5,21 @@
 
 use std::collections::BTreeMap;
 
+use codegen::dwarf::FrameTable;
+
 use crate::dynamic::stub_size;
 use crate::live::Live;
 use crate::resolve::{Id, Program};
-use crate::{Binding, Options, Piece, Place, Section, Symbol, SymbolKind};
+use crate::unwind::{RECORD_ALIGN, function_reloc, table_piece};
+use crate::{Binding, Options, Piece, Place, Section, Symbol, SymbolKind, Unwinding, lazy};
 
 pub(crate) const FUNCTION_TABLE: &str = "__function_table";
 /// The sizes of the parts of `struct __function_table` in the runtime's `function_table.h`.
 pub(crate) const FUNCTION_TABLE_HEADER: usize = 4;
 pub(crate) const FUNCTION_ENTRY: usize = 12;
 pub(crate) const GOT_ENTRY: u64 = 8;
+/// How many of the linker's own pieces are code, with a record in the unwind table.
+pub(crate) const DESCRIBED_PIECES: usize = 2;
 
 /// The ranks of the bounds of a whole section. A bound goes before other pieces of its rank.
 const FIRST: u32 = 0;
@@ -42,7 +47,12 @@ pub(crate) struct Tables {
     pub start: Id,
     pub got: Id,
     pub stubs: Id,
+    pub lazy_stubs: Id,
+    pub lazy_words: Id,
     pub functions: Id,
+    /// The unwind table of the two kinds of stubs, and their symbols.
+    frames: Id,
+    described: [u32; DESCRIBED_PIECES],
 }
 
 pub(crate) fn provide(program: &mut Program<'_>, options: &Options<'_>) -> Tables {
@@ -50,6 +60,17 @@ pub(crate) fn provide(program: &mut Program<'_>, options: &Options<'_>) -> Table
     program.piece_mut(got).retain = true;
     let stubs = add_piece(program, Piece::zeros(Section::Text, 0, 4));
     program.piece_mut(stubs).retain = options.dynamic.is_some();
+    let is_lazy = options.dynamic.is_some_and(|dynamic| dynamic.binds_lazily);
+    let [lazy_stubs, lazy_words] =
+        [(Section::Text, 4), (Section::Data, GOT_ENTRY as u32)].map(|(section, align)| {
+            add_piece(program, Piece { retain: is_lazy, ..Piece::zeros(section, 0, align) })
+        });
+    let described = [stubs, lazy_stubs].map(|id| program.objects[id.object as usize].add_label(start_of(id)));
+    // A length of zero ends the unwind table.
+    let [frames, _] = [(0, FIRST), (4, LAST)].map(|(size, rank)| {
+        let retain = options.unwinding != Unwinding::Nobody;
+        add_piece(program, Piece { retain, rank, ..Piece::zeros(Section::Unwind, size, RECORD_ALIGN) })
+    });
     let start = add_piece(program, Piece::zeros(Section::ReadOnly, 0, 1));
     let functions = add_piece(program, Piece::zeros(Section::ReadOnly, 0, 4));
     let mut provided = vec![];
@@ -68,7 +89,7 @@ pub(crate) fn provide(program: &mut Program<'_>, options: &Options<'_>) -> Table
     }
     group_named_sections(program, &mut provided);
     define(program, &provided);
-    Tables { start, got, stubs, functions }
+    Tables { start, got, stubs, lazy_stubs, lazy_words, functions, frames, described }
 }
 
 fn start_of(piece: Id) -> Place {
@@ -146,6 +167,14 @@ pub(crate) fn size_tables(
 ) -> Vec<Id> {
     program.piece_mut(tables.got).size = GOT_ENTRY * live.got.list.len() as u64;
     program.piece_mut(tables.stubs).size = stub_size(options.target.arch()) * live.stubs.list.len() as u64;
+    let (arch, count) = (options.target.arch(), live.lazy.list.len());
+    if count > 0 {
+        program.piece_mut(tables.lazy_stubs).size = lazy::stub_offset(arch, count);
+        program.piece_mut(tables.lazy_words).size = lazy::word_offset(count);
+    }
+    if live.pieces[tables.frames] {
+        describe_stubs(program, tables, &lazy::frame_rules(arch, count), options);
+    }
     if !live.pieces[tables.functions] {
         return Vec::new();
     }
@@ -160,4 +189,20 @@ pub(crate) fn size_tables(
     let size = FUNCTION_TABLE_HEADER + FUNCTION_ENTRY * functions.len() + names;
     program.piece_mut(tables.functions).size = size as u64;
     functions
+}
+
+fn describe_stubs(program: &mut Program<'_>, tables: &Tables, lazy_rules: &[u8], options: &Options<'_>) {
+    let own = &mut program.objects[tables.frames.object as usize];
+    let (mut table, first) = (FrameTable::new(options.target), own.relocs.len() as u32);
+    let stubs = [(tables.stubs, &[][..]), (tables.lazy_stubs, lazy_rules)];
+    for ((id, rules), symbol) in stubs.into_iter().zip(tables.described) {
+        if let size @ 1.. = own.pieces[id.index as usize].size {
+            let offset = table.add(size as u32, rules);
+            own.relocs.push(function_reloc(&table, offset, symbol));
+        }
+    }
+    let relocs = first..own.relocs.len() as u32;
+    if !relocs.is_empty() {
+        own.pieces[tables.frames.index as usize] = Piece { relocs, ..table_piece(table) };
+    }
 }

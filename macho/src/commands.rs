@@ -76,10 +76,19 @@ pub(crate) fn section_header(section: Section, address: u64, size: u64, align: u
         Section::TlsDescriptors => ("__DATA", "__thread_vars", macho::S_THREAD_LOCAL_VARIABLES),
         Section::TlsData => ("__DATA", "__thread_data", macho::S_THREAD_LOCAL_REGULAR),
         Section::TlsZero => ("__DATA", "__thread_bss", macho::S_THREAD_LOCAL_ZEROFILL),
-        Section::Unwind | Section::Dynamic | Section::Debug => unreachable!("only ELF has these"),
+        Section::Unwind => ("__TEXT", "__eh_frame", macho::S_COALESCED),
+        Section::Properties | Section::BuildId | Section::Note | Section::Dynamic | Section::Debug => {
+            unreachable!("only ELF has these")
+        }
         Section::Zero => ("__DATA", "__bss", macho::S_ZEROFILL),
     };
-    let code = macho::S_ATTR_PURE_INSTRUCTIONS.0 | macho::S_ATTR_SOME_INSTRUCTIONS.0;
+    let attributes = match section {
+        Section::Text => macho::S_ATTR_PURE_INSTRUCTIONS.0 | macho::S_ATTR_SOME_INSTRUCTIONS.0,
+        Section::Unwind => {
+            macho::S_ATTR_NO_TOC.0 | macho::S_ATTR_STRIP_STATIC_SYMS.0 | macho::S_ATTR_LIVE_SUPPORT.0
+        }
+        _ => 0,
+    };
     SectionHeader {
         sectname: padded(name),
         segname: padded(segment),
@@ -89,7 +98,7 @@ pub(crate) fn section_header(section: Section, address: u64, size: u64, align: u
         align: align.ilog2(),
         reloff: 0,
         nreloc: 0,
-        flags: SectionFlags(u32::from(kind.0) | if section == Section::Text { code } else { 0 }),
+        flags: SectionFlags(u32::from(kind.0) | attributes),
         reserved1: 0,
         reserved2: 0,
         reserved3: 0,

@@ -65,15 +65,23 @@ pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options) -> Resu
         entry: Some("_start"),
         dynamic: Some(Dynamic {
             loading: Loading::Anywhere,
+            binds_lazily: false,
             imports: &|name, _| name_in_libsystem(name).is_some(),
             exports: &|_| false,
             preemptible: &|_| false,
         }),
         address_limit: None,
         symbols: options.symbols,
+        unwinding: crate::unwind::reader(&objects)?,
     };
     let mut image = link::link(objects, &link_options)?;
     image.layout.sections.retain(|(_, extent)| extent.size > 0);
+    if let Some((_, extent)) = image.layout.sections.iter().find(|(_, extent)| extent.align > page_size) {
+        let align = extent.align;
+        return Err(Error::new(format!(
+            "an alignment of {align} bytes is asked for, but macOS keeps only {page_size}"
+        )));
+    }
     fixups::write_chains(&mut image.bytes, &image.fixups, page_size)
         .map_err(|(address, problem)| Error::new(format!("{} holds {problem}", owner(&image, address))))?;
     let file = std::mem::take(&mut image.bytes);

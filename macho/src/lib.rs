@@ -12,6 +12,7 @@ mod relocations;
 mod signature;
 mod symbols;
 mod thread_local;
+mod unwind;
 
 pub use commands::OsVersion;
 pub use executable::{Options, write_executable};

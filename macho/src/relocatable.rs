@@ -7,7 +7,7 @@ use object::macho::{self, RelocationInfo, RelocationType, SegmentFlags};
 use object::write::macho::{SectionHeader, SegmentCommand};
 
 use crate::commands::{Commands, OsVersion, align_file, encoder, padded, section_header};
-use crate::relocations::{ADDEND_BITS, X86_64_FIELD};
+use crate::relocations::{ADDEND_BITS, QUAD, X86_64_FIELD};
 use crate::symbols::{EXTERNAL, Entry, Group, IN_SECTION, SymbolTable};
 use crate::thread_local::add_descriptors;
 
@@ -24,7 +24,10 @@ pub fn write_object(mut object: Object<'_>, min_os: OsVersion) -> Result<Vec<u8>
     if object.target.arch() == Arch::Aarch64 {
         label_far_targets(&mut object);
     }
-    let mut writer = Writer::new(&object);
+    let table = object.pieces.iter().position(|piece| piece.section == Section::Unwind);
+    let labelled = table.filter(|_| object.target.arch() == Arch::Aarch64);
+    let table_start = labelled.map(|piece| object.add_label(Place::Piece { piece: piece as u32, offset: 0 }));
+    let mut writer = Writer::new(&object, table_start);
     writer.place_pieces()?;
     let symbols = writer.symbol_table();
     writer.write_relocations()?;
@@ -67,12 +70,8 @@ fn label_far_targets(object: &mut Object<'_>) {
             && offset <= object.pieces[piece as usize].size
         {
             (reloc.symbol, reloc.addend) = (object.symbols.len() as u32, 0);
-            object.symbols.push(Symbol::new(
-                b"",
-                SymbolKind::Other,
-                Binding::Local,
-                Place::Piece { piece, offset },
-            ));
+            let place = Place::Piece { piece, offset };
+            object.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, place));
         }
     }
 }
@@ -92,12 +91,14 @@ struct Writer<'w> {
     places: Vec<(u8, u64)>,
     /// Each symbol's index in the file.
     numbers: Vec<u32>,
+    /// The symbol of the unwind table, where its fields have relocations.
+    table_start: Option<u32>,
 }
 
 impl<'w> Writer<'w> {
-    fn new(object: &'w Object<'w>) -> Writer<'w> {
+    fn new(object: &'w Object<'w>, table_start: Option<u32>) -> Writer<'w> {
         let (places, numbers) = (vec![(0, 0); object.pieces.len()], vec![0; object.symbols.len()]);
-        Writer { object, file: Vec::new(), room: 0, sections: Vec::new(), places, numbers }
+        Writer { object, file: Vec::new(), room: 0, sections: Vec::new(), places, numbers, table_start }
     }
 
     /// Code comes first, and zeros last. A piece's offset in the file follows from its address.
@@ -232,6 +233,9 @@ impl<'w> Writer<'w> {
 
     /// Gives the number of records that it took. An addend lies in its field, or else in a record before.
     fn write_relocation(&mut self, reloc: &Reloc, address: u64, section_start: u64) -> Option<u32> {
+        if reloc.kind == RelocKind::Rel64 {
+            return self.write_distance(reloc, address, section_start);
+        }
         let is_thread_local = self.object.symbols[reloc.symbol as usize].kind == SymbolKind::ThreadLocal;
         let (r_type, r_pcrel) = relocation_type(reloc.kind, is_thread_local, self.object.target.arch())?;
         let record = RelocationInfo {
@@ -261,6 +265,31 @@ impl<'w> Writer<'w> {
         }
         encoder().relocation(&mut self.file, &record);
         Some(count)
+    }
+
+    /// The same for a function's place in the unwind table. As Apple's assembler has it, that is a plain number on
+    /// x86-64, and on arm64 the function's address less the table's.
+    fn write_distance(&mut self, reloc: &Reloc, address: u64, section_start: u64) -> Option<u32> {
+        let function = self.entry(&self.object.symbols[reloc.symbol as usize]).value;
+        let known = if self.table_start.is_some() { section_start } else { function };
+        self.file[self.room + address as usize..][..8]
+            .copy_from_slice(&known.wrapping_sub(address).to_le_bytes());
+        let Some(table) = self.table_start else { return Some(0) };
+        for (r_type, symbol) in
+            [(macho::ARM64_RELOC_SUBTRACTOR, table), (macho::ARM64_RELOC_UNSIGNED, reloc.symbol)]
+        {
+            let (r_address, r_symbolnum) = ((address - section_start) as u32, self.numbers[symbol as usize]);
+            let record = RelocationInfo {
+                r_address,
+                r_symbolnum,
+                r_pcrel: false,
+                r_length: QUAD,
+                r_extern: true,
+                r_type,
+            };
+            encoder().relocation(&mut self.file, &record);
+        }
+        Some(2)
     }
 }
 

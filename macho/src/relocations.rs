@@ -5,7 +5,7 @@
 
 use ir::Arch;
 use link::aarch64::{Field, Subject};
-use link::{Binding, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
+use link::{Place, Reloc, RelocKind, Section, SymbolKind};
 use object::LittleEndian as LE;
 use object::macho::{self, RelocationInfo as Record};
 
@@ -16,7 +16,7 @@ pub(crate) const ADDEND_BITS: u32 = 24;
 pub(crate) const X86_64_FIELD: i64 = 4;
 /// A record's `r_length` for fields of four and eight bytes.
 const LONG: u8 = 2;
-const QUAD: u8 = 3;
+pub(crate) const QUAD: u8 = 3;
 
 /// A field's piece, its offset there, and what it holds.
 #[derive(Clone, Copy)]
@@ -188,14 +188,20 @@ impl Reader<'_> {
     ) -> Result<Reloc, Problem> {
         let reloc = Reloc { offset: site.offset, symbol: record.r_symbolnum, kind, addend: value };
         if record.r_extern {
+            let thread_local: &[_] = match self.object.target.arch() {
+                Arch::X86_64 => &[macho::X86_64_RELOC_TLV],
+                _ => &[macho::ARM64_RELOC_TLVP_LOAD_PAGE21, macho::ARM64_RELOC_TLVP_LOAD_PAGEOFF12],
+            };
+            let symbol = &mut self.object.symbols[reloc.symbol as usize];
+            if thread_local.contains(&record.r_type) && !symbol.is_defined() {
+                symbol.kind = SymbolKind::ThreadLocal;
+            }
             return Ok(reloc);
         }
         let section = (record.r_symbolnum as usize).wrapping_sub(1);
         let piece =
             self.piece_at(section, value.max(0) as u64)?.ok_or("it refers to a section that is left out")?;
-        let (symbol, place) =
-            (self.object.symbols.len() as u32, Place::Piece { piece: piece as u32, offset: 0 });
-        self.object.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, place));
+        let symbol = self.object.add_label(Place::Piece { piece: piece as u32, offset: 0 });
         Ok(Reloc { symbol, addend: value.wrapping_sub(self.starts[piece] as i64), ..reloc })
     }
 

@@ -86,9 +86,11 @@ impl Session<'_> {
 
     pub fn optimize_module(&self, module: &mut Module) -> Result<Facts, Error> {
         let threads = self.workers.count(module.funcs.iter().map(|func| func.insts.len()).sum());
-        self.with_pass_options(|options| {
+        let facts = self.with_pass_options(|options| {
             opt::optimize_module(module, options, &|worker| self.host.on_threads(threads, worker))
-        })
+        });
+        ir::canary::declare(module);
+        facts
     }
 
     pub fn prepare_for_export(&self, module: &mut Module) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use link::Loading;
 use crate::compile::{Error, Session};
 use crate::generate;
 use crate::inputs::Loaded;
-use crate::linking::Linker;
+use crate::linking::{GENERATED, Linker};
 use crate::options::{Backend, Emit, Language, file_name, stem};
 
 impl Session<'_> {
@@ -90,6 +90,7 @@ impl Session<'_> {
             symbolic: linking.symbolic,
             no_undefined: linking.no_undefined,
             stays_loaded: stays_loaded || linking.stays_loaded,
+            flags: &linking.flags,
         };
         let mut program =
             self.observer.time("merge", || linker.dynamic_program(modules, &dynamic, !options.no_runtime))?;
@@ -119,7 +120,7 @@ fn read_linkables<'a>(
             let known_as = if file.is_searched { file_name(&file.name) } else { &file.name };
             libraries.add(&file.name, &file.bytes, known_as, file.mode.as_needed, target)?;
         } else {
-            let mut input = elf::read_with_unwind_tables(file.name.clone(), &file.bytes)?;
+            let mut input = elf::read(file.name.clone(), &file.bytes)?;
             if let link::Input::Archive(archive) = &mut input {
                 // Whichever comes first supplies a name.
                 archive.index.retain(|(name, _)| !libraries.defines(name));
@@ -133,7 +134,7 @@ fn read_linkables<'a>(
 /// What gcc's `crtbegin.o` would give: the handle under which `atexit` files this image's functions, and for a
 /// library a destructor that runs them before it is unloaded.
 fn handle(target: Target, finalizes: bool) -> Module {
-    let mut module = Module { name: "<command>".into(), decls: Decls::new(target), ..Module::default() };
+    let mut module = Module { name: GENERATED.into(), decls: Decls::new(target), ..Module::default() };
     let decls = &mut module.decls;
     let sym = decls.declare("__dso_handle", SymbolKind::Data, Linkage::Weak);
     decls[sym].hidden = true;

@@ -16,6 +16,8 @@ use crate::processor;
 
 const ENTRY: &str = "_start";
 const MAIN: &str = "main";
+/// The name of a module that no source gave.
+pub const GENERATED: &str = "<command>";
 
 #[derive(Default)]
 pub struct Linker<'a> {
@@ -179,6 +181,7 @@ impl<'a> Linker<'a> {
             symbol.hidden |= !exports.contains(&symbol.name);
         }
         processor::put_constructor_first(&mut module);
+        self.mark_added_code(&mut module);
         Ok(module)
     }
 
@@ -187,6 +190,16 @@ impl<'a> Linker<'a> {
         let is_mark = |symbol: &link::Symbol| symbol.name == processor::V3_MARK.as_bytes();
         if self.cpu == Cpu::V3 || self.objects.iter().flat_map(Object::globals).any(is_mark) {
             program.add(processor::check_for_v3(target));
+        }
+    }
+
+    /// If all of the user's code has `-fcf-protection`, so has what bootlift adds, or the output could not claim it.
+    fn mark_added_code(&self, module: &mut Module) {
+        let is_added = |sym| matches!(self.origins.file(sym), Some(runtime::NAME | GENERATED));
+        if self.objects.iter().all(|object| object.passed_checks != 0)
+            && module.funcs.iter().all(|func| func.attributes.marks_branches || is_added(func.sym))
+        {
+            module.funcs.iter_mut().for_each(|func| func.attributes.marks_branches |= !func.attributes.naked);
         }
     }
 
@@ -209,6 +222,10 @@ impl<'a> Linker<'a> {
             }
             let is_required = !symbol.is_defined() && symbol.binding == Binding::Global;
             roots.extend(if is_required { Some(program.require(name)) } else { program.find(name) });
+        }
+        for &name in ir::canary::imports(program.module()) {
+            named_by_objects.insert(name);
+            roots.push(program.require(name));
         }
         let split = self.split.take();
         let defined_elsewhere = |name: &str| {
@@ -265,7 +282,10 @@ impl<'a> Linker<'a> {
             System::Macos => {
                 macho::write_executable(objects, &macho::Options { target, symbols, min_os: options.min_os })
             }
-            _ => elf::write_executable(objects, &elf::Options { target, symbols, address_limit }),
+            _ => {
+                let (debug, flags) = (options.debug, &options.linking.flags);
+                elf::write_executable(objects, &elf::Options { target, symbols, address_limit, debug, flags })
+            }
         }
     }
 

@@ -8,6 +8,7 @@ use ir::{Data, Decls, Linkage, Module, Pointer, Signature, SymbolKind, Target};
 
 use crate::Emit;
 use crate::compile::Session;
+use crate::linking::GENERATED;
 use crate::wasm::define_forwarder;
 
 pub const CHECK: &str = "__check_processor";
@@ -15,7 +16,7 @@ const CONSTRUCTOR: &str = "__check_processor_first";
 pub const V3_MARK: &str = "__bootlift_needs_x86_64_v3";
 
 fn empty(target: Target) -> Module {
-    Module { name: "<command>".into(), decls: Decls::new(target), ..Module::default() }
+    Module { name: GENERATED.into(), decls: Decls::new(target), ..Module::default() }
 }
 
 impl Session<'_> {

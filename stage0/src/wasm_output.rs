@@ -89,7 +89,9 @@ impl Session<'_> {
         let (funcs, decls) = (std::mem::take(&mut module.funcs), &module.decls);
         let run = |(worker, backend): &mut (_, Backend), mut func: ir::Func| {
             self.optimize(worker, decls, &facts, &mut func)?;
-            Ok(self.observer.time("wasm", || backend.compile(decls, &func, self.options.wasm.exceptions))?)
+            Ok(self
+                .observer
+                .time("wasm", || backend.compile(decls, &mut func, self.options.wasm.exceptions))?)
         };
         let start = || (self.worker(), Backend::default());
         self.workers.map(funcs, |func| func.insts.len(), start, run).into_iter().collect()

@@ -11,8 +11,8 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use codegen::RelocKind;
-use codegen::asm::{Bound, Labels, OPERAND_SYMBOL, Value, is_name_character};
+use codegen::asm::{Align, Bound, Labels, OPERAND_SYMBOL, Value, is_name_character};
+use codegen::{Encoding, RelocKind};
 use ir::Sym;
 
 use crate::encode::Encoder;
@@ -25,6 +25,7 @@ type Operand = codegen::asm::Operand<u8>;
 enum Statement<'a> {
     Label(&'a str),
     Instruction(&'a str),
+    Align(Align),
 }
 
 impl<'a> Statement<'a> {
@@ -63,12 +64,21 @@ impl Line<'_> {
     }
 }
 
-/// Appends the statement's code to `out`.
-pub fn assemble(out: &mut Encoder, bound: &Bound<u8>) -> Result<(), String> {
+/// Appends the statement's code to `out`, and gives the alignment that its start must have.
+pub fn assemble(out: &mut Encoder, bound: &Bound<u8>) -> Result<u32, String> {
     let text = bound.text(print, false)?;
-    let statements = split(&text);
+    let statements = split(&text, bound.decls.target)?;
     let labels = Labels::of(statements.iter().map(|(_, it)| it.label()))?;
+    let mut start_align = 1;
     for (index, (offset, statement)) in statements.iter().enumerate() {
+        if let Statement::Align(align) = statement {
+            let count = align.padding(*offset as usize);
+            match align.fill {
+                Some(fill) => out.bytes.extend(std::iter::repeat_n(fill, count)),
+                None => Encoder::pad(&mut out.bytes, count),
+            }
+            start_align = start_align.max(align.bytes);
+        }
         let Statement::Instruction(text) = statement else { continue };
         let resolve = |value: Value| {
             let (name, addend) = (value.name?, i32::try_from(value.number).ok()?);
@@ -81,7 +91,7 @@ pub fn assemble(out: &mut Encoder, bound: &Bound<u8>) -> Result<(), String> {
         let word = encode(out, text, resolve)?;
         out.put(word, &[]);
     }
-    Ok(())
+    Ok(start_align)
 }
 
 fn encode(out: &mut Encoder, text: &str, resolve: impl Fn(Value) -> Option<Target>) -> Result<u32, String> {
@@ -95,27 +105,33 @@ fn encode(out: &mut Encoder, text: &str, resolve: impl Fn(Value) -> Option<Targe
 }
 
 /// Each statement with its offset, which is known at once because every instruction is one word.
-fn split(mut text: &str) -> Vec<(i32, Statement<'_>)> {
+fn split(mut text: &str, target: ir::Target) -> Result<Vec<(i32, Statement<'_>)>, String> {
+    let separator = if target == ir::Target::Aarch64Macos { "%%" } else { ";" };
     let (mut statements, mut offset) = (Vec::new(), 0);
     while !text.is_empty() {
         let end = text.find(['\n', ';']).unwrap_or(text.len());
-        let end = ["//", "/*"].iter().filter_map(|opener| text[..end].find(opener)).min().unwrap_or(end);
+        let end =
+            ["//", "/*", separator].iter().filter_map(|opener| text[..end].find(opener)).min().unwrap_or(end);
         let (mut line, rest) = (text[..end].trim(), &text[end..]);
         while let Some((name, after)) = line.split_once(':').filter(|it| it.0.chars().all(is_name_character))
         {
             statements.push((offset, Statement::Label(name)));
             line = after.trim_start();
         }
-        // Alignment of code only changes speed, and the statement's final position is not known here.
-        if !line.is_empty() && ![".align", ".balign", ".p2align"].iter().any(|name| line.starts_with(name)) {
+        let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        if let Some(align) = Align::parse(&name.to_ascii_lowercase(), arguments, target).transpose()? {
+            statements.push((offset, Statement::Align(align)));
+            offset += align.padding(offset as usize) as i32;
+        } else if !line.is_empty() {
             statements.push((offset, Statement::Instruction(line)));
             offset += 4;
         }
-        let closer =
-            [("/*", "*/"), (";", ";")].into_iter().find(|it| rest.starts_with(it.0)).map_or("\n", |it| it.1);
+        // A `;` that does not separate starts a comment.
+        let closers = [("/*", "*/"), (separator, separator)];
+        let closer = closers.into_iter().find(|it| rest.starts_with(it.0)).map_or("\n", |it| it.1);
         text = rest.split_once(closer).map_or("", |(_, after)| after);
     }
-    statements
+    Ok(statements)
 }
 
 fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<String> {

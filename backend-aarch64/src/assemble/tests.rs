@@ -32,7 +32,7 @@ fn assembled(template: &str, operands: &[Operand]) -> Result<Encoder, String> {
     let symbols = vec![decls.declare("known", SymbolKind::Func, Linkage::Import)];
     let (asm, mut out) =
         (InlineAsm { template: template.into(), symbols, ..InlineAsm::default() }, Encoder::default());
-    assemble(&mut out, &Bound { asm: &asm, operands, unique: 7, decls: &decls }).map(|()| out)
+    assemble(&mut out, &Bound { asm: &asm, operands, unique: 7, decls: &decls }).map(|_| out)
 }
 
 fn gnu(text: &str) -> Vec<u8> {
@@ -97,7 +97,8 @@ fn every_bitmask_and_float_immediate_matches_gnu_as() {
 #[test]
 fn labels_and_comments_match_gnu_as() {
     let text = "1: cbz x0, 1f; cbnz w1, 1b // b 1b; nop\n again: tbz x2, #40, 1f /* ; */\n tbnz w3, 0, again\n\
-                b.ne 1b; bhs 1f; adr x4, again\n1: b 1b; bl again; b .+8; .inst 0xd503201f; ret";
+                b.ne 1b; bhs 1f; adr x4, again\n1: b 1b; bl again; b .+8; .inst 0xd503201f; ret\n\
+                .p2align 5; b 2f; .align 6,,8; nop; .balign 16,7; 2: b again; .align 4";
     assert_eq!(assembled(text, &[]).unwrap().bytes, gnu(text));
 }
 

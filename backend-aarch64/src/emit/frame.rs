@@ -2,15 +2,15 @@
 //!
 //! `x29` points at the frame record, and the saved registers lie right below it.
 
-use codegen::dwarf::{FrameState, Mark};
-use codegen::{Emit, PAGE, RegSet, RelocKind, STACK_ALIGN};
+use codegen::dwarf::FrameState;
+use codegen::{Descent, Emit, PAGE, RegSet, RelocKind, STACK_ALIGN};
 use ir::SlotId;
 
 use super::Emitter;
 use crate::abi::{AAPCS64, ARG_COUNT, CALLEE, FP, HEAP, LR, SAVED_FLOATS, SP, X16, ZR};
 use crate::encode::{
     ADD_ZERO, AND, Access, B, BL, BLR, BR, Cc, Extend, RET, Relative, SETS_FLAGS, SUB, Update, WIDE,
-    logical_immediate,
+    arithmetic_immediate, logical_immediate,
 };
 use crate::inst::Call;
 
@@ -30,32 +30,50 @@ impl Emitter<'_> {
 
     pub(super) fn push_frame_record(&mut self) {
         self.code().pair(Access::store(false, 8), [FP, LR], SP, Update::Before, -16);
-        self.mark(Mark::Frame(FrameState::Pushed));
+        self.mark(FrameState::Pushed);
         self.put(ADD_ZERO, &[FP, SP]);
-        self.mark(Mark::Frame(FrameState::Linked));
+        self.mark(FrameState::Linked);
     }
 
     pub(super) fn set_up_frame(&mut self) {
-        let size = self.plan.frame().size;
-        if self.plan.probes(size) {
-            self.probe(size);
+        let Descent { pages, is_loop, rest, touches_end } = self.plan.descent(self.plan.frame().size);
+        if is_loop {
+            self.code().constant(X16, (pages * PAGE).into());
+            self.descend_in_loop(Cc::NOT_EQUAL);
         } else {
-            self.code().add(SP, SP, -i64::from(size));
+            (0..pages).for_each(|_| self.descend_page());
+        }
+        self.code().add(SP, SP, -i64::from(rest));
+        if touches_end {
+            self.touch_stack();
         }
         self.saved_registers(Access::store);
-        self.mark(Mark::Frame(FrameState::Whole));
+        self.mark(FrameState::Whole);
         if let Some(area) = self.plan.selection.save_area {
             self.save_arguments(area);
         }
     }
 
-    fn probe(&mut self, bytes: u32) {
-        self.code().add(X16, SP, -i64::from(bytes));
-        self.code().add(SP, SP, -i64::from(PAGE));
+    fn touch_stack(&mut self) {
         self.code().access(Access::load(false, 8), ZR, SP, 0);
-        self.put(SUB | SETS_FLAGS | WIDE | Extend::None.of_operand(0), &[ZR, SP, X16]);
-        self.put(Relative::branch_if(Cc::HIGHER).to(-12), &[]);
-        self.put(ADD_ZERO, &[SP, X16]);
+    }
+
+    fn descend_page(&mut self) {
+        self.code().add(SP, SP, -i64::from(PAGE));
+        self.touch_stack();
+    }
+
+    /// Takes a page off the bytes in `from`, into `x16`, and sets the flags.
+    fn count_page(&mut self, from: u8) {
+        let word = arithmetic_immediate(SUB | SETS_FLAGS | WIDE, PAGE.into());
+        self.put(word.expect("a page is a shifted immediate"), &[X16, from]);
+    }
+
+    /// Goes down a page, takes it off `x16`, and repeats if `cc` then holds.
+    fn descend_in_loop(&mut self, cc: Cc) {
+        self.descend_page();
+        self.count_page(X16);
+        self.put(Relative::branch_if(cc).to(-12), &[]);
     }
 
     /// Stores or loads them, two at a time. They lie in a row downward, which the unwinder relies on.
@@ -68,12 +86,9 @@ impl Emitter<'_> {
                 if let Some(second) = regs.next() {
                     offset -= 16;
                     self.code().pair(access, [second.number(), first.number()], FP, Update::Never, offset);
-                    self.mark(Mark::Saves(first, offset as i32 + 8));
-                    self.mark(Mark::Saves(second, offset as i32));
                 } else {
                     offset -= 8;
                     self.code().access(access, first.number(), FP, offset);
-                    self.mark(Mark::Saves(first, offset as i32));
                 }
             }
         }
@@ -102,7 +117,7 @@ impl Emitter<'_> {
         let has_frame = self.has_frame();
         if has_frame {
             self.saved_registers(Access::load);
-            self.mark(Mark::Frame(FrameState::Linked));
+            self.mark(FrameState::Linked);
             if self.plan.frame().size > 0 || self.plan.grows_frame {
                 self.put(ADD_ZERO, &[SP, FP]);
             }
@@ -110,7 +125,7 @@ impl Emitter<'_> {
         if has_frame || self.plan.always_links() {
             self.code().pair(Access::load(false, 8), [FP, LR], SP, Update::After, 16);
         }
-        self.mark(Mark::Frame(FrameState::Bare));
+        self.mark(FrameState::Bare);
     }
 
     pub(super) fn ret(&mut self) {
@@ -141,8 +156,13 @@ impl Emitter<'_> {
     pub(super) fn alloca(&mut self) {
         let align = logical_immediate(AND | WIDE, u64::from(STACK_ALIGN).wrapping_neg());
         let (result, outgoing) = (self.reg(0), self.plan.selection.outgoing_bytes);
-        self.put(SUB | WIDE | Extend::None.of_operand(0), &[X16, SP, self.reg(1)]);
+        self.count_page(self.reg(1));
+        self.put(Relative::branch_if(Cc::HIGHER_OR_SAME.negated()).to(20), &[]);
+        self.descend_in_loop(Cc::HIGHER_OR_SAME);
+        self.code().add(X16, X16, PAGE.into());
+        self.put(SUB | WIDE | Extend::None.of_operand(0), &[X16, SP, X16]);
         self.put(align.expect("the mask is one run of ones"), &[SP, X16]);
+        self.touch_stack();
         self.code().add(result, SP, outgoing.into());
     }
 }

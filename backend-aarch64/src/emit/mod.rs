@@ -153,7 +153,7 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
         self.reg(base)
     }
 
-    fn assemble(&mut self, statement: &Bound<u8>) -> Result<(), String> {
+    fn assemble(&mut self, statement: &Bound<u8>) -> Result<u32, String> {
         self.take_x17();
         assemble::assemble(self.code(), statement)
     }

@@ -7,7 +7,7 @@ use ir::{Cond, Op, Type, Value, VectorOp};
 
 use super::{Pattern, Selector, ZERO_REGISTER, pattern};
 use crate::encode::{
-    ANDS, CSEL, CSINC, CSINV, Cc, FCMP, FCMP_ZERO, FCSEL, SETS_FLAGS, SUB, Shift, WIDE, size_of,
+    ANDS, CSEL, CSINC, CSINV, Cc, FCMP, FCMP_ZERO, FCSEL, SETS_FLAGS, SIGNALS, SUB, Shift, WIDE, size_of,
 };
 use crate::inst::{Form, Inst, NO_ARG, Test, ZERO};
 
@@ -80,10 +80,12 @@ impl Selector<'_> {
         let inst = self.func[value];
         let [a, b, _] = inst.args;
         match inst.op {
-            Op::FCmp => Question::Float(Cc::of_float(inst.float_cond()), a, b),
+            Op::FCmp if value == self.root || !self.is_pinned(value) => {
+                Question::Float(Cc::of_float(inst.float_cond()), a, b)
+            }
             Op::Cmp => match (inst.cond(), self.func[a], self.immediate(b)) {
-                (Cond::Eq, inner @ ir::Inst { op: Op::FCmp, args: [a, b, _], .. }, Some(0)) => {
-                    Question::Float(Cc::of_float(inner.float_cond()).negated(), a, b)
+                (Cond::Eq, inner @ ir::Inst { op: Op::FCmp, .. }, Some(0)) if !self.is_pinned(a) => {
+                    Question::Float(Cc::of_float(inner.float_cond()).negated(), inner.args[0], inner.args[1])
                 }
                 (cond @ (Cond::Eq | Cond::Ne | Cond::LtS | Cond::GeS), _, Some(0)) => {
                     self.against_zero(cond, a)
@@ -108,7 +110,8 @@ impl Selector<'_> {
     fn flags(&mut self, question: Question) -> (Form, Cc) {
         let (compare, cond) = match question {
             Question::Float(cc, a, b) => {
-                let size = size_of(self.func.ty(a));
+                let signals = self.func.attributes.strict_float && !matches!(cc, Cc::EQUAL | Cc::NOT_EQUAL);
+                let size = size_of(self.func.ty(a)) | if signals { SIGNALS } else { 0 };
                 let is_zero = self.func.as_const(b) == Some(0);
                 let compare =
                     if is_zero { pattern(FCMP_ZERO | size, [a]) } else { pattern(FCMP | size, [a, b]) };

@@ -140,7 +140,12 @@ impl<'a> Program<'a> {
             (Some(ty), true) if own.binding == Binding::Weak => {
                 let mut bytes = vec![0];
                 [Instruction::Unreachable, Instruction::End].iter().for_each(|it| it.encode(&mut bytes));
-                let trap = self.whole.add_function(Function { ty, bytes: bytes.into(), holes: Vec::new() });
+                let trap = self.whole.add_function(Function {
+                    ty,
+                    align_bits: 0,
+                    bytes: bytes.into(),
+                    holes: Vec::new(),
+                });
                 self.whole.add_symbol(own.name, Binding::Local, trap)
             }
             _ => symbol,

@@ -133,15 +133,19 @@ impl<'p, 'a> Numbering<'p, 'a> {
         self.names.resize(self.names.len() + live.functions.iter().filter(|&&it| it).count(), "");
         self.elements.resize(self.names.len(), 0);
         for (nth, symbol) in kept(symbols, &live.symbols) {
+            let mut align = 1;
             if let Meaning::Function(function) = symbol.meaning {
+                align <<= self.program.whole.functions[function as usize].align_bits;
                 self.functions[nth] = imports.len() + ranks[function as usize];
                 self.names[self.functions[nth] as usize] = symbol.name;
             }
             let function = self.functions[nth];
             let is_function = self.program.whole.type_of(nth as u32).is_some();
             if is_function && live.addressed[nth] && self.elements[function as usize] == 0 {
-                self.elements[function as usize] = FIRST_ELEMENT + self.table.len() as u32;
-                self.table.push(function);
+                // The entries that an alignment skips hold the function too, so that one segment fills the table.
+                let address = (FIRST_ELEMENT + self.table.len() as u32).next_multiple_of(align);
+                self.elements[function as usize] = address;
+                self.table.resize((address - FIRST_ELEMENT + 1) as usize, function);
             }
         }
         imports

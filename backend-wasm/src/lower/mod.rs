@@ -8,7 +8,7 @@ mod call;
 mod jump;
 mod memory;
 
-use ir::{Block, Cfg, Cond, Decls, Func, Inst, Loops, Op, Span, Type, Value};
+use ir::{Block, Cfg, Cond, Decls, Func, Inst, Loops, Op, SlotId, Span, Type, Value};
 use wasm_encoder::{BlockType, Instruction, ValType};
 
 use crate::graph::{Action, Graph, Mobility, NodeId};
@@ -51,13 +51,18 @@ struct Lowerer<'a> {
     resumptions: Vec<u32>,
 }
 
-/// Fails with the name of what wasm cannot do.
-pub fn lower(decls: &Decls, func: &Func, cfg: &mut Cfg, graph: &mut Graph) -> Result<Frame, String> {
+/// Fails with the name of what wasm cannot do. `guarded` has the canary and the slots below it, if there is one.
+pub fn lower(
+    decls: &Decls,
+    func: &Func,
+    guarded: &[SlotId],
+    cfg: &Cfg,
+    graph: &mut Graph,
+) -> Result<Frame, String> {
     if func.attributes.naked {
         return Err("a naked function is not supported on WebAssembly".into());
     }
     let mut loops = Loops::default();
-    cfg.compute(func);
     loops.compute(cfg, func.blocks.len());
     graph.clear();
     let mut lowerer = Lowerer {
@@ -73,6 +78,7 @@ pub fn lower(decls: &Decls, func: &Func, cfg: &mut Cfg, graph: &mut Graph) -> Re
         last_results: 0,
         resumptions: Vec::new(),
     };
+    guarded.iter().rev().for_each(|&slot| _ = lowerer.slot(slot));
     lowerer.blocks(&structure::block_order(cfg, &loops, func.blocks.len()))?;
     let size =
         lowerer.frame.size.checked_next_multiple_of(STACK_ALIGNMENT).filter(|&it| it <= i32::MAX as u32);

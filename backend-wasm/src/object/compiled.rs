@@ -66,9 +66,13 @@ impl<'a> Object<'a> {
 impl<'a> Builder<'a> {
     fn define_all(&mut self, code: &'a [Code]) -> Result<(), Error> {
         let module = self.module;
-        for Code { sym, sig, body } in code {
-            let function =
-                Function { ty: self.ty(*sig), bytes: body.bytes.as_slice().into(), holes: Vec::new() };
+        for Code { sym, sig, align_bits, body } in code {
+            let function = Function {
+                ty: self.ty(*sig),
+                align_bits: *align_bits,
+                bytes: body.bytes.as_slice().into(),
+                holes: Vec::new(),
+            };
             let meaning = self.object.add_function(function);
             self.declare(*sym, meaning);
         }

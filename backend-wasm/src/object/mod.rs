@@ -20,6 +20,10 @@ pub const PADDED_ZERO: [u8; 5] = [0x80, 0x80, 0x80, 0x80, 0];
 pub const STACK_POINTER: &str = "__stack_pointer";
 /// The tag of the exception that `longjmp` throws. It carries the address of the `jmp_buf`.
 pub const JUMP_TAG: &str = "__longjmp";
+/// The custom section that has each function's `align_bits`, if any is not zero.
+const ALIGNMENTS: &str = "bootlift:alignments";
+/// Each step of an alignment takes an entry of the table.
+pub const MAX_FUNCTION_ALIGN_BITS: u8 = 12;
 /// The data segments that list destructors are named so, with a priority at the end.
 const DESTRUCTORS: &str = ".fini_array.";
 
@@ -92,6 +96,8 @@ impl Symbol<'_> {
 
 pub(crate) struct Function<'a> {
     pub ty: u32,
+    /// So many low bits of its address are zero.
+    pub align_bits: u8,
     /// The locals and the code.
     pub bytes: Cow<'a, [u8]>,
     pub holes: Vec<Hole>,
@@ -189,7 +195,8 @@ impl<'a> Object<'a> {
         bytes.extend(PADDED_ZERO);
         coerce(inner.results().first().copied(), outer.results().first().copied(), &mut bytes);
         Instruction::End.encode(&mut bytes);
-        let adapter = self.add_function(Function { ty, bytes: bytes.into(), holes: vec![hole] });
+        let adapter =
+            self.add_function(Function { ty, align_bits: 0, bytes: bytes.into(), holes: vec![hole] });
         self.add_symbol(self.symbols[callee as usize].name, Binding::Local, adapter)
     }
 }

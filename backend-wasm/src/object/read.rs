@@ -10,7 +10,10 @@ use wasmparser::{
 };
 
 use super::write::ENVIRONMENT;
-use super::{DESTRUCTORS, Form, Function, Hole, JUMP_TAG, Meaning, Object, STACK_POINTER, Segment, Target};
+use super::{
+    ALIGNMENTS, DESTRUCTORS, Form, Function, Hole, JUMP_TAG, MAX_FUNCTION_ALIGN_BITS, Meaning, Object,
+    STACK_POINTER, Segment, Target,
+};
 
 /// clang's name for a `main` that takes arguments.
 const CLANG_MAIN: &str = "__main_argc_argv";
@@ -158,7 +161,12 @@ impl<'a> Reader<'a> {
             }
             Payload::CodeSectionEntry(body) => {
                 let ty = entry(&self.function_types, self.object.functions.len() as u32)?;
-                self.object.add_function(Function { ty, bytes: body.as_bytes().into(), holes: Vec::new() });
+                self.object.add_function(Function {
+                    ty,
+                    align_bits: 0,
+                    bytes: body.as_bytes().into(),
+                    holes: Vec::new(),
+                });
                 self.code.ranges.push(body.range());
             }
             Payload::DataSection(section) => {
@@ -173,6 +181,15 @@ impl<'a> Reader<'a> {
                     LinkingSectionReader::new(reader)?.subsections().try_for_each(|it| self.linking(it?))?;
                 } else if section.name().starts_with("reloc.") {
                     self.relocations(&RelocSectionReader::new(reader)?)?;
+                } else if section.name() == ALIGNMENTS {
+                    if section.data().iter().any(|&bits| bits > MAX_FUNCTION_ALIGN_BITS) {
+                        return Err(malformed("a function's alignment is too large"));
+                    }
+                    self.object
+                        .functions
+                        .iter_mut()
+                        .zip(section.data())
+                        .for_each(|(it, &bits)| it.align_bits = bits);
                 }
             }
             _ => {}

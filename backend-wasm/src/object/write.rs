@@ -7,7 +7,9 @@ use wasm_encoder::{
 };
 use wasmparser::{RelocationType, SymbolFlags};
 
-use super::{DESTRUCTORS, Form, Hole, JUMP_TAG, Meaning, Object, STACK_POINTER, Target, address_list};
+use super::{
+    ALIGNMENTS, DESTRUCTORS, Form, Hole, JUMP_TAG, Meaning, Object, STACK_POINTER, Target, address_list,
+};
 use crate::linker::{STACK_POINTER_TYPE, memory_type, table_type, tag_type};
 
 const VERSION: u32 = 2;
@@ -92,6 +94,10 @@ impl Writer<'_, '_> {
             index.encode(&mut payload);
             holes.append_to(&mut payload);
             module.section(&CustomSection { name: name.into(), data: payload.into() });
+        }
+        let alignments: Vec<u8> = self.object.functions.iter().map(|function| function.align_bits).collect();
+        if alignments.iter().any(|&bits| bits > 0) {
+            module.section(&CustomSection { name: ALIGNMENTS.into(), data: alignments.into() });
         }
         Ok(module.finish())
     }

@@ -18,7 +18,7 @@ use codegen::asm::{Bound, Labels, Value};
 use codegen::{Reloc, RelocKind};
 use ir::Sym;
 
-use crate::encode::{Address, Encoder, Opcode, Size, fits_byte};
+use crate::encode::{Address, Encoder, Opcode, Size, fits_byte, pad_with_nops};
 use emit::{Emitter, INVALID_OPERANDS};
 use mnemonics::{Branch, Family};
 use syntax::{Argument, Instruction, Statement};
@@ -27,10 +27,10 @@ pub use registers::register_number;
 
 type Operand = codegen::asm::Operand<Address>;
 
-/// Appends the statement's code to `out`.
-pub fn assemble(out: &mut Encoder, bound: &Bound<Address>) -> Result<(), String> {
+/// Appends the statement's code to `out`, and gives the alignment that its start must have.
+pub fn assemble(out: &mut Encoder, bound: &Bound<Address>) -> Result<u32, String> {
     let text = bound.text(template::print, true)?;
-    let statements = syntax::parse(&text)?;
+    let statements = syntax::parse(&text, bound.decls.target)?;
     let symbol = |name: &str| bound.symbol(name, |address| address.symbol.map(|(_, sym)| sym));
     let mut layout = Layout {
         statements: &statements,
@@ -48,7 +48,10 @@ pub fn assemble(out: &mut Encoder, bound: &Bound<Address>) -> Result<(), String>
         out.relocs.truncate(first_reloc);
         layout.attempts += 1;
     }
-    Ok(())
+    Ok(statements
+        .iter()
+        .map(|it| if let Statement::Align(align) = it { align.bytes } else { 1 })
+        .fold(1, u32::max))
 }
 
 /// A field at `offset` that holds its distance from a label, plus `addend`. Statements go by index.
@@ -91,6 +94,13 @@ impl Layout<'_> {
             match statement {
                 Statement::Label(_) => {}
                 Statement::Data(bytes) => out.raw(bytes),
+                Statement::Align(align) => {
+                    let count = align.padding(out.bytes.len() - self.offsets[0]);
+                    match align.fill {
+                        Some(fill) => out.bytes.extend(std::iter::repeat_n(fill, count)),
+                        None => pad_with_nops(&mut out.bytes, count),
+                    }
+                }
                 Statement::Instruction(instruction) => self
                     .instruction(out, index, instruction)
                     .map_err(|problem| format!("{problem} in `{}`", instruction.text))?,

@@ -3,7 +3,9 @@
 use super::mnemonics::{self, Family};
 use super::registers::Register;
 use crate::encode::{NO_REG, RIP, Size};
-use codegen::asm::{Value, evaluate, is_name_character};
+use codegen::asm::{Align, Value, evaluate, is_name_character};
+
+use ir::Target;
 
 const RSP: u8 = 4;
 
@@ -11,6 +13,7 @@ pub enum Statement<'a> {
     Label(&'a str),
     /// What a directive or a prefix puts into the code.
     Data(Vec<u8>),
+    Align(Align),
     Instruction(Instruction<'a>),
 }
 
@@ -65,13 +68,13 @@ impl<'a> Argument<'a> {
     }
 }
 
-pub fn parse(mut text: &str) -> Result<Vec<Statement<'_>>, String> {
+pub fn parse(mut text: &str, target: Target) -> Result<Vec<Statement<'_>>, String> {
     let mut statements = Vec::new();
     while !text.is_empty() {
         let end = text.find(['\n', ';', '#']).unwrap_or(text.len());
         let end = text[..end].find("/*").unwrap_or(end);
         let (line, rest) = text.split_at(end);
-        parse_line(line.trim(), &mut statements)?;
+        parse_line(line.trim(), target, &mut statements)?;
         let closer = match rest.as_bytes().first() {
             Some(b'/') => "*/",
             Some(b';') => ";",
@@ -82,7 +85,11 @@ pub fn parse(mut text: &str) -> Result<Vec<Statement<'_>>, String> {
     Ok(statements)
 }
 
-fn parse_line<'a>(mut line: &'a str, statements: &mut Vec<Statement<'a>>) -> Result<(), String> {
+fn parse_line<'a>(
+    mut line: &'a str,
+    target: Target,
+    statements: &mut Vec<Statement<'a>>,
+) -> Result<(), String> {
     while !line.is_empty() {
         let rest = line.trim_start_matches(is_name_character);
         let (word, rest) = (&line[..line.len() - rest.len()], rest.trim_start());
@@ -94,7 +101,10 @@ fn parse_line<'a>(mut line: &'a str, statements: &mut Vec<Statement<'a>>) -> Res
             statements.push(Statement::Data(vec![prefix]));
             line = rest;
         } else if word.starts_with('.') {
-            statements.push(Statement::Data(parse_directive(&mnemonic, rest)?));
+            statements.push(match Align::parse(&mnemonic, rest, target) {
+                Some(align) => Statement::Align(align?),
+                None => Statement::Data(parse_directive(&mnemonic, rest)?),
+            });
             break;
         } else {
             let shown = if word.is_empty() { line } else { word };
@@ -134,8 +144,7 @@ fn parse_directive(name: &str, list: &str) -> Result<Vec<u8>, String> {
         ".word" | ".short" | ".2byte" => Size::Word,
         ".long" | ".int" | ".4byte" => Size::Long,
         ".quad" | ".8byte" => Size::Quad,
-        // Alignment of code only changes speed, and the statement's final position is not known here.
-        ".align" | ".balign" | ".p2align" | ".att_syntax" => return Ok(Vec::new()),
+        ".att_syntax" if matches!(list, "" | "prefix") => return Ok(Vec::new()),
         _ => return Err(format!("unsupported directive `{name}`")),
     };
     let mut bytes = Vec::new();

@@ -35,7 +35,7 @@ fn assembled(template: &str, operands: &[Operand]) -> Result<Encoder, String> {
     let symbols = vec![decls.declare("known", SymbolKind::Func, Linkage::Import)];
     let asm = InlineAsm { template: template.into(), symbols, ..InlineAsm::default() };
     let mut out = Encoder::default();
-    assemble(&mut out, &Bound { asm: &asm, operands, unique: 7, decls: &decls }).map(|()| out)
+    assemble(&mut out, &Bound { asm: &asm, operands, unique: 7, decls: &decls }).map(|_| out)
 }
 
 fn ours(text: &str) -> Result<Vec<u8>, String> {
@@ -138,13 +138,15 @@ fn labels_and_data_match_gnu_as_byte_for_byte() {
         ".Lstart: cmpl $1, done(%rip); je done; jmp .Lstart; done: .byte 1, -1; .word 2; .long 3; .quad -4"
             .into(),
     ];
+    texts.push(
+        "1: ret; .p2align 4,1,10; jmp 2f; .balign 8,2; ret; .align 256,3; 2: jmp 1b; .p2align 3,4,3".into(),
+    );
     for count in 120..130 {
         texts.push(format!("1: jne 2f\n jmp 3f\n{}2: jg 1b\n{}3:", padding(count), padding(2)));
     }
     for text in texts {
         assert_eq!(ours(&text).unwrap(), gnu(&text), "{text}");
     }
-    assert_eq!(ours(".p2align 4,,10; .balign 16; ret").unwrap(), [0xc3]);
 }
 
 #[test]
@@ -186,6 +188,8 @@ fn errors_say_what_is_wrong() {
     let cases = [
         ("nop; aesenc %%xmm0, %%xmm1", "unsupported instruction `aesenc`"),
         (".section .data", "unsupported directive `.section`"),
+        (".balign 24", "`.balign 24` does not ask for a power of two up to the limit of 65536 bytes"),
+        (".att_syntax noprefix", "unsupported directive `.att_syntax`"),
         ("mov %%eax, %%rbx", "operands of different sizes in `mov %eax, %rbx`"),
         ("inc (%%rax)", "operands of unknown size in `inc (%rax)`"),
         ("addb $256, %%al", "a constant out of range in `addb $256, %al`"),

@@ -61,13 +61,23 @@ impl Emitter<'_> {
         if !pic {
             let symbol = table.symbol.map(|(_, sym)| (RelocKind::Abs32, sym));
             let entry = Address { base: NO_REG, index, scale: 3, symbol, ..table };
+            self.exempt_from_tracking();
             return self.code().op(INDIRECT, Size::Long, JUMP_EXTENSION, Rm::Mem(entry));
         }
         let (start, target) = (self.reg(1), self.reg(2));
         self.code().op(LEA, Size::Quad, start, Rm::Mem(table));
         self.code().op(MOVSX32, Size::Quad, target, Rm::Mem(Address::indexed(start, index, 2, 0)));
         self.alu_from(Alu::Add, Size::Quad, target, Rm::Reg(start));
+        self.exempt_from_tracking();
         self.jump_indirect(target);
+    }
+
+    /// A table is constant, so the jump that follows needs no landing pads.
+    fn exempt_from_tracking(&mut self) {
+        const NOTRACK: u8 = 0x3e;
+        if self.plan.func.attributes.marks_branches {
+            self.code().raw(&[NOTRACK]);
+        }
     }
 
     pub(super) fn jump_indirect(&mut self, reg: u8) {

@@ -18,7 +18,10 @@ const TWO_TO_63: f64 = 9223372036854775808.0;
 type X87Access = (u8, u8);
 const FADD_SINGLE: X87Access = (0xd8, 0);
 const FSUB_SINGLE: X87Access = (0xd8, 4);
-const FDUP: [u8; 2] = [0xd9, 0xc0];
+const FLD_SINGLE: X87Access = (0xd9, 0);
+const FISTTP_LONG: X87Access = (0xdb, 1);
+const FCOMIP: [u8; 2] = [0xdf, 0xf1];
+const FUCOMIP: [u8; 2] = [0xdf, 0xe9];
 const FPOP: [u8; 2] = [0xdd, 0xd8];
 
 /// Values pass to and from the x87 stack through the red zone.
@@ -54,19 +57,27 @@ impl Emitter<'_> {
         self.code().op_imm(opcode, size, result, src, mode.map_or(Imm::NONE, |mode| Imm::byte(mode.into())));
     }
 
-    fn unordered_compare(&mut self, ty: Type, left: u8, right: Rm) {
-        self.float_op(Opcode::two(0x2e).prefixed(if ty == Type::F64 { 0x66 } else { 0 }), left, right);
+    /// If it `signals`, a quiet NaN raises the invalid flag too.
+    fn compare_scalars(&mut self, ty: Type, signals: bool, left: u8, right: Rm) {
+        let opcode = Opcode::two(0x2e + u8::from(signals));
+        self.float_op(opcode.prefixed(if ty == Type::F64 { 0x66 } else { 0 }), left, right);
     }
 
-    pub(super) fn compare_floats(&mut self, ty: Type, left: Rm, right: Src) {
+    fn unordered_compare(&mut self, ty: Type, left: u8, right: Rm) {
+        self.compare_scalars(ty, false, left, right);
+    }
+
+    pub(super) fn compare_floats(&mut self, ty: Type, cc: Cc, left: Rm, right: Src) {
+        let signals =
+            self.plan.func.attributes.strict_float && !matches!(cc, Cc::FLOAT_EQUAL | Cc::FLOAT_NOT_EQUAL);
         match (left, self.rm(right)) {
             (Rm::Reg(left), Rm::Reg(right)) if ty == Type::F80 => {
                 self.x87_push(ty, right);
                 self.x87_push(ty, left);
-                self.code().raw(&[0xdf, 0xe9]);
+                self.code().raw(if signals { &FCOMIP } else { &FUCOMIP });
                 self.code().raw(&FPOP);
             }
-            (Rm::Reg(left), right) => self.unordered_compare(ty, left, right),
+            (Rm::Reg(left), right) => self.compare_scalars(ty, signals, left, right),
             _ => unreachable!("the left operand is in a register"),
         }
     }
@@ -82,6 +93,9 @@ impl Emitter<'_> {
             Op::FMin => self.extreme(to, sse::MIN, ORPS),
             Op::FMax => self.extreme(to, sse::MAX, ANDPS),
             Op::UToFloat => self.unsigned_to_float(to),
+            Op::FloatToU if to == Type::I64 && self.plan.func.attributes.strict_float => {
+                self.strictly_to_unsigned(from)
+            }
             Op::FloatToU => self.float_to_unsigned(from, to),
             Op::FloatToSSat => self.saturate_signed(from, to),
             _ => self.saturate_unsigned(from, to),
@@ -147,6 +161,26 @@ impl Emitter<'_> {
         });
     }
 
+    /// Compares first, since a signed conversion from 2^63 on would raise the invalid flag.
+    fn strictly_to_unsigned(&mut self, from: Type) {
+        let (result, value, top) = (self.reg(0), self.reg(1), self.float_literal(from, TWO_TO_63));
+        let convert = |this: &mut Self, reg: u8| {
+            this.code().op(scalar(sse::TO_INT, from), Size::Quad, result, Rm::Reg(reg));
+        };
+        let large = |this: &mut Self| {
+            this.fetch(SCRATCH.number(), Rm::Reg(value), from);
+            this.float_op(scalar(sse::SUB, from), SCRATCH.number(), top);
+            convert(this, SCRATCH.number());
+            this.set_top_bit(result);
+        };
+        self.unordered_compare(from, value, top);
+        self.either(Cc::ABOVE_OR_EQUAL, large, |this| convert(this, value));
+    }
+
+    fn set_top_bit(&mut self, reg: u8) {
+        self.code().op_imm(Opcode::two(0xba), Size::Quad, 5, Rm::Reg(reg), Imm::byte(63));
+    }
+
     /// Out of range the conversion gives the least integer, which alone overflows when 1 is taken.
     fn saturate_signed(&mut self, from: Type, to: Type) {
         let (result, value, size) = (self.reg(0), self.reg(1), size_of(to));
@@ -183,7 +217,7 @@ impl Emitter<'_> {
     /// Pushes a register on the x87 stack. An integer is taken as a signed 64 bits.
     pub(super) fn x87_push(&mut self, ty: Type, reg: u8) {
         let (size, load) = match ty {
-            Type::F32 => (Size::Long, (0xd9, 0)),
+            Type::F32 => (Size::Long, FLD_SINGLE),
             Type::F64 => (Size::Long, (0xdd, 0)),
             Type::F80 => (Size::Long, (0xdb, 5)),
             _ => (Size::Quad, (0xdf, 5)),
@@ -225,20 +259,23 @@ impl Emitter<'_> {
             self.unless(Cc::NO_SIGN, |this| this.x87_access(FADD_SINGLE, two_to_64));
         } else if op == Op::FloatToU && to == Type::I64 {
             return self.x87_to_unsigned(result);
+        } else if op == Op::FloatToS && to == Type::I32 {
+            // Only a conversion of the right width raises the invalid flag when it should.
+            self.x87_access(FISTTP_LONG, Rm::Mem(transit()));
+            return self.code().op(MOV_LOAD, Size::Long, result, Rm::Mem(transit()));
         }
         self.x87_pop(to, result);
     }
 
     fn x87_to_unsigned(&mut self, result: u8) {
-        self.code().raw(&FDUP);
-        self.x87_pop(Type::I64, result);
-        self.test_sign(Size::Quad, result);
+        let top = self.float_literal(Type::F32, TWO_TO_63);
+        self.x87_access(FLD_SINGLE, top);
+        self.code().raw(&FUCOMIP);
         let large = |this: &mut Self| {
-            let top = this.float_literal(Type::F32, TWO_TO_63);
             this.x87_access(FSUB_SINGLE, top);
             this.x87_pop(Type::I64, result);
-            this.code().op_imm(Opcode::two(0xba), Size::Quad, 5, Rm::Reg(result), Imm::byte(63));
+            this.set_top_bit(result);
         };
-        self.either(Cc::SIGN, large, |this| this.code().raw(&FPOP));
+        self.either(Cc::BELOW_OR_EQUAL, large, |this| this.x87_pop(Type::I64, result));
     }
 }

@@ -1,7 +1,7 @@
 //! Encodes prologues, epilogues, calls and other uses of the stack.
 
-use codegen::dwarf::{FrameState, Mark};
-use codegen::{Emit, PAGE, Reg, RelocKind, STACK_ALIGN};
+use codegen::dwarf::FrameState;
+use codegen::{Descent, Emit, PAGE, Reg, RelocKind, STACK_ALIGN};
 use ir::{SlotId, Type};
 
 use super::Emitter;
@@ -24,39 +24,60 @@ impl Emitter<'_> {
 
     pub(super) fn push_frame_record(&mut self) {
         self.code().op_plus_reg(PUSH, Size::Long, RBP.0);
-        self.mark(Mark::Frame(FrameState::Pushed));
+        self.mark(FrameState::Pushed);
         self.code().op(MOV_STORE, Size::Quad, RSP.0, Rm::Reg(RBP.0));
-        self.mark(Mark::Frame(FrameState::Linked));
+        self.mark(FrameState::Linked);
     }
 
     pub(super) fn set_up_frame(&mut self) {
-        for (nth, reg) in (1..).zip(self.plan.saved.iter()) {
+        for reg in self.plan.saved.iter() {
             self.code().op_plus_reg(PUSH, Size::Long, reg.0);
-            self.mark(Mark::Saves(reg, -8 * nth));
         }
-        self.mark(Mark::Frame(FrameState::Whole));
-        match self.unsaved_bytes() {
-            0 => {}
-            bytes if self.plan.probes(bytes) => self.probe(bytes),
-            bytes => self.alu(Alu::Sub, Size::Quad, STACK_POINTER, Src::Imm(bytes as i32)),
+        self.mark(FrameState::Whole);
+        let Descent { pages, is_loop, rest, touches_end } = self.plan.descent(self.unsaved_bytes());
+        if is_loop {
+            self.descend_in_loop(pages);
+        } else {
+            (0..pages).for_each(|_| self.descend_page());
+        }
+        if rest > 0 {
+            self.alu(Alu::Sub, Size::Quad, STACK_POINTER, Src::Imm(rest as i32));
+        }
+        if touches_end {
+            self.touch_stack();
         }
         if let Some(area) = self.plan.selection.save_area {
             self.save_arguments(area);
         }
     }
 
+    fn touch_stack(&mut self) {
+        self.alu(Alu::Cmp, Size::Long, Rm::Mem(Address::at(RSP.0, 0)), Src::Imm(0));
+    }
+
+    fn descend_page(&mut self) {
+        self.alu(Alu::Sub, Size::Quad, STACK_POINTER, Src::Imm(PAGE as i32));
+        self.touch_stack();
+    }
+
     /// Any register may hold a value here, so `r11` is put aside.
-    fn probe(&mut self, bytes: u32) {
+    fn descend_in_loop(&mut self, pages: u32) {
         self.code().op(MOVD_TO_FLOAT, Size::Quad, SCRATCH.number(), Rm::Reg(R11.0));
-        self.code().op(LEA, Size::Quad, R11.0, Rm::Mem(Address::at(RSP.0, -(bytes as i32))));
+        self.mov_constant(R11.0, pages.into());
         let next_page = self.buffer().new_label();
         self.bind(next_page);
-        self.alu(Alu::Sub, Size::Quad, STACK_POINTER, Src::Imm(PAGE as i32));
-        self.alu(Alu::Cmp, Size::Long, Rm::Mem(Address::at(RSP.0, 0)), Src::Imm(0));
-        self.alu_from(Alu::Cmp, Size::Quad, RSP.0, Rm::Reg(R11.0));
-        self.jump_if(Cc::ABOVE, next_page);
-        self.mov(Size::Quad, RSP.0, Rm::Reg(R11.0));
+        self.descend_page();
+        self.alu(Alu::Sub, Size::Long, Rm::Reg(R11.0), Src::Imm(1));
+        self.jump_if(Cc::NOT_EQUAL, next_page);
         self.code().op(MOVD_TO_INT, Size::Quad, SCRATCH.number(), Rm::Reg(R11.0));
+    }
+
+    /// Says that an indirect jump or call may land here.
+    pub(super) fn landing_pad(&mut self) {
+        const ENDBR64: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfa];
+        if self.plan.func.attributes.marks_branches {
+            self.code().raw(&ENDBR64);
+        }
     }
 
     fn save_arguments(&mut self, area: SlotId) {
@@ -72,7 +93,7 @@ impl Emitter<'_> {
 
     fn epilogue(&mut self) {
         self.take_down_frame();
-        self.mark(Mark::Frame(FrameState::Bare));
+        self.mark(FrameState::Bare);
     }
 
     fn take_down_frame(&mut self) {
@@ -123,6 +144,10 @@ impl Emitter<'_> {
             }
             None => self.code().op(INDIRECT, Size::Long, CALL_EXTENSION, Rm::Reg(R11.0)),
         }
+        // `longjmp` comes back by an indirect jump.
+        if self.plan.func.attributes.calls_setjmp {
+            self.landing_pad();
+        }
         for (bit, reg) in [(1, RAX.0), (2, RDX.0)] {
             if call.extends & bit != 0 {
                 self.code().op(MOV_LOAD, Size::Long, reg, Rm::Reg(reg));
@@ -151,13 +176,27 @@ impl Emitter<'_> {
             Inst::StackSave => self.mov(Size::Quad, first, STACK_POINTER),
             Inst::StackRestore => self.mov(Size::Quad, RSP.0, Rm::Reg(first)),
             Inst::FrameAddress => self.mov(Size::Quad, first, Rm::Reg(RBP.0)),
-            // The space for arguments moves down, and the new bytes lie above it.
-            _ => {
-                self.alu_from(Alu::Sub, Size::Quad, RSP.0, self.arg(1));
-                self.alu(Alu::And, Size::Quad, STACK_POINTER, Src::Imm(-(STACK_ALIGN as i32)));
-                let above_arguments = Address::at(RSP.0, self.plan.selection.outgoing_bytes as i32);
-                self.code().op(LEA, Size::Quad, first, Rm::Mem(above_arguments));
-            }
+            _ => self.alloca(first),
         }
+    }
+
+    /// The space for arguments moves down, and the new bytes lie above it. `result` counts those still to go.
+    fn alloca(&mut self, result: u8) {
+        let (left, page) = (Rm::Reg(result), Src::Imm(PAGE as i32));
+        self.mov(Size::Quad, result, self.arg(1));
+        self.alu(Alu::Cmp, Size::Quad, left, page);
+        self.unless(Cc::BELOW, |this| {
+            let next_page = this.buffer().new_label();
+            this.bind(next_page);
+            this.descend_page();
+            this.alu(Alu::Sub, Size::Quad, left, page);
+            this.alu(Alu::Cmp, Size::Quad, left, page);
+            this.jump_if(Cc::ABOVE_OR_EQUAL, next_page);
+        });
+        self.alu_from(Alu::Sub, Size::Quad, RSP.0, left);
+        self.alu(Alu::And, Size::Quad, STACK_POINTER, Src::Imm(-(STACK_ALIGN as i32)));
+        self.touch_stack();
+        let above_arguments = Address::at(RSP.0, self.plan.selection.outgoing_bytes as i32);
+        self.code().op(LEA, Size::Quad, result, Rm::Mem(above_arguments));
     }
 }

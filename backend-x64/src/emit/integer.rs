@@ -194,7 +194,7 @@ impl Emitter<'_> {
         let Test { kind, size, cc, right, .. } = *test;
         let left = self.rm(test.left);
         match (kind, left, right) {
-            (TestKind::Float(ty), ..) => self.compare_floats(ty, left, right),
+            (TestKind::Float(ty), ..) => self.compare_floats(ty, test.cc, left, right),
             (TestKind::Vector, Rm::Reg(reg), _) => self.packed(PTEST, [reg, 0], left, Imm::NONE),
             (TestKind::Compare, Rm::Reg(reg), Src::Imm(0)) => {
                 let is_known = self.zero_flag == Some((reg, size, self.storage.buffer.offset()));

@@ -30,7 +30,8 @@ struct Emitter<'a> {
 }
 
 pub fn emit(plan: &Plan<X64>, storage: &mut X64) -> Result<Code, String> {
-    Emitter { plan, storage, operands: &[], zero_flag: None }.function()
+    let code = Emitter { plan, storage, operands: &[], zero_flag: None }.function()?;
+    Ok(Code { marks_branches: plan.func.attributes.marks_branches, ..code })
 }
 
 /// The address of what lies `offset` bytes into the function's constants.
@@ -71,7 +72,10 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
     #[inline]
     fn inst(&mut self, inst: &Inst) {
         match *inst {
-            Inst::Entry => self.entry(),
+            Inst::Entry => {
+                self.landing_pad();
+                self.entry();
+            }
             Inst::Plain { opcode, size, src } => {
                 let (result, src) = (self.reg(0), self.rm(src));
                 self.code().op(opcode, size, result, src);
@@ -153,7 +157,7 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
         self.address(amode)
     }
 
-    fn assemble(&mut self, statement: &Bound<Address>) -> Result<(), String> {
+    fn assemble(&mut self, statement: &Bound<Address>) -> Result<u32, String> {
         assemble::assemble(self.code(), statement)
     }
 }

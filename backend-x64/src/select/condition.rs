@@ -37,7 +37,9 @@ impl Selector<'_> {
 
     fn select(&mut self, condition: Value, if_true: Value, if_false: Value) {
         let (ty, test) = (self.func.ty(self.root), self.func[condition]);
-        if test.op == Op::FCmp && matches!(ty, Type::F32 | Type::F64) && test.args[..2] == [if_true, if_false]
+        if self.is_foldable_fcmp(condition)
+            && matches!(ty, Type::F32 | Type::F64)
+            && test.args[..2] == [if_true, if_false]
         {
             match test.float_cond() {
                 FloatCond::Lt => return self.sse(scalar(sse::MIN, ty), false, if_true, if_false),
@@ -52,11 +54,17 @@ impl Selector<'_> {
         self.finish(Inst::Select { test, ty });
     }
 
+    fn is_foldable_fcmp(&self, value: Value) -> bool {
+        self.func[value].op == Op::FCmp && !self.is_pinned(value)
+    }
+
     /// The test that `value` is not zero.
     fn truth(&mut self, value: Value) -> Test {
         let inst = self.func[value];
         match inst.op {
-            Op::Cmp | Op::FCmp => self.comparison(inst, self.usage.has_one_use(value)),
+            Op::Cmp | Op::FCmp if !self.is_pinned(value) => {
+                self.comparison(inst, self.usage.has_one_use(value))
+            }
             _ => self.nonzero(value, true),
         }
     }
@@ -69,9 +77,9 @@ impl Selector<'_> {
         let cond = inst.cond();
         match self.immediate(b) {
             Some(0) if matches!(cond, Cond::Eq | Cond::Ne) => {
-                let test = match self.func[a] {
-                    inner @ ir::Inst { op: Op::FCmp, .. } => self.comparison(inner, false),
-                    _ => self.nonzero(a, may_fold),
+                let test = match self.is_foldable_fcmp(a) {
+                    true => self.comparison(self.func[a], false),
+                    false => self.nonzero(a, may_fold),
                 };
                 Test { cc: if cond == Cond::Eq { test.cc.negated() } else { test.cc }, ..test }
             }

@@ -1,10 +1,12 @@
 //! What the text of a GNU `asm` statement has in common on every machine.
 
+mod align;
 mod expression;
 mod labels;
 mod operand;
 mod template;
 
+pub use align::Align;
 pub use expression::{Value, evaluate, is_name_character};
 pub use labels::Labels;
 pub use operand::{Bound, OPERAND_SYMBOL, Operand};

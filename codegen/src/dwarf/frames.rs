@@ -1,87 +1,183 @@
-//! The unwind tables, which say at each instruction where the caller's frame and registers are.
+//! The unwind table, `.eh_frame`, which says at each instruction where the caller's frame and registers are.
+//!
+//! Unwinders and debuggers read the same table. A function's rules are encoded in its own job, in time linear in
+//! the changes of its frame's state, and a [`FrameTable`] only joins them.
 
-use gimli::write::{CallFrameInstruction as Rule, CommonInformationEntry, FrameDescriptionEntry, FrameTable};
-use gimli::{AArch64, Register, X86_64};
-use ir::Arch;
+use gimli::constants::*;
+use gimli::{AArch64, X86_64};
+use ir::{Arch, System, Target};
 
-use super::{ENCODING, FrameState, Function, Mark, address};
 use crate::{FRAME_RECORD_BYTES, Reg, RegSet};
 
-const WORD: i32 = 8;
+const WORD: u8 = 8;
+/// A record starts with its length, and with the distance back to the common record or else zero.
+const RECORD_HEADER: usize = 8;
 
-struct Machine {
+/// How far the frame is set up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FrameState {
+    #[default]
+    Bare,
+    /// The stack pointer points at the frame record.
+    Pushed,
+    /// The frame pointer does.
+    Linked,
+    /// The preserved registers are saved too, in a row downward from the frame record.
+    Whole,
+}
+
+/// DWARF's numbers for registers.
+#[derive(Clone, Copy)]
+struct Numbers {
     arch: Arch,
-    stack: Register,
-    frame: Register,
-    return_address: Register,
+    stack: u8,
+    frame: u8,
+    return_address: u8,
 }
 
-pub fn table(arch: Arch, functions: &[Function]) -> FrameTable {
-    let machine = match arch {
-        Arch::X86_64 => Machine { arch, stack: X86_64::RSP, frame: X86_64::RBP, return_address: X86_64::RA },
-        _ => Machine { arch, stack: AArch64::SP, frame: AArch64::X29, return_address: AArch64::X30 },
-    };
-    let mut common = CommonInformationEntry::new(ENCODING, 1, -WORD as i8, machine.return_address);
-    common.add_instruction(machine.frame_address(FrameState::Bare));
-    if arch == Arch::X86_64 {
-        common.add_instruction(Rule::Offset(machine.return_address, -WORD));
-    }
-    let mut table = FrameTable::default();
-    let common = table.add_cie(common);
-    functions.iter().for_each(|function| table.add_fde(common, machine.describe(function)));
-    table
-}
-
-impl Machine {
-    fn frame_address(&self, state: FrameState) -> Rule {
-        match state {
-            FrameState::Bare => Rule::Cfa(self.stack, if self.arch == Arch::X86_64 { WORD } else { 0 }),
-            FrameState::Pushed => Rule::Cfa(self.stack, FRAME_RECORD_BYTES),
-            FrameState::Linked | FrameState::Whole => Rule::Cfa(self.frame, FRAME_RECORD_BYTES),
+impl Numbers {
+    fn of(arch: Arch) -> Numbers {
+        let [stack, frame, return_address] = match arch {
+            Arch::X86_64 => [X86_64::RSP, X86_64::RBP, X86_64::RA],
+            _ => [AArch64::SP, AArch64::X29, AArch64::X30],
         }
+        .map(|register| register.0 as u8);
+        Numbers { arch, stack, frame, return_address }
     }
 
-    fn number(&self, reg: Reg) -> Register {
-        let number = u16::from(reg.number());
+    fn register(self, reg: Reg) -> u8 {
+        let number = reg.number();
         match self.arch {
-            Arch::X86_64 => {
-                Register([0, 2, 1, 3, 7, 6, 4, 5].get(usize::from(number)).copied().unwrap_or(number))
-            }
-            _ if RegSet::FLOATS.has(reg) => Register(AArch64::V0.0 + number),
-            _ => Register(number),
+            Arch::X86_64 => [0, 2, 1, 3, 7, 6, 4, 5].get(usize::from(number)).copied().unwrap_or(number),
+            _ if RegSet::FLOATS.has(reg) => AArch64::V0.0 as u8 + number,
+            _ => number,
         }
     }
 
-    /// Each register that the function saves, with the state from which on it is, and its place.
-    fn saves(&self, function: &Function) -> Vec<(FrameState, Register, i32)> {
-        let mut saves = vec![
-            (FrameState::Pushed, self.frame, -FRAME_RECORD_BYTES),
-            (FrameState::Pushed, self.return_address, -WORD),
-        ];
-        for &(_, mark) in &function.notes.marks {
-            if let Mark::Saves(reg, offset) = mark {
-                let save = (FrameState::Whole, self.number(reg), offset - FRAME_RECORD_BYTES);
-                saves.extend((!saves.contains(&save)).then_some(save));
-            }
-        }
-        saves
+    /// The rule for where the stack pointer stood before the call.
+    fn frame_address(self, state: FrameState) -> [u8; 3] {
+        let (base, offset) = match state {
+            FrameState::Bare => (self.stack, if self.arch == Arch::X86_64 { WORD } else { 0 }),
+            FrameState::Pushed => (self.stack, FRAME_RECORD_BYTES as u8),
+            FrameState::Linked | FrameState::Whole => (self.frame, FRAME_RECORD_BYTES as u8),
+        };
+        [DW_CFA_def_cfa.0, base, offset]
     }
 
-    fn describe(&self, function: &Function) -> FrameDescriptionEntry {
-        let mut entry = FrameDescriptionEntry::new(address(function.sym, 0), function.size);
-        let (saves, mut old) = (self.saves(function), FrameState::Bare);
-        for &(offset, mark) in function.notes.marks.iter().filter(|&&(offset, _)| offset < function.size) {
-            let Mark::Frame(new) = mark else { continue };
-            if self.frame_address(new) != self.frame_address(old) {
-                entry.add_instruction(offset, self.frame_address(new));
-            }
-            for &(from, register, place) in saves.iter().filter(|&&(from, ..)| (old >= from) != (new >= from))
-            {
-                let rule = if new >= from { Rule::Offset(register, place) } else { Rule::Restore(register) };
-                entry.add_instruction(offset, rule);
-            }
-            old = new;
+    /// Appends the rules that differ between two states.
+    fn change(self, out: &mut Vec<u8>, old: FrameState, new: FrameState, saved: RegSet) {
+        if self.frame_address(new) != self.frame_address(old) {
+            out.extend(self.frame_address(new));
         }
-        entry
+        let differs = |from: FrameState| (old >= from) != (new >= from);
+        let place = |words: u8| (new > old).then_some(words);
+        if differs(FrameState::Pushed) {
+            if self.arch != Arch::X86_64 {
+                locate(out, self.return_address, place(1));
+            }
+            locate(out, self.frame, place(2));
+        }
+        if differs(FrameState::Whole) {
+            saved.iter().zip(3..).for_each(|(reg, words)| locate(out, self.register(reg), place(words)));
+        }
+    }
+}
+
+/// Says that the caller's value of a register lies so many words below the frame's address, or else in itself.
+fn locate(out: &mut Vec<u8>, register: u8, words: Option<u8>) {
+    match (words, register < 64) {
+        (Some(words), true) => out.extend([DW_CFA_offset.0 | register, words]),
+        (Some(words), false) => out.extend([DW_CFA_offset_extended.0, register, words]),
+        (None, true) => out.push(DW_CFA_restore.0 | register),
+        (None, false) => out.extend([DW_CFA_restore_extended.0, register]),
+    }
+}
+
+fn advance(out: &mut Vec<u8>, distance: u32) {
+    let [b0, b1, b2, b3] = distance.to_le_bytes();
+    match distance {
+        0 => {}
+        1..0x40 => out.push(DW_CFA_advance_loc.0 | b0),
+        0x40..0x100 => out.extend([DW_CFA_advance_loc1.0, b0]),
+        0x100..0x1_0000 => out.extend([DW_CFA_advance_loc2.0, b0, b1]),
+        _ => out.extend([DW_CFA_advance_loc4.0, b0, b1, b2, b3]),
+    }
+}
+
+/// Encodes a function's rules, given each state of its frame with the offset from which it holds.
+pub(crate) fn frame_rules(arch: Arch, saved: RegSet, states: &[(u32, FrameState)]) -> Vec<u8> {
+    let numbers = Numbers::of(arch);
+    let last_whole = states.iter().rposition(|&(_, state)| state == FrameState::Whole).unwrap_or(0);
+    let mut out = Vec::with_capacity(8 * states.len());
+    let (mut at, mut old, mut is_remembered) = (0, FrameState::Bare, false);
+    for (nth, &(offset, new)) in states.iter().enumerate() {
+        advance(&mut out, offset - at);
+        if new == FrameState::Whole && std::mem::take(&mut is_remembered) {
+            out.push(DW_CFA_restore_state.0);
+        } else {
+            if old == FrameState::Whole && nth < last_whole {
+                out.push(DW_CFA_remember_state.0);
+                is_remembered = true;
+            }
+            numbers.change(&mut out, old, new, saved);
+        }
+        (at, old) = (offset, new);
+    }
+    out
+}
+
+/// One record of what all functions have in common (CIE), and then one for each function (FDE).
+pub struct FrameTable {
+    pub bytes: Vec<u8>,
+    /// The size of a function's address and of its length. Records are multiples of it.
+    pub width: usize,
+}
+
+impl FrameTable {
+    pub fn new(target: Target) -> FrameTable {
+        const VERSION: u8 = 1;
+        const CODE_FACTOR: u8 = 1;
+        /// -8, as a signed LEB128.
+        const DATA_FACTOR: u8 = 0x78;
+        let numbers = Numbers::of(target.arch());
+        let (width, format) =
+            if target.system() == System::Macos { (8, DW_EH_PE_absptr) } else { (4, DW_EH_PE_sdata4) };
+        let mut table = FrameTable { bytes: vec![0; RECORD_HEADER], width };
+        // `zR` announces one more byte, which says how addresses are written.
+        table.bytes.extend([VERSION, b'z', b'R', 0, CODE_FACTOR, DATA_FACTOR, numbers.return_address]);
+        table.bytes.extend([1, DW_EH_PE_pcrel.0 | format.0]);
+        table.bytes.extend(numbers.frame_address(FrameState::Bare));
+        if target.arch() == Arch::X86_64 {
+            locate(&mut table.bytes, numbers.return_address, Some(1));
+        }
+        table.end_record(0);
+        table
+    }
+
+    /// Adds a function of `size` bytes. Gives the offset of the field that must get its distance from there.
+    pub fn add(&mut self, size: u32, rules: &[u8]) -> u32 {
+        let start = self.bytes.len();
+        self.bytes.extend([0, start as u32 + 4].map(u32::to_le_bytes).as_flattened());
+        self.bytes.extend(&[0; 8][..self.width]);
+        self.bytes.extend(&u64::from(size).to_le_bytes()[..self.width]);
+        // The length of what `z` allows to follow.
+        self.bytes.push(0);
+        self.bytes.extend(rules);
+        self.end_record(start);
+        (start + RECORD_HEADER) as u32
+    }
+
+    /// As `add`, for the function whose field is at `field` in the bytes of another table.
+    pub fn copy(&mut self, other: &[u8], field: u32) -> u32 {
+        let record = &other[field as usize - RECORD_HEADER..];
+        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|nth| record[at + nth]));
+        let size_at = RECORD_HEADER + self.width;
+        self.add(word(size_at), &record[size_at + self.width + 1..4 + word(0) as usize])
+    }
+
+    fn end_record(&mut self, start: usize) {
+        self.bytes.resize(self.bytes.len().next_multiple_of(self.width), DW_CFA_nop.0);
+        let length = (self.bytes.len() - start - 4) as u32;
+        self.bytes[start..][..4].copy_from_slice(&length.to_le_bytes());
     }
 }

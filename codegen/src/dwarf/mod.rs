@@ -1,7 +1,7 @@
 //! Writes DWARF 4 for compiled functions, with gimli.
 //!
-//! Every function gets an unwind table. Those that have a source also get lines, scopes and variables, in one
-//! compilation unit for each translation unit. Linear in the size of the code, times the depth of scopes.
+//! Those that have a source get lines, scopes and variables, in one compilation unit for each translation unit.
+//! Linear in the size of the code, times the depth of scopes. The unwind table is apart from that, in `frames`.
 
 mod frames;
 mod types;
@@ -12,7 +12,9 @@ use gimli::{Encoding, Format, LittleEndian};
 use ir::source::{Body, Line};
 use ir::{Decls, Sym};
 
-use crate::{Code, Reg};
+use crate::Code;
+pub(crate) use frames::frame_rules;
+pub use frames::{FrameState, FrameTable};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
@@ -20,30 +22,10 @@ const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, addre
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Notes {
     /// Each with the offset from which it holds, in order.
-    pub marks: Vec<(u32, Mark)>,
+    pub lines: Vec<(u32, Line)>,
     pub source: Option<Body>,
     /// For each of the source's variables, its slot's offset from the frame pointer.
     pub offsets: Vec<Option<i32>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
-    Line(Line),
-    Frame(FrameState),
-    /// The prologue keeps a register at this offset from the frame pointer.
-    Saves(Reg, i32),
-}
-
-/// How far the frame is set up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FrameState {
-    Bare,
-    /// The stack pointer points at the frame record.
-    Pushed,
-    /// The frame pointer does.
-    Linked,
-    /// The preserved registers are saved too.
-    Whole,
 }
 
 pub struct Section {
@@ -99,14 +81,14 @@ impl RelocateWriter for Writer {
     }
 }
 
-/// The sections for those functions that have notes. If none has, there are none.
+/// The sections for those functions that have notes. Without sources there are none.
 pub fn sections<'a>(decls: &Decls, functions: impl IntoIterator<Item = (Sym, &'a Code)>) -> Vec<Section> {
     let noted = |(sym, code): (Sym, &'a Code)| {
         Some(Function { sym, size: code.text_size, notes: code.notes.as_ref()? })
     };
     let functions: Vec<_> =
         functions.into_iter().filter_map(noted).filter(|function| function.size > 0).collect();
-    if functions.is_empty() && decls.units.is_empty() {
+    if decls.units.is_empty() {
         return Vec::new();
     }
     let mut by_unit = vec![Vec::new(); decls.units.len()];
@@ -120,10 +102,7 @@ pub fn sections<'a>(decls: &Decls, functions: impl IntoIterator<Item = (Sym, &'a
         dwarf.units.add(unit::write(decls, number, functions));
     }
     let mut sections = Sections::new(Writer { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
-    let frames = frames::table(decls.target.arch(), &functions);
-    let written =
-        dwarf.write(&mut sections).and_then(|()| frames.write_debug_frame(&mut sections.debug_frame));
-    written.expect("every offset fits in 32 bits, and every entry that is named exists");
+    dwarf.write(&mut sections).expect("every offset fits in 32 bits, and every entry that is named exists");
     collect(sections)
 }
 

@@ -10,7 +10,7 @@ use ir::{Decls, Sym};
 use rustc_hash::FxHashMap;
 
 use super::types::{Entries, string};
-use super::{ENCODING, Function, Mark, address};
+use super::{ENCODING, Function, address};
 use crate::FRAME_RECORD_BYTES;
 
 /// The output must not depend on where it was made, so a debugger looks for sources from its own folder.
@@ -58,11 +58,9 @@ pub fn write(decls: &Decls, number: u32, functions: &[(Function, &Body)]) -> wri
 /// Where each line starts. Of several at one offset, the last is the one that has code.
 fn rows(function: Function, opening: Option<Line>) -> Vec<(u32, Line)> {
     let mut rows = Vec::from_iter(opening.map(|line| (0, line)));
-    for &(offset, mark) in function.notes.marks.iter().filter(|&&(offset, _)| offset < function.size) {
-        if let Mark::Line(line) = mark {
-            rows.pop_if(|(start, _)| *start == offset);
-            rows.extend(rows.last().is_none_or(|&(_, last)| last != line).then_some((offset, line)));
-        }
+    for &(offset, line) in function.notes.lines.iter().filter(|&&(offset, _)| offset < function.size) {
+        rows.pop_if(|(start, _)| *start == offset);
+        rows.extend(rows.last().is_none_or(|&(_, last)| last != line).then_some((offset, line)));
     }
     rows
 }

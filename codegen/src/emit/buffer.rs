@@ -5,11 +5,12 @@
 
 use std::ops::DerefMut;
 
-use ir::Sym;
+use ir::source::Line;
+use ir::{Arch, Sym};
 use rustc_hash::FxHashMap;
 
-use crate::dwarf::{Mark, Notes};
-use crate::{Code, Reloc, RelocKind};
+use crate::dwarf::{FrameState, frame_rules};
+use crate::{Code, RegSet, Reloc, RelocKind};
 
 ir::index_type! {
     /// A place in the code.
@@ -18,7 +19,8 @@ ir::index_type! {
 
 /// In a relocation, stands for the start of the function's constants.
 const LITERALS: Sym = Sym::NONE;
-const ALIGN: u32 = 16;
+/// That of functions, loops and constants.
+pub(super) const ALIGN: u32 = 16;
 /// After this many rounds every jump is made long, which keeps the time linear.
 const MAX_ROUNDS: u32 = 12;
 /// In `Position::gaps_before`: the offset counts from the start of the constants.
@@ -62,7 +64,7 @@ pub trait Encoding: Default + DerefMut<Target = Written> {
 #[derive(Clone, Copy)]
 enum Insert<Jump> {
     Jump(Jump, Label),
-    Align,
+    Align(u32),
 }
 
 /// Bytes that will go in at `offset`.
@@ -70,12 +72,12 @@ enum Insert<Jump> {
 struct Gap<Jump> {
     offset: u32,
     insert: Insert<Jump>,
-    size: u8,
+    size: u32,
     /// The size of all the gaps before it.
     before: u32,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Position {
     offset: u32,
     gaps_before: u32,
@@ -101,7 +103,12 @@ pub struct Buffer<E: Encoding> {
     entries: Vec<Entry>,
     /// Where the next entry of the unwinder's table goes.
     next_handler: u32,
-    marks: Vec<(Label, Mark)>,
+    /// The greatest alignment that a place in the code asks for.
+    align: u32,
+    lines: Vec<(Position, Line)>,
+    /// Each differs from the last, and lies further on.
+    states: Vec<(Position, FrameState)>,
+    placed_states: Vec<(u32, FrameState)>,
 }
 
 impl<E: Encoding> Buffer<E> {
@@ -116,7 +123,9 @@ impl<E: Encoding> Buffer<E> {
             self.literal_offsets = FxHashMap::default();
         }
         self.entries.clear();
-        self.marks.clear();
+        self.align = 1;
+        self.lines.clear();
+        self.states.clear();
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -125,14 +134,27 @@ impl<E: Encoding> Buffer<E> {
     }
 
     #[inline]
-    pub fn bind(&mut self, label: Label) {
-        self.labels[label.index()] = Position { offset: self.offset(), gaps_before: self.gaps.len() as u32 };
+    fn here(&self) -> Position {
+        Position { offset: self.offset(), gaps_before: self.gaps.len() as u32 }
     }
 
-    pub fn mark(&mut self, mark: Mark) {
-        let label = self.new_label();
-        self.bind(label);
-        self.marks.push((label, mark));
+    #[inline]
+    pub fn bind(&mut self, label: Label) {
+        self.labels[label.index()] = self.here();
+    }
+
+    pub(super) fn mark_line(&mut self, line: Line) {
+        self.lines.push((self.here(), line));
+    }
+
+    #[inline]
+    pub(super) fn mark_frame(&mut self, state: FrameState) {
+        let current = |states: &[(Position, FrameState)]| states.last().map_or(FrameState::Bare, |it| it.1);
+        if state != current(&self.states) {
+            let here = self.here();
+            self.states.pop_if(|(at, _)| *at == here);
+            self.states.extend((state != current(&self.states)).then_some((here, state)));
+        }
     }
 
     /// How many bytes there are so far, jumps aside.
@@ -146,18 +168,15 @@ impl<E: Encoding> Buffer<E> {
         self.gaps.push(Gap {
             offset: self.offset(),
             insert: Insert::Jump(jump, to),
-            size: E::SHORT_JUMP,
+            size: E::SHORT_JUMP.into(),
             before: 0,
         });
     }
 
-    pub fn align(&mut self) {
-        self.gaps.push(Gap {
-            offset: self.offset(),
-            insert: Insert::Align,
-            size: ALIGN as u8 - 1,
-            before: 0,
-        });
+    /// Pads so that what starts at `offset`, behind the last jump, lies at a multiple of `align`.
+    pub(super) fn align(&mut self, offset: u32, align: u32) {
+        self.align = self.align.max(align);
+        self.gaps.push(Gap { offset, insert: Insert::Align(align), size: align - 1, before: 0 });
     }
 
     fn start_literal(&mut self, align: u32) -> u32 {
@@ -209,7 +228,10 @@ impl<E: Encoding> Buffer<E> {
     }
 
     fn position(&self, label: Label) -> u32 {
-        let Position { offset, gaps_before } = self.labels[label.index()];
+        self.final_offset(self.labels[label.index()])
+    }
+
+    fn final_offset(&self, Position { offset, gaps_before }: Position) -> u32 {
         offset + self.gaps.get(gaps_before as usize).map_or(self.literals_start, |gap| gap.before)
     }
 
@@ -218,10 +240,10 @@ impl<E: Encoding> Buffer<E> {
         let mut before = 0;
         for gap in &mut self.gaps {
             gap.before = before;
-            if exact && matches!(gap.insert, Insert::Align) {
-                gap.size = ((gap.offset + before).wrapping_neg() % ALIGN) as u8;
+            if exact && let Insert::Align(align) = gap.insert {
+                gap.size = (gap.offset + before).wrapping_neg() & (align - 1);
             }
-            before += u32::from(gap.size);
+            before += gap.size;
         }
         self.literals_start = self.offset() + before;
     }
@@ -230,20 +252,21 @@ impl<E: Encoding> Buffer<E> {
         let mut changed = false;
         for at in 0..self.gaps.len() {
             if let Gap { insert: Insert::Jump(jump, to), size, offset, before } = self.gaps[at]
-                && size == E::SHORT_JUMP
+                && size == E::SHORT_JUMP.into()
                 && (all || !E::reaches(jump, self.position(to).wrapping_sub(offset + before) as i32))
             {
-                self.gaps[at].size = E::long_size(jump);
+                self.gaps[at].size = E::long_size(jump).into();
                 changed = true;
             }
         }
         changed
     }
 
-    /// The finished function `sym`, which is aligned only if `aligned` or its constants need it.
-    pub(super) fn finish(&mut self, sym: Sym, aligned: bool) -> Code {
-        // A last gap gives every label one to look at. It is never filled.
-        self.align();
+    /// The finished function `sym`, which is aligned beyond `align` only if its contents need it.
+    pub(super) fn finish(&mut self, sym: Sym, align: u32) -> Code {
+        let align = align.max(self.align).max(if self.literals.is_empty() { 1 } else { ALIGN });
+        // A last gap gives every label one to look at, and ends where the constants start.
+        self.align(self.offset(), ALIGN);
         for round in 0..=MAX_ROUNDS {
             self.measure(false);
             if !self.widen(round == MAX_ROUNDS) {
@@ -251,8 +274,7 @@ impl<E: Encoding> Buffer<E> {
             }
         }
         self.measure(true);
-        let mut code =
-            Code { align: if aligned || !self.literals.is_empty() { ALIGN } else { 1 }, ..Code::default() };
+        let mut code = Code { align, ..Code::default() };
         self.copy_text(&mut code);
         if !self.literals.is_empty() {
             code.bytes.resize(code.bytes.len().next_multiple_of(ALIGN as usize), E::FILLER);
@@ -260,11 +282,21 @@ impl<E: Encoding> Buffer<E> {
         let literals = code.bytes.len() as u32;
         code.bytes.extend_from_slice(&self.literals);
         self.relocate(&mut code, sym, literals);
-        if !self.marks.is_empty() {
-            let marks = self.marks.iter().map(|&(label, mark)| (self.position(label), mark)).collect();
-            code.notes = Some(Box::new(Notes { marks, ..Notes::default() }));
-        }
         code
+    }
+
+    /// The lines of the function that was just finished, each with its offset.
+    pub(super) fn lines(&self) -> Vec<(u32, Line)> {
+        self.lines.iter().map(|&(at, line)| (self.final_offset(at), line)).collect()
+    }
+
+    /// Its rules for the unwind table.
+    pub(super) fn frame_rules(&mut self, arch: Arch, saved: RegSet) -> Vec<u8> {
+        let mut placed = std::mem::take(&mut self.placed_states);
+        placed.clear();
+        placed.extend(self.states.iter().map(|&(at, state)| (self.final_offset(at), state)));
+        self.placed_states = placed;
+        frame_rules(arch, saved, &self.placed_states)
     }
 
     fn copy_text(&self, code: &mut Code) {
@@ -277,10 +309,10 @@ impl<E: Encoding> Buffer<E> {
             out.extend_from_slice(&bytes[copied..gap.offset as usize]);
             copied = gap.offset as usize;
             match gap.insert {
-                Insert::Align => E::pad(out, gap.size.into()),
+                Insert::Align(_) => E::pad(out, gap.size as usize),
                 Insert::Jump(jump, to) => {
                     let distance = self.position(to).wrapping_sub(out.len() as u32) as i32;
-                    E::write_jump(out, jump, gap.size, distance);
+                    E::write_jump(out, jump, gap.size as u8, distance);
                 }
             }
         }

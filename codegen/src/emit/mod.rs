@@ -9,11 +9,12 @@ mod buffer;
 use ir::{Block, Conv, Decls, EdgeId, Func, Op, Trap, refill};
 
 use crate::asm::{self, Bound};
-use crate::dwarf::{FrameState, Mark};
+use crate::dwarf::{FrameState, Notes};
 use crate::{
-    Allocation, Asm, AsmArg, Code, Crossing, Flow, Frame, Layout, Machine, Move, Operand, Options, PAGE,
+    Allocation, Asm, AsmArg, Code, Crossing, Descent, Flow, Frame, Layout, Machine, Move, Operand, Options,
     Place, RegSet, Selection, Wrapping, unwind,
 };
+use buffer::ALIGN;
 pub use buffer::{Buffer, Encoding, Label, Written};
 
 /// The most instructions to copy, by what ends the block.
@@ -60,6 +61,8 @@ pub struct Plan<'a, M: Machine> {
     pub grows_frame: bool,
     /// Whether an exception may reach its frame, so that the unwinder needs a table.
     pub is_unwound: bool,
+    /// Whether it gets rules for the system's unwinder and for debuggers.
+    pub describes_frame: bool,
 }
 
 impl<M: Machine> Plan<'_, M> {
@@ -75,10 +78,10 @@ impl<M: Machine> Plan<'_, M> {
         self.decls[self.func.sig].conv == Conv::Wasm
     }
 
-    /// Whether to touch every page on lowering the stack by `bytes`. Lifted code must not step over the guard.
+    /// How to lower the stack pointer by `bytes` for the frame.
     #[inline]
-    pub fn probes(&self, bytes: u32) -> bool {
-        bytes > PAGE && self.decls[self.func.sig].conv == Conv::Wasm
+    pub fn descent(&self, bytes: u32) -> Descent {
+        Descent::new(bytes, self.grows_frame)
     }
 
     #[inline]
@@ -131,7 +134,8 @@ pub struct Edges {
     /// By block: where its `Switch`'s table starts among the constants.
     tables: Vec<Option<u32>>,
     has_inner_loop: Vec<bool>,
-    traps: [Option<Label>; Trap::ALL.len()],
+    /// For the code that has its frame, and for the code that is bare.
+    traps: [[Option<Label>; Trap::ALL.len()]; 2],
     /// The first problem with inline assembly.
     error: Option<String>,
 }
@@ -141,7 +145,7 @@ impl Edges {
         refill(&mut self.has_stub, func.edges.len(), false);
         refill(&mut self.tables, if func.tables.is_empty() { 0 } else { func.blocks.len() }, None);
         refill(&mut self.has_inner_loop, func.blocks.len(), false);
-        self.traps = [None; _];
+        self.traps = [[None; _]; _];
     }
 }
 
@@ -195,26 +199,32 @@ pub trait Emit<'a, M: Machine> {
     fn trap(&mut self, trap: Trap);
     /// Where `address` points, now that its registers are known.
     fn asm_address(&self, address: M::Address) -> Self::Address;
-    fn assemble(&mut self, statement: &Bound<Self::Address>) -> Result<(), String>;
+    /// Gives the alignment that the statement's start must have.
+    fn assemble(&mut self, statement: &Bound<Self::Address>) -> Result<u32, String>;
 
-    /// Notes for a debugger what holds from here on.
+    /// Notes for unwinders what holds from here on.
     #[inline]
-    fn mark(&mut self, mark: Mark) {
-        if self.plan().options.debug {
-            self.buffer().mark(mark);
+    fn mark(&mut self, state: FrameState) {
+        if self.plan().describes_frame {
+            self.buffer().mark_frame(state);
         }
     }
 
     /// Encodes the whole function.
     fn function(&mut self) -> Result<Code, String> {
-        let Plan { func, options, .. } = self.plan();
+        let Plan { func, options, decls, saved, describes_frame, .. } = *self.plan();
         // The first labels stand for the blocks and the edges.
         self.buffer().reset(func.blocks.len() + func.edges.len());
         self.blocks();
-        match self.edges().error.take() {
-            Some(error) => Err(error),
-            None => Ok(self.buffer().finish(func.sym, !options.for_size)),
+        if let Some(error) = self.edges().error.take() {
+            return Err(error);
         }
+        let buffer = self.buffer();
+        let mut code =
+            buffer.finish(func.sym, func.attributes.align.max(if options.for_size { 1 } else { ALIGN }));
+        code.frame_rules = describes_frame.then(|| buffer.frame_rules(decls.target.arch(), saved));
+        code.notes = options.debug.then(|| Box::new(Notes { lines: buffer.lines(), ..Notes::default() }));
+        Ok(code)
     }
 
     /// Whether the code being written runs with the frame set up.
@@ -246,10 +256,10 @@ pub trait Emit<'a, M: Machine> {
         let asm = &func.asms[*source as usize];
         let places: Result<Vec<_>, _> = args.iter().map(|&arg| self.asm_operand(arg, operands)).collect();
         let unique = self.buffer().offset();
-        if let Err(problem) =
-            places.and_then(|places| self.assemble(&Bound { asm, operands: &places, unique, decls }))
-        {
-            self.edges().error.get_or_insert(format!("{}: {problem}", asm.location));
+        match places.and_then(|places| self.assemble(&Bound { asm, operands: &places, unique, decls })) {
+            Ok(1) => {}
+            Ok(align) => self.buffer().align(unique, align),
+            Err(problem) => _ = self.edges().error.get_or_insert(format!("{}: {problem}", asm.location)),
         }
     }
 
@@ -292,22 +302,28 @@ pub trait Emit<'a, M: Machine> {
         for (at, &block) in layout.order.iter().enumerate() {
             let is_tight_loop = flow.loops.is_header(block) && !self.edges().has_inner_loop[block.index()];
             if is_tight_loop && options.optimize && !options.for_size && flow.of(block) >= ALIGNED_FREQUENCY {
-                self.buffer().align();
+                let here = self.buffer().offset();
+                self.buffer().align(here, ALIGN);
             }
             self.bind(Label(block.0));
             self.edges().is_bare = self.plan().wrapping.is_bare(block);
             let is_bare = self.edges().is_bare;
-            self.mark(Mark::Frame(if at == 0 { FrameState::Bare } else { self.plan().frame_state(is_bare) }));
+            self.mark(if at == 0 { FrameState::Bare } else { self.plan().frame_state(is_bare) });
             let next =
                 Next { block: layout.order.get(at + 1).copied().unwrap_or(Block::NONE), in_copy: false };
             if !self.block(block, next) {
                 self.stubs();
             }
         }
+        self.traps(false);
+        self.traps(true);
+    }
+
+    fn traps(&mut self, is_bare: bool) {
         for &trap in Trap::ALL {
-            if let Some(label) = self.edges().traps[trap as usize] {
+            if let Some(label) = self.edges().traps[usize::from(is_bare)][trap as usize] {
                 self.bind(label);
-                self.mark(Mark::Frame(self.plan().frame_state(false).min(FrameState::Linked)));
+                self.mark(self.plan().frame_state(is_bare));
                 self.trap(trap);
             }
         }
@@ -351,7 +367,7 @@ pub trait Emit<'a, M: Machine> {
             self.bind(label);
             let Plan { wrapping, func, .. } = self.plan();
             let is_bare = wrapping.crossing(edge) != Crossing::None || wrapping.is_bare(func[edge].to);
-            self.mark(Mark::Frame(self.plan().frame_state(is_bare)));
+            self.mark(self.plan().frame_state(is_bare));
             self.follow(Block::ENTRY, edge, Next { block: Block::NONE, in_copy: true });
         }
     }
@@ -398,7 +414,7 @@ pub trait Emit<'a, M: Machine> {
         let catches = self.plan().is_unwound && unwind::catches(self.plan().func, block);
         for at in range.clone() {
             if let Some(line) = selection.roots.get(at).and_then(|&root| func.source.as_ref()?.line(root)) {
-                self.mark(Mark::Line(line));
+                self.buffer().mark_line(line);
             }
             if catches && at + 1 == range.end {
                 self.note_handler(block);
@@ -428,8 +444,9 @@ pub trait Emit<'a, M: Machine> {
 
     /// Where to jump to raise `trap`.
     fn trap_label(&mut self, trap: Trap) -> Label {
-        let label = self.edges().traps[trap as usize].unwrap_or_else(|| self.buffer().new_label());
-        *self.edges().traps[trap as usize].insert(label)
+        let kind = usize::from(self.edges().is_bare);
+        let label = self.edges().traps[kind][trap as usize].unwrap_or_else(|| self.buffer().new_label());
+        *self.edges().traps[kind][trap as usize].insert(label)
     }
 
     /// Where the table of the `Switch` that ends `block` starts among the constants. Copies share it.

@@ -136,6 +136,35 @@ impl<'a, M: Machine> Walk<'a, M> {
         self.out.demands[value.index()] == Demand::Wanted
     }
 
+    /// Whether `value` is a float operation that must run where it stands, once, for the flags that it may raise.
+    #[inline]
+    pub fn is_pinned(&self, value: Value) -> bool {
+        use Op::*;
+        self.func.attributes.strict_float
+            && matches!(
+                self.func[value].op,
+                FAdd | FSub
+                    | FMul
+                    | FDiv
+                    | FMin
+                    | FMax
+                    | Sqrt
+                    | Ceil
+                    | Floor
+                    | Trunc
+                    | Nearest
+                    | FCmp
+                    | FConvert
+                    | FloatToS
+                    | FloatToU
+                    | SToFloat
+                    | UToFloat
+                    | Vector1
+                    | Vector2
+                    | Vector3
+            )
+    }
+
     /// Whether the register of the `I32` `value` has a zero upper half.
     #[inline]
     pub fn is_extended(&self, value: Value) -> bool {
@@ -257,7 +286,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
         for at in body.rev() {
             self.root = self.func.order[at];
             let is_needed = match self.out.demands[self.root.index()] {
-                Demand::None => self.func[self.root].has_effect(),
+                Demand::None => self.func[self.root].has_effect() || self.is_pinned(self.root),
                 demand => demand == Demand::Wanted,
             };
             if is_needed {

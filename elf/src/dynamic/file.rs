@@ -1,22 +1,24 @@
 //! The loader's tables, which lie behind the headers, and the headers that lead to them.
 
-use link::{Access, Extent, FixupValue, Image, Loading, Marked, Section, SymbolKind, TlsWord};
+use link::{Access, Extent, Fixup, FixupValue, Image, Loading, Marked, Section, SymbolKind, TlsWord};
 use object::elf;
 use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, Sym};
 
 use super::stand_ins::{REAL_SUFFIX, StandIns};
 use super::symbols::Symbols;
 use super::{DynamicOptions, PLAN};
-use crate::executable::{add_image_sections, placed_entry, program_header, program_headers, write_headers};
+use crate::executable::{
+    add_image_sections, note_count, placed_entry, program_header, program_headers, write_headers,
+};
 use crate::machine::Machine;
 use crate::tables::{Tables, encoder, symbol_entry};
 use crate::unwind;
 
 /// Four loads, and one each for the headers, the loader, the dynamic section, the thread-locals, the unwind
-/// index, the stack and what becomes read-only.
-const MAX_PROGRAM_HEADERS: u64 = 11;
+/// index, the stack, the properties and what becomes read-only. The notes come on top.
+const MAX_PROGRAM_HEADERS: u64 = 12;
 /// The most entries of the dynamic section, beside those for libraries.
-const MAX_DYNAMIC_ENTRIES: u64 = 26;
+const MAX_DYNAMIC_ENTRIES: u64 = 33;
 const TABLE_ALIGN: u64 = 8;
 
 /// In the order of their addresses. The first two are never empty, so their sections have known indices.
@@ -26,10 +28,12 @@ enum Table {
     Strings,
     Interpreter,
     Hash,
+    SysvHash,
     VersionIndices,
     DefinedVersions,
     NeededVersions,
     Relocations,
+    LazyRelocations,
     UnwindIndex,
 }
 
@@ -50,6 +54,8 @@ pub(super) struct LoaderTables<'t> {
     /// The entries of the dynamic section that are strings.
     named: Vec<(elf::DynamicTag, u64)>,
     extents: [Extent; TABLE_COUNT],
+    /// How much of the constructors' table runs before the libraries' constructors. A library has no such part.
+    early_bytes: u64,
 }
 
 impl<'t> LoaderTables<'t> {
@@ -78,19 +84,23 @@ impl<'t> LoaderTables<'t> {
             symbols.strings.0.len() as u64,
             interpreter.len() as u64,
             symbols.hash_table.len() as u64,
+            symbols.sysv_hash_table.len() as u64,
             symbols.version_indices.len() as u64,
             symbols.defined_versions.bytes.len() as u64,
             symbols.needed_versions.bytes.len() as u64,
             (marked.fixup_count() + stand_ins.copies().len()) as u64 * encoder.rel_size(true),
-            unwind::index_size(marked.piece_count(Section::Unwind)),
+            marked.lazy_count() as u64 * encoder.rel_size(true),
+            unwind::index_size(marked.described_count()),
         ];
-        let mut end = encoder.file_header_size() + MAX_PROGRAM_HEADERS * encoder.program_header_size();
+        let mut end = encoder.file_header_size()
+            + (MAX_PROGRAM_HEADERS + note_count(marked)) * encoder.program_header_size();
         let extents = sizes.map(|size| {
             let offset = end.next_multiple_of(TABLE_ALIGN);
             end = offset + size;
             Extent { address: base + offset, size, offset, file_size: size, align: TABLE_ALIGN }
         });
-        LoaderTables { symbols, stand_ins, options, base, interpreter, named, extents }
+        let early_bytes = if options.is_library() { 0 } else { marked.early_constructor_bytes() };
+        LoaderTables { symbols, stand_ins, options, base, interpreter, named, extents, early_bytes }
     }
 
     /// The room that the headers and the tables take.
@@ -107,10 +117,16 @@ impl<'t> LoaderTables<'t> {
         let (target, encoder) = (self.options.target, encoder(self.options.target));
         let mut file = std::mem::take(&mut image.bytes);
         let relocations = self.relocations(&image);
-        let mut encoded = Vec::new();
-        relocations.iter().for_each(|entry| encoder.relocation(&mut encoded, true, entry));
-        let index =
-            unwind::index(&file, section(&image, Section::Unwind), self.extent(Table::UnwindIndex).address);
+        let [encoded, lazy] = [&relocations, &self.lazy_relocations(&image)].map(|entries| {
+            let mut bytes = Vec::new();
+            entries.iter().for_each(|entry| encoder.relocation(&mut bytes, true, entry));
+            bytes
+        });
+        let index = unwind::index(
+            &file,
+            image.layout.section(Section::Unwind),
+            self.extent(Table::UnwindIndex).address,
+        );
         // These two may take less than their room.
         for (table, bytes) in [(Table::Relocations, &encoded), (Table::UnwindIndex, &index)] {
             let extent = &mut self.extents[table as usize];
@@ -124,16 +140,18 @@ impl<'t> LoaderTables<'t> {
         let mut put = |extent: Extent, bytes: &[u8]| {
             file[extent.offset as usize..][..bytes.len()].copy_from_slice(bytes)
         };
-        put(section(&image, Section::Dynamic), &self.dynamic_section(&image, &relocations));
+        put(image.layout.section(Section::Dynamic), &self.dynamic_section(&image, &relocations));
         let contents: [&[u8]; TABLE_COUNT] = [
             &self.symbol_table(&image, &sections),
             &self.symbols.strings.0,
             &self.interpreter,
             &self.symbols.hash_table,
+            &self.symbols.sysv_hash_table,
             &self.symbols.version_indices,
             &self.symbols.defined_versions.bytes,
             &self.symbols.needed_versions.bytes,
             &encoded,
+            &lazy,
             &index,
         ];
         self.extents.iter().zip(contents).for_each(|(&extent, bytes)| put(extent, bytes));
@@ -144,18 +162,23 @@ impl<'t> LoaderTables<'t> {
         let layout = tables.finish(&mut file);
         let e_type = if self.options.loading == Loading::Fixed { elf::ET_EXEC } else { elf::ET_DYN };
         let header = FileHeader { e_type, e_entry: image.entry, ..FileHeader::default() };
+        let id_note = image.layout.section(Section::BuildId);
         write_headers(&mut file, target, header, layout, &self.program_headers(image));
+        self.options.flags.build_id.iter().for_each(|id| id.fill(&mut file, id_note));
         file
     }
 
     fn add_sections(&self, tables: &mut Tables) {
         let (encoder, symbols) = (encoder(self.options.target), &self.symbols);
         let plain = || SectionHeader { sh_type: elf::SHT_PROGBITS, ..SectionHeader::default() };
+        let relocations =
+            || SectionHeader { sh_link: SYMBOLS_SECTION, ..encoder.relocation_section_header(true) };
         let headers: [_; TABLE_COUNT] = [
             (".dynsym", encoder.dynsym_section_header(STRINGS_SECTION, 1)),
             (".dynstr", encoder.dynstr_section_header()),
             (".interp", plain()),
             (".gnu.hash", encoder.gnu_hash_section_header(SYMBOLS_SECTION)),
+            (".hash", encoder.hash_section_header(SYMBOLS_SECTION)),
             (".gnu.version", encoder.gnu_versym_section_header(SYMBOLS_SECTION)),
             (
                 ".gnu.version_d",
@@ -165,10 +188,8 @@ impl<'t> LoaderTables<'t> {
                 ".gnu.version_r",
                 encoder.gnu_verneed_section_header(STRINGS_SECTION, symbols.needed_versions.count),
             ),
-            (
-                ".rela.dyn",
-                SectionHeader { sh_link: SYMBOLS_SECTION, ..encoder.relocation_section_header(true) },
-            ),
+            (".rela.dyn", relocations()),
+            (".rela.plt", relocations()),
             (".eh_frame_hdr", plain()),
         ];
         for ((name, header), extent) in
@@ -199,11 +220,12 @@ impl<'t> LoaderTables<'t> {
         let types = Machine::of(self.options.target).loader;
         let name = |import: u32| image.imports[import as usize].name;
         let index = |import: u32| self.symbols.index_of(name(import));
-        let got = section(image, Section::Got);
+        let got = image.layout.section(Section::Got);
         let mut entries = Vec::with_capacity(image.fixups.len());
         for fixup in &image.fixups {
             let (r_type, r_sym, r_addend) = match fixup.value {
                 FixupValue::Rebase(_) if self.options.loading == Loading::Fixed => continue,
+                FixupValue::Lazy { .. } => continue,
                 FixupValue::Rebase(address) => (types.relative, 0, address as i64),
                 FixupValue::Bind { import, addend } => {
                     let is_in_table = (got.address..got.address + got.size).contains(&fixup.address);
@@ -244,6 +266,17 @@ impl<'t> LoaderTables<'t> {
         entries
     }
 
+    /// In the order of their stubs.
+    fn lazy_relocations(&self, image: &Image<'_>) -> Vec<Rel> {
+        let r_type = Machine::of(self.options.target).loader.jump;
+        let entry = |fixup: &Fixup| {
+            let FixupValue::Lazy { import } = fixup.value else { return None };
+            let r_sym = self.symbols.index_of(image.imports[import as usize].name);
+            Some(Rel { r_offset: fixup.address, r_sym, r_type, r_addend: 0 })
+        };
+        image.fixups.iter().filter_map(entry).collect()
+    }
+
     fn dynamic_section(&self, image: &Image<'_>, relocations: &[Rel]) -> Vec<u8> {
         let (options, encoder) = (self.options, encoder(self.options.target));
         let types = Machine::of(options.target).loader;
@@ -256,11 +289,13 @@ impl<'t> LoaderTables<'t> {
             }
         };
         let (strings, table) = (self.extent(Table::Strings), self.extent(Table::Relocations));
-        let (first, last) = (section(image, Section::InitArray), section(image, Section::FiniArray));
+        let (first, last) =
+            (image.layout.section(Section::InitArray), image.layout.section(Section::FiniArray));
         let (defined, needed) = (self.symbols.defined_versions.count, self.symbols.needed_versions.count);
         add(elf::DT_SYMTAB, self.extent(Table::Symbols), &[(elf::DT_SYMENT, encoder.sym_size())]);
         add(elf::DT_STRTAB, strings, &[(elf::DT_STRSZ, strings.size)]);
         add(elf::DT_GNU_HASH, self.extent(Table::Hash), &[]);
+        add(elf::DT_HASH, self.extent(Table::SysvHash), &[]);
         add(elf::DT_VERSYM, self.extent(Table::VersionIndices), &[]);
         add(elf::DT_VERDEF, self.extent(Table::DefinedVersions), &[(elf::DT_VERDEFNUM, defined.into())]);
         add(elf::DT_VERNEED, self.extent(Table::NeededVersions), &[(elf::DT_VERNEEDNUM, needed.into())]);
@@ -270,15 +305,32 @@ impl<'t> LoaderTables<'t> {
             (elf::DT_RELACOUNT, count(types.relative)),
         ];
         add(elf::DT_RELA, table, &about_relocations);
-        add(elf::DT_INIT_ARRAY, first, &[(elf::DT_INIT_ARRAYSZ, first.size)]);
+        let lazy = self.extent(Table::LazyRelocations);
+        let about_lazy = [
+            (elf::DT_PLTRELSZ, lazy.size),
+            (elf::DT_PLTREL, elf::DT_RELA.0 as u64),
+            (elf::DT_PLTGOT, image.lazy_words),
+        ];
+        add(elf::DT_JMPREL, lazy, &about_lazy);
+        let early = Extent { size: self.early_bytes, ..first };
+        let later = Extent { address: first.address + early.size, size: first.size - early.size, ..first };
+        add(elf::DT_PREINIT_ARRAY, early, &[(elf::DT_PREINIT_ARRAYSZ, early.size)]);
+        add(elf::DT_INIT_ARRAY, later, &[(elf::DT_INIT_ARRAYSZ, later.size)]);
         add(elf::DT_FINI_ARRAY, last, &[(elf::DT_FINI_ARRAYSZ, last.size)]);
 
         let flag = |holds: bool, flag: u64| if holds { flag } else { 0 };
         let static_tls = flag(options.is_library() && count(types.thread_offset) > 0, elf::DF_STATIC_TLS.0);
         let more_flags = flag(options.loading == Loading::Anywhere, elf::DF_1_PIE.0)
             | flag(options.stays_loaded, elf::DF_1_NODELETE.0);
-        entries.push((elf::DT_FLAGS, elf::DF_BIND_NOW.0 | static_tls));
-        entries.push((elf::DT_FLAGS_1, elf::DF_1_NOW.0 | more_flags));
+        let (now, origin) = (!options.flags.binds_lazily, options.flags.needs_origin);
+        entries.push((
+            elf::DT_FLAGS,
+            flag(now, elf::DF_BIND_NOW.0) | flag(origin, elf::DF_ORIGIN.0) | static_tls,
+        ));
+        entries.push((
+            elf::DT_FLAGS_1,
+            flag(now, elf::DF_1_NOW.0) | flag(origin, elf::DF_1_ORIGIN.0) | more_flags,
+        ));
         entries.extend((!options.is_library()).then_some((elf::DT_DEBUG, 0)));
         assert!(
             (entries.len() as u64) * encoder.dyn_size() < dynamic_section_size(options),
@@ -309,10 +361,16 @@ impl<'t> LoaderTables<'t> {
 
         let mut headers = program_headers(&image.layout);
         headers.extend([
-            program_header(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, section(&image, Section::Dynamic)),
+            program_header(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, image.layout.section(Section::Dynamic)),
             program_header(elf::PT_GNU_EH_FRAME, elf::PF_R, self.extent(Table::UnwindIndex)),
-            program_header(elf::PT_GNU_RELRO, elf::PF_R, relocated),
         ]);
+        let properties = image.layout.section(Section::Properties);
+        headers.extend(
+            (properties.size > 0).then(|| program_header(elf::PT_GNU_PROPERTY, elf::PF_R, properties)),
+        );
+        if !self.options.flags.stays_writable {
+            headers.push(program_header(elf::PT_GNU_RELRO, elf::PF_R, relocated));
+        }
         if !self.options.is_library() {
             let (offset, size) =
                 (encoder.file_header_size(), (headers.len() as u64 + 2) * encoder.program_header_size());
@@ -323,14 +381,4 @@ impl<'t> LoaderTables<'t> {
         }
         headers
     }
-}
-
-/// It is empty if the image has none.
-fn section(image: &Image<'_>, wanted: Section) -> Extent {
-    image
-        .layout
-        .sections
-        .iter()
-        .find(|(section, _)| *section == wanted)
-        .map_or(Extent::default(), |found| found.1)
 }

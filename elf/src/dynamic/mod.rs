@@ -2,7 +2,7 @@
 //!
 //! What is special to ELF is first rewritten into plain pieces and symbols. The linker then says what the image
 //! imports and exports, which fixes the size of the loader's tables, and leaves room for them behind the
-//! headers. Every symbol is bound at load time, so all tables of addresses are read-only afterward.
+//! headers. Unless the flags say otherwise, every symbol is bound at load time, and all tables of addresses are read-only afterward.
 
 mod file;
 mod stand_ins;
@@ -11,7 +11,8 @@ mod thread_local;
 
 use ir::Target;
 use link::{
-    Access, Binding, Dynamic, Error, Loading, Object, Piece, Place, Plan, Section, Symbol, SymbolKind, quoted,
+    Access, Binding, Dynamic, Error, Loading, Object, Piece, Place, Plan, Section, Symbol, SymbolKind,
+    Unwinding, quoted,
 };
 use rustc_hash::FxHashSet;
 
@@ -20,7 +21,7 @@ use crate::machine::Machine;
 use crate::script::{Scope, VersionScript};
 use crate::shared::SharedLibraries;
 use crate::tables::encoder;
-use crate::unwind::RECORD_ALIGN;
+use crate::{Flags, notes};
 use file::LoaderTables;
 use stand_ins::{REAL_SUFFIX, StandIns};
 use symbols::Symbols;
@@ -29,7 +30,7 @@ const PLAN: Plan = {
     use Section::*;
     Plan {
         segments: &[
-            (Access::Read, &[ReadOnly, Unwind]),
+            (Access::Read, &[Properties, BuildId, Note, ReadOnly, Unwind]),
             (Access::Execute, &[Text]),
             (Access::Relocate, &[TlsData, TlsZero, Relocated, InitArray, FiniArray, Dynamic, Got]),
             (Access::Write, &[Data, TlsDescriptors, Zero]),
@@ -69,6 +70,7 @@ pub struct DynamicOptions<'o> {
     pub no_undefined: bool,
     /// Whether `dlclose` leaves it loaded.
     pub stays_loaded: bool,
+    pub flags: &'o Flags,
 }
 
 impl DynamicOptions<'_> {
@@ -108,7 +110,9 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
     for object in &mut objects {
         thread_local::defer_to_loader(object, options.is_library(), is_imported)?;
     }
-    objects.extend([stand_ins.object(target), fixed_parts(options)]);
+    options.flags.apply(&mut objects);
+    let passed_checks = objects.iter().fold(link::ALL_CHECKS, |checks, object| checks & object.passed_checks);
+    objects.extend([stand_ins.object(target), fixed_parts(options, passed_checks)]);
 
     let takes_any = options.is_library() && !options.no_undefined;
     let imports = |name: &[u8], is_weak: bool| {
@@ -128,12 +132,19 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
         target,
         base: if loading == Loading::Fixed { BASE } else { 0 },
         page_size: Machine::of(target).page_size,
-        plan: &PLAN,
+        plan: &options.flags.plan(PLAN),
         header_size: 0,
         entry: (!options.is_library()).then_some("_start"),
-        dynamic: Some(Dynamic { loading, imports: &imports, exports: &exports, preemptible: &preemptible }),
+        dynamic: Some(Dynamic {
+            loading,
+            binds_lazily: options.flags.binds_lazily,
+            imports: &imports,
+            exports: &exports,
+            preemptible: &preemptible,
+        }),
         address_limit: None,
         symbols: options.symbols,
+        unwinding: Unwinding::Program,
     };
     let marked = link::mark(objects, &link_options)?;
     let symbols = Symbols::new(&marked.imports(), &marked.exports(), &stand_ins, options, encoder(target));
@@ -190,18 +201,14 @@ fn check_imports(
     Error::unless_empty(problems)
 }
 
-/// Room for the dynamic section, and the end of the unwind table.
-fn fixed_parts(options: &DynamicOptions<'_>) -> Object<'static> {
+/// Room for the dynamic section, and the note that all the code passes those checks.
+fn fixed_parts(options: &DynamicOptions<'_>, passed_checks: u32) -> Object<'static> {
     let mut object = Object { name: "the linker".into(), target: options.target, ..Object::default() };
     let size = file::dynamic_section_size(options);
     let piece = object.add_piece(Piece { retain: true, ..Piece::zeros(Section::Dynamic, size, 8) });
     let symbol =
         Symbol::new(b"_DYNAMIC", SymbolKind::Variable, Binding::Weak, Place::Piece { piece, offset: 0 });
     object.symbols.push(Symbol { hidden: true, ..symbol });
-    object.add_piece(Piece {
-        retain: true,
-        rank: u32::MAX,
-        ..Piece::zeros(Section::Unwind, 4, RECORD_ALIGN)
-    });
+    object.pieces.extend(notes::properties(passed_checks));
     object
 }

@@ -15,7 +15,8 @@ use crate::shared::{Definition, SharedLibraries};
 /// Ends the name under which a function's stand-in imports the real one.
 pub(super) const REAL_SUFFIX: &[u8] = b"@plt";
 
-const X86_64_JUMP: [u8; 5] = [0xe9, 0, 0, 0, 0];
+/// `endbr64; jmp`, since calls through its address land here.
+const X86_64_JUMP: [u8; 9] = [0xf3, 0x0f, 0x1e, 0xfa, 0xe9, 0, 0, 0, 0];
 const AARCH64_JUMP: [u8; 4] = 0x1400_0000u32.to_le_bytes();
 
 #[derive(Default)]
@@ -102,16 +103,19 @@ impl<'a> StandIns<'a> {
             object.symbols.extend(aliases.iter().map(define));
         }
         let (code, offset, kind, addend) = match target.arch() {
-            Arch::X86_64 => (&X86_64_JUMP[..], 1, RelocKind::Call32, -4),
+            Arch::X86_64 => (&X86_64_JUMP[..], 5, RelocKind::Call32, -4),
             _ => (&AARCH64_JUMP[..], 0, RelocKind::Aarch64(Subject::Address, Field::Jump), 0),
         };
+        let mut jumps = Vec::new();
         for (name, real) in &self.functions {
             let jump = Piece::new(Section::Text, Cow::Borrowed(code), code.len() as u64, 4);
             let reloc = Reloc { offset, symbol: object.symbols.len() as u32, kind, addend };
             let piece = object.add_relocated(jump, [reloc].into_iter());
             object.symbols.push(Symbol::new(real, SymbolKind::Function, Binding::Global, Place::Undefined));
+            jumps.push((object.symbols.len() as u32, code.len() as u32, &[][..]));
             object.symbols.push(global(name, SymbolKind::Function, piece));
         }
+        object.add_unwind_table(jumps.into_iter());
         object
     }
 }

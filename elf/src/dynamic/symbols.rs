@@ -47,6 +47,8 @@ pub(super) struct Symbols<'a> {
     /// The offsets of the names of the libraries to load.
     pub needed: Vec<u32>,
     pub hash_table: Vec<u8>,
+    /// It is empty unless the flags ask for it.
+    pub sysv_hash_table: Vec<u8>,
     /// Each symbol's version. It is empty if there are none.
     pub version_indices: Vec<u8>,
     pub defined_versions: Versions,
@@ -90,6 +92,12 @@ impl<'a> Symbols<'a> {
         };
         let mut hash_table = Vec::new();
         encoder.gnu_hash_table(&mut hash_table, &table, |index| hashed[index as usize].0);
+        let mut sysv_hash_table = Vec::new();
+        if options.flags.has_sysv_hash {
+            let count = 1 + entries.len() as u32;
+            let hash = |index: u32| Some(elf::hash(entries[index.checked_sub(1)? as usize].symbol.name));
+            encoder.hash_table(&mut sysv_hash_table, count / SYMBOLS_PER_BUCKET + 1, count, hash);
+        }
 
         let (needed, version_indices, defined_versions, needed_versions) = Default::default();
         let mut symbols = Symbols {
@@ -98,6 +106,7 @@ impl<'a> Symbols<'a> {
             indices,
             needed,
             hash_table,
+            sysv_hash_table,
             version_indices,
             defined_versions,
             needed_versions,

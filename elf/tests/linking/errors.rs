@@ -2,10 +2,10 @@
 
 use bootlift_elf::Options;
 
-use crate::support::{Folder, WITH_SYMBOLS, link};
+use crate::support::{Folder, link, with_symbols};
 
 fn problems(folder: &Folder, files: &[&str]) -> Vec<String> {
-    folder.link(files, &WITH_SYMBOLS).unwrap_err().problems
+    folder.link(files, &with_symbols()).unwrap_err().problems
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_field_that_overflows_and_an_image_that_is_too_large_are_refused() {
         "{overflow:?}"
     );
     let error =
-        folder.link(&["a.o"], &Options { address_limit: Some(0x4000_0000), ..WITH_SYMBOLS }).unwrap_err();
+        folder.link(&["a.o"], &Options { address_limit: Some(0x4000_0000), ..with_symbols() }).unwrap_err();
     assert!(error.to_string().contains("past 0x40000000"), "{error}");
 }
 
@@ -96,13 +96,13 @@ fn damaged_inputs_never_panic() {
         for at in 0..whole.len() {
             for damage in [0x01, 0xff] {
                 files[file].1[at] ^= damage;
-                refused += usize::from(link(&files, &WITH_SYMBOLS).is_err());
+                refused += usize::from(link(&files, &with_symbols()).is_err());
                 files[file].1[at] ^= damage;
             }
         }
         for length in (0..whole.len() - 1).step_by(7) {
             files[file].1 = whole[..length].to_vec();
-            assert!(link(&files, &WITH_SYMBOLS).is_err(), "{} cut to {length} bytes", files[file].0);
+            assert!(link(&files, &with_symbols()).is_err(), "{} cut to {length} bytes", files[file].0);
         }
         files[file].1 = whole;
     }

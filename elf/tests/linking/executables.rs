@@ -4,9 +4,11 @@ use bootlift_elf::{Options, write_object};
 use ir::Target;
 use link::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
 
-use crate::support::{Folder, WITH_SYMBOLS};
+use crate::support::{Folder, with_symbols};
 
-const STRIPPED: Options = Options { symbols: false, ..WITH_SYMBOLS };
+fn stripped() -> Options<'static> {
+    Options { symbols: false, ..with_symbols() }
+}
 
 #[test]
 fn every_aarch64_code_model_runs_as_gccs_link_does() {
@@ -50,7 +52,7 @@ fn check_models(target: Target, models: &[&[&str]]) {
         let expected = folder.run(&folder.read("reference"));
         assert!(expected.0.contains("ok") && !expected.0.contains("FAILED"), "{}", expected.0);
         assert_eq!(
-            folder.run(&folder.link(&["features.o", "other.o"], &WITH_SYMBOLS).unwrap()),
+            folder.run(&folder.link(&["features.o", "other.o"], &with_symbols()).unwrap()),
             expected,
             "{flags:?}"
         );
@@ -62,7 +64,7 @@ fn binutils_find_a_sound_static_executable() {
     let folder = Folder::new();
     folder.compile_program("features", &[]);
     folder.compile_program("other", &[]);
-    let executable = folder.link(&["features.o", "other.o"], &WITH_SYMBOLS).unwrap();
+    let executable = folder.link(&["features.o", "other.o"], &with_symbols()).unwrap();
     folder.write("linked", &executable);
     let report = folder.tool("readelf", &["--all", "--wide", "--enable-checks", "linked"]);
     let segments: Vec<String> = (report.lines().skip_while(|line| *line != "Program Headers:").skip(2))
@@ -86,7 +88,7 @@ fn dead_code_takes_no_room_and_needs_nothing() {
     let text = "int puts(const char *), missing(void); char big[50000] = {1};
         int dead(void) { return missing() + big[1]; } int main(void) { puts(\"hello\"); }";
     folder.compile("hello", text);
-    let executable = folder.link(&["hello.o"], &STRIPPED).unwrap();
+    let executable = folder.link(&["hello.o"], &stripped()).unwrap();
     assert!(executable.len() < 2048, "{} bytes", executable.len());
     assert_eq!(folder.run(&executable), ("hello\n".into(), Some(0)));
 }
@@ -103,7 +105,7 @@ fn archives_give_what_is_needed_in_any_order() {
     folder.compile("unused", "int weak(void) { return 0; } int main(void) { return 0; }");
     folder.tool("ar", &["rcs", "one.a", "c.o", "a.o", "unused.o"]);
     folder.tool("ar", &["rcS", "without-index.a", "b.o", "late.o"]);
-    let executable = folder.link(&["one.a", "without-index.a", "main.o"], &WITH_SYMBOLS).unwrap();
+    let executable = folder.link(&["one.a", "without-index.a", "main.o"], &with_symbols()).unwrap();
     assert_eq!(folder.run(&executable).1, Some(111));
 }
 
@@ -111,9 +113,9 @@ fn archives_give_what_is_needed_in_any_order() {
 fn the_function_table_names_addresses() {
     let folder = Folder::new();
     folder.compile_program("function_table", &[]);
-    let output = |options| folder.run(&folder.link(&["function_table.o"], options).unwrap()).0;
-    assert_eq!(output(&WITH_SYMBOLS), "main\nprint_function_at\nputs\n");
-    assert_eq!(output(&STRIPPED), "\n\n\n");
+    let output = |options| folder.run(&folder.link(&["function_table.o"], &options).unwrap()).0;
+    assert_eq!(output(with_symbols()), "main\nprint_function_at\nputs\n");
+    assert_eq!(output(stripped()), "\n\n\n");
 }
 
 /// A chain of functions that each add one to what the next returns. The first is `main`.
@@ -146,7 +148,7 @@ fn an_object_may_have_more_sections_than_16_bits_count() {
     names[0] = "main".into();
     folder.write("chain.o", &write_object(&chain(&names)).unwrap());
     let expected = Some((names.len() as i32 - 1) % 256);
-    assert_eq!(folder.run(&folder.link(&["chain.o"], &WITH_SYMBOLS).unwrap()).1, expected);
+    assert_eq!(folder.run(&folder.link(&["chain.o"], &with_symbols()).unwrap()).1, expected);
     folder.tool("gcc", &["chain.o", "-o", "reference"]);
     assert_eq!(folder.run(&folder.read("reference")).1, expected);
 }

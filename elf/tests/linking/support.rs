@@ -4,12 +4,16 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
-use bootlift_elf::{Options, read, write_executable};
+use bootlift_elf::{Flags, Options, read, write_executable};
 use ir::Target;
 use link::{Error, Input};
 
-pub const WITH_SYMBOLS: Options = Options { target: Target::X86_64Linux, symbols: true, address_limit: None };
+pub fn with_symbols() -> Options<'static> {
+    static FLAGS: LazyLock<Flags> = LazyLock::new(Flags::default);
+    Options { target: Target::X86_64Linux, symbols: true, address_limit: None, debug: false, flags: &FLAGS }
+}
 
 pub struct Folder(tempfile::TempDir, Target);
 

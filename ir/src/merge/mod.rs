@@ -123,7 +123,9 @@ impl Program {
             let sym = self.declare(new);
             return (sym, sym);
         };
-        if (self.module.decls[sym].kind == SymbolKind::ThreadLocal) != (new.kind == SymbolKind::ThreadLocal) {
+        // What `require` asks for passes as a function, whatever it is.
+        let kinds = [self.module.decls[sym].kind, new.kind];
+        if kinds.contains(&SymbolKind::ThreadLocal) && kinds.contains(&SymbolKind::Data) {
             self.report(sym, "symbol", "thread-local in only one of");
         }
         let old = &mut self.module.decls[sym];
@@ -217,6 +219,10 @@ impl Program {
     pub fn require(&mut self, name: &str) -> Sym {
         let kind = SymbolKind::Func;
         self.resolve(Symbol { name: name.into(), kind, linkage: Linkage::Import, hidden: false }).0
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
     }
 
     pub fn symbols(&self) -> &[Symbol] {

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Data, Func, Linkage, Module, Op, SigId, Sym, SymbolKind};
+use crate::{Data, Func, Linkage, Module, Op, SigId, Sym, SymbolKind, Target};
 
 pub(super) fn func_references(func: &Func) -> impl Iterator<Item = Sym> {
     let addresses = func.insts.iter().filter(|inst| matches!(inst.op, Op::SymAddr | Op::TlsAddr));
@@ -48,7 +48,7 @@ pub fn bind_asm_symbols(module: &mut Module) {
     let mut known: Option<FxHashMap<String, Sym>> = None;
     for asm in funcs.iter_mut().flat_map(|func| &mut func.asms.0) {
         asm.symbols.clear();
-        for name in names_in_asm(&asm.template) {
+        for name in names_in_asm(&asm.template, decls.target) {
             let name = decls.target.c_name(name);
             let known = known.get_or_insert_with(|| {
                 decls
@@ -65,8 +65,11 @@ pub fn bind_asm_symbols(module: &mut Module) {
 }
 
 /// The operands of calls and jumps that are names, the names before `(%rip)`, and those that `adrp` takes.
-fn names_in_asm(template: &str) -> impl Iterator<Item = &str> {
-    template.split(['\n', ';']).flat_map(|statement| {
+fn names_in_asm(template: &str, target: Target) -> impl Iterator<Item = &str> {
+    // In Apple's arm64 assembly `;` starts a comment, and `%%` separates.
+    let (comment, separator) = if target == Target::Aarch64Macos { (";", "%%%%") } else { ("\n", ";") };
+    let lines = template.lines().filter_map(move |line| line.split(comment).next());
+    lines.flat_map(move |line| line.split(separator)).flat_map(|statement| {
         let instruction = statement.rsplit(':').next().unwrap_or(statement).trim();
         let (mnemonic, operands) = instruction.split_once([' ', '\t']).unwrap_or((instruction, ""));
         let is_branch = matches!(mnemonic, "call" | "callq" | "jmp" | "jmpq" | "b" | "bl");

@@ -1,5 +1,6 @@
 //! What to link with and how: the choice of libc, and the flags that `-Wl,` passes to a linker.
 
+use elf::BuildId;
 pub use elf::Symbolic;
 use ir::System;
 
@@ -39,6 +40,7 @@ pub struct Linking {
     pub no_undefined: bool,
     /// `-z nodelete`
     pub stays_loaded: bool,
+    pub flags: elf::Flags,
 }
 
 /// How a library is linked. Each flag holds for the inputs behind it.
@@ -64,16 +66,16 @@ pub struct LinkerState {
     pub wants_pie: bool,
 }
 
+/// Flags that ask for what the linker does anyway, or only tune its speed and messages.
 /// Names here have no dashes, since a linker takes one or two. A star matches any ending.
 const HARMLESS: &str = "\
-    O* S v ( ) allow-shlib-undefined build-id* eh-frame-hdr start-group end-group fatal-warnings gc-sections \
-    no-gc-sections hash-style=* no-relax relax sort-common* strip-debug undefined-version warn-*";
+    O* v ( ) allow-shlib-undefined start-group end-group fatal-warnings no-relax relax sort-common* \
+    undefined-version warn-*";
 
-const HARMLESS_KEYWORDS: &str =
-    "combreloc lazy noexecstack norelro noseparate-code now origin relro separate-code text";
+const HARMLESS_KEYWORDS: &str = "combreloc noexecstack text";
 
-const WITH_VALUE: [&str; 9] =
-    ["dynamic-linker", "rpath-link", "rpath", "soname", "version-script", "L", "R", "h", "z"];
+const WITH_VALUE: [&str; 10] =
+    ["dynamic-linker", "hash-style", "rpath-link", "rpath", "soname", "version-script", "L", "R", "h", "z"];
 
 pub fn libc(parser: &mut Parser, name: &str) -> Applied {
     match name {
@@ -104,7 +106,14 @@ pub fn word(parser: &mut Parser, word: &str) -> Applied {
         }
     }
     let (options, state) = (&mut parser.command.options, &mut parser.linker);
+    let flags = &mut options.linking.flags;
+    if let Some(style) = flag.strip_prefix("build-id=").or((flag == "build-id").then_some("sha1")) {
+        return set(&mut flags.build_id, build_id(style)?);
+    }
     match flag {
+        "S" | "strip-debug" => set(&mut flags.strips_debug, true),
+        "gc-sections" | "no-gc-sections" => set(&mut flags.keeps_unused, flag == "no-gc-sections"),
+        "eh-frame-hdr" => set(&mut flags.unwind_tables, true),
         "s" | "strip-all" => set(&mut options.strip, true),
         "E" | "export-dynamic" => set(&mut options.linking.exports_all, true),
         "no-export-dynamic" => set(&mut options.linking.exports_all, false),
@@ -123,6 +132,26 @@ pub fn word(parser: &mut Parser, word: &str) -> Applied {
     }
 }
 
+/// A style gives only the length, since nothing can check another linker's hash.
+fn build_id(style: &str) -> Result<Option<BuildId>, String> {
+    let digits = style.strip_prefix("0x").unwrap_or_default().replace(['-', ':'], "");
+    let digits: Option<Vec<u32>> = digits.chars().map(|digit| digit.to_digit(16)).collect();
+    Ok(Some(match (style, digits) {
+        ("none", _) => return Ok(None),
+        ("sha1" | "tree", _) => BuildId::Hash(20),
+        ("md5" | "uuid", _) => BuildId::Hash(16),
+        ("fast", _) => BuildId::Hash(8),
+        (_, Some(digits)) if !digits.is_empty() && digits.len().is_multiple_of(2) => {
+            BuildId::Given(digits.chunks(2).map(|pair| (16 * pair[0] + pair[1]) as u8).collect())
+        }
+        _ => {
+            return Err(
+                "expected none, sha1, md5, uuid, fast, tree, or 0x and pairs of hexadecimal digits".into()
+            );
+        }
+    }))
+}
+
 fn with_value(parser: &mut Parser, name: &str, value: &str) -> Applied {
     let Options { linking, library_dirs, .. } = &mut parser.command.options;
     match (name, value) {
@@ -133,6 +162,14 @@ fn with_value(parser: &mut Parser, name: &str, value: &str) -> Applied {
         ("soname" | "h", _) => set(&mut linking.soname, Some(value.into())),
         ("version-script", _) => add(&mut linking.version_scripts, value),
         ("L", _) => add(library_dirs, value),
+        ("hash-style", "gnu" | "sysv" | "both") => set(&mut linking.flags.has_sysv_hash, value != "gnu"),
+        ("hash-style", _) => Err("expected gnu, sysv or both".into()),
+        (_, "lazy" | "now") => set(&mut linking.flags.binds_lazily, value == "lazy"),
+        (_, "relro" | "norelro") => set(&mut linking.flags.stays_writable, value == "norelro"),
+        (_, "separate-code" | "noseparate-code") => {
+            set(&mut linking.flags.separates_code, value == "separate-code")
+        }
+        (_, "origin") => set(&mut linking.flags.needs_origin, true),
         (_, "defs" | "undefs") => set(&mut linking.no_undefined, value == "defs"),
         (_, "nodelete") => set(&mut linking.stays_loaded, true),
         _ if listed(HARMLESS_KEYWORDS, value) => Ok(()),
@@ -154,6 +191,14 @@ impl LinkerState {
             Emit::Archive if options.target == ir::Target::Wasm32Wasi && !is_system => return Ok(()),
             Emit::SharedLibrary | Emit::Archive if !is_linux => "libraries are written only for Linux",
             _ if is_system && !is_linux => "'--libc=system' is supported only on Linux",
+            Emit::Executable if !is_linux && options.linking.flags.keeps_unused => {
+                "the linker's '--no-gc-sections' is supported only on Linux"
+            }
+            Emit::Executable
+                if options.target.system() == System::Macos && options.linking.flags.separates_code =>
+            {
+                "the linker's '-z separate-code' is not supported on macOS"
+            }
             Emit::C if is_system => "'--libc=system' does not apply to C output",
             Emit::Llvm { whole_program: true, .. } if is_system => {
                 "a whole program in LLVM's IR holds the bundled libc"

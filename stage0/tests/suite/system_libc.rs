@@ -22,7 +22,7 @@ fn folders() -> impl Iterator<Item = Scratch> {
 }
 
 /// Another machine's loader and libraries are where Debian puts them.
-fn start(scratch: &Scratch, program: &str) -> Ran {
+pub fn start(scratch: &Scratch, program: &str) -> Ran {
     match scratch.target {
         HOST => scratch.run(&format!("./{program}"), &[]),
         _ => scratch.run("qemu-aarch64", &["-L", "/usr/aarch64-linux-gnu", program]),
@@ -30,21 +30,21 @@ fn start(scratch: &Scratch, program: &str) -> Ran {
 }
 
 #[track_caller]
-fn ours(scratch: &Scratch, line: &str) -> String {
+pub fn ours(scratch: &Scratch, line: &str) -> String {
     scratch.bootlift(&words(&format!("{SYSTEM} --verify {line} -o ours"))).ok();
     assert_well_formed(scratch, "ours");
     start(scratch, "ours").ok()
 }
 
 #[track_caller]
-fn gccs(scratch: &Scratch, line: &str) -> String {
+pub fn gccs(scratch: &Scratch, line: &str) -> String {
     scratch.gcc(&words(&format!("{line} -Wl,--fatal-warnings -o gccs"))).ok();
     start(scratch, "gccs").ok()
 }
 
 /// Gives all that readelf says of the file.
 #[track_caller]
-fn assert_well_formed(scratch: &Scratch, file: &str) -> String {
+pub fn assert_well_formed(scratch: &Scratch, file: &str) -> String {
     let ran = scratch.run("readelf", &["--wide", "--all", "--debug-dump=frames", file]);
     assert_eq!(ran.stderr, "");
     ran.ok()
@@ -201,7 +201,7 @@ fn version_scripts_choose_and_version_the_exports() {
         scratch
             .write("x.map", "V1 {\n extern \"C++\" { a; }; };")
             .bootlift(&words(build))
-            .fails(1, &["x.map:2: found `extern`"]);
+            .fails(1, &["x.map:2: found `C++`"]);
     }
 }
 
