@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use ir::{Arch, Linkage, SigId, Sym, SymbolKind, System, Type};
+use runtime::portable;
 use rustc_hash::FxHashMap;
 
 use crate::Printer;
@@ -18,7 +19,7 @@ impl Printer<'_> {
     /// The whole file, or a line for each thing that the program needs and cannot have.
     pub fn file(&self, functions: &[Function]) -> Result<String, String> {
         let mut problems: FxHashMap<&str, String> = FxHashMap::default();
-        let mut headers: BTreeSet<&str> = self.library.includes.iter().map(String::as_str).collect();
+        let mut headers: BTreeSet<&str> = portable::host_headers().collect();
         let (mut declarations, mut definitions) = (Vec::new(), Vec::new());
         for (sym, symbol) in (0..).map(Sym).zip(&self.decls.symbols) {
             let name = self.symbols.name(sym);
@@ -66,7 +67,7 @@ impl Printer<'_> {
         if !problems.is_empty() {
             return Err(problems.join("\n"));
         }
-        let mut text = self.heading() + &self.library.prelude + "\n";
+        let mut text = self.heading() + portable::PRELUDE + "\n";
         text.reserve(pieces.iter().map(|piece| piece.text.len()).sum());
         text.extend(pieces.iter().map(|piece| piece.text.as_str()));
         Ok(text)
@@ -96,7 +97,7 @@ impl Printer<'_> {
     fn supplied_variables(&self) -> FxHashMap<usize, Piece> {
         let variables = self.exported().filter(|(_, symbol)| symbol.kind == SymbolKind::Data);
         let supply = |(sym, symbol): (Sym, &ir::Symbol)| {
-            let at = *self.library.externs.get(&symbol.name)?;
+            let at = *self.library.externs.get(symbol.name.as_str())?;
             let Piece { text, names, .. } = &self.library.pieces[at];
             let (name, own) = (&names[0], self.symbols.name(sym));
             let typedef = text.replacen("extern ", "typedef ", 1).replace(name, &format!("{name}_type"));

@@ -18,7 +18,7 @@ mod vector;
 
 pub use function::Function;
 use ir::{Decls, Func, Module, SigId, Sym};
-pub use library::{HostNames, Library, Source};
+pub use library::Library;
 use piece::Piece;
 use symbols::Symbols;
 use types::Prototype;
@@ -47,7 +47,7 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     /// The module may lack the bodies of functions that are only ever called by their own signatures.
-    pub fn new(module: &'a Module, library: &'a Library, host: &HostNames, options: Options) -> Printer<'a> {
+    pub fn new(module: &'a Module, library: &'a Library, options: Options) -> Printer<'a> {
         let (decls, mut types) = (&module.decls, Vec::new());
         let prototypes =
             decls.sigs().iter().map(|sig| Prototype::new(sig, decls.target, &mut types)).collect();
@@ -55,7 +55,7 @@ impl<'a> Printer<'a> {
         types.retain(|piece| seen.insert(piece.names.clone()));
         let mut defined_by = vec![None; decls.symbols.len()];
         module.funcs.iter().for_each(|func| defined_by[func.sym.index()] = Some(func.sig));
-        let symbols = Symbols::new(module, library, host);
+        let symbols = Symbols::new(module, library, options.has_c);
         Printer { module, decls, library, options, symbols, prototypes, types, defined_by }
     }
 

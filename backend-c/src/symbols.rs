@@ -1,8 +1,10 @@
 //! What each symbol of the module is in the C file.
 
 use ir::{Linkage, Module, Sym};
+use runtime::portable::{self, Definition};
+use rustc_hash::FxHashMap;
 
-use crate::library::{Definition, HostNames, Library};
+use crate::library::Library;
 
 /// How much of a symbol's own name its name in C shows.
 const MAX_NAME: usize = 24;
@@ -27,7 +29,10 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    pub fn new(module: &Module, library: &Library, host: &HostNames) -> Symbols {
+    /// Only a program that `has_c` may use the host's libc.
+    pub fn new(module: &Module, library: &Library, has_c: bool) -> Symbols {
+        let host: FxHashMap<_, _> =
+            if has_c { portable::host_names().collect() } else { FxHashMap::default() };
         let (mut bindings, mut names) = (Vec::new(), Vec::new());
         for (index, symbol) in module.decls.symbols.iter().enumerate() {
             bindings.push(match symbol.linkage {
@@ -35,7 +40,7 @@ impl Symbols {
                 Linkage::Import if symbol.name == ir::UNWIND => Binding::Unwind,
                 Linkage::Import => match library.definition(&symbol.name) {
                     Some(definition) => Binding::Library(definition.clone()),
-                    None => host.header_of(&symbol.name).map_or(Binding::Missing, Binding::Host),
+                    None => host.get(symbol.name.as_str()).copied().map_or(Binding::Missing, Binding::Host),
                 },
                 _ => Binding::Own(Sym::new(index)),
             });
@@ -69,7 +74,7 @@ impl Symbols {
     pub fn name(&self, sym: Sym) -> &str {
         match self.binding(sym) {
             Binding::Own(own) => &self.names[own.index()],
-            Binding::Library(definition) => &definition.name,
+            Binding::Library(definition) => definition.name,
             _ => &self.names[sym.index()],
         }
     }

@@ -1,46 +1,23 @@
-//! Just enough of C's lexical grammar to find the names in a text.
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Name,
-    /// Blanks, a comment, or a backslash that joins two lines.
-    Space,
-    Newline,
-    /// A literal or a punctuator. Only `->` and `##` have more than one character of punctuation.
-    Other,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Token<'a> {
-    pub kind: Kind,
-    pub text: &'a str,
-}
+//! Finds the names in a text of C that lead to other pieces of the output.
 
 fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
-/// The tokens, which together are the whole text.
-pub fn tokens(mut text: &str) -> impl Iterator<Item = Token<'_>> {
+/// Cuts the text into comments, literals, words and single other characters.
+fn lexemes(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let bytes = text.as_bytes();
-        let word = || bytes.iter().position(|&byte| !is_in_word(byte)).unwrap_or(bytes.len());
-        let (kind, length) = match *bytes {
+        let length = match *bytes {
             [] => return None,
-            [b'\n', ..] => (Kind::Newline, 1),
-            [b' ' | b'\t', ..] => (Kind::Space, 1),
-            [b'\\', b'\n', ..] => (Kind::Space, 2),
-            [b'/', b'*', ..] => (Kind::Space, text.find("*/").map_or(bytes.len(), |at| at + 2)),
-            [b'/', b'/', ..] => (Kind::Space, text.find('\n').unwrap_or(bytes.len())),
-            [b'-', b'>', ..] | [b'#', b'#', ..] => (Kind::Other, 2),
-            [b'"' | b'\'', ..] => (Kind::Other, quoted_length(bytes)),
-            [b'0'..=b'9', ..] => (Kind::Other, word()),
-            [first, ..] if is_in_word(first) => (Kind::Name, word()),
-            _ => (Kind::Other, 1),
+            [b'/', b'*', ..] => text.find("*/").map_or(bytes.len(), |at| at + 2),
+            [b'/', b'/', ..] => text.find('\n').unwrap_or(bytes.len()),
+            [b'"' | b'\'', ..] => quoted_length(bytes),
+            _ => bytes.iter().position(|&byte| !is_in_word(byte)).unwrap_or(bytes.len()).max(1),
         };
-        let (token, rest) = text.split_at(length);
+        let (lexeme, rest) = text.split_at(length);
         text = rest;
-        Some(Token { kind, text: token })
+        Some(lexeme)
     })
 }
 
@@ -53,7 +30,7 @@ fn quoted_length(bytes: &[u8]) -> usize {
 }
 
 /// Whether the name is of the kind that the output keeps for itself.
-pub fn is_prefixed(name: &str) -> bool {
+fn is_prefixed(name: &str) -> bool {
     matches!(name.as_bytes(), [b'b', b'l', b'_' | b'0'..=b'9', ..] | [b'B', b'L', b'_', ..])
         || name.starts_with("bootlift_")
         || name.starts_with("BOOTLIFT_")
@@ -62,6 +39,5 @@ pub fn is_prefixed(name: &str) -> bool {
 /// Each prefixed name in the text, once.
 pub fn prefixed_names(text: &str) -> Vec<String> {
     let mut seen = rustc_hash::FxHashSet::default();
-    let names = tokens(text).filter(|token| token.kind == Kind::Name && is_prefixed(token.text));
-    names.filter(|token| seen.insert(token.text)).map(|token| token.text.to_owned()).collect()
+    lexemes(text).filter(|&lexeme| is_prefixed(lexeme) && seen.insert(lexeme)).map(String::from).collect()
 }

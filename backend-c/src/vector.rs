@@ -5,6 +5,8 @@
 
 use ir::{Lanes, Op, Type, VectorOp};
 
+use crate::piece::Piece;
+
 pub fn helper_name(op: VectorOp, lanes: Lanes) -> String {
     format!("bl_{}_{}", lanes.name(), op.name())
 }
@@ -14,9 +16,10 @@ pub fn member(lanes: Lanes) -> &'static str {
     ["u8", "u16", "u32", "u64", "f32", "f64"][lanes as usize]
 }
 
-pub fn helpers() -> String {
+pub fn helpers() -> impl Iterator<Item = Piece> {
     let all = VectorOp::ALL.iter().flat_map(|&op| Lanes::ALL.iter().map(move |&lanes| (op, lanes)));
-    all.filter(|&(op, lanes)| op.exists_for(lanes)).map(|(op, lanes)| helper(op, lanes)).collect()
+    all.filter(|&(op, lanes)| op.exists_for(lanes))
+        .map(|(op, lanes)| Piece::new(helper_name(op, lanes), helper(op, lanes)))
 }
 
 fn helper(op: VectorOp, lanes: Lanes) -> String {

@@ -11,6 +11,7 @@ mod lower;
 mod parse;
 pub mod preprocess;
 pub mod source;
+pub mod survey;
 pub mod token;
 mod tree;
 mod types;

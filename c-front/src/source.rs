@@ -202,6 +202,13 @@ impl Sources {
         loc
     }
 
+    /// The path of a location's file and its offset there; for a token from a macro, those of the macro's use.
+    pub(crate) fn offset(&self, loc: Loc) -> Option<(&str, usize)> {
+        let loc = Some(self.outside_macros(loc)).filter(|&loc| loc != Loc::NONE)?;
+        let inclusion = &self.inclusions[self.inclusion_index(loc)];
+        Some((&self.file(inclusion.file).path, (loc.0 - inclusion.base) as usize))
+    }
+
     /// The file and line of a location; for a token from a macro, those of the macro's use.
     pub fn position(&self, loc: Loc) -> Option<Position<'_>> {
         let loc = self.outside_macros(loc);

@@ -1,9 +1,10 @@
-//! Compiles and optimizes one of the runtime's sources, so that it is fast at every level of a user's.
+//! Runs the C front end on one of the runtime's sources.
 
 use std::{fs, io};
 
-use c_front::preprocess::{self, Files, Preprocessor};
+use c_front::preprocess::{self, Define, Files, Preprocessor};
 use c_front::source::Text;
+use c_front::survey::Survey;
 use ir::{Module, Target};
 
 use crate::{HEADERS, SOURCES};
@@ -16,7 +17,7 @@ impl Files for Disk {
     }
 }
 
-/// One unit of the library, or the diagnostics.
+/// One unit of the library, or the diagnostics. It is optimized, to be fast at every level of a user's.
 pub fn unit(target: Target, path: &str, text: Vec<u8>) -> Result<Vec<u8>, String> {
     let mut module = Module { name: path.into(), ..parse(target, path, text)? };
     let verify = |module: &Module| ir::verify_module(module).map_err(|error| format!("{path}: {error}"));
@@ -27,16 +28,50 @@ pub fn unit(target: Target, path: &str, text: Vec<u8>) -> Result<Vec<u8>, String
 }
 
 fn parse(target: Target, path: &str, text: Vec<u8>) -> Result<Module, String> {
-    let mut options = preprocess::Options {
+    let mut options = options(target);
+    options.diagnostics.warnings_are_errors = true;
+    let module = read(&options, path, text, |preprocessor| {
+        c_front::compile(preprocessor, &c_front::Options::default())
+    })?;
+    Ok(module.expect("only an error leaves no module"))
+}
+
+/// Adds a reading of the file to the survey, with the `macros` defined and behind any `prelude`.
+pub fn survey(
+    survey: &mut Survey,
+    target: Target,
+    macros: &[&str],
+    prelude: Option<&str>,
+    path: &str,
+) -> Result<(), String> {
+    let options = preprocess::Options {
+        defines: macros.iter().map(|&name| Define::Set(name.into())).collect(),
+        forced_includes: prelude.into_iter().map(String::from).collect(),
+        ..options(target)
+    };
+    let text = fs::read(path).map_err(|error| format!("{path}: {error}"))?;
+    read(&options, path, text, |preprocessor| survey.read(preprocessor))
+}
+
+fn options(target: Target) -> preprocess::Options {
+    preprocess::Options {
         target,
         include_dirs: vec![HEADERS.into(), SOURCES.into()],
         ..preprocess::Options::default()
-    };
-    options.diagnostics.warnings_are_errors = true;
-    let mut preprocessor = Preprocessor::new(&options, &Disk, path, Text::Owned(text), c_front::FEATURES);
-    let module = c_front::compile(&mut preprocessor, &c_front::Options::default());
+    }
+}
+
+/// Fails with the diagnostics.
+fn read<T>(
+    options: &preprocess::Options,
+    path: &str,
+    text: Vec<u8>,
+    reader: impl FnOnce(&mut Preprocessor) -> T,
+) -> Result<T, String> {
+    let mut preprocessor = Preprocessor::new(options, &Disk, path, Text::Owned(text), c_front::FEATURES);
+    let outcome = reader(&mut preprocessor);
     let report = preprocessor.report();
-    module.filter(|_| !report.failed).ok_or(report.text)
+    if report.failed { Err(report.text) } else { Ok(outcome) }
 }
 
 fn optimize(module: &mut Module) {

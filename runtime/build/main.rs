@@ -1,9 +1,14 @@
-//! Compiles the runtime's C to a library of IR for each target, and lists the public headers.
+//! Compiles the runtime's C to a library of IR for each target, lists the public headers, and prepares the
+//! sources of C output.
 //!
 //! Cargo runs this in the crate's folder. All paths stay relative to it, so the library does not depend on
 //! where the crate is.
 
 mod compile;
+mod host_names;
+mod portable;
+#[path = "../src/table.rs"]
+mod table;
 
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -37,7 +42,6 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let headers = files_under(HEADERS)?;
     fs::write(out.join("headers.rs"), file_table(&headers))?;
-    fs::write(out.join("source_text.rs"), file_table(&source_text()?))?;
     let (sources, private_headers): (Vec<_>, Vec<_>) =
         files_under(SOURCES)?.into_iter().partition(|path| path.ends_with(".c"));
     // What every source depends on: the compiler, which is this very program, and the headers.
@@ -50,7 +54,8 @@ fn build() -> Result<()> {
         let cache = Cache { folder: out.join(target.to_string()), shared: shared.finish() };
         fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
     }
-    Ok(())
+    host_names::write(&out, &headers)?;
+    portable::write(&out)
 }
 
 /// What lies in a folder that is named after an architecture or a system is built only for that one.
@@ -120,20 +125,15 @@ fn files_under(folder: &str) -> io::Result<Vec<String>> {
     Ok(files)
 }
 
-/// The files that C output takes a lifted module's runtime from.
-fn source_text() -> io::Result<Vec<String>> {
-    let mut paths = vec![format!("{HEADERS}/bootlift.h"), format!("{SOURCES}/system/system.h")];
-    for folder in [&format!("{SOURCES}/wasm"), &format!("{SOURCES}/wasi"), PORTABLE] {
-        // Inner folders are for one machine.
-        paths.extend(files_under(folder)?.into_iter().filter(|path| !path[folder.len() + 1..].contains('/')));
-    }
-    Ok(paths)
+/// What `#include` calls the file.
+fn included_name(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(_, name)| name)
 }
 
-/// A Rust expression for the slice of the files' names, which lack the first folder, and their contents.
+/// A Rust expression for the slice of the files' names and their contents.
 fn file_table(paths: &[String]) -> String {
     let rows = paths.iter().map(|path| {
-        let name = path.split_once('/').map_or(path.as_str(), |(_, name)| name);
+        let name = included_name(path);
         format!("    ({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n")
     });
     format!("&[\n{}]\n", rows.collect::<String>())

@@ -3,6 +3,9 @@
 //! The build script compiles the runtime to IR, indexed by symbol. A compile decodes only the functions
 //! and variables that the program reaches, and parses no C of the runtime's.
 
+pub mod portable;
+mod table;
+
 use ir::binary::Library;
 use ir::merge::Provider;
 use ir::{Linkage, Symbol, SymbolKind, Target};
@@ -12,9 +15,6 @@ pub const NAME: &str = "the runtime";
 
 /// The public headers, sorted by their names, such as `sys/types.h`.
 pub static HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
-
-/// The sources of a lifted module's runtime and of the helpers of C output, by the names that `#include` uses.
-pub static SOURCE_TEXT: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/source_text.rs"));
 
 static X86_64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/x86_64-linux.ir"));
 static AARCH64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64-linux.ir"));

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use backend_c::{Function, HostNames, Library, Printer};
+use backend_c::{Function, Library, Printer};
 use ir::merge::Program;
 use ir::{Arch, Func, Linkage, Module};
 use opt::Facts;
@@ -20,8 +20,7 @@ const MAIN: &str = "main";
 const FILES: &str = "__wasi_files";
 const GRANTS: &str = "__wasi_grants";
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(runtime::SOURCE_TEXT));
-static HOST_NAMES: LazyLock<HostNames> = LazyLock::new(|| HostNames::new(runtime::HEADERS));
+static LIBRARY: LazyLock<Library> = LazyLock::new(Library::default);
 
 impl Session<'_> {
     pub fn c_output(&self, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
@@ -82,10 +81,8 @@ impl Session<'_> {
         if let Some((_, name)) = module.sections.first() {
             return Err(format!("a definition in the section '{name}' cannot be written as C").into());
         }
-        let no_names = HostNames::default();
-        let host_names = if has_c { &HOST_NAMES } else { &no_names };
         let options = backend_c::Options { has_c, has_wasm: wasm.is_some() };
-        let printer = Printer::new(module, &LIBRARY, host_names, options);
+        let printer = Printer::new(module, &LIBRARY, options);
         let print = |func: &Func| -> Function { self.observer.time("print C", || printer.function(func)) };
         let mut functions = match wasm {
             Some(wasm) => self.lift_bodies(&module.decls, wasm, true, |_, func| Ok(print(func)))?,

@@ -122,7 +122,7 @@ impl<'a> Writer<'a> {
                 self.text += printer.symbols.name(sym);
             }
             Some(Binding::Library(definition)) => {
-                self.text += &definition.name;
+                self.text += definition.name;
                 return &definition.pointers;
             }
             // Only the ABI agrees, so the compiler is not shown the function's own type.

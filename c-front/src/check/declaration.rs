@@ -5,6 +5,7 @@ use super::scope::Space;
 use super::{Attributes, Checked, Checker, Declarator, Declared, Meaning};
 use crate::preprocess::Since;
 use crate::source::Loc;
+use crate::survey::Entity;
 use crate::token::Name;
 use crate::tree::{Definition, ExprId, ExprKind, Flags, GlobalId, GuardKind, LocalId, Stmt};
 use crate::types::{self, Length, Qualifiers, Ty};
@@ -118,13 +119,16 @@ impl Checker<'_, '_> {
     ) -> Checked<Option<Uninitialized>> {
         let (flags, loc, in_block) = (declared.attributes.flags, declared.loc, self.scopes.depth() > 0);
         if storage == Storage::Typedef {
+            self.note_name(declared.name, loc, Entity::Typedef);
             return self.typedef(declared).map(|()| None);
         }
         if self.types.is_function(declared.ty) {
             if in_block && !matches!(storage, Storage::None | Storage::Extern) {
                 return self.fail(loc, "a function declared in a block can only be 'extern'");
             }
-            return self.declare_global(*declared).map(|_| None);
+            self.declare_global(*declared)?;
+            self.note_symbol(declared, false);
+            return Ok(None);
         }
         if !in_block && matches!(storage, Storage::Auto | Storage::Register) {
             return self.fail(loc, "'auto' and 'register' variables outside a function are not supported");
@@ -176,6 +180,7 @@ impl Checker<'_, '_> {
                 .fail(declared.loc, "a variable with linkage cannot have a variable-length array type");
         }
         let id = self.declare_global(*declared)?;
+        self.note_symbol(declared, equals.is_some());
         if let Some(loc) = equals {
             if self.scopes.depth() > 0 {
                 return self.fail(loc, "an 'extern' variable in a block cannot have an initializer");
@@ -315,6 +320,7 @@ impl Checker<'_, '_> {
         self.require_size(&declared)?;
         if self.scopes.depth() == 0 {
             let id = self.declare_global(declared)?;
+            self.note_symbol(&declared, true);
             return self.define_as_value(id, value);
         }
         if storage == Storage::Static || declared.attributes.flags.has(Flags::CONSTEXPR) {

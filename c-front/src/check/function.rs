@@ -26,6 +26,7 @@ impl Checker<'_, '_> {
             return self.fail(declared.loc, "nested functions are not supported");
         }
         let id = self.declare_definition(declared, parameters.old_style.is_some())?;
+        self.note_symbol(&declared, true);
         let result = self.types.prototype(declared.ty).map_or(Ty::INT, |prototype| prototype.result);
         if !self.types.is_void(result) && self.types.size(result).is_none() {
             return self.fail(

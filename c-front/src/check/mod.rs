@@ -25,6 +25,7 @@ mod lint;
 mod literal;
 mod lvalue;
 mod message;
+mod notes;
 mod numeric;
 mod object_size;
 mod operator;
@@ -45,6 +46,7 @@ pub use declarator::{Declarator, Derivation, Parameters};
 pub use global::Declared;
 pub use initializer::{Part, Progress, Unnamed};
 pub use message::{Checked, Failed, MAX_NESTING};
+pub use notes::Note;
 pub use record::{TagKind, Tagged};
 pub use scope::Meaning;
 pub use statement::Test;
@@ -95,6 +97,8 @@ pub struct Checker<'p, 'a> {
     static_bytes: u64,
     /// How many copies of values the ranges in designators have made.
     range_copies: u64,
+    /// Only for a survey.
+    notes: Option<Vec<(Loc, Note)>>,
 }
 
 /// The heights of the checker's stacks, to go back to after an error.
@@ -123,6 +127,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             lengths: Vec::new(),
             static_bytes: 0,
             range_copies: 0,
+            notes: None,
         };
         checker.predeclare_types();
         checker

@@ -4,6 +4,7 @@ use super::scope::Space;
 use super::{Attributes, Checked, Checker, Declarator, Meaning, Specifiers, Spelled};
 use crate::preprocess::Since;
 use crate::source::Loc;
+use crate::survey::Entity;
 use crate::token::Name;
 use crate::tree::Flags;
 use crate::types::{self, LayoutError, Length, Member, Packing, Ty};
@@ -27,6 +28,7 @@ pub struct Tagged {
 impl Checker<'_, '_> {
     /// The type that a tag names, which is declared here if it is new. One that `hides` is new in each scope.
     pub fn tagged_type(&mut self, Tagged { kind, tag, .. }: Tagged, hides: bool) -> Checked<Ty> {
+        self.note_tag(tag.filter(|_| hides), false);
         let (is_enum, is_union) = (kind == TagKind::Enum, kind == TagKind::Union);
         if let Some(tag) = tag
             && let Some(earlier) = self.scopes.find(Space::Tag, tag.name)
@@ -48,6 +50,12 @@ impl Checker<'_, '_> {
         Ok(ty)
     }
 
+    fn note_tag(&mut self, tag: Option<Spelled>, is_definition: bool) {
+        if let Some(Spelled { name, loc }) = tag {
+            self.note_name(name, loc, Entity::Tag { is_definition });
+        }
+    }
+
     fn redefined_tag<T>(&mut self, ty: Ty, tag: Spelled) -> Checked<T> {
         let earlier = self.scopes.find(Space::Tag, tag.name).map_or(Loc::NONE, |binding| binding.loc);
         Err(self.conflict(tag.loc, format!("{} is defined twice", self.spell(ty)), earlier))
@@ -65,6 +73,7 @@ impl Checker<'_, '_> {
         if let Some(tag) = head.tag.filter(|_| self.types.size(ty).is_some()) {
             return self.redefined_tag(ty, tag);
         }
+        self.note_tag(head.tag, true);
         let is_union = head.kind == TagKind::Union;
         for member in members.iter().rev().skip(1).filter(|_| !is_union) {
             if self.types.size(member.ty).is_none() {
@@ -176,6 +185,7 @@ impl Checker<'_, '_> {
         if ty != Ty::INT && fixed.is_none() {
             self.extension(loc, Since::C23, "enumerators beyond the range of 'int'");
         }
+        self.note_name(name, loc, Entity::Enumerator);
         self.declare_name(name, loc, Meaning::Enumerator(value as u64, ty));
         Ok(())
     }
@@ -188,6 +198,7 @@ impl Checker<'_, '_> {
         attributes: &Attributes,
         is_fixed: bool,
     ) -> Checked<()> {
+        self.note_tag(head.tag, true);
         if !is_fixed {
             if let Some(tag) = head.tag.filter(|_| self.types.size(ty).is_some()) {
                 return self.redefined_tag(ty, tag);

@@ -1,7 +1,7 @@
 //! Calls of builtins, and among them those whose arguments are not all expressions.
 
 use super::{Parsed, Parser};
-use crate::check::Builtin;
+use crate::check::{Builtin, Note};
 use crate::source::Loc;
 use crate::token::{Kind, Name};
 use crate::tree::ExprId;
@@ -40,6 +40,7 @@ impl Parser<'_, '_> {
         let mut part = self.check.object_at_zero(ty, loc)?;
         loop {
             let name = self.expect(Kind::Ident)?;
+            self.check.note(name.loc, Note::Member);
             part = self.check.member(part, name.name, name.loc)?;
             while self.eat(Kind::LBracket) {
                 let index = self.expression()?;

@@ -18,7 +18,7 @@ mod specifier;
 mod statement;
 
 use crate::Options;
-use crate::check::{Checked, Checker, Derivation, Failed, MAX_NESTING, Spelled};
+use crate::check::{Checked, Checker, Derivation, Failed, MAX_NESTING, Note, Spelled};
 use crate::preprocess::{Preprocessor, Since};
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
@@ -47,10 +47,23 @@ struct Parser<'p, 'a> {
 
 /// Reads the whole translation unit. Errors are left with the preprocessor's diagnostics.
 pub fn parse(pp: &mut Preprocessor<'_>, options: &Options) -> (Unit, Types) {
+    read(Checker::new(pp, options)).finish()
+}
+
+/// Reads it only for what it declares.
+pub fn survey(pp: &mut Preprocessor<'_>) -> Vec<(Loc, Note)> {
+    let options = Options::default();
+    let mut check = Checker::new(pp, &options);
+    check.start_notes();
+    read(check).take_notes()
+}
+
+fn read<'p, 'a>(mut check: Checker<'p, 'a>) -> Checker<'p, 'a> {
+    let pp = check.preprocessor();
     let token = pp.next_token();
     let is_empty = token.kind == Kind::Eof && !pp.diagnostics.has_errors();
     let mut parser = Parser {
-        check: Checker::new(pp, options),
+        check,
         token,
         peeked: None,
         previous_loc: Loc::NONE,
@@ -71,8 +84,9 @@ pub fn parse(pp: &mut Preprocessor<'_>, options: &Options) -> (Unit, Types) {
             parser.advance();
         }
         parser.recovering(|parser| parser.excusing(Parser::external_declaration));
+        parser.check.note(parser.previous_loc, Note::End);
     }
-    parser.check.finish()
+    parser.check
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use super::declarator::Naming;
 use super::{Parsed, Parser, spelled};
-use crate::check::{Attributes, Specifiers, Storage, TagKind, Tagged};
+use crate::check::{Attributes, Note, Specifiers, Storage, TagKind, Tagged};
 use crate::preprocess::Since;
 use crate::token::{Keyword, Kind, Name};
 use crate::types::{Member, Ty};
@@ -80,6 +80,7 @@ impl Parser<'_, '_> {
         let naming = if self.at(Kind::Colon) { Naming::Forbidden } else { Naming::Required };
         let mut declarator = self.declarator(specifiers, naming)?;
         self.check.check_member_type(declarator.ty, declarator.loc)?;
+        self.check.note(declarator.loc, Note::Member);
         let mut width = None;
         if self.eat(Kind::Colon) {
             let (loc, bits) = (self.token.loc, self.integer_constant()?);

@@ -12,7 +12,7 @@ mod directive;
 mod embed;
 mod expand;
 mod include;
-mod lexer;
+pub(crate) mod lexer;
 mod options;
 mod pedantic;
 mod pragma;

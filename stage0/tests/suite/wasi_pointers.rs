@@ -261,9 +261,8 @@ impl Bench {
 
 #[test]
 fn the_table_has_every_call() {
-    let sources = runtime::SOURCE_TEXT.iter().filter(|(name, _)| name.starts_with("wasi/"));
-    let lines = sources.flat_map(|(_, text)| std::str::from_utf8(text).unwrap().lines());
-    let defined = |line: &'static str| Some(line.strip_prefix("wasi_error __wasi_")?.split_once('(')?.0);
+    let lines = runtime::portable::pieces().flat_map(|piece| piece.text.lines());
+    let defined = |line: &'static str| Some(line.strip_prefix("bl_wasi_error bl__wasi_")?.split_once('(')?.0);
     let defined: BTreeSet<_> = lines.filter_map(defined).chain(["proc_exit"]).collect();
     assert_eq!(calls().iter().map(|call| call.name).collect::<BTreeSet<_>>(), defined);
 }
