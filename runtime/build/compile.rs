@@ -4,7 +4,7 @@ use std::{fs, io};
 
 use c_front::preprocess::{self, Define, Files, Preprocessor};
 use c_front::source::Text;
-use c_front::survey::Survey;
+use c_front::survey::{Layouts, Survey};
 use ir::{Module, Target};
 
 use crate::{HEADERS, SOURCES};
@@ -51,6 +51,10 @@ pub fn survey(
     };
     let text = fs::read(path).map_err(|error| format!("{path}: {error}"))?;
     read(&options, path, text, |preprocessor| survey.read(preprocessor))
+}
+
+pub fn layouts(target: Target, text: &str) -> Result<Layouts, String> {
+    read(&options(target), "layouts.c", text.into(), c_front::survey::layouts)
 }
 
 fn options(target: Target) -> preprocess::Options {

@@ -1,11 +1,12 @@
-//! Compiles the runtime's C to a library of IR for each target, lists the public headers, and prepares the
-//! sources of C output.
+//! Compiles the runtime's C to a library of IR for each target, lists the public headers, finds the layouts
+//! that the compiler must agree with, and prepares the sources of C output.
 //!
 //! Cargo runs this in the crate's folder. All paths stay relative to it, so the library does not depend on
 //! where the crate is.
 
 mod compile;
 mod host_names;
+mod layout;
 mod portable;
 #[path = "../src/table.rs"]
 mod table;
@@ -55,6 +56,7 @@ fn build() -> Result<()> {
         fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
     }
     host_names::write(&out, &headers)?;
+    layout::write(&out)?;
     portable::write(&out)
 }
 

@@ -3,6 +3,7 @@
 //! The build script compiles the runtime to IR, indexed by symbol. A compile decodes only the functions
 //! and variables that the program reaches, and parses no C of the runtime's.
 
+pub mod layout;
 pub mod portable;
 mod table;
 

@@ -4,10 +4,12 @@
 //! side of every `#if`, so a [`Survey`] gathers several readings, each with other macros defined.
 
 mod items;
+mod layout;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use items::{Include, Item, Role};
+pub use layout::{Layouts, Member, Record, layouts};
 
 use crate::check::Note;
 use crate::preprocess::Preprocessor;

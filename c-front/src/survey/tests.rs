@@ -12,17 +12,20 @@ impl Files for NoFiles {
     }
 }
 
+fn read<T>(text: &str, defined: &str, reader: impl FnOnce(&mut Preprocessor) -> T) -> T {
+    let defines = vec![Define::Set(defined.into())];
+    let options = Options { defines, include_dirs: vec![".".into()], ..Options::default() };
+    let mut preprocessor =
+        Preprocessor::new(&options, &NoFiles, "a.c", Text::Owned(text.into()), crate::FEATURES);
+    let outcome = reader(&mut preprocessor);
+    assert_eq!(preprocessor.report().text, "");
+    outcome
+}
+
 /// Reads the text once under each of the macros.
 fn items<'a>(text: &'a str, macros: &[&str]) -> Result<Vec<Item<'a>>, String> {
     let mut survey = Survey::default();
-    for &name in macros {
-        let defines = vec![Define::Set(name.into())];
-        let options = Options { defines, include_dirs: vec![".".into()], ..Options::default() };
-        let bytes = Text::Owned(text.into());
-        let mut preprocessor = Preprocessor::new(&options, &NoFiles, "a.c", bytes, crate::FEATURES);
-        survey.read(&mut preprocessor);
-        assert_eq!(preprocessor.report().text, "");
-    }
+    macros.iter().for_each(|name| read(text, name, |preprocessor| survey.read(preprocessor)));
     survey.items("a.c", text)
 }
 
@@ -95,4 +98,16 @@ fn symbols_have_their_linkage_and_parameters() {
         entities,
         [function(false), function(true), Entity::Variable { is_static: false, is_definition: false }]
     );
+}
+
+#[test]
+fn layouts_open_inner_structs_and_give_enumerators() {
+    let text =
+        "enum e { B = 'b', C }; struct s { char a; struct { short b; long c[2]; } in; union { int d; } u; };";
+    let found = read(text, "A", layouts);
+    assert_eq!(found.enumerations["e"], [("B".into(), 98), ("C".into(), 99)]);
+    let Record { size, members } = &found.records["s"];
+    let members: Vec<_> =
+        members.iter().map(|it| format!("{} {} {}", it.path.join("."), it.offset, it.size)).collect();
+    assert_eq!((*size, members.join(", ").as_str()), (40, "a 0 1, in.b 8 2, in.c 16 16, u 32 4"));
 }

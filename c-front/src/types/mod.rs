@@ -327,6 +327,10 @@ impl Types {
         self.entries.len()
     }
 
+    pub fn all(&self) -> impl Iterator<Item = Ty> + use<> {
+        (0..self.count()).map(Ty::at)
+    }
+
     /// How many types this one names when it is written out without typedefs, which bounds any walk over it.
     /// A struct or union counts as one.
     pub fn parts(&self, ty: Ty) -> u32 {
