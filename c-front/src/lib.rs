@@ -31,6 +31,8 @@ pub struct Options {
     pub no_builtins: bool,
     /// `-fstrict-aliasing`: accesses of different types do not overlap.
     pub strict_aliasing: bool,
+    /// Tell the optimizer of `restrict` parameters.
+    pub restricts: bool,
     /// `-fcommon`: several files may have a tentative definition of one variable.
     pub common: bool,
     /// `-fgnu89-inline`

@@ -90,6 +90,8 @@ pub struct Attributes {
     /// It may run in any rounding mode, and may read the exception flags. So a back end keeps every float
     /// operation that a block lists, used or not, in its place among the effects.
     pub strict_float: bool,
+    /// It may have a `Scope`.
+    pub has_scopes: bool,
 }
 
 /// A GNU `asm` statement.

@@ -15,6 +15,10 @@ pub const OF_MEMBER: u16 = 1;
 pub const AT_LEAST: u16 = 2;
 /// In the `aux` of `ObjectSize`: the answer need not be a constant.
 pub const AT_RUN_TIME: u16 = 4;
+/// In the `aux` of a `Scope`: it holds all that the function does, once.
+pub const WHOLE_FUNCTION: u16 = 1;
+/// In the `aux` of `Scoped`: C's `restrict`.
+pub const EXCLUSIVE: u16 = 1;
 /// In the `aux` of `Clz` and `Ctz`: for zero, the result is some integer.
 pub const NONZERO: u16 = 1;
 /// In the `aux` of a `Call`: an exception stops here, and `Threw` tells of it. It passes through any other.

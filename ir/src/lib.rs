@@ -36,8 +36,8 @@ pub use eval::{compare, evaluate};
 pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Span};
 pub use ids::{Block, EdgeId, SigId, SlotId, Sym, Value};
 pub use inst::{
-    AT_LEAST, AT_RUN_TIME, CATCHES, Cond, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO, OF_MEMBER,
-    Region, Rmw, Trap, WITHIN_FIRST, WITHIN_SECOND, Width,
+    AT_LEAST, AT_RUN_TIME, CATCHES, Cond, EXCLUSIVE, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO,
+    OF_MEMBER, Region, Rmw, Trap, WHOLE_FUNCTION, WITHIN_FIRST, WITHIN_SECOND, Width,
 };
 pub use loops::Loops;
 pub use module::{

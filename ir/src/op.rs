@@ -182,6 +182,13 @@ ops! {
     /// The float operation `c` on `a` and perhaps `b`, while the optimizer must leave it where it is.
     Pinned "pinned" Effect 2;
 
+    /// Opens an alias scope, each time that it runs. It may carry [`WHOLE_FUNCTION`](crate::WHOLE_FUNCTION). No back
+    /// end sees this or the next.
+    Scope "scope" Effect 0;
+    /// The address `a`, as it enters the scope `b`. What the scope writes through an [`EXCLUSIVE`](crate::EXCLUSIVE) one,
+    /// it reaches in no other way, and what it writes in another way it never reaches through that one.
+    Scoped "scoped" Pure 2;
+
     /// Grows the frame by `a` bytes, and gives their address, aligned to 16.
     Alloca "alloca" Effect 1;
     StackSave "stack_save" Effect 0;

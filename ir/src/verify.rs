@@ -229,6 +229,7 @@ impl Verifier<'_> {
                 require(inst.mem().region() != Region::CONSTANT, "a store to constant memory")?;
                 self.check_access(inst, operands, func.ty(operands[1]))
             }
+            Op::Scope if !func.attributes.has_scopes => Err("the function does not say that it has scopes"),
             Op::TlsAddr if self.kind(inst.sym()) != Some(SymbolKind::ThreadLocal) => {
                 Err("not a thread-local")
             }
@@ -319,8 +320,8 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
         MemCopy => ty == Type::Void && a == pointer && b == pointer,
         MemZero | Prefetch | StackRestore | VaStart => ty == Type::Void && a == pointer,
         Alloca | ObjectSize => ty == pointer && a == pointer,
-        Bounded => [ty, a, b] == [pointer; 3],
-        TlsAddr | StackSave | FrameAddress => ty == pointer,
+        Bounded | Scoped => [ty, a, b] == [pointer; 3],
+        TlsAddr | StackSave | FrameAddress | Scope => ty == pointer,
         TrapIf | Branch | Switch => ty == Type::Void && a.is_int(),
         _ => ty == Type::Void,
     }

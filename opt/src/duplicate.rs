@@ -5,7 +5,7 @@
 
 use ir::{Block, Editor, Ssa, Twins, Value, Var, refill};
 
-use crate::graph::Graph;
+use crate::analysis::graph::Graph;
 use crate::pipeline::Context;
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,8 @@
 //! What is known about symbols beyond their declarations.
 
-use ir::{Data, Func, Inst, Op, Sym, Type, Value};
+use ir::{Data, Inst, Sym, Type};
+
+use crate::analysis::effects::Effects;
 
 /// A function of the C library whose meaning the optimizer knows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -9,8 +11,8 @@ pub(crate) enum Builtin {
     Move,
     Set,
     Length,
-    /// Only reads.
     Search,
+    Compare,
 }
 
 impl Builtin {
@@ -20,17 +22,26 @@ impl Builtin {
             "memmove" => Builtin::Move,
             "memset" => Builtin::Set,
             "strlen" => Builtin::Length,
-            "memcmp" | "memchr" | "strcmp" | "strncmp" | "strchr" | "strrchr" => Builtin::Search,
+            "memchr" | "strchr" | "strrchr" => Builtin::Search,
+            "memcmp" | "strcmp" | "strncmp" => Builtin::Compare,
             _ => return None,
         })
+    }
+
+    pub fn effects(self) -> Effects {
+        match self {
+            Builtin::Copy | Builtin::Move => Effects::on_arguments(&[1], &[0]),
+            Builtin::Set => Effects::on_arguments(&[], &[0]),
+            Builtin::Length | Builtin::Search => Effects::on_arguments(&[0], &[]),
+            Builtin::Compare => Effects::on_arguments(&[0, 1], &[]),
+        }
     }
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct SymbolFacts {
     pub builtin: Option<Builtin>,
-    /// A function that writes only its own frame, and does not synchronize with other threads.
-    pub writes_nothing: bool,
+    pub effects: Effects,
     /// A function that has been through the early passes.
     pub is_simplified: bool,
     pub is_read_only: bool,
@@ -59,14 +70,9 @@ impl Facts {
         self.of(sym).is_some_and(|facts| facts.is_read_only)
     }
 
-    /// Whether an effect other than a store, a copy or a clearing may change what loads see.
     #[inline]
-    pub(crate) fn may_write(&self, func: &Func, effect: Value) -> bool {
-        match func[effect].op {
-            Op::Call => !func.callee(effect).and_then(|sym| self.of(sym)).is_some_and(|it| it.writes_nothing),
-            Op::TrapIf | Op::Prefetch | Op::StackSave | Op::FrameAddress | Op::Pinned => false,
-            _ => true,
-        }
+    pub(crate) fn has_other_name(&self, sym: Sym) -> bool {
+        self.of(sym).is_some_and(|facts| facts.has_other_name)
     }
 
     /// The constant in the `size` bytes at `offset` in a read-only variable, zero-extended to `ty`.

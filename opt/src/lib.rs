@@ -3,31 +3,13 @@
 //! [`optimize_module`] does the work that needs the whole program. After it each function is a job
 //! of its own for an [`Optimizer`], which may also be given functions that no module pass has seen.
 
-mod alias;
-mod bulk;
-mod carry;
-mod dce;
+mod analysis;
 mod duplicate;
-mod extend;
 mod facts;
-mod flow;
-mod graph;
-mod hoist;
+mod loops;
 mod module;
-mod natural;
 mod pipeline;
-mod recursion;
-mod relation;
-mod select;
-mod share;
-mod simplify;
-mod sink;
-mod sizes;
-mod slots;
-mod strict;
-mod thread;
-mod unroll;
-mod widen;
+mod scalar;
 
 use ir::{Decls, Func};
 

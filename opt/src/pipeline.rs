@@ -2,14 +2,16 @@
 
 use ir::{Conv, Decls, Editor, Func};
 
-use crate::alias::Aliasing;
+use crate::analysis::alias::Aliasing;
+use crate::analysis::evolution::Evolution;
+use crate::analysis::graph::Graph;
+use crate::analysis::natural::NaturalLoop;
 use crate::duplicate::Duplicator;
-use crate::graph::Graph;
-use crate::natural::NaturalLoop;
-use crate::{
-    Facts, Level, Options, bulk, carry, dce, extend, flow, hoist, recursion, select, share, simplify, sink,
-    sizes, slots, strict, thread, unroll, widen,
+use crate::loops::{bulk, carry, hoist, ranges, unroll, widen};
+use crate::scalar::{
+    dce, extend, flow, recursion, scopes, select, share, simplify, sink, sizes, slots, strict, thread,
 };
+use crate::{Facts, Level, Options};
 
 /// What a pass may read beside its function.
 pub(crate) struct Context<'a> {
@@ -25,6 +27,8 @@ pub struct Optimizer {
     pub(crate) aliasing: Aliasing,
     pub(crate) duplicator: Duplicator,
     pub(crate) natural: NaturalLoop,
+    pub(crate) evolution: Evolution,
+    pub(crate) ranges: ranges::Scratch,
     pub(crate) simplify: simplify::Scratch,
     pub(crate) dce: dce::Scratch,
     pub(crate) flow: flow::Scratch,
@@ -68,11 +72,14 @@ const EXTEND: Pass = Pass { name: "extend", run: extend::extend, in_c: THOROUGH,
 const SINK: Pass = Pass { name: "sink", run: sink::sink, in_c: THOROUGH, in_wasm: &[] };
 const SIZES: Pass = Pass { name: "sizes", run: sizes::sizes, in_c: ALWAYS, in_wasm: &[] };
 const LAST_SIZES: Pass = Pass { name: "sizes", run: sizes::last_sizes, in_c: REQUIRED, in_wasm: &[] };
+const SCOPES: Pass = Pass { name: "scopes", run: scopes::scopes, in_c: THOROUGH, in_wasm: &[] };
+const LAST_SCOPES: Pass = Pass { name: "scopes", run: scopes::last_scopes, in_c: REQUIRED, in_wasm: &[] };
+const RANGES: Pass = Pass { name: "ranges", run: ranges::ranges, in_c: THOROUGH, in_wasm: &[] };
 const SHARE: Pass = Pass { name: "share", run: share::share, in_c: REQUIRED, in_wasm: &[] };
 
 pub(crate) const PASSES: &[Pass] = &[
-    SLOTS, SIMPLIFY, DCE, FLOW, SIZES, THREAD, SELECT, RECURSION, UNROLL, HOIST, WIDEN, CARRY, BULK, EXTEND,
-    SINK, SHARE,
+    SLOTS, SIMPLIFY, DCE, FLOW, SIZES, THREAD, SELECT, RECURSION, UNROLL, SCOPES, RANGES, HOIST, WIDEN,
+    CARRY, BULK, EXTEND, SINK, SHARE,
 ];
 
 /// A pass, and the steps to take only if it changed something.
@@ -97,23 +104,26 @@ pub(crate) const EARLY: &[&[Step]] = &[
         just(&RECURSION),
         Step(&SELECT, TIDY),
         Step(&UNROLL, TIDY_SLOTS),
+        Step(&SCOPES, REFOLD),
     ],
 ];
 
 /// What suits a function only once nothing more will be inlined into it.
 const LATE: &[Step] = &[
     Step(&LAST_SIZES, TIDY_SLOTS),
+    Step(&RANGES, TIDY),
     Step(&WIDEN, REFOLD),
     just(&HOIST),
     Step(&CARRY, REFOLD),
     Step(&BULK, REFOLD),
+    just(&LAST_SCOPES),
     just(&EXTEND),
     just(&SINK),
     just(&SHARE),
 ];
 
 /// What is left to do before another optimizer takes over.
-pub(crate) const BEFORE_EXPORT: &[Step] = &[just(&LAST_SIZES)];
+pub(crate) const BEFORE_EXPORT: &[Step] = &[just(&LAST_SIZES), just(&LAST_SCOPES)];
 
 impl Optimizer {
     pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {

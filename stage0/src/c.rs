@@ -49,8 +49,8 @@ impl Session<'_> {
     pub fn compile_c(&self, files: Vec<Loaded>) -> Result<Vec<ir::Module>, Error> {
         let mut dialect = self.options.dialect.clone();
         dialect.no_builtins |= self.options.freestanding;
-        dialect.strict_aliasing = !self.options.no_strict_aliasing
-            && !matches!(self.options.level, opt::Level::O0 | opt::Level::O1);
+        dialect.restricts = !matches!(self.options.level, Level::O0 | Level::O1);
+        dialect.strict_aliasing = dialect.restricts && !self.options.no_strict_aliasing;
         dialect.describes = self.describes_source();
         dialect.keeps_variables = dialect.describes && self.options.level == Level::O0;
         let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();

@@ -215,7 +215,7 @@ impl Function<'_, '_> {
                 None
             }
             Const | Wide | SymAddr | SlotAddr | Param | Alias | Jump | Branch | Switch | Return
-            | TailCall | Trap | Unreachable | ObjectSize | Bounded | Pinned => {
+            | TailCall | Trap | Unreachable | ObjectSize | Bounded | Pinned | Scope | Scoped => {
                 unreachable!("{} is not in the body of a block", inst.op.name())
             }
         })

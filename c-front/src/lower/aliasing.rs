@@ -1,15 +1,15 @@
-//! Which accesses C's types keep apart, as alias regions.
+//! Which accesses C's types keep apart, as alias regions, and which `restrict` does, as alias scopes.
 //!
 //! Accesses of different kinds of scalar do not overlap, nor do members at different offsets in
 //! their structs. This is more forgiving than the standard: signedness and what a pointer points to
 //! do not count, and an access may overlap anything if it goes through a union or a cast, or if its
 //! file asks for that anywhere, with `may_alias` or `optimize`.
 
-use ir::{Region, Type};
+use ir::{EXCLUSIVE, Inst, Op, Region, Type, Value, WHOLE_FUNCTION};
 
-use super::Lowerer;
-use crate::tree::{BinaryOp, ExprId, ExprKind};
-use crate::types::{Class, Ty};
+use super::{Lowerer, Operand};
+use crate::tree::{BinaryOp, Body, ExprId, ExprKind, LocalId};
+use crate::types::{Class, Qualifiers, Ty};
 
 /// How many steps back from an access unions and casts are looked for.
 const MAX_PATH: usize = 16;
@@ -80,5 +80,31 @@ impl Lowerer<'_, '_> {
             };
         }
         true
+    }
+}
+
+/// `restrict`, which counts on parameters.
+impl Lowerer<'_, '_> {
+    pub(super) fn open_alias_scope(&mut self, body: &Body) -> Option<Value> {
+        let is_restricted = |&(local, _): &(LocalId, Ty)| self.unit[local].ty.is(Qualifiers::RESTRICT);
+        (self.options.restricts && body.parameters.iter().any(is_restricted)).then(|| {
+            self.builder.func.attributes.has_scopes = true;
+            self.builder.push(Inst::nullary(Op::Scope, self.pointer).with_aux(WHOLE_FUNCTION))
+        })
+    }
+
+    /// Every pointer enters, so that it is known to be apart from the restricted ones even after inlining.
+    pub(super) fn enter_alias_scope(
+        &mut self,
+        value: Operand,
+        parameter: LocalId,
+        scope: Option<Value>,
+    ) -> Operand {
+        let ty = self.unit[parameter].ty;
+        let Some(scope) = scope.filter(|_| self.types.is_pointer(ty)) else { return value };
+        let flags = if ty.is(Qualifiers::RESTRICT) { EXCLUSIVE } else { 0 };
+        Operand::Word(
+            self.builder.push(Inst::binary(Op::Scoped, self.pointer, value.word(), scope).with_aux(flags)),
+        )
     }
 }

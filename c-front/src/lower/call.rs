@@ -246,10 +246,11 @@ impl Lowerer<'_, '_> {
         let result = self.result_route(self.own_prototype().result);
         let mut registers = self.first_registers(result);
         self.function.result_address = matches!(result, Route::Memory).then(|| self.builder.param(0));
+        let scope = self.open_alias_scope(body);
         for &(local, ty) in &body.parameters {
             let first = self.params.len();
             let (padding, route) = self.route(ty, &mut registers);
-            self.receive(local, ty, route, first + padding.count as usize);
+            self.receive(local, ty, route, first + padding.count as usize, scope);
         }
         let mut receive_forwarded = |&ty: &Ty| {
             let first = self.params.len();
@@ -287,7 +288,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Moves the IR parameters from `first` on into `local`, which was passed as `ty`.
-    fn receive(&mut self, local: LocalId, ty: Ty, route: Route, first: usize) {
+    fn receive(&mut self, local: LocalId, ty: Ty, route: Route, first: usize, scope: Option<Value>) {
         let (class, own) = (self.types.class(ty), self.unit[local].ty.unqualified());
         let value = match route {
             Route::Pieces(pieces) if !is_pair(class) => {
@@ -304,7 +305,8 @@ impl Lowerer<'_, '_> {
             }
             _ => self.received(ty, route, first),
         };
-        let (value, place) = (self.convert(value, class, self.types.class(own)), self.local(local));
+        let value = self.convert(value, class, self.types.class(own));
+        let (value, place) = (self.enter_alias_scope(value, local, scope), self.local(local));
         self.store(place, own, value);
     }
 

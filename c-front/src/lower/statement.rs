@@ -72,6 +72,7 @@ impl Lowerer<'_, '_> {
             protector,
             marks_branches: options.marks_branches,
             strict_float: body.strict_floats,
+            ..Attributes::default()
         }
     }
 

@@ -14,8 +14,8 @@ pub(crate) use print::print_inst;
 pub use print::{print_func, print_module};
 
 use crate::{
-    AT_LEAST, AT_RUN_TIME, Func, Holds, Inlining, Inst, Linkage, NO_SIGNED_WRAP, NONZERO, OF_MEMBER, Op,
-    Protector, SymbolKind, Type, WITHIN_FIRST, WITHIN_SECOND,
+    AT_LEAST, AT_RUN_TIME, EXCLUSIVE, Func, Holds, Inlining, Inst, Linkage, NO_SIGNED_WRAP, NONZERO,
+    OF_MEMBER, Op, Protector, SymbolKind, Type, WHOLE_FUNCTION, WITHIN_FIRST, WITHIN_SECOND,
 };
 
 const LINKAGES: [(Linkage, &str); 5] = [
@@ -49,6 +49,8 @@ fn flags_of(op: Op) -> &'static [(u16, &'static str)] {
         Op::Clz | Op::Ctz => &[(NONZERO, "nonzero")],
         Op::ObjectSize => &[(OF_MEMBER, "member"), (AT_LEAST, "least"), (AT_RUN_TIME, "dynamic")],
         Op::Bounded => &[(OF_MEMBER, "member")],
+        Op::Scope => &[(WHOLE_FUNCTION, "whole")],
+        Op::Scoped => &[(EXCLUSIVE, "exclusive")],
         _ => &[],
     }
 }

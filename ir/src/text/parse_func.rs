@@ -63,6 +63,7 @@ impl<'a> FuncParser<'a, '_> {
                 "naked" => self.func.attributes.naked = true,
                 "align" => self.func.attributes.align = self.outer.tokens.number()?,
                 "marks_branches" => self.func.attributes.marks_branches = true,
+                "has_scopes" => self.func.attributes.has_scopes = true,
                 "strict_float" => self.func.attributes.strict_float = true,
                 word if let Some(protector) = item_for(&PROTECTORS, word) => {
                     self.func.attributes.protector = protector

@@ -186,6 +186,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
             flag(protector.is_some(), protector.unwrap_or_default()),
             flag(attributes.marks_branches, "marks_branches"),
             flag(attributes.strict_float, "strict_float"),
+            flag(attributes.has_scopes, "has_scopes"),
         ];
         format!("func {}{rest}{} {{\n", self.symbols.name(sym), flags.concat())
     }

@@ -11,8 +11,9 @@ use ir::{
 use super::references::References;
 use super::summary::{Summary, size_of};
 use crate::Level;
-use crate::graph::Graph;
+use crate::analysis::graph::Graph;
 use crate::pipeline::Context;
+use crate::scalar::scopes;
 
 /// Sizes are as [`size_of`] counts, beyond that of the call itself.
 struct Limits {
@@ -131,9 +132,12 @@ pub fn inline(
             {
                 outcome.may_reveal_calls |= summary.calls_indirectly && callees.passes_function(func, call);
                 outcome.changed = true;
-                let first_slot = func.slots.len();
+                let (first_slot, first_value) = (func.slots.len(), func.insts.len());
                 block = splice(func, block, at, body, context, copier);
                 positions = 0..func.body(block).len();
+                if body.attributes.has_scopes {
+                    scopes::nest(func, first_value);
+                }
                 confine_to_call(func, first_slot, &mut clock);
                 inherit_attributes(func.attributes_mut(), body, summary);
             }

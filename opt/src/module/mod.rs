@@ -15,9 +15,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ir::{Copier, Editor, Func, Inlining, Linkage, Module};
 
+use crate::analysis::effects::Effects;
 use crate::facts::{Builtin, SymbolFacts};
 use crate::pipeline::{BEFORE_EXPORT, Context, EARLY};
-use crate::{Facts, Level, Optimizer, Options, Threads, sizes};
+use crate::scalar::sizes;
+use crate::{Facts, Level, Optimizer, Options, Threads};
 use inline::{Callees, Outcome};
 use references::References;
 use summary::Summary;
@@ -83,7 +85,7 @@ fn first_facts(module: &Module, references: &References, options: &Options) -> F
         // A `static` function may have a library function's name and another meaning.
         let is_static = symbol.linkage == Linkage::Internal && !symbol.hidden;
         facts.builtin = Builtin::named(&symbol.name).filter(|_| !options.no_builtins && !is_static);
-        facts.writes_nothing = matches!(facts.builtin, Some(Builtin::Length | Builtin::Search));
+        facts.effects = facts.builtin.map(Builtin::effects).unwrap_or_default();
     }
     for sym in module.aliases.iter().flat_map(|&(alias, sym)| [alias, sym]) {
         symbols[sym.index()].has_other_name = true;
@@ -121,16 +123,16 @@ fn run_waves(
     let mut summaries = vec![Summary::default(); module.funcs.len()];
     let idle: Mutex<Vec<Worker>> = Mutex::default();
     for wave in references.waves(module) {
-        let take = |&index: &usize| (std::mem::take(&mut module.funcs[index]), Summary::default());
-        let mut jobs: Vec<(Func, Summary)> = wave.iter().map(take).collect();
+        let take = |&index: &usize| (std::mem::take(&mut module.funcs[index]), Default::default());
+        let mut jobs: Vec<(Func, (Summary, Effects))> = wave.iter().map(take).collect();
         let size: usize = jobs.iter().map(|(func, _)| func.insts.len()).sum();
         let context = Context { decls: &module.decls, facts, options };
         let callees = Callees { funcs: &module.funcs, summaries: &summaries, references };
         let queue = Mutex::new(jobs.iter_mut());
         let work = || {
             let mut worker = lock(&idle).pop().unwrap_or_default();
-            for (func, summary) in std::iter::from_fn(|| lock(&queue).next()) {
-                *summary = worker.improve(func.edit(), &callees, &context);
+            for (func, findings) in std::iter::from_fn(|| lock(&queue).next()) {
+                *findings = worker.improve(func.edit(), &callees, &context);
             }
             lock(&idle).push(worker);
         };
@@ -139,27 +141,31 @@ fn run_waves(
         } else {
             work()
         }
-        for (index, (func, summary)) in wave.into_iter().zip(jobs) {
+        for (index, (func, (summary, effects))) in wave.into_iter().zip(jobs) {
             let known = &mut facts.symbols[func.sym.index()];
             known.is_simplified = true;
-            known.writes_nothing |= summary.writes_nothing && module.decls[func.sym].linkage.is_final();
+            if known.builtin.is_none() && module.decls[func.sym].linkage.is_final() {
+                known.effects = effects;
+            }
             (module.funcs[index], summaries[index]) = (func, summary);
         }
     }
 }
 
 impl Worker {
-    fn improve(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> Summary {
+    fn improve(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> (Summary, Effects) {
         let outcome = self.inline(func, callees, context);
         self.optimizer.run(EARLY, func, context);
         if outcome.may_reveal_calls && self.inline(func, callees, context).changed {
             self.optimizer.run(EARLY, func, context);
         }
         if !context.options.covers(func) && !outcome.changed && func.attributes.inlining != Inlining::Always {
-            return Summary::default();
+            return Default::default();
         }
         func.compact(&mut self.copier, &mut self.spare);
-        Summary::of(func, context)
+        let Optimizer { graph, aliasing, .. } = &mut self.optimizer;
+        let effects = Effects::of(func, context.facts, &mut graph.cfg, &mut aliasing.origins);
+        (Summary::of(func, context), effects)
     }
 
     fn inline(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> Outcome {

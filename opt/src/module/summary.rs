@@ -1,6 +1,6 @@
 //! What callers need to know of a function that has been optimized.
 
-use ir::{Func, Inlining, Kind, Op, Value};
+use ir::{Func, Inlining, Op, Value};
 
 use crate::pipeline::Context;
 
@@ -12,7 +12,6 @@ pub struct Summary {
     pub size: u32,
     /// The bytes in its slots.
     pub frame: u32,
-    pub writes_nothing: bool,
     pub calls_indirectly: bool,
     pub computes_floats: bool,
 }
@@ -27,7 +26,9 @@ pub fn size_of(func: &Func, value: Value) -> u32 {
         | Op::Wrap
         | Op::Result
         | Op::Threw
-        | Op::Bounded => 0,
+        | Op::Bounded
+        | Op::Scope
+        | Op::Scoped => 0,
         Op::Call | Op::TailCall => 2 + func.operands(value).len() as u32,
         Op::Switch => 4 + func.table(&func[value]).len() as u32 / 4,
         Op::MemCopy | Op::MemZero | Op::Asm => 4,
@@ -46,7 +47,6 @@ impl Summary {
         let mut summary = Summary {
             can_inline: is_final && !is_builtin && !is_forbidden,
             frame: func.slots.iter().fold(0, |sum: u32, slot| sum.saturating_add(slot.size)),
-            writes_nothing: true,
             ..Summary::default()
         };
         for &value in &func.order {
@@ -56,11 +56,6 @@ impl Summary {
                 !matches!(inst.op, Op::Alloca | Op::VaStart | Op::FrameAddress | Op::TailCall);
             summary.computes_floats |= inst.uses_float_environment();
             summary.calls_indirectly |= inst.op == Op::Call && func.callee(value).is_none();
-            summary.writes_nothing &= match inst.op {
-                Op::Store | Op::MemCopy | Op::MemZero => func[inst.args[0]].op == Op::SlotAddr,
-                Op::TailCall => false,
-                _ => inst.op.kind() != Kind::Effect || !context.facts.may_write(func, value),
-            };
         }
         summary
     }

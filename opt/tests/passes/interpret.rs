@@ -182,7 +182,7 @@ impl Machine<'_> {
     fn execute(&mut self, frame: &mut Frame, value: Value) -> Result<u64, Trap> {
         let (func, inst) = (frame.func, &frame.func[value]);
         let operands = self.values(frame, func.operands(value));
-        let (a, b, size) = (operands[0], operands.get(1).copied().unwrap_or(0), inst.byte_count() as usize);
+        let (a, b, size) = (operands.first().copied().unwrap_or(0), operands.get(1).copied().unwrap_or(0), inst.byte_count() as usize);
         match inst.op {
             // A vector is only ever loaded and stored, so its value is a number in a list.
             Op::Load if inst.ty == Type::V128 => {
@@ -215,6 +215,8 @@ impl Machine<'_> {
                 frame.results = self.call(Sym(a as u32 - 1), operands[1..].to_vec())?;
                 return Ok(frame.results.first().copied().unwrap_or(0));
             }
+            Op::Scope => return Ok(0),
+            Op::Scoped => return Ok(a),
             Op::Result => return Ok(frame.results[inst.result_index()]),
             Op::Select => return Ok(if a != 0 { b } else { operands[2] }),
             _ => return Ok(arithmetic(inst, func.ty(inst.args[0]).bits(), a, b)),

@@ -6,9 +6,12 @@
 
 use ir::{Arch, Block, Editor, Func, Inst, Kind, Lanes, Op, Region, Value, VectorOp, refill};
 
-use crate::alias::{Aliasing, Place};
-use crate::graph::Graph;
-use crate::natural::NaturalLoop;
+use crate::analysis::alias::{Aliasing, Place};
+use crate::analysis::dependence::{Dependence, Dependences};
+use crate::analysis::effects::{self, Use};
+use crate::analysis::evolution::Evolution;
+use crate::analysis::graph::Graph;
+use crate::analysis::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
 /// The registers that values may keep throughout a loop, without and with calls in it.
@@ -36,12 +39,13 @@ struct Mark {
 #[derive(Default)]
 pub struct Scratch {
     marks: Vec<Mark>,
-    writes: Vec<Place>,
+    /// What the loop writes, and by which store, if it is one.
+    writes: Vec<(Place, Option<Value>)>,
     invariants: Vec<Value>,
 }
 
 pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
-    let Optimizer { graph, aliasing, natural, hoist: scratch, .. } = optimizer;
+    let Optimizer { graph, aliasing, natural, evolution, hoist: scratch, .. } = optimizer;
     if !natural.start(func, graph) {
         return false;
     }
@@ -51,8 +55,18 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     for &header in &graph.cfg.order {
         if natural.find(func, graph, header) {
             scratch.marks.resize(func.insts.len(), Mark::default());
-            let mut plan =
-                Plan { func, context, graph, aliasing, natural, scratch, writes_all: false, has_call: false };
+            evolution.compute(func, natural);
+            let mut plan = Plan {
+                func,
+                context,
+                graph,
+                aliasing,
+                natural,
+                evolution,
+                scratch,
+                writes_all: false,
+                has_call: false,
+            };
             plan.survey_effects();
             plan.find_invariants();
             plan.choose();
@@ -103,7 +117,7 @@ fn hold_constants(func: &mut Editor, natural: &NaturalLoop, before: &mut Vec<Val
 /// Zero for what the back end folds into the instruction that uses it.
 fn cost(func: &Func, inst: &Inst) -> u8 {
     match inst.op {
-        Op::Cmp | Op::FCmp | Op::Zext | Op::Wrap => 0,
+        Op::Cmp | Op::FCmp | Op::Zext | Op::Wrap | Op::Scoped => 0,
         Op::Add if func[inst.args[1]].op == Op::Const => 0,
         Op::Load => 1,
         Op::Mul | Op::MulHiS | Op::MulHiU | Op::Select | Op::TlsAddr => 2,
@@ -118,6 +132,7 @@ struct Plan<'a> {
     graph: &'a Graph,
     aliasing: &'a Aliasing,
     natural: &'a NaturalLoop,
+    evolution: &'a Evolution,
     scratch: &'a mut Scratch,
     writes_all: bool,
     has_call: bool,
@@ -131,9 +146,12 @@ impl Plan<'_> {
             for &value in func.body(block).iter().filter(|&&value| func[value].op.kind() == Kind::Effect) {
                 let inst = &func[value];
                 match inst.op {
-                    Op::Store => writes.push(self.aliasing.accessed(func, facts, inst)),
-                    Op::MemCopy | Op::MemZero => writes.push(self.aliasing.bulk(func, facts, inst)),
-                    _ => self.writes_all |= facts.may_write(func, value),
+                    Op::Store => writes.push((self.aliasing.accessed(func, facts, inst), Some(value))),
+                    Op::MemCopy | Op::MemZero => writes.push((self.aliasing.bulk(func, facts, inst), None)),
+                    _ => match effects::places(func, facts, self.aliasing, value, Use::Write) {
+                        Some(places) => writes.extend(places.map(|place| (place, None))),
+                        None => self.writes_all = true,
+                    },
                 }
                 self.has_call |= inst.op == Op::Call && !func[block].cold;
             }
@@ -192,10 +210,19 @@ impl Plan<'_> {
         let is_unchanged = place.region == Region::CONSTANT
             || is_safe_from_calls
                 && writes.len() <= MAX_WRITES
-                && !writes.iter().any(|write| self.aliasing.may_overlap(write, &place));
+                && !writes.iter().any(|(write, store)| {
+                    self.aliasing.may_overlap(write, &place) && self.may_reach(*store, load)
+                });
         !load.mem().is_volatile()
             && is_unchanged
             && (is_reached || place.cannot_fault(self.func, self.context.facts))
+    }
+
+    /// False for a store that is known to keep away from the load, such as one to `a[i]` from `a[0]`.
+    fn may_reach(&self, store: Option<Value>, load: &Inst) -> bool {
+        let Plan { func, aliasing, natural, evolution, .. } = *self;
+        let dependences = Dependences { func, facts: self.context.facts, aliasing, natural, evolution };
+        store.is_none_or(|store| dependences.between(&func[store], load) != Dependence::None)
     }
 
     /// How many integers the loop already keeps in registers.

@@ -5,14 +5,12 @@
 
 use ir::{Block, Editor, Func, Inst, NO_SIGNED_WRAP, Op, Type, Value};
 
-use crate::natural::NaturalLoop;
+use crate::analysis::evolution::Counter;
+use crate::analysis::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
-/// The counters of one loop that are looked at.
-const MAX_PARAMS: usize = 16;
-
 pub fn widen(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
-    let Optimizer { graph, natural, .. } = optimizer;
+    let Optimizer { graph, natural, evolution, .. } = optimizer;
     if context.decls.target.pointer() != Type::I64 || !natural.start(func, graph) {
         return false;
     }
@@ -22,14 +20,13 @@ pub fn widen(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
             continue;
         }
         let mut preheader = None;
-        for nth in 0..func.params(header).len().min(MAX_PARAMS) {
-            if let Some((next, step)) = natural.increment(func, nth)
-                && func.ty(next) == Type::I32
-                && func[next].aux & NO_SIGNED_WRAP != 0
-                && is_extended(func, natural, [func.params(header)[nth], next])
+        evolution.compute(func, natural);
+        for counter in evolution.counters.iter().filter(|counter| counter.never_overflows) {
+            if func.ty(counter.param) == Type::I32
+                && is_extended(func, natural, [counter.param, counter.next])
             {
                 let preheader = *preheader.get_or_insert_with(|| natural.preheader(func, graph));
-                widen_counter(func, natural, preheader, nth, (next, step));
+                widen_counter(func, natural, preheader, counter);
                 changed = true;
             }
         }
@@ -52,15 +49,9 @@ fn extend_in(func: &mut Editor, block: Block, value: Value) -> Value {
     wide
 }
 
-fn widen_counter(
-    func: &mut Editor,
-    natural: &NaturalLoop,
-    preheader: Block,
-    nth: usize,
-    increment: (Value, i64),
-) {
-    let (header, (next, step)) = (natural.header(), increment);
-    let (param, wide) = (func.params(header)[nth], func.exchange_param(header, nth, Type::I64));
+fn widen_counter(func: &mut Editor, natural: &NaturalLoop, preheader: Block, counter: &Counter) {
+    let (header, &Counter { nth, param, next, step, .. }) = (natural.header(), counter);
+    let wide = func.exchange_param(header, nth, Type::I64);
     let step = func.constant(Type::I64, step as u64);
     let wide_next = func.add_for(next, Inst::binary(Op::Add, Type::I64, wide, step).with_aux(NO_SIGNED_WRAP));
     let entry = func.edge(preheader, 0);

@@ -8,7 +8,7 @@
 
 use ir::{Block, Editor, Func, Kind, Op, Value, refill};
 
-use crate::graph::Graph;
+use crate::analysis::graph::Graph;
 use crate::pipeline::{Context, Optimizer};
 
 /// How many dominators are climbed before a value is left where it is.

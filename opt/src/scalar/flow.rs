@@ -5,7 +5,7 @@
 
 use ir::{Block, Cond, Edge, Editor, Func, Op, Value, refill};
 
-use crate::graph::Graph;
+use crate::analysis::graph::Graph;
 use crate::pipeline::{Context, Optimizer};
 
 /// Skipping a block copies its arguments to every edge that led there. These bound the growth.

@@ -7,9 +7,11 @@
 use ir::{Arch, Cond, Editor, Func, Inst, Kind, Mem, Op, Type, Value, low_mask};
 
 use crate::Level;
-use crate::natural::NaturalLoop;
+use crate::analysis::dependence::{Dependence, Dependences};
+use crate::analysis::evolution::{Counter, Evolution, Exit};
+use crate::analysis::natural::NaturalLoop;
+use crate::analysis::relation::{Bound, Relation};
 use crate::pipeline::{Context, Optimizer};
-use crate::relation::{Bound, Relation};
 
 const BYTES_PER_TURN: u32 = 32;
 /// More instructions than this do more than count and move.
@@ -25,35 +27,48 @@ struct Plan {
     /// What holds when the loop goes on. Its value moves by `step` each turn.
     test: Relation,
     step: i64,
+    /// The target might lie just above the source.
+    may_overlap: bool,
 }
 
 pub fn bulk(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
-    let Optimizer { graph, natural, .. } = optimizer;
+    let Optimizer { graph, aliasing, natural, evolution, .. } = optimizer;
     // A copy moves vectors, which a wasm module should need only if its source has them.
     if context.decls.target.arch() == Arch::Wasm32 || !natural.start(func, graph) {
         return false;
     }
-    let mut changed = false;
+    let (mut changed, mut has_aliasing) = (false, false);
     for &header in &graph.cfg.order {
         let is_own_loop = func.out_edges(header).iter().any(|edge| edge.to == header);
-        if is_own_loop
-            && func.body(header).len() <= MAX_SIZE
-            && natural.find(func, graph, header)
-            && let Some(plan) = plan(func, natural)
+        if !is_own_loop || func.body(header).len() > MAX_SIZE || !natural.find(func, graph, header) {
+            continue;
+        }
+        evolution.compute(func, natural);
+        if let Some(mut plan) = plan(func, natural, evolution)
             && (plan.is_promising() || context.options.level == Level::O3)
         {
-            Writer { func, natural, copies: Vec::new() }.write(&plan);
+            if let Some(load) = &plan.load {
+                if !std::mem::replace(&mut has_aliasing, true) {
+                    aliasing.compute(func, &graph.cfg);
+                }
+                let dependences = Dependences { func, facts: context.facts, aliasing, natural, evolution };
+                plan.may_overlap = match dependences.between(load, &plan.store) {
+                    Dependence::None => false,
+                    Dependence::Distance(bytes) => (1..BYTES_PER_TURN.into()).contains(&bytes),
+                    Dependence::Unknown => true,
+                };
+            }
+            Writer { func, natural, evolution, copies: Vec::new() }.write(&plan);
             changed = true;
         }
     }
     changed
 }
 
-fn plan(func: &Func, natural: &NaturalLoop) -> Option<Plan> {
-    let (header, branch) = (natural.header(), func.exit(natural.header()));
-    let is_counter =
-        |nth| natural.increment(func, nth).is_some_and(|(_, step)| step.unsigned_abs() < MAX_STEP);
-    if branch.op != Op::Branch || natural.blocks.len() > 1 || natural.latches.len() > 1 {
+fn plan(func: &Func, natural: &NaturalLoop, evolution: &Evolution) -> Option<Plan> {
+    let header = natural.header();
+    let counters = evolution.counters.iter().filter(|counter| counter.step.unsigned_abs() < MAX_STEP);
+    if natural.blocks.len() > 1 || natural.latches.len() > 1 || counters.count() < func.params(header).len() {
         return None;
     }
     let impure = func.body(header).iter().filter(|&&value| func[value].op.kind() != Kind::Pure);
@@ -64,11 +79,8 @@ fn plan(func: &Func, natural: &NaturalLoop) -> Option<Plan> {
         }
         _ => return None,
     };
-    if store.op != Op::Store || !(0..func.params(header).len()).all(is_counter) {
-        return None;
-    }
-    let test = Relation::of(func, branch.args[0]).when(func.out_edges(header)[0].to == header);
-    let (ty, step) = (func.ty(store.args[1]), counter_step(func, natural, test.value)?);
+    let Exit { test, counter: Counter { step, .. } } = evolution.exit(func, natural, header)?;
+    let ty = func.ty(func.access(&store)?.stored?);
     let approaches = match test.cond {
         Cond::Ne => step != 0,
         Cond::LtS | Cond::LeS | Cond::LtU | Cond::LeU => step > 0,
@@ -79,36 +91,24 @@ fn plan(func: &Func, natural: &NaturalLoop) -> Option<Plan> {
         !access.mem().is_volatile()
             && !access.mem().is_heap()
             && access.mem().width().bytes(ty) == element
-            && stride(func, natural, access.args[0]) == Some(element.into())
+            && evolution
+                .linear(func, natural, access.args[0])
+                .is_some_and(|address| address.step == element.into())
     };
-    let is_fixed = !matches!(test.bound, Bound::Value(bound) if natural.defines(bound));
-    (approaches && is_fixed && element <= 8 && is_dense(&store) && load.as_ref().is_none_or(is_dense))
-        .then_some(Plan { store, load, element, test, step })
-}
-
-/// The step of the counter that `value` is, before or after its increment.
-fn counter_step(func: &Func, natural: &NaturalLoop, value: Value) -> Option<i64> {
-    func.params(natural.header()).iter().enumerate().find_map(|(nth, &param)| {
-        natural.increment(func, nth).filter(|&(next, _)| value == param || value == next).map(|it| it.1)
+    (approaches && element <= 8 && is_dense(&store) && load.as_ref().is_none_or(is_dense)).then_some(Plan {
+        store,
+        load,
+        element,
+        test,
+        step,
+        may_overlap: false,
     })
-}
-
-/// How much `value` grows each turn. Recurses no deeper than the loop is long.
-fn stride(func: &Func, natural: &NaturalLoop, value: Value) -> Option<i64> {
-    let Inst { op, args: [a, b, _], .. } = func[value];
-    let of = |operand| stride(func, natural, operand);
-    match op {
-        _ if !natural.defines(value) => Some(0),
-        Op::Param => counter_step(func, natural, value),
-        Op::Add => of(a)?.checked_add(of(b)?),
-        Op::Shl => of(a)?.checked_mul(1 << func.as_const(b).filter(|&count| count < 8)?),
-        _ => None,
-    }
 }
 
 struct Writer<'a> {
     func: &'a mut Editor,
     natural: &'a NaturalLoop,
+    evolution: &'a Evolution,
     /// The new loop's value for each of the old one's.
     copies: Vec<(Value, Value)>,
 }
@@ -135,9 +135,8 @@ impl Writer<'_> {
             None => self.fill(target, plan),
         }
         let mut args = self.func.params(head).to_vec();
-        for (nth, arg) in args.iter_mut().enumerate() {
-            let step = self.natural.increment(self.func, nth).map_or(0, |it| it.1);
-            *arg = self.with_constant(Op::Add, *arg, step * plan.turns());
+        for (arg, counter) in args.iter_mut().zip(&self.evolution.counters) {
+            *arg = self.with_constant(Op::Add, *arg, counter.step * plan.turns());
         }
         let again = self.func.new_edge(head, &args);
         self.func.end_with_jump(block, body, again);
@@ -176,7 +175,9 @@ impl Writer<'_> {
         [
             Some(self.are_apart(low, high, plan.step.abs() * plan.turns())),
             (plan.test.cond != Cond::Ne).then(|| self.func.emit(Inst::cmp(plan.test.cond, counter, bound))),
-            source.map(|source| self.are_apart(source, target, Type::V128.bytes().into())),
+            source
+                .filter(|_| plan.may_overlap)
+                .map(|source| self.are_apart(source, target, BYTES_PER_TURN.into())),
         ]
     }
 

@@ -24,6 +24,9 @@ pub fn recursion(func: &mut Editor, context: &Context, optimizer: &mut Optimizer
     }
     let combination = calls.find_map(|tail| tail.combined).map(|(op, other)| (op, func.ty(other)));
     let head = func.detach_entry();
+    if func.attributes.has_scopes {
+        super::scopes::nest(func, 0);
+    }
     let accumulator = combination.map(|(op, ty)| {
         let (param, neutral) = (func.push_param(head, ty), func.constant(ty, (op == Op::Mul).into()));
         func.push_arg(func.edge(Block::ENTRY, 0), neutral);

@@ -10,7 +10,7 @@ use ir::{
 };
 
 use crate::pipeline::{Context, Optimizer};
-use crate::simplify::integer_access;
+use crate::scalar::simplify::integer_access;
 
 const MAX_SLOT_SIZE: u32 = 256;
 /// Copying or clearing more than this many pieces at once is better done in memory.

@@ -3,14 +3,15 @@
 //! Every access leaves an event that points at the one before it, and a merge of blocks leaves one
 //! that leads to the last event of each predecessor. A search walks back from the present until it
 //! meets the place or something that may have written it. Where the paths of a merge hold different
-//! values, it gives the block a parameter. Calls and the heads of loops end a search, as does a
-//! budget, and a place that nothing has touched yet is not searched for at all.
+//! values, it gives the block a parameter. The heads of loops end a search, as do a budget and a call that may write the place,
+//! and a place that nothing has touched yet is not searched for at all.
 
 use ir::{Block, Func, Region, Type, Value, refill};
 
 use super::Sweep;
 use super::table::scatter;
-use crate::alias::{Object, Place};
+use crate::analysis::alias::Place;
+use crate::analysis::origin::Object;
 
 /// How many events one search may look at. It also bounds the search's recursion.
 const MAX_STEPS: u32 = 64;
@@ -34,6 +35,10 @@ pub enum Happening {
     },
     Zeroed(Place),
     Written(Place),
+    /// A call may have read it.
+    Read(Place),
+    /// A call may have read or written anything that it can reach.
+    Unknown,
     /// Remembers its answer to the latest search.
     Merge {
         block: Block,
@@ -71,7 +76,7 @@ impl History {
     #[inline]
     fn first(&mut self, place: &Place, chunk: u32) -> &mut u32 {
         let object = match place.object {
-            Object::Unknown => 0,
+            Object::Unknown | Object::Through(_) => 0,
             Object::Slot(slot) => !slot.0,
             Object::Symbol(sym) => sym.0,
         };
@@ -171,6 +176,9 @@ impl Sweep<'_> {
                     return Some((self.constant(search.ty, 0), 0));
                 }
                 Happening::Zeroed(place) | Happening::Written(place) => Some(place),
+                Happening::Read(_) => None,
+                Happening::Unknown if self.aliasing.is_private(&search.place) => None,
+                Happening::Unknown => break,
                 &Happening::Merge { block, search: number, found } => {
                     let is_answered = number == self.scratch.history.searches;
                     return Some((
@@ -227,7 +235,9 @@ impl Sweep<'_> {
             }
             let event = &mut history.events[at as usize];
             match event.happening {
-                Happening::Access { place, store: None, .. } if self.aliasing.may_overlap(&place, target) => {
+                Happening::Access { place, store: None, .. } | Happening::Read(place)
+                    if self.aliasing.may_overlap(&place, target) =>
+                {
                     return;
                 }
                 Happening::Access { place, store: Some(store), .. }

@@ -5,7 +5,7 @@
 
 use ir::{Block, EdgeId, Editor, Func, Op, Value, refill};
 
-use crate::graph::Graph;
+use crate::analysis::graph::Graph;
 
 const MAX_BLOCKS: usize = 64;
 const MAX_INSTRUCTIONS: usize = 1000;
@@ -95,15 +95,6 @@ impl NaturalLoop {
     /// Whether every turn of the loop passes `block`.
     pub fn always_passes(&self, graph: &Graph, block: Block) -> bool {
         self.latches.iter().all(|latch| graph.cfg.dominates(block, latch.block))
-    }
-
-    /// The sum that each turn gives the header's parameter number `nth`, and its constant step.
-    pub fn increment(&self, func: &Func, nth: usize) -> Option<(Value, i64)> {
-        let mut inputs = self.latches.iter().map(|latch| func.args(&func[latch.edge])[nth]);
-        let next = inputs.next().filter(|&first| inputs.all(|input| input == first))?;
-        let [from, step, _] = func[next].args;
-        let is_counter = func[next].op == Op::Add && from == func.params(self.header())[nth];
-        (is_counter && func[step].op == Op::Const).then(|| (next, func[step].signed()))
     }
 
     /// The one block that jumps into the loop, which is made if need be. Call it once for a loop.

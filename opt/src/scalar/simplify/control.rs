@@ -4,7 +4,7 @@
 use ir::{Block, Cond, Func, Inst, Linkage, Op, Pred, Type, Value, refill};
 
 use super::Sweep;
-use crate::relation::{Bound, Range, Relation};
+use crate::analysis::relation::{Bound, Range, Relation};
 
 /// How many of the facts about one value are consulted, newest first.
 const MAX_FACTS: usize = 4;

@@ -3,8 +3,8 @@
 use ir::{Cond, FloatCond, Inst, Op, Type, Value, compare};
 
 use super::Sweep;
-use crate::relation::Relation;
-use crate::select::is_extreme;
+use crate::analysis::relation::Relation;
+use crate::scalar::select::is_extreme;
 
 fn unsigned(cond: Cond) -> Cond {
     match cond {

@@ -129,7 +129,7 @@ impl Tracer<'_> {
             }
             Op::Alloca => self.starting(a),
             Op::Bounded if inst.aux & !self.mode & OF_MEMBER == 0 => self.starting(b),
-            Op::Bounded | Op::Alias => self.trace(a),
+            Op::Bounded | Op::Scoped | Op::Alias => self.trace(a),
             Op::Add | Op::Sub => self.moved(address),
             Op::Select => self.either(&[b, c]),
             Op::Param => self.either(&self.arguments(address)?),

@@ -4,7 +4,8 @@ use ir::{Inst, Mem, NO_SIGNED_WRAP, Op, Type, Value, Width, low_mask};
 
 use super::Sweep;
 use super::forward::Happening;
-use crate::alias::Place;
+use crate::analysis::alias::Place;
+use crate::analysis::effects::{self, Use};
 
 /// How many operations deep an address is searched for constant terms.
 const MAX_ADDRESS_DEPTH: u32 = 4;
@@ -241,12 +242,26 @@ impl Sweep<'_> {
                     return result;
                 }
                 self.func.list(value);
-                self.scratch.history.observe();
-                if self.context.facts.may_write(self.func, value) {
-                    self.scratch.history.forget();
-                }
+                self.record_effects(value);
             }
         }
         value
+    }
+
+    fn record_effects(&mut self, effect: Value) {
+        let (func, history) = (&**self.func, &mut self.scratch.history);
+        let places = |side| effects::places(func, self.context.facts, self.aliasing, effect, side);
+        match places(Use::Read) {
+            Some(places) => places.for_each(|place| history.record(Happening::Read(place))),
+            None => history.observe(),
+        }
+        match places(Use::Write) {
+            Some(places) => places.for_each(|place| history.record(Happening::Written(place))),
+            // Only an alias scope is worth searching on for. What is kept across a call needs a register saved.
+            None if func[effect].op == Op::Call && func.attributes.has_scopes => {
+                history.record(Happening::Unknown)
+            }
+            None => history.forget(),
+        }
     }
 }

@@ -6,8 +6,9 @@
 
 use ir::{Editor, Func, Inst, Kind, Op, Ssa, Value, Width};
 
-use crate::alias::{Aliasing, Place};
-use crate::natural::NaturalLoop;
+use crate::analysis::alias::{Aliasing, Place};
+use crate::analysis::effects::{self, Use};
+use crate::analysis::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
 /// How many registers one loop may spend on this.
@@ -61,7 +62,10 @@ fn values<'a>(func: &'a Func, natural: &'a NaturalLoop) -> impl Iterator<Item = 
 fn may_gain(func: &Func, context: &Context, natural: &NaturalLoop) -> bool {
     let is_plain = |value: Value| match func[value].op {
         Op::Store => true,
-        op => op.kind() != Kind::Effect || !context.facts.may_write(func, value),
+        op => {
+            op.kind() != Kind::Effect
+                || effects::targets(func, context.facts, value, Use::Write).is_some_and(<[_]>::is_empty)
+        }
     };
     values(func, natural).any(|value| func[value].op == Op::Store && !natural.defines(func[value].args[0]))
         && values(func, natural).all(is_plain)

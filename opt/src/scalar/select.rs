@@ -6,9 +6,9 @@
 
 use ir::{Block, Cond, Edge, EdgeId, Editor, FloatCond, Func, Hint, Inst, Op, Type, Value};
 
-use crate::graph::Graph;
+use crate::analysis::graph::Graph;
+use crate::analysis::relation::{Bound, Range, Relation};
 use crate::pipeline::{Context, Optimizer};
-use crate::relation::{Bound, Range, Relation};
 
 /// The most instructions that may replace a branch, the selections included.
 const MAX_COST: usize = 5;

@@ -28,7 +28,7 @@ use ir::{
 
 pub use memory::integer_access;
 
-use crate::alias::Aliasing;
+use crate::analysis::alias::Aliasing;
 use crate::pipeline::{Context, Optimizer};
 
 /// How deep the instructions that rules make are folded in their turn.
@@ -107,6 +107,8 @@ impl Sweep<'_> {
             self.func.resolve_operands(value);
             let inst = self.func[value];
             let result = match inst.op.kind() {
+                // Aliasing knows each by its value, so none may be shared or made anew.
+                _ if inst.op == Op::Scoped => self.scoped(inst, value),
                 Kind::Pure | Kind::Partial => self.compute(inst, value),
                 Kind::Read => self.load(inst, value),
                 _ => self.effect(inst, value),
@@ -118,6 +120,15 @@ impl Sweep<'_> {
         self.leave(block, old[old.len() - 1]);
         self.leave_history(block);
         self.func.end_body(block, body);
+    }
+
+    /// A variable's own address tells more than a scope does.
+    fn scoped(&mut self, inst: Inst, value: Value) -> Value {
+        if !self.func[inst.args[0]].op.is_constant() {
+            return self.list(inst, value);
+        }
+        self.aliasing.forget_entry(value);
+        inst.args[0]
     }
 
     /// The value of a pure instruction. If that needs an instruction, `home` is reused for it.
@@ -139,7 +150,7 @@ impl Sweep<'_> {
         self.scratch.table.fill(vacancy, value, self.scope);
         self.set_ones(value, ones);
         if matches!(inst.op, Op::Add | Op::Sub) {
-            self.aliasing.derive(self.func, value);
+            self.aliasing.origins.derive(self.func, value);
         }
         value
     }

@@ -8,9 +8,9 @@
 use ir::{Block, Cond, Editor, Func, Inst, Kind, Op, Pred, Value, compare, refill};
 
 use crate::Level;
-use crate::graph::Graph;
+use crate::analysis::graph::Graph;
+use crate::analysis::relation::{Bound, Relation};
 use crate::pipeline::{Context, Optimizer};
-use crate::relation::{Bound, Relation};
 
 /// How many blocks back a deciding branch is looked for.
 const MAX_DISTANCE: usize = 4;
