@@ -39,7 +39,7 @@ impl Session<'_> {
         self.check_imports(&file, &modules)?;
         let role = if has_c { Role::Embedded } else { Role::Command };
         self.with_wasm(&file, role, |mut lifted, wasm| {
-            let glue = self.glue(role, wasm.honours_pwd())?;
+            let glue = self.glue(role, wasm)?;
             let imports = lifted.decls.symbols.iter().filter(|symbol| symbol.linkage == Linkage::Import);
             let imports: Vec<_> = imports.map(|symbol| symbol.name.as_str()).collect();
             let rest = self.c_program([&modules[..], &[glue]].concat(), &imports)?;

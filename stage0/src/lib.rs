@@ -25,6 +25,7 @@ mod compile;
 mod default_names;
 mod embed;
 mod generate;
+mod grants;
 pub mod host;
 mod imports;
 mod inputs;

@@ -8,8 +8,9 @@ use wasm_lift::{Lifter, Role, Source, Wasm};
 
 use crate::compile::{Error, Session};
 use crate::generate::{self, Finish, Worker};
+use crate::grants;
 use crate::inputs::Loaded;
-use crate::options::{Emit, Options};
+use crate::options::Emit;
 
 /// About how many bytes of a body make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 3;
@@ -25,7 +26,7 @@ impl Session<'_> {
     pub fn lift(&self, file: &Loaded, role: Role) -> Result<Lifted, Error> {
         self.with_wasm(file, role, |mut module, wasm| {
             let code = self.stream(&mut module, wasm, true, generate::machine_code)?;
-            Ok(Lifted { module, code, glue: self.glue(role, wasm.honours_pwd())? })
+            Ok(Lifted { module, code, glue: self.glue(role, wasm)? })
         })
     }
 
@@ -55,6 +56,7 @@ impl Session<'_> {
             role,
             position_independent: self.position_independent() || self.options.emit == Emit::C,
             bounds_checks: self.options.bounds_checks,
+            host_paths: grants::wants_host_paths(&self.options.grants),
         };
         let source = self.observer.time("decode", || Source::new(&file.name, &file.bytes))?;
         loop {
@@ -104,11 +106,13 @@ impl Session<'_> {
     }
 
     /// See [`Lifted::glue`].
-    pub fn glue(&self, role: Role, honours_pwd: bool) -> Result<Module, Error> {
+    pub fn glue(&self, role: Role, wasm: &Wasm) -> Result<Module, Error> {
         let decls = Decls::new(self.options.target);
         let mut module = Module { name: "<command>".into(), decls, ..Module::default() };
         let files = self.observer.time("read", || self.embedded_files())?;
-        for (name, bytes) in [("__wasi_grants", grants(self.options, honours_pwd)), ("__wasi_files", files)] {
+        for (name, bytes) in
+            [("__wasi_grants", grants::records(self.options, wasm)?), ("__wasi_files", files)]
+        {
             let sym = module.decls.declare(name, SymbolKind::Data, Linkage::Export);
             module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
         }
@@ -135,21 +139,4 @@ pub fn define_forwarder(module: &mut Module, name: &str, target: &str, signature
     builder.ret(&result[..signature.results.len()]);
     builder.finish();
     module.funcs.push(builder.func);
-}
-
-/// The records that `runtime/c/wasi/grants.h` describes.
-fn grants(options: &Options, honours_pwd: bool) -> Vec<u8> {
-    let grants = &options.grants;
-    // C does not know its target until it is compiled.
-    let mut records = if options.emit == Emit::C { String::new() } else { format!("T{}\0", options.target) };
-    if grants.sandbox.unwrap_or(!grants.dirs.is_empty()) {
-        records += "S\0";
-    }
-    if honours_pwd {
-        records += "P\0";
-    }
-    records.extend(grants.dirs.iter().map(|(host, guest)| format!("D{host}\0{guest}\0")));
-    records.extend(grants.embedded.iter().map(|(_, guest)| format!("D\0{guest}\0")));
-    records.extend(grants.variables.iter().map(|variable| format!("E{variable}\0")));
-    (records + "\0").into_bytes()
 }

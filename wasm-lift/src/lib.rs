@@ -15,6 +15,7 @@ mod imports;
 mod instance;
 mod interface;
 mod memories;
+mod paths;
 mod proposals;
 mod sections;
 mod source;
@@ -27,6 +28,7 @@ mod wasm;
 pub use error::Error;
 pub use imports::import_symbol;
 pub use interface::{Import, Interface, Item, Limits};
+pub use paths::PathStyle;
 pub use source::{Source, is_binary};
 pub use translate::Lifter;
 pub use wasm::{Wasm, declare};
@@ -49,4 +51,6 @@ pub struct Options {
     pub position_independent: bool,
     /// Check every access, so that the memory needs no reservation.
     pub bounds_checks: bool,
+    /// Make the module's paths and working folder the host's.
+    pub host_paths: bool,
 }

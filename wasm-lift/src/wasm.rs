@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use ir::{Conv, Decls, Hint, Linkage, Module, SigId, Sym, SymbolKind, Type};
+use ir::{Conv, Decls, Hint, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type};
 use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, TypeRef};
 
@@ -11,6 +11,7 @@ use crate::demangle::demangle;
 use crate::error::plain_text;
 use crate::helpers::Helpers;
 use crate::memories::Memories;
+use crate::paths::{PathStyle, Paths};
 use crate::sections::{Mode, Sections, Segment};
 use crate::throwing::{Tag, Throwing};
 use crate::types::{self, FunctionType};
@@ -38,6 +39,10 @@ pub struct Wasm<'a> {
     /// Only a module with a tag can throw.
     pub(crate) throwing: Option<Throwing>,
     pub(crate) argument_area: Option<Sym>,
+    /// Only under `Options::host_paths`.
+    paths: Option<Result<Paths, Error>>,
+    /// What a patched `chdir` calls.
+    pub(crate) settle_folder: Option<(Sym, SigId)>,
 }
 
 #[derive(Clone, Copy)]
@@ -106,6 +111,8 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
         tags: Vec::new(),
         throwing: (!sections.tags.is_empty()).then(|| Throwing::declare(&mut decls)),
         argument_area,
+        paths: None,
+        settle_folder: None,
         sections,
     };
     wasm.declare_imports(&mut decls);
@@ -113,6 +120,9 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
     wasm.declare_globals(&mut decls);
     wasm.declare_tables(&mut decls);
     wasm.declare_tags(&mut decls);
+    if options.host_paths && wasm.uses_wasi() {
+        wasm.adapt_paths(&mut decls);
+    }
     let mut module = Module { name: source.name.to_owned(), decls, ..Module::default() };
     instance::define(&wasm, &mut module);
     Ok((module, wasm))
@@ -169,6 +179,24 @@ impl Wasm<'_> {
     /// Whether the module resolves relative paths against `PWD` itself.
     pub fn honours_pwd(&self) -> bool {
         self.sections.honours_pwd
+    }
+
+    /// How the module's paths are made the host's, or why they cannot be. Nothing unless that was asked for.
+    pub fn path_style(&self) -> Option<Result<PathStyle, Error>> {
+        self.paths.as_ref().map(|paths| paths.as_ref().map(|paths| paths.style).map_err(Error::clone))
+    }
+
+    pub(crate) fn adapted_paths(&self) -> Option<&Paths> {
+        self.paths.as_ref()?.as_ref().ok()
+    }
+
+    fn adapt_paths(&mut self, decls: &mut Decls) {
+        self.paths = Some(Paths::find(self, decls));
+        if self.adapted_paths().is_some_and(Paths::settles_folder) {
+            let signature = Signature { params: vec![Param::Value(Type::I32)], ..Signature::default() };
+            let sym = decls.declare("__wasi_settle_folder", SymbolKind::Func, Linkage::Import);
+            self.settle_folder = Some((sym, decls.intern_sig(&signature)));
+        }
     }
 
     /// What to test after calling an import, if it could ask for an exception. WASI's never do.

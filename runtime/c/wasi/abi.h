@@ -21,9 +21,11 @@ enum {
     WASI_ENOENT = 44,
     WASI_ENOMEM = 48,
     WASI_ENOTDIR = 54,
+    WASI_ENOTSOCK = 57,
     WASI_ENOTSUP = 58,
     WASI_EPERM = 63,
     WASI_EROFS = 69,
+    WASI_ENOTCAPABLE = 76,
 };
 
 enum {
@@ -38,12 +40,33 @@ enum {
 };
 
 enum {
+    WASI_RIGHT_DATASYNC = 1 << 0,
     WASI_RIGHT_READ = 1 << 1,
     WASI_RIGHT_SEEK = 1 << 2,
+    WASI_RIGHT_SET_FLAGS = 1 << 3,
+    WASI_RIGHT_SYNC = 1 << 4,
     WASI_RIGHT_TELL = 1 << 5,
     WASI_RIGHT_WRITE = 1 << 6,
+    WASI_RIGHT_ADVISE = 1 << 7,
     WASI_RIGHT_ALLOCATE = 1 << 8,
+    WASI_RIGHT_CREATE_DIRECTORY = 1 << 9,
+    WASI_RIGHT_CREATE_FILE = 1 << 10,
+    WASI_RIGHT_LINK_SOURCE = 1 << 11,
+    WASI_RIGHT_LINK_TARGET = 1 << 12,
+    WASI_RIGHT_OPEN = 1 << 13,
+    WASI_RIGHT_READDIR = 1 << 14,
+    WASI_RIGHT_READLINK = 1 << 15,
+    WASI_RIGHT_RENAME_SOURCE = 1 << 16,
+    WASI_RIGHT_RENAME_TARGET = 1 << 17,
+    WASI_RIGHT_PATH_STATUS = 1 << 18,
+    WASI_RIGHT_PATH_SET_SIZE = 1 << 19,
+    WASI_RIGHT_PATH_SET_TIMES = 1 << 20,
+    WASI_RIGHT_STATUS = 1 << 21,
     WASI_RIGHT_SET_SIZE = 1 << 22,
+    WASI_RIGHT_SET_TIMES = 1 << 23,
+    WASI_RIGHT_SYMLINK = 1 << 24,
+    WASI_RIGHT_REMOVE_DIRECTORY = 1 << 25,
+    WASI_RIGHT_UNLINK = 1 << 26,
     WASI_RIGHT_POLL = 1 << 27,
     /* fd_readdir and the fourteen path_* rights. */
     WASI_RIGHTS_OF_PATHS = 0xfff << 9 | 7 << 24,

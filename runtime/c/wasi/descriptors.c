@@ -1,8 +1,4 @@
-/* The table from the module's descriptor numbers to the host's, and the calls about descriptors themselves.
- *
- * Rights are reported but not stored: they follow from a file's type and access mode, which the host
- * enforces.
- */
+/* The table from the module's descriptor numbers to the host's, and the calls about descriptors themselves. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +15,22 @@ static uint32_t first_maybe_free;
 
 struct descriptor *__descriptor(uint32_t number) {
     return number < table_size && table[number].open ? &table[number] : NULL;
+}
+
+wasi_error __use_descriptor(uint32_t number, uint64_t rights, struct descriptor **descriptor) {
+    *descriptor = __descriptor(number);
+    if (!*descriptor)
+        return WASI_EBADF;
+    return (*descriptor)->dropped_rights & rights ? WASI_ENOTCAPABLE : WASI_OK;
+}
+
+bool __is_folder(struct descriptor *descriptor) {
+    struct stat file;
+    if (is_embedded(descriptor))
+        return __embedded_node(descriptor->node).is_folder;
+    if (descriptor->kind == KIND_UNKNOWN && fstat(descriptor->host, &file) == 0)
+        descriptor->kind = S_ISDIR(file.st_mode) ? KIND_FOLDER : KIND_OTHER;
+    return descriptor->kind == KIND_FOLDER;
 }
 
 static bool grow_table(void) {
@@ -89,76 +101,10 @@ int __host_descriptor_flags(uint32_t flags) {
            (flags & WASI_FD_DSYNC ? O_DSYNC : 0) | (flags & (WASI_FD_SYNC | WASI_FD_RSYNC) ? O_SYNC : 0);
 }
 
-static uint16_t guest_descriptor_flags(int flags) {
-    int synchronous = (flags & O_SYNC) == O_SYNC ? WASI_FD_SYNC : flags & O_DSYNC ? WASI_FD_DSYNC : 0;
-    return (flags & O_APPEND ? WASI_FD_APPEND : 0) | (flags & O_NONBLOCK ? WASI_FD_NONBLOCK : 0) |
-           synchronous;
-}
-
-/* wasi-libc masks what it asks of path_open with the inherited rights, so those are complete. */
-static void describe_directory(struct wasi_fdstat *status) {
-    const uint64_t of_contents = WASI_RIGHT_READ | WASI_RIGHT_WRITE | WASI_RIGHT_SEEK | WASI_RIGHT_TELL |
-                                 WASI_RIGHT_ALLOCATE | WASI_RIGHT_SET_SIZE | WASI_RIGHT_POLL;
-    status->type = WASI_TYPE_DIRECTORY;
-    status->rights = WASI_RIGHTS_ALL & ~of_contents;
-    status->inherited_rights = WASI_RIGHTS_ALL;
-}
-
-static uint64_t file_rights(int host, uint8_t type, int access_mode) {
-    uint64_t rights = WASI_RIGHTS_ALL & ~WASI_RIGHTS_OF_PATHS;
-    if (access_mode == O_RDONLY)
-        rights &= ~(uint64_t)(WASI_RIGHT_WRITE | WASI_RIGHT_ALLOCATE | WASI_RIGHT_SET_SIZE);
-    if (access_mode == O_WRONLY)
-        rights &= ~(uint64_t)WASI_RIGHT_READ;
-    /* A character device without these two rights is what guests take for a terminal. */
-    bool seeks = type == WASI_TYPE_REGULAR_FILE || type == WASI_TYPE_BLOCK_DEVICE ||
-                 (type == WASI_TYPE_CHARACTER_DEVICE && !isatty(host));
-    return seeks ? rights : rights & ~(uint64_t)(WASI_RIGHT_SEEK | WASI_RIGHT_TELL);
-}
-
-static void describe_embedded(struct wasi_fdstat *status, const struct descriptor *descriptor) {
-    if (__embedded_node(descriptor->node).is_folder) {
-        describe_directory(status);
-    } else {
-        status->type = WASI_TYPE_REGULAR_FILE;
-        status->rights = file_rights(descriptor->host, status->type, O_RDONLY);
-    }
-}
-
-wasi_error __wasi_fd_fdstat_get(uint32_t number, uint32_t status_address) {
-    struct wasi_fdstat *status = GUEST(struct wasi_fdstat, status_address);
-    struct descriptor *descriptor = __descriptor(number);
-    if (!descriptor)
-        return WASI_EBADF;
-    memset(status, 0, sizeof *status);
-    if (descriptor->preopen_name) {
-        describe_directory(status);
-        return WASI_OK;
-    }
-
-    if (is_embedded(descriptor)) {
-        describe_embedded(status, descriptor);
-        return WASI_OK;
-    }
-
-    struct stat file;
-    int flags = fcntl(descriptor->host, F_GETFL);
-    if (flags < 0 || fstat(descriptor->host, &file) < 0)
-        return __host_error();
-    status->flags = guest_descriptor_flags(flags);
-    status->type = __guest_file_type(file.st_mode);
-    if (status->type == WASI_TYPE_DIRECTORY)
-        describe_directory(status);
-    else
-        status->rights = file_rights(descriptor->host, status->type, flags & O_ACCMODE);
-    return WASI_OK;
-}
-
 wasi_error __wasi_fd_fdstat_set_flags(uint32_t number, uint32_t flags) {
     const int changeable = O_APPEND | O_NONBLOCK;
-    struct descriptor *descriptor = __descriptor(number);
-    if (!descriptor)
-        return WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_SET_FLAGS, &descriptor));
     if (flags & ~WASI_FD_FLAGS)
         return WASI_EINVAL;
     if (is_embedded(descriptor))
@@ -173,11 +119,6 @@ wasi_error __wasi_fd_fdstat_set_flags(uint32_t number, uint32_t flags) {
     if (descriptor->inherited && ((wanted ^ old) & changeable))
         return WASI_ENOTSUP;
     return __host_outcome(fcntl(descriptor->host, F_SETFL, (old & ~changeable) | wanted));
-}
-
-wasi_error __wasi_fd_fdstat_set_rights(uint32_t number, uint64_t rights, uint64_t inherited_rights) {
-    (void)rights, (void)inherited_rights;
-    return __descriptor(number) ? WASI_ENOTSUP : WASI_EBADF;
 }
 
 static const char *preopen_name(uint32_t number) {

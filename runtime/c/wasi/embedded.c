@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { TOP_NODE = 1, NO_HOST = -1 };
+enum { TOP_NODE = 1 };
 
 /* No host has such a device, so that no embedded file is taken to be one of the host's. */
 #define EMBEDDED_DEVICE UINT64_MAX
@@ -74,20 +74,19 @@ wasi_error __embedded_refuse_change(uint32_t start, const char *path) {
 }
 
 wasi_error __embedded_open(uint32_t start, const char *path, uint32_t open_flags, bool writing,
-                           uint32_t *number) {
-    uint32_t node;
+                           uint32_t *node) {
     bool is_last = false, creating = open_flags & WASI_OPEN_CREATE;
-    wasi_error error = walk(start, path, &node, &is_last);
+    wasi_error error = walk(start, path, node, &is_last);
     if (error != WASI_OK)
         return error == WASI_ENOENT && is_last && creating ? WASI_EROFS : error;
-    bool is_folder = __embedded_node(node).is_folder;
+    bool is_folder = __embedded_node(*node).is_folder;
     if (creating && (open_flags & WASI_OPEN_EXCLUSIVE))
         return WASI_EEXIST;
     if (!is_folder && (open_flags & WASI_OPEN_DIRECTORY))
         return WASI_ENOTDIR;
     if (writing || (open_flags & WASI_OPEN_TRUNCATE) || (creating && is_folder))
         return is_folder ? WASI_EISDIR : WASI_EROFS;
-    return __descriptor_add((struct descriptor){.host = NO_HOST, .node = node}, number);
+    return WASI_OK;
 }
 
 void __embedded_status(uint32_t number, struct wasi_filestat *status) {
@@ -118,8 +117,7 @@ wasi_error __embedded_read(uint32_t number, const struct iovec *buffers, int cou
 
 wasi_error __embedded_seek(struct descriptor *descriptor, uint64_t offset, uint32_t whence,
                            uint64_t *position) {
-    struct embedded_node node = __embedded_node(descriptor->node);
-    uint64_t end = node.is_folder ? 0 : node.length;
+    uint64_t end = __embedded_node(descriptor->node).length;
     uint64_t from = whence == WASI_SEEK_SET ? 0 : whence == WASI_SEEK_CURRENT ? descriptor->position : end;
     /* Both a sum below zero and one that is too large have the top bit. */
     if (from + offset > INT64_MAX)

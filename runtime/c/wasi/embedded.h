@@ -37,8 +37,9 @@ wasi_error __embedded_find(uint32_t start, const char *path, uint32_t *found);
 /* The error for a call that would make, change or remove `path`. */
 wasi_error __embedded_refuse_change(uint32_t start, const char *path);
 
+/* Finds `path`, if it can be opened so. */
 wasi_error __embedded_open(uint32_t start, const char *path, uint32_t open_flags, bool writing,
-                           uint32_t *number);
+                           uint32_t *node);
 void __embedded_status(uint32_t node, struct wasi_filestat *status);
 /* Moves `offset` past what it has read. */
 wasi_error __embedded_read(uint32_t node, const struct iovec *buffers, int count, uint64_t *offset,

@@ -46,14 +46,18 @@ static ssize_t transfer_at(int host, bool writing, const struct iovec *buffers, 
     return total;
 }
 
+static uint64_t rights_to_transfer(enum transfer kind) {
+    uint64_t to_move = kind == READ || kind == READ_AT ? WASI_RIGHT_READ : WASI_RIGHT_WRITE;
+    return kind == READ || kind == WRITE ? to_move : to_move | WASI_RIGHT_SEEK;
+}
+
 static wasi_error transfer(enum transfer kind, uint32_t number, uint32_t list_address, uint32_t list_length,
                            uint64_t offset, uint32_t size_address) {
     struct iovec buffers[MAX_BUFFERS];
     int count = gather(buffers, list_address, list_length);
     uint32_t *size = GUEST(uint32_t, size_address);
-    struct descriptor *descriptor = __descriptor(number);
-    if (!descriptor)
-        return WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, rights_to_transfer(kind), &descriptor));
     if (is_embedded(descriptor) && (kind == READ || kind == READ_AT)) {
         uint64_t *position = kind == READ ? &descriptor->position : &offset;
         return __embedded_read(descriptor->node, buffers, count, position, size);
@@ -92,8 +96,10 @@ wasi_error __wasi_fd_pwrite(uint32_t number, uint32_t list, uint32_t length, uin
 
 wasi_error __wasi_fd_seek(uint32_t number, uint64_t offset, uint32_t whence, uint32_t position_address) {
     uint64_t *position = GUEST(uint64_t, position_address);
-    struct descriptor *descriptor = __descriptor(number);
-    if (!descriptor || descriptor->preopen_name)
+    bool only_tells = offset == 0 && whence == WASI_SEEK_CURRENT;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, only_tells ? WASI_RIGHT_TELL : WASI_RIGHT_SEEK, &descriptor));
+    if (__is_folder(descriptor))
         return WASI_EBADF;
     if (whence > WASI_SEEK_END)
         return WASI_EINVAL;
@@ -112,25 +118,29 @@ wasi_error __wasi_fd_tell(uint32_t number, uint32_t position_address) {
 }
 
 wasi_error __wasi_fd_sync(uint32_t number) {
-    struct descriptor *descriptor = __descriptor(number);
-    return descriptor ? __host_outcome(fsync(descriptor->host)) : WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_SYNC, &descriptor));
+    return __host_outcome(fsync(descriptor->host));
 }
 
 wasi_error __wasi_fd_datasync(uint32_t number) {
-    struct descriptor *descriptor = __descriptor(number);
-    return descriptor ? __host_outcome(fdatasync(descriptor->host)) : WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_DATASYNC, &descriptor));
+    return __host_outcome(fdatasync(descriptor->host));
 }
 
 /* Advice changes no result, and not every host can take it. */
 wasi_error __wasi_fd_advise(uint32_t number, uint64_t offset, uint64_t length, uint32_t advice) {
     (void)offset, (void)length;
-    if (!__descriptor(number))
-        return WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_ADVISE, &descriptor));
     return advice <= WASI_LAST_ADVICE ? WASI_OK : WASI_EINVAL;
 }
 
 /* Not every host can promise space, and a longer file alone would not keep that promise. */
 wasi_error __wasi_fd_allocate(uint32_t number, uint64_t offset, uint64_t length) {
     (void)offset, (void)length;
-    return __descriptor(number) ? WASI_ENOTSUP : WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_ALLOCATE, &descriptor));
+    return __is_folder(descriptor) ? WASI_EBADF : WASI_ENOTSUP;
 }

@@ -37,7 +37,7 @@ static const char *next_variable(const char *variable) {
     return find_grant(after_string(variable), GRANT_VARIABLE);
 }
 
-static void *allocate(size_t size) {
+void *__allocate_at_start(size_t size) {
     void *block = malloc(size);
     if (!block)
         __fail_to_start("cannot set up", "the program");
@@ -46,7 +46,7 @@ static void *allocate(size_t size) {
 
 static char *concatenate(const char *left, const char *right) {
     size_t left_length = strlen(left), right_size = strlen(right) + 1;
-    char *both = allocate(left_length + right_size);
+    char *both = __allocate_at_start(left_length + right_size);
     memcpy(both, left, left_length);
     memcpy(both + left_length, right, right_size);
     return both;
@@ -68,32 +68,35 @@ static void add_standard_streams(void) {
 }
 
 /* `host_path` is the first string of its grant, unless it is the root. */
-static void preopen(const char *host_path, const char *name) {
-    if (__wasi_files[0] && !*host_path) {
-        struct descriptor folder = __embedded_folder(after_string(host_path));
-        folder.preopen_name = name;
-        add_descriptor(folder);
-        return;
-    }
+static struct descriptor open_folder(const char *host_path) {
+    if (__wasi_files[0] && !*host_path)
+        return __embedded_folder(after_string(host_path));
     int host = open(host_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (host < 0)
         __fail_to_start("cannot open directory", host_path);
-    add_descriptor((struct descriptor){.host = host, .preopen_name = name});
+    return (struct descriptor){.host = host};
 }
 
-static void preopen_working_folder(void) {
-    int host = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    /* A program may be started in a folder that it cannot list. Paths from there still work. */
-    if (host < 0)
-        host = AT_FDCWD;
-    add_descriptor((struct descriptor){.host = host, .preopen_name = "/", .ambiguous = true});
+static void preopen(struct descriptor folder, const char *name, const char *path) {
+    folder.kind = KIND_FOLDER;
+    folder.preopen_name = name;
+    folder.path = path;
+    add_descriptor(folder);
 }
 
-/* `path` as seen from a guest whose working folder is `/`. */
-static char *rooted(const char *path) {
-    char *absolute = concatenate("/", path);
-    __clean_path(absolute + 1);
-    return absolute;
+const char *__starting_folder(void) {
+    static char name[PATH_MAX];
+    if (!*name && !getcwd(name, sizeof name))
+        __fail_to_start("cannot find", "the working folder");
+    return name;
+}
+
+/* Where `path` leads from the absolute path `start`, as `__follow_text` writes it. */
+static char *destination(const char *start, const char *path) {
+    char *folder = __allocate_at_start(strlen(start) + strlen(path) + sizeof "//");
+    __follow_text(folder, start);
+    __follow_text(folder, path);
+    return folder;
 }
 
 /* Whether a guest name is the root, which wasi-libc calls both `.` and `/`. */
@@ -109,50 +112,78 @@ static bool names_root(const char *name) {
 static const char *granted_root(void) {
     const char *root = NULL;
     for (const char *host = first_grant(GRANT_DIRECTORY); host; host = next_directory(host)) {
-        const char *guest = after_string(host);
-        /* Outside the sandbox, `--dir .` and `--dir /` ask for no more than the default gives. */
-        if (names_root(guest) && (__guest_view.sandboxed || strcmp(host, guest) != 0))
+        if (names_root(after_string(host)))
             root = host;
     }
     return root;
 }
 
-static void preopen_named_directories(bool honours_pwd, bool has_real_root) {
-    for (const char *host = first_grant(GRANT_DIRECTORY); host; host = next_directory(host)) {
+/* Gives the module only the granted folders. The root comes first, since Go and Zig take descriptor 3 for their
+ * working folder. Returns the PWD that the module needs, or null to leave that variable alone. */
+static const char *preopen_grants(void) {
+    bool honours_pwd = first_grant(GRANT_HONOURS_PWD) != NULL;
+    const char *root = granted_root(), *first = first_grant(GRANT_DIRECTORY);
+    if (root)
+        preopen(open_folder(root), "/", NULL);
+    for (const char *host = first; host; host = next_directory(host)) {
         const char *guest = after_string(host);
-        /* Go would take a needless preopen `/tmp` for a prefix of `/tmpfile`. */
-        if (names_root(guest) || (has_real_root && strcmp(host, guest) == 0))
-            continue;
         /* A module that honours PWD looks only absolute paths up. */
-        preopen(host, honours_pwd ? rooted(guest) : guest);
+        if (!names_root(guest))
+            preopen(open_folder(host), honours_pwd ? destination("/", guest) : guest, NULL);
     }
+    /* After `--dir data`, the path `data/x` must not be looked up from inside that folder. */
+    bool starts_in_first = !root && first && *after_string(first) != '/';
+    return honours_pwd && (!__guest_view.sandboxed || starts_in_first) ? "/" : NULL;
 }
 
-/* Opens the preopens, the root first, since Go and Zig take descriptor 3 for their working folder.
- * Returns the PWD that the module needs, or null to leave that variable alone. */
-static const char *preopen_directories(char *working_folder) {
-    bool honours_pwd = first_grant(GRANT_HONOURS_PWD) != NULL;
-    const char *root = granted_root();
-    bool has_default_root = !root && !__guest_view.sandboxed;
-    if (root) {
-        preopen(root, "/");
-    } else if (has_default_root && honours_pwd) {
-        preopen("/", "/");
-    } else if (has_default_root) {
-        __learn_absolute_paths(__guest_view.arguments);
-        preopen_working_folder();
-    }
-    preopen_named_directories(honours_pwd, has_default_root && honours_pwd);
+/* Whether a grant puts a folder where the host does not have it. */
+static bool needs_mount(const char *host) {
+    return strcmp(host, after_string(host)) != 0;
+}
 
-    if (!honours_pwd)
-        return NULL;
-    if (has_default_root)
-        return getcwd(working_folder, PATH_MAX);
-    if (!__guest_view.sandboxed)
-        return "/";
-    /* After `--dir data`, the path `data/x` must not be looked up from inside that folder. */
-    const char *first = first_grant(GRANT_DIRECTORY);
-    return !root && first && *after_string(first) != '/' ? "/" : NULL;
+static bool has_mounts(void) {
+    const char *host = first_grant(GRANT_DIRECTORY);
+    while (host && !needs_mount(host))
+        host = next_directory(host);
+    return host != NULL;
+}
+
+static void preopen_working_folder(void) {
+    int host = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A program may be started in a folder that it cannot list. Paths from there still work. */
+    struct descriptor folder = {.host = host < 0 ? AT_FDCWD : host};
+    preopen(folder, ".", has_mounts() ? destination(__starting_folder(), "") : NULL);
+}
+
+/* A module is told the name only if it would match paths against it rightly: Go takes `/tmp` for a prefix of
+ * `/tmpfile`, and wasi-libc `/tmp` for `tmp`. The mount serves all the same. */
+static void preopen_beside_host(const char *host, enum path_style style) {
+    const char *guest = after_string(host);
+    const char *path = destination(*guest == '/' ? "/" : __starting_folder(), guest);
+    if (needs_mount(host)) {
+        /* It has a descriptor of its own, which the module cannot close. */
+        struct descriptor folder = open_folder(host);
+        folder.path = path;
+        __add_mount(folder);
+    }
+    bool is_told = style == PATHS_UNTOUCHED || style == PATHS_SPLIT;
+    preopen(open_folder(host), is_told ? path : NULL, path);
+}
+
+/* Gives the module the host's files, and returns its PWD like `preopen_grants`. */
+static const char *preopen_host(enum path_style style) {
+    if (style == PATHS_PWD)
+        preopen(open_folder("/"), "/", "");
+    else
+        preopen_working_folder();
+    for (const char *host = first_grant(GRANT_DIRECTORY); host; host = next_directory(host)) {
+        if (!names_root(after_string(host)))
+            preopen_beside_host(host, style);
+    }
+    /* Where wasi-libc takes `.` and `/` for the same, it prefers the later. */
+    if (style == PATHS_SPLIT)
+        preopen(open_folder("/"), "/", "");
+    return style == PATHS_PWD ? __starting_folder() : NULL;
 }
 
 /* The slot of `list` that holds the variable named at the start of `text`, or else its null last slot. */
@@ -179,7 +210,7 @@ static char **build_environment(const char *pwd) {
         granted++;
 
     /* PWD and the final null pointer make two more. */
-    char **list = allocate((inherited + granted + 2) * sizeof *list);
+    char **list = __allocate_at_start((inherited + granted + 2) * sizeof *list);
     memcpy(list, environ, inherited * sizeof *list);
     list[inherited] = NULL;
     if (pwd)
@@ -197,10 +228,10 @@ const char *__running_target(void) {
 }
 
 void __apply_grants(char **arguments) {
-    char working_folder[PATH_MAX];
+    const char *style = first_grant(GRANT_HOST_PATHS);
     __guest_view.arguments = arguments;
     __guest_view.target = __running_target();
     __guest_view.sandboxed = first_grant(GRANT_SANDBOX) != NULL;
     add_standard_streams();
-    __guest_view.environment = build_environment(preopen_directories(working_folder));
+    __guest_view.environment = build_environment(style ? preopen_host(*style) : preopen_grants());
 }

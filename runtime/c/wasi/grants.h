@@ -16,11 +16,16 @@ enum grant_tag {
     GRANT_SANDBOX = 'S',
     /* One empty string: the module resolves relative paths against PWD, as Go's and bootlift's do. */
     GRANT_HONOURS_PWD = 'P',
+    /* One string, a `path_style`: the module's paths are the host's, so its root is not a grant. */
+    GRANT_HOST_PATHS = 'H',
     /* Two strings: HOST, then GUEST (HOST again if the option gave none), both as typed. HOST is empty for
        an embedded folder. */
     GRANT_DIRECTORY = 'D',
     /* One string: NAME=VALUE, or NAME for the value that it has when the program starts. */
     GRANT_VARIABLE = 'E',
 };
+
+/* `PathStyle` in wasm-lift/src/paths/mod.rs says what each means. */
+enum path_style { PATHS_UNTOUCHED = 't', PATHS_UNSTRIPPED = 'u', PATHS_SPLIT = 's', PATHS_PWD = 'p' };
 
 extern const char __wasi_grants[];

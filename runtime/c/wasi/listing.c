@@ -121,8 +121,9 @@ wasi_error __wasi_fd_readdir(uint32_t number, uint32_t buffer_address, uint32_t 
                              uint32_t size_address) {
     char *buffer = GUEST_ARRAY(char, buffer_address, capacity);
     uint32_t *size = GUEST(uint32_t, size_address);
-    struct descriptor *descriptor = __descriptor(number);
-    if (!descriptor || descriptor->inherited)
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_READDIR, &descriptor));
+    if (descriptor->inherited)
         return WASI_EBADF;
     struct listing *listing = &descriptor->listing;
     if (cookie == 0 || listing->count == 0)

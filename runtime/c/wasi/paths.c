@@ -1,8 +1,8 @@
 /* The path_* calls.
  *
  * Each copies its path out of the guest's memory and finds its place: a host directory and a name to use
- * under it. Outside the sandbox that is the descriptor and the whole path. Inside, beneath.c opens the
- * folder of the last component, and the host is never asked to follow a link.
+ * under it. Outside the sandbox that is the descriptor and the whole path, unless mounts.c knows better. Inside,
+ * beneath.c opens the folder of the last component, and the host is never asked to follow a link.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -19,9 +19,13 @@ struct guest_path {
     uint32_t directory;
     const char *text;
     uint32_t length;
+    /* What the call needs of the directory. */
+    uint64_t rights;
 };
 
 struct place {
+    /* The embedded folder that stands for `directory`, or zero. */
+    uint32_t node;
     int directory;
     bool owns_directory;
     /* Whether the host is to follow a symbolic link of that name. */
@@ -30,8 +34,8 @@ struct place {
     char path[PATH_MAX];
 };
 
-static struct guest_path guest_path(uint32_t directory, uint32_t address, uint32_t length) {
-    return (struct guest_path){directory, GUEST_ARRAY(char, address, length), length};
+static struct guest_path guest_path(uint32_t directory, uint32_t address, uint32_t length, uint64_t rights) {
+    return (struct guest_path){directory, GUEST_ARRAY(char, address, length), length, rights};
 }
 
 /* `text` ends with a NUL, which no sequence can run past. */
@@ -56,7 +60,7 @@ static bool is_utf8(const unsigned char *text) {
     return true;
 }
 
-/* Leaves room for one more byte. Outside the sandbox, any name that the user's files have is allowed. */
+/* Outside the sandbox, any name that the user's files have is allowed. */
 static wasi_error copy_text(char copy[PATH_MAX], struct guest_path path) {
     if (path.length >= PATH_MAX - 1)
         return WASI_ENAMETOOLONG;
@@ -71,38 +75,30 @@ static wasi_error copy_text(char copy[PATH_MAX], struct guest_path path) {
 
 /* The place of the whole path under its descriptor, not yet confined. */
 static wasi_error start_place(struct place *place, struct guest_path path) {
-    struct descriptor *descriptor = __descriptor(path.directory);
-    if (!descriptor)
-        return WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(path.directory, path.rights, &descriptor));
     if (descriptor->inherited)
         return WASI_ENOTDIR;
     __wasm_need_stack();
     TRY(copy_text(place->path, path));
-    if (descriptor->ambiguous && __path_is_absolute(place->path)) {
-        memmove(place->path + 1, place->path, path.length + 1);
-        place->path[0] = '/';
-    }
-    place->directory = descriptor->host;
+    const struct descriptor *folder = descriptor;
+    TRY(__cross_mounts(&folder, place->path));
+    place->node = folder->node;
+    place->directory = folder->host;
     place->owns_directory = false;
     place->name = place->path;
     return WASI_OK;
 }
 
-static bool lies_in_embedded(struct guest_path path) {
-    return is_embedded(__descriptor(path.directory));
-}
-
-static wasi_error find_embedded(struct guest_path path, uint32_t *node) {
-    char text[PATH_MAX];
-    TRY(copy_text(text, path));
-    return __embedded_find(__descriptor(path.directory)->node, text, node);
+/* As in `is_embedded`, the first test is of a constant. */
+static bool lies_in_embedded(const struct place *place) {
+    return __wasi_files[0] && place->node;
 }
 
 /* The calls that only look at an embedded file do not come here. */
-static wasi_error find_place(struct place *place, struct guest_path path, enum last_component last) {
-    TRY(start_place(place, path));
-    if (lies_in_embedded(path))
-        return __embedded_refuse_change(__descriptor(path.directory)->node, place->path);
+static wasi_error finish_place(struct place *place, enum last_component last) {
+    if (lies_in_embedded(place))
+        return __embedded_refuse_change(place->node, place->path);
     place->follow = last == LAST_IS_FOLLOWED && !__guest_view.sandboxed;
     if (__guest_view.sandboxed) {
         int folder = __open_confined_parent(place->directory, place->path, last, &place->name);
@@ -111,6 +107,11 @@ static wasi_error find_place(struct place *place, struct guest_path path, enum l
         place->directory = folder;
     }
     return WASI_OK;
+}
+
+static wasi_error find_place(struct place *place, struct guest_path path, enum last_component last) {
+    TRY(start_place(place, path));
+    return finish_place(place, last);
 }
 
 /* Releases `place` and passes `error` on. */
@@ -141,11 +142,16 @@ static int host_open_flags(uint32_t flags) {
            (flags & WASI_OPEN_DIRECTORY ? O_DIRECTORY : 0) | O_CLOEXEC | O_NOCTTY;
 }
 
+static uint64_t rights_to_open(uint32_t flags) {
+    return WASI_RIGHT_OPEN | (flags & WASI_OPEN_CREATE ? WASI_RIGHT_CREATE_FILE : 0) |
+           (flags & WASI_OPEN_TRUNCATE ? WASI_RIGHT_PATH_SET_SIZE : 0);
+}
+
 wasi_error __wasi_path_open(uint32_t directory, uint32_t lookup_flags, uint32_t address, uint32_t length,
                             uint32_t open_flags, uint64_t rights, uint64_t inherited_rights,
                             uint32_t descriptor_flags, uint32_t number_address) {
     (void)inherited_rights;
-    struct guest_path path = guest_path(directory, address, length);
+    struct guest_path path = guest_path(directory, address, length, rights_to_open(open_flags));
     uint32_t *number = GUEST(uint32_t, number_address);
     int mode = open_flags & BOOTLIFT_OPEN_EXECUTABLE ? EXECUTABLE_MODE : FILE_MODE;
     open_flags &= ~BOOTLIFT_OPEN_EXECUTABLE;
@@ -155,41 +161,46 @@ wasi_error __wasi_path_open(uint32_t directory, uint32_t lookup_flags, uint32_t 
         return WASI_EINVAL;
     struct place place;
     TRY(start_place(&place, path));
-    if (lies_in_embedded(path)) {
-        uint32_t start = __descriptor(directory)->node;
-        return __embedded_open(start, place.name, open_flags, rights & WASI_RIGHT_WRITE, number);
+    uint64_t dropped = __descriptor(directory)->dropped_inherited_rights;
+    if (rights & dropped & (WASI_RIGHT_READ | WASI_RIGHT_WRITE))
+        return WASI_ENOTCAPABLE;
+    struct descriptor opened = {.host = NO_HOST, .dropped_rights = dropped, .dropped_inherited_rights = dropped};
+    if (lies_in_embedded(&place)) {
+        TRY(__embedded_open(place.node, place.name, open_flags, rights & WASI_RIGHT_WRITE, &opened.node));
+        return __descriptor_add(opened, number);
     }
 
     int flags = access_mode(rights) | host_open_flags(open_flags) | __host_descriptor_flags(descriptor_flags);
     if (!(lookup_flags & WASI_LOOKUP_FOLLOW))
         flags |= O_NOFOLLOW;
-    int host = __guest_view.sandboxed ? __open_confined(place.directory, place.name, flags, mode)
-                                      : openat(place.directory, place.name, flags, mode);
-    TRY(__host_outcome(host));
-    return __descriptor_add((struct descriptor){.host = host}, number);
+    opened.host = __guest_view.sandboxed ? __open_confined(place.directory, place.name, flags, mode)
+                                         : openat(place.directory, place.name, flags, mode);
+    TRY(__host_outcome(opened.host));
+    return __descriptor_add(opened, number);
 }
 
 wasi_error __wasi_path_create_directory(uint32_t directory, uint32_t address, uint32_t length) {
-    struct guest_path path = guest_path(directory, address, length);
+    struct guest_path path = guest_path(directory, address, length, WASI_RIGHT_CREATE_DIRECTORY);
     while (path.length > 1 && path.text[path.length - 1] == '/')
         path.length--;
-    uint32_t node;
-    if (lies_in_embedded(path) && find_embedded(path, &node) == WASI_OK)
-        return WASI_EEXIST;
     struct place place;
-    TRY(find_place(&place, path, LAST_IS_ENTRY));
+    TRY(start_place(&place, path));
+    uint32_t node;
+    if (lies_in_embedded(&place) && __embedded_find(place.node, place.path, &node) == WASI_OK)
+        return WASI_EEXIST;
+    TRY(finish_place(&place, LAST_IS_ENTRY));
     return leave(&place, __host_outcome(mkdirat(place.directory, place.name, DIRECTORY_MODE)));
 }
 
 wasi_error __wasi_path_remove_directory(uint32_t directory, uint32_t address, uint32_t length) {
     struct place place;
-    TRY(find_place(&place, guest_path(directory, address, length), LAST_IS_ENTRY));
+    TRY(find_place(&place, guest_path(directory, address, length, WASI_RIGHT_REMOVE_DIRECTORY), LAST_IS_ENTRY));
     return leave(&place, __host_outcome(unlinkat(place.directory, place.name, AT_REMOVEDIR)));
 }
 
 wasi_error __wasi_path_unlink_file(uint32_t directory, uint32_t address, uint32_t length) {
     struct place place;
-    TRY(find_place(&place, guest_path(directory, address, length), LAST_IS_ENTRY));
+    TRY(find_place(&place, guest_path(directory, address, length, WASI_RIGHT_UNLINK), LAST_IS_ENTRY));
     wasi_error error = __host_outcome(unlinkat(place.directory, place.name, 0));
     /* POSIX lets a host say EPERM of a directory, but wasi-libc's `remove` goes on only after EISDIR. */
     struct stat file;
@@ -202,15 +213,15 @@ wasi_error __wasi_path_unlink_file(uint32_t directory, uint32_t address, uint32_
 wasi_error __wasi_path_filestat_get(uint32_t directory, uint32_t lookup_flags, uint32_t address,
                                     uint32_t length, uint32_t status_address) {
     struct wasi_filestat *status = GUEST(struct wasi_filestat, status_address);
-    struct guest_path path = guest_path(directory, address, length);
-    if (lies_in_embedded(path)) {
+    struct place place;
+    TRY(start_place(&place, guest_path(directory, address, length, WASI_RIGHT_PATH_STATUS)));
+    if (lies_in_embedded(&place)) {
         uint32_t node;
-        TRY(find_embedded(path, &node));
+        TRY(__embedded_find(place.node, place.path, &node));
         __embedded_status(node, status);
         return WASI_OK;
     }
-    struct place place;
-    TRY(find_place(&place, path, lookup(lookup_flags)));
+    TRY(finish_place(&place, lookup(lookup_flags)));
     struct stat file;
     TRY(leave(&place, __host_outcome(fstatat(place.directory, place.name, &file, follow_flag(&place)))));
     __guest_file_status(status, &file);
@@ -220,7 +231,7 @@ wasi_error __wasi_path_filestat_get(uint32_t directory, uint32_t lookup_flags, u
 wasi_error __wasi_path_filestat_set_times(uint32_t directory, uint32_t lookup_flags, uint32_t address,
                                           uint32_t length, uint64_t accessed, uint64_t modified,
                                           uint32_t flags) {
-    struct guest_path path = guest_path(directory, address, length);
+    struct guest_path path = guest_path(directory, address, length, WASI_RIGHT_PATH_SET_TIMES);
     struct timespec times[2];
     TRY(__host_file_times(times, accessed, modified, flags));
     struct place place;
@@ -229,13 +240,14 @@ wasi_error __wasi_path_filestat_set_times(uint32_t directory, uint32_t lookup_fl
 }
 
 static wasi_error read_link(struct guest_path path, char target[PATH_MAX], size_t *length) {
-    if (lies_in_embedded(path)) {
+    struct place place;
+    TRY(start_place(&place, path));
+    if (lies_in_embedded(&place)) {
         uint32_t node;
-        TRY(find_embedded(path, &node));
+        TRY(__embedded_find(place.node, place.path, &node));
         return WASI_EINVAL;
     }
-    struct place place;
-    TRY(find_place(&place, path, LAST_IS_FILE));
+    TRY(finish_place(&place, LAST_IS_FILE));
     ssize_t result = readlinkat(place.directory, place.name, target, PATH_MAX);
     *length = (size_t)result;
     TRY(leave(&place, __host_outcome((int)result)));
@@ -254,7 +266,7 @@ static wasi_error answer_query(struct guest_path query, char answer[PATH_MAX], s
 
 wasi_error __wasi_path_readlink(uint32_t directory, uint32_t address, uint32_t length,
                                 uint32_t buffer_address, uint32_t capacity, uint32_t size_address) {
-    struct guest_path path = guest_path(directory, address, length);
+    struct guest_path path = guest_path(directory, address, length, WASI_RIGHT_READLINK);
     char *buffer = GUEST_ARRAY(char, buffer_address, capacity);
     uint32_t *size = GUEST(uint32_t, size_address);
     char target[PATH_MAX];
@@ -269,9 +281,9 @@ wasi_error __wasi_path_readlink(uint32_t directory, uint32_t address, uint32_t l
 
 wasi_error __wasi_path_symlink(uint32_t target_address, uint32_t target_length, uint32_t directory,
                                uint32_t address, uint32_t length) {
-    struct guest_path path = guest_path(directory, address, length);
+    struct guest_path path = guest_path(directory, address, length, WASI_RIGHT_SYMLINK);
     char target[PATH_MAX];
-    TRY(copy_text(target, guest_path(directory, target_address, target_length)));
+    TRY(copy_text(target, guest_path(directory, target_address, target_length, 0)));
     if (__guest_view.sandboxed && target[0] == '/')
         return WASI_EPERM;
     struct place place;
@@ -290,9 +302,10 @@ static wasi_error find_places(struct place *from, struct guest_path from_path, e
 wasi_error __wasi_path_link(uint32_t from_directory, uint32_t lookup_flags, uint32_t from_address,
                             uint32_t from_length, uint32_t to_directory, uint32_t to_address,
                             uint32_t to_length) {
+    struct guest_path from_path = guest_path(from_directory, from_address, from_length, WASI_RIGHT_LINK_SOURCE);
+    struct guest_path to_path = guest_path(to_directory, to_address, to_length, WASI_RIGHT_LINK_TARGET);
     struct place from, to;
-    TRY(find_places(&from, guest_path(from_directory, from_address, from_length), lookup(lookup_flags), &to,
-                    guest_path(to_directory, to_address, to_length)));
+    TRY(find_places(&from, from_path, lookup(lookup_flags), &to, to_path));
     int flags = from.follow ? AT_SYMLINK_FOLLOW : 0;
     int result = linkat(from.directory, from.name, to.directory, to.name, flags);
     return leave(&from, leave(&to, __host_outcome(result)));
@@ -300,9 +313,10 @@ wasi_error __wasi_path_link(uint32_t from_directory, uint32_t lookup_flags, uint
 
 wasi_error __wasi_path_rename(uint32_t from_directory, uint32_t from_address, uint32_t from_length,
                               uint32_t to_directory, uint32_t to_address, uint32_t to_length) {
+    struct guest_path from_path = guest_path(from_directory, from_address, from_length, WASI_RIGHT_RENAME_SOURCE);
+    struct guest_path to_path = guest_path(to_directory, to_address, to_length, WASI_RIGHT_RENAME_TARGET);
     struct place from, to;
-    TRY(find_places(&from, guest_path(from_directory, from_address, from_length), LAST_IS_ENTRY, &to,
-                    guest_path(to_directory, to_address, to_length)));
+    TRY(find_places(&from, from_path, LAST_IS_ENTRY, &to, to_path));
     int result = renameat(from.directory, from.name, to.directory, to.name);
     return leave(&from, leave(&to, __host_outcome(result)));
 }

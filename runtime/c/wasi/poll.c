@@ -57,8 +57,10 @@ static wasi_error set_timer(struct wait *wait, const struct wasi_subscription *t
 }
 
 static wasi_error watch_descriptor(struct waits *waits, struct wait *wait, uint32_t number) {
-    struct descriptor *descriptor = __descriptor(number);
-    if (!descriptor || descriptor->preopen_name)
+    uint64_t to_move = wait->type == WASI_EVENT_READ ? WASI_RIGHT_READ : WASI_RIGHT_WRITE;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_POLL | to_move, &descriptor));
+    if (descriptor->preopen_name)
         return WASI_EBADF;
     if (is_embedded(descriptor)) {
         /* Like any regular file, it is always ready. */

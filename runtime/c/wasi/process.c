@@ -1,4 +1,4 @@
-/* The calls about the process: arguments, environment, randomness and exit; and those that are refused. */
+/* The calls about the process: arguments, environment, randomness, exit and signals. */
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -76,26 +76,5 @@ void __wasi_proc_exit(uint32_t status) {
 
 wasi_error __wasi_proc_raise(uint32_t signal) {
     (void)signal;
-    return WASI_ENOTSUP;
-}
-
-wasi_error __wasi_sock_accept(uint32_t number, uint32_t flags, uint32_t accepted) {
-    (void)number, (void)flags, (void)accepted;
-    return WASI_ENOTSUP;
-}
-
-wasi_error __wasi_sock_recv(uint32_t number, uint32_t list, uint32_t length, uint32_t flags, uint32_t size,
-                            uint32_t result_flags) {
-    (void)number, (void)list, (void)length, (void)flags, (void)size, (void)result_flags;
-    return WASI_ENOTSUP;
-}
-
-wasi_error __wasi_sock_send(uint32_t number, uint32_t list, uint32_t length, uint32_t flags, uint32_t size) {
-    (void)number, (void)list, (void)length, (void)flags, (void)size;
-    return WASI_ENOTSUP;
-}
-
-wasi_error __wasi_sock_shutdown(uint32_t number, uint32_t how) {
-    (void)number, (void)how;
     return WASI_ENOTSUP;
 }

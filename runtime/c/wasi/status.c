@@ -49,9 +49,8 @@ wasi_error __host_file_times(struct timespec times[2], uint64_t accessed, uint64
 
 wasi_error __wasi_fd_filestat_get(uint32_t number, uint32_t status_address) {
     struct wasi_filestat *status = GUEST(struct wasi_filestat, status_address);
-    struct descriptor *descriptor = __descriptor(number);
-    if (!descriptor)
-        return WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(__use_descriptor(number, WASI_RIGHT_STATUS, &descriptor));
     if (is_embedded(descriptor)) {
         __embedded_status(descriptor->node, status);
         return WASI_OK;
@@ -64,21 +63,21 @@ wasi_error __wasi_fd_filestat_get(uint32_t number, uint32_t status_address) {
 
 /* A file given as a standard stream is there to be read or written. From inside the sandbox it cannot be
  * cut short, which would undo a `>>`, or be given other times. */
-static struct descriptor *changeable_descriptor(uint32_t number) {
-    struct descriptor *descriptor = __descriptor(number);
-    return descriptor && descriptor->inherited && __guest_view.sandboxed ? NULL : descriptor;
+static wasi_error use_to_change(uint32_t number, uint64_t right, struct descriptor **descriptor) {
+    TRY(__use_descriptor(number, right, descriptor));
+    return (*descriptor)->inherited && __guest_view.sandboxed ? WASI_EBADF : WASI_OK;
 }
 
 wasi_error __wasi_fd_filestat_set_size(uint32_t number, uint64_t size) {
-    struct descriptor *descriptor = changeable_descriptor(number);
-    return descriptor ? __host_outcome(ftruncate(descriptor->host, (off_t)size)) : WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(use_to_change(number, WASI_RIGHT_SET_SIZE, &descriptor));
+    return __host_outcome(ftruncate(descriptor->host, (off_t)size));
 }
 
 wasi_error __wasi_fd_filestat_set_times(uint32_t number, uint64_t accessed, uint64_t modified,
                                         uint32_t flags) {
-    struct descriptor *descriptor = changeable_descriptor(number);
-    if (!descriptor)
-        return WASI_EBADF;
+    struct descriptor *descriptor;
+    TRY(use_to_change(number, WASI_RIGHT_SET_TIMES, &descriptor));
     struct timespec times[2];
     TRY(__host_file_times(times, accessed, modified, flags));
     return __host_outcome(futimens(descriptor->host, times));

@@ -62,6 +62,9 @@ const char *__running_target(void);
 
 /* Fills `__guest_view` and the descriptor table from `__wasi_grants`. */
 void __apply_grants(char **arguments);
+/* These two end a program that cannot start without their answer. */
+void *__allocate_at_start(size_t size);
+const char *__starting_folder(void);
 
 /* descriptors.c */
 
@@ -79,19 +82,27 @@ struct descriptor {
     bool open;
     /* Standard input, output or error: shared with the parent process, and never a way to other files. */
     bool inherited;
-    /* wasi-libc's root outside the sandbox, under which a path may be relative or absolute. */
-    bool ambiguous;
+    /* Only `__is_folder` knows for sure. */
+    enum { KIND_UNKNOWN, KIND_FOLDER, KIND_OTHER } kind;
     int host;
+    uint64_t dropped_rights, dropped_inherited_rights;
     /* For what is embedded, which has no `host`: its number and how far it has been read. Else zero. */
     uint32_t node;
     uint64_t position;
     /* Null unless the descriptor is a preopened directory. */
     const char *preopen_name;
+    /* Of a preopened directory among the host's files: its absolute path, as `__follow_text` writes it. */
+    const char *path;
     struct listing listing;
 };
 
+enum { NO_HOST = -1 };
+
 /* Null unless `number` is open. The pointer lasts until the next `__descriptor_add`. */
 struct descriptor *__descriptor(uint32_t number);
+/* The same, for a call that needs `rights`. */
+wasi_error __use_descriptor(uint32_t number, uint64_t rights, struct descriptor **descriptor);
+bool __is_folder(struct descriptor *descriptor);
 /* Gives `descriptor` the lowest free number, or closes its host descriptor and fails. */
 wasi_error __descriptor_add(struct descriptor descriptor, uint32_t *number);
 /* The host's open flags for WASI's descriptor flags. */
@@ -110,14 +121,17 @@ uint64_t __guest_time(struct timespec time);
 struct timespec __host_time(uint64_t nanoseconds);
 wasi_error __read_clock(uint32_t clock, uint64_t *now);
 
-/* outside.c: paths outside the sandbox. */
+/* mounts.c */
 
-/* Rewrites `path` without empty, `.` and `..` components and without slashes at either end. */
-void __clean_path(char *path);
-/* Notes the absolute paths that the user can mean: the working folder and those in the arguments. */
-void __learn_absolute_paths(char **arguments);
-/* Whether `path`, from which wasi-libc has taken any leading slash, is to be read as absolute. */
-bool __path_is_absolute(const char *path);
+/* Changes `folder` to where `path` leads from it if no name is a link. The root is written as nothing, and any
+ * other folder like `/a/b`. There must be room for both texts and a slash. */
+void __follow_text(char *folder, const char *path);
+/* Makes `folder` appear at its `path`. */
+void __add_mount(struct descriptor folder);
+/* If `path` leads from `folder` into or out of a mount, changes both to suit. */
+wasi_error __cross_mounts(const struct descriptor **folder, char path[PATH_MAX]);
+/* `path` is as `__follow_text` writes it. */
+bool __lies_in_mount(const char *path);
 
 /* beneath.c: paths inside the sandbox. Both functions fail with -1 and `errno`; an escape is EPERM. */
 

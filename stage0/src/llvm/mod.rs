@@ -71,7 +71,7 @@ impl Session<'_> {
         self.with_wasm(file, role, |mut module, wasm| {
             let bodies = self.lift_bodies(&module.decls, wasm, true, |_, func| Ok(func.clone()))?;
             module.funcs.splice(..0, bodies);
-            let mut glue = self.glue(role, wasm.honours_pwd())?;
+            let mut glue = self.glue(role, wasm)?;
             if module.decls.unwinds {
                 let sig = Signature { params: vec![Param::Value(Type::I64)], ..Signature::default() };
                 define_forwarder(&mut glue, FIND_HANDLER, "__wasm_find_llvm_handler", &sig);

@@ -1,7 +1,7 @@
 //! The function that finishes instantiation once the memory exists: it sets the globals, makes the
 //! tables, copies the active segments and calls the start function.
 
-use ir::{Linkage, Mem, Signature, Sym, SymbolKind, Type, Value};
+use ir::{Linkage, Mem, Param, Signature, Sym, SymbolKind, Type, Value};
 
 use super::{Instance, record};
 use crate::Role;
@@ -61,6 +61,7 @@ impl Instance<'_> {
             let callee = self.builder.sym_addr(code.expect("the start function is referable"));
             self.builder.call(&self.module.decls, self.wasm.types[ty as usize].1, callee, &[]);
         }
+        self.name_working_folder();
         self.builder.ret(&[]);
         self.finish_function();
         sym
@@ -79,6 +80,21 @@ impl Instance<'_> {
                 self.builder.sym_addr(decls.declare("__wasi_prepare", SymbolKind::Func, Linkage::Import));
             self.builder.call(decls, sig, callee, &[]);
         }
+    }
+
+    /// The name goes at the top of the module's stack, the only place that no allocator of its own hands out.
+    fn name_working_folder(&mut self) {
+        let Some(folder) = self.wasm.adapted_paths().and_then(|paths| paths.working_folder) else { return };
+        let decls = &mut self.module.decls;
+        let params = vec![Param::Value(Type::I32); 2];
+        let sig = decls.intern_sig(&Signature { params, results: vec![Type::I32], ..Signature::default() });
+        let callee = decls.declare("__wasi_name_folder", SymbolKind::Func, Linkage::Import);
+        let callee = self.builder.sym_addr(callee);
+        let stack_pointer = self.builder.sym_addr(self.wasm.globals[folder.stack_pointer as usize].sym);
+        let top = self.builder.load(Type::I32, GLOBALS, stack_pointer, 0);
+        let variable = self.builder.constant(Type::I32, folder.address.into());
+        let lowered = self.builder.call(decls, sig, callee, &[variable, top]);
+        self.builder.store(GLOBALS, stack_pointer, 0, lowered);
     }
 
     fn value_of(&mut self, initial: Initial, ty: Type) -> Value {

@@ -3,7 +3,7 @@
 
 use ir::{Arch, Cond, Mem, Op, Region, Trap, Type, Value, Width};
 
-use super::Translator;
+use super::{Purpose, Translator};
 use crate::Role;
 use crate::memories::Memory;
 use crate::stack::Place;
@@ -77,6 +77,9 @@ impl Translator<'_> {
 
     #[inline(never)]
     fn locate_checked(&mut self, memory: Memory, address: Value, offset: u64, length: u32) -> Located {
+        if matches!(self.purpose, Purpose::Examine(_)) && memory.is_main() && memory.index_type == Type::I32 {
+            return Located { region: Region::HEAP, address, offset: offset as i32 };
+        }
         let address = self.widen(address);
         self.check_bounds(memory, address, offset.saturating_add(length.into()));
         let base = self.memory_field(memory, memory::BASE);

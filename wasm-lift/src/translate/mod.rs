@@ -13,6 +13,7 @@ mod holders;
 mod memory;
 mod numeric;
 mod reference;
+mod stops;
 mod table;
 mod vector;
 
@@ -21,7 +22,8 @@ use control::Frame;
 use dispatch::Dispatches;
 use exception::Attempts;
 use holders::Holders;
-use ir::{Block, Builder, Cond, Decls, MAX_FUNCTION_SIZE, Op, TooLarge, Type, Value, Var};
+use ir::{Block, Builder, Cond, Decls, Op, TooLarge, Type, Value, Var};
+use stops::Purpose;
 pub use table::table_operand;
 use wasmparser::{BlockType, ValType};
 
@@ -33,8 +35,6 @@ use crate::{Error, Wasm};
 
 /// An opcode, for the parts that look at the operators beside the present one.
 const LOCAL_GET: u8 = 0x20;
-/// A body's size is held against the limit once in this many of its bytes.
-const BYTES_BETWEEN_CHECKS: u32 = 256;
 
 /// Lifts one body after another, reusing its buffers.
 #[derive(Default)]
@@ -59,6 +59,7 @@ struct Translator<'a> {
     wasm: &'a Wasm<'a>,
     decls: &'a Decls,
     builder: &'a mut Builder,
+    purpose: Purpose<'a>,
     function: u32,
     /// The body, and the offsets in it of this operator and the one before.
     code: &'a [u8],
@@ -86,7 +87,8 @@ impl Lifter {
         builder: &mut Builder,
     ) -> Result<(), Error> {
         if !wasm.is_outdated() {
-            self.translate(wasm, decls, body, builder)?;
+            let patches = wasm.adapted_paths().map_or(&[][..], |paths| paths.patches_of(body));
+            self.translate(wasm, decls, body, builder, Purpose::Compile(patches))?;
         }
         match wasm.is_outdated() {
             true => Err(wasm.source.error_at(0, "the module must be declared again, to suit its tail calls")),
@@ -94,12 +96,26 @@ impl Lifter {
         }
     }
 
-    fn translate(
+    /// Lifts a body that is only to be looked at, and tells where its operators are.
+    pub(crate) fn lift_to_examine(
         &mut self,
         wasm: &Wasm,
         decls: &Decls,
         body: usize,
         builder: &mut Builder,
+    ) -> Result<Vec<(Value, u32)>, Error> {
+        let mut operators = Vec::new();
+        self.translate(wasm, decls, body, builder, Purpose::Examine(&mut operators))?;
+        Ok(operators)
+    }
+
+    fn translate<'a>(
+        &mut self,
+        wasm: &'a Wasm,
+        decls: &'a Decls,
+        body: usize,
+        builder: &'a mut Builder,
+        purpose: Purpose<'a>,
     ) -> Result<(), Error> {
         let start = wasm.sections.bodies[body].range().start;
         let invalid = |error| wasm.source.invalid(&error);
@@ -113,6 +129,7 @@ impl Lifter {
             wasm,
             decls,
             builder,
+            purpose,
             function: (wasm.sections.imported_functions() + body) as u32,
             code: wasm.sections.bodies[body].as_bytes(),
             offset: 0,
@@ -127,16 +144,12 @@ impl Lifter {
             holders,
         };
         translator.start(&self.locals);
-        let mut next_check = BYTES_BETWEEN_CHECKS;
+        let mut next_stop = 0;
         while let Some(op) = decoder.next(&mut reader).map_err(invalid)? {
             translator.previous_offset = translator.offset;
             translator.offset = (decoder.offset - start) as u32;
-            if translator.offset > next_check {
-                next_check = translator.offset + BYTES_BETWEEN_CHECKS;
-                let height = decoder.stack_height().max(translator.stack.len());
-                if height > MAX_FUNCTION_SIZE || translator.builder.is_too_large() {
-                    return Err(too_large());
-                }
+            if translator.offset >= next_stop {
+                next_stop = translator.stop(&decoder).ok_or_else(too_large)?;
             }
             if translator.builder.is_open() {
                 translator.step(op, &decoder);
