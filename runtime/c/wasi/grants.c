@@ -170,8 +170,17 @@ static void preopen_beside_host(const char *host, enum path_style style) {
     preopen(open_folder(host), is_told ? path : NULL, path);
 }
 
+/* For a module that makes every path absolute. A user may be in a folder without the right to get there. */
+static void keep_working_folder_reachable(void) {
+    struct stat folder;
+    if (stat(__starting_folder(), &folder) < 0)
+        __add_mount((struct descriptor){.host = AT_FDCWD, .path = __starting_folder()});
+}
+
 /* Gives the module the host's files, and returns its PWD like `preopen_grants`. */
 static const char *preopen_host(enum path_style style) {
+    if (style == PATHS_PWD || style == PATHS_SPLIT)
+        keep_working_folder_reachable();
     if (style == PATHS_PWD)
         preopen(open_folder("/"), "/", "");
     else

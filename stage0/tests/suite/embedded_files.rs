@@ -87,6 +87,7 @@ fn embedded_files_are_read_only_beside_other_grants() {
          fd-close 6 => ok
          open /share/many r => 6
          fd-status 6 => type 3 flags 0 --
+         fd-skip 6 0 => BADF
          stat 6:.. => PERM",
     );
     scratch.build(&embed);

@@ -32,6 +32,7 @@ mod math;
 mod memories;
 mod names;
 mod odd_objects;
+mod paths;
 mod preprocessor;
 mod processor;
 mod programs;

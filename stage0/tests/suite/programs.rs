@@ -12,7 +12,7 @@ use ir::Target;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::support::{HOST, LEVELS, ROOT, Scratch, TESTS, Way, chosen};
+use crate::support::{HOST, LEVELS, ROOT, Ran, Scratch, TESTS, Way, chosen};
 
 const ARM: Target = Target::Aarch64Linux;
 pub const C_PROGRAMS: [&str; 4] = ["lua", "sqlite", "zlib", "bzip2"];
@@ -208,6 +208,40 @@ fn boolector() {
     for (target, level) in chosen([(HOST, "-O2")], EVERY_BUILD) {
         check_boolector(target.into(), level);
     }
+}
+
+/// Runs the program in a folder beside `data`, once with each way to write that folder in place of `DATA`.
+fn check_with_each_path(scratch: &Scratch, arguments: &str, check: impl Fn(Ran)) {
+    for folder in ["../data", "$TOP/data", "link"] {
+        let command = format!(
+            "TOP=$PWD; mkdir -p work; cd work; ln -sfn ../data link; ../program {}",
+            arguments.replace("DATA", folder)
+        );
+        check(scratch.run("sh", &["-c", &command]));
+    }
+}
+
+#[test]
+fn boolector_takes_any_path() {
+    let scratch = lifted("boolector", HOST.into(), &["-O0"]);
+    scratch.write("data/in.smt2", "(set-logic QF_BV) (assert false) (check-sat)");
+    check_with_each_path(&scratch, "DATA/in.smt2", |ran| assert_eq!(ran.stdout, "unsat\n"));
+}
+
+#[test]
+#[ignore = "only in a full run"]
+fn esbuild_and_yosys_take_any_path() {
+    let scratch = lifted("esbuild", HOST.into(), &["-O0"]);
+    scratch.write("data/in.ts", "let one: number = 1");
+    check_with_each_path(&scratch, "DATA/in.ts", |ran| assert_eq!(ran.ok(), "let one = 1;\n"));
+
+    let scratch = lifted("yosys", HOST.into(), &["-O0"]);
+    scratch.write("data/in.v", "module top; endmodule");
+    check_with_each_path(&scratch, "-q DATA/in.v -o DATA/out.json", |ran| {
+        ran.ok();
+        assert!(String::from_utf8(scratch.read("data/out.json")).unwrap().contains("\"top\""));
+        fs::remove_file(scratch.path("data/out.json")).unwrap();
+    });
 }
 
 #[test]

@@ -357,16 +357,14 @@ fn long_chains_and_paths_are_refused() {
 }
 
 #[test]
-fn no_path_leads_out_of_an_embedded_folder() {
+fn in_the_sandbox_no_path_leads_out_of_an_embedded_folder() {
     let site = Site::around(Scratch::new(), vec![String::new()]);
     site.scratch.write("module.wasm", &*PROBE).write("tree/inner/file", "").write("other/secret", "");
     let paths =
         "4:.. 4:../other/secret 4:../outside/secret 4:inner/../../absent 4:TOP/outside/secret 6:../inner";
     let refusals = refusals(&cases(paths.split(' ').map(Into::into)));
-    for mode in ["--sandbox", "--no-sandbox"] {
-        site.scratch.build(&["module.wasm", mode, "--dir", ".", "--embed", "tree", "--embed", "other"]);
-        site.check(&format!("open 4:inner r => 6\n fd-parent 4 => itself\n {refusals}"));
-    }
+    site.scratch.build(&["module.wasm", "--dir", ".", "--embed", "tree", "--embed", "other"]);
+    site.check(&format!("open 4:inner r => 6\n fd-parent 4 => itself\n {refusals}"));
 }
 
 #[test]

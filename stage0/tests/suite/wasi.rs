@@ -4,7 +4,6 @@
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
-use std::path::Path;
 use std::sync::LazyLock;
 
 use ir::Target;
@@ -143,7 +142,8 @@ pub fn check_descriptors(target: Target) {
          fd-skip 5 0 => 9
          fd-read 6 => ab23@5end
          fd-flags 1 4 => NOTSUP
-         fd-shutdown 4 => NOTSUP
+         fd-shutdown 4 => NOTSOCK
+         fd-shutdown 99 => BADF
          fd-renumber 4 9 => BADF
          fd-renumber 4 4 => ok
          fd-renumber 4 5 => ok
@@ -151,6 +151,9 @@ pub fn check_descriptors(target: Target) {
          fd-close 4 => BADF
          open folder r => 4
          fd-status 4 => type 3 flags 0 --
+         fd-skip 4 0 => BADF
+         fd-skip 3 0 => BADF
+         fd-shutdown 4 => NOTSOCK
          stat 4:file => 9 bytes
          stat 4:.. => PERM
          stat 5:file => NOTDIR
@@ -184,45 +187,71 @@ fn default_access_has_the_users_files_and_environment() {
 }
 
 #[test]
-fn absolute_paths_count_only_when_the_user_typed_them() {
-    let scratch = lift(&PROBE, &[]);
-    scratch.write("work/here", "here").write("a/in", "in").write("a/beside", "beside");
-    scratch.write("a/folder/deep", "deep").write("b/other", "other");
-    for argument in ["TOP/a/in", "--input=TOP/a/in", "-iTOP/a/in", "TOP/b/..//a/./in"] {
-        check(
-            &scratch,
-            &format!("cd work && ../program {argument}"),
-            "read TOP/a/in => in
-             read TOP/a/beside => beside
-             write TOP/a/out text => ok
-             read here => here
-             read TOP/a/folder/deep => NOENT
-             read TOP/b/other => NOENT
-             read TOP/a/in/../../b/other => NOENT
-             read TOP/work/../b/other => NOENT",
-        );
+fn rights_can_be_dropped_but_not_regained() {
+    let scratch = lift(&PROBE, &["--dir", "."]);
+    scratch.write("folder/file", "text");
+    // Each right by its bit, and a call that needs it.
+    let on_file = [
+        (1, "fd-read 4"),
+        (1, "fd-read-at 4 0"),
+        (2, "fd-skip 4 1"),
+        (2, "fd-write-at 4 0"),
+        (3, "fd-flags 4 1"),
+        (5, "fd-skip 4 0"),
+        (6, "fd-write 4 x"),
+        (22, "fd-truncate 4 0"),
+        (23, "fd-touch 4"),
+    ];
+    let on_folder = [
+        (9, "mkdir 4:new"),
+        (10, "visit 4:new c"),
+        (11, "link 4:file new"),
+        (12, "link folder/file 4:new"),
+        (13, "read 4:file"),
+        (14, "fd-parent 4"),
+        (15, "readlink 4:file"),
+        (16, "rename 4:file new"),
+        (17, "rename folder/file 4:new"),
+        (18, "stat 4:file"),
+        (19, "visit 4:file t"),
+        (20, "touch 4:file"),
+        (24, "symlink file 4:new"),
+        (25, "rmdir 4:file"),
+        (26, "unlink 4:file"),
+    ];
+    let mut transcript = String::new();
+    for (opened, calls) in [("folder/file rw", &on_file[..]), ("folder r", &on_folder)] {
+        for (bit, call) in calls {
+            transcript += &format!(
+                "open {opened} => 4
+                 fd-drop 4 {bit} => ok
+                 {call} => NOTCAPABLE
+                 fd-regain 4 {bit} => NOTCAPABLE
+                 fd-close 4 => ok\n"
+            );
+        }
     }
-    check(
-        &scratch,
-        "cd work && ../program TOP/a/",
-        "read TOP/a/folder/deep => deep\nread TOP/b/other => NOENT",
-    );
-    // Neither the program's own name, nor `/`, nor a name in `/` makes its neighbours absolute.
-    let first = Path::new(&top(&scratch)).iter().nth(1).unwrap().display().to_string();
-    let transcript = format!("stat {first} => NOENT\nstat TOP/module => NOENT\nread here => here");
-    check(&scratch, "cd work && TOP/program / /absent", &transcript);
+    transcript += "fd-disinherit 3 6 => ok
+                   open :folder/file w => NOTCAPABLE
+                   open :folder r => 4
+                   open 4:file rw => NOTCAPABLE
+                   open 4:file r => 5
+                   fd-drop 5 2 => ok
+                   fd-read 5 => text
+                   fd-drop 5 1 => ok
+                   fd-status 5 => type 4 flags 0 --";
+    check(&scratch, "./program", &transcript);
 }
 
 #[test]
-fn a_grant_outside_the_sandbox_adds_a_fixed_path() {
+fn a_grant_outside_the_sandbox_takes_nothing_away() {
     let shared = Scratch::new();
     shared.write("file", "fixed");
     let folder = top(&shared);
     let scratch = lift(&PROBE, &["--no-sandbox", "--dir", &folder, "--dir", "."]);
     scratch.write("work/here", "here").write("above", "above");
     let transcript = format!(
-        "preopens => [/][{folder}]
-         read {folder}/file => fixed
+        "read {folder}/file => fixed
          read here => here
          read ../above => above"
     );

@@ -29,7 +29,7 @@ const CALLS: &str = "args_get u32 argument; args_sizes_get u32 u32; environ_get 
 const PAGE: u64 = 65536;
 const MAX: u64 = u32::MAX as u64;
 const MAX_PARAMETERS: usize = 9;
-const NOTSUP: i32 = 58;
+const NOTSOCK: i32 = 57;
 /// Where the one good buffer of a list lies.
 const BUFFER: u64 = 60000;
 
@@ -235,7 +235,7 @@ impl Bench {
         let call = &self.calls[trial.call];
         let ran = self.scratch.run_with_input("./program", &[], &self.input(trial));
         let expected = match trial.verdict {
-            _ if call.is_refused() => (NOTSUP, None),
+            _ if call.is_refused() => (NOTSOCK, None),
             Verdict::Fits => (0, None),
             Verdict::Outside => (TRAP_STATUS, Some("wasm trap: out of bounds memory access")),
             Verdict::Misaligned => (TRAP_STATUS, Some("wasm trap: stopped by an imported function")),

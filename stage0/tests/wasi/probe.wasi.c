@@ -1,7 +1,7 @@
 /* Reads one command a line, makes the WASI calls for it, and prints "COMMAND => OUTCOME".
  *
- * Commands come from stdin because the arguments change how paths are read. A path goes through wasi-libc's
- * lookup of preopens, but for `N:PATH`, which is passed unchanged under descriptor N, or without N under 3.
+ * A path goes through wasi-libc's lookup of preopens, but for `N:PATH`, which is passed unchanged under
+ * descriptor N, or without N under 3.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,6 +136,15 @@ static int describe_parent(int folder) {
     return ANSWER(self.d_ino == parent.d_ino ? "itself" : "another");
 }
 
+static int change_rights(const char *verb, int file, __wasi_rights_t right) {
+    __wasi_fdstat_t status;
+    TRY(__wasi_fd_fdstat_get(file, &status));
+    __wasi_rights_t own = status.fs_rights_base, inherited = status.fs_rights_inheriting;
+    if (IS("fd-disinherit"))
+        return __wasi_fd_fdstat_set_rights(file, own, inherited & ~right);
+    return __wasi_fd_fdstat_set_rights(file, IS("fd-drop") ? own & ~right : own | right, inherited);
+}
+
 static int descriptor_command(const char *verb, int file, const char *word) {
     __wasi_filesize_t position;
     __wasi_size_t size;
@@ -167,6 +176,8 @@ static int descriptor_command(const char *verb, int file, const char *word) {
         return __wasi_fd_renumber(file, atoi(word));
     if (IS("fd-shutdown"))
         return __wasi_sock_shutdown(file, __WASI_SDFLAGS_RD);
+    if (IS("fd-drop") || IS("fd-disinherit") || IS("fd-regain"))
+        return change_rights(verb, file, 1ull << atoi(word));
     if (IS("fd-close"))
         return __wasi_fd_close(file);
     abort();
@@ -214,6 +225,7 @@ static const char *error_name(int error) {
         NAMED(BADF), NAMED(EXIST), NAMED(ILSEQ),  NAMED(INVAL),  NAMED(ISDIR),
         NAMED(LOOP), NAMED(NOENT), NAMED(NOTDIR), NAMED(NOTSUP), NAMED(PERM),
         NAMED(ROFS), NAMED(BUSY),  NAMED(NOTEMPTY), NAMED(NAMETOOLONG),
+        NAMED(NOTSOCK), NAMED(NOTCAPABLE),
     };
     return names[error] ? names[error] : strerror(error);
 }

@@ -2,9 +2,11 @@
 //!
 //! Every question looks at a bounded number of values, so asking it of each instruction takes linear time.
 
+use std::cell::OnceCell;
+
 use ir::{Block, Builder, Cfg, Decls, Func, Inst, Kind, Op, Sym, Type, Value, Width};
 
-use super::{Change, Patch};
+use super::{Change, Patch, asyncify};
 use crate::{Lifter, Wasm};
 
 /// How many values or blocks one question may visit.
@@ -18,10 +20,11 @@ pub struct Body {
     pub cfg: Cfg,
     /// For each operator, the first value that it may have made, and its offset.
     operators: Vec<(Value, u32)>,
+    slash_tests: OnceCell<Vec<Sum>>,
 }
 
 /// Values and a constant, added up.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sum {
     /// Sorted.
     pub terms: Vec<Value>,
@@ -43,8 +46,8 @@ impl Sum {
     }
 }
 
-/// A value that is nonzero for just one content of a byte in memory, or for all others.
-pub struct ByteTest {
+/// A value that is nonzero just if a byte in memory is a slash, or just if it is not.
+pub struct SlashTest {
     pub address: Sum,
     pub holds_if_equal: bool,
 }
@@ -55,8 +58,10 @@ impl Body {
         let operators = Lifter::default().lift_to_examine(wasm, decls, index, &mut builder).ok()?;
         let mut cfg = Cfg::default();
         cfg.compute(&builder.func);
+        asyncify::assume_normal_state(&mut builder.func, &cfg.order);
+        cfg.compute(&builder.func);
         cfg.compute_dominators();
-        Some(Body { index, func: builder.func, cfg, operators })
+        Some(Body { index, func: builder.func, cfg, operators, slash_tests: OnceCell::new() })
     }
 
     /// A change to the last operand of the operator that made `value`.
@@ -126,10 +131,12 @@ impl Body {
         })
     }
 
-    /// Sees through parameters that only ever get one value.
+    /// Sees through parameters and choices that only ever get one value.
     pub fn plain(&self, value: Value) -> Value {
         match self.func[value].op {
-            Op::Param => Some(self.sources(value)).filter(|it| it.len() == 1).map_or(value, |it| it[0]),
+            Op::Param | Op::Select => {
+                Some(self.sources(value)).filter(|it| it.len() == 1).map_or(value, |it| it[0])
+            }
             _ => value,
         }
     }
@@ -193,20 +200,29 @@ impl Body {
         (last.op == Op::Branch).then_some(last.args[0])
     }
 
-    /// What `value` tests, if that is whether a byte is `wanted`.
-    pub fn tests_for(&self, value: Value, wanted: u8) -> Option<ByteTest> {
+    /// What `value` tests, if that is whether a byte is a slash.
+    pub fn tests_for_slash(&self, value: Value) -> Option<SlashTest> {
         let load = self.tested_byte(value)?;
         let holds = |byte| self.evaluate(value, load, byte).map(|bits| bits != 0);
-        let holds_if_equal = holds(wanted)?;
-        let singles_out = (0..=u8::MAX).all(|byte| byte == wanted || holds(byte) == Some(!holds_if_equal));
-        singles_out.then_some(ByteTest { address: self.byte_read(load)?, holds_if_equal })
+        let holds_if_equal = holds(b'/')?;
+        let singles_out = (0..=u8::MAX).all(|byte| byte == b'/' || holds(byte) == Some(!holds_if_equal));
+        singles_out.then_some(SlashTest { address: self.byte_read(load)?, holds_if_equal })
     }
 
     /// The addresses of the bytes that are compared with a slash.
-    pub fn slash_tests(&self) -> Vec<Sum> {
-        let comparisons = self.values().filter(|&value| self.func[value].op == Op::Cmp);
-        let tests = comparisons.chain(self.cfg.order.iter().filter_map(|&block| self.condition(block)));
-        tests.filter_map(|value| self.tests_for(value, b'/')).map(|test| test.address).collect()
+    pub fn slash_tests(&self) -> &[Sum] {
+        self.slash_tests.get_or_init(|| {
+            let comparisons = self.values().filter(|&value| self.func[value].op == Op::Cmp);
+            let tests = comparisons.chain(self.cfg.order.iter().filter_map(|&block| self.condition(block)));
+            let mut addresses: Vec<_> =
+                tests.filter_map(|it| self.tests_for_slash(it)).map(|it| it.address).collect();
+            addresses.sort_unstable();
+            addresses
+        })
+    }
+
+    pub fn tests_for_slash_at(&self, address: &Sum) -> bool {
+        self.slash_tests().binary_search(address).is_ok()
     }
 
     /// The load of a byte from which `value` is computed with only constants.

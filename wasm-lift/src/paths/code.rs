@@ -48,8 +48,19 @@ impl<'a> Code<'a> {
         (0..self.wasm.body_count()).filter(has_one).collect()
     }
 
+    /// The bodies that may call `function`.
     pub fn calling(&self, function: usize) -> Vec<usize> {
         self.containing(&[CALL, RETURN_CALL].map(|opcode| with_operand(opcode, function as u32)).concat())
+    }
+
+    /// The bodies that do call `function`.
+    pub fn callers(&self, function: usize) -> impl Iterator<Item = Body> {
+        let sym = self.wasm.functions[function].sym;
+        self.lift(self.calling(function)).filter(move |body| body.calls_of(sym).next().is_some())
+    }
+
+    pub fn function(&self, body: &Body) -> usize {
+        self.wasm.sections.imported_functions() + body.index
     }
 
     /// The bodies that may use `address`: as a constant, as an offset, or from a constant global.
@@ -78,13 +89,17 @@ impl<'a> Code<'a> {
         self.wasm.globals.get(index as usize)?.constant.map(|bits| bits as u32)
     }
 
+    pub fn count_calls(&self, function: usize) -> usize {
+        let sym = self.wasm.functions[function].sym;
+        self.callers(function).map(|body| body.calls_of(sym).count()).sum()
+    }
+
     /// Whether it is known at every call of `function` what its first argument is.
     pub fn has_constant_first_argument(&self, function: usize) -> bool {
         let sym = self.wasm.functions[function].sym;
         let is_known =
             |body: Body| body.calls_of(sym).all(|call| body.constant(body.arguments(call)[0]).is_some());
-        !self.wasm.sections.referenced.contains(&(function as u32))
-            && self.lift(self.calling(function)).all(is_known)
+        !self.wasm.sections.referenced.contains(&(function as u32)) && self.callers(function).all(is_known)
     }
 }
 

@@ -5,6 +5,7 @@
 
 use ir::{Op, Sym, Value, Width};
 
+use super::asyncify::global_read;
 use super::body::Body;
 use super::code::{Code, I32_CONST};
 use super::image::Image;
@@ -49,7 +50,7 @@ fn keeps_name_to_itself(body: &Body, search: &Search) -> bool {
     let [first, last] = search.between.map(|block| body.cfg.rank(block) as usize);
     let values = body.cfg.order[first..last].iter().flat_map(|&block| body.func.body(block));
     let mut places = values.filter_map(|&value| body.accessed(value, Op::Store, Width::Full));
-    let is_global = |value: Value| body.func[value].op == Op::Load && !body.func[value].mem().is_heap();
+    let is_global = |value: Value| global_read(&body.func, value).is_some();
     let is_one_frame = body.values().filter(|&value| is_global(value)).count() == 1;
     places.all(|place| place.terms.iter().all(|&term| is_one_frame && is_global(term)))
 }

@@ -9,6 +9,7 @@
 //! What is not recognized is refused. Searches for a few bytes choose the functions to look at, so the cost is a
 //! handful of passes of `memmem` and the lifting of some dozens of bodies.
 
+mod asyncify;
 mod body;
 mod code;
 mod image;
@@ -26,6 +27,9 @@ use crate::{Error, Wasm};
 
 /// Go keeps the names of its functions as data, so this outlasts any stripping.
 const GO_RESOLVER: &[u8] = b"syscall.preparePath";
+/// Zig's start-up collects the folders' names for the program, but its library resolves nothing with them.
+const ZIG_START: &[u8] = b"failed to init preopens: ";
+const OWN_FOLDERS: &str = "it has folders of its own beside the host's";
 const UNKNOWN_RESOLVER: &str = "it looks them up with code that is not recognized";
 
 /// What the runtime must give a module for its paths to be the host's.
@@ -81,9 +85,9 @@ impl Paths {
         let path_calls = imports(wasm, |name| name.starts_with("path_"));
         let name_calls = imports(wasm, |name| name == "fd_prestat_dir_name");
         let found = if path_calls.is_empty() || name_calls.is_empty() {
-            without_search(&code, PathStyle::Untouched)
+            without_search(&code)
         } else {
-            of_resolver(&code, &path_calls)
+            of_resolver(&code, &name_calls, &path_calls)
         };
         found.map_err(|doubt| refusal(wasm, doubt))
     }
@@ -105,27 +109,33 @@ fn imports(wasm: &Wasm, wanted: impl Fn(&str) -> bool) -> Vec<usize> {
 }
 
 /// Even a module that resolves no paths may have `getcwd`.
-fn without_search(code: &Code, style: PathStyle) -> Result<Paths, Doubt> {
-    Ok(Paths { working_folder: working_folder::of_getcwd(code)?, ..Paths::unchanged(style) })
+fn without_search(code: &Code) -> Result<Paths, Doubt> {
+    Ok(Paths { working_folder: working_folder::of_getcwd(code)?, ..Paths::unchanged(PathStyle::Untouched) })
 }
 
 /// For a module that learns the names of its folders and uses paths.
-fn of_resolver(code: &Code, path_calls: &[usize]) -> Result<Paths, Doubt> {
+fn of_resolver(code: &Code, name_calls: &[usize], path_calls: &[usize]) -> Result<Paths, Doubt> {
+    let only_zig_reads_names = || {
+        code.has_data(ZIG_START) && name_calls.iter().map(|&call| code.count_calls(call)).sum::<usize>() == 1
+    };
+    let has_fixed_descriptors = || path_calls.iter().all(|&call| code.has_constant_first_argument(call));
     match Searches::find(code)? {
-        Some(searches) if searches.strip_slashes() => of_wasi_libc(code, &searches),
+        Some(searches) if searches.strip_slashes() => of_wasi_libc(code, &searches, name_calls),
         Some(_) => Ok(Paths::unchanged(PathStyle::Split)),
         None if code.has_data(GO_RESOLVER) => Ok(Paths::unchanged(PathStyle::Pwd)),
-        None if path_calls.iter().all(|&call| code.has_constant_first_argument(call)) => {
-            without_search(code, PathStyle::Untouched)
-        }
+        None if only_zig_reads_names() || has_fixed_descriptors() => without_search(code),
         None => Err(UNKNOWN_RESOLVER),
     }
 }
 
-fn of_wasi_libc(code: &Code, searches: &Searches) -> Result<Paths, Doubt> {
+fn of_wasi_libc(code: &Code, searches: &Searches, name_calls: &[usize]) -> Result<Paths, Doubt> {
     if let Some(variable) = working_folder::joined_to_paths(code, searches)? {
         let patches = working_folder::patch_chdir(code, variable.address)?;
         return Ok(Paths { style: PathStyle::Split, patches, working_folder: Some(variable) });
+    }
+    // An absolute path that keeps its slash would pass by any other folder.
+    if !searches.know_only_preopens(code, name_calls) {
+        return Err(OWN_FOLDERS);
     }
     let working_folder = working_folder::of_getcwd(code)?;
     if working_folder.is_none() && joint_optimization::may_have_folded_getcwd(code, searches) {

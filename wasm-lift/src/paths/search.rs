@@ -13,9 +13,12 @@ use ir::{Block, Op, Value};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use super::body::{Body, ByteTest, REACH, Sum};
+use super::body::{Body, REACH, Sum};
 use super::code::{Code, I32_CONST};
+use super::image::Image;
 use super::{Change, Doubt, Patch, UNKNOWN_RESOLVER};
+
+const SNAPSHOT: Doubt = "it is a snapshot that already knows its folders";
 
 /// `i32.const 47`, and `i32.const -47`.
 const SLASHES: [[u8; 2]; 2] = [[I32_CONST, b'/'], [I32_CONST, 0x80 - b'/']];
@@ -25,6 +28,8 @@ const LOOP_STARTS: [[u8; 2]; 2] = [[0x03, 0x40], [0x03, 0x7f]];
 const LOOP_BYTES: usize = 64;
 /// How many variables are tried as the count, each at the price of a pass over the code.
 const MAX_COUNTS: usize = 8;
+/// Each costs a pass as well. No compiler makes nearly as many.
+const MAX_COPIES: usize = 64;
 
 /// A loop that does nothing but step over slashes.
 struct Skip {
@@ -40,7 +45,7 @@ struct Skip {
 
 impl Skip {
     fn at(body: &Body, test: Block) -> Option<Skip> {
-        let byte = body.tests_for(body.condition(test)?, b'/')?;
+        let byte = body.tests_for_slash(body.condition(test)?)?;
         let again = body.func.out_edges(test)[usize::from(!byte.holds_if_equal)].to;
         let round: Vec<_> = body.straight_from(again).collect();
         let acts = |&value: &Value| matches!(body.func[value].op, Op::Call | Op::Store);
@@ -104,19 +109,13 @@ fn searches_in(body: &Body) -> Vec<Search> {
 
 /// The old search has no first loop. Instead it asks, for each folder, whether the path starts with `./`.
 fn old_search(body: &Body, last: &Skip) -> Option<Search> {
-    let is_path_start = |test: &ByteTest| {
-        test.address.constant == 0
-            && matches!(test.address.terms[..], [term] if last.start.terms.contains(&term))
-    };
-    let before = body.cfg.order[..body.cfg.rank(last.test) as usize].iter().rev().take(2 * REACH);
-    let mut dot_tests = before.filter_map(|&block| body.tests_for(body.condition(block)?, b'.'));
-    (last.start.constant == 0 && last.start.terms.len() == 2 && dot_tests.any(|test| is_path_start(&test)))
-        .then(|| Search {
-            path: None,
-            between: [Block::ENTRY, last.test],
-            patches: Vec::new(),
-            reads: reads_between(body, None, last.test),
-        })
+    let is_path = |&term: &Value| body.tests_for_slash_at(&body.sum(term).plus(1));
+    (last.start.constant == 0 && last.start.terms.len() == 2 && last.start.terms.iter().any(is_path)).then(
+        || {
+            let reads = reads_between(body, None, last.test);
+            Search { path: None, between: [Block::ENTRY, last.test], patches: Vec::new(), reads }
+        },
+    )
 }
 
 fn reads_between(body: &Body, first: Option<Block>, last: Block) -> Vec<u32> {
@@ -162,7 +161,7 @@ impl Searches {
             copies.iter().flat_map(|it| &it.0).flat_map(|it| &it.reads).copied().collect();
         counts.sort_unstable();
         counts.dedup();
-        if counts.len() > MAX_COUNTS {
+        if counts.len() > MAX_COUNTS || copies.iter().flat_map(|copy| &copy.0).count() > MAX_COPIES {
             return Err(UNKNOWN_RESOLVER);
         }
         let users =
@@ -174,6 +173,9 @@ impl Searches {
         let copies = copies.into_iter().filter(|copy| !copy.0.is_empty()).map(|it| (it.1, it.0)).collect();
         let (registrars, others): (Vec<_>, _) = users.into_iter().partition(|body| increases(body, count));
         let searches = Searches { copies, registrars };
+        if Image::new(&code.wasm.sections).word(count) != 0 {
+            return Err(SNAPSHOT);
+        }
         match tables.next().is_none() && others.iter().all(|body| searches.account_for(body, count)) {
             true => Ok(Some(searches)),
             false => Err(UNKNOWN_RESOLVER),
@@ -186,6 +188,21 @@ impl Searches {
         let known = searches.flat_map(|search| &search.reads).filter(|&&read| read == count).count();
         let reads = body.values().filter(|&value| body.variable_read(value) == Some(count)).count();
         reads <= known || body.stores_to(count).next().is_some() || body.slash_tests().is_empty()
+    }
+
+    /// Whether the table gets only the folders that `name_calls` tell of, and none of the program's own making.
+    pub fn know_only_preopens(&self, code: &Code, name_calls: &[usize]) -> bool {
+        let wrappers = name_calls.iter().flat_map(|&call| code.callers(call));
+        let wrappers =
+            wrappers.filter(|body| body.cfg.order.iter().all(|&block| body.condition(block).is_none()));
+        let readers: Vec<_> =
+            wrappers.map(|body| code.function(&body)).chain(name_calls.iter().copied()).collect();
+        let reads_names = |body: &Body| {
+            readers.iter().any(|&it| body.calls_of(code.wasm.functions[it].sym).next().is_some())
+        };
+        self.registrars
+            .iter()
+            .all(|body| reads_names(body) || code.callers(code.function(body)).all(|it| reads_names(&it)))
     }
 
     pub fn strip_slashes(&self) -> bool {

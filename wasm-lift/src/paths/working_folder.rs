@@ -2,27 +2,29 @@
 //!
 //! It starts as a pointer to `/`. A program may have others like it, so only its uses tell which it is.
 
-use ir::{Block, Op, Value, Width};
-use wasmparser::Operator;
+use ir::{Block, Op, Type, Value, Width};
 
-use super::body::{Body, REACH};
+use super::asyncify::global_read;
+use super::body::{Body, REACH, Sum};
 use super::code::{Code, I32_CONST};
 use super::image::Image;
 use super::search::Searches;
 use super::{Change, Doubt, Patch};
+use crate::wasm::Global;
 
 pub const FOLDED: Doubt = "link-time optimization may have fixed its working folder at `/`";
 const UNCLEAR: Doubt = "it keeps its working folder in a way that is not recognized";
 
 const ENOMEM: u8 = 48;
 const ERANGE: u8 = 68;
+const GLOBAL_SET: u8 = 0x24;
 const I32_STORE: u8 = 0x36;
 /// `FOLDER_NAME_BYTES` of `runtime/c/wasi/working_folder.c`.
 const NAME_BYTES: u32 = 4096;
 /// How many uses are weighed, each at the price of a pass over the code.
 const MAX_CANDIDATES: usize = 8;
-/// How many operators into a function its frame is made, if it has one.
-const PROLOGUE_OPERATORS: usize = 4;
+/// Bodies below this size are asked first about the stack pointer, since they are quick to lift.
+const SMALL_BODY_BYTES: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct WorkingFolder {
@@ -42,47 +44,61 @@ fn sole_variable(code: &Code, mut addresses: Vec<u32>) -> Result<Option<WorkingF
     }
 }
 
-/// The global from which the first function that has a frame takes it.
+/// The global that the first function to make a frame lowers by a multiple of 16.
 fn stack_pointer(code: &Code) -> Option<u32> {
-    code.wasm.sections.bodies.iter().find_map(|body| {
-        let operators = body.get_operators_reader().ok()?.into_iter().map_while(Result::ok);
-        let prologue: Vec<_> = operators.take(PROLOGUE_OPERATORS).collect();
-        let [
-            Operator::GlobalGet { global_index },
-            Operator::I32Const { value },
-            step,
-            Operator::LocalTee { .. },
-        ] = &prologue[..]
-        else {
-            return None;
-        };
-        let goes_down = matches!((step, value.signum()), (Operator::I32Sub, 1) | (Operator::I32Add, -1));
-        let (ty, _) = code.wasm.sections.globals.get(*global_index as usize)?;
-        let is_pointer = ty.mutable && ty.content_type == wasmparser::ValType::I32;
-        (goes_down && value % 16 == 0 && is_pointer).then_some(*global_index)
-    })
+    let may_make_frame =
+        |&body: &usize| code.bytes(body).len() < SMALL_BODY_BYTES && code.has(body, &[GLOBAL_SET]);
+    let (small, large): (Vec<_>, Vec<_>) = (0..code.wasm.body_count()).partition(may_make_frame);
+    let sym = code.lift(small.into_iter().chain(large)).find_map(|body| {
+        body.values().filter(|&value| body.func[value].op == Op::Store).find_map(|store| {
+            let [address, value] = *body.func.operands(store).first_chunk()?;
+            let Sum { terms, constant } = body.sum(value);
+            let sym = global_read(&body.func, *terms.first()?)?;
+            let is_same = body.func[address].op == Op::SymAddr && body.func[address].sym() == sym;
+            (is_same && terms.len() == 1 && (constant as i32) < 0 && constant % 16 == 0).then_some(sym)
+        })
+    })?;
+    let is_pointer = |global: &Global| global.sym == sym && global.ty == Type::I32;
+    code.wasm.globals.iter().position(is_pointer).map(|index| index as u32)
 }
 
 /// The variable to which relative paths are joined on their way to a search, if they are.
 pub fn joined_to_paths(code: &Code, searches: &Searches) -> Result<Option<WorkingFolder>, Doubt> {
     let image = Image::new(&code.wasm.sections);
     let mut addresses = Vec::new();
+    let mut is_suspect = false;
     for (body, searches) in &searches.copies {
+        let function = code.function(body);
+        let sym = code.wasm.functions[function].sym;
+        let may_join = |&body: &usize| [b'/', ENOMEM].iter().all(|&byte| code.has(body, &[I32_CONST, byte]));
+        let mut callers: Vec<_> = code.lift(code.calling(function).into_iter().filter(may_join)).collect();
+        callers.retain(|caller| caller.calls_of(sym).next().is_some());
+        is_suspect |= callers.iter().chain([body]).any(|body| looks_like_joining(body, &image));
         for path in searches.iter().filter_map(|search| search.path.as_ref()) {
             let (&[path], 0) = (&path.terms[..], path.constant) else { continue };
             addresses.extend(joined_in(body, &image, path)?);
             let Some((Block::ENTRY, nth)) = body.parameter(path) else { continue };
-            let function = code.wasm.sections.imported_functions() + body.index;
-            let callers = code.calling(function).into_iter().filter(|&it| code.has(it, &[I32_CONST, b'/']));
-            for caller in code.lift(callers) {
-                for call in caller.calls_of(code.wasm.functions[function].sym) {
-                    let path = caller.arguments(call).get(nth).ok_or(UNCLEAR)?;
-                    addresses.extend(joined_in(&caller, &image, *path)?);
+            for caller in &callers {
+                for &path in caller.calls_of(sym).filter_map(|call| caller.arguments(call).get(nth)) {
+                    addresses.extend(joined_in(caller, &image, path)?);
                 }
             }
         }
     }
-    sole_variable(code, addresses)
+    if is_suspect && addresses.is_empty() { Err(UNCLEAR) } else { sole_variable(code, addresses) }
+}
+
+/// A looser test than `joined_in`, so that a join in a form that it misses is refused, and not overlooked. It asks
+/// only for `ENOMEM`, and a test for a final slash that depends on a variable that points to `/`.
+fn looks_like_joining(body: &Body, image: &Image) -> bool {
+    let holds_root =
+        |value| body.variable_read(value).is_some_and(|address| image.is_root(image.word(address)));
+    let is_last_byte = |address: &Sum| {
+        address.constant == u32::MAX
+            && address.terms.iter().flat_map(|&term| body.inputs(term)).any(holds_root)
+    };
+    body.slash_tests().iter().any(is_last_byte)
+        && body.cfg.order.iter().any(|&it| sets_error(body, it, ENOMEM))
 }
 
 /// The variable, if `path` comes out of this:
@@ -95,14 +111,11 @@ pub fn joined_to_paths(code: &Code, searches: &Searches) -> Result<Option<Workin
 /// ```
 fn joined_in(body: &Body, image: &Image, path: Value) -> Result<Vec<u32>, Doubt> {
     let sources = body.sources(path);
-    if sources.len() < 2 {
+    if sources.len() < 2 || !sources.iter().any(|&given| body.tests_for_slash_at(&body.sum(given).plus(1))) {
         return Ok(Vec::new());
     }
-    let tests = body.slash_tests();
-    if !sources.iter().any(|&given| tests.contains(&body.sum(given).plus(1))) {
-        return Ok(Vec::new());
-    }
-    let last_bytes = tests.iter().filter(|address| address.constant == u32::MAX && address.terms.len() > 1);
+    let last_bytes =
+        body.slash_tests().iter().filter(|address| address.constant == u32::MAX && address.terms.len() > 1);
     let variables =
         last_bytes.flat_map(|address| &address.terms).filter_map(|&term| body.variable_read(term));
     let variables: Vec<_> = variables.filter(|&address| image.is_root(image.word(address))).collect();
@@ -139,7 +152,7 @@ pub fn patch_chdir(code: &Code, address: u32) -> Result<Vec<Patch>, Doubt> {
 fn takes_size_last(body: &Body, call: Value) -> bool {
     let Some((&size, others)) = body.arguments(call).split_last() else { return false };
     body.func[body.func.operands(call)[0]].op == Op::SymAddr
-        && body.func.ty(size) == ir::Type::I32
+        && body.func.ty(size) == Type::I32
         && body.constant(size).is_none()
         && others.iter().all(|&other| body.constant(other).is_some())
 }
