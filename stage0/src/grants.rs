@@ -32,21 +32,24 @@ fn path_style(grants: &Grants, wasm: &Wasm) -> Result<Option<PathStyle>, Error> 
 /// The records that `runtime/c/wasi/grants.h` describes.
 pub fn records(options: &Options, wasm: &Wasm) -> Result<Vec<u8>, Error> {
     let grants = &options.grants;
+    let mut records = String::from(match path_style(grants, wasm)? {
+        None => '-',
+        Some(PathStyle::Untouched) => 't',
+        Some(PathStyle::Unstripped) => 'u',
+        Some(PathStyle::Split) => 's',
+        Some(PathStyle::Pwd) => 'p',
+    });
+    records.push(if grants.dirs.is_empty() && grants.embedded.is_empty() { '-' } else { 'D' });
     // C does not know its target until it is compiled.
-    let mut records = if options.emit == Emit::C { String::new() } else { format!("T{}\0", options.target) };
+    if options.emit != Emit::C {
+        records += &format!("T{}\0", options.target);
+    }
     if is_sandboxed(grants) {
         records += "S\0";
     }
     if wasm.honours_pwd() {
         records += "P\0";
     }
-    records += match path_style(grants, wasm)? {
-        None => "",
-        Some(PathStyle::Untouched) => "Ht\0",
-        Some(PathStyle::Unstripped) => "Hu\0",
-        Some(PathStyle::Split) => "Hs\0",
-        Some(PathStyle::Pwd) => "Hp\0",
-    };
     records.extend(grants.dirs.iter().map(|(host, guest)| format!("D{host}\0{guest}\0")));
     records.extend(grants.embedded.iter().map(|(_, guest)| format!("D\0{guest}\0")));
     records.extend(grants.variables.iter().map(|variable| format!("E{variable}\0")));

@@ -26,7 +26,11 @@ static const char *find_grant(const char *record, enum grant_tag tag) {
 }
 
 static const char *first_grant(enum grant_tag tag) {
-    return find_grant(__wasi_grants, tag);
+    return find_grant(__wasi_grants + HEADER_BYTES, tag);
+}
+
+static inline const char *first_directory(void) {
+    return __wasi_grants[HEADER_DIRECTORY] == GRANT_DIRECTORY ? first_grant(GRANT_DIRECTORY) : NULL;
 }
 
 static const char *next_directory(const char *host) {
@@ -111,7 +115,7 @@ static bool names_root(const char *name) {
 /* The host folder granted as the guest's root, or null. */
 static const char *granted_root(void) {
     const char *root = NULL;
-    for (const char *host = first_grant(GRANT_DIRECTORY); host; host = next_directory(host)) {
+    for (const char *host = first_directory(); host; host = next_directory(host)) {
         if (names_root(after_string(host)))
             root = host;
     }
@@ -122,7 +126,7 @@ static const char *granted_root(void) {
  * working folder. Returns the PWD that the module needs, or null to leave that variable alone. */
 static const char *preopen_grants(void) {
     bool honours_pwd = first_grant(GRANT_HONOURS_PWD) != NULL;
-    const char *root = granted_root(), *first = first_grant(GRANT_DIRECTORY);
+    const char *root = granted_root(), *first = first_directory();
     if (root)
         preopen(open_folder(root), "/", NULL);
     for (const char *host = first; host; host = next_directory(host)) {
@@ -142,7 +146,7 @@ static bool needs_mount(const char *host) {
 }
 
 static bool has_mounts(void) {
-    const char *host = first_grant(GRANT_DIRECTORY);
+    const char *host = first_directory();
     while (host && !needs_mount(host))
         host = next_directory(host);
     return host != NULL;
@@ -185,7 +189,7 @@ static const char *preopen_host(enum path_style style) {
         preopen(open_folder("/"), "/", "");
     else
         preopen_working_folder();
-    for (const char *host = first_grant(GRANT_DIRECTORY); host; host = next_directory(host)) {
+    for (const char *host = first_directory(); host; host = next_directory(host)) {
         if (!names_root(after_string(host)))
             preopen_beside_host(host, style);
     }
@@ -237,10 +241,11 @@ const char *__running_target(void) {
 }
 
 void __apply_grants(char **arguments) {
-    const char *style = first_grant(GRANT_HOST_PATHS);
+    enum path_style style = __wasi_grants[HEADER_PATHS];
     __guest_view.arguments = arguments;
     __guest_view.target = __running_target();
     __guest_view.sandboxed = first_grant(GRANT_SANDBOX) != NULL;
     add_standard_streams();
-    __guest_view.environment = build_environment(style ? preopen_host(*style) : preopen_grants());
+    const char *pwd = style == PATHS_GRANTED ? preopen_grants() : preopen_host(style);
+    __guest_view.environment = build_environment(pwd);
 }

@@ -3,6 +3,7 @@
  * Whether a path enters or leaves one is decided by its text alone, since the folders on the way to its name
  * need not exist. A path that does neither reaches the host as it is.
  */
+#include <fcntl.h>
 #include <string.h>
 
 #include "wasi/wasi.h"
@@ -71,7 +72,9 @@ wasi_error __cross_mounts(const struct descriptor **folder, char path[PATH_MAX])
     const struct descriptor *current = NULL;
     for (const char *rest = given;; rest = take_step(here, rest)) {
         const struct descriptor *mount = innermost_mount(here);
-        if (mount != current) {
+        /* The working folder is mounted where it really is, so the host's own `..` leads out of it. */
+        bool host_can_leave = !mount && current && current->host == AT_FDCWD;
+        if (mount != current && !host_can_leave) {
             if (!rebase(path, mount, here, rest))
                 return WASI_ENAMETOOLONG;
             *folder = mount ? mount : &host_root;

@@ -10,6 +10,9 @@ use crate::wasi::{PROBE, check, lift_for, top};
 
 const EVERY_USE: [&str; 7] =
     ["ONE_CALL", "FILES", "GETCWD", "GETCWD_ALLOCATING", "GETCWD_ALONE", "CHDIR", "UNUSED_CHDIR"];
+/// The linker then leaves it to the start function to copy the data.
+const SHARED_MEMORY: &str =
+    "-O1 -matomics -mbulk-memory -Wl,--shared-memory,--no-check-features,--max-memory=16777216";
 const ARGUMENTS: &str =
     "$TOP/in ${TOP#/}/in here ./here ../other/x other/x $TOP/other/x /$TOP//x ../link/../x /dev/null";
 
@@ -65,7 +68,7 @@ impl Case {
 
 #[test]
 fn whatever_part_of_wasi_libc_is_linked() {
-    let flags = ["-O0", "-O2 -s", "-Oz -flto -s"];
+    let flags = ["-O0", "-O2 -s", "-Oz -flto -s", "-O1 -Wl,--stack-first", SHARED_MEMORY];
     for (nth, uses) in EVERY_USE.into_iter().enumerate() {
         for flags in chosen([flags[nth % flags.len()]], flags) {
             Case::new(HOST, uses, flags).check("m.wasm");
