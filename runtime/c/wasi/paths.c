@@ -1,8 +1,8 @@
 /* The path_* calls.
  *
  * Each copies its path out of the guest's memory and finds its place: a host directory and a name to use
- * under it. Outside the sandbox that is the descriptor and the whole path, unless mounts.c knows better. Inside,
- * beneath.c opens the folder of the last component, and the host is never asked to follow a link.
+ * under it. Outside the sandbox that is the descriptor and the whole path, unless mounts.c knows better.
+ * Inside, beneath.c opens the folder of the last component, and the host is never asked to follow a link.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -164,7 +164,8 @@ wasi_error __wasi_path_open(uint32_t directory, uint32_t lookup_flags, uint32_t 
     uint64_t dropped = __descriptor(directory)->dropped_inherited_rights;
     if (rights & dropped & (WASI_RIGHT_READ | WASI_RIGHT_WRITE))
         return WASI_ENOTCAPABLE;
-    struct descriptor opened = {.host = NO_HOST, .dropped_rights = dropped, .dropped_inherited_rights = dropped};
+    struct descriptor opened = {.host = NO_HOST};
+    opened.dropped_rights = opened.dropped_inherited_rights = dropped;
     if (lies_in_embedded(&place)) {
         TRY(__embedded_open(place.node, place.name, open_flags, rights & WASI_RIGHT_WRITE, &opened.node));
         return __descriptor_add(opened, number);
@@ -313,7 +314,8 @@ wasi_error __wasi_path_link(uint32_t from_directory, uint32_t lookup_flags, uint
 
 wasi_error __wasi_path_rename(uint32_t from_directory, uint32_t from_address, uint32_t from_length,
                               uint32_t to_directory, uint32_t to_address, uint32_t to_length) {
-    struct guest_path from_path = guest_path(from_directory, from_address, from_length, WASI_RIGHT_RENAME_SOURCE);
+    struct guest_path from_path =
+        guest_path(from_directory, from_address, from_length, WASI_RIGHT_RENAME_SOURCE);
     struct guest_path to_path = guest_path(to_directory, to_address, to_length, WASI_RIGHT_RENAME_TARGET);
     struct place from, to;
     TRY(find_places(&from, from_path, LAST_IS_ENTRY, &to, to_path));

@@ -38,13 +38,14 @@ static void show_folder(void) {
 static void use_two_paths(const char *absolute) {
     const char *relative = absolute + 1;
     struct stat file;
-    printf("rename: %d\n", rename(absolute, "moved") | rename(relative, absolute) | rename("moved", relative));
+    printf("rename: %d\n", rename(absolute, "old") || rename(relative, absolute) || rename("old", relative));
     show(absolute), show(relative);
-    printf("link: %d\n", unlink(relative) | link(absolute, relative));
+    printf("link: %d\n", unlink(relative) || link(absolute, relative));
     show(relative);
     printf("symlink: %d\n", symlink(absolute, "../pointer"));
     show("../pointer");
-    printf("folders: %d\n", stat("/", &file) | stat("..", &file) | mkdir("../made", 0777) | rmdir(".././made/"));
+    printf("stat: %d\n", stat("/", &file) | stat("..", &file));
+    printf("mkdir: %d\n", mkdir("../made", 0777) || rmdir(".././made/"));
     int folder = open("../other", O_RDONLY | O_DIRECTORY);
     printf("at: %d\n", fstatat(folder, "sub/deep", &file, 0) | fstatat(folder, absolute, &file, 0));
 }

@@ -1,7 +1,7 @@
 /* Finds the folder for each argument with code of its own, and prints the file there.
  *
- * With OLD it does so as wasi-libc did before it had a working folder. Else it drops leading slashes as wasi-libc
- * does now, but as if compiled together with it: ROOT_AS_FOLDER is then what would be left of `getcwd`.
+ * With OLD it does so as wasi-libc did before it had a working folder. Else it drops leading slashes as
+ * wasi-libc does now, but as if compiled together with it: ROOT_AS_FOLDER is then what is left of `getcwd`.
  */
 #include <stdio.h>
 #include <stdlib.h>

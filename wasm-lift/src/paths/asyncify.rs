@@ -3,7 +3,7 @@
 //! That pass guards every step by a global state, and reloads all locals when it is 2. Deciding each such test as
 //! for state 0 gives back the graph that the compiler made.
 
-use ir::{Block, Cond, Func, Inst, Op, Span, Sym, Type, Value};
+use ir::{Block, Cond, Func, Inst, Op, Sym, Value};
 
 const REWINDING: u64 = 2;
 /// How many operations may lie between the state and a test of it.
@@ -19,10 +19,10 @@ pub fn assume_normal_state(func: &mut Func, reachable: &[Block]) {
             }
             let Some(holds) = known(func, state, condition, DEPTH).map(|bits| bits != 0) else { continue };
             if op == Op::Select {
-                func[value].args[1..].fill(if holds { if_true } else { if_false });
-            } else {
-                func[value] = Inst::nullary(Op::Jump, Type::Void);
-                func[block].edges = Span { start: func[block].edges.start + u32::from(!holds), len: 1 };
+                let (other, chosen) = if holds { (2, if_true) } else { (1, if_false) };
+                func.edit().set_operand(value, other, chosen);
+            } else if let Some(edge) = func.edge_ids(block).nth(usize::from(!holds)) {
+                func.edit().jump_along(block, edge);
             }
         }
     }

@@ -95,7 +95,7 @@ impl Body {
 
     /// The block of which `value` is a parameter, and its place among them.
     pub fn parameter(&self, value: Value) -> Option<(Block, usize)> {
-        let block = (self.func[value].op == Op::Param).then(|| Block(self.func[value].args[0].0))?;
+        let block = (self.func[value].op == Op::Param).then(|| self.func[value].block())?;
         Some((block, self.func.params(block).iter().take(4 * REACH).position(|&param| param == value)?))
     }
 
@@ -248,7 +248,7 @@ impl Body {
             return Some(inst.bits() as u32);
         }
         let operand = |nth: usize| self.evaluate(inst.args[nth], load, byte);
-        let constant = |bits| Inst::new(Op::Const, Type::I32, 0, [bits, 0, 0]);
+        let constant = |bits: u32| Inst::constant(Type::I32, bits.into());
         Some(match inst.op {
             Op::Add => operand(0)?.wrapping_add(operand(1)?),
             Op::Sub => operand(0)?.wrapping_sub(operand(1)?),
