@@ -11,6 +11,7 @@ mod library;
 mod module;
 mod names;
 mod pointers;
+mod probe;
 mod profile;
 mod strict;
 mod unwind;

@@ -15,7 +15,7 @@ use crate::debug::{self, Debug};
 use crate::pointers::{self, Prototype};
 use crate::profile::Profiler;
 use crate::writer::{PTR, Ty, Writer, commas, quoted, result_type};
-use crate::{Addressing, Names, Options, Printed, data, function, names};
+use crate::{Addressing, Names, Options, Printed, data, function, names, probe};
 
 /// What the functions of one module share while they are printed.
 pub struct Printer<'a> {
@@ -77,7 +77,7 @@ pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
     text.push('\n');
     let writer = printer.profiler.finish(&module.decls, &mut text);
     printer.hooks(module, writer, &mut text);
-    printer.declarations(&mut text)?;
+    printer.declarations(module, &mut text)?;
     printer.metadata(&mut text);
     Ok(Printed { text, profiled: printer.profiler.matched(), names: printer.names })
 }
@@ -254,7 +254,7 @@ impl<'a> Printer<'a> {
             // C lets the exceptions of C++ and `pthread_exit` pass.
             (is_wasm != self.decls.unwinds || func.attributes.naked, "nounwind"),
             (is_plain_c && !self.decls.unwinds, "uwtable"),
-            (!func.attributes.naked, "\"probe-stack\"=\"inline-asm\""),
+            (!func.attributes.naked, probe::attribute(self.decls, func)),
             (func.attributes.protector == Protector::Buffers, "ssp"),
             (func.attributes.protector == Protector::Strong, "sspstrong"),
             (func.attributes.protector == Protector::All, "sspreq"),
@@ -296,9 +296,13 @@ impl<'a> Printer<'a> {
         let _ = writeln!(text, "@llvm.compiler.used = appending global {used}, section \"llvm.metadata\"");
     }
 
-    fn declarations(&mut self, text: &mut String) -> Result<(), String> {
-        let pinned: Vec<_> =
+    fn declarations(&mut self, module: &Module, text: &mut String) -> Result<(), String> {
+        let mut pinned: Vec<_> =
             std::mem::take(&mut self.pinned).into_iter().map(|sym| self.global(sym)).collect();
+        if module.funcs.iter().any(|func| probe::calls_routine(self.decls, func)) {
+            *text += &probe::definition();
+            pinned.push(probe::ROUTINE.into());
+        }
         if !pinned.is_empty() {
             let used = pointer_array(pinned);
             let _ = writeln!(text, "@llvm.used = appending global {used}, section \"llvm.metadata\"");

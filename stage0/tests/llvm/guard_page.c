@@ -1,5 +1,6 @@
 /* Frames that are larger than a thread's whole stack, below which lie a guard page and then other data. */
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -22,6 +23,19 @@ static void *variable(void *size) {
     return size;
 }
 
+static __attribute__((noinline)) void with_more_arguments(int count, ...) {
+    char buffer[FRAME];
+    va_list list;
+    va_start(list, count);
+    fill(buffer, (int)va_arg(list, double), count);
+    va_end(list);
+}
+
+static void *variadic(void *size) {
+    with_more_arguments(64, (double)'x');
+    return size;
+}
+
 static void try(void *(*work)(void *)) {
     char *data = mmap(NULL, 2 * STACK + PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     mprotect(data + STACK, PAGE, PROT_NONE);
@@ -41,4 +55,5 @@ static void try(void *(*work)(void *)) {
 int main(void) {
     try(fixed);
     try(variable);
+    try(variadic);
 }

@@ -141,7 +141,7 @@ fn frames_are_small_and_tail_calls_take_none() {
 fn a_large_frame_meets_the_guard_page() {
     let each = |part: fn(usize) -> String| (0..1500).map(part).collect::<String>();
     let module = format!(
-        r#"(memory 1) (func $deep (export "deep") {} (call $deep) {})"#,
+        r#"(memory 1) (func $deep (export "deep") (call $deep) {} {})"#,
         each(|nth| format!("(i32.const {0}) (v128.load (i32.const {0}))", 16 * nth + 32)),
         each(|_| "v128.store ".into()),
     );

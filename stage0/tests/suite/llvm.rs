@@ -32,7 +32,7 @@ fn c_cases() {
 
 #[test]
 fn language_programs() {
-    let samples = ["/asm.c", "/atomics.c", "/vectors.c", "/calls.c"];
+    let samples = ["/asm.c", "/vectors.c", "/frames.c", "/calls.c"];
     for (target, sample) in TARGETS.into_iter().zip(samples) {
         language::check_programs(way(target), |source| is_full_run() || source.ends_with(sample));
     }
@@ -168,7 +168,7 @@ fn functions_are_aligned_and_marked() {
 fn large_frames_meet_the_guard_page() {
     for target in Target::LINUX {
         let ran = Scratch::on(way(target)).build_and_run(&["-O1", &format!("{FIXTURES}/guard_page.c")]);
-        assert_eq!(ran.ok(), "stopped 1, overwritten 0\n".repeat(2), "{target}");
+        assert_eq!(ran.ok(), "stopped 1, overwritten 0\n".repeat(3), "{target}");
     }
 }
 
