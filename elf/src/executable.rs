@@ -49,6 +49,7 @@ pub struct Options<'o> {
 pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options<'_>) -> Result<Vec<u8>, Error> {
     let (Options { target, flags, .. }, encoder) = (*options, encoder(options.target));
     flags.apply(&mut objects);
+    crate::init::add_to_tables(&mut objects)?;
     let mut link_options = link::Options {
         target,
         base: BASE,

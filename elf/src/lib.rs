@@ -4,6 +4,7 @@ mod archive;
 mod dynamic;
 mod executable;
 mod flags;
+mod init;
 mod machine;
 mod notes;
 mod read;

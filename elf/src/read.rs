@@ -152,6 +152,8 @@ impl<'a> Reader<'a> {
             piece.rank = Piece::EARLY_RANK;
         } else if matches!(section, Section::InitArray | Section::FiniArray) {
             piece.rank = priority(name, section).map_or(Piece::DEFAULT_RANK, Piece::rank_of);
+        } else if crate::init::SECTIONS.contains(&name) {
+            (piece.named_section, piece.retain) = (Some(name), true);
         } else if !name.starts_with(b".") && section != Section::Note {
             piece.named_section = Some(name);
         }

@@ -111,6 +111,7 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
         thread_local::defer_to_loader(object, options.is_library(), is_imported)?;
     }
     options.flags.apply(&mut objects);
+    crate::init::add_to_tables(&mut objects)?;
     let passed_checks = objects.iter().fold(link::ALL_CHECKS, |checks, object| checks & object.passed_checks);
     objects.extend([stand_ins.object(target), fixed_parts(options, passed_checks)]);
 

@@ -182,7 +182,11 @@ impl Machine<'_> {
     fn execute(&mut self, frame: &mut Frame, value: Value) -> Result<u64, Trap> {
         let (func, inst) = (frame.func, &frame.func[value]);
         let operands = self.values(frame, func.operands(value));
-        let (a, b, size) = (operands.first().copied().unwrap_or(0), operands.get(1).copied().unwrap_or(0), inst.byte_count() as usize);
+        let (a, b, size) = (
+            operands.first().copied().unwrap_or(0),
+            operands.get(1).copied().unwrap_or(0),
+            inst.byte_count() as usize,
+        );
         match inst.op {
             // A vector is only ever loaded and stored, so its value is a number in a list.
             Op::Load if inst.ty == Type::V128 => {

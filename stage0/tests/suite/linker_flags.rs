@@ -91,6 +91,28 @@ fn preinit_array_runs_before_a_librarys_constructors() {
 }
 
 #[test]
+fn init_and_fini_run_around_the_other_hooks() {
+    let library =
+        "int puts(const char *); void _init(void) { puts(\"init\"); } void _fini(void) { puts(\"fini\"); }
+        __attribute__((constructor(101))) static void first(void) { puts(\"first\"); }
+        __attribute__((destructor(101))) static void last(void) { puts(\"last\"); }";
+    let scratch = Scratch::new();
+    scratch.write("a.c", library).write("main.c", HELLO);
+    let (build, host) =
+        (words("-shared -fPIC -nostartfiles a.c -o liba.so"), "main.c -Wl,--no-as-needed ./liba.so");
+    scratch.gcc(&build).ok();
+    let expected = gccs(&scratch, host);
+    assert_eq!(expected, "init\nfirst\nhello\nlast\nfini\n");
+    scratch.bootlift(&build).ok();
+    assert_eq!(gccs(&scratch, host), expected);
+
+    let part = "int puts(const char *); void early(void) { puts(\"early\"); } __asm__(\".section .init; call early; .text\");";
+    scratch.write("part.c", part).gcc(&words("-c part.c")).ok();
+    assert_eq!(ours(&scratch, "main.c -l:crti.o part.o -l:crtn.o"), gccs(&scratch, "main.c part.o"));
+    scratch.bootlift(&words("main.c part.o")).fails(1, &["part.o: nothing defines `_init`"]);
+}
+
+#[test]
 fn norelro_leaves_tables_writable() {
     let source = "int x, *const pointer = &x; int main(void) { *(int *volatile *)&pointer = 0; }";
     let scratch = Scratch::new();

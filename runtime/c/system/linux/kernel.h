@@ -47,7 +47,9 @@ static inline int fail(int error) {
 
 void __set_thread_pointer(void *pointer);
 
-/* Where a signal handler returns to. */
+/* A signal handler returns this far into it. An unwinder looks up the byte before a return address, and must not
+   find another function there. */
+enum { SIGNAL_RETURN_OFFSET = 4 };
 void __return_from_signal(void);
 
 /* Runs `entry`, which must not return, in a new thread. The kernel stores the thread's id in `id` and clears

@@ -17,7 +17,7 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
     if (action) {
         next.handler = action->sa_handler;
         next.flags = (unsigned)action->sa_flags | SA_RESTORER;
-        next.restorer = __return_from_signal;
+        next.restorer = (void (*)(void))((uintptr_t)__return_from_signal + SIGNAL_RETURN_OFFSET);
         next.mask = action->sa_mask.__words[0];
     }
     if (POSIX(rt_sigaction, number, action ? &next : NULL, &previous, KERNEL_SIGSET_SIZE) < 0)

@@ -29,9 +29,10 @@ void __examine_processor(void) {
     __page_size = find_pair(__auxiliary_vector, AT_PAGESZ);
 }
 
-/* Debuggers know a signal frame by exactly these two instructions. */
+/* Debuggers know a signal frame by exactly the last two instructions. */
 __attribute__((naked)) void __return_from_signal(void) {
-    __asm__("mov x8, #139\n" /* rt_sigreturn */
+    __asm__("nop\n"
+            "mov x8, #139\n" /* rt_sigreturn */
             "svc #0");
 }
 

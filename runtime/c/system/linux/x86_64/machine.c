@@ -20,9 +20,10 @@ void __set_thread_pointer(void *pointer) {
     KERNEL(arch_prctl, ARCH_SET_FS, pointer);
 }
 
-/* Debuggers know a signal frame by exactly these two instructions. */
+/* Debuggers know a signal frame by exactly the last two instructions. */
 __attribute__((naked)) void __return_from_signal(void) {
-    __asm__("mov $15, %rax\n" /* rt_sigreturn */
+    __asm__("nop; nop; nop; nop\n"
+            "mov $15, %rax\n" /* rt_sigreturn */
             "syscall");
 }
 
