@@ -86,7 +86,7 @@ impl Emitter<'_> {
 
     fn bits_of(&self, value: Value) -> u128 {
         let inst = &self.plan.func[value];
-        if inst.op == Op::Wide { self.plan.func.wide_bits(&inst) } else { inst.bits().into() }
+        if inst.op == Op::Wide { self.plan.func.wide_bits(inst) } else { inst.bits().into() }
     }
 
     pub(super) fn literal(&mut self, value: Value) -> Address {

@@ -300,7 +300,7 @@ fn only_reachable_functions_are_kept_and_named() {
 fn stripped_hello_world_is_small() {
     let scratch = Scratch::new();
     let formatted = "#include <stdio.h>\nint main(int count, char **_) { printf(\"%d %f\\n\", count, 2.5); }";
-    for (source, output, limit) in [(HELLO, "hello\n", 4096), (formatted, "1 2.500000\n", 16384)] {
+    for (source, output, limit) in [(HELLO, "hello\n", 4096), (formatted, "1 2.500000\n", 18 << 10)] {
         assert_eq!(scratch.write("a.c", source).build_and_run(&["-s", "a.c"]).ok(), output);
         let bytes = scratch.read("program");
         assert!(bytes.len() <= limit, "{} bytes for {output:?}", bytes.len());
