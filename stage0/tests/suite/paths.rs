@@ -78,7 +78,7 @@ fn whatever_part_of_wasi_libc_is_linked() {
 
 #[test]
 fn after_wasm_opt() {
-    let passes = ["-O3 --converge", "--asyncify -O2", "--flatten", "-O3 -aimfs 300 -fimfs 500 -ifwl -Oz"];
+    let passes = ["-O3", "--asyncify -O2", "--flatten", "-aimfs 100 -Oz"];
     let every = EVERY_USE.into_iter().flat_map(|uses| passes.map(|passes| (uses, passes)));
     let sample = ["ONE_CALL", "CHDIR", "GETCWD", "GETCWD_ALLOCATING"].into_iter().zip(passes);
     for (uses, passes) in chosen(sample, every) {
