@@ -21,7 +21,7 @@ const RECORDS: [&str; 9] = [
     "bootlift_value",
     "embedded_node",
 ];
-const ENUMERATIONS: [&str; 3] = ["bootlift_kind", "bootlift_type", "grant_tag"];
+const ENUMERATIONS: [&str; 4] = ["bootlift_kind", "bootlift_type", "grant_tag", "path_style"];
 
 pub fn write(out: &Path) -> Result<()> {
     let source: String = HEADERS.iter().map(|header| format!("#include \"{header}\"\n")).collect();

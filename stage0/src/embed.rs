@@ -3,14 +3,14 @@
 //! Only names and contents are kept, in sorted order, so equal trees give equal bytes on any host.
 
 use c_front::preprocess::Dependency;
+use runtime::layout::{EmbeddedNode, Object};
 
 use crate::compile::{Error, Session};
 use crate::host;
 
 /// Every offset must fit in a word, and an executable's data must stay within reach of its code.
 const MAX_BYTES: usize = 1 << 30;
-const WORDS_PER_NODE: usize = 5;
-const NODE_BYTES: usize = WORDS_PER_NODE * size_of::<u32>();
+const NODE_BYTES: usize = EmbeddedNode::SIZE as usize;
 /// The folder whose entries are the embedded ones. The node before it is only a mark.
 const TOP: usize = 1;
 
@@ -63,9 +63,16 @@ impl Tree {
         for (number, node) in self.nodes.iter().enumerate() {
             let is_folder = node.folder.is_some() || number <= TOP;
             let start = if is_folder { node.start } else { contents_start + node.start };
-            let words: [usize; WORDS_PER_NODE] =
-                [is_folder.into(), names_start + names.len(), node.parent, start, node.length];
-            bytes.extend(words.iter().flat_map(|&word| (word as u32).to_le_bytes()));
+            let (name, parent, length) = (names_start + names.len(), node.parent, node.length);
+            let mut record = [0; NODE_BYTES];
+            for (member, value) in
+                (EmbeddedNode { is_folder: is_folder.into(), name, parent, start, length }).members()
+            {
+                let size = member.size as usize;
+                record[member.offset as usize..][..size]
+                    .copy_from_slice(&(value as u64).to_le_bytes()[..size]);
+            }
+            bytes.extend(record);
             names.extend(node.name.bytes().chain([0]));
         }
         bytes.extend(names);

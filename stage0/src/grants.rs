@@ -1,5 +1,6 @@
 //! Tells the WASI runtime what a lifted module may reach, and how its paths arrive.
 
+use runtime::layout;
 use wasm_lift::{PathStyle, Wasm};
 
 use crate::compile::Error;
@@ -32,26 +33,32 @@ fn path_style(grants: &Grants, wasm: &Wasm) -> Result<Option<PathStyle>, Error> 
 /// The records that `runtime/c/wasi/grants.h` describes.
 pub fn records(options: &Options, wasm: &Wasm) -> Result<Vec<u8>, Error> {
     let grants = &options.grants;
-    let mut records = String::from(match path_style(grants, wasm)? {
-        None => '-',
-        Some(PathStyle::Untouched) => 't',
-        Some(PathStyle::Unstripped) => 'u',
-        Some(PathStyle::Split) => 's',
-        Some(PathStyle::Pwd) => 'p',
-    });
-    records.push(if grants.dirs.is_empty() && grants.embedded.is_empty() { '-' } else { 'D' });
+    let style = match path_style(grants, wasm)? {
+        None => layout::PATHS_GRANTED,
+        Some(PathStyle::Untouched) => layout::PATHS_UNTOUCHED,
+        Some(PathStyle::Unstripped) => layout::PATHS_UNSTRIPPED,
+        Some(PathStyle::Split) => layout::PATHS_SPLIT,
+        Some(PathStyle::Pwd) => layout::PATHS_PWD,
+    };
+    let has_directory = !grants.dirs.is_empty() || !grants.embedded.is_empty();
+    let mut records = vec![style, if has_directory { layout::GRANT_DIRECTORY } else { b'-' }];
+    let mut add = |tag: u8, strings: &[&str]| {
+        records.push(tag);
+        records.extend(strings.iter().flat_map(|string| string.bytes().chain([0])));
+    };
     // C does not know its target until it is compiled.
     if options.emit != Emit::C {
-        records += &format!("T{}\0", options.target);
+        add(layout::GRANT_TARGET, &[&options.target.to_string()]);
     }
     if is_sandboxed(grants) {
-        records += "S\0";
+        add(layout::GRANT_SANDBOX, &[""]);
     }
     if wasm.honours_pwd() {
-        records += "P\0";
+        add(layout::GRANT_HONOURS_PWD, &[""]);
     }
-    records.extend(grants.dirs.iter().map(|(host, guest)| format!("D{host}\0{guest}\0")));
-    records.extend(grants.embedded.iter().map(|(_, guest)| format!("D\0{guest}\0")));
-    records.extend(grants.variables.iter().map(|variable| format!("E{variable}\0")));
-    Ok((records + "\0").into_bytes())
+    grants.dirs.iter().for_each(|(host, guest)| add(layout::GRANT_DIRECTORY, &[host, guest]));
+    grants.embedded.iter().for_each(|(_, guest)| add(layout::GRANT_DIRECTORY, &["", guest]));
+    grants.variables.iter().for_each(|variable| add(layout::GRANT_VARIABLE, &[variable]));
+    add(layout::GRANT_END, &[]);
+    Ok(records)
 }

@@ -3,9 +3,10 @@
 use ir::{
     Block, Builder, Conv, Decls, Hint, Linkage, Mem, Param, SigId, Signature, Sym, SymbolKind, Type, Value,
 };
+use runtime::layout::WasmThrown;
 use wasmparser::{AbstractHeapType, HeapType, ValType};
 
-use crate::types::VALUE_BYTES;
+use crate::types::{VALUE_BYTES, WORD_BYTES};
 
 pub fn is_exception(ty: ValType) -> bool {
     let heap_type = ty.as_reference_type().map(|reference| reference.heap_type());
@@ -29,12 +30,12 @@ impl Routine {
     }
 }
 
-/// The words that a `struct __wasm_thrown` begins with.
-#[derive(Clone, Copy)]
-enum Field {
-    Tag,
-    IsFromHost,
-    Values,
+/// The members of a `struct __wasm_thrown`.
+const TAG: i32 = WasmThrown::MEMBERS.tag.accessed_as(WORD_BYTES);
+const IS_FROM_HOST: i32 = WasmThrown::MEMBERS.is_from_host.accessed_as(WORD_BYTES);
+
+fn payload_offset(nth: usize) -> i32 {
+    (WasmThrown::MEMBERS.values.offset + nth as u32 * VALUE_BYTES) as i32
 }
 
 pub struct Throwing {
@@ -69,33 +70,29 @@ impl Throwing {
         }
     }
 
-    fn offset(&self, field: Field, nth: usize) -> i32 {
-        (field as u32 * self.pointer.bytes() + nth as u32 * VALUE_BYTES) as i32
+    fn load(&self, ty: Type, offset: i32, builder: &mut Builder) -> Value {
+        let thrown = builder.sym_addr(self.thrown);
+        builder.load(ty, Mem::PLAIN, thrown, offset)
     }
 
-    fn load(&self, ty: Type, field: Field, nth: usize, builder: &mut Builder) -> Value {
+    fn store(&self, value: Value, offset: i32, builder: &mut Builder) {
         let thrown = builder.sym_addr(self.thrown);
-        builder.load(ty, Mem::PLAIN, thrown, self.offset(field, nth))
-    }
-
-    fn store(&self, value: Value, field: Field, nth: usize, builder: &mut Builder) {
-        let thrown = builder.sym_addr(self.thrown);
-        builder.store(Mem::PLAIN, thrown, self.offset(field, nth), value);
+        builder.store(Mem::PLAIN, thrown, offset, value);
     }
 
     /// The tag of the exception that is being thrown.
     pub fn tag(&self, builder: &mut Builder) -> Value {
-        self.load(self.pointer, Field::Tag, 0, builder)
+        self.load(self.pointer, TAG, builder)
     }
 
     pub fn push_payload(&self, types: &[Type], stack: &mut Vec<Value>, builder: &mut Builder) {
-        stack.extend(types.iter().enumerate().map(|(nth, &ty)| self.load(ty, Field::Values, nth, builder)));
+        stack.extend(types.iter().enumerate().map(|(nth, &ty)| self.load(ty, payload_offset(nth), builder)));
     }
 
     pub fn set_exception(&self, tag: Tag, payload: &[Value], builder: &mut Builder) {
-        self.store(builder.sym_addr(tag.sym), Field::Tag, 0, builder);
+        self.store(builder.sym_addr(tag.sym), TAG, builder);
         for (nth, &value) in payload.iter().enumerate() {
-            self.store(value, Field::Values, nth, builder);
+            self.store(value, payload_offset(nth), builder);
         }
     }
 
@@ -111,11 +108,11 @@ impl Throwing {
     /// Follows the call of an import, and throws if that has called `bootlift_throw`.
     pub fn throw_for_host(&self, landing: Option<Block>, decls: &Decls, builder: &mut Builder) {
         let (throws, returns) = (builder.new_block(), builder.new_block());
-        let is_from_host = self.load(self.pointer, Field::IsFromHost, 0, builder);
+        let is_from_host = self.load(self.pointer, IS_FROM_HOST, builder);
         builder.branch(is_from_host, throws, returns, Hint::Unlikely);
         builder.switch_to(throws);
         builder.set_cold();
-        self.store(builder.constant(self.pointer, 0), Field::IsFromHost, 0, builder);
+        self.store(builder.constant(self.pointer, 0), IS_FROM_HOST, builder);
         self.throw(landing, decls, builder);
         builder.switch_to(returns);
     }

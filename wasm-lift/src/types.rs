@@ -1,6 +1,7 @@
-//! How wasm's types, references and tables look in the IR. `runtime/c/wasm/module.h` agrees.
+//! How wasm's types, references and tables look in the IR. The layouts come from the runtime's headers.
 
 use ir::{Conv, Decls, Mem, Param, Region, SigId, Signature, Sym, Target, Type, Width};
+use runtime::layout::{self, BootliftValue};
 use wasmparser::{AbstractHeapType, FuncType, HeapType, RefType, ValType};
 
 use crate::throwing::is_exception;
@@ -15,32 +16,43 @@ pub const CHECKED_BYTES: Region = Region(Region::FIRST_FREE + 3);
 pub const CONSTANT: Mem = Mem::new(Width::Full, Region::CONSTANT);
 
 /// The size of a `union bootlift_value`, which also holds each result that goes through memory.
-pub const VALUE_BYTES: u32 = 16;
+pub const VALUE_BYTES: u32 = BootliftValue::SIZE;
 
 /// How many results one lifted function returns to another without going through memory.
 pub const RESULT_REGISTERS: usize = 2;
 
-/// The layout of a `struct __wasm_element`.
+/// Of a pointer, on every target that runs lifted code.
+pub const WORD_BYTES: u32 = 8;
+
+/// What code reads of a `struct __wasm_element`.
 pub mod element {
-    pub const SIZE_BITS: u32 = 4;
+    use runtime::layout::WasmElement;
+
+    pub const SIZE_BITS: u32 = WasmElement::SIZE.ilog2();
+    const _: () = assert!(WasmElement::SIZE.is_power_of_two());
     /// A function's code, or an externref itself.
-    pub const ADDRESS: i32 = 0;
+    pub const ADDRESS: i32 = WasmElement::MEMBERS.address.accessed_as(super::WORD_BYTES);
     /// A `FunctionType::id`, or zero for null.
-    pub const TYPE: i32 = 8;
-    pub const REFERENCE: i32 = 12;
+    pub const TYPE: i32 = WasmElement::MEMBERS.r#type.accessed_as(4);
+    pub const REFERENCE: i32 = WasmElement::MEMBERS.reference.accessed_as(4);
 }
 
-/// The layout of a `struct bootlift_table`.
+/// What code reads of a `struct bootlift_table`.
 pub mod table {
-    pub const SIZE: i32 = 0;
-    pub const ELEMENTS: i32 = 16;
+    use runtime::layout::BootliftTable;
+
+    /// Its low half is enough.
+    pub const SIZE: i32 = BootliftTable::MEMBERS.limits_size.accessed_as(8);
+    pub const ELEMENTS: i32 = BootliftTable::MEMBERS.elements.accessed_as(super::WORD_BYTES);
 }
 
-/// The layout of a `struct __wasm_memory`.
+/// What code reads of a `struct __wasm_memory`.
 pub mod memory {
-    pub const RECORD_BYTES: u32 = 56;
-    pub const BASE: i32 = 0;
-    pub const SIZE: i32 = 8;
+    use runtime::layout::WasmMemory;
+
+    pub const RECORD_BYTES: u32 = WasmMemory::SIZE;
+    pub const BASE: i32 = WasmMemory::MEMBERS.bytes_base.accessed_as(super::WORD_BYTES);
+    pub const SIZE: i32 = WasmMemory::MEMBERS.bytes_size.accessed_as(8);
 }
 
 /// Every type that a module defines is a function's, since structs and arrays are refused.
@@ -74,16 +86,16 @@ pub fn lower(ty: ValType, target: Target) -> Type {
 /// Spells types as `enum bootlift_type` does.
 pub fn letters(types: &[ValType]) -> String {
     let letter = |ty: &ValType| match *ty {
-        ValType::I32 => 'i',
-        ValType::I64 => 'I',
-        ValType::F32 => 'f',
-        ValType::F64 => 'F',
-        ValType::V128 => 'v',
-        ValType::Ref(ty) if is_function_reference(ty) => 'r',
-        ty if is_exception(ty) => 'x',
-        ValType::Ref(_) => 'e',
+        ValType::I32 => layout::BOOTLIFT_I32,
+        ValType::I64 => layout::BOOTLIFT_I64,
+        ValType::F32 => layout::BOOTLIFT_F32,
+        ValType::F64 => layout::BOOTLIFT_F64,
+        ValType::V128 => layout::BOOTLIFT_V128,
+        ValType::Ref(ty) if is_function_reference(ty) => layout::BOOTLIFT_FUNCREF,
+        ty if is_exception(ty) => layout::BOOTLIFT_EXNREF,
+        ValType::Ref(_) => layout::BOOTLIFT_EXTERNREF,
     };
-    types.iter().map(letter).collect()
+    types.iter().map(letter).map(char::from).collect()
 }
 
 pub struct FunctionType {

@@ -1,22 +1,15 @@
 //! The array of `struct bootlift_export`, and an adapter for each type of exported function.
 
 use ir::{Mem, Sym};
+use runtime::layout::{self, BootliftExport};
 use rustc_hash::FxHashMap;
 use wasmparser::{Export, ExternalKind, ValType};
 
-use super::{Instance, record};
+use super::Instance;
+use super::record::{self, Field};
 use crate::Role;
 use crate::types::{VALUE_BYTES, letters};
 use crate::wasm::internal_data;
-
-/// `enum bootlift_kind`.
-enum Kind {
-    Function,
-    Global,
-    Memory,
-    Table,
-    Tag,
-}
 
 impl Instance<'_> {
     /// Gives the array, which is sorted by name, and its length.
@@ -31,7 +24,7 @@ impl Instance<'_> {
         let mut text = Vec::new();
         let mut add_string = |string: &str| {
             text.extend(string.bytes().chain([0]));
-            text.len() - string.len() - 1
+            Field::Address(strings, text.len() - string.len() - 1)
         };
         let mut adapters = FxHashMap::default();
         let mut record = self.record();
@@ -45,29 +38,34 @@ impl Instance<'_> {
                     let id = wasm.function_type(function).id;
                     params = letters(ty.params());
                     adapter = Some(*adapters.entry(id).or_insert_with(|| self.define_adapter(function.ty)));
-                    (Kind::Function, letters(ty.results()), self.code[index])
+                    (layout::BOOTLIFT_FUNCTION, letters(ty.results()), self.code[index])
                 }
                 ExternalKind::Global => {
                     let ty = wasm.sections.globals[index].0.content_type;
-                    (Kind::Global, letters(&[ty]), Some(wasm.globals[index].sym))
+                    (layout::BOOTLIFT_GLOBAL, letters(&[ty]), Some(wasm.globals[index].sym))
                 }
                 ExternalKind::Tag => {
                     params = letters(wasm.sections.types[wasm.tags[index].ty as usize].params());
-                    (Kind::Tag, String::new(), Some(wasm.tags[index].sym))
+                    (layout::BOOTLIFT_TAG, String::new(), Some(wasm.tags[index].sym))
                 }
                 ExternalKind::Table => {
                     let ty = ValType::Ref(wasm.sections.tables[index].element_type);
-                    (Kind::Table, letters(&[ty]), Some(wasm.tables[index].sym))
+                    (layout::BOOTLIFT_TABLE, letters(&[ty]), Some(wasm.tables[index].sym))
                 }
                 _ => {
                     offset = wasm.memories.get(export.index).record_offset() as usize;
-                    (Kind::Memory, String::new(), Some(wasm.memories.records))
+                    (layout::BOOTLIFT_MEMORY, String::new(), Some(wasm.memories.records))
                 }
             };
-            record.pointer_into(strings, add_string(export.name));
-            record.integer(4, export.name.len() as u64).integer(4, kind as u64);
-            record.pointer_into(strings, add_string(&params)).pointer_into(strings, add_string(&results));
-            record.pointer_into(address.expect("an export is referable"), offset).pointer(adapter);
+            record.object(BootliftExport {
+                name: add_string(export.name),
+                name_length: Field::Number(export.name.len() as u64),
+                kind: Field::Number(kind.into()),
+                params: add_string(&params),
+                results: add_string(&results),
+                address: Field::Address(address.expect("an export is referable"), offset),
+                adapter: Field::pointer(adapter),
+            });
         }
         self.module.data.extend([record.finish(array, false), record::bytes(strings, text, false)]);
         (array, exports.len())

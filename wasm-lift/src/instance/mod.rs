@@ -1,5 +1,5 @@
 //! Defines what the runtime needs to make and call an instance: its variables, `__wasm_module`, and
-//! the small functions between C and lifted code. `runtime/c/wasm/module.h` gives the layouts.
+//! the small functions between C and lifted code. `runtime/c/wasm/module.h` describes the records.
 
 mod constant_tables;
 mod exports;
@@ -9,11 +9,12 @@ mod tags;
 
 pub use constant_tables::constant_tables;
 use ir::{Builder, Conv, HeapBase, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type, Value};
-use record::Record;
+use record::{Field, Record};
+use runtime::layout::{BootliftTable, WasmElement, WasmMemory, WasmModule};
 
 use crate::constants::Initial;
 use crate::translate::{Calls, return_values};
-use crate::types::{element, function_reference, referenced_function};
+use crate::types::{function_reference, referenced_function};
 use crate::wasm::{Passive, Wasm};
 
 struct Instance<'a> {
@@ -105,8 +106,11 @@ impl Instance<'_> {
         for reference in references {
             let function = referenced_function(reference);
             let id = function.map_or(0, |index| self.wasm.function_type(self.wasm.functions[index]).id);
-            record.pointer(function.and_then(|index| self.code[index])).align(element::TYPE as usize);
-            record.integer(4, id.into()).integer(4, reference);
+            record.object(WasmElement {
+                address: Field::pointer(function.and_then(|index| self.code[index])),
+                r#type: Field::Number(id.into()),
+                reference: Field::Number(reference),
+            });
         }
         self.module.data.push(record.finish(sym, false));
     }
@@ -122,9 +126,15 @@ impl Instance<'_> {
     fn define_memories(&mut self) {
         let mut record = self.record();
         for memory in &self.wasm.memories.distinct {
-            record.pointer(None).integer(8, 0).integer(8, 0);
-            record.limits(memory.ty.initial, memory.ty.maximum).pointer(memory.import);
-            record.integer(8, memory.ty.memory64.into());
+            record.object(WasmMemory {
+                bytes_base: Field::NULL,
+                bytes_size: Field::Number(0),
+                capacity: Field::Number(0),
+                stated_size: Field::Number(memory.ty.initial),
+                stated_maximum: Field::maximum(memory.ty.maximum),
+                imported: Field::pointer(memory.import),
+                has_64_bit_addresses: Field::Number(memory.ty.memory64.into()),
+            });
         }
         self.module.data.push(record.finish(self.wasm.memories.records, true));
     }
@@ -137,7 +147,12 @@ impl Instance<'_> {
             if !table.imported {
                 let mut record = self.record();
                 let elements = table.constant.as_ref().map(|constant| constant.elements);
-                record.limits(ty.initial, ty.maximum).pointer(elements).pointer(None);
+                record.object(BootliftTable {
+                    limits_size: Field::Number(ty.initial),
+                    limits_maximum: Field::maximum(ty.maximum),
+                    elements: Field::pointer(elements),
+                    funcrefs: Field::NULL,
+                });
                 self.module.data.push(record.finish(table.sym, elements.is_none()));
             }
         }
@@ -185,10 +200,15 @@ impl Instance<'_> {
         let (exports, export_count) = self.define_exports();
         let mut record = self.record();
         let memories = &self.wasm.memories;
-        record.pointer((!memories.distinct.is_empty()).then_some(memories.records));
-        record.integer(4, memories.distinct.len() as u64).integer(4, self.module.decls.heap.is_some().into());
-        record.word(fixed_base.into());
-        record.pointer(Some(initialize)).pointer(Some(exports)).word(export_count as u64);
+        record.object(WasmModule {
+            memories: Field::pointer((!memories.distinct.is_empty()).then_some(memories.records)),
+            memory_count: Field::Number(memories.distinct.len() as u64),
+            is_guarded: Field::Number(self.module.decls.heap.is_some().into()),
+            fixed_base: Field::Number(fixed_base.into()),
+            initialize: Field::Address(initialize, 0),
+            exports: Field::Address(exports, 0),
+            export_count: Field::Number(export_count as u64),
+        });
         let sym = self.module.decls.declare("__wasm_module", SymbolKind::Data, Linkage::Export);
         self.module.data.push(record.finish(sym, false));
     }

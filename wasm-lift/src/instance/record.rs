@@ -1,8 +1,29 @@
 //! Writes C structures as IR data.
 
 use ir::{Data, Pointer, Sym, Target};
+use runtime::layout::{Member, Object};
 
-/// Every field is aligned to its size.
+/// The value of a member.
+#[derive(Clone, Copy)]
+pub enum Field {
+    Number(u64),
+    /// Of a symbol, and so many bytes on.
+    Address(Sym, usize),
+}
+
+impl Field {
+    pub const NULL: Field = Field::Number(0);
+
+    pub fn pointer(target: Option<Sym>) -> Field {
+        target.map_or(Field::NULL, |sym| Field::Address(sym, 0))
+    }
+
+    pub fn maximum(limit: Option<u64>) -> Field {
+        Field::Number(limit.unwrap_or(u64::MAX))
+    }
+}
+
+/// One object, or an array of them.
 pub struct Record {
     bytes: Vec<u8>,
     pointers: Vec<Pointer>,
@@ -15,7 +36,7 @@ impl Record {
     }
 
     pub fn integer(&mut self, size: usize, bits: u64) -> &mut Record {
-        self.align(size).bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+        self.bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
         self
     }
 
@@ -28,27 +49,18 @@ impl Record {
         self.integer(self.word, bits)
     }
 
-    pub fn pointer(&mut self, target: Option<Sym>) -> &mut Record {
-        match target {
-            Some(sym) => self.pointer_into(sym, 0),
-            None => self.word(0),
+    pub fn object(&mut self, object: impl Object<Field>) -> &mut Record {
+        let start = self.bytes.len();
+        self.bytes.resize(start + object.size() as usize, 0);
+        for (Member { offset, size }, field) in object.members() {
+            let (at, size) = (start + offset as usize, size as usize);
+            match field {
+                Field::Number(bits) => self.bytes[at..at + size].copy_from_slice(&bits.to_le_bytes()[..size]),
+                Field::Address(sym, addend) => {
+                    self.pointers.push(Pointer { offset: at as u32, sym, addend: addend as i32 })
+                }
+            }
         }
-    }
-
-    pub fn pointer_into(&mut self, sym: Sym, offset: usize) -> &mut Record {
-        self.word(0);
-        let at = self.bytes.len() - self.word;
-        self.pointers.push(Pointer { offset: at as u32, sym, addend: offset as i32 });
-        self
-    }
-
-    /// A `struct bootlift_limits`.
-    pub fn limits(&mut self, size: u64, maximum: Option<u64>) -> &mut Record {
-        self.integer(8, size).integer(8, maximum.unwrap_or(u64::MAX))
-    }
-
-    pub fn align(&mut self, size: usize) -> &mut Record {
-        self.bytes.resize(self.bytes.len().next_multiple_of(size), 0);
         self
     }
 
