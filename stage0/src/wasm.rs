@@ -49,7 +49,7 @@ impl Session<'_> {
         &self,
         file: &Loaded,
         role: Role,
-        mut work: impl FnMut(Module, &Wasm) -> Result<T, Error>,
+        work: impl FnOnce(Module, &Wasm) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let options = wasm_lift::Options {
             target: self.options.target,
@@ -59,13 +59,8 @@ impl Session<'_> {
             host_paths: grants::wants_host_paths(&self.options.grants),
         };
         let source = self.observer.time("decode", || Source::new(&file.name, &file.bytes))?;
-        loop {
-            let (module, wasm) = self.observer.time("decode", || wasm_lift::declare(&source, &options))?;
-            let result = work(module, &wasm);
-            if !wasm.is_outdated() {
-                return result;
-            }
-        }
+        let (module, wasm) = self.observer.time("decode", || wasm_lift::declare(&source, &options))?;
+        work(module, &wasm)
     }
 
     /// Finishes every body, and then the small functions that the module came with.

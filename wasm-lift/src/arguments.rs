@@ -1,10 +1,7 @@
 //! Keeps the arguments of lifted functions off the stack, where a tail call would have no room for them.
 //!
 //! In a module that needs it, those that find no register go through one static area, which the callee reads
-//! before it does anything else. Whether a module needs it shows only in its bodies, and looking ahead would
-//! slow every compile. So the body that shows it has the module declared again: see [`Wasm::is_outdated`].
-
-use std::sync::atomic::Ordering;
+//! before it does anything else. [`crate::tail_calls`] finds out whether a module needs it.
 
 use ir::{Arch, Builder, Data, Decls, Mem, Sym, Target, Type, Value};
 
@@ -26,6 +23,11 @@ impl FunctionType {
 
     pub fn fits_registers(&self, target: Target) -> bool {
         self.registers(target).all(|has_register| has_register)
+    }
+
+    /// Whether a lifted function of this type has arguments on the stack.
+    pub fn uses_stack(&self, target: Target) -> bool {
+        self.argument_area.is_none() && !self.fits_registers(target)
     }
 
     /// Each parameter's type and, if it goes through the area, its place there.
@@ -75,19 +77,6 @@ impl FunctionType {
 }
 
 impl Wasm<'_> {
-    /// Whether lifting has met a tail call that these declarations do not suit. Every body then fails, and
-    /// the module must be declared again from the same [`Source`](crate::Source), which happens at most once.
-    pub fn is_outdated(&self) -> bool {
-        self.argument_area.is_none() && self.source.needs_argument_area.load(Ordering::Relaxed)
-    }
-
-    /// `types` are the caller's and the callee's.
-    pub(crate) fn note_tail_call(&self, types: [&FunctionType; 2]) {
-        if self.argument_area.is_none() && !types.iter().all(|ty| ty.fits_registers(self.options.target)) {
-            self.source.needs_argument_area.store(true, Ordering::Relaxed);
-        }
-    }
-
     pub(crate) fn define_argument_area(&self) -> Option<Data> {
         let most = self.types.iter().map(|ty| ty.0.params.len()).max()?;
         let size = most as u64 * u64::from(VALUE_BYTES);

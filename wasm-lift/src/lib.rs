@@ -20,6 +20,7 @@ mod proposals;
 mod sections;
 mod source;
 mod stack;
+mod tail_calls;
 mod throwing;
 mod translate;
 mod types;

@@ -61,8 +61,6 @@ pub struct Sections<'a> {
     /// A function, an offset in its body, and whether the branch there is likely. Sorted.
     pub branch_hints: Vec<(u32, u32, bool)>,
     pub honours_pwd: bool,
-    /// Whether its maker says that it may have tail calls.
-    pub mentions_tail_calls: bool,
     /// If there is one, the module must be refused, and the rest of this is not to be trusted.
     pub first_gc_use: Option<u64>,
 }
@@ -233,8 +231,6 @@ impl<'a> Sections<'a> {
             "producers" => memchr::memmem::find(section.data(), b"Go cmd/compile").is_some(),
             _ => false,
         };
-        self.mentions_tail_calls |= section.name() == "target_features"
-            && memchr::memmem::find(section.data(), b"tail-call").is_some();
         match section.as_known() {
             KnownCustom::Name(names) => self.add_names(names),
             KnownCustom::BranchHints(functions) => self.add_branch_hints(functions),

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
 
 use wasmparser::{FromReader, FunctionBody, Parser, Payload, SectionLimited};
 use wast::Wat;
@@ -28,20 +27,12 @@ pub struct Source<'a> {
     text: Option<&'a str>,
     /// Looked for at the first error, and only once however many bodies fail.
     unsupported: OnceLock<Option<Error>>,
-    /// Whether lifting has found a tail call from or to a function with more parameters than registers.
-    pub(crate) needs_argument_area: AtomicBool,
 }
 
 impl<'a> Source<'a> {
     /// Takes a module in either form. `name` is for errors.
     pub fn new(name: &'a str, bytes: &'a [u8]) -> Result<Source<'a>, Error> {
-        let mut source = Source {
-            name,
-            binary: bytes.into(),
-            text: None,
-            unsupported: OnceLock::new(),
-            needs_argument_area: false.into(),
-        };
+        let mut source = Source { name, binary: bytes.into(), text: None, unsupported: OnceLock::new() };
         let Some(&first) = bytes.first() else {
             return Err(source.error_at(0, "not WebAssembly: the file is empty"));
         };

@@ -1,7 +1,5 @@
 //! Gives every part of a module its symbol, and holds what lifting a body needs to know of them.
 
-use std::sync::atomic::Ordering;
-
 use ir::{Conv, Decls, Hint, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type};
 use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, TypeRef};
@@ -15,7 +13,7 @@ use crate::paths::{PathStyle, Paths};
 use crate::sections::{Mode, Sections, Segment};
 use crate::throwing::{Tag, Throwing};
 use crate::types::{self, FunctionType};
-use crate::{Error, Options, Source, import_symbol, imports, instance, proposals};
+use crate::{Error, Options, Source, import_symbol, imports, instance, proposals, tail_calls};
 
 /// A module that has been declared.
 pub struct Wasm<'a> {
@@ -93,7 +91,7 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
         return Err(source.error(&problems));
     }
     let mut decls = Decls::new(options.target);
-    let needs_area = sections.mentions_tail_calls || source.needs_argument_area.load(Ordering::Relaxed);
+    let needs_area = tail_calls::need_argument_area(&sections, options.target);
     let argument_area = needs_area.then(|| internal_data(&mut decls, "arguments"));
     let mut wasm = Wasm {
         source,

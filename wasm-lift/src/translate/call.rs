@@ -110,8 +110,6 @@ impl Translator<'_> {
     }
 
     fn tail_call(&mut self, ty: &FunctionType, sig: SigId, code: Value) {
-        let own = self.wasm.function_type(self.wasm.functions[self.function as usize]);
-        self.wasm.note_tail_call([own, ty]);
         let base = self.stack.len() - ty.params.len();
         ty.pass_through_area(&mut self.stack, base, self.decls, self.builder);
         if self.decls[sig].results.len() < ty.results.len() {

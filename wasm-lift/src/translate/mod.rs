@@ -86,14 +86,8 @@ impl Lifter {
         body: usize,
         builder: &mut Builder,
     ) -> Result<(), Error> {
-        if !wasm.is_outdated() {
-            let patches = wasm.adapted_paths().map_or(&[][..], |paths| paths.patches_of(body));
-            self.translate(wasm, decls, body, builder, Purpose::Compile(patches))?;
-        }
-        match wasm.is_outdated() {
-            true => Err(wasm.source.error_at(0, "the module must be declared again, to suit its tail calls")),
-            false => Ok(()),
-        }
+        let patches = wasm.adapted_paths().map_or(&[][..], |paths| paths.patches_of(body));
+        self.translate(wasm, decls, body, builder, Purpose::Compile(patches))
     }
 
     /// Lifts a body that is only to be looked at, and tells where its operators are.

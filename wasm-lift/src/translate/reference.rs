@@ -14,11 +14,17 @@ impl Translator<'_> {
             return self.call(function, returns);
         }
         let code = self.referenced_code();
+        let [own, callee] = [self.wasm.functions[self.function as usize].ty, type_index]
+            .map(|ty| &self.wasm.types[ty as usize].0);
+        if returns == Returns::ToCaller && [own, callee].iter().any(|ty| ty.uses_stack(self.decls.target)) {
+            // The module would have an area for arguments if the reference could be other than null.
+            return self.builder.trap(Trap::NullReference);
+        }
         self.invoke(type_index, code, returns);
     }
 
     /// Pops a funcref that must not be null, and gives its code.
-    pub(super) fn referenced_code(&mut self) -> Value {
+    fn referenced_code(&mut self) -> Value {
         self.ref_as_non_null();
         let (reference, funcrefs) = (self.pop(), self.builder.sym_addr(self.wasm.funcrefs));
         let offset = self.builder.binary_imm(Op::Shl, reference, element::SIZE_BITS.into());
