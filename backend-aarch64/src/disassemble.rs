@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use codegen::aarch64::{Field, Subject};
 use codegen::listing::{label, name_of};
 use codegen::{Code, Reloc, RelocKind};
 use ir::{Decls, Sym};
@@ -21,20 +22,26 @@ fn local_target(inst: &Instruction, offset: u64) -> Option<u64> {
     })
 }
 
+/// What GNU's syntax writes before the symbol.
+fn prefix(kind: RelocKind) -> &'static str {
+    let RelocKind::Aarch64(subject, field) = kind else { return "" };
+    match (subject, field) {
+        (Subject::Address, Field::Low12 { .. }) => ":lo12:",
+        (Subject::GotEntry, Field::Page21) => ":got:",
+        (Subject::GotEntry, Field::Low12 { .. }) => ":got_lo12:",
+        (Subject::TlsOffset, Field::High12) => ":tprel_hi12:",
+        (Subject::TlsOffset, Field::Low12 { .. }) => ":tprel_lo12_nc:",
+        (Subject::TlsGotEntry, Field::Page21) => ":gottprel:",
+        (Subject::TlsGotEntry, Field::Low12 { .. }) => ":gottprel_lo12:",
+        (Subject::TlsDescriptor, Field::Page21) => ":tlsdesc:",
+        (Subject::TlsDescriptor, Field::Low12 { .. }) => ":tlsdesc_lo12:",
+        _ => "",
+    }
+}
+
 /// Puts the symbol in place of the zero that the linker will replace.
 fn relocated(decls: &Decls, text: &str, reloc: &Reloc) -> String {
-    let prefix = match reloc.kind {
-        RelocKind::Low12 { .. } => ":lo12:",
-        RelocKind::GotPage21 => ":got:",
-        RelocKind::GotLow12 => ":got_lo12:",
-        RelocKind::TlsHigh12 => ":tprel_hi12:",
-        RelocKind::TlsLow12 => ":tprel_lo12_nc:",
-        RelocKind::TlsGotPage21 => ":gottprel:",
-        RelocKind::TlsGotLow12 => ":gottprel_lo12:",
-        RelocKind::TlsDescriptorPage21 => ":tlsdesc:",
-        RelocKind::TlsDescriptorLow12 { .. } => ":tlsdesc_lo12:",
-        _ => "",
-    };
+    let prefix = prefix(reloc.kind);
     let addend = if reloc.addend == 0 { String::new() } else { format!("{:+}", reloc.addend) };
     let name = format!("{prefix}{}{addend}", name_of(decls, reloc.sym));
     match (text.strip_suffix(']'), text.split_once("#0x0").or_else(|| text.split_once("$+0x0"))) {

@@ -8,6 +8,7 @@ mod emit;
 mod encode;
 mod inst;
 mod neon;
+mod reloc;
 mod select;
 
 use codegen::{Buffer, Code, Convention, Edges, Machine, Plan, Reg, RegSet, Transfer, Walk};

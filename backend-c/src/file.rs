@@ -30,7 +30,7 @@ impl Printer<'_> {
                     declarations.push(Piece { uses: vec![header.into()], ..Piece::new(name, text) });
                 }
                 Binding::Missing if symbol.linkage == Linkage::Import => {
-                    problems.insert(name, format!("undefined symbol `{}`", symbol.name.escape_debug()));
+                    problems.insert(name, undefined(&symbol.name));
                     declarations.push(Piece::new(name, String::new()));
                 }
                 _ => {}
@@ -112,7 +112,7 @@ impl Printer<'_> {
     fn main(&self, functions: &[Function]) -> Result<Piece, String> {
         let name = self.exported().find(|(_, symbol)| symbol.name == MAIN).map(|it| self.symbols.name(it.0));
         let main = functions.iter().find(|function| Some(self.symbols.name(function.sym)) == name);
-        let main = main.ok_or("undefined symbol `main`")?;
+        let main = main.ok_or_else(|| undefined(MAIN))?;
 
         let mut text = String::new();
         let mut body = self
@@ -147,4 +147,8 @@ impl Printer<'_> {
         let arguments: Vec<_> = arguments.into_iter().chain(std::iter::repeat("0")).take(count).collect();
         format!("{}({})", self.symbols.name(sym), arguments.join(","))
     }
+}
+
+fn undefined(name: &str) -> String {
+    format!("{} {}", symbols::UNDEFINED, symbols::quoted(name.as_bytes()))
 }

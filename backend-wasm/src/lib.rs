@@ -19,7 +19,7 @@ use ir::{Cfg, Decls, Func, Module, Op, SigId, Sym};
 
 pub use linker::{DEFAULT_STACK_SIZE, LinkOptions, link};
 use object::MAX_FUNCTION_ALIGN_BITS;
-pub use object::{Object, is_object, outline};
+pub use object::{Object, is_object};
 
 /// The instructions that `setjmp` catches a `longjmp` with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +64,7 @@ impl Backend {
             self.plan.compute(&self.graph);
             emit::emit(&self.graph, &self.plan, frame, exceptions)
         });
-        let located = |problem| format!("in {}: {problem}", link::quoted(decls[func.sym].name.as_bytes()));
+        let located = |problem| format!("in {}: {problem}", symbols::quoted(decls[func.sym].name.as_bytes()));
         let align_bits = func.attributes.align.max(1).ilog2() as u8;
         if align_bits > MAX_FUNCTION_ALIGN_BITS {
             return Err(located(format!(

@@ -43,10 +43,10 @@ impl SymbolResolver for Names {
 /// What a relocation refers to. `end` is the end of its instruction.
 fn target(decls: &Decls, own: Sym, reloc: &Reloc, end: u64) -> String {
     use codegen::RelocKind::*;
-    let is_relative = !matches!(reloc.kind, Abs64 | Abs32 | TlsOffset32);
+    let is_relative = !matches!(reloc.kind, Abs64 | Abs32Signed | TlsOffset32);
     let offset = i64::from(reloc.addend) + if is_relative { end as i64 - i64::from(reloc.offset) } else { 0 };
     let suffix = match reloc.kind {
-        GotRel32 => "@GOTPCREL",
+        GotLoad32 => "@GOTPCREL",
         TlsOffset32 => "@TPOFF",
         TlsGotRel32 => "@GOTTPOFF",
         TlsGeneralDynamic => "@TLSGD",

@@ -3,7 +3,7 @@
 //!
 //! A back end is a [`Machine`], which [`Backend`] leads through the phases. It selects instructions
 //! into a [`MachineFunc`], the [`Allocator`] places their values, and it encodes the blocks in the order
-//! of a [`Layout`].
+//! of a [`Layout`]. [`object`] then hands the functions, with their module's data, to the linker.
 
 mod allocate;
 pub mod asm;
@@ -19,6 +19,7 @@ mod layout;
 pub mod listing;
 mod liveness;
 mod machine;
+mod object;
 mod reg;
 mod select;
 mod shuffle;
@@ -31,14 +32,16 @@ use ir::{Linkage, Symbol};
 pub use allocate::{Allocation, Allocator, Edit};
 pub use backend::{Backend, Machine};
 pub use check::check_allocation;
-pub use code::{Code, Reloc, RelocKind};
+pub use code::{Code, Reloc, TLS_FINDER};
 pub use convention::{Arguments, Convention, Location};
 pub use emit::{Buffer, Edges, Emit, Encoding, Label, MAX_UNROLLED_BYTES, Plan, Transfer, Written, pieces};
 pub use frame::{Descent, FRAME_RECORD_BYTES, Frame, FrameNeeds, PAGE};
 pub use frequency::Flow;
 pub use layout::Layout;
+pub use link::{RelocKind, aarch64};
 pub use liveness::Budget;
 pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
+pub use object::object;
 pub use reg::{Reg, RegSet, Registers};
 pub use select::{
     Arg, Asm, AsmArg, Call, NO_ARG, Select, SelectAsm, SelectCalls, SelectLanes, Selection, Walk,

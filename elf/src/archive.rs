@@ -1,6 +1,6 @@
-//! Reads and writes `ar` archives of ELF objects.
+//! Reads and writes `ar` archives, whose members may be objects of any format.
 
-use link::{Allowance, Archive, Error, Member};
+use link::{Allowance, Archive, Error, Linkable, Member, Reader};
 use object::archive::{MAGIC, THIN_MAGIC};
 use object::read::archive::ArchiveFile;
 
@@ -10,13 +10,18 @@ pub fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC) || bytes.starts_with(&THIN_MAGIC)
 }
 
-pub(crate) fn read_archive<'a>(name: &str, bytes: &'a [u8]) -> Result<Archive<'a>, Error> {
+/// Its index is empty if the file has none.
+pub fn read_archive<'a, O>(
+    name: &str,
+    bytes: &'a [u8],
+    read: Reader<'a, O>,
+) -> Result<Archive<'a, O>, Error> {
     let malformed = |error: object::Error| Error::new(format!("{name}: malformed archive: {error}"));
     let file = ArchiveFile::parse(bytes).map_err(malformed)?;
     if file.is_thin() {
         return Err(Error::new(format!("{name}: thin archives are not supported")));
     }
-    let mut archive = Archive { members: Vec::new(), index: Vec::new(), read: read_object };
+    let mut archive = Archive { members: Vec::new(), index: Vec::new(), read };
     let (mut offsets, allowance) = (Vec::new(), Allowance::for_file(bytes));
     let take = |text| allowance.take(text).map_err(|problem| Error::new(format!("{name}: {problem}")));
     for member in file.members() {
@@ -25,26 +30,13 @@ pub(crate) fn read_archive<'a>(name: &str, bytes: &'a [u8]) -> Result<Archive<'a
         archive.members.push(Member { name, bytes: member.data(bytes).map_err(malformed)? });
         offsets.push(member.file_range().0);
     }
-    let Some(symbols) = file.symbols().map_err(malformed)? else { return index_members(archive) };
-    for symbol in symbols {
+    for symbol in file.symbols().map_err(malformed)?.into_iter().flatten() {
         let symbol = symbol.map_err(malformed)?;
         let offset = file.member(symbol.offset()).map_err(malformed)?.file_range().0;
         let member = offsets.binary_search(&offset).map_err(|_| {
             Error::new(format!("{name}: malformed archive: its index names a member at offset {offset}"))
         })?;
         archive.index.push((take(symbol.name())?, member as u32));
-    }
-    Ok(archive)
-}
-
-/// Does what `ranlib` would have done.
-fn index_members(mut archive: Archive<'_>) -> Result<Archive<'_>, Error> {
-    for (number, member) in archive.members.iter().enumerate() {
-        if member.bytes.starts_with(&object::elf::ELFMAG) {
-            let object = read_object(member.name.clone(), member.bytes)?;
-            let defined = object.globals().filter(|symbol| symbol.is_defined());
-            archive.index.extend(defined.map(|symbol| (symbol.name, number as u32)));
-        }
     }
     Ok(archive)
 }
@@ -61,17 +53,17 @@ pub fn write_archive(members: &[(String, Vec<u8>)]) -> Result<Vec<u8>, Error> {
 }
 
 /// The same for objects of any format that `read` knows.
-pub fn write_archive_of(
-    members: &[(String, Vec<u8>)],
-    read: for<'a> fn(String, &'a [u8]) -> Result<link::Object<'a>, Error>,
+pub fn write_archive_of<'a, O: Linkable<'a>>(
+    members: &'a [(String, Vec<u8>)],
+    read: Reader<'a, O>,
 ) -> Result<Vec<u8>, Error> {
     let (mut body, mut long_names, mut offsets, mut symbols) =
         (Vec::new(), String::new(), Vec::new(), Vec::new());
     for (name, bytes) in members {
         let object = read(name.clone(), bytes)?;
-        for symbol in object.globals().filter(|symbol| symbol.is_defined()) {
+        for symbol in object.defined_names() {
             offsets.push(body.len());
-            symbols.extend(symbol.name.iter().chain(&[0]));
+            symbols.extend(symbol.iter().chain(&[0]));
         }
         let name = name.replace(['/', '\n'], "_");
         if name.len() <= MAX_SHORT_NAME && name.is_ascii() {

@@ -16,7 +16,7 @@ mod unwind;
 
 use link::{Error, Input};
 
-pub use archive::{is_archive, write_archive, write_archive_of};
+pub use archive::{is_archive, read_archive, write_archive, write_archive_of};
 pub use dynamic::{DynamicOptions, Symbolic, write_dynamic};
 pub use executable::{Options, write_executable};
 pub use flags::Flags;
@@ -27,13 +27,17 @@ pub use shared::{SharedLibraries, is_shared_library};
 
 /// Whether a file starts as an ELF file or an archive does.
 pub fn is_linkable(bytes: &[u8]) -> bool {
-    bytes.starts_with(&object::elf::ELFMAG) || is_archive(bytes)
+    is_elf(bytes) || is_archive(bytes)
+}
+
+fn is_elf(bytes: &[u8]) -> bool {
+    bytes.starts_with(&object::elf::ELFMAG)
 }
 
 /// Reads an object or an archive. `name` is the file as messages should name it.
 pub fn read(name: String, bytes: &[u8]) -> Result<Input<'_>, Error> {
     if is_archive(bytes) {
-        archive::read_archive(&name, bytes).map(Input::Archive)
+        read_archive(&name, bytes, read::read_object)?.indexed(is_elf).map(Input::Archive)
     } else {
         read::read_object(name, bytes).map(Input::Object)
     }

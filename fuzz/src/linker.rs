@@ -28,15 +28,18 @@ pub fn linker(input: &[u8]) {
 fn link_files(choice: u8, files: &[&[u8]]) -> Result<(), Error> {
     let loading = [None, Some(Loading::Anywhere), Some(Loading::Fixed), Some(Loading::Library)];
     let (loading, symbols) = (loading[usize::from(choice & 3)], !has_bit(choice, 2));
+    if files.first().is_some_and(|file| backend_wasm::is_object(file)) {
+        return link_wasm(files, symbols);
+    }
     let mut inputs = Inputs::default();
     files.iter().try_for_each(|file| inputs.add(file))?;
-    link::load_members(&mut inputs.objects, &inputs.archives, [], [])?;
+    link::load_members(&mut inputs.objects, &inputs.archives, [])?;
     let Some(target) = inputs.objects.first().map(|object| object.target) else { return Ok(()) };
     if inputs.objects.iter().any(is_slow) {
         return Ok(());
     }
     match (target.system(), loading) {
-        (System::Wasi, _) => link_wasm(&inputs.objects, symbols),
+        (System::Wasi, _) => unreachable!("no native object is for wasm"),
         (System::Macos, _) => {
             let options = macho::Options { target, symbols, min_os: macho::OsVersion::default() };
             macho::write_executable(inputs.objects, &options).map(drop)
@@ -67,11 +70,18 @@ fn is_slow(object: &Object<'_>) -> bool {
     sizes.chain(alignments.map(u64::from)).any(|bytes| SLOW.contains(&bytes))
 }
 
-fn link_wasm(outlines: &[Object<'_>], names: bool) -> Result<(), Error> {
-    let wholes = outlines.iter().filter_map(|outline| outline.pieces.first());
-    let objects = wholes.map(|whole| backend_wasm::Object::read(NAME.into(), &whole.bytes));
+fn link_wasm(files: &[&[u8]], names: bool) -> Result<(), Error> {
+    let (mut objects, mut archives) = (Vec::new(), Vec::new());
+    for &file in files {
+        if elf::is_archive(file) {
+            archives.push(elf::read_archive(NAME, file, backend_wasm::Object::read)?.indexed(|_| true)?);
+        } else {
+            objects.push(backend_wasm::Object::read(NAME.into(), file)?);
+        }
+    }
+    link::load_members(&mut objects, &archives, [])?;
     let options = backend_wasm::LinkOptions { stack_size: backend_wasm::DEFAULT_STACK_SIZE, names };
-    backend_wasm::link(objects.collect::<Result<_, _>>()?, options).map(drop)
+    backend_wasm::link(objects, options).map(drop)
 }
 
 impl<'a> Inputs<'a> {
@@ -81,26 +91,16 @@ impl<'a> Inputs<'a> {
         } else if elf::is_linkable(file) {
             match elf::read(NAME.into(), file)? {
                 Input::Object(object) => self.objects.push(object),
-                Input::Archive(archive) => self.add_archive(archive)?,
+                Input::Archive(archive) => self.archives.push(macho::adopt_archive(archive)?),
             }
         } else if macho::is_macho(file) {
             self.objects.push(macho::read_object(NAME.into(), file)?);
-        } else if backend_wasm::is_object(file) {
-            self.objects.push(backend_wasm::outline(NAME.into(), file)?);
         } else {
             let text = String::from_utf8_lossy(file);
             if elf::read_script(NAME, &text).is_err() {
                 self.versions.read(NAME, &text)?;
             }
         }
-        Ok(())
-    }
-
-    fn add_archive(&mut self, mut archive: Archive<'a>) -> Result<(), Error> {
-        if self.objects.first().is_some_and(|object| object.target == Target::Wasm32Wasi) {
-            archive.read = backend_wasm::outline;
-        }
-        self.archives.push(macho::adopt_archive(archive)?);
         Ok(())
     }
 

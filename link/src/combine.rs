@@ -6,12 +6,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use codegen::dwarf::FrameTable;
 use rustc_hash::FxHashMap;
+use symbols::Id;
 
+use crate::frame_table::FrameTable;
 use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE, FUNCTION_TABLE_HEADER};
-use crate::unwind::{function_reloc, table_piece};
-use crate::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
+use crate::{Binding, Error, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
 
 /// An object's number, and that of a symbol in it.
 type Source = (usize, u32);
@@ -39,8 +39,7 @@ impl Joined {
 
 struct Combiner<'o, 'a> {
     objects: &'o [Object<'a>],
-    /// The definition of each global name, or else its first use.
-    globals: FxHashMap<&'a [u8], Source>,
+    holders: FxHashMap<&'a [u8], Id>,
     /// The symbols that are reached, and for each symbol of each object its place among them.
     reached: Vec<Source>,
     numbers: Vec<Vec<Option<u32>>>,
@@ -51,10 +50,29 @@ impl<'a> Combiner<'_, 'a> {
         &self.objects[object].symbols[index as usize]
     }
 
-    fn reach(&mut self, source: Source) -> u32 {
+    fn meaning(&self, source: Source) -> Source {
         let symbol = self.symbol(source);
-        let (object, index) =
-            if symbol.binding == Binding::Local { source } else { self.globals[symbol.name] };
+        if symbol.binding == Binding::Local {
+            return source;
+        }
+        let Id { object, index } = self.holders[symbol.name];
+        (object as usize, index)
+    }
+
+    /// The definitions that hold `public` names.
+    fn roots(&self, public: &dyn Fn(&[u8]) -> bool) -> Vec<Source> {
+        let objects = self.objects.iter().enumerate();
+        let all =
+            objects.flat_map(|(number, it)| (0..it.symbols.len() as u32).map(move |index| (number, index)));
+        let is_root = |&source: &Source| {
+            let symbol = self.symbol(source);
+            symbol.binding != Binding::Local && symbol.is_defined() && public(symbol.name)
+        };
+        all.filter(is_root).filter(|&source| self.meaning(source) == source).collect()
+    }
+
+    fn reach(&mut self, source: Source) -> u32 {
+        let (object, index) = self.meaning(source);
         *self.numbers[object][index as usize].get_or_insert_with(|| {
             self.reached.push((object, index));
             self.reached.len() as u32 - 1
@@ -99,9 +117,9 @@ impl<'a> Combiner<'_, 'a> {
         (sections, offsets)
     }
 
-    /// One table with the records of the live functions, and its relocations, which count from the symbol `code`.
-    fn unwind_table(&self, live: &[Vec<bool>], offsets: &[Vec<u64>], code: u32) -> (FrameTable, Vec<Reloc>) {
-        let (mut table, mut relocs) = (FrameTable::new(self.objects[0].target), Vec::new());
+    /// One table with the records of the live functions, whose addresses count from the symbol `code`.
+    fn unwind_table(&self, live: &[Vec<bool>], offsets: &[Vec<u64>], code: u32) -> FrameTable {
+        let mut table = FrameTable::new(self.objects[0].target);
         for (number, object) in self.objects.iter().enumerate() {
             let Some(own) = object.pieces.iter().find(|piece| piece.section == Section::Unwind) else {
                 continue;
@@ -110,31 +128,25 @@ impl<'a> Combiner<'_, 'a> {
                 if let Place::Piece { piece, .. } = object.symbols[reloc.symbol as usize].place
                     && live[number][piece as usize]
                 {
-                    let (field, addend) =
-                        (table.copy(&own.bytes, reloc.offset), offsets[number][piece as usize] as i64);
-                    relocs.push(Reloc { addend, ..function_reloc(&table, field, code) });
+                    table.copy(code, offsets[number][piece as usize] as i64, &own.bytes, reloc.offset);
                 }
             }
         }
-        (table, relocs)
+        table
     }
 }
 
-/// No two of the objects may define one name, and none may have constructors. Every definition but those that
+/// None of the objects may have constructors or common symbols. Every definition but those that
 /// are `public` becomes local, and without `names` nameless too.
-pub fn combine<'a>(objects: &[Object<'a>], public: &dyn Fn(&[u8]) -> bool, names: bool) -> Object<'a> {
+pub fn combine<'a>(
+    objects: &[Object<'a>],
+    public: &dyn Fn(&[u8]) -> bool,
+    names: bool,
+) -> Result<Object<'a>, Error> {
     let numbers = objects.iter().map(|object| vec![None; object.symbols.len()]).collect();
-    let mut combiner = Combiner { objects, globals: FxHashMap::default(), reached: Vec::new(), numbers };
-    let mut roots = Vec::new();
-    for (number, object) in objects.iter().enumerate() {
-        for (symbol, index) in object.symbols.iter().zip(0..).filter(|it| it.0.binding != Binding::Local) {
-            let known = combiner.globals.entry(symbol.name).or_insert((number, index));
-            if symbol.is_defined() {
-                *known = (number, index);
-                roots.extend(public(symbol.name).then_some(*known));
-            }
-        }
-    }
+    let holders = symbols::resolve(objects)?.holders;
+    let mut combiner = Combiner { objects, holders, reached: Vec::new(), numbers };
+    let roots = combiner.roots(public);
     roots.iter().for_each(|&root| _ = combiner.reach(root));
     let live = combiner.mark();
     let (mut sections, offsets) = combiner.join(&live);
@@ -166,15 +178,12 @@ pub fn combine<'a>(objects: &[Object<'a>], public: &dyn Fn(&[u8]) -> bool, names
     let mut combined =
         Object { name: objects[0].name.clone(), target: objects[0].target, symbols, ..Object::default() };
     for (section, Joined { bytes, size, align, relocs }) in sections {
-        let start = combined.relocs.len() as u32;
-        combined.relocs.extend(relocs);
-        let relocs = start..combined.relocs.len() as u32;
-        combined.add_piece(Piece { relocs, ..Piece::new(section, Cow::Owned(bytes), size, align.max(1)) });
+        combined.add_relocated(Piece::new(section, Cow::Owned(bytes), size, align), relocs.into_iter());
     }
-    let (frames, relocs) =
-        combiner.unwind_table(&live, &offsets, combined.add_label(place_in(Section::Text, 0)));
-    combined.add_relocated(table_piece(frames), relocs.into_iter());
-    combined
+    let code = combined.add_label(place_in(Section::Text, 0));
+    let frames = combiner.unwind_table(&live, &offsets, code).into_piece(&mut combined);
+    combined.add_piece(frames);
+    Ok(combined)
 }
 
 /// Appends the runtime's `struct __function_table`, and gives its offset.

@@ -1,17 +1,15 @@
 //! The linker of bootlift: objects in, one image out.
 //!
-//! Nothing here knows a file format. [`link`] runs the phases in a row; each is linear in its input.
+//! Nothing here knows a file format or a code generator. [`link`] runs the phases in a row; each is linear in its input.
 //! Only global symbols are looked up by name, and an object's bytes are copied once, into the image.
 
 pub mod aarch64;
 mod allowance;
-mod archive;
 mod combine;
-mod compiled;
 mod debug;
 mod dynamic;
 mod erratum;
-mod error;
+mod frame_table;
 mod image;
 mod layout;
 mod lazy;
@@ -25,18 +23,21 @@ mod unwind;
 mod veneer;
 
 pub use allowance::Allowance;
-pub use archive::{Archive, Input, Member, load_members};
 pub use combine::combine;
 pub use debug::DebugSection;
 pub use dynamic::{Dynamic, Fixup, FixupValue, Import, Loading};
-pub use error::{Error, quoted};
 pub use image::{Image, ImageSymbol};
 pub use layout::{Access, Extent, Layout, Plan, Segment};
 pub use model::{
-    ALL_CHECKS, Binding, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol,
-    SymbolKind, TlsWord,
+    ALL_CHECKS, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind,
+    TlsWord,
 };
+pub use symbols::{Binding, Claim, Error, Linkable, Member, Reader, load_members, quoted};
 pub use unwind::{Unwinding, described_functions};
+
+/// These hold native objects, unless they say otherwise.
+pub type Input<'a, O = Object<'a>> = symbols::Input<'a, O>;
+pub type Archive<'a, O = Object<'a>> = symbols::Archive<'a, O>;
 
 /// What the executable's format and the user ask of the image.
 #[derive(Clone, Copy)]
@@ -126,6 +127,12 @@ impl<'a> Marked<'a> {
             .filter(|&(id, piece)| is_early(piece) && self.live.pieces[id])
             .map(|it| it.1.size)
             .sum()
+    }
+
+    /// Each piece that the image will hold, as its object and its number there.
+    pub fn pieces(&self) -> impl Iterator<Item = (&Object<'a>, u32)> {
+        let live = self.program.pieces().filter(|&(id, _)| self.live.pieces[id]);
+        live.map(|(id, _)| (&self.program.objects[id.object as usize], id.index))
     }
 
     pub fn piece_count(&self, section: Section) -> usize {

@@ -3,11 +3,9 @@
 //! The same walk gives out the words of the global offset table and the stubs, and finds the imports and the
 //! undefined symbols, so a reference from dead code costs nothing and is no error.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use rustc_hash::{FxHashMap, FxHashSet};
+use symbols::{BadReferences, UNDEFINED};
 
-use crate::error::quoted;
 use crate::relocate::needs_got;
 use crate::resolve::{Id, Program, Table};
 use crate::{Access, Binding, Dynamic, Error, Loading, Options, Plan, Reloc, RelocKind, Section, SymbolKind};
@@ -95,7 +93,8 @@ pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'
         exports,
     };
     let (dynamic, plan) = (options.dynamic, options.plan);
-    let mut walk = Walk { program, dynamic, plan, live, work: Vec::new(), problems: BTreeMap::new() };
+    let mut walk =
+        Walk { program, dynamic, plan, live, work: Vec::new(), problems: BadReferences::default() };
     let retained = program.pieces().filter(|(_, piece)| piece.retain).map(|(id, _)| id);
     retained.chain(roots).for_each(|piece| walk.reach(piece));
     while let Some(id) = walk.work.pop() {
@@ -108,10 +107,7 @@ pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'
             }
         }
     }
-    let problems = walk.problems.into_iter().map(|((name, problem), files)| {
-        format!("{problem} {}, referenced from {}", quoted(name), Vec::from_iter(files).join(", "))
-    });
-    Error::unless_empty(problems.collect())?;
+    walk.problems.check()?;
     Ok(walk.live)
 }
 
@@ -121,8 +117,7 @@ struct Walk<'p, 'a> {
     plan: &'p Plan,
     live: Live,
     work: Vec<Id>,
-    /// The files in which each name meets each kind of problem.
-    problems: BTreeMap<(&'a [u8], &'static str), BTreeSet<&'p str>>,
+    problems: BadReferences<'p>,
 }
 
 impl Walk<'_, '_> {
@@ -151,7 +146,7 @@ impl Walk<'_, '_> {
             }
         } else if !program.symbol(definition).is_defined() && !self.import(reference, reloc) {
             match program.symbol(reference).binding {
-                Binding::Global => return self.report(from, reference, "undefined symbol"),
+                Binding::Global => return self.report(from, reference, UNDEFINED),
                 Binding::Local => return self.report(from, reference, "discarded symbol"),
                 Binding::Weak => {}
             }
@@ -230,12 +225,11 @@ impl Walk<'_, '_> {
     #[cold]
     fn report(&mut self, from: Id, symbol: Id, problem: &'static str) {
         let name = self.program.symbol(symbol).name;
-        let files = self.problems.entry((name, problem)).or_default();
         let uses = &self.program.objects[symbol.object as usize].uses;
         let first = uses.partition_point(|&(used, _)| used < symbol.index);
         match &uses[first..uses.partition_point(|&(used, _)| used <= symbol.index)] {
-            [] => files.extend([self.program.file_of(from)]),
-            uses => files.extend(uses.iter().map(|&(_, file)| file)),
+            [] => self.problems.add(problem, name, [self.program.file_of(from)]),
+            uses => self.problems.add(problem, name, uses.iter().map(|&(_, file)| file)),
         }
     }
 }

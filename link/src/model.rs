@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use symbols::{Binding, Claim, Linkable};
+
 use crate::aarch64::{Field, Subject};
 
 /// The largest piece, and the highest address: all of a 47-bit address space.
@@ -41,9 +43,42 @@ impl<'a> Object<'a> {
         self.pieces.len() as u32 - 1
     }
 
+    /// Adds a piece with its relocations, and returns its index.
+    pub fn add_relocated(&mut self, piece: Piece<'a>, relocs: impl Iterator<Item = Reloc>) -> u32 {
+        let start = self.relocs.len() as u32;
+        self.relocs.extend(relocs);
+        self.add_piece(Piece { relocs: start..self.relocs.len() as u32, align: piece.align.max(1), ..piece })
+    }
+
+    /// Adds a local symbol without a name, and returns its index.
+    pub fn add_label(&mut self, place: Place) -> u32 {
+        self.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, place));
+        self.symbols.len() as u32 - 1
+    }
+
     /// The symbols that other objects can see.
     pub fn globals(&self) -> impl Iterator<Item = &Symbol<'a>> {
         self.symbols.iter().filter(|symbol| symbol.binding != Binding::Local)
+    }
+}
+
+impl<'a> Linkable<'a> for Object<'a> {
+    fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    #[inline]
+    fn claim(&self, symbol: u32) -> Option<(&'a [u8], Claim)> {
+        let symbol = &self.symbols[symbol as usize];
+        let claim = Claim::of(symbol.binding, symbol.is_defined())?;
+        Some((symbol.name, if matches!(symbol.place, Place::Common { .. }) { Claim::Common } else { claim }))
+    }
+
+    fn file_of(&self, symbol: u32) -> &str {
+        match self.symbols[symbol as usize].place {
+            Place::Piece { piece, .. } => self.pieces[piece as usize].source.unwrap_or(&self.name),
+            _ => &self.name,
+        }
     }
 }
 
@@ -181,14 +216,6 @@ pub enum SymbolKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Binding {
-    Local,
-    Global,
-    /// As a definition, it yields to any other. As a reference, it is null if nothing defines it.
-    Weak,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Undefined,
     Piece {
@@ -211,6 +238,8 @@ pub struct Reloc {
     pub addend: i64,
 }
 
+/// What encoders ask for, formats store, and the linker does. As in ELF, a distance counts from the field's own
+/// address, so the addend of an x86-64 call is -4.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RelocKind {
     /// Does nothing, and does not keep its symbol alive.
@@ -218,11 +247,13 @@ pub enum RelocKind {
     Abs64,
     /// An address that is extended with zeros.
     Abs32,
+    /// An address that is extended with its sign, as in x86-64's displacements and most of its immediates.
     Abs32Signed,
     Rel32,
     /// The distance from the symbol forward to the field.
     Back32,
     Rel64,
+    /// The distance to a function, or to a stub that jumps there.
     Call32,
     /// The distance to a word of the global offset table that holds the address.
     GotRel32,

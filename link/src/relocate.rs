@@ -1,8 +1,8 @@
 //! Relocation: fills in the fields that hold addresses, and checks that each value fits.
 
 use crate::aarch64::Subject;
-use crate::error::quoted;
 use crate::image::Linked;
+use crate::quoted;
 use crate::resolve::Id;
 use crate::synthetic::GOT_ENTRY;
 use crate::{Fixup, Piece, Reloc, RelocKind, TlsWord};

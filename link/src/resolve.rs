@@ -1,32 +1,12 @@
-//! Symbol resolution: decides which definition each symbol stands for.
+//! Binds each symbol of native objects to the definition that it stands for.
 //!
-//! A strong definition beats a common one, which beats a weak one. Among equals the first wins, but two
-//! strong definitions are an error, and common symbols merge into the largest.
-
-use std::collections::hash_map::Entry;
+//! The crate `symbols` says who holds each name. What only these objects have is here: groups, and the room
+//! for common symbols.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use symbols::Id;
 
-use crate::error::quoted;
 use crate::{Binding, Error, Object, Piece, Place, Section, Symbol, SymbolKind};
-
-/// A symbol or a piece of one of the program's objects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Id {
-    pub object: u32,
-    pub index: u32,
-}
-
-impl Id {
-    pub fn new(object: usize, index: usize) -> Id {
-        Id { object: object as u32, index: index as u32 }
-    }
-
-    /// Another symbol or piece of the same object.
-    pub fn sibling(self, index: u32) -> Id {
-        Id { object: self.object, index }
-    }
-}
 
 /// One value for each piece, or for each symbol, of a program.
 pub(crate) struct Table<T>(Vec<Vec<T>>);
@@ -128,14 +108,8 @@ impl<'a> Program<'a> {
 pub(crate) fn resolve(mut objects: Vec<Object<'_>>) -> Result<Program<'_>, Error> {
     discard_repeated_groups(&mut objects);
     objects.push(Object { name: "the linker".into(), ..Object::default() });
-    let mut resolver = Resolver { objects, names: FxHashMap::default(), problems: Vec::new() };
-    for object in 0..resolver.objects.len() {
-        for index in 0..resolver.objects[object].symbols.len() {
-            resolver.offer(Id::new(object, index));
-        }
-    }
-    let Resolver { mut objects, names, problems } = resolver;
-    Error::unless_empty(problems)?;
+    let symbols::Resolution { holders: names, merged } = symbols::resolve(&objects)?;
+    merged.into_iter().for_each(|(holder, other)| merge_common(&mut objects, holder, other));
     let definitions = objects.iter_mut().enumerate().map(|(number, object)| bind(number, object, &names));
     let definitions = Table(definitions.collect());
     Ok(Program { objects, definitions, globals: names })
@@ -161,63 +135,12 @@ fn discard_repeated_groups(objects: &mut [Object<'_>]) {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Strength {
-    Undefined,
-    Weak,
-    Common,
-    Strong,
-}
-
-fn strength(symbol: &Symbol<'_>) -> Strength {
-    match (symbol.place, symbol.binding) {
-        (Place::Undefined, _) => Strength::Undefined,
-        (Place::Common { .. }, _) => Strength::Common,
-        (_, Binding::Weak) => Strength::Weak,
-        _ => Strength::Strong,
-    }
-}
-
-struct Resolver<'a> {
-    objects: Vec<Object<'a>>,
-    names: FxHashMap<&'a [u8], Id>,
-    problems: Vec<String>,
-}
-
-impl Resolver<'_> {
-    fn offer(&mut self, id: Id) {
-        let new = self.objects[id.object as usize].symbols[id.index as usize];
-        if new.binding == Binding::Local {
-            return;
-        }
-        let mut entry = match self.names.entry(new.name) {
-            Entry::Occupied(entry) => entry,
-            Entry::Vacant(entry) => {
-                entry.insert(id);
-                return;
-            }
-        };
-        let old_id = *entry.get();
-        let old = &mut self.objects[old_id.object as usize].symbols[old_id.index as usize];
-        if strength(&new) > strength(old) {
-            entry.insert(id);
-        } else if let (Place::Common { align }, Place::Common { align: other }) = (&mut old.place, new.place)
-        {
-            *align = other.max(*align);
-            old.size = old.size.max(new.size);
-        } else if strength(&new) == Strength::Strong {
-            let (first, second) = (self.file_of(old_id), self.file_of(id));
-            self.problems
-                .push(format!("duplicate symbol {}, defined in {first} and {second}", quoted(new.name)));
-        }
-    }
-
-    fn file_of(&self, symbol: Id) -> &str {
-        let object = &self.objects[symbol.object as usize];
-        match object.symbols[symbol.index as usize].place {
-            Place::Piece { piece, .. } => object.pieces[piece as usize].source.unwrap_or(&object.name),
-            _ => &object.name,
-        }
+fn merge_common(objects: &mut [Object<'_>], holder: Id, other: Id) {
+    let other = objects[other.object as usize].symbols[other.index as usize];
+    let holder = &mut objects[holder.object as usize].symbols[holder.index as usize];
+    if let (Place::Common { align }, Place::Common { align: wanted }) = (&mut holder.place, other.place) {
+        *align = wanted.max(*align);
+        holder.size = holder.size.max(other.size);
     }
 }
 

@@ -5,12 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use codegen::dwarf::FrameTable;
-
 use crate::dynamic::stub_size;
+use crate::frame_table::FrameTable;
 use crate::live::Live;
 use crate::resolve::{Id, Program};
-use crate::unwind::{RECORD_ALIGN, function_reloc, table_piece};
+use crate::unwind::RECORD_ALIGN;
 use crate::{Binding, Options, Piece, Place, Section, Symbol, SymbolKind, Unwinding, lazy};
 
 pub(crate) const FUNCTION_TABLE: &str = "__function_table";
@@ -193,16 +192,14 @@ pub(crate) fn size_tables(
 
 fn describe_stubs(program: &mut Program<'_>, tables: &Tables, lazy_rules: &[u8], options: &Options<'_>) {
     let own = &mut program.objects[tables.frames.object as usize];
-    let (mut table, first) = (FrameTable::new(options.target), own.relocs.len() as u32);
+    let mut table = FrameTable::new(options.target);
     let stubs = [(tables.stubs, &[][..]), (tables.lazy_stubs, lazy_rules)];
     for ((id, rules), symbol) in stubs.into_iter().zip(tables.described) {
         if let size @ 1.. = own.pieces[id.index as usize].size {
-            let offset = table.add(size as u32, rules);
-            own.relocs.push(function_reloc(&table, offset, symbol));
+            table.add(symbol, 0, size as u32, rules);
         }
     }
-    let relocs = first..own.relocs.len() as u32;
-    if !relocs.is_empty() {
-        own.pieces[tables.frames.index as usize] = Piece { relocs, ..table_piece(table) };
+    if !table.relocs.is_empty() {
+        own.pieces[tables.frames.index as usize] = table.into_piece(own);
     }
 }

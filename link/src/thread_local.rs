@@ -6,7 +6,7 @@
 //! The rewrites here are x86-64's; AArch64's are in [`aarch64`].
 
 use crate::aarch64::{self, Field, Subject};
-use crate::error::quoted;
+use crate::quoted;
 use crate::{Error, Object, Reloc, RelocKind};
 
 /// `mov %fs:0, %rax`

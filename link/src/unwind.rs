@@ -5,10 +5,9 @@
 
 use std::borrow::Cow;
 
-use codegen::dwarf::FrameTable;
 use rustc_hash::FxHashMap;
 
-use crate::{Binding, Error, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
+use crate::{Error, Object, Piece, Place, Reloc, RelocKind, Section, Symbol};
 
 pub(crate) const RECORD_ALIGN: u32 = 4;
 /// Where a record's fields are. The pointer is zero in a CIE.
@@ -37,50 +36,6 @@ impl Unwinding {
             false => Unwinding::Nobody,
         }
     }
-}
-
-impl<'a> Object<'a> {
-    /// Adds a table of functions, each given by its symbol, its size and its rules. There may be none.
-    pub fn add_unwind_table<'r>(&mut self, functions: impl Iterator<Item = (u32, u32, &'r [u8])>) {
-        let mut table = FrameTable::new(self.target);
-        let mut relocs = Vec::new();
-        for (symbol, size, rules) in functions.filter(|&(_, size, _)| size > 0) {
-            let (offset, symbol) = (table.add(size, rules), self.unreplaceable(symbol));
-            relocs.push(function_reloc(&table, offset, symbol));
-        }
-        if !relocs.is_empty() {
-            self.add_relocated(table_piece(table), relocs.into_iter());
-        }
-    }
-
-    /// A symbol for this very definition, whatever else has its name. Mach-O's linkers read any symbol so.
-    fn unreplaceable(&mut self, symbol: u32) -> u32 {
-        let Symbol { binding, place, .. } = self.symbols[symbol as usize];
-        if binding == Binding::Local || self.target.system() == ir::System::Macos {
-            return symbol;
-        }
-        self.add_label(place)
-    }
-
-    /// Adds a local symbol without a name, and returns its index.
-    pub fn add_label(&mut self, place: Place) -> u32 {
-        self.symbols.push(Symbol::new(b"", SymbolKind::Other, Binding::Local, place));
-        self.symbols.len() as u32 - 1
-    }
-}
-
-pub(crate) fn function_reloc(table: &FrameTable, offset: u32, symbol: u32) -> Reloc {
-    Reloc {
-        offset,
-        symbol,
-        kind: if table.width == 8 { RelocKind::Rel64 } else { RelocKind::Rel32 },
-        addend: 0,
-    }
-}
-
-pub(crate) fn table_piece(table: FrameTable) -> Piece<'static> {
-    let size = table.bytes.len() as u64;
-    Piece::new(Section::Unwind, Cow::Owned(table.bytes), size, table.width as u32)
 }
 
 fn word(bytes: &[u8], at: usize) -> Option<u32> {

@@ -47,14 +47,7 @@ pub fn adopt_archive(mut archive: Archive<'_>) -> Result<Archive<'_>, Error> {
     }
     archive.read = read_object;
     archive.index.iter_mut().for_each(|(name, _)| *name = c_name(name));
-    if archive.index.is_empty() {
-        for (number, member) in (0..).zip(&archive.members).filter(|(_, member)| is_macho(member.bytes)) {
-            let object = read_object(member.name.clone(), member.bytes)?;
-            let defined = object.globals().filter(|symbol| symbol.is_defined());
-            archive.index.extend(defined.map(|symbol| (symbol.name, number)));
-        }
-    }
-    Ok(archive)
+    archive.indexed(is_macho)
 }
 
 fn c_name(label: &[u8]) -> &[u8] {

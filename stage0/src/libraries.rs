@@ -24,7 +24,7 @@ impl Session<'_> {
         };
         let members = files.into_iter().map(member).collect::<Result<Vec<_>, _>>()?;
         if is_wasm {
-            return Ok(elf::write_archive_of(&members, backend_wasm::outline)?);
+            return Ok(elf::write_archive_of(&members, backend_wasm::Object::read)?);
         }
         Ok(elf::write_archive(&members)?)
     }

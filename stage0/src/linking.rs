@@ -4,10 +4,10 @@
 //! need of the runtime become one module, in which only the names that objects use stay visible. Then its
 //! machine code is linked with those objects.
 
-use codegen::{Code, Cpu};
+use codegen::{Code, Cpu, object};
 use ir::merge::{Origins, Program};
 use ir::{Arch, Decls, HeapBase, Linkage, Module, Sym, System, Target};
-use link::{Archive, Binding, Error, Input, Loading, Object};
+use link::{Archive, Binding, Claim, Error, Input, Linkable, Loading, Object};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inputs::Loaded;
@@ -19,10 +19,11 @@ const MAIN: &str = "main";
 /// The name of a module that no source gave.
 pub const GENERATED: &str = "<command>";
 
+/// `O` is a native object or a wasm one.
 #[derive(Default)]
-pub struct Linker<'a> {
-    objects: Vec<Object<'a>>,
-    archives: Vec<Archive<'a>>,
+pub struct Linker<'a, O = Object<'a>> {
+    objects: Vec<O>,
+    archives: Vec<Archive<'a, O>>,
     origins: Origins,
     /// Where a lifted module's memory begins, if that is fixed.
     address_limit: Option<u64>,
@@ -60,19 +61,6 @@ impl<'a> Linker<'a> {
     /// Adds an object or an archive.
     pub fn add_file(&mut self, file: &'a Loaded) -> Result<(), Error> {
         self.add_input(read(&file.name, &file.bytes)?, file.mode.whole_archive)
-    }
-
-    pub fn add_input(&mut self, input: Input<'a>, whole_archive: bool) -> Result<(), Error> {
-        match input {
-            Input::Object(object) => self.objects.push(object),
-            Input::Archive(archive) if whole_archive => {
-                for member in archive.members {
-                    self.objects.push((archive.read)(member.name, member.bytes)?);
-                }
-            }
-            Input::Archive(archive) => self.archives.push(archive),
-        }
-        Ok(())
     }
 
     /// Adds a lifted module, which is compiled apart from the rest.
@@ -118,23 +106,6 @@ impl<'a> Linker<'a> {
         self.split = Some(split);
         let module = self.whole_program(target, modules, with_runtime)?;
         Ok((module, std::mem::take(&mut self.origins)))
-    }
-
-    /// Joins modules, of which there may be none, and the runtime, and drops what is unreachable.
-    pub fn whole_program(
-        &mut self,
-        target: Target,
-        modules: Vec<Module>,
-        with_runtime: bool,
-    ) -> Result<Module, Error> {
-        let mut program = join(target, modules);
-        self.load_members(&program, [if with_runtime { MAIN } else { ENTRY }.as_bytes()])?;
-        if with_runtime && self.split.is_none() {
-            self.choose_check(target, &mut program);
-        }
-        let roots = vec![program.require(ENTRY)];
-        let from_runtime = with_runtime.then_some(|_: &str| true);
-        self.finish(target, program, roots, |name| matches!(name, ENTRY | MAIN), from_runtime)
     }
 
     /// The same for a program that the loader completes. What it exports stays too. The runtime gives only its
@@ -185,14 +156,6 @@ impl<'a> Linker<'a> {
         Ok(module)
     }
 
-    /// The objects must be settled, since one of them may need more than the modules.
-    fn choose_check(&self, target: Target, program: &mut Program) {
-        let is_mark = |symbol: &link::Symbol| symbol.name == processor::V3_MARK.as_bytes();
-        if self.cpu == Cpu::V3 || self.objects.iter().flat_map(Object::globals).any(is_mark) {
-            program.add(processor::check_for_v3(target));
-        }
-    }
-
     /// If all of the user's code has `-fcf-protection`, so has what bootlift adds, or the output could not claim it.
     fn mark_added_code(&self, module: &mut Module) {
         let is_added = |sym| matches!(self.origins.file(sym), Some(runtime::NAME | GENERATED));
@@ -201,72 +164,6 @@ impl<'a> Linker<'a> {
         {
             module.funcs.iter_mut().for_each(|func| func.attributes.marks_branches |= !func.attributes.naked);
         }
-    }
-
-    /// Keeps what `roots` and the objects reach, and hides the names that neither objects nor `is_visible` want.
-    fn finish(
-        &mut self,
-        target: Target,
-        mut program: Program,
-        mut roots: Vec<Sym>,
-        is_visible: impl Fn(&str) -> bool,
-        from_runtime: Option<impl Fn(&str) -> bool>,
-    ) -> Result<Module, Error> {
-        let (mut named_by_objects, mut defined_by_objects) = (FxHashSet::default(), FxHashSet::default());
-        for symbol in self.objects.iter().flat_map(Object::globals) {
-            // No module has a name that is not UTF-8.
-            let Ok(name) = str::from_utf8(symbol.name) else { continue };
-            named_by_objects.insert(name);
-            if symbol.is_defined() {
-                defined_by_objects.insert(name);
-            }
-            let is_required = !symbol.is_defined() && symbol.binding == Binding::Global;
-            roots.extend(if is_required { Some(program.require(name)) } else { program.find(name) });
-        }
-        for &name in ir::canary::imports(program.module()) {
-            named_by_objects.insert(name);
-            roots.push(program.require(name));
-        }
-        let split = self.split.take();
-        let defined_elsewhere = |name: &str| {
-            defined_by_objects.contains(name) || !from_runtime.as_ref().is_some_and(|gives| gives(name))
-        };
-        let with_runtime = from_runtime.is_some();
-        let mut provider = with_runtime.then(|| runtime::provider(target, &defined_elsewhere));
-        if let Some(split) = split {
-            roots.extend(split.needed.iter().map(|name| program.require(name)));
-            provider.iter_mut().for_each(|provider| provider.withholds = split.leaves_out);
-        }
-        program.keep_reachable(roots, provider);
-        let shared = split.map(|split| split.shared_names(&program, with_runtime)).unwrap_or_default();
-        program
-            .internalize(|name| named_by_objects.contains(name) || is_visible(name) || shared.contains(name));
-        let (module, origins) = program.finish().map_err(|problems| Error { problems })?;
-        self.origins = origins;
-        Ok(module)
-    }
-
-    /// The objects that [`Linker::whole_program`] has settled on, for another linker than this one.
-    pub fn into_parts(self) -> (Vec<Object<'a>>, Origins) {
-        (self.objects, self.origins)
-    }
-
-    /// Archives come before the runtime, as they come before libc on a linker's command line.
-    fn load_members<'n>(
-        &mut self,
-        program: &'n Program,
-        roots: impl IntoIterator<Item = &'n [u8]>,
-    ) -> Result<(), Error>
-    where
-        'a: 'n,
-    {
-        let named = |accepts: fn(Linkage) -> bool| {
-            let symbols = program.symbols().iter().filter(move |symbol| accepts(symbol.linkage));
-            symbols.map(|symbol| symbol.name.as_bytes())
-        };
-        let defined = named(|linkage| matches!(linkage, Linkage::Export | Linkage::Weak));
-        let wanted = named(|linkage| linkage == Linkage::Import).chain(roots);
-        link::load_members(&mut self.objects, &self.archives, defined, wanted)
     }
 
     /// Links the module that [`Linker::whole_program`] gave, now compiled, into an executable.
@@ -296,6 +193,107 @@ impl<'a> Linker<'a> {
     }
 }
 
+/// The first step, which needs only the symbols of objects.
+impl<'a, O: Linkable<'a>> Linker<'a, O> {
+    pub fn add_input(&mut self, input: Input<'a, O>, whole_archive: bool) -> Result<(), Error> {
+        match input {
+            Input::Object(object) => self.objects.push(object),
+            Input::Archive(archive) if whole_archive => self.objects.extend(archive.into_objects()?),
+            Input::Archive(archive) => self.archives.push(archive),
+        }
+        Ok(())
+    }
+
+    /// Joins modules, of which there may be none, and the runtime, and drops what is unreachable.
+    pub fn whole_program(
+        &mut self,
+        target: Target,
+        modules: Vec<Module>,
+        with_runtime: bool,
+    ) -> Result<Module, Error> {
+        let mut program = join(target, modules);
+        self.load_members(&program, [if with_runtime { MAIN } else { ENTRY }.as_bytes()])?;
+        if with_runtime && self.split.is_none() {
+            self.choose_check(target, &mut program);
+        }
+        let roots = vec![program.require(ENTRY)];
+        let from_runtime = with_runtime.then_some(|_: &str| true);
+        self.finish(target, program, roots, |name| matches!(name, ENTRY | MAIN), from_runtime)
+    }
+
+    /// The objects must be settled, since one of them may need more than the modules.
+    fn choose_check(&self, target: Target, program: &mut Program) {
+        let is_mark = |(name, _): (&[u8], _)| name == processor::V3_MARK.as_bytes();
+        if self.cpu == Cpu::V3 || self.objects.iter().flat_map(O::claims).any(is_mark) {
+            program.add(processor::check_for_v3(target));
+        }
+    }
+
+    /// Keeps what `roots` and the objects reach, and hides the names that neither objects nor `is_visible` want.
+    fn finish(
+        &mut self,
+        target: Target,
+        mut program: Program,
+        mut roots: Vec<Sym>,
+        is_visible: impl Fn(&str) -> bool,
+        from_runtime: Option<impl Fn(&str) -> bool>,
+    ) -> Result<Module, Error> {
+        let (mut named_by_objects, mut defined_by_objects) = (FxHashSet::default(), FxHashSet::default());
+        for (name, claim) in self.objects.iter().flat_map(O::claims) {
+            // No module has a name that is not UTF-8.
+            let Ok(name) = str::from_utf8(name) else { continue };
+            named_by_objects.insert(name);
+            if claim.is_definition() {
+                defined_by_objects.insert(name);
+            }
+            roots.extend(if claim.wants_definition() {
+                Some(program.require(name))
+            } else {
+                program.find(name)
+            });
+        }
+        for &name in ir::canary::imports(program.module()) {
+            named_by_objects.insert(name);
+            roots.push(program.require(name));
+        }
+        let split = self.split.take();
+        let defined_elsewhere = |name: &str| {
+            defined_by_objects.contains(name) || !from_runtime.as_ref().is_some_and(|gives| gives(name))
+        };
+        let with_runtime = from_runtime.is_some();
+        let mut provider = with_runtime.then(|| runtime::provider(target, &defined_elsewhere));
+        if let Some(split) = split {
+            roots.extend(split.needed.iter().map(|name| program.require(name)));
+            provider.iter_mut().for_each(|provider| provider.withholds = split.leaves_out);
+        }
+        program.keep_reachable(roots, provider);
+        let shared = split.map(|split| split.shared_names(&program, with_runtime)).unwrap_or_default();
+        program
+            .internalize(|name| named_by_objects.contains(name) || is_visible(name) || shared.contains(name));
+        let (module, origins) = program.finish().map_err(|problems| Error { problems })?;
+        self.origins = origins;
+        Ok(module)
+    }
+
+    /// The objects that [`Linker::whole_program`] has settled on, for another linker than this one.
+    pub fn into_parts(self) -> (Vec<O>, Origins) {
+        (self.objects, self.origins)
+    }
+
+    /// Archives come before the runtime, as they come before libc on a linker's command line.
+    fn load_members<'n>(
+        &mut self,
+        program: &'n Program,
+        roots: impl IntoIterator<Item = &'n [u8]>,
+    ) -> Result<(), Error>
+    where
+        'a: 'n,
+    {
+        let (module, roots) = (program.module(), roots.into_iter().map(|name| (name, Claim::Reference)));
+        link::load_members(&mut self.objects, &self.archives, module.claims().chain(roots))
+    }
+}
+
 /// Makes one program of modules, of which there may be none.
 pub fn join(target: Target, modules: Vec<Module>) -> Program {
     let mut modules = modules.into_iter();
@@ -319,10 +317,6 @@ pub fn read_object<'a>(name: &str, bytes: &'a [u8]) -> Result<Object<'a>, Error>
     let mut linker = Linker::default();
     linker.add_input(read(name, bytes)?, false)?;
     linker.objects.pop().ok_or_else(|| Error { problems: vec![format!("{name}: not an object")] })
-}
-
-pub fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) -> Object<'a> {
-    Object::from_module(module, functions.iter().map(|(sym, code)| (*sym, code)), origins)
 }
 
 /// The relocatable object of one compiled module.

@@ -71,15 +71,14 @@ impl Session<'_> {
             linker.whole_program(self.options.target, modules, !self.options.no_runtime)
         })?;
         let code = self.wasm_code(&mut program)?;
-        let (outlines, origins) = linker.into_parts();
+        let (stored, origins) = linker.into_parts();
         let options = LinkOptions {
             stack_size: self.options.wasm.stack_size.unwrap_or(backend_wasm::DEFAULT_STACK_SIZE),
             names: !self.options.strip,
         };
         Ok(self.observer.time("link", || {
-            let stored = outlines.iter().map(|it| Object::read(it.name.clone(), &it.pieces[0].bytes));
-            let objects = std::iter::once(Object::from_module(&program, &code, &origins)).chain(stored);
-            backend_wasm::link(objects.collect::<Result<_, _>>()?, options)
+            let own = Object::from_module(&program, &code, &origins)?;
+            backend_wasm::link([own].into_iter().chain(stored).collect(), options)
         })?)
     }
 
@@ -98,20 +97,10 @@ impl Session<'_> {
     }
 }
 
-/// The outline of an object, or an archive that gives the outlines of its members.
-fn read(file: &Loaded) -> Result<Input<'_>, link::Error> {
-    let is_archive = elf::is_archive(&file.bytes);
-    let input = is_archive.then(|| elf::read(file.name.clone(), &file.bytes)).transpose()?;
-    let Some(Input::Archive(mut archive)) = input else {
-        return backend_wasm::outline(file.name.clone(), &file.bytes).map(Input::Object);
-    };
-    archive.read = backend_wasm::outline;
-    // GNU ar does not know wasm objects, and writes no index of them.
-    if archive.index.is_empty() {
-        for (member, number) in archive.members.iter().zip(0..) {
-            let object = backend_wasm::outline(member.name.clone(), member.bytes)?;
-            archive.index.extend(object.globals().filter(|it| it.is_defined()).map(|it| (it.name, number)));
-        }
+fn read(file: &Loaded) -> Result<Input<'_, Object<'_>>, link::Error> {
+    if !elf::is_archive(&file.bytes) {
+        return Object::read(file.name.clone(), &file.bytes).map(Input::Object);
     }
-    Ok(Input::Archive(archive))
+    // GNU ar does not know wasm objects, and writes no index of them.
+    elf::read_archive(&file.name, &file.bytes, Object::read)?.indexed(|_| true).map(Input::Archive)
 }

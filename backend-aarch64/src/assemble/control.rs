@@ -9,6 +9,7 @@ use crate::abi::LR;
 use crate::encode::{
     ADRP, B, BL, BLR, BR, DMB, ISH, MRS, MSR, NOP, RET, Relative, TPIDR_EL0, UDF, WIDE, adr, branch, with,
 };
+use crate::reloc;
 
 const DSB: u32 = 0xd503_309f;
 const ISB: u32 = 0xd503_30df;
@@ -56,8 +57,8 @@ impl Line<'_> {
             return Some(self.near(Relative::branch_if(cc)).filter(|_| arguments.len() == 1));
         }
         Some(match name {
-            "b" => self.direct(B, RelocKind::Jump26),
-            "bl" => self.direct(BL, RelocKind::Call26),
+            "b" => self.direct(B, reloc::JUMP),
+            "bl" => self.direct(BL, reloc::CALL),
             "cbz" | "cbnz" | "tbz" | "tbnz" => self.test_and_branch(),
             "adr" | "adrp" => self.code_address(),
             "dmb" | "dsb" | "isb" | "mrs" | "msr" | ".inst" | ".word" | ".long" => system(name, arguments),
@@ -99,7 +100,7 @@ impl Line<'_> {
         let [Reg(to), Name(_)] = self.arguments else { return None };
         let to = to.or_zero(WIDE)?;
         if self.mnemonic == "adrp" {
-            return self.relocated(with(ADRP, &[to]), RelocKind::Page21);
+            return self.relocated(with(ADRP, &[to]), reloc::PAGE);
         }
         Some(with(adr(self.distance()?), &[to]))
     }

@@ -1,7 +1,5 @@
 //! Encodes moves, arithmetic, logic and conditional selects.
 
-use codegen::RelocKind;
-
 use super::syntax::Argument::{self, General as Reg, Number};
 use super::syntax::{CONDITIONS, General, SHIFTS, look_up};
 use super::{Encoded, Line};
@@ -12,6 +10,7 @@ use crate::encode::{
     SMULH, SUB, SUBTRACTS, Shift, UDIV, UMULH, WIDE, arithmetic_immediate, byte_swap, constant,
     logical_immediate, move_wide, with,
 };
+use crate::reloc;
 
 /// Each with the position at which it leaves out the zero register, if it does.
 #[rustfmt::skip]
@@ -45,9 +44,9 @@ impl Line<'_> {
         let (name, arguments) = (self.mnemonic, self.arguments);
         if let ("add", [Reg(to), Reg(from), Argument::LowBits(_)]) = (name, arguments) {
             let regs = to.or_sp(WIDE).zip(from.or_sp(WIDE));
-            return Some(regs.and_then(|(to, from)| {
-                self.relocated(with(ADD_ZERO, &[to, from]), RelocKind::Low12 { scale: 0 })
-            }));
+            return Some(
+                regs.and_then(|(to, from)| self.relocated(with(ADD_ZERO, &[to, from]), reloc::low(0))),
+            );
         }
         let by_name = || match name {
             "mov" => Some(mov(arguments)),

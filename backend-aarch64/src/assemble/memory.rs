@@ -1,12 +1,12 @@
 //! Encodes loads and stores: of one register, of two, and the ordered and exclusive ones.
 
-use codegen::RelocKind;
 use ir::{Type, Width};
 
 use super::syntax::Argument::{self, General as Reg, Memory, Number};
 use super::syntax::look_up;
 use super::{Encoded, Line};
 use crate::encode::{Access, Extend, LDAR, LDAXR, LDXR, STLR, STLXR, STXR, Shift, Update, WIDE, with};
+use crate::reloc;
 
 /// What follows `ldr` or `str` in a mnemonic.
 #[rustfmt::skip]
@@ -80,7 +80,7 @@ impl Line<'_> {
         let base = base.or_sp(WIDE)?;
         let (index, extend, count) = match *rest {
             [Argument::LowBits(_)] => {
-                let kind = RelocKind::Low12 { scale: access.scale() as u8 };
+                let kind = reloc::low(access.scale() as u8);
                 return self.relocated(with(access.at(0)?, &[number, base]), kind);
             }
             [Reg(index)] => (index.or_zero(WIDE)?, Extend::None, 0),

@@ -4,12 +4,13 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use codegen::Reg;
 use codegen::asm::Bound;
-use codegen::{Reg, RelocKind};
 use ir::{Decls, InlineAsm, Linkage, Sym, SymbolKind, Target, Type};
 
 use super::{Operand, assemble};
 use crate::encode::{Encoder, float_immediate};
+use crate::reloc;
 
 const DATA: &str = "add adds sub subs cmp cmn neg negs and ands tst orr eor bic bics eon orn mvn clz rbit rev udiv \
     sdiv mul umulh smulh madd msub adc adcs sbc sbcs csel csinc csinv csneg cinc cinv cneg cset csetm mov movz movn \
@@ -118,14 +119,7 @@ fn operands_and_symbols_are_filled_in() {
     .unwrap();
     assert_eq!(ours.bytes, gnu("add x3, x3, 7; ldr d9, [x4]; str wzr, [x3]; adrp x3, a; ldr w3, [x3]; bl a"));
     let relocs: Vec<_> = ours.relocs.iter().map(|it| (it.offset, it.kind, it.sym.0, it.addend)).collect();
-    assert_eq!(
-        relocs,
-        [
-            (12, RelocKind::Page21, 5, 8),
-            (16, RelocKind::Low12 { scale: 2 }, 5, 8),
-            (20, RelocKind::Call26, 0, 0)
-        ]
-    );
+    assert_eq!(relocs, [(12, reloc::PAGE, 5, 8), (16, reloc::low(2), 5, 8), (20, reloc::CALL, 0, 0)]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! `x29` points at the frame record, and the saved registers lie right below it.
 
+use codegen::aarch64::Subject;
 use codegen::dwarf::FrameState;
 use codegen::{Descent, Emit, PAGE, RegSet, RelocKind, STACK_ALIGN};
 use ir::SlotId;
@@ -13,6 +14,7 @@ use crate::encode::{
     arithmetic_immediate, logical_immediate,
 };
 use crate::inst::Call;
+use crate::reloc;
 
 /// How far below its base register an access reaches.
 const REACH_BELOW: i64 = -256;
@@ -135,15 +137,15 @@ impl Emitter<'_> {
 
     pub(super) fn call(&mut self, call: Call) {
         if let Some(base) = call.enters_heap {
-            self.load_word(HEAP.0, base, [RelocKind::Page21, RelocKind::Low12 { scale: 3 }]);
+            self.load_word(HEAP.0, base, Subject::Address);
         }
         self.take_x17();
-        self.transfer(call, (BL, RelocKind::Call26), BLR);
+        self.transfer(call, (BL, reloc::CALL), BLR);
     }
 
     pub(super) fn tail_call(&mut self, call: Call) {
         self.epilogue();
-        self.transfer(call, (B, RelocKind::Jump26), BR);
+        self.transfer(call, (B, reloc::JUMP), BR);
     }
 
     fn transfer(&mut self, call: Call, (direct, kind): (u32, RelocKind), indirect: u32) {

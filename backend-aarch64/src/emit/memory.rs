@@ -1,5 +1,6 @@
 //! Encodes accesses, block copies, atomics and thread-local addresses.
 
+use codegen::aarch64::{Field, Subject};
 use codegen::{FRAME_RECORD_BYTES, MAX_UNROLLED_BYTES, RelocKind};
 use ir::Sym;
 
@@ -130,13 +131,14 @@ impl Emitter<'_> {
     /// A linker may rewrite the first four instructions, so they are as the ABI has them. `x0` is the result.
     fn call_tls_descriptor(&mut self, x0: u8, sym: Sym) {
         let function = self.take_x17();
-        self.code().reloc(RelocKind::TlsDescriptorPage21, sym, 0);
+        let part = |field| RelocKind::Aarch64(Subject::TlsDescriptor, field);
+        self.code().reloc(part(Field::Page21), sym, 0);
         self.put(ADRP, &[x0]);
-        self.code().reloc(RelocKind::TlsDescriptorLow12 { scale: 3 }, sym, 0);
+        self.code().reloc(part(Field::Low12 { scale: 3 }), sym, 0);
         self.code().access(Access::load(false, 8), function, x0, 0);
-        self.code().reloc(RelocKind::TlsDescriptorLow12 { scale: 0 }, sym, 0);
+        self.code().reloc(part(Field::Low12 { scale: 0 }), sym, 0);
         self.put(ADD_ZERO, &[x0, x0]);
-        self.code().reloc(RelocKind::TlsDescriptorCall, sym, 0);
+        self.code().reloc(part(Field::Call), sym, 0);
         self.put(BLR, &[0, function]);
         self.put(MRS | TPIDR_EL0, &[X16]);
         self.put(ADD | WIDE, &[x0, x0, X16]);
@@ -146,7 +148,7 @@ impl Emitter<'_> {
         let result = self.reg(0);
         if self.plan.decls.target.system() == ir::System::Macos {
             // The symbol is a descriptor, whose first word is a function from it to the variable.
-            self.load_word(result, sym, [RelocKind::GotPage21, RelocKind::GotLow12]);
+            self.load_word(result, sym, Subject::GotEntry);
             let function = self.take_x17();
             self.code().access(Access::load(false, 8), function, result, 0);
             return self.put(BLR, &[0, function]);
@@ -156,11 +158,11 @@ impl Emitter<'_> {
         }
         self.put(MRS | TPIDR_EL0, &[result]);
         if self.plan.options.pic {
-            self.load_word(X16, sym, [RelocKind::TlsGotPage21, RelocKind::TlsGotLow12]);
+            self.load_word(X16, sym, Subject::TlsGotEntry);
             return self.put(ADD | WIDE, &[result, result, X16]);
         }
-        for (kind, word) in [(RelocKind::TlsHigh12, ADD_ZERO | HIGH_PART), (RelocKind::TlsLow12, ADD_ZERO)] {
-            self.code().reloc(kind, sym, 0);
+        for (field, word) in [(Field::High12, ADD_ZERO | HIGH_PART), (Field::Low12 { scale: 0 }, ADD_ZERO)] {
+            self.code().reloc(RelocKind::Aarch64(Subject::TlsOffset, field), sym, 0);
             self.put(word, &[result, result]);
         }
     }

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use codegen::aarch64::{Field, Subject};
 use codegen::{Emit, Move, Place, Reg, RelocKind};
 use ir::{Op, Sym, Type, Value};
 
@@ -15,6 +16,7 @@ use crate::encode::{
     float_immediate,
 };
 use crate::neon;
+use crate::reloc;
 
 const FLOAT_SCRATCH: Reg = Reg::float(V30);
 /// What a Mach-O relocation has room for.
@@ -103,21 +105,21 @@ impl Emitter<'_> {
         let mut addend = 0;
         if self.plan.options.is_near(&self.plan.decls[sym]) {
             addend = if ADDENDS.contains(&offset) { offset } else { 0 };
-            self.code().reloc(RelocKind::Page21, sym, addend);
+            self.code().reloc(reloc::PAGE, sym, addend);
             self.put(ADRP, &[reg]);
-            self.code().reloc(RelocKind::Low12 { scale: 0 }, sym, addend);
+            self.code().reloc(reloc::low(0), sym, addend);
             self.put(ADD_ZERO, &[reg, reg]);
         } else {
-            self.load_word(reg, sym, [RelocKind::GotPage21, RelocKind::GotLow12]);
+            self.load_word(reg, sym, Subject::GotEntry);
         }
         self.code().add(reg, reg, (offset - addend).into());
     }
 
-    /// Loads the word whose page and place in it the two relocations give.
-    pub(super) fn load_word(&mut self, reg: u8, sym: Sym, [page, low]: [RelocKind; 2]) {
-        self.code().reloc(page, sym, 0);
+    /// Loads a word: the symbol's own, or the one that a table has for it.
+    pub(super) fn load_word(&mut self, reg: u8, sym: Sym, subject: Subject) {
+        self.code().reloc(RelocKind::Aarch64(subject, Field::Page21), sym, 0);
         self.put(ADRP, &[reg]);
-        self.code().reloc(low, sym, 0);
+        self.code().reloc(RelocKind::Aarch64(subject, Field::Low12 { scale: 3 }), sym, 0);
         self.code().access(Access::load(false, 8), reg, reg, 0);
     }
 }

@@ -1,8 +1,7 @@
 //! Finds what the entry point reaches. A reference from dead code costs nothing, and is no error.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use link::{Binding, Error, quoted};
+use rustc_hash::FxHashMap;
+use symbols::{BadReferences, Binding, Error, Linkable, UNDEFINED};
 
 use super::resolve::Program;
 use crate::object::{Meaning, Target};
@@ -21,8 +20,8 @@ struct Walk<'p, 'a> {
     program: &'p Program<'a>,
     live: Live,
     work: Vec<Target>,
-    /// Each fault and the name that it concerns, with the files that have it.
-    problems: BTreeMap<(&'static str, &'a str), BTreeSet<&'p str>>,
+    /// Each problem with the symbol that has it.
+    problems: Vec<(&'static str, u32)>,
 }
 
 pub fn mark(program: &Program<'_>) -> Result<Live, Error> {
@@ -35,19 +34,24 @@ pub fn mark(program: &Program<'_>) -> Result<Live, Error> {
         addressed: vec![false; whole.symbols.len()],
         uses_jumps: false,
     };
-    let mut walk =
-        Walk { program, live, work: vec![Target::Callee(program.entry)], problems: BTreeMap::new() };
+    let mut walk = Walk { program, live, work: vec![Target::Callee(program.entry)], problems: Vec::new() };
     while let Some(target) = walk.work.pop() {
         walk.follow(target);
     }
-    let mut sources: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    whole.uses.iter().for_each(|&(name, file)| _ = sources.entry(name).or_default().insert(file));
-    let describe = |((problem, name), files): ((_, &str), BTreeSet<&str>)| {
-        let files = Vec::from_iter(sources.get(name).unwrap_or(&files).iter().copied()).join(", ");
-        format!("{problem} {}, referenced from {files}", quoted(name.as_bytes()))
-    };
-    let problems: Vec<_> = walk.problems.into_iter().map(describe).collect();
-    if problems.is_empty() { Ok(walk.live) } else { Err(Error { problems }) }
+    report(program, walk.problems).map(|()| walk.live)
+}
+
+fn report(program: &Program<'_>, mut problems: Vec<(&'static str, u32)>) -> Result<(), Error> {
+    let mut sources: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    program.whole.uses.iter().for_each(|&(name, file)| sources.entry(name).or_default().push(file));
+    problems.sort_unstable();
+    problems.dedup();
+    let mut bad = BadReferences::default();
+    for (problem, symbol) in problems {
+        let (name, own) = (program.whole.symbols[symbol as usize].name, [program.file_of(symbol)]);
+        bad.add(problem, name.as_bytes(), sources.get(name).map_or(&own[..], Vec::as_slice).iter().copied());
+    }
+    bad.check()
 }
 
 impl Walk<'_, '_> {
@@ -57,16 +61,16 @@ impl Walk<'_, '_> {
             Target::Callee(symbol) => {
                 let callee = program.callees[symbol as usize];
                 if program.whole.type_of(callee).is_none() {
-                    self.report("call of the variable", symbol);
+                    self.problems.push(("call of the variable", symbol));
                 } else if program.is_missing(callee) {
-                    self.report("undefined symbol", symbol);
+                    self.problems.push((UNDEFINED, symbol));
                 } else {
                     self.reach(callee);
                 }
             }
             Target::Address(symbol, _) if program.is_missing(symbol) => {
                 if program.whole.symbols[symbol as usize].binding != Binding::Weak {
-                    self.report("undefined symbol", symbol);
+                    self.problems.push((UNDEFINED, symbol));
                 }
             }
             Target::Address(symbol, _) => {
@@ -97,10 +101,5 @@ impl Walk<'_, '_> {
         if !std::mem::replace(is_live, true) {
             self.work.extend(holes.iter().map(|hole| hole.target));
         }
-    }
-
-    fn report(&mut self, problem: &'static str, symbol: u32) {
-        let name = self.program.whole.symbols[symbol as usize].name;
-        self.problems.entry((problem, name)).or_default().insert(self.program.file_of(symbol));
     }
 }

@@ -8,7 +8,7 @@ mod live;
 mod resolve;
 mod write;
 
-use link::Error;
+use symbols::Error;
 use wasm_encoder::{GlobalType, MemoryType, RefType, TableType, TagKind, TagType, ValType};
 
 use crate::Object;

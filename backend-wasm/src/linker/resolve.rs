@@ -1,8 +1,6 @@
-//! Joins objects, and decides what each symbol stands for: a strong definition beats a weak one, the first
-//! weak one beats the later, and two strong ones are an error.
+//! Joins objects, and finds the definition that each symbol stands for and the function that a call of it enters.
 
-use link::{Binding, Error, quoted};
-use rustc_hash::FxHashMap;
+use symbols::{Binding, Claim, Error, Linkable};
 use wasm_encoder::{Encode, Instruction};
 
 use super::ENTRY;
@@ -18,6 +16,24 @@ pub struct Program<'a> {
     pub entry: u32,
     /// The type of the tag that `longjmp` throws.
     pub jump_type: u32,
+}
+
+impl<'a> Linkable<'a> for Program<'a> {
+    fn symbol_count(&self) -> usize {
+        self.whole.symbol_count()
+    }
+
+    fn claim(&self, symbol: u32) -> Option<(&'a [u8], Claim)> {
+        self.whole.claim(symbol)
+    }
+
+    fn file_of(&self, symbol: u32) -> &str {
+        let file = self.files.get(self.files.partition_point(|&(_, end)| end <= symbol as usize));
+        self.whole.symbols[symbol as usize]
+            .source
+            .or(file.map(|(name, _)| name.as_str()))
+            .unwrap_or("the linker")
+    }
 }
 
 impl<'a> Program<'a> {
@@ -40,14 +56,6 @@ impl<'a> Program<'a> {
         program.definitions.extend(added.clone());
         program.callees.extend(added);
         Ok(program)
-    }
-
-    pub fn file_of(&self, symbol: u32) -> &str {
-        let file = self.files.get(self.files.partition_point(|&(_, end)| end <= symbol as usize));
-        self.whole.symbols[symbol as usize]
-            .source
-            .or(file.map(|(name, _)| name.as_str()))
-            .unwrap_or("the linker")
     }
 
     fn add(&mut self, mut object: Object<'a>) {
@@ -101,29 +109,10 @@ impl<'a> Program<'a> {
     }
 
     fn resolve(&mut self) -> Result<(), Error> {
-        let symbols = &self.whole.symbols;
-        let strength = |symbol: u32| match symbols[symbol as usize] {
-            it if it.is_defined() => 2 + u8::from(it.binding == Binding::Global),
-            it => u8::from(matches!(it.meaning, Meaning::MissingFunction { import: Some(_), .. })),
-        };
-        let (mut winners, mut problems) = (FxHashMap::default(), Vec::new());
-        for (symbol, index) in symbols.iter().zip(0..).filter(|(symbol, _)| symbol.binding != Binding::Local)
-        {
-            let winner = winners.entry(symbol.name).or_insert(index);
-            if strength(index) > strength(*winner) {
-                *winner = index;
-            } else if *winner != index && symbol.is_defined() && symbol.binding == Binding::Global {
-                let (name, first, second) =
-                    (quoted(symbol.name.as_bytes()), self.file_of(*winner), self.file_of(index));
-                problems.push(format!("duplicate symbol {name}, defined in {first} and {second}"));
-            }
-        }
-        let definition = |(symbol, index): (&crate::object::Symbol, u32)| match symbol.binding {
-            Binding::Local => index,
-            _ => winners[symbol.name],
-        };
-        self.definitions = symbols.iter().zip(0..).map(definition).collect();
-        if problems.is_empty() { Ok(()) } else { Err(Error { problems }) }
+        let holders = symbols::resolve(std::slice::from_ref(self))?.holders;
+        let definition = |symbol| self.claim(symbol).map_or(symbol, |(name, _)| holders[name].index);
+        self.definitions = (0..self.symbol_count() as u32).map(definition).collect();
+        Ok(())
     }
 
     /// Whether neither an object nor the host supplies the symbol.

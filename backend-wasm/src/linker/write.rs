@@ -1,6 +1,6 @@
 //! Numbers and places what is live, fills the holes with their shortest forms, and writes the module.
 
-use link::Error;
+use symbols::Error;
 use wasm_encoder::{
     CodeSection, ConstExpr, CustomSection, DataSection, ElementSection, Elements, Encode, EntityType,
     ExportKind, ExportSection, FunctionSection, GlobalSection, ImportSection, MemorySection, Module, NameMap,

@@ -2,8 +2,8 @@
 
 use ir::merge::Origins;
 use ir::{Linkage, Module, SigId, Sym, SymbolKind};
-use link::{Binding, Error};
 use rustc_hash::FxHashMap;
+use symbols::{Binding, Error};
 
 use super::{Form, Function, Hole, Meaning, Object, Segment, Target};
 use crate::Code;
@@ -77,7 +77,7 @@ impl<'a> Builder<'a> {
             self.declare(*sym, meaning);
         }
         for data in &module.data {
-            let name = || link::quoted(module.decls[data.sym].name.as_bytes());
+            let name = || symbols::quoted(module.decls[data.sym].name.as_bytes());
             let size =
                 u32::try_from(data.size).map_err(|_| Error::new(format!("{} is too large", name())))?;
             let segment = Segment { bytes: &data.bytes, size, align: data.align.max(1), holes: Vec::new() };

@@ -9,11 +9,11 @@ mod write;
 
 use std::borrow::Cow;
 
-use link::Binding;
 use rustc_hash::FxHashMap;
+use symbols::{Binding, Claim, Linkable};
 use wasm_encoder::{Encode, FuncType, Instruction, ValType};
 
-pub use read::{is_object, outline};
+pub use read::is_object;
 
 /// A hole in code is a LEB128 number of the greatest length.
 pub const PADDED_ZERO: [u8; 5] = [0x80, 0x80, 0x80, 0x80, 0];
@@ -40,6 +40,27 @@ pub struct Object<'a> {
     pub(crate) destructors: Vec<(u32, u32)>,
     /// If it was compiled from several sources: each undefined name with each source that uses it.
     pub(crate) uses: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Linkable<'a> for Object<'a> {
+    fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    fn claim(&self, symbol: u32) -> Option<(&'a [u8], Claim)> {
+        let symbol = &self.symbols[symbol as usize];
+        let is_import = matches!(symbol.meaning, Meaning::MissingFunction { import: Some(_), .. });
+        let claim = match Claim::of(symbol.binding, symbol.is_defined())? {
+            Claim::WeakReference if is_import => Claim::WeakHostImport,
+            Claim::Reference if is_import => Claim::HostImport,
+            claim => claim,
+        };
+        Some((symbol.name.as_bytes(), claim))
+    }
+
+    fn file_of(&self, symbol: u32) -> &str {
+        self.symbols[symbol as usize].source.unwrap_or(&self.name)
+    }
 }
 
 /// Function types, each once.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use link::{Allowance, Binding, Error, Piece, Place, Section, SymbolKind};
+use link::{Allowance, Binding, Error};
 use wasm_encoder::{FuncType, ValType};
 use wasmparser::{
     BinaryReader, Import, Linking, LinkingSectionReader, Parser, Payload, RelocSectionReader,
@@ -45,22 +45,6 @@ pub fn is_object(bytes: &[u8]) -> bool {
     let is_linking =
         |payload| matches!(payload, Payload::CustomSection(section) if section.name() == "linking");
     Parser::is_core_wasm(bytes) && Parser::new(0).parse_all(bytes).map_while(Result::ok).any(is_linking)
-}
-
-/// An object as the code that picks archive members sees any: its symbols, and the whole file as one piece.
-pub fn outline(name: String, bytes: &[u8]) -> Result<link::Object<'_>, Error> {
-    let object = Object::read(name, bytes)?;
-    let symbols = object.symbols.iter().map(|symbol| {
-        let place = if symbol.is_defined() { Place::Piece { piece: 0, offset: 0 } } else { Place::Undefined };
-        link::Symbol::new(symbol.name.as_bytes(), SymbolKind::Other, symbol.binding, place)
-    });
-    Ok(link::Object {
-        target: ir::Target::Wasm32Wasi,
-        pieces: vec![Piece::new(Section::Text, bytes.into(), bytes.len() as u64, 1)],
-        symbols: symbols.collect(),
-        name: object.name,
-        ..link::Object::default()
-    })
 }
 
 /// Where a section's functions or segments lie in the file, and where the offsets of its holes count from.

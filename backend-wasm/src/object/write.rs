@@ -1,6 +1,6 @@
 //! Writes the relocatable object of WebAssembly's tool conventions, version 2, which `wasm-ld` reads too.
 
-use link::{Binding, Error};
+use symbols::{Binding, Error};
 use wasm_encoder::{
     ConstExpr, CustomSection, Encode, EntityType, FunctionSection, ImportSection, Module, RawSection,
     SectionId, TypeSection,
@@ -187,7 +187,7 @@ impl Writer<'_, '_> {
             }
             Target::Address(symbol, 0) => (by_form(TableIndexSleb, TableIndexI32), symbol, None, 0),
             Target::Address(symbol, _) => {
-                let name = link::quoted(symbols[symbol as usize].name.as_bytes());
+                let name = symbols::quoted(symbols[symbol as usize].name.as_bytes());
                 return Err(Error::new(format!(
                     "a wasm object cannot hold an offset from the function {name}"
                 )));

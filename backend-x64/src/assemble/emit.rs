@@ -117,7 +117,7 @@ impl Emitter<'_> {
         let number =
             if is_narrow { narrow(displacement.number, Size::Long) } else { Some(displacement.number) };
         let disp = number.and_then(|number| i32::try_from(number).ok()).ok_or(OUT_OF_RANGE)?;
-        let kind = if base == RIP { RelocKind::Rel32 } else { RelocKind::Abs32 };
+        let kind = if base == RIP { RelocKind::Rel32 } else { RelocKind::Abs32Signed };
         let symbol = displacement.name.and(self.symbol).map(|sym| (kind, sym));
         // A relative addend also counts the instruction's remaining bytes, for which there must be room.
         if symbol.is_some() && disp < i32::MIN + 8 {
@@ -190,7 +190,7 @@ impl Emitter<'_> {
         if let Some(sym) = value.name.and(self.symbol) {
             self.op_imm(full, size, reg, rm, Imm { bits: 0, ..imm })?;
             let offset = self.out.bytes.len() as u32 - 4;
-            self.out.relocs.push(Reloc { offset, kind: RelocKind::Abs32, sym, addend: imm.bits });
+            self.out.relocs.push(Reloc { offset, kind: RelocKind::Abs32Signed, sym, addend: imm.bits });
             Ok(())
         } else if short != full && size != Size::Byte && fits_byte(imm.bits) {
             self.op_imm(short, size, reg, rm, Imm::byte(imm.bits))

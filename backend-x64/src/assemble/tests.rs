@@ -158,7 +158,7 @@ fn symbols_become_relocations() {
         reloc(1, RelocKind::Call32, 0, -4),
         reloc(6, RelocKind::Call32, 5, -2),
         reloc(12, RelocKind::Rel32, 0, 3),
-        reloc(19, RelocKind::Abs32, 5, 2),
+        reloc(19, RelocKind::Abs32Signed, 5, 2),
         reloc(25, RelocKind::Abs64, 5, 2),
     ];
     assert_eq!(out.relocs, expected);

@@ -59,7 +59,7 @@ impl Emitter<'_> {
         let pic = self.plan.options.pic;
         let table = literal_address(self.switch_table(block, pic));
         if !pic {
-            let symbol = table.symbol.map(|(_, sym)| (RelocKind::Abs32, sym));
+            let symbol = table.symbol.map(|(_, sym)| (RelocKind::Abs32Signed, sym));
             let entry = Address { base: NO_REG, index, scale: 3, symbol, ..table };
             self.exempt_from_tracking();
             return self.code().op(INDIRECT, Size::Long, JUMP_EXTENSION, Rm::Mem(entry));

@@ -1,6 +1,6 @@
 //! Encodes stores, block copies, atomics and thread-local addresses.
 
-use codegen::{MAX_UNROLLED_BYTES, RelocKind, pieces};
+use codegen::{MAX_UNROLLED_BYTES, RelocKind, TLS_FINDER, pieces};
 use ir::{Sym, Type};
 
 use super::Emitter;
@@ -107,13 +107,14 @@ impl Emitter<'_> {
         let (result, thread_pointer) = (self.reg(0), Rm::Mem(Address::at(NO_REG, 0)));
         if self.plan.decls.target.system() == ir::System::Macos {
             // The symbol is a descriptor, whose first word is a function from it to the variable.
-            self.mov(Size::Quad, RDI.0, Rm::Mem(Address::of_symbol(RIP, RelocKind::GotRel32, sym, 0)));
+            self.mov(Size::Quad, RDI.0, Rm::Mem(Address::of_symbol(RIP, RelocKind::GotLoad32, sym, 0)));
             self.code().op(INDIRECT, Size::Long, CALL_EXTENSION, Rm::Mem(Address::at(RDI.0, 0)));
         } else if self.plan.options.dynamic_tls {
             // `lea x@tlsgd(%rip), %rdi; call __tls_get_addr`, with the padding that lets a linker rewrite it.
             self.code().raw(&[0x66, 0x48, 0x8d, 0x3d]);
             self.code().field(RelocKind::TlsGeneralDynamic, sym, -4);
-            self.code().raw(&[0x66, 0x66, 0x48, 0xe8, 0, 0, 0, 0]);
+            self.code().raw(&[0x66, 0x66, 0x48, 0xe8]);
+            self.code().field(RelocKind::Call32, TLS_FINDER, -4);
         } else if self.plan.options.pic {
             self.mov(Size::Quad, result, Rm::Mem(Address::of_symbol(RIP, RelocKind::TlsGotRel32, sym, 0)));
             self.code().raw(&[FS]);

@@ -214,7 +214,9 @@ impl Emitter<'_> {
             Anchor::Sym(sym) if base == NO_REG && index == NO_REG => {
                 Address::of_symbol(RIP, RelocKind::Rel32, sym, disp)
             }
-            Anchor::Sym(sym) => Address { base, index, scale, disp, symbol: Some((RelocKind::Abs32, sym)) },
+            Anchor::Sym(sym) => {
+                Address { base, index, scale, disp, symbol: Some((RelocKind::Abs32Signed, sym)) }
+            }
         }
     }
 }

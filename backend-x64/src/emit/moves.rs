@@ -117,7 +117,7 @@ impl Emitter<'_> {
         let is_near = self.plan.options.is_near(&self.plan.decls[sym]);
         if !self.plan.options.pic && addend >= 0 {
             self.code().op_plus_reg(MOV_IMMEDIATE, Size::Long, reg);
-            self.code().field(RelocKind::Abs32, sym, addend);
+            self.code().field(RelocKind::Abs32Signed, sym, addend);
         } else if is_near {
             self.code().op(
                 LEA,
@@ -126,7 +126,7 @@ impl Emitter<'_> {
                 Rm::Mem(Address::of_symbol(RIP, RelocKind::Rel32, sym, addend)),
             );
         } else {
-            self.mov(Size::Quad, reg, Rm::Mem(Address::of_symbol(RIP, RelocKind::GotRel32, sym, 0)));
+            self.mov(Size::Quad, reg, Rm::Mem(Address::of_symbol(RIP, RelocKind::GotLoad32, sym, 0)));
             if addend != 0 {
                 self.code().op(LEA, Size::Quad, reg, Rm::Mem(Address::at(reg, addend)));
             }

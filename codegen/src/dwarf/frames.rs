@@ -1,17 +1,15 @@
 //! The unwind table, `.eh_frame`, which says at each instruction where the caller's frame and registers are.
 //!
 //! Unwinders and debuggers read the same table. A function's rules are encoded in its own job, in time linear in
-//! the changes of its frame's state, and a [`FrameTable`] only joins them.
+//! the changes of its frame's state, and [`link::Object::add_unwind_table`] only joins them.
 
 use gimli::constants::*;
 use gimli::{AArch64, X86_64};
-use ir::{Arch, System, Target};
+use ir::Arch;
 
 use crate::{FRAME_RECORD_BYTES, Reg, RegSet};
 
 const WORD: u8 = 8;
-/// A record starts with its length, and with the distance back to the common record or else zero.
-const RECORD_HEADER: usize = 8;
 
 /// How far the frame is set up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,60 +122,4 @@ pub(crate) fn frame_rules(arch: Arch, saved: RegSet, states: &[(u32, FrameState)
         (at, old) = (offset, new);
     }
     out
-}
-
-/// One record of what all functions have in common (CIE), and then one for each function (FDE).
-pub struct FrameTable {
-    pub bytes: Vec<u8>,
-    /// The size of a function's address and of its length. Records are multiples of it.
-    pub width: usize,
-}
-
-impl FrameTable {
-    pub fn new(target: Target) -> FrameTable {
-        const VERSION: u8 = 1;
-        const CODE_FACTOR: u8 = 1;
-        /// -8, as a signed LEB128.
-        const DATA_FACTOR: u8 = 0x78;
-        let numbers = Numbers::of(target.arch());
-        let (width, format) =
-            if target.system() == System::Macos { (8, DW_EH_PE_absptr) } else { (4, DW_EH_PE_sdata4) };
-        let mut table = FrameTable { bytes: vec![0; RECORD_HEADER], width };
-        // `zR` announces one more byte, which says how addresses are written.
-        table.bytes.extend([VERSION, b'z', b'R', 0, CODE_FACTOR, DATA_FACTOR, numbers.return_address]);
-        table.bytes.extend([1, DW_EH_PE_pcrel.0 | format.0]);
-        table.bytes.extend(numbers.frame_address(FrameState::Bare));
-        if target.arch() == Arch::X86_64 {
-            locate(&mut table.bytes, numbers.return_address, Some(1));
-        }
-        table.end_record(0);
-        table
-    }
-
-    /// Adds a function of `size` bytes. Gives the offset of the field that must get its distance from there.
-    pub fn add(&mut self, size: u32, rules: &[u8]) -> u32 {
-        let start = self.bytes.len();
-        self.bytes.extend([0, start as u32 + 4].map(u32::to_le_bytes).as_flattened());
-        self.bytes.extend(&[0; 8][..self.width]);
-        self.bytes.extend(&u64::from(size).to_le_bytes()[..self.width]);
-        // The length of what `z` allows to follow.
-        self.bytes.push(0);
-        self.bytes.extend(rules);
-        self.end_record(start);
-        (start + RECORD_HEADER) as u32
-    }
-
-    /// As `add`, for the function whose field is at `field` in the bytes of another table.
-    pub fn copy(&mut self, other: &[u8], field: u32) -> u32 {
-        let record = &other[field as usize - RECORD_HEADER..];
-        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|nth| record[at + nth]));
-        let size_at = RECORD_HEADER + self.width;
-        self.add(word(size_at), &record[size_at + self.width + 1..4 + word(0) as usize])
-    }
-
-    fn end_record(&mut self, start: usize) {
-        self.bytes.resize(self.bytes.len().next_multiple_of(self.width), DW_CFA_nop.0);
-        let length = (self.bytes.len() - start - 4) as u32;
-        self.bytes[start..][..4].copy_from_slice(&length.to_le_bytes());
-    }
 }

@@ -13,8 +13,8 @@ use ir::source::{Body, Line};
 use ir::{Decls, Sym};
 
 use crate::Code;
+pub use frames::FrameState;
 pub(crate) use frames::frame_rules;
-pub use frames::{FrameState, FrameTable};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 

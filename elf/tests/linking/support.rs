@@ -95,6 +95,6 @@ pub fn link(files: &[(&str, Vec<u8>)], options: &Options) -> Result<Vec<u8>, Err
             Input::Archive(archive) => archives.push(archive),
         }
     }
-    link::load_members(&mut objects, &archives, [], [])?;
+    link::load_members(&mut objects, &archives, [])?;
     write_executable(objects, options)
 }

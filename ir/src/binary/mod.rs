@@ -13,9 +13,11 @@
 
 mod record;
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 
-use crate::{Data, Func, Linkage, Module, SigId, Signature, Sym, Symbol};
+use symbols::Linkable;
+
+use crate::{Data, Func, Module, SigId, Signature, Sym, Symbol};
 use record::{Record, read_bytes};
 
 const WORD: usize = 4;
@@ -72,30 +74,23 @@ pub fn encode_unit(module: Module) -> Result<Vec<u8>, String> {
 
 /// Joins units, each with its file's name, into a library. Two exported definitions of a name are an error.
 pub fn encode_library(units: &[(String, Vec<u8>)]) -> Result<Vec<u8>, Vec<String>> {
-    let (mut index, mut start) = (Vec::new(), 0);
+    let (mut modules, mut starts, mut start) = (Vec::new(), Vec::new(), 0);
     for (file, bytes) in units {
-        let unit = Library { bytes };
-        for sym in 0..unit.word(0) {
-            let Symbol { name, linkage, .. } = unit.symbol(Entry { unit: 0, sym: Sym::new(sym) });
-            if matches!(linkage, Linkage::Export | Linkage::Weak) {
-                index.push((name, Reverse(linkage == Linkage::Export), start, sym, file));
-            }
-        }
+        let (unit, mut module) = (Library { bytes }, Module { name: file.clone(), ..Module::default() });
+        let symbols = (0..unit.word(0)).map(|sym| unit.symbol(Entry { unit: 0, sym: Sym::new(sym) }));
+        module.decls.symbols.extend(symbols);
+        modules.push(module);
+        starts.push(start);
         start += bytes.len();
     }
-    index.sort();
-    let mut problems = Vec::new();
-    index.dedup_by(|(name, Reverse(is_exported), _, _, file), (first_name, _, _, _, first_file)| {
-        if name == first_name && *is_exported {
-            problems.push(format!("duplicate symbol `{name}`, defined in {first_file} and {file}"));
-        }
-        name == first_name
-    });
-    if !problems.is_empty() {
-        return Err(problems);
-    }
+    let modules: Vec<&Module> = modules.iter().collect();
+    let mut index = Vec::from_iter(symbols::resolve(&modules).map_err(|error| error.problems)?.holders);
+    index
+        .retain(|(_, id)| modules[id.object as usize].claim(id.index).is_some_and(|it| it.1.is_definition()));
+    index.sort_unstable_by_key(|&(name, _)| name);
     let index_size = WORD * (1 + 2 * index.len());
-    let entries = index.iter().flat_map(|&(_, _, start, sym, _)| [index_size + start, sym]);
+    let entries =
+        index.iter().flat_map(|(_, id)| [index_size + starts[id.object as usize], id.index as usize]);
     let mut library: Vec<u8> = words([index.len()].into_iter().chain(entries)).collect();
     units.iter().for_each(|(_, bytes)| library.extend_from_slice(bytes));
     Ok(library)

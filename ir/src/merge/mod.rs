@@ -1,15 +1,16 @@
 //! Joins modules into one program, which can then be optimized as a whole.
 //!
-//! Symbols are resolved by name as a linker would: an exported definition beats a weak one, the first
-//! weak one beats the later, and two exported ones are an error. The first module keeps its indices, so a
+//! Symbols are resolved by the linker's own rules, one module at a time. The first module keeps its indices, so a
 //! single one costs nothing to join, and no symbol of the program is ever renumbered.
 
+mod claims;
 mod library;
 mod references;
 #[cfg(test)]
 mod tests;
 
 use rustc_hash::FxHashMap;
+use symbols::{Claim, Verdict, duplicate, quoted};
 
 use crate::{Data, Func, Hook, Linkage, Module, Sym, Symbol, SymbolKind};
 pub use library::Provider;
@@ -118,28 +119,27 @@ impl Program {
 
     /// The symbol that uses of `new` mean, and the one that takes its definition.
     fn resolve(&mut self, new: Symbol) -> (Sym, Sym) {
-        let known = if new.linkage == Linkage::Internal { None } else { self.find(&new.name) };
-        let Some(sym) = known else {
+        let known = new.linkage.claim().and_then(|claim| Some((claim, self.find(&new.name)?)));
+        let Some((claim, sym)) = known else {
             let sym = self.declare(new);
             return (sym, sym);
         };
-        // What `require` asks for passes as a function, whatever it is.
-        let kinds = [self.module.decls[sym].kind, new.kind];
-        if kinds.contains(&SymbolKind::ThreadLocal) && kinds.contains(&SymbolKind::Data) {
-            self.report(sym, "symbol", "thread-local in only one of");
-        }
-        let old = &mut self.module.decls[sym];
-        match (old.linkage, new.linkage) {
-            (Linkage::WeakImport, Linkage::Import) => old.linkage = Linkage::Import,
-            (_, Linkage::Import | Linkage::WeakImport) => {}
-            (Linkage::Import | Linkage::WeakImport, _) => self.take_over(sym, new),
-            (Linkage::Weak, Linkage::Export) => {
-                self.displace(sym);
+        self.check_kinds(sym, &new);
+        // A definition that `internalize` has hidden still holds its name.
+        let earlier = self.module.decls[sym].linkage.claim().unwrap_or(Claim::Strong);
+        match (claim.against(earlier), claim.is_definition()) {
+            (Verdict::Wins, false) => self.module.decls[sym].linkage = new.linkage,
+            (_, false) => {}
+            (Verdict::Wins, true) => {
+                if earlier.is_definition() {
+                    self.displace(sym);
+                }
                 self.take_over(sym, new);
             }
-            (_, linkage) => {
-                if linkage == Linkage::Export {
-                    self.report(sym, "duplicate symbol", "defined in");
+            (verdict, true) => {
+                if verdict == Verdict::Duplicate {
+                    let [first, second] = self.rivals(sym);
+                    self.problems.push(duplicate(new.name.as_bytes(), first, second));
                 }
                 return (sym, self.declare_internal(new));
             }
@@ -147,12 +147,19 @@ impl Program {
         (sym, sym)
     }
 
-    /// Names the file that has the symbol so far, and the one that is being added.
-    fn report(&mut self, sym: Sym, what: &str, problem: &str) {
-        let Origins { files, by_symbol, .. } = &self.origins;
-        let (first, second) = (&files[by_symbol[sym.index()] as usize], &files[files.len() - 1]);
-        let name = self.module.decls[sym].name.escape_debug();
-        self.problems.push(format!("{what} `{name}`, {problem} {first} and {second}"));
+    /// What `require` asks for passes as a function, whatever it is.
+    fn check_kinds(&mut self, sym: Sym, new: &Symbol) {
+        let kinds = [self.module.decls[sym].kind, new.kind];
+        if kinds.contains(&SymbolKind::ThreadLocal) && kinds.contains(&SymbolKind::Data) {
+            let (name, [first, second]) = (quoted(new.name.as_bytes()), self.rivals(sym));
+            self.problems.push(format!("symbol {name}, thread-local in only one of {first} and {second}"));
+        }
+    }
+
+    /// The file that has the symbol so far, and the one that is being added.
+    fn rivals(&self, sym: Sym) -> [&str; 2] {
+        let origins = &self.origins;
+        [origins.by_symbol[sym.index()], origins.current()].map(|file| origins.files[file as usize].as_str())
     }
 
     fn declare(&mut self, symbol: Symbol) -> Sym {

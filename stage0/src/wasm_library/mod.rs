@@ -112,12 +112,12 @@ impl Session<'_> {
 
         let origins = Origins::default();
         let objects: [Object; 2] = [
-            linking::object(&lifted.module, &lifted.code, &origins),
-            linking::object(&rest, &code, &origins),
+            codegen::object(&lifted.module, &lifted.code, &origins),
+            codegen::object(&rest, &code, &origins),
         ];
         let is_public =
             |name: &[u8]| name.starts_with(start.as_bytes()) || name == processor::V3_MARK.as_bytes();
-        let mut combined = link::combine(&objects, &is_public, !self.options.strip);
+        let mut combined = link::combine(&objects, &is_public, !self.options.strip)?;
         bind_locally(&mut combined);
         Ok(self.observer.time("write object", || elf::write_object(&combined))?)
     }
