@@ -1,10 +1,11 @@
 //! Writes a position-independent executable that imports from libSystem, and signs it.
 
-use ir::{Arch, Target};
+use ir::Target;
 use link::{Access, Dynamic, Error, Extent, Image, Layout, Loading, Object, Plan, Section, Segment, quoted};
 use object::macho::{self, SectionFlags, SegmentFlags, VmProt};
 use object::write::macho::{DylibCommand, SectionHeader, SegmentCommand};
 
+use crate::alignment;
 use crate::commands::{Commands, OsVersion, align_file, encoder, padded, section_header};
 use crate::fixups::{self, Import, LIBSYSTEM_ORDINAL};
 use crate::signature::{self, UUID_BYTES};
@@ -55,7 +56,7 @@ fn name_in_libsystem(name: &[u8]) -> Option<&[u8]> {
 /// Links `objects` into an executable whose `_start` dyld calls as it would call `main`.
 pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options) -> Result<Vec<u8>, Error> {
     objects.iter_mut().for_each(add_descriptors);
-    let page_size = if options.target.arch() == Arch::X86_64 { 4 << 10 } else { 16 << 10 };
+    let page_size = alignment::page_size(options.target);
     let link_options = link::Options {
         target: options.target,
         base: BASE,
@@ -74,14 +75,10 @@ pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options) -> Resu
         symbols: options.symbols,
         unwinding: crate::unwind::reader(&objects)?,
     };
-    let mut image = link::link(objects, &link_options)?;
+    let marked = link::mark(objects, &link_options)?;
+    marked.pieces().try_for_each(|(object, piece)| alignment::check(object, piece))?;
+    let mut image = marked.finish(&link_options)?;
     image.layout.sections.retain(|(_, extent)| extent.size > 0);
-    if let Some((_, extent)) = image.layout.sections.iter().find(|(_, extent)| extent.align > page_size) {
-        let align = extent.align;
-        return Err(Error::new(format!(
-            "an alignment of {align} bytes is asked for, but macOS keeps only {page_size}"
-        )));
-    }
     fixups::write_chains(&mut image.bytes, &image.fixups, page_size)
         .map_err(|(address, problem)| Error::new(format!("{} holds {problem}", owner(&image, address))))?;
     let file = std::mem::take(&mut image.bytes);

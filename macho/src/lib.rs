@@ -3,6 +3,7 @@
 //! In a file each name of C has an underscore in front. It is dropped on reading and added on writing, so
 //! the rest of bootlift never sees it.
 
+mod alignment;
 mod commands;
 mod executable;
 mod fixups;

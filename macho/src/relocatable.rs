@@ -6,6 +6,7 @@ use link::{Binding, Error, Object, Place, Reloc, RelocKind, Section, Symbol, Sym
 use object::macho::{self, RelocationInfo, RelocationType, SegmentFlags};
 use object::write::macho::{SectionHeader, SegmentCommand};
 
+use crate::alignment;
 use crate::commands::{Commands, OsVersion, align_file, encoder, padded, section_header};
 use crate::relocations::{ADDEND_BITS, QUAD, X86_64_FIELD};
 use crate::symbols::{EXTERNAL, Entry, Group, IN_SECTION, SymbolTable};
@@ -21,6 +22,7 @@ const MAX_FILE_SIZE: u64 = 1 << 30;
 /// Writes an object of bootlift's own.
 pub fn write_object(mut object: Object<'_>, min_os: OsVersion) -> Result<Vec<u8>, Error> {
     add_descriptors(&mut object);
+    (0..object.pieces.len() as u32).try_for_each(|piece| alignment::check(&object, piece))?;
     if object.target.arch() == Arch::Aarch64 {
         label_far_targets(&mut object);
     }

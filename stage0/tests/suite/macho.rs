@@ -240,6 +240,49 @@ fn what_cannot_be_linked_is_refused() {
     }
 }
 
+/// Asks for `TLS` and `PAGE`, behind variables that leave odd offsets.
+const ALIGNED: &str = r#"
+_Thread_local char odd = 1, odd_zero;
+_Thread_local _Alignas(TLS) char local[3] = {40};
+_Thread_local _Alignas(16) char local_zero[3];
+char small = 1, small_zero;
+_Alignas(PAGE) char paged[3] = {2};
+_Alignas(4096) char paged_zero[3];
+static long off(const void *volatile address, long align) { return (long)address % align; }
+int main(void) {
+    if (off(local, TLS) || off(local_zero, 16) || off(paged, PAGE) || off(paged_zero, 4096)) return 1;
+    return odd - small + odd_zero + small_zero + *local + *paged;
+}"#;
+
+#[test]
+fn alignments_are_kept_or_refused() {
+    for scratch in macos_scratches() {
+        let page = if scratch.target == Target::Aarch64Macos { 16384 } else { 4096 };
+        let ask = |tls: u32, page: u32| {
+            scratch.write("a.c", format!("#define TLS {tls}\n#define PAGE {page}\n{ALIGNED}"));
+            scratch.clang(&["-c", "a.c", "-o", "clangs.o"]).ok();
+        };
+        ask(16, page);
+        scratch.bootlift(&["-c", "a.c"]).ok();
+        for input in ["a.c", "a.o", "clangs.o"] {
+            scratch.build_and_run(&[input]).fails(42, &[]);
+        }
+        let excesses =
+            [(32, page, "thread-local `local`", 32, 16), (16, 2 * page, "variable `paged`", 2 * page, page)];
+        for (tls, page, what, asked, kept) in excesses {
+            ask(tls, page);
+            let problem = format!("asks for an alignment of {asked} bytes, but macOS keeps only {kept}");
+            for options in [&["a.c"][..], &["-s", "a.c"], &["-c", "a.c"]] {
+                scratch.bootlift(options).fails(1, &[&format!("a.c: the {what} {problem}")]);
+            }
+            scratch.bootlift(&["clangs.o"]).fails(1, &["clangs.o: the ", &problem]);
+        }
+        scratch.write("unused.c", "_Thread_local _Alignas(64) int x = 1; int f(void) { return x; }");
+        scratch.write("a.c", "int main(void) { return 42; }").clang(&["-c", "unused.c"]).ok();
+        scratch.build_and_run(&["a.c", "unused.o"]).fails(42, &[]);
+    }
+}
+
 const USER: &str = r#"
 extern _Thread_local int counter;
 extern const char *const words[];
