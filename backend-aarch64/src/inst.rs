@@ -95,6 +95,8 @@ pub enum Inst {
         bytes: u32,
     },
     TlsAddr(Sym),
+    /// The same, by asking the loader.
+    TlsCall(Sym),
     Alloca,
     Call(Call),
     /// The number of an `Asm` in `Selection::asms`.

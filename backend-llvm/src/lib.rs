@@ -17,7 +17,7 @@ mod strict;
 mod unwind;
 mod writer;
 
-use codegen::Cpu;
+use ir::Cpu;
 use ir::{Func, Module, Op};
 
 pub use library::is_known_routine;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use codegen::Cpu;
+use ir::Cpu;
 use ir::{
     Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, Protector, SigId, Sym,
     SymbolKind, System, Target,
@@ -24,6 +24,8 @@ pub struct Printer<'a> {
     pub names: Names,
     /// By symbol. An import's is that of its first call.
     pub prototypes: Vec<Option<Prototype>>,
+    /// The thread-locals that are at a fixed distance from the thread pointer.
+    in_static_block: rustc_hash::FxHashSet<Sym>,
     pub out: Writer,
     pub regions: Regions,
     pub debug: Option<Debug<'a>>,
@@ -62,7 +64,7 @@ fn tail_signatures(func: &Func) -> impl Iterator<Item = SigId> {
 
 pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
     let mut text = format!("target triple = \"{}\"\n\n", triple(module.decls.target)?);
-    let (all_pointers, prototypes) = pointers::infer(module);
+    let (all_pointers, prototypes) = pointers::find(module);
     let mut printer = Printer::new(module, options, prototypes);
     for data in &module.data {
         text += &printer.variable(data);
@@ -91,8 +93,7 @@ fn definition(alias: Sym, targets: &FxHashMap<Sym, Sym>) -> Option<Sym> {
 impl<'a> Printer<'a> {
     fn new(module: &'a Module, options: &'a Options, prototypes: Vec<Option<Prototype>>) -> Printer<'a> {
         let decls = &module.decls;
-        let walks_frames =
-            |func: &Func| decls[func.sig].conv == Conv::Wasm || contains(func, Op::FrameAddress);
+        let walks_frames = |func: &Func| func.attributes.keeps_frame || contains(func, Op::FrameAddress);
         let targets: FxHashMap<_, _> = module.aliases.iter().copied().collect();
         let internal = targets.keys().filter(|&&alias| decls[alias].linkage == Linkage::Internal);
         Printer {
@@ -100,6 +101,10 @@ impl<'a> Printer<'a> {
             options,
             names: Names::new(decls),
             prototypes,
+            in_static_block: (module.funcs.iter().flat_map(|func| &func.insts))
+                .filter(|inst| inst.op == Op::TlsAddr && inst.aux & ir::STATIC_BLOCK != 0)
+                .map(|inst| inst.sym())
+                .collect(),
             out: Writer::default(),
             regions: Regions::default(),
             debug: options.debug.then(|| Debug::new(decls)),
@@ -149,7 +154,12 @@ impl<'a> Printer<'a> {
             _ => "",
         };
         let storage = match symbol.kind {
-            SymbolKind::ThreadLocal if self.options.addressing == Addressing::Interposable => "thread_local ",
+            SymbolKind::ThreadLocal
+                if self.options.addressing == Addressing::Interposable
+                    && !self.in_static_block.contains(&sym) =>
+            {
+                "thread_local "
+            }
             SymbolKind::ThreadLocal if is_near && self.options.is_executable => "thread_local(localexec) ",
             SymbolKind::ThreadLocal => "thread_local(initialexec) ",
             _ => "",
@@ -216,7 +226,11 @@ impl<'a> Printer<'a> {
     /// The start of a definition, with its attributes. Its parameters are `%p0` and so on.
     pub fn header(&mut self, func: &Func, prototype: &Prototype) -> String {
         let linkage = self.linkage(func.sym);
-        let signature = self.signature(func.sym, prototype, |nth| format!(" %p{nth}"));
+        let name = |nth: usize| {
+            let is_exclusive = func[func.params(ir::Block::ENTRY)[nth]].aux & ir::EXCLUSIVE != 0;
+            format!("{} %p{nth}", if is_exclusive { " noalias" } else { "" })
+        };
+        let signature = self.signature(func.sym, prototype, name);
         let (attributes, section) = (self.attributes(func).join(" "), self.section(func.sym, " "));
         let align = match func.attributes.align {
             0 => String::new(),
@@ -232,27 +246,27 @@ impl<'a> Printer<'a> {
     }
 
     fn attributes(&self, func: &Func) -> Vec<&'static str> {
-        let (options, target) = (self.options, self.decls.target);
-        let is_wasm = self.decls[func.sig].conv == Conv::Wasm;
-        let calls_wasm = || {
+        let (options, target, keeps_frame) = (self.options, self.decls.target, func.attributes.keeps_frame);
+        let in_instance = self.decls[func.sig].conv == Conv::Instance;
+        let calls_instance = || {
             func.order
                 .iter()
-                .any(|&it| func[it].op == Op::Call && self.decls[func[it].sig()].conv == Conv::Wasm)
+                .any(|&it| func[it].op == Op::Call && self.decls[func[it].sig()].conv == Conv::Instance)
         };
         // A backtrace and an exception end at the function that entered lifted code.
-        let enters_wasm = !is_wasm && calls_wasm();
+        let enters_instance = !in_instance && calls_instance();
         let stays_apart = func.attributes.naked
-            || enters_wasm
-            || is_wasm && options.exact_backtraces
+            || enters_instance
+            || keeps_frame && options.exact_backtraces
             || func.attributes.inlining == Inlining::Never
             || contains(func, Op::FrameAddress) && func.attributes.inlining != Inlining::Always;
-        let is_plain_c = !is_wasm && !func.attributes.naked;
+        let is_plain_c = !keeps_frame && !func.attributes.naked;
         let conditions = [
             // It is the program's own, whatever its name.
             (true, "nobuiltin null_pointer_is_valid"),
             // The table of a module's own exceptions must hold its functions and no others. Where there is none,
             // C lets the exceptions of C++ and `pthread_exit` pass.
-            (is_wasm != self.decls.unwinds || func.attributes.naked, "nounwind"),
+            (in_instance != self.decls.unwinds || func.attributes.naked, "nounwind"),
             (is_plain_c && !self.decls.unwinds, "uwtable"),
             (!func.attributes.naked, probe::attribute(self.decls, func)),
             (func.attributes.protector == Protector::Buffers, "ssp"),
@@ -266,11 +280,11 @@ impl<'a> Printer<'a> {
             (options.for_size, "optsize"),
             (options.no_builtins, "\"no-builtins\""),
             (target.system() == System::Macos, "\"no-builtin-memset_pattern16\""),
-            (is_wasm, "\"frame-pointer\"=\"all\""),
+            (keeps_frame, "\"frame-pointer\"=\"all\""),
             (is_plain_c && options.debug, "\"frame-pointer\"=\"all\""),
             (is_plain_c && !options.debug && self.keeps_frames, "\"frame-pointer\"=\"non-leaf\""),
             // Endless recursion must exhaust the stack, and not become a loop.
-            (is_wasm || enters_wasm, "\"disable-tail-calls\"=\"true\""),
+            (keeps_frame || enters_instance, "\"disable-tail-calls\"=\"true\""),
             (true, processor(target, options.cpu)),
         ];
         conditions.into_iter().filter(|&(holds, _)| holds).map(|(_, words)| words).collect()

@@ -1,20 +1,13 @@
-//! Finds the `I64` values that are pointers.
+//! Gives LLVM's type `ptr` to the values that are pointers, and to the parameters and results that carry them.
 //!
-//! The IR has only integers, but LLVM learns little about an address that it gets by `inttoptr`. Evidence
-//! spreads from what is an address for certain, and from what is used as one, over block parameters, sums
-//! and direct calls. Where evidence is missing, the value stays an integer, which is slower and never wrong.
-//! LLVM takes a `getelementptr` to stay within the object of its base, so only pointer arithmetic becomes one.
+//! The IR marks the pointers that come from outside a function or from memory, and the sums that stay within an object.
+//! A choice among values is a pointer if any of them is. Any other address is an integer, of which LLVM assumes nothing.
 
-use ir::{
-    Block, Cfg, Conv, Decls, Func, Module, Op, Param, Region, SigId, Signature, Sym, Target, Type, Value,
-};
+use ir::{Block, Cfg, Conv, Decls, Func, Module, Op, Param, SigId, Signature, Target, Type, Value};
 
 use crate::library;
 use crate::writer::{PTR, Ty};
 
-/// Any state is valid, so the search may stop early. These keep it linear.
-const MAX_SWEEPS: usize = 6;
-const ROUNDS_OVER_CALLS: usize = 3;
 /// A larger constant could be an address itself.
 const MAX_CONSTANT_OFFSET: u64 = 1 << 24;
 
@@ -67,31 +60,21 @@ impl Prototype {
     }
 }
 
-/// The function that a call names, if it names one.
-pub fn callee(func: &Func, call: Value) -> Option<Sym> {
-    let target = &func[func.operands(call)[0]];
-    (target.op == Op::SymAddr && target.addend() == 0).then(|| target.sym())
-}
-
 /// Which values of one function are pointers.
 pub struct Pointers {
     /// The blocks that the entry reaches, each after its dominators.
     pub blocks: Vec<Block>,
     marks: Vec<bool>,
-    changed: bool,
 }
 
 /// Gives the pointers of each function, and by symbol the prototypes that are settled.
-pub fn infer(module: &Module) -> (Vec<Pointers>, Vec<Option<Prototype>>) {
+pub fn find(module: &Module) -> (Vec<Pointers>, Vec<Option<Prototype>>) {
     let decls = &module.decls;
     let mut cfg = Cfg::default();
-    let mut all: Vec<_> = module.funcs.iter().map(|func| Pointers::new(decls, func, &mut cfg)).collect();
+    let all: Vec<_> = module.funcs.iter().map(|func| Pointers::new(decls, func, &mut cfg)).collect();
     let mut prototypes = library_prototypes(module, &all);
-    for _ in 0..ROUNDS_OVER_CALLS {
-        for (func, pointers) in module.funcs.iter().zip(&mut all) {
-            pointers.spread(decls, func, &prototypes);
-            prototypes[func.sym.index()] = Some(pointers.prototype(decls, func));
-        }
+    for (func, pointers) in module.funcs.iter().zip(&all) {
+        prototypes[func.sym.index()] = Some(pointers.prototype(decls, func));
     }
     (all, prototypes)
 }
@@ -102,7 +85,7 @@ fn library_prototypes(module: &Module, all: &[Pointers]) -> Vec<Option<Prototype
     for (func, pointers) in module.funcs.iter().zip(all) {
         let values = pointers.blocks.iter().flat_map(|&block| func.body(block));
         for &call in values.filter(|&&value| func[value].op == Op::Call) {
-            if let Some(sym) = callee(func, call)
+            if let Some(sym) = func.callee(call)
                 && prototypes[sym.index()].is_none()
                 && !decls[sym].linkage.is_defined()
                 && let Some(known) = library::pointers(&decls[sym].name)
@@ -116,34 +99,51 @@ fn library_prototypes(module: &Module, all: &[Pointers]) -> Vec<Option<Prototype
     prototypes
 }
 
-/// Whether a value is a distance by the way that it was computed.
-fn is_offset(func: &Func, value: Value) -> bool {
-    let is_plain = |value: Value| match func[value].op {
-        Op::Const => func[value].signed().unsigned_abs() < MAX_CONSTANT_OFFSET,
-        Op::Sext | Op::Zext | Op::Sext8 | Op::Sext16 | Op::Mul | Op::Shl | Op::ShrS | Op::ShrU => true,
-        Op::DivS | Op::DivU | Op::RemS | Op::RemU | Op::Clz | Op::Ctz | Op::Popcnt => true,
-        Op::Load => func[value].mem().width() != ir::Width::Full,
-        _ => false,
-    };
-    match func[value].op {
-        Op::Add | Op::Sub => func.operands(value).iter().all(|&operand| is_plain(operand)),
-        _ => is_plain(value),
+/// Each value, with one that is a pointer if it is. Sorted.
+fn derivations(func: &Func, blocks: &[Block]) -> Vec<(Value, Value)> {
+    let mut pairs = Vec::new();
+    for &block in blocks {
+        for &value in func.body(block) {
+            let inst = &func[value];
+            if inst.op == Op::Select {
+                pairs.extend([(inst.args[1], value), (inst.args[2], value)]);
+            } else if let Some((base, offset)) = func.base_and_offset(value)
+                && func[offset].op == Op::Const
+                && func[offset].signed().unsigned_abs() < MAX_CONSTANT_OFFSET
+            {
+                pairs.push((base, value));
+            }
+        }
+        for edge in func.out_edges(block) {
+            pairs.extend(func.args(edge).iter().copied().zip(func.params(edge.to).iter().copied()));
+        }
     }
+    pairs.sort_unstable_by_key(|(source, _)| source.0);
+    pairs
 }
 
 impl Pointers {
     fn new(decls: &Decls, func: &Func, cfg: &mut Cfg) -> Pointers {
         cfg.compute(func);
-        let is_address = |inst: &ir::Inst| match inst.op {
-            Op::SymAddr | Op::SlotAddr | Op::TlsAddr | Op::Alloca | Op::StackSave | Op::FrameAddress => true,
-            Op::Load => inst.ty == Type::I64 && inst.mem().region().whole_family() == Some(Region::POINTERS),
-            _ => false,
+        let is_within = |inst: &ir::Inst| {
+            matches!(inst.op, Op::Add | Op::Sub) && inst.aux & (ir::WITHIN_FIRST | ir::WITHIN_SECOND) != 0
         };
-        let mut marks: Vec<_> = func.insts.iter().map(is_address).collect();
+        let is_pointer = |inst: &ir::Inst| inst.ty == Type::I64 && (inst.is_pointer() || is_within(inst));
+        let mut marks: Vec<_> = func.insts.iter().map(is_pointer).collect();
         for (value, param) in func.params(Block::ENTRY).iter().zip(&decls[func.sig].params) {
-            marks[value.index()] = !matches!(param, Param::Value(_));
+            marks[value.index()] |= !matches!(param, Param::Value(_));
         }
-        Pointers { blocks: cfg.order.clone(), marks, changed: false }
+        let pairs = derivations(func, &cfg.order);
+        let mut work: Vec<_> = (0..marks.len()).filter(|&index| marks[index]).collect();
+        while let Some(index) = work.pop() {
+            let from = &pairs[pairs.partition_point(|(source, _)| source.index() < index)..];
+            for (_, derived) in from.iter().take_while(|(source, _)| source.index() == index) {
+                if !std::mem::replace(&mut marks[derived.index()], true) {
+                    work.push(derived.index());
+                }
+            }
+        }
+        Pointers { blocks: cfg.order.clone(), marks }
     }
 
     pub fn has(&self, value: Value) -> bool {
@@ -158,82 +158,6 @@ impl Pointers {
     pub fn base_and_offset(&self, func: &Func, value: Value) -> Option<(Value, Value)> {
         func.base_and_offset(value)
             .filter(|&(base, offset)| self.has(value) && self.has(base) && !self.has(offset))
-    }
-
-    fn mark(&mut self, func: &Func, value: Value) {
-        let can_be = matches!(
-            func[value].op,
-            Op::Param | Op::Add | Op::Sub | Op::Select | Op::Load | Op::Call | Op::Result
-        );
-        if !self.has(value) && can_be && func.ty(value) == Type::I64 && !is_offset(func, value) {
-            (self.marks[value.index()], self.changed) = (true, true);
-        }
-    }
-
-    /// Two values that are the same thing in the source.
-    fn unite(&mut self, func: &Func, a: Value, b: Value) {
-        if self.has(a) || self.has(b) {
-            self.mark(func, a);
-            self.mark(func, b);
-        }
-    }
-
-    fn spread(&mut self, decls: &Decls, func: &Func, prototypes: &[Option<Prototype>]) {
-        let blocks = std::mem::take(&mut self.blocks);
-        let values = || blocks.iter().flat_map(|&block| func.body(block));
-        for _ in 0..MAX_SWEEPS {
-            self.changed = false;
-            for &value in values().chain(values().rev()) {
-                self.visit(decls, func, value, prototypes);
-            }
-            for edge in blocks.iter().flat_map(|&block| func.out_edges(block)) {
-                for (&arg, &param) in func.args(edge).iter().zip(func.params(edge.to)) {
-                    self.unite(func, arg, param);
-                }
-            }
-            if !self.changed {
-                break;
-            }
-        }
-        self.blocks = blocks;
-    }
-
-    fn visit(&mut self, decls: &Decls, func: &Func, value: Value, prototypes: &[Option<Prototype>]) {
-        let inst = &func[value];
-        let [a, b, c] = inst.args;
-        match inst.op {
-            Op::Add | Op::Sub if inst.ty == Type::I64 => self.visit_sum(func, value),
-            Op::Select => [b, c].into_iter().for_each(|side| self.unite(func, value, side)),
-            Op::MemCopy => [a, b].into_iter().for_each(|address| self.mark(func, address)),
-            Op::Store if inst.mem().region().whole_family() == Some(Region::POINTERS) => {
-                [a, b].into_iter().for_each(|address| self.mark(func, address));
-            }
-            Op::Load | Op::Store | Op::MemZero | Op::Prefetch | Op::VaStart | Op::StackRestore => {
-                self.mark(func, a)
-            }
-            Op::AtomicLoad | Op::AtomicStore | Op::AtomicRmw | Op::AtomicCas => self.mark(func, a),
-            Op::Call | Op::TailCall => {
-                let operands = func.operands(value);
-                self.mark(func, operands[0]);
-                let known = callee(func, value).and_then(|sym| prototypes[sym.index()].as_ref());
-                if let Some(known) = known.filter(|known| known.suits(decls, inst.sig())) {
-                    let args = operands[1..].iter().zip(&known.params);
-                    let typed = args.chain(known.results.first().map(|ty| (&value, ty)));
-                    typed.filter(|(_, ty)| **ty == PTR).for_each(|(&value, _)| self.mark(func, value));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn visit_sum(&mut self, func: &Func, sum: Value) {
-        match func.base_and_offset(sum) {
-            Some((base, offset)) if func[offset].op != Op::Const => {
-                [sum, base].into_iter().for_each(|address| self.mark(func, address));
-            }
-            Some((base, offset)) if is_offset(func, offset) => self.unite(func, sum, base),
-            _ => {}
-        }
     }
 
     fn prototype(&self, decls: &Decls, func: &Func) -> Prototype {

@@ -44,6 +44,7 @@ impl Ty {
             Type::F32 | Type::F64 | Type::F128 => Ty::float(ty.bits()),
             Type::F80 => Ty::float(80),
             Type::V128 => I64.times(2),
+            Type::V256 => I64.times(4),
             Type::Void => unreachable!("no value is void"),
         }
     }

@@ -278,6 +278,8 @@ pub enum Inst {
     Fence,
     Prefetch(Amode),
     TlsAddr(Sym),
+    /// The same, by asking the loader.
+    TlsCall(Sym),
     Alloca,
     StackSave,
     StackRestore,

@@ -102,7 +102,7 @@ impl<M: Machine> Backend<M> {
 
     fn registers(&self, decls: &Decls, func: &Func) -> Registers {
         let mut usable = M::USABLE - M::left_alone(func);
-        if decls[func.sig].conv == Conv::Wasm && matches!(decls.heap, Some(HeapBase::Variable(_))) {
+        if decls[func.sig].conv == Conv::Instance && matches!(decls.heap, Some(HeapBase::Variable(_))) {
             usable -= RegSet::only(M::HEAP);
         }
         if let Some(limit) = self.options.register_limit.filter(|_| func.asms.is_empty()) {
@@ -156,11 +156,13 @@ impl<M: Machine> Backend<M> {
                 && wrapping.crossing(edge) == Crossing::None
         });
         let (options, grows_frame) = (*options, usage.grows_frame);
-        let is_lifted = decls[func.sig].conv == Conv::Wasm;
-        let is_unwound = decls.unwinds && is_lifted && usage.makes_call.contains(&true);
-        // Lifted code meets other compilers' only in a library. What `asm` does to the stack is not known.
+        let in_instance = decls[func.sig].conv == Conv::Instance;
+        let is_unwound = decls.unwinds && in_instance && usage.makes_call.contains(&true);
+        // The records are enough, but for other compilers' code, which only a library meets.
+        // What `asm` does to the stack is not known.
         let is_in_library = options.pic && decls.target.system() == System::Linux;
-        let describes_frame = (!is_lifted || is_in_library || options.debug) && !func.attributes.naked;
+        let describes_frame =
+            (!func.attributes.keeps_frame || is_in_library || options.debug) && !func.attributes.naked;
         let plan = Plan {
             decls,
             func,

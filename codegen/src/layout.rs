@@ -29,20 +29,20 @@ impl Layout {
         self.skip_empty_blocks(func, flow, is_empty);
         refill(&mut self.is_placed, func.blocks.len(), false);
         refill(&mut self.waiting, func.blocks.len(), 0);
-        for &block in flow.cfg.order.iter().filter(|&&block| !flow.is_cold(block)) {
+        for &block in flow.cfg.order.iter().filter(|&&block| !flow.frequencies.is_cold(block)) {
             for edge in func.out_edges(block).iter().filter(|edge| !flow.cfg.is_back_edge(block, edge.to)) {
                 self.waiting[edge.to.index()] += 1;
             }
         }
         self.order.clear();
-        for &seed in flow.cfg.order.iter().filter(|&&block| !flow.is_cold(block)) {
+        for &seed in flow.cfg.order.iter().filter(|&&block| !flow.frequencies.is_cold(block)) {
             let mut next = Some(seed).filter(|seed| !self.is_placed[seed.index()]);
             while let Some(block) = next {
                 self.place(func, flow, block);
                 next = self.best_successor(func, flow, block).or_else(|| self.pop_ready());
             }
         }
-        self.order.extend(flow.cfg.order.iter().filter(|&&block| flow.is_cold(block)));
+        self.order.extend(flow.cfg.order.iter().filter(|&&block| flow.frequencies.is_cold(block)));
         self.order.retain(|&block| self.destinations[block.index()] == block);
     }
 
@@ -70,7 +70,7 @@ impl Layout {
         self.order.push(block);
         for edge in func.out_edges(block).iter().rev().filter(|edge| !flow.cfg.is_back_edge(block, edge.to)) {
             self.waiting[edge.to.index()] -= 1;
-            if self.waiting[edge.to.index()] == 0 && !flow.is_cold(edge.to) {
+            if self.waiting[edge.to.index()] == 0 && !flow.frequencies.is_cold(edge.to) {
                 let depth = (flow.loops.depth(edge.to) - u32::from(flow.loops.is_header(edge.to))) as usize;
                 self.ready.resize_with(self.ready.len().max(depth + 1), Vec::new);
                 self.ready[depth].push(edge.to);
@@ -84,15 +84,17 @@ impl Layout {
         let is_latch = edges.iter().any(|edge| flow.cfg.is_back_edge(block, edge.to));
         let may_follow = |&edge: &EdgeId| {
             let to = func[edge].to;
-            let is_due =
-                self.waiting[to.index()] == 0 || flow.of_edge(block, edge) >= DOMINANT_SHARE * flow.of(to);
+            let is_due = self.waiting[to.index()] == 0
+                || flow.frequencies.of_edge(block, edge) >= DOMINANT_SHARE * flow.frequencies.of(to);
             is_due
                 && !self.is_placed[to.index()]
-                && !flow.is_cold(to)
-                && (is_latch || !flow.leaves_loop(block, to))
+                && !flow.frequencies.is_cold(to)
+                && (is_latch || !flow.loops.leaves(block, to))
         };
         // On a tie the source's order decides, which the numbers of values still show.
-        let merit = |&edge: &EdgeId| (flow.probability(edge).to_bits(), !func.terminator(func[edge].to).0);
+        let merit = |&edge: &EdgeId| {
+            (flow.frequencies.probability(edge).to_bits(), !func.terminator(func[edge].to).0)
+        };
         func.edge_ids(block).filter(may_follow).max_by_key(merit).map(|edge| func[edge].to)
     }
 

@@ -13,8 +13,8 @@ mod code;
 mod convention;
 pub mod dwarf;
 mod emit;
+mod flow;
 mod frame;
-mod frequency;
 mod layout;
 pub mod listing;
 mod liveness;
@@ -35,8 +35,9 @@ pub use check::check_allocation;
 pub use code::{Code, Reloc, TLS_FINDER};
 pub use convention::{Arguments, Convention, Location};
 pub use emit::{Buffer, Edges, Emit, Encoding, Label, MAX_UNROLLED_BYTES, Plan, Transfer, Written, pieces};
+pub use flow::Flow;
 pub use frame::{Descent, FRAME_RECORD_BYTES, Frame, FrameNeeds, PAGE};
-pub use frequency::Flow;
+pub use ir::Cpu;
 pub use layout::Layout;
 pub use link::{RelocKind, aarch64};
 pub use liveness::Budget;
@@ -95,6 +96,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether it takes a call to find the thread-local of this `TlsAddr`.
+    pub fn calls_for(self, address: &ir::Inst, target: ir::Target) -> bool {
+        self.dynamic_tls && address.aux & ir::STATIC_BLOCK == 0 || target.system() == ir::System::Macos
+    }
+
     /// Whether the symbol's distance from the code is known at link time.
     pub fn is_near(self, symbol: &Symbol) -> bool {
         !self.pic
@@ -105,14 +111,4 @@ impl Options {
                 Linkage::WeakImport => false,
             }
     }
-}
-
-/// The instructions that the output may use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Cpu {
-    /// `x86-64-v2`, or `armv8-a`.
-    #[default]
-    Baseline,
-    /// `x86-64-v3`.
-    V3,
 }

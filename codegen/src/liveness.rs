@@ -179,7 +179,7 @@ impl Liveness {
         refill(&mut self.lives, func.insts.len(), blank);
         self.far_uses.clear();
         for &block in &flow.cfg.order {
-            let frequency = flow.of(block);
+            let frequency = flow.frequencies.of(block);
             for param in func.params(block) {
                 self.lives[param.index()].home = block;
             }
@@ -292,8 +292,8 @@ impl Liveness {
         };
         for edge in func.edge_ids(block) {
             let to = func[edge].to;
-            let discount = if flow.leaves_loop(block, to) { LOOP_EXIT_DISCOUNT } else { 1.0 };
-            let weight = flow.probability(edge) * discount;
+            let discount = if flow.loops.leaves(block, to) { LOOP_EXIT_DISCOUNT } else { 1.0 };
+            let weight = flow.frequencies.probability(edge) * discount;
             for live in &self.live[self.starts[to.index()] as usize..self.starts[to.index() + 1] as usize] {
                 add(live.value, live.urgency, weight);
             }
@@ -316,7 +316,7 @@ impl Liveness {
     fn scan<const FINAL: bool>(&mut self, func: &Func, flow: &Flow, machine: &mut MachineFunc, block: Block) {
         let mut pressure = self.look_past(func, flow, block);
         let mut peak = pressure;
-        let frequency = if FINAL { flow.of(block) } else { 0.0 };
+        let frequency = if FINAL { flow.frequencies.of(block) } else { 0.0 };
         if FINAL {
             self.link_args(func, flow, block);
         }
@@ -379,7 +379,7 @@ impl Liveness {
                 let life = &mut self.lives[arg.index()];
                 let is_hotter = life.flows_to == Value::NONE
                     || func[life.flows_to].op != Op::Param
-                    || flow.of(edge.to) > flow.of(func[life.flows_to].block());
+                    || flow.frequencies.of(edge.to) > flow.frequencies.of(func[life.flows_to].block());
                 if arg != param && is_hotter {
                     life.flows_to = param;
                 }
@@ -423,7 +423,7 @@ impl Liveness {
             let inner = self.loads[block.index()];
             let outer = &mut self.loads[header.index()];
             outer.calls += inner.calls;
-            if flow.of(block) * 32.0 >= flow.of(header) {
+            if flow.frequencies.of(block) * 32.0 >= flow.frequencies.of(header) {
                 outer.pressure = [0, 1].map(|class| outer.pressure[class].max(inner.pressure[class]));
             }
         }

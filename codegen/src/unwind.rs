@@ -20,6 +20,7 @@ pub(crate) fn fuse_catches(func: &mut Editor, blocks: &[Block]) -> bool {
             if func.call(func.body(block)[at]).is_some_and(|call| call.catches) {
                 let uses = uses.get_or_insert_with(|| count_uses(func, blocks));
                 fuse(func, block, at, uses);
+                func.weigh(block, Hint::Unlikely.weights());
             }
         }
     }
@@ -52,7 +53,7 @@ fn fuse(func: &mut Editor, block: Block, at: usize, uses: &[u8]) {
     let body = func.body(block);
     let is_projection = |value: &&Value| matches!(func[**value].op, Op::Result | Op::Threw);
     let rest = at + 1 + body[at + 1..].iter().take_while(is_projection).count();
-    let jump = Inst::nullary(Op::Jump, Type::Void).with_aux(Hint::Unlikely as u16);
+    let jump = Inst::nullary(Op::Jump, Type::Void);
     let Some(position) = (at + 1..rest).find(|&at| func[body[at]].op == Op::Threw) else {
         let unused = func.add(Inst::nullary(Op::Threw, Type::I32));
         let edges = continue_in_new_block(func, block, rest, unused);

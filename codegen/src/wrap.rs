@@ -47,7 +47,9 @@ impl Wrapping {
         refill(&mut self.quick_chance, func.blocks.len(), 0.0);
         for &block in flow.cfg.order.iter().rev() {
             if !needs_frame[block.index()] && flow.loops.depth(block) == 0 {
-                let onward = |edge: EdgeId| flow.probability(edge) * self.quick_chance[func[edge].to.index()];
+                let onward = |edge: EdgeId| {
+                    flow.frequencies.probability(edge) * self.quick_chance[func[edge].to.index()]
+                };
                 self.quick_chance[block.index()] =
                     if returns(func, block) { 1.0 } else { func.edge_ids(block).map(onward).sum() };
             }
@@ -84,7 +86,7 @@ impl Wrapping {
         refill(&mut self.crossings, func.edges.len(), Crossing::None);
         let (mut quick_returns, mut entrances) = (0.0, 0);
         for &block in flow.cfg.order.iter().filter(|block| self.is_bare[block.index()]) {
-            quick_returns += if returns(func, block) { flow.of(block) } else { 0.0 };
+            quick_returns += if returns(func, block) { flow.frequencies.of(block) } else { 0.0 };
             for edge in func.edge_ids(block).filter(|&edge| !self.is_bare[func[edge].to.index()]) {
                 let to = func[edge].to;
                 let is_short_return = returns(func, to)
@@ -92,7 +94,7 @@ impl Wrapping {
                     && machine.blocks[to.index()].len <= MAX_COPIED_INSTS;
                 if is_short_return && lightness.of_edge(edge) && lightness.of_block(to) {
                     self.crossings[edge.index()] = Crossing::CopiesReturn;
-                    quick_returns += flow.of_edge(block, edge);
+                    quick_returns += flow.frequencies.of_edge(block, edge);
                 } else {
                     self.crossings[edge.index()] = Crossing::EntersFrame;
                     entrances += 1;

@@ -332,6 +332,13 @@ impl Builder {
         }
     }
 
+    /// Adds flags, such as [`POINTER`](crate::POINTER), to a parameter or a call.
+    pub fn mark(&mut self, value: Value, flags: u16) {
+        if matches!(self.func[value].op, Op::Param | Op::Call) {
+            self.func.inst_mut(value).aux |= flags;
+        }
+    }
+
     pub fn jump(&mut self, to: Block) {
         self.close_to(Inst::nullary(Op::Jump, Type::Void), &[to]);
     }
@@ -340,8 +347,11 @@ impl Builder {
         match self.func.as_const(condition) {
             Some(bits) => self.jump(if bits != 0 { if_true } else { if_false }),
             None => {
-                let branch = Inst::unary(Op::Branch, Type::Void, condition).with_aux(hint as u16);
-                self.close_to(branch, &[if_true, if_false]);
+                let first_edge = self.func.edges.len();
+                self.close_to(Inst::unary(Op::Branch, Type::Void, condition), &[if_true, if_false]);
+                for (edge, weight) in self.func.edges.0[first_edge..].iter_mut().zip(hint.weights()) {
+                    edge.weight = weight;
+                }
             }
         }
     }

@@ -56,12 +56,14 @@ pub struct Edge {
     pub to: Block,
     /// In `Func::lists`: one value for each parameter of `to`. No two edges share a span.
     pub args: Span,
+    /// How often it is taken, beside its block's other edges. Zero if that is not known.
+    pub weight: u32,
 }
 
 impl Edge {
     #[inline]
     pub(crate) fn new(to: Block, args: Span) -> Edge {
-        Edge { to, args }
+        Edge { to, args, weight: 0 }
     }
 }
 
@@ -92,6 +94,13 @@ pub struct Attributes {
     pub strict_float: bool,
     /// It may have a `Scope`.
     pub has_scopes: bool,
+    /// Another compiler has optimized it, so the passes that would find nothing are left out.
+    pub arrives_optimized: bool,
+    /// Nothing in it is undefined. Integers wrap, a NaN has the bits that the machine gives it, and memory is up to
+    /// date at every trap.
+    pub exact: bool,
+    /// Each call of it takes a frame, which a backtrace finds by its record, and which may exhaust the stack as a trap.
+    pub keeps_frame: bool,
 }
 
 /// A GNU `asm` statement.
@@ -311,6 +320,12 @@ impl Func {
     #[inline]
     pub fn edge_ids(&self, block: Block) -> impl DoubleEndedIterator<Item = EdgeId> + use<> {
         self[block].edges.range().map(EdgeId::new)
+    }
+
+    /// Whether it is known how often each of the block's edges is taken.
+    #[inline]
+    pub fn is_weighted(&self, block: Block) -> bool {
+        self[block].edges.len > 1 && self.out_edges(block).iter().all(|edge| edge.weight > 0)
     }
 
     #[inline]

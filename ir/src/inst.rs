@@ -17,12 +17,17 @@ pub const AT_LEAST: u16 = 2;
 pub const AT_RUN_TIME: u16 = 4;
 /// In the `aux` of a `Scope`: it holds all that the function does, once.
 pub const WHOLE_FUNCTION: u16 = 1;
-/// In the `aux` of `Scoped`: C's `restrict`.
+/// In the `aux` of `Scoped`, and of a function's parameter: C's `restrict`.
 pub const EXCLUSIVE: u16 = 1;
 /// In the `aux` of `Clz` and `Ctz`: for zero, the result is some integer.
 pub const NONZERO: u16 = 1;
 /// In the `aux` of a `Call`: an exception stops here, and `Threw` tells of it. It passes through any other.
 pub const CATCHES: u16 = 1;
+/// In the `aux` of a function's parameter, a `Call` or a load: the value is a pointer. Whether any other value is
+/// one follows from its operands. A value that is not may still be used as an address, of any object that has escaped.
+pub const POINTER: u16 = 16;
+/// In the `aux` of `TlsAddr`: the variable lies at a fixed distance from the thread pointer, even in a library.
+pub const STATIC_BLOCK: u16 = 1;
 
 /// [`Op`] says what the fields mean. Those that are not operands hold plain numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -279,17 +284,28 @@ impl Inst {
         FloatCond::ALL[self.aux as usize]
     }
 
-    #[inline]
-    pub fn hint(&self) -> Hint {
-        Hint::ALL[self.aux as usize]
-    }
-
     pub fn trap(&self) -> Trap {
         Trap::ALL[self.aux as usize]
     }
 
     pub fn rmw(&self) -> Rmw {
         Rmw::ALL[self.args[2].index()]
+    }
+
+    /// Whether it gives a pointer whatever its operands are.
+    pub fn is_pointer(&self) -> bool {
+        use Op::*;
+        match self.op {
+            SymAddr | SlotAddr | TlsAddr | Alloca | StackSave | FrameAddress => true,
+            Param | Call | Load => self.aux & POINTER != 0,
+            _ => false,
+        }
+    }
+
+    /// Whether it is a `Call` at which an exception stops.
+    #[inline]
+    pub fn catches(&self) -> bool {
+        self.op == Op::Call && self.aux & CATCHES != 0
     }
 
     /// Whether the instruction must stay even if nothing uses its value.
@@ -364,6 +380,13 @@ impl Hint {
     pub fn negated(self) -> Hint {
         [Hint::None, Hint::Unlikely, Hint::Likely][self as usize]
     }
+
+    /// The weights of a branch's edges.
+    #[inline]
+    pub fn weights(self) -> [u32; 2] {
+        const USUAL: u32 = 2000;
+        [[0, 0], [USUAL, 1], [1, USUAL]][self as usize]
+    }
 }
 
 named_enum! {
@@ -428,10 +451,6 @@ impl Region {
     /// The numbers from here on come in families, whose first member overlaps the others.
     const FAMILY_SIZE: u8 = 32;
 
-    /// The family of C's pointers.
-    pub const POINTERS: Region = Region::family(Region::POINTER_FAMILY);
-    pub const POINTER_FAMILY: u8 = 5;
-
     /// The whole of the family that this belongs to, if any.
     pub fn whole_family(self) -> Option<Region> {
         (self.0 >= Region::FAMILY_SIZE).then(|| Region::family(self.0 / Region::FAMILY_SIZE))
@@ -454,13 +473,15 @@ impl Region {
     }
 }
 
-/// How an instruction reaches memory: a width, a region, and whether it is volatile.
+/// How an instruction reaches memory: a width, a region, whether it is volatile, and whether it loads a pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mem(pub u16);
 
 impl Mem {
     /// A whole value, anywhere.
     pub const PLAIN: Mem = Mem(0);
+    /// The same for a load of a pointer.
+    pub const POINTER: Mem = Mem(POINTER);
     const WIDTH: u16 = 7;
     const VOLATILE: u16 = 8;
 
@@ -472,6 +493,16 @@ impl Mem {
     #[inline]
     pub const fn volatile(self) -> Mem {
         Mem(self.0 | Mem::VOLATILE)
+    }
+
+    #[inline]
+    pub fn of_pointer(self, is_pointer: bool) -> Mem {
+        Mem(self.0 & !POINTER | if is_pointer { POINTER } else { 0 })
+    }
+
+    #[inline]
+    pub fn is_pointer(self) -> bool {
+        self.0 & POINTER != 0
     }
 
     #[inline]

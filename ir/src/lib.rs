@@ -10,6 +10,7 @@ pub mod canary;
 mod cfg;
 mod edit;
 mod eval;
+mod frequencies;
 mod func;
 mod ids;
 mod inst;
@@ -22,9 +23,7 @@ mod slot;
 pub mod source;
 mod ssa;
 mod switch;
-mod target;
 pub mod text;
-mod types;
 mod vector;
 mod verify;
 mod view;
@@ -33,23 +32,23 @@ pub use builder::{Builder, MAX_FUNCTION_SIZE, TooLarge, near_offset};
 pub use cfg::{Cfg, Pred};
 pub use edit::{Copier, Editor, NewBody, OldBodies, Twins, Version};
 pub use eval::{compare, evaluate};
+pub use frequencies::Frequencies;
 pub use func::{AsmOperand, AsmPlace, Attributes, BlockData, Edge, Func, InlineAsm, Inlining, Span};
 pub use ids::{Block, EdgeId, SigId, SlotId, Sym, Value};
 pub use inst::{
     AT_LEAST, AT_RUN_TIME, CATCHES, Cond, EXCLUSIVE, FloatCond, Hint, Inst, Mem, NO_SIGNED_WRAP, NONZERO,
-    OF_MEMBER, Region, Rmw, Trap, WHOLE_FUNCTION, WITHIN_FIRST, WITHIN_SECOND, Width,
+    OF_MEMBER, POINTER, Region, Rmw, STATIC_BLOCK, Trap, WHOLE_FUNCTION, WITHIN_FIRST, WITHIN_SECOND, Width,
 };
 pub use loops::Loops;
 pub use module::{
     Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};
+pub use platform::{Arch, Costs, Cpu, Feature, System, Target, Type, low_mask};
 pub use pool::Pool;
 pub use slot::{Holds, Lifetime, Protector, Slot};
 pub use ssa::{Ssa, Var};
 pub use switch::Case;
-pub use target::{Arch, System, Target};
-pub use types::{Type, low_mask};
 pub use vector::{Lanes, VectorOp};
 pub use verify::{verify, verify_module};
 pub use view::{Access, Call};

@@ -105,3 +105,13 @@ impl Loops {
         inner == header
     }
 }
+
+impl Loops {
+    /// Whether an edge between these blocks leaves the innermost loop around `from`.
+    #[inline]
+    pub fn leaves(&self, from: Block, to: Block) -> bool {
+        let around = self.innermost(from);
+        let stays = around == to || self.depth(to) - u32::from(self.is_header(to)) >= self.depth(from);
+        around != Block::NONE && !stays
+    }
+}

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Func, SigId, Sym, Target, Type, source};
 
-/// The import that throws: a `Conv::Wasm` function without parameters, which leaves every frame up to the
+/// The import that throws: a `Conv::Instance` function without parameters, which leaves every frame up to the
 /// innermost catching call.
 pub const UNWIND: &str = "__wasm_unwind";
 
@@ -42,7 +42,7 @@ pub struct Decls {
     pub symbols: Vec<Symbol>,
     /// Where the heap region starts, if the module has one.
     pub heap: Option<HeapBase>,
-    /// Whether it imports [`UNWIND`], so that an exception may pass through any `Conv::Wasm` function.
+    /// Whether it imports [`UNWIND`], so that an exception may pass through any `Conv::Instance` function.
     pub unwinds: bool,
     /// What the stack protector uses, once that is declared.
     pub canary: Option<crate::canary::Symbols>,
@@ -56,7 +56,7 @@ pub struct Decls {
 pub enum HeapBase {
     /// An address below 2 GiB, which becomes part of each access's displacement.
     Fixed(u32),
-    /// The address that this variable holds. It is set before any `Conv::Wasm` function runs, and
+    /// The address that this variable holds. It is set before any `Conv::Instance` function runs, and
     /// the back end keeps it in a register.
     Variable(Sym),
 }
@@ -136,9 +136,9 @@ pub enum Conv {
     /// The target's C convention.
     #[default]
     C,
-    /// Between lifted functions, which alone may reach the heap region, and which always keep a
-    /// frame record for backtraces. A function of either convention may call the other kind.
-    Wasm,
+    /// Between the functions of one instance, which alone reach its heap region, make tail calls and pass its
+    /// exceptions on. A function of either convention may call the other kind.
+    Instance,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

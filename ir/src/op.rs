@@ -214,7 +214,7 @@ ops! {
 
     /// Takes the block's only edge.
     Jump "jump" Terminator 0;
-    /// Takes edge 0 if the integer `a` is not zero, else edge 1. `aux` is a [`Hint`](crate::Hint).
+    /// Takes edge 0 if the integer `a` is not zero, else edge 1.
     Branch "branch" Terminator 1;
     /// Takes the edge whose number is entry `a` of the `c` entries from `Func::tables[b]` on, or
     /// edge 0 if the unsigned `a` lies beyond them.

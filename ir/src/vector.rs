@@ -1,4 +1,7 @@
-//! The operations on `V128` values. They mean what WebAssembly's do, and exist for the same lanes.
+//! The operations on vectors. They mean what WebAssembly's do, and exist for the same lanes.
+//!
+//! A `V256` has twice the lanes of a `V128`. It can be loaded, stored, chosen and passed to a block, its lanes can be
+//! set and read, and the operations that work lane by lane work on it.
 
 use crate::{Builder, Func, Inst, Op, Type, Value, Width};
 
@@ -212,6 +215,19 @@ impl VectorOp {
         } else {
             Type::V128
         }
+    }
+
+    /// Whether each lane of the result depends only on the same lane of the operands.
+    pub fn is_lane_wise(self) -> bool {
+        use VectorOp::*;
+        let widens = matches!(
+            self,
+            ExtendLowS | ExtendLowU | ExtendHighS | ExtendHighU | Promote | FromIntS | FromIntU
+        );
+        let multiplies_halves = matches!(self, MulLowS | MulLowU | MulHighS | MulHighU);
+        let narrows = matches!(self, NarrowS | NarrowU | Demote | FromF64S | FromF64U);
+        let mixes = matches!(self, AddPairsS | AddPairsU | Dot | Swizzle | AnyTrue | AllTrue | Bitmask);
+        !(widens || multiplies_halves || narrows || mixes)
     }
 
     #[inline]

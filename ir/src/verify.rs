@@ -5,8 +5,7 @@
 
 use crate::text::{print_func, print_inst};
 use crate::{
-    Block, CATCHES, Cfg, Conv, Decls, Func, Inst, Kind, Module, Op, Region, Sym, SymbolKind, Type, Value,
-    Width,
+    Block, Cfg, Conv, Decls, Func, Inst, Kind, Module, Op, Region, Sym, SymbolKind, Type, Value, Width,
 };
 
 type Check = Result<(), &'static str>;
@@ -197,9 +196,9 @@ impl Verifier<'_> {
                 require(self.have_types(operands, wanted), "the operands differ from the signature")?;
                 if inst.op == Op::TailCall {
                     let own = &self.decls[func.sig];
-                    let is_wasm = (sig.conv, own.conv) == (Conv::Wasm, Conv::Wasm);
+                    let stays_inside = (sig.conv, own.conv) == (Conv::Instance, Conv::Instance);
                     return require(
-                        is_wasm && sig.results == own.results,
+                        stays_inside && sig.results == own.results,
                         "the callee does not suit a tail call",
                     );
                 }
@@ -257,7 +256,7 @@ impl Verifier<'_> {
         let first = before.find(|&&other| func[other].op.kind() != Kind::Projection);
         require(first == Some(&inst.args[0]), "a result is not right behind its call")?;
         if inst.op == Op::Threw {
-            return require(source.op == Op::Call && source.aux == CATCHES, "the call does not catch");
+            return require(source.catches(), "the call does not catch");
         }
         let exists = match source.op {
             Op::Call => self.decls[source.sig()].results.get(nth) == Some(&inst.ty),
@@ -269,12 +268,19 @@ impl Verifier<'_> {
 
     fn check_access(&self, inst: &Inst, operands: &[Value], ty: Type) -> Check {
         let (mem, func) = (inst.mem(), self.func);
-        let may_use_heap = self.decls[func.sig].conv == Conv::Wasm && self.decls.heap.is_some();
-        require(!mem.is_heap() || may_use_heap, "only wasm functions of a module with a heap may reach it")?;
+        let may_use_heap = self.decls[func.sig].conv == Conv::Instance && self.decls.heap.is_some();
+        require(
+            !mem.is_heap() || may_use_heap,
+            "only the functions of an instance with a heap may reach it",
+        )?;
         let address = if mem.is_heap() { Type::I32 } else { self.decls.target.pointer() };
         require(func.ty(operands[0]) == address, "the address has the wrong type")?;
         require(operands[1..].iter().all(|&operand| func.ty(operand) == ty), "the operands' types differ")?;
         require(ty.is_int() || ty != Type::Void && matches!(inst.op, Op::Load | Op::Store), "wrong type")?;
+        require(
+            ty != Type::V256 || !inst.mem().is_heap() && !mem.is_volatile(),
+            "the access cannot be split",
+        )?;
         let is_narrow = ty.is_int() && mem.width().bytes(ty) < ty.bytes();
         require(mem.width() == Width::Full || is_narrow, "the width is not narrower than an integer type")
     }
@@ -284,6 +290,7 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
     use Op::*;
     let ty = inst.ty;
     let is_ieee = |ty| matches!(ty, Type::F32 | Type::F64);
+    let has_lane = |vector: Type| vector.is_vector() && inst.lane() < vector.bytes() / inst.lanes().bytes();
     match inst.op {
         Add | Sub | Mul | MulHiS | MulHiU | DivS | DivU | RemS | RemU | And | Or | Xor | Shl | ShrS
         | ShrU | Rotl | Rotr => ty.is_int() && a == ty && b == ty,
@@ -302,18 +309,17 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
         FloatToSSat | FloatToUSat => ty.is_int() && is_ieee(a),
         SToFloat | UToFloat => ty.is_float() && a.is_int(),
         Bitcast => ty.bytes() == a.bytes() && ty.is_int() != a.is_int(),
-        Splat => ty == Type::V128 && a == inst.lanes().scalar(),
-        GetLane => (ty, a) == (inst.lanes().scalar(), Type::V128) && inst.lane() < inst.lanes().count(),
-        SetLane => {
-            (ty, a, b) == (Type::V128, Type::V128, inst.lanes().scalar())
-                && inst.lane() < inst.lanes().count()
-        }
+        Splat => ty.is_vector() && a == inst.lanes().scalar(),
+        GetLane => ty == inst.lanes().scalar() && has_lane(a),
+        SetLane => (ty, b) == (a, inst.lanes().scalar()) && has_lane(a),
         Shuffle => [ty, a, b, c] == [Type::V128; 4],
         Vector1 | Vector2 | Vector3 => {
             let op = inst.vector_op();
-            let wanted = [Type::V128, if op.is_shift() { Type::I32 } else { Type::V128 }, Type::V128];
+            let is_wide = ty == Type::V256 && op.is_lane_wise();
+            let (vector, result) = if is_wide { (ty, ty) } else { (Type::V128, op.result()) };
+            let wanted = [vector, if op.is_shift() { Type::I32 } else { vector }, vector];
             let count = usize::from(inst.op.arity());
-            (op.carrier(), op.result()) == (inst.op, ty)
+            (op.carrier(), result) == (inst.op, ty)
                 && op.exists_for(inst.lanes())
                 && [a, b, c][..count] == wanted[..count]
         }

@@ -1,6 +1,6 @@
 //! Typed views of the instructions whose fields are more than plain operands.
 
-use crate::{CATCHES, Func, InlineAsm, Inst, Mem, Op, SigId, Sym, Type, Value};
+use crate::{Func, InlineAsm, Inst, Mem, Op, SigId, Sym, Type, Value};
 
 /// A `Load` or a `Store`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Func {
     pub fn call(&self, value: Value) -> Option<Call<'_>> {
         let inst = Some(&self[value]).filter(|inst| inst.op.is_call())?;
         let (&callee, args) = self.lists[inst.list().range()].split_first()?;
-        Some(Call { callee, args, sig: inst.sig(), catches: inst.aux & CATCHES != 0 })
+        Some(Call { callee, args, sig: inst.sig(), catches: inst.catches() })
     }
 
     /// The function that `value` calls by its name, if it is such a call.

@@ -41,6 +41,7 @@ pub struct Event<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     pub level: Level,
+    pub cpu: ir::Cpu,
     /// Leaves alone the functions whose symbol's number is this or more, to bisect a miscompile.
     pub limit: Option<u32>,
     /// Assumes nothing about functions that have the C library's names.

@@ -1,6 +1,6 @@
 //! The table of function passes, and the order in which they run.
 
-use ir::{Conv, Decls, Editor, Func};
+use ir::{Costs, Decls, Editor, Func};
 
 use crate::analysis::alias::Aliasing;
 use crate::analysis::evolution::Evolution;
@@ -9,7 +9,7 @@ use crate::analysis::natural::NaturalLoop;
 use crate::duplicate::Duplicator;
 use crate::loops::{bulk, carry, hoist, ranges, unroll, widen};
 use crate::scalar::{
-    dce, extend, flow, recursion, scopes, select, share, simplify, sink, sizes, slots, strict, thread,
+    dce, extend, flow, halves, recursion, scopes, select, share, simplify, sink, sizes, slots, strict, thread,
 };
 use crate::{Facts, Level, Options};
 
@@ -18,6 +18,13 @@ pub(crate) struct Context<'a> {
     pub decls: &'a Decls,
     pub facts: &'a Facts,
     pub options: &'a Options<'a>,
+}
+
+impl Context<'_> {
+    #[inline]
+    pub fn costs(&self) -> Costs {
+        Costs::of(self.decls.target, self.options.cpu)
+    }
 }
 
 /// Runs the function passes. Keep one for each thread, since it reuses its storage.
@@ -46,9 +53,9 @@ pub(crate) struct Pass {
     /// Says whether it left work for the steps that follow from it.
     run: fn(&mut Editor, &Context, &mut Optimizer) -> bool,
     /// The levels at which it runs.
-    in_c: &'static [Level],
-    /// Wasm arrives optimized, so some passes would find nothing there.
-    in_wasm: &'static [Level],
+    levels: &'static [Level],
+    /// The same for a function that arrives optimized.
+    again: &'static [Level],
 }
 
 const REQUIRED: &[Level] = &[Level::O0, Level::O1, Level::O2, Level::O3, Level::Os];
@@ -56,30 +63,31 @@ const ALWAYS: &[Level] = &[Level::O1, Level::O2, Level::O3, Level::Os];
 const THOROUGH: &[Level] = &[Level::O2, Level::O3, Level::Os];
 const FOR_SPEED: &[Level] = &[Level::O2, Level::O3];
 
-const SLOTS: Pass = Pass { name: "slots", run: slots::slots, in_c: ALWAYS, in_wasm: &[] };
-const SIMPLIFY: Pass = Pass { name: "simplify", run: simplify::simplify, in_c: ALWAYS, in_wasm: ALWAYS };
-const DCE: Pass = Pass { name: "dce", run: dce::dce, in_c: ALWAYS, in_wasm: ALWAYS };
-const FLOW: Pass = Pass { name: "flow", run: flow::flow, in_c: ALWAYS, in_wasm: ALWAYS };
-const THREAD: Pass = Pass { name: "thread", run: thread::thread, in_c: THOROUGH, in_wasm: &[Level::O3] };
-const SELECT: Pass = Pass { name: "select", run: select::select, in_c: THOROUGH, in_wasm: &[] };
-const RECURSION: Pass = Pass { name: "recursion", run: recursion::recursion, in_c: THOROUGH, in_wasm: &[] };
-const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, in_c: FOR_SPEED, in_wasm: &[] };
-const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, in_c: FOR_SPEED, in_wasm: FOR_SPEED };
-const WIDEN: Pass = Pass { name: "widen", run: widen::widen, in_c: FOR_SPEED, in_wasm: &[] };
-const CARRY: Pass = Pass { name: "carry", run: carry::carry, in_c: FOR_SPEED, in_wasm: &[] };
-const BULK: Pass = Pass { name: "bulk", run: bulk::bulk, in_c: FOR_SPEED, in_wasm: &[] };
-const EXTEND: Pass = Pass { name: "extend", run: extend::extend, in_c: THOROUGH, in_wasm: &[] };
-const SINK: Pass = Pass { name: "sink", run: sink::sink, in_c: THOROUGH, in_wasm: &[] };
-const SIZES: Pass = Pass { name: "sizes", run: sizes::sizes, in_c: ALWAYS, in_wasm: &[] };
-const LAST_SIZES: Pass = Pass { name: "sizes", run: sizes::last_sizes, in_c: REQUIRED, in_wasm: &[] };
-const SCOPES: Pass = Pass { name: "scopes", run: scopes::scopes, in_c: THOROUGH, in_wasm: &[] };
-const LAST_SCOPES: Pass = Pass { name: "scopes", run: scopes::last_scopes, in_c: REQUIRED, in_wasm: &[] };
-const RANGES: Pass = Pass { name: "ranges", run: ranges::ranges, in_c: THOROUGH, in_wasm: &[] };
-const SHARE: Pass = Pass { name: "share", run: share::share, in_c: REQUIRED, in_wasm: &[] };
+const SLOTS: Pass = Pass { name: "slots", run: slots::slots, levels: ALWAYS, again: &[] };
+const SIMPLIFY: Pass = Pass { name: "simplify", run: simplify::simplify, levels: ALWAYS, again: ALWAYS };
+const DCE: Pass = Pass { name: "dce", run: dce::dce, levels: ALWAYS, again: ALWAYS };
+const FLOW: Pass = Pass { name: "flow", run: flow::flow, levels: ALWAYS, again: ALWAYS };
+const THREAD: Pass = Pass { name: "thread", run: thread::thread, levels: THOROUGH, again: &[Level::O3] };
+const SELECT: Pass = Pass { name: "select", run: select::select, levels: THOROUGH, again: &[] };
+const RECURSION: Pass = Pass { name: "recursion", run: recursion::recursion, levels: THOROUGH, again: &[] };
+const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, levels: FOR_SPEED, again: &[] };
+const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, levels: FOR_SPEED, again: FOR_SPEED };
+const WIDEN: Pass = Pass { name: "widen", run: widen::widen, levels: FOR_SPEED, again: &[] };
+const CARRY: Pass = Pass { name: "carry", run: carry::carry, levels: FOR_SPEED, again: &[] };
+const BULK: Pass = Pass { name: "bulk", run: bulk::bulk, levels: FOR_SPEED, again: &[] };
+const HALVES: Pass = Pass { name: "halves", run: halves::halves, levels: REQUIRED, again: REQUIRED };
+const EXTEND: Pass = Pass { name: "extend", run: extend::extend, levels: THOROUGH, again: &[] };
+const SINK: Pass = Pass { name: "sink", run: sink::sink, levels: THOROUGH, again: &[] };
+const SIZES: Pass = Pass { name: "sizes", run: sizes::sizes, levels: ALWAYS, again: &[] };
+const LAST_SIZES: Pass = Pass { name: "sizes", run: sizes::last_sizes, levels: REQUIRED, again: &[] };
+const SCOPES: Pass = Pass { name: "scopes", run: scopes::scopes, levels: THOROUGH, again: &[] };
+const LAST_SCOPES: Pass = Pass { name: "scopes", run: scopes::last_scopes, levels: REQUIRED, again: &[] };
+const RANGES: Pass = Pass { name: "ranges", run: ranges::ranges, levels: THOROUGH, again: &[] };
+const SHARE: Pass = Pass { name: "share", run: share::share, levels: REQUIRED, again: &[] };
 
 pub(crate) const PASSES: &[Pass] = &[
     SLOTS, SIMPLIFY, DCE, FLOW, SIZES, THREAD, SELECT, RECURSION, UNROLL, SCOPES, RANGES, HOIST, WIDEN,
-    CARRY, BULK, EXTEND, SINK, SHARE,
+    CARRY, BULK, HALVES, EXTEND, SINK, SHARE,
 ];
 
 /// A pass, and the steps to take only if it changed something.
@@ -115,7 +123,7 @@ const LATE: &[Step] = &[
     Step(&WIDEN, REFOLD),
     just(&HOIST),
     Step(&CARRY, REFOLD),
-    Step(&BULK, REFOLD),
+    Step(&BULK, &[just(&HALVES), just(&SIMPLIFY), just(&DCE)]),
     just(&LAST_SCOPES),
     just(&EXTEND),
     just(&SINK),
@@ -160,10 +168,9 @@ impl Optimizer {
     }
 
     fn take(&mut self, steps: &[Step], func: &mut Editor, context: &Context) {
-        let is_wasm = context.decls[func.sig].conv == Conv::Wasm;
         let level = if context.options.covers(func) { context.options.level } else { Level::O0 };
         for Step(pass, then) in steps {
-            let levels = if is_wasm { pass.in_wasm } else { pass.in_c };
+            let levels = if func.attributes.arrives_optimized { pass.again } else { pass.levels };
             if levels.contains(&level) && self.observed(pass, func, context) {
                 self.take(then, func, context);
             }

@@ -75,6 +75,7 @@ impl Session<'_> {
         let observe = |event: opt::Event| self.observer.pass(event);
         let result = run(&opt::Options {
             level: self.options.level,
+            cpu: self.options.cpu,
             limit: self.options.inspection.opt_limit,
             no_builtins: self.options.dialect.no_builtins || self.options.freestanding,
             no_sharing: self.options.no_stack_reuse,

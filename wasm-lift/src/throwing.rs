@@ -62,7 +62,7 @@ impl Throwing {
         Throwing {
             thrown,
             pointer,
-            unwind: routine(ir::UNWIND, 0, &[], Conv::Wasm),
+            unwind: routine(ir::UNWIND, 0, &[], Conv::Instance),
             keep: routine("__wasm_exception_keep", 0, &[pointer], Conv::C),
             resume: routine("__wasm_exception_resume", 1, &[Type::I32], Conv::C),
             hold: routine("__wasm_exception_hold", 2, &[], Conv::C),

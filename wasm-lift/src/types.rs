@@ -118,7 +118,7 @@ impl FunctionType {
 
     /// Results that the convention cannot return go where one more parameter points.
     pub fn signature(&self, conv: Conv, decls: &mut Decls) -> SigId {
-        let in_registers = if conv == Conv::Wasm { RESULT_REGISTERS } else { 1 };
+        let in_registers = if conv == Conv::Instance { RESULT_REGISTERS } else { 1 };
         let passed = self.places(decls.target).filter(|(_, place)| conv == Conv::C || place.is_none());
         let mut params: Vec<Param> = passed.map(|(ty, _)| Param::Value(ty)).collect();
         let mut results = self.results.clone();

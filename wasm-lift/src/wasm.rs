@@ -143,7 +143,7 @@ fn function_names<'a>(sections: &Sections<'a>) -> Vec<&'a str> {
 fn declare_types(sections: &Sections, area: Option<Sym>, decls: &mut Decls) -> Vec<(FunctionType, SigId)> {
     let declare = |(ty, &id)| {
         let ty = FunctionType::new(id, ty, area, decls.target);
-        let sig = ty.signature(Conv::Wasm, decls);
+        let sig = ty.signature(Conv::Instance, decls);
         (ty, sig)
     };
     sections.types.iter().zip(&sections.type_ids).map(declare).collect()

@@ -119,6 +119,7 @@ fn split(mut text: &str, target: ir::Target) -> Result<Vec<(i32, Statement<'_>)>
             line = after.trim_start();
         }
         let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        codegen::asm::raise_error(name, arguments)?;
         if let Some(align) = Align::parse(&name.to_ascii_lowercase(), arguments, target).transpose()? {
             statements.push((offset, Statement::Align(align)));
             offset += align.padding(offset as usize) as i32;

@@ -144,7 +144,7 @@ impl Emitter<'_> {
         self.put(ADD | WIDE, &[x0, x0, X16]);
     }
 
-    pub(super) fn tls_address(&mut self, sym: Sym) {
+    pub(super) fn tls_call(&mut self, sym: Sym) {
         let result = self.reg(0);
         if self.plan.decls.target.system() == ir::System::Macos {
             // The symbol is a descriptor, whose first word is a function from it to the variable.
@@ -153,9 +153,11 @@ impl Emitter<'_> {
             self.code().access(Access::load(false, 8), function, result, 0);
             return self.put(BLR, &[0, function]);
         }
-        if self.plan.options.dynamic_tls {
-            return self.call_tls_descriptor(result, sym);
-        }
+        self.call_tls_descriptor(result, sym);
+    }
+
+    pub(super) fn tls_address(&mut self, sym: Sym) {
+        let result = self.reg(0);
         self.put(MRS | TPIDR_EL0, &[result]);
         if self.plan.options.pic {
             self.load_word(X16, sym, Subject::TlsGotEntry);

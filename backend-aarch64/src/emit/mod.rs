@@ -102,6 +102,7 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
             Inst::Clear { to, bytes } => self.clear(self.locate(to), bytes),
             Inst::Atomic { op, bytes } => self.atomic(op, bytes),
             Inst::TlsAddr(sym) => self.tls_address(sym),
+            Inst::TlsCall(sym) => self.tls_call(sym),
             Inst::Alloca => self.alloca(),
             Inst::Call(call) => self.call(call),
             Inst::Asm(number) => self.asm(number, self.operands),

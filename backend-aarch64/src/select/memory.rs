@@ -141,10 +141,10 @@ impl Selector<'_> {
                 let form = self.form(NO_ARG, pattern(with(ADD_ZERO, &[SP]), [inst.args[0]]));
                 self.finish(Inst::Plain(form));
             }
-            Op::TlsAddr if self.calls_for_thread_locals() => {
+            Op::TlsAddr if self.options.calls_for(&inst, self.decls.target) => {
                 self.define_in(self.root, Reg(0));
                 self.need_frame_record();
-                self.finish_clobbering(Inst::TlsAddr(inst.sym()), TLS_CLOBBERS);
+                self.finish_clobbering(Inst::TlsCall(inst.sym()), TLS_CLOBBERS);
             }
             Op::TlsAddr => {
                 self.define(self.root);

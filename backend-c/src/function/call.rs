@@ -14,7 +14,7 @@ use crate::types::letter;
 /// The function that makes a pending tail call of one signature.
 pub(crate) fn bouncer(printer: &Printer, sig: SigId) -> Option<Piece> {
     let (signature, name) = (&printer.decls[sig], format!("bl_bounce{}", sig.0));
-    (signature.conv == Conv::Wasm).then(|| {
+    (signature.conv == Conv::Instance).then(|| {
         let types = signature.params.iter().map(|param| param.ty(printer.decls.target));
         let arguments: Vec<_> = types.enumerate().map(|(nth, ty)| pending_argument(nth, ty)).collect();
         let call = format!("((bl_sig{}*)bl_tail_callee)({})", sig.0, arguments.join(","));
@@ -69,11 +69,11 @@ impl<'a> Writer<'a> {
             self.invocation(inst.sig(), operands[0], &operands[1..]);
         }
         self.text += barrier;
-        let may_throw = self.printer.decls.unwinds && sig.conv == Conv::Wasm;
+        let may_throw = self.printer.decls.unwinds && sig.conv == Conv::Instance;
         if inst.aux & CATCHES != 0 {
             self.locals.insert("bl_u32 _threw;\n".into());
             self.text += "_threw=bl_thrown;bl_thrown=0;";
-        } else if may_throw && self.is_lifted {
+        } else if may_throw && self.in_instance {
             self.unwinds = true;
             self.text += "if(bl_thrown)goto _unwind;";
         } else if may_throw {

@@ -129,7 +129,7 @@ impl Writer<'_> {
         if self.allocates {
             self.text += "bl_release(_blocks,0);";
         }
-        if self.is_lifted && self.may_end_in_call(block) {
+        if self.func.attributes.keeps_frame && self.may_end_in_call(block) {
             self.text += "bl_keep_frame();";
         }
         if results.len() < 2 {
@@ -147,7 +147,7 @@ impl Writer<'_> {
         let decides = |&value: &Value| {
             let inst = &self.func[value];
             match inst.op {
-                Op::Call => Some(self.printer.decls[inst.sig()].conv == Conv::Wasm),
+                Op::Call => Some(self.printer.decls[inst.sig()].conv == Conv::Instance),
                 Op::Store if self.func[inst.args[0]].op != Op::SlotAddr => Some(false),
                 _ => self.plan[value].is_volatile.then_some(false),
             }

@@ -198,7 +198,7 @@ impl Writer<'_> {
                 self.operand(c);
             }
             // gcc drops a promotion and the demotion that undoes it, which leaves a NaN signalling.
-            Op::FConvert if self.is_lifted && ty == Type::F32 => {
+            Op::FConvert if self.func.attributes.exact && ty == Type::F32 => {
                 put!(self, "({})", c_type(ty));
                 self.hidden(a);
             }
@@ -266,7 +266,7 @@ impl Writer<'_> {
         let neutral = if matches!(inst.op, Op::FAdd | Op::FSub) { 0 } else { one };
         for (value, operator) in [(a, operator(inst.op)), (b, None)] {
             let is_neutral = self.func.as_const(value).is_some_and(|bits| bits & !sign == neutral);
-            if both_known || is_neutral && self.is_lifted {
+            if both_known || is_neutral && self.func.attributes.exact {
                 self.hidden(value)
             } else {
                 self.operand(value)

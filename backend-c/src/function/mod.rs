@@ -53,7 +53,7 @@ struct Writer<'a> {
     /// By type, whether the variable after the last is in use, to break a cycle of copies.
     has_spare: [bool; Type::ALL.len()],
     is_jumped_to: Vec<bool>,
-    is_lifted: bool,
+    in_instance: bool,
     /// The instance must be as the specification says even after a trap.
     exact_stores: bool,
     uses_heap: bool,
@@ -71,9 +71,9 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
     let allocates = insts().any(|inst| matches!(inst.op, Op::Alloca | Op::StackSave));
     // After `longjmp`, a variable must still hold the value that it had at `setjmp`.
     let may_share = !func.attributes.calls_setjmp;
-    let is_lifted = printer.decls[func.sig].conv == Conv::Wasm;
+    let in_instance = printer.decls[func.sig].conv == Conv::Instance;
     // Only a host in C can look at the memory after a trap.
-    let exact_stores = printer.options.has_c && is_lifted;
+    let exact_stores = printer.options.has_c && func.attributes.exact;
     let may_nest = may_share && !allocates && !func.attributes.strict_float;
     let plan = Plan::new(func, &cfg.order, may_nest, exact_stores);
     let mut writer = Writer {
@@ -86,12 +86,12 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
         locals: BTreeSet::new(),
         has_spare: Default::default(),
         is_jumped_to: vec![false; func.blocks.len()],
-        is_lifted,
+        in_instance,
         exact_stores,
         uses_heap: false,
         allocates,
         calls_lifted_code: insts()
-            .any(|inst| inst.op == Op::Call && printer.decls[inst.sig()].conv == Conv::Wasm),
+            .any(|inst| inst.op == Op::Call && printer.decls[inst.sig()].conv == Conv::Instance),
         unwinds: false,
         problem: None,
     };
@@ -142,7 +142,7 @@ impl Writer<'_> {
         let sizes =
             variables.map(|ty| u64::from(self.variables.counts[ty as usize]) * u64::from(ty.bytes().max(8)));
         let bytes: u64 = sizes.chain(self.func.slots.iter().map(|slot| slot.size.into())).sum();
-        if !self.is_lifted || bytes <= LARGEST_UNPROBED_FRAME {
+        if !self.func.attributes.keeps_frame || bytes <= LARGEST_UNPROBED_FRAME {
             return self.definition(name);
         }
         let (sig, prototype) = (self.func.sig, self.printer.prototype(self.func.sig));

@@ -3,7 +3,7 @@
 use ir::{CATCHES, Conv, Op, Param, Target, Value};
 
 use super::{Function, is_packed};
-use crate::pointers::{Prototype, callee};
+use crate::pointers::Prototype;
 use crate::writer::{I1, I64, Operand, PTR, Ty, commas, result_type};
 
 /// Only its presence matters: the runtime's unwinder asks no personality routine.
@@ -28,7 +28,7 @@ impl Function<'_, '_> {
         let has = |value| self.pointers.has(value);
         let inferred =
             || Prototype::new(decls, sig, |nth| nth == 0 && has(call), |nth| has(operands[nth + 1]));
-        let Some(sym) = callee(self.func, call).map(|sym| self.module.resolve(sym)) else {
+        let Some(sym) = self.func.callee(call).map(|sym| self.module.resolve(sym)) else {
             return inferred();
         };
         let known = self.module.prototypes[sym.index()].get_or_insert_with(inferred);
@@ -92,11 +92,11 @@ impl Function<'_, '_> {
     }
 
     fn call_attributes(&self, conv: Conv) -> &'static str {
-        match (self.is_wasm, conv) {
-            (true, Conv::Wasm) => "",
+        match (self.in_instance, conv) {
+            (true, Conv::Instance) => "",
             // Inlined C could lose a store that a trap would reveal.
             (true, Conv::C) if !self.module.options.traps_end_program => " nounwind noinline",
-            (false, Conv::Wasm) => " noinline",
+            (false, Conv::Instance) => " noinline",
             // The IR does not say which of the calls it is.
             (false, Conv::C) if self.func.attributes.calls_setjmp => " returns_twice",
             (false, Conv::C) => "",

@@ -1,6 +1,6 @@
 //! Terminators and traps.
 
-use ir::{Arch, Block, Edge, Hint, Inst, Op, Value};
+use ir::{Arch, Block, Edge, Inst, Op, Value};
 
 use super::{Function, label};
 use crate::profile::is_counted;
@@ -51,7 +51,7 @@ impl Function<'_, '_> {
         let needs_block = |edge: &Edge| is_counting || edge.args.len > 0;
         let target = |edge| if needs_block(edge) { self.module.out.new_label() } else { label(edge.to) };
         let labels: Vec<_> = edges.iter().map(target).collect();
-        let runs = self.edge_weights(edges, inst);
+        let runs = self.edge_weights(edges);
         if inst.op == Op::Branch {
             let condition = self.get_as(inst.args[0], I1);
             let weights = runs.as_deref().map(weights).unwrap_or_default();
@@ -68,19 +68,16 @@ impl Function<'_, '_> {
         }
     }
 
-    fn edge_weights(&mut self, edges: &[Edge], inst: &Inst) -> Option<Vec<u64>> {
+    fn edge_weights(&mut self, edges: &[Edge]) -> Option<Vec<u64>> {
         if let Some(counts) = self.module.profiler.edge_counts(edges.len()) {
             return Some(counts.to_vec());
         }
-        match if inst.op == Op::Branch { inst.hint() } else { Hint::None } {
-            Hint::Likely => Some(vec![USUAL, RARE]),
-            Hint::Unlikely => Some(vec![RARE, USUAL]),
-            Hint::None => {
-                let weight = |edge: &Edge| if self.func[edge.to].cold { RARE } else { USUAL };
-                let weights: Vec<_> = edges.iter().map(weight).collect();
-                (weights.contains(&RARE) && weights.contains(&USUAL)).then_some(weights)
-            }
+        if edges.iter().all(|edge| edge.weight > 0) {
+            return Some(edges.iter().map(|edge| edge.weight.into()).collect());
         }
+        let weight = |edge: &Edge| if self.func[edge.to].cold { RARE } else { USUAL };
+        let weights: Vec<_> = edges.iter().map(weight).collect();
+        (weights.contains(&RARE) && weights.contains(&USUAL)).then_some(weights)
     }
 
     fn switch(&mut self, inst: &Inst, labels: &[String], runs: Option<Vec<u64>>) {

@@ -58,7 +58,7 @@ impl Function<'_, '_> {
     }
 
     pub(super) fn fence(&mut self, a: Operand) -> Operand {
-        if self.is_wasm { self.module.out.apply("arithmetic.fence", &[&a]) } else { a }
+        if self.func.attributes.exact { self.module.out.apply("arithmetic.fence", &[&a]) } else { a }
     }
 
     /// The first operand of a comparison. For AArch64, LLVM makes `fminnm` of `x < 2 ? x : 2`, which for a

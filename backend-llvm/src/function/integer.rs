@@ -53,7 +53,7 @@ impl Function<'_, '_> {
     fn integer_unary(&mut self, inst: &ir::Inst) -> Operand {
         let (a, ty) = (self.get(inst.args[0]), Ty::of(inst.ty));
         let out = &mut self.module.out;
-        let zero_is_poison = Operand::new(I1, inst.aux & NONZERO != 0 && !self.is_wasm);
+        let zero_is_poison = Operand::new(I1, inst.aux & NONZERO != 0 && !self.func.attributes.exact);
         match inst.op {
             Op::Clz => out.apply("ctlz", &[&a, &zero_is_poison]),
             Op::Ctz => out.apply("cttz", &[&a, &zero_is_poison]),
@@ -70,7 +70,7 @@ impl Function<'_, '_> {
     fn integer_binary(&mut self, inst: &ir::Inst) -> Operand {
         let (a, b) = (self.get(inst.args[0]), self.get(inst.args[1]));
         let (out, bits) = (&mut self.module.out, a.ty.bits());
-        let never_wraps = inst.aux & NO_SIGNED_WRAP != 0 && !self.is_wasm;
+        let never_wraps = inst.aux & NO_SIGNED_WRAP != 0 && !self.func.attributes.exact;
         let op = match inst.op {
             Op::Add if never_wraps => "add nsw",
             Op::Sub if never_wraps => "sub nsw",

@@ -10,7 +10,7 @@ use crate::writer::{I1, I8, I32, I64, Operand, PTR, Ty};
 
 impl Function<'_, '_> {
     pub(super) fn find_heap(&mut self) {
-        if let Some(HeapBase::Variable(sym)) = self.module.decls.heap.filter(|_| self.is_wasm) {
+        if let Some(HeapBase::Variable(sym)) = self.module.decls.heap.filter(|_| self.in_instance) {
             let variable = self.module.global(sym);
             let load = format_args!("load ptr, ptr {variable}, align 8, !invariant.load !{{}}");
             self.heap_base = Some(self.module.out.value(PTR, load));
@@ -107,8 +107,9 @@ impl Function<'_, '_> {
             if mem.width() == Width::Full { self.get_inferred(value) } else { self.narrowed(inst, value) };
         let (address, tag) = (self.address(inst), self.module.regions.tag(mem.region()));
         // What is seen after a trap must not change sides with an access to linear memory.
-        let outlives_traps =
-            self.is_wasm && !self.module.options.traps_end_program && self.func[to].op != Op::SlotAddr;
+        let outlives_traps = self.func.attributes.exact
+            && !self.module.options.traps_end_program
+            && self.func[to].op != Op::SlotAddr;
         let volatile = if mem.is_volatile() || mem.is_heap() || outlives_traps { "volatile " } else { "" };
         self.module.out.effect(format_args!("store {volatile}{value}, {address}, align 1{tag}"));
     }

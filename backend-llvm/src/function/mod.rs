@@ -28,7 +28,7 @@ struct Function<'a, 'm> {
     func: &'a Func,
     pointers: &'a Pointers,
     prototype: Prototype,
-    is_wasm: bool,
+    in_instance: bool,
     values: Vec<Option<Operand>>,
     /// All the results of each call or `asm`, and last whether a catching call threw.
     results: FxHashMap<Value, Vec<Operand>>,
@@ -46,10 +46,10 @@ struct Function<'a, 'm> {
 pub fn print(module: &mut Printer, func: &Func, pointers: &Pointers) -> Result<String, String> {
     let prototype = module.prototypes[func.sym.index()].clone().expect("a definition has a prototype");
     let mut text = format!("\n{}", module.header(func, &prototype));
-    let is_wasm = module.decls[func.sig].conv == Conv::Wasm;
+    let in_instance = module.decls[func.sig].conv == Conv::Instance;
     let mut function = Function {
-        is_wasm,
-        hidden: nans::to_hide(func, &pointers.blocks, is_wasm),
+        in_instance,
+        hidden: nans::to_hide(func, &pointers.blocks),
         module,
         func,
         pointers,

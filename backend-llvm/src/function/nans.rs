@@ -78,12 +78,12 @@ fn multiplies_by_zero_or_infinity(func: &Func, inst: &Inst) -> bool {
 }
 
 /// For each value, whether it must be hidden.
-pub fn to_hide(func: &Func, blocks: &[Block], is_wasm: bool) -> Vec<bool> {
+pub fn to_hide(func: &Func, blocks: &[Block]) -> Vec<bool> {
     let mut hidden = vec![false; func.insts.len()];
     let mut note_use = |value: Value, read_as: Option<Lanes>| {
         let inst = &func[value];
         hidden[value.index()] |= makes_nans(inst).is_some_and(|made| Some(made) != read_as)
-            && (is_wasm || multiplies_by_zero_or_infinity(func, inst));
+            && (func.attributes.exact || multiplies_by_zero_or_infinity(func, inst));
     };
     for &block in blocks {
         for &user in func.body(block) {

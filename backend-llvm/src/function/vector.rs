@@ -1,6 +1,5 @@
 //! Vector operations, as LLVM's portable ones in the forms that its back ends match.
 
-use codegen::Cpu;
 use ir::{Arch, Lanes, Op, Value, VectorOp};
 
 use super::Function;
@@ -157,7 +156,7 @@ impl Function<'_, '_> {
             return out.binary("xor", &changed, &b);
         }
         let [a, b, c] = [a, b, c].map(|operand| self.fence(operand));
-        if self.module.decls.target.arch() == Arch::Aarch64 || self.module.options.cpu == Cpu::V3 {
+        if self.module.options.cpu.has(self.module.decls.target.arch(), ir::Feature::FusedMultiplyAdd) {
             return self.module.out.apply("fma", &[&a, &b, &c]);
         }
         let product = self.module.out.binary("fmul", &a, &b);

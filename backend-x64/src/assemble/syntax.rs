@@ -101,6 +101,7 @@ fn parse_line<'a>(
             statements.push(Statement::Data(vec![prefix]));
             line = rest;
         } else if word.starts_with('.') {
+            codegen::asm::raise_error(word, rest)?;
             statements.push(match Align::parse(&mnemonic, rest, target) {
                 Some(align) => Statement::Align(align?),
                 None => Statement::Data(parse_directive(&mnemonic, rest)?),

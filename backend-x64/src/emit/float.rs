@@ -1,7 +1,7 @@
 //! Encodes float arithmetic, and the conversions that the processor lacks.
 
-use codegen::Cpu;
 use codegen::Emit;
+use ir::Feature;
 use ir::{Op, Type};
 
 use super::{Emitter, literal_address};
@@ -37,7 +37,7 @@ impl Emitter<'_> {
     pub(super) fn sse(&mut self, opcode: Opcode, commutes: bool, right: Src) {
         let (result, left, right) = (self.reg(0), self.arg(1), self.rm(right));
         match left {
-            Rm::Reg(left) if left != result && self.plan.options.cpu == Cpu::V3 => {
+            Rm::Reg(left) if left != result && self.has(Feature::ThreeOperands) => {
                 self.code().vex(opcode, Size::Long, [result, left], right, Imm::NONE);
             }
             _ => {

@@ -1,7 +1,7 @@
 //! Encodes integer arithmetic, tests and selects.
 
-use codegen::Cpu;
 use codegen::Emit;
+use ir::Feature;
 use ir::Type;
 
 use super::Emitter;
@@ -112,7 +112,7 @@ impl Emitter<'_> {
 
     pub(super) fn shift(&mut self, op: Shift, size: Size, count: Src) {
         let (result, left) = (self.reg(0), self.arg(1));
-        let has_bmi = self.plan.options.cpu == Cpu::V3;
+        let has_bmi = self.has(Feature::BitManipulation);
         let rotates = matches!(op, Shift::Rotl | Shift::Rotr);
         match (count, left) {
             (Src::Imm(1), Rm::Reg(reg)) if op == Shift::Left => {

@@ -103,19 +103,23 @@ impl Emitter<'_> {
         self.code().op(Opcode::two(0x18), Size::Long, 1, Rm::Mem(address));
     }
 
-    pub(super) fn tls_address(&mut self, sym: Sym) {
-        let (result, thread_pointer) = (self.reg(0), Rm::Mem(Address::at(NO_REG, 0)));
+    pub(super) fn tls_call(&mut self, sym: Sym) {
         if self.plan.decls.target.system() == ir::System::Macos {
             // The symbol is a descriptor, whose first word is a function from it to the variable.
             self.mov(Size::Quad, RDI.0, Rm::Mem(Address::of_symbol(RIP, RelocKind::GotLoad32, sym, 0)));
             self.code().op(INDIRECT, Size::Long, CALL_EXTENSION, Rm::Mem(Address::at(RDI.0, 0)));
-        } else if self.plan.options.dynamic_tls {
+        } else {
             // `lea x@tlsgd(%rip), %rdi; call __tls_get_addr`, with the padding that lets a linker rewrite it.
             self.code().raw(&[0x66, 0x48, 0x8d, 0x3d]);
             self.code().field(RelocKind::TlsGeneralDynamic, sym, -4);
             self.code().raw(&[0x66, 0x66, 0x48, 0xe8]);
             self.code().field(RelocKind::Call32, TLS_FINDER, -4);
-        } else if self.plan.options.pic {
+        }
+    }
+
+    pub(super) fn tls_address(&mut self, sym: Sym) {
+        let (result, thread_pointer) = (self.reg(0), Rm::Mem(Address::at(NO_REG, 0)));
+        if self.plan.options.pic {
             self.mov(Size::Quad, result, Rm::Mem(Address::of_symbol(RIP, RelocKind::TlsGotRel32, sym, 0)));
             self.code().raw(&[FS]);
             self.alu_from(Alu::Add, Size::Quad, result, thread_pointer);

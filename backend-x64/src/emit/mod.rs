@@ -108,6 +108,7 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
             Inst::Fence => self.fence(),
             Inst::Prefetch(address) => self.prefetch(address),
             Inst::TlsAddr(sym) => self.tls_address(sym),
+            Inst::TlsCall(sym) => self.tls_call(sym),
             Inst::Alloca | Inst::StackSave | Inst::StackRestore | Inst::FrameAddress => self.stack(inst),
             Inst::Call(call) => self.call(call),
             Inst::Asm(number) => self.asm(number, self.operands),
@@ -218,5 +219,11 @@ impl Emitter<'_> {
                 Address { base, index, scale, disp, symbol: Some((RelocKind::Abs32Signed, sym)) }
             }
         }
+    }
+}
+
+impl Emitter<'_> {
+    fn has(&self, feature: ir::Feature) -> bool {
+        self.plan.options.cpu.has(ir::Arch::X86_64, feature)
     }
 }

@@ -1,6 +1,6 @@
 //! Encodes an instruction on vectors, in its VEX form where the processor has that.
 
-use codegen::Cpu;
+use ir::Feature;
 use ir::Type;
 
 use super::Emitter;
@@ -11,7 +11,7 @@ use crate::packed::Packed;
 impl Emitter<'_> {
     pub(super) fn vector(&mut self, op: Packed, shape: Shape, src: Src, imm: Option<u8>) {
         let (mut src, imm) = (self.rm(src), imm.map_or(Imm::NONE, |imm| Imm::byte(imm.into())));
-        let (result, has_vex) = (self.reg(0), self.plan.options.cpu == Cpu::V3);
+        let (result, has_vex) = (self.reg(0), self.has(Feature::ThreeOperands));
         let regs = match shape {
             Shape::Unary => [result, 0],
             Shape::Extract(vector) => [self.reg(vector), 0],
@@ -41,7 +41,7 @@ impl Emitter<'_> {
     /// The second register is written only in the VEX form.
     pub(super) fn packed(&mut self, op: Packed, regs: [u8; 2], rm: Rm, imm: Imm) {
         let size = if op.is_wide { Size::Quad } else { Size::Long };
-        if self.plan.options.cpu == Cpu::V3 {
+        if self.has(Feature::ThreeOperands) {
             self.code().vex(op.opcode, size, regs, rm, imm);
         } else {
             self.code().op_imm(op.opcode, size, regs[0], rm, imm);

@@ -50,7 +50,7 @@ impl Selector<'_> {
             return self.finish(Inst::TailCall(call));
         }
         let narrow = self.define_results();
-        if self.is_lifted && sig.conv == Conv::C {
+        if self.in_instance && sig.conv == Conv::C {
             call.extends = u8::from(narrow.has(RAX)) | u8::from(narrow.has(RDX)) << 1;
         }
         self.finish_call(Inst::Call(call), to);

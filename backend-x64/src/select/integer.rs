@@ -1,7 +1,7 @@
 //! Selects integer arithmetic.
 
 use codegen::{RegSet, Role, Select};
-use ir::{NONZERO, Op, Type, Value};
+use ir::{Feature, NONZERO, Op, Type, Value};
 
 use super::Selector;
 use super::address::Sum;
@@ -51,8 +51,8 @@ impl Selector<'_> {
         let (a, size) = (inst.args[0], self.root_size());
         match inst.op {
             Op::Popcnt => self.plain(POPCNT, size, a),
-            Op::Clz if self.has_v3() => self.plain(LZCNT, size, a),
-            Op::Ctz if self.has_v3() => self.plain(TZCNT, size, a),
+            Op::Clz if self.has(Feature::BitManipulation) => self.plain(LZCNT, size, a),
+            Op::Ctz if self.has(Feature::BitManipulation) => self.plain(TZCNT, size, a),
             Op::Clz | Op::Ctz => {
                 let may_be_zero = inst.aux & NONZERO == 0;
                 self.define(self.root);
@@ -152,8 +152,8 @@ impl Selector<'_> {
                 let mask = self.func.constant(Type::I32, mask);
                 self.alu(Alu::And, Size::Long, a, mask);
             }
-            None if self.has_v3() && self.is_complement(a) => self.and_not(a, b),
-            None if self.has_v3() && self.is_complement(b) => self.and_not(b, a),
+            None if self.has(Feature::BitManipulation) && self.is_complement(a) => self.and_not(a, b),
+            None if self.has(Feature::BitManipulation) && self.is_complement(b) => self.and_not(b, a),
             _ => self.alu(Alu::And, self.root_size(), a, b),
         }
     }
@@ -216,7 +216,7 @@ impl Selector<'_> {
         self.tied(value);
         let count = match self.func.as_const(count) {
             Some(bits) => Src::Imm(bits as i32 & (size.bits() as i32 - 1)),
-            None if self.has_v3() && !matches!(op, Shift::Rotl | Shift::Rotr) => {
+            None if self.has(Feature::BitManipulation) && !matches!(op, Shift::Rotl | Shift::Rotr) => {
                 Src::Arg(self.reg(Role::Use, self.shift_count(count, size.bits())))
             }
             None => {

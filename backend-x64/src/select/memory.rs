@@ -23,10 +23,10 @@ impl Selector<'_> {
             Op::AtomicStore => return self.exchange(XCHG, inst),
             Op::AtomicRmw => return self.exchange(if inst.rmw() == Rmw::Add { XADD } else { XCHG }, inst),
             Op::AtomicCas => return self.compare_and_exchange(inst),
-            Op::TlsAddr if self.calls_for_thread_locals() => {
+            Op::TlsAddr if self.options.calls_for(&inst, self.decls.target) => {
                 self.define_in(self.root, RAX);
                 self.need_frame_record();
-                return self.finish_clobbering(Inst::TlsAddr(inst.sym()), CALL_CLOBBERS);
+                return self.finish_clobbering(Inst::TlsCall(inst.sym()), CALL_CLOBBERS);
             }
             _ if inst.ty != Type::Void => _ = self.define(self.root),
             _ => {}

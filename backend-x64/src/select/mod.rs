@@ -11,7 +11,8 @@ mod integer;
 mod memory;
 mod vector;
 
-use codegen::{Cpu, Role, Select, SelectAsm, SelectCalls, Walk};
+use codegen::{Role, Select, SelectAsm, SelectCalls, Walk};
+use ir::Feature;
 use ir::{Cfg, Op, Type, Value};
 
 use crate::X64;
@@ -69,8 +70,8 @@ impl<'a> Select<'a, X64> for Selector<'a> {
 }
 
 impl Selector<'_> {
-    fn has_v3(&self) -> bool {
-        self.options.cpu == Cpu::V3
+    fn has(&self, feature: Feature) -> bool {
+        self.options.cpu.has(ir::Arch::X86_64, feature)
     }
 
     /// Emits `opcode` on `value` ahead of the instruction under construction.

@@ -20,7 +20,7 @@ enum Scalar {
     Short,
     Int,
     Long,
-    Pointer = Region::POINTER_FAMILY as isize,
+    Pointer,
     Float,
     Double,
 }
@@ -85,8 +85,13 @@ impl Lowerer<'_, '_> {
 
 /// `restrict`, which counts on parameters.
 impl Lowerer<'_, '_> {
+    pub(super) fn is_restricted(&self, parameter: LocalId) -> bool {
+        let ty = self.unit[parameter].ty;
+        ty.is(Qualifiers::RESTRICT) && self.types.is_pointer(ty)
+    }
+
     pub(super) fn open_alias_scope(&mut self, body: &Body) -> Option<Value> {
-        let is_restricted = |&(local, _): &(LocalId, Ty)| self.unit[local].ty.is(Qualifiers::RESTRICT);
+        let is_restricted = |&(local, _): &(LocalId, Ty)| self.is_restricted(local);
         (self.options.restricts && body.parameters.iter().any(is_restricted)).then(|| {
             self.builder.func.attributes.has_scopes = true;
             self.builder.push(Inst::nullary(Op::Scope, self.pointer).with_aux(WHOLE_FUNCTION))
@@ -102,7 +107,7 @@ impl Lowerer<'_, '_> {
     ) -> Operand {
         let ty = self.unit[parameter].ty;
         let Some(scope) = scope.filter(|_| self.types.is_pointer(ty)) else { return value };
-        let flags = if ty.is(Qualifiers::RESTRICT) { EXCLUSIVE } else { 0 };
+        let flags = if self.is_restricted(parameter) { EXCLUSIVE } else { 0 };
         Operand::Word(
             self.builder.push(Inst::binary(Op::Scoped, self.pointer, value.word(), scope).with_aux(flags)),
         )

@@ -1,7 +1,7 @@
 //! Both sides of a call: arguments and parameters, results and returns. [`ir::abi`] decides how each travels.
 
 use ir::abi::{self, MAX_PIECES, Padding, Passing, Pieces, Registers, Shape};
-use ir::{Arch, InlineAsm, Inst, Op, Param, SigId, Sym, Type, Value};
+use ir::{Arch, EXCLUSIVE, InlineAsm, Inst, Op, POINTER, Param, SigId, Sym, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::intrinsic::STACK_ALIGNMENT;
@@ -246,6 +246,7 @@ impl Lowerer<'_, '_> {
         let result = self.result_route(self.own_prototype().result);
         let mut registers = self.first_registers(result);
         self.function.result_address = matches!(result, Route::Memory).then(|| self.builder.param(0));
+        self.function.result_address.inspect(|&address| self.builder.mark(address, POINTER));
         let scope = self.open_alias_scope(body);
         for &(local, ty) in &body.parameters {
             let first = self.params.len();
@@ -265,6 +266,9 @@ impl Lowerer<'_, '_> {
     /// The value in the IR parameters from `first` on.
     fn received(&mut self, ty: Ty, route: Route, first: usize) -> Operand {
         let class = self.types.class(ty);
+        if matches!(route, Route::Word(_)) && self.types.is_pointer(ty) {
+            self.builder.mark(self.builder.param(first), POINTER);
+        }
         match route {
             Route::Word(_) if self.is_private(self.function.id) => Operand::Word(self.builder.param(first)),
             Route::Word(_) => Operand::Word(self.normalize(self.builder.param(first), class)),
@@ -290,6 +294,13 @@ impl Lowerer<'_, '_> {
     /// Moves the IR parameters from `first` on into `local`, which was passed as `ty`.
     fn receive(&mut self, local: LocalId, ty: Ty, route: Route, first: usize, scope: Option<Value>) {
         let (class, own) = (self.types.class(ty), self.unit[local].ty.unqualified());
+        match route {
+            Route::Reference => self.builder.mark(self.builder.param(first), POINTER),
+            Route::Word(_) if scope.is_some() && self.is_restricted(local) => {
+                self.builder.mark(self.builder.param(first), POINTER | EXCLUSIVE)
+            }
+            _ => {}
+        }
         let value = match route {
             Route::Pieces(pieces) if !is_pair(class) => {
                 let Home::Fixed(address) = self.home(local) else {
@@ -426,6 +437,9 @@ impl Lowerer<'_, '_> {
         }
         let unaligned_stack = self.align_stack_for(sig);
         let words = self.emit_call(sig, target, first_argument);
+        if let Some(word) = words[0].filter(|_| self.types.is_pointer(ty)) {
+            self.builder.mark(word, POINTER);
+        }
         if let Some(stack) = unaligned_stack {
             self.builder.push(Inst::unary(Op::StackRestore, Type::Void, stack));
         }

@@ -68,7 +68,7 @@ impl Lowerer<'_, '_> {
             }
             Intrinsic::VaArg => {
                 let shape = self.shape(ty);
-                let address = abi::next_argument(&mut self.builder, a.word(), &shape);
+                let address = abi::next_argument(&mut self.builder, self.types.target, a.word(), &shape);
                 return self.load_from(Location::at(address), ty);
             }
             Intrinsic::AtomicLoad => return self.atomic_load(a.word(), ty),

@@ -161,7 +161,8 @@ impl Lowerer<'_, '_> {
     fn global_address(&mut self, id: GlobalId) -> Value {
         let sym = self.symbol(id);
         if self.unit[id].flags.has(Flags::THREAD_LOCAL) {
-            return self.builder.push(Inst::tls_addr(self.pointer, sym));
+            let flags = if self.unit[id].flags.has(Flags::STATIC_TLS) { ir::STATIC_BLOCK } else { 0 };
+            return self.builder.push(Inst::tls_addr(self.pointer, sym).with_aux(flags));
         }
         self.builder.sym_addr(sym)
     }
@@ -275,7 +276,7 @@ impl Lowerer<'_, '_> {
                 self.builder.load(Type::I64, mem, base, offset + 8),
             ),
             class @ Class::Integer(Integer { bits, signed }) => {
-                let ty = self.word_type(class);
+                let (mem, ty) = (mem.of_pointer(self.types.is_pointer(ty)), self.word_type(class));
                 Operand::Word(self.builder.load(
                     ty,
                     mem.with_width(width(bits.div_ceil(8).into(), signed, ty)),

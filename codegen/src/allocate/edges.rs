@@ -49,7 +49,7 @@ impl Allocator {
     fn find_edge_transfers(&mut self, job: Job, from: Block, edge: EdgeId) {
         let Job { func, flow } = job;
         let to = func[edge].to;
-        let (start, frequency) = (self.transfers.all.len(), flow.of_edge(from, edge));
+        let (start, frequency) = (self.transfers.all.len(), flow.frequencies.of_edge(from, edge));
         let entry = self.entries[to.index()].range();
         for &Held { value, reg, is_clean } in &self.held[entry.clone()] {
             self.transfers.expected[value.index()] = (reg, is_clean);

@@ -123,7 +123,7 @@ impl Allocator {
             if std::mem::replace(&mut current, pred.block) != pred.block {
                 self.restore_exit(pred.block);
             }
-            let frequency = flow.of_edge(pred.block, pred.edge);
+            let frequency = flow.frequencies.of_edge(pred.block, pred.edge);
             let args = func.args(&func[pred.edge]);
             total += frequency;
             for (nth, candidate) in candidates.iter_mut().enumerate() {
@@ -248,7 +248,7 @@ impl Allocator {
     ) -> Option<RegSet> {
         let Candidate { live: Live { value, urgency, .. }, reg, is_param, .. } = *candidate;
         let class = self.class_of(job, value);
-        let rounds = job.flow.of(self.block);
+        let rounds = job.flow.frequencies.of(self.block);
         let calls =
             self.liveness.loads[self.block.index()].calls.min(self.liveness.lives[value.index()].calls);
         let calls_per_round = (calls / rounds).min(1.0);

@@ -193,7 +193,7 @@ impl Allocator {
         let record = &self.records[value.index()];
         record.is_spilled
             && (record.born_in == Reg::NONE
-                || record.stores >= job.flow.of(self.liveness.lives[value.index()].home)
+                || record.stores >= job.flow.frequencies.of(self.liveness.lives[value.index()].home)
                 || job.func.attributes.calls_setjmp)
     }
 

@@ -80,7 +80,7 @@ impl Allocator {
         let Held { value, is_clean, .. } = self.held_in(reg);
         if !is_clean {
             self.edit(Move { to: Place::Slot(value.0), from: Place::Reg(reg), value });
-            self.records[value.index()].stores += job.flow.of(self.block);
+            self.records[value.index()].stores += job.flow.frequencies.of(self.block);
             self.mark_spilled(value);
         }
         self.release(RegSet::only(reg));
@@ -112,7 +112,8 @@ impl Allocator {
             nearness(next_use - self.at)
         };
         // The store is nearly free if it is there already, or can be made far less often.
-        let born_here = job.flow.of(self.liveness.lives[value.index()].home) * 2.0 > job.flow.of(self.block);
+        let born_here = job.flow.frequencies.of(self.liveness.lives[value.index()].home) * 2.0
+            > job.flow.frequencies.of(self.block);
         if born_here && !self.file.clean.has(reg) { urgency * 1.75 } else { urgency }
     }
 
@@ -132,13 +133,13 @@ impl Allocator {
     #[inline]
     pub(super) fn outlives_calls(&self, job: Job, value: Value) -> bool {
         let life = &self.liveness.lives[value.index()];
-        life.calls > 0.0 && life.calls >= CALLS_THAT_MATTER * job.flow.of(life.home)
+        life.calls > 0.0 && life.calls >= CALLS_THAT_MATTER * job.flow.frequencies.of(life.home)
     }
 
     /// The preserved registers that would pay for themselves by holding `value`.
     pub(super) fn preserved_for(&self, job: Job, value: Value) -> RegSet {
         let life = &self.liveness.lives[value.index()];
-        let saved_accesses = life.calls.min(life.uses) + life.calls.min(job.flow.of(life.home));
+        let saved_accesses = life.calls.min(life.uses) + life.calls.min(job.flow.frequencies.of(life.home));
         let affordable =
             if saved_accesses >= COST_OF_PRESERVING { self.registers.usable } else { self.result.used };
         self.registers.preserved & affordable

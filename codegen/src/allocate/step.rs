@@ -194,7 +194,7 @@ impl Allocator {
     /// The gain from keeping a value in a register across calls, which grows with its uses.
     fn keeping_value(&mut self, job: Job, reg: Reg) -> f32 {
         let life = self.liveness.lives[self.file.values[reg.index()].index()];
-        self.worth(job, reg) * (life.uses / life.calls.max(job.flow.of(self.block))).min(2.0)
+        self.worth(job, reg) * (life.uses / life.calls.max(job.flow.frequencies.of(self.block))).min(2.0)
     }
 
     /// Moves the value in `reg` to a register of `refuge`, which it gives, or else to memory.

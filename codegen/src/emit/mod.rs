@@ -75,7 +75,7 @@ impl<M: Machine> Plan<'_, M> {
     /// Lifted code links its frame record even on the paths that need no frame, for backtraces.
     #[inline]
     pub fn always_links(&self) -> bool {
-        self.decls[self.func.sig].conv == Conv::Wasm
+        self.decls[self.func.sig].conv == Conv::Instance
     }
 
     /// How to lower the stack pointer by `bytes` for the frame.
@@ -103,7 +103,7 @@ impl<M: Machine> Plan<'_, M> {
 
     fn is_worth_copying(&self, from: Block, to: Block) -> bool {
         let Plan { selection, allocation, flow, options, .. } = self;
-        if !options.optimize || options.for_size || flow.is_cold(from) {
+        if !options.optimize || options.for_size || flow.frequencies.is_cold(from) {
             return false;
         }
         let insts = &selection.insts[selection.machine.blocks[to.index()].range()];
@@ -119,7 +119,7 @@ impl<M: Machine> Plan<'_, M> {
 
     /// Whether a stub for the likelier edge costs fewer jumps than losing the other's fall-through.
     fn is_toss_up(&self, likely: EdgeId, other_falls_through: bool) -> bool {
-        other_falls_through && self.flow.probability(likely) <= 0.5
+        other_falls_through && self.flow.frequencies.probability(likely) <= 0.5
     }
 }
 
@@ -301,7 +301,11 @@ pub trait Emit<'a, M: Machine> {
         }
         for (at, &block) in layout.order.iter().enumerate() {
             let is_tight_loop = flow.loops.is_header(block) && !self.edges().has_inner_loop[block.index()];
-            if is_tight_loop && options.optimize && !options.for_size && flow.of(block) >= ALIGNED_FREQUENCY {
+            if is_tight_loop
+                && options.optimize
+                && !options.for_size
+                && flow.frequencies.of(block) >= ALIGNED_FREQUENCY
+            {
                 let here = self.buffer().offset();
                 self.buffer().align(here, ALIGN);
             }
@@ -375,7 +379,8 @@ pub trait Emit<'a, M: Machine> {
     fn branch(&mut self, block: Block, branch: &M::Inst, next: Next) -> bool {
         let first = self.plan().func[block].edges.start;
         let [yes, no] = [EdgeId(first), EdgeId(first + 1)];
-        let yes_is_likelier = self.plan().flow.probability(yes) > self.plan().flow.probability(no);
+        let yes_is_likelier =
+            self.plan().flow.frequencies.probability(yes) > self.plan().flow.frequencies.probability(no);
         let (likely, unlikely) = if yes_is_likelier { (yes, no) } else { (no, yes) };
         let falls_through = |edge: EdgeId| {
             self.plan().destination(edge) == next.block

@@ -1,6 +1,6 @@
 //! Gives calls, returns and the arrival of parameters their operands, by the machine's convention.
 
-use ir::{Block, Conv, HeapBase, Op, Param, Signature, SlotId, Sym, System, Type, Value};
+use ir::{Block, Conv, HeapBase, Op, Param, Signature, SlotId, Sym, Type, Value};
 
 use super::{Select, Walk};
 use crate::{Arguments, Location, Machine, RegSet};
@@ -42,14 +42,9 @@ impl<M: Machine> Walk<'_, M> {
 
     fn heap_to_enter(&self, sig: &Signature) -> Option<Sym> {
         match self.decls.heap {
-            Some(HeapBase::Variable(base)) if sig.conv == Conv::Wasm && !self.is_lifted => Some(base),
+            Some(HeapBase::Variable(base)) if sig.conv == Conv::Instance && !self.in_instance => Some(base),
             _ => None,
         }
-    }
-
-    /// Whether it takes a call to find a thread-local.
-    pub fn calls_for_thread_locals(&self) -> bool {
-        self.options.dynamic_tls || self.decls.target.system() == System::Macos
     }
 
     /// The slot in which a variadic function saves its argument registers.
@@ -139,7 +134,7 @@ pub trait SelectCalls<'a, M: Machine>: Select<'a, M> {
 
     /// Stores the stack arguments, and adds the others as operands of the call.
     fn pass_arguments(&mut self, sig: &Signature) -> Arguments {
-        let extends = M::EXTENDS_LIFTED && sig.conv == Conv::Wasm && !self.is_lifted;
+        let extends = M::EXTENDS_LIFTED && sig.conv == Conv::Instance && !self.in_instance;
         let mut taken = Arguments::start(self.decls.target, sig);
         for (nth, &param) in sig.params.iter().enumerate() {
             let mut arg = self.func.operands(self.root)[nth + 1];

@@ -85,7 +85,7 @@ pub struct Walk<'a, M: Machine> {
     pub usage: &'a Usage,
     pub options: Options,
     pub out: &'a mut Selection<M>,
-    pub is_lifted: bool,
+    pub in_instance: bool,
     pub block: Block,
     /// The IR instruction being selected.
     pub root: Value,
@@ -101,17 +101,17 @@ impl<'a, M: Machine> Walk<'a, M> {
         options: Options,
         out: &'a mut Selection<M>,
     ) -> Self {
-        let is_lifted = decls[func.sig].conv == Conv::Wasm;
+        let in_instance = decls[func.sig].conv == Conv::Instance;
         out.reset(func);
         out.needs_frame[0] = usage.grows_frame || usage.reads_frame_address || usage.reads_varargs;
-        out.makes_frame_record = is_lifted || out.needs_frame[0];
+        out.makes_frame_record = func.attributes.keeps_frame || out.needs_frame[0];
         Walk {
             decls,
             func,
             usage,
             options,
             out,
-            is_lifted,
+            in_instance,
             block: Block::ENTRY,
             root: Value::NONE,
             first_pending: 0,
@@ -120,7 +120,7 @@ impl<'a, M: Machine> Walk<'a, M> {
 
     #[inline]
     fn extends_all(&self) -> bool {
-        M::EXTENDS_LIFTED && self.is_lifted
+        M::EXTENDS_LIFTED && self.in_instance
     }
 
     /// Ends the machine instructions from `start` on, which stand for `root`.

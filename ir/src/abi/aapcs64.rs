@@ -1,123 +1,15 @@
-//! The rules of the Procedure Call Standard for the Arm 64-bit Architecture, and of its appendix on
-//! variable arguments.
+//! Takes a variable argument from the list of the standard convention for AArch64.
 
-use super::{
-    MAX_PIECES, Padding, Passing, Piece, Pieces, Registers, SAVED_FLOAT_BYTES, Shape, VaList, WORD,
-    next_on_stack, round_up,
+use platform::abi::aapcs64::{
+    FLOAT_OFFSET, FLOAT_TOP, INTEGER_OFFSET, INTEGER_TOP, STACK, STACK_ALIGN, demand, is_aligned_pair,
 };
+use platform::abi::{Pieces, SAVED_FLOAT_BYTES, Shape, WORD};
+
+use super::{next_on_stack, round_up};
 use crate::{Builder, Cond, Hint, Mem, Op, Type, Value};
 
-/// How many registers of each class carry arguments.
-pub(super) const REGISTERS: u32 = 8;
-pub(super) const STACK_ALIGN: u32 = 16;
-
-pub(super) const VA_LIST: VaList = VaList {
-    tag: "__va_list",
-    fields: &[
-        ("__stack", true),
-        ("__gr_top", true),
-        ("__vr_top", true),
-        ("__gr_offs", false),
-        ("__vr_offs", false),
-    ],
-    is_array: false,
-};
-const STACK: i32 = 0;
-const INTEGER_TOP: i32 = 8;
-const FLOAT_TOP: i32 = 16;
-const INTEGER_OFFSET: i32 = 24;
-const FLOAT_OFFSET: i32 = 28;
-
-/// Finds out whether a value is homogeneous: up to four floats of one type, with no gap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Members {
-    None,
-    /// `present` has a bit for each multiple of the type's size at which a float lies.
-    Floats {
-        ty: Type,
-        present: u8,
-    },
-    Mixed,
-}
-
-impl Members {
-    pub(super) fn new(size: u32) -> Members {
-        if size > MAX_PIECES as u32 * Type::F128.bytes() { Members::Mixed } else { Members::None }
-    }
-
-    pub(super) fn add_scalar(&mut self, offset: u32, ty: Type) {
-        let index = offset / ty.bytes();
-        let fits = !ty.is_int() && offset.is_multiple_of(ty.bytes()) && index < MAX_PIECES as u32;
-        self.add_part(if fits { Members::Floats { ty, present: 1 << index } } else { Members::Mixed });
-    }
-
-    pub(super) fn add_part(&mut self, part: Members) {
-        *self = match (*self, part) {
-            (Members::None, members) | (members, Members::None) => members,
-            (Members::Floats { ty, present }, Members::Floats { ty: other, present: more })
-                if ty == other =>
-            {
-                Members::Floats { ty, present: present | more }
-            }
-            _ => Members::Mixed,
-        };
-    }
-
-    /// The registers that hold a value of `size` bytes, unless it is too large for any.
-    pub(super) fn pieces(self, size: u32) -> Option<Pieces> {
-        let step = match self {
-            Members::Floats { ty, present } if present.count_ones() * ty.bytes() == size => ty,
-            _ if size > 2 * WORD => return None,
-            _ => Type::I64,
-        };
-        Some(std::array::from_fn(|index| {
-            let offset = index as u32 * step.bytes();
-            let bytes = size.saturating_sub(offset).min(step.bytes());
-            let ty = if step.is_int() && bytes <= Type::I32.bytes() { Type::I32 } else { step };
-            (bytes > 0).then_some(Piece { offset, bytes, ty })
-        }))
-    }
-}
-
-/// How many registers the pieces take, and whether those are float registers.
-pub(super) fn demand(pieces: &Pieces) -> (u32, bool) {
-    (pieces.iter().flatten().count() as u32, pieces[0].is_some_and(|piece| !piece.ty.is_int()))
-}
-
-/// Whether the value takes two integer registers, of which the first must be even.
-fn is_aligned_pair(shape: &Shape, pieces: &Pieces) -> bool {
-    shape.align == STACK_ALIGN && demand(pieces) == (2, false)
-}
-
-/// Once an aggregate has gone to the stack, no later argument gets a register of its class.
-pub(super) fn pass(registers: &mut Registers, shape: &Shape, members: Members) -> (Padding, Passing) {
-    let Some(pieces) = members.pieces(shape.size) else {
-        registers.integers += 1;
-        return (Padding::default(), Passing::Reference);
-    };
-    let (count, is_float) = demand(&pieces);
-    let (used, ty) =
-        if is_float { (&mut registers.floats, Type::F64) } else { (&mut registers.integers, Type::I64) };
-    let before = REGISTERS.min(*used);
-    let first = if is_aligned_pair(shape, &pieces) { before.next_multiple_of(2) } else { before };
-    *used = REGISTERS.min(first + count);
-    if first + count > REGISTERS {
-        return (Padding { ty, count: REGISTERS - before }, Passing::Memory);
-    }
-    (Padding { ty, count: first - before }, Passing::Pieces(pieces))
-}
-
-pub(super) fn next_argument(builder: &mut Builder, list: Value, shape: &Shape, members: Members) -> Value {
-    if let Some(pieces) = members.pieces(shape.size) {
-        return next_by_value(builder, list, shape, &pieces);
-    }
-    let pointer = Shape { size: WORD, align: WORD, ..*shape };
-    let address = next_argument(builder, list, &pointer, Members::Mixed);
-    builder.load(Type::I64, Mem::PLAIN, address, 0)
-}
-
 /// The list's offsets count up to zero, which is the top of the saved registers of their class.
-fn next_by_value(builder: &mut Builder, list: Value, shape: &Shape, pieces: &Pieces) -> Value {
+pub(super) fn next_by_value(builder: &mut Builder, list: Value, shape: &Shape, pieces: &Pieces) -> Value {
     let (count, is_float) = demand(pieces);
     let (top, field, step) = match is_float {
         true => (FLOAT_TOP, FLOAT_OFFSET, SAVED_FLOAT_BYTES),
@@ -137,7 +29,7 @@ fn next_by_value(builder: &mut Builder, list: Value, shape: &Shape, pieces: &Pie
         builder.branch_away(is_exhausted, true, on_stack, Hint::None);
     }
     let (top, offset) =
-        (builder.load(Type::I64, Mem::PLAIN, list, top), builder.unary(Op::Sext, Type::I64, offset));
+        (builder.load(Type::I64, Mem::POINTER, list, top), builder.unary(Op::Sext, Type::I64, offset));
     let mut saved = builder.moved(Op::Add, top, offset);
     if is_float && count > 1 {
         saved = gather(builder, saved, shape, pieces);

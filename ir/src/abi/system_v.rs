@@ -1,146 +1,24 @@
-//! The rules of the System V x86-64 ABI, section 3.2.3.
+//! Takes a variable argument from System V's list, which counts up through the saved registers.
 
-use super::{
-    MAX_PIECES, Passing, Piece, Pieces, Registers, SAVED_FLOAT_BYTES, Shape, VaList, WORD, next_on_stack,
+use platform::abi::system_v::{
+    FLOAT_OFFSET, FLOAT_REGISTERS, INTEGER_OFFSET, INTEGER_REGISTERS, OVERFLOW_AREA, SAVE_AREA,
 };
+use platform::abi::{Pieces, Registers, SAVED_FLOAT_BYTES, Shape, WORD};
+
+use super::next_on_stack;
 use crate::{Builder, Cond, Hint, Mem, Op, Type, Value};
 
-const INTEGER_REGISTERS: u32 = 6;
-const FLOAT_REGISTERS: u32 = 8;
-
-pub(super) const VA_LIST: VaList = VaList {
-    tag: "__va_list_tag",
-    fields: &[
-        ("gp_offset", false),
-        ("fp_offset", false),
-        ("overflow_arg_area", true),
-        ("reg_save_area", true),
-    ],
-    is_array: true,
-};
-const INTEGER_OFFSET: i32 = 0;
-const FLOAT_OFFSET: i32 = 4;
-const OVERFLOW_AREA: i32 = 8;
-const SAVE_AREA: i32 = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Class {
-    Padding,
-    Integer,
-    Sse,
-    /// The upper half of a vector.
-    SseUp,
-    X87,
-    X87Up,
-    Memory,
+pub(super) fn next_in_memory(builder: &mut Builder, list: Value, shape: &Shape) -> Value {
+    next_on_stack(builder, list, OVERFLOW_AREA, shape.size, shape.align)
 }
 
-impl Class {
-    fn merge(self, other: Class) -> Class {
-        match (self, other) {
-            (Class::Padding, class) | (class, Class::Padding) => class,
-            _ if self == other => self,
-            (Class::Memory, _) | (_, Class::Memory) => Class::Memory,
-            (Class::Integer, _) | (_, Class::Integer) => Class::Integer,
-            (Class::Sse | Class::SseUp, Class::Sse | Class::SseUp) => Class::Sse,
-            _ => Class::Memory,
-        }
-    }
-}
-
-/// The classes of a value's two words, and whether the upper half of a `long double` may travel without the
-/// lower. macOS keeps to a version of the ABI in which it may, as a `double`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Classes([Class; 2], bool);
-
-impl Classes {
-    pub(super) fn new(size: u32, may_tear: bool) -> Classes {
-        Classes([if size > 2 * WORD { Class::Memory } else { Class::Padding }; 2], may_tear)
-    }
-
-    pub(super) fn is_memory(self) -> bool {
-        self.0.contains(&Class::Memory)
-    }
-
-    pub(super) fn add_scalar(&mut self, offset: u32, bytes: u32, ty: Type) {
-        match ty {
-            _ if !offset.is_multiple_of(bytes) => self.0 = [Class::Memory; 2],
-            Type::F80 => self.0 = [self.0[0].merge(Class::X87), self.0[1].merge(Class::X87Up)],
-            Type::V128 => self.0 = [self.0[0].merge(Class::Sse), self.0[1].merge(Class::SseUp)],
-            Type::F32 | Type::F64 => self.add(offset, bytes, Class::Sse),
-            _ => self.add(offset, bytes, Class::Integer),
-        }
-    }
-
-    pub(super) fn add_part(&mut self, Classes([low, high], may_tear): Classes) {
-        let is_torn = high == Class::X87Up && low != Class::X87 && !may_tear;
-        self.0 = if is_torn { [Class::Memory; 2] } else { [self.0[0].merge(low), self.0[1].merge(high)] };
-    }
-
-    pub(super) fn add_bits(&mut self, offset: u32, bytes: u32) {
-        self.add(offset, bytes, Class::Integer);
-    }
-
-    fn add(&mut self, offset: u32, bytes: u32, class: Class) {
-        for index in offset / WORD..(offset + bytes).div_ceil(WORD) {
-            self.0[index as usize] = self.0[index as usize].merge(class);
-        }
-    }
-
-    pub(super) fn result_pieces(self, size: u32) -> Option<Pieces> {
-        if self.0 == [Class::X87, Class::X87Up] {
-            return Some([
-                Some(Piece { offset: 0, bytes: Type::F80.bytes(), ty: Type::F80 }),
-                None,
-                None,
-                None,
-            ]);
-        }
-        self.pieces(size)
-    }
-
-    fn pieces(self, size: u32) -> Option<Pieces> {
-        let mut pieces = [None; MAX_PIECES];
-        if self.0 == [Class::Sse, Class::SseUp] {
-            pieces[0] = Some(Piece { offset: 0, bytes: Type::V128.bytes(), ty: Type::V128 });
-            return Some(pieces);
-        }
-        for (index, class) in self.0.into_iter().enumerate() {
-            let offset = index as u32 * WORD;
-            let bytes = size.saturating_sub(offset).min(WORD);
-            let ty = match (class, bytes) {
-                (Class::Padding, _) => continue,
-                (Class::Integer, ..=4) => Type::I32,
-                (Class::Integer, _) => Type::I64,
-                (Class::Sse, ..WORD) => Type::F32,
-                (Class::Sse | Class::SseUp, _) => Type::F64,
-                (Class::X87Up, _) if self.1 => Type::F64,
-                (Class::X87 | Class::X87Up | Class::Memory, _) => return None,
-            };
-            pieces[index] = Some(Piece { offset, bytes: bytes.min(ty.bytes()), ty });
-        }
-        Some(pieces)
-    }
-}
-
-pub(super) fn pass(registers: &mut Registers, shape: &Shape, classes: Classes) -> Passing {
-    let Some(pieces) = classes.pieces(shape.size) else { return Passing::Memory };
-    let mut after = *registers;
-    pieces.iter().flatten().for_each(|piece| after.scalar(piece.ty));
-    if after.integers > registers.integers.max(INTEGER_REGISTERS)
-        || after.floats > registers.floats.max(FLOAT_REGISTERS)
-    {
-        return Passing::Memory;
-    }
-    *registers = after;
-    Passing::Pieces(pieces)
-}
-
-pub(super) fn next_argument(builder: &mut Builder, list: Value, shape: &Shape, classes: Classes) -> Value {
-    let mut needed = Registers::default();
-    let Passing::Pieces(pieces) = pass(&mut needed, shape, classes) else {
-        return next_on_stack(builder, list, OVERFLOW_AREA, shape.size, shape.align);
-    };
+pub(super) fn next_by_value(
+    builder: &mut Builder,
+    list: Value,
+    shape: &Shape,
+    pieces: Pieces,
+    needed: Registers,
+) -> Value {
     let (on_stack, done, address) = (builder.new_block(), builder.new_block(), builder.new_var(Type::I64));
     let integer_end = INTEGER_REGISTERS * WORD;
     let float_end = integer_end + FLOAT_REGISTERS * SAVED_FLOAT_BYTES;
@@ -160,7 +38,7 @@ pub(super) fn next_argument(builder: &mut Builder, list: Value, shape: &Shape, c
     builder.write(address, saved);
     builder.jump(done);
     builder.switch_to(on_stack);
-    let spilled = next_on_stack(builder, list, OVERFLOW_AREA, shape.size, shape.align);
+    let spilled = next_in_memory(builder, list, shape);
     builder.write(address, spilled);
     builder.switch_to(done);
     builder.read(address)
@@ -172,7 +50,7 @@ fn next_in_register(builder: &mut Builder, list: Value, ty: Type) -> Value {
     let next = builder.binary_imm(Op::Add, used, step.into());
     builder.store(Mem::PLAIN, list, field, next);
     let (area, offset) =
-        (builder.load(Type::I64, Mem::PLAIN, list, SAVE_AREA), builder.unary(Op::Zext, Type::I64, used));
+        (builder.load(Type::I64, Mem::POINTER, list, SAVE_AREA), builder.unary(Op::Zext, Type::I64, used));
     builder.moved(Op::Add, area, offset)
 }
 

@@ -1,66 +1,21 @@
-//! The rules of WebAssembly's basic C ABI, as clang follows them.
-//!
-//! An aggregate that only wraps one scalar travels as that scalar, an empty one not at all, and any other
-//! by address. Variable arguments lie side by side in a buffer, which the back end fills.
+//! Takes a variable argument from the buffer that the wasm back end fills.
 
-use super::{MAX_PIECES, Passing, Piece, Pieces, Shape, VaList, round_up};
+use platform::abi::{Pieces, Shape};
+
+use super::round_up;
 use crate::{Builder, Mem, Op, Type, Value};
 
 /// The least that a variable argument takes in its buffer.
 const SLOT: u32 = 4;
 
-pub(super) const VA_LIST: VaList = VaList { tag: "__va_list", fields: &[("__next", true)], is_array: false };
-
-/// Finds out whether a value holds just one scalar.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Scalars {
-    None,
-    One { bytes: u32, ty: Type },
-    Many,
-}
-
-impl Scalars {
-    pub(super) fn new(size: u32) -> Scalars {
-        if size > Type::F128.bytes() { Scalars::Many } else { Scalars::None }
-    }
-
-    pub(super) fn add_part(&mut self, part: Scalars) {
-        *self = match (*self, part) {
-            (Scalars::None, scalars) | (scalars, Scalars::None) => scalars,
-            _ => Scalars::Many,
-        };
-    }
-
-    /// The values that carry a whole of `size` bytes, unless it goes by address. A 128-bit integer has two.
-    pub(super) fn pieces(self, size: u32) -> Option<Pieces> {
-        match self {
-            Scalars::None => Some([None; MAX_PIECES]),
-            Scalars::One { bytes, ty } if bytes == size => Some(std::array::from_fn(|index| {
-                let offset = index as u32 * ty.bytes();
-                (offset < size).then(|| Piece { offset, bytes: size.min(ty.bytes()), ty })
-            })),
-            _ => None,
-        }
-    }
-
-    pub(super) fn pass(self, size: u32) -> Passing {
-        self.pieces(size).map_or(Passing::Reference, Passing::Pieces)
-    }
-}
-
 /// Each value is aligned to its own size, and so a 128-bit integer to that of its halves.
-pub(super) fn next_argument(builder: &mut Builder, list: Value, shape: &Shape, scalars: Scalars) -> Value {
-    let pieces = scalars.pieces(shape.size);
-    let (size, align) = match pieces {
-        Some([Some(piece), ..]) => (shape.size.max(SLOT), piece.ty.bytes()),
-        Some(_) => (0, SLOT),
-        None => (SLOT, SLOT),
-    };
-    let mut address = builder.load(Type::I32, Mem::PLAIN, list, 0);
+pub(super) fn next_by_value(builder: &mut Builder, list: Value, shape: &Shape, pieces: &Pieces) -> Value {
+    let (size, align) = pieces[0].map_or((0, SLOT), |piece| (shape.size.max(SLOT), piece.ty.bytes()));
+    let mut address = builder.load(Type::I32, Mem::POINTER, list, 0);
     if align > SLOT {
         address = round_up(builder, address, align);
     }
     let next = builder.binary_imm(Op::Add, address, size.into());
     builder.store(Mem::PLAIN, list, 0, next);
-    if pieces.is_some() { address } else { builder.load(Type::I32, Mem::PLAIN, address, 0) }
+    address
 }

@@ -80,7 +80,7 @@ const SYMBOL_KINDS: [SymbolKind; 3] = [SymbolKind::Func, SymbolKind::Data, Symbo
 const INLININGS: [Inlining; 4] = [Inlining::Auto, Inlining::Wanted, Inlining::Always, Inlining::Never];
 const HOLDS: [Holds; 3] = [Holds::Scalars, Holds::Array, Holds::Buffer];
 const PROTECTORS: [Protector; 4] = [Protector::None, Protector::Buffers, Protector::Strong, Protector::All];
-const CONVS: [Conv; 2] = [Conv::C, Conv::Wasm];
+const CONVS: [Conv; 2] = [Conv::C, Conv::Instance];
 
 fn position<T: PartialEq>(all: &[T], value: T) -> u32 {
     all.iter().position(|known| *known == value).expect("the table lists every case") as u32
@@ -126,10 +126,10 @@ structs! {
     Data { sym, size, align, writable, bytes, pointers }
     Pointer { offset, sym, addend }
     Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms; constants, wide_constants, source, version }
-    Attributes { inlining, calls_setjmp, naked, align, protector, marks_branches, strict_float, has_scopes }
+    Attributes { inlining, calls_setjmp, naked, align, protector, marks_branches, strict_float, has_scopes, arrives_optimized, exact, keeps_frame }
     Inst { op, ty, aux, args }
     BlockData { insts, params, edges, cold }
-    Edge { to, args }
+    Edge { to, args, weight }
     Span { start, len }
     Slot { size, align, holds, lifetime }
     Lifetime { layer, start, end }

@@ -134,8 +134,8 @@ impl Copier {
             to.order.push(self.values[value.index()]);
         }
         for edge in from.out_edges(block) {
-            let copy = Edge { to: self.block(from, to, edge.to), args: self.list(from, to, from.args(edge)) };
-            to.edges.push(copy);
+            let (block, args) = (self.block(from, to, edge.to), self.list(from, to, from.args(edge)));
+            to.edges.push(Edge { to: block, args, ..*edge });
         }
         let spans = (Span::new(start, to.order.len()), Span::new(first_edge, to.edges.len()));
         let copy = to.block_mut(self.blocks[block.index()]);

@@ -123,6 +123,13 @@ impl Editor {
         Edge { args: self.copy_list(self[edge].args), ..self[edge] }
     }
 
+    /// Says how often each of the block's edges is taken.
+    pub fn weigh(&mut self, block: Block, weights: impl IntoIterator<Item = u32>) {
+        for (edge, weight) in self.edge_ids(block).zip(weights) {
+            self.graph().edge_mut(edge).weight = weight;
+        }
+    }
+
     /// Leads an edge, with its arguments, to another block.
     pub fn redirect(&mut self, edge: EdgeId, to: Block) {
         self.graph().edge_mut(edge).to = to;
@@ -176,6 +183,7 @@ impl Editor {
     #[inline]
     pub fn keep_only(&mut self, block: Block, terminator: Value, edge: EdgeId) {
         self.set(terminator, Inst::nullary(Op::Jump, Type::Void));
+        self.0.edge_mut(edge).weight = 0;
         self.graph().block_mut(block).edges = Span { start: edge.0, len: 1 };
     }
 
@@ -186,9 +194,8 @@ impl Editor {
 
     /// Gives the branch that ends `block` the negation of its condition, and exchanges its edges.
     pub fn invert_branch(&mut self, block: Block, negation: Value) {
-        let (branch, first) = (self.exit(block), self[block].edges.start as usize);
-        let inverted = Inst::unary(Op::Branch, branch.ty, negation).with_aux(branch.hint().negated() as u16);
-        self.set(self.terminator(block), inverted);
+        let first = self[block].edges.start as usize;
+        self.set_operand(self.terminator(block), 0, negation);
         self.graph().edges.0.swap(first, first + 1);
     }
 

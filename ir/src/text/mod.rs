@@ -14,8 +14,9 @@ pub(crate) use print::print_inst;
 pub use print::{print_func, print_module};
 
 use crate::{
-    AT_LEAST, AT_RUN_TIME, EXCLUSIVE, Func, Holds, Inlining, Inst, Linkage, NO_SIGNED_WRAP, NONZERO,
-    OF_MEMBER, Op, Protector, SymbolKind, Type, WHOLE_FUNCTION, WITHIN_FIRST, WITHIN_SECOND,
+    AT_LEAST, AT_RUN_TIME, Attributes, CATCHES, EXCLUSIVE, Func, Holds, Inlining, Inst, Linkage,
+    NO_SIGNED_WRAP, NONZERO, OF_MEMBER, Op, POINTER, Protector, STATIC_BLOCK, SymbolKind, Type,
+    WHOLE_FUNCTION, WITHIN_FIRST, WITHIN_SECOND,
 };
 
 const LINKAGES: [(Linkage, &str); 5] = [
@@ -40,6 +41,20 @@ const PROTECTORS: [(Protector, &str); 3] = [
 
 const HOLDS: [(Holds, &str); 2] = [(Holds::Array, "array"), (Holds::Buffer, "buffer")];
 
+type Switch = fn(&mut Attributes) -> &mut bool;
+
+/// The attributes that a function either has or has not.
+const SWITCHES: [(Switch, &str); 8] = [
+    (|attributes| &mut attributes.calls_setjmp, "calls_setjmp"),
+    (|attributes| &mut attributes.naked, "naked"),
+    (|attributes| &mut attributes.marks_branches, "marks_branches"),
+    (|attributes| &mut attributes.strict_float, "strict_float"),
+    (|attributes| &mut attributes.has_scopes, "has_scopes"),
+    (|attributes| &mut attributes.arrives_optimized, "arrives_optimized"),
+    (|attributes| &mut attributes.exact, "exact"),
+    (|attributes| &mut attributes.keeps_frame, "keeps_frame"),
+];
+
 /// The words for the flags that an operation may have in `aux`.
 fn flags_of(op: Op) -> &'static [(u16, &'static str)] {
     match op {
@@ -50,6 +65,9 @@ fn flags_of(op: Op) -> &'static [(u16, &'static str)] {
         Op::ObjectSize => &[(OF_MEMBER, "member"), (AT_LEAST, "least"), (AT_RUN_TIME, "dynamic")],
         Op::Bounded => &[(OF_MEMBER, "member")],
         Op::Scope => &[(WHOLE_FUNCTION, "whole")],
+        Op::Call => &[(CATCHES, "catches"), (POINTER, "pointer")],
+        Op::Param => &[(POINTER, "pointer"), (EXCLUSIVE, "exclusive")],
+        Op::TlsAddr => &[(STATIC_BLOCK, "static")],
         Op::Scoped => &[(EXCLUSIVE, "exclusive")],
         _ => &[],
     }
@@ -87,7 +105,7 @@ fn implied_result_type(func: &Func, pointer: Type, inst: &Inst) -> Type {
         Op::Threw => Type::I32,
         Op::Splat => Type::V128,
         Op::GetLane => inst.lanes().scalar(),
-        Op::Vector1 => inst.vector_op().result(),
+        Op::Vector1 if !inst.vector_op().is_lane_wise() => inst.vector_op().result(),
         Op::Sext | Op::Zext => Type::I64,
         Op::Select | Op::AtomicRmw | Op::AtomicCas => func.ty(inst.args[1]),
         op if op.arity() == 0 => pointer,

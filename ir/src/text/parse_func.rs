@@ -6,13 +6,12 @@ use rustc_hash::FxHashMap;
 use super::lex::{Result, split_addend};
 use super::parse::Parser;
 use super::{
-    HOLDS, INLININGS, PROTECTORS, accesses_memory, flags_of, implied_operand_type, implied_result_type,
-    item_for,
+    HOLDS, INLININGS, PROTECTORS, SWITCHES, accesses_memory, flags_of, implied_operand_type,
+    implied_result_type, item_for,
 };
 use crate::{
-    AsmOperand, AsmPlace, Block, CATCHES, Cond, Conv, Edge, FloatCond, Func, Hint, InlineAsm, Inst, Kind,
-    Lanes, Lifetime, Mem, Op, Param, Region, Rmw, Signature, Slot, Span, SymbolKind, Trap, Type, Value,
-    VectorOp, Width,
+    AsmOperand, AsmPlace, Block, Cond, Conv, Edge, FloatCond, Func, InlineAsm, Inst, Kind, Lanes, Lifetime,
+    Mem, Op, Param, Region, Rmw, Signature, Slot, Span, SymbolKind, Trap, Type, Value, VectorOp, Width,
 };
 
 /// Starts after the word `func`.
@@ -48,9 +47,9 @@ impl<'a> FuncParser<'a, '_> {
             let name = this.new_name()?;
             this.outer.tokens.expect(":")?;
             let param = this.passing()?.map_or_else(|| this.outer.tokens.ty().map(Param::Value), Ok)?;
-            params.push(
-                this.func.edit().add(Inst::param(param.ty(this.outer.module.decls.target), Block::ENTRY)),
-            );
+            let flags = flags_of(Op::Param).iter().filter(|(_, word)| this.outer.tokens.eat(word));
+            let (flags, ty) = (flags.map(|(flag, _)| flag).sum(), param.ty(this.outer.module.decls.target));
+            params.push(this.func.edit().add(Inst::param(ty, Block::ENTRY).with_aux(flags)));
             this.values.insert(name, params[params.len() - 1]);
             Ok(param)
         })?;
@@ -58,13 +57,11 @@ impl<'a> FuncParser<'a, '_> {
         loop {
             match self.outer.tokens.take() {
                 "{" => break,
-                "wasm" => sig.conv = Conv::Wasm,
-                "calls_setjmp" => self.func.attributes.calls_setjmp = true,
-                "naked" => self.func.attributes.naked = true,
+                "instance" => sig.conv = Conv::Instance,
                 "align" => self.func.attributes.align = self.outer.tokens.number()?,
-                "marks_branches" => self.func.attributes.marks_branches = true,
-                "has_scopes" => self.func.attributes.has_scopes = true,
-                "strict_float" => self.func.attributes.strict_float = true,
+                word if let Some(switch) = item_for(&SWITCHES, word) => {
+                    *switch(&mut self.func.attributes) = true
+                }
                 word if let Some(protector) = item_for(&PROTECTORS, word) => {
                     self.func.attributes.protector = protector
                 }
@@ -356,7 +353,8 @@ impl<'a> FuncParser<'a, '_> {
             })?;
         }
         let args = self.func.edit().add_list(&args);
-        self.func.edges.push(Edge::new(to, args));
+        let weight = if self.outer.tokens.eat("weight") { self.outer.tokens.number()? } else { 0 };
+        self.func.edges.push(Edge { to, args, weight });
         Ok(())
     }
 
@@ -412,8 +410,7 @@ fn operation(word: &str) -> Option<(Inst, Conv)> {
         }
         match (op, part) {
             _ if let Some(flag) = item_for(flags_of(op), part) => inst.aux |= flag,
-            (Op::Call | Op::TailCall, "wasm") => conv = Conv::Wasm,
-            (Op::Call, "catches") => inst.aux = CATCHES,
+            (Op::Call | Op::TailCall, "instance") => conv = Conv::Instance,
             (Op::Splat | Op::GetLane | Op::SetLane, _) => inst.aux = number(Lanes::ALL, Lanes::name, part)?,
             (Op::Vector1 | Op::Vector2 | Op::Vector3, _) => {
                 match Lanes::ALL.iter().find(|lanes| lanes.name() == part) {
@@ -423,7 +420,6 @@ fn operation(word: &str) -> Option<(Inst, Conv)> {
             }
             (Op::Cmp, _) => inst.aux = number(Cond::ALL, Cond::name, part)?,
             (Op::FCmp, _) => inst.aux = number(FloatCond::ALL, FloatCond::name, part)?,
-            (Op::Branch, _) => inst.aux = number(Hint::ALL, Hint::name, part)?,
             (Op::Trap | Op::TrapIf, _) => inst.aux = number(Trap::ALL, Trap::name, part)?,
             (Op::AtomicRmw, "add" | "exchange") => inst.args[2].0 = number(Rmw::ALL, Rmw::name, part)?.into(),
             _ if accesses_memory(op) => inst.aux = modified(inst.mem(), part)?.0,
@@ -439,10 +435,11 @@ fn modified(mem: Mem, word: &str) -> Option<Mem> {
     }
     let region = match word {
         "volatile" => return Some(mem.volatile()),
+        "pointer" => return Some(mem.of_pointer(true)),
         "heap" => Region::HEAP,
         "constant" => Region::CONSTANT,
         _ => Region(word.strip_prefix('r')?.parse().ok()?),
     };
-    let moved = Mem::new(mem.width(), region);
+    let moved = Mem::new(mem.width(), region).of_pointer(mem.is_pointer());
     Some(if mem.is_volatile() { moved.volatile() } else { moved })
 }

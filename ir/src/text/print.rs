@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    HOLDS, INLININGS, KINDS, LINKAGES, PROTECTORS, accesses_memory, flags_of, implied_operand_type,
+    HOLDS, INLININGS, KINDS, LINKAGES, PROTECTORS, SWITCHES, accesses_memory, flags_of, implied_operand_type,
     implied_result_type, word_for,
 };
 use crate::{
@@ -167,26 +167,24 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
     }
 
     fn header(&mut self) -> String {
-        let Func { sym, sig, attributes, .. } = *self.func;
+        let Func { sym, sig, mut attributes, .. } = *self.func;
         let sig = &self.decls[sig];
         let params = self.func.params(Block::ENTRY).iter().zip(&sig.params).map(|(&value, param)| {
             let ty = passing(param).unwrap_or_else(|| self.func.ty(value).name().into());
-            format!("{}: {ty}", self.name(value))
+            let flags =
+                flags_of(Op::Param).iter().map(|(bit, word)| flag(self.func[value].aux & bit != 0, word));
+            format!("{}: {ty}{}", self.name(value), flags.collect::<String>())
         });
         let rest = signature(sig, params.collect());
         let inlining = word_for(&INLININGS, attributes.inlining);
         let protector = word_for(&PROTECTORS, attributes.protector);
         let flags = [
             self.symbols.linkage(sym),
-            flag(sig.conv == Conv::Wasm, "wasm"),
+            flag(sig.conv == Conv::Instance, "instance"),
             flag(inlining.is_some(), inlining.unwrap_or_default()),
-            flag(attributes.calls_setjmp, "calls_setjmp"),
-            flag(attributes.naked, "naked"),
             flag(attributes.align != 0, &format!("align {}", attributes.align)),
             flag(protector.is_some(), protector.unwrap_or_default()),
-            flag(attributes.marks_branches, "marks_branches"),
-            flag(attributes.strict_float, "strict_float"),
-            flag(attributes.has_scopes, "has_scopes"),
+            SWITCHES.iter().map(|(switch, word)| flag(*switch(&mut attributes), word)).collect(),
         ];
         format!("func {}{rest}{} {{\n", self.symbols.name(sym), flags.concat())
     }
@@ -298,7 +296,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
         let implied = |nth| func.params(edge.to).get(nth).map_or(Type::Void, |&param| func.ty(param));
         let args = func.args(edge).iter().enumerate().map(|(nth, &arg)| self.operand(arg, implied(nth)));
         let args = args.collect();
-        self.block_with(edge.to, args)
+        self.block_with(edge.to, args) + &flag(edge.weight > 0, &format!("weight {}", edge.weight))
     }
 }
 
@@ -341,19 +339,15 @@ fn modifiers(decls: &Decls, inst: &Inst) -> Vec<String> {
         }
         Op::Cmp => inst.cond().name(),
         Op::FCmp => inst.float_cond().name(),
-        Op::Branch => inst.hint().name(),
         Op::Trap | Op::TrapIf => inst.trap().name(),
         Op::Splat | Op::GetLane | Op::SetLane => inst.lanes().name(),
         Op::Vector1 | Op::Vector2 | Op::Vector3 => {
             return vec![inst.vector_op().name().into(), inst.lanes().name().into()];
         }
-        Op::Call | Op::TailCall => {
-            let words = [(decls[inst.sig()].conv == Conv::Wasm, "wasm"), (inst.aux != 0, "catches")];
-            return words.iter().filter(|(holds, _)| *holds).map(|&(_, word)| word.into()).collect();
-        }
         op => {
             let flags = flags_of(op).iter().filter(|(flag, _)| inst.aux & flag != 0);
-            return flags.map(|&(_, word)| word.into()).collect();
+            let conv = (op.is_call() && decls[inst.sig()].conv == Conv::Instance).then_some("instance");
+            return conv.into_iter().chain(flags.map(|&(_, word)| word)).map(String::from).collect();
         }
     };
     vec![word.into()]
@@ -366,5 +360,11 @@ fn mem_modifiers(mem: Mem) -> Vec<String> {
         Region::CONSTANT => "constant".into(),
         Region(number) => format!("r{number}"),
     };
-    vec![mem.width().name().into(), region, if mem.is_volatile() { "volatile" } else { "" }.into()]
+    let word = |holds: bool, word: &str| if holds { word } else { "" }.to_owned();
+    vec![
+        mem.width().name().into(),
+        region,
+        word(mem.is_volatile(), "volatile"),
+        word(mem.is_pointer(), "pointer"),
+    ]
 }

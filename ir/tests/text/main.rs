@@ -63,7 +63,7 @@ fn verifier_finds_faults() {
         ("jump entry", "leads to the entry"),
         ("branch x, a; a:; return x", "number of edges"),
         ("switch x, a, [1]; a:; return x", "number of edges"),
-        ("y = load.heap [x]; return y", "only wasm functions"),
+        ("y = load.heap [x]; return y", "only the functions of an instance"),
         ("y = load [x]; return y", "address has the wrong type"),
         ("y = load.u32 [p]; return y", "not narrower"),
         ("y = call @g() -> i32, i32; z = add y, 1; w = result y, 1; return w", "right behind"),

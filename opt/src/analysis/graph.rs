@@ -1,18 +1,20 @@
 //! The analyses of the graph that passes share. Each is computed when first asked for, and again after the editor
 //! has changed what it rests on.
 
-use ir::{Block, Cfg, Func, Loops, Version, refill};
+use ir::{Block, Cfg, Frequencies, Func, Loops, Op, Version, refill};
 
 /// A pass calls the `need` methods and then reads the fields, which stay as they are while it edits.
 #[derive(Default)]
 pub struct Graph {
     pub cfg: Cfg,
     pub loops: Loops,
+    pub frequencies: Frequencies,
     /// How often each value is an operand or an argument.
     pub uses: Vec<u32>,
     /// The versions of the function that they were computed for.
     cfg_for: Option<u32>,
     loops_for: Option<u32>,
+    frequencies_for: Option<Version>,
     uses_for: Option<Version>,
 }
 
@@ -24,7 +26,7 @@ fn renew<T: PartialEq + Copy>(computed_for: &mut Option<T>, version: T) -> bool 
 impl Graph {
     /// Must come before the work on another function.
     pub fn forget(&mut self) {
-        (self.cfg_for, self.loops_for, self.uses_for) = (None, None, None);
+        (self.cfg_for, self.loops_for, self.frequencies_for, self.uses_for) = (None, None, None, None);
     }
 
     /// Says that the caller has just filled `uses`.
@@ -48,6 +50,15 @@ impl Graph {
         self.need_dominators(func);
         if renew(&mut self.loops_for, func.version().graph) {
             self.loops.compute(&self.cfg, func.blocks.len());
+        }
+    }
+
+    /// Includes loops.
+    pub fn need_frequencies(&mut self, func: &Func) {
+        self.need_loops(func);
+        if renew(&mut self.frequencies_for, func.version()) {
+            let makes_call = |block| func.body(block).iter().any(|&value| func[value].op == Op::Call);
+            self.frequencies.estimate(func, &self.cfg, &self.loops, &makes_call);
         }
     }
 

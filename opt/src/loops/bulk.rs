@@ -4,7 +4,7 @@
 //! the target does not lie just above the source. The original loop does the rest. Runs after
 //! `hoist` and `widen`, which leave such a loop as one block over plain counters.
 
-use ir::{Arch, Cond, Editor, Func, Inst, Kind, Mem, Op, Type, Value, low_mask};
+use ir::{Cond, Editor, Func, Inst, Kind, Mem, Op, Type, Value, low_mask};
 
 use crate::Level;
 use crate::analysis::dependence::{Dependence, Dependences};
@@ -33,8 +33,7 @@ struct Plan {
 
 pub fn bulk(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, natural, evolution, .. } = optimizer;
-    // A copy moves vectors, which a wasm module should need only if its source has them.
-    if context.decls.target.arch() == Arch::Wasm32 || !natural.start(func, graph) {
+    if !context.costs().gains_vectors || !natural.start(func, graph) {
         return false;
     }
     let (mut changed, mut has_aliasing) = (false, false);
@@ -188,10 +187,8 @@ impl Writer<'_> {
     }
 
     fn copy(&mut self, target: Value, source: Value) {
-        for offset in (0..BYTES_PER_TURN as i32).step_by(Type::V128.bytes() as usize) {
-            let bytes = self.func.emit(Inst::load(Type::V128, Mem::PLAIN, source, offset));
-            self.func.emit(Inst::store(Mem::PLAIN, target, offset, bytes));
-        }
+        let bytes = self.func.emit(Inst::load(Type::V256, Mem::PLAIN, source, 0));
+        self.func.emit(Inst::store(Mem::PLAIN, target, 0, bytes));
     }
 
     fn fill(&mut self, target: Value, plan: &Plan) {

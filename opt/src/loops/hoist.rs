@@ -4,7 +4,7 @@
 //! costly values move. A load moves if nothing in the loop may write its place, and if it cannot
 //! fault or the loop is sure to reach it first. Outer loops go first.
 
-use ir::{Arch, Block, Editor, Func, Inst, Kind, Lanes, Op, Region, Value, VectorOp, refill};
+use ir::{Block, Costs, Editor, Func, Inst, Kind, Lanes, Op, Region, Value, VectorOp, refill};
 
 use crate::analysis::alias::{Aliasing, Place};
 use crate::analysis::dependence::{Dependence, Dependences};
@@ -14,9 +14,6 @@ use crate::analysis::graph::Graph;
 use crate::analysis::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
-/// The registers that values may keep throughout a loop, without and with calls in it.
-const REGISTERS: usize = 11;
-const REGISTERS_ACROSS_CALLS: usize = 5;
 /// A value that takes this long to compute is worth reloading from the stack instead.
 const COSTLY: u8 = 3;
 /// In a loop this small, even what only some turns compute is hoisted.
@@ -70,8 +67,7 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
             plan.survey_effects();
             plan.find_invariants();
             plan.choose();
-            // x86-64 reads a constant from memory as a part of the instruction that needs it.
-            let holds_constants = !plan.has_call && context.decls.target.arch() == Arch::Aarch64;
+            let holds_constants = !plan.has_call && context.costs().loads_vector_constants;
             if !scratch.invariants.is_empty() {
                 for &block in &natural.blocks {
                     func.retain(block, |_, value| !scratch.marks[value.index()].moves);
@@ -115,12 +111,14 @@ fn hold_constants(func: &mut Editor, natural: &NaturalLoop, before: &mut Vec<Val
 }
 
 /// Zero for what the back end folds into the instruction that uses it.
-fn cost(func: &Func, inst: &Inst) -> u8 {
+fn cost(func: &Func, inst: &Inst, costs: Costs) -> u8 {
     match inst.op {
         Op::Cmp | Op::FCmp | Op::Zext | Op::Wrap | Op::Scoped => 0,
         Op::Add if func[inst.args[1]].op == Op::Const => 0,
         Op::Load => 1,
-        Op::Mul | Op::MulHiS | Op::MulHiU | Op::Select | Op::TlsAddr => 2,
+        Op::Mul | Op::MulHiS | Op::MulHiU => costs.multiply,
+        Op::Clz | Op::Ctz => costs.count_zeros,
+        Op::Select | Op::TlsAddr => 2,
         _ if inst.op.kind() == Kind::Partial || inst.ty.is_float() => COSTLY,
         _ => 1,
     }
@@ -196,8 +194,9 @@ impl Plan<'_> {
     fn add_invariant(&mut self, value: Value) {
         let (func, marks) = (self.func, &mut self.scratch.marks);
         let inner = func.operands(value).iter().filter(|&&operand| self.natural.defines(operand));
-        let total =
-            inner.fold(cost(func, &func[value]), |sum, it| sum.saturating_add(marks[it.index()].cost));
+        let total = inner.fold(cost(func, &func[value], self.context.costs()), |sum, it| {
+            sum.saturating_add(marks[it.index()].cost)
+        });
         let mark = &mut marks[value.index()];
         (mark.invariant_in, mark.cost) = (Some(self.natural.header()), total);
         self.scratch.invariants.push(value);
@@ -245,12 +244,13 @@ impl Plan<'_> {
         if self.scratch.invariants.is_empty() {
             return;
         }
-        let registers = if self.has_call { REGISTERS_ACROSS_CALLS } else { REGISTERS };
+        let costs = self.context.costs();
+        let registers = if self.has_call { costs.registers_across_calls } else { costs.loop_registers };
         let mut spare = registers.saturating_sub(self.pressure());
         let (func, Scratch { marks, invariants, .. }) = (self.func, &mut *self.scratch);
         for &value in invariants.iter().rev() {
             let mark = &mut marks[value.index()];
-            if !mark.moves && cost(func, &func[value]) > 0 {
+            if !mark.moves && cost(func, &func[value], self.context.costs()) > 0 {
                 let is_integer = func.ty(value).is_int();
                 mark.moves = mark.cost >= COSTLY || if is_integer { spare > 0 } else { !self.has_call };
                 spare = spare.saturating_sub(usize::from(mark.moves && is_integer));

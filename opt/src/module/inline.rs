@@ -4,8 +4,8 @@
 //! only call. Limits on the caller's growth and frame keep the whole linear and the stack shallow.
 
 use ir::{
-    Attributes, Block, CATCHES, Copier, Editor, Func, Inlining, Inst, Lifetime, Op, Param, Protector, Slot,
-    SlotId, Value,
+    Attributes, Block, Copier, Editor, Func, Inlining, Inst, Lifetime, Op, Param, Protector, Slot, SlotId,
+    Value,
 };
 
 use super::references::References;
@@ -60,7 +60,7 @@ impl Callees<'_> {
     /// The function that `value` calls, if it can be inlined there.
     #[inline]
     fn target(&self, func: &Func, value: Value) -> Option<(&Func, &Summary)> {
-        let is_plain_call = func[value].op == Op::Call && func[value].aux != CATCHES;
+        let is_plain_call = func[value].op == Op::Call && !func[value].catches();
         let sym = is_plain_call.then(|| func.callee(value))??;
         let index = self.references[sym].func? as usize;
         let (body, summary) = (&self.funcs[index], &self.summaries[index]);
@@ -111,7 +111,7 @@ pub fn inline(
         return outcome;
     }
     graph.forget();
-    graph.need_loops(func);
+    graph.need_frequencies(func);
     let size = graph.cfg.order.iter().flat_map(|&block| func.body(block)).map(|&it| size_of(func, it)).sum();
     let limits = Limits::at(context.options.level);
     let stays_small = size <= limits.declared_inline && callees.references[func.sym].calls > 1;
@@ -119,7 +119,7 @@ pub fn inline(
         Budget { limits, size, growth: BASE_GROWTH + 2 * size, frame: MAX_FRAME_GROWTH, stays_small };
     let mut clock = last_moment(&func.slots);
     for &original in &graph.cfg.order {
-        let is_cold = func[original].cold || func.exit(original).op == Op::Unreachable;
+        let is_cold = func[original].cold || graph.frequencies.is_cold(original);
         let (mut block, is_in_loop) = (original, graph.loops.depth(original) > 0);
         let mut positions = 0..func.body(block).len();
         while let Some(at) = positions.next() {

@@ -3,6 +3,7 @@
 pub mod dce;
 pub mod extend;
 pub mod flow;
+pub mod halves;
 pub mod recursion;
 pub mod scopes;
 pub mod select;

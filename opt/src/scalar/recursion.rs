@@ -3,7 +3,7 @@
 //!
 //! Needs a function with nothing in its frame, since the callee could be using that.
 
-use ir::{Block, CATCHES, Editor, Func, Inst, Op, Param, Value};
+use ir::{Block, Editor, Func, Inst, Op, Param, Value};
 
 use crate::pipeline::{Context, Optimizer};
 
@@ -78,7 +78,7 @@ fn has_bare_frame(func: &Func, context: &Context, blocks: &[Block]) -> bool {
 fn tail_call(func: &Func, block: Block) -> Option<TailCall> {
     let is_own = |call: Value| {
         func[call].op == Op::Call
-            && func[call].aux != CATCHES
+            && !func[call].catches()
             && func.callee(call) == Some(func.sym)
             && func[call].sig() == func.sig
     };

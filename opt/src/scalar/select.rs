@@ -4,7 +4,7 @@
 //! `Select` instructions, and two tests in a row of one value against constants become one test of
 //! a range. A branch with a hint or a cold side is predictable, and stays.
 
-use ir::{Block, Cond, Edge, EdgeId, Editor, FloatCond, Func, Hint, Inst, Op, Type, Value};
+use ir::{Block, Cond, Edge, EdgeId, Editor, FloatCond, Func, Inst, Op, Type, Value};
 
 use crate::analysis::graph::Graph;
 use crate::analysis::relation::{Bound, Range, Relation};
@@ -25,8 +25,7 @@ pub fn select(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool
     let mut changed = false;
     // Backward, so that an inner choice has become an arm by the time that the outer one is seen.
     for &block in graph.cfg.order.iter().rev() {
-        let terminator = func.exit(block);
-        if terminator.op == Op::Branch && terminator.hint() == Hint::None {
+        if func.exit(block).op == Op::Branch && !func.is_weighted(block) {
             changed |= [0, 1].into_iter().any(|side| join_tests(func, graph, block, side, moved).is_some());
             changed |= flatten(func, graph, block, moved).is_some();
         }
@@ -124,11 +123,7 @@ fn join_tests(
     let (second, body) = (func.exit(next), func.body(next));
     let only_tests =
         body.len() == 1 || body.len() == 2 && body[0] == second.args[0] && func[body[0]].op == Op::Cmp;
-    if second.op != Op::Branch
-        || second.hint() != Hint::None
-        || !only_tests
-        || !is_plain_side(func, graph, next)
-    {
+    if second.op != Op::Branch || func.is_weighted(next) || !only_tests || !is_plain_side(func, graph, next) {
         return None;
     }
     let is_shared = |edge: &Edge| edge.to == shared.to && func.args(edge) == func.args(&shared);

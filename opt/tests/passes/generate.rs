@@ -47,7 +47,7 @@ impl Random {
 /// A module whose `main` takes an `I32` and an `I64`.
 pub fn generate(random: &mut Random) -> Module {
     let mut module = Module::default();
-    let conv = random.pick(&[Conv::C, Conv::C, Conv::C, Conv::Wasm]);
+    let conv = random.pick(&[Conv::C, Conv::C, Conv::C, Conv::Instance]);
     module.decls.heap = Some(HeapBase::Fixed(0));
     let mut data = Vec::new();
     for (name, linkage) in [("shown", Linkage::Export), ("hidden", Linkage::Internal)] {
@@ -81,9 +81,10 @@ pub fn generate(random: &mut Random) -> Module {
         let sym = module.decls.declare(name, SymbolKind::Func, linkage);
         let mut builder = Builder::default();
         builder.start(&module.decls, sym, sig);
+        builder.func.attributes.arrives_optimized = conv == Conv::Instance;
         let (vars, recent, objects) = Default::default();
         let pointer = builder.new_var(Type::I64);
-        let (callees_now, has_heap) = (&callees[..], conv == Conv::Wasm);
+        let (callees_now, has_heap) = (&callees[..], conv == Conv::Instance);
         let mut writer = Writer {
             module: &module,
             callees: callees_now,

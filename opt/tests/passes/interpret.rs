@@ -179,6 +179,27 @@ impl Machine<'_> {
         Ok(&mut self.memory[range])
     }
 
+    /// Knows lanes of eight bytes.
+    fn on_lanes(&mut self, inst: &Inst, a: u64, b: u64) -> u64 {
+        assert_eq!(inst.lanes(), ir::Lanes::I64);
+        let lane = |vector: u64, nth: u32| {
+            u64::from_le_bytes(*self.vectors[vector as usize][8 * nth as usize..].first_chunk().unwrap())
+        };
+        let result = |nth| match inst.op {
+            Op::Splat => a,
+            Op::SetLane if nth == inst.lane() => b,
+            Op::SetLane => lane(a, nth),
+            _ if inst.vector_op() == ir::VectorOp::Add => lane(a, nth).wrapping_add(lane(b, nth)),
+            _ => panic!("the interpreter does not know `{}`", inst.vector_op().name()),
+        };
+        if inst.op == Op::GetLane {
+            return lane(a, inst.lane());
+        }
+        let bytes = (0..inst.ty.bytes() / 8).flat_map(|nth| result(nth).to_le_bytes()).collect();
+        self.vectors.push(bytes);
+        self.vectors.len() as u64 - 1
+    }
+
     fn execute(&mut self, frame: &mut Frame, value: Value) -> Result<u64, Trap> {
         let (func, inst) = (frame.func, &frame.func[value]);
         let operands = self.values(frame, func.operands(value));
@@ -188,15 +209,16 @@ impl Machine<'_> {
             inst.byte_count() as usize,
         );
         match inst.op {
-            // A vector is only ever loaded and stored, so its value is a number in a list.
-            Op::Load if inst.ty == Type::V128 => {
+            // A vector's value is a number in a list.
+            Op::Splat | Op::SetLane | Op::GetLane | Op::Vector2 => return Ok(self.on_lanes(inst, a, b)),
+            Op::Load if inst.ty.is_vector() => {
                 let bytes = self.bytes(inst, a, inst.ty)?.to_vec();
                 self.vectors.push(bytes);
                 return Ok(self.vectors.len() as u64 - 1);
             }
-            Op::Store if func.ty(inst.args[1]) == Type::V128 => {
+            Op::Store if func.ty(inst.args[1]).is_vector() => {
                 let bytes = self.vectors[b as usize].clone();
-                self.bytes(inst, a, Type::V128)?.copy_from_slice(&bytes);
+                self.bytes(inst, a, func.ty(inst.args[1]))?.copy_from_slice(&bytes);
             }
             Op::Load => {
                 let bytes = self.bytes(inst, a, inst.ty)?;

@@ -23,15 +23,18 @@ static double third(void) {
 
 APART static void in_each_mode(double a, double b, long long odd) {
     static const int modes[] = {FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO, FE_TONEAREST};
+    volatile long double extended[4];
     for (int mode = 0; mode < 4; mode++) {
         fesetround(modes[mode]);
         volatile double results[] = {a / b, third(), (float)(a / 10), (float)0.1, (double)odd, 1.0 - 1.0, sqrt(b), a * 1e-300 + 1, folded};
-        volatile long double extended = (long double)a / b;
+        extended[mode] = (long double)a / b;
         fesetround(FE_TONEAREST);
         for (unsigned i = 0; i < sizeof results / sizeof *results; i++)
             printf("%a ", results[i]);
-        printf("%d\n", extended * 3 < 1);
+        printf("\n");
     }
+    // Which neighbour is the nearest depends on the target's format.
+    printf("%d %d\n", extended[0] < extended[1], extended[0] == extended[2]);
 }
 
 APART static double guarded(double dividend, double divisor, int count) {

@@ -3,6 +3,7 @@
 use ir::Target;
 
 use crate::support::{HOST, LEVELS, Route, Scratch, TESTS, Way, assert_holds, chosen, words};
+use crate::system_libc::start_with;
 
 const ABORTED: i32 = 134;
 
@@ -90,7 +91,7 @@ fn fortified_calls_stop_an_overflow_with_either_libc() {
             for case in words("a b c d e f g") {
                 // Only the third level knows a size that is not constant.
                 let status = if case == "g" && level < 3 { 0 } else { ABORTED };
-                let statuses = ["0", "1"].map(|extra| scratch.run("./program", &[case, extra]).status);
+                let statuses = ["0", "1"].map(|extra| start_with(&scratch, "program", &[case, extra]).status);
                 assert_eq!(statuses, [0, status], "case {case} for {way:?} with {options:?}");
             }
         }
@@ -377,4 +378,31 @@ fn a_plain_name_does_not_link_to_a_thread_local() {
     let scratch = Scratch::new();
     scratch.write("a.c", "_Thread_local int n;").write("b.c", "extern int n; int main(void) { return n; }");
     scratch.bootlift(&["a.c", "b.c"]).fails(1, &["`n`, thread-local in only one of a.c and b.c"]);
+}
+
+#[test]
+fn a_thread_local_may_ask_for_the_static_block() {
+    let source = "__thread int fixed __attribute__((tls_model(\"initial-exec\"))), loose;
+        int *first(void) { return &fixed; } int *second(void) { return &loose; }";
+    for way in ways() {
+        let scratch = Scratch::on(way);
+        scratch.write("a.c", source).bootlift(&["-c", "-fPIC", "a.c"]).ok();
+        let listed = scratch.run("readelf", &["-rW", "a.o"]).ok();
+        for (name, is_static) in [("fixed", true), ("loose", false)] {
+            let first = listed.lines().find(|line| line.contains(name)).unwrap();
+            assert_eq!(first.contains("GOTTP"), is_static, "{way:?}: {first}");
+        }
+    }
+}
+
+#[test]
+fn a_call_that_must_not_remain_is_an_error_with_its_reason() {
+    let source = "void no(void) __attribute__((error(\"it is too long\"))); void f(int n) { if (N) no(); }";
+    for target in Target::LINUX {
+        let scratch = Scratch::on(Way::from(target));
+        scratch.write("a.c", source).bootlift(&["-c", "-DN=n - n", "a.c"]).ok();
+        let failed = scratch.bootlift(&["-c", "-DN=n", "a.c"]);
+        assert_eq!(failed.status, 1);
+        assert_holds(&failed.stderr, &["a.c:1:", "'no' must not be called, because it is too long"]);
+    }
 }

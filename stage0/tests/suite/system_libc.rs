@@ -21,11 +21,15 @@ fn folders() -> impl Iterator<Item = Scratch> {
     scratches().inspect(|scratch| SOURCES.iter().for_each(|(name, text)| _ = scratch.write(name, text)))
 }
 
-/// Another machine's loader and libraries are where Debian puts them.
 pub fn start(scratch: &Scratch, program: &str) -> Ran {
+    start_with(scratch, program, &[])
+}
+
+/// Another machine's loader and libraries are where Debian puts them.
+pub fn start_with(scratch: &Scratch, program: &str, arguments: &[&str]) -> Ran {
     match scratch.target {
-        HOST => scratch.run(&format!("./{program}"), &[]),
-        _ => scratch.run("qemu-aarch64", &["-L", "/usr/aarch64-linux-gnu", program]),
+        HOST => scratch.run(&format!("./{program}"), arguments),
+        _ => scratch.run("qemu-aarch64", &[&["-L", "/usr/aarch64-linux-gnu", program], arguments].concat()),
     }
 }
 

@@ -55,7 +55,7 @@ impl Instance<'_> {
 
     fn start_function(&mut self, name: String, sig: SigId) -> Sym {
         let sym = self.module.decls.declare(name, SymbolKind::Func, Linkage::Internal);
-        self.builder.start(&self.module.decls, sym, sig);
+        crate::translate::start_function(&mut self.builder, &self.module.decls, sym, sig);
         sym
     }
 

@@ -33,7 +33,7 @@ impl Calls {
         let base = stack.len() - ty.params.len();
         let in_memory = decls[sig].results.len() < ty.results.len();
         let area = in_memory.then(|| self.result_area(ty.results.len() as u32, builder));
-        if decls[sig].conv == Conv::Wasm {
+        if decls[sig].conv == Conv::Instance {
             ty.pass_through_area(stack, base, decls, builder);
         }
         stack.extend(area);

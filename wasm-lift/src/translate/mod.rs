@@ -163,6 +163,13 @@ impl Lifter {
     }
 }
 
+/// Starts a function. One of the instance's own gets the properties that wasm code has.
+pub fn start_function(builder: &mut Builder, decls: &Decls, sym: ir::Sym, sig: ir::SigId) {
+    builder.start(decls, sym, sig);
+    let (attributes, is_wasm) = (&mut builder.func.attributes, decls[sig].conv == ir::Conv::Instance);
+    (attributes.arrives_optimized, attributes.exact, attributes.keeps_frame) = (is_wasm, is_wasm, is_wasm);
+}
+
 /// An unsigned integer as an `I64`.
 pub fn widen(builder: &mut Builder, value: Value) -> Value {
     if builder.func.ty(value) == Type::I64 { value } else { builder.unary(Op::Zext, Type::I64, value) }
@@ -172,7 +179,7 @@ impl Translator<'_> {
     /// The locals are the first variables, so that local `n` is `Var(n)`.
     fn start(&mut self, locals: &[(u32, ValType)]) {
         let function = self.wasm.functions[self.function as usize];
-        self.builder.start(self.decls, function.sym, function.sig);
+        start_function(self.builder, self.decls, function.sym, function.sig);
         self.stack.clear();
         self.wasm.function_type(function).receive(&mut self.stack, self.decls, self.builder);
         for value in self.stack.drain(..) {

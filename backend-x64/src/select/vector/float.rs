@@ -86,7 +86,7 @@ impl Selector<'_> {
 
     fn multiply_add(&mut self, lanes: Lanes, [a, b, c]: [Value; 3]) -> Value {
         let (a, is_negated) = self.unnegated(lanes, a);
-        if !self.has_v3() {
+        if !self.has(ir::Feature::FusedMultiplyAdd) {
             let product = self.float_lanes(Mul, lanes, [a, b, c]);
             return self.float_lanes(if is_negated { Sub } else { Add }, lanes, [c, product, c]);
         }

@@ -30,7 +30,7 @@ impl<'a> SelectLanes<'a, X64> for Selector<'a> {
     const COPY: Inst = Inst::CopyVector;
 
     fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value {
-        if self.has_v3() || lanes.bytes() == 8 {
+        if self.has(ir::Feature::ThreeOperands) || lanes.bytes() == 8 {
             let op = sized(lanes, [VPBROADCASTB, VPBROADCASTW, VBROADCASTSS, MOVDDUP]);
             if self.is_lane_load(lanes, scalar) {
                 return self.of_scalar(op, lanes, scalar);

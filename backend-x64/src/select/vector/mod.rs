@@ -5,7 +5,7 @@ mod integer;
 mod lanes;
 
 use codegen::{Role, Select, SelectLanes};
-use ir::{Lanes, Op, Type, Value, VectorOp};
+use ir::{Feature, Lanes, Op, Type, Value, VectorOp};
 
 use super::Selector;
 use crate::encode::Size;
@@ -48,7 +48,7 @@ impl Selector<'_> {
             Src::Arg(self.read(role, value))
         } else if self.func.as_wide(value).is_some_and(|bits| bits != 0) {
             Src::Literal(value)
-        } else if self.has_v3() {
+        } else if self.has(Feature::ThreeOperands) {
             self.reg_or_memory(role, value)
         } else {
             Src::Arg(self.read(role, value))
@@ -94,7 +94,8 @@ impl Selector<'_> {
     fn two_with(&mut self, op: Packed, a: Value, b: Value, imm: Option<u8>) -> Value {
         let suits_right = |value: Value| self.func[value].op == Op::Wide || self.is_foldable_load(value);
         let (a, b) = if op.commutes && suits_right(a) && !suits_right(b) { (b, a) } else { (a, b) };
-        let role = if op.commutes || a == b || self.has_v3() { Role::Use } else { Role::LateUse };
+        let role =
+            if op.commutes || a == b || self.has(Feature::ThreeOperands) { Role::Use } else { Role::LateUse };
         self.packed(op, Shape::Binary, imm, |this| {
             this.read_tied(a);
             let right = this.source(op, role, b);

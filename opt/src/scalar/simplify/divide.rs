@@ -3,7 +3,7 @@
 //! Let `m` be `2^p / d` rounded up, and `e = m * d - 2^p` the error. Then `x * m >> p` is `x / d` as
 //! long as `x * e < 2^p`.
 
-use ir::{Arch, Inst, Op, Type, Value, low_mask};
+use ir::{Inst, Op, Type, Value, low_mask};
 
 use super::Sweep;
 use crate::Level;
@@ -35,9 +35,8 @@ impl Sweep<'_> {
             return Some(self.binary_imm(Op::And, x, bits - 1));
         }
         let is_huge = magnitude >> (inst.ty.bits() - 1) != 0;
-        // Wasm has no high product, and its engines replace a division themselves.
         let keeps_division =
-            self.context.options.level == Level::Os || self.context.decls.target.arch() == Arch::Wasm32;
+            self.context.options.level == Level::Os || !self.context.costs().multiplies_to_divide;
         if is_huge || !magnitude.is_power_of_two() && keeps_division {
             return None;
         }

@@ -9,6 +9,8 @@ impl Sweep<'_> {
     pub(super) fn fold_vector(&mut self, inst: Inst) -> Option<Value> {
         let ([a, b, _], lanes) = (inst.args, inst.lanes());
         match inst.op {
+            // There are no constants of this width.
+            _ if inst.ty == Type::V256 || self.func.ty(a) == Type::V256 => None,
             Op::Splat => self.fold_splat(lanes, a),
             Op::GetLane => self.fold_get_lane(lanes, a, inst.lane()),
             Op::SetLane => {

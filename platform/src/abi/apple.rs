@@ -4,8 +4,8 @@
 //! every variable argument lies on the stack, in whole words.
 
 use super::aapcs64::{Members, REGISTERS, STACK_ALIGN, demand};
-use super::{Padding, Passing, Registers, Shape, VaList, WORD, next_on_stack};
-use crate::{Builder, Mem, Type, Value};
+use super::{Padding, Passing, Registers, Shape, VaList, WORD};
+use crate::Type;
 
 pub(super) const VA_LIST: VaList = VaList { tag: "__va_list", fields: &[("__next", true)], is_array: false };
 
@@ -32,12 +32,4 @@ pub(super) fn pass(registers: &mut Registers, shape: &Shape, members: Members) -
     }
     // Once their registers are used up, floats pack on the stack just as they do in the aggregate.
     (Padding { ty, count: free }, if is_float { Passing::Pieces(pieces) } else { Passing::Memory })
-}
-
-pub(super) fn next_argument(builder: &mut Builder, list: Value, shape: &Shape, members: Members) -> Value {
-    if members.pieces(shape.size).is_some() {
-        return next_on_stack(builder, list, 0, shape.size, if shape.size > 0 { shape.align } else { WORD });
-    }
-    let address = next_on_stack(builder, list, 0, WORD, WORD);
-    builder.load(Type::I64, Mem::PLAIN, address, 0)
 }

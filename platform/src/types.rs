@@ -17,11 +17,22 @@ pub enum Type {
     V128,
     /// IEEE binary128. It is only moved about: front ends call the support library to compute with it.
     F128,
+    /// Thirty-two bytes. Only the optimizer has it, and ends by making two `V128` of each.
+    V256,
 }
 
 impl Type {
-    pub const ALL: [Type; 8] =
-        [Type::Void, Type::I32, Type::I64, Type::F32, Type::F64, Type::F80, Type::V128, Type::F128];
+    pub const ALL: [Type; 9] = [
+        Type::Void,
+        Type::I32,
+        Type::I64,
+        Type::F32,
+        Type::F64,
+        Type::F80,
+        Type::V128,
+        Type::F128,
+        Type::V256,
+    ];
 
     /// The size in memory.
     #[inline]
@@ -31,6 +42,7 @@ impl Type {
             Type::I32 | Type::F32 => 4,
             Type::I64 | Type::F64 => 8,
             Type::F80 | Type::V128 | Type::F128 => 16,
+            Type::V256 => 32,
         }
     }
 
@@ -56,8 +68,13 @@ impl Type {
         matches!(self, Type::F32 | Type::F64 | Type::F80)
     }
 
+    #[inline]
+    pub fn is_vector(self) -> bool {
+        matches!(self, Type::V128 | Type::V256)
+    }
+
     pub fn name(self) -> &'static str {
-        ["void", "i32", "i64", "f32", "f64", "f80", "v128", "f128"][self as usize]
+        ["void", "i32", "i64", "f32", "f64", "f80", "v128", "f128", "v256"][self as usize]
     }
 }
 

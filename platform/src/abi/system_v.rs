@@ -1,0 +1,136 @@
+//! The rules of the System V x86-64 ABI, section 3.2.3.
+
+use super::{MAX_PIECES, Passing, Piece, Pieces, Registers, Shape, VaList, WORD};
+use crate::Type;
+
+pub const INTEGER_REGISTERS: u32 = 6;
+pub const FLOAT_REGISTERS: u32 = 8;
+
+pub(super) const VA_LIST: VaList = VaList {
+    tag: "__va_list_tag",
+    fields: &[
+        ("gp_offset", false),
+        ("fp_offset", false),
+        ("overflow_arg_area", true),
+        ("reg_save_area", true),
+    ],
+    is_array: true,
+};
+/// Where the list's fields are.
+pub const INTEGER_OFFSET: i32 = 0;
+pub const FLOAT_OFFSET: i32 = 4;
+pub const OVERFLOW_AREA: i32 = 8;
+pub const SAVE_AREA: i32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Class {
+    Padding,
+    Integer,
+    Sse,
+    /// The upper half of a vector.
+    SseUp,
+    X87,
+    X87Up,
+    Memory,
+}
+
+impl Class {
+    fn merge(self, other: Class) -> Class {
+        match (self, other) {
+            (Class::Padding, class) | (class, Class::Padding) => class,
+            _ if self == other => self,
+            (Class::Memory, _) | (_, Class::Memory) => Class::Memory,
+            (Class::Integer, _) | (_, Class::Integer) => Class::Integer,
+            (Class::Sse | Class::SseUp, Class::Sse | Class::SseUp) => Class::Sse,
+            _ => Class::Memory,
+        }
+    }
+}
+
+/// The classes of a value's two words, and whether the upper half of a `long double` may travel without the
+/// lower. macOS keeps to a version of the ABI in which it may, as a `double`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Classes([Class; 2], bool);
+
+impl Classes {
+    pub(super) fn new(size: u32, may_tear: bool) -> Classes {
+        Classes([if size > 2 * WORD { Class::Memory } else { Class::Padding }; 2], may_tear)
+    }
+
+    pub(super) fn is_memory(self) -> bool {
+        self.0.contains(&Class::Memory)
+    }
+
+    pub(super) fn add_scalar(&mut self, offset: u32, bytes: u32, ty: Type) {
+        match ty {
+            _ if !offset.is_multiple_of(bytes) => self.0 = [Class::Memory; 2],
+            Type::F80 => self.0 = [self.0[0].merge(Class::X87), self.0[1].merge(Class::X87Up)],
+            Type::V128 => self.0 = [self.0[0].merge(Class::Sse), self.0[1].merge(Class::SseUp)],
+            Type::F32 | Type::F64 => self.add(offset, bytes, Class::Sse),
+            _ => self.add(offset, bytes, Class::Integer),
+        }
+    }
+
+    pub(super) fn add_part(&mut self, Classes([low, high], may_tear): Classes) {
+        let is_torn = high == Class::X87Up && low != Class::X87 && !may_tear;
+        self.0 = if is_torn { [Class::Memory; 2] } else { [self.0[0].merge(low), self.0[1].merge(high)] };
+    }
+
+    pub(super) fn add_bits(&mut self, offset: u32, bytes: u32) {
+        self.add(offset, bytes, Class::Integer);
+    }
+
+    fn add(&mut self, offset: u32, bytes: u32, class: Class) {
+        for index in offset / WORD..(offset + bytes).div_ceil(WORD) {
+            self.0[index as usize] = self.0[index as usize].merge(class);
+        }
+    }
+
+    pub(super) fn result_pieces(self, size: u32) -> Option<Pieces> {
+        if self.0 == [Class::X87, Class::X87Up] {
+            return Some([
+                Some(Piece { offset: 0, bytes: Type::F80.bytes(), ty: Type::F80 }),
+                None,
+                None,
+                None,
+            ]);
+        }
+        self.pieces(size)
+    }
+
+    fn pieces(self, size: u32) -> Option<Pieces> {
+        let mut pieces = [None; MAX_PIECES];
+        if self.0 == [Class::Sse, Class::SseUp] {
+            pieces[0] = Some(Piece { offset: 0, bytes: Type::V128.bytes(), ty: Type::V128 });
+            return Some(pieces);
+        }
+        for (index, class) in self.0.into_iter().enumerate() {
+            let offset = index as u32 * WORD;
+            let bytes = size.saturating_sub(offset).min(WORD);
+            let ty = match (class, bytes) {
+                (Class::Padding, _) => continue,
+                (Class::Integer, ..=4) => Type::I32,
+                (Class::Integer, _) => Type::I64,
+                (Class::Sse, ..WORD) => Type::F32,
+                (Class::Sse | Class::SseUp, _) => Type::F64,
+                (Class::X87Up, _) if self.1 => Type::F64,
+                (Class::X87 | Class::X87Up | Class::Memory, _) => return None,
+            };
+            pieces[index] = Some(Piece { offset, bytes: bytes.min(ty.bytes()), ty });
+        }
+        Some(pieces)
+    }
+}
+
+pub(super) fn pass(registers: &mut Registers, shape: &Shape, classes: Classes) -> Passing {
+    let Some(pieces) = classes.pieces(shape.size) else { return Passing::Memory };
+    let mut after = *registers;
+    pieces.iter().flatten().for_each(|piece| after.scalar(piece.ty));
+    if after.integers > registers.integers.max(INTEGER_REGISTERS)
+        || after.floats > registers.floats.max(FLOAT_REGISTERS)
+    {
+        return Passing::Memory;
+    }
+    *registers = after;
+    Passing::Pieces(pieces)
+}
