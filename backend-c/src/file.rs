@@ -8,10 +8,10 @@ use ir::{Arch, Linkage, SigId, Sym, SymbolKind, System, Type};
 use runtime::portable;
 use rustc_hash::FxHashMap;
 
-use crate::Printer;
 use crate::function::{Function, bouncer};
 use crate::piece::{Piece, reached};
 use crate::symbols::Binding;
+use crate::{Printer, interface};
 
 const MAIN: &str = "main";
 
@@ -54,27 +54,43 @@ impl Printer<'_> {
         }
 
         let includes: Vec<_> = headers.into_iter().map(Piece::include).collect();
-        let (supplied, main) = (self.supplied_variables(), self.main(functions)?);
+        let (supplied, interface) = (self.supplied_variables(), self.options.interface);
+        let replaced = interface.map(|it| it.replaced(self.library)).unwrap_or_default();
         let library =
             self.library.pieces.iter().enumerate().map(|(at, piece)| supplied.get(&at).unwrap_or(piece));
+        let library = library.filter(|piece| !replaced.iter().any(|name| piece.defines_function(name)));
+        // An interface defines the module's imports, so it comes before their uses.
+        let (root, first, last) = match interface {
+            Some(interface) => (interface::ROOT, Some(interface.piece(self.library)), None),
+            None => (MAIN, None, Some(self.main(functions)?)),
+        };
         let bodies = functions.iter().map(|function| &function.piece);
-        let early = includes.iter().chain(&self.types).chain(&declarations);
-        let all: Vec<_> = early.chain(library).chain(&definitions).chain(bodies).chain([&main]).collect();
-        let pieces = reached(&all, MAIN);
+        let early = includes.iter().chain(&self.types).chain(&declarations).chain(library).chain(&first);
+        let all: Vec<_> = early.chain(&definitions).chain(bodies).chain(&last).collect();
+        let pieces = reached(&all, root);
 
         let names = pieces.iter().flat_map(|piece| &piece.names);
         let problems: Vec<_> = names.filter_map(|name| problems.remove(name.as_str())).collect();
         if !problems.is_empty() {
             return Err(problems.join("\n"));
         }
-        let mut text = self.heading() + portable::PRELUDE + "\n";
+        let mut text = self.heading();
+        if let Some(interface) = interface {
+            let addresses: Vec<_> =
+                supplied.values().map(|piece| format!("{}_address", piece.names[0])).collect();
+            text += &interface.renames(self.library, &pieces, &addresses);
+        }
+        text = text + portable::PRELUDE + "\n";
         text.reserve(pieces.iter().map(|piece| piece.text.len()).sum());
         text.extend(pieces.iter().map(|piece| piece.text.as_str()));
         Ok(text)
     }
 
     fn heading(&self) -> String {
-        let mut text = String::from("/* Written by bootlift. Build it with: cc FILE.c -lm */\n");
+        let mut text = String::from(match self.options.interface {
+            Some(_) => "/* Written by bootlift. Build it with: cc HOST.c FILE.c -lm */\n#define BL_LIBRARY\n",
+            None => "/* Written by bootlift. Build it with: cc FILE.c -lm */\n",
+        });
         if self.options.has_c {
             let target = self.decls.target;
             let arch = if target.arch() == Arch::X86_64 { "__x86_64__" } else { "__aarch64__" };

@@ -9,6 +9,7 @@
 mod data;
 mod file;
 mod function;
+mod interface;
 mod library;
 mod piece;
 mod symbols;
@@ -17,25 +18,29 @@ mod types;
 mod vector;
 
 pub use function::Function;
+pub use interface::Interface;
 use ir::{Decls, Func, Module, SigId, Sym};
 pub use library::Library;
 use piece::Piece;
 use symbols::Symbols;
+pub use tokens::is_reserved;
 use types::Prototype;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
     /// Some of the code came from C, and so relies on the target's ABI.
     pub has_c: bool,
     /// Some of the code was lifted, so a trap goes to the runtime.
     pub has_wasm: bool,
+    /// The file is a library, and has no `main`.
+    pub interface: Option<&'a Interface>,
 }
 
 pub struct Printer<'a> {
     module: &'a Module,
     decls: &'a Decls,
     library: &'a Library,
-    options: Options,
+    options: Options<'a>,
     symbols: Symbols,
     /// By signature.
     prototypes: Vec<Prototype>,
@@ -47,7 +52,7 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     /// The module may lack the bodies of functions that are only ever called by their own signatures.
-    pub fn new(module: &'a Module, library: &'a Library, options: Options) -> Printer<'a> {
+    pub fn new(module: &'a Module, library: &'a Library, options: Options<'a>) -> Printer<'a> {
         let (decls, mut types) = (&module.decls, Vec::new());
         let prototypes =
             decls.sigs().iter().map(|sig| Prototype::new(sig, decls.target, &mut types)).collect();
@@ -55,7 +60,7 @@ impl<'a> Printer<'a> {
         types.retain(|piece| seen.insert(piece.names.clone()));
         let mut defined_by = vec![None; decls.symbols.len()];
         module.funcs.iter().for_each(|func| defined_by[func.sym.index()] = Some(func.sig));
-        let symbols = Symbols::new(module, library, options.has_c);
+        let symbols = Symbols::new(module, library, options.has_c, options.interface);
         Printer { module, decls, library, options, symbols, prototypes, types, defined_by }
     }
 

@@ -1,5 +1,7 @@
 //! The C that the output may take in: the pieces of the runtime's sources, and the helpers for vectors.
 
+use std::sync::LazyLock;
+
 use runtime::portable::{self, Definition};
 use rustc_hash::FxHashMap;
 
@@ -31,9 +33,20 @@ impl Default for Library {
 }
 
 impl Library {
+    /// The one that all compiles share.
+    pub fn get() -> &'static Library {
+        static LIBRARY: LazyLock<Library> = LazyLock::new(Library::default);
+        &LIBRARY
+    }
+
     /// Whether the library has the function or variable that the runtime or the libc calls `name`.
     pub fn defines(&self, name: &str) -> bool {
         self.definitions.contains_key(name)
+    }
+
+    /// As the pieces call them. What stands in for a function of the host's is static, or a macro.
+    pub(crate) fn names_with_linkage(&self) -> impl Iterator<Item = &'static str> {
+        self.definitions.values().map(|it| it.name).filter(|name| !name.starts_with("bl_libc_"))
     }
 
     pub(crate) fn definition(&self, name: &str) -> Option<&Definition> {

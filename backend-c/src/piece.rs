@@ -17,6 +17,11 @@ impl Piece {
         Piece { names: vec![name.into()], uses: prefixed_names(&text), text }
     }
 
+    /// Whether it holds the body of the function, and not only its prototype.
+    pub fn defines_function(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own == name) && self.text.trim_end().ends_with('}')
+    }
+
     /// The line that includes one of the host's headers, whose name is that of the piece.
     pub fn include(header: &str) -> Piece {
         Piece::new(header, format!("#include <{header}>\n"))

@@ -4,6 +4,7 @@ use ir::{Linkage, Module, Sym};
 use runtime::portable::{self, Definition};
 use rustc_hash::FxHashMap;
 
+use crate::interface::Interface;
 use crate::library::Library;
 
 /// How much of a symbol's own name its name in C shows.
@@ -16,6 +17,8 @@ pub enum Binding {
     Library(Definition),
     /// The host's libc has it, and this header declares it.
     Host(&'static str),
+    /// A library's interface defines it, by the symbol's own name.
+    Interface,
     /// It is null, or nothing may use it.
     Missing,
     /// The function that throws, which is only ever called.
@@ -30,7 +33,7 @@ pub struct Symbols {
 
 impl Symbols {
     /// Only a program that `has_c` may use the host's libc.
-    pub fn new(module: &Module, library: &Library, has_c: bool) -> Symbols {
+    pub fn new(module: &Module, library: &Library, has_c: bool, interface: Option<&Interface>) -> Symbols {
         let host: FxHashMap<_, _> =
             if has_c { portable::host_names().collect() } else { FxHashMap::default() };
         let (mut bindings, mut names) = (Vec::new(), Vec::new());
@@ -40,6 +43,9 @@ impl Symbols {
                 Linkage::Import if symbol.name == ir::UNWIND => Binding::Unwind,
                 Linkage::Import => match library.definition(&symbol.name) {
                     Some(definition) => Binding::Library(definition.clone()),
+                    None if interface.is_some_and(|it| it.defines.contains(&symbol.name)) => {
+                        Binding::Interface
+                    }
                     None => host.get(symbol.name.as_str()).copied().map_or(Binding::Missing, Binding::Host),
                 },
                 _ => Binding::Own(Sym::new(index)),
@@ -48,7 +54,10 @@ impl Symbols {
                 symbol.name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
             let readable: String =
                 words.flat_map(|word| ["_", word]).flat_map(str::chars).take(MAX_NAME).collect();
-            names.push(format!("bl{index}{readable}"));
+            names.push(match bindings[index] {
+                Binding::Interface => symbol.name.clone(),
+                _ => format!("bl{index}{readable}"),
+            });
         }
         for &(alias, target) in &module.aliases {
             bindings[alias.index()] = Binding::Own(target);

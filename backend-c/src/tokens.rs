@@ -5,7 +5,7 @@ fn is_in_word(byte: u8) -> bool {
 }
 
 /// Cuts the text into comments, literals, words and single other characters.
-fn lexemes(mut text: &str) -> impl Iterator<Item = &str> {
+pub fn lexemes(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let bytes = text.as_bytes();
         let length = match *bytes {
@@ -30,7 +30,7 @@ fn quoted_length(bytes: &[u8]) -> usize {
 }
 
 /// Whether the name is of the kind that the output keeps for itself.
-fn is_prefixed(name: &str) -> bool {
+pub fn is_reserved(name: &str) -> bool {
     matches!(name.as_bytes(), [b'b', b'l', b'_' | b'0'..=b'9', ..] | [b'B', b'L', b'_', ..])
         || name.starts_with("bootlift_")
         || name.starts_with("BOOTLIFT_")
@@ -39,5 +39,5 @@ fn is_prefixed(name: &str) -> bool {
 /// Each prefixed name in the text, once.
 pub fn prefixed_names(text: &str) -> Vec<String> {
     let mut seen = rustc_hash::FxHashSet::default();
-    lexemes(text).filter(|&lexeme| is_prefixed(lexeme) && seen.insert(lexeme)).map(String::from).collect()
+    lexemes(text).filter(|&lexeme| is_reserved(lexeme) && seen.insert(lexeme)).map(String::from).collect()
 }

@@ -48,19 +48,19 @@ const HEADER_BYTES: usize = 60;
 const MAX_SHORT_NAME: usize = 15;
 
 /// Writes an archive of objects, each with its file's name, and the index that `ranlib` would add.
-pub fn write_archive(members: &[(String, Vec<u8>)]) -> Result<Vec<u8>, Error> {
+pub fn write_archive(members: &[(&str, &[u8])]) -> Result<Vec<u8>, Error> {
     write_archive_of(members, read_object)
 }
 
 /// The same for objects of any format that `read` knows.
 pub fn write_archive_of<'a, O: Linkable<'a>>(
-    members: &'a [(String, Vec<u8>)],
+    members: &[(&str, &'a [u8])],
     read: Reader<'a, O>,
 ) -> Result<Vec<u8>, Error> {
     let (mut body, mut long_names, mut offsets, mut symbols) =
         (Vec::new(), String::new(), Vec::new(), Vec::new());
-    for (name, bytes) in members {
-        let object = read(name.clone(), bytes)?;
+    for &(name, bytes) in members {
+        let object = read(name.into(), bytes)?;
         for symbol in object.defined_names() {
             offsets.push(body.len());
             symbols.extend(symbol.iter().chain(&[0]));

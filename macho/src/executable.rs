@@ -26,8 +26,9 @@ const SIGNATURE_ALIGN: u64 = 16;
 
 /// The bundled libc defines libSystem's names too, so it puts this before those that it imports.
 const IMPORT_PREFIX: &[u8] = b"libSystem$";
-/// What compiled code takes from libSystem by its plain name.
-const PLAIN_IMPORTS: [&[u8]; 2] = [BOOTSTRAP, b"__stack_chk_guard"];
+/// What compiled code takes from libSystem by its plain name. So does any name with the ending of a variant.
+const PLAIN_IMPORTS: [&[u8]; 3] = [BOOTSTRAP, b"__stack_chk_guard", b"__sigreturn"];
+const VARIANT: &[u8] = b"$INODE64";
 
 const PLAN: Plan = {
     use Section::{Dynamic, *};
@@ -50,7 +51,15 @@ pub struct Options {
 }
 
 fn name_in_libsystem(name: &[u8]) -> Option<&[u8]> {
-    name.strip_prefix(IMPORT_PREFIX).or(PLAIN_IMPORTS.contains(&name).then_some(name))
+    let is_plain = PLAIN_IMPORTS.contains(&name) || name.ends_with(VARIANT);
+    name.strip_prefix(IMPORT_PREFIX).or(is_plain.then_some(name))
+}
+
+/// Gives the bundled libc's imports their real names, so that any linker finds them.
+pub fn use_libsystem_directly(object: &mut Object<'_>) {
+    for symbol in object.symbols.iter_mut().filter(|symbol| !symbol.is_defined()) {
+        symbol.name = symbol.name.strip_prefix(IMPORT_PREFIX).unwrap_or(symbol.name);
+    }
 }
 
 /// Links `objects` into an executable whose `_start` dyld calls as it would call `main`.

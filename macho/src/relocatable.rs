@@ -8,7 +8,7 @@ use object::write::macho::{SectionHeader, SegmentCommand};
 
 use crate::alignment;
 use crate::commands::{Commands, OsVersion, align_file, encoder, padded, section_header};
-use crate::relocations::{ADDEND_BITS, QUAD, X86_64_FIELD};
+use crate::relocations::{ADDEND_BITS, X86_64_FIELD};
 use crate::symbols::{EXTERNAL, Entry, Group, IN_SECTION, SymbolTable};
 use crate::thread_local::add_descriptors;
 
@@ -29,7 +29,8 @@ pub fn write_object(mut object: Object<'_>, min_os: OsVersion) -> Result<Vec<u8>
     let table = object.pieces.iter().position(|piece| piece.section == Section::Unwind);
     let labelled = table.filter(|_| object.target.arch() == Arch::Aarch64);
     let table_start = labelled.map(|piece| object.add_label(Place::Piece { piece: piece as u32, offset: 0 }));
-    let mut writer = Writer::new(&object, table_start);
+    let bases = label_distance_bases(&mut object);
+    let mut writer = Writer::new(&object, table_start, bases);
     writer.place_pieces()?;
     let symbols = writer.symbol_table();
     writer.write_relocations()?;
@@ -56,6 +57,17 @@ pub fn write_object(mut object: Object<'_>, min_os: OsVersion) -> Result<Vec<u8>
     symbols.add_commands(&mut commands);
     commands.write(&mut file, object.target, macho::MH_OBJECT, macho::MH_SUBSECTIONS_VIA_SYMBOLS);
     Ok(file)
+}
+
+/// On arm64 a distance is the difference of two symbols, so each piece that holds one gets a label at its start.
+fn label_distance_bases(object: &mut Object<'_>) -> Vec<Option<u32>> {
+    let count = object.pieces.len();
+    let label = |piece: usize| {
+        let has_distance = object.target.arch() == Arch::Aarch64
+            && object.relocs_of(&object.pieces[piece]).iter().any(|reloc| reloc.kind == RelocKind::Rel32);
+        has_distance.then(|| object.add_label(Place::Piece { piece: piece as u32, offset: 0 }))
+    };
+    (0..count).map(label).collect()
 }
 
 fn fits_addend(addend: i64) -> bool {
@@ -95,12 +107,23 @@ struct Writer<'w> {
     numbers: Vec<u32>,
     /// The symbol of the unwind table, where its fields have relocations.
     table_start: Option<u32>,
+    /// For each piece, the symbol that its distances count from.
+    bases: Vec<Option<u32>>,
 }
 
 impl<'w> Writer<'w> {
-    fn new(object: &'w Object<'w>, table_start: Option<u32>) -> Writer<'w> {
+    fn new(object: &'w Object<'w>, table_start: Option<u32>, bases: Vec<Option<u32>>) -> Writer<'w> {
         let (places, numbers) = (vec![(0, 0); object.pieces.len()], vec![0; object.symbols.len()]);
-        Writer { object, file: Vec::new(), room: 0, sections: Vec::new(), places, numbers, table_start }
+        Writer {
+            object,
+            file: Vec::new(),
+            room: 0,
+            sections: Vec::new(),
+            places,
+            numbers,
+            table_start,
+            bases,
+        }
     }
 
     /// Code comes first, and zeros last. A piece's offset in the file follows from its address.
@@ -219,6 +242,13 @@ impl<'w> Writer<'w> {
             for index in std::mem::take(&mut self.sections[number].pieces) {
                 for reloc in object.relocs_of(&object.pieces[index]) {
                     let address = self.places[index].1 + u64::from(reloc.offset);
+                    if let (RelocKind::Rel32, Some(base)) = (reloc.kind, self.bases[index]) {
+                        let known = (reloc.addend - i64::from(reloc.offset)) as i32;
+                        self.file[self.room + address as usize..][..4].copy_from_slice(&known.to_le_bytes());
+                        count +=
+                            self.write_difference(reloc, base, address - self.sections[number].header.addr);
+                        continue;
+                    }
                     count += self
                         .write_relocation(reloc, address, self.sections[number].header.addr)
                         .ok_or_else(|| {
@@ -277,21 +307,25 @@ impl<'w> Writer<'w> {
         self.file[self.room + address as usize..][..8]
             .copy_from_slice(&known.wrapping_sub(address).to_le_bytes());
         let Some(table) = self.table_start else { return Some(0) };
+        Some(self.write_difference(reloc, table, address - section_start))
+    }
+
+    /// The two records that add a relocation's symbol to its field, and subtract `base`.
+    fn write_difference(&mut self, reloc: &Reloc, base: u32, offset: u64) -> u32 {
         for (r_type, symbol) in
-            [(macho::ARM64_RELOC_SUBTRACTOR, table), (macho::ARM64_RELOC_UNSIGNED, reloc.symbol)]
+            [(macho::ARM64_RELOC_SUBTRACTOR, base), (macho::ARM64_RELOC_UNSIGNED, reloc.symbol)]
         {
-            let (r_address, r_symbolnum) = ((address - section_start) as u32, self.numbers[symbol as usize]);
             let record = RelocationInfo {
-                r_address,
-                r_symbolnum,
+                r_address: offset as u32,
+                r_symbolnum: self.numbers[symbol as usize],
                 r_pcrel: false,
-                r_length: QUAD,
+                r_length: reloc.kind.width().ilog2() as u8,
                 r_extern: true,
                 r_type,
             };
             encoder().relocation(&mut self.file, &record);
         }
-        Some(2)
+        2
     }
 }
 

@@ -1,7 +1,7 @@
 /* What the runtime of a lifted module needs of the machine and the system, by POSIX alone.
  *
- * C cannot change stacks, so lifted code runs on its caller's, whose limit is raised to the usual size. There are
- * no trap instructions, and no frame records for a backtrace.
+ * C cannot change stacks, so lifted code runs on its caller's, whose limit a program raises to the usual size.
+ * There are no trap instructions, and no frame records for a backtrace.
  */
 #include <errno.h>
 #include <sys/resource.h>
@@ -23,9 +23,11 @@ bool __wasm_prepare_stack(void) {
     if (limit.rlim_cur != RLIM_INFINITY && limit.rlim_cur > STACK_BYTES) {
         stack_reach = limit.rlim_cur + MAX_FRAME_BYTES;
     } else {
+#ifndef BL_LIBRARY
         limit.rlim_cur = limit.rlim_max < STACK_BYTES ? limit.rlim_max : STACK_BYTES;
         /* If this fails, the stack is only smaller. */
         setrlimit(RLIMIT_STACK, &limit);
+#endif
     }
     return true;
 }
@@ -49,7 +51,8 @@ void __wasm_catch_fault(int signal_number, uintptr_t address, void *context) {
         return;
     if (__wasm_memory_reserves(address))
         bootlift_raise(BOOTLIFT_TRAP_MEMORY_BOUNDS);
-    if ((uintptr_t)__wasm_innermost - address < stack_reach)
+    /* An import may have called another library's module, whose traps are for its own handler. */
+    if (!__wasm_innermost->module_stack && (uintptr_t)__wasm_innermost - address < stack_reach)
         bootlift_raise(BOOTLIFT_TRAP_STACK_EXHAUSTED);
 }
 
@@ -95,6 +98,22 @@ static void bl_probe(bl_u64 bytes) {
     if (bytes > sizeof step)
         next(bytes - sizeof step);
     (void)step[0];
+}
+
+/* A library's import shares the module's stack, which must not run out in the host's frames. The next round may well
+   take as much as the last one did, unless the host has changed stacks. */
+void __wasm_need_host_stack(void) {
+    enum { SPARE = 32 << 10, LARGEST_ROUND = 4 << 20 };
+    const struct activation *call = __wasm_innermost;
+    uintptr_t last_round = call->outer ? (uintptr_t)call->outer - (uintptr_t)call : 0;
+    bl_probe(SPARE + (last_round > LARGEST_ROUND ? 0 : 2 * last_round));
+}
+
+void __wasm_call_host(void (*function)(void *), void *argument) {
+    struct activation *call = __wasm_innermost;
+    call->module_stack = (char *)call;
+    function(argument);
+    call->module_stack = NULL;
 }
 
 /* Whether an exception is on its way to a handler. */

@@ -18,38 +18,14 @@
 //! # Ok::<(), bootlift::Failure>(())
 //! ```
 
-mod c;
-mod c_output;
-mod command;
-mod compile;
-mod default_names;
-mod embed;
-mod generate;
-mod grants;
+mod cli;
+mod driver;
 pub mod host;
-mod imports;
-mod inputs;
-mod libraries;
-mod linking;
-mod llvm;
-mod makefile;
-mod messages;
-mod observe;
 pub mod options;
-mod output;
-mod parallel;
-mod processor;
-mod program;
-mod progress;
 mod run;
-mod system;
-mod unit;
-mod wasm;
-mod wasm_library;
-mod wasm_output;
 
-pub use command::main;
-pub use compile::{Failure, Output, compile};
+pub use cli::{help, main};
+pub use driver::{Failure, Output, compile};
 pub use host::Host;
 pub use ir::Target;
 pub use options::{Emit, Input, Language, Level, Options};

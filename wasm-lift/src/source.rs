@@ -62,11 +62,11 @@ impl<'a> Source<'a> {
     }
 
     /// The binary form, if it is valid with every proposal allowed, and not only with those that are lifted.
-    pub fn validated(self) -> Result<Cow<'a, [u8]>, Error> {
+    pub fn validated(&self) -> Result<&[u8], Error> {
         match wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all())
             .validate_all(&self.binary)
         {
-            Ok(_) => Ok(self.binary),
+            Ok(_) => Ok(&self.binary),
             Err(error) => Err(self.error_at(error.offset(), error.message())),
         }
     }

@@ -121,6 +121,7 @@ impl<'a> Writer<'a> {
             Some(&Binding::Own(sym)) if printer.defined_by[sym.index()].is_none_or(agrees) => {
                 self.text += printer.symbols.name(sym);
             }
+            Some(Binding::Interface) => self.text += printer.symbols.name(self.func[callee].sym()),
             Some(Binding::Library(definition)) => {
                 self.text += definition.name;
                 return &definition.pointers;

@@ -11,7 +11,7 @@ mod print;
 pub use lex::Error;
 pub use parse::parse;
 pub(crate) use print::print_inst;
-pub use print::{print_func, print_module};
+pub use print::{print_func, print_func_by_index, print_module};
 
 use crate::{
     AT_LEAST, AT_RUN_TIME, Attributes, CATCHES, EXCLUSIVE, Func, Holds, Inlining, Inst, Linkage,

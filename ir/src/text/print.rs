@@ -16,6 +16,12 @@ pub fn print_func(decls: &Decls, func: &Func) -> String {
     FuncPrinter::new(&mut Symbols::new(decls), func).whole()
 }
 
+/// The same with each value's and block's own index, so that a small change to the function is one to its text.
+pub fn print_func_by_index(decls: &Decls, func: &Func) -> String {
+    let (mut symbols, numbers) = (Symbols::new(decls), (0..func.insts.len() as u32).map(Some).collect());
+    FuncPrinter { numbers, ranks_blocks: false, ..FuncPrinter::new(&mut symbols, func) }.whole()
+}
+
 /// One instruction, numbered as in `print_func`.
 pub(crate) fn print_inst(decls: &Decls, func: &Func, block: Block, value: Value) -> String {
     FuncPrinter::new(&mut Symbols::new(decls), func).inst(block, value)
@@ -137,6 +143,7 @@ struct FuncPrinter<'a, 'b> {
     func: &'b Func,
     cfg: Cfg,
     numbers: Vec<Option<u32>>,
+    ranks_blocks: bool,
 }
 
 impl<'a, 'b> FuncPrinter<'a, 'b> {
@@ -148,7 +155,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
         for (number, value) in (0..).zip(values.filter(|&&value| func.ty(value) != Type::Void)) {
             numbers[value.index()] = Some(number);
         }
-        FuncPrinter { decls: symbols.decls, symbols, func, cfg, numbers }
+        FuncPrinter { decls: symbols.decls, symbols, func, cfg, numbers, ranks_blocks: true }
     }
 
     fn whole(&mut self) -> String {
@@ -197,7 +204,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
     }
 
     fn block_with(&self, block: Block, items: Vec<String>) -> String {
-        let rank = self.cfg.rank(block);
+        let rank = if self.ranks_blocks { self.cfg.rank(block) } else { block.0 };
         if items.is_empty() { format!("b{rank}") } else { format!("b{rank}({})", joined(items)) }
     }
 

@@ -11,7 +11,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::{FileInfo, Finished, Host, Stream, WriteMode, cache_folder, execute, new_file, read_all};
+use super::interface::{FileInfo, Finished, Host, Stream, WriteMode};
+use super::reading::{entry_name, read_all};
+use super::{cache_folder, execute, new_file};
 
 /// Only the pages that are touched cost anything.
 const STACK_SIZE: usize = 64 << 20;
@@ -87,7 +89,7 @@ impl Host for Native {
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
-        fs::read_dir(path)?.map(|entry| super::entry_name(entry?.file_name().into_encoded_bytes())).collect()
+        fs::read_dir(path)?.map(|entry| entry_name(entry?.file_name().into_encoded_bytes())).collect()
     }
 
     fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()> {

@@ -31,11 +31,13 @@ fn close(file: File) -> io::Result<()> {
 #[cfg(target_os = "linux")]
 mod nameless {
     use std::ffi::CString;
+    use std::fs::{File, OpenOptions};
+    use std::io;
     use std::os::fd::AsRawFd;
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::MetadataExt;
-
-    use super::{File, OpenOptions, OpenOptionsExt, Path, io};
+    use std::os::unix::fs::OpenOptionsExt;
+    use std::path::Path;
 
     pub fn open_beside(path: &Path, mode: u32) -> Option<File> {
         let folder = Path::new(".").join(path.parent()?);

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use wasip1::{Ciovec, Errno, Fd, Iovec};
 
-use super::{FileInfo, Host, Stream, WriteMode, read_all};
+use super::interface::{FileInfo, Host, Stream, WriteMode};
+use super::reading::{entry_name, read_all};
 
 const CONVENTION_FD: Fd = 0x626c_6674;
 const OFLAGS_EXECUTABLE: wasip1::Oflags = 0x8000;
@@ -229,7 +230,7 @@ impl Host for Wasi {
             while let Some((next_cookie, name)) = take_entry(&mut rest) {
                 cookie = next_cookie;
                 if !matches!(name, b"." | b"..") {
-                    names.push(super::entry_name(name.to_vec())?);
+                    names.push(entry_name(name.to_vec())?);
                 }
             }
             if is_last {

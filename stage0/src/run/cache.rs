@@ -6,19 +6,22 @@
 
 use sha2::{Digest, Sha256};
 
+use super::fields::{put, take};
 use super::recorder::{Hash, Recorder, still_holds};
-use crate::{Failure, Host, Input, Options, Output};
+use crate::driver::{self, Failure, Output};
+use crate::host::Host;
+use crate::options::{Input, Options};
 
 /// Anything smaller compiles in about the time that the hashes take.
 const LARGE_INPUT: usize = 256 << 10;
 
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
-    let Some(key) = key(options) else { return crate::compile(options, host) };
+    let Some(key) = key(options) else { return driver::compile(options, host) };
     if let Some(output) = host.cached(&key).and_then(|entry| decode(&entry, host)) {
         return Ok(output);
     }
     let recorder = Recorder::new(host);
-    let output = crate::compile(options, &recorder)?;
+    let output = driver::compile(options, &recorder)?;
     if let Some(record) = recorder.finish() {
         host.cache(&key, &encode(&[&record, output.messages.as_bytes(), &output.bytes]));
     }
@@ -29,7 +32,7 @@ pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
 fn key(options: &Options) -> Option<Hash> {
     let (program, libraries) = options.inputs.split_last()?;
     let bytes = program.bytes.as_ref().filter(|bytes| bytes.len() >= LARGE_INPUT)?;
-    if options.inspection.time || !options.inspection.dump_after.is_empty() {
+    if options.inspection.reports() {
         return None;
     }
     let named = Input { language: program.language, ..Input::file(&program.path) };
@@ -53,15 +56,4 @@ fn decode(entry: &[u8], host: &dyn Host) -> Option<Output> {
     }
     let messages = str::from_utf8(take(&mut rest)?).ok()?.into();
     Some(Output { messages, bytes: take(&mut rest)?.into(), ..Output::default() })
-}
-
-/// Appends bytes with their length.
-pub fn put(out: &mut Vec<u8>, part: &[u8]) {
-    out.extend((part.len() as u64).to_le_bytes());
-    out.extend(part);
-}
-
-pub fn take<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let length = u64::from_le_bytes(input.split_off(..size_of::<u64>())?.try_into().ok()?);
-    input.split_off(..usize::try_from(length).ok()?)
 }

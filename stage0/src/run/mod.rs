@@ -1,11 +1,13 @@
 //! `bootlift run`: compiles one input through the one routine, and becomes the program.
 
 mod cache;
+mod fields;
 mod recorder;
 
-use crate::messages::{error_lines, say};
+use crate::driver::messages::{error_lines, say};
+use crate::driver::{compile, load};
+use crate::host::{self, Host};
 use crate::options::{Command, Emit, Input, Language, Options, Run};
-use crate::{Host, compile, host, inputs};
 
 /// Returns only if it fails, with the messages.
 pub fn run(command: &Command, run: &Run, host: &dyn Host) -> String {
@@ -29,7 +31,7 @@ pub fn run(command: &Command, run: &Run, host: &dyn Host) -> String {
 fn with_program_read(options: &Options, host: &dyn Host) -> Result<Options, String> {
     let mut options = options.clone();
     let input = options.inputs.pop().ok_or("no input files")?;
-    let file = inputs::load(&input, &options, host)?.ok_or("no input files")?;
+    let file = load::read(&input, &options, host)?.ok_or("no input files")?;
     if file.language == Language::Wasm {
         options.grants.sandbox.get_or_insert(true);
     }

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::cache::{put, take};
+use super::fields::{put, take};
+use crate::driver::lock::lock;
 use crate::host::{FileInfo, Finished, Host, Stream, WriteMode};
-use crate::parallel::lock;
 
 pub type Hash = [u8; 32];
 

@@ -45,7 +45,7 @@ fn queries() {
 #[test]
 fn the_manual_has_every_option_of_the_help() {
     let manual = include_str!("../../../docs/command-line.md");
-    for line in bootlift::options::help().lines().filter(|line| line.starts_with("  -")) {
+    for line in bootlift::help().lines().filter(|line| line.starts_with("  -")) {
         let name = line.trim_start().split([' ', ',']).next().unwrap();
         assert!(manual.contains(&format!("`{name}")), "docs/command-line.md lacks {name}");
     }
@@ -254,4 +254,17 @@ fn the_output_does_not_depend_on_threads_or_watching() {
         scratch.bootlift(&words(&format!("-c many.c -j4 -o four.o --time --verify --dump-after={pass}")));
     watched.fails(0, &["ms  C front end", "ms  total", &format!("; after {pass}")]);
     assert!(scratch.read("one.o") == scratch.read("four.o"));
+}
+
+#[test]
+fn no_output_replaces_the_input_of_another_compile() {
+    let (scratch, names) = (Scratch::new(), Vec::from_iter((0..50).map(|nth| format!("f{nth}.c"))));
+    names.iter().for_each(|name| _ = scratch.write(name, "int x;"));
+    let arguments = Vec::from_iter(names.iter().map(String::as_str).chain(["-c"]));
+    scratch.bootlift(&arguments).ok();
+    scratch.bootlift(&arguments).ok();
+    fs::remove_file(scratch.path("f3.o")).unwrap();
+    std::os::unix::fs::symlink("f40.c", scratch.path("f3.o")).unwrap();
+    scratch.bootlift(&arguments).fails(1, &["the output 'f3.o' would overwrite the input 'f40.c'"]);
+    assert_eq!(scratch.read("f40.c"), b"int x;");
 }

@@ -371,6 +371,29 @@ fn is_listed(list: &str, target: &str, name: &str) -> bool {
 }
 
 #[test]
+fn archives_are_written_as_llvm_writes_them() {
+    const LONG_NAME: &str = "a name of more than sixteen bytes";
+    for scratch in macos_scratches() {
+        let (source, object) = (format!("{LONG_NAME}.c"), format!("{LONG_NAME}.o"));
+        scratch.write("user.c", USER).write("library.c", LIBRARY).write(&source, "int spare = 1;");
+        scratch.bootlift(&["-c", "user.c", "library.c", &source]).ok();
+        scratch.bootlift(&[&object, "library.c", "-o", "libours.a"]).ok();
+        assert_eq!(scratch.run("llvm-ar-19", &["t", "libours.a"]).ok(), format!("{object}\nlibrary.o\n"));
+
+        scratch.run("llvm-ar-19", &["--format=darwin", "rcs", "libtheirs.a", &object, "library.o"]).ok();
+        let [ours, theirs] =
+            ["libours.a", "libtheirs.a"].map(|name| scratch.run("llvm-nm-19", &["-M", name]).ok());
+        assert!(ours.contains(&format!("_spare in {object}\n")) && ours == theirs, "{ours}");
+
+        scratch.build(&["user.o", "-L.", "-lours"]).run("./program", &[]).fails(42, &[]);
+        let libsystem = macho_loader(scratch.target).replace("/loader", "/libSystem.dylib");
+        let link = ["-fuse-ld=lld", "-nostdlib", "-Wl,-fixup_chains,-dead_strip", "-o", "program"];
+        scratch.clang(&[&link[..], &["user.o", "libours.a", &libsystem]].concat()).ok();
+        scratch.run("./program", &[]).fails(42, &[]);
+    }
+}
+
+#[test]
 fn libsystem_has_every_import() {
     let names = [defined_in("unix"), defined_in("macos")].concat();
     let declarations: String =
@@ -379,15 +402,20 @@ fn libsystem_has_every_import() {
     for scratch in macos_scratches() {
         let main = format!("void *volatile all[] = {{{addresses}}};\nint main(int c) {{ return !all[c]; }}");
         scratch.write("all.c", declarations.clone() + &main).build_and_run(&["-O0", "all.c"]).ok();
-        let list = fs::read_to_string(format!("{ROOT}/target/macho-loader/apple/libSystem.tbd")).unwrap();
-        // Apple builds its own libraries with pointer authentication, and plain arm64 programs use those.
-        let target = if scratch.target == Target::Aarch64Macos { "arm64e-macos" } else { "x86_64-macos" };
         let imports = scratch.run("llvm-nm-19", &["--undefined-only", "program"]).ok();
         assert!(imports.lines().count() > 120, "{imports}");
-        assert!(!is_listed(&list, target, "_ppoll"));
-        for name in imports.lines() {
-            assert!(is_listed(&list, target, name), "libSystem has no {name}");
-        }
+        assert_libsystem_has(scratch.target, &imports);
+    }
+}
+
+/// `names` has one on each line.
+pub fn assert_libsystem_has(target: Target, names: &str) {
+    let list = fs::read_to_string(format!("{ROOT}/target/macho-loader/apple/libSystem.tbd")).unwrap();
+    // Apple builds its own libraries with pointer authentication, and plain arm64 programs use those.
+    let target = if target == Target::Aarch64Macos { "arm64e-macos" } else { "x86_64-macos" };
+    assert!(!is_listed(&list, target, "_ppoll"));
+    for name in names.lines() {
+        assert!(is_listed(&list, target, name), "libSystem has no {name}");
     }
 }
 

@@ -1,13 +1,17 @@
-//! Wasm modules as objects, archives and shared libraries, with hosts that gcc, bootlift and Python make.
+//! Wasm modules as objects, archives, shared libraries and C, with hosts that gcc, clang, bootlift and Python make.
 
 use std::fs;
 
 use ir::Target;
 
-use crate::support::{HOST, ROOT, Scratch, builds};
+use crate::macho::assert_libsystem_has;
+use crate::support::{HOST, LEVELS, ROOT, Scratch, builds, macho_loader, words};
 
 const EXAMPLE_OUTPUT: &str = "the module says: dividing\n84 / 0 traps: integer divide by zero\n\
                               the module says: dividing\n84 / 2 = 42\nthe sum is 6\n";
+const TWINS_OUTPUT: &str =
+    "wasm trap: unreachable instruction executed\n    in inner\n    in outer\nchecked\n";
+const READER_OUTPUT: &str = "hello: granted, 7 bytes\nhello: embedded, 8 bytes\nthe host goes on\n";
 const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"];
 
 /// A folder that holds copies of the files in one of the repository's.
@@ -51,7 +55,7 @@ fn the_example_runs_from_c_and_python() {
 
 #[test]
 fn two_libraries_share_a_program() {
-    let expected = "wasm trap: unreachable instruction executed\n    in inner\n    in outer\nchecked\n";
+    let expected = TWINS_OUTPUT;
     for (target, level) in builds() {
         let scratch = fixtures(target);
         write_each(&scratch, &["twin.wat", level, "--prefix=left"], &["left.h", "left.o", "libleft.so"]);
@@ -132,7 +136,7 @@ fn wasi_works_in_a_library() {
         write_each(&scratch, &options, &["reader.h", "reader.o"]);
         assert!(run_from_gcc(&scratch, &["reader_host.c", "reader.o"]).starts_with("cannot open a folder"));
         scratch.write("box/file", "granted");
-        let expected = "hello: granted, 7 bytes\nhello: embedded, 8 bytes\nthe host goes on\n";
+        let expected = READER_OUTPUT;
         assert_eq!(scratch.run("./program", &[]).ok(), expected);
         assert_eq!(scratch.build_and_run(&["reader_host.c", "reader.o"]).ok(), expected);
     }
@@ -157,6 +161,8 @@ fn vectors_pass_both_ways() {
         &["lanes.h", "lanes.o"],
     );
     run_from_gcc(&scratch, &["host.c", "lanes.o"]);
+    write_each(&scratch, &["lanes.wat", "--library"], &["lanes.c"]);
+    run_as_c(&scratch, &["gcc", "-O1"], &["host.c", "lanes.c"]);
 }
 
 #[test]
@@ -169,4 +175,93 @@ fn prefixes_are_plain_and_distinct() {
         .fails(1, &["already has the prefix 'wasm_3_d'"]);
     scratch.bootlift(&["3-d.wat", "-c", "--prefix", "a b"]).fails(2, &["expected a letter"]);
     scratch.bootlift(&["m.c", "-o", "m.h"]).fails(1, &["needs a wasm input"]);
+}
+
+/// Writes the twins, the module of `stacks.c`, and the reader with its folders. `ending` is that of the libraries.
+fn write_all(scratch: &Scratch, options: &[&str], ending: &str) {
+    let reactor = words("--target=wasm32-wasi -mexec-model=reactor -O1 reader.wasi.c -o reader.wasm");
+    scratch.run("clang-19", &reactor).ok();
+    scratch.write("data/file", "embedded").write("box/file", "granted");
+    let libraries = [
+        ("left", "twin.wat"),
+        ("right", "twin.wat --bounds-checks"),
+        ("twin", "twin.wat"),
+        ("reader", "reader.wasm --dir box --embed data --env GREETING=hello"),
+    ];
+    for (name, line) in libraries {
+        let arguments = [&words(line), options, &["--prefix", name]].concat();
+        write_each(scratch, &arguments, &[&format!("{name}.h"), &format!("{name}{ending}")]);
+    }
+}
+
+#[test]
+fn libraries_for_macos_run() {
+    for (target, level) in Target::MACOS.into_iter().flat_map(|target| LEVELS.map(|level| (target, level))) {
+        let scratch = fixtures(target);
+        write_all(&scratch, &[level], ".o");
+        write_each(&scratch, &["twin.wat", level, "--prefix=left"], &["libleft.a"]);
+        assert_eq!(scratch.build_and_run(&words("twins.c libleft.a right.o")).ok(), TWINS_OUTPUT);
+        assert_eq!(scratch.build_and_run(&words("stacks.c twin.o")).ok(), "checked\n");
+        assert_eq!(scratch.build_and_run(&words("reader_host.c reader.o")).ok(), READER_OUTPUT);
+    }
+}
+
+#[test]
+fn a_library_for_macos_needs_only_libsystem() {
+    for (target, backend) in Target::MACOS.into_iter().flat_map(|it| [(it, "native"), (it, "llvm")]) {
+        let scratch = fixtures(target);
+        write_all(&scratch, &["-O1", "--backend", backend], ".a");
+        scratch.clang(&words("-O1 -fno-builtin -fno-stack-protector -c apple_host.c apple_libc.c")).ok();
+        let libsystem = macho_loader(target).replace("/loader", "/libSystem.dylib");
+        let link = words("-fuse-ld=lld -nostdlib -Wl,-fixup_chains,-dead_strip -o program");
+        scratch.clang(&[&link[..], &["apple_host.o", "apple_libc.o", "twin.a", &libsystem]].concat()).ok();
+        assert_eq!(scratch.run("./program", &[]).ok(), TWINS_OUTPUT, "{target} {backend}");
+        for library in ["twin.a", "reader.a"] {
+            let listing = scratch.run("llvm-nm-19", &["-u", library]).ok();
+            assert_libsystem_has(target, listing.split_once(".o:\n").unwrap().1);
+        }
+    }
+}
+
+#[test]
+fn libraries_through_llvm_run() {
+    for target in Target::LINUX {
+        let scratch = fixtures(target);
+        write_all(&scratch, &["--backend=llvm"], ".o");
+        // Only below -O2 is a backtrace exact.
+        write_each(&scratch, &words("twin.wat --backend=llvm -O1 --prefix=right"), &["right.o"]);
+        write_each(&scratch, &words("twin.wat --backend=llvm -O0 --prefix=left"), &["libleft.so"]);
+        assert_eq!(run_from_gcc(&scratch, &words("twins.c left.o right.o")), TWINS_OUTPUT);
+        assert_eq!(run_from_gcc(&scratch, &words("twins.c -lleft right.o")), TWINS_OUTPUT);
+        assert_eq!(scratch.build_and_run(&words("twins.c left.o right.o")).ok(), TWINS_OUTPUT);
+        assert_eq!(run_from_gcc(&scratch, &words("stacks.c twin.o")), "checked\n");
+        assert_eq!(run_from_gcc(&scratch, &words("reader_host.c reader.o")), READER_OUTPUT);
+    }
+}
+
+fn run_as_c(scratch: &Scratch, compiler: &[&str], inputs: &[&str]) -> String {
+    scratch.run(compiler[0], &[&compiler[1..], inputs, &["-lm", "-o", "program"]].concat()).ok();
+    scratch.run("./program", &[]).ok()
+}
+
+#[test]
+fn libraries_as_c_run() {
+    let scratch = fixtures(HOST);
+    write_all(&scratch, &["--library"], ".c");
+    for compiler in [&["gcc", "-O2"][..], &["clang-19"]] {
+        let run = |inputs| run_as_c(&scratch, compiler, &words(inputs));
+        // C has no backtraces.
+        assert_eq!(run("twins.c left.c right.c"), "wasm trap: unreachable instruction executed\nchecked\n");
+        assert_eq!(run("stacks.c twin.c"), "checked\n");
+        assert_eq!(run("reader_host.c reader.c"), READER_OUTPUT);
+    }
+    scratch.gcc(&words("-c reader.c")).ok();
+    let names = scratch.run("nm", &words("-gj --defined-only reader.o")).ok();
+    assert!(names.lines().all(|name| name.starts_with("reader_")), "{names}");
+
+    let example = with_files(HOST, "examples/library");
+    write_each(&example, &["calc.wat", "--library"], &["calc.h", "calc.c"]);
+    for compiler in ["tcc", env!("CARGO_BIN_EXE_bootlift")] {
+        assert_eq!(run_as_c(&example, &[compiler], &["host.c", "calc.c"]), EXAMPLE_OUTPUT);
+    }
 }

@@ -15,9 +15,9 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
     return POSIX(sigaction, number, action, old);
 }
 
+/* A library has its own copy of the flag, and only asks if another has given the thread a stack. */
 int sigaltstack(const stack_t *stack, stack_t *old) {
-    if (stack)
-        __atomic_store_n(&has_signal_stack, 1, __ATOMIC_RELAXED);
+    __atomic_store_n(&has_signal_stack, 1, __ATOMIC_RELAXED);
     return POSIX(sigaltstack, stack, old);
 }
 

@@ -1,0 +1,240 @@
+//! Reads a command line against the option table, then settles what depends on several options.
+
+use ir::{Arch, System, Target};
+
+use super::parser::Parser;
+use super::table::{Argument, Entry, entries};
+use crate::driver::plan;
+use crate::host::{self, Host};
+use crate::options::{Backend, Command, Cpu, Emit, Level, Libc, Query, Run, extension};
+
+/// Response files may name others; this ends a cycle of them.
+const MAX_RESPONSE_FILES: usize = 1000;
+
+impl Command {
+    /// Parses the arguments after the program's name. An error is a message about bad usage.
+    pub fn parse(arguments: Vec<String>, host: &dyn Host) -> Result<Command, String> {
+        let mut parser = Parser::new(arguments, host);
+        let mut response_files = 0;
+        while let Some(argument) = parser.next()? {
+            if let Some(path) = argument.strip_prefix('@').filter(|_| parser.command.run.is_none()) {
+                response_files += 1;
+                if response_files > MAX_RESPONSE_FILES {
+                    return Err(format!(
+                        "more than the limit of {MAX_RESPONSE_FILES} response files, at '{path}'"
+                    ));
+                }
+                let text = host.read(path).map_err(|error| host::cannot_read(path, &error))?;
+                parser.rest.extend(split_words(&String::from_utf8_lossy(&text)).into_iter().rev());
+            } else if argument == "--" {
+                while let Some(path) = parser.next()? {
+                    parser.input(&path, parser.language);
+                }
+            } else if argument.starts_with('-') && argument != "-" {
+                parser.option(&argument)?;
+            } else {
+                parser.input(&argument, parser.language);
+            }
+        }
+        parser.finish(host)
+    }
+}
+
+/// The words of a response file, which quotes and escapes as a shell does.
+fn split_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
+    let mut chars = text.trim_start_matches('\u{feff}').chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => word.get_or_insert_default().extend(chars.next()),
+            _ if quote == Some(c) => quote = None,
+            '"' | '\'' if quote.is_none() => {
+                quote = Some(c);
+                word.get_or_insert_default();
+            }
+            _ if c.is_whitespace() && quote.is_none() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word);
+    words
+}
+
+/// If `argument` is this spelling of the option, the value that is attached to it, if any.
+fn attached<'a>(entry: &Entry, name: &str, argument: &'a str) -> Option<Option<&'a str>> {
+    let rest = argument.strip_prefix(name)?;
+    match entry.argument {
+        Argument::Joined(_) => Some(Some(rest)),
+        _ if rest.is_empty() => Some(None),
+        Argument::None => None,
+        Argument::Value(_) if name.starts_with("--") => rest.strip_prefix('=').map(Some),
+        Argument::Value(_) => Some(Some(rest)),
+    }
+}
+
+impl Parser {
+    fn new(arguments: Vec<String>, host: &dyn Host) -> Parser {
+        let mut parser = Parser { rest: arguments.into_iter().rev().collect(), ..Parser::default() };
+        // A module that happens to be called `run` is still an input.
+        let is_module = || {
+            host.info("run").is_some_and(|info| info.regular)
+                && host.read("run").is_ok_and(|bytes| wasm_lift::is_binary(&bytes))
+        };
+        let is_run = |first: &mut String| first == "run" && !is_module() || first.starts_with("run -");
+        if let Some(first) = parser.rest.pop_if(is_run) {
+            // Linux passes all that follows the interpreter in a `#!` line as one word.
+            parser.rest.extend(split_words(&first).into_iter().skip(1).rev());
+            parser.command.run = Some(Run::default());
+        }
+        parser
+    }
+
+    fn next(&mut self) -> Result<Option<String>, String> {
+        match self.rest.pop() {
+            // The host lets such words through for the sake of the program's own arguments.
+            Some(word) if self.command.run.is_some() && word.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(format!("the argument '{word}' is not UTF-8"))
+            }
+            word => Ok(word),
+        }
+    }
+
+    fn option(&mut self, argument: &str) -> Result<(), String> {
+        let spellings = entries().flat_map(|entry| entry.names.iter().map(move |name| (entry, name)));
+        let (entry, _, value) = spellings
+            .filter_map(|(entry, name)| Some((entry, name, attached(entry, name, argument)?)))
+            .max_by_key(|(_, name, _)| name.len())
+            .ok_or_else(|| format!("unknown option '{argument}'"))?;
+        match (entry.argument, value) {
+            (Argument::Value(what), None) => {
+                let value = self.next()?.ok_or_else(|| format!("'{argument}' must be followed by {what}"))?;
+                (entry.apply)(self, &value).map_err(|problem| format!("'{argument} {value}': {problem}"))
+            }
+            _ => (entry.apply)(self, value.unwrap_or_default())
+                .map_err(|problem| format!("'{argument}': {problem}")),
+        }
+    }
+
+    fn finish(mut self, host: &dyn Host) -> Result<Command, String> {
+        let no_inputs = self.command.options.inputs.is_empty()
+            || self.command.run.as_ref().is_some_and(|run| run.program.is_empty());
+        if self.command.options.inspection.verbose && no_inputs {
+            self.command.query.get_or_insert(Query::Version);
+        }
+        match self.command.query {
+            Some(Query::Machine | Query::Print(_)) => {}
+            Some(_) => return Ok(self.command),
+            None if no_inputs => return Err("no input files".into()),
+            None => {}
+        }
+        let emit = self.settle_emit()?;
+        let is_named_wasm = extension(self.command.output.as_deref().unwrap_or_default()) == "wasm";
+        let is_wasm = emit == Emit::Wat || emit == Emit::Executable && is_named_wasm;
+        let options = &mut self.command.options;
+        options.backend = match (self.backend, self.needs_llvm) {
+            (Some(Backend::Native), Some(option)) => return Err(format!("'{option}' needs --backend=llvm")),
+            (None, Some(_)) => Backend::Llvm,
+            (backend, _) => backend.unwrap_or_default(),
+        };
+        let whole_program = options.backend == Backend::Llvm && !self.compile_only && !self.assembly_only;
+        options.emit = if let Emit::Llvm { optimized, .. } = emit {
+            Emit::Llvm { whole_program, optimized }
+        } else {
+            emit
+        };
+        options.level = self.level.unwrap_or(if options.debug { Level::O0 } else { Level::O2 });
+        options.target = target(self.target, self.system.or(is_wasm.then_some(System::Wasi)), host)?;
+        if let Some(name) = self.linker.waiting {
+            return Err(format!("the linker's '-{name}' must be followed by a value"));
+        }
+        let usual_libc = if options.emit == Emit::SharedLibrary { Libc::System } else { Libc::Bundled };
+        options.linking.libc = self.linker.libc.unwrap_or(usual_libc);
+        options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
+        if self.forbids_avx {
+            options.cpu = Cpu::Baseline;
+        }
+        plan::check(options)?;
+        options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
+        options.progress = is_capable_terminal(host);
+        if let Some(seconds) = host.variable("SOURCE_DATE_EPOCH").filter(|seconds| !seconds.is_empty()) {
+            options.c.timestamp =
+                seconds.parse().map_err(|_| "SOURCE_DATE_EPOCH is not a number of seconds")?;
+        }
+        Ok(self.command)
+    }
+
+    fn settle_emit(&self) -> Result<Emit, String> {
+        let preprocessed = Emit::Preprocessed { line_markers: !self.no_line_markers };
+        let by_flag = [
+            (self.command.makefile.only, preprocessed),
+            (self.preprocess_only && self.macros_only, Emit::Macros),
+            (self.preprocess_only, preprocessed),
+            (self.syntax_only, Emit::Nothing),
+            (self.assembly_only, Emit::Assembly),
+            (self.compile_only, Emit::Object),
+            (self.shared, Emit::SharedLibrary),
+        ];
+        if let Some(emit) = self.emit.or(by_flag.iter().find(|(given, _)| *given).map(|&(_, emit)| emit)) {
+            return Ok(emit);
+        }
+        let output = self.command.output.as_deref().unwrap_or_default();
+        match extension(output) {
+            "o" => Ok(Emit::Object),
+            "h" => Ok(Emit::Header),
+            "a" => Ok(Emit::Archive),
+            "so" => Ok(Emit::SharedLibrary),
+            "s" | "asm" => Ok(Emit::Assembly),
+            "c" => Ok(Emit::C),
+            "ir" => Ok(Emit::Ir),
+            "ll" => Ok(Emit::Llvm { whole_program: false, optimized: false }),
+            "i" => Ok(preprocessed),
+            "wat" => Ok(Emit::Wat),
+            "dylib" => Err(format!("'-o {output}': writing a .dylib file is not supported")),
+            _ => Ok(Emit::Executable),
+        }
+    }
+}
+
+/// Without `--target`, the target is this machine, but for the system if `--emit` names a format.
+fn target(given: Option<String>, system: Option<System>, host: &dyn Host) -> Result<Target, String> {
+    let (is_given, wasm) = (given.is_some(), Target::Wasm32Wasi);
+    if system == Some(System::Wasi) {
+        let agrees = given.is_none_or(|name| Target::parse(&name) == Some(wasm));
+        return if agrees { Ok(wasm) } else { Err(format!("a wasm output needs the target {wasm}")) };
+    }
+    let name = given.or_else(|| host.target()).ok_or("this engine has no default target; give --target")?;
+    let target = Target::parse(&name).ok_or_else(|| {
+        let supported = Target::ALL.map(|target| target.to_string()).join(", ");
+        format!("the target '{name}' is not supported; --target may be {supported}")
+    })?;
+    let wanted = (target.arch(), system.unwrap_or(target.system()));
+    let chosen = Target::ALL.into_iter().find(|other| (other.arch(), other.system()) == wanted);
+    chosen.filter(|&chosen| !is_given || chosen == target).ok_or_else(|| {
+        let format = if system == Some(System::Macos) { "macho" } else { "elf" };
+        format!("'--emit={format}' does not suit the target {target}")
+    })
+}
+
+fn cpu(target: Target, name: &str, host: &dyn Host) -> Result<Cpu, String> {
+    let refuse = |choices| Err(format!("'-march={name}' is not supported; use {choices} or native"));
+    match target.arch() {
+        Arch::X86_64 => match if name == "native" { host.cpu() } else { name } {
+            "x86-64-v2" => Ok(Cpu::Baseline),
+            "x86-64-v3" | "x86-64-v4" => Ok(Cpu::V3),
+            _ => refuse("x86-64-v2, x86-64-v3"),
+        },
+        Arch::Aarch64 if matches!(name, "armv8-a" | "native") => Ok(Cpu::Baseline),
+        Arch::Aarch64 => refuse("armv8-a"),
+        Arch::Wasm32 => Err(format!("'-march={name}' does not apply to {target}")),
+    }
+}
+
+fn wants_color(host: &dyn Host) -> bool {
+    is_capable_terminal(host) && host.variable("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+fn is_capable_terminal(host: &dyn Host) -> bool {
+    host.stderr_is_terminal() && host.variable("TERM").is_none_or(|terminal| terminal != "dumb")
+}

@@ -1,0 +1,71 @@
+//! What is known halfway through a command line, and the small steps by which an option changes it.
+
+use ir::System;
+
+use crate::options::{Backend, Command, Emit, Input, Language, Level, Libc, LinkMode};
+
+pub type Applied = Result<(), String>;
+
+/// The command so far, and the options whose meaning waits for the whole line.
+#[derive(Default)]
+pub struct Parser {
+    pub command: Command,
+    /// The arguments still to read, the next one last.
+    pub rest: Vec<String>,
+    /// `-x`
+    pub language: Option<Language>,
+    pub emit: Option<Emit>,
+    pub compile_only: bool,
+    pub assembly_only: bool,
+    pub preprocess_only: bool,
+    pub syntax_only: bool,
+    pub no_line_markers: bool,
+    pub macros_only: bool,
+    pub level: Option<Level>,
+    pub backend: Option<Backend>,
+    /// An option that makes sense only with LLVM.
+    pub needs_llvm: Option<&'static str>,
+    pub shared: bool,
+    pub linker: LinkerState,
+    pub target: Option<String>,
+    /// The system whose format `--emit` names.
+    pub system: Option<System>,
+    pub cpu: Option<String>,
+    pub forbids_avx: bool,
+    pub color: Option<bool>,
+}
+
+/// What the linker's flags so far mean for those to come.
+#[derive(Default)]
+pub struct LinkerState {
+    pub mode: LinkMode,
+    pub saved_modes: Vec<LinkMode>,
+    /// A flag whose value is the next word.
+    pub waiting: Option<&'static str>,
+    pub libc: Option<Libc>,
+}
+
+impl Parser {
+    pub fn input(&mut self, path: &str, language: Option<Language>) {
+        if let Some(run) = self.command.run.as_mut().filter(|_| language != Some(Language::Library)) {
+            (run.program, run.argument_count) = (path.into(), std::mem::take(&mut self.rest).len());
+        }
+        self.command.options.inputs.push(Input { language, mode: self.linker.mode, ..Input::file(path) });
+    }
+}
+
+pub fn set<T>(field: &mut T, value: T) -> Applied {
+    *field = value;
+    Ok(())
+}
+
+pub fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
+    list.push(item.into());
+    Ok(())
+}
+
+/// Whether `name` is among the words of `list`, in which a star matches any ending.
+pub fn listed(list: &str, name: &str) -> bool {
+    list.split(' ')
+        .any(|entry| entry.strip_suffix('*').map_or(entry == name, |start| name.starts_with(start)))
+}

@@ -1,0 +1,145 @@
+//! Runs the C front end, with the bundled headers as a folder that exists only in memory.
+
+use std::io;
+
+use c_front::preprocess::{self, Define, Files, Preprocessor};
+use c_front::source::Text;
+use ir::Protector;
+
+use crate::driver::context::{Context, Error};
+use crate::driver::load::Loaded;
+use crate::driver::plan::Plan;
+use crate::options::{Language, Level, Libc, Options};
+
+const BUNDLED_DIR: &str = "<bundled>";
+/// Beside the system's libc: the headers that adapt some of its own, and those that it expects of a compiler.
+const ADAPTERS_DIR: &str = "<bundled>/bits/glibc";
+const COMPILER_DIR: &str = "<bundled>/compiler";
+const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h float.h iso646.h stdalign.h stdarg.h \
+    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h";
+/// About how many bytes of source make one IR instruction.
+const BYTES_PER_INSTRUCTION: usize = 8;
+/// About how much memory the tree and the IR take for each byte of source.
+const MEMORY_PER_BYTE: usize = 7;
+
+/// The host's files, and the bundled headers.
+struct Headers<'a>(&'a Context<'a>);
+
+impl Files for Headers<'_> {
+    fn read(&self, path: &str) -> io::Result<Text> {
+        let is_compilers =
+            |name: &&str| COMPILER_HEADERS.split(' ').any(|known| known == name.trim_start_matches('/'));
+        match path.strip_prefix(COMPILER_DIR).filter(is_compilers).or(path.strip_prefix(BUNDLED_DIR)) {
+            Some(name) => {
+                Ok(runtime::header(name.trim_start_matches('/')).ok_or(io::ErrorKind::NotFound)?.into())
+            }
+            None => Ok(self.0.host.read(path)?.into()),
+        }
+    }
+
+    fn are_one_file(&self, first: &str, second: &str) -> bool {
+        self.0.host.info(first).is_some_and(|info| self.0.host.info(second) == Some(info))
+    }
+
+    fn advice_on_missing_header(&self) -> Option<&'static str> {
+        let is_linux = self.0.options.target.system() == ir::System::Linux;
+        (is_linux && self.0.options.linking.libc == Libc::Bundled && !self.0.options.no_bundled_headers)
+            .then_some("the system's headers are searched only with --libc=system")
+    }
+}
+
+/// Compiles each file to IR, in parallel.
+pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::Module>, Error> {
+    let mut dialect = cx.options.dialect.clone();
+    dialect.no_builtins |= cx.options.freestanding;
+    dialect.restricts = !matches!(cx.options.level, Level::O0 | Level::O1);
+    dialect.strict_aliasing = dialect.restricts && !cx.options.no_strict_aliasing;
+    dialect.describes = plan.code.describes_source;
+    dialect.keeps_variables = dialect.describes && cx.options.level == Level::O0;
+    let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+    let mut modules = each_file(cx, plan, files, |preprocessor| c_front::compile(preprocessor, &dialect))?;
+    for (module, name) in modules.iter_mut().zip(names) {
+        module.name = name;
+        module.funcs.iter().for_each(|func| cx.observer.verify("the C front end", &module.decls, func));
+    }
+    cx.observer.verified()?;
+    Ok(modules)
+}
+
+/// The text that `print` gets from the preprocessor.
+pub fn preprocess(
+    cx: &Context,
+    plan: &Plan,
+    files: Vec<Loaded>,
+    print: impl Fn(&mut Preprocessor) -> Vec<u8> + Sync,
+) -> Result<Vec<u8>, Error> {
+    Ok(each_file(cx, plan, files, |preprocessor| Some(print(preprocessor)))?.concat())
+}
+
+/// Compiles C that bootlift has written, to which the user's options for C do not apply.
+pub fn compile_generated(cx: &Context, name: &str, text: String) -> Result<ir::Module, Error> {
+    let (headers, system_dirs) = (Headers(cx), vec![BUNDLED_DIR.into()]);
+    let options = preprocess::Options { target: cx.options.target, system_dirs, ..Default::default() };
+    let mut preprocessor =
+        Preprocessor::new(&options, &headers, name, text.into_bytes().into(), c_front::FEATURES);
+    let module = c_front::compile(&mut preprocessor, &c_front::Options::default());
+    let report = preprocessor.report();
+    module.filter(|_| !report.failed).ok_or(Error::Message(report.text))
+}
+
+/// Runs `work` on a preprocessor for each file, and keeps the messages and the list of files read.
+fn each_file<T: Send>(
+    cx: &Context,
+    plan: &Plan,
+    files: Vec<Loaded>,
+    work: impl Fn(&mut Preprocessor) -> Option<T> + Sync,
+) -> Result<Vec<T>, Error> {
+    let run = |(): &mut (), file: Loaded| {
+        cx.observer.time("C front end", || {
+            cx.host.expect_allocations(file.bytes.len().saturating_mul(MEMORY_PER_BYTE));
+            let (options, headers) = (preprocessor_options(cx.options, plan, file.language), Headers(cx));
+            let mut preprocessor =
+                Preprocessor::new(&options, &headers, &file.name, file.bytes.into(), c_front::FEATURES);
+            let result = work(&mut preprocessor);
+            (result, preprocessor.report(), preprocessor.dependencies().to_vec())
+        })
+    };
+    let mut results = Vec::new();
+    let cost = |file: &Loaded| file.bytes.len() / BYTES_PER_INSTRUCTION;
+    for (result, report, read) in cx.workers.map(files, cost, || (), run) {
+        cx.record(&report.text, read.into_iter().filter(|file| !file.path.starts_with(BUNDLED_DIR)));
+        results.push(result.filter(|_| !report.failed));
+    }
+    results.into_iter().collect::<Option<_>>().ok_or(Error::Reported)
+}
+
+fn preprocessor_options(options: &Options, plan: &Plan, language: Language) -> preprocess::Options {
+    let mut c = options.c.clone();
+    c.target = options.target;
+    c.preprocessed = language == Language::PreprocessedC;
+    match options.linking.libc {
+        _ if options.no_bundled_headers => {}
+        Libc::Bundled => c.system_dirs.push(BUNDLED_DIR.into()),
+        Libc::System => c.system_dirs.extend([ADAPTERS_DIR.into(), COMPILER_DIR.into()]),
+    }
+    c.system_dirs.extend_from_slice(&options.late_header_dirs);
+    let implied = [
+        (options.freestanding, "__STDC_HOSTED__=0"),
+        (options.level == Level::O0, "__NO_INLINE__"),
+        (options.level != Level::O0, "__OPTIMIZE__"),
+        (options.level == Level::Os, "__OPTIMIZE_SIZE__"),
+        (plan.code.position_independent, "__PIC__=2"),
+        (plan.code.position_independent, "__pic__=2"),
+        (options.dialect.protector == Protector::Buffers, "__SSP__"),
+        (options.dialect.protector == Protector::Strong, "__SSP_STRONG__=3"),
+        (options.dialect.protector == Protector::All, "__SSP_ALL__=2"),
+        (options.dialect.marks_branches, "__CET__=3"),
+        (options.dialect.rounding_math, "__ROUNDING_MATH__"),
+    ];
+    c.defines
+        .splice(..0, implied.iter().filter(|(holds, _)| *holds).map(|&(_, name)| Define::Set(name.into())));
+    if options.freestanding {
+        c.defines.insert(0, Define::Unset("__STDC_HOSTED__".into()));
+    }
+    c
+}

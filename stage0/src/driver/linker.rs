@@ -1,0 +1,218 @@
+//! The finished code that an output is linked from: the user's objects and libraries, and an early round's object.
+//!
+//! `join` asks it which names those define and need, and `package` takes them from it.
+
+use elf::{DynamicOptions, SharedLibraries, VersionScript};
+use ir::merge::{Origins, Program};
+use ir::{Decls, HeapBase, Sym, Target};
+use link::{Archive, Binding, Claim, Input, Linkable, Loading, Object, Place, Section, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Error};
+use super::load::Loaded;
+use super::plan::{Package, Plan, Purpose};
+use super::products::{Compiled, Emitted, LlvmObject};
+use crate::options::{Emit, Options, file_name};
+
+const LLVM_OBJECT: &str = "<LLVM's object>";
+
+#[derive(Default)]
+pub struct Linker<'a> {
+    pub files: &'a [Loaded],
+    /// The target decides which of the two has any.
+    pub native: Inputs<'a, Object<'a>>,
+    pub wasm: Inputs<'a, backend_wasm::Object<'a>>,
+    pub libraries: SharedLibraries<'a>,
+    versions: VersionScript,
+    /// Where a lifted module's memory begins, if that is fixed.
+    pub address_limit: Option<u64>,
+}
+
+pub struct Inputs<'a, O> {
+    pub objects: Vec<O>,
+    archives: Vec<Archive<'a, O>>,
+}
+
+impl<O> Default for Inputs<'_, O> {
+    fn default() -> Self {
+        Inputs { objects: Vec::new(), archives: Vec::new() }
+    }
+}
+
+impl<'a, O: Linkable<'a>> Inputs<'a, O> {
+    fn add(&mut self, input: Input<'a, O>, whole_archive: bool) -> Result<(), link::Error> {
+        match input {
+            Input::Object(object) => self.objects.push(object),
+            Input::Archive(archive) if whole_archive => self.objects.extend(archive.into_objects()?),
+            Input::Archive(archive) => self.archives.push(archive),
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Linker<'a> {
+    pub fn read(cx: &Context, plan: &Plan, files: &'a [Loaded]) -> Result<Linker<'a>, Error> {
+        let mut linker = Linker { files, ..Linker::default() };
+        if matches!(plan.package, Package::Executable | Package::Dynamic) {
+            let add = |file| linker.add_file(file, plan.package, cx.options.target);
+            cx.observer.time("merge", || files.iter().try_for_each(add))?;
+        }
+        for path in cx.options.linking.version_scripts.iter().filter(|_| plan.package == Package::Dynamic) {
+            linker.versions.read(path, &String::from_utf8_lossy(&cx.read_dependency(path, true)?))?;
+        }
+        Ok(linker)
+    }
+
+    fn add_file(&mut self, file: &'a Loaded, package: Package, target: Target) -> Result<(), link::Error> {
+        if package == Package::Dynamic && elf::is_shared_library(&file.bytes) {
+            let known_as = if file.is_searched { file_name(&file.name) } else { &file.name };
+            return self.libraries.add(&file.name, &file.bytes, known_as, file.mode.as_needed, target);
+        }
+        if target == Target::Wasm32Wasi {
+            return self.wasm.add(read_wasm(file)?, file.mode.whole_archive);
+        }
+        let mut input = read_native(&file.name, &file.bytes)?;
+        if let Input::Archive(archive) = &mut input {
+            // Whichever comes first supplies a name.
+            archive.index.retain(|(name, _)| !self.libraries.defines(name));
+        }
+        self.native.add(input, file.mode.whole_archive)
+    }
+
+    /// Adds what an early round has made, before the user's objects.
+    pub fn add_early(&mut self, plan: &Plan, emitted: &'a Emitted) -> Result<(), Error> {
+        let (mut object, decls) = match emitted {
+            Emitted::MachineCode(compiled) => (object(compiled), &compiled.module.decls),
+            Emitted::Llvm(llvm) => (llvm_object(llvm)?, &llvm.decls),
+            Emitted::Text(_) | Emitted::Wasm(_) => unreachable!("an early round makes machine code"),
+        };
+        match (emitted, plan.package) {
+            (Emitted::Llvm(_), Package::Library) => make_combinable(&mut object),
+            (Emitted::MachineCode(_), Package::Executable) => weaken_unused(&mut object),
+            _ => {}
+        }
+        if let Some(HeapBase::Fixed(address)) = decls.heap {
+            self.address_limit = Some(address.into());
+        }
+        self.native.objects.insert(0, object);
+        Ok(())
+    }
+
+    /// Takes from the archives what `program`, the shared libraries and `entry` need. Archives come before the
+    /// runtime, as they come before libc on a linker's command line.
+    pub fn load_members(&mut self, program: &Program, entry: Option<&str>) -> Result<(), link::Error> {
+        let mut roots: Vec<&[u8]> = self.libraries.missing().collect();
+        roots.extend(entry.map(str::as_bytes));
+        let module = program.module();
+        let others = || module.claims().chain(roots.iter().map(|&name| (name, Claim::Reference)));
+        link::load_members(&mut self.native.objects, &self.native.archives, others())?;
+        link::load_members(&mut self.wasm.objects, &self.wasm.archives, others())
+    }
+
+    /// Each name that an object defines or uses.
+    pub fn claims(&self) -> impl Iterator<Item = (&'a [u8], Claim)> {
+        let native = self.native.objects.iter().flat_map(Linkable::claims);
+        native.chain(self.wasm.objects.iter().flat_map(Linkable::claims))
+    }
+
+    pub fn dynamic_options<'o>(&'o self, options: &'o Options, plan: &Plan) -> DynamicOptions<'o> {
+        let linking = &options.linking;
+        let holds_module = plan.apart.iter().any(|apart| apart.plan.purpose == Purpose::Library);
+        DynamicOptions {
+            target: options.target,
+            loading: match options.emit {
+                Emit::SharedLibrary => Loading::Library,
+                _ if linking.fixed_address => Loading::Fixed,
+                _ => Loading::Anywhere,
+            },
+            symbols: !options.strip,
+            libraries: &self.libraries,
+            versions: &self.versions,
+            interpreter: linking.interpreter.as_deref(),
+            soname: linking.soname.as_deref(),
+            run_paths: &linking.run_paths,
+            inherits_run_paths: linking.inherits_run_paths,
+            exports_all: linking.exports_all,
+            symbolic: linking.symbolic,
+            no_undefined: linking.no_undefined,
+            // A module's signal handlers must not outlive their code.
+            stays_loaded: holds_module || linking.stays_loaded,
+            flags: &linking.flags,
+        }
+    }
+}
+
+pub fn object(compiled: &Compiled<(Sym, codegen::Code)>) -> Object<'_> {
+    codegen::object(&compiled.module, &compiled.code, &compiled.origins)
+}
+
+/// Every lifted module declares all of the runtime's helpers. Those that it never calls need not be compiled.
+fn weaken_unused(object: &mut Object) {
+    let mut is_used = vec![false; object.symbols.len()];
+    object.relocs.iter().for_each(|reloc| is_used[reloc.symbol as usize] = true);
+    for (symbol, is_used) in object.symbols.iter_mut().zip(is_used) {
+        if !is_used && !symbol.is_defined() {
+            symbol.binding = Binding::Weak;
+        }
+    }
+}
+
+fn llvm_object(llvm: &LlvmObject) -> Result<Object<'_>, Error> {
+    let Input::Object(mut object) = read_native(LLVM_OBJECT, &llvm.bytes)? else {
+        return Err(format!("{LLVM_OBJECT}: not an object").into());
+    };
+    if llvm.decls.unwinds {
+        backend_llvm::add_unwind_table(&llvm.bytes, &mut object)?;
+    }
+    llvm.names.restore(&llvm.decls, &mut object);
+    object.uses = uses(&object, &llvm.decls, &llvm.origins);
+    Ok(object)
+}
+
+/// Makes LLVM's object like one of ours, as [`link::combine`] expects.
+fn make_combinable(object: &mut Object) {
+    // Only the symbols that are used get into the function table, and LLVM names a function by its section.
+    let start = |symbol: &link::Symbol| match symbol.place {
+        Place::Piece { piece, offset: 0 } => Some(piece),
+        _ => None,
+    };
+    let functions = object.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.kind == SymbolKind::Function);
+    let functions: FxHashMap<u32, u32> =
+        functions.filter_map(|(it, index)| Some((start(it)?, index))).collect();
+    for reloc in &mut object.relocs {
+        let function = start(&object.symbols[reloc.symbol as usize]).and_then(|piece| functions.get(&piece));
+        reloc.symbol = function.copied().unwrap_or(reloc.symbol);
+    }
+    // Throwing has its own table by now. Nothing refers to LLVM's records, so as plain data they are dropped.
+    let records = object.pieces.iter_mut().filter(|piece| piece.section == Section::Unwind);
+    records.for_each(|piece| piece.section = Section::ReadOnly);
+}
+
+/// Each undefined symbol with each source that uses it.
+fn uses<'a>(object: &Object, decls: &Decls, origins: &'a Origins) -> Vec<(u32, &'a str)> {
+    let undefined = object.symbols.iter().zip(0..).filter(|(symbol, _)| !symbol.is_defined());
+    let indices: FxHashMap<_, u32> = undefined.map(|(symbol, index)| (symbol.name, index)).collect();
+    let locate = |(sym, file): (Sym, _)| Some((*indices.get(decls[sym].name.as_bytes())?, file));
+    let mut uses: Vec<_> = origins.import_uses().filter_map(locate).collect();
+    uses.sort_unstable();
+    uses
+}
+
+fn read_native<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>, link::Error> {
+    if macho::is_macho(bytes) {
+        return macho::read_object(name.into(), bytes).map(Input::Object);
+    }
+    match elf::read(name.into(), bytes)? {
+        Input::Archive(archive) => macho::adopt_archive(archive).map(Input::Archive),
+        object => Ok(object),
+    }
+}
+
+fn read_wasm(file: &Loaded) -> Result<Input<'_, backend_wasm::Object<'_>>, link::Error> {
+    let read = backend_wasm::Object::read;
+    if !elf::is_archive(&file.bytes) {
+        return read(file.name.clone(), &file.bytes).map(Input::Object);
+    }
+    // GNU ar does not know wasm objects, and writes no index of them.
+    elf::read_archive(&file.name, &file.bytes, read)?.indexed(|_| true).map(Input::Archive)
+}

@@ -1,0 +1,108 @@
+//! `--libc=system`: where a Linux system keeps its headers and libraries, and what a `cc` says about that.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use c_front::diagnostic::printable;
+use ir::Target;
+
+use crate::host::Host;
+use crate::options::{Emit, Input, Language, Libc, LinkMode, Options};
+
+/// Below the root. `*` stands for the target's name, as Debian's folders have it.
+const HEADER_DIRS: [&str; 4] = ["usr/local/include", "usr/include/*", "usr/include", "include"];
+const LIBRARY_DIRS: [&str; 7] =
+    ["usr/lib/*", "lib/*", "usr/lib64", "lib64", "usr/local/lib", "usr/lib", "lib"];
+
+/// The target as gcc names it.
+pub fn triple(target: Target) -> String {
+    format!("{target}-gnu")
+}
+
+/// Without a final slash, so it is empty for this machine's own. Debian keeps another machine's under `/usr`.
+pub fn root(options: &Options, host: &dyn Host) -> String {
+    match &options.linking.sysroot {
+        Some(root) => root.trim_end_matches('/').into(),
+        None if host.target().as_deref().and_then(Target::parse) == Some(options.target) => String::new(),
+        None => format!("/usr/{}", triple(options.target)),
+    }
+}
+
+/// The options with the system's folders, start file and libc added, if they are wanted.
+pub fn complete<'o>(options: &'o Options, host: &dyn Host) -> Cow<'o, Options> {
+    if options.linking.libc != Libc::System && options.emit != Emit::SharedLibrary {
+        return Cow::Borrowed(options);
+    }
+    let (root, triple) = (root(options, host), triple(options.target));
+    let existing = |dirs: &[&str]| -> Vec<String> {
+        let paths = dirs.iter().map(|dir| format!("{root}/{}", dir.replace('*', &triple)));
+        paths.filter(|path| host.info(path).is_some()).collect()
+    };
+    let listed = |variable: &str| -> Vec<String> {
+        let list = host.variable(variable).unwrap_or_default();
+        list.split(':').filter(|dir| !dir.is_empty()).map(String::from).collect()
+    };
+    let mut options = options.clone();
+    options.linking.libc = Libc::System;
+    options.position_independent |= options.emit == Emit::SharedLibrary;
+    options.c.include_dirs.extend(listed("CPATH"));
+    options.c.system_dirs.extend(listed("C_INCLUDE_PATH"));
+    if !options.no_bundled_headers {
+        // A folder that is named again keeps its late place, behind the headers that must wrap its own.
+        let standard = existing(&HEADER_DIRS);
+        let is_new = |dir: &String| !standard.iter().any(|known| known == dir.trim_end_matches('/'));
+        options.c.include_dirs.retain(is_new);
+        options.c.system_dirs.retain(is_new);
+        options.late_header_dirs.splice(..0, standard);
+    }
+    options.library_dirs.extend(listed("LIBRARY_PATH").into_iter().chain(existing(&LIBRARY_DIRS)));
+    if options.emit.is_linked() && !options.no_runtime {
+        let library = |name: &str| Input { language: Some(Language::Library), ..Input::file(name) };
+        if options.emit == Emit::Executable && !options.linking.no_start_files {
+            options
+                .inputs
+                .insert(0, library(if options.linking.fixed_address { ":crt1.o" } else { ":Scrt1.o" }));
+        }
+        options.inputs.extend((!options.linking.no_default_libraries).then(|| library("c")));
+    }
+    Cow::Owned(options)
+}
+
+/// The input that a linker script means by `name`.
+pub fn script_input(name: &str, mode: LinkMode, options: &Options, host: &dyn Host) -> Input {
+    let rooted = format!("{}{name}", root(options, host));
+    let (path, language) = match name.strip_prefix("-l") {
+        Some(library) => (library.into(), Language::Library),
+        None if name.starts_with('/') && host.info(&rooted).is_some() => (rooted, Language::Linkable),
+        None if name.starts_with('/') || host.info(name).is_some() => (name.into(), Language::Linkable),
+        None => (format!(":{name}"), Language::Library),
+    };
+    Input { language: Some(language), mode, ..Input::file(path) }
+}
+
+/// What `-v` prints, in the form in which build systems such as CMake look for the folders.
+pub fn describe(options: &Options) -> String {
+    let mut text = format!("bootlift {}\nTarget: {}\n", env!("CARGO_PKG_VERSION"), options.target);
+    let c = &options.c;
+    let lines = |lists: &[&Vec<String>]| -> String {
+        lists.iter().copied().flatten().map(|dir| format!(" {}\n", printable(dir))).collect()
+    };
+    let _ = write!(
+        text,
+        "#include \"...\" search starts here:\n{}#include <...> search starts here:\n{}End of search list.\n",
+        lines(&[&c.quote_dirs]),
+        lines(&[&c.include_dirs, &c.system_dirs, &options.late_header_dirs]),
+    );
+    if options.emit.is_linked() {
+        let libraries = options.inputs.iter().filter(|input| input.language == Some(Language::Library));
+        text += " bootlift-ld";
+        text.extend(options.library_dirs.iter().map(|dir| format!(" -L{}", printable(dir))));
+        text.extend(
+            libraries
+                .filter(|input| !input.path.starts_with(':'))
+                .map(|input| format!(" -l{}", printable(&input.path))),
+        );
+        text += "\n";
+    }
+    text
+}

@@ -1,0 +1,50 @@
+//! Runs the optimizer: the passes over a whole module now, and those over a function within its [job](super::jobs).
+
+use ir::{Decls, Func};
+use opt::{Facts, Optimizer};
+
+use super::context::{Context, Error};
+use super::plan::{Emitter, Round};
+use super::products::Unit;
+
+pub fn optimize(cx: &Context, round: Round, unit: &mut Unit) -> Result<(), Error> {
+    let module = &mut unit.module;
+    match round.emitter {
+        // No pass may judge a module of which it sees only a part.
+        _ if unit.bodies.is_some() => return Ok(()),
+        Emitter::Llvm(_) => {
+            return with_options(cx, |options| opt::prepare_for_export(module, options, &|worker| worker()));
+        }
+        Emitter::Wasm => backend_wasm::match_variadic_calls(module),
+        _ => {}
+    }
+    let threads = cx.workers.count(module.funcs.iter().map(|func| func.insts.len()).sum());
+    let on_threads = |worker: &(dyn Fn() + Sync)| cx.host.on_threads(threads, worker);
+    unit.facts = with_options(cx, |options| opt::optimize_module(module, options, &on_threads))?;
+    ir::canary::declare(module);
+    Ok(())
+}
+
+pub fn function(
+    cx: &Context,
+    optimizer: &mut Optimizer,
+    decls: &Decls,
+    facts: &Facts,
+    func: &mut Func,
+) -> Result<(), Error> {
+    with_options(cx, |options| optimizer.optimize(func, decls, facts, options))
+}
+
+fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Result<T, Error> {
+    let observe = |event: opt::Event| cx.observer.pass(event);
+    let result = run(&opt::Options {
+        level: cx.options.level,
+        cpu: cx.options.cpu,
+        limit: cx.options.inspection.opt_limit,
+        no_builtins: cx.options.dialect.no_builtins || cx.options.freestanding,
+        no_sharing: cx.options.no_stack_reuse,
+        observer: if cx.observer.watches_passes() { Some(&observe) } else { None },
+    });
+    cx.observer.verified()?;
+    Ok(result)
+}

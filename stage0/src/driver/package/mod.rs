@@ -1,0 +1,82 @@
+//! The last stage: makes one file of what was emitted and what the linker holds.
+
+mod library;
+
+use ir::{System, Target};
+use link::Object;
+
+use super::context::{Context, Error};
+use super::linker::{self, Linker};
+use super::load::Loaded;
+use super::plan::{Package, Plan};
+use super::products::{Compiled, Emitted};
+use crate::options::{Options, file_name};
+
+pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>) -> Result<Vec<u8>, Error> {
+    let is_linked = matches!(plan.package, Package::Executable | Package::Dynamic);
+    let write = || match last {
+        None => archive(cx.options.target, linker.files),
+        Some(Emitted::Text(bytes)) => Ok(bytes),
+        Some(Emitted::Llvm(object)) => Ok(object.bytes),
+        Some(Emitted::MachineCode(compiled)) => native(cx.options, plan, linker::object(&compiled), linker),
+        Some(Emitted::Wasm(compiled)) => wasm(cx.options, plan, &compiled, linker),
+    };
+    in_form(plan, cx.observer.time(if is_linked { "link" } else { "write object" }, write)?)
+}
+
+/// Turns wasm into its text form, if the plan asks for that.
+pub fn in_form(plan: &Plan, bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
+    Ok(if plan.as_wat { backend_wasm::text(&bytes)?.into_bytes() } else { bytes })
+}
+
+fn native(options: &Options, plan: &Plan, own: Object, mut linker: Linker) -> Result<Vec<u8>, Error> {
+    let (target, symbols, min_os) = (options.target, !options.strip, options.min_os);
+    let others = std::mem::take(&mut linker.native.objects);
+    let object = match plan.package {
+        Package::Single | Package::Archive => own,
+        Package::Library => library::combine(others, own, &plan.prefix, symbols)?,
+        Package::Executable | Package::Dynamic => {
+            let objects = [own].into_iter().chain(others).collect();
+            let (address_limit, debug, flags) = (linker.address_limit, options.debug, &options.linking.flags);
+            return Ok(match (plan.package, target.system()) {
+                (Package::Dynamic, _) => elf::write_dynamic(objects, &linker.dynamic_options(options, plan)),
+                (_, System::Macos) => {
+                    macho::write_executable(objects, &macho::Options { target, symbols, min_os })
+                }
+                _ => elf::write_executable(
+                    objects,
+                    &elf::Options { target, symbols, address_limit, debug, flags },
+                ),
+            }?);
+        }
+    };
+    Ok(if target.system() == System::Macos {
+        macho::write_object(object, min_os)?
+    } else {
+        elf::write_object(&object)?
+    })
+}
+
+fn wasm(
+    options: &Options,
+    plan: &Plan,
+    compiled: &Compiled<backend_wasm::Code>,
+    linker: Linker,
+) -> Result<Vec<u8>, Error> {
+    let own = backend_wasm::Object::from_module(&compiled.module, &compiled.code, &compiled.origins)?;
+    if plan.package == Package::Single {
+        return Ok(own.write()?);
+    }
+    let objects = [own].into_iter().chain(linker.wasm.objects).collect();
+    let stack_size = options.wasm.stack_size.unwrap_or(backend_wasm::DEFAULT_STACK_SIZE);
+    Ok(backend_wasm::link(objects, backend_wasm::LinkOptions { stack_size, names: !options.strip })?)
+}
+
+fn archive(target: Target, objects: &[Loaded]) -> Result<Vec<u8>, Error> {
+    let members: Vec<_> = objects.iter().map(|file| (file_name(&file.name), &file.bytes[..])).collect();
+    Ok(match target.system() {
+        System::Linux => elf::write_archive(&members),
+        System::Macos => macho::write_archive(&members),
+        System::Wasi => elf::write_archive_of(&members, backend_wasm::Object::read),
+    }?)
+}

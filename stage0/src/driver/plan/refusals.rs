@@ -1,0 +1,148 @@
+//! Every combination of options, inputs, target and output that is not supported.
+
+use std::collections::BTreeSet;
+
+use ir::{Arch, System, Target};
+
+use super::scope::{is_whole_program, needs_no_back_end, takes_all_inputs};
+use crate::driver::library;
+use crate::driver::load::Loaded;
+use crate::options::{Backend, Emit, Language, Libc, Options, OsVersion, WasmTarget};
+
+/// Refuses options that do not go together, whatever the inputs are.
+pub fn of_options(options: &Options) -> Result<(), String> {
+    for_target(options).or_else(|| for_libc(options).map(String::from)).map_or(Ok(()), Err)
+}
+
+fn for_target(options: &Options) -> Option<String> {
+    let (target, wasm, flags) = (options.target, Target::Wasm32Wasi, &options.linking.flags);
+    let (is_linux, is_macos) = (target.system() == System::Linux, target.system() == System::Macos);
+    Some(match options.emit {
+        _ if options.wasm != WasmTarget::default() && target != wasm => {
+            format!("--wasm-exceptions and --wasm-stack apply only to {wasm}")
+        }
+        _ if options.min_os != OsVersion::default() && !is_macos => {
+            format!("'--min-os' applies only to macOS, not to {target}")
+        }
+        _ if options.dialect.marks_branches && target.arch() != Arch::X86_64 => {
+            format!("'-fcf-protection' applies only to x86-64, not to {target}")
+        }
+        Emit::Wat if target != wasm => format!("a wasm output needs the target {wasm}"),
+        Emit::SharedLibrary if !is_linux => "shared libraries are written only for Linux".into(),
+        _ if options.linking.libc == Libc::System && !is_linux => {
+            "'--libc=system' is supported only on Linux".into()
+        }
+        Emit::Executable if !is_linux && flags.keeps_unused => {
+            "the linker's '--no-gc-sections' is supported only on Linux".into()
+        }
+        Emit::Executable if is_macos && flags.separates_code => {
+            "the linker's '-z separate-code' is not supported on macOS".into()
+        }
+        Emit::C | Emit::Header | Emit::Object | Emit::Archive | Emit::SharedLibrary => return None,
+        _ if options.library => {
+            "'--library' applies only to C output, a header, an object, an archive or a shared library".into()
+        }
+        _ => return None,
+    })
+}
+
+fn for_libc(options: &Options) -> Option<&'static str> {
+    let linking = &options.linking;
+    let (is_linux, is_system) = (options.target.system() == System::Linux, linking.libc == Libc::System);
+    Some(match options.emit {
+        Emit::C if is_system => "'--libc=system' does not apply to C output",
+        Emit::Llvm { whole_program: true, .. } if is_system => {
+            "a whole program in LLVM's IR holds the bundled libc"
+        }
+        Emit::Executable if is_system && linking.wants_static => {
+            "'-static' is not supported with --libc=system; the bundled libc is always static"
+        }
+        _ if is_system => return None,
+        Emit::SharedLibrary => "a shared library cannot use '--libc=bundled'",
+        Emit::Executable if is_linux && linking.wants_pie => "'-pie' needs --libc=system",
+        _ if linking.sysroot.is_some() => "'--sysroot' needs --libc=system",
+        Emit::Executable if linking.no_start_files || linking.no_default_libraries => {
+            "'-nostartfiles' and '-nodefaultlibs' need --libc=system"
+        }
+        _ => return None,
+    })
+}
+
+/// Refuses inputs of which the output cannot be made.
+pub fn of_inputs(options: &Options, files: &[Loaded]) -> Result<(), String> {
+    let modules: Vec<_> = files.iter().filter(|file| file.language == Language::Wasm).collect();
+    let is_for_wasm =
+        options.target == Target::Wasm32Wasi && !(needs_no_back_end(options.emit) && modules.is_empty());
+    let problem = is_for_wasm.then(|| for_wasm_target(options, files, &modules)).flatten();
+    let problem = problem.or_else(|| for_output(options, files));
+    problem.or_else(|| for_modules(options, files, &modules)).map_or(Ok(()), Err)
+}
+
+fn for_wasm_target(options: &Options, files: &[Loaded], modules: &[&Loaded]) -> Option<String> {
+    let target = options.target;
+    let is_supported =
+        matches!(options.emit, Emit::Executable | Emit::Wat | Emit::Object | Emit::Assembly | Emit::Archive);
+    if !is_supported || options.backend == Backend::Llvm {
+        return Some(format!("{target} has only the outputs wasm, wat, obj, asm, ir and archives"));
+    }
+    let is_conversion = files.len() == 1 && is_whole_program(options) && !options.grants.any();
+    let name = &modules.first().filter(|_| !is_conversion)?.name;
+    Some(format!("{name}: for {target}, a module can only be converted between .wasm and .wat, by itself"))
+}
+
+fn for_output(options: &Options, files: &[Loaded]) -> Option<String> {
+    let first = |is_wrong: &dyn Fn(&Loaded) -> bool, problem: &str| {
+        files.iter().find(|file| is_wrong(file)).map(|file| format!("{}: {problem}", file.name))
+    };
+    let (is_linkable, is_wasm) = (
+        |file: &Loaded| file.language == Language::Linkable,
+        |file: &Loaded| file.language == Language::Wasm,
+    );
+    match options.emit {
+        Emit::Archive => first(
+            &|file| is_linkable(file) && elf::is_archive(&file.bytes),
+            "an archive is made of C files, modules and objects",
+        ),
+        Emit::C if files.is_empty() => Some("no input files".into()),
+        Emit::C => first(&is_linkable, "an object or an archive cannot be written as C"),
+        Emit::Executable if options.linking.libc == Libc::System => {
+            first(&is_wasm, "to link a module with the system's libc, first make it an object with -c")
+        }
+        _ if takes_all_inputs(options) => None,
+        _ if files.len() != 1 => Some("this kind of output is made from one input".into()),
+        Emit::WasmStack | Emit::WasmSsa | Emit::Header => {
+            first(&|file| !is_wasm(file), "this output needs a wasm input")
+        }
+        Emit::Preprocessed { .. } | Emit::Macros | Emit::Nothing => {
+            first(&|file| is_wasm(file) || is_linkable(file), "this output needs a C input")
+        }
+        _ => first(&is_linkable, "this output needs a C input"),
+    }
+}
+
+fn for_modules(options: &Options, files: &[Loaded], modules: &[&Loaded]) -> Option<String> {
+    let is_program = takes_all_inputs(options) && options.emit != Emit::Archive;
+    match (modules, options.emit) {
+        ([], _) if options.library => Some("'--library' applies only to a wasm input".into()),
+        ([], _) if options.grants.any() && (is_program || options.target == Target::Wasm32Wasi) => {
+            Some("--sandbox, --dir, --embed and --env apply only to a wasm input".into())
+        }
+        (_, Emit::Archive | Emit::SharedLibrary) => {
+            let mut taken = BTreeSet::new();
+            let mut named = modules.iter().map(|file| (&file.name, library::prefix(options, &file.name)));
+            let (name, prefix) = named.find(|(_, prefix)| !taken.insert(prefix.clone()))?;
+            Some(format!("{name}: another module already has the prefix '{prefix}'"))
+        }
+        (_, Emit::C) if options.library && files.len() > 1 => {
+            Some("a library in C is made from one module alone".into())
+        }
+        ([file], Emit::C) if options.library => {
+            let prefix = library::prefix(options, &file.name);
+            let advice = "choose another with --prefix";
+            backend_c::is_reserved(&format!("{prefix}_"))
+                .then(|| format!("{}: C output keeps the prefix '{prefix}' for itself; {advice}", file.name))
+        }
+        ([_, second, ..], _) => Some(format!("{}: a program can hold only one wasm module", second.name)),
+        _ => None,
+    }
+}
