@@ -4,5 +4,5 @@ mod encoding;
 #[cfg(all(target_arch = "x86_64", unix))]
 mod machine;
 #[cfg(all(target_arch = "x86_64", unix))]
-#[path = "../../../codegen/tests/shared/operations.rs"]
+#[path = "../../../checks/operations.rs"]
 mod operations;

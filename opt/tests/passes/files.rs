@@ -8,14 +8,11 @@
 use std::path::Path;
 
 use bootlift_opt::Level;
+use file_tests::directives;
 use ir::Module;
 use ir::text::{parse, print_module};
 
 use crate::interpret::{self, truncated};
-
-fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
-    text.lines().filter_map(move |line| line.strip_prefix("; ")?.strip_prefix(name)?.strip_prefix(": "))
-}
 
 fn number(text: &str) -> u64 {
     match text.strip_prefix("0x") {
@@ -46,28 +43,12 @@ fn check_file(text: &str) -> Result<(), String> {
         "O2" => crate::optimize(&mut after, Level::O2),
         names => crate::run_passes(&mut after, &names.split(", ").collect::<Vec<_>>()),
     }
-    let printed = print_module(&after);
-    let mut rest = printed.as_str();
-    for wanted in directives(text, "check") {
-        rest = rest.split_once(wanted).ok_or_else(|| format!("`{wanted}` is missing from\n{printed}"))?.1;
-    }
-    if let Some(unwanted) = directives(text, "check-not").find(|unwanted| printed.contains(unwanted)) {
-        return Err(format!("`{unwanted}` is in\n{printed}"));
-    }
+    file_tests::check(text, "check", &print_module(&after))?;
     directives(text, "run").try_for_each(|line| check_run(&before, &after, line))
 }
 
 #[test]
 fn every_pass_has_files_that_hold() {
-    let mut failures = Vec::new();
-    for pass in bootlift_opt::pass_names() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(pass);
-        for entry in folder.read_dir().unwrap_or_else(|_| panic!("`{pass}` has no tests")) {
-            let path = entry.unwrap().path();
-            if let Err(problem) = check_file(&std::fs::read_to_string(&path).unwrap()) {
-                failures.push(format!("{}: {problem}", path.display()));
-            }
-        }
-    }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    file_tests::run(bootlift_opt::pass_names().map(|pass| tests.join(pass)), "ir", check_file);
 }

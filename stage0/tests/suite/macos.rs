@@ -1,4 +1,4 @@
-//! Programs for both Mach-O targets, run under the test loader of `macho/loader/`.
+//! Programs for both Mach-O targets, run under the test loader of `checks/macho-loader/`.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;

@@ -216,7 +216,7 @@ impl Scratch {
                 let emulator = (self.target.arch() != HOST.arch()).then(|| "qemu-aarch64".to_string());
                 emulator.into_iter().chain([macho_loader(self.target)]).collect()
             }
-            Target::Wasm32Wasi => ["target/python/bin/python", "scripts/run_wasmtime.py"]
+            Target::Wasm32Wasi => ["target/python/bin/python", "checks/run_wasmtime.py"]
                 .map(|path| format!("{ROOT}/{path}"))
                 .to_vec(),
         };

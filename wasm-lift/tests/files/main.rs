@@ -7,10 +7,10 @@
 
 mod binary;
 
-use std::fs;
 use std::path::Path;
 
 use bootlift_wasm_lift::{Error, Lifter, Options, Role, Source, declare};
+use file_tests::directives;
 
 #[derive(Debug, Default)]
 struct Stages {
@@ -35,43 +35,29 @@ fn lift(bytes: &[u8], role: Role) -> Result<Stages, Error> {
     Ok(stages)
 }
 
-fn for_each_file(folder: &str, check: impl Fn(&Path, &str, Result<Stages, Error>)) {
+fn for_each_file(folder: &str, check: impl Fn(&str, Result<Stages, Error>) -> Result<(), String>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(folder);
-    for entry in fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        let text = fs::read_to_string(&path).unwrap();
+    file_tests::run([folder], "wat", |text| {
         let role = if text.contains(";; command") { Role::Command } else { Role::Embedded };
-        check(&path, &text, lift(text.as_bytes(), role));
-    }
-}
-
-fn directives<'a>(text: &'a str, name: &str) -> Vec<&'a str> {
-    let prefix = format!(";; {name}: ");
-    text.lines().filter_map(|line| line.trim_start().strip_prefix(&prefix)).collect()
+        check(text, lift(text.as_bytes(), role))
+    });
 }
 
 #[test]
 fn stages_hold_what_is_expected() {
-    for_each_file("lift", |path, text, result| {
-        let stages = result.unwrap_or_else(|error| panic!("{path:?}: {error}"));
-        assert!(!directives(text, "ssa").is_empty(), "{path:?} expects nothing");
-        for (stage, output) in [("stack", &stages.stack), ("ssa", &stages.ssa)] {
-            let mut rest = &output[..];
-            for wanted in directives(text, stage) {
-                let found = rest.split_once(wanted);
-                rest = found.unwrap_or_else(|| panic!("{path:?}: no `{wanted}` in its place:\n{output}")).1;
-            }
-        }
-        for unwanted in directives(text, "ssa-not") {
-            assert!(!stages.ssa.contains(unwanted), "{path:?}: found `{unwanted}`:\n{}", stages.ssa);
-        }
+    for_each_file("lift", |text, result| {
+        let stages = result.map_err(|error| error.to_string())?;
+        directives(text, "ssa").next().ok_or("it expects nothing")?;
+        file_tests::check(text, "stack", &stages.stack)?;
+        file_tests::check(text, "ssa", &stages.ssa)
     });
 }
 
 #[test]
 fn errors_give_the_place_and_the_cause() {
-    for_each_file("errors", |path, text, result| {
-        let expected: Vec<_> = directives(text, "error").iter().map(|line| format!("m:{line}")).collect();
-        assert_eq!(result.unwrap_err().to_string(), expected.join("\n"), "{path:?}");
+    for_each_file("errors", |text, result| {
+        let expected: Vec<_> = directives(text, "error").map(|line| format!("m:{line}")).collect();
+        let error = result.err().ok_or("it is accepted")?.to_string();
+        if error == expected.join("\n") { Ok(()) } else { Err(format!("the error is\n{error}")) }
     });
 }

@@ -13,7 +13,7 @@ from settings import ROOT, Setting, run
 
 # As in probe.c.
 PROBES, FIRST_BYTES = 24, 512
-HARNESS = str(ROOT / "campaign" / "probe.c")
+HARNESS = str(ROOT / "checks" / "campaign" / "probe.c")
 # wasmtime's name for each `enum bootlift_status`.
 STATUSES = {
     "RETURNED": 0,

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 # As in src/lib.rs.
 SEPARATOR = b"\n--next file--\n"
 MAX_TEXT = 4096
@@ -119,7 +119,7 @@ def c_parser() -> Iterator[bytes]:
 
 
 def ir_text() -> Iterator[bytes]:
-    for path in files("ir/tests/**/*.ir", "opt/tests/**/*.ir"):
+    for path in files("ir/tests/**/*.ir", "opt/tests/**/*.ir", "checks/selection/*.ir"):
         text = re.sub(r"(?m)^\s*;.*\n", "", path.read_text())
         yield from (part.encode() for part in [text, *text.split("\n\n")] if len(part) < MAX_TEXT)
 
@@ -155,7 +155,7 @@ def elf_links(target: str) -> Iterator[bytes]:
     user = built([os.environ["BOOTLIFT"], f"--target={target}", "-fPIC"], "user")
     yield pack(3, user, archive("rcs", "used.o"), SCRIPT)
     yield pack(0, user, archive("rcS", "used.o"))
-    programs = "../../elf/tests/linking/programs"
+    programs = "../../../elf/tests/linking/programs"
     yield pack(
         0, *(built([*gcc, "-ffreestanding"], f"{programs}/{name}") for name in ["start", "features", "other"])
     )
@@ -163,7 +163,7 @@ def elf_links(target: str) -> Iterator[bytes]:
 
 def built(compiler: list[str], program: str) -> bytes:
     output = Path(Path(program).name + ".o")
-    run(*compiler, "-c", ROOT / f"fuzz/programs/{program}.c", "-o", output)
+    run(*compiler, "-c", ROOT / f"checks/fuzz/programs/{program}.c", "-o", output)
     return output.read_bytes()
 
 

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 KEPT = ROOT / "target" / "differential"
 HOST, AARCH64, WASM = "x86_64-linux", "aarch64-linux", "wasm32-wasip1"
 LAUNCHERS = {
