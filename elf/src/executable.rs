@@ -2,10 +2,10 @@
 //!
 //! The headers and symbols of dynamic files are made with the same functions.
 
-use ir::Target;
 use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section, Unwinding};
 use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, Sym};
 use object::{LittleEndian, elf};
+use platform::Target;
 
 use crate::machine::Machine;
 use crate::tables::{Tables, encoder, section_header, section_name, symbol_entry, write_file_header};

@@ -1,10 +1,10 @@
 //! What ELF says of each processor: its number, its pages and its relocations.
 
-use ir::{Arch, Target};
 use link::RelocKind::{self, Aarch64};
 use link::aarch64::Field::*;
 use link::aarch64::Subject::*;
 use object::elf;
+use platform::{Arch, Target};
 
 pub(crate) struct Machine {
     pub number: elf::Machine,

@@ -5,12 +5,12 @@
 
 use std::borrow::Cow;
 
-use ir::Target;
 use link::aarch64::Subject;
 use link::{Allowance, Symbol, SymbolKind};
 use link::{Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section};
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, elf};
+use platform::Target;
 
 use crate::machine::Machine;
 use crate::notes;

@@ -1,9 +1,9 @@
 //! Reads shared libraries: the names that they define, with their versions, and the names that they need.
 
-use ir::Target;
 use link::{Allowance, Error, MAX_ALIGN, MAX_SIZE, SymbolKind};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
+use platform::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::read::{Header, Problem, refuse, target_of};

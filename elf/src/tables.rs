@@ -1,9 +1,9 @@
 //! What objects and executables share: ELF's names for things, and the tables that end a file.
 
-use ir::Target;
 use link::{Binding, DebugSection, Extent, Section, Symbol, SymbolKind};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
+use platform::Target;
 
 use crate::machine::Machine;
 use crate::notes;

@@ -4,7 +4,7 @@
 //! through that word. Every word of data that holds an address becomes a [`Fixup`]. The format encodes the
 //! imports and fixups, in segments of its own behind the image.
 
-use ir::Arch;
+use platform::Arch;
 
 use crate::aarch64::Field;
 use crate::image::Linked;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ir::{Arch, System, Target};
+use platform::{Arch, System, Target};
 
 use crate::{Binding, Object, Piece, Reloc, RelocKind, Section, Symbol};
 

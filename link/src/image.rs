@@ -1,6 +1,6 @@
 //! The linked image: the pieces copied to their places, the linker's tables, and the symbols.
 
-use ir::{Arch, System, Target};
+use platform::{Arch, System, Target};
 
 use crate::aarch64::THREAD_CONTROL_BLOCK;
 use crate::erratum::append_detour;

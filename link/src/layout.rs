@@ -141,7 +141,7 @@ impl Cursor {
             segment,
             page_size: options.page_size,
             tls_align,
-            has_erratum: options.target == ir::Target::Aarch64Linux,
+            has_erratum: options.target == platform::Target::Aarch64Linux,
         }
     }
 

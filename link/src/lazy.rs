@@ -3,7 +3,7 @@
 //! Each goes through a stub and a writable word. The word first leads to code that tells the loader which import it
 //! is, in the way that ELF's supplement for the processor lays down.
 
-use ir::Arch;
+use platform::Arch;
 
 use crate::aarch64::Field;
 use crate::image::Linked;

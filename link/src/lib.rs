@@ -42,7 +42,7 @@ pub type Archive<'a, O = Object<'a>> = symbols::Archive<'a, O>;
 /// What the executable's format and the user ask of the image.
 #[derive(Clone, Copy)]
 pub struct Options<'o> {
-    pub target: ir::Target,
+    pub target: platform::Target,
     /// The address of the image's first byte.
     pub base: u64,
     pub page_size: u64,

@@ -181,7 +181,7 @@ impl Walk<'_, '_> {
         let symbol = self.program.symbol(reference);
         // Mach-O reaches a descriptor as it does any variable, and only the kind of the reference tells.
         let system = self.program.objects[reference.object as usize].target.system();
-        if system == ir::System::Macos && !symbol.is_defined() {
+        if system == platform::System::Macos && !symbol.is_defined() {
             return (symbol.kind == SymbolKind::ThreadLocal, section == Section::TlsDescriptors);
         }
         (reloc.kind.is_thread_local(), section.is_thread_local())

@@ -20,7 +20,7 @@ pub const ALL_CHECKS: u32 = 3;
 pub struct Object<'a> {
     /// The file, as messages name it.
     pub name: String,
-    pub target: ir::Target,
+    pub target: platform::Target,
     pub pieces: Vec<Piece<'a>>,
     pub symbols: Vec<Symbol<'a>>,
     pub relocs: Vec<Reloc>,

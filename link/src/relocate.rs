@@ -74,7 +74,7 @@ impl Linked<'_, '_> {
 
     pub(crate) fn describe(&self, misfit: Misfit, piece: Id, symbol: Id, value: u64) -> String {
         let problem = match (misfit, self.target.arch()) {
-            (Misfit::Range, ir::Arch::X86_64) => "out of reach of a 32-bit field",
+            (Misfit::Range, platform::Arch::X86_64) => "out of reach of a 32-bit field",
             (Misfit::Range, _) => "out of reach of the field that refers to it",
             (Misfit::Alignment, _) => "not aligned for the instruction that refers to it",
         };

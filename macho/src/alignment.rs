@@ -3,8 +3,8 @@
 //! An image slides by whole pages. dyld takes each thread's block of thread-locals from `malloc`, without a look
 //! at their sections' alignment, and code adds fixed offsets to that.
 
-use ir::{Arch, Target};
 use link::{Error, Object, Piece, Place, Section, quoted};
+use platform::{Arch, Target};
 
 const MALLOC_ALIGN: u64 = 16;
 

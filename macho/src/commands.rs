@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ir::{Arch, Target};
 use link::Section;
 use object::LittleEndian as LE;
 use object::macho::{self, FileFlags, FileType, LoadCommandType, SectionFlags};
 use object::write::macho::{BuildVersionCommand, Encoder, MachHeader, SectionHeader, SegmentCommand};
+use platform::{Arch, Target};
 
 pub(crate) fn encoder() -> Encoder<LE> {
     Encoder::new(LE, true)

@@ -1,9 +1,9 @@
 //! Writes a position-independent executable that imports from libSystem, and signs it.
 
-use ir::Target;
 use link::{Access, Dynamic, Error, Extent, Image, Layout, Loading, Object, Plan, Section, Segment, quoted};
 use object::macho::{self, SectionFlags, SegmentFlags, VmProt};
 use object::write::macho::{DylibCommand, SectionHeader, SegmentCommand};
+use platform::Target;
 
 use crate::alignment;
 use crate::commands::{Commands, OsVersion, align_file, encoder, padded, section_header};

@@ -6,13 +6,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ir::Target;
 use link::{
     Allowance, Archive, Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Section, Symbol,
     SymbolKind,
 };
 use object::read::macho::{MachHeader, Nlist, Section as _, Segment, SymbolTable};
 use object::{LittleEndian as LE, macho};
+use platform::Target;
 
 use crate::commands::processor;
 

@@ -1,10 +1,10 @@
 //! Writes a relocatable object. Each piece starts with a symbol, at which any linker can cut its section.
 
-use ir::Arch;
 use link::aarch64::{Field, Subject};
 use link::{Binding, Error, Object, Place, Reloc, RelocKind, Section, Symbol, SymbolKind, quoted};
 use object::macho::{self, RelocationInfo, RelocationType, SegmentFlags};
 use object::write::macho::{SectionHeader, SegmentCommand};
+use platform::Arch;
 
 use crate::alignment;
 use crate::commands::{Commands, OsVersion, align_file, encoder, padded, section_header};

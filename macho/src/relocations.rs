@@ -3,11 +3,11 @@
 //! A record names a symbol or only a section. Its addend lies in the field itself, or on AArch64 in a record
 //! before it. A difference of two symbols takes two records.
 
-use ir::Arch;
 use link::aarch64::{Field, Subject};
 use link::{Place, Reloc, RelocKind, Section, SymbolKind};
 use object::LittleEndian as LE;
 use object::macho::{self, RelocationInfo as Record};
+use platform::Arch;
 
 use crate::read::{Problem, Reader};
 

@@ -9,11 +9,11 @@ mod stand_ins;
 mod symbols;
 mod thread_local;
 
-use ir::Target;
 use link::{
     Access, Binding, Dynamic, Error, Loading, Object, Piece, Place, Plan, Section, Symbol, SymbolKind,
     Unwinding, quoted,
 };
+use platform::Target;
 use rustc_hash::FxHashSet;
 
 use crate::executable::BASE;

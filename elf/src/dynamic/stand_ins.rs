@@ -5,9 +5,9 @@
 
 use std::borrow::Cow;
 
-use ir::{Arch, Target};
 use link::aarch64::{Field, Subject};
 use link::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
+use platform::{Arch, Target};
 use rustc_hash::FxHashSet;
 
 use crate::shared::{Definition, SharedLibraries};

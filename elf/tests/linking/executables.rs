@@ -1,8 +1,8 @@
 //! Programs that link.
 
 use bootlift_elf::{Options, write_object};
-use ir::Target;
 use link::{Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
+use platform::Target;
 
 use crate::support::{Folder, with_symbols};
 

@@ -7,8 +7,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use bootlift_elf::{Flags, Options, read, write_executable};
-use ir::Target;
 use link::{Error, Input};
+use platform::Target;
 
 pub fn with_symbols() -> Options<'static> {
     static FLAGS: LazyLock<Flags> = LazyLock::new(Flags::default);
