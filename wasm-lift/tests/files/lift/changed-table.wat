@@ -10,5 +10,5 @@
 ;; ssa: [@"table[0]"]
 ;; ssa: trap_if.table_bounds
 ;; ssa: call @__wasm_table_fill
-;; ssa-not: call.wasm @target
+;; ssa-not: call.instance @target
 ;; ssa-not: load.constant

@@ -8,11 +8,11 @@
   (func $unknown (param i32) (call_indirect (local.get 0))))
 ;; stack: call_indirect table 0 () -> ()
 ;; ssa: func @known
-;; ssa: call.wasm @target()
+;; ssa: call.instance @target()
 ;; ssa: func @unknown
 ;; ssa: cmp.ge_u v0, 3
 ;; ssa: load.constant
-;; ssa: branch.unlikely
+;; ssa: weight 1, b2 weight 2000
 ;; ssa: cold:
 ;; ssa: trap_if.null_element
 ;; ssa: trap.signature_mismatch

@@ -18,10 +18,10 @@
 ;; stack: br_table [0, 1, 2]
 ;; ssa: func @resumable
 ;; ssa: b1:
-;; ssa: branch.unlikely v0
+;; ssa: branch v0, b3 weight 1, b7 weight 2000
 ;; ssa: cold:
 ;; ssa: switch v0
-;; ssa: call.wasm @work(0)
+;; ssa: call.instance @work(0)
 ;; ssa: cold:
 ;; ssa: return 1
 ;; ssa-not: 99

@@ -9,9 +9,9 @@
       (return_call 1))))
 ;; stack: try_table (catch 0 0)
 ;; stack: return_call 1
-;; ssa: call.wasm @risky()
-;; ssa: call.wasm.catches @risky()
+;; ssa: call.instance @risky()
+;; ssa: call.instance.catches @risky()
 ;; ssa: threw
 ;; ssa: @__wasm_unwind()
-;; ssa: tail_call.wasm
+;; ssa: tail_call.instance
 ;; ssa-not: __wasm_exception

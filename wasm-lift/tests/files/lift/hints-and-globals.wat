@@ -9,6 +9,6 @@
       (global.set $count (global.get $limit))
     end))
 ;; stack: func 0 a\nb (i32) -> ()
-;; ssa: branch.unlikely v0
+;; ssa: branch v0, b1 weight 1, b2 weight 2000
 ;; ssa: [@"global[1]"], 77
 ;; ssa-not: load

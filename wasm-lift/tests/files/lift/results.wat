@@ -9,5 +9,5 @@
 ;; ssa: store [v0 + 32], 3.0
 ;; ssa: slot $0 size 48
 ;; ssa: f64 = result
-;; ssa: call.wasm @three($0)
+;; ssa: call.instance @three($0)
 ;; ssa: f64 = load [$0 + 32]

@@ -9,6 +9,6 @@
     (drop (f32.const 0x12p-149))
     (call $wide (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0))
     (return_call $narrow)))
-;; ssa: call.wasm @wide
-;; ssa: tail_call.wasm
+;; ssa: call.instance @wide
+;; ssa: tail_call.instance
 ;; ssa-not: @arguments

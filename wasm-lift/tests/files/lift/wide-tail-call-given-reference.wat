@@ -7,4 +7,4 @@
   (func (param i64 (ref $wide))
     (return_call_ref $wide (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 1))))
 ;; ssa: @arguments
-;; ssa: tail_call.wasm
+;; ssa: tail_call.instance

@@ -7,4 +7,4 @@
   (func (param i64)
     (return_call_indirect (type $wide) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (i32.const 0))))
 ;; ssa: @arguments
-;; ssa: tail_call.wasm
+;; ssa: tail_call.instance

@@ -8,4 +8,4 @@
     (return_call_ref $wide (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) 
       (select (result (ref null $wide)) (ref.func $wide) (ref.null $wide) (local.get 1)))))
 ;; ssa: @arguments
-;; ssa: tail_call.wasm
+;; ssa: tail_call.instance

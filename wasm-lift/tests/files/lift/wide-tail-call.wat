@@ -8,4 +8,4 @@
     (return_call $wide (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0) (local.get 0))))
 ;; ssa: @arguments
 ;; ssa: @arguments
-;; ssa: tail_call.wasm
+;; ssa: tail_call.instance

@@ -7,4 +7,4 @@
   (func $narrow)
   (func (type $wide) (return_call $narrow)))
 ;; ssa: @arguments
-;; ssa: tail_call.wasm
+;; ssa: tail_call.instance
