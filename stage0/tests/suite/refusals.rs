@@ -40,6 +40,7 @@ const OF_INPUTS: &[(&str, &str)] = &[
     ("object -c", "object: this output needs a C input"),
     ("a.c --emit=c --library", "'--library' applies only to a wasm input"),
     ("a.c --sandbox", "apply only to a wasm input"),
+    ("m.wat -c --profile", "m.wat: '--profile' is not supported for a module that becomes a library"),
     ("m.wat n.wat --prefix=p -o out.a", "n.wat: another module already has the prefix 'p'"),
     ("m.wat a.c --emit=c --library", "a library in C is made from one module alone"),
     ("m.wat --emit=c --library --prefix=bl", "m.wat: C output keeps the prefix 'bl' for itself"),

@@ -7,7 +7,7 @@ use ir::{Arch, System, Target};
 use super::scope::{is_whole_program, needs_no_back_end, takes_all_inputs};
 use crate::driver::library;
 use crate::driver::load::Loaded;
-use crate::options::{Backend, Emit, Language, Libc, Options, OsVersion, WasmTarget};
+use crate::options::{Backend, Emit, Language, Libc, Options, OsVersion, Training, WasmTarget};
 
 /// Refuses options that do not go together, whatever the inputs are.
 pub fn of_options(options: &Options) -> Result<(), String> {
@@ -126,6 +126,12 @@ fn for_modules(options: &Options, files: &[Loaded], modules: &[&Loaded]) -> Opti
         ([], _) if options.library => Some("'--library' applies only to a wasm input".into()),
         ([], _) if options.grants.any() && (is_program || options.target == Target::Wasm32Wasi) => {
             Some("--sandbox, --dir, --embed and --env apply only to a wasm input".into())
+        }
+        // The counts are written by a destructor, which a module's library cannot have.
+        ([first, ..], Emit::Object | Emit::Archive | Emit::SharedLibrary)
+            if options.llvm.training == Training::Count =>
+        {
+            Some(format!("{}: '--profile' is not supported for a module that becomes a library", first.name))
         }
         (_, Emit::Archive | Emit::SharedLibrary) => {
             let mut taken = BTreeSet::new();
