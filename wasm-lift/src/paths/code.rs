@@ -5,6 +5,7 @@
 use ir::Decls;
 use memchr::memmem;
 use rustc_hash::FxHashSet;
+use wasmparser::Operator;
 
 use super::body::Body;
 use crate::Wasm;
@@ -48,9 +49,22 @@ impl<'a> Code<'a> {
         (0..self.wasm.body_count()).filter(has_one).collect()
     }
 
-    /// The bodies that may call `function`.
+    /// The bodies that may call `function`. Two bytes often match by accident, and decoding is quicker than lifting.
     pub fn calling(&self, function: usize) -> Vec<usize> {
-        self.containing(&[CALL, RETURN_CALL].map(|opcode| with_operand(opcode, function as u32)).concat())
+        let index = function as u32;
+        let is_call = |operator| match operator {
+            Operator::Call { function_index } | Operator::ReturnCall { function_index } => {
+                function_index == index
+            }
+            _ => false,
+        };
+        let mut bodies =
+            self.containing(&[CALL, RETURN_CALL].map(|opcode| with_operand(opcode, index)).concat());
+        bodies.retain(|&body| {
+            let operators = self.wasm.sections.bodies[body].get_operators_reader();
+            operators.into_iter().flatten().map_while(Result::ok).any(is_call)
+        });
+        bodies
     }
 
     /// The bodies that do call `function`.
