@@ -163,7 +163,7 @@ impl Writer<'_> {
                 let index = self.value(Type::I32, 1);
                 self.builder.jump_table(index, &[first, second, first], third);
             } else {
-                self.builder.branch(condition, blocks[nth + 1], first, Hint::None);
+                self.builder.branch(condition, blocks[nth + 1], first, self.random.pick(Hint::ALL));
             }
         }
         self.open(blocks[blocks.len() - 1]);

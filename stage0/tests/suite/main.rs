@@ -38,6 +38,7 @@ mod preprocessor;
 mod processor;
 mod programs;
 mod protections;
+mod random_loops;
 mod random_wasm;
 mod refusals;
 mod run;
