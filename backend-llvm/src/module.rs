@@ -284,7 +284,10 @@ impl<'a> Printer<'a> {
             (is_plain_c && options.debug, "\"frame-pointer\"=\"all\""),
             (is_plain_c && !options.debug && self.keeps_frames, "\"frame-pointer\"=\"non-leaf\""),
             // Endless recursion must exhaust the stack, and not become a loop.
-            (keeps_frame || enters_instance, "\"disable-tail-calls\"=\"true\""),
+            (
+                keeps_frame || enters_instance || func.attributes.no_tail_calls,
+                "\"disable-tail-calls\"=\"true\"",
+            ),
             (true, processor(target, options.cpu)),
         ];
         conditions.into_iter().filter(|&(holds, _)| holds).map(|(_, words)| words).collect()

@@ -56,6 +56,8 @@ pub struct Options {
     pub function_alignment: u32,
     /// `-fno-inline`
     pub no_inlining: bool,
+    /// `-fno-optimize-sibling-calls`
+    pub no_tail_calls: bool,
     /// `-fstrict-flex-arrays`: from 0, where any array that ends a struct may be longer than declared, to 3.
     pub flexible_array_level: u8,
 }

@@ -92,6 +92,8 @@ pub struct Attributes {
     /// It may run in any rounding mode, and may read the exception flags. So a back end keeps every float
     /// operation that a block lists, used or not, in its place among the effects.
     pub strict_float: bool,
+    /// No call that it makes is to take the place of its frame, so that a backtrace shows it.
+    pub no_tail_calls: bool,
     /// It may have a `Scope`.
     pub has_scopes: bool,
     /// Another compiler has optimized it, so the passes that would find nothing are left out.

@@ -104,9 +104,7 @@ impl Loops {
         }
         inner == header
     }
-}
 
-impl Loops {
     /// Whether an edge between these blocks leaves the innermost loop around `from`.
     #[inline]
     pub fn leaves(&self, from: Block, to: Block) -> bool {

@@ -46,6 +46,8 @@ pub struct Options<'a> {
     pub limit: Option<u32>,
     /// Assumes nothing about functions that have the C library's names.
     pub no_builtins: bool,
+    /// Another file may replace an export that is not hidden, so a call of one may do anything.
+    pub interposable: bool,
     /// Gives every stack slot a place of its own.
     pub no_sharing: bool,
     pub observer: Option<&'a (dyn Fn(Event) + Sync)>,

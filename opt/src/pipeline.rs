@@ -80,6 +80,7 @@ const EXTEND: Pass = Pass { name: "extend", run: extend::extend, levels: THOROUG
 const SINK: Pass = Pass { name: "sink", run: sink::sink, levels: THOROUGH, again: &[] };
 const SIZES: Pass = Pass { name: "sizes", run: sizes::sizes, levels: ALWAYS, again: &[] };
 const LAST_SIZES: Pass = Pass { name: "sizes", run: sizes::last_sizes, levels: REQUIRED, again: &[] };
+const EXPORTED_SIZES: Pass = Pass { name: "sizes", run: sizes::exported_sizes, levels: REQUIRED, again: &[] };
 const SCOPES: Pass = Pass { name: "scopes", run: scopes::scopes, levels: THOROUGH, again: &[] };
 const LAST_SCOPES: Pass = Pass { name: "scopes", run: scopes::last_scopes, levels: REQUIRED, again: &[] };
 const RANGES: Pass = Pass { name: "ranges", run: ranges::ranges, levels: THOROUGH, again: &[] };
@@ -131,7 +132,7 @@ const LATE: &[Step] = &[
 ];
 
 /// What is left to do before another optimizer takes over.
-pub(crate) const BEFORE_EXPORT: &[Step] = &[just(&LAST_SIZES), just(&LAST_SCOPES)];
+pub(crate) const BEFORE_EXPORT: &[Step] = &[just(&EXPORTED_SIZES), just(&LAST_SCOPES)];
 
 impl Optimizer {
     pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {

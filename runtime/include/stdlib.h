@@ -57,10 +57,10 @@ void srand48(long);
 void *malloc(size_t);
 void *calloc(size_t, size_t);
 void *realloc(void *, size_t);
-void *reallocarray(void *, size_t, size_t);
-void *aligned_alloc(size_t, size_t);
+void *reallocarray(void *, size_t, size_t) __attribute__((__alloc_size__(2, 3)));
+void *aligned_alloc(size_t, size_t) __attribute__((__alloc_size__(2)));
 int posix_memalign(void **, size_t, size_t);
-void *valloc(size_t);
+void *valloc(size_t) __attribute__((__alloc_size__(1)));
 void free(void *);
 
 __attribute__((__noreturn__)) void abort(void);

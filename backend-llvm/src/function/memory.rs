@@ -147,4 +147,17 @@ impl Function<'_, '_> {
         };
         Some(self.module.out.resize(&old, Ty::of(inst.ty), false))
     }
+
+    /// An upper bound, or all ones.
+    pub(super) fn object_size(&mut self, question: &Inst) -> Operand {
+        let (address, ty) = (self.get_as(question.args[0], PTR), Ty::of(question.ty));
+        let [is_least, null_is_unknown, is_dynamic] =
+            [false, true, question.aux & ir::AT_RUN_TIME != 0].map(|flag| Operand::new(I1, flag));
+        self.module.out.compute(
+            "objectsize",
+            &[ty, PTR],
+            ty,
+            &[&address, &is_least, &null_is_unknown, &is_dynamic],
+        )
+    }
 }

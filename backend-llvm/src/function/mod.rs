@@ -202,6 +202,7 @@ impl Function<'_, '_> {
             | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | VaStart | FrameAddress => {
                 self.memory(value)
             }
+            ObjectSize => Some(self.object_size(&inst)),
             Call | Asm => {
                 let results = if inst.op == Call { self.call(value) } else { self.asm(value, following)? };
                 let first = results.first().cloned();
@@ -215,7 +216,7 @@ impl Function<'_, '_> {
                 None
             }
             Const | Wide | SymAddr | SlotAddr | Param | Alias | Jump | Branch | Switch | Return
-            | TailCall | Trap | Unreachable | ObjectSize | Bounded | Pinned | Scope | Scoped => {
+            | TailCall | Trap | Unreachable | Bounded | Pinned | Scope | Scoped => {
                 unreachable!("{} is not in the body of a block", inst.op.name())
             }
         })

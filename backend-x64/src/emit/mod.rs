@@ -220,9 +220,7 @@ impl Emitter<'_> {
             }
         }
     }
-}
 
-impl Emitter<'_> {
     fn has(&self, feature: ir::Feature) -> bool {
         self.plan.options.cpu.has(ir::Arch::X86_64, feature)
     }

@@ -119,12 +119,6 @@ fn lookup(name: &str) -> Option<Attribute> {
     })
 }
 
-/// Whether a feature of `target` forbids registers or instructions that any function may have.
-fn is_ban(feature: &str) -> bool {
-    matches!(feature, "general-regs-only" | "nofp" | "nosimd" | "no-80387" | "no-popcnt" | "strict-align")
-        || feature.starts_with("no-ss")
-}
-
 /// Answers `__has_attribute`.
 pub fn has_attribute(name: &str) -> bool {
     lookup(name).is_some()
@@ -179,10 +173,7 @@ impl Checker<'_, '_> {
 
     /// Instructions that a function may use need not be used. A ban on those that are in use cannot be kept.
     pub fn check_target_features(&mut self, features: &str, loc: Loc) -> Checked<()> {
-        match features.split([',', '+']).find(|feature| is_ban(feature)) {
-            Some(feature) => self.fail(loc, format!("the target '{feature}' is not supported")),
-            None => Ok(()),
-        }
+        crate::preprocess::check_target(features).or_else(|problem| self.fail(loc, problem))
     }
 
     pub fn allow_aliasing(&mut self) {
@@ -190,14 +181,17 @@ impl Checker<'_, '_> {
     }
 
     /// Takes an argument of `optimize`, and gives what it asks of the function alone.
-    pub fn optimize_option(&mut self, spelling: Name) -> Flags {
+    pub fn optimize_option(&mut self, spelling: Name, loc: Loc) -> Checked<Flags> {
+        self.pp
+            .leniency
+            .note_option(self.pp.names.bytes(spelling))
+            .or_else(|problem| self.fail(loc, problem))?;
         let option = self.pp.names.bytes(spelling);
-        self.pp.leniency.note_option(option);
-        match memchr::memmem::find(option, b"stack-protector") {
+        Ok(match memchr::memmem::find(option, b"stack-protector") {
             Some(at) if option[..at].ends_with(b"no-") => Flags::NO_CANARY,
             Some(_) => Flags::CANARY,
             None => Flags::NONE,
-        }
+        })
     }
 
     pub fn check_vector_size(&mut self, bytes: i128, loc: Loc) -> Checked<()> {

@@ -28,10 +28,10 @@ impl Lowerer<'_, '_> {
         if !op.is_comparison() {
             return self.call_support(name, &[a, b], &[Type::F128]).word();
         }
-        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
+        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) || self.builder.func.attributes.strict_float {
             return self.compare_quads(name, op, a, b);
         }
-        // `isless` and its kin are these operators, which raise no flag for a quiet NaN in any other type.
+        // Here `isless` and its kin are these operators, and must raise no flag for a quiet NaN.
         // The routines would, so they get zeros in its place.
         let unordered = self.compare_quads("__unordtf2", BinaryOp::Ne, a, b);
         let zero = self.builder.func.wide_constant(Type::F128, 0);

@@ -71,6 +71,7 @@ impl Lowerer<'_, '_> {
             align: self.unit[id].align.max(options.function_alignment),
             protector,
             marks_branches: options.marks_branches,
+            no_tail_calls: options.no_tail_calls,
             strict_float: body.strict_floats,
             ..Attributes::default()
         }

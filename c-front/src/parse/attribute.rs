@@ -86,7 +86,7 @@ impl Parser<'_, '_> {
             Attribute::Optimize => {
                 while matches!(self.token.kind, Kind::String | Kind::Number) && has_arguments {
                     let option = self.advance().name;
-                    into.flags |= self.check.optimize_option(option);
+                    into.flags |= self.check.optimize_option(option, loc)?;
                     self.eat(Kind::Comma);
                 }
             }

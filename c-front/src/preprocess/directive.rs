@@ -190,16 +190,18 @@ impl Preprocessor<'_> {
 
     /// Skips lines until a directive chooses a group, or ends the conditional.
     fn skip_groups(&mut self) {
+        self.check_line_comments();
         let mut depth = 0u32;
         while let Some(hash) = self.next_hash() {
             let name = self.line_token();
             match Branch::named(self.names.spelling(name)) {
                 Some(Branch::If(_)) => depth += 1,
                 Some(Branch::Endif) if depth > 0 => depth -= 1,
-                Some(branch) if depth == 0 && self.branch(branch, hash) => return,
+                Some(branch) if depth == 0 && self.branch(branch, hash) => break,
                 _ => {}
             }
         }
+        self.input.checked = self.input.checked.max(self.input.position);
     }
 
     /// Moves past the `#` of the next directive, looking only at the first character of each line.

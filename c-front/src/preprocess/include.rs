@@ -36,9 +36,16 @@ pub struct Input {
     /// Where in the search path `#include_next` goes on.
     next_dir: usize,
     system: bool,
+    /// How far it has been searched for `//`, and whether there was any.
+    pub checked: usize,
+    pub has_line_comment: bool,
 }
 
 impl Input {
+    pub fn is_system(&self) -> bool {
+        self.system
+    }
+
     /// What stands in for a file until the first one is entered.
     pub fn outermost(sources: &mut Sources) -> Input {
         let file = sources.add_file(String::new(), Text::default());
@@ -46,6 +53,8 @@ impl Input {
         Input {
             file,
             position: 0,
+            checked: 0,
+            has_line_comment: false,
             base,
             spacing,
             first_token,
@@ -184,17 +193,17 @@ impl Preprocessor<'_> {
             outer_conditionals,
             next_dir,
             system,
+            checked: if self.sources.file(file).path == COMMAND_LINE { usize::MAX } else { 0 },
+            has_line_comment: false,
         };
         self.includes.outer.push(std::mem::replace(&mut self.input, input));
         self.record(|_| Event::Enter(base));
-        if !system && self.sources.file(file).path != COMMAND_LINE {
-            self.check_line_comments();
-        }
     }
 
     /// Goes back to the including file, if there is one.
     #[inline(never)]
     pub(super) fn leave_file(&mut self) -> bool {
+        self.check_line_comments();
         while let Some(conditional) = self.pop_conditional() {
             self.diagnostics.error(conditional.loc, "this conditional has no #endif");
         }

@@ -22,6 +22,7 @@ mod print;
 pub use include::Dependency;
 pub use options::{Define, Features, Files, Options, PrefixMap, Standard};
 pub(crate) use pedantic::Since;
+pub(crate) use pragma::check_target;
 
 use crate::diagnostic::{Diagnostics, Report};
 use crate::source::{Loc, Sources, Text};

@@ -57,21 +57,34 @@ impl Preprocessor<'_> {
         spelled_at.is_some_and(|at| at.system || at.path == super::include::COMMAND_LINE)
     }
 
-    /// Reports the current file's first `//` comment. The lexer is spared that look.
+    /// Looks for `//` in what was read of the file since the last look, as C89 has no such comments. The lexer is
+    /// spared that.
     pub(super) fn check_line_comments(&mut self) {
-        if self.options.standard.year >= Since::C99 as u16 || !self.wants("pedantic") {
+        let standard = self.options.standard;
+        if standard.year >= Since::C99 as u16 || self.input.is_system() {
             return;
         }
-        let (text, mut position) = (self.text(), 0);
-        while position < text.len() && !text[position..].starts_with(b"//") {
-            position = match text[position] {
-                b'/' => lexer::comment_end(text, position).unwrap_or(position + 1),
-                quote @ (b'"' | b'\'') => lexer::skip_quoted(text, position + 1, quote),
-                _ => position + 1,
+        let (mut position, end) = (self.input.checked, self.input.position.min(self.text().len()));
+        while position < end {
+            let (text, start) = (self.text(), position);
+            let (is_comment, could_divide) =
+                (text[start..].starts_with(b"//"), text[start..].starts_with(b"//*"));
+            let follows_code = || {
+                text[..start].iter().rev().take_while(|&&it| it != b'\n').any(|it| !it.is_ascii_whitespace())
             };
-        }
-        if position < text.len() {
-            self.extension(self.input.loc(position), Since::C99, "pedantic", "'//' comments");
+            let divides = could_divide && !standard.gnu && follows_code();
+            position = match text[start] {
+                _ if is_comment => lexer::line_end(text, start),
+                b'/' => lexer::comment_end(text, start).unwrap_or(start + 1),
+                quote @ (b'"' | b'\'') => lexer::skip_quoted(text, start + 1, quote),
+                _ => start + 1,
+            };
+            if divides {
+                let message = "'//*' starts a comment here, and in C89 divides; put a space after either '/'";
+                self.diagnostics.error(self.input.loc(start), message);
+            } else if is_comment && !std::mem::replace(&mut self.input.has_line_comment, true) {
+                self.extension(self.input.loc(start), Since::C99, "pedantic", "'//' comments");
+            }
         }
     }
 

@@ -22,6 +22,20 @@ const UNSUPPORTED: &[&str] = &[
     "clang attribute",
     "clang section",
 ];
+/// How the options start that `optimize` cannot turn on: they change a layout or a result, or add a protection.
+const UNSUPPORTED_OPTIONS: &[&str] = &[
+    "trapv",
+    "short-enums",
+    "short-wchar",
+    "pack-struct",
+    "signaling-nans",
+    "float-store",
+    "single-precision-constant",
+    "sanitize",
+    "harden-",
+    "zero-call-used-regs",
+    "trivial-auto-var-init",
+];
 const MAX_SAVED_PACKS: usize = 1024;
 
 #[derive(Default)]
@@ -50,16 +64,20 @@ pub struct Leniency {
 }
 
 impl Leniency {
-    /// Takes note of an argument of the attribute or the pragma `optimize`.
-    pub fn note_option(&mut self, spelling: &[u8]) {
-        for option in spelling.split(|byte| b"\", ".contains(byte)) {
+    /// Takes note of an argument of the attribute or the pragma `optimize`, or says why it cannot.
+    pub fn note_option(&mut self, spelling: &[u8]) -> Result<(), String> {
+        for option in spelling.split(|byte| b"\",() ".contains(byte)) {
             match option.strip_prefix(b"-f").or(option.strip_prefix(b"-")).unwrap_or(option) {
                 b"no-strict-aliasing" | b"O0" | b"O1" | b"Og" | b"0" | b"1" => self.may_alias = true,
                 b"wrapv" | b"no-strict-overflow" => self.wraps = true,
                 b"rounding-math" | b"trapping-math" => self.strict_floats = true,
+                name if UNSUPPORTED_OPTIONS.iter().any(|start| name.starts_with(start.as_bytes())) => {
+                    return Err(format!("the option '{}' is not supported", String::from_utf8_lossy(name)));
+                }
                 _ => {}
             }
         }
+        Ok(())
     }
 
     fn switch_float_access(&mut self, is_on: bool) {
@@ -71,7 +89,27 @@ impl Leniency {
     }
 }
 
+/// Refuses a feature of the attribute or the pragma `target` that forbids what any function may use.
+pub fn check_target(features: &str) -> Result<(), String> {
+    let is_ban = |feature: &&str| {
+        matches!(
+            *feature,
+            "general-regs-only" | "nofp" | "nosimd" | "no-80387" | "no-popcnt" | "strict-align"
+        ) || feature.starts_with("no-ss")
+    };
+    let ban = features.split([',', '+', '"']).find(is_ban);
+    ban.map_or(Ok(()), |feature| Err(format!("the target '{feature}' is not supported")))
+}
+
 impl Preprocessor<'_> {
+    fn choose_options(&mut self, arguments: &[Token]) -> Result<(), String> {
+        let options = self.spell(arguments);
+        if options.replace("no-stack-protector", "").contains("stack-protector") {
+            return Err("a stack protector is not supported here; use the flag or the attribute".into());
+        }
+        self.leniency.note_option(options.as_bytes())
+    }
+
     pub(super) fn pragma_operator(&mut self, name: Token) {
         let Some(operand) = self.operand_of(name) else { return };
         let [string @ Token { kind: Kind::String, .. }] = self.expand_all(&operand, name.loc)[..] else {
@@ -137,7 +175,10 @@ impl Preprocessor<'_> {
                 }
             }
             (b"GCC", b"optimize") => {
-                rest.iter().for_each(|&token| self.leniency.note_option(self.names.spelling(token)))
+                self.choose_options(rest).unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
+            }
+            (b"GCC", b"target") => {
+                check_target(&self.spell(rest)).unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
             }
             (b"weak", _) => match rest {
                 [Token { kind: Kind::Ident, name, .. }] => self.weak.push(*name),

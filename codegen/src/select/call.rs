@@ -19,7 +19,11 @@ impl<M: Machine> Walk<'_, M> {
     /// never does: endless recursion must exhaust its stack.
     pub(super) fn tail_call(&self) -> Option<Value> {
         let &[.., call, ret] = self.func.body(self.block) else { return None };
-        if !self.options.optimize || self.func[call].op != Op::Call || self.func[ret].op != Op::Return {
+        if !self.options.optimize
+            || self.func.attributes.no_tail_calls
+            || self.func[call].op != Op::Call
+            || self.func[ret].op != Op::Return
+        {
             return None;
         }
         let (own, callee) = (&self.decls[self.func.sig], &self.decls[self.func[call].sig()]);

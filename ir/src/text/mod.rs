@@ -44,11 +44,12 @@ const HOLDS: [(Holds, &str); 2] = [(Holds::Array, "array"), (Holds::Buffer, "buf
 type Switch = fn(&mut Attributes) -> &mut bool;
 
 /// The attributes that a function either has or has not.
-const SWITCHES: [(Switch, &str); 8] = [
+const SWITCHES: [(Switch, &str); 9] = [
     (|attributes| &mut attributes.calls_setjmp, "calls_setjmp"),
     (|attributes| &mut attributes.naked, "naked"),
     (|attributes| &mut attributes.marks_branches, "marks_branches"),
     (|attributes| &mut attributes.strict_float, "strict_float"),
+    (|attributes| &mut attributes.no_tail_calls, "no_tail_calls"),
     (|attributes| &mut attributes.has_scopes, "has_scopes"),
     (|attributes| &mut attributes.arrives_optimized, "arrives_optimized"),
     (|attributes| &mut attributes.exact, "exact"),

@@ -34,6 +34,8 @@ pub fn propagate_arguments(module: &mut Module, references: &References, facts: 
         for call in (0..func.insts.len()).map(Value::new) {
             match target(func, call) {
                 Some(index) if func[call].sig() != module.funcs[index].sig => arguments[index].clear(),
+                // The callee would fold the constants in the default rounding mode.
+                Some(index) if func.attributes.strict_float => arguments[index].clear(),
                 Some(index) => meet(&mut arguments[index], func, &func.operands(call)[1..]),
                 None => {}
             }

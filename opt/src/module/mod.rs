@@ -62,7 +62,7 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
     facts
 }
 
-/// Readies a module for another optimizer, which knows neither of object sizes nor of lifetimes. It takes the place
+/// Readies a module for another optimizer, which knows neither of members' sizes nor of lifetimes. It takes the place
 /// of all other optimization.
 pub fn prepare_for_export(module: &mut Module, options: &Options, threads: Threads) {
     let unoptimized = Options { level: Level::O0, ..*options };
@@ -144,7 +144,9 @@ fn run_waves(
         for (index, (func, (summary, effects))) in wave.into_iter().zip(jobs) {
             let known = &mut facts.symbols[func.sym.index()];
             known.is_simplified = true;
-            if known.builtin.is_none() && module.decls[func.sym].linkage.is_final() {
+            let ir::Symbol { linkage, hidden, .. } = module.decls[func.sym];
+            let is_replaceable = options.interposable && linkage == Linkage::Export && !hidden;
+            if known.builtin.is_none() && linkage.is_final() && !is_replaceable {
                 known.effects = effects;
             }
             (module.funcs[index], summaries[index]) = (func, summary);

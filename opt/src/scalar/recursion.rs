@@ -69,6 +69,7 @@ fn has_bare_frame(func: &Func, context: &Context, blocks: &[Block]) -> bool {
     let mut values = blocks.iter().flat_map(|&block| func.body(block));
     context.decls[func.sym].linkage.is_final()
         && !func.attributes.calls_setjmp
+        && !func.attributes.no_tail_calls
         && sig.variadic.is_none()
         && sig.params.iter().all(|param| matches!(param, Param::Value(_)))
         && func.slots.iter().all(|slot| slot.size == 0)

@@ -14,19 +14,24 @@ const MAX_PARAMS: usize = 64;
 
 /// Answers the questions that it can.
 pub fn sizes(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
-    answer(func, context.facts, optimizer, false)
+    answer(func, context.facts, optimizer, |_| true)
 }
 
 /// Answers all of them, if only with "unknown".
 pub fn last_sizes(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
-    answer(func, context.facts, optimizer, true)
+    answer(func, context.facts, optimizer, |_| false)
+}
+
+/// Leaves the questions about an upper bound to another optimizer, which has its own inlining still to do.
+pub fn exported_sizes(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
+    answer(func, context.facts, optimizer, |mode| mode & AT_LEAST == 0)
 }
 
 pub fn has_questions(func: &Func) -> bool {
     func.insts.iter().any(|inst| matches!(inst.op, Op::ObjectSize | Op::Bounded))
 }
 
-fn answer(func: &mut Editor, facts: &Facts, optimizer: &mut Optimizer, is_last: bool) -> bool {
+fn answer(func: &mut Editor, facts: &Facts, optimizer: &mut Optimizer, may_wait: fn(u16) -> bool) -> bool {
     if !has_questions(func) {
         return false;
     }
@@ -39,7 +44,7 @@ fn answer(func: &mut Editor, facts: &Facts, optimizer: &mut Optimizer, is_last: 
             let value = func.body(block)[at];
             func.list(value);
             if func[value].op == Op::ObjectSize {
-                changed |= answer_one(func, &graph.cfg, facts, value, is_last);
+                changed |= answer_one(func, &graph.cfg, facts, value, !may_wait(func[value].aux));
             }
         }
         func.end_body(block, body);

@@ -57,8 +57,9 @@ void longjmp(jmp_buf buffer, int value) {
 __attribute__((noinline)) _Noreturn void __longjmp_chk(jmp_buf buffer, int value) {
     stack_t stack;
     uintptr_t destination = buffer->__registers[SAVED_STACK_POINTER];
+    /* A frame starts at the signal stack's first byte only if it holds that stack. */
     if (destination < (uintptr_t)&stack && sigaltstack(NULL, &stack) == 0 &&
-        (!(stack.ss_flags & SS_ONSTACK) || destination - (uintptr_t)stack.ss_sp < stack.ss_size))
+        (!(stack.ss_flags & SS_ONSTACK) || destination - (uintptr_t)stack.ss_sp - 1 < stack.ss_size))
         __abort_with("longjmp to a function that has returned\n");
     siglongjmp(buffer, value);
 }

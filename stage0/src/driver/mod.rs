@@ -95,6 +95,6 @@ fn round(
 ) -> Result<Option<Emitted>, Error> {
     let Some(round) = round else { return Ok(None) };
     let mut joined = join::join(cx, plan, round, parts, linker)?;
-    optimize::optimize(cx, round, &mut joined.unit)?;
+    optimize::optimize(cx, plan, round, &mut joined.unit)?;
     emit::emit(cx, plan, round, joined).map(Some)
 }

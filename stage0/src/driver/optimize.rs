@@ -4,10 +4,10 @@ use ir::{Decls, Func};
 use opt::{Facts, Optimizer};
 
 use super::context::{Context, Error};
-use super::plan::{Emitter, Round};
+use super::plan::{Emitter, Plan, Round};
 use super::products::Unit;
 
-pub fn optimize(cx: &Context, round: Round, unit: &mut Unit) -> Result<(), Error> {
+pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Result<(), Error> {
     let module = &mut unit.module;
     match round.emitter {
         // No pass may judge a module of which it sees only a part.
@@ -20,7 +20,10 @@ pub fn optimize(cx: &Context, round: Round, unit: &mut Unit) -> Result<(), Error
     }
     let threads = cx.workers.count(module.funcs.iter().map(|func| func.insts.len()).sum());
     let on_threads = |worker: &(dyn Fn() + Sync)| cx.host.on_threads(threads, worker);
-    unit.facts = with_options(cx, |options| opt::optimize_module(module, options, &on_threads))?;
+    let interposable = plan.code.interposable;
+    unit.facts = with_options(cx, |&options| {
+        opt::optimize_module(module, &opt::Options { interposable, ..options }, &on_threads)
+    })?;
     ir::canary::declare(module);
     Ok(())
 }
@@ -42,6 +45,7 @@ fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Result
         cpu: cx.options.cpu,
         limit: cx.options.inspection.opt_limit,
         no_builtins: cx.options.dialect.no_builtins || cx.options.freestanding,
+        interposable: false,
         no_sharing: cx.options.no_stack_reuse,
         observer: if cx.observer.watches_passes() { Some(&observe) } else { None },
     });

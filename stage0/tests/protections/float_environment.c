@@ -37,6 +37,22 @@ APART static void in_each_mode(double a, double b, long long odd) {
     printf("%d %d\n", extended[0] < extended[1], extended[0] == extended[2]);
 }
 
+// The only calls of these functions, so that their arguments are the same everywhere.
+APART static void in_the_library(void) {
+    fesetround(FE_UPWARD);
+    volatile double results[] = {rint(0.5), rintf(2.5f), lrint(0.5), fdim(1.0, -1e-30)};
+    fesetround(FE_TONEAREST);
+    printf("%a %a %a %a\n", results[0], results[1], results[2], results[3]);
+}
+
+APART static void compare_extended(long double nan) {
+    feclearexcept(FE_ALL_EXCEPT);
+    volatile int holds = isless(nan, 1);
+    show_flags("long isless");
+    holds = nan < 1;
+    show_flags("long less");
+}
+
 APART static double guarded(double dividend, double divisor, int count) {
     double total = 0;
     for (int i = 0; i < count; i++)
@@ -61,6 +77,8 @@ APART static void raised(double zero, double huge, double nan) {
 }
 
 int main(void) {
+    in_the_library();
+    compare_extended(NAN);
     volatile double one = 1, three = 3, zero = 0, huge = 1e300, nan = NAN;
     in_each_mode(one, three, (1LL << 60) + 1);
     feclearexcept(FE_ALL_EXCEPT);

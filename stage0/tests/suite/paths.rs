@@ -269,3 +269,28 @@ fn a_working_folder_without_a_name_stops_only_a_program_that_needs_it() {
         );
     }
 }
+
+#[test]
+fn a_module_with_the_bundled_libc_follows_links_into_its_working_folder() {
+    let source = r#"
+        #include <stdio.h>
+        #include <unistd.h>
+        int main(int count, char **folders) {
+            char line[4096];
+            for (int i = 1; i < count; i++) {
+                printf("%d ", chdir(folders[i]));
+                puts(getcwd(line, sizeof line));
+                FILE *file = fopen("../x", "r");
+                puts(file ? fgets(line, sizeof line, file) : "none");
+            }
+        }"#;
+    let scratch = Scratch::new();
+    scratch.write("a.c", source).gcc(&["a.c", "-o", "native"]).ok();
+    scratch.bootlift(&["a.c", "-o", "m.wasm"]).ok();
+    scratch.build(&["m.wasm"]);
+    let run = |program| {
+        let links = "ln -s $TOP/link ../pointer";
+        run_in_tree(&scratch, &format!("{links} && {program} ../link .. $TOP/work ../pointer/../sub missing"))
+    };
+    assert_eq!(run("../program"), run("../native"));
+}

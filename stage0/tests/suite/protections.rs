@@ -406,3 +406,59 @@ fn a_call_that_must_not_remain_is_an_error_with_its_reason() {
         assert_holds(&failed.stderr, &["a.c:1:", "'no' must not be called, because it is too long"]);
     }
 }
+
+#[test]
+fn what_would_be_lost_or_misread_is_refused() {
+    for (options, source, expected) in [
+        ("", "#pragma GCC optimize(\"O2,trapv\")\n", "'trapv' is not supported"),
+        ("", "#pragma GCC optimize \"-fshort-enums\"\n", "'short-enums' is not supported"),
+        ("", "#pragma GCC optimize(\"stack-protector-all\")\n", "a stack protector is not supported here"),
+        ("", "#pragma GCC target(\"general-regs-only\")\n", "'general-regs-only' is not supported"),
+        ("", "__attribute__((optimize(\"trapv\"))) void f(void);", "'trapv' is not supported"),
+        ("-std=c89", "int half = 4 //**/ 2\n;", "in C89 divides"),
+        ("-std=c89 -pedantic-errors", "#if 0\n#endif\nint a; // here\n#if 0\n#endif\n", "a.c:3:8"),
+        ("-Wformat -Werror=format-security", "#include <err.h>\nvoid f(char *s) { errx(1, s); }", "a.c:2:"),
+    ] {
+        let arguments = [words(options), vec!["-c", "a.c"]].concat();
+        Scratch::new().write("a.c", source).bootlift(&arguments).fails(1, &[expected]);
+    }
+    let skipped =
+        "#if 0\n// nothing\n#endif\n#pragma GCC optimize(\"no-trapv,no-stack-protector\")\nint a;\n";
+    Scratch::new().write("a.c", skipped).bootlift(&words("-c a.c -std=c89 -pedantic-errors")).ok();
+    Scratch::new().write("a.c", "").bootlift(&words("a.c -Wl,-R,a.c")).fails(2, &["'-R a.c'"]);
+}
+
+#[test]
+fn a_call_of_a_replaceable_export_may_change_anything() {
+    let scratch = Scratch::new();
+    let library = "int state, other; __attribute__((noinline)) void hook(void) { other++; }
+        int run(void) { state = 1; hook(); return state; }";
+    let user =
+        "extern int state; int run(void); void hook(void) { state = 42; } int main(void) { return run(); }";
+    scratch.write("a.c", library).write("user.c", user).bootlift(&words("-O2 -shared a.c -o liba.so")).ok();
+    scratch.gcc(&words("user.c -L. -la -Wl,-rpath,. -o user")).ok();
+    assert_eq!(scratch.run("./user", &[]).status, 42);
+}
+
+#[test]
+fn a_call_keeps_its_callers_frame_on_request() {
+    let source = "int g(int); int f(int n) { return n ? f(n - 1) : g(n); }";
+    for (options, calls) in [("-S a.c", 0), ("-S a.c -fno-optimize-sibling-calls", 2)] {
+        let listing = Scratch::new().write("a.c", source).bootlift(&words(options)).ok();
+        assert_eq!(listing.matches("call").count(), calls, "{listing}");
+    }
+}
+
+#[test]
+fn fortification_sees_through_helpers_and_spares_a_signal_stack() {
+    let source = format!("{TESTS}/protections/fortified_further.c");
+    for way in ways() {
+        let scratch = Scratch::on(way);
+        scratch.build(&[&source, "-D_FORTIFY_SOURCE=2"]);
+        for (case, status) in
+            [("helper", ABORTED), ("aligned", ABORTED), ("reallocated", ABORTED), ("jump", 0)]
+        {
+            assert_eq!(scratch.run("./program", &[case]).status, status, "{case} for {way:?}");
+        }
+    }
+}

@@ -15,6 +15,8 @@ const OF_OPTIONS: &[(&str, &str)] = &[
     ("--target=aarch64-macos --libc=system", "'--libc=system' is supported only on Linux"),
     ("--target=aarch64-macos -Wl,--no-gc-sections", "'--no-gc-sections' is supported only on Linux"),
     ("--target=aarch64-macos -Wl,-z,separate-code", "'-z separate-code' is not supported on macOS"),
+    ("--target=wasm32-wasip1 -Wl,--export-dynamic", "'--export-dynamic' is not supported for wasm32"),
+    ("--emit=c --profile", "a profile does not apply to C output"),
     ("--library", "'--library' applies only to C output"),
     ("--emit=c --libc=system", "'--libc=system' does not apply to C output"),
     ("--emit=llvm --backend=llvm --libc=system", "holds the bundled libc"),

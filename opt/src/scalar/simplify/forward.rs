@@ -62,6 +62,8 @@ pub struct History {
     firsts: Vec<u32>,
     /// Stores before this event may have been seen by something that left no event.
     observed: u32,
+    /// The events from this one on follow the latest call of the block.
+    after_calls: u32,
     searches: u32,
 }
 
@@ -103,6 +105,21 @@ impl History {
         self.observed = self.events.len() as u32;
     }
 
+    #[inline]
+    pub fn note_call(&mut self) {
+        self.after_calls = self.events.len() as u32;
+    }
+
+    /// Whether this block has made `load`, and has done nothing to memory since but read it.
+    pub fn only_reads_since(&self, load: Value) -> bool {
+        let recent = self.events[self.after_calls as usize..].iter().rev().take(MAX_STEPS as usize);
+        let mut loads = recent.map_while(|event| match event.happening {
+            Happening::Access { content, store: None, .. } => Some(content),
+            _ => None,
+        });
+        loads.any(|content| content == load)
+    }
+
     /// Anything may have been written.
     pub fn forget(&mut self) {
         self.latest = UNKNOWN;
@@ -136,6 +153,7 @@ impl Sweep<'_> {
             history.record(Happening::Merge { block, search: 0, found: Value::NONE });
         }
         history.observe();
+        history.note_call();
     }
 
     pub(super) fn leave_history(&mut self, block: Block) {

@@ -87,6 +87,10 @@ impl Sweep<'_> {
             let inst = self.func[load];
             let place = self.aliasing.accessed(self.func, self.context.facts, &inst);
             self.recall(place, inst.args[0], inst.ty).filter(|&found| found == (load, 0))?;
+            // Its slot's life may have ended, and a write to any other may then land on it.
+            if self.aliasing.may_be_shared(&place) && !self.scratch.history.only_reads_since(load) {
+                return None;
+            }
         }
         let (source, (ty, mem)) = (self.func[trace.source?], integer_access(size)?);
         let offset = (source.offset() as i32).checked_add(distance)?;

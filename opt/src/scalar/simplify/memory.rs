@@ -251,6 +251,7 @@ impl Sweep<'_> {
     fn record_effects(&mut self, effect: Value) {
         let (func, history) = (&**self.func, &mut self.scratch.history);
         let places = |side| effects::places(func, self.context.facts, self.aliasing, effect, side);
+        history.note_call();
         match places(Use::Read) {
             Some(places) => places.for_each(|place| history.record(Happening::Read(place))),
             None => history.observe(),

@@ -2,7 +2,7 @@
 
    A preopened directory's name counts from the root, so `.` and `/` are the same, and the longest one that
    starts a path wins. The working directory starts as PWD if that names a directory here, and else as the
-   root. It is only text: `..` after it drops its last name. */
+   root. It has no links in it, so `..` after it drops its last name. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include "system/system.h"
 #include "system/wasip1/files.h"
 
-enum { FIRST_PREOPEN = 3 };
+enum { FIRST_PREOPEN = 3, MAX_LINKS = 40 };
 
 /* The latest comes first. Like the working directory, a name is empty for the root, or else like "/a/b". */
 static struct preopen {
@@ -119,6 +119,29 @@ int __locate(struct place *place, int dir, const char *path) {
     return best ? 0 : -ENOENT;
 }
 
+/* Like `walk` from the root, but puts each link's target in its place. It uses up `path`. */
+static int walk_through_links(char folder[PATH_MAX], char path[PATH_MAX]) {
+    int links = 0;
+    folder[0] = '\0';
+    for (const char *rest = skip_idle_steps(path); *rest;) {
+        if (strlen(folder) + strcspn(rest, "/") + sizeof "/" > PATH_MAX)
+            return -ENAMETOOLONG;
+        rest = step(folder, rest);
+        char target[PATH_MAX];
+        long length = __wasi_readlinkat(AT_FDCWD, folder, target, sizeof target);
+        if (length <= 0)
+            continue;
+        if (++links > MAX_LINKS)
+            return -ELOOP;
+        if (length + strlen(rest) + sizeof "/" > PATH_MAX)
+            return -ENAMETOOLONG;
+        strcat(strcpy(target + length, "/"), rest);
+        rest = skip_idle_steps(strcpy(path, target));
+        *(target[0] == '/' ? folder : strrchr(folder, '/')) = '\0';
+    }
+    return 0;
+}
+
 int __wasi_chdir(const char *path) {
     struct place place;
     struct wasi_filestat status;
@@ -127,9 +150,11 @@ int __wasi_chdir(const char *path) {
         return answer;
     if (status.type != WASI_TYPE_DIRECTORY)
         return -ENOTDIR;
-    working_directory[0] = '\0';
-    walk(working_directory, place.joined);
-    return 0;
+    char folder[PATH_MAX];
+    answer = walk_through_links(folder, place.joined);
+    if (!answer)
+        strcpy(working_directory, folder);
+    return answer;
 }
 
 char *getcwd(char *buffer, size_t size) {

@@ -17,20 +17,20 @@ const HARMLESS: &str = "\
     diagnostics-plain-output diagnostics-show-* diagnostics-urls* dwarf2-cfi-asm eliminate-unused-* \
     error-limit=* excess-precision=fast excess-precision=standard expensive-optimizations fast-math \
     fat-lto-objects finite-math-only fp-contract=* function-sections gcse* ident if-conversion* inline-* ipa-* \
-    jump-tables lto* math-errno max-errors=* merge-* message-length=* omit-frame-pointer optimize-* peel-loops \
+    jump-tables lto* math-errno max-errors=* merge-* message-length=* omit-frame-pointer optimize-strlen peel-loops \
     peephole* plt prefetch-loop-arrays random-seed=* reciprocal-math rename-registers reorder-* schedule-* \
     show-column signed-zeros slp-vectorize split-dwarf-inlining split-ivs-in-unroller split-loops \
     split-lto-unit split-machine-functions split-paths split-wide-types* strength-reduce toplevel-reorder tracer \
     track-macro-expansion* tree-* unit-at-a-time unroll-* unsafe-math-optimizations unswitch-loops unwind-tables \
-    use-ld=* use-linker-plugin var-tracking* vect-* vectorize verbose-asm web whole-program working-directory \
-    zero-initialized-in-bss";
+    use-ld=* use-linker-plugin var-tracking* vect-* vectorize verbose-asm web whole-program working-directory";
 
 /// Flags that ask for what bootlift does anyway.
 const ALREADY_SO: &str = "\
     no-exceptions no-sanitize* no-short-enums no-short-wchar no-trapv no-pack-struct no-ms-extensions \
     no-openmp no-profile-* no-signaling-nans no-float-store no-unsigned-bitfields no-semantic-interposition \
     no-split-stack dollars-in-identifiers signed-bitfields input-charset=UTF-8 input-charset=utf-8 \
-    exec-charset=UTF-8 stack-check no-stack-check stack-clash-protection no-stack-clash-protection";
+    exec-charset=UTF-8 stack-check no-stack-check stack-clash-protection no-stack-clash-protection \
+    zero-initialized-in-bss";
 
 const HARMLESS_MACHINE_FLAGS: &str = "\
     64 tune=* sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt fpmath=sse red-zone cmodel=small no-avx512* \
@@ -68,6 +68,7 @@ pub fn feature(parser: &mut Parser, flag: &str) -> Applied {
         "diagnostics-color" | "color-diagnostics" => set(&mut parser.color, Some(on)),
         "rounding-math" => set(&mut options.dialect.rounding_math, on),
         "trapping-math" => set(&mut options.dialect.trapping_math, on),
+        "optimize-sibling-calls" => set(&mut options.dialect.no_tail_calls, !on),
         "inline" => set(&mut options.dialect.no_inlining, !on),
         "align-functions" => {
             set(&mut options.dialect.function_alignment, if on { USUAL_ALIGNMENT } else { 0 })

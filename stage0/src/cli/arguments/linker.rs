@@ -95,7 +95,8 @@ fn with_value(parser: &mut Parser, name: &str, value: &str) -> Applied {
     let Options { linking, library_dirs, .. } = &mut parser.command.options;
     match (name, value) {
         ("dynamic-linker", _) => set(&mut linking.interpreter, Some(value.into())),
-        ("rpath" | "R", _) => add(&mut linking.run_paths, value),
+        ("rpath", _) => add(&mut linking.run_paths, value),
+        ("R", _) => add(&mut parser.linker.folders_or_files, value).and(add(&mut linking.run_paths, value)),
         // The libraries that a library needs are never read.
         ("rpath-link", _) => Ok(()),
         ("soname" | "h", _) => set(&mut linking.soname, Some(value.into())),

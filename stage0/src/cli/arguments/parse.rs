@@ -146,6 +146,10 @@ impl Parser {
         };
         options.level = self.level.unwrap_or(if options.debug { Level::O0 } else { Level::O2 });
         options.target = target(self.target, self.system.or(is_wasm.then_some(System::Wasi)), host)?;
+        let is_file = |path: &&String| host.info(path).is_some_and(|info| info.regular);
+        if let Some(path) = self.linker.folders_or_files.iter().find(is_file) {
+            return Err(format!("the linker's '-R {path}' names a file, and only a folder is supported"));
+        }
         if let Some(name) = self.linker.waiting {
             return Err(format!("the linker's '-{name}' must be followed by a value"));
         }

@@ -43,6 +43,8 @@ pub struct LinkerState {
     /// A flag whose value is the next word.
     pub waiting: Option<&'static str>,
     pub libc: Option<Libc>,
+    /// The values of `-R`, which to GNU ld means something else for a file.
+    pub folders_or_files: Vec<String>,
 }
 
 impl Parser {

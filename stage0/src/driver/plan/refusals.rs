@@ -38,6 +38,12 @@ fn for_target(options: &Options) -> Option<String> {
         Emit::Executable if is_macos && flags.separates_code => {
             "the linker's '-z separate-code' is not supported on macOS".into()
         }
+        Emit::Executable | Emit::Wat if target == wasm && options.linking.exports_all => {
+            format!("the linker's '--export-dynamic' is not supported for {wasm}")
+        }
+        Emit::C if options.llvm.training != crate::options::Training::None => {
+            "a profile does not apply to C output".into()
+        }
         Emit::C | Emit::Header | Emit::Object | Emit::Archive | Emit::SharedLibrary => return None,
         _ if options.library => {
             "'--library' applies only to C output, a header, an object, an archive or a shared library".into()
