@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 FETCHED = ROOT / "target/programs"
 WORK = ROOT / "target/bench/work"
 BOOTLIFT = str(ROOT / "target/release/bootlift")
+# A copy of the build that `--against` names.
+OTHER = WORK / "other-bootlift"
 ESBUILD_SHA256 = "22436d562de0e19195f0b06b791a6174f3f4d66f92f2cd4081f2332a0959e699"
 YOSYS_SHA256 = "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68"
 
@@ -60,7 +62,13 @@ def product_of(name: str) -> Path:
 def compiler(contender: str) -> list[str]:
     """A contender's name is its command, but for the tool's path and one thread."""
     tool, *options = contender.split()
-    return {"bootlift": [BOOTLIFT, "-j1"], "clang": ["clang-19"], "tcc": ["tcc"]}[tool] + options
+    tools = {
+        "bootlift": [BOOTLIFT, "-j1"],
+        "other": [str(OTHER), "-j1"],
+        "clang": ["clang-19"],
+        "tcc": ["tcc"],
+    }
+    return tools[tool] + options
 
 
 def command_task(name: str, command: list[str], needs: Task | None = None) -> Task:

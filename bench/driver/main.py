@@ -6,7 +6,8 @@ import shutil
 
 import chart
 import report
-from contenders import FETCHED, ROOT, WORK
+from against import rows_against_other
+from contenders import FETCHED, OTHER, ROOT, WORK
 from measure import run_rounds
 from rows import all_rows
 
@@ -35,15 +36,21 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=3, help="how often to run each contender (default: 3)")
     parser.add_argument("--publish", action="store_true", help="put the tables and the chart into docs/")
+    parser.add_argument("--against", metavar="BOOTLIFT", help="compare with this other build, and no peer")
     options = parser.parse_args()
-    if options.rounds < 1 or (options.publish and options.filter):
-        parser.error("--rounds must be positive, and --publish takes no filter")
-    rows = [row for row in all_rows() if re.search(options.filter or "", f"{row.section}: {row.title}")]
+    is_everything = not options.filter and not options.against
+    if options.rounds < 1 or (options.publish and not is_everything):
+        parser.error("--rounds must be positive, and --publish takes no filter and no other build")
+    WORK.mkdir(parents=True, exist_ok=True)
+    if options.against:
+        shutil.copy(options.against, OTHER)
+    known = rows_against_other() if options.against else all_rows()
+    rows = [row for row in known if re.search(options.filter or "", f"{row.section}: {row.title}")]
     if not rows:
         parser.error("no row matches the filter")
 
     tasks = [task for row in rows for pair in row.pairs.values() for task in pair]
-    if not options.filter:
+    if is_everything:
         tasks += [task for panel in chart.PANELS for task in panel.tasks()]
     provide_inputs()
     run_rounds(list(dict.fromkeys(tasks)), options.rounds, WORK)
@@ -52,7 +59,7 @@ def main() -> None:
     print(tables)
     results.with_suffix(".md").write_text(tables)
     results.with_suffix(".json").write_text(report.as_json(rows))
-    if not options.filter:
+    if is_everything:
         results.with_suffix(".svg").write_text(chart.svg())
     if options.publish:
         publish(tables, chart.svg())
