@@ -24,6 +24,8 @@ pub struct Printer<'a> {
     pub names: Names,
     /// By symbol. An import's is that of its first call.
     pub prototypes: Vec<Option<Prototype>>,
+    /// The definitions of which LLVM assumes the default floating-point environment, if any function is strict.
+    pub lax: rustc_hash::FxHashSet<Sym>,
     /// The thread-locals that are at a fixed distance from the thread pointer.
     in_static_block: rustc_hash::FxHashSet<Sym>,
     pub out: Writer,
@@ -94,6 +96,10 @@ impl<'a> Printer<'a> {
     fn new(module: &'a Module, options: &'a Options, prototypes: Vec<Option<Prototype>>) -> Printer<'a> {
         let decls = &module.decls;
         let walks_frames = |func: &Func| func.attributes.keeps_frame || contains(func, Op::FrameAddress);
+        let has_strict = module.funcs.iter().any(|func| func.attributes.strict_float);
+        let is_lax = |Func { attributes, .. }: &&Func| {
+            has_strict && !attributes.strict_float && attributes.inlining != Inlining::Always
+        };
         let targets: FxHashMap<_, _> = module.aliases.iter().copied().collect();
         let internal = targets.keys().filter(|&&alias| decls[alias].linkage == Linkage::Internal);
         Printer {
@@ -101,6 +107,7 @@ impl<'a> Printer<'a> {
             options,
             names: Names::new(decls),
             prototypes,
+            lax: module.funcs.iter().filter(is_lax).map(|func| func.sym).collect(),
             in_static_block: (module.funcs.iter().flat_map(|func| &func.insts))
                 .filter(|inst| inst.op == Op::TlsAddr && inst.aux & ir::STATIC_BLOCK != 0)
                 .map(|inst| inst.sym())

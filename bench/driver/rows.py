@@ -30,6 +30,7 @@ CLANG, CLANG_O0 = "clang -O2", "clang -O0"
 ARM_O0, ARM_O2 = f"{O0} --target=aarch64-linux", f"{O2} --target=aarch64-linux"
 ARM_CLANG = "clang --target=aarch64-linux-gnu -O2"
 GROWTH = 10
+FILES = 2000
 
 
 def geometric_mean(values: list[float]) -> float:
@@ -220,6 +221,17 @@ def shape_task(shape: Shape, size: int) -> Task:
     return command_task(f"compile {shape.name}, {size}", [*compiler(O2), "-w", str(source)])
 
 
+def many_files_task(count: int) -> Task:
+    """Each object lands in the working folder, where later runs find the earlier ones."""
+    folder = product_of(f"{count} files")
+    folder.mkdir(exist_ok=True)
+    for number in range(count):
+        (folder / f"unit{number}.c").write_text(f"int f{number}(int x) {{ return x + {number}; }}\n")
+    listing = folder / "list"
+    listing.write_text("".join(f"{folder.name}/unit{number}.c\n" for number in range(count)))
+    return Task(f"compile {count} files apart", [*compiler(O2), "-c", f"@{listing}"])
+
+
 def growth_rows() -> list[Row]:
     section, rows = f"Growth at {GROWTH} times the size", []
     for shape in SHAPES:
@@ -228,7 +240,8 @@ def growth_rows() -> list[Row]:
             Row(section, f"{shape.name}: compile time", f"size {shape.size}", pairs),
             Row(section, f"{shape.name}: peak memory", f"size {shape.size}", pairs, "peak_mib"),
         ]
-    return rows
+    files = {"files": (many_files_task(GROWTH * FILES), many_files_task(FILES))}
+    return [*rows, Row(section, "many files under -c: compile time", f"size {FILES}", files)]
 
 
 def all_rows() -> list[Row]:

@@ -335,7 +335,7 @@ impl Liveness {
                     pressure[usize::from(!func.ty(result).is_int())] -= 1;
                 }
             }
-            calls += u32::from(inst.is_call());
+            calls += u32::from(inst.clobbers_many());
             for operand in operands.iter_mut().filter(|operand| operand.is_use()) {
                 let ahead = &self.ahead[operand.value.index()];
                 operand.next_use = if ahead.stamp == self.stamp { ahead.next_use } else { DEAD };

@@ -64,8 +64,10 @@ pub struct MachineInst {
 impl MachineInst {
     /// Whether it overwrites so much that values need preserved registers to outlive it.
     #[inline]
-    pub(crate) fn is_call(&self) -> bool {
-        !self.clobbers.is_empty() && self.clobbers.count() > 8
+    pub(crate) fn clobbers_many(&self) -> bool {
+        /// More than any one instruction overwrites, and fewer than a call does.
+        const MANY: u32 = 9;
+        !self.clobbers.is_empty() && self.clobbers.count() >= MANY
     }
 }
 

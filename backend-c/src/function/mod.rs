@@ -72,8 +72,9 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
     // After `longjmp`, a variable must still hold the value that it had at `setjmp`.
     let may_share = !func.attributes.calls_setjmp;
     let in_instance = printer.decls[func.sig].conv == Conv::Instance;
-    // Only a host in C can look at the memory after a trap.
-    let exact_stores = printer.options.has_c && func.attributes.exact;
+    // Only a host can look at the memory after a trap.
+    let has_host = printer.options.has_c || printer.options.interface.is_some();
+    let exact_stores = has_host && func.attributes.exact;
     let may_nest = may_share && !allocates && !func.attributes.strict_float;
     let plan = Plan::new(func, &cfg.order, may_nest, exact_stores);
     let mut writer = Writer {
@@ -130,9 +131,19 @@ impl Writer<'_> {
         matches!(self.printer.decls[self.func.sig].params[param], Param::Copied { .. })
     }
 
+    /// Volatile variables keep their values after `longjmp`, and the operations on them in their order.
+    fn is_volatile(&self) -> bool {
+        self.func.attributes.calls_setjmp || self.func.attributes.strict_float
+    }
+
+    /// Whether the parameter's variable is a local. gcc may forget that a parameter is volatile.
+    fn has_twin(&self, param: usize) -> bool {
+        self.is_copied(param) || self.is_volatile()
+    }
+
     fn param_name(&self, nth: usize) -> String {
         let variable = self.variable(self.func.params(Block::ENTRY)[nth]);
-        if self.is_copied(nth) { format!("_p{nth}") } else { variable.to_string() }
+        if self.has_twin(nth) { format!("_p{nth}") } else { variable.to_string() }
     }
 
     /// A module's large frame could reach past the stack's guard page. So a small one goes first, which touches
@@ -154,10 +165,9 @@ impl Writer<'_> {
             + &format!("static {head}{{\n{start}\n{keyword}_body({arguments});\n}}\n")
     }
 
-    /// Volatile variables keep their values after `longjmp`, and the operations on them in their order.
     fn definition(&self, name: &str) -> String {
         let attributes = self.func.attributes;
-        let qualifier = if attributes.calls_setjmp || attributes.strict_float { "volatile " } else { "" };
+        let qualifier = if self.is_volatile() { "volatile " } else { "" };
         let prototype = self.printer.prototype(self.func.sig);
         let head = prototype.declaration(name, |nth, ty| format!("{qualifier}{ty} {}", self.param_name(nth)));
         let mut text = format!("static {head}{{\n");
@@ -179,15 +189,16 @@ impl Writer<'_> {
             };
         }
         for (nth, &param) in
-            self.func.params(Block::ENTRY).iter().enumerate().filter(|it| self.is_copied(it.0))
+            self.func.params(Block::ENTRY).iter().enumerate().filter(|it| self.has_twin(it.0))
         {
-            let _ = writeln!(text, "{}=(bl_u64)&_p{nth};", self.variable(param));
+            let address = if self.is_copied(nth) { "(bl_u64)&" } else { "" };
+            let _ = writeln!(text, "{}={address}_p{nth};", self.variable(param));
         }
         text + &self.text + "}\n"
     }
 
     fn declare_variables(&self, qualifier: &str, text: &mut String) {
-        let params = self.func.params(Block::ENTRY).iter().enumerate().filter(|it| !self.is_copied(it.0));
+        let params = self.func.params(Block::ENTRY).iter().enumerate().filter(|it| !self.has_twin(it.0));
         let params: rustc_hash::FxHashSet<_> = params.map(|(_, &param)| self.variable(param)).collect();
         for ty in Type::ALL {
             let count = self.variables.counts[ty as usize] + u32::from(self.has_spare[ty as usize]);

@@ -62,10 +62,21 @@ impl Function<'_, '_> {
         if sig.variadic.is_some() {
             ty += &format!(" ({})", commas(prototype.params.iter().map(Ty::to_string).chain(["...".into()])));
         }
-        let (conv, target) = (self.module.convention(actual.sig), self.get_as(target, PTR).text);
+        let (conv, target) = (self.module.convention(actual.sig), self.callee(call, target).text);
         let (attributes, strictness) = (self.call_attributes(sig.conv), self.module.out.strictness());
         let text = format!("{conv}{ty} {target}({args}){attributes}{strictness}");
         (prototype.results, text)
+    }
+
+    /// LLVM would fold or move a lax callee's arithmetic, whatever mode its strict caller has set. So it is not told
+    /// which function that is.
+    fn callee(&mut self, call: Value, target: Value) -> Operand {
+        let address = self.get_as(target, PTR);
+        let is_lax = |sym| self.module.lax.contains(&self.module.resolve(sym));
+        if !self.func.attributes.strict_float || !self.func.callee(call).is_some_and(is_lax) {
+            return address;
+        }
+        self.module.out.value(PTR, format_args!("call ptr asm \"\", \"=r,0\"({address}) nounwind strictfp"))
     }
 
     fn argument(&mut self, value: Value, ty: Ty) -> Operand {

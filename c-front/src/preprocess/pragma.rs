@@ -28,7 +28,6 @@ const UNSUPPORTED_OPTIONS: &[&str] = &[
     "short-enums",
     "short-wchar",
     "pack-struct",
-    "signaling-nans",
     "float-store",
     "single-precision-constant",
     "sanitize",
@@ -70,7 +69,7 @@ impl Leniency {
             match option.strip_prefix(b"-f").or(option.strip_prefix(b"-")).unwrap_or(option) {
                 b"no-strict-aliasing" | b"O0" | b"O1" | b"Og" | b"0" | b"1" => self.may_alias = true,
                 b"wrapv" | b"no-strict-overflow" => self.wraps = true,
-                b"rounding-math" | b"trapping-math" => self.strict_floats = true,
+                b"rounding-math" | b"trapping-math" | b"signaling-nans" => self.strict_floats = true,
                 name if UNSUPPORTED_OPTIONS.iter().any(|start| name.starts_with(start.as_bytes())) => {
                     return Err(format!("the option '{}' is not supported", String::from_utf8_lossy(name)));
                 }

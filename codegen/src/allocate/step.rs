@@ -75,7 +75,7 @@ impl Allocator {
                 RegSet::only(operand.reg);
         }
         if !(fixed.read | fixed.written).is_empty() {
-            self.arrange(job, operands, fixed, inst.is_call());
+            self.arrange(job, operands, fixed, inst.clobbers_many());
         }
         let read = self.place_uses(job, operands, fixed);
         let mut reading = Reading::default();

@@ -9,6 +9,15 @@
 
 #define SIGNAL_STACK_BYTES ((size_t)128 << 10)
 
+/* xnu must be told when a jump leaves the signal stack. machine.c does that, and in C output only `longjmp` can. */
+#if defined __APPLE__ && defined BL_HAS_MODULE
+#define MARK_EXIT setjmp
+#define TAKE_EXIT longjmp
+#else
+#define MARK_EXIT _setjmp
+#define TAKE_EXIT _longjmp
+#endif
+
 _Thread_local struct activation *__wasm_innermost;
 static _Thread_local bool has_signal_stack;
 static bool has_handlers;
@@ -19,7 +28,7 @@ static struct sigaction earlier_actions[FAULT_SIGNAL_COUNT];
 
 _Noreturn void __wasm_abandon(enum bootlift_status trap) {
     __wasm_innermost->status = trap;
-    _longjmp(__wasm_innermost->exit, 1);
+    TAKE_EXIT(__wasm_innermost->exit, 1);
 }
 
 #ifndef __APPLE__
@@ -131,7 +140,7 @@ enum bootlift_status __wasm_run(__wasm_adapter *adapter, void *code, const union
         return BOOTLIFT_ERROR_OUT_OF_MEMORY;
     struct activation call = {adapter, code, arguments, results, __wasm_innermost, .status = BOOTLIFT_OK};
     call.stack_area = call.outer ? call.outer->stack_area : NULL;
-    if (_setjmp(call.exit) == 0) {
+    if (MARK_EXIT(call.exit) == 0) {
         __wasm_innermost = &call;
         __wasm_enter(&call);
     }

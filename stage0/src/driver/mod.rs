@@ -4,8 +4,8 @@
 //! load -> plan -> front -> join -> optimize -> emit -> package
 //! ```
 //!
-//! Only [`plan`] knows which combination was asked for. Every other stage does what the plan says, and hands
-//! one of the [`products`] to the next.
+//! [`plan`] chooses the way through the stages, or refuses the combination. Each stage does what the plan says,
+//! and hands one of the [`products`] to the next.
 
 mod context;
 mod emit;

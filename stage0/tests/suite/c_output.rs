@@ -206,13 +206,14 @@ fn what_c_cannot_say_is_refused_by_name() {
         ("int missing(void); int main(void) { return missing(); }", "undefined symbol `missing`"),
         ("int kept __attribute__((section(\"a\"))); int main(void) {}", "the section 'a'"),
         ("__attribute__((aligned(64))) int main(void) {}", "`main`: a function's alignment"),
+        ("__attribute__((stack_protect)) int main(void) {}", "`main`: a stack protector"),
         ("int other;", "undefined symbol `main`"),
     ] {
         scratch.write("p.c", source).bootlift(&["p.c", "-o", "out.c"]).fails(1, &[message]);
         assert!(!scratch.path("out.c").exists());
     }
     scratch.write("p.c", "int main(void) {}").bootlift(&["-c", "p.c"]).ok();
-    scratch.bootlift(&["p.c", "-fstack-protector-all", "--emit=c"]).fails(1, &["a stack protector"]);
+    scratch.bootlift(&["p.c", "-fstack-protector-all", "--emit=c"]).fails(2, &["a stack protector"]);
     scratch.bootlift(&["p.c", "-o", "out.c"]).ok();
     scratch.run("gcc", &["-ffast-math", "out.c"]).fails(1, &["without -ffast-math"]);
     scratch.bootlift(&["p.o", "--emit=c"]).fails(1, &["p.o: an object or an archive"]);

@@ -257,6 +257,22 @@ fn the_output_does_not_depend_on_threads_or_watching() {
 }
 
 #[test]
+fn thousands_of_files_each_get_their_object() {
+    let (scratch, count) = (Scratch::new(), if crate::support::is_full_run() { 20_000 } else { 2000 });
+    let names = Vec::from_iter((0..count).map(|nth| format!("f{nth}.c")));
+    names.iter().zip(0..).for_each(|(name, nth)| _ = scratch.write(name, format!("int number_{nth}_ = 1;")));
+    scratch.write("list", names.join("\n"));
+    // The second time, each output must be told from every input.
+    for _ in 0..2 {
+        scratch.bootlift(&["-c", "@list"]).ok();
+    }
+    for nth in 0..count {
+        let object = scratch.read(&format!("f{nth}.o"));
+        assert!(String::from_utf8_lossy(&object).contains(&format!("number_{nth}_")), "f{nth}.o");
+    }
+}
+
+#[test]
 fn no_output_replaces_the_input_of_another_compile() {
     let (scratch, names) = (Scratch::new(), Vec::from_iter((0..50).map(|nth| format!("f{nth}.c"))));
     names.iter().for_each(|name| _ = scratch.write(name, "int x;"));

@@ -239,7 +239,7 @@ fn esbuild_and_yosys_take_any_path() {
     scratch.write("data/in.v", "module top; endmodule");
     check_with_each_path(&scratch, "-q DATA/in.v -o DATA/out.json", |ran| {
         ran.ok();
-        assert!(String::from_utf8(scratch.read("data/out.json")).unwrap().contains("\"top\""));
+        assert!(String::from_utf8(scratch.read("data/out.json")).unwrap().contains(r#"\\top": {"#));
         fs::remove_file(scratch.path("data/out.json")).unwrap();
     });
 }

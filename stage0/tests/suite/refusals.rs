@@ -17,6 +17,7 @@ const OF_OPTIONS: &[(&str, &str)] = &[
     ("--target=aarch64-macos -Wl,-z,separate-code", "'-z separate-code' is not supported on macOS"),
     ("--target=wasm32-wasip1 -Wl,--export-dynamic", "'--export-dynamic' is not supported for wasm32"),
     ("--emit=c --profile", "a profile does not apply to C output"),
+    ("--emit=c -fstack-protector", "cannot be written as C"),
     ("--library", "'--library' applies only to C output"),
     ("--emit=c --libc=system", "'--libc=system' does not apply to C output"),
     ("--emit=llvm --backend=llvm --libc=system", "holds the bundled libc"),

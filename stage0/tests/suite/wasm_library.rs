@@ -264,4 +264,33 @@ fn libraries_as_c_run() {
     for compiler in ["tcc", env!("CARGO_BIN_EXE_bootlift")] {
         assert_eq!(run_as_c(&example, &[compiler], &["host.c", "calc.c"]), EXAMPLE_OUTPUT);
     }
+    example.run("clang-19", &words("-Werror -c calc.c")).ok();
+}
+
+#[test]
+fn a_library_as_c_keeps_the_stores_before_each_of_its_traps() {
+    let module = r#"(module (memory (export "memory") 1) (func (export "f") (param i32 i32)
+        (i32.store (i32.const 0) (local.get 1)) (i32.store (local.get 0) (i32.const 8))
+        (i32.store (i32.const 0) (i32.const 99))))"#;
+    let host = r#"#include <stdio.h>
+        #include "m.h"
+        int main(void) {
+            m_instantiate();
+            for (int round = 1; round <= 2; round++) {
+                int is_trap = m_call_f(1 << 20, round) == M_TRAP_MEMORY_BOUNDS;
+                printf("%d %d\n", is_trap, *(char *)m_memory());
+            }
+        }"#;
+    for target in [HOST, Target::X86_64Macos, Target::Aarch64Macos] {
+        let scratch = Scratch::on(target);
+        write_each(
+            scratch.write("m.wat", module).write("host.c", host),
+            &["m.wat", "--library"],
+            &["m.h", "m.c"],
+        );
+        assert_eq!(scratch.build_and_run(&["host.c", "m.c"]).ok(), "1 1\n1 2\n", "{target}");
+        if target == HOST {
+            assert_eq!(run_as_c(&scratch, &["gcc", "-O2"], &["host.c", "m.c"]), "1 1\n1 2\n");
+        }
+    }
 }

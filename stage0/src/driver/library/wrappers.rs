@@ -116,7 +116,7 @@ impl Library {
     fn define_instantiate(&self) -> String {
         let (mut checks, mut copies, mut imports) = (String::new(), String::new(), "NULL");
         if self.takes_imports() {
-            checks += "if (!imports) return BOOTLIFT_ERROR_MISSING_IMPORT;\n";
+            checks += "if (!imports) return (int)BOOTLIFT_ERROR_MISSING_IMPORT;\n";
             let _ = writeln!(copies, "__imports = *(const struct {}_imports *)imports;", self.prefix);
             imports = "imports";
         }
@@ -124,7 +124,7 @@ impl Library {
             let member = names::member(module, name);
             let _ = match item {
                 Item::Function { .. } => {
-                    writeln!(checks, "if (!imports->{member}) return BOOTLIFT_ERROR_MISSING_IMPORT;")
+                    writeln!(checks, "if (!imports->{member}) return (int)BOOTLIFT_ERROR_MISSING_IMPORT;")
                 }
                 Item::Global { ty, .. } => {
                     let field: String = ty.chars().map(host_member).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ir::{Arch, System, Target};
+use ir::{Arch, Protector, System, Target};
 
 use super::scope::{is_whole_program, needs_no_back_end, takes_all_inputs};
 use crate::driver::library;
@@ -17,6 +17,7 @@ pub fn of_options(options: &Options) -> Result<(), String> {
 fn for_target(options: &Options) -> Option<String> {
     let (target, wasm, flags) = (options.target, Target::Wasm32Wasi, &options.linking.flags);
     let (is_linux, is_macos) = (target.system() == System::Linux, target.system() == System::Macos);
+    let dialect = &options.dialect;
     Some(match options.emit {
         _ if options.wasm != WasmTarget::default() && target != wasm => {
             format!("--wasm-exceptions and --wasm-stack apply only to {wasm}")
@@ -24,7 +25,7 @@ fn for_target(options: &Options) -> Option<String> {
         _ if options.min_os != OsVersion::default() && !is_macos => {
             format!("'--min-os' applies only to macOS, not to {target}")
         }
-        _ if options.dialect.marks_branches && target.arch() != Arch::X86_64 => {
+        _ if dialect.marks_branches && target.arch() != Arch::X86_64 => {
             format!("'-fcf-protection' applies only to x86-64, not to {target}")
         }
         Emit::Wat if target != wasm => format!("a wasm output needs the target {wasm}"),
@@ -41,8 +42,15 @@ fn for_target(options: &Options) -> Option<String> {
         Emit::Executable | Emit::Wat if target == wasm && options.linking.exports_all => {
             format!("the linker's '--export-dynamic' is not supported for {wasm}")
         }
-        Emit::C if options.llvm.training != crate::options::Training::None => {
-            "a profile does not apply to C output".into()
+        Emit::C if options.llvm.training != Training::None => "a profile does not apply to C output".into(),
+        Emit::C
+            if dialect.protector != Protector::None
+                || dialect.marks_branches
+                || dialect.function_alignment > 1 =>
+        {
+            "a stack protector, -fcf-protection and a function's alignment cannot be written as C; \
+             give them to the compiler that builds the file"
+                .into()
         }
         Emit::C | Emit::Header | Emit::Object | Emit::Archive | Emit::SharedLibrary => return None,
         _ if options.library => {
