@@ -130,7 +130,8 @@ def show_progress(text: str) -> None:
 
 def run_rounds(tasks: list[Task], rounds: int, folder: Path) -> None:
     for round_number in range(1, rounds + 1):
-        for position, task in enumerate(tasks, 1):
+        # The first of two like commands finds memory cold, so they take turns at being first.
+        for position, task in enumerate(tasks if round_number % 2 else tasks[::-1], 1):
             show_progress(f"round {round_number}/{rounds}, {position}/{len(tasks)}: {task.name}")
             enough = task.seconds_spent() + LEAST_SECONDS_A_ROUND
             while task.seconds_spent() < min(enough, MOST_SECONDS):

@@ -292,6 +292,14 @@ impl Inst {
         Rmw::ALL[self.args[2].index()]
     }
 
+    /// The operands of an instruction without a list, filled up with `filler`. A test of all three takes no
+    /// branch on their number, which a processor cannot foresee.
+    #[inline]
+    pub fn operands_or(&self, filler: Value) -> [Value; 3] {
+        let count = usize::from(self.op.arity());
+        std::array::from_fn(|nth| std::hint::select_unpredictable(nth < count, self.args[nth], filler))
+    }
+
     /// Whether it gives a pointer whatever its operands are.
     pub fn is_pointer(&self) -> bool {
         use Op::*;

@@ -209,6 +209,9 @@ impl Editor {
         if inst.op.has_list() {
             return self.resolve_list(inst.list());
         }
+        if inst.operands_or(value).iter().fold(true, |plain, &arg| plain & (self[arg].op != Op::Alias)) {
+            return;
+        }
         for (at, &arg) in inst.args[..inst.op.arity() as usize].iter().enumerate() {
             if self[arg].op == Op::Alias {
                 self.0.inst_mut(value).args[at] = self.resolve(arg);

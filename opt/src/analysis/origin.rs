@@ -54,12 +54,20 @@ impl Origins {
             // A `longjmp` comes back by no edge, and with whatever was stored on its way.
             refill(&mut self.slot_escapes, func.slots.len(), func.attributes.calls_setjmp);
             refill(&mut self.root_escapes, func.insts.len(), func.attributes.calls_setjmp);
-            refill(&mut self.roots, func.insts.len(), Value::NONE);
+            self.roots.clear();
+            let own_root = |(inst, index): (&ir::Inst, u32)| {
+                if inst.op == Op::SlotAddr { Value(index) } else { Value::NONE }
+            };
+            self.roots.extend(func.insts.iter().zip(0..).map(own_root));
             params.iter().for_each(|&param| self.roots[param.index()] = param);
             let known = self.mixed.len();
             for &block in &cfg.order {
                 self.enter(func, cfg, block, trust, known);
-                func.body(block).iter().for_each(|&value| self.visit(func, value, params.is_empty()));
+                for &value in func.body(block) {
+                    if self.may_matter(&func[value], value) {
+                        self.visit(func, value, params.is_empty());
+                    }
+                }
             }
             cfg.order.iter().for_each(|&block| self.leave(func, block));
             if self.mixed.len() == known {
@@ -87,21 +95,28 @@ impl Origins {
         }
     }
 
+    /// False for most instructions, none of whose operands is traced.
+    #[inline]
+    fn may_matter(&self, inst: &ir::Inst, value: Value) -> bool {
+        let is_traced = |any, operand: &Value| any | (self.roots[operand.index()] != Value::NONE);
+        inst.op.has_list() || inst.operands_or(value).iter().fold(inst.op == Op::Scoped, is_traced)
+    }
+
     fn visit(&mut self, func: &Func, value: Value, starts_at_scopes: bool) {
-        let operands = func.operands(value);
         let escaping = match func[value].op {
-            Op::Load | Op::MemCopy | Op::MemZero | Op::Cmp => return,
-            Op::Store => &operands[1..],
+            Op::Load | Op::MemCopy | Op::MemZero | Op::Cmp | Op::Jump => return,
+            Op::Store => &func[value].args[1..2],
             Op::Add | Op::Sub if let Some((base, offset)) = func.base_and_offset(value) => {
                 self.roots[value.index()] = self.root(func, base);
                 &[offset]
             }
             Op::Scoped => {
+                let operands = func.operands(value);
                 self.roots[value.index()] =
                     if starts_at_scopes { value } else { self.root(func, operands[0]) };
                 operands
             }
-            _ => operands,
+            _ => func.operands(value),
         };
         escaping.iter().for_each(|&address| self.escape(func, address));
     }
@@ -125,7 +140,7 @@ impl Origins {
 
     #[inline]
     fn escape(&mut self, func: &Func, address: Value) {
-        match object_at(func, self.root(func, address)) {
+        match object_at(func, self.roots[address.index()]) {
             Object::Slot(slot) => self.slot_escapes[slot.index()] = true,
             Object::Through(root) => self.root_escapes[root.index()] = true,
             _ => {}

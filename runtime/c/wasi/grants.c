@@ -124,7 +124,7 @@ static const char *granted_root(void) {
 
 /* Gives the module only the granted folders. The root comes first, since Go and Zig take descriptor 3 for their
  * working folder. Returns the PWD that the module needs, or null to leave that variable alone. */
-static const char *preopen_grants(void) {
+const char *__preopen_grants(void) {
     bool honours_pwd = first_grant(GRANT_HONOURS_PWD) != NULL;
     const char *root = granted_root(), *first = first_directory();
     if (root)
@@ -174,6 +174,13 @@ static void preopen_beside_host(const char *host, enum path_style style) {
     preopen(open_folder(host), is_told ? path : NULL, path);
 }
 
+static void preopen_all_beside_host(enum path_style style) {
+    for (const char *host = first_directory(); host; host = next_directory(host)) {
+        if (!names_root(after_string(host)))
+            preopen_beside_host(host, style);
+    }
+}
+
 /* For a module that makes every path absolute. A user may be in a folder without the right to get there. */
 static void keep_working_folder_reachable(void) {
     struct stat folder;
@@ -181,22 +188,29 @@ static void keep_working_folder_reachable(void) {
         __add_mount((struct descriptor){.host = AT_FDCWD, .path = __starting_folder()});
 }
 
-/* Gives the module the host's files, and returns its PWD like `preopen_grants`. */
-static const char *preopen_host(enum path_style style) {
+/* Gives the module the host's files, and returns its PWD like `__preopen_grants`. */
+static const char *preopen_host(void (*add_grants)(enum path_style)) {
+    enum path_style style = __wasi_grants[HEADER_PATHS];
     if (style == PATHS_PWD || style == PATHS_SPLIT)
         keep_working_folder_reachable();
     if (style == PATHS_PWD)
         preopen(open_folder("/"), "/", "");
     else
         preopen_working_folder();
-    for (const char *host = first_directory(); host; host = next_directory(host)) {
-        if (!names_root(after_string(host)))
-            preopen_beside_host(host, style);
-    }
+    if (add_grants)
+        add_grants(style);
     /* Where wasi-libc takes `.` and `/` for the same, it prefers the later. */
     if (style == PATHS_SPLIT)
         preopen(open_folder("/"), "/", "");
     return style == PATHS_PWD ? __starting_folder() : NULL;
+}
+
+const char *__preopen_host(void) {
+    return preopen_host(NULL);
+}
+
+const char *__preopen_host_and_grants(void) {
+    return preopen_host(preopen_all_beside_host);
 }
 
 /* The slot of `list` that holds the variable named at the start of `text`, or else its null last slot. */
@@ -241,11 +255,9 @@ const char *__running_target(void) {
 }
 
 void __apply_grants(char **arguments) {
-    enum path_style style = __wasi_grants[HEADER_PATHS];
     __guest_view.arguments = arguments;
     __guest_view.target = __running_target();
     __guest_view.sandboxed = first_grant(GRANT_SANDBOX) != NULL;
     add_standard_streams();
-    const char *pwd = style == PATHS_GRANTED ? preopen_grants() : preopen_host(style);
-    __guest_view.environment = build_environment(pwd);
+    __guest_view.environment = build_environment(__wasi_preopen());
 }

@@ -43,3 +43,8 @@ enum path_style {
 };
 
 extern const char __wasi_grants[];
+
+typedef const char *preopener(void);
+
+/* The one `__preopen_` function that the header asks for, so that the compiler need not even look at the others. */
+extern preopener *const __wasi_preopen;

@@ -7,6 +7,7 @@ pub const NAME: &str = "<command>";
 /// What a lifted module's glue defines for the runtime. The last is there only if LLVM compiles code that throws.
 pub const GRANTS: &str = "__wasi_grants";
 pub const FILES: &str = "__wasi_files";
+pub const PREOPEN: &str = "__wasi_preopen";
 pub const FIND_HANDLER: &str = "__wasm_find_handler";
 
 pub fn empty(target: Target) -> Module {
@@ -29,6 +30,12 @@ pub fn define_forwarder(module: &mut Module, name: &str, target: &str, signature
     module.funcs.push(builder.func);
 }
 
+/// The constant `sym`, which holds the address of `target`.
+pub fn pointer(sym: ir::Sym, target: ir::Sym) -> Data {
+    let pointers = vec![Pointer { offset: 0, sym: target, addend: 0 }];
+    Data { sym, size: 8, align: 8, bytes: vec![0; 8], pointers, ..Data::default() }
+}
+
 /// What gcc's `crtbegin.o` would give: the handle under which `atexit` files this image's functions, and for a
 /// library a destructor that runs them before it is unloaded.
 pub fn handle(target: Target, finalizes: bool) -> Module {
@@ -36,8 +43,7 @@ pub fn handle(target: Target, finalizes: bool) -> Module {
     let decls = &mut module.decls;
     let sym = decls.declare("__dso_handle", SymbolKind::Data, Linkage::Weak);
     decls[sym].hidden = true;
-    let pointers = vec![Pointer { offset: 0, sym, addend: 0 }];
-    module.data.push(Data { sym, size: 8, align: 8, bytes: vec![0; 8], pointers, ..Data::default() });
+    module.data.push(pointer(sym, sym));
     if finalizes {
         let destructor = decls.declare("finalize", SymbolKind::Func, Linkage::Internal);
         let finalize = decls.declare("__cxa_finalize", SymbolKind::Func, Linkage::Import);

@@ -30,6 +30,19 @@ fn path_style(grants: &Grants, wasm: &Wasm) -> Result<Option<PathStyle>, Error> 
     }
 }
 
+fn has_directory(grants: &Grants) -> bool {
+    !grants.dirs.is_empty() || !grants.embedded.is_empty()
+}
+
+/// The runtime's function that gives the module its folders.
+pub fn preopener(grants: &Grants, wasm: &Wasm) -> Result<&'static str, Error> {
+    Ok(match path_style(grants, wasm)? {
+        None => "__preopen_grants",
+        Some(_) if has_directory(grants) => "__preopen_host_and_grants",
+        Some(_) => "__preopen_host",
+    })
+}
+
 /// The records that `runtime/c/wasi/grants.h` describes.
 pub fn records(options: &Options, wasm: &Wasm) -> Result<Vec<u8>, Error> {
     let grants = &options.grants;
@@ -40,8 +53,7 @@ pub fn records(options: &Options, wasm: &Wasm) -> Result<Vec<u8>, Error> {
         Some(PathStyle::Split) => layout::PATHS_SPLIT,
         Some(PathStyle::Pwd) => layout::PATHS_PWD,
     };
-    let has_directory = !grants.dirs.is_empty() || !grants.embedded.is_empty();
-    let mut records = vec![style, if has_directory { layout::GRANT_DIRECTORY } else { b'-' }];
+    let mut records = vec![style, if has_directory(grants) { layout::GRANT_DIRECTORY } else { b'-' }];
     let mut add = |tag: u8, strings: &[&str]| {
         records.push(tag);
         records.extend(strings.iter().flat_map(|string| string.bytes().chain([0])));

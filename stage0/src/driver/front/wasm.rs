@@ -34,6 +34,10 @@ pub fn glue(cx: &Context, plan: &Plan, lifted: &Module, wasm: &Wasm) -> Result<M
         let sym = module.decls.declare(name, SymbolKind::Data, Linkage::Export);
         module.data.push(Data { sym, size: bytes.len() as u64, align: 1, bytes, ..Data::default() });
     }
+    let preopener = grants::preopener(&cx.options.grants, wasm)?;
+    let preopener = module.decls.declare(preopener, SymbolKind::Func, Linkage::Import);
+    let sym = module.decls.declare(generated::PREOPEN, SymbolKind::Data, Linkage::Export);
+    module.data.push(generated::pointer(sym, preopener));
     if plan.purpose == Purpose::Command {
         let params = vec![Param::Value(Type::I32), Param::Value(target.pointer())];
         let signature = Signature { params, results: vec![Type::I32], variadic: None, conv: Conv::C };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::processor;
 use crate::driver::context::Error;
-use crate::driver::generated::{FILES, FIND_HANDLER, GRANTS};
+use crate::driver::generated::{FILES, FIND_HANDLER, GRANTS, PREOPEN};
 use crate::driver::linker::Linker;
 use crate::driver::plan::Plan;
 use crate::options::{Cpu, Emit, Options};
@@ -213,7 +213,7 @@ pub fn text(program: &Program, lifted: Option<&Module>) -> Result<Policy<'static
     let symbols = lifted.iter().flat_map(|lifted| &lifted.decls.symbols);
     let imports =
         symbols.filter(|symbol| symbol.linkage == Linkage::Import).map(|symbol| symbol.name.as_str());
-    let names: Vec<_> = imports.chain([MAIN, GRANTS, FILES]).collect();
+    let names: Vec<_> = imports.chain([MAIN, GRANTS, FILES, PREOPEN]).collect();
     let is_elsewhere =
         Box::new(|name: &str| !name.starts_with("__") || backend_c::Library::get().defines(name));
     Ok(Policy {

@@ -3,7 +3,7 @@
 //! The runtime's [`CHECK`] asks for x86-64-v2, and its start-up code calls that. A program that needs more
 //! replaces it. An object says what it needs by a symbol, which other linkers ignore.
 
-use ir::{Data, Linkage, Module, Pointer, Signature, SymbolKind, Target};
+use ir::{Data, Linkage, Module, Signature, SymbolKind, Target};
 
 use crate::driver::generated::{define_forwarder, empty};
 
@@ -30,8 +30,7 @@ pub fn constructor(target: Target) -> Module {
     let mut module = empty(target);
     let check = module.decls.declare(CHECK, SymbolKind::Func, Linkage::Import);
     let sym = module.decls.declare(CONSTRUCTOR, SymbolKind::Data, Linkage::Internal);
-    let pointers = vec![Pointer { offset: 0, sym: check, addend: 0 }];
-    module.data.push(Data { sym, size: 8, align: 8, bytes: vec![0; 8], pointers, ..Data::default() });
+    module.data.push(crate::driver::generated::pointer(sym, check));
     module.sections.push((sym, ".preinit_array".into()));
     module
 }
