@@ -14,7 +14,7 @@ def rows_against_other() -> list[Row]:
     def row(
         title: str, task: Callable[[str, str], Task], options: str, names: list[str], metric: str = "cpu"
     ) -> Row:
-        pairs = versus(task, f"bootlift {options}", f"other {options}", names)
+        pairs = versus(task, f"this {options}", f"other {options}", names)
         return Row("Another build", title.format(options), "the other", pairs, metric, AT_MOST)
 
     modules, programs = [*REAL, "esbuild"], REAL + WORKLOADS

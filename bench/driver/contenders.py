@@ -12,8 +12,9 @@ ROOT = Path(__file__).resolve().parents[2]
 FETCHED = ROOT / "target/programs"
 WORK = ROOT / "target/bench/work"
 BOOTLIFT = str(ROOT / "target/release/bootlift")
-# A copy of the build that `--against` names.
-OTHER = WORK / "other-bootlift"
+# Copies of this build and of the one that `--against` names. A copy starts faster than the file that a linker
+# wrote, by a tenth of a small compile, so both sides must be one.
+THIS, OTHER = WORK / "this-bootlift", WORK / "other-bootlift"
 ESBUILD_SHA256 = "22436d562de0e19195f0b06b791a6174f3f4d66f92f2cd4081f2332a0959e699"
 YOSYS_SHA256 = "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68"
 
@@ -64,6 +65,7 @@ def compiler(contender: str) -> list[str]:
     tool, *options = contender.split()
     tools = {
         "bootlift": [BOOTLIFT, "-j1"],
+        "this": [str(THIS), "-j1"],
         "other": [str(OTHER), "-j1"],
         "clang": ["clang-19"],
         "tcc": ["tcc"],

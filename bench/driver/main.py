@@ -7,7 +7,7 @@ import shutil
 import chart
 import report
 from against import rows_against_other
-from contenders import FETCHED, OTHER, ROOT, WORK
+from contenders import BOOTLIFT, FETCHED, OTHER, ROOT, THIS, WORK
 from measure import run_rounds
 from rows import all_rows
 
@@ -43,6 +43,7 @@ def main() -> None:
         parser.error("--rounds must be positive, and --publish takes no filter and no other build")
     WORK.mkdir(parents=True, exist_ok=True)
     if options.against:
+        shutil.copy(BOOTLIFT, THIS)
         shutil.copy(options.against, OTHER)
     known = rows_against_other() if options.against else all_rows()
     rows = [row for row in known if re.search(options.filter or "", f"{row.section}: {row.title}")]
