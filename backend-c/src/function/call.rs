@@ -3,7 +3,7 @@
 //! An exception sets a flag, on which each caller returns until one catches. A tail call leaves its callee and
 //! arguments in static storage and returns, and a loop around the first function of the chain makes the call.
 
-use ir::{CATCHES, Conv, Op, Param, SigId, Type, Value};
+use ir::{Conv, Op, Param, SigId, Type, Value};
 
 use super::{Writer, put};
 use crate::Printer;
@@ -70,7 +70,7 @@ impl<'a> Writer<'a> {
         }
         self.text += barrier;
         let may_throw = self.printer.decls.unwinds && sig.conv == Conv::Instance;
-        if inst.aux & CATCHES != 0 {
+        if inst.catches() {
             self.locals.insert("bl_u32 _threw;\n".into());
             self.text += "_threw=bl_thrown;bl_thrown=0;";
         } else if may_throw && self.in_instance {

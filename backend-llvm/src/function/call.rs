@@ -1,6 +1,6 @@
 //! Calls: plain ones, tail calls, and those that catch.
 
-use ir::{CATCHES, Conv, Op, Param, Target, Value};
+use ir::{Conv, Param, Target, Value};
 
 use super::{Function, is_packed};
 use crate::pointers::Prototype;
@@ -13,7 +13,7 @@ impl Function<'_, '_> {
     /// Gives what the header of a function that catches needs.
     pub(super) fn prepare_to_catch(&mut self) -> String {
         let func = self.func;
-        if !func.order.iter().any(|&value| func[value].op == Op::Call && func[value].aux & CATCHES != 0) {
+        if !func.order.iter().any(|&value| func[value].catches()) {
             return String::new();
         }
         let out = &mut self.module.out;
@@ -117,7 +117,7 @@ impl Function<'_, '_> {
 
     pub(super) fn call(&mut self, call: Value) -> Vec<Operand> {
         let (types, text) = self.call_text(call);
-        if self.func[call].aux & CATCHES != 0 {
+        if self.func[call].catches() {
             return self.invoke(&types, &text);
         }
         let whole = self.module.out.call(&types, format_args!("call {text}"));

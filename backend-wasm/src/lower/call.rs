@@ -3,9 +3,7 @@
 //! A result of more than one word goes through an address that is passed first. Variable arguments go into
 //! a buffer in the caller's frame, whose address is passed last.
 
-use ir::{
-    AsmPlace, Block, CATCHES, InlineAsm, Inst, Linkage, Op, Signature, Span, Sym, Target, Type, Value, Width,
-};
+use ir::{AsmPlace, Block, InlineAsm, Inst, Linkage, Op, Signature, Span, Sym, Target, Type, Value, Width};
 use wasm_encoder::{FuncType, Instruction};
 
 use super::memory::COPY;
@@ -97,7 +95,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, call: Value) -> Result<Parts, String> {
         let (inst, operands) = (self.func[call], self.func.operands(call));
         let (sig, arguments) = (&self.decls[inst.sig()], &operands[1..]);
-        if inst.aux & CATCHES != 0 {
+        if inst.catches() {
             return Err(LIFTED.into());
         }
         if self.is_setjmp(call) {
