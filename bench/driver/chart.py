@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import geometric_mean
 
-from contenders import REAL, compile_c, compile_wasm, run_c, run_wasm
+from contenders import compile_wasm, compile_whole, run_wasm, run_whole
+from corpus import FOUR
 from measure import Task
-from rows import CLANG, CLANG_O0, O0, O2, geometric_mean
+from rows import CLANG, CLANG_O0, O0, O2
 
 WIDTH, HEIGHT = 430, 320
 LEFT, RIGHT, TOP, BOTTOM = 56, 410, 44, 266
@@ -23,13 +25,13 @@ class Panel:
 
     def tasks(self) -> list[Task]:
         return [
-            task(who, name) for who in self.contenders for name in REAL for task in (self.compile, self.run)
+            task(who, name) for who in self.contenders for name in FOUR for task in (self.compile, self.run)
         ]
 
 
 PANELS = [
     Panel("WebAssembly", [O0, O2, "winch", "cranelift"], compile_wasm, run_wasm),
-    Panel("C", [O0, O2, "tcc", CLANG_O0, CLANG], compile_c, run_c),
+    Panel("C", [O0, O2, "tcc", CLANG_O0, CLANG], compile_whole, run_whole),
 ]
 
 
@@ -63,9 +65,9 @@ def axes(title: str) -> list[str]:
 
 
 def point(panel: Panel, contender: str) -> list[str]:
-    seconds = geometric_mean([panel.compile(contender, name).best("cpu") for name in REAL])
+    seconds = geometric_mean([panel.compile(contender, name).figure("cpu") for name in FOUR])
     slowdown = geometric_mean(
-        [panel.run(contender, name).best("cpu") / run_c(CLANG, name).best("cpu") for name in REAL]
+        [panel.run(contender, name).figure("cpu") / run_whole(CLANG, name).figure("cpu") for name in FOUR]
     )
     x, y = x_of(seconds), y_of(min(slowdown, SLOWEST))
     colour = "#c2410c" if contender.startswith("bootlift") else "#475569"

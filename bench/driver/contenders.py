@@ -1,140 +1,193 @@
-"""The programs, and the commands with which each contender compiles and runs them."""
+"""The commands with which each contender compiles and runs the programs.
 
-import json
+A contender's name is its command, such as `clang -O2`, or an engine's name. A build's products lie in
+WORK/BUILD/FORM-CONTENDER, where the form is `files`, `whole`, `wasm` or `simd`.
+"""
+
 import sys
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from measure import Task, sha256
+from corpus import FETCHED, READY_MADE, program, source
+from measure import ROOT, WORK, Task, slug
 
-ROOT = Path(__file__).resolve().parents[2]
-FETCHED = ROOT / "target/programs"
-WORK = ROOT / "target/bench/work"
-BOOTLIFT = str(ROOT / "target/release/bootlift")
-# Copies of this build and of the one that `--against` names. A copy starts faster than the file that a linker
-# wrote, by a tenth of a small compile, so both sides must be one.
-THIS, OTHER = WORK / "this-bootlift", WORK / "other-bootlift"
-ESBUILD_SHA256 = "22436d562de0e19195f0b06b791a6174f3f4d66f92f2cd4081f2332a0959e699"
-YOSYS_SHA256 = "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68"
-
-REAL = ["lua", "sqlite", "zlib", "bzip2"]
-WORKLOADS = ["floats", "calls", "allocation"]
-SIMD_WORKLOADS = ["matrix", "hash", "scan"]
+HERE = Path(__file__).resolve().parent
+# Copies of the build that is measured and of the one that `--against` names. A copy starts faster than the
+# file that a linker wrote, by a tenth of a small compile, and stays the same while its original is rebuilt.
+BOOTLIFT, OTHER = WORK / "this-bootlift", WORK / "other-bootlift"
+NODE_PREFIX, NODE_PACKAGE = ROOT / "target/bench/node", "nodejs=26"
 WASMTIME = ["cranelift", "winch"]
-
-
-@dataclass(frozen=True)
-class Program:
-    flags: list[str]
-    sources: list[str]
-    stdout_sha256: str
-    arguments: tuple[str, ...] = ()
-    result_file: str | None = None
-
-
-@cache
-def program(name: str) -> Program:
-    if name == "yosys":
-        script = "synth_ice40 -top top -json top.json"
-        return Program([], [], YOSYS_SHA256, ("-q", "-p", script, "top.v"), "top.json")
-    if name == "esbuild":
-        return Program([], [], ESBUILD_SHA256, ("/in.ts", "--minify", "--target=es2017"))
-    if name in WORKLOADS + SIMD_WORKLOADS:
-        source = ROOT / f"bench/workloads/{name}.c"
-        return Program([], [str(source)], sha256(source.with_suffix(".out").read_bytes()))
-    if name == "hello":
-        return Program([], [str(ROOT / "examples/hello.c")], "")
-    entry = json.loads((ROOT / "bench/programs/manifest.json").read_text())[name]
-    folder = FETCHED / "src" / name
-    flags = [f"-I{folder / path}" for path in entry["include_dirs"]] + [
-        f"-D{text}" for text in entry["defines"]
-    ]
-    sources = [str(folder / path) for path in entry["sources"]] + [
-        str(ROOT / "bench/programs" / entry["driver"])
-    ]
-    return Program(flags, sources, sha256(entry["expected_stdout"].encode()))
-
-
-def product_of(name: str) -> Path:
-    return WORK / "-".join(name.replace(",", "").replace("=", "").split())
+RUN_SECONDS, EMULATED_SECONDS = 20, 300
 
 
 def compiler(contender: str) -> list[str]:
-    """A contender's name is its command, but for the tool's path and one thread."""
+    """Adds the tool's path and one thread, and gives a peer the instructions that bootlift assumes."""
     tool, *options = contender.split()
+    names_machine = any(option.startswith(("-march=", "--target=")) for option in options)
+    machine = [] if names_machine else ["-march=x86-64-v2"]
     tools = {
-        "bootlift": [BOOTLIFT, "-j1"],
-        "this": [str(THIS), "-j1"],
+        "bootlift": [str(BOOTLIFT), "-j1"],
         "other": [str(OTHER), "-j1"],
-        "clang": ["clang-19"],
+        "clang": ["clang-19", *machine],
+        "gcc": ["gcc", *machine],
         "tcc": ["tcc"],
     }
     return tools[tool] + options
 
 
-def command_task(name: str, command: list[str], needs: Task | None = None) -> Task:
-    product = product_of(name)
-    return Task(name, [*command, "-o", str(product)], needs, product=product)
+def with_system_libc(contender: str) -> list[str]:
+    return compiler(contender) + (["--libc=system"] if contender.startswith(("bootlift", "other")) else [])
+
+
+def build_task(
+    build: str, what: str, command: list[str], inputs: list[Path], needs: Task | None = None
+) -> Task:
+    product = WORK / slug(build) / slug(what)
+    command = [*command, "-o", str(product)]
+    return Task(f"build {build}, {what}", command, [needs] if needs else [], inputs, product)
+
+
+def run_task(name: str, what: str, built: Task, engine: list[str] | None = None) -> Task:
+    """An engine reports the cost of the run alone."""
+    wanted = program(name)
+    return Task(
+        f"run {name}, {what}",
+        [*(engine or []), str(built.product), *wanted.arguments],
+        [built],
+        stdout_sha256=wanted.stdout_sha256,
+        result_file=wanted.result_file,
+        reports_itself=engine is not None,
+        cpu_limit=RUN_SECONDS,
+    )
 
 
 @cache
-def compile_c(contender: str, name: str) -> Task:
-    source = program(name)
-    libraries = [] if name == "hello" else ["-lm"]
-    command = [*compiler(contender), "-w", *source.flags, *source.sources, *libraries]
-    return command_task(f"compile {name} from C, {contender}", command)
+def compile_whole(contender: str, build: str) -> Task:
+    """All files in one command, with the contender's usual libc."""
+    command = [*compiler(contender), *source(build).arguments(), *([] if build == "hello" else ["-lm"])]
+    return build_task(build, f"whole {contender}", command, source(build).inputs())
+
+
+@cache
+def run_whole(contender: str, name: str) -> Task:
+    return run_task(name, f"whole {contender}", compile_whole(contender, program(name).build))
+
+
+@cache
+def compile_files(contender: str, build: str) -> Task:
+    """An object for each file, against the system's libc."""
+    command = [*with_system_libc(contender), "-c", *source(build).arguments()]
+    return Task(
+        f"build {build}, objects {contender}",
+        command,
+        inputs=source(build).inputs(),
+        product=WORK / build / slug(f"objects {contender}"),
+        fills_folder=True,
+        is_measured_once=True,
+    )
+
+
+@cache
+def link_files(contender: str, build: str) -> Task:
+    compiled = compile_files(contender, build)
+    objects = [f"{compiled.product}/{path.stem}.o" for path in source(build).files]
+    command = [*with_system_libc(contender), *objects, "-lm"]
+    return build_task(build, f"files {contender}", command, [], compiled)
+
+
+@cache
+def run_files(contender: str, name: str) -> Task:
+    return run_task(name, f"files {contender}", link_files(contender, program(name).build))
+
+
+@cache
+def instruction_counter() -> Task:
+    plugin = HERE / "count_instructions.c"
+    return build_task("qemu", "counter.so", ["gcc", "-O2", "-shared", "-fPIC", str(plugin)], [plugin])
+
+
+@cache
+def run_emulated(contender: str, name: str) -> Task:
+    plugin = instruction_counter()
+    qemu = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-plugin", str(plugin.product)]
+    task = run_task(name, f"files {contender}", link_files(contender, program(name).build), qemu)
+    return replace(task, needs=[*task.needs, plugin], is_measured_once=True, cpu_limit=EMULATED_SECONDS)
+
+
+@cache
+def run_with_profile(contender: str, name: str) -> Task:
+    """Any argument makes a driver take its input for training."""
+    counting, folder = (
+        compile_whole(f"{contender} --profile", name),
+        WORK / name / slug(f"counts {contender}"),
+    )
+    command = [str(counting.product), "training"]
+    training = Task(f"train {name}, {contender}", command, [counting], product=folder, fills_folder=True)
+    profile = ["--use-profile", str(folder / "bootlift.profile")]
+    command = [*compiler(contender), *profile, *source(name).arguments(), "-lm"]
+    what = f"whole {contender} --use-profile"
+    return run_task(name, what, build_task(name, what, command, [], training))
 
 
 @cache
 def compile_sqlite_object(contender: str) -> Task:
-    source = program("sqlite")
-    command = [*compiler(contender), "-w", "-c", *source.flags, source.sources[0]]
-    return command_task(f"compile sqlite3.c, {contender}", command)
+    amalgamation = replace(source("sqlite"), files=source("sqlite").files[:1])
+    command = [*compiler(contender), "-c", *amalgamation.arguments()]
+    return build_task("sqlite", f"sqlite3.o {contender}", command, amalgamation.files)
 
 
 @cache
-def run_c(contender: str, name: str) -> Task:
-    built = compile_c(contender, name)
-    return Task(f"run {name} from C, {contender}", [str(built.product)], built, program(name).stdout_sha256)
-
-
-@cache
-def module(name: str) -> tuple[str, Task | None]:
-    """The path of a program's wasm, and the task that makes it, if one must."""
-    if name not in WORKLOADS + SIMD_WORKLOADS:
-        return str(FETCHED / f"{name}.wasm"), None
-    command = ["clang-19", "--target=wasm32-wasi", "-O2", "-Wl,--strip-debug", *program(name).sources]
-    task = command_task(f"{name}.wasm", command + (["-msimd128"] if name in SIMD_WORKLOADS else []))
-    return str(task.product), task
+def compile_module(build: str, form: str) -> Task:
+    command = ["clang-19", "--target=wasm32-wasi", "-O2", "-Wl,--strip-debug", "-Wl,-z,stack-size=1048576"]
+    command += ["-msimd128"] if form == "simd" else []
+    command += [*source(build).arguments(), *source(build).wasi_flags]
+    return build_task(build, f"{form}.wasm", command, source(build).inputs())
 
 
 def wasmtime(strategy: str, action: str) -> list[str]:
-    return [sys.executable, "-B", str(Path(__file__).with_name("wasmtime_peer.py")), strategy, action]
+    return [sys.executable, "-B", str(HERE / "wasmtime_peer.py"), strategy, action]
 
 
 @cache
-def compile_wasm(contender: str, name: str) -> Task:
-    title = f"compile {name} from wasm, {contender}"
-    path, needs = module(name)
+def translate(contender: str, build: str, form: str) -> Task:
+    """From wasm to machine code."""
+    made = None if build in READY_MADE else compile_module(build, form)
+    module = made.product if made and made.product else FETCHED / f"{build}.wasm"
+    what = f"{form} {contender}"
     if contender not in WASMTIME:
-        return command_task(title, [*compiler(contender), "--dir", ".::/", path], needs)
-    product = product_of(title)
-    command = [*wasmtime(contender, "compile"), path, str(product)]
-    return Task(title, command, needs, product=product, reports_itself=True)
+        return build_task(build, what, [*compiler(contender), "--dir", ".::/", str(module)], [module], made)
+    inputs = [module, HERE / "wasmtime_peer.py", ROOT / "target/python/installed"]
+    task = build_task(build, what, [*wasmtime(contender, "compile"), str(module)], inputs, made)
+    return replace(task, reports_itself=True)
 
 
 @cache
+def install_node() -> Task:
+    command = ["micromamba", "create", "-q", "-y", "-p", str(NODE_PREFIX), "-c", "conda-forge", NODE_PACKAGE]
+    return Task(f"install {NODE_PACKAGE} from conda-forge, for V8", command)
+
+
+@cache
+def run_module(contender: str, name: str, form: str) -> Task:
+    build, what = program(name).build, f"{form} {contender}"
+    if contender != "v8":
+        engine = wasmtime(contender, "run") if contender in WASMTIME else None
+        return run_task(name, what, translate(contender, build, form), engine)
+    # The optimizing compiler finishes every function before the run starts.
+    node = NODE_PREFIX / "bin/node"
+    engine = [str(node), "--no-warnings", "--no-liftoff", "--no-wasm-lazy-compilation", "--single-threaded"]
+    task = run_task(name, what, compile_module(build, form), [*engine, str(HERE / "v8_peer.mjs")])
+    return task if node.exists() else replace(task, needs=[install_node(), *task.needs])
+
+
+def compile_wasm(contender: str, name: str) -> Task:
+    return translate(contender, name, "wasm")
+
+
 def run_wasm(contender: str, name: str) -> Task:
-    built, source = compile_wasm(contender, name), program(name)
-    is_peer = contender in WASMTIME
-    command = [*(wasmtime(contender, "run") if is_peer else []), str(built.product), *source.arguments]
-    title = f"run {name} from wasm, {contender}"
-    return Task(title, command, built, source.stdout_sha256, None, is_peer, source.result_file)
+    return run_module(contender, name, "wasm")
 
 
-@cache
-def self_compile(stage: str) -> Task:
-    folder = ROOT / "target/bootstrap"
-    tool = [BOOTLIFT, "-j1"] if stage == "stage0" else [str(folder / stage)]
-    return command_task(f"compile bootlift.wasm, {stage}", [*tool, str(folder / "bootlift.wasm")])
+def run_simd(contender: str, name: str) -> Task:
+    return run_module(contender, name, "simd")

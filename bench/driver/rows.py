@@ -1,229 +1,191 @@
-"""The comparisons: which tasks each one sets against which, and the ratio that it should keep."""
+"""The comparisons with the peers, by section."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cache, partial
 from multiprocessing import Process
 
 from contenders import (
-    REAL,
-    SIMD_WORKLOADS,
-    WORK,
-    WORKLOADS,
-    command_task,
-    compile_c,
+    build_task,
+    compile_files,
     compile_sqlite_object,
     compile_wasm,
+    compile_whole,
     compiler,
-    product_of,
-    run_c,
+    run_emulated,
+    run_files,
+    run_simd,
     run_wasm,
-    self_compile,
+    run_whole,
+    run_with_profile,
 )
-from measure import Task
-from seed import compile_seed, self_compile_from_seed
+from corpus import FOUR, LIBRARIES, LOOPS
+from measure import WORK, Task, slug
+from row import Pairing, Row, in_section, versus
+from seed import compile_seed, self_compile, self_compile_from_seed
 from shapes import SHAPES, Shape
 
 O0, O2, V3 = "bootlift -O0", "bootlift -O2", "bootlift -O2 -march=x86-64-v3"
-LLVM, LLVM_V3 = f"{O2} --backend=llvm", f"{V3} --backend=llvm"
-CLANG, CLANG_O0 = "clang -O2", "clang -O0"
+O3_V3, CLANG_O3_V3 = "bootlift -O3 -march=x86-64-v3", "clang -O3 -march=x86-64-v3"
+CLANG, CLANG_O0, GCC = "clang -O2", "clang -O0", "gcc -O2"
 ARM_O0, ARM_O2 = f"{O0} --target=aarch64-linux", f"{O2} --target=aarch64-linux"
-ARM_CLANG = "clang --target=aarch64-linux-gnu -O2"
+ARM_CLANG = f"{CLANG} --target=aarch64-linux-gnu"
+LARGE = ["sqlite", "esbuild"]
+SEED_SECTION = "bootlift.c"
 GROWTH = 10
 FILES = 2000
 
 
-def geometric_mean(values: list[float]) -> float:
-    return math.exp(sum(map(math.log, values)) / len(values))
+def sqlite_object(name: str, title: str, peer: str, ours: str, theirs: str, most: float | None) -> Row:
+    pairing = versus(lambda contender, _: compile_sqlite_object(contender), ours, theirs)
+    return Row(name, title, peer, pairing, ["sqlite"], most)
 
 
-@dataclass(frozen=True)
-class Row:
-    """Our figure over the peer's, as a geometric mean if there are several pairs."""
-
-    section: str
-    title: str
-    peer: str
-    # By program: our task and the peer's.
-    pairs: dict[str, tuple[Task, Task]]
-    metric: str = "cpu"
-    at_most: float | None = None
-    each_at_most: float | None = None
-
-    def ratios(self) -> dict[str, float]:
-        return {
-            name: ours.best(self.metric) / peer.best(self.metric) for name, (ours, peer) in self.pairs.items()
-        }
-
-    def ratio(self) -> float:
-        return geometric_mean(list(self.ratios().values()))
-
-    def figure(self, side: int) -> float:
-        return geometric_mean([pair[side].best(self.metric) for pair in self.pairs.values()])
-
-    def spread(self) -> float:
-        return max(task.spread(self.metric) for pair in self.pairs.values() for task in pair)
-
-    def holds(self) -> bool | None:
-        if self.at_most is None:
-            return None
-        return self.ratio() <= self.at_most and max(self.ratios().values()) <= (self.each_at_most or math.inf)
+def with_and_without_profile(name: str) -> tuple[Task, Task]:
+    return run_with_profile(O2, name), run_whole(O2, name)
 
 
-def versus(
-    task: Callable[[str, str], Task], ours: str, peer: str, names: list[str]
-) -> dict[str, tuple[Task, Task]]:
-    return {name: (task(ours, name), task(peer, name)) for name in names}
-
-
-def sqlite_object(ours: str, peer: str) -> dict[str, tuple[Task, Task]]:
-    return {"sqlite3.c": (compile_sqlite_object(ours), compile_sqlite_object(peer))}
-
-
-def target_rows() -> list[Row]:
-    def row(
-        title: str,
-        peer: str,
-        pairs: dict[str, tuple[Task, Task]],
-        at_most: float,
-        each: float | None = None,
-        metric: str = "cpu",
-    ) -> Row:
-        return Row("Targets", title, peer, pairs, metric, at_most, each)
-
-    large = ["sqlite", "esbuild"]
-    esbuild = versus(compile_wasm, O2, "cranelift", ["esbuild"])
-    # Cranelift takes longer than `measure.MOST_SECONDS` over it, and so compiles it only once.
-    yosys = versus(compile_wasm, O2, "cranelift", ["yosys"])
-    threads = versus(compile_wasm, f"{O2} -j2", O2, ["esbuild"])
-    stages = {"bootlift.wasm": (self_compile("stage1"), self_compile("stage0"))}
+def c_rows() -> list[Row]:
+    at_o2, at_o3 = versus(run_files, O2, CLANG), versus(run_files, O3_V3, CLANG_O3_V3)
+    gcc = versus(run_files, O2, GCC)
+    whole = versus(run_whole, f"{O2} --libc=system", f"{CLANG} -flto -fuse-ld=lld")
     return [
-        row("wasm -O2: compile time", "Cranelift", versus(compile_wasm, O2, "cranelift", large), 0.2, 0.2),
-        row(
-            "wasm -O2 -march=x86-64-v3: run time",
-            "Cranelift",
-            versus(run_wasm, V3, "cranelift", REAL),
-            1,
-            1.15,
-        ),
-        row(
-            "wasm -O2 -march=x86-64-v3: run time of the SIMD workloads",
-            "Cranelift",
-            versus(run_wasm, V3, "cranelift", SIMD_WORKLOADS),
-            1.05,
-            1.05,
-        ),
-        row("wasm -O2: run time of esbuild", "Cranelift", versus(run_wasm, O2, "cranelift", ["esbuild"]), 1),
-        row("wasm -O0: compile time", "Winch", versus(compile_wasm, O0, "winch", large), 1, 1),
-        row("wasm -O0: run time", "Winch", versus(run_wasm, O0, "winch", REAL), 1),
-        row("wasm -O2: peak memory on esbuild", "Cranelift", esbuild, 0.5, metric="peak_mib"),
-        row("wasm -O2: compile time of yosys", "Cranelift", yosys, 0.2),
-        row("wasm -O2: peak memory on yosys", "Cranelift", yosys, 0.5, metric="peak_mib"),
-        row("wasm -O2: run time of yosys", "Cranelift", versus(run_wasm, O2, "cranelift", ["yosys"]), 1),
-        row("C -O2: compile time of sqlite3.c", CLANG_O0, sqlite_object(O2, CLANG_O0), 1),
-        row("C -O2: run time", CLANG, versus(run_c, O2, CLANG, REAL), 1.2, 1.4),
-        row("C -O0: compile time of sqlite3.c", "tcc", sqlite_object(O0, "tcc"), 2.5),
-        row("C -O0: run time", CLANG_O0, versus(run_c, O0, CLANG_O0, REAL), 1),
-        row("C through LLVM: run time", CLANG, versus(run_c, LLVM, CLANG, REAL), 1.05),
-        row(
-            "wasm through LLVM, -march=x86-64-v3: run time",
-            "Cranelift",
-            versus(run_wasm, LLVM_V3, "cranelift", REAL),
-            0.95,
-        ),
-        row("hello world, source to executable", "tcc", versus(compile_c, "bootlift", "tcc", ["hello"]), 2),
-        row("esbuild at -j2: wall time", "-j1", threads, 1 / 1.7, metric="wall"),
-        row("stage1 compiling bootlift.wasm", "stage0 -j1", stages, 1.5),
+        Row("libraries", "Libraries, -O2", CLANG, at_o2, LIBRARIES, 0.97, 1.15),
+        Row("loops-O2", "Loops, -O2", CLANG, at_o2, LOOPS, 1),
+        Row("loops-O3", "Loops, -O3 -march=x86-64-v3", CLANG_O3_V3, at_o3, LOOPS, 1.1),
+        Row("libraries-O3", "Libraries, -O3 -march=x86-64-v3", CLANG_O3_V3, at_o3, LIBRARIES),
+        Row("libraries-lto", "Libraries as whole programs, -O2", f"{CLANG} -flto", whole, LIBRARIES),
+        Row("libraries-gcc", "Libraries, -O2", GCC, gcc, LIBRARIES),
+        Row("loops-gcc", "Loops, -O2", GCC, gcc, LOOPS),
+        Row("profile", "With a profile, -O2", "without", with_and_without_profile, ["lua", "sqlite"], 0.9),
     ]
 
 
-def seed_rows() -> list[Row]:
-    def row(title: str, task: Callable[[str], Task], ours: str, peer: str, at_most: float | None) -> Row:
-        return Row("bootlift.c", title, peer, {"bootlift.c": (task(ours), task(peer))}, at_most=at_most)
+def wasm_rows() -> list[Row]:
+    def against(peer: str, suffix: str) -> list[Row]:
+        scalar, simd = versus(run_wasm, V3, peer.lower()), versus(run_simd, V3, peer.lower())
+        return [
+            Row(f"wasm-libraries{suffix}", "Libraries", peer, scalar, LIBRARIES),
+            Row(f"simd-libraries{suffix}", "Libraries with SIMD", peer, simd, LIBRARIES),
+            Row(f"wasm-loops{suffix}", "Loops", peer, scalar, LOOPS),
+            Row(f"simd-loops{suffix}", "Loops with SIMD", peer, simd, LOOPS),
+        ]
 
-    compiling = [(O0, CLANG_O0, 0.25), (O0, "tcc", None), (O2, CLANG_O0, None), (O2, CLANG, None)]
-    running = [(CLANG_O0, 0.4), (CLANG, 1.2), ("tcc", None)]
+    libraries, simd_libraries, loops, simd_loops = against("Cranelift", "")
     return [
-        row(f"{ours}: compile time", compile_seed, ours, peer, most) for ours, peer, most in compiling
-    ] + [
-        row(f"built by {O2}: self-compile time", self_compile_from_seed, O2, peer, most)
-        for peer, most in running
-    ]
-
-
-def other_rows() -> list[Row]:
-    section = "Other comparisons"
-    return [
-        Row(
-            section,
-            "wasm -O2: compile time, the rest",
-            "Cranelift",
-            versus(compile_wasm, O2, "cranelift", ["lua", "zlib", "bzip2", "boolector"]),
-        ),
-        Row(section, "wasm -O2: run time", "Cranelift", versus(run_wasm, O2, "cranelift", REAL)),
-        Row(
-            section,
-            "wasm -O2: run time of the workloads",
-            "Cranelift",
-            versus(run_wasm, O2, "cranelift", WORKLOADS),
-        ),
-        Row(
-            section,
-            "wasm -O2: run time of the SIMD workloads",
-            "Cranelift",
-            versus(run_wasm, O2, "cranelift", SIMD_WORKLOADS),
-        ),
-        Row(section, "C -O2: run time of the workloads", CLANG, versus(run_c, O2, CLANG, WORKLOADS)),
-        Row(section, "C -O2: compile time of whole programs", CLANG, versus(compile_c, O2, CLANG, REAL)),
-        Row(section, "C -O2: peak memory on sqlite3.c", CLANG_O0, sqlite_object(O2, CLANG_O0), "peak_mib"),
-        Row(
-            section,
-            "C -O2: size, with our libc and without theirs",
-            CLANG,
-            versus(compile_c, O2, CLANG, REAL),
-            "size",
-        ),
-        Row(section, "C -O0: run time", "tcc", versus(run_c, O0, "tcc", REAL)),
+        replace(libraries, at_most=0.7, each_at_most=1),
+        replace(simd_libraries, at_most=0.7, each_at_most=1),
+        replace(loops, at_most=0.5),
+        simd_loops,
+        *against("V8", "-v8"),
     ]
 
 
 def aarch64_rows() -> list[Row]:
-    section, large = "AArch64", ["sqlite", "esbuild"]
-    times = {
-        "wasm -O2: compile time": versus(compile_wasm, ARM_O2, O2, large),
-        "wasm -O0: compile time": versus(compile_wasm, ARM_O0, O0, large),
-        "C -O2: compile time of sqlite3.c": sqlite_object(ARM_O2, O2),
-        "C -O0: compile time of sqlite3.c": sqlite_object(ARM_O0, O0),
-    }
-    rows = [Row(section, title, "x86-64", pairs, at_most=1.25) for title, pairs in times.items()]
-    sizes = sqlite_object(ARM_O2, ARM_CLANG)
-    return [*rows, Row(section, "C -O2: code size of sqlite3.c", ARM_CLANG, sizes, "code")]
+    def module_time(level: str, ours: str) -> Row:
+        pairing = versus(compile_wasm, ours, f"bootlift {level}")
+        return Row(
+            f"aarch64-wasm-compile{level}", f"wasm {level}: compile time", "x86-64", pairing, LARGE, 1.25
+        )
+
+    def c_time(level: str, ours: str) -> Row:
+        title = f"C {level}: compile time of sqlite3.c"
+        return sqlite_object(f"aarch64-c-compile{level}", title, "x86-64", ours, f"bootlift {level}", 1.25)
+
+    sizes, runs = versus(compile_files, ARM_O2, ARM_CLANG), versus(run_emulated, ARM_O2, ARM_CLANG)
+    count = partial(Row, peer=CLANG, pairing=runs, at_most=1.1, metric="instructions")
+    return [
+        Row("aarch64-size", "Libraries, -O2: code size", CLANG, sizes, LIBRARIES, 1.05, metric="code"),
+        count("aarch64-libraries", "Libraries, -O2: instructions run", programs=LIBRARIES),
+        count("aarch64-loops", "Loops, -O2: instructions run", programs=LOOPS),
+        *(row(*build) for row in (module_time, c_time) for build in [("-O2", ARM_O2), ("-O0", ARM_O0)]),
+    ]
+
+
+def target_rows() -> list[Row]:
+    def cranelift(name: str, what: str, pairing: Pairing, programs: list[str], most: float) -> Row:
+        metric = "peak_mib" if "memory" in what else "cpu"
+        return Row(name, f"wasm -O2: {what}", "Cranelift", pairing, programs, most, most, metric)
+
+    compiling, running = versus(compile_wasm, O2, "cranelift"), versus(run_wasm, O2, "cranelift")
+    winch_compiling, winch_running = versus(compile_wasm, O0, "winch"), versus(run_wasm, O0, "winch")
+    llvm = versus(run_whole, f"{O2} --backend=llvm", CLANG)
+    wasm_llvm = versus(run_wasm, f"{V3} --backend=llvm", "cranelift")
+    hello, threads = versus(compile_whole, "bootlift", "tcc"), versus(compile_wasm, f"{O2} -j2", O2)
+    return [
+        cranelift("wasm-compile-O2", "compile time", compiling, LARGE, 0.2),
+        cranelift("esbuild-run", "run time of esbuild", running, ["esbuild"], 1),
+        Row("wasm-compile-O0", "wasm -O0: compile time", "Winch", winch_compiling, LARGE, 1, 1),
+        Row("wasm-run-O0", "wasm -O0: run time", "Winch", winch_running, FOUR, 1),
+        cranelift("esbuild-memory", "peak memory on esbuild", compiling, ["esbuild"], 0.5),
+        # Cranelift takes longer than `measure.MOST_SECONDS` over it, and so compiles it only once.
+        cranelift("yosys-compile", "compile time of yosys", compiling, ["yosys"], 0.2),
+        cranelift("yosys-memory", "peak memory on yosys", compiling, ["yosys"], 0.5),
+        cranelift("yosys-run", "run time of yosys", running, ["yosys"], 1),
+        sqlite_object("c-compile-O2", "C -O2: compile time of sqlite3.c", CLANG_O0, O2, CLANG_O0, 1),
+        sqlite_object("c-compile-O0", "C -O0: compile time of sqlite3.c", "tcc", O0, "tcc", 2.5),
+        Row("c-run-O0", "C -O0: run time", CLANG_O0, versus(run_whole, O0, CLANG_O0), FOUR, 1),
+        Row("c-llvm", "C through LLVM: run time", CLANG, llvm, FOUR, 1.05),
+        Row("wasm-llvm", "wasm through LLVM, -march=x86-64-v3: run time", "Cranelift", wasm_llvm, FOUR, 0.95),
+        Row("hello", "hello world, source to executable", "tcc", hello, ["hello"], 2),
+        Row("threads", "esbuild at -j2: wall time", "-j1", threads, ["esbuild"], 1 / 1.7, metric="wall"),
+    ]
+
+
+def seed_rows() -> list[Row]:
+    def row(title: str, task: Callable[[str, str], Task], ours: str, peer: str, most: float | None) -> Row:
+        return Row("seed", title, peer, versus(task, ours, peer), ["bootlift.c"], most)
+
+    compiling = [(O0, CLANG_O0, 0.25), (O0, "tcc", None), (O2, CLANG_O0, None), (O2, CLANG, None)]
+    running = [(CLANG_O0, 0.4), (CLANG, 1.2), ("tcc", None)]
+    stages = versus(self_compile, "stage1", "stage0")
+    return [
+        *(row(f"{ours}: compile time", compile_seed, ours, peer, most) for ours, peer, most in compiling),
+        *(row(f"built by {O2}: self-compile time", self_compile_from_seed, O2, *peer) for peer in running),
+        Row("stage1", "stage1 compiling bootlift.wasm", "stage0 -j1", stages, ["bootlift.wasm"], 1.5),
+    ]
+
+
+def other_rows() -> list[Row]:
+    modules, builds = versus(compile_wasm, O2, "cranelift"), versus(compile_whole, O2, CLANG)
+    small, at_v2 = ["lua", "zlib", "bzip2", "boolector"], versus(run_wasm, O2, "cranelift")
+    memory = sqlite_object("c-memory", "C -O2: peak memory on sqlite3.c", CLANG_O0, O2, CLANG_O0, None)
+    return [
+        Row("wasm-compile-small", "wasm -O2: compile time, the rest", "Cranelift", modules, small),
+        Row("wasm-libraries-v2", "wasm -O2: run time of the libraries", "Cranelift", at_v2, LIBRARIES),
+        Row("c-compile-whole", "C -O2: compile time of whole programs", CLANG, builds, FOUR),
+        replace(memory, metric="peak_mib"),
+        Row("c-size", "C -O2: size, with our libc and without theirs", CLANG, builds, FOUR, metric="size"),
+        Row("c-run-tcc", "C -O0: run time", "tcc", versus(run_whole, O0, "tcc"), FOUR),
+    ]
 
 
 def level_rows() -> list[Row]:
     rows = []
     for level in ["-O0", "-O1", "-Os", "-O3"]:
-        builds = versus(compile_c, f"bootlift {level}", O2, REAL)
+        name, ours = f"level{level}", f"bootlift {level}"
+        builds = versus(compile_whole, ours, O2)
         rows += [
-            Row("Levels", f"C {level}: compile time", "-O2", builds),
-            Row("Levels", f"C {level}: run time", "-O2", versus(run_c, f"bootlift {level}", O2, REAL)),
-            Row("Levels", f"C {level}: size", "-O2", builds, "size"),
+            Row(name, f"C {level}: compile time", "-O2", builds, FOUR),
+            Row(name, f"C {level}: run time", "-O2", versus(run_whole, ours, O2), FOUR),
+            Row(name, f"C {level}: size", "-O2", builds, FOUR, metric="size"),
         ]
     return rows
 
 
+@cache
 def shape_task(shape: Shape, size: int) -> Task:
-    source = product_of(f"{shape.name} {size}.{shape.extension}")
+    source = WORK / slug(f"{shape.name} {size}.{shape.extension}")
     # A child's peak memory is never reported below its parent's, so the large text is made elsewhere.
     writer = Process(target=shape.save, args=(source, size))
     writer.start()
     writer.join()
-    return command_task(f"compile {shape.name}, {size}", [*compiler(O2), "-w", str(source)])
+    return build_task(shape.name, f"size {size}", [*compiler(O2), "-w", str(source)], [source])
 
 
 def many_files_task(count: int) -> Task:
     """Each object lands in the working folder, where later runs find the earlier ones."""
-    folder = product_of(f"{count} files")
+    folder = WORK / f"{count}-files"
     folder.mkdir(exist_ok=True)
     for number in range(count):
         (folder / f"unit{number}.c").write_text(f"int f{number}(int x) {{ return x + {number}; }}\n")
@@ -233,17 +195,25 @@ def many_files_task(count: int) -> Task:
 
 
 def growth_rows() -> list[Row]:
-    section, rows = f"Growth at {GROWTH} times the size", []
+    def row(name: str, task: Callable[[int], Task], size: int) -> Row:
+        title = f"{name}: compile time"
+        return Row("growth", title, f"size {size}", lambda _: (task(GROWTH * size), task(size)), [name])
+
+    rows = []
     for shape in SHAPES:
-        pairs = {shape.name: (shape_task(shape, GROWTH * shape.size), shape_task(shape, shape.size))}
-        rows += [
-            Row(section, f"{shape.name}: compile time", f"size {shape.size}", pairs),
-            Row(section, f"{shape.name}: peak memory", f"size {shape.size}", pairs, "peak_mib"),
-        ]
-    files = {"files": (many_files_task(GROWTH * FILES), many_files_task(FILES))}
-    return [*rows, Row(section, "many files under -c: compile time", f"size {FILES}", files)]
+        time = row(shape.name, partial(shape_task, shape), shape.size)
+        rows += [time, replace(time, title=f"{shape.name}: peak memory", metric="peak_mib")]
+    return [*rows, row("many files under -c", many_files_task, FILES)]
 
 
-def all_rows() -> list[Row]:
-    WORK.mkdir(parents=True, exist_ok=True)
-    return target_rows() + seed_rows() + other_rows() + aarch64_rows() + level_rows() + growth_rows()
+def rows_against_peers() -> list[Row]:
+    return [
+        *in_section("Run time of C", c_rows()),
+        *in_section("Run time of wasm, at -O2 -march=x86-64-v3", wasm_rows()),
+        *in_section("AArch64", aarch64_rows()),
+        *in_section("Targets", target_rows()),
+        *in_section(SEED_SECTION, seed_rows()),
+        *in_section("Other comparisons", other_rows()),
+        *in_section("Levels", level_rows()),
+        *in_section(f"Growth at {GROWTH} times the size", growth_rows()),
+    ]

@@ -1,36 +1,41 @@
-"""The tasks on bootlift.c, which is the whole toolchain as one file of C."""
+"""The tasks on what the bootstrap leaves: bootlift.c, the whole toolchain as one file of C, and stage1."""
 
 from dataclasses import replace
 from functools import cache
 
-from contenders import BOOTLIFT, ROOT, command_task, compiler
-from measure import Task, sha256_of_file
+from contenders import build_task, compiler
+from measure import ROOT, Task, sha256_of_file
 
 BOOTSTRAP = ROOT / "target/bootstrap"
-MODULE, SOURCE = BOOTSTRAP / "bootlift.wasm", BOOTSTRAP / "bootlift.c"
+MODULE, SOURCE, STAGE1 = BOOTSTRAP / "bootlift.wasm", BOOTSTRAP / "bootlift.c", BOOTSTRAP / "stage1"
+
+
+@cache
+def self_compile(stage: str, build: str) -> Task:
+    tool = [str(STAGE1)] if stage == "stage1" else compiler("bootlift")
+    return build_task(build, stage, [*tool, str(MODULE)], [MODULE])
 
 
 @cache
 def toolchain_through_llvm() -> Task:
-    task = command_task("lift bootlift.wasm through LLVM", [BOOTLIFT, "--backend=llvm", str(MODULE)])
-    return replace(task, cached_by=[MODULE])
+    command = [*compiler("bootlift --backend=llvm"), str(MODULE)]
+    return build_task("bootlift.wasm", "through LLVM", command, [MODULE])
 
 
 @cache
-def compile_seed(contender: str) -> Task:
+def compile_seed(contender: str, build: str) -> Task:
     """Here `bootlift` is the toolchain that was built through LLVM, with its own back end."""
-    command = [*compiler(contender), "-w", str(SOURCE), "-lm"]
-    task = command_task(f"compile bootlift.c, {contender}", command)
-    if contender.startswith("bootlift"):
-        task.needs = toolchain_through_llvm()
-        task.command[0] = str(task.needs.product)
-    return replace(task, cached_by=[SOURCE]) if contender == "clang -O2" else task
+    tool, *options = compiler(contender)
+    lifted = toolchain_through_llvm() if contender.startswith("bootlift") else None
+    command = [str(lifted.product) if lifted else tool, *options, "-w", str(SOURCE), "-lm"]
+    task = build_task(build, contender, command, [SOURCE], lifted)
+    return replace(task, is_measured_once=contender == "clang -O2")
 
 
 @cache
-def self_compile_from_seed(contender: str) -> Task:
+def self_compile_from_seed(contender: str, build: str) -> Task:
     """The toolchain that the contender built must write stage1."""
-    built = compile_seed(contender)
+    built = compile_seed(contender, build)
     command = [str(built.product), str(MODULE), "-o", "-"]
     title = f"compile bootlift.wasm, bootlift.c built by {contender}"
-    return Task(title, command, built, sha256_of_file(BOOTSTRAP / "stage1"))
+    return Task(title, command, [built], stdout_sha256=sha256_of_file(STAGE1))

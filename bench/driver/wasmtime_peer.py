@@ -1,6 +1,6 @@
 """Compiles or runs a module with wasmtime on one thread, and reports the cost without Python's own.
 
-wasmtime_peer.py cranelift|winch compile MODULE OUTPUT
+wasmtime_peer.py cranelift|winch compile MODULE -o OUTPUT
 wasmtime_peer.py cranelift|winch run COMPILED [ARG...]
 """
 
@@ -65,7 +65,7 @@ def main() -> None:
         _ffi.wasmtime_config_strategy_set(config.ptr(), WINCH_STRATEGY)
     engine = wasmtime.Engine(config)
     if action == "compile":
-        compile_module(engine, *arguments)
+        compile_module(engine, arguments[0], arguments[-1])
     else:
         run_module(engine, arguments)
 

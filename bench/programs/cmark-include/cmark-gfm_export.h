@@ -1,0 +1,2 @@
+/* Stands in for the header that cmark's CMake writes. */
+#define CMARK_GFM_EXPORT
