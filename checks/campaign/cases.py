@@ -15,6 +15,8 @@ class Cases(ABC):
     # What a line must start with to be removed while shrinking, and what may be put in place of some lines.
     removable: str
     fillers: tuple[str, ...]
+    # Whether the generator may write a case to which the reference has no answer.
+    may_skip = True
 
     @abstractmethod
     def generate(self, seed: int) -> str: ...

@@ -9,17 +9,23 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 
 from cases import Cases
+from loops.cases import LANGUAGES, language_of, settings_of
 from modules import Modules
 from programs import Programs
 from settings import KEPT, SETTINGS, Failed, Setting
 from shrink import shrink
 
-KINDS: dict[str, type[Modules] | type[Programs]] = {"wasm": Modules, "c": Programs}
+# By the kind of case, and then by its language.
+KINDS: dict[str, dict[str, Callable[[], Cases]]] = {
+    "wasm": {"wasm": Modules},
+    "c": {"c": Programs},
+    "loops": LANGUAGES,
+}
 VERDICTS = ("passed", "failed", "skipped")
 
 
@@ -34,13 +40,13 @@ class Tally:
 
 
 @cache
-def cases_of(kind: str) -> Cases:
-    return KINDS[kind]()
+def cases_of(kind: str, language: str) -> Cases:
+    return KINDS[kind][language]()
 
 
 def difference(cases: Cases, text: str, setting: Setting) -> str | None:
     if not (expected := cases.expect(text, setting)):
-        return None
+        return None if cases.may_skip else "reference fails"
     try:
         actual = cases.execute(text, setting)
     except Failed as failure:
@@ -48,34 +54,45 @@ def difference(cases: Cases, text: str, setting: Setting) -> str | None:
     return None if actual == expected else cases.describe(expected, actual)
 
 
-def keep(cases: Cases, text: str, seed: int, name: str, fault: str, seconds: float) -> None:
+def keep(cases: Cases, text: str, stem: str, name: str, fault: str, seconds: float) -> None:
     def still_fails(shorter: str) -> bool:
         # The first word tells a failure to build from a crash and from a wrong answer.
         return (difference(cases, shorter, SETTINGS[name]) or "").partition(" ")[0] == fault.partition(" ")[0]
 
-    path = KEPT / f"{seed}.{cases.extension}"
+    path = KEPT / f"{stem}.{cases.extension}"
     path.write_text(text)
     print(f"FAILED {path} in {name}: {fault}", flush=True)
     if seconds:
-        path = KEPT / f"{seed}-{name}.{cases.extension}"
+        path = KEPT / f"{stem}-{name}.{cases.extension}"
         path.write_text(text := shrink(cases, text, still_fails, seconds))
         print(f"shrunk to {path}: {difference(cases, text, SETTINGS[name])}", flush=True)
 
 
-def names_for(options: argparse.Namespace, seed: int) -> list[str]:
+def names_for(options: argparse.Namespace, seed: int, language: str) -> list[str]:
+    if options.kind == "loops":
+        return [
+            name for name in options.settings or settings_of(seed) if SETTINGS[name].only in ("", language)
+        ]
     if options.settings:
         return list(options.settings)
     # The shares overlap, so that the settings of one target use the same answers of its reference.
-    return [name for name, it in SETTINGS.items() if it.only in ("", options.kind) and seed % it.stride == 0]
+    return [
+        name
+        for name, it in SETTINGS.items()
+        if it.only in ("", language) and it.stride and seed % it.stride == 0
+    ]
 
 
 def check(options: argparse.Namespace, seed: int) -> Tally:
-    cases, tally = cases_of(options.kind), Tally()
+    language, stem = (
+        (language_of(seed), f"loops-{seed}") if options.kind == "loops" else (options.kind, str(seed))
+    )
+    cases, tally = cases_of(options.kind, language), Tally()
     text, expected = cases.generate(seed), b""
-    for name in names_for(options, seed):
+    for name in names_for(options, seed, language):
         expected = cases.expect(text, SETTINGS[name])
         if fault := difference(cases, text, SETTINGS[name]):
-            keep(cases, text, seed, name, fault, 0 if tally.total("failed") else options.shrink)
+            keep(cases, text, stem, name, fault, 0 if tally.total("failed") else options.shrink)
         tally.verdicts[name, "failed" if fault else "passed" if expected else "skipped"] += 1
     tally.outcomes.update(cases.outcomes(expected))
     return tally

@@ -3,17 +3,17 @@
 import os
 import struct
 import subprocess
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import wasmtime
 from cases import Cases, remembered
 from liven import INDENT, liven
-from settings import ROOT, Setting, run
+from settings import ROOT, Setting
 
 # As in probe.c.
 PROBES, FIRST_BYTES = 24, 512
-HARNESS = str(ROOT / "checks" / "campaign" / "probe.c")
+HARNESS = ROOT / "checks" / "campaign" / "probe.c"
 # wasmtime's name for each `enum bootlift_status`.
 STATUSES = {
     "RETURNED": 0,
@@ -53,7 +53,7 @@ def status(error: wasmtime.Trap | wasmtime.WasmtimeError) -> int:
 class Modules(Cases):
     extension = "wat"
     removable = INDENT
-    fillers = ("", f"{INDENT}br $out\n")
+    fillers: tuple[str, ...] = ("", f"{INDENT}br $out\n")
 
     def __init__(self) -> None:
         config = wasmtime.Config()
@@ -62,8 +62,11 @@ class Modules(Cases):
         config.parallel_compilation = config.native_unwind_info = False
         config.cranelift_opt_level = "none"
         self.engine = wasmtime.Engine(config)
+
+    @cached_property
+    def smith(self) -> subprocess.Popen[str]:
         pipe = subprocess.PIPE
-        self.smith = subprocess.Popen([os.environ["SMITH"]], stdin=pipe, stdout=pipe, text=True)
+        return subprocess.Popen([os.environ["SMITH"]], stdin=pipe, stdout=pipe, text=True)
 
     def generate(self, seed: int) -> str:
         assert self.smith.stdin and self.smith.stdout
@@ -108,10 +111,7 @@ class Modules(Cases):
 
     def execute(self, text: str, setting: Setting) -> bytes:
         Path("case.wasm").write_bytes(binary(text))
-        harness = HARNESS if setting.finisher else f"probe-{setting.target}.o"
-        if not Path(harness).exists():
-            run([os.environ["BOOTLIFT"], f"--target={setting.target}", "-c", HARNESS, "-o", harness])
-        return setting.execute(["case.wasm", harness])
+        return setting.execute(["case.wasm", setting.harness(HARNESS)])
 
     def describe(self, expected: bytes, actual: bytes) -> str:
         pairs = enumerate(zip(words(expected), words(actual)))

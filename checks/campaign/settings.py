@@ -35,7 +35,8 @@ def run(command: list[str], seconds: int = BUILD_SECONDS) -> bytes:
 @dataclass(frozen=True)
 class Setting:
     flags: str
-    # Unless it is asked for by name, it gets one seed in this many.
+    # Unless it is asked for by name, it gets one seed in this many. With zero it is only for loops,
+    # which have shares of their own.
     stride: int
     target: str = HOST
     # What turns bootlift's output into a program for this machine, and the name of that output.
@@ -43,6 +44,14 @@ class Setting:
     intermediate: str = ""
     # "wasm" or "c", if it is only for that kind of case.
     only: str = ""
+
+    def harness(self, source: Path) -> str:
+        """The input that stands for a C file which every case has: an object that is built once, if one will do."""
+        if self.intermediate.endswith(".c"):
+            return str(source)
+        if not Path(name := f"{source.stem}-{self.target}.o").exists():
+            run([os.environ["BOOTLIFT"], f"--target={self.target}", "-c", str(source), "-o", name])
+        return name
 
     def execute(self, inputs: list[str]) -> bytes:
         """Builds and runs a program in the working folder."""
@@ -64,11 +73,15 @@ SETTINGS = {
     "Os": Setting("-Os", 20),
     "v3": Setting("-O2 -march=x86-64-v3", 5),
     "v3-O0": Setting("-O0 -march=x86-64-v3 --registers=6", 20),
+    "v3-O3": Setting("-O3 -march=x86-64-v3", 0),
+    "v3-registers": Setting("-O2 -march=x86-64-v3 --registers=6", 0),
+    "native": Setting("-O3 -march=native", 0),
     "registers": Setting("-O2 --registers=6", 1),
     "memory": Setting("-O2 --registers=0", 20),
     "checks": Setting("-O2 --bounds-checks", 5, only="wasm"),
     "aarch64": Setting("-O2", 10, AARCH64),
     "aarch64-O0": Setting("-O0", 20, AARCH64),
+    "aarch64-O3": Setting("-O3", 0, AARCH64),
     "aarch64-registers": Setting("-O2 --registers=6", 20, AARCH64),
     "aarch64-checks": Setting("-O2 --bounds-checks", 40, AARCH64, only="wasm"),
     "llvm": Setting("-O2 --backend=llvm", 10),
@@ -78,5 +91,6 @@ SETTINGS = {
     "clang": Setting("-O2", 80, finisher="clang-19 -O2 -w -lm", intermediate="printed.c", only="wasm"),
     "wasm": Setting("-O2", 10, WASM, only="c"),
     "wasm-O0": Setting("-O0", 20, WASM, only="c"),
+    "wasm-simd": Setting("-O2 -msimd128", 0, WASM, only="c"),
     "round-trip": Setting("-O2", 10, WASM, "bootlift --verify -j1", "program.wasm", only="c"),
 }

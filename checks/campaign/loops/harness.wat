@@ -1,0 +1,43 @@
+;; The exports that probe.c calls: `probe` makes one call of a kernel, and `state` hashes what that left, even by a trap.
+;; A call has its kernel at 0, n at 4, m at 8, the arrays from 12, the zones from 28, their pools from 44, and x at 60.
+;; A pool has the size of its floats, and from 8 its words.
+(type $kernel (func (param i32 i32 i32 i32 i32 i32 i64) (result i64)))
+(global $call (mut i32) (i32.const 0))
+(global $result (mut i64) (i64.const 0))
+(global $g (mut i32) (i32.const 0))
+(global $h (mut i64) (i64.const 0))
+(func $bits_of (param $number f64) (result i64)
+ (select (i64.reinterpret_f64 (local.get $number)) (i64.const -1) (f64.eq (local.get $number) (local.get $number))))
+(func (export "probe") (param $nth i32) (local $call i32) (local $i i32) (local $entry i32) (local $state i32)
+ (global.set $call (local.tee $call (i32.add (global.get $calls) (i32.mul (local.get $nth) (i32.const 68)))))
+ (local.set $state (local.get $nth))
+ ;; One loop goes over the 1,024 words of all four zones.
+ (loop $words
+  (local.set $entry (i32.add (local.get $call) (i32.shl (i32.shr_u (local.get $i) (i32.const 13)) (i32.const 2))))
+  (local.set $state (i32.add (i32.mul (local.get $state) (i32.const 1664525)) (i32.const 1013904223)))
+  (i64.store (i32.add (i32.load offset=28 (local.get $entry)) (i32.and (local.get $i) (i32.const 8191)))
+   (i64.load offset=8 (i32.add (i32.load offset=44 (local.get $entry))
+    (i32.and (i32.shr_u (local.get $state) (i32.const 24)) (i32.const 248)))))
+  (br_if $words (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 8))) (i32.const 32768))))
+ (global.set $result (call_indirect (type $kernel)
+  (i32.load offset=12 (local.get $call)) (i32.load offset=16 (local.get $call))
+  (i32.load offset=20 (local.get $call)) (i32.load offset=24 (local.get $call))
+  (i32.load offset=4 (local.get $call)) (i32.load offset=8 (local.get $call))
+  (i64.load offset=60 (local.get $call)) (i32.load (local.get $call)))))
+(func (export "state") (param i32) (result i64)
+ (local $sum i64) (local $i i32) (local $entry i32) (local $at i32) (local $size i32) (local $bits i64)
+ (local.set $sum (i64.add (i64.mul (global.get $result) (i64.const 31))
+  (i64.add (i64.mul (global.get $h) (i64.const 7)) (i64.extend_i32_u (global.get $g)))))
+ (loop $words
+  (local.set $entry (i32.add (global.get $call) (i32.shl (i32.shr_u (local.get $i) (i32.const 13)) (i32.const 2))))
+  (local.set $at (i32.add (i32.load offset=28 (local.get $entry)) (i32.and (local.get $i) (i32.const 8191))))
+  (local.set $bits (i64.load (local.get $at)))
+  (if (local.tee $size (i32.load (i32.load offset=44 (local.get $entry)))) (then
+   (local.set $bits (if (result i64) (i32.eq (local.get $size) (i32.const 8))
+    (then (call $bits_of (f64.reinterpret_i64 (local.get $bits))))
+    (else (i64.xor (call $bits_of (f64.promote_f32 (f32.load (local.get $at))))
+     (i64.rotl (call $bits_of (f64.promote_f32 (f32.load offset=4 (local.get $at)))) (i64.const 33))))))))
+  (local.set $sum (i64.mul (i64.xor (i64.rotl (local.get $sum) (i64.const 29)) (local.get $bits))
+   (i64.const 0x9e3779b97f4a7c15)))
+  (br_if $words (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 8))) (i32.const 32768))))
+ (local.get $sum))
