@@ -35,7 +35,7 @@ def small_structs(k: Kernel) -> None:
     k.helpers = (
         f"{struct} {{ {ty.name} {', '.join(f'm{nth}' for nth in range(count))}; }};\n"
         f"{k.pick(MANNERS)} {struct} {function}({struct} p, {struct} q, {ty.name} x) {{\n"
-        f"    return ({struct}){{{members}}};\n}}\n"
+        f"  return ({struct}){{{members}}};\n}}\n"
     )
     point = f"{k.name}_last"
     k.emit(f"{struct} {point} = {{x, 1}};", "")

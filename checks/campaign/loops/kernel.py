@@ -279,7 +279,8 @@ class Kernel:
         counts = f"{self.count_type} n, {self.count_type} m, {self.types['b'].name} x"
         head = f"{self.helpers}{manner} u64 {self.name}({', '.join(arrays)}, {counts}) {{"
         declarations = [f"    {ty} {name} = 0;" for name, ty in self.locals.items()]
-        return "\n".join([head, *declarations, *self.lines, f"    return {self.hash_of_kept().c};", "}\n"])
+        # With less indentation, the return is safe from shrinking.
+        return "\n".join([head, *declarations, *self.lines, f"  return {self.hash_of_kept().c};", "}\n"])
 
     def x_from(self, argument: Value) -> Value:
         """A call holds `x` as an integer."""
