@@ -69,7 +69,7 @@ fn is_for(target: Target, path: &str) -> bool {
         // These run lifted modules, which only machine code holds.
         "wasm" | "wasi" => target.arch() == Arch::Wasm32,
         // The string functions for processors that have none of their own.
-        "words" => target.arch() == Arch::X86_64,
+        "chunks" => target.arch() == Arch::X86_64,
         _ => part.starts_with("quad") && target.long_double() != Type::F128,
     };
     !path.split('/').any(|part| names_another(part) || is_unwanted(part))

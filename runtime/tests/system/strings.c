@@ -122,6 +122,32 @@ static void try_substrings(char *area, char *other) {
     NOTE_PLACE(strcasestr, text, needle);
 }
 
+/* With many letters candidates are rare, and the scans run far. The needle may be longer than a page or than
+   the text, or be cut off by the text's end, and for memmem both may hold zeros. */
+static void try_rare_substrings(char *area, char *other) {
+    static const char letters[] = "abcdefg\xe9";
+    size_t length = some_length(), size = below(2) ? below(10) : some_length();
+    char *text = some_text(area, length, letters, 8), *needle = some_text(other, size, letters, 8);
+    size_t start = below(2) ? below(length + 1) : length - below(size + 2) % (length + 1);
+    if (below(3))
+        memcpy(text + start, needle, size < length - start ? size : length - start);
+    NOTE_PLACE(strstr, text, needle);
+    NOTE_PLACE(memmem, text, below(length + 2), needle, size);
+    if (length)
+        text[below(length)] = '\0';
+    NOTE_PLACE(strstr, text, needle);
+    NOTE_PLACE(memmem, text, length + 1, needle, size + below(2));
+}
+
+/* Every place is a candidate that fails late. Comparing at each would take hours. */
+static void try_worst_substring(void) {
+    enum { LENGTH = 1 << 23, SIZE = LENGTH / 2 };
+    char *text = memset(calloc(LENGTH + 1, 1), 'a', LENGTH), *needle = memset(calloc(SIZE + 1, 1), 'a', SIZE);
+    text[LENGTH - 9] = needle[SIZE - 2] = 'b';
+    NOTE_PLACE(strstr, text, needle);
+    NOTE_PLACE(memmem, text, LENGTH, needle, SIZE);
+}
+
 static void try_copying(char *area, char *other) {
     size_t length = some_length(), size = below(length + 2);
     char *from = some_text(area, length, "abcdefghijklmnop", 16), *to = some_place(other, length + 1);
@@ -143,6 +169,8 @@ static void try_all(char *area, char *other) {
         try_copying(area, other);
         if (round % 4 == 0)
             try_substrings(area, other);
+        if (round % 2 == 0)
+            try_rare_substrings(area, other);
     }
 #define PRINT(name) printf(#name " %016llx\n", (unsigned long long)digest.name);
     FUNCTIONS(PRINT)
@@ -150,6 +178,7 @@ static void try_all(char *area, char *other) {
 
 int main(void) {
     char *area = guarded_area(), *other = guarded_area();
+    try_worst_substring();
     try_all(area, other);
 #if defined __x86_64__ && !defined __GLIBC__
     extern char __has_wide_vectors;

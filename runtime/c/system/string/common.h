@@ -8,6 +8,13 @@
 
 enum { BLOCK = 32, SMALLEST_PAGE = 4096 };
 
+/* Three bytes of a needle, each repeated in a word, and how far back from the last the other two lie. It is
+   found at the place of its last byte. */
+struct sample {
+    uint32_t first, middle, last;
+    size_t to_first, to_middle;
+};
+
 INLINE size_t left_in_page(const void *address) {
     return SMALLEST_PAGE - (uintptr_t)address % SMALLEST_PAGE;
 }

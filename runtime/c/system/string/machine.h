@@ -1,10 +1,15 @@
-/* The loops that each architecture supplies, and that the string functions expand in place:
-   find_zero, find_byte, find_byte_or_zero, byte_in_32, move_16_or_more and fill_16_or_more. */
+/* The loops that each architecture supplies, and that the string functions expand in place: move_16_or_more,
+   fill_16_or_more, and find_ of zero, byte, byte_or_zero, sample and sample_or_zero.
+
+   A find returns the offset of the first hit. If there is none below `limit`, which is not zero, the result
+   is `limit` or more. It reads beyond a string's ends, but never from a page that holds none of the string.
+   The exception is a search for a sample, which may read up to BLOCK bytes before the first byte that it
+   samples. */
 #pragma once
 #ifdef __x86_64__
 #include "system/string/x86_64/find.h"
 #else
-#include "system/string/words/words.h"
+#include "system/string/chunks/chunks.h"
 #endif
 
 INLINE size_t length_of(const char *text) {

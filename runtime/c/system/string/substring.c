@@ -1,12 +1,14 @@
-/* Finding a string in another. Candidates are places where the needle's first and last bytes both match.
+/* Finding a string in another. Candidates are places where the needle's first, middle and last bytes match.
    If too many of them fail, Crochemore and Perrin's two-way search takes over, so time is always linear. */
 #define _GNU_SOURCE
+#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
 #include "system/string/machine.h"
 
-enum { FIRST_WINDOW = 256, FREE_COMPARISONS = 1024, COMPARISONS_PER_BYTE = 8 };
+/* Effort is counted in bytes compared. */
+enum { FIRST_WINDOW = 256, FREE_EFFORT = 2048, EFFORT_PER_BYTE = 8, EFFORT_PER_CANDIDATE = 48 };
 
 struct suffix {
     size_t start, period;
@@ -55,55 +57,78 @@ static const char *two_way_search(const char *text, size_t size, const char *nee
     return NULL;
 }
 
-/* A bit for each candidate among the `count` places from `text`, or the first BLOCK of them. */
-INLINE uint32_t find_candidates(const char *text, size_t count, const char *needle, size_t last) {
-    uint32_t candidates = 0;
-    if (count >= BLOCK || (left_in_page(text) >= BLOCK && left_in_page(text + last) >= BLOCK)) {
-        candidates = byte_in_32(text, repeat_byte(needle[0]), 0) &
-                     byte_in_32(text, repeat_byte(needle[last]), last);
-        return count >= BLOCK ? candidates : candidates & ((1U << count) - 1);
-    }
-    for (size_t i = 0; i < count; i++)
-        candidates |= (uint32_t)(text[i] == needle[0] && text[i + last] == needle[last]) << i;
-    return candidates;
-}
-
-void *memmem(const void *haystack, size_t size, const void *needle, size_t length) {
-    const char *text = haystack;
-    if (length > size)
-        return NULL;
-    if (length <= 1)
-        return length ? memchr(text, *(const char *)needle, size) : (void *)text;
-    size_t places = size - length + 1, compared = 0;
-    for (size_t at = 0; at < places; at += BLOCK) {
-        uint32_t candidates = find_candidates(text + at, places - at, needle, length - 1);
-        for (; candidates; candidates &= candidates - 1) {
-            const char *place = text + at + __builtin_ctz(candidates);
-            if (memcmp(place, needle, length) == 0)
-                return (void *)place;
-            compared += length;
-            if (compared > FREE_COMPARISONS + at * COMPARISONS_PER_BYTE)
-                return (void *)two_way_search(text + at, size - at, needle, length);
-        }
-    }
-    return NULL;
-}
-
 /* Measures the text in windows that double, so that an early match costs little however long the text is. */
-char *strstr(const char *text, const char *needle) {
-    if (!needle[0])
-        return (char *)text;
-    text = strchr(text, needle[0]);
-    if (!text || !needle[1])
-        return (char *)text;
-    size_t length = strlen(needle);
+static const char *two_way_search_in_string(const char *text, const char *needle, size_t length) {
     for (size_t window = FIRST_WINDOW + 2 * length;; window *= 2) {
         size_t size = strnlen(text, window);
-        char *found = memmem(text, size, needle, length);
+        const char *found = two_way_search(text, size, needle, length);
         if (found || size < window)
             return found;
         text += size - length + 1;
     }
+}
+
+INLINE struct sample sample_of(const char *needle, size_t last) {
+    size_t middle = last / 2;
+    return (struct sample){repeat_byte(needle[0]), repeat_byte(needle[middle]), repeat_byte(needle[last]),
+                           last, last - middle};
+}
+
+/* Whether a search for a sample, from `at` bytes into the text, stays out of the page before the text. */
+INLINE bool may_sample(const char *text, size_t at) {
+    return (uintptr_t)text % SMALLEST_PAGE + at >= BLOCK;
+}
+
+/* Tries `places` places, of which the first lies wholly in the text. A string also ends at its terminator. */
+INLINE const char *search(const char *text, size_t places, const char *needle, size_t length,
+                          bool is_string) {
+    size_t last = length - 1, effort = 0;
+    const char *ends = text + last;
+    struct sample sample = sample_of(needle, last);
+    for (size_t at = 0; at < places && (!is_string || ends[at]);) {
+        if (text[at] == needle[0] && ends[at] == needle[last]) {
+            if (memcmp(text + at, needle, length) == 0)
+                return text + at;
+            effort += EFFORT_PER_CANDIDATE + length;
+            if (effort > FREE_EFFORT + at * EFFORT_PER_BYTE)
+                return is_string ? two_way_search_in_string(text + at, needle, length)
+                                 : two_way_search(text + at, places + last - at, needle, length);
+        }
+        if (++at < places && may_sample(text, at))
+            at += is_string ? find_sample_or_zero(ends + at, sample, NO_LIMIT)
+                            : find_sample(ends + at, sample, places - at);
+    }
+    return NULL;
+}
+
+void *memmem(const void *text, size_t size, const void *needle, size_t length) {
+    if (length > size)
+        return NULL;
+    if (length <= 1)
+        return length ? memchr(text, *(const char *)needle, size) : (void *)text;
+    return (void *)search(text, size - length + 1, needle, length, false);
+}
+
+static __attribute__((noinline)) const char *search_string(const char *text, const char *needle) {
+    size_t length = strlen(needle);
+    return strnlen(text, length) < length ? NULL : search(text, NO_LIMIT, needle, length, true);
+}
+
+/* A short text seldom holds even the needle's start, and then nothing needs to be measured. */
+char *strstr(const char *text, const char *needle) {
+    if (!needle[0])
+        return (char *)text;
+    if (!needle[1])
+        return strchr(text, needle[0]);
+    if (!text[0] || !text[1])
+        return NULL;
+    if (may_sample(text, 0)) {
+        size_t last = needle[2] ? 2 : 1;
+        text += find_sample_or_zero(text + last, sample_of(needle, last), NO_LIMIT);
+        if (!text[last])
+            return NULL;
+    }
+    return (char *)search_string(text, needle);
 }
 
 char *strcasestr(const char *text, const char *needle) {

@@ -1,12 +1,32 @@
-/* The search for a byte, which several string functions expand in place. It reads whole blocks, and so
-   beyond a string's ends, but never from a page that holds none of the string. */
+/* The forward searches, which several string functions expand in place. */
 #pragma once
 #include "system/string/x86_64/vector.h"
 
-/* Defines find_NAME, which returns the offset of the first hit. If there is none below `limit`, which is
-   not zero, the result is `limit` or more. The first blocks start at the text, so that how many a short
-   string takes does not depend on its address. The others are aligned. */
+/* How far a search for a sample goes before it is worth setting it up again, aligned. */
+enum { MOST_UNALIGNED = 512 };
+
+/* Goes on with a search from offset `at`, in aligned blocks. */
+#define DEFINE_ALIGNED_FIND(NAME, WANTED) \
+    INLINE size_t find_aligned_##NAME(const char *text, WANTED wanted, size_t at, size_t limit) { \
+        while (at < limit) { \
+            uintptr_t address = (uintptr_t)text + at; \
+            if (__builtin_expect(address % WIDE_BLOCK == 0 && __has_wide_vectors, 1)) { \
+                NAME##_scan(text, wanted, &at, limit - 1); \
+                break; \
+            } \
+            size_t skew = address % BLOCK; \
+            uint32_t hits = NAME##_in_32(text, wanted, at - skew) >> skew; \
+            if (hits) \
+                return at + __builtin_ctz(hits); \
+            at += BLOCK - skew; \
+        } \
+        return at; \
+    }
+
+/* Defines find_NAME, as machine.h describes it. The first blocks start at the text, so that how many a short
+   string takes does not depend on its address. */
 #define DEFINE_FIND(NAME) \
+    DEFINE_ALIGNED_FIND(NAME, uint32_t) \
     INLINE size_t find_##NAME(const char *text, uint32_t word, size_t limit) { \
         size_t at = 0; \
         uint32_t hits; \
@@ -19,20 +39,24 @@
                 return BLOCK + __builtin_ctz(hits); \
             at = WIDE_BLOCK - (uintptr_t)text % WIDE_BLOCK; \
         } \
-        while (at < limit) { \
-            uintptr_t address = (uintptr_t)text + at; \
-            if (__builtin_expect(address % WIDE_BLOCK == 0 && __has_wide_vectors, 1)) { \
-                NAME##_scan(text, word, &at, limit - 1); \
-                break; \
-            } \
-            size_t skew = address % BLOCK; \
-            if ((hits = NAME##_in_32(text, word, at - skew) >> skew)) \
-                return at + __builtin_ctz(hits); \
-            at += BLOCK - skew; \
+        return find_aligned_##NAME(text, word, at, limit); \
+    }
+
+/* The same for a sample. Each block would spread its three bytes anew, so the scan starts at once. */
+#define DEFINE_SAMPLE_FIND(NAME) \
+    DEFINE_ALIGNED_FIND(NAME, struct sample) \
+    INLINE size_t find_##NAME(const char *text, struct sample sample, size_t limit) { \
+        size_t at = 0, room = smaller(left_in_page(text), MOST_UNALIGNED); \
+        if (__builtin_expect(room >= WIDE_BLOCK && __has_wide_vectors, 1)) { \
+            if (NAME##_scan(text, sample, &at, smaller(room - WIDE_BLOCK, limit - 1)) || at >= limit) \
+                return at; \
+            at -= (uintptr_t)text % WIDE_BLOCK; \
         } \
-        return at; \
+        return find_aligned_##NAME(text, sample, at, limit); \
     }
 
 DEFINE_FIND(zero)
 DEFINE_FIND(byte)
 DEFINE_FIND(byte_or_zero)
+DEFINE_SAMPLE_FIND(sample)
+DEFINE_SAMPLE_FIND(sample_or_zero)

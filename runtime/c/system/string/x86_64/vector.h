@@ -36,6 +36,7 @@ extern char __has_wide_vectors;
 
 #define NO_SETUP(W) ""
 #define BYTE_SETUP(W) W##_SPREAD("%k[b]", 5)
+#define SAMPLE_SETUP(W) BYTE_SETUP(W) W##_SPREAD("%[first_byte]", 6) W##_SPREAD("%[middle_byte]", 7)
 #define CASE_SETUP(W) /* 128 - 'a', 128 + 25, and the bit that makes a letter small */ \
     "mov $0x1f1f1f1f, %[mask]\n" W##_SPREAD("%[mask]", 5) \
     "mov $0x99999999, %[mask]\n" W##_SPREAD("%[mask]", 6) \
@@ -48,6 +49,14 @@ extern char __has_wide_vectors;
 #define TEST_BYTE(W, offset, r) W##_LOAD(AT(offset, a), r) W##_OP(pxor, 5, r)
 #define TEST_BYTE_OR_ZERO(W, offset, r) \
     TEST_ZERO(W, offset, r) W##_COPY(r, 3) W##_OP(pxor, 5, 3) W##_OP(pminub, 3, r)
+
+#define ALSO_BYTE(W, address, byte, r) W##_LOAD(address, 3) W##_OP(pxor, byte, 3) W##_OP(por, 3, r)
+#define ALSO_EARLIER_BYTES(W, offset, r) \
+    ALSO_BYTE(W, AT(offset, firsts), 6, r) ALSO_BYTE(W, AT(offset, middles), 7, r)
+#define TEST_SAMPLE(W, offset, r) TEST_BYTE(W, offset, r) ALSO_EARLIER_BYTES(W, offset, r)
+#define TEST_SAMPLE_OR_ZERO(W, offset, r) \
+    TEST_ZERO(W, offset, r) W##_COPY(r, 4) W##_OP(pxor, 5, 4) ALSO_EARLIER_BYTES(W, offset, 4) \
+    W##_OP(pminub, 4, r)
 
 #define LOAD_BOTH(W, offset, r) W##_LOAD(AT(offset, a), r) W##_LOAD(AT(offset, b), 3)
 #define DIFFERENT_OR_ZERO(W, r) W##_OP(pcmpeqb, r, 3) W##_OP(pminub, 3, r)
@@ -65,31 +74,31 @@ extern char __has_wide_vectors;
     "add $64, %[at]\n" \
     "cmp %[last], %[at]\n"
 
-/* Defines four functions, in which `b` is a second address or a repeated byte:
+/* Defines four functions, in which `b` is a second address, a repeated byte or a sample:
    NAME_in_16, _32 and _64 return a bit for each hit in the bytes from offset `at`.
    NAME_scan needs AVX2. It tests the wide block at `at` and those after it that start no later than `last`.
    It returns whether there was a hit, and moves `at` to the hit or past the blocks. */
-#define DEFINE_SEARCH(NAME, SETUP, TEST) \
-    INLINE uint32_t NAME##_in_16(const char *a, uintptr_t b, size_t at) { \
+#define DEFINE_SEARCH_OF(TYPE, OPERANDS, NAME, SETUP, TEST) \
+    INLINE uint32_t NAME##_in_16(const char *a, TYPE b, size_t at) { \
         uint32_t mask; \
         __asm__(NARROW_OP(pxor, 0, 0) SETUP(NARROW) TEST(NARROW, "", 1) NARROW_OP(pcmpeqb, 0, 1) \
                 "pmovmskb %%xmm1, %[mask]" \
-                : [mask] "=&r"(mask) : [a] "r"(a), [b] "r"(b), [at] "r"(at) : CLOBBERS); \
+                : [mask] "=&r"(mask) : [a] "r"(a), OPERANDS, [at] "r"(at) : CLOBBERS); \
         return mask; \
     } \
-    INLINE uint32_t NAME##_in_32(const char *a, uintptr_t b, size_t at) { \
+    INLINE uint32_t NAME##_in_32(const char *a, TYPE b, size_t at) { \
         uint32_t mask, high; \
         __asm__(NARROW_OP(pxor, 0, 0) SETUP(NARROW) TEST(NARROW, "", 1) TEST(NARROW, "16", 2) \
                 NARROW_OP(pcmpeqb, 0, 1) NARROW_OP(pcmpeqb, 0, 2) \
                 "pmovmskb %%xmm1, %[mask]\n" \
                 "pmovmskb %%xmm2, %[high]" \
-                : [mask] "=&r"(mask), [high] "=r"(high) : [a] "r"(a), [b] "r"(b), [at] "r"(at) : CLOBBERS); \
+                : [mask] "=&r"(mask), [high] "=r"(high) : [a] "r"(a), OPERANDS, [at] "r"(at) : CLOBBERS); \
         return mask | high << 16; \
     } \
-    INLINE uint64_t NAME##_in_64(const char *a, uintptr_t b, size_t at) { \
+    INLINE uint64_t NAME##_in_64(const char *a, TYPE b, size_t at) { \
         return NAME##_in_32(a, b, at) | (uint64_t)NAME##_in_32(a, b, at + BLOCK) << BLOCK; \
     } \
-    INLINE int NAME##_scan(const char *a, uintptr_t b, size_t *place, size_t last) { \
+    INLINE int NAME##_scan(const char *a, TYPE b, size_t *place, size_t last) { \
         size_t at = *place; \
         uint32_t mask, low; \
         __asm__(WIDE_OP(pxor, 0, 0) SETUP(WIDE) \
@@ -99,10 +108,16 @@ extern char __has_wide_vectors;
                 "2:" WIDE_OP(pcmpeqb, 0, 1) \
                 "vpmovmskb %%ymm1, %[low]\n" WIDE_END \
                 : [at] "+&r"(at), [mask] "=&r"(mask), [low] "=r"(low) \
-                : [a] "r"(a), [b] "r"(b), [last] "r"(last) : CLOBBERS); \
+                : [a] "r"(a), OPERANDS, [last] "r"(last) : CLOBBERS); \
         *place = mask ? at + __builtin_ctzll(low | (uint64_t)mask << BLOCK) : at; \
         return mask != 0; \
     }
+
+#define WORD_OPERAND [b] "r"(b)
+#define SAMPLE_OPERANDS \
+    [firsts] "r"(a - b.to_first), [middles] "r"(a - b.to_middle), \
+    [first_byte] "r"(b.first), [middle_byte] "r"(b.middle), [b] "r"(b.last)
+#define DEFINE_SEARCH(NAME, SETUP, TEST) DEFINE_SEARCH_OF(uintptr_t, WORD_OPERAND, NAME, SETUP, TEST)
 
 DEFINE_SEARCH(zero, NO_SETUP, TEST_ZERO)
 DEFINE_SEARCH(byte, BYTE_SETUP, TEST_BYTE)
@@ -110,6 +125,8 @@ DEFINE_SEARCH(byte_or_zero, BYTE_SETUP, TEST_BYTE_OR_ZERO)
 DEFINE_SEARCH(different, NO_SETUP, TEST_DIFFERENT)
 DEFINE_SEARCH(different_or_zero, NO_SETUP, TEST_DIFFERENT_OR_ZERO)
 DEFINE_SEARCH(different_letter_or_zero, CASE_SETUP, TEST_DIFFERENT_LETTER_OR_ZERO)
+DEFINE_SEARCH_OF(struct sample, SAMPLE_OPERANDS, sample, SAMPLE_SETUP, TEST_SAMPLE)
+DEFINE_SEARCH_OF(struct sample, SAMPLE_OPERANDS, sample_or_zero, SAMPLE_SETUP, TEST_SAMPLE_OR_ZERO)
 
 /* The offset of the first of the 16 bytes at `text` that is (or is not) in the string `set`, or 16. The
    terminator and all after it are strangers. 16 bytes of `set` are read, and must hold its terminator.

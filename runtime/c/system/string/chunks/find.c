@@ -2,15 +2,19 @@
 #define _GNU_SOURCE
 #include <string.h>
 
-#include "system/string/words/words.h"
+#include "system/string/chunks/chunks.h"
 
 void *memrchr(const void *bytes, int byte, size_t size) {
     const char *start = bytes;
-    uint64_t wanted = widen_word(repeat_byte(byte));
-    for (; size >= WORD; size -= WORD) {
-        uint64_t hits = zeros_in(WORD_64(start + size - WORD) ^ wanted);
+    uint32_t word = repeat_byte(byte);
+    for (; size >= CHUNK; size -= CHUNK) {
+        uint64_t hits = bits_of(mark_byte(start + size - CHUNK, word));
         if (hits)
-            return (char *)start + size - WORD + highest_bit(hits) / 8;
+            return (char *)start + size - CHUNK + last_hit(hits);
+    }
+    if (size && left_in_page(start) >= CHUNK) {
+        uint64_t hits = hits_below(bits_of(mark_byte(start, word)), size);
+        return hits ? (char *)start + last_hit(hits) : NULL;
     }
     while (size--)
         if (start[size] == (char)byte)
