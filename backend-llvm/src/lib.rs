@@ -22,7 +22,6 @@ use ir::{Func, Module, Op};
 
 pub use library::is_known_routine;
 pub use names::Names;
-pub use profile::Profile;
 pub use unwind::add_unwind_table;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,16 +35,7 @@ pub enum Addressing {
 }
 
 #[derive(Clone, Copy, Default)]
-pub enum Profiling<'a> {
-    #[default]
-    None,
-    /// The program counts its branches, and writes the counts when it ends.
-    Count,
-    Use(&'a Profile),
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Options<'a> {
+pub struct Options {
     pub cpu: Cpu,
     pub addressing: Addressing,
     /// It goes straight into an executable, and not into an object file that could end up anywhere.
@@ -59,14 +49,11 @@ pub struct Options<'a> {
     pub traps_end_program: bool,
     /// No lifted function is inlined, so a backtrace names them all.
     pub exact_backtraces: bool,
-    pub profiling: Profiling<'a>,
 }
 
 pub struct Printed {
     pub text: String,
     pub names: Names,
-    /// How many of the functions the profile has counts for.
-    pub profiled: usize,
 }
 
 pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {

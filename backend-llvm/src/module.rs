@@ -13,14 +13,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::aliasing::Regions;
 use crate::debug::{self, Debug};
 use crate::pointers::{self, Prototype};
-use crate::profile::Profiler;
 use crate::writer::{PTR, Ty, Writer, commas, quoted, result_type};
 use crate::{Addressing, Names, Options, Printed, data, function, names, probe};
 
 /// What the functions of one module share while they are printed.
 pub struct Printer<'a> {
     pub decls: &'a Decls,
-    pub options: &'a Options<'a>,
+    pub options: &'a Options,
     pub names: Names,
     /// By symbol. An import's is that of its first call.
     pub prototypes: Vec<Option<Prototype>>,
@@ -31,7 +30,6 @@ pub struct Printer<'a> {
     pub out: Writer,
     pub regions: Regions,
     pub debug: Option<Debug<'a>>,
-    pub profiler: Profiler<'a>,
     /// The symbols that assembly text names or that lie in a section, which LLVM must leave as they are.
     pub pinned: BTreeSet<Sym>,
     tail_signatures: FxHashSet<SigId>,
@@ -79,11 +77,10 @@ pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
         text += &function::print(&mut printer, func, pointers)?;
     }
     text.push('\n');
-    let writer = printer.profiler.finish(&module.decls, &mut text);
-    printer.hooks(module, writer, &mut text);
+    printer.hooks(module, &mut text);
     printer.declarations(module, &mut text)?;
-    printer.metadata(&mut text);
-    Ok(Printed { text, profiled: printer.profiler.matched(), names: printer.names })
+    printer.metadata(crate::profile::summary(module, &all_pointers), &mut text);
+    Ok(Printed { text, names: printer.names })
 }
 
 /// The end of a chain of aliases, unless it is a cycle.
@@ -115,7 +112,6 @@ impl<'a> Printer<'a> {
             out: Writer::default(),
             regions: Regions::default(),
             debug: options.debug.then(|| Debug::new(decls)),
-            profiler: Profiler::new(options.profiling),
             pinned: module.sections.iter().map(|&(sym, _)| sym).collect(),
             sections: module.sections.iter().map(|(sym, name)| (*sym, name.as_str())).collect(),
             tail_signatures: module.funcs.iter().flat_map(tail_signatures).collect(),
@@ -300,13 +296,11 @@ impl<'a> Printer<'a> {
         conditions.into_iter().filter(|&(holds, _)| holds).map(|(_, words)| words).collect()
     }
 
-    /// `last` is a destructor of the printer's own.
-    fn hooks(&mut self, module: &Module, last: Option<&str>, text: &mut String) {
+    fn hooks(&mut self, module: &Module, text: &mut String) {
         let mut named = |hooks: &[Hook]| -> Vec<_> {
             hooks.iter().map(|hook| (hook.priority, self.global(hook.sym))).collect()
         };
         let (constructors, mut destructors) = (named(&module.constructors), named(&module.destructors));
-        destructors.extend(last.map(|name| (0, name.into())));
         *text += &hook_list("ctors", &constructors);
         if self.decls.target.system() != System::Macos || destructors.is_empty() {
             return *text += &hook_list("dtors", &destructors);
@@ -351,7 +345,7 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    fn metadata(&self, text: &mut String) {
+    fn metadata(&self, profile: Option<String>, text: &mut String) {
         const FIRST_FLAG: usize = 1000;
         let level = |name| format!("!{{i32 8, !\"{name} Level\", i32 2}}");
         let mut flags = match self.options.addressing {
@@ -363,7 +357,7 @@ impl<'a> Printer<'a> {
                 ["branch", "return"].map(|kind| format!("!{{i32 8, !\"cf-protection-{kind}\", i32 1}}")),
             );
         }
-        flags.extend(self.profiler.summary());
+        flags.extend(profile);
         if let Some(debug) = &self.debug {
             flags.extend(debug::MODULE_FLAGS.map(String::from));
             debug.print(text);

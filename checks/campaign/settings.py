@@ -14,6 +14,7 @@ LAUNCHERS = {
     AARCH64: ["qemu-aarch64"],
     WASM: ["node", "--no-warnings", f"{ROOT}/scripts/run-wasi.mjs"],
 }
+PROFILE = "bootlift.profile"
 BUILD_SECONDS, RUN_SECONDS = 120, 20
 
 
@@ -44,6 +45,8 @@ class Setting:
     intermediate: str = ""
     # "wasm" or "c", if it is only for that kind of case.
     only: str = ""
+    # Whether the program is first built to count, and run, and then built with that profile.
+    is_trained: bool = False
 
     def harness(self, source: Path) -> str:
         """The input that stands for a C file which every case has: an object that is built once, if one will do."""
@@ -57,6 +60,11 @@ class Setting:
         """Builds and runs a program in the working folder."""
         compiler = os.environ["BOOTLIFT"]
         options = [f"--target={self.target}", "-w", "--verify", "-j1", *self.flags.split()]
+        if self.is_trained:
+            Path(PROFILE).unlink(missing_ok=True)
+            run([compiler, *options, "--profile", *inputs, "-o", "program"])
+            run([*LAUNCHERS[self.target], "./program"], RUN_SECONDS)
+            options += ["--use-profile", PROFILE]
         run([compiler, *options, *inputs, "-o", self.intermediate or "program"])
         if not self.finisher:
             return run([*LAUNCHERS[self.target], "./program"], RUN_SECONDS)
@@ -79,11 +87,14 @@ SETTINGS = {
     "registers": Setting("-O2 --registers=6", 1),
     "memory": Setting("-O2 --registers=0", 20),
     "checks": Setting("-O2 --bounds-checks", 5, only="wasm"),
+    "profile": Setting("-O2", 5, is_trained=True),
+    "profile-registers": Setting("-O3 --registers=6", 20, is_trained=True),
     "aarch64": Setting("-O2", 10, AARCH64),
     "aarch64-O0": Setting("-O0", 20, AARCH64),
     "aarch64-O3": Setting("-O3", 0, AARCH64),
     "aarch64-registers": Setting("-O2 --registers=6", 20, AARCH64),
     "aarch64-checks": Setting("-O2 --bounds-checks", 40, AARCH64, only="wasm"),
+    "aarch64-profile": Setting("-O2", 40, AARCH64, is_trained=True),
     "llvm": Setting("-O2 --backend=llvm", 10),
     "llvm-aarch64": Setting("-O2 --backend=llvm", 40, AARCH64),
     "tcc": Setting("-O2", 10, finisher="tcc -w -lm", intermediate="printed.c"),

@@ -13,7 +13,7 @@ use ir::{Block, Func, Op, Type, Value, refill};
 use crate::machine::{DEAD, LIVE_OUT};
 use crate::{Flow, MachineFunc, Reg};
 
-/// How much less a use counts once a loop must be left to reach it.
+/// How much less a use counts once a loop must be left to reach it, unless a profile gives the true odds.
 const LOOP_EXIT_DISCOUNT: f32 = 1.0 / 16.0;
 const END: u32 = u32::MAX;
 
@@ -292,7 +292,8 @@ impl Liveness {
         };
         for edge in func.edge_ids(block) {
             let to = func[edge].to;
-            let discount = if flow.loops.leaves(block, to) { LOOP_EXIT_DISCOUNT } else { 1.0 };
+            let discount =
+                if !func.has_run() && flow.loops.leaves(block, to) { LOOP_EXIT_DISCOUNT } else { 1.0 };
             let weight = flow.frequencies.probability(edge) * discount;
             for live in &self.live[self.starts[to.index()] as usize..self.starts[to.index() + 1] as usize] {
                 add(live.value, live.urgency, weight);

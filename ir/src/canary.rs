@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 
 use crate::{
-    AsmOperand, AsmPlace, Block, Cond, Decls, Editor, Func, InlineAsm, Inst, Linkage, Mem, Module, Op,
-    Protector, SigId, Signature, Slot, SlotId, Sym, SymbolKind, Target, Type, Value,
+    AsmOperand, AsmPlace, Block, Cond, Decls, Editor, Func, InlineAsm, Inst, Mem, Module, Op, Protector,
+    SigId, Signature, Slot, SlotId, Sym, SymbolKind, Target, Type, Value,
 };
 
 const FAIL: &str = "__stack_chk_fail";
@@ -37,19 +37,10 @@ pub fn declare(module: &mut Module) {
     let names = imports(module);
     let decls = &mut module.decls;
     if !names.is_empty() {
-        let guard = names.contains(&GUARD).then(|| require(decls, GUARD, SymbolKind::Data));
-        let (fail, sig) = (require(decls, FAIL, SymbolKind::Func), decls.intern_sig(&Signature::default()));
+        let guard = names.contains(&GUARD).then(|| decls.require(GUARD, SymbolKind::Data));
+        let (fail, sig) = (decls.require(FAIL, SymbolKind::Func), decls.intern_sig(&Signature::default()));
         decls.canary = Some(Symbols { fail, sig, guard });
     }
-}
-
-fn require(decls: &mut Decls, name: &str, kind: SymbolKind) -> Sym {
-    let known = decls.symbols.iter().position(|it| it.name == name && it.linkage != Linkage::Internal);
-    let sym = known.map_or_else(|| decls.declare(name, kind, Linkage::Import), Sym::new);
-    if !decls[sym].linkage.is_defined() {
-        (decls[sym].kind, decls[sym].linkage) = (kind, Linkage::Import);
-    }
-    sym
 }
 
 /// Gives `func`, whose reachable blocks are `blocks`, a canary if it needs one. The result is then its slots in the

@@ -61,6 +61,21 @@ pub struct Edge {
 }
 
 impl Edge {
+    /// The weight of an edge that training never took. Any other's is greater by its count.
+    pub const NEVER: u32 = 1;
+
+    /// The weights of a block's edges that were taken this often. Counts beyond 32 bits keep only their ratios.
+    pub fn weights_for(counts: &[u64]) -> impl Iterator<Item = u32> {
+        let divisor = counts.iter().max().map_or(0, |most| most / u64::from(u32::MAX - Edge::NEVER)) + 1;
+        counts.iter().map(move |count| count.div_ceil(divisor) as u32 + Edge::NEVER)
+    }
+
+    /// How often training took it, in all the places that it was copied to.
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.weight.saturating_sub(Edge::NEVER)
+    }
+
     #[inline]
     pub(crate) fn new(to: Block, args: Span) -> Edge {
         Edge { to, args, weight: 0 }
@@ -103,6 +118,8 @@ pub struct Attributes {
     pub exact: bool,
     /// Each call of it takes a frame, which a backtrace finds by its record, and which may exhaust the stack as a trap.
     pub keeps_frame: bool,
+    /// How often training called it, if a profile says. Its weights are then counts.
+    pub calls: Option<u64>,
 }
 
 /// A GNU `asm` statement.
@@ -328,6 +345,20 @@ impl Func {
     #[inline]
     pub fn is_weighted(&self, block: Block) -> bool {
         self[block].edges.len > 1 && self.out_edges(block).iter().all(|edge| edge.weight > 0)
+    }
+
+    /// Whether the weights say that a branch nearly always goes one way, so that a processor foresees it.
+    #[inline]
+    pub fn is_lopsided(&self, block: Block) -> bool {
+        const ODDS: u32 = 32;
+        let [a, b] = self.out_edges(block) else { return false };
+        self.is_weighted(block) && a.weight.min(b.weight) <= a.weight.max(b.weight) / ODDS
+    }
+
+    /// Whether a profile says that training called it.
+    #[inline]
+    pub fn has_run(&self) -> bool {
+        self.attributes.calls.is_some_and(|calls| calls > 0)
     }
 
     #[inline]

@@ -178,6 +178,16 @@ impl Decls {
         Sym::new(self.symbols.len() - 1)
     }
 
+    /// The visible symbol of this name, which is imported unless the module defines it.
+    pub fn require(&mut self, name: &str, kind: SymbolKind) -> Sym {
+        let known = self.symbols.iter().position(|it| it.name == name && it.linkage != Linkage::Internal);
+        let sym = known.map_or_else(|| self.declare(name, kind, Linkage::Import), Sym::new);
+        if !self[sym].linkage.is_defined() {
+            (self[sym].kind, self[sym].linkage) = (kind, Linkage::Import);
+        }
+        sym
+    }
+
     /// Equal signatures get equal ids.
     pub fn intern_sig(&mut self, sig: &Signature) -> SigId {
         if let Some(&id) = self.sig_ids.get(sig) {

@@ -9,12 +9,13 @@ mod facts;
 mod loops;
 mod module;
 mod pipeline;
+pub mod profile;
 mod scalar;
 
 use ir::{Decls, Func};
 
 pub use facts::Facts;
-pub use module::{optimize_module, prepare_for_export};
+pub use module::{optimize_lifted, optimize_module, prepare_for_export};
 pub use pipeline::Optimizer;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +51,8 @@ pub struct Options<'a> {
     pub interposable: bool,
     /// Gives every stack slot a place of its own.
     pub no_sharing: bool,
+    /// The [total](profile::Profile::total) of the profile, beside which a count is hot or not.
+    pub profile_total: u64,
     pub observer: Option<&'a (dyn Fn(Event) + Sync)>,
 }
 
@@ -57,6 +60,18 @@ impl Options<'_> {
     /// Whether `func` is to be optimized.
     fn covers(&self, func: &Func) -> bool {
         self.level != Level::O0 && self.limit.is_none_or(|limit| func.sym.0 < limit) && !func.attributes.naked
+    }
+
+    /// Whether `func` may grow where its counts say that this pays.
+    fn spends_on(&self, func: &Func) -> bool {
+        func.has_run() && matches!(self.level, Level::O2 | Level::O3) && self.covers(func)
+    }
+
+    /// Whether it pays to add `size` instructions, to speed up something that training ran this often.
+    fn pays(&self, runs: f32, size: u32) -> bool {
+        /// The share of the profile's total that is worth one instruction.
+        const PRICE: f32 = 1e-6;
+        runs >= (PRICE * self.profile_total as f32).max(1.0) * (1 + size) as f32
     }
 
     fn tell(&self, pass: &'static str, done: bool, decls: &Decls, funcs: &[Func]) {

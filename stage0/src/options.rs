@@ -118,9 +118,10 @@ pub enum Backend {
     Llvm,
 }
 
-/// What applies only to LLVM's output.
+/// What serves release builds.
 #[derive(Clone, Debug, Default)]
 pub struct Llvm {
+    /// Applies to our own back ends too.
     pub training: Training,
     /// Report what LLVM did and did not inline, unroll and vectorize.
     pub remarks: bool,

@@ -3,7 +3,6 @@
 use ir::{Arch, Block, Edge, Inst, Op, Value};
 
 use super::{Function, label};
-use crate::profile::is_counted;
 use crate::writer::{I1, Operand, commas, result_type};
 
 /// The weights of an edge that is known to be rare, and of one beside it.
@@ -24,7 +23,7 @@ impl Function<'_, '_> {
             _ if self.func.attributes.naked && inst.op != Op::Jump => {
                 self.module.out.effect(format_args!("unreachable"));
             }
-            Op::Branch | Op::Switch if is_counted(self.func, block) => self.choose(block, &inst),
+            Op::Branch | Op::Switch if self.func[block].edges.len > 1 => self.choose(block, &inst),
             Op::Jump | Op::Branch | Op::Switch => self.take(&self.func.out_edges(block)[0]),
             Op::Return => self.return_values(value),
             Op::TailCall => self.tail_call(value),
@@ -44,11 +43,10 @@ impl Function<'_, '_> {
         self.module.out.jump(&label(edge.to));
     }
 
-    /// An edge with arguments or a counter gets a block of its own, so that a `phi` names each source once.
+    /// An edge with arguments gets a block of its own, so that a `phi` names each source once.
     fn choose(&mut self, block: Block, inst: &Inst) {
         let edges = self.func.out_edges(block);
-        let is_counting = self.module.profiler.is_counting();
-        let needs_block = |edge: &Edge| is_counting || edge.args.len > 0;
+        let needs_block = |edge: &Edge| edge.args.len > 0;
         let target = |edge| if needs_block(edge) { self.module.out.new_label() } else { label(edge.to) };
         let labels: Vec<_> = edges.iter().map(target).collect();
         let runs = self.edge_weights(edges);
@@ -63,17 +61,14 @@ impl Function<'_, '_> {
         }
         for (edge, label) in edges.iter().zip(labels).filter(|(edge, _)| needs_block(edge)) {
             self.module.out.start_block(label);
-            self.module.profiler.count(&mut self.module.out);
             self.take(edge);
         }
     }
 
-    fn edge_weights(&mut self, edges: &[Edge]) -> Option<Vec<u64>> {
-        if let Some(counts) = self.module.profiler.edge_counts(edges.len()) {
-            return Some(counts.to_vec());
-        }
+    fn edge_weights(&self, edges: &[Edge]) -> Option<Vec<u64>> {
         if edges.iter().all(|edge| edge.weight > 0) {
-            return Some(edges.iter().map(|edge| edge.weight.into()).collect());
+            let runs = |edge: &Edge| if self.func.has_run() { edge.count() } else { edge.weight };
+            return Some(edges.iter().map(|edge| runs(edge).into()).collect());
         }
         let weight = |edge: &Edge| if self.func[edge.to].cold { RARE } else { USUAL };
         let weights: Vec<_> = edges.iter().map(weight).collect();

@@ -123,10 +123,9 @@ impl Function<'_, '_> {
         let source = self.declare_variables();
         self.find_heap();
         let personality = self.prepare_to_catch();
-        let Printer { profiler, names, decls, out, .. } = &mut *self.module;
-        let count =
-            profiler.enter(names.global(func.sym), &decls[func.sym].name, func, &self.pointers.blocks, out);
-        out.jump(&label(Block::ENTRY));
+        let count = |calls| format!(" !prof !{{!\"function_entry_count\", i64 {calls}}}");
+        let count = func.attributes.calls.map(count).unwrap_or_default();
+        self.module.out.jump(&label(Block::ENTRY));
         personality + &count + &source
     }
 

@@ -21,6 +21,8 @@ pub use buffer::{Buffer, Encoding, Label, Written};
 const MAX_COPIED_DISPATCH: usize = 12;
 const MAX_COPIED_LOOP_TEST: usize = 4;
 const MAX_COPIED_RETURN: usize = 2;
+/// The same for a jump that a profile shows to be hot, whatever ends the block.
+const MAX_COPIED_HOT: usize = 8;
 /// A loop is aligned if it runs this often for each call of its function.
 const ALIGNED_FREQUENCY: f32 = 2.0;
 
@@ -101,14 +103,18 @@ impl<M: Machine> Plan<'_, M> {
         !self.allocation.moves(edge).is_empty() || self.wrapping.crossing(edge) != Crossing::None
     }
 
-    fn is_worth_copying(&self, from: Block, to: Block) -> bool {
+    /// A copy may itself end in a copy only if that ends in a switch or a return, so that copying stops.
+    fn is_worth_copying(&self, from: Block, to: Block, in_copy: bool) -> bool {
         let Plan { selection, allocation, flow, options, .. } = self;
-        if !options.optimize || options.for_size || flow.frequencies.is_cold(from) {
+        let is_hot = flow.frequencies.is_hot(self.func, from);
+        if in_copy && !is_hot || !options.optimize || options.for_size || flow.frequencies.is_cold(from) {
             return false;
         }
         let insts = &selection.insts[selection.machine.blocks[to.index()].range()];
         let limit = match M::transfer(&insts[insts.len() - 1]) {
+            Transfer::Jump | Transfer::Branch if in_copy => 0,
             Transfer::Switch if flow.loops.depth(to) > 0 => MAX_COPIED_DISPATCH,
+            Transfer::Jump | Transfer::Branch | Transfer::Return if is_hot && from != to => MAX_COPIED_HOT,
             Transfer::Branch if from != to && flow.loops.depth(to) > 0 => MAX_COPIED_LOOP_TEST,
             Transfer::Return if self.saved.count() <= 2 => MAX_COPIED_RETURN,
             _ => 0,
@@ -153,7 +159,7 @@ impl Edges {
 #[derive(Clone, Copy)]
 pub struct Next {
     block: Block,
-    /// Whether the code is itself a copy, and so must copy no further.
+    /// Whether the code is itself a copy, which limits what it may copy.
     in_copy: bool,
 }
 
@@ -347,7 +353,7 @@ pub trait Emit<'a, M: Machine> {
         if to == next.block {
             return true;
         }
-        if !next.in_copy && self.plan().is_worth_copying(from, to) {
+        if self.plan().is_worth_copying(from, to, next.in_copy) {
             return self.block(to, Next { in_copy: true, ..next });
         }
         self.jump(Label(to.0));

@@ -36,7 +36,7 @@ impl Editor {
     }
 
     /// A block for what follows a call, which with its projections turns into that block's parameters.
-    fn continuation(&mut self, block: Block, position: usize, results: &[Type]) -> Block {
+    pub(super) fn continuation(&mut self, block: Block, position: usize, results: &[Type]) -> Block {
         let mut params: Vec<Value> =
             results.iter().map(|&ty| self.add(Inst::param(ty, Block::NONE))).collect();
         let (&call, behind) =

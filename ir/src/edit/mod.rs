@@ -3,10 +3,11 @@
 //! It keeps what a pass need not know of. An edge keeps its weight wherever it is led, a copy or a new instruction
 //! gets a source line, and the function's [`Version`] tells analyses when they are out of date.
 //!
-//! This file edits single instructions, `body` their order, `graph` blocks and edges, and `copy` brings one function
-//! into another.
+//! This file edits single instructions, `body` their order, `graph` blocks and edges, `call` guesses a callee, and
+//! `copy` brings one function into another.
 
 mod body;
+mod call;
 mod copy;
 mod graph;
 

@@ -58,6 +58,7 @@ impl<'a> FuncParser<'a, '_> {
             match self.outer.tokens.take() {
                 "{" => break,
                 "instance" => sig.conv = Conv::Instance,
+                "calls" => self.func.attributes.calls = Some(self.outer.tokens.number()?),
                 "align" => self.func.attributes.align = self.outer.tokens.number()?,
                 word if let Some(switch) = item_for(&SWITCHES, word) => {
                     *switch(&mut self.func.attributes) = true

@@ -190,6 +190,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
             flag(sig.conv == Conv::Instance, "instance"),
             flag(inlining.is_some(), inlining.unwrap_or_default()),
             flag(attributes.align != 0, &format!("align {}", attributes.align)),
+            attributes.calls.map_or(String::new(), |calls| format!(" calls {calls}")),
             flag(protector.is_some(), protector.unwrap_or_default()),
             SWITCHES.iter().map(|(switch, word)| flag(*switch(&mut attributes), word)).collect(),
         ];

@@ -2,6 +2,7 @@
 //!
 //! A callee is inlined if it must be, if it is small for the place of the call, or if this is its
 //! only call. Limits on the caller's growth and frame keep the whole linear and the stack shallow.
+//! With a profile it leaves out the rare calls, and `hot` adds the frequent ones.
 
 use ir::{
     Attributes, Block, Copier, Editor, Func, Inlining, Inst, Lifetime, Op, Param, Protector, Slot, SlotId,
@@ -42,7 +43,9 @@ const BASE_GROWTH: u32 = 600;
 /// Nothing is added by choice to a function of this size.
 const MAX_CALLER: u32 = 12_000;
 /// The bytes by which a caller's frame may grow.
-const MAX_FRAME_GROWTH: u32 = 512;
+pub const MAX_FRAME_GROWTH: u32 = 512;
+/// With a profile, a call is cold if it runs less often for each call of its function. `hot` may still inline it.
+const COLD_FREQUENCY: f32 = 0.05;
 /// Nested `always_inline` functions can double at each level. So the attribute counts only up to these
 /// numbers of instructions, but always for a callee as small as an intrinsic.
 const MAX_FORCED_CALLEE: usize = 20_000;
@@ -67,6 +70,22 @@ impl Callees<'_> {
         (summary.can_inline && body.sig == func[value].sig()).then_some((body, summary))
     }
 
+    /// The call, if it can be inlined. `graph` has the frequencies from when it stood in `block`.
+    #[inline]
+    pub fn site(&self, func: &Func, graph: &Graph, block: Block, call: Value) -> Option<Site<'_>> {
+        let ((body, summary), frequency) = (self.target(func, call)?, graph.frequencies.of(block));
+        // A call would keep in memory, also for the hot paths, a variable whose address it gets.
+        let passes_slot = || func.operands(call).iter().any(|&arg| func[arg].op == Op::SlotAddr);
+        let is_cold = match func.attributes.calls {
+            None => func[block].cold || graph.frequencies.is_cold(block),
+            Some(0) => true,
+            Some(_) => frequency < COLD_FREQUENCY && !passes_slot(),
+        };
+        let (is_only_call, is_in_loop) =
+            (self.references[body.sym].is_called_once(), graph.loops.depth(block) > 0);
+        Some(Site { call, body, summary, frequency, is_only_call, is_cold, is_in_loop })
+    }
+
     fn passes_function(&self, func: &Func, call: Value) -> bool {
         let mut args = func.operands(call)[1..].iter().map(|&arg| &func[arg]);
         args.any(|arg| arg.op == Op::SymAddr && self.references[arg.sym()].func.is_some())
@@ -80,13 +99,22 @@ pub struct Outcome {
     pub may_reveal_calls: bool,
 }
 
-struct Site<'a> {
-    call: Value,
-    body: &'a Func,
-    summary: &'a Summary,
+pub struct Site<'a> {
+    pub call: Value,
+    pub body: &'a Func,
+    pub summary: &'a Summary,
+    /// How often it runs for each call of its function.
+    pub frequency: f32,
     is_only_call: bool,
     is_cold: bool,
     is_in_loop: bool,
+}
+
+impl Site<'_> {
+    /// How much larger a copy of the callee is than the call.
+    pub fn added(&self, func: &Func) -> u32 {
+        self.summary.size.saturating_sub(size_of(func, self.call))
+    }
 }
 
 /// What the caller can still take.
@@ -106,9 +134,8 @@ pub fn inline(
     graph: &mut Graph,
     copier: &mut Copier,
 ) -> Outcome {
-    let mut outcome = Outcome::default();
     if !(0..func.insts.len()).any(|at| callees.target(func, Value::new(at)).is_some()) {
-        return outcome;
+        return Outcome::default();
     }
     graph.forget();
     graph.need_frequencies(func);
@@ -117,19 +144,28 @@ pub fn inline(
     let stays_small = size <= limits.declared_inline && callees.references[func.sym].calls > 1;
     let mut budget =
         Budget { limits, size, growth: BASE_GROWTH + 2 * size, frame: MAX_FRAME_GROWTH, stays_small };
-    let mut clock = last_moment(&func.slots);
+    let is_wanted = |func: &Func, site: &Site| {
+        is_forced(func, site.body)
+            || context.options.covers(func) && suits(func, site, context) && budget.grant(func, site)
+    };
+    replace_calls(func, callees, context, graph, copier, is_wanted)
+}
+
+/// Inlines at each site that `is_wanted`, but not within the copies. `graph` must have the frequencies.
+pub fn replace_calls(
+    func: &mut Editor,
+    callees: &Callees,
+    context: &Context,
+    graph: &Graph,
+    copier: &mut Copier,
+    mut is_wanted: impl FnMut(&Func, &Site) -> bool,
+) -> Outcome {
+    let (mut outcome, mut clock) = (Outcome::default(), last_moment(&func.slots));
     for &original in &graph.cfg.order {
-        let is_cold = func[original].cold || graph.frequencies.is_cold(original);
-        let (mut block, is_in_loop) = (original, graph.loops.depth(original) > 0);
-        let mut positions = 0..func.body(block).len();
+        let (mut block, mut positions) = (original, 0..func.body(original).len());
         while let Some(at) = positions.next() {
-            let call = func.body(block)[at];
-            let Some((body, summary)) = callees.target(func, call) else { continue };
-            let is_only_call = callees.references[body.sym].is_called_once();
-            let site = Site { call, body, summary, is_only_call, is_cold, is_in_loop };
-            if is_forced(func, body)
-                || context.options.covers(func) && suits(func, body, summary) && budget.grant(func, &site)
-            {
+            let site = callees.site(func, graph, original, func.body(block)[at]);
+            if let Some(Site { call, body, summary, .. }) = site.filter(|site| is_wanted(func, site)) {
                 outcome.may_reveal_calls |= summary.calls_indirectly && callees.passes_function(func, call);
                 outcome.changed = true;
                 let (first_slot, first_value) = (func.slots.len(), func.insts.len());
@@ -179,11 +215,13 @@ fn inherit_attributes(caller: &mut Attributes, callee: &Func, summary: &Summary)
     }
 }
 
-/// Whether one function may stand in the other, as far as their ways with floats and canaries go.
-fn suits(caller: &Func, callee: &Func, summary: &Summary) -> bool {
+/// Whether one function may stand in the other, as far as their conventions and their ways with floats and canaries go.
+pub fn suits(caller: &Func, Site { body: callee, summary, .. }: &Site, context: &Context) -> bool {
     let (outer, inner) = (caller.attributes, callee.attributes);
     let loses_canary = outer.protector == Protector::None && inner.protector != Protector::None;
-    !loses_canary && (outer.strict_float == inner.strict_float || !summary.computes_floats)
+    !loses_canary
+        && (outer.strict_float == inner.strict_float || !summary.computes_floats)
+        && (outer.exact, context.decls[caller.sig].conv) == (inner.exact, context.decls[callee.sig].conv)
 }
 
 fn is_forced(caller: &Func, callee: &Func) -> bool {
@@ -193,7 +231,7 @@ fn is_forced(caller: &Func, callee: &Func) -> bool {
 
 impl Budget {
     fn grant(&mut self, func: &Func, site: &Site) -> bool {
-        let added = site.summary.size.saturating_sub(size_of(func, site.call));
+        let added = site.added(func);
         let is_cold = site.is_cold || site.body[Block::ENTRY].cold;
         let allowed = if is_cold { 0 } else { self.allowance(func, site) };
         let may_move =

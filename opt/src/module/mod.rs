@@ -5,7 +5,9 @@
 //! does not depend on which thread runs what.
 
 mod constants;
+mod hot;
 mod inline;
+mod peel;
 mod references;
 mod strip;
 mod summary;
@@ -21,14 +23,16 @@ use crate::pipeline::{BEFORE_EXPORT, Context, EARLY};
 use crate::scalar::sizes;
 use crate::{Facts, Level, Optimizer, Options, Threads};
 use inline::{Callees, Outcome};
-use references::References;
+pub(crate) use references::References;
 use summary::Summary;
 
 const CONSTANTS: &str = "constants";
 const INLINE: &str = "inline";
+const HOT: &str = "hot";
 const STRIP: &str = "strip";
 const TABLES: &str = "tables";
-pub const PASSES: [&str; 4] = [CONSTANTS, INLINE, STRIP, TABLES];
+const PEEL: &str = "peel";
+pub const PASSES: [&str; 6] = [CONSTANTS, INLINE, HOT, STRIP, TABLES, PEEL];
 
 /// A wave with fewer instructions is not worth starting threads for.
 const MIN_PARALLEL_WAVE: usize = 4000;
@@ -50,16 +54,45 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
         constants::propagate_arguments(module, &references, &facts);
     }
     options.tell(CONSTANTS, true, &module.decls, &module.funcs);
-    run_waves(module, &references, &mut facts, options, threads);
-    options.tell(STRIP, false, &module.decls, &module.funcs);
-    strip::strip(module);
-    options.tell(STRIP, true, &module.decls, &module.funcs);
+    let summaries = run_waves(module, references.waves(module), &references, &mut facts, options, threads);
+    inline_hot(module, &summaries, &references, &facts, options, threads);
+    run_pass(STRIP, module, options, |module, _| strip::strip(module));
     if !matches!(options.level, Level::O0 | Level::O1) {
-        options.tell(TABLES, false, &module.decls, &module.funcs);
-        tables::tables(module, options);
-        options.tell(TABLES, true, &module.decls, &module.funcs);
+        run_pass(TABLES, module, options, tables::tables);
     }
+    arrange_by_counts(module, options);
     facts
+}
+
+/// Takes the place of [`optimize_module`] for a module that arrives optimized, which can gain only by a profile.
+pub fn optimize_lifted(module: &mut Module, options: &Options, threads: Threads) -> Facts {
+    if !module.funcs.iter().any(|func| options.spends_on(func)) {
+        return Facts::default();
+    }
+    let references = References::new(module);
+    let mut facts = Facts { symbols: vec![SymbolFacts::default(); module.decls.symbols.len()] };
+    // Within one wave nothing is inlined.
+    let wave = (0..module.funcs.len()).collect();
+    let summaries = run_waves(module, vec![wave], &references, &mut facts, options, threads);
+    // Any call may trap, after which all of memory is seen.
+    facts.symbols.iter_mut().for_each(|facts| facts.effects = Effects::default());
+    inline_hot(module, &summaries, &references, &facts, options, threads);
+    run_pass(STRIP, module, options, |module, _| strip::strip(module));
+    arrange_by_counts(module, options);
+    facts
+}
+
+fn run_pass(name: &'static str, module: &mut Module, options: &Options, pass: fn(&mut Module, &Options)) {
+    options.tell(name, false, &module.decls, &module.funcs);
+    pass(module, options);
+    options.tell(name, true, &module.decls, &module.funcs);
+}
+
+fn arrange_by_counts(module: &mut Module, options: &Options) {
+    if module.funcs.iter().any(Func::has_run) {
+        run_pass(PEEL, module, options, peel::peel);
+        hot::sort_by_heat(module);
+    }
 }
 
 /// Readies a module for another optimizer, which knows neither of members' sizes nor of lifetimes. It takes the place
@@ -113,34 +146,43 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Does each job on some thread, with a worker that is taken from `idle` if there is one.
+fn share_out<Job: Send>(
+    jobs: &mut [Job],
+    size: usize,
+    idle: &Mutex<Vec<Worker>>,
+    threads: Threads,
+    run: impl Fn(&mut Worker, &mut Job) + Sync,
+) {
+    let is_parallel = jobs.len() > 1 && size >= MIN_PARALLEL_WAVE;
+    let queue = Mutex::new(jobs.iter_mut());
+    let work = || {
+        let mut worker = lock(idle).pop().unwrap_or_default();
+        std::iter::from_fn(|| lock(&queue).next()).for_each(|job| run(&mut worker, job));
+        lock(idle).push(worker);
+    };
+    if is_parallel { threads(&work) } else { work() }
+}
+
 fn run_waves(
     module: &mut Module,
+    waves: Vec<Vec<usize>>,
     references: &References,
     facts: &mut Facts,
     options: &Options,
     threads: Threads,
-) {
+) -> Vec<Summary> {
     let mut summaries = vec![Summary::default(); module.funcs.len()];
     let idle: Mutex<Vec<Worker>> = Mutex::default();
-    for wave in references.waves(module) {
+    for wave in waves {
         let take = |&index: &usize| (std::mem::take(&mut module.funcs[index]), Default::default());
         let mut jobs: Vec<(Func, (Summary, Effects))> = wave.iter().map(take).collect();
         let size: usize = jobs.iter().map(|(func, _)| func.insts.len()).sum();
         let context = Context { decls: &module.decls, facts, options };
         let callees = Callees { funcs: &module.funcs, summaries: &summaries, references };
-        let queue = Mutex::new(jobs.iter_mut());
-        let work = || {
-            let mut worker = lock(&idle).pop().unwrap_or_default();
-            for (func, findings) in std::iter::from_fn(|| lock(&queue).next()) {
-                *findings = worker.improve(func.edit(), &callees, &context);
-            }
-            lock(&idle).push(worker);
-        };
-        if wave.len() > 1 && size >= MIN_PARALLEL_WAVE {
-            threads(&work)
-        } else {
-            work()
-        }
+        share_out(&mut jobs, size, &idle, threads, |worker, (func, findings)| {
+            *findings = worker.improve(func.edit(), &callees, &context);
+        });
         for (index, (func, (summary, effects))) in wave.into_iter().zip(jobs) {
             let known = &mut facts.symbols[func.sym.index()];
             known.is_simplified = true;
@@ -152,6 +194,27 @@ fn run_waves(
             (module.funcs[index], summaries[index]) = (func, summary);
         }
     }
+    summaries
+}
+
+/// Each job works on a copy, so that all read the functions as the waves left them.
+fn inline_hot(
+    module: &mut Module,
+    summaries: &[Summary],
+    references: &References,
+    facts: &Facts,
+    options: &Options,
+    threads: Threads,
+) {
+    let callers = module.funcs.iter().enumerate().filter(|(_, func)| options.spends_on(func));
+    let mut jobs: Vec<(usize, Func)> = callers.map(|(index, func)| (index, func.clone())).collect();
+    let size = jobs.iter().map(|(_, func)| func.insts.len()).sum();
+    let context = Context { decls: &module.decls, facts, options };
+    let callees = Callees { funcs: &module.funcs, summaries, references };
+    share_out(&mut jobs, size, &Mutex::default(), threads, |worker, (index, func)| {
+        worker.inline_hot(func.edit(), hot::Room::new(summaries[*index].size), &callees, &context);
+    });
+    jobs.into_iter().for_each(|(index, func)| module.funcs[index] = func);
 }
 
 impl Worker {
@@ -168,6 +231,21 @@ impl Worker {
         let Optimizer { graph, aliasing, .. } = &mut self.optimizer;
         let effects = Effects::of(func, context.facts, &mut graph.cfg, &mut aliasing.origins);
         (Summary::of(func, context), effects)
+    }
+
+    fn inline_hot(&mut self, func: &mut Editor, mut room: hot::Room, callees: &Callees, context: &Context) {
+        for _ in 0..hot::ROUNDS {
+            let graph = &mut self.optimizer.graph;
+            graph.forget();
+            context.options.tell(HOT, false, context.decls, std::slice::from_ref(&**func));
+            let changed = hot::inline_hot(func, &mut room, callees, context, graph, &mut self.copier);
+            context.options.tell(HOT, true, context.decls, std::slice::from_ref(&**func));
+            if !changed {
+                break;
+            }
+            self.optimizer.run(EARLY, func, context);
+            func.compact(&mut self.copier, &mut self.spare);
+        }
     }
 
     fn inline(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> Outcome {

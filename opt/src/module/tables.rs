@@ -115,7 +115,8 @@ fn guard(func: &mut Editor, block: Block) -> Block {
     let is_inside = func.add_for(func.terminator(block), Inst::cmp(Cond::LtU, switch.args[0], count));
     func.append(block, &[is_inside]);
     let inside = func.add_block();
-    let edges = [func.new_edge(inside, &[]), default];
+    let weight = func.out_edges(block)[1..].iter().fold(0, |sum: u32, edge| sum.saturating_add(edge.weight));
+    let edges = [Edge { weight, ..func.new_edge(inside, &[]) }, default];
     func.set_exit(block, Inst::unary(Op::Branch, Type::Void, is_inside), &edges);
     inside
 }

@@ -2,7 +2,7 @@
 //!
 //! A diamond or triangle that only chooses integers, or a float's minimum or maximum, becomes
 //! `Select` instructions, and two tests in a row of one value against constants become one test of
-//! a range. A branch with a hint or a cold side is predictable, and stays.
+//! a range. A branch with lopsided weights or a cold side is predictable, and stays.
 
 use ir::{Block, Cond, Edge, EdgeId, Editor, FloatCond, Func, Inst, Op, Type, Value};
 
@@ -25,7 +25,7 @@ pub fn select(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool
     let mut changed = false;
     // Backward, so that an inner choice has become an arm by the time that the outer one is seen.
     for &block in graph.cfg.order.iter().rev() {
-        if func.exit(block).op == Op::Branch && !func.is_weighted(block) {
+        if func.exit(block).op == Op::Branch && !func.is_lopsided(block) {
             changed |= [0, 1].into_iter().any(|side| join_tests(func, graph, block, side, moved).is_some());
             changed |= flatten(func, graph, block, moved).is_some();
         }
@@ -123,7 +123,7 @@ fn join_tests(
     let (second, body) = (func.exit(next), func.body(next));
     let only_tests =
         body.len() == 1 || body.len() == 2 && body[0] == second.args[0] && func[body[0]].op == Op::Cmp;
-    if second.op != Op::Branch || func.is_weighted(next) || !only_tests || !is_plain_side(func, graph, next) {
+    if second.op != Op::Branch || func.is_lopsided(next) || !only_tests || !is_plain_side(func, graph, next) {
         return None;
     }
     let is_shared = |edge: &Edge| edge.to == shared.to && func.args(edge) == func.args(&shared);

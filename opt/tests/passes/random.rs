@@ -2,7 +2,7 @@
 
 use bootlift_opt::Level;
 use ir::text::{parse, print_module};
-use ir::{Module, Type};
+use ir::{Block, Edge, Module, Type};
 
 use crate::generate::{Random, generate};
 use crate::interpret::run;
@@ -34,6 +34,25 @@ fn levels_keep_the_meaning() {
         let before = generate(&mut random);
         let mut after = before.clone();
         crate::optimize(&mut after, random.pick(&[Level::O1, Level::O2, Level::O2, Level::O3, Level::Os]));
+        assert_same_at_random(&before, &after, &mut random, seed);
+    }
+}
+
+#[test]
+fn any_counts_keep_the_meaning() {
+    const COUNTS: [u64; 5] = [0, 1, 300, 1 << 20, u64::MAX];
+    for seed in seeds(500) {
+        let mut random = Random::new(seed);
+        let before = generate(&mut random);
+        let mut after = before.clone();
+        for func in after.funcs.iter_mut().map(ir::Func::edit) {
+            func.attributes_mut().calls = Some(random.pick(&COUNTS));
+            for block in (0..func.blocks.len()).map(Block::new) {
+                let counts: Vec<_> = func.edge_ids(block).map(|_| random.pick(&COUNTS)).collect();
+                func.weigh(block, Edge::weights_for(&counts));
+            }
+        }
+        crate::optimize(&mut after, Level::O2);
         assert_same_at_random(&before, &after, &mut random, seed);
     }
 }

@@ -1,9 +1,10 @@
 //! What every stage of one compile shares: the options, the machine, and the messages so far.
 
 use std::fmt;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use c_front::preprocess::Dependency;
+use opt::profile::Profile;
 
 use super::lock::lock;
 use super::messages::error_lines;
@@ -55,6 +56,8 @@ pub struct Context<'a> {
     pub host: &'a dyn Host,
     pub workers: Workers<'a>,
     pub observer: Observer<'a>,
+    /// That of `--use-profile`, once it is read.
+    pub profile: OnceLock<Profile>,
     output: Mutex<Output>,
 }
 
@@ -65,6 +68,7 @@ impl<'a> Context<'a> {
             host,
             workers: Workers { host, limit: options.threads, progress },
             observer: Observer::new(host, &options.inspection, progress),
+            profile: OnceLock::new(),
             output: Mutex::default(),
         }
     }

@@ -1,7 +1,7 @@
 //! The one routine: inputs and options in, the bytes of one output out.
 //!
 //! ```text
-//! load -> plan -> front -> join -> optimize -> emit -> package
+//! load -> plan -> front -> join -> profile -> optimize -> emit -> package
 //! ```
 //!
 //! [`plan`] chooses the way through the stages, or refuses the combination. Each stage does what the plan says,
@@ -24,6 +24,7 @@ mod package;
 pub mod parallel;
 pub mod plan;
 mod products;
+mod profile;
 mod progress;
 
 use context::{Context, Error};
@@ -56,6 +57,7 @@ fn plan_and_build(cx: &Context) -> Result<Vec<u8>, Error> {
     let files = load::load(cx)?;
     let plan = Plan::new(cx.options, &files)?;
     cx.set_lifted_command(plan.purpose == Purpose::Command);
+    profile::read(cx, &plan)?;
     build(cx, &plan, files)
 }
 
@@ -95,6 +97,7 @@ fn round(
 ) -> Result<Option<Emitted>, Error> {
     let Some(round) = round else { return Ok(None) };
     let mut joined = join::join(cx, plan, round, parts, linker)?;
+    profile::profile(cx, round, &mut joined.unit)?;
     optimize::optimize(cx, plan, round, &mut joined.unit)?;
     emit::emit(cx, plan, round, joined).map(Some)
 }

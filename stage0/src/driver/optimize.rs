@@ -1,6 +1,6 @@
 //! Runs the optimizer: the passes over a whole module now, and those over a function within its [job](super::jobs).
 
-use ir::{Decls, Func};
+use ir::{Decls, Func, Module};
 use opt::{Facts, Optimizer};
 
 use super::context::{Context, Error};
@@ -13,6 +13,7 @@ pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Res
         // No pass may judge a module of which it sees only a part.
         _ if unit.bodies.is_some() => return Ok(()),
         Emitter::Llvm(_) => {
+            lifted(cx, module)?;
             return with_options(cx, |options| opt::prepare_for_export(module, options, &|worker| worker()));
         }
         Emitter::Wasm => backend_wasm::match_variadic_calls(module),
@@ -21,11 +22,22 @@ pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Res
     let threads = cx.workers.count(module.funcs.iter().map(|func| func.insts.len()).sum());
     let on_threads = |worker: &(dyn Fn() + Sync)| cx.host.on_threads(threads, worker);
     let interposable = plan.code.interposable;
-    unit.facts = with_options(cx, |&options| {
-        opt::optimize_module(module, &opt::Options { interposable, ..options }, &on_threads)
-    })?;
+    let is_lifted = module.funcs.iter().any(|func| func.attributes.arrives_optimized);
+    let passes = if is_lifted { opt::optimize_lifted } else { opt::optimize_module };
+    unit.facts =
+        with_options(cx, |&options| passes(module, &opt::Options { interposable, ..options }, &on_threads))?;
     ir::canary::declare(module);
     Ok(())
+}
+
+/// Runs the function passes on the lifted functions alone. LLVM may not touch their accesses to memory, but it makes
+/// more of C as that was written.
+pub fn lifted(cx: &Context, module: &mut Module) -> Result<(), Error> {
+    let (funcs, facts) =
+        (module.funcs.iter_mut().filter(|func| func.attributes.arrives_optimized), Facts::default());
+    let run =
+        |optimizer: &mut Optimizer, func: &mut Func| function(cx, optimizer, &module.decls, &facts, func);
+    cx.workers.map(funcs, |func| func.insts.len(), Optimizer::default, run).into_iter().collect()
 }
 
 pub fn function(
@@ -38,7 +50,7 @@ pub fn function(
     with_options(cx, |options| optimizer.optimize(func, decls, facts, options))
 }
 
-fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Result<T, Error> {
+pub fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Result<T, Error> {
     let observe = |event: opt::Event| cx.observer.pass(event);
     let result = run(&opt::Options {
         level: cx.options.level,
@@ -47,6 +59,7 @@ fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Result
         no_builtins: cx.options.dialect.no_builtins || cx.options.freestanding,
         interposable: false,
         no_sharing: cx.options.no_stack_reuse,
+        profile_total: cx.profile.get().map_or(0, |profile| profile.total()),
         observer: if cx.observer.watches_passes() { Some(&observe) } else { None },
     });
     cx.observer.verified()?;

@@ -171,3 +171,27 @@ fn a_profile_of_version_1_is_read() {
     let printed = scratch.bootlift(&["--use-profile=old.profile", "--emit=llvm", "-c", "f.c"]).ok();
     assert_holds(&printed, &["\"function_entry_count\", i64 42}"]);
 }
+
+#[test]
+fn a_released_profile_guides_our_own_back_end() {
+    let (scratch, folder) = (Scratch::new(), format!("{TESTS}/compatibility"));
+    let option = format!("--use-profile={folder}/trained.profile");
+    let cases = [
+        ("c", ["calls 1000 {", "weight 11", "weight 991"], 10),
+        ("wat", ["calls 1 {", "weight 11", "weight 631"], 0),
+    ];
+    for (extension, counts, status) in cases {
+        let source = format!("{folder}/trained.{extension}");
+        assert_holds(&scratch.bootlift(&[&option, "--emit=ir", &source]).ok(), &counts);
+        assert_eq!(scratch.build_and_run(&[&option, &source]).status, status);
+    }
+
+    // A new run adds to the same file.
+    let source = format!("{folder}/trained.c");
+    scratch.write("bootlift.profile", std::fs::read(format!("{folder}/trained.profile")).unwrap());
+    scratch.build_and_run(&["--profile", &source]);
+    assert_holds(
+        &scratch.bootlift(&["--use-profile=bootlift.profile", "--emit=ir", &source]).ok(),
+        &["weight 991"],
+    );
+}

@@ -352,20 +352,6 @@ fn a_profile_guides_the_build() {
     assert_eq!(scratch.run("env", &["BOOTLIFT_PROFILE=m.profile", "./program"]).status, 3);
     let printed = scratch.bootlift(&["--use-profile=m.profile", "-O0", "--emit=llvm", "m.wat"]).ok();
     assert!(printed.contains("\"branch_weights\", i32 77, i32 1}"));
-
-    scratch.write("sum.c", SUM);
-    scratch
-        .bootlift(&["--use-profile=m.profile", "-c", "sum.c"])
-        .fails(0, &["has counts for only 0 of 2 functions"]);
-    scratch.write("cut.profile", &scratch.read("m.profile")[..24]);
-    for (path, problem) in
-        [("cut.profile", "is not a profile"), ("m.wat", "is not a profile"), ("none", "cannot read")]
-    {
-        scratch.bootlift(&["--use-profile", path, "-c", "sum.c"]).fails(1, &[path, problem]);
-    }
-    scratch
-        .bootlift(&["--profile", "--backend=native", "sum.c"])
-        .fails(2, &["'--profile' needs --backend=llvm"]);
 }
 
 fn with_variable(scratch: &Scratch, setting: &str, arguments: &[&str]) -> Ran {

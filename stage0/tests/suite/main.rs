@@ -36,6 +36,7 @@ mod odd_objects;
 mod paths;
 mod preprocessor;
 mod processor;
+mod profiles;
 mod programs;
 mod protections;
 mod random_loops;

@@ -16,6 +16,7 @@ const OF_OPTIONS: &[(&str, &str)] = &[
     ("--target=aarch64-macos -Wl,--no-gc-sections", "'--no-gc-sections' is supported only on Linux"),
     ("--target=aarch64-macos -Wl,-z,separate-code", "'-z separate-code' is not supported on macOS"),
     ("--target=wasm32-wasip1 -Wl,--export-dynamic", "'--export-dynamic' is not supported for wasm32"),
+    ("--target=wasm32-wasip1 --profile", "a profile does not apply to wasm32"),
     ("--emit=c --profile", "a profile does not apply to C output"),
     ("--emit=c -fstack-protector", "cannot be written as C"),
     ("--library", "'--library' applies only to C output"),

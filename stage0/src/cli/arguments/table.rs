@@ -61,6 +61,7 @@ const fn joined(
 pub const GROUPS: &[(&str, &[Entry])] = &[
     ("Input and output", FILES),
     ("Code generation", CODE),
+    ("Profile-guided builds", PROFILES),
     ("Release builds through LLVM", LLVM),
     ("What a lifted module may reach (by default, all that the user may)", GRANTS),
     ("With run", RUNNING),
@@ -149,6 +150,15 @@ const CODE: &[Entry] = &[
     flag(&["-pipe"], "", |_, _| Ok(())),
 ];
 
+const PROFILES: &[Entry] = &[
+    flag(&["--profile"], "make the program append its counts to bootlift.profile", |p, _| {
+        set(&mut p.command.options.llvm.training, Training::Count)
+    }),
+    value(&["--use-profile"], "FILE", "optimize by those counts", |p, v| {
+        set(&mut p.command.options.llvm.training, Training::Use(v.into()))
+    }),
+];
+
 const LLVM: &[Entry] = &[
     value(&["--backend"], "NAME", "native (the default) or llvm, which the options below imply", |p, v| {
         match v {
@@ -156,14 +166,6 @@ const LLVM: &[Entry] = &[
             "llvm" => set(&mut p.backend, Some(Backend::Llvm)),
             _ => Err("expected native or llvm".into()),
         }
-    }),
-    flag(&["--profile"], "make the program append its counts to bootlift.profile", |p, _| {
-        p.needs_llvm = Some("--profile");
-        set(&mut p.command.options.llvm.training, Training::Count)
-    }),
-    value(&["--use-profile"], "FILE", "optimize by those counts", |p, v| {
-        p.needs_llvm = Some("--use-profile");
-        set(&mut p.command.options.llvm.training, Training::Use(v.into()))
     }),
     flag(&["--emit-opt-ir"], "write LLVM's IR as it is after optimization", |p, _| {
         p.needs_llvm = Some("--emit-opt-ir");

@@ -13,7 +13,7 @@ use super::linker::Linker;
 use super::plan::{Emitter, Plan, Round, Runtime};
 use super::products::{Joined, Parts, Unit};
 use super::{generated, jobs};
-use crate::options::{Emit, Options};
+use crate::options::{Emit, Options, Training};
 
 /// Takes from `parts` what the round is to compile.
 pub fn join<'a>(
@@ -24,7 +24,7 @@ pub fn join<'a>(
     linker: &mut Linker,
 ) -> Result<Joined<'a>, Error> {
     let mut lifted = parts.lifted.take();
-    if let (Some(lifted), Emitter::Llvm(_)) = (&mut lifted, round.emitter) {
+    if let Some(lifted) = lifted.as_mut().filter(|_| needs_all_bodies(cx.options, round.emitter)) {
         lift_whole(cx, lifted)?;
     }
     let mut unit = match (round.runtime, lifted.take_if(|_| round.runtime != Runtime::Text)) {
@@ -47,11 +47,18 @@ pub fn join<'a>(
     Ok(Joined { unit, beside: lifted })
 }
 
-/// LLVM takes all of a module at once. Each body goes through our optimizer first, since LLVM may not touch its
-/// accesses to memory. C does not, since LLVM makes more of it as it was written.
+/// LLVM takes all of a module at once, and so do a profile's counters and its inlining.
+fn needs_all_bodies(options: &Options, emitter: Emitter) -> bool {
+    match emitter {
+        Emitter::Llvm(_) => true,
+        Emitter::IrText { optimized: false } => false,
+        _ => options.llvm.training != Training::None,
+    }
+}
+
 fn lift_whole(cx: &Context, unit: &mut Unit) -> Result<(), Error> {
     let Some(wasm) = unit.bodies.take() else { return Ok(()) };
-    let bodies = jobs::bodies(cx, &unit.module.decls, &wasm, true, || (), |(), _, func| Ok(func.clone()))?;
+    let bodies = jobs::bodies(cx, &unit.module.decls, &wasm, false, || (), |(), _, func| Ok(func.clone()))?;
     unit.module.funcs.splice(..0, bodies);
     Ok(())
 }

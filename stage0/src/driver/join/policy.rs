@@ -11,7 +11,7 @@ use crate::driver::context::Error;
 use crate::driver::generated::{FILES, FIND_HANDLER, GRANTS, PREOPEN};
 use crate::driver::linker::Linker;
 use crate::driver::plan::Plan;
-use crate::options::{Cpu, Emit, Options};
+use crate::options::{Cpu, Emit, Options, Training};
 
 const ENTRY: &str = "_start";
 const MAIN: &str = "main";
@@ -162,7 +162,8 @@ fn beside_objects<'a>(
         }
         roots.extend(if claim.wants_definition() { Some(program.require(name)) } else { program.find(name) });
     }
-    for &name in ir::canary::imports(program.module()) {
+    let counting = opt::profile::ROUTINES.iter().filter(|_| options.llvm.training == Training::Count);
+    for &name in ir::canary::imports(program.module()).iter().chain(counting) {
         named.insert(name);
         roots.push(program.require(name));
     }

@@ -42,6 +42,9 @@ fn for_target(options: &Options) -> Option<String> {
         Emit::Executable | Emit::Wat if target == wasm && options.linking.exports_all => {
             format!("the linker's '--export-dynamic' is not supported for {wasm}")
         }
+        _ if target == wasm && options.llvm.training != Training::None => {
+            format!("a profile does not apply to {wasm}; train and build for a native target")
+        }
         Emit::C if options.llvm.training != Training::None => "a profile does not apply to C output".into(),
         Emit::C
             if dialect.protector != Protector::None

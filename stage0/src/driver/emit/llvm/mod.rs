@@ -3,15 +3,14 @@
 mod remarks;
 mod tools;
 
-use backend_llvm::{Addressing, Printed, Profile, Profiling};
+use backend_llvm::{Addressing, Printed};
 use ir::{Arch, Decls, Module};
 use tools::Tools;
 
 use crate::driver::context::{Context, Error};
-use crate::driver::messages::warning_line;
 use crate::driver::plan::{LlvmForm, Plan, Purpose};
 use crate::driver::products::{Emitted, LlvmObject, Unit};
-use crate::options::{Level, Options, Training};
+use crate::options::{Level, Options};
 
 pub fn emit(cx: &Context, plan: &Plan, form: LlvmForm, unit: Unit) -> Result<Emitted, Error> {
     let printed = print(cx, plan, &unit.module)?;
@@ -34,7 +33,6 @@ pub fn emit(cx: &Context, plan: &Plan, form: LlvmForm, unit: Unit) -> Result<Emi
 
 fn print(cx: &Context, plan: &Plan, module: &Module) -> Result<Printed, Error> {
     let options = cx.options;
-    let profile = read_profile(cx)?;
     let llvm_options = backend_llvm::Options {
         cpu: options.cpu,
         addressing: addressing(cx.options, plan),
@@ -44,22 +42,8 @@ fn print(cx: &Context, plan: &Plan, module: &Module) -> Result<Printed, Error> {
         no_builtins: options.dialect.no_builtins || options.freestanding,
         traps_end_program: plan.purpose == Purpose::Command,
         exact_backtraces: matches!(options.level, Level::O0 | Level::O1),
-        profiling: match &profile {
-            Some(profile) => Profiling::Use(profile),
-            None if options.llvm.training == Training::Count => Profiling::Count,
-            None => Profiling::None,
-        },
     };
-    let printed = cx.observer.time("print LLVM IR", || backend_llvm::print(module, &llvm_options))?;
-    if let Training::Use(path) = &options.llvm.training
-        && 2 * printed.profiled < module.funcs.len()
-    {
-        let (known, all) = (printed.profiled, module.funcs.len());
-        let advice = "train again with the same sources and options";
-        let problem = format!("'{path}' has counts for only {known} of {all} functions; {advice}");
-        cx.record(&warning_line(&problem), []);
-    }
-    Ok(printed)
+    Ok(cx.observer.time("print LLVM IR", || backend_llvm::print(module, &llvm_options))?)
 }
 
 fn addressing(options: &Options, plan: &Plan) -> Addressing {
@@ -68,13 +52,6 @@ fn addressing(options: &Options, plan: &Plan) -> Addressing {
         code if !code.is_whole_program && options.position_independent => Addressing::Interposable,
         _ => Addressing::Relative,
     }
-}
-
-fn read_profile(cx: &Context) -> Result<Option<Profile>, Error> {
-    let Training::Use(path) = &cx.options.llvm.training else { return Ok(None) };
-    let bytes = cx.read_dependency(path, false)?;
-    let damaged = || format!("'{path}' is not a profile that a program built with --profile wrote");
-    Ok(Some(Profile::parse(&bytes).ok_or_else(damaged)?))
 }
 
 fn run_opt(

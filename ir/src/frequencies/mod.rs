@@ -1,7 +1,9 @@
 //! Estimates how often each block and edge runs, for each call of the function.
 //!
 //! A branch's odds come from cold marks, weights, loops and a few rules of thumb, and every loop is
-//! taken to run a fixed number of times. Two walks over the blocks.
+//! taken to run a fixed number of times. Two walks over the blocks. A function with a profile's counts is left to `counted`.
+
+mod counted;
 
 use crate::{Block, Cfg, Cond, EdgeId, Func, Inst, Loops, Op, refill};
 
@@ -23,6 +25,7 @@ pub struct Frequencies {
     probability: Vec<f32>,
     cold: Vec<bool>,
     unlikely: Vec<bool>,
+    counted: counted::Scratch,
 }
 
 /// What the estimate rests on.
@@ -41,6 +44,9 @@ impl Frequencies {
         refill(&mut self.probability, func.edges.len(), 1.0);
         refill(&mut self.unlikely, func.edges.len(), false);
         self.find_doomed_blocks(func, cfg);
+        if let Some(calls @ 1..) = func.attributes.calls {
+            return self.follow_counts(graph, calls);
+        }
         for &block in &cfg.order {
             self.gather(graph, block);
             if func[block].edges.len > 1 {

@@ -1,7 +1,10 @@
 //! Orders the blocks so that likely edges fall through, loops stay together and cold code is last.
 //!
 //! Grows one trace at a time. A block waits for its predecessors, unless nearly all of its runs
-//! come by one edge. Blocks left empty by allocation are skipped. Linear in edges.
+//! come by one edge. Blocks left empty by allocation are skipped. Linear in edges. A function with a profile's
+//! counts is left to `chains`.
+
+mod chains;
 
 use ir::{Block, EdgeId, Func, Op, refill};
 
@@ -21,12 +24,17 @@ pub struct Layout {
     /// Blocks that may be placed, by loop depth.
     ready: Vec<Vec<Block>>,
     deepest: usize,
+    chains: chains::Chains,
 }
 
 impl Layout {
     /// `is_empty` says whether a block that ends in a jump has no code, on its edge either.
     pub fn compute(&mut self, func: &Func, flow: &Flow, is_empty: impl Fn(Block, EdgeId) -> bool) {
         self.skip_empty_blocks(func, flow, is_empty);
+        self.order.clear();
+        if func.has_run() {
+            return self.chains.order(func, flow, &self.destinations, &mut self.order);
+        }
         refill(&mut self.is_placed, func.blocks.len(), false);
         refill(&mut self.waiting, func.blocks.len(), 0);
         for &block in flow.cfg.order.iter().filter(|&&block| !flow.frequencies.is_cold(block)) {
@@ -34,7 +42,6 @@ impl Layout {
                 self.waiting[edge.to.index()] += 1;
             }
         }
-        self.order.clear();
         for &seed in flow.cfg.order.iter().filter(|&&block| !flow.frequencies.is_cold(block)) {
             let mut next = Some(seed).filter(|seed| !self.is_placed[seed.index()]);
             while let Some(block) = next {
