@@ -161,6 +161,9 @@ pub fn replace_calls(
     mut is_wanted: impl FnMut(&Func, &Site) -> bool,
 ) -> Outcome {
     let (mut outcome, mut clock) = (Outcome::default(), last_moment(&func.slots));
+    // A call may stand within a copy of an earlier round, whose slots are then in use.
+    let layers = func.slots.iter().map(|slot| slot.lifetime.layer.saturating_add(1));
+    let first_layer = layers.fold(Lifetime::FIRST_INLINED_LAYER, u32::max);
     for &original in &graph.cfg.order {
         let (mut block, mut positions) = (original, 0..func.body(original).len());
         while let Some(at) = positions.next() {
@@ -174,7 +177,7 @@ pub fn replace_calls(
                 if body.attributes.has_scopes {
                     scopes::nest(func, first_value);
                 }
-                confine_to_call(func, first_slot, &mut clock);
+                confine_to_call(func, first_slot, first_layer, &mut clock);
                 inherit_attributes(func.attributes_mut(), body, summary);
             }
         }
@@ -192,16 +195,15 @@ fn last_moment(slots: &[Slot]) -> u32 {
         .unwrap_or(0)
 }
 
-/// Moves the lifetimes of a callee's slots to layers and moments of their own, since calls never overlap.
-fn confine_to_call(func: &mut Editor, first_slot: usize, clock: &mut u32) {
+/// Moves the lifetimes of a callee's slots to layers and moments of their own, since the calls of one round never overlap.
+fn confine_to_call(func: &mut Editor, first_slot: usize, first_layer: u32, clock: &mut u32) {
     let (first, length) = (*clock, last_moment(&func.slots[first_slot..]).max(1));
     *clock = first.saturating_add(length);
     for slot in (first_slot..func.slots.len()).map(SlotId::new) {
         let Lifetime { layer, start, end } = func[slot].lifetime;
-        let layer = layer + Lifetime::FIRST_INLINED_LAYER;
-        let lifetime = match *clock {
-            u32::MAX => Lifetime::WHOLE,
-            _ => Lifetime { layer, start: first + start, end: first + end.min(length) },
+        let lifetime = match (*clock, layer.checked_add(first_layer)) {
+            (u32::MAX, _) | (_, None) => Lifetime::WHOLE,
+            (_, Some(layer)) => Lifetime { layer, start: first + start, end: first + end.min(length) },
         };
         func.set_slot(slot, Slot { lifetime, ..func[slot] });
     }
