@@ -1,8 +1,8 @@
 //! Machine instructions between selection and encoding.
 //!
 //! Each names its registers by their position among its operands, which the allocator fills in. A
-//! result is operand 0. A comparison always travels with its user, so the flags are never live between
-//! two of them.
+//! result is operand 0. A comparison always travels with its user, so the flags are live only between
+//! the two halves of a sum.
 
 pub use codegen::{Arg, Call, NO_ARG};
 use ir::{SlotId, Sym, Trap, Type};

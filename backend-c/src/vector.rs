@@ -17,7 +17,7 @@ pub fn member(lanes: Lanes) -> &'static str {
 }
 
 pub fn helpers() -> impl Iterator<Item = Piece> {
-    let all = VectorOp::ALL.iter().flat_map(|&op| Lanes::ALL.iter().map(move |&lanes| (op, lanes)));
+    let all = VectorOp::ALL.iter().filter(|op| op.needs().is_none()).flat_map(|&op| Lanes::ALL.iter().map(move |&lanes| (op, lanes)));
     all.filter(|&(op, lanes)| op.exists_for(lanes))
         .map(|(op, lanes)| Piece::new(helper_name(op, lanes), helper(op, lanes)))
 }
@@ -137,5 +137,6 @@ fn lane(op: VectorOp, lanes: Lanes) -> &'static str {
         ShrU => "a->@[i] >> b % $",
         BitSelect => "(a->u8[i] & c->u8[i]) | (b->u8[i] & ~c->u8[i])",
         MulAdd => "a->@[i] * b->@[i] + c->@[i]",
+        _ => unreachable!("only the vectorizer makes the others"),
     }
 }

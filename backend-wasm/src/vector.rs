@@ -102,6 +102,7 @@ pub fn operation(op: VectorOp, lanes: Lanes) -> Instruction<'static> {
         VectorOp::ShrU => &[I8x16ShrU, I16x8ShrU, I32x4ShrU, I64x2ShrU],
         VectorOp::BitSelect => &[V128Bitselect],
         VectorOp::MulAdd => unreachable!("it is a product and a sum"),
+        _ => unreachable!("the others need what wasm lacks"),
     };
     choices[Lanes::ALL[..lanes as usize].iter().filter(|&&before| op.exists_for(before)).count()].clone()
 }

@@ -36,21 +36,28 @@ pub struct Opcode {
     /// 0 for one-byte opcodes, then 0f, 0f 38 and 0f 3a.
     pub map: u8,
     pub byte: u8,
-    /// Which of `BYTE_REG` and `BYTE_RM` name a byte register, and so need REX for `spl`..`dil`.
-    pub byte_operands: u8,
+    /// The flags below.
+    pub traits: u8,
 }
 
+/// These operands name a byte register, and so need REX for `spl`..`dil`.
 pub const BYTE_REG: u8 = 1;
 pub const BYTE_RM: u8 = 2;
+/// An SSE instruction, which has a VEX form too.
+const SSE: u8 = 4;
+/// One that also reads its result.
+const UPDATES: u8 = 8;
+/// On vectors of 32 bytes, which only the VEX form can name.
+const WIDE_VECTORS: u8 = 16;
 
 impl Opcode {
     pub const fn one(byte: u8) -> Opcode {
-        Opcode { prefix: 0, map: 0, byte, byte_operands: 0 }
+        Opcode { prefix: 0, map: 0, byte, traits: 0 }
     }
 
     /// `0f byte`.
     pub const fn two(byte: u8) -> Opcode {
-        Opcode { prefix: 0, map: 1, byte, byte_operands: 0 }
+        Opcode { prefix: 0, map: 1, byte, traits: 0 }
     }
 
     pub const fn in_map(self, map: u8) -> Opcode {
@@ -62,13 +69,21 @@ impl Opcode {
     }
 
     pub const fn on_bytes(self, byte_operands: u8) -> Opcode {
-        Opcode { byte_operands, ..self }
+        Opcode { traits: byte_operands, ..self }
+    }
+
+    pub const fn sse(self, updates: bool) -> Opcode {
+        Opcode { traits: if updates { SSE | UPDATES } else { SSE }, ..self }
+    }
+
+    pub const fn widened_if(self, is_wide: bool) -> Opcode {
+        Opcode { traits: if is_wide { self.traits | WIDE_VECTORS } else { self.traits }, ..self }
     }
 
     /// For the many pairs in which the byte form is one less than the form for other sizes.
     pub const fn sized(self, size: Size, byte_operands: u8) -> Opcode {
         match size {
-            Size::Byte => Opcode { byte: self.byte - 1, byte_operands, ..self },
+            Size::Byte => Opcode { byte: self.byte - 1, traits: byte_operands, ..self },
             _ => self,
         }
     }
@@ -193,11 +208,25 @@ fn extensions(reg: u8, rm: &Rm) -> u8 {
 }
 
 #[derive(Default)]
-pub struct Encoder(Written);
+pub struct Encoder(Written, VexTraits);
+
+/// The instructions with any of these traits are written in their VEX form.
+struct VexTraits(u8);
+
+impl Default for VexTraits {
+    fn default() -> VexTraits {
+        VexTraits(WIDE_VECTORS)
+    }
+}
 
 codegen::extends!(Encoder => Written);
 
 impl Encoder {
+    /// Some processors stall when the older form of SSE follows an instruction on 32 bytes.
+    pub fn use_vex_for_sse(&mut self, uses: bool) {
+        self.1 = VexTraits(if uses { WIDE_VECTORS | SSE } else { WIDE_VECTORS });
+    }
+
     #[inline]
     pub fn raw(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
@@ -216,8 +245,11 @@ impl Encoder {
     }
 
     pub fn op_imm(&mut self, opcode: Opcode, size: Size, reg: u8, rm: Rm, imm: Imm) {
-        let forces_rex = opcode.byte_operands & BYTE_REG != 0 && reg >= 4
-            || opcode.byte_operands & BYTE_RM != 0 && matches!(rm, Rm::Reg(4..));
+        if opcode.traits & self.1.0 != 0 {
+            return self.vex(opcode, size, [reg, if opcode.traits & UPDATES != 0 { reg } else { 0 }], rm, imm);
+        }
+        let forces_rex = opcode.traits & BYTE_REG != 0 && reg >= 4
+            || opcode.traits & BYTE_RM != 0 && matches!(rm, Rm::Reg(4..));
         let mut draft = Draft::new();
         draft.push_opcode(opcode, size, extensions(reg, &rm), forces_rex);
         self.finish(draft, reg, rm, imm);
@@ -227,11 +259,11 @@ impl Encoder {
     pub fn op_plus_reg(&mut self, opcode: Opcode, size: Size, reg: u8) {
         let mut draft = Draft::new();
         let with_reg = Opcode { byte: opcode.byte + (reg & 7), ..opcode };
-        draft.push_opcode(with_reg, size, reg >> 3, opcode.byte_operands != 0 && reg >= 4);
+        draft.push_opcode(with_reg, size, reg >> 3, opcode.traits != 0 && reg >= 4);
         self.commit(&draft);
     }
 
-    /// The 128-bit or integer VEX form of an instruction, with `second` as its extra register.
+    /// The VEX form of an instruction, with `second` as its extra register.
     pub fn vex(&mut self, opcode: Opcode, size: Size, [reg, second]: [u8; 2], rm: Rm, imm: Imm) {
         let implied_prefix = match opcode.prefix {
             0 => 0,
@@ -240,7 +272,7 @@ impl Encoder {
             _ => 3,
         };
         let inverted = !extensions(reg, &rm) << 5;
-        let tail = (!second & 15) << 3 | implied_prefix;
+        let tail = (!second & 15) << 3 | u8::from(opcode.traits & WIDE_VECTORS != 0) << 2 | implied_prefix;
         let mut draft = Draft::new();
         if opcode.map == 1 && size != Size::Quad && inverted & 0x60 == 0x60 {
             draft.push(0xc5);

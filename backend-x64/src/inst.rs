@@ -2,7 +2,7 @@
 //!
 //! Each names its registers by their position among its operands, which the allocator fills in. A
 //! result is operand 0. Several stand for short sequences: a comparison always travels with its
-//! user, so the flags are never live between two of them.
+//! user, so the flags are live only from one `Carrying` to the next.
 
 pub use codegen::{Arg, NO_ARG};
 use ir::{Cond, Op, SlotId, Sym, Trap, Type, Value};
@@ -87,7 +87,7 @@ pub enum TestKind {
     Bit,
     Float(Type),
     /// `ptest left, left`.
-    Vector,
+    Vector(Type),
 }
 
 /// Sets the flags, and says which of them mean true.
@@ -105,10 +105,18 @@ pub struct Test {
 pub enum Alu {
     Add = 0,
     Or = 1,
+    Adc = 2,
+    Sbb = 3,
     And = 4,
     Sub = 5,
     Xor = 6,
     Cmp = 7,
+}
+
+impl Alu {
+    pub fn commutes(self) -> bool {
+        !matches!(self, Alu::Sub | Alu::Sbb | Alu::Cmp)
+    }
 }
 
 /// By opcode extension.
@@ -144,6 +152,10 @@ pub enum Shape {
     Extract(Arg),
     /// Adds the product of operand 2 and `src` to its `left`.
     Accumulate,
+    /// As `Binary`, with a mask in this operand.
+    Blend(Arg),
+    /// Writes to `src` the lanes of operand 0 that operand 1 picks.
+    MaskedStore,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -175,6 +187,17 @@ pub enum Inst {
     },
     Alu {
         op: Alu,
+        size: Size,
+        right: Src,
+    },
+    /// One that leaves a carry for the next, or takes that in. A comparison has no result.
+    Carrying {
+        op: Alu,
+        size: Size,
+        right: Src,
+    },
+    /// `mulx`, whose results are the upper and the lower half.
+    MulBoth {
         size: Size,
         right: Src,
     },
@@ -317,12 +340,12 @@ pub const LZCNT: Opcode = Opcode::two(0xbd).prefixed(0xf3);
 pub const XCHG: Opcode = Opcode::one(0x87);
 pub const XADD: Opcode = Opcode::two(0xc1);
 pub const CMPXCHG: Opcode = Opcode::two(0xb1);
-pub const MOVAPS: Opcode = Opcode::two(0x28);
-pub const MOVD_TO_FLOAT: Opcode = Opcode::two(0x6e).prefixed(0x66);
-pub const MOVD_TO_INT: Opcode = Opcode::two(0x7e).prefixed(0x66);
-pub const ANDPS: Opcode = Opcode::two(0x54);
-pub const ORPS: Opcode = Opcode::two(0x56);
-pub const XORPS: Opcode = Opcode::two(0x57);
+pub const MOVAPS: Opcode = Opcode::two(0x28).sse(false);
+pub const MOVD_TO_FLOAT: Opcode = Opcode::two(0x6e).prefixed(0x66).sse(false);
+pub const MOVD_TO_INT: Opcode = Opcode::two(0x7e).prefixed(0x66).sse(false);
+pub const ANDPS: Opcode = Opcode::two(0x54).sse(true);
+pub const ORPS: Opcode = Opcode::two(0x56).sse(true);
+pub const XORPS: Opcode = Opcode::two(0x57).sse(true);
 
 /// In the immediate of a rounding.
 pub const NO_INEXACT: u8 = 8;
@@ -343,9 +366,10 @@ pub mod sse {
     pub const MAX: u8 = 0x5f;
 }
 
-/// The `ss` or `sd` form of an SSE instruction, or for a 16-byte type the `ps` form.
+/// The `ss` or `sd` form of an SSE instruction, or for a larger type the `ps` form.
 pub fn scalar(byte: u8, ty: Type) -> Opcode {
-    Opcode::two(byte).prefixed(match ty {
+    let updates = !matches!(byte, sse::LOAD | sse::STORE | sse::TO_INT);
+    Opcode::two(byte).sse(updates).widened_if(ty == Type::V256).prefixed(match ty {
         Type::F32 => 0xf3,
         Type::F64 => 0xf2,
         _ => 0,

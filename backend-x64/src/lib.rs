@@ -24,6 +24,7 @@ pub type Backend = codegen::Backend<X64>;
 pub struct X64 {
     buffer: Buffer<Encoder>,
     edges: Edges,
+    upper_used: Vec<bool>,
 }
 
 impl Machine for X64 {

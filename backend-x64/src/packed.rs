@@ -6,7 +6,7 @@ use crate::encode::Opcode;
 pub struct Packed {
     pub opcode: Opcode,
     pub commutes: bool,
-    /// Whether it surely reads all sixteen bytes of a source in memory, and so traps as their load would.
+    /// Whether it surely reads all the bytes of a source in memory, and so traps as their load would.
     pub reads_all: bool,
     /// Sets the W bit.
     pub is_wide: bool,
@@ -17,6 +17,13 @@ const COMMUTES: Packed = Packed { commutes: true, ..PLAIN };
 const PARTIAL: Packed = Packed { reads_all: false, ..PLAIN };
 const WIDE: Packed = Packed { is_wide: true, ..PLAIN };
 const PARTIAL_WIDE: Packed = Packed { is_wide: true, ..PARTIAL };
+
+impl Packed {
+    /// The form for vectors of type `ty`.
+    pub fn on(self, ty: ir::Type) -> Packed {
+        Packed { opcode: self.opcode.widened_if(ty == ir::Type::V256), ..self }
+    }
+}
 
 /// A row is a name, a prefix, an opcode map, an opcode and a kind.
 macro_rules! table {
@@ -69,6 +76,7 @@ table! {
     PMULHRSW 0x66 2 0x0b COMMUTES;
     PMADDWD 0x66 1 0xf5 COMMUTES;
     PMADDUBSW 0x66 2 0x04 PLAIN;
+    PSADBW 0x66 1 0xf6 COMMUTES;
 
     PMINSB 0x66 2 0x38 COMMUTES;
     PMINSW 0x66 1 0xea COMMUTES;
@@ -102,6 +110,11 @@ table! {
     PSLLW_IMMEDIATE 0x66 1 0x71 PLAIN;
     PSLLD_IMMEDIATE 0x66 1 0x72 PLAIN;
     PSLLQ_IMMEDIATE 0x66 1 0x73 PLAIN;
+    VPSLLVD 0x66 2 0x47 PLAIN;
+    VPSLLVQ 0x66 2 0x47 WIDE;
+    VPSRLVD 0x66 2 0x45 PLAIN;
+    VPSRLVQ 0x66 2 0x45 WIDE;
+    VPSRAVD 0x66 2 0x46 PLAIN;
 
     PACKSSWB 0x66 1 0x63 PLAIN;
     PACKSSDW 0x66 1 0x6b PLAIN;
@@ -129,11 +142,20 @@ table! {
     PSHUFHW 0xf3 1 0x70 PLAIN;
     PALIGNR 0x66 3 0x0f PLAIN;
     PBLENDW 0x66 3 0x0e PLAIN;
+    PBLENDVB 0x66 2 0x10 PLAIN;
     SHUFPS 0x00 1 0xc6 PLAIN;
     MOVDDUP 0xf2 1 0x12 PARTIAL;
     VPBROADCASTB 0x66 2 0x78 PARTIAL;
     VPBROADCASTW 0x66 2 0x79 PARTIAL;
     VBROADCASTSS 0x66 2 0x18 PARTIAL;
+    VPBROADCASTQ 0x66 2 0x59 PARTIAL;
+    VPBLENDVB 0x66 3 0x4c PLAIN;
+    VPMASKMOVD 0x66 2 0x8c PARTIAL;
+    VPMASKMOVD_OUT 0x66 2 0x8e PARTIAL;
+    VINSERTI128 0x66 3 0x38 PARTIAL;
+    VEXTRACTI128 0x66 3 0x39 PARTIAL;
+    VPERM2I128 0x66 3 0x46 PARTIAL;
+    VPERMQ 0x66 3 0x00 WIDE;
 
     MOVD 0x66 1 0x6e PARTIAL;
     MOVQ 0x66 1 0x6e PARTIAL_WIDE;
@@ -168,6 +190,8 @@ table! {
     SQRTPD 0x66 1 0x51 PLAIN;
     CMPPS 0x00 1 0xc2 PLAIN;
     CMPPD 0x66 1 0xc2 PLAIN;
+    CMPSS 0xf3 1 0xc2 PARTIAL;
+    CMPSD 0xf2 1 0xc2 PARTIAL;
     ROUNDPS 0x66 3 0x08 PLAIN;
     ROUNDPD 0x66 3 0x09 PLAIN;
     VFMADD231PS 0x66 2 0xb8 PLAIN;
@@ -197,7 +221,7 @@ mod tests {
     use iced_x86::{Decoder, DecoderOptions};
 
     use super::*;
-    use crate::encode::{Encoder, Imm, Rm, Size};
+    use crate::encode::{Address, Encoder, Imm, Rm, Size};
 
     fn mnemonic(write: impl FnOnce(&mut Encoder)) -> String {
         let mut code = Encoder::default();
@@ -212,8 +236,11 @@ mod tests {
             let name = name.split('_').next().unwrap();
             let size = if is_wide { Size::Quad } else { Size::Long };
             // Register 6 is also the extension that makes a shift by an immediate go left.
-            let vex = mnemonic(|code| code.vex(opcode, size, [6, 0], Rm::Reg(9), Imm::byte(1)));
-            assert_eq!(vex, format!("V{}", name.trim_start_matches('V')));
+            let only_wide = opcode.widened_if(name.ends_with("128") || name == "VPERMQ");
+            let source = if name == "VPMASKMOVD" { Rm::Mem(Address::at(0, 0)) } else { Rm::Reg(9) };
+            let vex = mnemonic(|code| code.vex(only_wide, size, [6, 0], source, Imm::byte(1)));
+            // Its VEX form has another opcode.
+            assert!(name == "PBLENDVB" || vex == format!("V{}", name.trim_start_matches('V')), "{name} reads as {vex}");
             if !name.starts_with('V') {
                 assert_eq!(mnemonic(|code| code.op_imm(opcode, size, 6, Rm::Reg(9), Imm::byte(1))), name);
             }

@@ -45,7 +45,7 @@ pub use machine::{MachineFunc, MachineInst, Move, Operand, Place, Role};
 pub use object::object;
 pub use reg::{Reg, RegSet, Registers};
 pub use select::{
-    Arg, Asm, AsmArg, Call, NO_ARG, Select, SelectAsm, SelectCalls, SelectLanes, Selection, Walk,
+    Arg, Asm, AsmArg, Call, Carrying, NO_ARG, Select, SelectAsm, SelectCalls, SelectLanes, Selection, Walk,
 };
 pub use shuffle::{Shuffle, Weave};
 pub use usage::{STACK_ALIGN, Usage};

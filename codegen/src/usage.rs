@@ -78,8 +78,13 @@ impl Usage {
     }
 
     #[inline]
+    pub fn uses(&self, value: Value) -> u32 {
+        self.values[value.index()].uses
+    }
+
+    #[inline]
     pub fn has_one_use(&self, value: Value) -> bool {
-        self.values[value.index()].uses == 1
+        self.uses(value) == 1
     }
 
     /// Whether `value`, which something in `block` uses, is computed there too.

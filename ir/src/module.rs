@@ -42,6 +42,8 @@ pub struct Decls {
     pub symbols: Vec<Symbol>,
     /// Where the heap region starts, if the module has one.
     pub heap: Option<HeapBase>,
+    /// The variable and the offset at which an `I64` tells the heap's present size, unless other threads share it.
+    pub heap_size: Option<(Sym, i32)>,
     /// Whether it imports [`UNWIND`], so that an exception may pass through any `Conv::Instance` function.
     pub unwinds: bool,
     /// What the stack protector uses, once that is declared.

@@ -151,6 +151,14 @@ ops! {
     Vector1 "vector1" Pure 1;
     Vector2 "vector2" Pure 2;
     Vector3 "vector3" Pure 3;
+    /// The `V256` whose halves are `a` and `b`.
+    Join "join" Pure 2;
+    /// Half number `c` of the `V256` `a`.
+    Half "half" Pure 1;
+    /// The lanes at address `a` that are all ones in the mask `b`. The others are not read, and give zero.
+    LoadWhere "load_where" Effect 2;
+    /// Writes at address `a` the lanes of `b` that are all ones in the mask `c`, and touches no others.
+    StoreWhere "store_where" Effect 3;
 
     /// Reads at address `a` plus offset `c`, as the [`Mem`](crate::Mem) in `aux` says. Any
     /// alignment will do. The offset is signed, but unsigned in the heap region.

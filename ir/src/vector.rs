@@ -1,9 +1,10 @@
-//! The operations on vectors. They mean what WebAssembly's do, and exist for the same lanes.
+//! The operations on vectors. They mean what WebAssembly's do, and exist for the same lanes. A few more serve only the
+//! vectorizer, on processors that have them.
 //!
-//! A `V256` has twice the lanes of a `V128`. It can be loaded, stored, chosen and passed to a block, its lanes can be
-//! set and read, and the operations that work lane by lane work on it.
+//! A `V256` is two `V128`: an operation works on each half by itself, and a constant has the same bytes in both. Only
+//! a conversion between a `V128` and a `V256` goes across, and converts all the lanes in order.
 
-use crate::{Builder, Func, Inst, Op, Type, Value, Width};
+use crate::{Builder, Feature, Func, Inst, Op, Type, Value, Width};
 
 /// How an operation divides sixteen bytes. Lane 0 is at the lowest address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -205,9 +206,35 @@ vector_ops! {
     BitSelect "bit_select" Vector3 [I8];
     /// `a * b + c`, rounded once or twice, but in the same way throughout a program.
     MulAdd "mul_add" Vector3 [F32 F64];
+
+    /// As `FromF32S` and `FromF64S`, but out of range a lane is some integer.
+    ChopF32 "chop_f32" Vector1 [I32];
+    ChopF64 "chop_f64" Vector1 [I32];
+    /// Exchanges the two middle lanes of a `V256`.
+    SwapMiddle "swap_middle" Vector1 [I64];
+    /// The upper half of each product.
+    MulTopS "mul_top_s" Vector2 [I16];
+    MulTopU "mul_top_u" Vector2 [I16];
+    /// Adds up the distances between eight pairs of unsigned bytes.
+    DistanceSum "distance_sum" Vector2 [I64];
+    /// Shifts each lane by its own count in `b`, which is below the lanes' width.
+    ShlEach "shl_each" Vector2 [I32 I64];
+    ShrSEach "shr_s_each" Vector2 [I32];
+    ShrUEach "shr_u_each" Vector2 [I32 I64];
 }
 
 impl VectorOp {
+    /// What a processor must have for it, if WebAssembly lacks it.
+    pub fn needs(self) -> Option<Feature> {
+        use VectorOp::*;
+        match self {
+            ChopF32 | ChopF64 | MulTopS | MulTopU | DistanceSum => Some(Feature::SseLanes),
+            SwapMiddle => Some(Feature::WideVectors),
+            ShlEach | ShrSEach | ShrUEach => Some(Feature::ShiftsByLane),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn result(self) -> Type {
         if matches!(self, VectorOp::AnyTrue | VectorOp::AllTrue | VectorOp::Bitmask) {
@@ -217,17 +244,24 @@ impl VectorOp {
         }
     }
 
-    /// Whether each lane of the result depends only on the same lane of the operands.
-    pub fn is_lane_wise(self) -> bool {
+    /// The type of the result for a vector operand of type `from`, if it has a form for that. `widens` asks for a
+    /// conversion of all the lanes of a `V128`.
+    pub fn result_for(self, lanes: Lanes, from: Type, widens: bool) -> Option<Type> {
         use VectorOp::*;
-        let widens = matches!(
-            self,
-            ExtendLowS | ExtendLowU | ExtendHighS | ExtendHighU | Promote | FromIntS | FromIntU
-        );
-        let multiplies_halves = matches!(self, MulLowS | MulLowU | MulHighS | MulHighU);
-        let narrows = matches!(self, NarrowS | NarrowU | Demote | FromF64S | FromF64U);
-        let mixes = matches!(self, AddPairsS | AddPairsU | Dot | Swizzle | AnyTrue | AllTrue | Bitmask);
-        !(widens || multiplies_halves || narrows || mixes)
+        let gives_doubles = self == Promote || matches!(self, FromIntS | FromIntU) && lanes == Lanes::F64;
+        match (from, widens) {
+            (Type::V128, false) => (self != SwapMiddle).then(|| self.result()),
+            (Type::V128, true) => {
+                (matches!(self, ExtendLowS | ExtendLowU) || gives_doubles && self != FromIntU).then_some(Type::V256)
+            }
+            (Type::V256, false) => match self {
+                Demote | ChopF64 => Some(Type::V128),
+                AnyTrue => Some(Type::I32),
+                AllTrue | Bitmask | FromF64S | FromF64U => None,
+                _ => (!gives_doubles).then_some(Type::V256),
+            },
+            _ => None,
+        }
     }
 
     #[inline]
@@ -274,7 +308,12 @@ impl Inst {
         Inst::new(Op::Shuffle, Type::V128, 0, [a.0, b.0, numbers.0])
     }
 
-    /// The lanes of any vector instruction but `Shuffle`.
+    #[inline]
+    pub fn half(vector: Value, number: u32) -> Inst {
+        Inst::new(Op::Half, Type::V128, 0, [vector.0, 0, number])
+    }
+
+    /// The lanes of any vector instruction but `Shuffle`, `Join` and `Half`.
     #[inline]
     pub fn lanes(&self) -> Lanes {
         Lanes::ALL[usize::from(self.aux & ((1 << Lanes::AUX_BITS) - 1))]
@@ -285,7 +324,7 @@ impl Inst {
         VectorOp::ALL[usize::from(self.aux >> Lanes::AUX_BITS)]
     }
 
-    /// The lane of a `GetLane` or `SetLane`.
+    /// The lane of a `GetLane` or `SetLane`, or the half of a `Half`.
     #[inline]
     pub fn lane(&self) -> u32 {
         self.args[2].0

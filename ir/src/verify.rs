@@ -277,10 +277,6 @@ impl Verifier<'_> {
         require(func.ty(operands[0]) == address, "the address has the wrong type")?;
         require(operands[1..].iter().all(|&operand| func.ty(operand) == ty), "the operands' types differ")?;
         require(ty.is_int() || ty != Type::Void && matches!(inst.op, Op::Load | Op::Store), "wrong type")?;
-        require(
-            ty != Type::V256 || !inst.mem().is_heap() && !mem.is_volatile(),
-            "the access cannot be split",
-        )?;
         let is_narrow = ty.is_int() && mem.width().bytes(ty) < ty.bytes();
         require(mem.width() == Width::Full || is_narrow, "the width is not narrower than an integer type")
     }
@@ -290,7 +286,7 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
     use Op::*;
     let ty = inst.ty;
     let is_ieee = |ty| matches!(ty, Type::F32 | Type::F64);
-    let has_lane = |vector: Type| vector.is_vector() && inst.lane() < vector.bytes() / inst.lanes().bytes();
+    let has_lane = |vector: Type| vector == Type::V128 && inst.lane() < inst.lanes().count();
     match inst.op {
         Add | Sub | Mul | MulHiS | MulHiU | DivS | DivU | RemS | RemU | And | Or | Xor | Shl | ShrS
         | ShrU | Rotl | Rotr => ty.is_int() && a == ty && b == ty,
@@ -312,14 +308,17 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
         Splat => ty.is_vector() && a == inst.lanes().scalar(),
         GetLane => ty == inst.lanes().scalar() && has_lane(a),
         SetLane => (ty, b) == (a, inst.lanes().scalar()) && has_lane(a),
-        Shuffle => [ty, a, b, c] == [Type::V128; 4],
+        Shuffle => ty.is_vector() && [a, b, c] == [ty, ty, Type::V128],
+        Join => [ty, a, b] == [Type::V256, Type::V128, Type::V128],
+        Half => [ty, a] == [Type::V128, Type::V256] && inst.lane() < 2,
+        LoadWhere => ty.is_vector() && [a, b] == [pointer, ty] && inst.lanes().bytes() >= 4,
+        StoreWhere => b.is_vector() && [ty, a, c] == [Type::Void, pointer, b] && inst.lanes().bytes() >= 4,
         Vector1 | Vector2 | Vector3 => {
             let op = inst.vector_op();
-            let is_wide = ty == Type::V256 && op.is_lane_wise();
-            let (vector, result) = if is_wide { (ty, ty) } else { (Type::V128, op.result()) };
-            let wanted = [vector, if op.is_shift() { Type::I32 } else { vector }, vector];
+            let result = op.result_for(inst.lanes(), a, (a, ty) == (Type::V128, Type::V256));
+            let wanted = [a, if op.is_shift() { Type::I32 } else { a }, a];
             let count = usize::from(inst.op.arity());
-            (op.carrier(), result) == (inst.op, ty)
+            (op.carrier(), result) == (inst.op, Some(ty))
                 && op.exists_for(inst.lanes())
                 && [a, b, c][..count] == wanted[..count]
         }

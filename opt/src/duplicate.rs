@@ -3,9 +3,12 @@
 //! A value of a copied block has several definitions afterward. `repair` treats each such value as
 //! a variable, and gives every use outside its block the definition that reaches it.
 
-use ir::{Block, Editor, Ssa, Twins, Value, Var, refill};
+use std::ops::Range;
+
+use ir::{Block, EdgeId, Editor, Ssa, Twins, Value, Var};
 
 use crate::analysis::graph::Graph;
+use crate::analysis::natural::NaturalLoop;
 use crate::pipeline::Context;
 
 #[derive(Clone, Copy)]
@@ -39,15 +42,32 @@ impl Duplicator {
     /// Copies a block that is not itself a copy. The new edges lead where the old ones do. Within a
     /// group, copy dominators first.
     pub fn copy(&mut self, func: &mut Editor, block: Block) -> Block {
-        if self.originals.is_empty() {
-            refill(&mut self.originals, func.insts.len(), Original { home: Block::NONE, var: Var::NONE });
-        }
         let twin = func.copy_block(block, &mut self.twins);
         for &value in func.params(block).iter().chain(func.body(block)) {
-            self.originals[value.index()].home = block;
-            self.copies.push((value, twin, self.twins.of(value)));
+            self.redefine((value, block), (self.twins.of(value), twin));
         }
         twin
+    }
+
+    /// Copies a loop as a group, and gives the numbers of the new blocks. Their edges to the header lead to the old one.
+    pub fn copy_loop(&mut self, func: &mut Editor, natural: &NaturalLoop) -> Range<usize> {
+        self.next_group();
+        let (first_block, first_edge) = (func.blocks.len(), func.edges.len());
+        natural.blocks.iter().for_each(|&block| _ = self.copy(func, block));
+        for edge in (first_edge..func.edges.len()).map(EdgeId::new) {
+            if let Some(nth) = natural.blocks[1..].iter().position(|&block| block == func[edge].to) {
+                func.redirect(edge, Block::new(first_block + 1 + nth));
+            }
+        }
+        first_block..func.blocks.len()
+    }
+
+    /// Says that a value of one block has another definition in a new one, which does not use the value itself.
+    pub fn redefine(&mut self, (value, home): (Value, Block), (copy, block): (Value, Block)) {
+        let length = self.originals.len().max(value.index() + 1);
+        self.originals.resize(length, Original { home: Block::NONE, var: Var::NONE });
+        self.originals[value.index()].home = home;
+        self.copies.push((value, block, copy));
     }
 
     /// Call it once the edges are as they should be. Says whether anything was copied.

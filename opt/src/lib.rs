@@ -4,6 +4,7 @@
 //! of its own for an [`Optimizer`], which may also be given functions that no module pass has seen.
 
 mod analysis;
+mod code;
 mod duplicate;
 mod facts;
 mod loops;
@@ -11,12 +12,14 @@ mod module;
 mod pipeline;
 pub mod profile;
 mod scalar;
+mod vector;
 
 use ir::{Decls, Func};
 
 pub use facts::Facts;
 pub use module::{optimize_lifted, optimize_module, prepare_for_export};
 pub use pipeline::Optimizer;
+pub use vector::Vectorizing;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
@@ -53,6 +56,7 @@ pub struct Options<'a> {
     pub no_sharing: bool,
     /// The [total](profile::Profile::total) of the profile, beside which a count is hot or not.
     pub profile_total: u64,
+    pub vectorizing: Vectorizing,
     pub observer: Option<&'a (dyn Fn(Event) + Sync)>,
 }
 

@@ -1,16 +1,17 @@
 //! The table of function passes, and the order in which they run.
 
-use ir::{Costs, Decls, Editor, Func};
+use ir::{Costs, Decls, Editor, Feature, Func};
 
 use crate::analysis::alias::Aliasing;
 use crate::analysis::evolution::Evolution;
 use crate::analysis::graph::Graph;
 use crate::analysis::natural::NaturalLoop;
 use crate::duplicate::Duplicator;
-use crate::loops::{bulk, carry, hoist, ranges, unroll, widen};
+use crate::loops::{batch, carry, defer, forward, hoist, ranges, reduce, unroll, unswitch, vectorize, widen};
 use crate::scalar::{
-    dce, extend, flow, halves, recursion, scopes, select, share, simplify, sink, sizes, slots, strict, thread,
+    dce, extend, flow, pairs, recursion, scopes, select, share, simplify, sink, sizes, slots, strict, thread,
 };
+use crate::vector::slp;
 use crate::{Facts, Level, Options};
 
 /// What a pass may read beside its function.
@@ -24,6 +25,12 @@ impl Context<'_> {
     #[inline]
     pub fn costs(&self) -> Costs {
         Costs::of(self.decls.target, self.options.cpu)
+    }
+
+    /// The size of the largest vector that code may gain, if it may gain any.
+    pub fn vector_bytes(&self) -> Option<u32> {
+        let has = |feature| self.options.cpu.has(self.decls.target.arch(), feature);
+        has(Feature::Vectors).then(|| if has(Feature::WideVectors) { 32 } else { 16 })
     }
 }
 
@@ -74,8 +81,14 @@ const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, levels: FOR_SPE
 const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, levels: FOR_SPEED, again: FOR_SPEED };
 const WIDEN: Pass = Pass { name: "widen", run: widen::widen, levels: FOR_SPEED, again: &[] };
 const CARRY: Pass = Pass { name: "carry", run: carry::carry, levels: FOR_SPEED, again: &[] };
-const BULK: Pass = Pass { name: "bulk", run: bulk::bulk, levels: FOR_SPEED, again: &[] };
-const HALVES: Pass = Pass { name: "halves", run: halves::halves, levels: REQUIRED, again: REQUIRED };
+const VECTORIZE: Pass = Pass { name: "vectorize", run: vectorize::vectorize, levels: FOR_SPEED, again: FOR_SPEED };
+const UNSWITCH: Pass = Pass { name: "unswitch", run: unswitch::unswitch, levels: FOR_SPEED, again: &[] };
+const DEFER: Pass = Pass { name: "defer", run: defer::defer, levels: FOR_SPEED, again: &[] };
+const FORWARD: Pass = Pass { name: "forward", run: forward::forward, levels: FOR_SPEED, again: &[] };
+const REDUCE: Pass = Pass { name: "reduce", run: reduce::reduce, levels: FOR_SPEED, again: &[] };
+const BATCH: Pass = Pass { name: "batch", run: batch::batch, levels: FOR_SPEED, again: &[] };
+const PAIRS: Pass = Pass { name: "pairs", run: pairs::pairs, levels: THOROUGH, again: &[] };
+const SLP: Pass = Pass { name: "slp", run: slp::slp, levels: FOR_SPEED, again: &[] };
 const EXTEND: Pass = Pass { name: "extend", run: extend::extend, levels: THOROUGH, again: &[] };
 const SINK: Pass = Pass { name: "sink", run: sink::sink, levels: THOROUGH, again: &[] };
 const SIZES: Pass = Pass { name: "sizes", run: sizes::sizes, levels: ALWAYS, again: &[] };
@@ -88,7 +101,7 @@ const SHARE: Pass = Pass { name: "share", run: share::share, levels: REQUIRED, a
 
 pub(crate) const PASSES: &[Pass] = &[
     SLOTS, SIMPLIFY, DCE, FLOW, SIZES, THREAD, SELECT, RECURSION, UNROLL, SCOPES, RANGES, HOIST, WIDEN,
-    CARRY, BULK, HALVES, EXTEND, SINK, SHARE,
+    CARRY, VECTORIZE, SLP, UNSWITCH, DEFER, FORWARD, REDUCE, BATCH, PAIRS, EXTEND, SINK, SHARE,
 ];
 
 /// A pass, and the steps to take only if it changed something.
@@ -120,15 +133,22 @@ pub(crate) const EARLY: &[&[Step]] = &[
 /// What suits a function only once nothing more will be inlined into it.
 const LATE: &[Step] = &[
     Step(&LAST_SIZES, TIDY_SLOTS),
+    Step(&PAIRS, REFOLD),
     Step(&RANGES, TIDY),
-    Step(&WIDEN, REFOLD),
     just(&HOIST),
+    Step(&UNSWITCH, &[just(&SIMPLIFY), just(&DCE), just(&FLOW), just(&HOIST)]),
     Step(&CARRY, REFOLD),
-    Step(&BULK, &[just(&HALVES), just(&SIMPLIFY), just(&DCE)]),
+    just(&DEFER),
+    Step(&VECTORIZE, &[just(&SIMPLIFY), just(&DCE), just(&FLOW), just(&HOIST)]),
+    just(&FORWARD),
+    Step(&REDUCE, REFOLD),
+    Step(&WIDEN, REFOLD),
+    Step(&BATCH, &[just(&FLOW), just(&SIMPLIFY), just(&DCE), just(&FLOW)]),
+    just(&SHARE),
+    Step(&SLP, &[just(&DCE)]),
     just(&LAST_SCOPES),
     just(&EXTEND),
     just(&SINK),
-    just(&SHARE),
 ];
 
 /// What is left to do before another optimizer takes over.

@@ -15,8 +15,10 @@ pub struct Costs {
     pub multiplies_to_divide: bool,
     /// Whether a vector constant takes an instruction of its own. x86-64 reads it as a part of the one that needs it.
     pub loads_vector_constants: bool,
-    /// Whether code may gain vectors. A wasm module should need them only if its source has them.
-    pub gains_vectors: bool,
+    /// Whether an address can have a scaled index beside its base and its offset.
+    pub indexes_with_offset: bool,
+    /// Whether a small loop gains enough by doing several turns for each test. Arm's small cores have no room for it.
+    pub batches_turns: bool,
 }
 
 impl Costs {
@@ -24,13 +26,14 @@ impl Costs {
     pub fn of(target: Target, cpu: Cpu) -> Costs {
         let arch = target.arch();
         Costs {
-            loop_registers: 11,
-            registers_across_calls: 5,
+            loop_registers: if arch == Arch::X86_64 { 11 } else { 22 },
+            registers_across_calls: if arch == Arch::X86_64 { 5 } else { 9 },
             multiply: 2,
             count_zeros: if cpu.has(arch, Feature::BitManipulation) { 1 } else { 2 },
             multiplies_to_divide: arch != Arch::Wasm32,
             loads_vector_constants: arch == Arch::Aarch64,
-            gains_vectors: arch != Arch::Wasm32,
+            batches_turns: arch == Arch::X86_64,
+            indexes_with_offset: arch == Arch::X86_64,
         }
     }
 }

@@ -17,7 +17,7 @@ pub enum Type {
     V128,
     /// IEEE binary128. It is only moved about: front ends call the support library to compute with it.
     F128,
-    /// Thirty-two bytes. Only the optimizer has it, and ends by making two `V128` of each.
+    /// Thirty-two bytes. Only the vectorizer makes it, for a processor that has such registers.
     V256,
 }
 

@@ -4,7 +4,7 @@ pub use backend_wasm::Exceptions;
 pub use codegen::Cpu;
 pub use elf::Symbolic;
 pub use macho::OsVersion;
-pub use opt::Level;
+pub use opt::{Level, Vectorizing};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -34,6 +34,7 @@ pub struct Options {
     pub no_strict_aliasing: bool,
     /// `-fstack-reuse=none`
     pub no_stack_reuse: bool,
+    pub vectorizing: Vectorizing,
     pub freestanding: bool,
     pub no_bundled_headers: bool,
     /// `-idirafter`: searched behind all other headers.

@@ -82,7 +82,9 @@ impl Memories {
             }
         };
         let by_index = slots.iter().map(describe).collect();
-        Memories { records: internal_data(decls, "memories"), distinct, by_index }
+        let records = internal_data(decls, "memories");
+        decls.heap_size = (has_guard && !distinct[0].ty.shared).then_some((records, memory::SIZE));
+        Memories { records, distinct, by_index }
     }
 
     #[inline]

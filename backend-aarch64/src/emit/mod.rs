@@ -70,7 +70,7 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
         self.buffer().bind(label);
     }
 
-    fn start_block(&mut self) {
+    fn start_block(&mut self, _: Block) {
         self.pointed_at = None;
     }
 

@@ -215,7 +215,8 @@ impl Function<'_, '_> {
                 None
             }
             Const | Wide | SymAddr | SlotAddr | Param | Alias | Jump | Branch | Switch | Return
-            | TailCall | Trap | Unreachable | Bounded | Pinned | Scope | Scoped => {
+            | TailCall | Trap | Unreachable | Bounded | Pinned | Scope | Scoped | Join | Half | LoadWhere
+            | StoreWhere => {
                 unreachable!("{} is not in the body of a block", inst.op.name())
             }
         })

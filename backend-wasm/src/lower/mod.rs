@@ -94,7 +94,7 @@ fn value_type(ty: Type) -> Option<ValType> {
         Type::F32 => Some(ValType::F32),
         Type::F64 => Some(ValType::F64),
         Type::V128 => Some(ValType::V128),
-        Type::V256 => unreachable!("the optimizer splits these"),
+        Type::V256 => unreachable!("wasm has no such vectors"),
         Type::F80 => unreachable!("long double is binary128 on this target"),
     }
 }

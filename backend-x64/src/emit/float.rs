@@ -59,7 +59,7 @@ impl Emitter<'_> {
 
     /// If it `signals`, a quiet NaN raises the invalid flag too.
     fn compare_scalars(&mut self, ty: Type, signals: bool, left: u8, right: Rm) {
-        let opcode = Opcode::two(0x2e + u8::from(signals));
+        let opcode = Opcode::two(0x2e + u8::from(signals)).sse(false);
         self.float_op(opcode.prefixed(if ty == Type::F64 { 0x66 } else { 0 }), left, right);
     }
 

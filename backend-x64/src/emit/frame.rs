@@ -122,11 +122,13 @@ impl Emitter<'_> {
         if f80 {
             self.x87_push(Type::F80, 0);
         }
+        self.clear_upper_halves();
         self.epilogue();
         self.code().raw(&[0xc3]);
     }
 
     fn prepare_call(&mut self, call: Call) {
+        self.clear_upper_halves();
         if let Some(count) = call.float_args {
             self.mov_constant(RAX.0, count.into());
         }

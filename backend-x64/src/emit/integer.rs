@@ -68,7 +68,7 @@ impl Emitter<'_> {
     pub(super) fn alu_into_result(&mut self, op: Alu, size: Size, right: Src) {
         let (result, left) = (self.reg(0), self.arg(1));
         if let Src::Imm(imm) = right {
-            if let (Alu::Add, Rm::Reg(base)) = (op, left)
+            if let (Alu::Add, Rm::Reg(base), false) = (op, left, self.holds_carry)
                 && base != result
             {
                 return self.code().op(LEA, size, result, Rm::Mem(Address::at(base, imm)));
@@ -78,8 +78,8 @@ impl Emitter<'_> {
         } else {
             let right = self.rm(right);
             let (first, second) =
-                if op == Alu::Sub { (left, right) } else { Self::commuted(result, left, right) };
-            if let (Alu::Add, Rm::Reg(base), Rm::Reg(index)) = (op, first, second)
+                if op.commutes() { Self::commuted(result, left, right) } else { (left, right) };
+            if let (Alu::Add, Rm::Reg(base), Rm::Reg(index), false) = (op, first, second, self.holds_carry)
                 && base != result
             {
                 return self.code().op(LEA, size, result, Rm::Mem(Address::indexed(base, index, 0, 0)));
@@ -88,6 +88,23 @@ impl Emitter<'_> {
             self.alu_from(op, size, result, second);
         }
         self.zero_flag = Some((result, size, self.buffer().offset()));
+    }
+
+    pub(super) fn carrying(&mut self, op: Alu, size: Size, right: Src) {
+        self.holds_carry = !matches!(op, Alu::Adc | Alu::Sbb);
+        match (op, right) {
+            (Alu::Cmp, Src::Imm(_)) => self.alu(op, size, self.arg(0), right),
+            (Alu::Cmp, _) => {
+                let right = self.rm(right);
+                self.alu_from(op, size, self.reg(0), right);
+            }
+            _ => self.alu_into_result(op, size, right),
+        }
+    }
+
+    pub(super) fn multiply_both(&mut self, size: Size, right: Src) {
+        let (regs, right) = ([self.reg(0), self.reg(1)], self.rm(right));
+        self.code().vex(Opcode::two(0xf6).in_map(2).prefixed(0xf2), size, regs, right, Imm::NONE);
     }
 
     pub(super) fn multiply(&mut self, size: Size, left: Src, right: Src) {
@@ -195,7 +212,7 @@ impl Emitter<'_> {
         let left = self.rm(test.left);
         match (kind, left, right) {
             (TestKind::Float(ty), ..) => self.compare_floats(ty, test.cc, left, right),
-            (TestKind::Vector, Rm::Reg(reg), _) => self.packed(PTEST, [reg, 0], left, Imm::NONE),
+            (TestKind::Vector(ty), Rm::Reg(reg), _) => self.packed(PTEST.on(ty), [reg, 0], left, Imm::NONE),
             (TestKind::Compare, Rm::Reg(reg), Src::Imm(0)) => {
                 let is_known = self.zero_flag == Some((reg, size, self.storage.buffer.offset()));
                 if !(is_known && matches!(cc, Cc::EQUAL | Cc::NOT_EQUAL)) {

@@ -7,6 +7,7 @@ mod integer;
 mod jumps;
 mod memory;
 mod moves;
+mod upper;
 mod vector;
 
 use codegen::asm::Bound;
@@ -27,10 +28,16 @@ struct Emitter<'a> {
     /// Those of the instruction being encoded.
     operands: &'a [Operand],
     zero_flag: ZeroFlag,
+    /// Whether the carry flag is waiting for its user.
+    holds_carry: bool,
+    /// Whether the upper halves of the vector registers may be in use in the current block.
+    is_upper_used: bool,
 }
 
 pub fn emit(plan: &Plan<X64>, storage: &mut X64) -> Result<Code, String> {
-    let code = Emitter { plan, storage, operands: &[], zero_flag: None }.function()?;
+    storage.buffer.code.use_vex_for_sse(plan.options.cpu.has(ir::Arch::X86_64, ir::Feature::ThreeOperands));
+    upper::trace(plan, &mut storage.upper_used);
+    let code = Emitter { plan, storage, operands: &[], zero_flag: None, holds_carry: false, is_upper_used: false }.function()?;
     Ok(Code { marks_branches: plan.func.attributes.marks_branches, ..code })
 }
 
@@ -70,6 +77,11 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
     }
 
     #[inline]
+    fn start_block(&mut self, block: Block) {
+        self.is_upper_used = self.storage.upper_used.get(block.index()) == Some(&true);
+    }
+
+    #[inline]
     fn inst(&mut self, inst: &Inst) {
         match *inst {
             Inst::Entry => {
@@ -82,6 +94,8 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
             }
             Inst::Store { opcode, size, to, src } => self.store(opcode, size, to, src),
             Inst::Alu { op, size, right } => self.alu_into_result(op, size, right),
+            Inst::Carrying { op, size, right } => self.carrying(op, size, right),
+            Inst::MulBoth { size, right } => self.multiply_both(size, right),
             Inst::AluInPlace { op, size, to, right } => self.alu(op, size, Rm::Mem(self.address(to)), right),
             Inst::Mul { size, left, right } => self.multiply(size, left, right),
             Inst::AndNot { size, right } => self.and_not(size, right),
@@ -100,7 +114,7 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
             }
             Inst::FloatSequence { op, from, to } => self.float_sequence(op, from, to),
             Inst::Vector { op, shape, src, imm } => self.vector(op, shape, src, imm),
-            Inst::CopyVector => self.fetch(self.reg(0), self.arg(1), ir::Type::V128),
+            Inst::CopyVector => self.fetch(self.reg(0), self.arg(1), self.type_of(0)),
             Inst::X87 { op, from, to } => self.x87(op, from, to),
             Inst::Copy { to, from, bytes } => self.copy(self.address(to), self.address(from), bytes),
             Inst::Clear { to, bytes } => self.clear(self.address(to), bytes),
@@ -193,6 +207,10 @@ impl Emitter<'_> {
             Src::Literal(value) => Rm::Mem(self.literal(value)),
             Src::Imm(_) => unreachable!("selection offers an immediate only where one fits"),
         }
+    }
+
+    fn type_of(&self, arg: Arg) -> ir::Type {
+        self.plan.func.ty(self.operands[usize::from(arg)].value)
     }
 
     fn spill_slot(&self, offset: u32) -> Address {

@@ -10,7 +10,7 @@ use crate::packed::Packed;
 
 impl Emitter<'_> {
     pub(super) fn vector(&mut self, op: Packed, shape: Shape, src: Src, imm: Option<u8>) {
-        let (mut src, imm) = (self.rm(src), imm.map_or(Imm::NONE, |imm| Imm::byte(imm.into())));
+        let (mut src, mut imm) = (self.rm(src), imm.map_or(Imm::NONE, |imm| Imm::byte(imm.into())));
         let (result, has_vex) = (self.reg(0), self.has(Feature::ThreeOperands));
         let regs = match shape {
             Shape::Unary => [result, 0],
@@ -31,9 +31,14 @@ impl Emitter<'_> {
                 [extension, result]
             }
             Shape::Accumulate => {
-                self.fetch(result, self.arg(1), Type::V128);
+                self.fetch(result, self.arg(1), self.type_of(0));
                 [result, self.reg(2)]
             }
+            Shape::Blend(mask) => {
+                imm = Imm::byte(i32::from(self.reg(mask)) << 4);
+                [result, self.reg(1)]
+            }
+            Shape::MaskedStore => [result, self.reg(1)],
         };
         self.packed(op, regs, src, imm);
     }

@@ -47,6 +47,9 @@ impl Selector<'_> {
                 _ => {}
             }
         }
+        if self.is_foldable_fcmp(condition) && ty == self.func.ty(test.args[0]) && ty != Type::F80 {
+            return self.select_by_mask(test, if_true, if_false);
+        }
         self.define(self.root);
         self.tied(if_true);
         self.tied(if_false);

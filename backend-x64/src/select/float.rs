@@ -44,6 +44,7 @@ impl Selector<'_> {
                 });
             }
             Op::FloatToS => self.plain(scalar(sse::TO_INT, from), size_of(to), a),
+            Op::Bitcast if self.moves_pair(inst) => {}
             Op::Bitcast if to.is_float() => self.plain(MOVD_TO_FLOAT, size_of(from), a),
             Op::Bitcast => {
                 self.define(self.root);
@@ -80,7 +81,7 @@ impl Selector<'_> {
 
     fn round(&mut self, value: Value, direction: u8) {
         let byte = if self.func.ty(value) == Type::F32 { 0x0a } else { 0x0b };
-        self.sse_unary(Opcode::two(byte).in_map(3).prefixed(0x66), value, Some(direction | NO_INEXACT));
+        self.sse_unary(Opcode::two(byte).in_map(3).prefixed(0x66).sse(true), value, Some(direction | NO_INEXACT));
     }
 
     fn sequence(&mut self, inst: ir::Inst) {

@@ -27,6 +27,10 @@ impl Selector<'_> {
     pub(super) fn integer_binary(&mut self, inst: ir::Inst) {
         let [a, b, _] = inst.args;
         match inst.op {
+            Op::Add | Op::Sub if let Some(carrying) = self.carrying() => self.with_carry(carrying),
+            Op::Mul | Op::MulHiS | Op::MulHiU if inst.ty == Type::I64 && let Some(halves) = self.product_halves() => {
+                self.whole_product(halves)
+            }
             Op::Add => self.add(a, b),
             Op::Sub if self.immediate(a) == Some(0) => self.unary(Unary::Neg, b),
             Op::Sub => self.alu(Alu::Sub, self.root_size(), a, b),
@@ -94,16 +98,21 @@ impl Selector<'_> {
 
     fn alu(&mut self, op: Alu, size: Size, a: Value, b: Value) {
         self.define(self.root);
-        let right = if op == Alu::Sub {
-            self.tied(a);
-            self.any_source(Role::LateUse, b)
-        } else {
-            let (a, b) = self.memory_last(a, b);
-            self.tied(a);
-            let right = self.any_source(Role::Use, b);
-            self.tie_right(right)
-        };
+        let right = self.alu_operands(op, a, b);
         self.finish(Inst::Alu { op, size, right });
+    }
+
+    /// Adds both, and gives the right one.
+    #[inline]
+    pub(super) fn alu_operands(&mut self, op: Alu, a: Value, b: Value) -> Src {
+        if !op.commutes() {
+            self.tied(a);
+            return self.any_source(Role::LateUse, b);
+        }
+        let (a, b) = self.memory_last(a, b);
+        self.tied(a);
+        let right = self.any_source(Role::Use, b);
+        self.tie_right(right)
     }
 
     fn unary(&mut self, op: Unary, value: Value) {

@@ -67,6 +67,9 @@ impl Selector<'_> {
         if let Some(lane) = self.stored_lane(value, bytes) {
             return self.store_lane(&inst, lane);
         }
+        if let Some(half) = self.spent(value, Op::Half).filter(|half| half.lane() == 1) {
+            return self.store_upper_half(&inst, half.args[0]);
+        }
         if let Some((op, load, right)) = self.as_update(&inst, bytes) {
             self.fold(load);
             let (to, right) = (self.access(Role::Use, &inst), self.reg_or_immediate(right));

@@ -10,6 +10,7 @@ mod float;
 mod integer;
 mod memory;
 mod vector;
+mod wide;
 
 use codegen::{Role, Select, SelectAsm, SelectCalls, Walk};
 use ir::Feature;
@@ -42,6 +43,7 @@ impl<'a> Select<'a, X64> for Selector<'a> {
             Load | Store | MemCopy | MemZero | AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence
             | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | FrameAddress => self.memory(inst),
             Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => self.vector(inst),
+            Join | Half | LoadWhere | StoreWhere => self.wide_vector(inst),
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
             Asm => return self.select_asm(Inst::Asm),

@@ -22,7 +22,8 @@ struct Group {
     leader: u32,
     /// In order.
     ranges: Vec<Range>,
-    is_wide: bool,
+    /// Its slot has `8 << size_class` bytes.
+    size_class: usize,
     slot: u32,
 }
 
@@ -33,8 +34,8 @@ pub(super) struct Scratch {
     merged: Vec<Range>,
     order: Vec<(u32, u32)>,
     active: BinaryHeap<Reverse<(u32, u32)>>,
-    /// Slots that are free again, narrow and wide.
-    free: [Vec<u32>; 2],
+    /// Slots that are free again, by size class.
+    free: [Vec<u32>; 3],
 }
 
 impl Allocator {
@@ -49,7 +50,7 @@ impl Allocator {
         refill(&mut self.result.slots, job.func.insts.len(), u32::MAX);
         for (number, (&value, group)) in self.spilled.iter().zip(&mut self.slots.groups).enumerate() {
             self.result.slots[value.index()] = number as u32;
-            (group.leader, group.is_wide) = (number as u32, job.func.ty(value).bytes() > 8);
+            (group.leader, group.size_class) = (number as u32, job.func.ty(value).bytes() as usize / 16);
             group.ranges.clear();
         }
         for &block in &job.flow.cfg.order {
@@ -175,12 +176,12 @@ impl Scratch {
                 self.active.peek().filter(|next| may_share && next.0.0 <= start)
             {
                 let done = &self.groups[done as usize];
-                self.free[usize::from(done.is_wide)].push(done.slot);
+                self.free[done.size_class].push(done.slot);
                 self.active.pop();
             }
             let group = &mut self.groups[number as usize];
-            group.slot = self.free[usize::from(group.is_wide)].pop().unwrap_or_else(|| {
-                let bytes = if group.is_wide { 16 } else { 8 };
+            group.slot = self.free[group.size_class].pop().unwrap_or_else(|| {
+                let bytes = 8 << group.size_class;
                 size = size.next_multiple_of(bytes) + bytes;
                 size - bytes
             });

@@ -105,6 +105,7 @@ pub struct Buffer<E: Encoding> {
     next_handler: u32,
     /// The greatest alignment that a place in the code asks for.
     align: u32,
+    literal_align: u32,
     lines: Vec<(Position, Line)>,
     /// Each differs from the last, and lies further on.
     states: Vec<(Position, FrameState)>,
@@ -123,7 +124,7 @@ impl<E: Encoding> Buffer<E> {
             self.literal_offsets = FxHashMap::default();
         }
         self.entries.clear();
-        self.align = 1;
+        (self.align, self.literal_align) = (1, ALIGN);
         self.lines.clear();
         self.states.clear();
     }
@@ -184,11 +185,12 @@ impl<E: Encoding> Buffer<E> {
         self.literals.len() as u32
     }
 
-    /// The offset among the constants of one of `bytes` bytes, aligned to its size.
+    /// The offset among the constants of one of `bytes` bytes, aligned to its size. One of 32 has `bits` twice.
     pub fn literal(&mut self, bits: u128, bytes: u32) -> u32 {
         self.literal_offsets.get(&(bits, bytes)).copied().unwrap_or_else(|| {
             let offset = self.start_literal(bytes);
-            self.literals.extend_from_slice(&bits.to_le_bytes()[..bytes as usize]);
+            self.literals.extend(bits.to_le_bytes().into_iter().cycle().take(bytes as usize));
+            self.literal_align = self.literal_align.max(bytes);
             self.literal_offsets.insert((bits, bytes), offset);
             offset
         })
@@ -264,9 +266,9 @@ impl<E: Encoding> Buffer<E> {
 
     /// The finished function `sym`, which is aligned beyond `align` only if its contents need it.
     pub(super) fn finish(&mut self, sym: Sym, align: u32) -> Code {
-        let align = align.max(self.align).max(if self.literals.is_empty() { 1 } else { ALIGN });
+        let align = align.max(self.align).max(if self.literals.is_empty() { 1 } else { self.literal_align });
         // A last gap gives every label one to look at, and ends where the constants start.
-        self.align(self.offset(), ALIGN);
+        self.align(self.offset(), self.literal_align);
         for round in 0..=MAX_ROUNDS {
             self.measure(false);
             if !self.widen(round == MAX_ROUNDS) {
@@ -277,7 +279,7 @@ impl<E: Encoding> Buffer<E> {
         let mut code = Code { align, ..Code::default() };
         self.copy_text(&mut code);
         if !self.literals.is_empty() {
-            code.bytes.resize(code.bytes.len().next_multiple_of(ALIGN as usize), E::FILLER);
+            code.bytes.resize(code.bytes.len().next_multiple_of(self.literal_align as usize), E::FILLER);
         }
         let literals = code.bytes.len() as u32;
         code.bytes.extend_from_slice(&self.literals);

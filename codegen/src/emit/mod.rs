@@ -178,7 +178,7 @@ pub trait Emit<'a, M: Machine> {
     fn bind(&mut self, label: Label);
 
     /// Precedes the code of a block and of each copy of it, in which values may be defined anew.
-    fn start_block(&mut self) {}
+    fn start_block(&mut self, block: Block);
 
     /// Sets the operands of the next instruction.
     fn set_operands(&mut self, operands: &'a [Operand]);
@@ -402,7 +402,7 @@ pub trait Emit<'a, M: Machine> {
 
     /// Gives whether the code falls through, as do `follow` and `branch`.
     fn block(&mut self, block: Block, next: Next) -> bool {
-        self.start_block();
+        self.start_block(block);
         let last = self.body(block);
         match M::transfer(last) {
             Transfer::Jump => {

@@ -9,6 +9,7 @@
 mod asm;
 mod call;
 mod vector;
+mod wide;
 
 use std::ops::DerefMut;
 
@@ -18,6 +19,7 @@ use crate::{Machine, MachineFunc, MachineInst, Operand, Options, Reg, RegSet, Ro
 pub use asm::{Asm, AsmArg, SelectAsm};
 pub use call::{Call, SelectCalls};
 pub use vector::SelectLanes;
+pub use wide::Carrying;
 
 /// A position among an instruction's operands.
 pub type Arg = u8;
@@ -50,7 +52,7 @@ pub struct Selection<M: Machine> {
 enum Demand {
     None,
     Wanted,
-    /// A load that its user has taken over.
+    /// A load that its user has taken over, or a half that the other computes.
     Folded,
 }
 
@@ -89,6 +91,10 @@ pub struct Walk<'a, M: Machine> {
     pub block: Block,
     /// The IR instruction being selected.
     pub root: Value,
+    /// Its place in the function's order.
+    position: usize,
+    /// The type of the vectors that it works on.
+    pub vector_type: Type,
     /// Where the innermost unfinished instruction starts in `out.pending`.
     first_pending: usize,
 }
@@ -114,6 +120,8 @@ impl<'a, M: Machine> Walk<'a, M> {
             in_instance,
             block: Block::ENTRY,
             root: Value::NONE,
+            position: 0,
+            vector_type: Type::V128,
             first_pending: 0,
         }
     }
@@ -284,7 +292,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
             body.end -= 2;
         }
         for at in body.rev() {
-            self.root = self.func.order[at];
+            (self.root, self.position) = (self.func.order[at], at);
             let is_needed = match self.out.demands[self.root.index()] {
                 Demand::None => self.func[self.root].has_effect() || self.is_pinned(self.root),
                 demand => demand == Demand::Wanted,

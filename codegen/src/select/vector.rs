@@ -21,6 +21,7 @@ pub trait SelectLanes<'a, M: Machine>: Select<'a, M> {
     /// Selects the root, which is `inst`. If it does more than move lanes, `compute` does that.
     fn select_vector(&mut self, inst: Inst, compute: impl FnOnce(&mut Self) -> Value) {
         let [a, b, _] = inst.args;
+        self.vector_type = if [inst.ty, self.func.ty(a)].contains(&Type::V256) { Type::V256 } else { Type::V128 };
         let result = match inst.op {
             Op::Splat => self.splat(inst.lanes(), a),
             Op::GetLane => self.get_lane(inst.lanes(), a, inst.lane()),
@@ -33,6 +34,7 @@ pub trait SelectLanes<'a, M: Machine>: Select<'a, M> {
             self.read_tied(result);
             self.finish(Self::COPY);
         }
+        self.vector_type = Type::V128;
     }
 }
 
@@ -47,7 +49,7 @@ impl<M: Machine> Walk<'_, M> {
     }
 
     pub fn vector_constant(&mut self, bits: u128) -> Value {
-        self.func.wide_constant(Type::V128, bits)
+        self.func.wide_constant(self.vector_type, bits)
     }
 
     /// The constant with `bits` in every lane.
@@ -106,6 +108,35 @@ impl<M: Machine> Walk<'_, M> {
     /// Whether the upper half of each 64-bit lane is plainly zero.
     pub fn fits_words(&self, vector: Value) -> bool {
         self.lacks_bits(vector, Lanes::I64, u64::MAX << 32)
+            || self.extends_words(vector, [VectorOp::ExtendLowU, VectorOp::ExtendHighU])
+    }
+
+    /// Whether it plainly repeats the sign of the lower half.
+    pub fn fits_signed_words(&self, vector: Value) -> bool {
+        let fits = |bits| (0..2).all(|lane| i32::try_from(Lanes::I64.pick(bits, lane) as i64).is_ok());
+        self.func.as_wide(vector).is_some_and(fits)
+            || self.extends_words(vector, [VectorOp::ExtendLowS, VectorOp::ExtendHighS])
+    }
+
+    fn extends_words(&self, vector: Value, extensions: [VectorOp; 2]) -> bool {
+        let inst = &self.func[vector];
+        inst.op == Op::Vector1 && inst.lanes() == Lanes::I64 && extensions.contains(&inst.vector_op())
+    }
+
+    /// Whether each byte of `vector` is plainly all ones or all zeros.
+    pub fn is_mask(&self, vector: Value, depth: u32) -> bool {
+        use VectorOp::*;
+        let inst = &self.func[vector];
+        let operands = || depth > 0 && self.func.operands(vector).iter().all(|&it| self.is_mask(it, depth - 1));
+        match inst.op {
+            Op::Vector1 | Op::Vector2 => match inst.vector_op() {
+                Eq | Ne | Lt | Le | LtU | LeU => true,
+                Not | And | Or | Xor | AndNot | ExtendLowS | ExtendHighS | SwapMiddle => operands(),
+                _ => false,
+            },
+            Op::Half | Op::Join => operands(),
+            _ => false,
+        }
     }
 
     /// A factor of a `MulAdd` without its negation, and whether it had one.

@@ -139,7 +139,7 @@ fn every_construct_survives_a_library() {
     let roots = vec![program.require("other")];
     program.keep_reachable(roots, Some(Provider::new("", Library::open(&bytes), |_| true, &|_| false)));
     let (mut taken, _) = program.finish().unwrap();
-    taken.decls.heap = whole.decls.heap;
+    (taken.decls.heap, taken.decls.heap_size) = (whole.decls.heap, whole.decls.heap_size);
     let lines = |module| {
         let mut lines: Vec<String> = print_module(module).lines().map(String::from).collect();
         lines.sort();

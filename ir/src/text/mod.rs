@@ -94,6 +94,7 @@ fn implied_operand_type(func: &Func, pointer: Type, inst: &Inst, nth: usize) -> 
         (op, 1) if accesses_memory(op) || op == Op::Select => Type::I32,
         (Op::Splat, 0) | (Op::SetLane, 1) => inst.lanes().scalar(),
         (Op::Vector2, 1) if inst.vector_op().is_shift() => Type::I32,
+        (Op::Shuffle, 2) => Type::V128,
         (_, 0) => Type::I32,
         _ => func.ty(inst.args[nth - 1]),
     }
@@ -104,11 +105,12 @@ fn implied_result_type(func: &Func, pointer: Type, inst: &Inst) -> Type {
     match inst.op {
         Op::Cmp | Op::FCmp | Op::Wrap | Op::Load | Op::AtomicLoad | Op::Result | Op::Asm => Type::I32,
         Op::Threw => Type::I32,
-        Op::Splat => Type::V128,
+        Op::Splat | Op::Half => Type::V128,
+        Op::Join => Type::V256,
         Op::GetLane => inst.lanes().scalar(),
-        Op::Vector1 if !inst.vector_op().is_lane_wise() => inst.vector_op().result(),
+        Op::Vector1 if inst.vector_op().result() == Type::I32 => Type::I32,
         Op::Sext | Op::Zext => Type::I64,
-        Op::Select | Op::AtomicRmw | Op::AtomicCas => func.ty(inst.args[1]),
+        Op::Select | Op::AtomicRmw | Op::AtomicCas | Op::LoadWhere => func.ty(inst.args[1]),
         op if op.arity() == 0 => pointer,
         _ => func.ty(inst.args[0]),
     }

@@ -43,6 +43,7 @@ impl<'a> Parser<'a> {
                 self.module.decls.heap = Some(HeapBase::Variable(self.symbol()?));
             }
             "heap" => self.module.decls.heap = Some(HeapBase::Fixed(self.tokens.number()?)),
+            "heap_size" => self.module.decls.heap_size = Some((self.symbol()?, self.tokens.number()?)),
             "alias" => {
                 let alias = self.symbol()?;
                 self.tokens.expect("=")?;

@@ -261,7 +261,7 @@ impl<'a> FuncParser<'a, '_> {
             }
         }
         match inst.op {
-            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane => {
+            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane | Op::Half => {
                 inst.args[2].0 = self.outer.tokens.number_after(",")?
             }
             Op::Result => inst.args[1].0 = self.outer.tokens.number_after(",")?,
@@ -412,7 +412,7 @@ fn operation(word: &str) -> Option<(Inst, Conv)> {
         match (op, part) {
             _ if let Some(flag) = item_for(flags_of(op), part) => inst.aux |= flag,
             (Op::Call | Op::TailCall, "instance") => conv = Conv::Instance,
-            (Op::Splat | Op::GetLane | Op::SetLane, _) => inst.aux = number(Lanes::ALL, Lanes::name, part)?,
+            (Op::Splat | Op::GetLane | Op::SetLane | Op::LoadWhere | Op::StoreWhere, _) => inst.aux = number(Lanes::ALL, Lanes::name, part)?,
             (Op::Vector1 | Op::Vector2 | Op::Vector3, _) => {
                 match Lanes::ALL.iter().find(|lanes| lanes.name() == part) {
                     Some(&lanes) => inst.aux = inst.vector_op().aux(lanes),

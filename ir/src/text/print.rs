@@ -43,6 +43,7 @@ pub fn print_module(module: &Module) -> String {
         Some(HeapBase::Variable(sym)) => lines.push(format!("heap {}", symbols.name(sym))),
         None => {}
     }
+    lines.extend(decls.heap_size.map(|(sym, offset)| format!("heap_size {} {offset}", symbols.name(sym))));
     lines.extend(module.data.iter().map(|data| symbols.data(data)));
     for &(alias, sym) in &module.aliases {
         lines.push(format!("alias {} = {}", symbols.name(alias), symbols.name(sym)));
@@ -275,7 +276,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
                 items[0] = format!("[{} + {}]", items[0], inst.offset())
             }
             op if accesses_memory(op) => items[0] = format!("[{}]", items[0]),
-            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane => items.push(inst.args[2].0.to_string()),
+            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane | Op::Half => items.push(inst.args[2].0.to_string()),
             // Its call may have no name, and is the one just before.
             Op::Threw => items.clear(),
             Op::Result => items.push(inst.args[1].0.to_string()),
@@ -348,7 +349,7 @@ fn modifiers(decls: &Decls, inst: &Inst) -> Vec<String> {
         Op::Cmp => inst.cond().name(),
         Op::FCmp => inst.float_cond().name(),
         Op::Trap | Op::TrapIf => inst.trap().name(),
-        Op::Splat | Op::GetLane | Op::SetLane => inst.lanes().name(),
+        Op::Splat | Op::GetLane | Op::SetLane | Op::LoadWhere | Op::StoreWhere => inst.lanes().name(),
         Op::Vector1 | Op::Vector2 | Op::Vector3 => {
             return vec![inst.vector_op().name().into(), inst.lanes().name().into()];
         }

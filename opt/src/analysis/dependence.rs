@@ -3,20 +3,10 @@
 use ir::{Func, Inst, Type};
 
 use super::alias::Aliasing;
-use super::evolution::{Evolution, Linear};
+use super::evolution::{Evolution, MAX_STEP};
+use super::linear::Sum;
 use super::natural::NaturalLoop;
 use crate::facts::Facts;
-
-/// With no larger a step, an address cannot come round to where it started.
-const MAX_STEP: u64 = 1 << 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dependence {
-    None,
-    /// Both move by the same step, and in each turn the second lies this many bytes above the first.
-    Distance(i64),
-    Unknown,
-}
 
 pub struct Dependences<'a> {
     pub func: &'a Func,
@@ -27,36 +17,31 @@ pub struct Dependences<'a> {
 }
 
 impl Dependences<'_> {
-    /// Takes two loads or stores.
-    pub fn between(&self, first: &Inst, second: &Inst) -> Dependence {
+    /// Whether two loads or stores may reach the same object, in any turns.
+    pub fn may_meet(&self, first: &Inst, second: &Inst) -> bool {
         let [a, b] = [first, second].map(|inst| self.aliasing.accessed(self.func, self.facts, inst));
         // A scope that each turn opens anew says nothing of two turns.
-        let is_per_turn = self
-            .aliasing
-            .separating_scope(a.object, b.object)
-            .is_some_and(|scope| self.natural.defines(scope));
-        if !is_per_turn && !self.aliasing.may_share_object(&a, &b) {
-            return Dependence::None;
-        }
-        let (Some(x), Some(y)) = (self.address(first), self.address(second)) else {
-            return Dependence::Unknown;
-        };
-        let gap = y.minus(x);
-        let (is_above, is_below) = (gap.constant >= a.size.into(), gap.constant <= -i64::from(b.size));
-        match (x.step.signum(), y.step.signum()) {
-            _ if !gap.is_known() || gap.constant.unsigned_abs() > u32::MAX.into() => Dependence::Unknown,
-            // One stays or goes down, and the other stays or goes up.
-            (-1 | 0, 0 | 1) if is_above => Dependence::None,
-            (0 | 1, -1 | 0) if is_below => Dependence::None,
-            _ if gap.step == 0 => Dependence::Distance(gap.constant),
-            _ => Dependence::Unknown,
-        }
+        self.aliasing.separating_scope(a.object, b.object).is_some_and(|scope| self.natural.defines(scope))
+            || self.aliasing.may_share_object(&a, &b)
     }
 
-    fn address(&self, inst: &Inst) -> Option<Linear> {
+    /// The same for the same bytes.
+    pub fn may_overlap(&self, first: &Inst, second: &Inst) -> bool {
+        self.may_meet(first, second) && self.move_apart(first, second) != Some(true)
+    }
+
+    /// Whether one stays or goes down, and the other starts above it and stays or goes up.
+    fn move_apart(&self, first: &Inst, second: &Inst) -> Option<bool> {
+        let ((x, x_step, x_size), (y, y_step, y_size)) = (self.address(first)?, self.address(second)?);
+        let gap = y.distance_from(&x).filter(|gap| gap.unsigned_abs() <= u32::MAX.into())?;
+        Some(gap >= x_size && x_step <= 0 && y_step >= 0 || gap <= -y_size && x_step >= 0 && y_step <= 0)
+    }
+
+    /// Where an access starts, its step and its size.
+    pub fn address(&self, inst: &Inst) -> Option<(Sum, i64, i64)> {
         let access = self.func.access(inst).filter(|access| self.func.ty(access.address) == Type::I64)?;
-        let mut linear = self.evolution.linear(self.func, self.natural, access.address)?;
-        linear.constant = linear.constant.wrapping_add(access.offset);
-        (linear.step.unsigned_abs() <= MAX_STEP).then_some(linear)
+        let linear = self.evolution.linear(self.func, self.natural, access.address)?;
+        let step = linear.step.known().filter(|step| step.unsigned_abs() <= MAX_STEP)?;
+        Some((linear.first.displaced(access.offset), step, access.bytes().into()))
     }
 }

@@ -8,6 +8,7 @@
 //! | `alias` | whether two accesses may overlap |
 //! | `effects` | what a function reads and writes |
 //! | `natural` | the blocks, entries and latches of one loop |
+//! | `linear` | sums of what stays the same in a loop |
 //! | `evolution` | how values change from turn to turn, and how many turns there are |
 //! | `dependence` | whether accesses in different turns may overlap |
 
@@ -16,6 +17,7 @@ pub mod dependence;
 pub mod effects;
 pub mod evolution;
 pub mod graph;
+pub mod linear;
 pub mod natural;
 pub mod origin;
 pub mod relation;

@@ -92,6 +92,15 @@ impl NaturalLoop {
         self.value_marks.get(value.index()) == Some(&self.header())
     }
 
+    pub fn is_innermost(&self, graph: &Graph) -> bool {
+        !self.blocks[1..].iter().any(|&block| graph.is_cycle_head(block))
+    }
+
+    /// Its instructions.
+    pub fn values<'a>(&'a self, func: &'a Func) -> impl Iterator<Item = Value> + Clone + 'a {
+        self.blocks.iter().flat_map(|&block| func.body(block)).copied()
+    }
+
     /// Whether every turn of the loop passes `block`.
     pub fn always_passes(&self, graph: &Graph, block: Block) -> bool {
         self.latches.iter().all(|latch| graph.cfg.dominates(block, latch.block))

@@ -54,10 +54,6 @@ pub fn carry(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     changed
 }
 
-fn values<'a>(func: &'a Func, natural: &'a NaturalLoop) -> impl Iterator<Item = Value> + 'a {
-    natural.blocks.iter().flat_map(|&block| func.body(block)).copied()
-}
-
 /// Whether the loop stores at a fixed address, and writes only by stores.
 fn may_gain(func: &Func, context: &Context, natural: &NaturalLoop) -> bool {
     let is_plain = |value: Value| match func[value].op {
@@ -67,8 +63,8 @@ fn may_gain(func: &Func, context: &Context, natural: &NaturalLoop) -> bool {
                 || effects::targets(func, context.facts, value, Use::Write).is_some_and(<[_]>::is_empty)
         }
     };
-    values(func, natural).any(|value| func[value].op == Op::Store && !natural.defines(func[value].args[0]))
-        && values(func, natural).all(is_plain)
+    natural.values(func).any(|value| func[value].op == Op::Store && !natural.defines(func[value].args[0]))
+        && natural.values(func).all(is_plain)
 }
 
 /// Whether `access` is a load or store of just the whole value that `load` reads.
@@ -83,13 +79,13 @@ impl Scratch {
         let place = |inst: &Inst| aliasing.accessed(func, context.facts, inst);
         self.chosen.clear();
         self.stores.clear();
-        let stores = values(func, natural).filter(|&value| func[value].op == Op::Store);
+        let stores = natural.values(func).filter(|&value| func[value].op == Op::Store);
         self.stores.extend(stores.map(|store| (store, place(&func[store]))));
         // What the header accesses before anything that could stop it is safe to load early.
         let may_stop = |inst: &Inst| inst.has_effect() && (inst.op != Op::Store || inst.mem().is_volatile());
         let certain =
             func.body(natural.header()).iter().map(|&value| &func[value]).take_while(|inst| !may_stop(inst));
-        for load in values(func, natural).map(|value| &func[value]) {
+        for load in natural.values(func).map(|value| &func[value]) {
             if self.chosen.len() == MAX_PLACES || self.stores.len() > MAX_STORES {
                 break;
             }

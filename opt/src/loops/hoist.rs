@@ -7,7 +7,7 @@
 use ir::{Block, Costs, Editor, Func, Inst, Kind, Lanes, Op, Region, Value, VectorOp, refill};
 
 use crate::analysis::alias::{Aliasing, Place};
-use crate::analysis::dependence::{Dependence, Dependences};
+use crate::analysis::dependence::Dependences;
 use crate::analysis::effects::{self, Use};
 use crate::analysis::evolution::Evolution;
 use crate::analysis::graph::Graph;
@@ -221,7 +221,7 @@ impl Plan<'_> {
     fn may_reach(&self, store: Option<Value>, load: &Inst) -> bool {
         let Plan { func, aliasing, natural, evolution, .. } = *self;
         let dependences = Dependences { func, facts: self.context.facts, aliasing, natural, evolution };
-        store.is_none_or(|store| dependences.between(&func[store], load) != Dependence::None)
+        store.is_none_or(|store| dependences.may_overlap(&func[store], load))
     }
 
     /// How many integers the loop already keeps in registers.

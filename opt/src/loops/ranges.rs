@@ -120,12 +120,10 @@ impl Known<'_> {
         else {
             return None;
         };
-        let linear = self
-            .evolution
-            .linear(self.func, self.natural, question.value)
-            .filter(|linear| linear.is_known())?;
-        let span = linear.step.unsigned_abs().checked_mul(last).filter(|&span| span < ty.mask())?;
-        let low = (linear.constant as u64).wrapping_sub(if linear.step < 0 { span } else { 0 }) & ty.mask();
+        let linear = self.evolution.linear(self.func, self.natural, question.value)?;
+        let (first, step) = (linear.first.known()?, linear.step.known()?);
+        let span = step.unsigned_abs().checked_mul(last).filter(|&span| span < ty.mask())?;
+        let low = (first as u64).wrapping_sub(if step < 0 { span } else { 0 }) & ty.mask();
         Range { low, span }.decides(question.cond, bound, ty)
     }
 }

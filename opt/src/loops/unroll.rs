@@ -34,27 +34,17 @@ pub fn unroll(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
 }
 
 fn is_plain(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
-    let mut values = natural.blocks.iter().flat_map(|&block| func.body(block));
     (natural.entries.len(), natural.latches.len()) == (1, 1)
-        && !natural.blocks[1..].iter().any(|&block| graph.is_cycle_head(block))
-        && !values.any(|&value| matches!(func[value].op, Op::Call | Op::Asm))
+        && natural.is_innermost(graph)
+        && !natural.values(func).any(|value| matches!(func[value].op, Op::Call | Op::Asm))
 }
 
 fn peel(func: &mut Editor, natural: &NaturalLoop, duplicator: &mut Duplicator, turns: usize) {
     let mut entry = natural.entries[0];
     for _ in 0..turns {
-        duplicator.next_group();
-        let (first_block, first_edge) = (func.blocks.len(), func.edges.len());
-        for &block in &natural.blocks {
-            duplicator.copy(func, block);
-        }
-        func.redirect(entry, Block::new(first_block));
-        for edge in (first_edge..func.edges.len()).map(ir::EdgeId::new) {
-            match natural.blocks.iter().position(|&block| block == func[edge].to) {
-                Some(0) => entry = edge,
-                Some(nth) => func.redirect(edge, Block::new(first_block + nth)),
-                None => {}
-            }
-        }
+        let copies = duplicator.copy_loop(func, natural);
+        func.redirect(entry, Block::new(copies.start));
+        let mut edges = copies.flat_map(|copy| func.edge_ids(Block::new(copy)));
+        entry = edges.find(|&edge| func[edge].to == natural.header()).expect("the copy has a latch");
     }
 }

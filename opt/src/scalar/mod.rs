@@ -3,7 +3,7 @@
 pub mod dce;
 pub mod extend;
 pub mod flow;
-pub mod halves;
+pub mod pairs;
 pub mod recursion;
 pub mod scopes;
 pub mod select;

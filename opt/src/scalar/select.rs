@@ -1,6 +1,6 @@
 //! Select: removes branches whose two sides are cheap enough to compute both.
 //!
-//! A diamond or triangle that only chooses integers, or a float's minimum or maximum, becomes
+//! A diamond or triangle that only chooses integers, or floats by comparing floats, becomes
 //! `Select` instructions, and two tests in a row of one value against constants become one test of
 //! a range. A branch with lopsided weights or a cold side is predictable, and stays.
 
@@ -42,7 +42,7 @@ fn is_cheap(inst: &Inst) -> bool {
     use Op::*;
     let is_simple =
         matches!(inst.op, Add | Sub | And | Or | Xor | Shl | ShrS | ShrU | Rotl | Rotr | Cmp | Select);
-    inst.ty.is_int() && (is_simple || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap))
+    is_simple && inst.ty.bytes() <= 8 || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap | FCmp | FNeg | FAbs)
 }
 
 /// Follows `edge` through a block of cheap instructions, if there is one, and collects those.
@@ -66,6 +66,11 @@ pub fn is_extreme(func: &Func, condition: Value, a: Value, b: Value) -> bool {
         && (test.args[..2] == [a, b] || test.args[..2] == [b, a])
 }
 
+/// Whether `condition` compares floats of the type of `value`, and so gives a mask that can choose it.
+fn compares_like(func: &Func, condition: Value, value: Value) -> bool {
+    func[condition].op == Op::FCmp && func.ty(func[condition].args[0]) == func.ty(value) && func.ty(value) != Type::F80
+}
+
 fn flatten(func: &mut Editor, graph: &Graph, block: Block, moved: &mut Vec<Value>) -> Option<()> {
     moved.clear();
     let [first, second] = [0, 1].map(|nth| func[through_arm(func, graph, func.edge(block, nth), moved)]);
@@ -76,9 +81,7 @@ fn flatten(func: &mut Editor, graph: &Graph, block: Block, moved: &mut Vec<Value
     let count = choices.clone().count();
     if count > MAX_SELECTS
         || moved.len() + count > MAX_COST
-        || !choices
-            .into_iter()
-            .all(|(&a, &b)| func.ty(a).is_int() || is_extreme(func, func.exit(block).args[0], a, b))
+        || !choices.into_iter().all(|(&a, _)| func.ty(a).is_int() || compares_like(func, func.exit(block).args[0], a))
     {
         return None;
     }

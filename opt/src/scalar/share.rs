@@ -1,7 +1,7 @@
 //! Share: gives one place to stack slots that are never in use together.
 //!
 //! Slots of one kind and about one size are intervals to colour, which one sweep does with the fewest places.
-//! The lifetimes are gone afterward, so it runs last.
+//! The lifetimes are gone afterward, so no pass that forwards or drops an access may follow.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

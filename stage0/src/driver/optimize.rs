@@ -6,6 +6,7 @@ use opt::{Facts, Optimizer};
 use super::context::{Context, Error};
 use super::plan::{Emitter, Plan, Round};
 use super::products::Unit;
+use crate::options::{Backend, Emit, Vectorizing};
 
 pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Result<(), Error> {
     let module = &mut unit.module;
@@ -52,6 +53,8 @@ pub fn function(
 
 pub fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Result<T, Error> {
     let observe = |event: opt::Event| cx.observer.pass(event);
+    // Another compiler does better with the plain loops.
+    let is_passed_on = cx.options.backend == Backend::Llvm || matches!(cx.options.emit, Emit::C);
     let result = run(&opt::Options {
         level: cx.options.level,
         cpu: cx.options.cpu,
@@ -60,6 +63,7 @@ pub fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Re
         interposable: false,
         no_sharing: cx.options.no_stack_reuse,
         profile_total: cx.profile.get().map_or(0, |profile| profile.total()),
+        vectorizing: if is_passed_on { Vectorizing::NONE } else { cx.options.vectorizing },
         observer: if cx.observer.watches_passes() { Some(&observe) } else { None },
     });
     cx.observer.verified()?;

@@ -64,6 +64,7 @@ fn integer_word(op: VectorOp, lanes: Lanes) -> Option<u32> {
         AverageU => URHADD,
         MulQ15 => SQRDMULH,
         Swizzle => TBL,
+        ShlEach => USHL,
         Eq => CMEQ,
         Lt => CMGT,
         Le => CMGE,
@@ -152,6 +153,10 @@ impl Selector<'_> {
                 self.neon(ADDP | size(lanes), products)
             }
             (Shl | ShrS | ShrU, _) => self.shift_lanes(op, lanes, a, b),
+            (ShrSEach | ShrUEach, _) => {
+                let leftward = self.apply(Neg, lanes, &[b]);
+                self.neon(if op == ShrSEach { SSHL } else { USHL } | size(lanes), [a, leftward])
+            }
             (Bitmask, _) => self.bitmask(lanes, a),
             _ => self.change_width(op, lanes, a, b),
         }
@@ -177,6 +182,9 @@ impl Selector<'_> {
     /// The product of the low words, plus the two products of a low and a high one.
     fn multiply_doublewords(&mut self, a: Value, b: Value) -> Value {
         let low_words = [a, b].map(|factor| self.neon(XTN | size(I32), [factor]));
+        if self.fits_signed_words(a) && self.fits_signed_words(b) {
+            return self.neon(SMULL | size(I32), low_words);
+        }
         let low = self.neon(UMULL | size(I32), low_words);
         if self.fits_words(a) && self.fits_words(b) {
             return low;

@@ -119,6 +119,8 @@ impl Selector<'_> {
                 let truncated = self.one(CVTTPS2DQ, number);
                 self.two(PXOR, truncated, too_great)
             }
+            ChopF32 => self.one(CVTTPS2DQ, a),
+            ChopF64 => self.one(CVTTPD2DQ, a),
             FromF32U => self.singles_to_unsigned(a),
             FromF64S => {
                 let number = self.without_nans(F64, a);

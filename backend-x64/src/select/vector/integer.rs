@@ -10,6 +10,9 @@ use crate::encode::Size;
 use crate::inst::{Alu, Inst, Shape, Src};
 use crate::packed::*;
 
+/// How many operations deep a mask is traced to its comparisons.
+const MASK_DEPTH: u32 = 4;
+
 /// How far to shift.
 #[derive(Clone, Copy)]
 pub(super) enum Count {
@@ -37,6 +40,14 @@ fn direct(op: VectorOp, lanes: Lanes) -> Option<Packed> {
         MaxU => sized(lanes, [PMAXUB, PMAXUW, PMAXUD]),
         AverageU => sized(lanes, [PAVGB, PAVGW]),
         Dot => PMADDWD,
+        MulTopS => PMULHW,
+        MulTopU => PMULHUW,
+        DistanceSum => PSADBW,
+        ShlEach if lanes == I32 => VPSLLVD,
+        ShlEach => VPSLLVQ,
+        ShrUEach if lanes == I32 => VPSRLVD,
+        ShrUEach => VPSRLVQ,
+        ShrSEach => VPSRAVD,
         NarrowS => sized(lanes, [PACKSSWB, PACKSSDW]),
         NarrowU => sized(lanes, [PACKUSWB, PACKUSDW]),
         _ => return None,
@@ -51,6 +62,7 @@ impl Selector<'_> {
         match op {
             Not => self.not(a),
             AndNot => self.two(PANDN, b, a),
+            BitSelect if self.is_mask(c, MASK_DEPTH) => self.blend(a, b, c),
             BitSelect => {
                 let (ones, zeros) = (self.two(PAND, a, c), self.two(PANDN, c, b));
                 self.two(POR, ones, zeros)
@@ -89,6 +101,7 @@ impl Selector<'_> {
                 };
                 self.two(PSHUFB, a, numbers)
             }
+            SwapMiddle => self.one_with(VPERMQ, a, 0b11_01_10_00),
             Bitmask => self.bitmask(lanes, a),
             _ => self.truncate_lanes(op, a),
         }
@@ -144,6 +157,9 @@ impl Selector<'_> {
     }
 
     fn multiply_quads(&mut self, a: Value, b: Value) -> Value {
+        if self.fits_signed_words(a) && self.fits_signed_words(b) {
+            return self.two(PMULDQ, a, b);
+        }
         let crossed = [(a, b), (b, a)].map(|(upper, lower)| {
             let upper = match self.func.as_wide(upper) {
                 _ if self.fits_words(upper) => return None,
@@ -182,7 +198,16 @@ impl Selector<'_> {
     }
 
     fn extend_lanes(&mut self, op: VectorOp, lanes: Lanes, a: Value) -> Value {
+        let within_halves = self.func.ty(a) == Type::V256;
         match op {
+            _ if within_halves => {
+                let zero = self.vector_constant(0);
+                let is_signed = matches!(op, ExtendLowS | ExtendHighS);
+                let upper = if is_signed { self.two(widened(lanes, [PCMPGTB, PCMPGTW, PCMPGTD]), zero, a) } else { zero };
+                let is_low = matches!(op, ExtendLowS | ExtendLowU);
+                let row = if is_low { [PUNPCKLBW, PUNPCKLWD, PUNPCKLDQ] } else { [PUNPCKHBW, PUNPCKHWD, PUNPCKHDQ] };
+                self.two(widened(lanes, row), a, upper)
+            }
             ExtendLowS | ExtendLowU
                 if let Some(bytes) = self.spent_operand(a, op, I16).filter(|_| lanes == I32) =>
             {
@@ -232,7 +257,7 @@ impl Selector<'_> {
             this.tied(count);
             Inst::Alu { op: Alu::And, size: Size::Long, right: Src::Imm(greatest as i32) }
         });
-        Count::Vector(self.one(MOVD, masked))
+        Count::Vector(self.narrowly(|this| this.one(MOVD, masked)))
     }
 
     pub(super) fn shift_by(&mut self, op: VectorOp, lanes: Lanes, a: Value, count: u32) -> Value {

@@ -31,11 +31,12 @@ impl<'a> SelectLanes<'a, X64> for Selector<'a> {
 
     fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value {
         if self.has(ir::Feature::ThreeOperands) || lanes.bytes() == 8 {
-            let op = sized(lanes, [VPBROADCASTB, VPBROADCASTW, VBROADCASTSS, MOVDDUP]);
+            let quads = if self.is_wide() { VPBROADCASTQ } else { MOVDDUP };
+            let op = sized(lanes, [VPBROADCASTB, VPBROADCASTW, VBROADCASTSS, quads]);
             if self.is_lane_load(lanes, scalar) {
                 return self.of_scalar(op, lanes, scalar);
             }
-            let first = self.in_first_lane(lanes, scalar);
+            let first = self.narrowly(|this| this.in_first_lane(lanes, scalar));
             return self.one(op, first);
         }
         let first = self.in_first_lane(lanes, scalar);
@@ -153,7 +154,7 @@ impl Selector<'_> {
             (sized(lanes, [PUNPCKHBW, PUNPCKHWD, PUNPCKHDQ, PUNPCKHQDQ]), operands, None)
         } else if let Some((start, [low, high])) = shuffle.as_window() {
             (PALIGNR, [high, low], Some(start))
-        } else if let Some(((I32, to, from), operands)) = shuffle.as_insertion() {
+        } else if let Some(((I32, to, from), operands)) = shuffle.as_insertion().filter(|_| !self.is_wide()) {
             (INSERTPS, operands, Some((from << 6 | to << 4) as u8))
         } else {
             let it = shuffle.both_ways().into_iter().find(takes_two_of_each)?;

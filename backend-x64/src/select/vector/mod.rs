@@ -1,8 +1,10 @@
-//! Selects vector operations, as expressions of SSE4.2 instructions.
+//! Selects vector operations, as expressions of SSE4.2 instructions, or of their AVX2 forms.
 
 mod float;
 mod integer;
 mod lanes;
+mod scalar;
+mod wide;
 
 use codegen::{Role, Select, SelectLanes};
 use ir::{Feature, Lanes, Op, Type, Value, VectorOp};
@@ -39,12 +41,12 @@ impl Selector<'_> {
             (vector, cc) = (self.equal(inst.lanes(), vector, zero), Cc::EQUAL);
         }
         let both = Src::Arg(self.read(Role::Use, vector));
-        Test { kind: TestKind::Vector, size: Size::Long, cc, left: both, right: both }
+        Test { kind: TestKind::Vector(self.func.ty(vector)), size: Size::Long, cc, left: both, right: both }
     }
 
     /// Only VEX forms take any address, and the constants behind the code are all that is surely aligned.
     fn source(&mut self, op: Packed, role: Role, value: Value) -> Src {
-        if !op.reads_all || self.func.ty(value) != Type::V128 {
+        if !op.reads_all || self.func.ty(value) != self.vector_type {
             Src::Arg(self.read(role, value))
         } else if self.func.as_wide(value).is_some_and(|bits| bits != 0) {
             Src::Literal(value)
@@ -62,7 +64,20 @@ impl Selector<'_> {
         imm: Option<u8>,
         src: impl FnOnce(&mut Self) -> Src,
     ) -> Value {
-        self.aside(Type::V128, |this| Inst::Vector { op, shape, src: src(this), imm })
+        let ty = self.vector_type;
+        self.aside(ty, |this| Inst::Vector { op: op.on(ty), shape, src: src(this), imm })
+    }
+
+    fn is_wide(&self) -> bool {
+        self.vector_type == Type::V256
+    }
+
+    /// Runs `select` for vectors of 16 bytes, whatever the root's are.
+    fn narrowly(&mut self, select: impl FnOnce(&mut Self) -> Value) -> Value {
+        let own = std::mem::replace(&mut self.vector_type, Type::V128);
+        let result = select(self);
+        self.vector_type = own;
+        result
     }
 
     fn one(&mut self, op: Packed, a: Value) -> Value {
@@ -78,8 +93,13 @@ impl Selector<'_> {
         self.one_of_leading(op, a, 8)
     }
 
+    /// The same for `bytes` of every sixteen that it writes.
     fn one_of_leading(&mut self, op: Packed, a: Value, bytes: u32) -> Value {
-        match self.leading_load(a, bytes) {
+        let load = match bytes * self.vector_type.bytes() / 16 {
+            16 => Some(a).filter(|&a| self.is_foldable_load(a)),
+            bytes => self.leading_load(a, bytes),
+        };
+        match load {
             Some(load) => {
                 self.packed(op, Shape::Unary, None, |this| Src::Mem(this.fold_load(Role::Use, load)))
             }

@@ -20,7 +20,7 @@ impl Sweep<'_> {
                 _ => {}
             }
         }
-        self.fold_constant_rotation(a, b)
+        self.fold_constant_rotation(a, b).or_else(|| self.fold_upper_product(inst))
     }
 
     fn add_constant(&mut self, inst: Inst, amount: i64) -> Option<Value> {

@@ -42,7 +42,11 @@ impl Sweep<'_> {
                 Some(self.binary_imm(Op::Or, x, inner | bits))
             }
             None if a == b => Some(a),
-            None => self.fold_rotation(a, b).or_else(|| self.fold_bytes(inst)),
+            None => self
+                .fold_rotation(a, b)
+                .or_else(|| self.fold_bytes(inst))
+                .or_else(|| self.fold_lower_product(a, b))
+                .or_else(|| self.fold_lower_product(b, a)),
         }
     }
 

@@ -19,6 +19,7 @@ mod divide;
 mod forward;
 mod idioms;
 mod memory;
+mod product;
 mod table;
 mod vector;
 

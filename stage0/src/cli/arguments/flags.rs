@@ -11,18 +11,18 @@ use crate::options::Options;
 /// `-fNAME` and `-fno-NAME` that only tune optimization, debugging or messages, or allow what is never done.
 /// A star matches any ending.
 const HARMLESS: &str = "\
-    aggressive-loop-optimizations align-jumps* align-labels* align-loops* asm associative-math \
+    aggressive-loop-optimizations align-jumps* align-labels* align-loops* asm \
     asynchronous-unwind-tables caller-saves code-hoisting crossjumping data-sections debug-types-section \
     defer-pop delete-null-pointer-checks diagnostics-absolute-paths diagnostics-format=text \
     diagnostics-plain-output diagnostics-show-* diagnostics-urls* dwarf2-cfi-asm eliminate-unused-* \
-    error-limit=* excess-precision=fast excess-precision=standard expensive-optimizations fast-math \
+    error-limit=* excess-precision=fast excess-precision=standard expensive-optimizations \
     fat-lto-objects finite-math-only fp-contract=* function-sections gcse* ident if-conversion* inline-* ipa-* \
     jump-tables lto* math-errno max-errors=* merge-* message-length=* omit-frame-pointer optimize-strlen peel-loops \
     peephole* plt prefetch-loop-arrays random-seed=* reciprocal-math rename-registers reorder-* schedule-* \
-    show-column signed-zeros slp-vectorize split-dwarf-inlining split-ivs-in-unroller split-loops \
+    show-column signed-zeros split-dwarf-inlining split-ivs-in-unroller split-loops \
     split-lto-unit split-machine-functions split-paths split-wide-types* strength-reduce toplevel-reorder tracer \
-    track-macro-expansion* tree-* unit-at-a-time unroll-* unsafe-math-optimizations unswitch-loops unwind-tables \
-    use-ld=* use-linker-plugin var-tracking* vect-* vectorize verbose-asm web whole-program working-directory";
+    track-macro-expansion* tree-* unit-at-a-time unroll-* unswitch-loops unwind-tables \
+    use-ld=* use-linker-plugin var-tracking* vect-* verbose-asm web whole-program working-directory";
 
 /// Flags that ask for what bootlift does anyway.
 const ALREADY_SO: &str = "\
@@ -74,6 +74,15 @@ pub fn feature(parser: &mut Parser, flag: &str) -> Applied {
             set(&mut options.dialect.function_alignment, if on { USUAL_ALIGNMENT } else { 0 })
         }
         "strict-flex-arrays" => set(&mut options.dialect.flexible_array_level, if on { 3 } else { 0 }),
+        "vectorize" | "tree-loop-vectorize" => set(&mut options.vectorizing.loops, on),
+        "slp-vectorize" | "tree-slp-vectorize" => set(&mut options.vectorizing.straight_code, on),
+        "tree-vectorize" => {
+            (options.vectorizing.loops, options.vectorizing.straight_code) = (on, on);
+            Ok(())
+        }
+        "fast-math" | "associative-math" | "unsafe-math-optimizations" => {
+            set(&mut options.vectorizing.reorders_floats, on)
+        }
         "cf-protection" => set(&mut options.dialect.marks_branches, on),
         _ if let Some(level) = name.strip_prefix("stack-protector") => {
             set(&mut options.dialect.protector, if on { protector(level)? } else { Protector::None })
@@ -155,6 +164,7 @@ pub fn color(parser: &mut Parser, when: &str) -> Applied {
 
 pub fn machine(parser: &mut Parser, flag: &str) -> Applied {
     match flag {
+        "simd128" | "no-simd128" => set(&mut parser.wants_simd128, flag == "simd128"),
         "no-avx" | "no-avx2" => set(&mut parser.forbids_avx, true),
         _ => accept_if(listed(HARMLESS_MACHINE_FLAGS, flag)),
     }

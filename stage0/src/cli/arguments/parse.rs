@@ -159,6 +159,12 @@ impl Parser {
         if self.forbids_avx {
             options.cpu = Cpu::Baseline;
         }
+        if self.wants_simd128 {
+            if options.target.arch() != Arch::Wasm32 {
+                return Err(format!("'-msimd128' does not apply to {}", options.target));
+            }
+            options.cpu = Cpu::Simd128;
+        }
         plan::check(options)?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
         options.progress = is_capable_terminal(host);

@@ -32,6 +32,7 @@ pub struct Parser {
     pub system: Option<System>,
     pub cpu: Option<String>,
     pub forbids_avx: bool,
+    pub wants_simd128: bool,
     pub color: Option<bool>,
 }
 

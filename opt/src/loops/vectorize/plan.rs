@@ -1,0 +1,220 @@
+//! Decides what the vector loops compute, and how much of it at once.
+
+use std::ops::RangeInclusive;
+
+use ir::{Block, Type, Value};
+
+use super::body::{self, Body, Stored};
+use super::conflicts::Conflicts;
+use super::streams::Memory;
+use super::{Site, reduction};
+use crate::analysis::linear::Linear;
+use crate::vector::node::{Access, Id, Kind, Nodes, low_bit};
+use crate::vector::write::{Fold, Shape, StoreGroup};
+
+const MAX_CHECKS: usize = 12;
+/// The most vectors that one node takes in one copy of the body.
+const MAX_VECTORS: u32 = 4;
+/// The body is copied until it does about this much scalar work for each vector.
+const UNROLLED_COST: u32 = 32;
+const MAX_COPIES: u32 = 4;
+
+/// What becomes of a parameter of the header.
+pub enum Role {
+    Counter(i64),
+    Gathers(Fold),
+    /// It passes a value on to the next turn, and no further.
+    Delays,
+}
+
+/// How to tell what a value of the loop was in the last turn.
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    Linear(Linear),
+    /// It is what the parameter of this number is given.
+    Passed(usize),
+}
+
+/// One vector loop.
+#[derive(Clone, Copy)]
+pub struct Stage {
+    pub shape: Shape,
+    pub copies: u32,
+}
+
+impl Stage {
+    pub fn turns(&self) -> u32 {
+        self.shape.turns * self.copies
+    }
+}
+
+pub struct Plan {
+    pub memory: Memory,
+    pub roles: Vec<Role>,
+    pub groups: Vec<StoreGroup>,
+    /// Stores at fixed addresses, with the parameter whose value each has in the end.
+    pub last_stores: Vec<(Access, usize)>,
+    pub escape: Option<Id>,
+    /// The values that are used after the loop, with their blocks. None if the original loop must do the last turn.
+    pub outcomes: Option<Vec<(Value, Block, Outcome)>>,
+    /// Pairs of streams that must not overlap, with the distances that are wrong if they have the same step.
+    pub checks: Vec<(usize, usize, Option<RangeInclusive<i64>>)>,
+    pub stages: Vec<Stage>,
+    pub scalar_cost: u32,
+}
+
+impl Plan {
+    pub(super) fn make(nodes: &mut Nodes, site: Site, memory: Memory, bytes: u32) -> Option<Plan> {
+        let body = body::read(nodes, site, &memory)?;
+        let roles = roles(nodes, site)?;
+        let (fixed, moving): (Vec<_>, _) = body.stores.iter().partition(|it| memory.streams[it.access.stream].step == 0);
+        let last_stores = fixed.iter().map(|it| last_store(nodes, &roles, it)).collect::<Option<_>>()?;
+        let mut plan = Plan {
+            groups: groups(nodes, moving),
+            escape: body.escape.map(|mask| nodes.pack(&[mask])),
+            outcomes: outcomes(nodes, site, &memory, &roles),
+            memory,
+            roles,
+            last_stores,
+            checks: Vec::new(),
+            stages: Vec::new(),
+            scalar_cost: body.cost,
+        };
+        (plan.roots().all(|root| nodes[root].is_known) && plan.can_escape(nodes)).then_some(())?;
+        plan.choose_stages(nodes, site, &body, bytes)?;
+        Some(plan)
+    }
+
+    pub fn folds(&self) -> impl Iterator<Item = (usize, &Fold)> {
+        self.roles.iter().enumerate().filter_map(|(nth, role)| if let Role::Gathers(fold) = role { Some((nth, fold)) } else { None })
+    }
+
+    fn roots(&self) -> impl Iterator<Item = Id> {
+        let stored = self.groups.iter().flat_map(|group| [Some(group.value), group.mask]).flatten();
+        stored.chain(self.folds().flat_map(|(_, fold)| fold.terms.iter().copied())).chain(self.escape)
+    }
+
+    /// A loop that may be left early reads ahead, and may be left before it has done anything.
+    fn can_escape(&self, nodes: &Nodes) -> bool {
+        let is_harmless = |role: &Role| match role {
+            Role::Gathers(fold) => matches!(fold.kind, Kind::Add | Kind::Or | Kind::Xor) && fold.kept.is_none(),
+            role => matches!(role, Role::Counter(_)),
+        };
+        self.escape.is_none()
+            || nodes.streams.iter().all(|it| it.mem.is_heap()) && self.roles.iter().all(is_harmless) && self.last_stores.is_empty()
+    }
+
+    fn choose_stages(&mut self, nodes: &Nodes, site: Site, body: &Body, bytes: u32) -> Option<()> {
+        let stored = self.groups.iter().map(|group| low_bit(nodes[group.value].members * group.first.bytes));
+        let gathered = self.folds().map(|(_, fold)| fold.bytes_per_turn(nodes));
+        let own: Vec<u32> = stored.chain(gathered).collect();
+        let narrowest = self.roots().map(|it| nodes[it].narrowest).chain(own.iter().copied()).min()?;
+        let widest = self.roots().map(|it| nodes[it].widest).chain(own.iter().copied()).max()?;
+        let has_vectors = self.roots().any(|it| nodes[it].ty == Type::V128);
+        let conflicts = Conflicts { func: nodes.func, memory: &self.memory, body };
+        let (known, most) = (self.known_turns(), site.evolution.most_turns(nodes.func, site.graph, site.natural));
+        let wanted = (bytes / narrowest).min((MAX_VECTORS * bytes / widest).max(16 / narrowest)).max(1);
+        let mut choices = std::iter::successors(Some(wanted), |&turns| Some(turns / 2).filter(|&it| it > 0));
+        let turns = choices.find(|&turns| most.is_none_or(|most| u64::from(turns) <= most) && conflicts.allow(turns))?;
+        if own.is_empty() || has_vectors && bytes == 16 {
+            return None;
+        }
+        for (first, second) in self.memory.pairs() {
+            let is_parallel = self.memory.streams[first].step == self.memory.streams[second].step;
+            match is_parallel.then(|| conflicts.wrong_distances(first, second, turns)) {
+                Some(None) => {}
+                distances => self.checks.push((first, second, distances.flatten())),
+            }
+        }
+        let leading = self.groups.first().map(|it| it.first.stream).or((!nodes.streams.is_empty()).then_some(0));
+        let is_reversed = leading.is_some_and(|stream| nodes.streams[stream].step < 0);
+        let work = body.cost * (turns * widest).div_ceil(bytes) / (widest / 4).clamp(1, 4).min(self.most_members(nodes));
+        let mut copies = if self.escape.is_some() { 1 } else { 1 << (UNROLLED_COST / work.max(1)).clamp(1, MAX_COPIES).ilog2() };
+        if let Some(known) = known {
+            let whole = known / u64::from(turns);
+            copies = if whole <= copies.into() { whole.max(1) as u32 } else { copies };
+        }
+        let main = Stage { shape: Shape { bytes, turns, is_reversed }, copies };
+        let least = self.folds().map(|(_, fold)| 16 / fold.bytes_per_turn(nodes).min(16)).max().unwrap_or(1);
+        let tail_turns = (16 / widest.min(16)).max(4 / narrowest).max(least);
+        let is_needed = known.is_none_or(|known| known % u64::from(main.turns()) >= tail_turns.into());
+        let has_tail = tail_turns < main.turns() && tail_turns <= turns && is_needed && !has_vectors && self.escape.is_none();
+        self.stages.push(main);
+        self.stages.extend(has_tail.then_some(Stage { shape: Shape { bytes: 16, turns: tail_turns, is_reversed }, copies: 1 }));
+        (self.checks.len() <= MAX_CHECKS).then_some(())
+    }
+
+    fn most_members(&self, nodes: &Nodes) -> u32 {
+        self.roots().map(|it| nodes[it].members).max().unwrap_or(1)
+    }
+
+    /// Whether fewer turns are left for a stage than two of its rounds take.
+    pub fn runs_once(&self, stage: Stage) -> bool {
+        let (main, twice) = (self.stages[0].turns(), 2 * u64::from(stage.turns()));
+        match self.known_turns() {
+            Some(known) if stage.turns() == main => known < twice,
+            known => stage.turns() != main && known.map_or((main - 1).into(), |it| it % u64::from(main)) < twice,
+        }
+    }
+
+    /// How many turns the vector loops may do, if that is a constant.
+    pub fn known_turns(&self) -> Option<u64> {
+        self.memory.count.known_turns()?.checked_sub(self.outcomes.is_none().into())
+    }
+}
+
+fn roles(nodes: &mut Nodes, site: Site) -> Option<Vec<Role>> {
+    let params = nodes.func.params(site.natural.header()).to_vec();
+    let role = |(nth, param): (u32, Value)| match site.evolution.counter(param) {
+        Some(counter) => Some(Role::Counter(counter.step)),
+        None if nodes[nodes.nexts[nth as usize]].carried >> nth & 1 == 0 => Some(Role::Delays),
+        None => {
+            let reorders_floats = site.context.options.vectorizing.reorders_floats && !nodes.func.attributes.exact;
+            reduction::find(nodes, nth, nodes.func.ty(param), reorders_floats).map(Role::Gathers)
+        }
+    };
+    (0..).zip(params).map(role).collect()
+}
+
+fn last_store(nodes: &mut Nodes, roles: &[Role], store: &Stored) -> Option<(Access, usize)> {
+    let is_stored = |nth: &usize| nodes.for_store(nodes.nexts[*nth], store.access.bytes) == store.value;
+    let nth = (0..roles.len()).filter(|&nth| matches!(roles[nth], Role::Gathers(_))).find(is_stored)?;
+    store.mask.is_none().then_some((store.access, nth))
+}
+
+/// Packs the stores that follow each other in memory.
+fn groups(nodes: &mut Nodes, mut stores: Vec<&Stored>) -> Vec<StoreGroup> {
+    stores.sort_by_key(|it| (it.access.stream, it.access.offset));
+    let follows = |a: &&Stored, b: &&Stored| {
+        let (first, second) = (a.access, b.access);
+        (first.stream, first.offset + i64::from(first.bytes), first.bytes) == (second.stream, second.offset, second.bytes)
+            && a.mask.is_some() == b.mask.is_some()
+    };
+    let group = |run: &[&Stored]| {
+        let (values, masks): (Vec<Id>, Vec<Option<Id>>) = run.iter().map(|it| (it.value, it.mask)).unzip();
+        let masks: Option<Vec<Id>> = masks.into_iter().collect();
+        StoreGroup { first: run[0].access, value: nodes.pack(&values), mask: masks.map(|masks| nodes.pack(&masks)) }
+    };
+    stores.chunk_by(follows).map(group).collect()
+}
+
+fn outcomes(nodes: &Nodes, site: Site, memory: &Memory, roles: &[Role]) -> Option<Vec<(Value, Block, Outcome)>> {
+    let (func, Site { graph, natural, evolution, .. }) = (&**nodes.func, site);
+    let latch = Some(natural.latches[0]).filter(|latch| latch.block == memory.counted)?;
+    let mut inner_uses = rustc_hash::FxHashMap::<Value, u32>::default();
+    for &block in &natural.blocks {
+        let edges = func.out_edges(block).iter().filter(|edge| natural.contains(edge.to));
+        let used = func.body(block).iter().flat_map(|&value| func.operands(value)).chain(edges.flat_map(|edge| func.args(edge)));
+        used.for_each(|&value| *inner_uses.entry(value).or_default() += 1);
+    }
+    let outcome = |value: Value| {
+        let is_passed = |&nth: &usize| func.args(&func[latch.edge])[nth] == value && !matches!(roles[nth], Role::Counter(_));
+        let linear = || evolution.linear(func, natural, value).filter(|it| func.ty(value).is_int() && it.step.known().is_some());
+        (0..roles.len()).find(is_passed).map(Outcome::Passed).or_else(|| linear().map(Outcome::Linear))
+    };
+    // What a block that some turns skip defines is not seen past the end of the last.
+    let passed = natural.blocks.iter().filter(|&&block| natural.always_passes(graph, block));
+    let defined = passed.flat_map(|&block| func.params(block).iter().chain(func.body(block)).map(move |&it| (it, block)));
+    let is_used_after = |&(value, _): &(Value, Block)| graph.uses[value.index()] > inner_uses.get(&value).copied().unwrap_or(0);
+    defined.filter(is_used_after).map(|(value, block)| Some((value, block, outcome(value)?))).collect()
+}

@@ -1,0 +1,75 @@
+//! Finds where a block may be worth vectors. Most have no such place, and cost one look at each instruction.
+
+use ir::{Access, Block, Func, Op, Value};
+
+pub const FEWEST_TERMS: usize = 4;
+
+/// What the addresses of neighbours have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Base(u8, u32);
+
+/// A variable's address may have an offset of its own.
+pub fn base_and_offset(func: &Func, access: &Access) -> (Base, i64) {
+    let inst = func[access.address];
+    match inst.op {
+        Op::SymAddr | Op::SlotAddr => (Base(inst.op as u8, inst.args[0].0), access.offset + i64::from(inst.addend())),
+        _ => (Base(u8::MAX, access.address.0), access.offset),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Store {
+    base: Base,
+    bytes: u32,
+    offset: i64,
+    value: Value,
+    /// Whether it stores a constant, or what the block loads or computes.
+    has_work: bool,
+}
+
+#[derive(Default)]
+pub struct Seeds {
+    stores: Vec<Store>,
+    /// The last additions of long sums.
+    pub sums: Vec<Value>,
+}
+
+impl Seeds {
+    /// Says whether there are any.
+    pub fn find(&mut self, func: &Func, block: Block) -> bool {
+        self.stores.clear();
+        self.sums.clear();
+        let mut loads = 0;
+        for &value in func.body(block) {
+            match func.access(&func[value]).filter(|it| !it.mem.is_volatile() && !it.mem.is_heap() && it.bytes() <= 8) {
+                Some(access @ Access { stored: Some(stored), .. }) => {
+                    let (base, offset) = base_and_offset(func, &access);
+                    let has_work = matches!(func[stored].op.kind(), ir::Kind::Pure | ir::Kind::Read) || func[stored].op == Op::Const;
+                    self.stores.push(Store { base, bytes: access.bytes(), offset, value, has_work });
+                }
+                Some(_) => loads += 1,
+                None if loads >= FEWEST_TERMS && is_long_sum(func, value) => {
+                    self.sums.retain(|part| !func.operands(value).contains(part));
+                    self.sums.push(value);
+                }
+                None => {}
+            }
+        }
+        self.stores.sort_unstable();
+        !self.sums.is_empty() || self.runs().next().is_some()
+    }
+
+    /// The stores that follow each other in memory, in that order.
+    pub fn runs(&self) -> impl Iterator<Item = Vec<Value>> {
+        let follows = |a: &Store, b: &Store| {
+            (a.base, a.bytes, a.offset + i64::from(a.bytes)) == (b.base, b.bytes, b.offset) && a.has_work && b.has_work
+        };
+        self.stores.chunk_by(follows).filter(|run| run.len() > 1).map(|run| run.iter().map(|it| it.value).collect())
+    }
+}
+
+fn is_long_sum(func: &Func, value: Value) -> bool {
+    let is_sum = |it: &Value| func[*it].op == Op::Add && func[*it].aux & (ir::WITHIN_FIRST | ir::WITHIN_SECOND) == 0;
+    let deeper = |&it: &Value| func[it].args[..2].iter().copied().find(is_sum);
+    std::iter::successors(Some(value).filter(is_sum), deeper).nth(FEWEST_TERMS - 2).is_some()
+}
