@@ -145,7 +145,7 @@ impl Verifier<'_> {
         let is_pointer = inst.ty == self.decls.target.pointer();
         let is_valid = match inst.op {
             Op::Const => inst.ty.bytes() == 8 || inst.ty.bytes() == 4 && inst.bits() >> 32 == 0,
-            Op::Wide => inst.ty.bytes() == 16 && inst.args[0].index() < self.func.wide.len(),
+            Op::Wide => inst.ty.bytes() >= 16 && inst.args[0].index() < self.func.wide.len(),
             Op::SymAddr => {
                 is_pointer && self.kind(inst.sym()).is_some_and(|kind| kind != SymbolKind::ThreadLocal)
             }

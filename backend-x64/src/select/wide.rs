@@ -10,7 +10,8 @@ use crate::inst::{Alu, Inst, Src, Unary, size_of};
 impl Selector<'_> {
     pub(super) fn whole_product(&mut self, [low, high]: [Value; 2]) {
         let (ir::Inst { op, args: [a, b, _], .. }, size) = (self.func[high], self.root_size());
-        self.fold(if low == self.root { high } else { low });
+        let other = if low == self.root { high } else { low };
+        self.fold(other);
         let (a, b) = if self.is_shared_load(a) || self.func[b].op == Op::Const { (b, a) } else { (a, b) };
         let is_free = op == Op::MulHiU && self.has(Feature::BitManipulation);
         if is_free {
@@ -59,7 +60,8 @@ impl Selector<'_> {
                 this.finish(Inst::Carrying { op: Alu::Cmp, size, right });
             }
         });
-        let (op, b) = (if is_sum { Alu::Adc } else { Alu::Sbb }, b.unwrap_or_else(|| self.func.constant(self.func.ty(a), 0)));
+        let (op, ty) = (if is_sum { Alu::Adc } else { Alu::Sbb }, self.func.ty(a));
+        let b = b.unwrap_or_else(|| self.func.constant(ty, 0));
         self.define(self.root);
         let right = self.alu_operands(op, a, b);
         self.finish(Inst::Carrying { op, size: self.root_size(), right });

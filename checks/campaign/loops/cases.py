@@ -30,6 +30,7 @@ SHARES = {
     "native": 1,
     "Os": 1,
     "checks": 5,
+    "wasm-simd": 5,
     "aarch64": 9,
     "aarch64-O3": 4,
     "aarch64-registers": 4,

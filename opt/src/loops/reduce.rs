@@ -40,7 +40,8 @@ pub fn reduce(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
         let mut families = families(func, graph, natural, evolution);
         let index = |family: &Family| index_for(func, evolution, family, costs.indexes_with_offset);
         let mut spare = costs.loop_registers.saturating_sub(func.params(header).len() + 2);
-        families.retain(|it| it.is_costly && (index(it).is_some() || it.is_steady && std::mem::replace(&mut spare, spare.saturating_sub(1)) > 0));
+        let mut take_register = || spare.checked_sub(1).map(|rest| spare = rest).is_some();
+        families.retain(|it| it.is_costly && (index(it).is_some() || it.is_steady && take_register()));
         if !families.is_empty() {
             let indexes: Vec<_> = families.iter().map(index).collect();
             rewrite(func, natural, context.decls.target.pointer(), families.iter().zip(indexes));

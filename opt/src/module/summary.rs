@@ -24,11 +24,14 @@ pub fn size_of(func: &Func, value: Value) -> u32 {
         | Op::Unreachable
         | Op::Zext
         | Op::Wrap
+        | Op::Bitcast
         | Op::Result
         | Op::Threw
         | Op::Bounded
         | Op::Scope
         | Op::Scoped => 0,
+        // These pack and unpack a small struct, and go once it is no longer passed.
+        Op::Shl | Op::ShrU if func.as_const(func[value].args[1]) == Some(32) => 0,
         Op::Call | Op::TailCall => 2 + func.operands(value).len() as u32,
         Op::Switch => 4 + func.table(&func[value]).len() as u32 / 4,
         Op::MemCopy | Op::MemZero | Op::Asm => 4,
