@@ -39,6 +39,7 @@ impl Machine for Aarch64 {
     const CALLEE: Reg = abi::CALLEE;
     const CYCLE_SCRATCH: Reg = abi::CYCLE_SCRATCH;
     const EXTENDS_LIFTED: bool = false;
+    const FITS_LOOPS: bool = false;
 
     /// A callee keeps only the low half of these.
     fn left_alone(func: &Func) -> RegSet {

@@ -38,6 +38,7 @@ impl Machine for X64 {
     const CALLEE: Reg = abi::R11;
     const CYCLE_SCRATCH: Reg = abi::CYCLE_SCRATCH;
     const EXTENDS_LIFTED: bool = true;
+    const FITS_LOOPS: bool = true;
 
     fn first_registers(limit: u8) -> RegSet {
         abi::first_registers(limit)

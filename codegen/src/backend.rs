@@ -28,6 +28,8 @@ pub trait Machine: Default + 'static {
     const CYCLE_SCRATCH: Reg;
     /// Whether lifted functions keep every `I32` zero-extended in its register, to use it as an address.
     const EXTENDS_LIFTED: bool;
+    /// Whether small loops are padded so as to touch few cache lines.
+    const FITS_LOOPS: bool;
 
     /// The usable registers that `func` must do without.
     fn left_alone(_func: &Func) -> RegSet {

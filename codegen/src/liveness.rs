@@ -11,7 +11,7 @@
 use ir::{Block, Func, Op, Type, Value, refill};
 
 use crate::machine::{DEAD, LIVE_OUT};
-use crate::{Flow, MachineFunc, Reg};
+use crate::{Flow, MachineFunc, Reg, RegSet};
 
 /// How much less a use counts once a loop must be left to reach it, unless a profile gives the true odds.
 const LOOP_EXIT_DISCOUNT: f32 = 1.0 / 16.0;
@@ -98,6 +98,8 @@ pub(crate) struct Load {
     pub pressure: [u32; 2],
     /// The summed frequency of calls.
     pub calls: f32,
+    /// The registers that instructions other than calls insist on.
+    pub named: RegSet,
 }
 
 #[derive(Default)]
@@ -321,7 +323,7 @@ impl Liveness {
         if FINAL {
             self.link_args(func, flow, block);
         }
-        let mut calls = 0;
+        let (mut calls, mut named) = (0, RegSet::EMPTY);
         let range = machine.blocks[block.index()].range();
         for at in range.clone().rev() {
             let inst = machine.insts[at];
@@ -360,9 +362,12 @@ impl Liveness {
                 if operand.reg != Reg::NONE && (life.home == block || life.hint == Reg::NONE) {
                     life.hint = operand.reg;
                 }
+                if operand.reg != Reg::NONE && !inst.clobbers_many() && at + 1 < range.end {
+                    named |= RegSet::only(operand.reg) | inst.clobbers;
+                }
             }
         }
-        self.loads[block.index()] = Load { pressure: peak, calls: calls as f32 * frequency };
+        self.loads[block.index()] = Load { pressure: peak, calls: calls as f32 * frequency, named };
         let start =
             BlockStart { first: range.start as u32, fade: nearness(range.len() as u32), calls, frequency };
         for at in self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize {
@@ -426,6 +431,7 @@ impl Liveness {
             outer.calls += inner.calls;
             if flow.frequencies.of(block) * 32.0 >= flow.frequencies.of(header) {
                 outer.pressure = [0, 1].map(|class| outer.pressure[class].max(inner.pressure[class]));
+                outer.named |= inner.named;
             }
         }
     }

@@ -133,7 +133,7 @@ pub(crate) const EARLY: &[&[Step]] = &[
 /// What suits a function only once nothing more will be inlined into it.
 const LATE: &[Step] = &[
     Step(&LAST_SIZES, TIDY_SLOTS),
-    Step(&PAIRS, REFOLD),
+    Step(&PAIRS, &[just(&DCE), just(&SIMPLIFY), just(&DCE), just(&FLOW), Step(&SELECT, TIDY)]),
     Step(&RANGES, TIDY),
     just(&HOIST),
     Step(&UNSWITCH, &[just(&SIMPLIFY), just(&DCE), just(&FLOW), just(&HOIST)]),

@@ -13,8 +13,9 @@ pub struct Costs {
     /// Whether a division by a constant should become a multiplication. Wasm has no high product, and its engines
     /// see to that themselves.
     pub multiplies_to_divide: bool,
-    /// Whether a vector constant takes an instruction of its own. x86-64 reads it as a part of the one that needs it.
-    pub loads_vector_constants: bool,
+    /// How many vector constants a loop keeps in registers. x86-64 has few, and can read one as a part of the
+    /// instruction that needs it.
+    pub vector_constants: usize,
     /// Whether an address can have a scaled index beside its base and its offset.
     pub indexes_with_offset: bool,
     /// Whether a small loop gains enough by doing several turns for each test. Arm's small cores have no room for it.
@@ -31,7 +32,11 @@ impl Costs {
             multiply: 2,
             count_zeros: if cpu.has(arch, Feature::BitManipulation) { 1 } else { 2 },
             multiplies_to_divide: arch != Arch::Wasm32,
-            loads_vector_constants: arch == Arch::Aarch64,
+            vector_constants: match arch {
+                Arch::X86_64 => 4,
+                Arch::Aarch64 => 14,
+                Arch::Wasm32 => 0,
+            },
             batches_turns: arch == Arch::X86_64,
             indexes_with_offset: arch == Arch::X86_64,
         }

@@ -48,6 +48,7 @@ impl Allocator {
         let block = self.block;
         let around = job.flow.loops.innermost(block);
         self.reserved = if around == Block::NONE { RegSet::EMPTY } else { self.entry_regs[around.index()] };
+        self.named = self.liveness.loads[if around == Block::NONE { block } else { around }.index()].named;
         match job.flow.cfg.preds(block) {
             [] => {}
             [pred] if job.func[block].params.len == 0 => self.inherit(job, pred.block),
@@ -202,6 +203,9 @@ impl Allocator {
             let room = &mut room[usize::from(!job.func.ty(candidate.live.value).is_int())];
             let has_preserved = (preserved_left & class).count() > promised;
             let Some(allowed) = self.kind_in_loop(job, candidate, *room, has_preserved) else { continue };
+            let is_wanted_there = self.named.has(self.liveness.lives[candidate.live.value.index()].hint);
+            let has_others = !(allowed - self.named - self.file.taken).is_empty() && *room > 2;
+            let allowed = if has_others && !is_wanted_there { allowed - self.named } else { allowed };
             *room -= 1;
             let takes_promised = preserved_left.has(candidate.reg) && !has_preserved;
             if (allowed - self.file.taken).has(candidate.reg) && !takes_promised {

@@ -110,6 +110,8 @@ pub struct Allocator {
     is_bare: bool,
     /// Registers that the enclosing loop's header wants for its own values.
     reserved: RegSet,
+    /// Those that instructions of the block or of its loop insist on.
+    named: RegSet,
     /// Until slots are chosen, a `Place::Slot` in here holds a value's number.
     tentative: Vec<Edit>,
     sequencer: Sequencer,

@@ -193,6 +193,7 @@ impl Allocator {
             free = free.preferring(self.preserved_for(job, heir) | tied);
         }
         let cheap = free.preferring(tied).preferring(free - self.reserved).preferring(free - preserved);
+        let cheap = cheap.preferring(cheap - self.named);
         cheap.preferring(self.result.used - (self.result.used - preserved)).first().unwrap_or(Reg::NONE)
     }
 

@@ -19,8 +19,13 @@ ir::index_type! {
 
 /// In a relocation, stands for the start of the function's constants.
 const LITERALS: Sym = Sym::NONE;
-/// That of functions, loops and constants.
+/// That of functions and constants.
 pub(super) const ALIGN: u32 = 16;
+/// A small loop runs far slower if it touches one more of these than it must.
+const LINE: u32 = 64;
+/// A longer loop hardly notices, and more padding costs more than it gains.
+const MAX_FITTED: u32 = 3 * LINE;
+const MAX_PADDING: u32 = 48;
 /// After this many rounds every jump is made long, which keeps the time linear.
 const MAX_ROUNDS: u32 = 12;
 /// In `Position::gaps_before`: the offset counts from the start of the constants.
@@ -65,6 +70,8 @@ pub trait Encoding: Default + DerefMut<Target = Written> {
 enum Insert<Jump> {
     Jump(Jump, Label),
     Align(u32),
+    /// Padding that lets the code up to the label touch as few cache lines as can be.
+    Fit(Label),
 }
 
 /// Bytes that will go in at `offset`.
@@ -180,6 +187,12 @@ impl<E: Encoding> Buffer<E> {
         self.gaps.push(Gap { offset, insert: Insert::Align(align), size: align - 1, before: 0 });
     }
 
+    /// Keeps the code from here to `end`, which has no padding of its own, within few cache lines.
+    pub(super) fn fit_lines(&mut self, end: Label) {
+        self.align = self.align.max(LINE);
+        self.gaps.push(Gap { offset: self.offset(), insert: Insert::Fit(end), size: MAX_PADDING, before: 0 });
+    }
+
     fn start_literal(&mut self, align: u32) -> u32 {
         self.literals.resize(self.literals.len().next_multiple_of(align as usize), 0);
         self.literals.len() as u32
@@ -240,12 +253,21 @@ impl<E: Encoding> Buffer<E> {
     /// Sums the gaps. Padding counts as the most that it could be, unless `exact`.
     fn measure(&mut self, exact: bool) {
         let mut before = 0;
-        for gap in &mut self.gaps {
-            gap.before = before;
-            if exact && let Insert::Align(align) = gap.insert {
-                gap.size = (gap.offset + before).wrapping_neg() & (align - 1);
-            }
-            before += gap.size;
+        for at in 0..self.gaps.len() {
+            let gap = self.gaps[at];
+            let padding = |align: u32| (gap.offset + before).wrapping_neg() & (align - 1);
+            let size = match gap.insert {
+                Insert::Align(align) if exact => padding(align),
+                Insert::Fit(end) if exact => {
+                    // The later gaps still have the sums of the last round.
+                    let length = self.position(end) - (gap.offset + gap.before + gap.size);
+                    let saves_line = length.saturating_sub(1) % LINE >= padding(LINE);
+                    if saves_line && length <= MAX_FITTED && padding(LINE) <= MAX_PADDING { padding(LINE) } else { 0 }
+                }
+                _ => gap.size,
+            };
+            (self.gaps[at].before, self.gaps[at].size) = (before, size);
+            before += size;
         }
         self.literals_start = self.offset() + before;
     }
@@ -311,7 +333,7 @@ impl<E: Encoding> Buffer<E> {
             out.extend_from_slice(&bytes[copied..gap.offset as usize]);
             copied = gap.offset as usize;
             match gap.insert {
-                Insert::Align(_) => E::pad(out, gap.size as usize),
+                Insert::Align(_) | Insert::Fit(_) => E::pad(out, gap.size as usize),
                 Insert::Jump(jump, to) => {
                     let distance = self.position(to).wrapping_sub(out.len() as u32) as i32;
                     E::write_jump(out, jump, gap.size as u8, distance);

@@ -306,14 +306,8 @@ pub trait Emit<'a, M: Machine> {
             }
         }
         for (at, &block) in layout.order.iter().enumerate() {
-            let is_tight_loop = flow.loops.is_header(block) && !self.edges().has_inner_loop[block.index()];
-            if is_tight_loop
-                && options.optimize
-                && !options.for_size
-                && flow.frequencies.of(block) >= ALIGNED_FREQUENCY
-            {
-                let here = self.buffer().offset();
-                self.buffer().align(here, ALIGN);
+            if let Some(end) = self.end_of_tight_loop(at).filter(|_| options.optimize && !options.for_size) {
+                self.buffer().fit_lines(Label(end.0));
             }
             self.bind(Label(block.0));
             self.edges().is_bare = self.plan().wrapping.is_bare(block);
@@ -327,6 +321,19 @@ pub trait Emit<'a, M: Machine> {
         }
         self.traps(false);
         self.traps(true);
+    }
+
+    /// The block behind a hot inner loop whose blocks start at position `at` of the layout.
+    fn end_of_tight_loop(&mut self, at: usize) -> Option<Block> {
+        let Plan { flow, layout, .. } = *self.plan();
+        let header = Some(flow.loops.innermost(layout.order[at])).filter(|&it| it != Block::NONE && M::FITS_LOOPS)?;
+        let is_inside = |block: &&Block| flow.loops.innermost(**block) == header;
+        if layout.order[..at].last().is_some_and(|it| is_inside(&it)) || self.edges().has_inner_loop[header.index()] {
+            return None;
+        }
+        let length = layout.order[at..].iter().take_while(is_inside).count();
+        let is_hot = layout.order[at..at + length].contains(&header) && flow.frequencies.of(header) >= ALIGNED_FREQUENCY;
+        layout.order.get(at + length).copied().filter(|_| is_hot)
     }
 
     fn traps(&mut self, is_bare: bool) {

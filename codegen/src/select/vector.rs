@@ -27,6 +27,7 @@ pub trait SelectLanes<'a, M: Machine>: Select<'a, M> {
             Op::GetLane => self.get_lane(inst.lanes(), a, inst.lane()),
             Op::SetLane => self.set_lane(inst.lanes(), a, inst.lane(), b),
             Op::Shuffle => self.shuffle(Shuffle::of(self.func, &inst)),
+            Op::Vector2 if a == b && self.held_constant(self.root).is_some() => a,
             _ => compute(self),
         };
         if !self.adopt(result) {
@@ -91,9 +92,16 @@ impl<M: Machine> Walk<'_, M> {
         ((inst.vector_op(), inst.lanes()) == (op, lanes)).then_some(inst.args[0])
     }
 
+    /// The bits of a constant, or of the copy of one that a loop keeps in a register.
+    pub fn held_constant(&self, vector: Value) -> Option<u128> {
+        let inst = &self.func[vector];
+        let is_copy = inst.op == Op::Vector2 && inst.vector_op() == VectorOp::Or && inst.args[0] == inst.args[1];
+        self.func.as_wide(if is_copy { inst.args[0] } else { vector })
+    }
+
     /// Whether the `bits` of each of the `lanes` are plainly zero in `vector`.
     pub fn lacks_bits(&self, vector: Value, lanes: Lanes, bits: u64) -> bool {
-        let (inst, known) = (self.func[vector], |value| self.func.as_wide(value).unwrap_or(u128::MAX));
+        let (inst, known) = (self.func[vector], |value| self.held_constant(value).unwrap_or(u128::MAX));
         let ones = match (inst.op == Op::Vector2).then(|| inst.vector_op()) {
             Some(VectorOp::And) => known(inst.args[0]) & known(inst.args[1]),
             Some(VectorOp::ShrU) => {
@@ -114,7 +122,7 @@ impl<M: Machine> Walk<'_, M> {
     /// Whether it plainly repeats the sign of the lower half.
     pub fn fits_signed_words(&self, vector: Value) -> bool {
         let fits = |bits| (0..2).all(|lane| i32::try_from(Lanes::I64.pick(bits, lane) as i64).is_ok());
-        self.func.as_wide(vector).is_some_and(fits)
+        self.held_constant(vector).is_some_and(fits)
             || self.extends_words(vector, [VectorOp::ExtendLowS, VectorOp::ExtendHighS])
     }
 

@@ -58,7 +58,7 @@ impl Editor {
 
     /// Gives `block` one more parameter. Each edge that leads there needs a [`Editor::push_arg`].
     pub fn push_param(&mut self, block: Block, ty: Type) -> Value {
-        let param = self.add(Inst::param(ty, block));
+        let param = self.add_param(block, ty);
         self.extend_params(block, [param]);
         param
     }
@@ -67,7 +67,12 @@ impl Editor {
         self.extend_args(edge, [arg]);
     }
 
-    pub(crate) fn extend_params(&mut self, block: Block, more: impl IntoIterator<Item = Value>) {
+    /// A parameter for `block`, which [`Editor::extend_params`] may give it later.
+    pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
+        self.add(Inst::param(ty, block))
+    }
+
+    pub fn extend_params(&mut self, block: Block, more: impl IntoIterator<Item = Value>) {
         let params = self.extended(self[block].params, more);
         self.code().block_mut(block).params = params;
     }

@@ -12,7 +12,7 @@ use crate::analysis::natural::NaturalLoop;
 use crate::pipeline::{Context, Optimizer};
 
 /// How many registers one loop may spend on this.
-const MAX_PLACES: usize = 4;
+const MAX_PLACES: usize = 8;
 /// A loop with more stores than this is left alone.
 const MAX_STORES: usize = 32;
 

@@ -20,7 +20,6 @@ const COSTLY: u8 = 3;
 const SMALL_LOOP: usize = 48;
 /// With more writes than this, a loop is taken to write everything.
 const MAX_WRITES: usize = 32;
-const MAX_HELD_CONSTANTS: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Mark {
@@ -67,7 +66,7 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
             plan.survey_effects();
             plan.find_invariants();
             plan.choose();
-            let holds_constants = !plan.has_call && context.costs().loads_vector_constants;
+            let holds_constants = !plan.has_call && natural.is_innermost(graph);
             if !scratch.invariants.is_empty() {
                 for &block in &natural.blocks {
                     func.retain(block, |_, value| !scratch.marks[value.index()].moves);
@@ -75,7 +74,7 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
                 scratch.invariants.iter().for_each(|value| scratch.marks[value.index()].moves = false);
             }
             if holds_constants && !func.wide.is_empty() {
-                hold_constants(func, natural, &mut scratch.invariants);
+                hold_constants(func, natural, &mut scratch.invariants, context.costs().vector_constants);
             }
             if !scratch.invariants.is_empty() {
                 natural.put_before(func, graph, &scratch.invariants);
@@ -88,7 +87,7 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
 
 /// Gives the loop's vector constants registers. The allocator makes a constant anew at each use, so the loop
 /// gets copies, which are added to `before`.
-fn hold_constants(func: &mut Editor, natural: &NaturalLoop, before: &mut Vec<Value>) {
+fn hold_constants(func: &mut Editor, natural: &NaturalLoop, before: &mut Vec<Value>, limit: usize) {
     let first = before.len();
     for &block in &natural.blocks {
         for at in 0..func.body(block).len() {
@@ -100,8 +99,8 @@ fn hold_constants(func: &mut Editor, natural: &NaturalLoop, before: &mut Vec<Val
                     continue;
                 }
                 let mut copy = before[first..].iter().copied().find(|&copy| func[copy].args[0] == constant);
-                if copy.is_none() && before.len() - first < MAX_HELD_CONSTANTS {
-                    copy = Some(func.add(Inst::vector(VectorOp::Or, Lanes::I8, &[constant; 2])));
+                if copy.is_none() && before.len() - first < limit {
+                    copy = Some(func.add(Inst { ty: func.ty(constant), ..Inst::vector(VectorOp::Or, Lanes::I8, &[constant; 2]) }));
                     before.extend(copy);
                 }
                 func.set_operand(user, nth, copy.unwrap_or(constant));

@@ -123,9 +123,9 @@ impl Splitter<'_> {
                 changed = true;
                 continue;
             }
-            self.func.list(value);
+            // Behind the whole, its halves would be picked from it again.
             let loads = access.and_then(|_| self.halves.get(&value));
-            loads.into_iter().flatten().for_each(|&half| self.func.list(half));
+            loads.into_iter().flatten().chain([&value]).for_each(|&it| self.func.list(it));
         }
         self.func.end_body(block, body);
         changed

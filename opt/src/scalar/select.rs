@@ -42,7 +42,7 @@ fn is_cheap(inst: &Inst) -> bool {
     use Op::*;
     let is_simple =
         matches!(inst.op, Add | Sub | And | Or | Xor | Shl | ShrS | ShrU | Rotl | Rotr | Cmp | Select);
-    is_simple && inst.ty.bytes() <= 8 || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap | FCmp | FNeg | FAbs)
+    is_simple && inst.ty.bytes() <= 8 || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap | Bitcast | FCmp | FNeg | FAbs)
 }
 
 /// Follows `edge` through a block of cheap instructions, if there is one, and collects those.

@@ -410,8 +410,8 @@ impl<'a> Nodes<'a> {
             }
             Kind::Shr { is_logical: true } if !self[a].range.is_natural() => both(full),
             Kind::Shr { .. } => both(self[a].native),
-            Kind::Extend(Fit { bytes, .. }) => {
-                (node.floor.min(bytes), if node.floor > 4 { bytes } else { node.floor.max(bytes) })
+            Kind::Extend(Fit { bytes, is_signed }) => {
+                (node.floor.min(bytes), if node.floor > 4 && is_signed { bytes } else { node.floor.max(bytes) })
             }
             Kind::Saturate(fit) | Kind::Narrow(_, fit) => both(fit.bytes),
             Kind::Equal | Kind::Less { .. } | Kind::Extreme { .. } | Kind::Distance => {

@@ -13,6 +13,7 @@ const LOOKAHEAD: u32 = 3;
 /// In straight code, strands of fewer members are not worth weaving.
 const SHORTEST_STRAND: usize = 4;
 const MAX_TERMS: usize = 256;
+const MAX_REGROUPED: usize = 8;
 
 impl Nodes<'_> {
     pub fn pack(&mut self, members: &[Id]) -> Id {
@@ -112,11 +113,46 @@ impl Nodes<'_> {
             }
         }
         let column = |nth: usize| rows.iter().map(|row| row[nth]).collect::<Vec<_>>();
+        let is_regular = |nth| rows.iter().all(|row| self.likeness(rows[0][nth], row[nth], members.len(), 0) > 0);
+        if first.kind == Kind::Add
+            && !(is_regular(0) && is_regular(1))
+            && let Some(sum) = self.regrouped(members)
+        {
+            return sum;
+        }
         let operands: Vec<Id> = (0..first.operands().count()).map(|nth| self.pack(&column(nth))).collect();
         let listers = if matches!(first.kind, Kind::Whole(..)) { &members[..1] } else { members };
         let list: Vec<u32> = listers.iter().flat_map(|&it| self.list(it)).copied().collect();
         let ty = self.common_type(members).unwrap_or(first.ty);
         self.listing(first.kind, ty, &operands, &list)
+    }
+
+    /// The terms of a sum of integers, as far as there are few.
+    fn terms_of(&self, sum: Id) -> Vec<Id> {
+        let (mut terms, ty) = (vec![sum], self[sum].ty);
+        while let Some(at) = terms.iter().position(|&it| self[it].kind == Kind::Add && self[it].ty == ty) {
+            if terms.len() == MAX_REGROUPED {
+                break;
+            }
+            terms.splice(at..=at, self[terms[at]].operands().collect::<Vec<_>>());
+        }
+        terms
+    }
+
+    /// Packs sums that have like terms, but group them differently.
+    fn regrouped(&mut self, members: &[Id]) -> Option<Id> {
+        let mut columns: Vec<Vec<Id>> = self.terms_of(members[0]).into_iter().map(|term| vec![term]).collect();
+        for &member in &members[1..] {
+            let mut terms = Some(self.terms_of(member)).filter(|terms| terms.len() == columns.len())?;
+            for column in &mut columns {
+                let last = column[column.len() - 1];
+                let score = |at: &usize| self.likeness(last, terms[*at], members.len(), LOOKAHEAD);
+                let best = (0..terms.len()).rev().max_by_key(score).filter(|at| score(at) > 0)?;
+                column.push(terms.remove(best));
+            }
+        }
+        let (ty, packs) = (self[members[0]].ty, columns.iter().map(|column| self.pack(column)).collect::<Vec<_>>());
+        packs.into_iter().reduce(|sum, term| self.make(Kind::Add, ty, &[sum, term]))
     }
 
     fn is_commutative_whole(&self, kind: Kind) -> bool {

@@ -94,9 +94,9 @@ impl Selector<'_> {
             }
             Swizzle => {
                 // The instruction gives zero for a number whose top bit is set.
-                let numbers = match self.func.as_wide(b).map(u128::to_le_bytes) {
+                let numbers = match self.held_constant(b).map(u128::to_le_bytes) {
+                    _ if self.lacks_bits(b, I8, 0x70) => b,
                     Some(bytes) => self.byte_constant(bytes.map(|byte| byte.saturating_add(0x70))),
-                    None if self.lacks_bits(b, I8, 0x70) => b,
                     None => self.with_repeated(PADDUSB, b, I8, 0x70),
                 };
                 self.two(PSHUFB, a, numbers)
@@ -137,7 +137,7 @@ impl Selector<'_> {
 
     /// `bound` with `step` added to each unsigned lane, if it is a constant and none wraps.
     fn moved_bound(&mut self, lanes: Lanes, bound: Value, step: i64) -> Option<Value> {
-        let (bits, greatest) = (self.func.as_wide(bound)?, lanes.pick(u128::MAX, 0));
+        let (bits, greatest) = (self.held_constant(bound)?, lanes.pick(u128::MAX, 0));
         let moved = (0..lanes.count()).try_fold(bits, |moved, lane| {
             let number = lanes.pick(bits, lane).checked_add_signed(step).filter(|&it| it <= greatest)?;
             Some(lanes.put(moved, lane, number))

@@ -18,6 +18,8 @@ const MAX_VECTORS: u32 = 4;
 /// The body is copied until it does about this much scalar work for each vector.
 const UNROLLED_COST: u32 = 32;
 const MAX_COPIES: u32 = 4;
+/// A load of what was stored fewer rounds ago than this would wait for the store to finish.
+const CLEARANCE: u32 = 4;
 
 /// What becomes of a parameter of the header.
 pub enum Role {
@@ -115,8 +117,8 @@ impl Plan {
         let (known, most) = (self.known_turns(), site.evolution.most_turns(nodes.func, site.graph, site.natural));
         let wanted = (bytes / narrowest).min((MAX_VECTORS * bytes / widest).max(16 / narrowest)).max(1);
         let mut choices = std::iter::successors(Some(wanted), |&turns| Some(turns / 2).filter(|&it| it > 0));
-        let turns = choices.find(|&turns| most.is_none_or(|most| u64::from(turns) <= most) && conflicts.allow(turns))?;
-        if own.is_empty() || has_vectors && bytes == 16 {
+        let turns = choices.find(|&turns| most.is_none_or(|most| u64::from(turns) <= most) && conflicts.allow(CLEARANCE * turns.max(2)))?;
+        if own.is_empty() || turns * self.most_members(nodes) == 1 || has_vectors && bytes == 16 {
             return None;
         }
         for (first, second) in self.memory.pairs() {

@@ -92,11 +92,22 @@ impl Sweep<'_> {
             return None;
         };
         let outcome = |arm: Value| self.func.as_const(arm).map(|_| compare(cond, &self.func[arm], &bound));
-        Some(match (outcome(first)?, outcome(second)?) {
+        Some(self.truth_by_choice(condition, outcome(first)?, outcome(second)?))
+    }
+
+    /// The same for floats.
+    pub(super) fn compare_float_choice(&mut self, inst: Inst) -> Option<Value> {
+        let [condition, first, second] = Some(self.func[inst.args[0]]).filter(|it| it.op == Op::Select)?.args;
+        let outcome = |arm| ir::evaluate(self.func, &Inst { args: [arm, inst.args[1], inst.args[2]], ..inst });
+        Some(self.truth_by_choice(condition, outcome(first)? != 0, outcome(second)? != 0))
+    }
+
+    fn truth_by_choice(&mut self, condition: Value, if_true: bool, if_false: bool) -> Value {
+        match (if_true, if_false) {
             (true, false) => self.cmp_imm(Cond::Ne, condition, 0),
             (false, true) => self.cmp_imm(Cond::Eq, condition, 0),
             (both, _) => self.constant(Type::I32, both.into()),
-        })
+        }
     }
 
     /// A simpler value that is zero just when `value` is.

@@ -1,6 +1,7 @@
 //! SLP: does with vectors what a block does to several neighbouring numbers, one after the other.
 //!
-//! It starts from *seeds*: stores that follow each other in memory, and sums of many like terms. All of a block's seeds
+//! It starts from *seeds*: stores that follow each other in memory, sums of many like terms, and the parameters of a
+//! block that is a loop by itself. All of a block's seeds
 //! share one graph, since what pays for one often serves the next. A seed is taken if its new vectors cost less than the
 //! scalars that they stand for. The block is rewritten if it gains as a whole, once the scalars that others still need
 //! have been picked from vectors or kept.
@@ -8,17 +9,21 @@
 //! Loads move up to the first of their kind, and stores down to the last. So it runs after `share`, when no slot has a
 //! lifetime that they could leave.
 
+mod circle;
 mod order;
 mod rewrite;
 mod seeds;
 
-use ir::{Editor, Mem, Op, Value};
+use std::ops::Range;
+
+use ir::{EdgeId, Editor, Mem, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::cost;
 use super::node::{Access, Id, Kind, Nodes, Stream};
 use super::write::{Fold, Shape, StoreGroup, Writer};
 use crate::pipeline::{Context, Optimizer};
+use circle::Circle;
 use order::Order;
 use rewrite::Root;
 use seeds::{Base, Seeds};
@@ -32,6 +37,7 @@ pub fn slp(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> b
     let is_wanted = context.options.vectorizing.straight_code && !func.attributes.strict_float;
     let Some(bytes) = context.vector_bytes().filter(|_| is_wanted) else { return false };
     graph.need_cfg(func);
+    let mut exits = Vec::new();
     let (mut changed, mut is_prepared, mut seeds) = (false, false, Seeds::default());
     for at in 0..graph.cfg.order.len() {
         let block = graph.cfg.order[at];
@@ -48,10 +54,15 @@ pub fn slp(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> b
         let mut packer = Packer { writer, order, uses: &graph.uses, bases: Vec::new(), depths: FxHashMap::default(), roots: Vec::new() };
         packer.take_seeds(&seeds);
         let Packer { mut writer, order, roots, .. } = packer;
-        changed |= !roots.is_empty() && rewrite::rewrite(&mut writer, &order, &roots, &graph.uses);
+        let is_done = !roots.is_empty() && rewrite::rewrite(&mut writer, &order, &roots, (&graph.uses, seeds.circle));
+        if is_done {
+            circle::pass_vectors(&mut writer, &graph.cfg, block, &roots, &mut exits);
+            changed = true;
+        }
     }
     if changed {
         func.resolve_aliases(&graph.cfg.order);
+        exits.into_iter().for_each(|edge| _ = func.split_edge(edge));
     }
     changed
 }
@@ -70,6 +81,9 @@ impl Packer<'_, '_> {
     fn take_seeds(&mut self, seeds: &Seeds) {
         let mut groups = Vec::new();
         seeds.runs().for_each(|run| self.cut_run(&run, &mut groups));
+        for (run, &edge) in seeds.params.iter().flat_map(|run| std::iter::repeat(run).zip(&seeds.circle)) {
+            _ = self.attempt(|this| this.write_params(edge, run.clone()));
+        }
         groups.sort_by_key(|group: &Vec<Value>| self.order.end_of(group));
         for group in groups {
             self.take_stores(&group);
@@ -178,7 +192,20 @@ impl Packer<'_, '_> {
         }
         let group = StoreGroup { first, value: self.writer.nodes.pack(&members), mask: None };
         self.writer.stored(&group)?.into_iter().try_for_each(|part| self.writer.store(&group, part))?;
-        Some(Root { replaced: stores.to_vec(), total: None, written: 0..0 })
+        Some(Root { replaced: stores.to_vec(), ..Root::default() })
+    }
+
+    fn write_params(&mut self, edge: EdgeId, run: Range<usize>) -> Option<Root> {
+        let func = &self.writer.nodes.func;
+        let (params, nexts) = (func.params(self.order.block)[run.clone()].to_vec(), func.args(&func[edge])[run].to_vec());
+        let size = func.ty(params[0]).bytes();
+        let [current, next] = [&params, &nexts].map(|values| {
+            let members: Vec<Id> = values.iter().map(|&value| self.read(value)).collect();
+            self.writer.nodes.pack(&members)
+        });
+        let vectors = self.writer.stand_in(current, size, self.order.block);
+        let passed = vectors.into_iter().zip(self.writer.vectors(next, size)?).collect();
+        Some(Root { circle: Some(Circle { node: current, params, nexts, passed }), ..Root::default() })
     }
 
     fn write_sum(&mut self, root: Value) -> Option<Root> {
@@ -201,6 +228,6 @@ impl Packer<'_, '_> {
         let (vector, zero) = (writer.fold_terms(&fold)?, writer.nodes.func.constant(ty, 0));
         let rest: Vec<Value> = single.into_iter().map(|it| writer.as_type(it, ty)).collect();
         let rest = rest.into_iter().reduce(|a, b| writer.emit(ir::Inst::binary(Op::Add, ty, a, b)));
-        Some(Root { replaced: sums, total: Some(writer.fold_end(&fold, vector, rest.unwrap_or(zero))), written: 0..0 })
+        Some(Root { replaced: sums, total: Some(writer.fold_end(&fold, vector, rest.unwrap_or(zero))), ..Root::default() })
     }
 }

@@ -4,35 +4,42 @@
 
 use std::ops::Range;
 
-use ir::{Func, Op, Value};
+use ir::{EdgeId, Func, Op, Value};
 use rustc_hash::FxHashMap;
 
+use super::circle::Circle;
 use super::order::Order;
 use crate::vector::cost;
 use crate::vector::node::{Id, Kind};
 use crate::vector::write::Writer;
 
 /// What has been written for one seed.
+#[derive(Default)]
 pub struct Root {
     /// The stores, or the additions of a sum with the last one first.
     pub replaced: Vec<Value>,
     pub total: Option<Value>,
+    pub circle: Option<Circle>,
     /// Among the writer's instructions.
     pub written: Range<usize>,
 }
 
+/// As positions. What only follows a loop sinks out of it, and costs nothing.
+const AT_END: u32 = u32::MAX - 1;
+const AFTER_LOOP: u32 = u32::MAX;
+
 type Positions = FxHashMap<Value, u32>;
 
 /// Rewrites the block if that pays.
-pub fn rewrite(writer: &mut Writer, order: &Order, roots: &[Root], uses: &[u32]) -> bool {
+pub fn rewrite(writer: &mut Writer, order: &Order, roots: &[Root], (uses, circle): (&[u32], Option<EdgeId>)) -> bool {
     let (mut positions, lanes) = (place(writer, order, roots), lanes(writer));
     let func = &**writer.nodes.func;
-    let (body, mut first_uses) = (func.body(order.block).to_vec(), first_uses(func, order, uses));
+    let (body, mut first_uses) = (func.body(order.block).to_vec(), first_uses(func, order, roots, uses, circle));
     for &value in &writer.inside {
         func.operands(value).iter().for_each(|&it| note_use(&mut first_uses, it, positions[&value]));
     }
     let mut gone: FxHashMap<Value, Option<Value>> = FxHashMap::default();
-    for root in roots {
+    for root in roots.iter().filter(|root| root.circle.is_none()) {
         gone.insert(root.replaced[0], root.total);
         gone.extend(root.replaced[1..].iter().filter(|_| root.total.is_none()).map(|&store| (store, None)));
     }
@@ -44,8 +51,11 @@ pub fn rewrite(writer: &mut Writer, order: &Order, roots: &[Root], uses: &[u32])
         } else if first_use.is_none() && !func[value].has_effect() {
             gone.insert(value, None);
         } else if let Some(&(vector, node, lane)) = lanes.get(&value).filter(is_at_hand) {
-            let (before, size) = (writer.inside.len(), func.ty(value).bytes());
+            let (before, size, cost) = (writer.inside.len(), func.ty(value).bytes(), writer.cost);
             let scalar = writer.lane_of(node, vector, lane, size);
+            if first_use == Some(AFTER_LOOP) {
+                writer.cost = cost;
+            }
             positions.extend(writer.inside[before..].iter().map(|&it| (it, positions[&vector])).collect::<Vec<_>>());
             gone.insert(value, Some(scalar));
         } else {
@@ -64,17 +74,24 @@ fn note_use(first_uses: &mut Positions, value: Value, position: u32) {
 }
 
 /// Starts with the values that edges or other blocks use.
-fn first_uses(func: &Func, order: &Order, uses: &[u32]) -> Positions {
-    let mut inner = FxHashMap::<Value, u32>::default();
-    func.body(order.block).iter().flat_map(|&it| func.operands(it)).for_each(|&it| *inner.entry(it).or_default() += 1);
+fn first_uses(func: &Func, order: &Order, roots: &[Root], uses: &[u32], circle: Option<EdgeId>) -> Positions {
+    let (body, mut inner) = (func.body(order.block), FxHashMap::<Value, u32>::default());
+    let (mut passed, packed) = (circle.map_or(Vec::new(), |edge| func.args(&func[edge]).to_vec()), roots.iter().flat_map(|it| &it.circle));
+    body.iter().flat_map(|&it| func.operands(it)).chain(&passed).for_each(|&it| *inner.entry(it).or_default() += 1);
     let is_used_outside = |it: &&Value| uses[it.index()] > inner.get(it).copied().unwrap_or(0);
-    func.body(order.block).iter().filter(is_used_outside).map(|&it| (it, u32::MAX)).collect()
+    let outside = if circle.is_some() { AFTER_LOOP } else { AT_END };
+    let mut first_uses: Positions = body.iter().filter(is_used_outside).map(|&it| (it, outside)).collect();
+    for next in packed.flat_map(|it| &it.nexts) {
+        passed.iter().position(|it| it == next).map(|at| passed.swap_remove(at));
+    }
+    first_uses.extend(passed.into_iter().map(|it| (it, AT_END)));
+    first_uses
 }
 
 fn place(writer: &Writer, order: &Order, roots: &[Root]) -> Positions {
     let (nodes, func, mut positions) = (&writer.nodes, &writer.nodes.func, Positions::default());
     for root in roots {
-        let end = order.end_of(&root.replaced);
+        let end = order.end_of(root.circle.as_ref().map_or(&root.replaced, |it| &it.nexts));
         for (&value, &node) in writer.inside[root.written.clone()].iter().zip(&writer.authors[root.written.clone()]) {
             let members = || nodes.members_of(node).iter().filter_map(|&it| order.position(nodes[it].origin));
             let wanted = match func[value].op {

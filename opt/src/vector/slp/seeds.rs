@@ -1,8 +1,11 @@
 //! Finds where a block may be worth vectors. Most have no such place, and cost one look at each instruction.
 
-use ir::{Access, Block, Func, Op, Value};
+use std::ops::Range;
+
+use ir::{Access, Block, EdgeId, Func, Op, Value};
 
 pub const FEWEST_TERMS: usize = 4;
+const MAX_PARAMS: usize = 16;
 
 /// What the addresses of neighbours have in common.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +35,9 @@ pub struct Seeds {
     stores: Vec<Store>,
     /// The last additions of long sums.
     pub sums: Vec<Value>,
+    /// The edge by which the block is a loop, and the runs of its parameters that get like values there.
+    pub circle: Option<EdgeId>,
+    pub params: Vec<Range<usize>>,
 }
 
 impl Seeds {
@@ -56,7 +62,22 @@ impl Seeds {
             }
         }
         self.stores.sort_unstable();
-        !self.sums.is_empty() || self.runs().next().is_some()
+        self.find_params(func, block);
+        !self.sums.is_empty() || !self.params.is_empty() || self.runs().next().is_some()
+    }
+
+    fn find_params(&mut self, func: &Func, block: Block) {
+        self.params.clear();
+        let mut circles = func.edge_ids(block).filter(|&edge| func[edge].to == block);
+        self.circle = circles.next().filter(|_| circles.next().is_none());
+        let nexts = self.circle.map_or(&[][..], |edge| func.args(&func[edge]));
+        let has_work = |it: &ir::Inst| it.op.kind() == ir::Kind::Pure && it.ty.bytes() <= 8 && func[it.args[1]].op != Op::Const;
+        let mut start = 0;
+        for run in nexts.chunk_by(|&a, &b| (func[a].op, func[a].ty) == (func[b].op, func[b].ty) && has_work(&func[a]) && has_work(&func[b])) {
+            let count = 1 << run.len().min(MAX_PARAMS).ilog2();
+            self.params.extend((count * func.ty(run[0]).bytes() as usize >= 16 && count > 1).then_some(start..start + count));
+            start += run.len();
+        }
     }
 
     /// The stores that follow each other in memory, in that order.

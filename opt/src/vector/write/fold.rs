@@ -105,8 +105,7 @@ impl Writer<'_, '_> {
 
     /// None if some lanes would not be in use.
     fn full_vectors(&mut self, id: Id, size: u32) -> Option<Vec<Value>> {
-        let slices = (self.per_vector(id, size) * size >= 16).then(|| self.all_slices(id, size))?;
-        slices.map(|slice| self.get(id, size, slice)).collect()
+        (self.per_vector(id, size) * size >= 16).then(|| self.vectors(id, size))?
     }
 
     fn full_pairs(&mut self, op: VectorOp, lanes: Lanes, [a, b]: [Id; 2], size: u32) -> Option<Vec<Value>> {

@@ -168,6 +168,34 @@ impl<'a, 'b> Writer<'a, 'b> {
         (self.cost, self.author) = (mark.cost, Id::NONE);
     }
 
+    /// Gives up the instructions so far, which later ones then do not use.
+    pub fn take_written(&mut self) -> Vec<Value> {
+        self.written.clear();
+        std::mem::take(&mut self.inside)
+    }
+
+    /// New parameters of `block` that from now on hold the node in lanes of `size` bytes.
+    pub fn stand_in(&mut self, id: Id, size: u32, block: ir::Block) -> Vec<Value> {
+        let slices = self.all_slices(id, size);
+        let stand_in = |slice: Slice| {
+            let param = self.nodes.func.add_param(block, type_for(slice.count * size));
+            self.slices.insert((id, size, size, slice), param);
+            self.requests.push((id, size, size, slice));
+            param
+        };
+        slices.map(stand_in).collect()
+    }
+
+    /// All of a node.
+    pub fn vectors(&mut self, id: Id, size: u32) -> Option<Vec<Value>> {
+        self.all_slices(id, size).map(|slice| self.get(id, size, slice)).collect()
+    }
+
+    /// A vector of scalars, which are of the node's type.
+    pub fn vector_of(&mut self, like: Id, scalars: &[Value]) -> Value {
+        self.of_scalars(self.lanes_of(like, self.ty(scalars[0]).bytes()), scalars)
+    }
+
     /// One lane of a vector that holds a node in lanes of its type.
     pub fn lane_of(&mut self, node: Id, vector: Value, lane: u32, size: u32) -> Value {
         let (lanes, per_half) = (self.lanes_of(node, size), 16 / size);
@@ -341,9 +369,7 @@ impl<'a, 'b> Writer<'a, 'b> {
 
     /// Whether any lane of a mask holds, as an `I32`. It may err toward yes.
     pub fn any(&mut self, mask: Id) -> Option<Value> {
-        let size = self.nodes[mask].floor;
-        let parts: Option<Vec<Value>> = self.all_slices(mask, size).map(|it| self.get(mask, size, it)).collect();
-        let all = parts?.into_iter().reduce(|a, b| self.apply(VectorOp::Or, Lanes::I8, &[a, b]))?;
+        let all = self.vectors(mask, self.nodes[mask].floor)?.into_iter().reduce(|a, b| self.apply(VectorOp::Or, Lanes::I8, &[a, b]))?;
         Some(self.apply_as(Type::I32, VectorOp::AnyTrue, Lanes::I8, &[all]))
     }
 

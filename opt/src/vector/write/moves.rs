@@ -1,6 +1,6 @@
 //! Puts lanes where they belong: those made of scalars, of other nodes' lanes, and of the turn before.
 
-use ir::{Inst, Lanes, Op, Type, Value, VectorOp};
+use ir::{Feature, Inst, Lanes, Op, Type, Value, VectorOp};
 
 use super::{Passed, Slice, Writer, type_for};
 use crate::vector::node::{Id, Kind};
@@ -43,6 +43,12 @@ impl Writer<'_, '_> {
         let bytes: [u8; 16] = std::array::from_fn(|at| ((source(at as u32 / size) * size + at as u32 % size) % limit) as u8);
         if (0..).zip(bytes).all(|(at, byte)| at == byte) {
             return sources[0];
+        }
+        // As an operand, the numbers of a shuffle that needs a table can stay in a register.
+        let is_rotation = (0..16).all(|at| bytes[at] == (bytes[0] + at as u8) % 16);
+        if sources[0] == sources[1] && size < 4 && !is_rotation && self.nodes.is_loop && self.nodes.has(Feature::SseLanes) {
+            let numbers = self.nodes.func.wide_constant(self.ty(sources[0]), u128::from_le_bytes(bytes));
+            return self.apply(VectorOp::Swizzle, Lanes::I8, &[sources[0], numbers]);
         }
         let numbers = self.nodes.func.wide_constant(Type::V128, u128::from_le_bytes(bytes));
         self.emit(Inst { ty: self.ty(sources[0]), ..Inst::shuffle(sources[0], sources[1], numbers) })
