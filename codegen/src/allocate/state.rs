@@ -192,8 +192,9 @@ impl Allocator {
         if !outlives_calls && heir != Value::NONE && self.outlives_calls(job, heir) {
             free = free.preferring(self.preserved_for(job, heir) | tied);
         }
-        let cheap = free.preferring(tied).preferring(free - self.reserved).preferring(free - preserved);
-        let cheap = cheap.preferring(cheap - self.named);
+        let paid_for = (free - preserved) | (free & self.result.used);
+        let cheap = free.preferring(tied).preferring(free - self.reserved).preferring(paid_for - self.named);
+        let cheap = cheap.preferring(free - preserved);
         cheap.preferring(self.result.used - (self.result.used - preserved)).first().unwrap_or(Reg::NONE)
     }
 

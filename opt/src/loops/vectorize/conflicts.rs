@@ -3,10 +3,15 @@
 //! Those turns do all their loads and then their stores. That is wrong only if a load reads what one of them has stored
 //! before it, or if two stores overlap.
 
+use std::ops::{Range, RangeInclusive};
+
 use ir::{Func, Op};
 
 use super::body::Body;
 use super::streams::Memory;
+
+/// Two streams that must not overlap, with the distances that are wrong if they have the same step.
+pub type Check = (usize, usize, Option<RangeInclusive<i64>>);
 
 pub struct Conflicts<'a> {
     pub func: &'a Func,
@@ -26,7 +31,7 @@ impl Conflicts<'_> {
     }
 
     /// By how many turns `other` may not follow `store` if they overlap, when `turns` are done at once.
-    fn wrong_gaps(&self, store: usize, other: usize, turns: i64) -> std::ops::Range<i64> {
+    fn wrong_gaps(&self, store: usize, other: usize, turns: i64) -> Range<i64> {
         let places = &self.memory.places;
         let follows = other > store && self.body.reach[places[store]] >> places[other] & 1 != 0;
         let least = if self.is_store(other) { 1 - turns } else { i64::from(!follows) };
@@ -47,14 +52,27 @@ impl Conflicts<'_> {
                 let ((low, high), [a, b]) = (self.overlap(store, other), [store, other].map(|it| self.memory.accesses[it]));
                 // Stores at the same place have become one, which at a fixed address is done after the loop.
                 let is_merged = self.is_store(other) && (a.offset, a.bytes) == (b.offset, b.bytes);
-                let mut gaps = self.wrong_gaps(store, other, if it.step == 0 { 2 } else { turns.into() });
-                gaps.all(|gap| is_merged && gap * it.step == 0 || !(low + 1..high).contains(&(gap * it.step)))
+                let gaps = self.wrong_gaps(store, other, turns.into());
+                let is_wrong = |distance: i64| match it.step {
+                    0 => distance == 0,
+                    step => distance % step == 0 && gaps.contains(&(distance / step)),
+                };
+                (low + 1..high).all(|distance| is_merged && distance == 0 || !is_wrong(distance))
             })
         })
     }
 
+    /// What must be found out at run time before `turns` are done at once.
+    pub fn checks(&self, turns: u32) -> Vec<Check> {
+        let check = |(first, second): (usize, usize)| match self.memory.streams[first].step == self.memory.streams[second].step {
+            true => Some((first, second, Some(self.wrong_distances(first, second, turns)?))),
+            false => Some((first, second, None)),
+        };
+        self.memory.pairs().filter_map(check).collect()
+    }
+
     /// The distances from the start of one stream to that of another with the same step that are wrong for `turns`.
-    pub fn wrong_distances(&self, first: usize, second: usize, turns: u32) -> Option<std::ops::RangeInclusive<i64>> {
+    fn wrong_distances(&self, first: usize, second: usize, turns: u32) -> Option<RangeInclusive<i64>> {
         let step = self.memory.streams[first].step;
         let wrong = |(store, other)| {
             let (gaps, (low, high)) = (self.wrong_gaps(store, other, if step == 0 { 2 } else { turns.into() }), self.overlap(store, other));

@@ -2,7 +2,7 @@
 
 use ir::{Block, Cond, Edge, Editor, Inst, Mem, Op, Type, Value};
 
-use super::plan::{Outcome, Plan, Role};
+use super::plan::{Outcome, Plan};
 use super::{Site, stage};
 use crate::analysis::evolution::Assumption;
 use crate::analysis::linear::Sum;
@@ -31,7 +31,7 @@ pub struct Start {
 pub(super) fn write(nodes: &mut Nodes, site: Site, plan: &Plan, duplicator: &mut Duplicator) -> Option<()> {
     let header = site.natural.header();
     let (start, mut block) = Guard::write(nodes.func, site, plan);
-    for (nth, &it) in plan.stages.iter().enumerate() {
+    for (nth, &it) in plan.shapes.iter().enumerate() {
         match stage::write(nodes, plan, &start, it, block, nodes.func.body(header)[0]) {
             Some(next) => block = next,
             None if nth == 0 => return None,
@@ -57,7 +57,7 @@ struct Guard<'a> {
 }
 
 impl<'a> Guard<'a> {
-    /// Also gives the empty block that follows, which is passed the header's parameters and the number of turns.
+    /// Also gives the empty block that follows, which is passed the header's parameters and that no turn is done.
     fn write(func: &'a mut Editor, site: Site, plan: &'a Plan) -> (Start, Block) {
         let (header, decls) = (site.natural.header(), site.context.decls);
         let (front, model) = (Front::new(func, site.natural, decls.target.pointer()), func.terminator(plan.memory.counted));
@@ -81,7 +81,8 @@ impl<'a> Guard<'a> {
         guard.check_overlaps();
         let Guard { mut code, start, block, .. } = guard;
         let first = stage::add_entry(code.func, header, start.front.pointer);
-        let args = [code.func.params(start.front.block), &[start.turns]].concat();
+        let none = code.func.constant(start.front.pointer, 0);
+        let args = [code.func.params(start.front.block), &[none]].concat();
         let edge = code.func.new_edge(first, &args);
         code.jump(block, edge);
         (start, first)
@@ -96,7 +97,7 @@ impl<'a> Guard<'a> {
     }
 
     fn count_turns(&mut self) {
-        let Plan { memory, outcomes, stages, checks, scalar_cost, .. } = self.plan;
+        let Plan { memory, outcomes, shapes, checks, scalar_cost, .. } = self.plan;
         let (count, (mut turns, is_valid)) = (&memory.count, self.start.front.turns(&mut self.code, &memory.count));
         is_valid.into_iter().for_each(|is_valid| self.require(is_valid, PASSES));
         if outcomes.is_none() {
@@ -106,7 +107,7 @@ impl<'a> Guard<'a> {
         }
         self.start.turns = turns;
         let tests = checks.len() + memory.assumptions.len() + if memory.uses_heap() { memory.streams.len() } else { 0 };
-        let least = stages[stages.len() - 1].turns().max(2).max(2 * CHECK_COST * tests as u32 / scalar_cost);
+        let least = shapes[shapes.len() - 1].turns.max(2).max(2 * CHECK_COST * tests as u32 / scalar_cost);
         let has_enough = self.code.cmp_constant(Cond::GeU, self.start.turns, least.into());
         self.require(has_enough, ENOUGH_TURNS);
         if count.ty == Type::I64 && (memory.uses_heap() || !memory.assumptions.is_empty()) {
@@ -184,31 +185,22 @@ impl<'a> Guard<'a> {
 /// Fills `block`, which follows the last vector loop.
 fn finish(func: &mut Editor, plan: &Plan, start: &Start, block: Block, duplicator: &mut Duplicator) {
     let (count, mut params) = (&plan.memory.count, func.params(block).to_vec());
-    let (left, model) = (params.pop().expect("the turns that are left come last"), func.terminator(plan.memory.counted));
+    let (done, model) = (params.pop().expect("the turns that are done come last"), func.terminator(plan.memory.counted));
     let mut code = Code::new(func, model);
-    let done = code.binary(Op::Sub, start.turns, left);
     for &(access, nth) in &plan.last_stores {
         let store = code.func[access.value];
         let value = code.resized(params[nth], code.func.ty(store.args[1]), Op::Sext);
         code.push(Inst::store(store.mem(), store.args[0], 0, value).at(start.pointers[access.stream], access.offset));
     }
-    let rest = |code: &mut Code| {
-        let mut args = params.clone();
-        for (nth, role) in plan.roles.iter().enumerate() {
-            if let Role::Counter(step) = *role {
-                args[nth] = start.front.counter(code, nth, step, done);
-            }
-        }
-        code.func.new_edge(start.front.header, &args)
-    };
-    let rest = rest(&mut code);
+    let args: Vec<Value> = stage::params_after(&mut code, plan, start, &params, done).into_iter().map(|it| it.0).collect();
+    let rest = code.func.new_edge(start.front.header, &args);
     let Some(outcomes) = &plan.outcomes else { return code.jump(block, rest) };
     let in_last_turn = |code: &mut Code, first: &Sum, step: i64, ty: Type| {
         let first = start.front.sum(code, first, ty);
         let past = code.advanced(first, done, step);
         code.with_constant(Op::Add, past, step.wrapping_neg())
     };
-    let mut goes_on = code.cmp_constant(Cond::Ne, left, 0);
+    let mut goes_on = code.cmp(Cond::Ne, done, start.turns);
     if count.step.abs() > 1 || count.reaches_bound() {
         let (last, bound) = (in_last_turn(&mut code, &count.moving, count.step, count.ty), start.front.sum(&mut code, &count.bound, count.ty));
         let is_short = code.cmp(count.cond, last, bound);

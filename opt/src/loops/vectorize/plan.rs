@@ -1,11 +1,9 @@
 //! Decides what the vector loops compute, and how much of it at once.
 
-use std::ops::RangeInclusive;
-
 use ir::{Block, Type, Value};
 
-use super::body::{self, Body, Stored};
-use super::conflicts::Conflicts;
+use super::body::{self, Stored};
+use super::conflicts::{Check, Conflicts};
 use super::streams::Memory;
 use super::{Site, reduction};
 use crate::analysis::linear::Linear;
@@ -13,12 +11,11 @@ use crate::vector::node::{Access, Id, Kind, Nodes, low_bit};
 use crate::vector::write::{Fold, Shape, StoreGroup};
 
 const MAX_CHECKS: usize = 12;
-/// The most vectors that one node takes in one copy of the body.
+/// The most vectors that one node takes in one round.
 const MAX_VECTORS: u32 = 4;
-/// The body is copied until it does about this much scalar work for each vector.
+/// A round takes more vectors until it has about this many instructions.
 const UNROLLED_COST: u32 = 32;
-const MAX_COPIES: u32 = 4;
-/// A load of what was stored fewer rounds ago than this would wait for the store to finish.
+/// A load of what was stored fewer vectors ago than this would wait for the store to finish.
 const CLEARANCE: u32 = 4;
 
 /// What becomes of a parameter of the header.
@@ -37,19 +34,6 @@ pub enum Outcome {
     Passed(usize),
 }
 
-/// One vector loop.
-#[derive(Clone, Copy)]
-pub struct Stage {
-    pub shape: Shape,
-    pub copies: u32,
-}
-
-impl Stage {
-    pub fn turns(&self) -> u32 {
-        self.shape.turns * self.copies
-    }
-}
-
 pub struct Plan {
     pub memory: Memory,
     pub roles: Vec<Role>,
@@ -59,10 +43,11 @@ pub struct Plan {
     pub escape: Option<Id>,
     /// The values that are used after the loop, with their blocks. None if the original loop must do the last turn.
     pub outcomes: Option<Vec<(Value, Block, Outcome)>>,
-    /// Pairs of streams that must not overlap, with the distances that are wrong if they have the same step.
-    pub checks: Vec<(usize, usize, Option<RangeInclusive<i64>>)>,
-    pub stages: Vec<Stage>,
+    pub checks: Vec<Check>,
+    /// Of the main loop, and of the tail loop if there is one.
+    pub shapes: Vec<Shape>,
     pub scalar_cost: u32,
+    takes_indexes: bool,
 }
 
 impl Plan {
@@ -79,16 +64,25 @@ impl Plan {
             roles,
             last_stores,
             checks: Vec::new(),
-            stages: Vec::new(),
+            shapes: Vec::new(),
             scalar_cost: body.cost,
+            takes_indexes: site.context.costs().indexes_with_offset,
         };
         (plan.roots().all(|root| nodes[root].is_known) && plan.can_escape(nodes)).then_some(())?;
-        plan.choose_stages(nodes, site, &body, bytes)?;
-        Some(plan)
+        let conflicts = Conflicts { func: nodes.func, memory: &plan.memory, body: &body };
+        let shapes = plan.choose_shapes(nodes, site, &conflicts, bytes)?;
+        (plan.checks, plan.shapes) = (conflicts.checks(shapes[0].turns), shapes);
+        (plan.checks.len() <= MAX_CHECKS).then_some(plan)
     }
 
     pub fn folds(&self) -> impl Iterator<Item = (usize, &Fold)> {
         self.roles.iter().enumerate().filter_map(|(nth, role)| if let Role::Gathers(fold) = role { Some((nth, fold)) } else { None })
+    }
+
+    /// Whether the number of the turn serves a stream as an index, so that it needs no pointer of its own.
+    pub fn is_indexed(&self, stream: usize) -> bool {
+        let stream = &self.memory.streams[stream];
+        self.takes_indexes && !stream.mem.is_heap() && matches!(stream.step, 1 | 2 | 4 | 8)
     }
 
     fn roots(&self) -> impl Iterator<Item = Id> {
@@ -106,56 +100,43 @@ impl Plan {
             || nodes.streams.iter().all(|it| it.mem.is_heap()) && self.roles.iter().all(is_harmless) && self.last_stores.is_empty()
     }
 
-    fn choose_stages(&mut self, nodes: &Nodes, site: Site, body: &Body, bytes: u32) -> Option<()> {
+    /// The least and the most bytes that one turn takes in some vector, as powers of two.
+    fn widths(&self, nodes: &Nodes) -> Option<(u32, u32)> {
         let stored = self.groups.iter().map(|group| low_bit(nodes[group.value].members * group.first.bytes));
-        let gathered = self.folds().map(|(_, fold)| fold.bytes_per_turn(nodes));
-        let own: Vec<u32> = stored.chain(gathered).collect();
-        let narrowest = self.roots().map(|it| nodes[it].narrowest).chain(own.iter().copied()).min()?;
-        let widest = self.roots().map(|it| nodes[it].widest).chain(own.iter().copied()).max()?;
+        let own: Vec<u32> = stored.chain(self.folds().map(|(_, fold)| fold.bytes_per_turn(nodes))).collect();
+        let narrowest = self.roots().map(|it| nodes[it].narrowest).fold(*own.iter().min()?, u32::min);
+        Some((narrowest, self.roots().map(|it| nodes[it].widest).fold(*own.iter().max()?, u32::max)))
+    }
+
+    /// The main loop fills the vectors of the narrowest lanes, and several if there is little to do. The tail loop fills
+    /// one small vector of the widest.
+    fn choose_shapes(&self, nodes: &Nodes, site: Site, conflicts: &Conflicts, bytes: u32) -> Option<Vec<Shape>> {
+        let (narrowest, widest) = self.widths(nodes)?;
+        let members = self.roots().map(|it| nodes[it].members).max()?;
         let has_vectors = self.roots().any(|it| nodes[it].ty == Type::V128);
-        let conflicts = Conflicts { func: nodes.func, memory: &self.memory, body };
-        let (known, most) = (self.known_turns(), site.evolution.most_turns(nodes.func, site.graph, site.natural));
-        let wanted = (bytes / narrowest).min((MAX_VECTORS * bytes / widest).max(16 / narrowest)).max(1);
-        let mut choices = std::iter::successors(Some(wanted), |&turns| Some(turns / 2).filter(|&it| it > 0));
-        let turns = choices.find(|&turns| most.is_none_or(|most| u64::from(turns) <= most) && conflicts.allow(CLEARANCE * turns.max(2)))?;
-        if own.is_empty() || turns * self.most_members(nodes) == 1 || has_vectors && bytes == 16 {
-            return None;
-        }
-        for (first, second) in self.memory.pairs() {
-            let is_parallel = self.memory.streams[first].step == self.memory.streams[second].step;
-            match is_parallel.then(|| conflicts.wrong_distances(first, second, turns)) {
-                Some(None) => {}
-                distances => self.checks.push((first, second, distances.flatten())),
-            }
-        }
-        let leading = self.groups.first().map(|it| it.first.stream).or((!nodes.streams.is_empty()).then_some(0));
-        let is_reversed = leading.is_some_and(|stream| nodes.streams[stream].step < 0);
-        let work = body.cost * (turns * widest).div_ceil(bytes) / (widest / 4).clamp(1, 4).min(self.most_members(nodes));
-        let mut copies = if self.escape.is_some() { 1 } else { 1 << (UNROLLED_COST / work.max(1)).clamp(1, MAX_COPIES).ilog2() };
-        if let Some(known) = known {
-            let whole = known / u64::from(turns);
-            copies = if whole <= copies.into() { whole.max(1) as u32 } else { copies };
-        }
-        let main = Stage { shape: Shape { bytes, turns, is_reversed }, copies };
-        let least = self.folds().map(|(_, fold)| 16 / fold.bytes_per_turn(nodes).min(16)).max().unwrap_or(1);
-        let tail_turns = (16 / widest.min(16)).max(4 / narrowest).max(least);
-        let is_needed = known.is_none_or(|known| known % u64::from(main.turns()) >= tail_turns.into());
-        let has_tail = tail_turns < main.turns() && tail_turns <= turns && is_needed && !has_vectors && self.escape.is_none();
-        self.stages.push(main);
-        self.stages.extend(has_tail.then_some(Stage { shape: Shape { bytes: 16, turns: tail_turns, is_reversed }, copies: 1 }));
-        (self.checks.len() <= MAX_CHECKS).then_some(())
+        let filling = (bytes / narrowest).min((MAX_VECTORS * bytes / widest).max(16 / narrowest)).max(1);
+        let vector_cost = (self.scalar_cost / members).max(1) * (filling * widest).div_ceil(bytes);
+        let vectors = if self.escape.is_some() { 1 } else { (UNROLLED_COST / vector_cost).clamp(1, MAX_VECTORS) };
+        let most = self.known_turns().or(site.evolution.most_turns(nodes.func, site.graph, site.natural));
+        let choices = std::iter::successors(Some(filling << vectors.ilog2()), |&turns| Some(turns / 2).filter(|&it| it > 0));
+        let mut choices = choices.filter(|&turns| turns * members > 1 && most.is_none_or(|most| u64::from(turns) <= most));
+        let turns = choices.find(|&turns| conflicts.allow(turns.max(CLEARANCE * turns.clamp(2, filling.max(2)))))?;
+
+        let leading = self.groups.first().map(|it| &nodes.streams[it.first.stream]).or(nodes.streams.first());
+        let main = Shape { bytes, turns, is_reversed: leading.is_some_and(|stream| stream.step < 0) };
+        let gathering = self.folds().map(|(_, fold)| 16 / fold.bytes_per_turn(nodes)).max().unwrap_or(1);
+        let tail = Shape { bytes: 16, turns: (16 / widest).max(4 / narrowest).max(gathering).max(1), ..main };
+        let is_needed = self.known_turns().is_none_or(|known| known % u64::from(turns) >= tail.turns.into());
+        let has_tail = tail.turns < turns && is_needed && !has_vectors && self.escape.is_none();
+        (!has_vectors || bytes > 16).then(|| [main].into_iter().chain(has_tail.then_some(tail)).collect())
     }
 
-    fn most_members(&self, nodes: &Nodes) -> u32 {
-        self.roots().map(|it| nodes[it].members).max().unwrap_or(1)
-    }
-
-    /// Whether fewer turns are left for a stage than two of its rounds take.
-    pub fn runs_once(&self, stage: Stage) -> bool {
-        let (main, twice) = (self.stages[0].turns(), 2 * u64::from(stage.turns()));
+    /// Whether fewer turns are left for a loop of this shape than two of its rounds take.
+    pub fn runs_once(&self, shape: Shape) -> bool {
+        let (main, twice) = (self.shapes[0].turns, 2 * u64::from(shape.turns));
         match self.known_turns() {
-            Some(known) if stage.turns() == main => known < twice,
-            known => stage.turns() != main && known.map_or((main - 1).into(), |it| it % u64::from(main)) < twice,
+            Some(known) if shape.turns == main => known < twice,
+            known => shape.turns != main && known.map_or((main - 1).into(), |it| it % u64::from(main)) < twice,
         }
     }
 

@@ -78,7 +78,7 @@ fn first_uses(func: &Func, order: &Order, roots: &[Root], uses: &[u32], circle: 
     let (body, mut inner) = (func.body(order.block), FxHashMap::<Value, u32>::default());
     let (mut passed, packed) = (circle.map_or(Vec::new(), |edge| func.args(&func[edge]).to_vec()), roots.iter().flat_map(|it| &it.circle));
     body.iter().flat_map(|&it| func.operands(it)).chain(&passed).for_each(|&it| *inner.entry(it).or_default() += 1);
-    let is_used_outside = |it: &&Value| uses[it.index()] > inner.get(it).copied().unwrap_or(0);
+    let is_used_outside = |it: &&Value| uses.get(it.index()).is_none_or(|&all| all > inner.get(it).copied().unwrap_or(0));
     let outside = if circle.is_some() { AFTER_LOOP } else { AT_END };
     let mut first_uses: Positions = body.iter().filter(is_used_outside).map(|&it| (it, outside)).collect();
     for next in packed.flat_map(|it| &it.nexts) {

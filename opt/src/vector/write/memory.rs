@@ -29,7 +29,7 @@ struct Windows {
 impl Writer<'_, '_> {
     fn offset_in(&self, turn: u32, access: &Access) -> i64 {
         let origin = self.origins.get(access.stream).copied().unwrap_or(0);
-        (self.turn + i64::from(turn) - origin) * self.nodes.streams[access.stream].step + access.offset
+        (i64::from(turn) - origin) * self.nodes.streams[access.stream].step + access.offset
     }
 
     fn offset_of(&self, load: Id, lane: u32) -> i64 {

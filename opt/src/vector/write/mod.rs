@@ -85,8 +85,7 @@ type Request = (Id, u32, u32, Slice);
 pub struct Writer<'a, 'b> {
     pub nodes: &'a mut Nodes<'b>,
     pub shape: Shape,
-    /// The first turn that is being written, and for each stream the turn that its pointer is for.
-    turn: i64,
+    /// For each stream, the turn that its pointer is for.
     pub origins: Vec<i64>,
     /// The header's parameters as the first turn has them, and their steps if they are counters.
     pub params: Vec<(Value, i64)>,
@@ -120,7 +119,6 @@ impl<'a, 'b> Writer<'a, 'b> {
         Writer {
             nodes,
             shape,
-            turn: 0,
             origins: Vec::new(),
             params: Vec::new(),
             block: ir::Block::NONE,
@@ -146,11 +144,14 @@ impl<'a, 'b> Writer<'a, 'b> {
         param
     }
 
-    /// Goes on to the following turns. What has been loaded so far may have changed by then.
-    pub fn advance(&mut self) {
-        self.turn += i64::from(self.shape.turns);
-        self.slices.clear();
-        self.written.retain(|inst, value| inst.op.kind() == ir::Kind::Pure || !self.varying.contains(value));
+    /// `base + index * step`, which costs nothing as a part of an address.
+    pub fn indexed(&mut self, base: Value, index: Value, step: i64) -> Value {
+        let (ty, cost) = (self.ty(base), self.cost);
+        let step = self.nodes.func.constant(ty, step as u64);
+        let distance = self.emit(Inst::binary(Op::Mul, ty, index, step));
+        let address = self.emit(Inst::binary(Op::Add, ty, base, distance));
+        self.cost = cost;
+        address
     }
 
     pub fn mark(&self) -> Mark {

@@ -166,7 +166,7 @@ impl Writer<'_, '_> {
     /// The vector that is passed on for a node, which starts with the parameter `nth` in every lane.
     fn passed(&mut self, node: Id, nth: u32, size: u32, ty: Type) -> Value {
         let is_same = |it: &&Passed| it.node == node && it.size == size && self.ty(it.param) == ty;
-        self.passed.iter().find(is_same).map(|it| it.latest).unwrap_or_else(|| {
+        self.passed.iter().find(is_same).map(|it| it.param).unwrap_or_else(|| {
             let (first, param) = (self.splat(ty, self.lanes_of(node, size), self.params[nth as usize].0), self.param(ty));
             self.passed.push(Passed { node, size, param, first, latest: param });
             param
