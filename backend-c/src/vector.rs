@@ -17,7 +17,10 @@ pub fn member(lanes: Lanes) -> &'static str {
 }
 
 pub fn helpers() -> impl Iterator<Item = Piece> {
-    let all = VectorOp::ALL.iter().filter(|op| op.needs().is_none()).flat_map(|&op| Lanes::ALL.iter().map(move |&lanes| (op, lanes)));
+    let all = VectorOp::ALL
+        .iter()
+        .filter(|op| op.needs().is_none())
+        .flat_map(|&op| Lanes::ALL.iter().map(move |&lanes| (op, lanes)));
     all.filter(|&(op, lanes)| op.exists_for(lanes))
         .map(|(op, lanes)| Piece::new(helper_name(op, lanes), helper(op, lanes)))
 }

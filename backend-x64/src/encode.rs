@@ -246,7 +246,13 @@ impl Encoder {
 
     pub fn op_imm(&mut self, opcode: Opcode, size: Size, reg: u8, rm: Rm, imm: Imm) {
         if opcode.traits & self.1.0 != 0 {
-            return self.vex(opcode, size, [reg, if opcode.traits & UPDATES != 0 { reg } else { 0 }], rm, imm);
+            return self.vex(
+                opcode,
+                size,
+                [reg, if opcode.traits & UPDATES != 0 { reg } else { 0 }],
+                rm,
+                imm,
+            );
         }
         let forces_rex = opcode.traits & BYTE_REG != 0 && reg >= 4
             || opcode.traits & BYTE_RM != 0 && matches!(rm, Rm::Reg(4..));

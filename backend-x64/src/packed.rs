@@ -240,7 +240,10 @@ mod tests {
             let source = if name == "VPMASKMOVD" { Rm::Mem(Address::at(0, 0)) } else { Rm::Reg(9) };
             let vex = mnemonic(|code| code.vex(only_wide, size, [6, 0], source, Imm::byte(1)));
             // Its VEX form has another opcode.
-            assert!(name == "PBLENDVB" || vex == format!("V{}", name.trim_start_matches('V')), "{name} reads as {vex}");
+            assert!(
+                name == "PBLENDVB" || vex == format!("V{}", name.trim_start_matches('V')),
+                "{name} reads as {vex}"
+            );
             if !name.starts_with('V') {
                 assert_eq!(mnemonic(|code| code.op_imm(opcode, size, 6, Rm::Reg(9), Imm::byte(1))), name);
             }

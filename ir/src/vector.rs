@@ -251,9 +251,9 @@ impl VectorOp {
         let gives_doubles = self == Promote || matches!(self, FromIntS | FromIntU) && lanes == Lanes::F64;
         match (from, widens) {
             (Type::V128, false) => (self != SwapMiddle).then(|| self.result()),
-            (Type::V128, true) => {
-                (matches!(self, ExtendLowS | ExtendLowU) || gives_doubles && self != FromIntU).then_some(Type::V256)
-            }
+            (Type::V128, true) => (matches!(self, ExtendLowS | ExtendLowU)
+                || gives_doubles && self != FromIntU)
+                .then_some(Type::V256),
             (Type::V256, false) => match self {
                 Demote | ChopF64 => Some(Type::V128),
                 AnyTrue => Some(Type::I32),

@@ -81,7 +81,8 @@ const UNROLL: Pass = Pass { name: "unroll", run: unroll::unroll, levels: FOR_SPE
 const HOIST: Pass = Pass { name: "hoist", run: hoist::hoist, levels: FOR_SPEED, again: FOR_SPEED };
 const WIDEN: Pass = Pass { name: "widen", run: widen::widen, levels: FOR_SPEED, again: &[] };
 const CARRY: Pass = Pass { name: "carry", run: carry::carry, levels: FOR_SPEED, again: &[] };
-const VECTORIZE: Pass = Pass { name: "vectorize", run: vectorize::vectorize, levels: FOR_SPEED, again: FOR_SPEED };
+const VECTORIZE: Pass =
+    Pass { name: "vectorize", run: vectorize::vectorize, levels: FOR_SPEED, again: FOR_SPEED };
 const UNSWITCH: Pass = Pass { name: "unswitch", run: unswitch::unswitch, levels: FOR_SPEED, again: &[] };
 const DEFER: Pass = Pass { name: "defer", run: defer::defer, levels: FOR_SPEED, again: &[] };
 const FORWARD: Pass = Pass { name: "forward", run: forward::forward, levels: FOR_SPEED, again: &[] };

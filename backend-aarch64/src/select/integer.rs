@@ -5,9 +5,9 @@ use ir::{Op, Type, Value};
 
 use super::{Pattern, Selector, ZERO_REGISTER, pattern};
 use crate::encode::{
-    ADC, ADD, ADDV_8B, AND, CLZ, CNT_8B, DOUBLE, EOR, Extend, FMOV_FROM_INT, FMOV_TO_INT, INVERTS, MADD, MSUB,
-    MUL, ORR, RBIT, SBFM, SDIV, SETS_FLAGS, SMULH, SMULL, SUB, SUBTRACTS, Shift, UBFM, UDIV, UMULH, UMULL,
-    WIDE, arithmetic_immediate, byte_swap, deposit, extract, logical_immediate, size_of,
+    ADC, ADD, ADDV_8B, AND, CLZ, CNT_8B, DOUBLE, EOR, Extend, FMOV_FROM_INT, FMOV_TO_INT, INVERTS, MADD,
+    MSUB, MUL, ORR, RBIT, SBFM, SDIV, SETS_FLAGS, SMULH, SMULL, SUB, SUBTRACTS, Shift, UBFM, UDIV, UMULH,
+    UMULL, WIDE, arithmetic_immediate, byte_swap, deposit, extract, logical_immediate, size_of,
 };
 
 use crate::inst::Inst;
@@ -22,7 +22,10 @@ impl Selector<'_> {
             Op::Add => self.arithmetic(ADD | size, a, b),
             Op::Sub => self.arithmetic(SUB | size, a, b),
             Op::And => self.field_of_shifted(inst).unwrap_or_else(|| self.logic(AND | size, a, b)),
-            Op::Or => self.funnel(ty, a, b).or_else(|| self.funnel(ty, b, a)).unwrap_or_else(|| self.logic(ORR | size, a, b)),
+            Op::Or => self
+                .funnel(ty, a, b)
+                .or_else(|| self.funnel(ty, b, a))
+                .unwrap_or_else(|| self.logic(ORR | size, a, b)),
             Op::Xor if self.immediate(b) == Some(-1) => pattern(ORR | INVERTS | size, [ZERO_REGISTER, a]),
             Op::Xor => self.logic(EOR | size, a, b),
             Op::Mul => self.multiply(inst),
@@ -47,12 +50,17 @@ impl Selector<'_> {
 
     /// No move that the allocator may put between the two instructions changes the flags.
     pub(super) fn with_carry(&mut self, Carrying { operands: (a, b), lower, .. }: Carrying) {
-        let (root, lower) = (self.func[self.root], lower.expect("only a sum's own carry has the right sense"));
-        let (ir::Inst { ty, args: [x, y, _], .. }, direction) = (self.func[lower], if root.op == Op::Sub { SUBTRACTS } else { 0 });
+        let (root, lower) =
+            (self.func[self.root], lower.expect("only a sum's own carry has the right sense"));
+        let (ir::Inst { ty, args: [x, y, _], .. }, direction) =
+            (self.func[lower], if root.op == Op::Sub { SUBTRACTS } else { 0 });
         self.fold(lower);
         self.ahead(|this| {
             let result = this.define(lower);
-            let form = this.form(result, pattern(ADD | direction | SETS_FLAGS | size_of(ty), [x, y].map(|it| this.or_zero(it))));
+            let form = this.form(
+                result,
+                pattern(ADD | direction | SETS_FLAGS | size_of(ty), [x, y].map(|it| this.or_zero(it))),
+            );
             this.finish(Inst::Plain(form));
         });
         let operands = [self.or_zero(a), b.map_or(ZERO_REGISTER, |b| self.or_zero(b))];
@@ -61,7 +69,10 @@ impl Selector<'_> {
 
     /// `high << n | low >> (bits - n)` as an `extr`.
     fn funnel(&self, ty: Type, a: Value, b: Value) -> Option<Pattern> {
-        let ((high, Shift::Left, up), (low, Shift::RightU, down)) = (self.shifted(a)?, self.shifted(b)?) else { return None };
+        let ((high, Shift::Left, up), (low, Shift::RightU, down)) = (self.shifted(a)?, self.shifted(b)?)
+        else {
+            return None;
+        };
         (up + down == ty.bits()).then(|| pattern(Shift::Rotate.by_constant(size_of(ty), down), [high, low]))
     }
 

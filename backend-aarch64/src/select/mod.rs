@@ -45,7 +45,9 @@ impl<'a> Select<'a, Aarch64> for Selector<'a> {
         use Op::*;
         let inst = self.func[self.root];
         match inst.op {
-            Add | Sub if let Some(carrying) = self.carrying().filter(|it| it.lower.is_some()) => self.with_carry(carrying),
+            Add | Sub if let Some(carrying) = self.carrying().filter(|it| it.lower.is_some()) => {
+                self.with_carry(carrying)
+            }
             Add | Sub | Mul | MulHiS | MulHiU | DivS | DivU | RemS | RemU | And | Or | Xor | Shl | ShrS
             | ShrU | Rotl | Rotr | Clz | Ctz | Popcnt | Bswap | Sext8 | Sext16 | Sext | Zext | Wrap => {
                 let pattern = self.integer(inst);

@@ -37,7 +37,9 @@ struct Emitter<'a> {
 pub fn emit(plan: &Plan<X64>, storage: &mut X64) -> Result<Code, String> {
     storage.buffer.code.use_vex_for_sse(plan.options.cpu.has(ir::Arch::X86_64, ir::Feature::ThreeOperands));
     upper::trace(plan, &mut storage.upper_used);
-    let code = Emitter { plan, storage, operands: &[], zero_flag: None, holds_carry: false, is_upper_used: false }.function()?;
+    let code =
+        Emitter { plan, storage, operands: &[], zero_flag: None, holds_carry: false, is_upper_used: false }
+            .function()?;
     Ok(Code { marks_branches: plan.func.attributes.marks_branches, ..code })
 }
 

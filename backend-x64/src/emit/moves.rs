@@ -41,7 +41,9 @@ impl Emitter<'_> {
     pub(super) fn fetch(&mut self, to: u8, from: Rm, ty: Type) {
         match from {
             Rm::Reg(reg) if reg == to => {}
-            Rm::Reg(_) if !ty.is_int() => self.code().op(MOVAPS.widened_if(ty == Type::V256), Size::Long, to, from),
+            Rm::Reg(_) if !ty.is_int() => {
+                self.code().op(MOVAPS.widened_if(ty == Type::V256), Size::Long, to, from)
+            }
             _ => self.code().op(load_opcode(ty), size_of(ty), to, from),
         }
     }
@@ -104,7 +106,9 @@ impl Emitter<'_> {
             Op::SymAddr => self.symbol_address(reg, &inst),
             _ if !to.is_float() => self.mov_constant(reg, inst.bits()),
             _ if self.bits_of(value) == 0 => self.code().op(XORPS, Size::Long, reg, Rm::Reg(reg)),
-            _ if self.bits_of(value) == u128::MAX => self.packed(PCMPEQD.on(inst.ty), [reg; 2], Rm::Reg(reg), Imm::NONE),
+            _ if self.bits_of(value) == u128::MAX => {
+                self.packed(PCMPEQD.on(inst.ty), [reg; 2], Rm::Reg(reg), Imm::NONE)
+            }
             _ => {
                 let literal = self.literal(value);
                 self.fetch(reg, Rm::Mem(literal), inst.ty);

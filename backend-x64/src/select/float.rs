@@ -81,7 +81,11 @@ impl Selector<'_> {
 
     fn round(&mut self, value: Value, direction: u8) {
         let byte = if self.func.ty(value) == Type::F32 { 0x0a } else { 0x0b };
-        self.sse_unary(Opcode::two(byte).in_map(3).prefixed(0x66).sse(true), value, Some(direction | NO_INEXACT));
+        self.sse_unary(
+            Opcode::two(byte).in_map(3).prefixed(0x66).sse(true),
+            value,
+            Some(direction | NO_INEXACT),
+        );
     }
 
     fn sequence(&mut self, inst: ir::Inst) {

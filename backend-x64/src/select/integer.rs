@@ -28,7 +28,10 @@ impl Selector<'_> {
         let [a, b, _] = inst.args;
         match inst.op {
             Op::Add | Op::Sub if let Some(carrying) = self.carrying() => self.with_carry(carrying),
-            Op::Mul | Op::MulHiS | Op::MulHiU if inst.ty == Type::I64 && let Some(halves) = self.product_halves() => {
+            Op::Mul | Op::MulHiS | Op::MulHiU
+                if inst.ty == Type::I64
+                    && let Some(halves) = self.product_halves() =>
+            {
                 self.whole_product(halves)
             }
             Op::Add => self.add(a, b),

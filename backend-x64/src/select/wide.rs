@@ -28,7 +28,9 @@ impl Selector<'_> {
         };
         match op {
             _ if is_free => self.finish(Inst::MulBoth { size, right }),
-            Op::MulHiS => self.finish_clobbering(Inst::Wide { op: Unary::MulS, size, right }, RegSet::of(&[RAX, RDX])),
+            Op::MulHiS => {
+                self.finish_clobbering(Inst::Wide { op: Unary::MulS, size, right }, RegSet::of(&[RAX, RDX]))
+            }
             _ => self.finish_clobbering(Inst::Wide { op: Unary::MulU, size, right }, RegSet::of(&[RAX, RDX])),
         }
     }
@@ -43,7 +45,10 @@ impl Selector<'_> {
             && !self.is_wanted(value)
     }
 
-    pub(super) fn with_carry(&mut self, Carrying { operands: (a, b), compared: [less, more], lower }: Carrying) {
+    pub(super) fn with_carry(
+        &mut self,
+        Carrying { operands: (a, b), compared: [less, more], lower }: Carrying,
+    ) {
         let is_sum = self.func[self.root].op == Op::Add;
         self.ahead(|this| match lower {
             Some(lower) => {

@@ -262,7 +262,11 @@ impl<E: Encoding> Buffer<E> {
                     // The later gaps still have the sums of the last round.
                     let length = self.position(end) - (gap.offset + gap.before + gap.size);
                     let saves_line = length.saturating_sub(1) % LINE >= padding(LINE);
-                    if saves_line && length <= MAX_FITTED && padding(LINE) <= MAX_PADDING { padding(LINE) } else { 0 }
+                    if saves_line && length <= MAX_FITTED && padding(LINE) <= MAX_PADDING {
+                        padding(LINE)
+                    } else {
+                        0
+                    }
                 }
                 _ => gap.size,
             };

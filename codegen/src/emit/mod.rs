@@ -326,13 +326,17 @@ pub trait Emit<'a, M: Machine> {
     /// The block behind a hot inner loop whose blocks start at position `at` of the layout.
     fn end_of_tight_loop(&mut self, at: usize) -> Option<Block> {
         let Plan { flow, layout, .. } = *self.plan();
-        let header = Some(flow.loops.innermost(layout.order[at])).filter(|&it| it != Block::NONE && M::FITS_LOOPS)?;
+        let header =
+            Some(flow.loops.innermost(layout.order[at])).filter(|&it| it != Block::NONE && M::FITS_LOOPS)?;
         let is_inside = |block: &&Block| flow.loops.innermost(**block) == header;
-        if layout.order[..at].last().is_some_and(|it| is_inside(&it)) || self.edges().has_inner_loop[header.index()] {
+        if layout.order[..at].last().is_some_and(|it| is_inside(&it))
+            || self.edges().has_inner_loop[header.index()]
+        {
             return None;
         }
         let length = layout.order[at..].iter().take_while(is_inside).count();
-        let is_hot = layout.order[at..at + length].contains(&header) && flow.frequencies.of(header) >= ALIGNED_FREQUENCY;
+        let is_hot = layout.order[at..at + length].contains(&header)
+            && flow.frequencies.of(header) >= ALIGNED_FREQUENCY;
         layout.order.get(at + length).copied().filter(|_| is_hot)
     }
 

@@ -21,7 +21,8 @@ pub trait SelectLanes<'a, M: Machine>: Select<'a, M> {
     /// Selects the root, which is `inst`. If it does more than move lanes, `compute` does that.
     fn select_vector(&mut self, inst: Inst, compute: impl FnOnce(&mut Self) -> Value) {
         let [a, b, _] = inst.args;
-        self.vector_type = if [inst.ty, self.func.ty(a)].contains(&Type::V256) { Type::V256 } else { Type::V128 };
+        self.vector_type =
+            if [inst.ty, self.func.ty(a)].contains(&Type::V256) { Type::V256 } else { Type::V128 };
         let result = match inst.op {
             Op::Splat => self.splat(inst.lanes(), a),
             Op::GetLane => self.get_lane(inst.lanes(), a, inst.lane()),
@@ -95,7 +96,8 @@ impl<M: Machine> Walk<'_, M> {
     /// The bits of a constant, or of the copy of one that a loop keeps in a register.
     pub fn held_constant(&self, vector: Value) -> Option<u128> {
         let inst = &self.func[vector];
-        let is_copy = inst.op == Op::Vector2 && inst.vector_op() == VectorOp::Or && inst.args[0] == inst.args[1];
+        let is_copy =
+            inst.op == Op::Vector2 && inst.vector_op() == VectorOp::Or && inst.args[0] == inst.args[1];
         self.func.as_wide(if is_copy { inst.args[0] } else { vector })
     }
 
@@ -135,7 +137,8 @@ impl<M: Machine> Walk<'_, M> {
     pub fn is_mask(&self, vector: Value, depth: u32) -> bool {
         use VectorOp::*;
         let inst = &self.func[vector];
-        let operands = || depth > 0 && self.func.operands(vector).iter().all(|&it| self.is_mask(it, depth - 1));
+        let operands =
+            || depth > 0 && self.func.operands(vector).iter().all(|&it| self.is_mask(it, depth - 1));
         match inst.op {
             Op::Vector1 | Op::Vector2 => match inst.vector_op() {
                 Eq | Ne | Lt | Le | LtU | LeU => true,

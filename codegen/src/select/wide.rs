@@ -37,7 +37,8 @@ impl<M: Machine> Walk<'_, M> {
         let Inst { op, args: [a, b, _], .. } = self.func[self.root];
         let is_other = |value: Value| {
             let inst = &self.func[value];
-            let matches = if op == Op::Mul { matches!(inst.op, Op::MulHiS | Op::MulHiU) } else { inst.op == Op::Mul };
+            let matches =
+                if op == Op::Mul { matches!(inst.op, Op::MulHiS | Op::MulHiU) } else { inst.op == Op::Mul };
             matches && (inst.args[..2] == [a, b] || inst.args[..2] == [b, a]) && self.is_wanted(value)
         };
         let other = self.put_off(Value::NONE, is_other)?;
@@ -48,7 +49,10 @@ impl<M: Machine> Walk<'_, M> {
     #[inline]
     pub fn carrying(&self) -> Option<Carrying> {
         let Inst { op, args: [a, b, _], .. } = self.func[self.root];
-        let (rest, test) = self.carry_test(b).map(|it| (a, it)).or_else(|| Some((b, self.carry_test(a).filter(|_| op == Op::Add)?)))?;
+        let (rest, test) = self
+            .carry_test(b)
+            .map(|it| (a, it))
+            .or_else(|| Some((b, self.carry_test(a).filter(|_| op == Op::Add)?)))?;
         let Inst { args: [x, y, _], .. } = self.func[test];
         let [less, more] = if self.func[test].cond() == Cond::LtU { [x, y] } else { [y, x] };
         let is_lower = |value: Value| match self.func[value] {

@@ -412,7 +412,9 @@ fn operation(word: &str) -> Option<(Inst, Conv)> {
         match (op, part) {
             _ if let Some(flag) = item_for(flags_of(op), part) => inst.aux |= flag,
             (Op::Call | Op::TailCall, "instance") => conv = Conv::Instance,
-            (Op::Splat | Op::GetLane | Op::SetLane | Op::LoadWhere | Op::StoreWhere, _) => inst.aux = number(Lanes::ALL, Lanes::name, part)?,
+            (Op::Splat | Op::GetLane | Op::SetLane | Op::LoadWhere | Op::StoreWhere, _) => {
+                inst.aux = number(Lanes::ALL, Lanes::name, part)?
+            }
             (Op::Vector1 | Op::Vector2 | Op::Vector3, _) => {
                 match Lanes::ALL.iter().find(|lanes| lanes.name() == part) {
                     Some(&lanes) => inst.aux = inst.vector_op().aux(lanes),

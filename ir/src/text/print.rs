@@ -276,7 +276,9 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
                 items[0] = format!("[{} + {}]", items[0], inst.offset())
             }
             op if accesses_memory(op) => items[0] = format!("[{}]", items[0]),
-            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane | Op::Half => items.push(inst.args[2].0.to_string()),
+            Op::MemCopy | Op::MemZero | Op::GetLane | Op::SetLane | Op::Half => {
+                items.push(inst.args[2].0.to_string())
+            }
             // Its call may have no name, and is the one just before.
             Op::Threw => items.clear(),
             Op::Result => items.push(inst.args[1].0.to_string()),

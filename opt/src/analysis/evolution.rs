@@ -132,7 +132,8 @@ impl Evolution {
             test.is_some_and(|test| test.value == counter.next && test.cond == Cond::LtU)
         };
         counter.start.is_some_and(|start| func[start].op == Op::Const && func[start].signed() >= 0)
-            && (counter.never_overflows && counter.step > 0 || counter.step == 1 && natural.latches.iter().all(is_bounded))
+            && (counter.never_overflows && counter.step > 0
+                || counter.step == 1 && natural.latches.iter().all(is_bounded))
     }
 
     /// The counter that `value` is, before or after its increment.
@@ -141,7 +142,11 @@ impl Evolution {
     }
 
     pub fn linear(&self, func: &Func, natural: &NaturalLoop, value: Value) -> Option<Linear> {
-        Search { func, natural, evolution: self, assumptions: None, is_proven: true }.of(value, View::Plain, MAX_DEPTH)
+        Search { func, natural, evolution: self, assumptions: None, is_proven: true }.of(
+            value,
+            View::Plain,
+            MAX_DEPTH,
+        )
     }
 
     /// The same, where what cannot be proven is added to `assumptions`.
@@ -153,7 +158,11 @@ impl Evolution {
         assumptions: &mut Vec<Assumption>,
     ) -> Option<Linear> {
         let assumptions = Some(assumptions);
-        Search { func, natural, evolution: self, assumptions, is_proven: true }.of(value, View::Plain, MAX_DEPTH)
+        Search { func, natural, evolution: self, assumptions, is_proven: true }.of(
+            value,
+            View::Plain,
+            MAX_DEPTH,
+        )
     }
 
     /// The test that ends `block`, if it leaves the loop once a number that moves toward a bound gets there.
@@ -170,7 +179,8 @@ impl Evolution {
             Bound::Value(bound) => (linear(value)?, linear(bound)?),
             Bound::Const(bits) => (linear(value)?, Linear::fixed(Sum::number(bits as i64))),
         };
-        let (moving, cond, bound) = if right.is_fixed() { (left, cond, right) } else { (right, cond.swapped(), left) };
+        let (moving, cond, bound) =
+            if right.is_fixed() { (left, cond, right) } else { (right, cond.swapped(), left) };
         let step = moving.step.known().filter(|step| (1..=MAX_STEP).contains(&step.unsigned_abs()))?;
         let approaches = match cond {
             Cond::Eq => false,
@@ -254,7 +264,8 @@ impl Search<'_> {
         }
         let deeper = depth.checked_sub(1)?;
         if matches!(inst.op, Op::Add | Op::Sub | Op::Mul | Op::Shl) {
-            let is_next = self.evolution.counter(value).is_some_and(|it| view == View::Unsigned && it.stays_natural);
+            let is_next =
+                self.evolution.counter(value).is_some_and(|it| view == View::Unsigned && it.stays_natural);
             self.is_proven &= view == View::Plain || keeps_sign || is_next;
         }
         match inst.op {
@@ -262,7 +273,9 @@ impl Search<'_> {
             Op::Add => self.of(a, view, deeper)?.plus(&self.of(b, view, deeper)?),
             Op::Sub => self.of(a, view, deeper)?.plus(&self.of(b, view, deeper)?.scaled(-1)),
             Op::Mul => self.of(a, view, deeper)?.times(&self.of(b, view, deeper)?),
-            Op::Shl => Some(self.of(a, view, deeper)?.scaled(1 << (self.func.as_const(b)? % u64::from(inst.ty.bits())))),
+            Op::Shl => Some(
+                self.of(a, view, deeper)?.scaled(1 << (self.func.as_const(b)? % u64::from(inst.ty.bits()))),
+            ),
             Op::Or => {
                 let (even, low_bits) = (self.of(a, view, deeper)?, self.func.as_const(b)?);
                 let zeros = even.first.trailing_zeros().min(even.step.trailing_zeros()).min(31);

@@ -47,7 +47,8 @@ impl Sum {
     }
 
     pub fn scaled(mut self, by: i64) -> Sum {
-        self.terms = self.terms.map(|it| it.map(|(term, own)| (term, own.wrapping_mul(by))).filter(|it| it.1 != 0));
+        self.terms =
+            self.terms.map(|it| it.map(|(term, own)| (term, own.wrapping_mul(by))).filter(|it| it.1 != 0));
         Sum { constant: self.constant.wrapping_mul(by), ..self }
     }
 
@@ -61,7 +62,8 @@ impl Sum {
     }
 
     pub fn times(&self, other: &Sum) -> Option<Sum> {
-        let mut product = self.scaled(other.constant).plus(&Sum { constant: 0, ..*other }.scaled(self.constant))?;
+        let mut product =
+            self.scaled(other.constant).plus(&Sum { constant: 0, ..*other }.scaled(self.constant))?;
         for (first, by) in self.terms() {
             for (second, again) in other.terms() {
                 let ((first, None), (second, None)) = (first, second) else { return None };

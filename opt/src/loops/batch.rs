@@ -35,9 +35,14 @@ pub fn batch(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
         evolution.compute(func, natural);
         let mut assumptions = Vec::new();
         let count = evolution.count(func, natural, natural.latches[0].block, &mut assumptions);
-        let is_tested = |counter: &&Counter| count.is_some_and(|it| it.ty == func.ty(counter.param) && it.step == counter.step);
-        if let (Some(count), Some(counter), true) = (count, evolution.counters.iter().find(is_tested), assumptions.is_empty()) {
-            let (front, copies) = (Front::new(func, natural, pointer), 1 << (MAX_SIZE / natural.size).min(MAX_COPIES).ilog2());
+        let is_tested = |counter: &&Counter| {
+            count.is_some_and(|it| it.ty == func.ty(counter.param) && it.step == counter.step)
+        };
+        if let (Some(count), Some(counter), true) =
+            (count, evolution.counters.iter().find(is_tested), assumptions.is_empty())
+        {
+            let (front, copies) =
+                (Front::new(func, natural, pointer), 1 << (MAX_SIZE / natural.size).min(MAX_COPIES).ilog2());
             write(func, natural, duplicator, &front, (&count, counter), copies);
             front.open(func, natural);
         }
@@ -49,13 +54,20 @@ fn is_candidate(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
     let [latch] = natural.latches[..] else { return false };
     let weights = func.out_edges(latch.block).iter().map(|edge| u64::from(edge.weight));
     let is_short = func.is_weighted(latch.block)
-        && weights.sum::<u64>() * u64::from(FEW_TURNS) >= u64::from(func[latch.edge].weight) * u64::from(FEW_TURNS + 1);
-    let exits = natural.blocks.iter().flat_map(|&block| func.out_edges(block)).filter(|edge| !natural.contains(edge.to));
+        && weights.sum::<u64>() * u64::from(FEW_TURNS)
+            >= u64::from(func[latch.edge].weight) * u64::from(FEW_TURNS + 1);
+    let exits = natural
+        .blocks
+        .iter()
+        .flat_map(|&block| func.out_edges(block))
+        .filter(|edge| !natural.contains(edge.to));
     2 * natural.size <= MAX_SIZE
         && !is_short
         && exits.count() == 1
         && natural.is_innermost(graph)
-        && natural.values(func).all(|it| !matches!(func[it].op, Op::Call | Op::Asm) && !func.ty(it).is_vector())
+        && natural
+            .values(func)
+            .all(|it| !matches!(func[it].op, Op::Call | Op::Asm) && !func.ty(it).is_vector())
 }
 
 fn write(

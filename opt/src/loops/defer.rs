@@ -35,9 +35,13 @@ pub fn defer(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
         }
         evolution.compute(func, natural);
         let dependences = Dependences { func, facts: context.facts, aliasing, natural, evolution };
-        let stores = natural.blocks.iter().flat_map(|&block| func.body(block).iter().map(move |&it| (block, it)));
+        let stores =
+            natural.blocks.iter().flat_map(|&block| func.body(block).iter().map(move |&it| (block, it)));
         let stores = stores.filter(|it| is_fixed_store(it.1)).take(MAX_STORES);
-        deferred.extend(stores.filter_map(|(block, store)| Some((block, store, exits(&dependences, graph, block, store)?))));
+        deferred
+            .extend(stores.filter_map(|(block, store)| {
+                Some((block, store, exits(&dependences, graph, block, store)?))
+            }));
     }
     for (block, store, exits) in &deferred {
         func.retain(*block, |_, value| value != *store);
@@ -63,7 +67,9 @@ fn exits(dependences: &Dependences, graph: &Graph, home: Block, store: Value) ->
     };
     let mut others = natural.values(func).filter(|&it| it != store && func.access(&func[it]).is_some());
     let edges = natural.blocks.iter().flat_map(|&block| func.edge_ids(block).map(move |edge| (block, edge)));
-    let (sources, exits): (Vec<Block>, Vec<EdgeId>) = edges.filter(|it| !natural.contains(func[it.1].to)).unzip();
+    let (sources, exits): (Vec<Block>, Vec<EdgeId>) =
+        edges.filter(|it| !natural.contains(func[it.1].to)).unzip();
     let comes_first = sources.iter().all(|&block| graph.cfg.dominates(home, block));
-    (comes_first && !is_short_lived && (1..=MAX_EXITS).contains(&exits.len()) && !others.any(meets)).then_some(exits)
+    (comes_first && !is_short_lived && (1..=MAX_EXITS).contains(&exits.len()) && !others.any(meets))
+        .then_some(exits)
 }

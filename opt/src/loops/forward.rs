@@ -23,8 +23,13 @@ pub fn forward(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) 
         if !natural.find(func, graph, header) || natural.latches.len() > 1 || !natural.is_innermost(graph) {
             continue;
         }
-        let effects: Vec<Value> = natural.values(func).filter(|&it| func[it].has_effect() && func[it].op.kind() != Kind::Terminator).collect();
-        let is_plain = |&it: &Value| func[it].op == Op::Store && !func[it].mem().is_volatile() && !func[it].mem().is_heap();
+        let effects: Vec<Value> = natural
+            .values(func)
+            .filter(|&it| func[it].has_effect() && func[it].op.kind() != Kind::Terminator)
+            .collect();
+        let is_plain = |&it: &Value| {
+            func[it].op == Op::Store && !func[it].mem().is_volatile() && !func[it].mem().is_heap()
+        };
         if !(1..=MAX_STORES).contains(&effects.len()) || !effects.iter().all(is_plain) {
             continue;
         }
@@ -33,8 +38,13 @@ pub fn forward(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) 
         }
         evolution.compute(func, natural);
         let dependences = Dependences { func, facts: context.facts, aliasing, natural, evolution };
-        let loads = func.body(header).iter().copied().filter(|&it| func[it].op == Op::Load && func[it].mem().width() != Width::S32);
-        let found: Vec<_> = loads.filter_map(|load| Some((load, source(&dependences, graph, &effects, load)?))).collect();
+        let loads = func
+            .body(header)
+            .iter()
+            .copied()
+            .filter(|&it| func[it].op == Op::Load && func[it].mem().width() != Width::S32);
+        let found: Vec<_> =
+            loads.filter_map(|load| Some((load, source(&dependences, graph, &effects, load)?))).collect();
         if !found.is_empty() {
             let front = Front::new(func, natural, context.decls.target.pointer());
             pass_on(func, &front, natural.latches[0].edge, &found);
@@ -60,7 +70,8 @@ fn source(dependences: &Dependences, graph: &Graph, stores: &[Value], load: Valu
     let store = *stores.iter().find(|store| is_source(store) == Some(true))?;
     let block = *natural.blocks.iter().find(|&&block| func.body(block).contains(&store))?;
     let is_alone = stores.iter().all(|&it| it == store || !dependences.may_meet(&func[it], &func[load]));
-    (is_alone && natural.always_passes(graph, block) && stored_type(func, store) == func.ty(load)).then_some((store, first))
+    (is_alone && natural.always_passes(graph, block) && stored_type(func, store) == func.ty(load))
+        .then_some((store, first))
 }
 
 fn stored_type(func: &Func, store: Value) -> ir::Type {

@@ -31,7 +31,9 @@ impl Front {
 
     pub fn sum(&self, code: &mut Code, sum: &Sum, ty: Type) -> Value {
         let [old, new] = [self.header, self.block].map(|block| code.func.params(block).to_vec());
-        code.sum(sum, ty, self.pointer, &|value| old.iter().position(|&it| it == value).map_or(value, |nth| new[nth]))
+        code.sum(sum, ty, self.pointer, &|value| {
+            old.iter().position(|&it| it == value).map_or(value, |nth| new[nth])
+        })
     }
 
     /// The header's parameter `nth`, a counter, after `done` turns.
@@ -49,6 +51,9 @@ impl Front {
         let distance = code.with_constant(Op::Add, distance, -less);
         let steps = code.with_constant(Op::DivU, distance, count.step.abs());
         let steps = code.resized(steps, self.pointer, Op::Zext);
-        (code.with_constant(Op::Add, steps, more), (count.cond != Cond::Ne).then(|| code.cmp(count.cond, start, bound)))
+        (
+            code.with_constant(Op::Add, steps, more),
+            (count.cond != Cond::Ne).then(|| code.cmp(count.cond, start, bound)),
+        )
     }
 }

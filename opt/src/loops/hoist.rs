@@ -100,7 +100,10 @@ fn hold_constants(func: &mut Editor, natural: &NaturalLoop, before: &mut Vec<Val
                 }
                 let mut copy = before[first..].iter().copied().find(|&copy| func[copy].args[0] == constant);
                 if copy.is_none() && before.len() - first < limit {
-                    copy = Some(func.add(Inst { ty: func.ty(constant), ..Inst::vector(VectorOp::Or, Lanes::I8, &[constant; 2]) }));
+                    copy = Some(func.add(Inst {
+                        ty: func.ty(constant),
+                        ..Inst::vector(VectorOp::Or, Lanes::I8, &[constant; 2])
+                    }));
                     before.extend(copy);
                 }
                 func.set_operand(user, nth, copy.unwrap_or(constant));

@@ -32,8 +32,13 @@ pub fn reduce(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
     }
     let (mut changed, costs) = (false, context.costs());
     for &header in &graph.cfg.order {
-        let is_hot_call = |&block: &ir::Block| !func[block].cold && func.body(block).iter().any(|&it| func[it].op == Op::Call);
-        if !natural.find(func, graph, header) || !natural.is_innermost(graph) || natural.blocks.iter().any(is_hot_call) {
+        let is_hot_call = |&block: &ir::Block| {
+            !func[block].cold && func.body(block).iter().any(|&it| func[it].op == Op::Call)
+        };
+        if !natural.find(func, graph, header)
+            || !natural.is_innermost(graph)
+            || natural.blocks.iter().any(is_hot_call)
+        {
             continue;
         }
         evolution.compute(func, natural);
@@ -53,13 +58,22 @@ pub fn reduce(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
 
 fn families(func: &Func, graph: &Graph, natural: &NaturalLoop, evolution: &Evolution) -> Vec<Family> {
     let mut families: Vec<Family> = Vec::new();
-    for &block in natural.blocks.iter().filter(|&&block| !func[block].cold && !evolution.counters.is_empty()) {
+    for &block in natural.blocks.iter().filter(|&&block| !func[block].cold && !evolution.counters.is_empty())
+    {
         for &value in func.body(block) {
-            let is_computed = |it: &ir::Access| natural.defines(it.address) && !it.mem.is_heap() && it.offset.abs() < MAX_OFFSET;
+            let is_computed = |it: &ir::Access| {
+                natural.defines(it.address) && !it.mem.is_heap() && it.offset.abs() < MAX_OFFSET
+            };
             let Some(access) = func.access(&func[value]).filter(is_computed) else { continue };
-            let Some(linear) = evolution.linear(func, natural, access.address).filter(|it| !it.is_fixed()) else { continue };
+            let Some(linear) = evolution.linear(func, natural, access.address).filter(|it| !it.is_fixed())
+            else {
+                continue;
+            };
             let distance = |family: &Family| {
-                let distance = linear.first.distance_from(&family.linear.first).filter(|it| it.unsigned_abs() < MAX_OFFSET as u64);
+                let distance = linear
+                    .first
+                    .distance_from(&family.linear.first)
+                    .filter(|it| it.unsigned_abs() < MAX_OFFSET as u64);
                 distance.filter(|_| linear.step.distance_from(&family.linear.step) == Some(0))
             };
             let found = families.iter().enumerate().find_map(|(at, family)| Some((at, distance(family)?)));
@@ -67,7 +81,8 @@ fn families(func: &Func, graph: &Graph, natural: &NaturalLoop, evolution: &Evolu
                 families.push(Family { linear, accesses: Vec::new(), is_costly: false, is_steady: false });
                 (families.len() - 1, 0)
             });
-            let (family, is_costly) = (&mut families[at], !is_plain(func, natural, evolution, access.address));
+            let (family, is_costly) =
+                (&mut families[at], !is_plain(func, natural, evolution, access.address));
             family.accesses.push((value, distance));
             family.is_costly |= is_costly;
             family.is_steady |= is_costly && natural.always_passes(graph, block);
@@ -86,11 +101,18 @@ fn is_plain(func: &Func, natural: &NaturalLoop, evolution: &Evolution, address: 
         evolution.counter(value).is_some()
     };
     let [a, b, _] = func[address].args;
-    is_index(address) || func[address].op == Op::Add && (!natural.defines(a) && is_index(b) || !natural.defines(b) && is_index(a))
+    is_index(address)
+        || func[address].op == Op::Add
+            && (!natural.defines(a) && is_index(b) || !natural.defines(b) && is_index(a))
 }
 
 /// A counter that can serve as the family's index, how it is extended, and how far it is shifted.
-fn index_for(func: &Func, evolution: &Evolution, family: &Family, takes_offsets: bool) -> Option<(Counter, Op, u32)> {
+fn index_for(
+    func: &Func,
+    evolution: &Evolution,
+    family: &Family,
+    takes_offsets: bool,
+) -> Option<(Counter, Op, u32)> {
     let (step, first) = (family.linear.step.known()?, func.access(&func[family.accesses[0].0])?);
     evolution.counters.iter().find_map(|&counter| {
         let extension = match func.ty(counter.param) {
@@ -112,7 +134,8 @@ fn rewrite<'a>(
     families: impl Iterator<Item = (&'a Family, Option<(Counter, Op, u32)>)>,
 ) {
     let (front, header) = (Front::new(func, natural, pointer), natural.header());
-    let (mut code, mut firsts, mut computed) = (Code::new(func, func.terminator(header)), Vec::new(), Vec::new());
+    let (mut code, mut firsts, mut computed) =
+        (Code::new(func, func.terminator(header)), Vec::new(), Vec::new());
     let mut counters = Vec::new();
     for (family, index) in families {
         let offset = code.func[family.accesses[0].0].offset();
@@ -124,7 +147,9 @@ fn rewrite<'a>(
                 let base = code.advanced(first, index, -(1 << shift));
                 computed.push((family, offset, base, Some((counter.param, extension, shift))));
             }
-            None => counters.push((family, offset, first, front.sum(&mut code, &family.linear.step, pointer))),
+            None => {
+                counters.push((family, offset, first, front.sum(&mut code, &family.linear.step, pointer)))
+            }
         }
     }
     firsts.extend(code.func.params(front.block).iter().copied().chain(counters.iter().map(|it| it.2)));
@@ -144,7 +169,9 @@ fn rewrite<'a>(
         let body = func.begin_body();
         for at in 0..func.body(block).len() {
             let value = func.body(block)[at];
-            let found = computed.iter().find_map(|it| Some((it, it.0.accesses.iter().find(|access| access.0 == value)?.1)));
+            let found = computed
+                .iter()
+                .find_map(|it| Some((it, it.0.accesses.iter().find(|access| access.0 == value)?.1)));
             if let Some((&(_, offset, base, index), distance)) = found {
                 let address = index.map_or(base, |index| indexed(func, value, base, index));
                 func.set(value, func[value].at(address, func[value].offset() + distance - offset));
@@ -156,7 +183,12 @@ fn rewrite<'a>(
 }
 
 /// Adds to the body that is being written. Each block has its own sum, which the back end can then fold.
-fn indexed(func: &mut Editor, access: Value, base: Value, (counter, extension, shift): (Value, Op, u32)) -> Value {
+fn indexed(
+    func: &mut Editor,
+    access: Value,
+    base: Value,
+    (counter, extension, shift): (Value, Op, u32),
+) -> Value {
     let mut code = Code::new(func, access);
     let index = code.resized(counter, code.func.ty(base), extension);
     let address = code.advanced(base, index, 1 << shift);

@@ -37,8 +37,11 @@ pub fn unswitch(func: &mut Editor, context: &Context, optimizer: &mut Optimizer)
 fn is_fixed_branch(func: &Func, natural: &NaturalLoop, block: Block) -> bool {
     let branch = func.exit(block);
     let is_fixed = |value: &Value| !natural.defines(*value);
-    let compares_fixed = |test: Value| matches!(func[test].op, Op::Cmp | Op::FCmp) && func.operands(test).iter().all(is_fixed);
-    branch.op == Op::Branch && !func[block].cold && (is_fixed(&branch.args[0]) || compares_fixed(branch.args[0]))
+    let compares_fixed =
+        |test: Value| matches!(func[test].op, Op::Cmp | Op::FCmp) && func.operands(test).iter().all(is_fixed);
+    branch.op == Op::Branch
+        && !func[block].cold
+        && (is_fixed(&branch.args[0]) || compares_fixed(branch.args[0]))
 }
 
 fn split(func: &mut Editor, natural: &NaturalLoop, duplicator: &mut Duplicator, front: &Front, at: usize) {

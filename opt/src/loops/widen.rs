@@ -49,7 +49,13 @@ fn extend_in(func: &mut Editor, block: Block, value: Value, extension: Op) -> Va
     wide
 }
 
-fn widen_counter(func: &mut Editor, natural: &NaturalLoop, preheader: Block, counter: &Counter, extension: Op) {
+fn widen_counter(
+    func: &mut Editor,
+    natural: &NaturalLoop,
+    preheader: Block,
+    counter: &Counter,
+    extension: Op,
+) {
     let (header, &Counter { nth, param, next, step, .. }) = (natural.header(), counter);
     let wide = func.exchange_param(header, nth, Type::I64);
     let step = func.constant(Type::I64, step as u64);

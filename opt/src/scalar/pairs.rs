@@ -25,7 +25,8 @@ pub fn pairs(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool 
     let values: Vec<Value> = cfg.order.iter().flat_map(|&block| splitter.func.body(block)).copied().collect();
     let picks: Vec<_> = values.iter().filter_map(|&value| Some((value, splitter.picked(value)?))).collect();
     splitter.pass_halves();
-    let stores: FxHashMap<_, _> = values.iter().filter_map(|&value| Some((value, splitter.stored(value)?))).collect();
+    let stores: FxHashMap<_, _> =
+        values.iter().filter_map(|&value| Some((value, splitter.stored(value)?))).collect();
     splitter.pass_halves();
     cfg.order.iter().for_each(|&block| splitter.rewrite(block, &stores));
     let changed = !picks.is_empty() || !stores.is_empty();
@@ -54,7 +55,10 @@ enum Word {
 
 fn word_of(func: &Func, value: Value, half: usize, depth: u32) -> Option<Word> {
     let (Inst { op, args: [a, b, _], .. }, deeper) = (func[value], depth.checked_sub(1)?);
-    let (of, bits) = (|it, half| word_of(func, it, half, deeper), |it| func.as_const(it).map(|bits| (bits >> (32 * half)) as u32));
+    let (of, bits) = (
+        |it, half| word_of(func, it, half, deeper),
+        |it| func.as_const(it).map(|bits| (bits >> (32 * half)) as u32),
+    );
     let moves_word = || func.as_const(b) == Some(32);
     match op {
         Op::Const => bits(value).map(Word::Bits),
@@ -104,7 +108,9 @@ impl Splitter<'_> {
             word => matches!(word, Word::Float(_)),
         };
         let is_worthwhile = match words {
-            [Word::Half(a, 0), Word::Half(b, 1)] if a == b => self.func[a].op == Op::Param && self.halves.contains_key(&a),
+            [Word::Half(a, 0), Word::Half(b, 1)] if a == b => {
+                self.func[a].op == Op::Param && self.halves.contains_key(&a)
+            }
             [Word::Half(..), Word::Half(..)] => true,
             _ => words.iter().any(is_float),
         };
@@ -116,7 +122,10 @@ impl Splitter<'_> {
         let halves = match inst.op {
             _ if let Some(&known) = self.halves.get(&pair) => known,
             Op::Load if self.func.access(&inst).is_some_and(|it| is_whole(&it)) => {
-                let half = |more| Inst { ty: Type::F32, ..inst.with_mem(inst.mem().of_pointer(false)) }.at(inst.args[0], inst.offset() + more);
+                let half = |more| {
+                    Inst { ty: Type::F32, ..inst.with_mem(inst.mem().of_pointer(false)) }
+                        .at(inst.args[0], inst.offset() + more)
+                };
                 [0, 4].map(|more| self.func.add_for(pair, half(more)))
             }
             Op::Param if inst.block() != Block::ENTRY && self.cfg.preds(inst.block()).len() <= MAX_PREDS => {
@@ -133,7 +142,12 @@ impl Splitter<'_> {
     fn pass_halves(&mut self) {
         while let Some(param) = self.unpassed.pop_front() {
             let block = self.func[param].block();
-            let nth = self.func.params(block).iter().position(|&it| it == param).expect("a block lists its parameters");
+            let nth = self
+                .func
+                .params(block)
+                .iter()
+                .position(|&it| it == param)
+                .expect("a block lists its parameters");
             for pred in self.cfg.preds(block) {
                 let pair = self.func.args(&self.func[pred.edge])[nth];
                 let halves = self.floats(pair).unwrap_or_else(|| {
@@ -154,11 +168,19 @@ impl Splitter<'_> {
             let value = self.func.body(block)[at];
             let Some((access, parts)) = self.func.access(&self.func[value]).zip(stores.get(&value)) else {
                 // Behind the whole, the halves of a load would be picked from it again.
-                self.halves.get(&value).into_iter().flatten().chain([&value]).for_each(|&it| self.func.list(it));
+                self.halves
+                    .get(&value)
+                    .into_iter()
+                    .flatten()
+                    .chain([&value])
+                    .for_each(|&it| self.func.list(it));
                 continue;
             };
             for (&part, more) in parts.iter().zip([0, 4]) {
-                let store = self.func.add_for(value, Inst::store(access.mem, access.address, access.offset as i32 + more, part));
+                let store = self.func.add_for(
+                    value,
+                    Inst::store(access.mem, access.address, access.offset as i32 + more, part),
+                );
                 self.func.list(store);
             }
         }
@@ -167,11 +189,18 @@ impl Splitter<'_> {
 }
 
 fn is_whole(access: &ir::Access) -> bool {
-    access.bytes() == 8 && !access.mem.is_volatile() && !access.mem.is_heap() && access.offset < i64::from(i32::MAX) - 4
+    access.bytes() == 8
+        && !access.mem.is_volatile()
+        && !access.mem.is_heap()
+        && access.offset < i64::from(i32::MAX) - 4
 }
 
 fn unpack(code: &mut Code, pair: Value) -> [Value; 2] {
-    let bits = if code.func.ty(pair) == Type::F64 { code.push(Inst::unary(Op::Bitcast, Type::I64, pair)) } else { pair };
+    let bits = if code.func.ty(pair) == Type::F64 {
+        code.push(Inst::unary(Op::Bitcast, Type::I64, pair))
+    } else {
+        pair
+    };
     [bits, code.with_constant(Op::ShrU, bits, 32)].map(|wide| {
         let word = code.resized(wide, Type::I32, Op::Zext);
         code.push(Inst::unary(Op::Bitcast, Type::F32, word))

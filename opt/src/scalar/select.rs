@@ -42,7 +42,8 @@ fn is_cheap(inst: &Inst) -> bool {
     use Op::*;
     let is_simple =
         matches!(inst.op, Add | Sub | And | Or | Xor | Shl | ShrS | ShrU | Rotl | Rotr | Cmp | Select);
-    is_simple && inst.ty.bytes() <= 8 || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap | Bitcast | FCmp | FNeg | FAbs)
+    is_simple && inst.ty.bytes() <= 8
+        || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap | Bitcast | FCmp | FNeg | FAbs)
 }
 
 /// Follows `edge` through a block of cheap instructions, if there is one, and collects those.
@@ -68,7 +69,9 @@ pub fn is_extreme(func: &Func, condition: Value, a: Value, b: Value) -> bool {
 
 /// Whether `condition` compares floats of the type of `value`, and so gives a mask that can choose it.
 fn compares_like(func: &Func, condition: Value, value: Value) -> bool {
-    func[condition].op == Op::FCmp && func.ty(func[condition].args[0]) == func.ty(value) && func.ty(value) != Type::F80
+    func[condition].op == Op::FCmp
+        && func.ty(func[condition].args[0]) == func.ty(value)
+        && func.ty(value) != Type::F80
 }
 
 fn flatten(func: &mut Editor, graph: &Graph, block: Block, moved: &mut Vec<Value>) -> Option<()> {
@@ -81,7 +84,9 @@ fn flatten(func: &mut Editor, graph: &Graph, block: Block, moved: &mut Vec<Value
     let count = choices.clone().count();
     if count > MAX_SELECTS
         || moved.len() + count > MAX_COST
-        || !choices.into_iter().all(|(&a, _)| func.ty(a).is_int() || compares_like(func, func.exit(block).args[0], a))
+        || !choices
+            .into_iter()
+            .all(|(&a, _)| func.ty(a).is_int() || compares_like(func, func.exit(block).args[0], a))
     {
         return None;
     }

@@ -56,7 +56,8 @@ fn on_x86(op: VectorOp, lanes: Lanes, is_short: bool) -> u32 {
 fn is_plain_shuffle(func: &Func, inst: &Inst, is_x86: bool) -> bool {
     let bytes = func.as_wide(inst.args[2]).unwrap_or(0).to_le_bytes().map(usize::from);
     let follows = |source: &dyn Fn(usize) -> usize| (0..16).all(|at| bytes[at] == source(at));
-    let zips = |size: usize| follows(&|at| bytes[0] + at / size % 2 * 16 + at / (2 * size) * size + at % size);
+    let zips =
+        |size: usize| follows(&|at| bytes[0] + at / size % 2 * 16 + at / (2 * size) * size + at % size);
     let unzips = |size: usize| follows(&|at| bytes[0] + at / size * 2 * size + at % size);
     let takes_words = follows(&|at| at / 8 * 16 + bytes[at / 4 * 4] % 16 / 4 * 4 + at % 4);
     [1, 2, 4, 8].into_iter().any(|size| zips(size) || !is_x86 && unzips(size))

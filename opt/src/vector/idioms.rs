@@ -55,7 +55,8 @@ impl Nodes<'_> {
     pub(super) fn add(&mut self, ty: Type, a: Id, b: Id) -> Id {
         match (self[a].kind, self.number(b).and_then(|number| i32::try_from(number).ok())) {
             (kind @ Kind::Counter(_), Some(more))
-                if let Some(sum) = (self.list(a)[0] as i32).checked_add(more).filter(|_| self[a].ty == ty) =>
+                if let Some(sum) =
+                    (self.list(a)[0] as i32).checked_add(more).filter(|_| self[a].ty == ty) =>
             {
                 self.listing(kind, ty, &[], &[sum as u32])
             }
@@ -65,10 +66,14 @@ impl Nodes<'_> {
 
     pub(super) fn subtract(&mut self, ty: Type, a: Id, b: Id) -> Id {
         let top = i128::from(ty.bits() - 1);
-        let sign_of = self.operands_of(b, Kind::Shr { is_logical: false }).filter(|it| self.number(it.1) == Some(top));
+        let sign_of =
+            self.operands_of(b, Kind::Shr { is_logical: false }).filter(|it| self.number(it.1) == Some(top));
         match sign_of {
             _ if self.number(a) == Some(0) => self.make(Kind::Neg, ty, &[b]),
-            Some((x, _)) if [Some((x, b)), Some((b, x))].contains(&self.operands_of(a, Kind::Xor)) && self[b].ty == ty => {
+            Some((x, _))
+                if [Some((x, b)), Some((b, x))].contains(&self.operands_of(a, Kind::Xor))
+                    && self[b].ty == ty =>
+            {
                 self.absolute(ty, x)
             }
             _ => self.make(Kind::Sub, ty, &[a, b]),
@@ -83,13 +88,16 @@ impl Nodes<'_> {
     /// The lanes of one or two bytes that hold both, and in which neither needs more.
     fn narrow_fit(&self, a: Id, b: Id, is_signed: bool) -> Option<Fit> {
         let range = self[a].range.union(self[b].range);
-        let fit = Fit { bytes: range.fit_as(is_signed).bytes.max(self[a].floor).max(self[b].floor), is_signed };
+        let fit =
+            Fit { bytes: range.fit_as(is_signed).bytes.max(self[a].floor).max(self[b].floor), is_signed };
         (fit.bytes <= 2 && fit.holds(range)).then_some(fit)
     }
 
     fn absolute(&mut self, ty: Type, x: Id) -> Id {
         match self.exact_operands(x, Kind::Sub) {
-            Some((a, b)) if self[a].range.union(self[b].range).fit().bytes <= 2 => self.make(Kind::Distance, ty, &[a, b]),
+            Some((a, b)) if self[a].range.union(self[b].range).fit().bytes <= 2 => {
+                self.make(Kind::Distance, ty, &[a, b])
+            }
             _ => self.make(Kind::Abs, ty, &[x]),
         }
     }
@@ -137,8 +145,12 @@ impl Nodes<'_> {
         }
         let [x, y, _] = self[mask].args;
         let special = match self[mask].kind {
-            Kind::Float(VectorOp::Lt) if (yes, no) == (x, y) => Some(self.make(Kind::Float(VectorOp::PseudoMin), ty, &[y, x])),
-            Kind::Float(VectorOp::Lt) if (yes, no) == (y, x) => Some(self.make(Kind::Float(VectorOp::PseudoMax), ty, &[x, y])),
+            Kind::Float(VectorOp::Lt) if (yes, no) == (x, y) => {
+                Some(self.make(Kind::Float(VectorOp::PseudoMin), ty, &[y, x]))
+            }
+            Kind::Float(VectorOp::Lt) if (yes, no) == (y, x) => {
+                Some(self.make(Kind::Float(VectorOp::PseudoMax), ty, &[x, y]))
+            }
             _ if !ty.is_int() => None,
             Kind::Less { is_signed } => self.choice_by_order(ty, is_signed, [x, y], [yes, no]),
             Kind::Equal => self.clamp_by_bits(ty, [x, y], [yes, no]),
@@ -151,15 +163,24 @@ impl Nodes<'_> {
     /// Chooses before it extends, where the other side is a constant that the extension would leave alone.
     fn extended_choice(&mut self, ty: Type, mask: Id, mut arms: [Id; 2]) -> Option<Id> {
         let side = arms.iter().position(|&arm| matches!(self[arm].kind, Kind::Extend(_)))?;
-        let (Kind::Extend(fit), inner) = (self[arms[side]].kind, self[arms[side]].args[0]) else { return None };
+        let (Kind::Extend(fit), inner) = (self[arms[side]].kind, self[arms[side]].args[0]) else {
+            return None;
+        };
         self.number(arms[1 - side]).filter(|_| fit.holds(self[arms[1 - side]].range))?;
         arms[side] = inner;
-        let choice = self.select(if self[inner].ty == Type::I64 { Type::I64 } else { ty }, mask, arms[0], arms[1]);
+        let choice =
+            self.select(if self[inner].ty == Type::I64 { Type::I64 } else { ty }, mask, arms[0], arms[1]);
         Some(self.extend(ty, fit, choice))
     }
 
     /// What `x < y ? yes : no` is known as.
-    fn choice_by_order(&mut self, ty: Type, is_signed: bool, [x, y]: [Id; 2], [yes, no]: [Id; 2]) -> Option<Id> {
+    fn choice_by_order(
+        &mut self,
+        ty: Type,
+        is_signed: bool,
+        [x, y]: [Id; 2],
+        [yes, no]: [Id; 2],
+    ) -> Option<Id> {
         let is_plain = is_signed || self[x].range.union(self[y].range).is_natural();
         if (yes, no) == (x, y) || (yes, no) == (y, x) {
             return Some(self.extreme(ty, yes == y, is_plain, [x, y]));
@@ -168,13 +189,18 @@ impl Nodes<'_> {
             return self.clamp_by_unsigned(ty, [x, y], [yes, no]);
         }
         let difference = |id, a, b| self.exact_operands(id, Kind::Sub) == Some((a, b));
-        let negates = |id, other| self.operands_of(id, Kind::Neg).is_some_and(|it| it.0 == other) && self[id].ty == ty;
+        let negates =
+            |id, other| self.operands_of(id, Kind::Neg).is_some_and(|it| it.0 == other) && self[id].ty == ty;
         match (self.number(x), self.number(y)) {
             (_, Some(0 | 1)) if negates(yes, x) && no == x => Some(self.absolute(ty, x)),
             (Some(-1 | 0), _) if negates(no, y) && yes == y => Some(self.absolute(ty, y)),
             _ if difference(yes, y, x) && difference(no, x, y) => Some(self.absolute(ty, yes)),
-            _ if difference(yes, y, x) && self.number(no) == Some(0) => Some(self.extreme(ty, true, true, [yes, no])),
-            _ if difference(no, x, y) && self.number(yes) == Some(0) => Some(self.extreme(ty, true, true, [no, yes])),
+            _ if difference(yes, y, x) && self.number(no) == Some(0) => {
+                Some(self.extreme(ty, true, true, [yes, no]))
+            }
+            _ if difference(no, x, y) && self.number(yes) == Some(0) => {
+                Some(self.extreme(ty, true, true, [no, yes]))
+            }
             (_, Some(bound)) => self.bounding(ty, x, bound, [yes, no]),
             (Some(bound), _) => self.bounding(ty, y, bound + 1, [no, yes]),
             _ => None,
@@ -218,7 +244,8 @@ impl Nodes<'_> {
 
     /// `(x & ~top) == 0 ? x : x < 0 ? 0 : top`.
     fn clamp_by_bits(&mut self, ty: Type, [bits, zero]: [Id; 2], [yes, no]: [Id; 2]) -> Option<Id> {
-        let (x, mask) = self.operands_of(bits, Kind::And).filter(|it| it.0 == yes && self.number(zero) == Some(0))?;
+        let (x, mask) =
+            self.operands_of(bits, Kind::And).filter(|it| it.0 == yes && self.number(zero) == Some(0))?;
         let top = self.number(mask).map(|mask| !mask).filter(|top| top & (top + 1) == 0)?;
         self.clamp(ty, x, top, no)
     }
@@ -233,7 +260,8 @@ impl Nodes<'_> {
     fn clamped(&self, id: Id, fit: Fit) -> Option<Id> {
         let (mut inner, limits) = (id, fit.range());
         for _ in 0..2 {
-            let bounded = |kind, limit| self.operands_of(inner, kind).filter(|it| self.number(it.1) == Some(limit));
+            let bounded =
+                |kind, limit| self.operands_of(inner, kind).filter(|it| self.number(it.1) == Some(limit));
             inner = bounded(MIN, limits.high).or_else(|| bounded(MAX, limits.low)).map_or(inner, |it| it.0);
         }
         (inner != id && fit.holds(self[id].range)).then_some(inner)
@@ -251,7 +279,8 @@ impl Nodes<'_> {
             _ => return None,
         };
         let [a, b, _] = self[inner].args;
-        (self.narrow_fit(a, b, fit.is_signed) == Some(fit)).then(|| self.make(Kind::Narrow(op, fit), ty, &[a, b]))
+        (self.narrow_fit(a, b, fit.is_signed) == Some(fit))
+            .then(|| self.make(Kind::Narrow(op, fit), ty, &[a, b]))
     }
 
     /// A node with the same low `bytes` as `id`, for a store. Narrowing saturates for nothing.
@@ -261,9 +290,12 @@ impl Nodes<'_> {
             return self.for_store(node.args[0], bytes);
         }
         let fit = Fit { bytes, is_signed: !node.range.is_natural() };
-        let is_signed_lane = |it: &Id| self[*it].range.fit_as(true).bytes <= self[*it].native && self[*it].native <= 4;
+        let is_signed_lane =
+            |it: &Id| self[*it].range.fit_as(true).bytes <= self[*it].native && self[*it].native <= 4;
         let inner = (bytes <= 2 && node.ty.is_int()).then(|| self.clamped(id, fit)).flatten();
-        let Some(mut inner) = inner.filter(is_signed_lane).filter(|&it| self[it].native > bytes) else { return id };
+        let Some(mut inner) = inner.filter(is_signed_lane).filter(|&it| self[it].native > bytes) else {
+            return id;
+        };
         if !Fit::signed(2 * bytes).holds(self[inner].range) {
             inner = self.make(Kind::Saturate(Fit::signed(2)), node.ty, &[inner]);
         }

@@ -43,14 +43,21 @@ pub enum Kind {
     Not,
     Neg,
     Shl,
-    Shr { is_logical: bool },
+    Shr {
+        is_logical: bool,
+    },
     /// What such a lane would give back of the operand.
     Extend(Fit),
     /// The operand, or the nearest number that such a lane holds.
     Saturate(Fit),
     Equal,
-    Less { is_signed: bool },
-    Extreme { is_max: bool, is_signed: bool },
+    Less {
+        is_signed: bool,
+    },
+    Extreme {
+        is_max: bool,
+        is_signed: bool,
+    },
     Abs,
     /// `|a - b|`.
     Distance,
@@ -346,7 +353,9 @@ impl<'a> Nodes<'a> {
         let counts = if b.is_natural() && b.high <= top { b } else { Range::new(0, top) };
         let listed = self.lists[node.list.range()].iter();
         match node.kind {
-            Kind::Scalars => listed.map(|&it| self.scalar_range(Value(it))).reduce(Range::union).unwrap_or(all),
+            Kind::Scalars => {
+                listed.map(|&it| self.scalar_range(Value(it))).reduce(Range::union).unwrap_or(all)
+            }
             Kind::Weave => listed.map(|&it| self[Id(it)].range).reduce(Range::union).unwrap_or(all),
             Kind::Load => self.loaded(node).range(),
             Kind::Add => a.plus(b),
@@ -360,7 +369,9 @@ impl<'a> Nodes<'a> {
             },
             Kind::Or | Kind::Xor => a.union(b).smeared(),
             Kind::Shl => a.times(Range::new(1 << counts.low, 1 << counts.high)),
-            Kind::Shr { is_logical: true } if !a.is_natural() => Range::new(0, all.high * 2 + 1).shifted_right(counts),
+            Kind::Shr { is_logical: true } if !a.is_natural() => {
+                Range::new(0, all.high * 2 + 1).shifted_right(counts)
+            }
             Kind::Shr { .. } => a.shifted_right(counts),
             Kind::Extend(fit) | Kind::Saturate(fit) | Kind::Narrow(_, fit) => fit.range(),
             Kind::Equal | Kind::Less { .. } | Kind::Float(_) => Range::MASK,
@@ -410,9 +421,10 @@ impl<'a> Nodes<'a> {
             }
             Kind::Shr { is_logical: true } if !self[a].range.is_natural() => both(full),
             Kind::Shr { .. } => both(self[a].native),
-            Kind::Extend(Fit { bytes, is_signed }) => {
-                (node.floor.min(bytes), if node.floor > 4 && is_signed { bytes } else { node.floor.max(bytes) })
-            }
+            Kind::Extend(Fit { bytes, is_signed }) => (
+                node.floor.min(bytes),
+                if node.floor > 4 && is_signed { bytes } else { node.floor.max(bytes) },
+            ),
             Kind::Saturate(fit) | Kind::Narrow(_, fit) => both(fit.bytes),
             Kind::Equal | Kind::Less { .. } | Kind::Extreme { .. } | Kind::Distance => {
                 both(node.native.max(self[a].range.union(self[b].range).fit().bytes))

@@ -31,7 +31,10 @@ impl Nodes<'_> {
         let packed = match self[first].kind {
             _ if members.iter().any(|&it| !self[it].is_known) => Id::UNKNOWN,
             Kind::Carried(nth) => self.delayed(nth, members),
-            _ if !self.is_loop && members.iter().all(|&it| it == first) && self[first].origin != Value::NONE => {
+            _ if !self.is_loop
+                && members.iter().all(|&it| it == first)
+                && self[first].origin != Value::NONE =>
+            {
                 self.as_scalars(members)
             }
             Kind::Load if all_alike && !self.can_meet(members) => self.as_scalars(members),
@@ -94,7 +97,10 @@ impl Nodes<'_> {
             _ if depth == 0 => 1,
             kind => {
                 let score = |others: [Id; 3]| {
-                    x.operands().zip(others).map(|(own, other)| self.likeness(own, other, count, depth - 1)).sum::<u32>()
+                    x.operands()
+                        .zip(others)
+                        .map(|(own, other)| self.likeness(own, other, count, depth - 1))
+                        .sum::<u32>()
                 };
                 let swapped = if kind.commutes() { score([y.args[1], y.args[0], Id::NONE]) } else { 0 };
                 1 + score(y.args).max(swapped)
@@ -107,13 +113,16 @@ impl Nodes<'_> {
         let mut rows: Vec<[Id; 3]> = members.iter().map(|&it| self[it].args).collect();
         for at in (1..rows.len()).filter(|_| first.kind.commutes() || self.is_commutative_whole(first.kind)) {
             let ([a, b, _], [x, y, _]) = (rows[at - 1], rows[at]);
-            let score = |x, y| self.likeness(a, x, members.len(), LOOKAHEAD) + self.likeness(b, y, members.len(), LOOKAHEAD);
+            let score = |x, y| {
+                self.likeness(a, x, members.len(), LOOKAHEAD) + self.likeness(b, y, members.len(), LOOKAHEAD)
+            };
             if score(y, x) > score(x, y) {
                 rows[at].swap(0, 1);
             }
         }
         let column = |nth: usize| rows.iter().map(|row| row[nth]).collect::<Vec<_>>();
-        let is_regular = |nth| rows.iter().all(|row| self.likeness(rows[0][nth], row[nth], members.len(), 0) > 0);
+        let is_regular =
+            |nth| rows.iter().all(|row| self.likeness(rows[0][nth], row[nth], members.len(), 0) > 0);
         if first.kind == Kind::Add
             && !(is_regular(0) && is_regular(1))
             && let Some(sum) = self.regrouped(members)
@@ -141,7 +150,8 @@ impl Nodes<'_> {
 
     /// Packs sums that have like terms, but group them differently.
     fn regrouped(&mut self, members: &[Id]) -> Option<Id> {
-        let mut columns: Vec<Vec<Id>> = self.terms_of(members[0]).into_iter().map(|term| vec![term]).collect();
+        let mut columns: Vec<Vec<Id>> =
+            self.terms_of(members[0]).into_iter().map(|term| vec![term]).collect();
         for &member in &members[1..] {
             let mut terms = Some(self.terms_of(member)).filter(|terms| terms.len() == columns.len())?;
             for column in &mut columns {
@@ -151,7 +161,8 @@ impl Nodes<'_> {
                 column.push(terms.remove(best));
             }
         }
-        let (ty, packs) = (self[members[0]].ty, columns.iter().map(|column| self.pack(column)).collect::<Vec<_>>());
+        let (ty, packs) =
+            (self[members[0]].ty, columns.iter().map(|column| self.pack(column)).collect::<Vec<_>>());
         packs.into_iter().reduce(|sum, term| self.make(Kind::Add, ty, &[sum, term]))
     }
 
@@ -193,7 +204,9 @@ impl Nodes<'_> {
         let integer = if ty == Type::F32 { Type::I32 } else { Type::I64 };
         let as_sum = |this: &mut Self, member: Id| {
             let ([mut a, mut b, _], negates) = (this[member].args, this[member].kind == this[model].kind);
-            let score = |a, b| this.pair_likeness(left, a, members.len()) + this.pair_likeness(right, b, members.len());
+            let score = |a, b| {
+                this.pair_likeness(left, a, members.len()) + this.pair_likeness(right, b, members.len())
+            };
             if !negates && score(b, a) > score(a, b) {
                 (a, b) = (b, a);
             }
@@ -234,7 +247,8 @@ impl Fold {
         }
         terms.sort_by_key(|it| it.0.map(|access| (access.stream, access.offset)));
         while let Some(&(access, first)) = terms.first() {
-            let alike: Vec<_> = terms.iter().copied().filter(|it| nodes.likeness(first, it.1, 1, LOOKAHEAD) > 0).collect();
+            let alike: Vec<_> =
+                terms.iter().copied().filter(|it| nodes.likeness(first, it.1, 1, LOOKAHEAD) > 0).collect();
             let run = access.map_or(1, |access| nodes.run_length(access, alike.iter().map(|it| it.0)));
             let members: Vec<Id> = alike.iter().map(|it| it.1).take(run).collect();
             let members = if members.is_empty() { vec![first] } else { members };
@@ -257,13 +271,17 @@ impl Nodes<'_> {
             return Some(self.access(id, 0));
         }
         let deeper = depth.checked_sub(1)?;
-        self[id].operands().filter_map(|it| self.load_within(it, deeper)).min_by_key(|it| (it.stream, it.offset))
+        self[id]
+            .operands()
+            .filter_map(|it| self.load_within(it, deeper))
+            .min_by_key(|it| (it.stream, it.offset))
     }
 
     /// How many of these accesses to take together: those at even distances that fill one turn's step, or in straight
     /// code a power of two of them.
     fn run_length(&self, first: Access, accesses: impl Iterator<Item = Option<Access>>) -> usize {
-        let offsets: Vec<i64> = accesses.map_while(|it| it.filter(|it| it.stream == first.stream)).map(|it| it.offset).collect();
+        let offsets: Vec<i64> =
+            accesses.map_while(|it| it.filter(|it| it.stream == first.stream)).map(|it| it.offset).collect();
         let [start, second, ..] = offsets[..] else { return 1 };
         let (gap, step) = (second - start, self.streams[first.stream].step.abs());
         let even = (0..).zip(&offsets).take_while(|&(nth, &offset)| offset == start + nth * gap).count();

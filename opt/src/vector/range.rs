@@ -73,7 +73,8 @@ impl Range {
     }
 
     pub fn times(self, other: Range) -> Range {
-        let corners = [self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high];
+        let corners =
+            [self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high];
         corners.into_iter().map(|it| Range::new(it, it)).reduce(Range::union).unwrap_or(self)
     }
 

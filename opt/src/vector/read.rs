@@ -72,7 +72,11 @@ impl Nodes<'_> {
 
     pub fn load(&mut self, access: usize, mask: Option<Id>) -> Id {
         let ty = self.func.access(&self.func[self.accesses[access].value]).map_or(Type::Void, |it| it.ty);
-        if has_lanes(ty) { self.listing(Kind::Load, ty, mask.as_slice(), &[access as u32]) } else { Id::UNKNOWN }
+        if has_lanes(ty) {
+            self.listing(Kind::Load, ty, mask.as_slice(), &[access as u32])
+        } else {
+            Id::UNKNOWN
+        }
     }
 
     /// The node for a pure instruction.
@@ -81,7 +85,8 @@ impl Nodes<'_> {
     }
 
     fn read_with(&mut self, inst: &Inst, of: &mut dyn FnMut(&mut Self, Value) -> Id) -> Id {
-        let [a, b, c] = inst.operands_or(Value::NONE).map(|it| if it == Value::NONE { Id::NONE } else { of(self, it) });
+        let [a, b, c] =
+            inst.operands_or(Value::NONE).map(|it| if it == Value::NONE { Id::NONE } else { of(self, it) });
         let is_known = [a, b, c].iter().all(|&id| id == Id::NONE || self[id].is_known);
         match inst.op {
             _ if !is_known || !has_lanes(inst.ty) || a == Id::NONE => Id::UNKNOWN,
@@ -123,10 +128,13 @@ impl Nodes<'_> {
 
     fn rotation(&mut self, inst: &Inst, a: Id, count: Id) -> Id {
         let (ty, bits) = (inst.ty, i128::from(inst.ty.bits()));
-        let Some(count) = self.number(count).filter(|count| (1..bits).contains(count)) else { return Id::UNKNOWN };
+        let Some(count) = self.number(count).filter(|count| (1..bits).contains(count)) else {
+            return Id::UNKNOWN;
+        };
         let left = if inst.op == Op::Rotl { count } else { bits - count };
         let [up, down] = [left, bits - left].map(|count| self.constant(ty, count));
-        let parts = [self.make(Kind::Shl, ty, &[a, up]), self.make(Kind::Shr { is_logical: true }, ty, &[a, down])];
+        let parts =
+            [self.make(Kind::Shl, ty, &[a, up]), self.make(Kind::Shr { is_logical: true }, ty, &[a, down])];
         self.make(Kind::Or, ty, &parts)
     }
 
@@ -151,13 +159,17 @@ impl Nodes<'_> {
         let (from, to) = (self.func.ty(inst.args[0]), inst.ty);
         let convert = |this: &mut Self, op| this.make(Kind::Convert(op), to, &[a]);
         match inst.op {
-            op if let Some(op) = float_op(op) => self.make(Kind::Float(op), to, &[a, b][..op.operand_count()]),
+            op if let Some(op) = float_op(op) => {
+                self.make(Kind::Float(op), to, &[a, b][..op.operand_count()])
+            }
             Op::FCmp => {
                 let mask = self.compare_floats(inst.float_cond(), a, b);
                 self.truth(mask)
             }
             Op::FConvert | Op::Bitcast => convert(self, inst.op),
-            Op::FloatToS | Op::FloatToU | Op::FloatToSSat | Op::FloatToUSat if to == Type::I32 => convert(self, inst.op),
+            Op::FloatToS | Op::FloatToU | Op::FloatToSSat | Op::FloatToUSat if to == Type::I32 => {
+                convert(self, inst.op)
+            }
             Op::SToFloat | Op::UToFloat => match self[a].range {
                 range if !range.is_natural() && inst.op == Op::UToFloat && from == Type::I64 => Id::UNKNOWN,
                 range if !range.is_natural() && inst.op == Op::UToFloat => convert(self, Op::UToFloat),
@@ -185,13 +197,20 @@ impl Nodes<'_> {
         let (vectors, extra) = match inst.op {
             Op::Shuffle => (2, Some(inst.args[2])),
             Op::Vector1 | Op::Vector2 | Op::Vector3 => match inst.vector_op() {
-                op if op.result_for(inst.lanes(), Type::V256, false) != Some(Type::V256) => return Id::UNKNOWN,
+                op if op.result_for(inst.lanes(), Type::V256, false) != Some(Type::V256) => {
+                    return Id::UNKNOWN;
+                }
                 op if op.is_shift() && self[operands[1]].kind != Kind::Scalars => return Id::UNKNOWN,
                 op if op.is_shift() => (1, self.uniform(operands[1])),
                 op => (op.operand_count(), None),
             },
             _ => return Id::UNKNOWN,
         };
-        self.listing(Kind::Whole(inst.op, inst.aux), Type::V128, &operands[..vectors], extra.map(|it| it.0).as_slice())
+        self.listing(
+            Kind::Whole(inst.op, inst.aux),
+            Type::V128,
+            &operands[..vectors],
+            extra.map(|it| it.0).as_slice(),
+        )
     }
 }

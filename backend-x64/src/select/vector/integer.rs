@@ -203,9 +203,17 @@ impl Selector<'_> {
             _ if within_halves => {
                 let zero = self.vector_constant(0);
                 let is_signed = matches!(op, ExtendLowS | ExtendHighS);
-                let upper = if is_signed { self.two(widened(lanes, [PCMPGTB, PCMPGTW, PCMPGTD]), zero, a) } else { zero };
+                let upper = if is_signed {
+                    self.two(widened(lanes, [PCMPGTB, PCMPGTW, PCMPGTD]), zero, a)
+                } else {
+                    zero
+                };
                 let is_low = matches!(op, ExtendLowS | ExtendLowU);
-                let row = if is_low { [PUNPCKLBW, PUNPCKLWD, PUNPCKLDQ] } else { [PUNPCKHBW, PUNPCKHWD, PUNPCKHDQ] };
+                let row = if is_low {
+                    [PUNPCKLBW, PUNPCKLWD, PUNPCKLDQ]
+                } else {
+                    [PUNPCKHBW, PUNPCKHWD, PUNPCKHDQ]
+                };
                 self.two(widened(lanes, row), a, upper)
             }
             ExtendLowS | ExtendLowU

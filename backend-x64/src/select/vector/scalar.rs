@@ -57,7 +57,9 @@ impl Selector<'_> {
     fn joined_floats(&self, bits: Value) -> Option<[Value; 2]> {
         let float = |wide| self.operand_of(self.operand_of(wide, Op::Zext)?, Op::Bitcast);
         let [a, b, _] = self.spent(bits, Op::Or)?.args;
-        [(a, b), (b, a)].into_iter().find_map(|(low, high)| Some([float(low)?, float(self.operand_of(high, Op::Shl)?)?]))
+        [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(low, high)| Some([float(low)?, float(self.operand_of(high, Op::Shl)?)?]))
     }
 
     /// The bytes of `ones` where those of `mask` are all ones, and those of `zeros` where they are zero.
@@ -67,12 +69,22 @@ impl Selector<'_> {
             if this.has(ir::Feature::ThreeOperands) {
                 this.read(Role::Use, zeros);
                 let shape = Shape::Blend(this.read(Role::Use, mask));
-                return Inst::Vector { op: VPBLENDVB.on(ty), shape, src: this.source(VPBLENDVB, Role::Use, ones), imm: None };
+                return Inst::Vector {
+                    op: VPBLENDVB.on(ty),
+                    shape,
+                    src: this.source(VPBLENDVB, Role::Use, ones),
+                    imm: None,
+                };
             }
             this.read_tied(zeros);
             this.read(Role::LateUse, mask);
             this.last_operand().reg = codegen::Reg::float(0);
-            Inst::Vector { op: PBLENDVB, shape: Shape::Binary, src: this.source(PBLENDVB, Role::LateUse, ones), imm: None }
+            Inst::Vector {
+                op: PBLENDVB,
+                shape: Shape::Binary,
+                src: this.source(PBLENDVB, Role::LateUse, ones),
+                imm: None,
+            }
         })
     }
 }

@@ -21,7 +21,12 @@ impl Selector<'_> {
                 self.define(self.root);
                 self.read(Role::Use, b);
                 let src = Src::Mem(self.address(Role::Use, a, 0));
-                self.finish(Inst::Vector { op: VPMASKMOVD.on(inst.ty), shape: Shape::Binary, src, imm: None });
+                self.finish(Inst::Vector {
+                    op: VPMASKMOVD.on(inst.ty),
+                    shape: Shape::Binary,
+                    src,
+                    imm: None,
+                });
             }
             _ => {
                 self.read(Role::Use, b);
@@ -59,7 +64,9 @@ impl Selector<'_> {
                     Src::Arg(this.read(Role::Use, high))
                 }
             }),
-            ((low, first), (high, second)) => self.two_with(VPERM2I128, low, high, Some((2 + second) << 4 | first)),
+            ((low, first), (high, second)) => {
+                self.two_with(VPERM2I128, low, high, Some((2 + second) << 4 | first))
+            }
         }
     }
 }

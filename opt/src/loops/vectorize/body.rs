@@ -71,7 +71,8 @@ impl Reader<'_, '_> {
         let (mut open, count) = (1 & !blocks, self.site.natural.blocks.len());
         for at in 0..count {
             if open >> at & 1 != 0 {
-                open |= successors(self.nodes.func, self.site, at).fold(0, |bits, next| bits | 1 << next) & !blocks;
+                open |= successors(self.nodes.func, self.site, at).fold(0, |bits, next| bits | 1 << next)
+                    & !blocks;
             }
         }
         open >> (count - 1) == 0
@@ -80,7 +81,8 @@ impl Reader<'_, '_> {
     fn find_safe_accesses(&mut self) {
         let placed = || self.memory.accesses.iter().zip(&self.memory.places);
         for (number, own) in self.memory.accesses.iter().enumerate().filter(|it| !it.1.is_safe) {
-            let is_same = |it: &&Access| (it.stream, it.offset) == (own.stream, own.offset) && it.bytes >= own.bytes;
+            let is_same =
+                |it: &&Access| (it.stream, it.offset) == (own.stream, own.offset) && it.bytes >= own.bytes;
             let blocks = placed().filter(|it| is_same(&it.0)).fold(0, |bits, (_, place)| bits | 1 << place);
             self.nodes.accesses[number].is_safe = self.cover(blocks);
         }
@@ -146,7 +148,9 @@ impl Reader<'_, '_> {
         let unguarded = self.nodes.read(inst);
         let mut operands: Vec<Id> = self.nodes[unguarded].operands().collect();
         let one = if inst.ty == Type::F32 { 1f32.to_bits().into() } else { 1f64.to_bits() };
-        let (Some(last), false) = (operands.last_mut(), self.nodes.func.attributes.exact) else { return unguarded };
+        let (Some(last), false) = (operands.last_mut(), self.nodes.func.attributes.exact) else {
+            return unguarded;
+        };
         let one = self.nodes.constant(inst.ty, one.into());
         *last = self.nodes.select(inst.ty, mask, *last, one);
         self.nodes.make(self.nodes[unguarded].kind, inst.ty, &operands)
@@ -166,7 +170,10 @@ impl Reader<'_, '_> {
 
     fn store(&mut self, at: usize, number: usize, stored: Value) {
         let (access, mask, value) = (self.nodes.accesses[number], self.masks[at], self.nodes.of(stored));
-        let is_same = |it: &Stored| (it.access.stream, it.access.offset, it.access.bytes) == (access.stream, access.offset, access.bytes);
+        let is_same = |it: &Stored| {
+            (it.access.stream, it.access.offset, it.access.bytes)
+                == (access.stream, access.offset, access.bytes)
+        };
         let Some(earlier) = self.body.stores.iter().position(is_same) else {
             self.body.stores.push(Stored { access, value, mask });
             return self.writers.push(1 << at);
@@ -203,11 +210,13 @@ impl Reader<'_, '_> {
             if self.nodes.streams[access.stream].mem.is_heap()
                 && let Some(mask) = mask.take()
             {
-                let old = self.load(self.nodes.accesses.iter().position(|it| it.value == access.value)?, None);
+                let old =
+                    self.load(self.nodes.accesses.iter().position(|it| it.value == access.value)?, None);
                 value = self.either(mask, value, old, access.bytes);
             }
             mask.is_none_or(|_| self.can_mask(&access)).then_some(())?;
-            self.body.stores[number] = Stored { access, value: self.nodes.for_store(value, access.bytes), mask };
+            self.body.stores[number] =
+                Stored { access, value: self.nodes.for_store(value, access.bytes), mask };
         }
         Some(())
     }
@@ -218,7 +227,8 @@ impl Reader<'_, '_> {
 
     fn escape_where(&mut self, mask: Option<Id>, condition: Id) {
         let here = self.both(mask, condition);
-        self.body.escape = Some(self.body.escape.map_or(here, |it| self.nodes.make(Kind::Or, Type::I32, &[it, here])));
+        self.body.escape =
+            Some(self.body.escape.map_or(here, |it| self.nodes.make(Kind::Or, Type::I32, &[it, here])));
     }
 
     /// Where the branch that ends `block` takes `edge`.
@@ -266,7 +276,10 @@ impl Reader<'_, '_> {
     fn chosen(&mut self, at: usize, nth: usize) -> Id {
         let Site { graph, natural, .. } = self.site;
         let target = natural.blocks[at];
-        let (top, ty) = (place(self.site, graph.cfg.idom(target)).unwrap_or(0), self.nodes.func.ty(self.nodes.func.params(target)[nth]));
+        let (top, ty) = (
+            place(self.site, graph.cfg.idom(target)).unwrap_or(0),
+            self.nodes.func.ty(self.nodes.func.params(target)[nth]),
+        );
         let mut from: Vec<Option<Id>> = vec![None; natural.blocks.len()];
         for above in (top..at).rev().filter(|&it| self.body.reach[it] >> at & 1 != 0).collect::<Vec<_>>() {
             let block = natural.blocks[above];

@@ -26,8 +26,12 @@ impl Conflicts<'_> {
 
     /// Each store of one stream with each access of another.
     fn pairs(&self, written: usize, other: usize) -> impl Iterator<Item = (usize, usize)> {
-        let of = move |stream| (0..self.memory.accesses.len()).filter(move |&it| self.memory.accesses[it].stream == stream);
-        of(written).filter(|&it| self.is_store(it)).flat_map(move |store| of(other).map(move |it| (store, it)))
+        let of = move |stream| {
+            (0..self.memory.accesses.len()).filter(move |&it| self.memory.accesses[it].stream == stream)
+        };
+        of(written)
+            .filter(|&it| self.is_store(it))
+            .flat_map(move |store| of(other).map(move |it| (store, it)))
     }
 
     /// By how many turns `other` may not follow `store` if they overlap, when `turns` are done at once.
@@ -49,7 +53,8 @@ impl Conflicts<'_> {
     pub fn allow(&self, turns: u32) -> bool {
         self.memory.streams.iter().enumerate().all(|(stream, it)| {
             self.pairs(stream, stream).all(|(store, other)| {
-                let ((low, high), [a, b]) = (self.overlap(store, other), [store, other].map(|it| self.memory.accesses[it]));
+                let ((low, high), [a, b]) =
+                    (self.overlap(store, other), [store, other].map(|it| self.memory.accesses[it]));
                 // Stores at the same place have become one, which at a fixed address is done after the loop.
                 let is_merged = self.is_store(other) && (a.offset, a.bytes) == (b.offset, b.bytes);
                 let gaps = self.wrong_gaps(store, other, turns.into());
@@ -64,7 +69,9 @@ impl Conflicts<'_> {
 
     /// What must be found out at run time before `turns` are done at once.
     pub fn checks(&self, turns: u32) -> Vec<Check> {
-        let check = |(first, second): (usize, usize)| match self.memory.streams[first].step == self.memory.streams[second].step {
+        let check = |(first, second): (usize, usize)| match self.memory.streams[first].step
+            == self.memory.streams[second].step
+        {
             true => Some((first, second, Some(self.wrong_distances(first, second, turns)?))),
             false => Some((first, second, None)),
         };
@@ -75,7 +82,10 @@ impl Conflicts<'_> {
     fn wrong_distances(&self, first: usize, second: usize, turns: u32) -> Option<RangeInclusive<i64>> {
         let step = self.memory.streams[first].step;
         let wrong = |(store, other)| {
-            let (gaps, (low, high)) = (self.wrong_gaps(store, other, if step == 0 { 2 } else { turns.into() }), self.overlap(store, other));
+            let (gaps, (low, high)) = (
+                self.wrong_gaps(store, other, if step == 0 { 2 } else { turns.into() }),
+                self.overlap(store, other),
+            );
             let ends = [gaps.start * step, (gaps.end - 1) * step];
             (!gaps.is_empty()).then(|| (low + 1 - ends[0].max(ends[1]), high - 1 - ends[0].min(ends[1])))
         };

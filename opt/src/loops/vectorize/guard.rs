@@ -60,7 +60,8 @@ impl<'a> Guard<'a> {
     /// Also gives the empty block that follows, which is passed the header's parameters and that no turn is done.
     fn write(func: &'a mut Editor, site: Site, plan: &'a Plan) -> (Start, Block) {
         let (header, decls) = (site.natural.header(), site.context.decls);
-        let (front, model) = (Front::new(func, site.natural, decls.target.pointer()), func.terminator(plan.memory.counted));
+        let (front, model) =
+            (Front::new(func, site.natural, decls.target.pointer()), func.terminator(plan.memory.counted));
         let (block, refusal, edge) = (front.block, func.add_block(), front.edge(func));
         let start = Start { front, turns: Value::NONE, pointers: Vec::new() };
         let mut guard = Guard { code: Code::new(func, model), start, block, refusal, plan };
@@ -90,7 +91,11 @@ impl<'a> Guard<'a> {
 
     fn require(&mut self, condition: Value, weights: [u32; 2]) {
         let next = self.code.func.add_block();
-        let back = if weights == PASSES { self.code.func.new_edge(self.refusal, &[]) } else { self.start.front.edge(self.code.func) };
+        let back = if weights == PASSES {
+            self.code.func.new_edge(self.refusal, &[])
+        } else {
+            self.start.front.edge(self.code.func)
+        };
         let edges = [self.code.func.new_edge(next, &[]), back];
         self.code.branch(self.block, condition, edges);
         self.code.func.weigh(std::mem::replace(&mut self.block, next), weights);
@@ -98,7 +103,8 @@ impl<'a> Guard<'a> {
 
     fn count_turns(&mut self) {
         let Plan { memory, outcomes, shapes, checks, scalar_cost, .. } = self.plan;
-        let (count, (mut turns, is_valid)) = (&memory.count, self.start.front.turns(&mut self.code, &memory.count));
+        let (count, (mut turns, is_valid)) =
+            (&memory.count, self.start.front.turns(&mut self.code, &memory.count));
         is_valid.into_iter().for_each(|is_valid| self.require(is_valid, PASSES));
         if outcomes.is_none() {
             let has_any = self.code.cmp_constant(Cond::Ne, turns, 0);
@@ -106,7 +112,9 @@ impl<'a> Guard<'a> {
             turns = self.code.with_constant(Op::Add, turns, -1);
         }
         self.start.turns = turns;
-        let tests = checks.len() + memory.assumptions.len() + if memory.uses_heap() { memory.streams.len() } else { 0 };
+        let tests = checks.len()
+            + memory.assumptions.len()
+            + if memory.uses_heap() { memory.streams.len() } else { 0 };
         let least = shapes[shapes.len() - 1].turns.max(2).max(2 * CHECK_COST * tests as u32 / scalar_cost);
         let has_enough = self.code.cmp_constant(Cond::GeU, self.start.turns, least.into());
         self.require(has_enough, ENOUGH_TURNS);
@@ -185,14 +193,19 @@ impl<'a> Guard<'a> {
 /// Fills `block`, which follows the last vector loop.
 fn finish(func: &mut Editor, plan: &Plan, start: &Start, block: Block, duplicator: &mut Duplicator) {
     let (count, mut params) = (&plan.memory.count, func.params(block).to_vec());
-    let (done, model) = (params.pop().expect("the turns that are done come last"), func.terminator(plan.memory.counted));
+    let (done, model) =
+        (params.pop().expect("the turns that are done come last"), func.terminator(plan.memory.counted));
     let mut code = Code::new(func, model);
     for &(access, nth) in &plan.last_stores {
         let store = code.func[access.value];
         let value = code.resized(params[nth], code.func.ty(store.args[1]), Op::Sext);
-        code.push(Inst::store(store.mem(), store.args[0], 0, value).at(start.pointers[access.stream], access.offset));
+        code.push(
+            Inst::store(store.mem(), store.args[0], 0, value)
+                .at(start.pointers[access.stream], access.offset),
+        );
     }
-    let args: Vec<Value> = stage::params_after(&mut code, plan, start, &params, done).into_iter().map(|it| it.0).collect();
+    let args: Vec<Value> =
+        stage::params_after(&mut code, plan, start, &params, done).into_iter().map(|it| it.0).collect();
     let rest = code.func.new_edge(start.front.header, &args);
     let Some(outcomes) = &plan.outcomes else { return code.jump(block, rest) };
     let in_last_turn = |code: &mut Code, first: &Sum, step: i64, ty: Type| {
@@ -202,7 +215,10 @@ fn finish(func: &mut Editor, plan: &Plan, start: &Start, block: Block, duplicato
     };
     let mut goes_on = code.cmp(Cond::Ne, done, start.turns);
     if count.step.abs() > 1 || count.reaches_bound() {
-        let (last, bound) = (in_last_turn(&mut code, &count.moving, count.step, count.ty), start.front.sum(&mut code, &count.bound, count.ty));
+        let (last, bound) = (
+            in_last_turn(&mut code, &count.moving, count.step, count.ty),
+            start.front.sum(&mut code, &count.bound, count.ty),
+        );
         let is_short = code.cmp(count.cond, last, bound);
         goes_on = code.binary(Op::Or, goes_on, is_short);
     }

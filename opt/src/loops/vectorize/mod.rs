@@ -45,7 +45,9 @@ struct Site<'a> {
 
 pub fn vectorize(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, natural, evolution, duplicator, .. } = optimizer;
-    let Some(bytes) = context.vector_bytes().filter(|_| context.options.vectorizing.loops) else { return false };
+    let Some(bytes) = context.vector_bytes().filter(|_| context.options.vectorizing.loops) else {
+        return false;
+    };
     if func.attributes.strict_float || !natural.start(func, graph) {
         return false;
     }
@@ -57,7 +59,9 @@ pub fn vectorize(func: &mut Editor, context: &Context, optimizer: &mut Optimizer
             continue;
         }
         evolution.compute(func, natural);
-        let Some(mut memory) = Memory::find(func, Site { context, graph, natural, evolution }) else { continue };
+        let Some(mut memory) = Memory::find(func, Site { context, graph, natural, evolution }) else {
+            continue;
+        };
         if !std::mem::replace(&mut is_prepared, true) {
             graph.need_uses(func);
             aliasing.compute(func, &graph.cfg);
@@ -91,6 +95,8 @@ fn is_candidate(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
 /// The new code may use values of an earlier loop that nothing outside it used so far.
 fn count_uses_from(func: &Func, graph: &mut Graph, first_block: usize) {
     for block in (first_block..func.blocks.len()).map(Block::new) {
-        func.for_each_use(block, |value| graph.uses.get_mut(value.index()).into_iter().for_each(|uses| *uses += 1));
+        func.for_each_use(block, |value| {
+            graph.uses.get_mut(value.index()).into_iter().for_each(|uses| *uses += 1)
+        });
     }
 }

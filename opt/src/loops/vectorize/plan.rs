@@ -54,7 +54,8 @@ impl Plan {
     pub(super) fn make(nodes: &mut Nodes, site: Site, memory: Memory, bytes: u32) -> Option<Plan> {
         let body = body::read(nodes, site, &memory)?;
         let roles = roles(nodes, site)?;
-        let (fixed, moving): (Vec<_>, _) = body.stores.iter().partition(|it| memory.streams[it.access.stream].step == 0);
+        let (fixed, moving): (Vec<_>, _) =
+            body.stores.iter().partition(|it| memory.streams[it.access.stream].step == 0);
         let last_stores = fixed.iter().map(|it| last_store(nodes, &roles, it)).collect::<Option<_>>()?;
         let mut plan = Plan {
             groups: groups(nodes, moving),
@@ -76,7 +77,10 @@ impl Plan {
     }
 
     pub fn folds(&self) -> impl Iterator<Item = (usize, &Fold)> {
-        self.roles.iter().enumerate().filter_map(|(nth, role)| if let Role::Gathers(fold) = role { Some((nth, fold)) } else { None })
+        self.roles
+            .iter()
+            .enumerate()
+            .filter_map(|(nth, role)| if let Role::Gathers(fold) = role { Some((nth, fold)) } else { None })
     }
 
     /// Whether the number of the turn serves a stream as an index, so that it needs no pointer of its own.
@@ -93,11 +97,15 @@ impl Plan {
     /// A loop that may be left early reads ahead, and may be left before it has done anything.
     fn can_escape(&self, nodes: &Nodes) -> bool {
         let is_harmless = |role: &Role| match role {
-            Role::Gathers(fold) => matches!(fold.kind, Kind::Add | Kind::Or | Kind::Xor) && fold.kept.is_none(),
+            Role::Gathers(fold) => {
+                matches!(fold.kind, Kind::Add | Kind::Or | Kind::Xor) && fold.kept.is_none()
+            }
             role => matches!(role, Role::Counter(_)),
         };
         self.escape.is_none()
-            || nodes.streams.iter().all(|it| it.mem.is_heap()) && self.roles.iter().all(is_harmless) && self.last_stores.is_empty()
+            || nodes.streams.iter().all(|it| it.mem.is_heap())
+                && self.roles.iter().all(is_harmless)
+                && self.last_stores.is_empty()
     }
 
     /// The least and the most bytes that one turn takes in some vector, as powers of two.
@@ -110,17 +118,28 @@ impl Plan {
 
     /// The main loop fills the vectors of the narrowest lanes, and several if there is little to do. The tail loop fills
     /// one small vector of the widest.
-    fn choose_shapes(&self, nodes: &Nodes, site: Site, conflicts: &Conflicts, bytes: u32) -> Option<Vec<Shape>> {
+    fn choose_shapes(
+        &self,
+        nodes: &Nodes,
+        site: Site,
+        conflicts: &Conflicts,
+        bytes: u32,
+    ) -> Option<Vec<Shape>> {
         let (narrowest, widest) = self.widths(nodes)?;
         let members = self.roots().map(|it| nodes[it].members).max()?;
         let has_vectors = self.roots().any(|it| nodes[it].ty == Type::V128);
         let filling = (bytes / narrowest).min((MAX_VECTORS * bytes / widest).max(16 / narrowest)).max(1);
         let vector_cost = (self.scalar_cost / members).max(1) * (filling * widest).div_ceil(bytes);
-        let vectors = if self.escape.is_some() { 1 } else { (UNROLLED_COST / vector_cost).clamp(1, MAX_VECTORS) };
+        let vectors =
+            if self.escape.is_some() { 1 } else { (UNROLLED_COST / vector_cost).clamp(1, MAX_VECTORS) };
         let most = self.known_turns().or(site.evolution.most_turns(nodes.func, site.graph, site.natural));
-        let choices = std::iter::successors(Some(filling << vectors.ilog2()), |&turns| Some(turns / 2).filter(|&it| it > 0));
-        let mut choices = choices.filter(|&turns| turns * members > 1 && most.is_none_or(|most| u64::from(turns) <= most));
-        let turns = choices.find(|&turns| conflicts.allow(turns.max(CLEARANCE * turns.clamp(2, filling.max(2)))))?;
+        let choices = std::iter::successors(Some(filling << vectors.ilog2()), |&turns| {
+            Some(turns / 2).filter(|&it| it > 0)
+        });
+        let mut choices =
+            choices.filter(|&turns| turns * members > 1 && most.is_none_or(|most| u64::from(turns) <= most));
+        let turns =
+            choices.find(|&turns| conflicts.allow(turns.max(CLEARANCE * turns.clamp(2, filling.max(2)))))?;
 
         let leading = self.groups.first().map(|it| &nodes.streams[it.first.stream]).or(nodes.streams.first());
         let main = Shape { bytes, turns, is_reversed: leading.is_some_and(|stream| stream.step < 0) };
@@ -136,7 +155,9 @@ impl Plan {
         let (main, twice) = (self.shapes[0].turns, 2 * u64::from(shape.turns));
         match self.known_turns() {
             Some(known) if shape.turns == main => known < twice,
-            known => shape.turns != main && known.map_or((main - 1).into(), |it| it % u64::from(main)) < twice,
+            known => {
+                shape.turns != main && known.map_or((main - 1).into(), |it| it % u64::from(main)) < twice
+            }
         }
     }
 
@@ -152,7 +173,8 @@ fn roles(nodes: &mut Nodes, site: Site) -> Option<Vec<Role>> {
         Some(counter) => Some(Role::Counter(counter.step)),
         None if nodes[nodes.nexts[nth as usize]].carried >> nth & 1 == 0 => Some(Role::Delays),
         None => {
-            let reorders_floats = site.context.options.vectorizing.reorders_floats && !nodes.func.attributes.exact;
+            let reorders_floats =
+                site.context.options.vectorizing.reorders_floats && !nodes.func.attributes.exact;
             reduction::find(nodes, nth, nodes.func.ty(param), reorders_floats).map(Role::Gathers)
         }
     };
@@ -170,34 +192,57 @@ fn groups(nodes: &mut Nodes, mut stores: Vec<&Stored>) -> Vec<StoreGroup> {
     stores.sort_by_key(|it| (it.access.stream, it.access.offset));
     let follows = |a: &&Stored, b: &&Stored| {
         let (first, second) = (a.access, b.access);
-        (first.stream, first.offset + i64::from(first.bytes), first.bytes) == (second.stream, second.offset, second.bytes)
+        (first.stream, first.offset + i64::from(first.bytes), first.bytes)
+            == (second.stream, second.offset, second.bytes)
             && a.mask.is_some() == b.mask.is_some()
     };
     let group = |run: &[&Stored]| {
         let (values, masks): (Vec<Id>, Vec<Option<Id>>) = run.iter().map(|it| (it.value, it.mask)).unzip();
         let masks: Option<Vec<Id>> = masks.into_iter().collect();
-        StoreGroup { first: run[0].access, value: nodes.pack(&values), mask: masks.map(|masks| nodes.pack(&masks)) }
+        StoreGroup {
+            first: run[0].access,
+            value: nodes.pack(&values),
+            mask: masks.map(|masks| nodes.pack(&masks)),
+        }
     };
     stores.chunk_by(follows).map(group).collect()
 }
 
-fn outcomes(nodes: &Nodes, site: Site, memory: &Memory, roles: &[Role]) -> Option<Vec<(Value, Block, Outcome)>> {
+fn outcomes(
+    nodes: &Nodes,
+    site: Site,
+    memory: &Memory,
+    roles: &[Role],
+) -> Option<Vec<(Value, Block, Outcome)>> {
     let (func, Site { graph, natural, evolution, .. }) = (&**nodes.func, site);
     let latch = Some(natural.latches[0]).filter(|latch| latch.block == memory.counted)?;
     let mut inner_uses = rustc_hash::FxHashMap::<Value, u32>::default();
     for &block in &natural.blocks {
         let edges = func.out_edges(block).iter().filter(|edge| natural.contains(edge.to));
-        let used = func.body(block).iter().flat_map(|&value| func.operands(value)).chain(edges.flat_map(|edge| func.args(edge)));
+        let used = func
+            .body(block)
+            .iter()
+            .flat_map(|&value| func.operands(value))
+            .chain(edges.flat_map(|edge| func.args(edge)));
         used.for_each(|&value| *inner_uses.entry(value).or_default() += 1);
     }
     let outcome = |value: Value| {
-        let is_passed = |&nth: &usize| func.args(&func[latch.edge])[nth] == value && !matches!(roles[nth], Role::Counter(_));
-        let linear = || evolution.linear(func, natural, value).filter(|it| func.ty(value).is_int() && it.step.known().is_some());
+        let is_passed = |&nth: &usize| {
+            func.args(&func[latch.edge])[nth] == value && !matches!(roles[nth], Role::Counter(_))
+        };
+        let linear = || {
+            evolution
+                .linear(func, natural, value)
+                .filter(|it| func.ty(value).is_int() && it.step.known().is_some())
+        };
         (0..roles.len()).find(is_passed).map(Outcome::Passed).or_else(|| linear().map(Outcome::Linear))
     };
     // What a block that some turns skip defines is not seen past the end of the last.
     let passed = natural.blocks.iter().filter(|&&block| natural.always_passes(graph, block));
-    let defined = passed.flat_map(|&block| func.params(block).iter().chain(func.body(block)).map(move |&it| (it, block)));
-    let is_used_after = |&(value, _): &(Value, Block)| graph.uses[value.index()] > inner_uses.get(&value).copied().unwrap_or(0);
+    let defined = passed
+        .flat_map(|&block| func.params(block).iter().chain(func.body(block)).map(move |&it| (it, block)));
+    let is_used_after = |&(value, _): &(Value, Block)| {
+        graph.uses[value.index()] > inner_uses.get(&value).copied().unwrap_or(0)
+    };
     defined.filter(is_used_after).map(|(value, block)| Some((value, block, outcome(value)?))).collect()
 }

@@ -43,15 +43,22 @@ impl Chain<'_, '_> {
         match node.kind {
             Kind::Carried(nth) if nth == self.nth => Some(Vec::new()),
             Kind::Extend(fit) if matches!(self.kind, Some(Kind::Extreme { .. })) => {
-                let is_first = self.nodes[a].kind == Kind::Carried(self.nth) && self.kept.replace(fit).is_none();
+                let is_first =
+                    self.nodes[a].kind == Kind::Carried(self.nth) && self.kept.replace(fit).is_none();
                 is_first.then(Vec::new)
             }
-            Kind::Extend(fit) if self.kept.map_or(self.ty.bytes(), |kept| kept.bytes) <= fit.bytes => self.terms(a),
+            Kind::Extend(fit) if self.kept.map_or(self.ty.bytes(), |kept| kept.bytes) <= fit.bytes => {
+                self.terms(a)
+            }
             Kind::Select if !self.depends(a) => self.chosen(a, b, c),
             _ if b == Id::NONE || self.depends(a) == self.depends(b) => None,
             Kind::Sub | Kind::Float(VectorOp::Sub) if self.depends(a) => {
                 let is_float = !node.ty.is_int();
-                let negated = self.nodes.make(if is_float { Kind::Float(VectorOp::Neg) } else { Kind::Neg }, node.ty, &[b]);
+                let negated = self.nodes.make(
+                    if is_float { Kind::Float(VectorOp::Neg) } else { Kind::Neg },
+                    node.ty,
+                    &[b],
+                );
                 self.step(if is_float { Kind::Float(VectorOp::Add) } else { Kind::Add }, node.ty, a, negated)
             }
             kind if self.depends(a) => self.step(kind, node.ty, a, b),
@@ -68,7 +75,10 @@ impl Chain<'_, '_> {
             Kind::Float(V::Add | V::Mul | V::PseudoMin | V::PseudoMax) => self.reorders_floats,
             Kind::Whole(Op::Vector2, aux) => {
                 let inst = Inst::nullary(Op::Vector2, ty).with_aux(aux);
-                let is_listed = matches!(inst.vector_op(), V::Add | V::And | V::Or | V::Xor | V::MinS | V::MinU | V::MaxS | V::MaxU);
+                let is_listed = matches!(
+                    inst.vector_op(),
+                    V::Add | V::And | V::Or | V::Xor | V::MinS | V::MinU | V::MaxS | V::MaxU
+                );
                 is_listed && !inst.lanes().is_float()
             }
             _ => false,

@@ -42,12 +42,20 @@ struct Round<'a, 'b> {
 }
 
 /// Gives the block that follows, unless the loop cannot be written or does not pay.
-pub fn write(nodes: &mut Nodes, plan: &Plan, start: &Start, shape: Shape, entry: Block, model: Value) -> Option<Block> {
+pub fn write(
+    nodes: &mut Nodes,
+    plan: &Plan,
+    start: &Start,
+    shape: Shape,
+    entry: Block,
+    model: Value,
+) -> Option<Block> {
     let mut state = nodes.func.params(entry).to_vec();
     let (done, [setup, head]) = (state.pop()?, [(); 2].map(|()| nodes.func.add_block()));
     let mut code = Code::new(nodes.func, model);
     let params = params_after(&mut code, plan, start, &state, done);
-    let bases: Vec<Value> = (0..start.pointers.len()).map(|stream| base(&mut code, plan, start, shape, stream, done)).collect();
+    let bases: Vec<Value> =
+        (0..start.pointers.len()).map(|stream| base(&mut code, plan, start, shape, stream, done)).collect();
     let prelude = code.values;
     let mut writer = Writer::new(nodes, shape, model);
     (writer.block, writer.params, writer.before) = (head, params, prelude);
@@ -77,7 +85,13 @@ fn lowest_turn(shape: Shape, step: i64) -> i64 {
 }
 
 /// The header's parameters after `done` turns, each with its step if it is a counter.
-pub fn params_after(code: &mut Code, plan: &Plan, start: &Start, state: &[Value], done: Value) -> Vec<(Value, i64)> {
+pub fn params_after(
+    code: &mut Code,
+    plan: &Plan,
+    start: &Start,
+    state: &[Value],
+    done: Value,
+) -> Vec<(Value, i64)> {
     let param = |(nth, role): (usize, &Role)| match *role {
         Role::Counter(step) => (start.front.counter(code, nth, step, done), step),
         _ => (state[nth], 0),
@@ -110,15 +124,30 @@ impl Round<'_, '_> {
             self.state[nth] = writer.last_value(nth as u32)?;
         }
         writer.pass_on()?;
-        let mut parts = plan.groups.iter().zip(stored).flat_map(|(group, parts)| parts.into_iter().map(move |it| (group, it)));
+        let mut parts = plan
+            .groups
+            .iter()
+            .zip(stored)
+            .flat_map(|(group, parts)| parts.into_iter().map(move |it| (group, it)));
         parts.try_for_each(|(group, part)| writer.store(group, part))
     }
 
     /// Fills the blocks, and gives the one that follows. `counters` are parameters with their first values and steps,
     /// and the first of them counts up toward `turns`.
-    fn close(mut self, shape: Shape, [entry, setup, head]: [Block; 3], (counters, turns): (&[(Value, Value, i64)], Value), model: Value) -> Block {
-        let (before, mut inside) = (std::mem::take(&mut self.writer.before), std::mem::take(&mut self.writer.inside));
-        let passed = self.writer.passed.iter().map(|it| Variable { param: it.param, first: it.first, next: it.latest });
+    fn close(
+        mut self,
+        shape: Shape,
+        [entry, setup, head]: [Block; 3],
+        (counters, turns): (&[(Value, Value, i64)], Value),
+        model: Value,
+    ) -> Block {
+        let (before, mut inside) =
+            (std::mem::take(&mut self.writer.before), std::mem::take(&mut self.writer.inside));
+        let passed = self.writer.passed.iter().map(|it| Variable {
+            param: it.param,
+            first: it.first,
+            next: it.latest,
+        });
         let mut variables: Vec<Variable> = passed.chain(self.gathered.iter().copied()).collect();
         let after = self.writer.nodes.func.add_block();
         let results = self.results(after);
@@ -145,11 +174,13 @@ impl Round<'_, '_> {
         }
         let done = variables[variables.len() - counters.len()].next;
         variables.sort_by_key(|it| it.param);
-        let (nexts, firsts): (Vec<Value>, Vec<Value>) = variables.iter().map(|it| (it.next, it.first)).unzip();
+        let (nexts, firsts): (Vec<Value>, Vec<Value>) =
+            variables.iter().map(|it| (it.next, it.first)).unzip();
         let args: Vec<Value> = self.gathered.iter().map(|it| it.next).chain([done]).collect();
         let edges = [code.func.new_edge(head, &nexts), code.func.new_edge(after, &args)];
         let back = code.func.constant(code.func.ty(turns), -total as u64);
-        let last_start = code.func.add_for(model, ir::Inst::binary(Op::Add, code.func.ty(turns), turns, back));
+        let last_start =
+            code.func.add_for(model, ir::Inst::binary(Op::Add, code.func.ty(turns), turns, back));
         if self.plan.runs_once(shape) {
             code.jump(block, edges[1]);
         } else {

@@ -33,7 +33,8 @@ impl Memory {
         let Site { graph, natural, evolution, .. } = site;
         let mut assumptions = Vec::new();
         let mut passed = natural.blocks.iter().rev().filter(|&&block| natural.always_passes(graph, block));
-        let (counted, count) = passed.find_map(|&it| Some((it, evolution.count(func, natural, it, &mut assumptions)?)))?;
+        let (counted, count) =
+            passed.find_map(|&it| Some((it, evolution.count(func, natural, it, &mut assumptions)?)))?;
         let mut memory = Memory {
             count,
             counted,
@@ -51,7 +52,8 @@ impl Memory {
             }
         }
         let fits = count.ty.bytes() <= site.context.decls.target.pointer().bytes();
-        (fits && memory.assumptions.iter().all(|it| it.linear.step.known().is_some_and(is_small))).then_some(memory)
+        (fits && memory.assumptions.iter().all(|it| it.linear.step.known().is_some_and(is_small)))
+            .then_some(memory)
     }
 
     fn add(&mut self, func: &Func, site: Site, value: Value) -> Option<()> {
@@ -60,15 +62,19 @@ impl Memory {
         if is_heap && site.context.decls.heap_size.is_none() || access.offset.abs() > MAX_OFFSET {
             return None;
         }
-        let linear = site.evolution.linear_assuming(func, site.natural, access.address, &mut self.assumptions)?;
+        let linear =
+            site.evolution.linear_assuming(func, site.natural, access.address, &mut self.assumptions)?;
         let step = linear.step.known().filter(|&step| is_small(step))?;
         let distance = |at: usize| {
             let distance = linear.first.distance_from(&self.starts[at])?;
-            let distance = if func.ty(access.address) == Type::I32 { i64::from(distance as i32) } else { distance };
+            let distance =
+                if func.ty(access.address) == Type::I32 { i64::from(distance as i32) } else { distance };
             let is_same = self.streams[at].step == step && self.streams[at].mem.is_heap() == is_heap;
-            (is_same && distance.unsigned_abs() < MAX_OFFSET as u64 / MAX_ACCESSES as u64).then_some((at, distance))
+            (is_same && distance.unsigned_abs() < MAX_OFFSET as u64 / MAX_ACCESSES as u64)
+                .then_some((at, distance))
         };
-        let (stream, mut distance) = (0..self.streams.len()).find_map(distance).unwrap_or((self.streams.len(), 0));
+        let (stream, mut distance) =
+            (0..self.streams.len()).find_map(distance).unwrap_or((self.streams.len(), 0));
         if stream == self.streams.len() {
             let mem = Mem::new(Width::Full, if is_heap { Region::HEAP } else { Region::ANY });
             self.streams.push(Stream { pointer: Value::NONE, step, mem });
@@ -78,7 +84,14 @@ impl Memory {
             (self.starts[stream], distance) = (linear.first, 0);
         }
         let offset = distance + access.offset;
-        self.accesses.push(Access { value, stream, offset, bytes: access.bytes(), is_safe: is_heap, window: (0, 0) });
+        self.accesses.push(Access {
+            value,
+            stream,
+            offset,
+            bytes: access.bytes(),
+            is_safe: is_heap,
+            window: (0, 0),
+        });
         (self.streams.len() <= MAX_STREAMS).then_some(())
     }
 
@@ -108,7 +121,9 @@ impl Memory {
     /// The offsets from and up to which one turn uses a stream.
     pub fn extent(&self, stream: usize) -> (i64, i64) {
         let own = self.accesses.iter().filter(|it| it.stream == stream);
-        own.fold((i64::MAX, i64::MIN), |(low, high), it| (low.min(it.offset), high.max(it.offset + i64::from(it.bytes))))
+        own.fold((i64::MAX, i64::MIN), |(low, high), it| {
+            (low.min(it.offset), high.max(it.offset + i64::from(it.bytes)))
+        })
     }
 
     pub fn uses_heap(&self) -> bool {

@@ -98,7 +98,8 @@ impl Sweep<'_> {
     /// The same for floats.
     pub(super) fn compare_float_choice(&mut self, inst: Inst) -> Option<Value> {
         let [condition, first, second] = Some(self.func[inst.args[0]]).filter(|it| it.op == Op::Select)?.args;
-        let outcome = |arm| ir::evaluate(self.func, &Inst { args: [arm, inst.args[1], inst.args[2]], ..inst });
+        let outcome =
+            |arm| ir::evaluate(self.func, &Inst { args: [arm, inst.args[1], inst.args[2]], ..inst });
         Some(self.truth_by_choice(condition, outcome(first)? != 0, outcome(second)? != 0))
     }
 

@@ -34,7 +34,8 @@ impl Sweep<'_> {
 
     /// What a product of pieces has pieces of, and which they are.
     fn pieces(&self, product: Value, factors: &mut Option<[Value; 2]>) -> Option<usize> {
-        let piece = |value| self.upper_piece(value).map(|it| (it, 1)).or_else(|| Some((self.lower_piece(value)?, 0)));
+        let piece =
+            |value| self.upper_piece(value).map(|it| (it, 1)).or_else(|| Some((self.lower_piece(value)?, 0)));
         let (x, y) = self.operands_of(product, Op::Mul)?;
         let ((x, first), (y, second)) = (piece(x)?, piece(y)?);
         match *factors.get_or_insert([x, y]) {
@@ -82,7 +83,9 @@ impl Sweep<'_> {
     #[inline]
     pub(super) fn fold_upper_product(&mut self, inst: Inst) -> Option<Value> {
         let may_be_part = |value: Value| match self.func[value].op {
-            Op::ShrU => self.func[self.func[value].args[0]].op == Op::Add && self.upper_piece(value).is_some(),
+            Op::ShrU => {
+                self.func[self.func[value].args[0]].op == Op::Add && self.upper_piece(value).is_some()
+            }
             op => op == Op::Mul && self.upper_piece(self.func[value].args[0]).is_some(),
         };
         let [a, b, _] = inst.args;
@@ -91,13 +94,15 @@ impl Sweep<'_> {
 
     #[inline(never)]
     fn upper_product(&mut self, a: Value, b: Value) -> Option<Value> {
-        let addends = self.addends(vec![a, b], false).filter(|_| self.context.costs().multiplies_to_divide)?;
+        let addends =
+            self.addends(vec![a, b], false).filter(|_| self.context.costs().multiplies_to_divide)?;
         let is_part = |&it: &Value| self.upper_piece(it).is_some() || self.pieces(it, &mut None) == Some(3);
         let (parts, others): (Vec<Value>, Vec<Value>) = addends.into_iter().partition(is_part);
         let mut all = Expansion::default();
         parts.into_iter().try_for_each(|part| self.expand(part, ONE, MAX_DEPTH, &mut all).map(drop))?;
         let taken: i128 = all.lows.iter().map(|it| -it.1 * i128::from(PIECE)).sum();
-        let is_exact = all.products == [1, 1 << 32, 1 << 32, ONE] && all.lows.iter().all(|it| it.1 <= 0) && taken < ONE;
+        let is_exact =
+            all.products == [1, 1 << 32, 1 << 32, ONE] && all.lows.iter().all(|it| it.1 <= 0) && taken < ONE;
         let [x, y] = all.factors.filter(|_| is_exact)?;
         let upper = self.binary(Op::MulHiU, x, y);
         Some(others.into_iter().fold(upper, |sum, other| self.binary(Op::Add, sum, other)))
@@ -106,11 +111,19 @@ impl Sweep<'_> {
     /// `raised | low`, where those are `middle << 32` and the low piece of the product of the low pieces.
     #[inline]
     pub(super) fn fold_lower_product(&mut self, raised: Value, low: Value) -> Option<Value> {
-        let (middle, _) = self.with_count(raised, Op::Shl).filter(|it| it.1 == 32 && self.func[it.0].op == Op::Add)?;
+        let (middle, _) =
+            self.with_count(raised, Op::Shl).filter(|it| it.1 == 32 && self.func[it.0].op == Op::Add)?;
         let (least, mut factors) = (self.lower_piece(low)?, None);
         (self.pieces(least, &mut factors)? == 0).then_some(())?;
-        let kind = |it: Value| if self.upper_piece(it) == Some(least) { Some(0) } else { self.pieces(it, &mut factors).filter(|&it| it > 0) };
-        let mut kinds: Vec<usize> = self.addends(vec![middle], true)?.into_iter().map(kind).collect::<Option<_>>()?;
+        let kind = |it: Value| {
+            if self.upper_piece(it) == Some(least) {
+                Some(0)
+            } else {
+                self.pieces(it, &mut factors).filter(|&it| it > 0)
+            }
+        };
+        let mut kinds: Vec<usize> =
+            self.addends(vec![middle], true)?.into_iter().map(kind).collect::<Option<_>>()?;
         kinds.sort_unstable();
         let [x, y] = factors.filter(|_| kinds == [0, 1, 2])?;
         Some(self.binary(Op::Mul, x, y))

@@ -20,7 +20,8 @@ pub fn pass_vectors(writer: &mut Writer, cfg: &Cfg, block: Block, roots: &[Root]
     let circles = || roots.iter().filter_map(|root| root.circle.as_ref());
     for circle in circles() {
         let per_vector = circle.params.len() / circle.passed.len();
-        let first = writer.nodes.func.params(block).iter().position(|&it| it == circle.params[0]).unwrap_or(0);
+        let first =
+            writer.nodes.func.params(block).iter().position(|&it| it == circle.params[0]).unwrap_or(0);
         for (&(vector, next), start) in circle.passed.iter().zip((first..).step_by(per_vector)) {
             writer.nodes.func.extend_params(block, [vector]);
             for pred in cfg.preds(block) {
@@ -35,9 +36,18 @@ pub fn pass_vectors(writer: &mut Writer, cfg: &Cfg, block: Block, roots: &[Root]
     }
     let mut picked = Vec::new();
     for circle in circles() {
-        let (per_vector, size) = (circle.params.len() / circle.passed.len(), writer.nodes.func.ty(circle.params[0]).bytes());
+        let (per_vector, size) =
+            (circle.params.len() / circle.passed.len(), writer.nodes.func.ty(circle.params[0]).bytes());
         for (nth, &param) in circle.params.iter().enumerate() {
-            picked.push((param, writer.lane_of(circle.node, circle.passed[nth / per_vector].0, (nth % per_vector) as u32, size)));
+            picked.push((
+                param,
+                writer.lane_of(
+                    circle.node,
+                    circle.passed[nth / per_vector].0,
+                    (nth % per_vector) as u32,
+                    size,
+                ),
+            ));
         }
     }
     if !picked.is_empty() {

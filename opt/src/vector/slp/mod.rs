@@ -51,10 +51,18 @@ pub fn slp(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> b
         let (order, model) = (Order::new(func, context.facts, aliasing, block), func.terminator(block));
         let mut nodes = Nodes::new(func, context, false);
         let writer = Writer::new(&mut nodes, Shape { bytes, turns: 1, is_reversed: false }, model);
-        let mut packer = Packer { writer, order, uses: &graph.uses, bases: Vec::new(), depths: FxHashMap::default(), roots: Vec::new() };
+        let mut packer = Packer {
+            writer,
+            order,
+            uses: &graph.uses,
+            bases: Vec::new(),
+            depths: FxHashMap::default(),
+            roots: Vec::new(),
+        };
         packer.take_seeds(&seeds);
         let Packer { mut writer, order, roots, .. } = packer;
-        let is_done = !roots.is_empty() && rewrite::rewrite(&mut writer, &order, &roots, (&graph.uses, seeds.circle));
+        let is_done =
+            !roots.is_empty() && rewrite::rewrite(&mut writer, &order, &roots, (&graph.uses, seeds.circle));
         if is_done {
             circle::pass_vectors(&mut writer, &graph.cfg, block, &roots, &mut exits);
             changed = true;
@@ -99,7 +107,10 @@ impl Packer<'_, '_> {
         let size = func.access(&func[run[0]]).map_or(1, |it| it.bytes());
         while run.len() > 1 {
             let most = run.len().min((MAX_STORED_BYTES / size) as usize).ilog2();
-            let count = (1..=most).rev().map(|power| 1 << power).find(|&count| self.order.gather_stores(func, &run[..count]));
+            let count = (1..=most)
+                .rev()
+                .map(|power| 1 << power)
+                .find(|&count| self.order.gather_stores(func, &run[..count]));
             groups.extend(count.map(|count| run[..count].to_vec()));
             run = &run[count.unwrap_or(1)..];
         }
@@ -120,7 +131,10 @@ impl Packer<'_, '_> {
             let nodes = &self.writer.nodes;
             let covered = self.writer.computed[mark.computed..].iter().map(|it| match nodes[it.node].kind {
                 Kind::Scalars | Kind::Weave => 0,
-                _ => it.slice.count * nodes.model_of(it.node).map_or(0, |value| cost::of_scalar(&nodes.func[value])),
+                _ => {
+                    it.slice.count
+                        * nodes.model_of(it.node).map_or(0, |value| cost::of_scalar(&nodes.func[value]))
+                }
             });
             self.writer.cost - mark.cost < covered.sum::<u32>() + root.replaced.len() as u32
         });
@@ -138,7 +152,8 @@ impl Packer<'_, '_> {
         let stream = self.bases.iter().rposition(|&it| it == base).unwrap_or_else(|| {
             let address = nodes.func[access.address];
             let is_variable = matches!(address.op, Op::SymAddr | Op::SlotAddr);
-            let pointer = if is_variable { nodes.func.intern(address.with_addend(0)) } else { access.address };
+            let pointer =
+                if is_variable { nodes.func.intern(address.with_addend(0)) } else { access.address };
             nodes.streams.push(Stream { pointer, step: 0, mem: Mem::PLAIN });
             self.bases.push(base);
             self.bases.len() - 1
@@ -197,7 +212,8 @@ impl Packer<'_, '_> {
 
     fn write_params(&mut self, edge: EdgeId, run: Range<usize>) -> Option<Root> {
         let func = &self.writer.nodes.func;
-        let (params, nexts) = (func.params(self.order.block)[run.clone()].to_vec(), func.args(&func[edge])[run].to_vec());
+        let (params, nexts) =
+            (func.params(self.order.block)[run.clone()].to_vec(), func.args(&func[edge])[run].to_vec());
         let size = func.ty(params[0]).bytes();
         let [current, next] = [&params, &nexts].map(|values| {
             let members: Vec<Id> = values.iter().map(|&value| self.read(value)).collect();
@@ -209,7 +225,8 @@ impl Packer<'_, '_> {
     }
 
     fn write_sum(&mut self, root: Value) -> Option<Root> {
-        let (ty, mut work, mut terms, mut sums) = (self.writer.nodes.func.ty(root), vec![root], Vec::new(), Vec::new());
+        let (ty, mut work, mut terms, mut sums) =
+            (self.writer.nodes.func.ty(root), vec![root], Vec::new(), Vec::new());
         while let Some(value) = work.pop() {
             let inst = self.writer.nodes.func[value];
             if value == root || inst.op == Op::Add && self.order.has(value) && self.uses[value.index()] == 1 {
@@ -219,15 +236,21 @@ impl Packer<'_, '_> {
                 terms.push(value);
             }
         }
-        let terms = (terms.len() >= seeds::FEWEST_TERMS).then(|| terms.iter().map(|&term| self.read(term)).collect())?;
+        let terms = (terms.len() >= seeds::FEWEST_TERMS)
+            .then(|| terms.iter().map(|&term| self.read(term)).collect())?;
         let (mut fold, writer) = (Fold { kind: Kind::Add, ty, terms, kept: None }, &mut self.writer);
         fold.pack_terms(writer.nodes);
-        let (packed, single): (Vec<Id>, Vec<Id>) = fold.terms.iter().partition(|&&it| writer.nodes[it].members > 1);
+        let (packed, single): (Vec<Id>, Vec<Id>) =
+            fold.terms.iter().partition(|&&it| writer.nodes[it].members > 1);
         let single: Vec<Value> = single.iter().map(|&it| writer.nodes[it].origin).collect();
         fold.terms = Some(packed).filter(|it| !it.is_empty() && !single.contains(&Value::NONE))?;
         let (vector, zero) = (writer.fold_terms(&fold)?, writer.nodes.func.constant(ty, 0));
         let rest: Vec<Value> = single.into_iter().map(|it| writer.as_type(it, ty)).collect();
         let rest = rest.into_iter().reduce(|a, b| writer.emit(ir::Inst::binary(Op::Add, ty, a, b)));
-        Some(Root { replaced: sums, total: Some(writer.fold_end(&fold, vector, rest.unwrap_or(zero))), ..Root::default() })
+        Some(Root {
+            replaced: sums,
+            total: Some(writer.fold_end(&fold, vector, rest.unwrap_or(zero))),
+            ..Root::default()
+        })
     }
 }

@@ -30,10 +30,19 @@ impl<'a> Order<'a> {
     pub fn new(func: &Func, facts: &'a Facts, aliasing: &'a Aliasing, block: Block) -> Order<'a> {
         let numbered = || func.body(block).iter().copied().zip(0..);
         let effect = |(value, position): (Value, u32)| {
-            let is_plain = func.access(&func[value]).is_some_and(|it| !it.mem.is_volatile() && !it.mem.is_heap());
-            Effect { value, position, latest: position, place: is_plain.then(|| aliasing.accessed(func, facts, &func[value])) }
+            let is_plain =
+                func.access(&func[value]).is_some_and(|it| !it.mem.is_volatile() && !it.mem.is_heap());
+            Effect {
+                value,
+                position,
+                latest: position,
+                place: is_plain.then(|| aliasing.accessed(func, facts, &func[value])),
+            }
         };
-        let effects = numbered().filter(|it| matches!(func[it.0].op.kind(), Kind::Read | Kind::Effect)).map(effect).collect();
+        let effects = numbered()
+            .filter(|it| matches!(func[it.0].op.kind(), Kind::Read | Kind::Effect))
+            .map(effect)
+            .collect();
         Order { block, facts, aliasing, positions: numbered().collect(), effects }
     }
 
@@ -62,7 +71,9 @@ impl<'a> Order<'a> {
             let passed = self.effects[self.index(store) + 1..].iter().take_while(|it| it.position < end);
             passed.enumerate().all(|(count, it)| {
                 // A store may give memory a new type, so types do not keep two stores apart.
-                let place = it.place.map(|place| if func[it.value].op == Op::Store { place.untyped() } else { place });
+                let place = it
+                    .place
+                    .map(|place| if func[it.value].op == Op::Store { place.untyped() } else { place });
                 count < MAX_SEARCHED && place.is_some_and(|place| !self.aliasing.may_overlap(&own, &place))
             })
         };
@@ -78,9 +89,19 @@ impl<'a> Order<'a> {
     pub fn window(&self, func: &Func, load: Value) -> (u32, u32) {
         let (index, own) = (self.index(load), self.aliasing.accessed(func, self.facts, &func[load]));
         // A store further up than these is not put off as far as the nearer half of them.
-        let (searched, furthest) = (&self.effects[index.saturating_sub(2 * MAX_SEARCHED + 2)..index], index.saturating_sub(MAX_SEARCHED));
-        let is_in_the_way = |it: &&Effect| it.place.is_none_or(|place| func[it.value].op == Op::Store && self.aliasing.may_overlap(&own, &place));
-        let first = searched.iter().filter(is_in_the_way).map(|it| it.latest + 1).fold(self.effects[furthest].position, u32::max);
+        let (searched, furthest) = (
+            &self.effects[index.saturating_sub(2 * MAX_SEARCHED + 2)..index],
+            index.saturating_sub(MAX_SEARCHED),
+        );
+        let is_in_the_way = |it: &&Effect| {
+            it.place
+                .is_none_or(|place| func[it.value].op == Op::Store && self.aliasing.may_overlap(&own, &place))
+        };
+        let first = searched
+            .iter()
+            .filter(is_in_the_way)
+            .map(|it| it.latest + 1)
+            .fold(self.effects[furthest].position, u32::max);
         (first, self.effects[index].position)
     }
 }

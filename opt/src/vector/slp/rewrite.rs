@@ -31,10 +31,16 @@ const AFTER_LOOP: u32 = u32::MAX;
 type Positions = FxHashMap<Value, u32>;
 
 /// Rewrites the block if that pays.
-pub fn rewrite(writer: &mut Writer, order: &Order, roots: &[Root], (uses, circle): (&[u32], Option<EdgeId>)) -> bool {
+pub fn rewrite(
+    writer: &mut Writer,
+    order: &Order,
+    roots: &[Root],
+    (uses, circle): (&[u32], Option<EdgeId>),
+) -> bool {
     let (mut positions, lanes) = (place(writer, order, roots), lanes(writer));
     let func = &**writer.nodes.func;
-    let (body, mut first_uses) = (func.body(order.block).to_vec(), first_uses(func, order, roots, uses, circle));
+    let (body, mut first_uses) =
+        (func.body(order.block).to_vec(), first_uses(func, order, roots, uses, circle));
     for &value in &writer.inside {
         func.operands(value).iter().for_each(|&it| note_use(&mut first_uses, it, positions[&value]));
     }
@@ -45,7 +51,8 @@ pub fn rewrite(writer: &mut Writer, order: &Order, roots: &[Root], (uses, circle
     }
     for (position, &value) in body.iter().enumerate().rev() {
         let (func, first_use) = (&**writer.nodes.func, first_uses.get(&value).copied());
-        let is_at_hand = |it: &&(Value, Id, u32)| positions.get(&it.0).is_some_and(|&at| Some(at) < first_use);
+        let is_at_hand =
+            |it: &&(Value, Id, u32)| positions.get(&it.0).is_some_and(|&at| Some(at) < first_use);
         if gone.contains_key(&value) {
             continue;
         } else if first_use.is_none() && !func[value].has_effect() {
@@ -56,13 +63,19 @@ pub fn rewrite(writer: &mut Writer, order: &Order, roots: &[Root], (uses, circle
             if first_use == Some(AFTER_LOOP) {
                 writer.cost = cost;
             }
-            positions.extend(writer.inside[before..].iter().map(|&it| (it, positions[&vector])).collect::<Vec<_>>());
+            positions.extend(
+                writer.inside[before..].iter().map(|&it| (it, positions[&vector])).collect::<Vec<_>>(),
+            );
             gone.insert(value, Some(scalar));
         } else {
             func.operands(value).iter().for_each(|&it| note_use(&mut first_uses, it, position as u32));
         }
     }
-    let saved: u32 = body.iter().filter(|it| gone.contains_key(it)).map(|&it| cost::of_scalar(&writer.nodes.func[it])).sum();
+    let saved: u32 = body
+        .iter()
+        .filter(|it| gone.contains_key(it))
+        .map(|&it| cost::of_scalar(&writer.nodes.func[it]))
+        .sum();
     if writer.cost < saved {
         commit(writer, order, &body, &positions, &gone);
     }
@@ -76,9 +89,16 @@ fn note_use(first_uses: &mut Positions, value: Value, position: u32) {
 /// Starts with the values that edges or other blocks use.
 fn first_uses(func: &Func, order: &Order, roots: &[Root], uses: &[u32], circle: Option<EdgeId>) -> Positions {
     let (body, mut inner) = (func.body(order.block), FxHashMap::<Value, u32>::default());
-    let (mut passed, packed) = (circle.map_or(Vec::new(), |edge| func.args(&func[edge]).to_vec()), roots.iter().flat_map(|it| &it.circle));
-    body.iter().flat_map(|&it| func.operands(it)).chain(&passed).for_each(|&it| *inner.entry(it).or_default() += 1);
-    let is_used_outside = |it: &&Value| uses.get(it.index()).is_none_or(|&all| all > inner.get(it).copied().unwrap_or(0));
+    let (mut passed, packed) = (
+        circle.map_or(Vec::new(), |edge| func.args(&func[edge]).to_vec()),
+        roots.iter().flat_map(|it| &it.circle),
+    );
+    body.iter()
+        .flat_map(|&it| func.operands(it))
+        .chain(&passed)
+        .for_each(|&it| *inner.entry(it).or_default() += 1);
+    let is_used_outside =
+        |it: &&Value| uses.get(it.index()).is_none_or(|&all| all > inner.get(it).copied().unwrap_or(0));
     let outside = if circle.is_some() { AFTER_LOOP } else { AT_END };
     let mut first_uses: Positions = body.iter().filter(is_used_outside).map(|&it| (it, outside)).collect();
     for next in packed.flat_map(|it| &it.nexts) {
@@ -92,15 +112,25 @@ fn place(writer: &Writer, order: &Order, roots: &[Root]) -> Positions {
     let (nodes, func, mut positions) = (&writer.nodes, &writer.nodes.func, Positions::default());
     for root in roots {
         let end = order.end_of(root.circle.as_ref().map_or(&root.replaced, |it| &it.nexts));
-        for (&value, &node) in writer.inside[root.written.clone()].iter().zip(&writer.authors[root.written.clone()]) {
+        for (&value, &node) in
+            writer.inside[root.written.clone()].iter().zip(&writer.authors[root.written.clone()])
+        {
             let members = || nodes.members_of(node).iter().filter_map(|&it| order.position(nodes[it].origin));
             let wanted = match func[value].op {
                 _ if node == Id::NONE => end,
-                Op::Load => (0..nodes[node].members).map(|it| nodes.access(node, it).window.1).min().unwrap_or(end),
+                Op::Load => {
+                    (0..nodes[node].members).map(|it| nodes.access(node, it).window.1).min().unwrap_or(end)
+                }
                 _ => members().max().unwrap_or(0).min(end),
             };
-            let operands = func.operands(value).iter().filter_map(|it| positions.get(it).copied().or(order.position(*it)));
-            positions.insert(value, if func[value].op == Op::Store { end } else { operands.fold(wanted, u32::max) });
+            let operands = func
+                .operands(value)
+                .iter()
+                .filter_map(|it| positions.get(it).copied().or(order.position(*it)));
+            positions.insert(
+                value,
+                if func[value].op == Op::Store { end } else { operands.fold(wanted, u32::max) },
+            );
         }
     }
     positions.extend(roots.iter().filter_map(|root| Some((root.total?, order.end_of(&root.replaced)))));
@@ -118,7 +148,8 @@ fn place(writer: &Writer, order: &Order, roots: &[Root]) -> Positions {
 fn lanes(writer: &Writer) -> FxHashMap<Value, (Value, Id, u32)> {
     let (nodes, mut lanes) = (&writer.nodes, FxHashMap::default());
     for it in writer.computed.iter().filter(|it| !matches!(nodes[it.node].kind, Kind::Scalars | Kind::Load)) {
-        let members = nodes.members_of(it.node).iter().skip(it.slice.first as usize).take(it.slice.count as usize);
+        let members =
+            nodes.members_of(it.node).iter().skip(it.slice.first as usize).take(it.slice.count as usize);
         for (lane, origin) in (0..).zip(members.map(|&member| nodes[member].origin)) {
             if origin != Value::NONE && nodes.func.ty(origin).bytes() == it.size {
                 lanes.entry(origin).or_insert((it.vector, it.node, lane));
@@ -128,7 +159,13 @@ fn lanes(writer: &Writer) -> FxHashMap<Value, (Value, Id, u32)> {
     lanes
 }
 
-fn commit(writer: &mut Writer, order: &Order, body: &[Value], positions: &Positions, gone: &FxHashMap<Value, Option<Value>>) {
+fn commit(
+    writer: &mut Writer,
+    order: &Order,
+    body: &[Value],
+    positions: &Positions,
+    gone: &FxHashMap<Value, Option<Value>>,
+) {
     let mut added = std::mem::take(&mut writer.inside);
     added.sort_by_key(|value| positions[value]);
     let (func, mut added) = (&mut *writer.nodes.func, added.into_iter().peekable());
@@ -140,7 +177,8 @@ fn commit(writer: &mut Writer, order: &Order, body: &[Value], positions: &Positi
             Some(None) => {}
         }
         // A call's other results stay right behind it.
-        let is_inside_call = body.get(position as usize + 1).is_some_and(|&it| func[it].op.kind() == ir::Kind::Projection);
+        let is_inside_call =
+            body.get(position as usize + 1).is_some_and(|&it| func[it].op.kind() == ir::Kind::Projection);
         while let Some(value) = added.next_if(|it| positions[it] <= position && !is_inside_call) {
             func.list(value);
         }

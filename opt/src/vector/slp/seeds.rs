@@ -15,7 +15,9 @@ pub struct Base(u8, u32);
 pub fn base_and_offset(func: &Func, access: &Access) -> (Base, i64) {
     let inst = func[access.address];
     match inst.op {
-        Op::SymAddr | Op::SlotAddr => (Base(inst.op as u8, inst.args[0].0), access.offset + i64::from(inst.addend())),
+        Op::SymAddr | Op::SlotAddr => {
+            (Base(inst.op as u8, inst.args[0].0), access.offset + i64::from(inst.addend()))
+        }
         _ => (Base(u8::MAX, access.address.0), access.offset),
     }
 }
@@ -47,10 +49,14 @@ impl Seeds {
         self.sums.clear();
         let mut loads = 0;
         for &value in func.body(block) {
-            match func.access(&func[value]).filter(|it| !it.mem.is_volatile() && !it.mem.is_heap() && it.bytes() <= 8) {
+            match func
+                .access(&func[value])
+                .filter(|it| !it.mem.is_volatile() && !it.mem.is_heap() && it.bytes() <= 8)
+            {
                 Some(access @ Access { stored: Some(stored), .. }) => {
                     let (base, offset) = base_and_offset(func, &access);
-                    let has_work = matches!(func[stored].op.kind(), ir::Kind::Pure | ir::Kind::Read) || func[stored].op == Op::Const;
+                    let has_work = matches!(func[stored].op.kind(), ir::Kind::Pure | ir::Kind::Read)
+                        || func[stored].op == Op::Const;
                     self.stores.push(Store { base, bytes: access.bytes(), offset, value, has_work });
                 }
                 Some(_) => loads += 1,
@@ -71,11 +77,17 @@ impl Seeds {
         let mut circles = func.edge_ids(block).filter(|&edge| func[edge].to == block);
         self.circle = circles.next().filter(|_| circles.next().is_none());
         let nexts = self.circle.map_or(&[][..], |edge| func.args(&func[edge]));
-        let has_work = |it: &ir::Inst| it.op.kind() == ir::Kind::Pure && it.ty.bytes() <= 8 && func[it.args[1]].op != Op::Const;
+        let has_work = |it: &ir::Inst| {
+            it.op.kind() == ir::Kind::Pure && it.ty.bytes() <= 8 && func[it.args[1]].op != Op::Const
+        };
         let mut start = 0;
-        for run in nexts.chunk_by(|&a, &b| (func[a].op, func[a].ty) == (func[b].op, func[b].ty) && has_work(&func[a]) && has_work(&func[b])) {
+        for run in nexts.chunk_by(|&a, &b| {
+            (func[a].op, func[a].ty) == (func[b].op, func[b].ty) && has_work(&func[a]) && has_work(&func[b])
+        }) {
             let count = 1 << run.len().min(MAX_PARAMS).ilog2();
-            self.params.extend((count * func.ty(run[0]).bytes() as usize >= 16 && count > 1).then_some(start..start + count));
+            self.params.extend(
+                (count * func.ty(run[0]).bytes() as usize >= 16 && count > 1).then_some(start..start + count),
+            );
             start += run.len();
         }
     }
@@ -83,14 +95,20 @@ impl Seeds {
     /// The stores that follow each other in memory, in that order.
     pub fn runs(&self) -> impl Iterator<Item = Vec<Value>> {
         let follows = |a: &Store, b: &Store| {
-            (a.base, a.bytes, a.offset + i64::from(a.bytes)) == (b.base, b.bytes, b.offset) && a.has_work && b.has_work
+            (a.base, a.bytes, a.offset + i64::from(a.bytes)) == (b.base, b.bytes, b.offset)
+                && a.has_work
+                && b.has_work
         };
-        self.stores.chunk_by(follows).filter(|run| run.len() > 1).map(|run| run.iter().map(|it| it.value).collect())
+        self.stores
+            .chunk_by(follows)
+            .filter(|run| run.len() > 1)
+            .map(|run| run.iter().map(|it| it.value).collect())
     }
 }
 
 fn is_long_sum(func: &Func, value: Value) -> bool {
-    let is_sum = |it: &Value| func[*it].op == Op::Add && func[*it].aux & (ir::WITHIN_FIRST | ir::WITHIN_SECOND) == 0;
+    let is_sum =
+        |it: &Value| func[*it].op == Op::Add && func[*it].aux & (ir::WITHIN_FIRST | ir::WITHIN_SECOND) == 0;
     let deeper = |&it: &Value| func[it].args[..2].iter().copied().find(is_sum);
     std::iter::successors(Some(value).filter(is_sum), deeper).nth(FEWEST_TERMS - 2).is_some()
 }

@@ -33,7 +33,8 @@ impl Writer<'_, '_> {
             // The lanes that are not in use could raise a float exception, on which a program may trap.
             Kind::Float(Div | Sqrt) if slice.count * size < 16 => None,
             _ => {
-                let operands: Option<Vec<Value>> = node.operands().map(|it| self.get(it, size, slice)).collect();
+                let operands: Option<Vec<Value>> =
+                    node.operands().map(|it| self.get(it, size, slice)).collect();
                 Some(self.operate(id, size, &operands?))
             }
         }
@@ -56,14 +57,17 @@ impl Writer<'_, '_> {
             Kind::Narrow(op, _) => self.apply(op, lanes, operands),
             Kind::Less { is_signed } => self.less(both.orders_signed(size, is_signed), lanes, operands),
             Kind::Distance => {
-                let [least, most] = [false, true]
-                    .map(|is_max| self.combine(Kind::Extreme { is_max, is_signed: true }, both, lanes, operands));
+                let [least, most] = [false, true].map(|is_max| {
+                    self.combine(Kind::Extreme { is_max, is_signed: true }, both, lanes, operands)
+                });
                 self.apply(Sub, lanes, &[most, least])
             }
             Kind::Bswap => self.shuffle([operands[0]; 2], 1, |byte| byte ^ (size - 1)),
             Kind::Whole(op, aux) => {
                 let mut args = [Value(0); 3];
-                args.iter_mut().zip(operands.iter().copied().chain(self.nodes.values(id))).for_each(|(to, it)| *to = it);
+                args.iter_mut()
+                    .zip(operands.iter().copied().chain(self.nodes.values(id)))
+                    .for_each(|(to, it)| *to = it);
                 self.emit(Inst { op, ty: self.ty(operands[0]), aux, args })
             }
             Kind::Mul if size == 8 && both.fit().bytes <= 4 => {
@@ -87,18 +91,26 @@ impl Writer<'_, '_> {
             Kind::Or => Or,
             Kind::Xor => Xor,
             Kind::Float(op) => op,
-            Kind::Extreme { is_max, is_signed } => match (is_max, range.orders_signed(lanes.bytes(), is_signed)) {
-                (_, is_signed) if lanes == Lanes::I64 => {
-                    let (is_less, [a, b]) = (self.less(is_signed, lanes, operands), [operands[0], operands[1]]);
-                    return self.apply(BitSelect, lanes, &if is_max { [b, a, is_less] } else { [a, b, is_less] });
+            Kind::Extreme { is_max, is_signed } => {
+                match (is_max, range.orders_signed(lanes.bytes(), is_signed)) {
+                    (_, is_signed) if lanes == Lanes::I64 => {
+                        let (is_less, [a, b]) =
+                            (self.less(is_signed, lanes, operands), [operands[0], operands[1]]);
+                        return self.apply(
+                            BitSelect,
+                            lanes,
+                            &if is_max { [b, a, is_less] } else { [a, b, is_less] },
+                        );
+                    }
+                    (true, true) => MaxS,
+                    (true, false) => MaxU,
+                    (false, true) => MinS,
+                    (false, false) => MinU,
                 }
-                (true, true) => MaxS,
-                (true, false) => MaxU,
-                (false, true) => MinS,
-                (false, false) => MinU,
-            },
+            }
             Kind::Whole(op, aux) => {
-                return self.emit(Inst::binary(op, self.ty(operands[0]), operands[0], operands[1]).with_aux(aux));
+                return self
+                    .emit(Inst::binary(op, self.ty(operands[0]), operands[0], operands[1]).with_aux(aux));
             }
             _ => unreachable!("the other kinds are written elsewhere"),
         };
@@ -145,7 +157,8 @@ impl Writer<'_, '_> {
             let mask = self.repeated(self.ty(value), lanes, (bits - 1).into());
             counts = self.apply(And, lanes, &[counts, mask]);
         }
-        (self.nodes.has(Feature::ShiftsByLane) && each.exists_for(lanes)).then(|| self.apply(each, lanes, &[value, counts]))
+        (self.nodes.has(Feature::ShiftsByLane) && each.exists_for(lanes))
+            .then(|| self.apply(each, lanes, &[value, counts]))
     }
 
     fn extend_in_place(&mut self, value: Value, fit: Fit, size: u32) -> Value {
@@ -163,7 +176,8 @@ impl Writer<'_, '_> {
 
     fn select(&mut self, node: &Node, size: u32, slice: Slice) -> Option<Value> {
         let [mask, yes, no] = node.args;
-        let is_zero = |id| self.nodes.uniform(id).and_then(|value| self.nodes.func.as_const(value)) == Some(0);
+        let is_zero =
+            |id| self.nodes.uniform(id).and_then(|value| self.nodes.func.as_const(value)) == Some(0);
         let (op, operands) = match (is_zero(yes), is_zero(no)) {
             (_, true) => (And, &[yes, mask][..]),
             (true, _) => (AndNot, &[no, mask][..]),
@@ -175,21 +189,26 @@ impl Writer<'_, '_> {
 
     fn convert(&mut self, node: &Node, op: Op, slice: Slice) -> Option<Value> {
         let (source, from) = (node.args[0], self.nodes[node.args[0]].ty);
-        let (to_double, chops) = (node.ty == Type::F64, op == Op::FloatToS && self.nodes.has(Feature::SseLanes));
+        let (to_double, chops) =
+            (node.ty == Type::F64, op == Op::FloatToS && self.nodes.has(Feature::SseLanes));
         let (vector_op, lanes) = match op {
             Op::Bitcast => return self.get(source, node.ty.bytes(), slice),
             Op::FConvert if to_double => (Promote, Lanes::F64),
             Op::FConvert => (Demote, Lanes::F32),
             Op::SToFloat => (FromIntS, if to_double { Lanes::F64 } else { Lanes::F32 }),
             Op::UToFloat => (FromIntU, if to_double { Lanes::F64 } else { Lanes::F32 }),
-            Op::FloatToS | Op::FloatToSSat if from == Type::F32 => (if chops { ChopF32 } else { FromF32S }, Lanes::I32),
+            Op::FloatToS | Op::FloatToSSat if from == Type::F32 => {
+                (if chops { ChopF32 } else { FromF32S }, Lanes::I32)
+            }
             Op::FloatToS | Op::FloatToSSat => (if chops { ChopF64 } else { FromF64S }, Lanes::I32),
             _ => (if from == Type::F32 { FromF32U } else { FromF64U }, Lanes::I32),
         };
         let source_size = if from == Type::F64 { 8 } else { 4 };
         let [source_type, ty] = [source_size, lanes.bytes()].map(|size| type_for(size * slice.count));
         let widens = (source_type, ty) == (Type::V128, Type::V256);
-        if source_size * slice.count <= self.shape.bytes && vector_op.result_for(lanes, source_type, widens) == Some(ty) {
+        if source_size * slice.count <= self.shape.bytes
+            && vector_op.result_for(lanes, source_type, widens) == Some(ty)
+        {
             let value = self.get(source, source_size, slice)?;
             return Some(self.apply_as(ty, vector_op, lanes, &[value]));
         }

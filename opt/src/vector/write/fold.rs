@@ -34,7 +34,11 @@ impl Fold {
 
     /// The bytes that each turn adds to it, as a power of two.
     pub fn bytes_per_turn(&self, nodes: &Nodes) -> u32 {
-        self.terms.iter().map(|&it| crate::vector::node::low_bit(nodes[it].members * nodes[it].floor)).min().unwrap_or(1)
+        self.terms
+            .iter()
+            .map(|&it| crate::vector::node::low_bit(nodes[it].members * nodes[it].floor))
+            .min()
+            .unwrap_or(1)
     }
 }
 
@@ -50,7 +54,9 @@ impl Writer<'_, '_> {
     fn is_idempotent(fold: &Fold) -> bool {
         use VectorOp::*;
         match fold.kind {
-            Kind::Whole(op, aux) => !matches!(Inst::nullary(op, fold.ty).with_aux(aux).vector_op(), Add | Xor),
+            Kind::Whole(op, aux) => {
+                !matches!(Inst::nullary(op, fold.ty).with_aux(aux).vector_op(), Add | Xor)
+            }
             kind => matches!(kind, Kind::Float(PseudoMin | PseudoMax)),
         }
     }
@@ -60,7 +66,9 @@ impl Writer<'_, '_> {
         let lanes = self.fold_lanes(fold);
         let sign = 1 << (8 * lanes.bytes() - 1);
         let bits = match fold.kind {
-            Kind::Whole(..) if Self::is_idempotent(fold) => return self.of_vectors(&[value; 2][..ty.bytes() as usize / 16]),
+            Kind::Whole(..) if Self::is_idempotent(fold) => {
+                return self.of_vectors(&[value; 2][..ty.bytes() as usize / 16]);
+            }
             _ if Self::is_idempotent(fold) => return self.emit(Inst { ty, ..Inst::splat(lanes, value) }),
             Kind::Mul => 1,
             Kind::And => u64::MAX,
@@ -68,7 +76,8 @@ impl Writer<'_, '_> {
             Kind::Float(VectorOp::Mul) => 1f64.to_bits(),
             Kind::Float(_) => sign,
             Kind::Extreme { is_max, is_signed } => {
-                let least = if fold.range(self.nodes).orders_signed(lanes.bytes(), is_signed) { sign } else { 0 };
+                let least =
+                    if fold.range(self.nodes).orders_signed(lanes.bytes(), is_signed) { sign } else { 0 };
                 if is_max { least } else { !least }
             }
             _ => 0,
@@ -81,7 +90,11 @@ impl Writer<'_, '_> {
         let size = fold.size(self.nodes);
         let mut vectors = Vec::new();
         for &term in &fold.terms {
-            vectors.extend(if fold.kind == Kind::Add { self.addends(term, size) } else { self.full_vectors(term, size) }?);
+            vectors.extend(if fold.kind == Kind::Add {
+                self.addends(term, size)
+            } else {
+                self.full_vectors(term, size)
+            }?);
         }
         let narrowest = vectors.iter().map(|&it| self.ty(it)).min_by_key(|ty| ty.bytes())?;
         let mut all = None;
@@ -118,9 +131,15 @@ impl Writer<'_, '_> {
         let node = self.nodes[term];
         let ([a, b, _], is_signed) = (node.args, !node.range.is_natural());
         let holds = |fit: Fit, id| fit.holds(self.nodes[id].range) && self.nodes[id].floor <= fit.bytes;
-        let (fills, has_sums) = (|own| self.per_vector(term, own) * own >= 16, self.nodes.has(Feature::SseLanes));
+        let (fills, has_sums) =
+            (|own| self.per_vector(term, own) * own >= 16, self.nodes.has(Feature::SseLanes));
         match node.kind {
-            Kind::Distance if has_sums && size > 1 && fills(1) && [a, b].iter().all(|&it| holds(Fit::unsigned(1), it)) => {
+            Kind::Distance
+                if has_sums
+                    && size > 1
+                    && fills(1)
+                    && [a, b].iter().all(|&it| holds(Fit::unsigned(1), it)) =>
+            {
                 self.full_pairs(VectorOp::DistanceSum, Lanes::I64, [a, b], 1)
             }
             Kind::Mul if size == 4 && fills(2) && [a, b].iter().all(|&it| holds(Fit::signed(2), it)) => {
@@ -130,14 +149,23 @@ impl Writer<'_, '_> {
             _ if node.native == 1 && has_sums && !is_signed => {
                 let bytes = self.full_vectors(term, 1)?;
                 let zero = self.repeated(self.ty(bytes[0]), Lanes::I8, 0);
-                Some(bytes.into_iter().map(|it| self.apply(VectorOp::DistanceSum, Lanes::I64, &[it, zero])).collect())
+                Some(
+                    bytes
+                        .into_iter()
+                        .map(|it| self.apply(VectorOp::DistanceSum, Lanes::I64, &[it, zero]))
+                        .collect(),
+                )
             }
             _ if size == 8 => self.full_vectors(term, size),
             _ => {
                 let op = if is_signed { VectorOp::AddPairsS } else { VectorOp::AddPairsU };
                 let sizes = [2, 4].into_iter().filter(|it| (2 * node.native..=size).contains(it));
                 let vectors = self.full_vectors(term, node.native)?.into_iter();
-                Some(vectors.map(|it| sizes.clone().fold(it, |it, to| self.apply(op, Lanes::of_bytes(to), &[it]))).collect())
+                Some(
+                    vectors
+                        .map(|it| sizes.clone().fold(it, |it, to| self.apply(op, Lanes::of_bytes(to), &[it])))
+                        .collect(),
+                )
             }
         }
     }
@@ -157,7 +185,11 @@ impl Writer<'_, '_> {
         }
         let mut total = self.emit(Inst::get_lane(lanes, vector, 0));
         if !lanes.is_float() {
-            total = self.scalar_extended(total, fold.ty, Fit { bytes: lanes.bytes(), ..fold.range(self.nodes).fit() });
+            total = self.scalar_extended(
+                total,
+                fold.ty,
+                Fit { bytes: lanes.bytes(), ..fold.range(self.nodes).fit() },
+            );
         }
         self.fold_scalars(fold, value, total)
     }
@@ -173,7 +205,8 @@ impl Writer<'_, '_> {
             Kind::Float(VectorOp::Mul) => Op::FMul,
             Kind::Extreme { is_max, is_signed } => {
                 value = fold.kept.map_or(value, |fit| self.scalar_extended(value, fold.ty, fit));
-                let is_less = self.emit(Inst::cmp(if is_signed { ir::Cond::LtS } else { ir::Cond::LtU }, value, total));
+                let is_less =
+                    self.emit(Inst::cmp(if is_signed { ir::Cond::LtS } else { ir::Cond::LtU }, value, total));
                 let arms = if is_max { [is_less, total, value] } else { [is_less, value, total] };
                 return self.emit(Inst::ternary(Op::Select, fold.ty, arms));
             }

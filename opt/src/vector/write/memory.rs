@@ -45,7 +45,8 @@ impl Writer<'_, '_> {
     /// Whether all the lanes of a load follow each other in memory, and need no mask.
     pub(super) fn is_dense(&self, load: Id) -> bool {
         let node = &self.nodes[load];
-        node.args[0] == Id::NONE && self.is_contiguous(load, Slice { first: 0, count: node.members * self.shape.turns })
+        node.args[0] == Id::NONE
+            && self.is_contiguous(load, Slice { first: 0, count: node.members * self.shape.turns })
     }
 
     fn read(&mut self, stream: usize, ty: Type, width: Width, offset: i64) -> Value {
@@ -55,7 +56,9 @@ impl Writer<'_, '_> {
 
     fn write(&mut self, stream: usize, width: Width, offset: i64, value: Value) {
         let stream = self.nodes.streams[stream];
-        self.emit(Inst::store(stream.mem.with_width(width), stream.pointer, 0, value).at(stream.pointer, offset));
+        self.emit(
+            Inst::store(stream.mem.with_width(width), stream.pointer, 0, value).at(stream.pointer, offset),
+        );
     }
 
     fn address(&mut self, stream: usize, offset: i64) -> Value {
@@ -92,7 +95,8 @@ impl Writer<'_, '_> {
         if bytes <= 16 {
             return Some(self.load_scattered(id, slice));
         }
-        self.load_halves_alike(id, slice).or_else(|| self.by_halves(size, slice, |this, half| this.load(id, half)))
+        self.load_halves_alike(id, slice)
+            .or_else(|| self.by_halves(size, slice, |this, half| this.load(id, half)))
     }
 
     fn load_each(&mut self, id: Id, slice: Slice) -> Value {
@@ -105,16 +109,22 @@ impl Writer<'_, '_> {
     }
 
     fn load_scattered(&mut self, id: Id, slice: Slice) -> Value {
-        let Some(Windows { bytes, picks }) = self.windows(id, slice) else { return self.load_each(id, slice) };
+        let Some(Windows { bytes, picks }) = self.windows(id, slice) else {
+            return self.load_each(id, slice);
+        };
         let stream = self.nodes.access(id, 0).stream;
         let (offsets, lanes): (Vec<i64>, Vec<u32>) = picks.into_iter().unzip();
-        let picks: Vec<Pick> = once_each(&offsets, |offset| self.read_bytes(stream, offset, bytes)).into_iter().zip(lanes).collect();
+        let picks: Vec<Pick> = once_each(&offsets, |offset| self.read_bytes(stream, offset, bytes))
+            .into_iter()
+            .zip(lanes)
+            .collect();
         self.gather(&picks, self.nodes[id].native)
     }
 
     /// Where both halves pick the same lanes of their windows, one set of shuffles serves both.
     fn load_halves_alike(&mut self, id: Id, slice: Slice) -> Option<Value> {
-        let [low, high] = slice.halves().map(|half| self.windows(id, half).filter(|_| !self.is_contiguous(id, half)));
+        let [low, high] =
+            slice.halves().map(|half| self.windows(id, half).filter(|_| !self.is_contiguous(id, half)));
         let (low, high, stream) = (low?, high?, self.nodes.access(id, 0).stream);
         let shift = high.picks[0].0 - low.picks[0].0;
         let shifted = low.picks.iter().map(|&(offset, lane)| (offset + shift, lane));
@@ -134,12 +144,15 @@ impl Writer<'_, '_> {
     fn readable(&self, id: Id, slice: Slice) -> (i64, i64) {
         let own = self.nodes.access(id, 0);
         let reach = self.nodes.streams[own.stream].step.abs().min(MAX_SPAN / 4);
-        let is_near = |it: &&Access| it.stream == own.stream && it.is_safe && (it.offset - own.offset).abs() < reach;
+        let is_near =
+            |it: &&Access| it.stream == own.stream && it.is_safe && (it.offset - own.offset).abs() < reach;
         let turns = [slice.first, slice.first + slice.count - 1].map(|lane| self.place(id, lane).0);
         let neighbours = self.nodes.accesses.iter().filter(is_near);
         let theirs = neighbours.flat_map(|it| turns.map(|turn| (self.offset_in(turn, it), it.bytes)));
         let all = slice.lanes().map(|lane| (self.offset_of(id, lane), own.bytes)).chain(theirs);
-        all.fold((i64::MAX, i64::MIN), |(low, high), (at, bytes)| (low.min(at), high.max(at + i64::from(bytes))))
+        all.fold((i64::MAX, i64::MIN), |(low, high), (at, bytes)| {
+            (low.min(at), high.max(at + i64::from(bytes)))
+        })
     }
 
     fn windows(&self, id: Id, slice: Slice) -> Option<Windows> {
@@ -170,7 +183,11 @@ impl Writer<'_, '_> {
     }
 
     /// Writes one of the vectors that `stored` gave.
-    pub fn store(&mut self, group: &StoreGroup, (slice, mut vector, mask): (Slice, Value, Option<Value>)) -> Option<()> {
+    pub fn store(
+        &mut self,
+        group: &StoreGroup,
+        (slice, mut vector, mask): (Slice, Value, Option<Value>),
+    ) -> Option<()> {
         let (first, members) = (group.first, self.nodes[group.value].members);
         let (size, run, step) = (first.bytes, members * first.bytes, self.nodes.streams[first.stream].step);
         let offset_of = |this: &Self, lane| {
@@ -182,7 +199,8 @@ impl Writer<'_, '_> {
         if let Some(mask) = mask {
             let address = self.address(first.stream, offset_of(self, slice.first));
             let store = Inst::ternary(Op::StoreWhere, Type::Void, [address, vector, mask]);
-            return (is_dense && bytes >= 16).then(|| _ = self.emit(store.with_aux(Lanes::of_bytes(size.min(8)) as u16)));
+            return (is_dense && bytes >= 16)
+                .then(|| _ = self.emit(store.with_aux(Lanes::of_bytes(size.min(8)) as u16)));
         }
         let is_backward = forward == -i64::from(run) && run.is_power_of_two() && run < bytes.min(16);
         let piece = match bytes {

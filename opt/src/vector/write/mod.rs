@@ -155,7 +155,12 @@ impl<'a, 'b> Writer<'a, 'b> {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { written: self.inside.len(), computed: self.computed.len(), cost: self.cost, remembered: self.requests.len() }
+        Mark {
+            written: self.inside.len(),
+            computed: self.computed.len(),
+            cost: self.cost,
+            remembered: self.requests.len(),
+        }
     }
 
     /// Forgets what has been written since the mark.
@@ -217,7 +222,8 @@ impl<'a, 'b> Writer<'a, 'b> {
             self.inside.push(value);
             self.authors.push(self.author);
             self.varying.insert(value);
-            self.cost += cost::of_vector(func, &inst, self.nodes.arch, !self.nodes.has(Feature::ThreeOperands));
+            self.cost +=
+                cost::of_vector(func, &inst, self.nodes.arch, !self.nodes.has(Feature::ThreeOperands));
         }
         // In straight code a store may come between two loads of the same place.
         if inst.ty != Type::Void && (self.nodes.is_loop || inst.op != Op::Load) {
@@ -297,7 +303,8 @@ impl<'a, 'b> Writer<'a, 'b> {
     fn locate(&mut self, id: Id, own: u32, size: u32, slice: Slice) -> Option<(Value, u32)> {
         let whole = slice.within(self.per_vector(id, size));
         if slice.count < whole.count && !self.comes_in_pieces(id, own, size) {
-            let (vector, position) = (self.resized(id, own, size, whole)?, (slice.first - whole.first) * size);
+            let (vector, position) =
+                (self.resized(id, own, size, whole)?, (slice.first - whole.first) * size);
             return Some((self.half(vector, position / 16), position % 16));
         }
         let vector = match own.cmp(&size) {
@@ -370,7 +377,10 @@ impl<'a, 'b> Writer<'a, 'b> {
 
     /// Whether any lane of a mask holds, as an `I32`. It may err toward yes.
     pub fn any(&mut self, mask: Id) -> Option<Value> {
-        let all = self.vectors(mask, self.nodes[mask].floor)?.into_iter().reduce(|a, b| self.apply(VectorOp::Or, Lanes::I8, &[a, b]))?;
+        let all = self
+            .vectors(mask, self.nodes[mask].floor)?
+            .into_iter()
+            .reduce(|a, b| self.apply(VectorOp::Or, Lanes::I8, &[a, b]))?;
         Some(self.apply_as(Type::I32, VectorOp::AnyTrue, Lanes::I8, &[all]))
     }
 

@@ -27,26 +27,38 @@ impl Writer<'_, '_> {
         let (first, second) = (self.nodes.func[low], self.nodes.func[high]);
         match first.op {
             Op::Half if first.lane() == 0 && second == Inst::half(first.args[0], 1) => first.args[0],
-            Op::Wide if low == high => self.nodes.func.wide_constant(Type::V256, self.nodes.func.wide_bits(&first)),
+            Op::Wide if low == high => {
+                self.nodes.func.wide_constant(Type::V256, self.nodes.func.wide_bits(&first))
+            }
             _ => self.emit(Inst::binary(Op::Join, Type::V256, low, high)),
         }
     }
 
     /// The first `bytes` of one vector, and then those of the other.
     pub(super) fn concatenate(&mut self, parts: [Value; 2], bytes: u32) -> Value {
-        if bytes == 16 { self.join(parts) } else { self.shuffle(parts, bytes, |lane| lane % 2 * 16 / bytes + lane / 2) }
+        if bytes == 16 {
+            self.join(parts)
+        } else {
+            self.shuffle(parts, bytes, |lane| lane % 2 * 16 / bytes + lane / 2)
+        }
     }
 
     /// Lanes of `size` bytes, each from the lane of the two sources that `source` gives for it.
     pub(super) fn shuffle(&mut self, sources: [Value; 2], size: u32, source: impl Fn(u32) -> u32) -> Value {
         let limit = if sources[0] == sources[1] { 16 } else { 32 };
-        let bytes: [u8; 16] = std::array::from_fn(|at| ((source(at as u32 / size) * size + at as u32 % size) % limit) as u8);
+        let bytes: [u8; 16] =
+            std::array::from_fn(|at| ((source(at as u32 / size) * size + at as u32 % size) % limit) as u8);
         if (0..).zip(bytes).all(|(at, byte)| at == byte) {
             return sources[0];
         }
         // As an operand, the numbers of a shuffle that needs a table can stay in a register.
         let is_rotation = (0..16).all(|at| bytes[at] == (bytes[0] + at as u8) % 16);
-        if sources[0] == sources[1] && size < 4 && !is_rotation && self.nodes.is_loop && self.nodes.has(Feature::SseLanes) {
+        if sources[0] == sources[1]
+            && size < 4
+            && !is_rotation
+            && self.nodes.is_loop
+            && self.nodes.has(Feature::SseLanes)
+        {
             let numbers = self.nodes.func.wide_constant(self.ty(sources[0]), u128::from_le_bytes(bytes));
             return self.apply(VectorOp::Swizzle, Lanes::I8, &[sources[0], numbers]);
         }
@@ -64,18 +76,24 @@ impl Writer<'_, '_> {
         let mut sources: Vec<Value> = Vec::new();
         picks.iter().for_each(|&(source, _)| sources.extend((!sources.contains(&source)).then_some(source)));
         let count = 16 / size;
-        let number = |(source, lane): Pick| sources.iter().position(|&it| it == source).unwrap_or(0) as u32 * count + lane;
+        let number = |(source, lane): Pick| {
+            sources.iter().position(|&it| it == source).unwrap_or(0) as u32 * count + lane
+        };
         let numbers: Vec<u32> = picks.iter().map(|&pick| number(pick)).collect();
         match sources[..] {
             [a] => self.shuffle([a, a], size, |lane| continued(&numbers, lane)),
             [a, b] => self.shuffle([a, b], size, |lane| continued(&numbers, lane)),
             [a, b, c, d] if numbers.iter().copied().eq((numbers[0]..).step_by(4).take(count as usize)) => {
-                let halved = [[a, b], [c, d]].map(|pair| self.shuffle(pair, size, |lane| 2 * lane + numbers[0] % 2));
+                let halved =
+                    [[a, b], [c, d]].map(|pair| self.shuffle(pair, size, |lane| 2 * lane + numbers[0] % 2));
                 self.shuffle(halved, size, |lane| 2 * lane + numbers[0] / 2)
             }
             _ => {
-                let parts: Vec<Value> = sources.iter().map(|&source| self.picked_from(source, picks, size)).collect();
-                parts[1..].iter().fold(parts[0], |all, &part| self.apply(VectorOp::Or, Lanes::I8, &[all, part]))
+                let parts: Vec<Value> =
+                    sources.iter().map(|&source| self.picked_from(source, picks, size)).collect();
+                parts[1..]
+                    .iter()
+                    .fold(parts[0], |all, &part| self.apply(VectorOp::Or, Lanes::I8, &[all, part]))
             }
         }
     }
@@ -107,11 +125,15 @@ impl Writer<'_, '_> {
 
     pub(super) fn weave(&mut self, id: Id, size: u32, slice: Slice) -> Option<Value> {
         let strands: Vec<Id> = self.nodes.strands(id).collect();
-        let (period, per_vector, per_half) = (strands.len() as u32, self.per_vector(strands[0], size), 16 / size);
+        let (period, per_vector, per_half) =
+            (strands.len() as u32, self.per_vector(strands[0], size), 16 / size);
         self.by_halves(size, slice, |this, slice| {
             let pick = |lane: u32| {
                 let whole = Slice { first: lane / period, count: 1 }.within(per_vector);
-                Some((this.get(strands[(lane % period) as usize], size, whole)?, (lane / period - whole.first) % per_half))
+                Some((
+                    this.get(strands[(lane % period) as usize], size, whole)?,
+                    (lane / period - whole.first) % per_half,
+                ))
             };
             let picks: Vec<Pick> = slice.lanes().map(pick).collect::<Option<_>>()?;
             let woven = if size == 16 { picks[0].0 } else { this.gather(&picks, size) };
@@ -147,7 +169,8 @@ impl Writer<'_, '_> {
             return self.join(halves);
         }
         let numbered = || (0..).zip(values.iter().copied());
-        let bits = numbered().fold(0, |bits, (lane, it)| lanes.put(bits, lane, constant(self, it).unwrap_or(0)));
+        let bits =
+            numbered().fold(0, |bits, (lane, it)| lanes.put(bits, lane, constant(self, it).unwrap_or(0)));
         let mut vector = self.nodes.func.wide_constant(Type::V128, bits);
         for (lane, value) in numbered() {
             if constant(self, value).is_none() {
@@ -167,7 +190,8 @@ impl Writer<'_, '_> {
     fn passed(&mut self, node: Id, nth: u32, size: u32, ty: Type) -> Value {
         let is_same = |it: &&Passed| it.node == node && it.size == size && self.ty(it.param) == ty;
         self.passed.iter().find(is_same).map(|it| it.param).unwrap_or_else(|| {
-            let (first, param) = (self.splat(ty, self.lanes_of(node, size), self.params[nth as usize].0), self.param(ty));
+            let (first, param) =
+                (self.splat(ty, self.lanes_of(node, size), self.params[nth as usize].0), self.param(ty));
             self.passed.push(Passed { node, size, param, first, latest: param });
             param
         })
@@ -175,7 +199,8 @@ impl Writer<'_, '_> {
 
     pub(super) fn counter(&mut self, id: Id, nth: u32, size: u32, slice: Slice) -> Value {
         let plain = self.nodes.listing(Kind::Counter(nth), self.nodes[id].ty, &[], &[0]);
-        let (base, step) = (self.passed(plain, nth, size, type_for(size * slice.count)), self.params[nth as usize].1);
+        let (base, step) =
+            (self.passed(plain, nth, size, type_for(size * slice.count)), self.params[nth as usize].1);
         let distances: Vec<Value> = (slice.lanes())
             .map(|lane| {
                 let (turn, member) = self.place(id, lane);
@@ -199,7 +224,11 @@ impl Writer<'_, '_> {
             previous = self.join(middle);
         }
         let (last, per_half) = (bytes.min(16) / size - 1, 16 / size);
-        Some(self.shuffle([previous, current], size, |lane| if lane == 0 { last } else { per_half + lane - 1 }))
+        Some(self.shuffle(
+            [previous, current],
+            size,
+            |lane| if lane == 0 { last } else { per_half + lane - 1 },
+        ))
     }
 
     fn last_slice(&mut self, id: Id, size: u32) -> Option<(Value, Slice)> {
@@ -228,7 +257,8 @@ impl Writer<'_, '_> {
     /// What these turns pass on as the header's parameter `nth`, if that is only delayed. It must come before their
     /// stores.
     pub fn last_value(&mut self, nth: u32) -> Option<Value> {
-        let id = self.passed.iter().map(|it| it.node).find(|&id| self.nodes[id].kind == Kind::Delayed(nth))?;
+        let id =
+            self.passed.iter().map(|it| it.node).find(|&id| self.nodes[id].kind == Kind::Delayed(nth))?;
         let (size, cost) = (self.nodes[id].native, self.cost);
         let (vector, slice) = self.last_slice(self.nodes[id].args[0], size)?;
         let value = self.lane_of(id, vector, slice.count - 1, size);
@@ -243,7 +273,9 @@ fn continued(numbers: &[u32], lane: u32) -> u32 {
     let length = numbers.len() as u32;
     match *numbers {
         _ if lane < length => numbers[lane as usize],
-        [a, b, c, ..] if b.abs_diff(a) > c.abs_diff(a) => numbers[lane as usize % 2] + lane / 2 * c.abs_diff(a),
+        [a, b, c, ..] if b.abs_diff(a) > c.abs_diff(a) => {
+            numbers[lane as usize % 2] + lane / 2 * c.abs_diff(a)
+        }
         [a, b, ..] if b >= a => a + lane * (b - a),
         _ => numbers[(lane % length) as usize],
     }
