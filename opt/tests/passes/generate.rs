@@ -1,15 +1,17 @@
 //! Writes random programs that end and have one meaning: any graph, counted loops, memory that is
-//! reached in overlapping ways, and calls. Constants and recent values repeat, so that rules fire.
+//! reached in overlapping ways, vectors, and calls. Constants and recent values repeat, so that rules fire.
 
 use ir::{
-    Block, Builder, Cond, Conv, Data, FloatCond, HeapBase, Hint, Inst, Linkage, Mem, Module, NO_SIGNED_WRAP,
-    Op, Param, Region, SigId, Signature, Sym, SymbolKind, Trap, Type, Value, Var, Width,
+    Block, Builder, Cond, Conv, Data, FloatCond, HeapBase, Hint, Inst, Lanes, Linkage, Mem, Module,
+    NO_SIGNED_WRAP, Op, Param, Region, SigId, Signature, Sym, SymbolKind, Trap, Type, Value, Var, VectorOp,
+    Width,
 };
 
 /// The size of every slot and variable.
 const OBJECT_SIZE: u64 = 32;
 const INTEGERS: [Type; 2] = [Type::I32, Type::I64];
 
+#[derive(Clone)]
 pub struct Random(u64);
 
 impl Random {
@@ -22,7 +24,7 @@ impl Random {
         (self.0 ^ self.0 >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
     }
 
-    fn below(&mut self, limit: u64) -> u64 {
+    pub fn below(&mut self, limit: u64) -> u64 {
         self.bits() % limit
     }
 
@@ -83,7 +85,7 @@ pub fn generate(random: &mut Random) -> Module {
         builder.start(&module.decls, sym, sig);
         builder.func.attributes.arrives_optimized = conv == Conv::Instance;
         let (vars, recent, objects) = Default::default();
-        let pointer = builder.new_var(Type::I64);
+        let (pointer, vector) = (builder.new_var(Type::I64), builder.new_var(Type::V128));
         let (callees_now, has_heap) = (&callees[..], conv == Conv::Instance);
         let mut writer = Writer {
             module: &module,
@@ -95,6 +97,7 @@ pub fn generate(random: &mut Random) -> Module {
             recent,
             objects,
             pointer,
+            vector,
         };
         writer.prologue(&data);
         writer.graph();
@@ -118,6 +121,7 @@ struct Writer<'a> {
     /// The addresses of whole objects, and a variable that holds one of them.
     objects: Vec<Value>,
     pointer: Var,
+    vector: Var,
 }
 
 impl Writer<'_> {
@@ -206,9 +210,69 @@ impl Writer<'_> {
                     let condition = self.condition();
                     self.builder.trap_if(condition, Trap::TableBounds);
                 }
-                11 => {}
+                11 => self.vector_statement(),
                 12..15 => self.choice(depth - 1),
                 _ => self.counted_loop(depth - 1),
+            }
+        }
+    }
+
+    fn vector_statement(&mut self) {
+        let vector = self.vector_value(2);
+        match self.random.below(3) {
+            0 => self.builder.write(self.vector, vector),
+            1 => {
+                let (object, offset) = (self.object(), self.random.pick(&[0, 4, 8, 16]));
+                self.builder.store(Mem::PLAIN, object, offset, vector);
+            }
+            _ => {
+                let lanes = Lanes::of_bytes(self.random.pick(&[1, 2, 4, 8]));
+                let lane = self.builder.push(Inst::get_lane(
+                    lanes,
+                    vector,
+                    self.random.below(lanes.count().into()) as u32,
+                ));
+                self.builder.write(self.vars[usize::from(lanes == Lanes::I64)].0, lane);
+            }
+        }
+    }
+
+    fn vector_value(&mut self, depth: u32) -> Value {
+        let lanes = Lanes::of_bytes(self.random.pick(&[1, 2, 4, 8]));
+        let lane = self.random.below(lanes.count().into()) as u32;
+        match self.random.below(if depth == 0 { 4 } else { 12 }) {
+            0 => self.builder.read(self.vector),
+            1 => self.builder.func.wide_constant(Type::V128, lanes.repeat(self.random.number())),
+            2 => {
+                let (object, offset) = (self.object(), self.random.pick(&[0, 4, 8, 16]));
+                self.builder.load(Type::V128, Mem::PLAIN, object, offset)
+            }
+            3 => {
+                let scalar = self.value(lanes.scalar(), 0);
+                self.builder.push(Inst::splat(lanes, scalar))
+            }
+            4 | 5 => {
+                let (vector, scalar) = (self.vector_value(depth - 1), self.value(lanes.scalar(), 0));
+                self.builder.push(Inst::set_lane(lanes, vector, lane, scalar))
+            }
+            6 => {
+                let [a, b] = [(); 2].map(|()| self.vector_value(depth - 1));
+                self.builder.shuffle(a, b, [(); 16].map(|()| self.random.below(32) as u8))
+            }
+            _ => {
+                let is_exact = |op: &&VectorOp| {
+                    op.exists_for(lanes) && op.needs().is_none() && op.result() == Type::V128
+                };
+                let op = *self.random.pick(&VectorOp::ALL.iter().filter(is_exact).collect::<Vec<_>>());
+                let operand = |nth| {
+                    if op.is_shift() && nth == 1 {
+                        self.value(Type::I32, 0)
+                    } else {
+                        self.vector_value(depth - 1)
+                    }
+                };
+                let operands: Vec<Value> = (0..op.operand_count()).map(operand).collect();
+                self.builder.vector(op, lanes, &operands)
             }
         }
     }

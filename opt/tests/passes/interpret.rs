@@ -1,9 +1,11 @@
-//! An interpreter for the IR's integers, doubles, memory and calls. It shares no code with the
+//! An interpreter for the IR's integers, floats, vectors, memory and calls. It shares no code with the
 //! optimizer's folding.
 
 use ir::{Block, Cond, FloatCond, Func, Inst, Module, Op, Param, Sym, Trap, Type, Value};
 
-const HEAP_SIZE: usize = 256;
+use crate::lanes::{self, Vector};
+
+pub const HEAP_SIZE: usize = 256;
 /// No data lies below this address. A function's address is its symbol's number plus one.
 const FIRST_ADDRESS: usize = 4096;
 const MAX_STEPS: u32 = 5_000_000;
@@ -48,7 +50,7 @@ struct Machine<'a> {
     memory: Vec<u8>,
     heap: Vec<u8>,
     calls: Vec<(String, Vec<u64>)>,
-    vectors: Vec<Vec<u8>>,
+    vectors: Vec<Vector>,
     steps: u32,
 }
 
@@ -64,8 +66,18 @@ pub fn truncated(bits: u64, ty: Type) -> u64 {
     if ty.bytes() == 4 { bits & 0xffff_ffff } else { bits }
 }
 
-fn signed(bits: u64, width: u32) -> i64 {
+pub fn signed(bits: u64, width: u32) -> i64 {
     (bits << (64 - width)) as i64 >> (64 - width)
+}
+
+pub fn float_value(bits: u64, ty: Type) -> f64 {
+    if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+}
+
+/// Gives one NaN for all, since their payloads are not specified.
+pub fn float_bits(value: f64, ty: Type) -> u64 {
+    let value = if value.is_nan() { f64::NAN } else { value };
+    if ty == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() }
 }
 
 impl Machine<'_> {
@@ -156,11 +168,15 @@ impl Machine<'_> {
         }
     }
 
-    fn values(&self, frame: &Frame, values: &[Value]) -> Vec<u64> {
+    fn values(&mut self, frame: &Frame, values: &[Value]) -> Vec<u64> {
         let get = |value: &Value| {
             let inst = &frame.func[*value];
             match inst.op {
                 Op::Const => inst.bits(),
+                Op::Wide => {
+                    let half = frame.func.wide[inst.args[0].index()];
+                    self.keep([half, if inst.ty == Type::V256 { half } else { 0 }])
+                }
                 Op::SymAddr => self.addresses[inst.sym().index()].wrapping_add_signed(inst.addend().into()),
                 Op::SlotAddr => frame.slots[inst.slot().index()].wrapping_add_signed(inst.addend().into()),
                 _ => frame.values[value.index()],
@@ -179,25 +195,45 @@ impl Machine<'_> {
         Ok(&mut self.memory[range])
     }
 
-    /// Knows lanes of eight bytes.
-    fn on_lanes(&mut self, inst: &Inst, a: u64, b: u64) -> u64 {
-        assert_eq!(inst.lanes(), ir::Lanes::I64);
-        let lane = |vector: u64, nth: u32| {
-            u64::from_le_bytes(*self.vectors[vector as usize][8 * nth as usize..].first_chunk().unwrap())
-        };
-        let result = |nth| match inst.op {
-            Op::Splat => a,
-            Op::SetLane if nth == inst.lane() => b,
-            Op::SetLane => lane(a, nth),
-            _ if inst.vector_op() == ir::VectorOp::Add => lane(a, nth).wrapping_add(lane(b, nth)),
-            _ => panic!("the interpreter does not know `{}`", inst.vector_op().name()),
-        };
-        if inst.op == Op::GetLane {
-            return lane(a, inst.lane());
-        }
-        let bytes = (0..inst.ty.bytes() / 8).flat_map(|nth| result(nth).to_le_bytes()).collect();
-        self.vectors.push(bytes);
+    /// A vector's value is its number in a list.
+    fn keep(&mut self, vector: Vector) -> u64 {
+        self.vectors.push(vector);
         self.vectors.len() as u64 - 1
+    }
+
+    fn vector(&self, func: &Func, value: Value, bits: u64) -> Vector {
+        if func.ty(value).is_vector() { self.vectors[bits as usize] } else { [bits.into(), 0] }
+    }
+
+    fn on_vectors(&mut self, func: &Func, inst: &Inst, operands: &[u64]) -> Result<u64, Trap> {
+        let [a, b, c] = [0, 1, 2]
+            .map(|nth| operands.get(nth).map_or([0; 2], |&it| self.vector(func, inst.args[nth], it)));
+        let mut bytes = b.map(u128::to_le_bytes);
+        match inst.op {
+            Op::Load | Op::Store => {
+                let ty = if inst.op == Op::Load { inst.ty } else { func.ty(inst.args[1]) };
+                let memory = self.bytes(inst, operands[0], ty)?;
+                let own = &mut bytes.as_flattened_mut()[..memory.len()];
+                if inst.op == Op::Load { own.copy_from_slice(memory) } else { memory.copy_from_slice(own) }
+            }
+            Op::LoadWhere | Op::StoreWhere => {
+                let (size, mask) =
+                    (inst.lanes().bytes() as usize, if inst.op == Op::LoadWhere { b } else { c });
+                for (nth, own) in (0..).zip(bytes.as_flattened_mut().chunks_mut(size)) {
+                    if lanes::pick(inst.lanes(), mask, nth) != 0 {
+                        let memory = &mut self.memory[operands[0] as usize + nth as usize * size..][..size];
+                        if inst.op == Op::LoadWhere {
+                            own.copy_from_slice(memory)
+                        } else {
+                            memory.copy_from_slice(own)
+                        }
+                    }
+                }
+            }
+            _ => bytes = lanes::compute(inst, func.ty(inst.args[0]), [a, b, c]).map(u128::to_le_bytes),
+        }
+        let result = bytes.map(u128::from_le_bytes);
+        Ok(if inst.ty.is_vector() { self.keep(result) } else { result[0] as u64 })
     }
 
     fn execute(&mut self, frame: &mut Frame, value: Value) -> Result<u64, Trap> {
@@ -209,16 +245,9 @@ impl Machine<'_> {
             inst.byte_count() as usize,
         );
         match inst.op {
-            // A vector's value is a number in a list.
-            Op::Splat | Op::SetLane | Op::GetLane | Op::Vector2 => return Ok(self.on_lanes(inst, a, b)),
-            Op::Load if inst.ty.is_vector() => {
-                let bytes = self.bytes(inst, a, inst.ty)?.to_vec();
-                self.vectors.push(bytes);
-                return Ok(self.vectors.len() as u64 - 1);
-            }
-            Op::Store if func.ty(inst.args[1]).is_vector() => {
-                let bytes = self.vectors[b as usize].clone();
-                self.bytes(inst, a, func.ty(inst.args[1]))?.copy_from_slice(&bytes);
+            Op::Select => return Ok(if a != 0 { b } else { operands[2] }),
+            _ if inst.ty.is_vector() || func.operands(value).iter().any(|&it| func.ty(it).is_vector()) => {
+                return self.on_vectors(func, inst, &operands);
             }
             Op::Load => {
                 let bytes = self.bytes(inst, a, inst.ty)?;
@@ -244,16 +273,16 @@ impl Machine<'_> {
             Op::Scope => return Ok(0),
             Op::Scoped => return Ok(a),
             Op::Result => return Ok(frame.results[inst.result_index()]),
-            Op::Select => return Ok(if a != 0 { b } else { operands[2] }),
-            _ => return Ok(arithmetic(inst, func.ty(inst.args[0]).bits(), a, b)),
+            _ => return Ok(arithmetic(inst, func.ty(inst.args[0]), a, b)),
         }
         Ok(0)
     }
 }
 
-fn arithmetic(inst: &Inst, width: u32, a: u64, b: u64) -> u64 {
+fn arithmetic(inst: &Inst, from: Type, a: u64, b: u64) -> u64 {
+    let width = from.bits();
     let (x, y, count) = (signed(a, width), signed(b, width), b as u32 % width);
-    let (first, second) = (f64::from_bits(a), f64::from_bits(b));
+    let (first, second) = (float_value(a, from), float_value(b, from));
     match inst.op {
         Op::Add => a.wrapping_add(b),
         Op::Sub => a.wrapping_sub(b),
@@ -294,10 +323,15 @@ fn arithmetic(inst: &Inst, width: u32, a: u64, b: u64) -> u64 {
             Cond::GtU => a > b,
             Cond::LeU => a <= b,
         }),
-        Op::FMul => (first * second).to_bits(),
-        Op::FDiv => (first / second).to_bits(),
-        Op::SToFloat => (x as f64).to_bits(),
-        Op::UToFloat => (a as f64).to_bits(),
+        Op::FAdd => float_bits(first + second, from),
+        Op::FSub => float_bits(first - second, from),
+        Op::FMul => float_bits(first * second, from),
+        Op::FDiv => float_bits(first / second, from),
+        Op::Sqrt => float_bits(first.sqrt(), from),
+        Op::Floor => float_bits(first.floor(), from),
+        Op::FAbs => a & !(1 << (width - 1)),
+        Op::SToFloat => float_bits(x as f64, inst.ty),
+        Op::UToFloat => float_bits(a as f64, inst.ty),
         Op::FCmp => u64::from(match inst.float_cond() {
             FloatCond::Eq => first == second,
             FloatCond::Ne => first != second,

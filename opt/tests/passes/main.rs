@@ -1,8 +1,10 @@
 //! Tests of the optimizer. All of them run the IR, before and after, in a small interpreter.
 
+mod arrays;
 mod files;
 mod generate;
 mod interpret;
+mod lanes;
 mod random;
 
 use bootlift_opt::{Event, Level, Optimizer, Options, optimize_module};
@@ -20,10 +22,14 @@ fn checked(level: Level) -> Options<'static> {
 
 /// Optimizes as the driver does, verifying after each pass.
 fn optimize(module: &mut Module, level: Level) {
-    let facts = optimize_module(module, &checked(level), &|worker| worker());
+    optimize_with(module, &checked(level));
+}
+
+fn optimize_with(module: &mut Module, options: &Options) {
+    let facts = optimize_module(module, options, &|worker| worker());
     let mut optimizer = Optimizer::default();
     for func in &mut module.funcs {
-        optimizer.optimize(func, &module.decls, &facts, &checked(level));
+        optimizer.optimize(func, &module.decls, &facts, options);
     }
 }
 

@@ -1,9 +1,10 @@
 //! Seeded tests that optimization keeps the meaning. `BOOTLIFT_FULL=1` tries many more seeds.
 
-use bootlift_opt::Level;
+use bootlift_opt::{Level, Options};
 use ir::text::{parse, print_module};
-use ir::{Block, Edge, Module, Type};
+use ir::{Block, Cpu, Edge, Module, Target, Type};
 
+use crate::arrays;
 use crate::generate::{Random, generate};
 use crate::interpret::run;
 
@@ -36,6 +37,29 @@ fn levels_keep_the_meaning() {
         crate::optimize(&mut after, random.pick(&[Level::O1, Level::O2, Level::O2, Level::O3, Level::Os]));
         assert_same_at_random(&before, &after, &mut random, seed);
     }
+}
+
+#[test]
+fn vectors_keep_the_meaning() {
+    let machines = [
+        (Target::X86_64Linux, Cpu::Baseline),
+        (Target::X86_64Linux, Cpu::V3),
+        (Target::Aarch64Linux, Cpu::Baseline),
+    ];
+    let (seeds, mut vectorized) = (seeds(1500), 0);
+    for seed in seeds.clone() {
+        let mut random = Random::new(seed);
+        let (before, (target, cpu)) = (arrays::generate(&mut random), random.pick(&machines));
+        let mut after = before.clone();
+        after.decls.target = target;
+        crate::optimize_with(&mut after, &Options { cpu, ..crate::checked(Level::O2) });
+        vectorized += u64::from(after.funcs[0].insts.iter().any(|inst| inst.ty.is_vector()));
+        for most in [9, 20, 40, 70, arrays::MAX_TURNS, arrays::MAX_TURNS] {
+            let moves = (0..3).fold(0, |moves, _| moves << 8 | random.number() & 0xff);
+            assert_same(&before, &after, &[1 + random.below(most), moves], &format!("seed {seed}"));
+        }
+    }
+    assert!(3 * vectorized > seeds.end, "only {vectorized} programs got vectors");
 }
 
 #[test]
@@ -137,8 +161,9 @@ fn fills_and_copies_move_the_same_bytes() {
         );
         let before = parse(&text).unwrap();
         let mut after = before.clone();
-        crate::run_passes(&mut after, &["bulk"]);
-        assert!(after.funcs[0].blocks.len() > before.funcs[0].blocks.len(), "{text}");
+        crate::run_passes(&mut after, &["vectorize"]);
+        let reads_its_own = work == &copy && gap < 0;
+        assert!(reads_its_own || after.funcs[0].blocks.len() > before.funcs[0].blocks.len(), "{text}");
         for count in [1, 4, 5, 8, 16, 17, 31, 32, 33, 34, 64, 100] {
             assert_same(&before, &after, &[count], &format!("seed {seed}"));
         }

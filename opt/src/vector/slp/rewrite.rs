@@ -55,7 +55,8 @@ pub fn rewrite(
             |it: &&(Value, Id, u32)| positions.get(&it.0).is_some_and(|&at| Some(at) < first_use);
         if gone.contains_key(&value) {
             continue;
-        } else if first_use.is_none() && !func[value].has_effect() {
+        }
+        if first_use.is_none() && !func[value].has_effect() {
             gone.insert(value, None);
         } else if let Some(&(vector, node, lane)) = lanes.get(&value).filter(is_at_hand) {
             let (before, size, cost) = (writer.inside.len(), func.ty(value).bytes(), writer.cost);
