@@ -36,8 +36,11 @@ pub const CLZ: u32 = 0x5ac0_1000;
 pub const MADD: u32 = 0x1b00_0000;
 pub const MSUB: u32 = 0x1b00_8000;
 pub const MUL: u32 = MADD | (ZR as u32) << 10;
-pub const SMULL: u32 = 0x9b20_7c00;
-pub const UMULL: u32 = 0x9ba0_7c00;
+/// Make `MADD`, `MSUB` or `MUL` multiply words to a double word.
+pub const LONG_S: u32 = WIDE | 1 << 21;
+pub const LONG_U: u32 = LONG_S | 1 << 23;
+pub const SMULL: u32 = MUL | LONG_S;
+pub const UMULL: u32 = MUL | LONG_U;
 pub const SMULH: u32 = 0x9b40_7c00;
 pub const UMULH: u32 = 0x9bc0_7c00;
 pub const CSEL: u32 = 0x1a80_0000;
@@ -350,10 +353,12 @@ pub enum Update {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     word: u32,
+    /// Whether it must stay an instruction of its own.
+    pub is_volatile: bool,
 }
 
 impl Access {
-    pub const PREFETCH: Access = Access { word: 0xf880_0000 };
+    pub const PREFETCH: Access = Access { word: 0xf880_0000, is_volatile: false };
     const LOADS: u32 = 1 << 22;
     const VECTOR: u32 = 1 << 26;
     /// In an integer load, extends the sign. In a vector access, moves 16 bytes.
@@ -361,11 +366,11 @@ impl Access {
 
     pub fn store(is_vector: bool, bytes: u32) -> Access {
         let size = if bytes == 16 { Access::SPECIAL } else { bytes.ilog2() << 30 };
-        Access { word: 0x3800_0000 | size | if is_vector { Access::VECTOR } else { 0 } }
+        Access { word: 0x3800_0000 | size | if is_vector { Access::VECTOR } else { 0 }, is_volatile: false }
     }
 
     pub fn load(is_vector: bool, bytes: u32) -> Access {
-        Access { word: Access::store(is_vector, bytes).word | Access::LOADS }
+        Access { word: Access::store(is_vector, bytes).word | Access::LOADS, is_volatile: false }
     }
 
     pub fn load_extending(ty: Type, width: Width) -> Access {
@@ -373,10 +378,22 @@ impl Access {
         if !width.is_signed() || bytes == ty.bytes() {
             return plain;
         }
-        Access { word: plain.word ^ Access::SPECIAL ^ if ty == Type::I64 { Access::LOADS } else { 0 } }
+        Access {
+            word: plain.word ^ Access::SPECIAL ^ if ty == Type::I64 { Access::LOADS } else { 0 },
+            ..plain
+        }
     }
 
-    fn is_vector(self) -> bool {
+    pub fn loads(self) -> bool {
+        self.word & Access::LOADS != 0
+    }
+
+    /// Whether two such can be one.
+    pub fn has_pair(self) -> bool {
+        !self.is_volatile && (self.is_vector() || self.word & Access::SPECIAL == 0)
+    }
+
+    pub fn is_vector(self) -> bool {
         self.word & Access::VECTOR != 0
     }
 

@@ -4,6 +4,8 @@ use ir::Lanes;
 
 /// In an instruction that widens or narrows, picks the high half of the narrow vector.
 pub const UPPER: u32 = 1 << 30;
+/// Flipped, it makes a long product or a long sum of pairs add to its result.
+pub const ACCUMULATES: u32 = 1 << 14;
 
 macro_rules! table {
     ($($name:ident $word:literal;)*) => {
@@ -26,6 +28,7 @@ table! {
     ADD 0x4e20_8400;
     SUB 0x6e20_8400;
     MUL 0x4e20_9c00;
+    MLA 0x4e20_9400;
     NEG 0x6e20_b800;
     ABS 0x4e20_b800;
     SQADD 0x4e20_0c00;
@@ -40,6 +43,8 @@ table! {
     SQRDMULH 0x6e20_b400;
     SMULL 0x0e20_c000;
     UMULL 0x2e20_c000;
+    SADDW 0x0e20_1000;
+    UADDW 0x2e20_1000;
     ADDP 0x4e20_bc00;
     UMAXP 0x6e20_a400;
     SADDLP 0x4e20_2800;
@@ -59,6 +64,8 @@ table! {
     SHL 0x4f00_5400;
     SSHR 0x4f00_0400;
     USHR 0x6f00_0400;
+    SSRA 0x4f00_1400;
+    USRA 0x6f00_1400;
     SSHLL 0x0f00_a400;
     USHLL 0x2f00_a400;
     XTN 0x0e21_2800;

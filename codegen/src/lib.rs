@@ -10,6 +10,7 @@ pub mod asm;
 mod backend;
 mod check;
 mod code;
+mod constants;
 mod convention;
 pub mod dwarf;
 mod emit;
@@ -34,7 +35,10 @@ pub use backend::{Backend, Machine};
 pub use check::check_allocation;
 pub use code::{Code, Reloc, TLS_FINDER};
 pub use convention::{Arguments, Convention, Location};
-pub use emit::{Buffer, Edges, Emit, Encoding, Label, MAX_UNROLLED_BYTES, Plan, Transfer, Written, pieces};
+pub use emit::{
+    Buffer, Edges, Emit, Encoding, Label, MAX_UNROLLED_BYTES, Naming, Plan, Position, Transfer, Written,
+    pieces,
+};
 pub use flow::Flow;
 pub use frame::{Descent, FRAME_RECORD_BYTES, Frame, FrameNeeds, PAGE};
 pub use ir::Cpu;

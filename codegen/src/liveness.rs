@@ -10,11 +10,14 @@
 
 use ir::{Block, Func, Op, Type, Value, refill};
 
+use crate::constants::LoopConstants;
 use crate::machine::{DEAD, LIVE_OUT};
 use crate::{Flow, MachineFunc, Reg, RegSet};
 
 /// How much less a use counts once a loop must be left to reach it, unless a profile gives the true odds.
 const LOOP_EXIT_DISCOUNT: f32 = 1.0 / 16.0;
+/// A constant stays in its register for a use that is at most this many instructions ahead, before any call.
+const CONSTANT_REACH: u32 = 32;
 const END: u32 = u32::MAX;
 
 /// The urgency of a certain use this many instructions ahead.
@@ -120,6 +123,8 @@ pub(crate) struct Liveness {
     ahead: Vec<Ahead>,
     stamp: u32,
     has_floats: bool,
+    keeps_constants: bool,
+    constants: LoopConstants,
 }
 
 impl Liveness {
@@ -133,6 +138,11 @@ impl Liveness {
         budget: Budget,
     ) {
         self.find_uses(func, flow, machine);
+        if careful && flow.cfg.has_cycle() {
+            self.constants.choose(func, flow, machine);
+        } else {
+            self.constants.clear();
+        }
         self.explore(func, flow, budget);
         refill(&mut self.params, func.lists.len(), Live { first_use: LIVE_OUT, ..Live::default() });
         let blank = Ahead {
@@ -144,7 +154,7 @@ impl Liveness {
         };
         refill(&mut self.ahead, func.insts.len(), blank);
         refill(&mut self.loads, func.blocks.len(), Load::default());
-        self.stamp = 0;
+        (self.stamp, self.keeps_constants) = (0, careful);
         self.has_floats = func.insts.iter().any(|inst| !inst.ty.is_int() && inst.ty != Type::Void);
         if careful && flow.cfg.has_cycle() {
             for &block in flow.cfg.order.iter().rev().filter(|&&block| flow.loops.depth(block) > 0) {
@@ -231,6 +241,12 @@ impl Liveness {
                 self.found.drain(first..).for_each(|(block, _)| self.starts[block.index()] -= 1);
                 self.lives[value.index()].is_in_memory = true;
                 self.in_memory.push(value);
+            }
+        }
+        for &block in flow.cfg.order.iter().filter(|_| !self.constants.is_empty()) {
+            for constant in self.constants.of(flow.loops.innermost(block)) {
+                self.found.push((block, constant));
+                self.starts[block.index()] += 1;
             }
         }
         let mut total = 0;
@@ -324,6 +340,7 @@ impl Liveness {
             self.link_args(func, flow, block);
         }
         let (mut calls, mut named) = (0, RegSet::EMPTY);
+        let is_held = |constant| self.constants.of(flow.loops.innermost(block)).any(|it| it == constant);
         let range = machine.blocks[block.index()].range();
         for at in range.clone().rev() {
             let inst = machine.insts[at];
@@ -341,12 +358,25 @@ impl Liveness {
             calls += u32::from(inst.clobbers_many());
             for operand in operands.iter_mut().filter(|operand| operand.is_use()) {
                 let ahead = &self.ahead[operand.value.index()];
-                operand.next_use = if ahead.stamp == self.stamp { ahead.next_use } else { DEAD };
+                let is_let_go = || {
+                    self.lives[operand.value.index()].home == Block::NONE
+                        && (ahead.calls_at_next_use != calls
+                            || !is_held(operand.value)
+                                && (ahead.next_use - at as u32 > CONSTANT_REACH
+                                    || operand.reg != Reg::NONE
+                                    || operand.tied))
+                };
+                operand.next_use =
+                    if ahead.stamp == self.stamp && !is_let_go() { ahead.next_use } else { DEAD };
             }
             for operand in operands.iter().filter(|operand| operand.is_use()) {
                 let (ahead, life) =
                     (&mut self.ahead[operand.value.index()], &mut self.lives[operand.value.index()]);
                 if life.home == Block::NONE {
+                    if operand.reg == Reg::NONE && self.keeps_constants {
+                        (ahead.stamp, ahead.next_use, ahead.calls_at_next_use) =
+                            (self.stamp, at as u32, calls);
+                    }
                     continue;
                 }
                 if ahead.stamp != self.stamp {

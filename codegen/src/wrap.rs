@@ -62,6 +62,17 @@ impl Wrapping {
             self.is_bare[block.index()] = self.quick_chance[block.index()] > 0.0
                 && flow.cfg.preds(block).iter().all(|pred| self.is_bare[pred.block.index()]);
         }
+        let edges = flow
+            .cfg
+            .order
+            .iter()
+            .filter(|&&block| self.is_bare(block))
+            .flat_map(|&block| func.out_edges(block));
+        if edges.filter(|edge| !self.is_bare(edge.to) && !returns(func, edge.to)).count()
+            > MAX_ENTRANCES as usize
+        {
+            self.disable();
+        }
     }
 
     /// After allocation: keeps the blocks that use no spill slot and none of the `saved` registers.

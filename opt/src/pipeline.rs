@@ -7,7 +7,9 @@ use crate::analysis::evolution::Evolution;
 use crate::analysis::graph::Graph;
 use crate::analysis::natural::NaturalLoop;
 use crate::duplicate::Duplicator;
-use crate::loops::{batch, carry, defer, forward, hoist, ranges, reduce, unroll, unswitch, vectorize, widen};
+use crate::loops::{
+    batch, carry, defer, forward, hoist, ranges, reduce, repeat, unroll, unswitch, vectorize, widen,
+};
 use crate::scalar::{
     dce, extend, flow, pairs, recursion, scopes, select, share, simplify, sink, sizes, slots, strict, thread,
 };
@@ -87,6 +89,7 @@ const UNSWITCH: Pass = Pass { name: "unswitch", run: unswitch::unswitch, levels:
 const DEFER: Pass = Pass { name: "defer", run: defer::defer, levels: FOR_SPEED, again: &[] };
 const FORWARD: Pass = Pass { name: "forward", run: forward::forward, levels: FOR_SPEED, again: &[] };
 const REDUCE: Pass = Pass { name: "reduce", run: reduce::reduce, levels: FOR_SPEED, again: &[] };
+const REPEAT: Pass = Pass { name: "repeat", run: repeat::repeat, levels: THOROUGH, again: &[] };
 const BATCH: Pass = Pass { name: "batch", run: batch::batch, levels: FOR_SPEED, again: &[] };
 const PAIRS: Pass = Pass { name: "pairs", run: pairs::pairs, levels: THOROUGH, again: &[] };
 const SLP: Pass = Pass { name: "slp", run: slp::slp, levels: FOR_SPEED, again: &[] };
@@ -102,7 +105,7 @@ const SHARE: Pass = Pass { name: "share", run: share::share, levels: REQUIRED, a
 
 pub(crate) const PASSES: &[Pass] = &[
     SLOTS, SIMPLIFY, DCE, FLOW, SIZES, THREAD, SELECT, RECURSION, UNROLL, SCOPES, RANGES, HOIST, WIDEN,
-    CARRY, VECTORIZE, SLP, UNSWITCH, DEFER, FORWARD, REDUCE, BATCH, PAIRS, EXTEND, SINK, SHARE,
+    CARRY, VECTORIZE, SLP, UNSWITCH, DEFER, FORWARD, REDUCE, BATCH, PAIRS, EXTEND, SINK, REPEAT, SHARE,
 ];
 
 /// A pass, and the steps to take only if it changed something.
@@ -146,10 +149,11 @@ const LATE: &[Step] = &[
     Step(&WIDEN, REFOLD),
     Step(&BATCH, &[just(&FLOW), just(&SIMPLIFY), just(&DCE), just(&FLOW)]),
     just(&SHARE),
-    Step(&SLP, &[just(&DCE)]),
+    Step(&SLP, &[just(&DCE), just(&SIMPLIFY), just(&DCE)]),
     just(&LAST_SCOPES),
     just(&EXTEND),
     just(&SINK),
+    just(&REPEAT),
 ];
 
 /// What is left to do before another optimizer takes over.

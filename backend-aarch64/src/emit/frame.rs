@@ -38,6 +38,27 @@ impl Emitter<'_> {
     }
 
     pub(super) fn set_up_frame(&mut self) {
+        if !self.is_only_saves() {
+            self.descend();
+        }
+        self.saved_registers(Access::store);
+        self.mark(FrameState::Whole);
+        if let Some(area) = self.plan.selection.save_area {
+            self.save_arguments(area);
+        }
+    }
+
+    /// Whether the frame is no more than pairs of saved registers, which can then be pushed and popped.
+    fn is_only_saves(&self) -> bool {
+        let [integers, floats] =
+            [RegSet::INTEGERS, RegSet::FLOATS].map(|class| (self.plan.saved & class).count());
+        let is_even = floats % 2 == 0 && (floats == 0 || integers % 2 == 0);
+        is_even
+            && !self.plan.grows_frame
+            && self.plan.frame().size == (8 * (integers + floats)).next_multiple_of(16)
+    }
+
+    fn descend(&mut self) {
         let Descent { pages, is_loop, rest, touches_end } = self.plan.descent(self.plan.frame().size);
         if is_loop {
             self.code().constant(X16, (pages * PAGE).into());
@@ -48,11 +69,6 @@ impl Emitter<'_> {
         self.code().add(SP, SP, -i64::from(rest));
         if touches_end {
             self.touch_stack();
-        }
-        self.saved_registers(Access::store);
-        self.mark(FrameState::Whole);
-        if let Some(area) = self.plan.selection.save_area {
-            self.save_arguments(area);
         }
     }
 
@@ -80,19 +96,29 @@ impl Emitter<'_> {
 
     /// Stores or loads them, two at a time. They lie in a row downward, which the unwinder relies on.
     fn saved_registers(&mut self, access: fn(bool, u32) -> Access) {
-        let mut offset = 0;
+        let (mut offset, mut rows, loads) = (0, Vec::new(), access(false, 8).loads());
         for class in [RegSet::INTEGERS, RegSet::FLOATS] {
-            let access = access(class == RegSet::FLOATS, 8);
-            let mut regs = (self.plan.saved & class).iter();
+            let mut regs = (self.plan.saved & class).iter().map(|reg| reg.number());
             while let Some(first) = regs.next() {
-                if let Some(second) = regs.next() {
-                    offset -= 16;
-                    self.code().pair(access, [second.number(), first.number()], FP, Update::Never, offset);
-                } else {
-                    offset -= 8;
-                    self.code().access(access, first.number(), FP, offset);
-                }
+                let second = regs.next();
+                offset -= if second.is_some() { 16 } else { 8 };
+                rows.push((access(class == RegSet::FLOATS, 8), first, second, offset));
             }
+        }
+        // The lowest row moves the stack pointer.
+        let (size, lowest) = (i64::from(self.plan.frame().size), rows.pop_if(|_| self.is_only_saves()));
+        let lowest = lowest.map(|(access, first, second, _)| (access, [second.unwrap_or(ZR), first]));
+        if let Some((access, regs)) = lowest.filter(|_| !loads) {
+            self.code().pair(access, regs, SP, Update::Before, -size);
+        }
+        for (access, first, second, offset) in rows {
+            match second {
+                Some(second) => self.code().pair(access, [second, first], FP, Update::Never, offset),
+                None => self.code().access(access, first, FP, offset),
+            }
+        }
+        if let Some((access, regs)) = lowest.filter(|_| loads) {
+            self.code().pair(access, regs, SP, Update::After, size);
         }
     }
 
@@ -120,7 +146,7 @@ impl Emitter<'_> {
         if has_frame {
             self.saved_registers(Access::load);
             self.mark(FrameState::Linked);
-            if self.plan.frame().size > 0 || self.plan.grows_frame {
+            if !self.is_only_saves() {
                 self.put(ADD_ZERO, &[SP, FP]);
             }
         }

@@ -44,7 +44,10 @@ impl Emitter<'_> {
     #[inline]
     pub(super) fn access(&mut self, access: Access, reg: u8, at: Amode) {
         let (base, offset) = match at {
-            Amode::Offset(base, offset) => self.locate((base, offset)),
+            Amode::Offset(base, offset) => {
+                let (base, offset) = self.locate((base, offset));
+                return self.pairable_access(access, reg, base, offset);
+            }
             Amode::Indexed { base, index, extend, is_scaled } => {
                 return self.put(access.indexed(extend, is_scaled), &[reg, self.reg(base), self.reg(index)]);
             }
@@ -68,9 +71,16 @@ impl Emitter<'_> {
     pub(super) fn copy(&mut self, to: Location, from: Location, bytes: u32) {
         if bytes <= MAX_UNROLLED_BYTES {
             let (offsets, size) = codegen::pieces(bytes);
-            for offset in offsets.map(i64::from) {
-                self.code().access(Access::load(true, size), V30, from.0, from.1 + offset);
-                self.code().access(Access::store(true, size), V30, to.0, to.1 + offset);
+            let mut offsets = offsets.map(i64::from);
+            while let Some(first) = offsets.next() {
+                let pieces = [Some(first), offsets.next()];
+                for (access, (base, start)) in
+                    [(Access::load(true, size), from), (Access::store(true, size), to)]
+                {
+                    for (reg, offset) in (V30..).zip(pieces.into_iter().flatten()) {
+                        self.pairable_access(access, reg, base, start + offset);
+                    }
+                }
             }
             return;
         }
@@ -90,7 +100,7 @@ impl Emitter<'_> {
         }
         if bytes <= MAX_UNROLLED_BYTES {
             return offsets
-                .for_each(|offset| self.code().access(store, zero, to.0, to.1 + i64::from(offset)));
+                .for_each(|offset| self.pairable_access(store, zero, to.0, to.1 + i64::from(offset)));
         }
         let target = self.take_x17();
         self.code().add(target, to.0, to.1);

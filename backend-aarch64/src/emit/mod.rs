@@ -4,15 +4,16 @@ mod frame;
 mod jumps;
 mod memory;
 mod moves;
+mod peephole;
 
 use codegen::asm::Bound;
-use codegen::{Buffer, Code, Edges, Emit, Label, Move, Operand, Plan};
-use ir::{Block, EdgeId, HeapBase, Trap, Type, Value};
+use codegen::{Buffer, Code, Edges, Emit, Label, Move, Naming, Operand, Plan, Position};
+use ir::{Block, EdgeId, HeapBase, Trap, Type, Value, Width};
 
 use crate::abi::{V30, X16, X17, ZR};
 use crate::encode::{
-    ADD, Access, BR, Cc, Encoder, Extend, HALVE_2D, HALVE_4S, MOVI_ONES, Relative, SETS_FLAGS, SUB, UDF,
-    WIDE, arithmetic_immediate,
+    ADD, Access, BR, Cc, Encoder, Extend, HALVE_2D, HALVE_4S, MOVI_ONES, Relative, SETS_FLAGS, SUB, Shift,
+    UDF, WIDE, arithmetic_immediate,
 };
 use crate::inst::{Arg, Form, Inst, NO_ARG, Test, ZERO};
 use crate::{Aarch64, assemble, neon};
@@ -20,6 +21,7 @@ use jumps::Jump;
 
 /// With a trap's number added, the immediate of the `udf` by which the runtime's signal handler knows it.
 const TRAP_MARK: u32 = 0xb100;
+const SHORT_TABLE_REACH: usize = 4 << 16;
 /// How far a `b` reaches.
 const MAX_FUNCTION_BYTES: usize = 128 << 20;
 
@@ -30,13 +32,20 @@ struct Emitter<'a> {
     operands: &'a [Operand],
     /// The value whose place in the heap `x17` points at.
     pointed_at: Option<Value>,
+    last: Option<(Position, peephole::Last)>,
+    tables: Naming,
 }
 
 pub fn emit(plan: &Plan<Aarch64>, storage: &mut Aarch64) -> Result<Code, String> {
     if let Some(HeapBase::Fixed(_)) = plan.decls.heap {
         return Err("a heap at a fixed address is not supported on AArch64".into());
     }
-    let code = Emitter { plan, storage, operands: &[], pointed_at: None }.function()?;
+    let mut encode =
+        |tables| Emitter { plan, storage, operands: &[], pointed_at: None, last: None, tables }.function();
+    let mut code = encode(Naming::WordsBefore)?;
+    if code.bytes.len() >= SHORT_TABLE_REACH && !plan.func.tables.is_empty() {
+        code = encode(Naming::Distance)?;
+    }
     if code.bytes.len() >= MAX_FUNCTION_BYTES {
         let name = &plan.decls[plan.func.sym].name;
         return Err(format!(
@@ -67,6 +76,7 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
     }
 
     fn bind(&mut self, label: Label) {
+        self.last = None;
         self.buffer().bind(label);
     }
 
@@ -84,10 +94,7 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
         match *inst {
             Inst::Entry => self.entry(),
             Inst::Plain(form) => self.form(form),
-            Inst::Conditional(compare, user) => {
-                self.form(compare);
-                self.form(user);
-            }
+            Inst::Conditional(compare, user) => self.conditional(compare, user),
             Inst::SelectVector(compare, cc) => self.choose_vector(compare, cc),
             Inst::CopyVector => self.copy_vector(),
             Inst::Update(form) => {
@@ -196,7 +203,7 @@ impl Emitter<'_> {
     fn test(&mut self, test: Test) -> Relative {
         let (if_zero, holds_if_zero) = match test {
             Test::Flags(compare, cc) => {
-                self.form(compare);
+                self.compare(compare);
                 return Relative::branch_if(cc);
             }
             Test::Zero { arg, size, holds_if_zero } => {
@@ -254,12 +261,15 @@ impl Emitter<'_> {
             let default = self.edge_label(EdgeId(func[block].edges.start));
             self.buffer().jump(Jump::If(Relative::branch_if(Cc::HIGHER_OR_SAME)), default);
         }
-        let table = self.switch_table(block, true);
+        let table = self.switch_table(block, self.tables);
         let (label, start) = (self.buffer().literal_label(table), self.take_x17());
         self.buffer().jump(Jump::Address, label);
-        let entry = Access::load_extending(Type::I64, ir::Width::S32).indexed(Extend::None, true);
-        self.put(entry, &[X16, start, index]);
-        self.put(ADD | WIDE, &[X16, start, X16]);
+        let (width, sum) = match self.tables {
+            Naming::WordsBefore => (Width::U16, SUB | Shift::Left.of_operand(2)),
+            _ => (Width::S32, ADD),
+        };
+        self.put(Access::load_extending(Type::I64, width).indexed(Extend::None, true), &[X16, start, index]);
+        self.put(sum | WIDE, &[X16, start, X16]);
         self.put(BR, &[0, X16]);
     }
 }

@@ -64,7 +64,7 @@ impl Emitter<'_> {
 
     fn spill_slot(&mut self, access: Access, reg: Reg, slot: u32) {
         let (base, offset) = self.in_frame(i64::from(self.plan.frame().spill_area) + i64::from(slot));
-        self.code().access(access, reg.number(), base, offset);
+        self.pairable_access(access, reg.number(), base, offset);
     }
 
     fn constant(&mut self, to: Reg, value: Value) {

@@ -5,9 +5,9 @@ use ir::{Op, Type, Value};
 
 use super::{Pattern, Selector, ZERO_REGISTER, pattern};
 use crate::encode::{
-    ADC, ADD, ADDV_8B, AND, CLZ, CNT_8B, DOUBLE, EOR, Extend, FMOV_FROM_INT, FMOV_TO_INT, INVERTS, MADD,
-    MSUB, MUL, ORR, RBIT, SBFM, SDIV, SETS_FLAGS, SMULH, SMULL, SUB, SUBTRACTS, Shift, UBFM, UDIV, UMULH,
-    UMULL, WIDE, arithmetic_immediate, byte_swap, deposit, extract, logical_immediate, size_of,
+    ADC, ADD, ADDV_8B, AND, CLZ, CNT_8B, DOUBLE, EOR, Extend, FMOV_FROM_INT, FMOV_TO_INT, INVERTS, LONG_S,
+    LONG_U, MADD, MSUB, MUL, ORR, RBIT, SBFM, SDIV, SETS_FLAGS, SMULH, SMULL, SUB, SUBTRACTS, Shift, UBFM,
+    UDIV, UMULH, UMULL, WIDE, arithmetic_immediate, byte_swap, deposit, extract, logical_immediate, size_of,
 };
 
 use crate::inst::Inst;
@@ -143,8 +143,22 @@ impl Selector<'_> {
         }
         let product = self.foldable(b).filter(|inst| inst.op == Op::Mul && word & SETS_FLAGS == 0)?;
         let fused = if word & SUBTRACTS == 0 { MADD } else { MSUB };
-        let inputs = [product.args[0], product.args[1], self.or_zero(a)];
-        self.as_shift_and_add(product).is_none().then_some(pattern(fused | word & WIDE, inputs))
+        let (size, [x, y]) = self.factors(product);
+        self.as_shift_and_add(product).is_none().then_some(pattern(fused | size, [x, y, self.or_zero(a)]))
+    }
+
+    /// The size bits of a product, and its factors, which are words if it can extend both.
+    fn factors(&self, ir::Inst { ty, args: [a, b, _], .. }: ir::Inst) -> (u32, [Value; 2]) {
+        let is_small = self.func.as_const(b).is_some_and(|factor| factor >> 31 == 0);
+        let long = self.extended(a).filter(|_| ty == Type::I64).and_then(|(a, extend)| {
+            let b = if is_small { b } else { self.extended(b).filter(|it| it.1 == extend)?.0 };
+            match extend {
+                Extend::S32 => Some((LONG_S, [a, b])),
+                Extend::U32 => Some((LONG_U, [a, b])),
+                _ => None,
+            }
+        });
+        long.unwrap_or((size_of(ty), [a, b]))
     }
 
     /// A sized logical instruction.
@@ -183,18 +197,15 @@ impl Selector<'_> {
     }
 
     fn multiply(&mut self, inst: ir::Inst) -> Pattern {
-        let ([a, b, _], size) = (inst.args, size_of(inst.ty));
+        let (a, size) = (inst.args[0], size_of(inst.ty));
         if self.as_shift(inst).is_some() {
             return self.shift(inst);
         }
         if let Some(count) = self.as_shift_and_add(inst) {
             return pattern(ADD | size | Shift::Left.of_operand(count), [a, a]);
         }
-        match (self.extended(a), self.extended(b)) {
-            (Some((a, Extend::S32)), Some((b, Extend::S32))) => pattern(SMULL, [a, b]),
-            (Some((a, Extend::U32)), Some((b, Extend::U32))) if size == WIDE => pattern(UMULL, [a, b]),
-            _ => pattern(MUL | size, [a, b]),
-        }
+        let (size, factors) = self.factors(inst);
+        pattern(MUL | size, factors)
     }
 
     fn multiply_high(&mut self, inst: ir::Inst) -> Pattern {

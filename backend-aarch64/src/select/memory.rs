@@ -13,7 +13,8 @@ impl Selector<'_> {
         let [a, b, c] = inst.args;
         let selected = match inst.op {
             Op::Load => {
-                let access = Access::load_extending(inst.ty, inst.mem().width());
+                let mut access = Access::load_extending(inst.ty, inst.mem().width());
+                access.is_volatile = inst.mem().is_volatile();
                 Inst::Access(access, self.define(self.root), self.place(access, inst))
             }
             Op::Store => {
@@ -33,7 +34,8 @@ impl Selector<'_> {
     /// Stores the low `bytes` of `value` at the address that `to` selects.
     pub(super) fn store(&mut self, value: Value, bytes: u32, to: impl FnOnce(&mut Self, Access) -> Amode) {
         let is_zero = self.func.as_const(value) == Some(0);
-        let access = Access::store(!is_zero && !self.func.ty(value).is_int(), bytes);
+        let mut access = Access::store(!is_zero && !self.func.ty(value).is_int(), bytes);
+        access.is_volatile = self.func.access(&self.func[self.root]).is_some_and(|it| it.mem.is_volatile());
         let source = if is_zero { ZERO } else { self.input(value) };
         let to = to(self, access);
         self.finish(Inst::Access(access, source, to));
@@ -67,7 +69,11 @@ impl Selector<'_> {
     pub(super) fn address(&mut self, access: Access, value: Value, offset: i32) -> Amode {
         let inst = self.func[value];
         let [a, b, _] = inst.args;
-        if offset != 0 || inst.op != Op::Add || self.immediate(b).is_some() || !self.is_cheap_to_repeat(value)
+        if offset != 0
+            || inst.op != Op::Add
+            || self.immediate(b).is_some()
+            || !self.is_cheap_to_repeat(value)
+            || self.is_wanted(value)
         {
             let (base, offset) = self.based(value, offset);
             return Amode::Offset(base, offset);

@@ -1,6 +1,6 @@
 //! Encodes jumps, switches and traps.
 
-use codegen::{Emit, Label, RelocKind};
+use codegen::{Emit, Label, Naming, RelocKind};
 use ir::{Block, EdgeId, Trap};
 
 use super::{Emitter, literal_address};
@@ -57,7 +57,8 @@ impl Emitter<'_> {
             self.jump_if(Cc::ABOVE_OR_EQUAL, default);
         }
         let pic = self.plan.options.pic;
-        let table = literal_address(self.switch_table(block, pic));
+        let table =
+            literal_address(self.switch_table(block, if pic { Naming::Distance } else { Naming::Address }));
         if !pic {
             let symbol = table.symbol.map(|(_, sym)| (RelocKind::Abs32Signed, sym));
             let entry = Address { base: NO_REG, index, scale: 3, symbol, ..table };

@@ -31,6 +31,7 @@ impl Lowerer<'_, '_> {
         let is_strict = self.options.strict_aliasing && !self.pp.leniency.may_alias;
         match (self.scalar(ty), self.unit[lvalue].kind) {
             (None, _) => Region::ANY,
+            _ if ty.is(Qualifiers::CONST) && self.is_in_constant(lvalue) => Region::CONSTANT,
             _ if !is_strict || self.is_punned(lvalue) => Region::ANY,
             (Some(scalar), ExprKind::Member(_, field)) => match self.types.field(field) {
                 field if field.bits.is_some() => Region::ANY,
@@ -57,6 +58,24 @@ impl Lowerer<'_, '_> {
             Class::Float(Type::F64) => Scalar::Double,
             _ => return None,
         })
+    }
+
+    /// Whether an object is plainly part of a `const` variable, which another file may define.
+    fn is_in_constant(&self, mut expr: ExprId) -> bool {
+        let mut is_object = true;
+        for _ in 0..MAX_PATH {
+            let ty = self.unit[expr].ty;
+            (expr, is_object) = match (self.unit[expr].kind, is_object) {
+                (_, true) if !ty.is(Qualifiers::CONST) || ty.is(Qualifiers::VOLATILE) => return false,
+                (ExprKind::Global(_), true) => return true,
+                (ExprKind::Member(outer, _), true) | (ExprKind::AddressOf(outer), false) => (outer, true),
+                (ExprKind::Deref(pointer), true) | (ExprKind::Binary(BinaryOp::Add, pointer, _), false) => {
+                    (pointer, false)
+                }
+                _ => return false,
+            };
+        }
+        false
     }
 
     /// Whether the way to an object, through members and elements, passes a union or a cast.

@@ -23,6 +23,7 @@ const BUSY: f32 = 0.15;
 struct Candidate {
     live: Live,
     is_param: bool,
+    is_constant: bool,
     /// Its register on the hottest edge that has it in one, and that edge's frequency.
     reg: Reg,
     hottest: f32,
@@ -32,9 +33,16 @@ struct Candidate {
 }
 
 impl Candidate {
-    /// A parameter in memory costs a store as well as a load.
+    /// A parameter in memory costs a store as well as a load. A constant gets only what is left.
     fn priority(&self) -> f32 {
-        self.live.urgency.any * if self.is_param { 1.75 } else { 1.0 }
+        self.live.urgency.any
+            * if self.is_param {
+                1.75
+            } else if self.is_constant {
+                IDLE
+            } else {
+                1.0
+            }
     }
 }
 
@@ -108,6 +116,7 @@ impl Allocator {
         let new = |live: &Live, is_param: bool| Candidate {
             live: *live,
             is_param,
+            is_constant: func[live.value].op.is_constant(),
             reg: Reg::NONE,
             hottest: -1.0,
             lacking: 0.0,

@@ -150,8 +150,15 @@ impl Allocator {
             (self.block, self.at, self.block_end) = (block, insts.start, insts.start + insts.len);
             (self.has_looked_past, self.is_bare) = (false, wrapping.is_bare(block));
             self.enter(job);
+            let forks = !self.is_bare
+                && func[block].edges.len > 1
+                && flow.loops.depth(block) == 0
+                && !func.attributes.arrives_optimized;
             for at in insts.range() {
                 self.at = at as u32;
+                if forks && self.at + 1 == self.block_end {
+                    self.prepare_for_calls(job);
+                }
                 let inst = machine.insts[at];
                 self.step(job, &mut machine.operands[inst.operands.range()], inst);
             }

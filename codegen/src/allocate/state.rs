@@ -103,6 +103,9 @@ impl Allocator {
     pub(super) fn worth(&mut self, job: Job, reg: Reg) -> f32 {
         let value = self.file.values[reg.index()];
         let next_use = self.file.next_uses[reg.index()];
+        if job.func[value].op.is_constant() {
+            return 0.0;
+        }
         let urgency = if next_use == LIVE_OUT {
             if !std::mem::replace(&mut self.has_looked_past, true) {
                 self.liveness.look_past(job.func, job.flow, self.block);

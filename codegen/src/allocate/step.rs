@@ -197,9 +197,29 @@ impl Allocator {
         self.worth(job, reg) * (life.uses / life.calls.max(job.flow.frequencies.of(self.block))).min(2.0)
     }
 
+    /// Before paths part, moves to preserved registers what each of them would else move there for its first call.
+    pub(super) fn prepare_for_calls(&mut self, job: Job) {
+        let preserved = self.registers.preserved;
+        for reg in (self.file.taken - preserved - self.file.clean).iter() {
+            let held = self.held_in(reg);
+            let free =
+                (self.preserved_for(job, held.value) & self.class_of(job, held.value)) - self.file.taken;
+            if self.outlives_calls(job, held.value) && !free.is_empty() {
+                let new = self.choose(job, held.value, free, RegSet::EMPTY);
+                self.edit(Move { to: Place::Reg(new), from: Place::Reg(reg), value: held.value });
+                self.release(RegSet::only(reg));
+                self.hold(Held { reg: new, ..held }, self.file.next_uses[reg.index()]);
+            }
+        }
+    }
+
     /// Moves the value in `reg` to a register of `refuge`, which it gives, or else to memory.
     fn displace(&mut self, job: Job, reg: Reg, refuge: RegSet, is_call: bool) -> Reg {
         let held = self.held_in(reg);
+        if job.func[held.value].op.is_constant() {
+            self.release(RegSet::only(reg));
+            return Reg::NONE;
+        }
         let mut refuge = refuge & self.class_of(job, held.value);
         if is_call {
             // The loop's header will want its registers back, and that costs as much as a reload.

@@ -14,8 +14,8 @@ use crate::{
     Allocation, Asm, AsmArg, Code, Crossing, Descent, Flow, Frame, Layout, Machine, Move, Operand, Options,
     Place, RegSet, Selection, Wrapping, unwind,
 };
-use buffer::ALIGN;
-pub use buffer::{Buffer, Encoding, Label, Written};
+use buffer::{ALIGN, Sharing};
+pub use buffer::{Buffer, Encoding, Label, Naming, Position, Written};
 
 /// The most instructions to copy, by what ends the block.
 const MAX_COPIED_DISPATCH: usize = 12;
@@ -23,8 +23,13 @@ const MAX_COPIED_LOOP_TEST: usize = 4;
 const MAX_COPIED_RETURN: usize = 2;
 /// The same for a jump that a profile shows to be hot, whatever ends the block.
 const MAX_COPIED_HOT: usize = 8;
-/// A loop is aligned if it runs this often for each call of its function.
+/// Outside loops, a path that runs no more often than this may take a jump to share its tail.
+const SHARED_FREQUENCY: f32 = 0.3;
+/// The same within loops.
+const RARE_FREQUENCY: f32 = 0.05;
+/// A loop is aligned if it runs this often for each call of its function, and takes this many turns at a time.
 const ALIGNED_FREQUENCY: f32 = 2.0;
+const ALIGNED_TURNS: f32 = 3.5;
 
 /// Longer blocks are copied and cleared by loops or string instructions.
 pub const MAX_UNROLLED_BYTES: u32 = 256;
@@ -95,6 +100,21 @@ impl<M: Machine> Plan<'_, M> {
         }
     }
 
+    /// A trap in lifted code is told by its address.
+    #[inline]
+    fn shares_tails(&self) -> bool {
+        self.options.optimize && !self.always_links()
+    }
+
+    /// Whether code in this block may spend a jump to be smaller.
+    fn is_minor(&self, block: Block) -> bool {
+        let Flow { loops, frequencies, .. } = self.flow;
+        let most = if loops.depth(block) == 0 { SHARED_FREQUENCY } else { RARE_FREQUENCY };
+        frequencies.of(block) <= most && !self.func.has_run()
+            || self.options.for_size
+            || frequencies.is_cold(block)
+    }
+
     fn destination(&self, edge: EdgeId) -> Block {
         self.layout.destination(self.func[edge].to)
     }
@@ -115,7 +135,9 @@ impl<M: Machine> Plan<'_, M> {
             Transfer::Jump | Transfer::Branch if in_copy => 0,
             Transfer::Switch if flow.loops.depth(to) > 0 => MAX_COPIED_DISPATCH,
             Transfer::Jump | Transfer::Branch | Transfer::Return if is_hot && from != to => MAX_COPIED_HOT,
-            Transfer::Branch if from != to && flow.loops.depth(to) > 0 => MAX_COPIED_LOOP_TEST,
+            Transfer::Branch if from != to && flow.loops.depth(to) > 0 && !self.is_minor(from) => {
+                MAX_COPIED_LOOP_TEST
+            }
             Transfer::Return if self.saved.count() <= 2 => MAX_COPIED_RETURN,
             _ => 0,
         };
@@ -134,6 +156,8 @@ impl<M: Machine> Plan<'_, M> {
 pub struct Edges {
     /// Whether the code being written runs before the frame is set up.
     is_bare: bool,
+    /// Whether it may spend a jump to be smaller.
+    is_minor: bool,
     /// Edges whose moves wait for a break in the code.
     stubs: Vec<EdgeId>,
     has_stub: Vec<bool>,
@@ -305,17 +329,23 @@ pub trait Emit<'a, M: Machine> {
                 self.edges().has_inner_loop[outer.index()] = true;
             }
         }
+        let mut falls_in = true;
         for (at, &block) in layout.order.iter().enumerate() {
             if let Some(end) = self.end_of_tight_loop(at).filter(|_| options.optimize && !options.for_size) {
                 self.buffer().fit_lines(Label(end.0));
             }
             self.bind(Label(block.0));
+            if !falls_in {
+                self.buffer().stand_apart(Label(block.0));
+            }
+            self.edges().is_minor = self.plan().shares_tails() && self.plan().is_minor(block);
             self.edges().is_bare = self.plan().wrapping.is_bare(block);
             let is_bare = self.edges().is_bare;
             self.mark(if at == 0 { FrameState::Bare } else { self.plan().frame_state(is_bare) });
             let next =
                 Next { block: layout.order.get(at + 1).copied().unwrap_or(Block::NONE), in_copy: false };
-            if !self.block(block, next) {
+            falls_in = self.block(block, next);
+            if !falls_in {
                 self.stubs();
             }
         }
@@ -335,8 +365,10 @@ pub trait Emit<'a, M: Machine> {
             return None;
         }
         let length = layout.order[at..].iter().take_while(is_inside).count();
+        let entries = flow.cfg.preds(header).iter().filter(|pred| !flow.cfg.is_back_edge(pred.block, header));
+        let entered: f32 = entries.map(|pred| flow.frequencies.of_edge(pred.block, pred.edge)).sum();
         let is_hot = layout.order[at..at + length].contains(&header)
-            && flow.frequencies.of(header) >= ALIGNED_FREQUENCY;
+            && flow.frequencies.of(header) >= ALIGNED_FREQUENCY.max(ALIGNED_TURNS * entered);
         layout.order.get(at + length).copied().filter(|_| is_hot)
     }
 
@@ -355,20 +387,40 @@ pub trait Emit<'a, M: Machine> {
         if crossing == Crossing::EntersFrame {
             self.prologue();
         }
-        self.plan().allocation.moves(edge).iter().for_each(|step| self.step(step));
+        for step in self.plan().allocation.moves(edge) {
+            self.start_instruction();
+            self.step(step);
+        }
         let to = self.plan().destination(edge);
         self.edges().is_bare = crossing == Crossing::CopiesReturn || self.plan().wrapping.is_bare(to);
         if crossing == Crossing::CopiesReturn {
             return self.block(to, next);
         }
         if to == next.block {
+            self.buffer().record_tail(Some(Label(to.0)));
             return true;
         }
         if self.plan().is_worth_copying(from, to, next.in_copy) {
             return self.block(to, Next { in_copy: true, ..next });
         }
-        self.jump(Label(to.0));
+        self.end_path(Some(Label(to.0)));
         false
+    }
+
+    #[inline]
+    fn start_instruction(&mut self) {
+        if self.plan().shares_tails() {
+            self.buffer().start_instruction();
+        }
+    }
+
+    /// Ends a path that leads to a label, or that has returned.
+    fn end_path(&mut self, to: Option<Label>) {
+        let may_jump = self.edges().is_minor;
+        match (self.buffer().share_tail(to, may_jump), to) {
+            (Sharing::Jump(to), _) | (Sharing::Kept, Some(to)) => self.jump(to),
+            _ => {}
+        }
     }
 
     /// Where to jump to take `edge`.
@@ -386,7 +438,9 @@ pub trait Emit<'a, M: Machine> {
         while let Some(edge) = self.edges().stubs.pop() {
             let label = self.edge_label(edge);
             self.bind(label);
+            self.buffer().stand_apart(label);
             let Plan { wrapping, func, .. } = self.plan();
+            self.edges().is_minor = self.plan().is_minor(func[edge].to);
             let is_bare = wrapping.crossing(edge) != Crossing::None || wrapping.is_bare(func[edge].to);
             self.mark(self.plan().frame_state(is_bare));
             self.follow(Block::ENTRY, edge, Next { block: Block::NONE, in_copy: true });
@@ -421,8 +475,11 @@ pub trait Emit<'a, M: Machine> {
                 self.follow(block, EdgeId(edges.start + edges.len - 1), next)
             }
             Transfer::Branch => self.branch(block, last, next),
-            _ => {
+            transfer => {
                 self.leave(block, last);
+                if transfer == Transfer::Return {
+                    self.end_path(None);
+                }
                 false
             }
         }
@@ -444,9 +501,11 @@ pub trait Emit<'a, M: Machine> {
             while let [edit, rest @ ..] = edits
                 && edit.before as usize == at
             {
+                self.start_instruction();
                 self.step(&edit.step);
                 edits = rest;
             }
+            self.start_instruction();
             self.set_operands(selection.machine.operands(at));
             if at + 1 < range.end {
                 self.inst(&selection.insts[at]);
@@ -472,13 +531,13 @@ pub trait Emit<'a, M: Machine> {
     }
 
     /// Where the table of the `Switch` that ends `block` starts among the constants. Copies share it.
-    fn switch_table(&mut self, block: Block, relative: bool) -> u32 {
+    fn switch_table(&mut self, block: Block, naming: Naming) -> u32 {
         let func = self.plan().func;
         let (entries, first_edge) = (func.table(&func[func.terminator(block)]), func[block].edges.start);
         let table = self.edges().tables[block.index()].unwrap_or_else(|| {
             let labels: Vec<Label> =
                 entries.iter().map(|&edge| self.edge_label(EdgeId(first_edge + edge))).collect();
-            self.buffer().table(&labels, relative)
+            self.buffer().table(&labels, naming)
         });
         *self.edges().tables[block.index()].insert(table)
     }

@@ -82,7 +82,9 @@ impl Scratch {
         let stores = natural.values(func).filter(|&value| func[value].op == Op::Store);
         self.stores.extend(stores.map(|store| (store, place(&func[store]))));
         // What the header accesses before anything that could stop it is safe to load early.
-        let may_stop = |inst: &Inst| inst.has_effect() && (inst.op != Op::Store || inst.mem().is_volatile());
+        let may_stop = |inst: &Inst| {
+            inst.has_effect() && inst.op != Op::Prefetch && (inst.op != Op::Store || inst.mem().is_volatile())
+        };
         let certain =
             func.body(natural.header()).iter().map(|&value| &func[value]).take_while(|inst| !may_stop(inst));
         for load in natural.values(func).map(|value| &func[value]) {

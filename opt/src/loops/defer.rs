@@ -21,7 +21,7 @@ pub fn defer(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     for &header in &graph.cfg.order {
         let is_plain = |it: Value| match func.access(&func[it]) {
             Some(access) => !access.mem.is_volatile() && !access.mem.is_heap(),
-            None => func[it].op.kind() != Kind::Effect,
+            None => func[it].op.kind() != Kind::Effect || func[it].op == Op::Prefetch,
         };
         if !natural.find(func, graph, header) || !natural.is_innermost(graph) {
             continue;

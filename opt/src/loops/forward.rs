@@ -69,7 +69,18 @@ fn source(dependences: &Dependences, graph: &Graph, stores: &[Value], load: Valu
     };
     let store = *stores.iter().find(|store| is_source(store) == Some(true))?;
     let block = *natural.blocks.iter().find(|&&block| func.body(block).contains(&store))?;
-    let is_alone = stores.iter().all(|&it| it == store || !dependences.may_meet(&func[it], &func[load]));
+    // Another store that keeps pace must miss the place in the source's turn, and in the load's until it is done.
+    let misses = |other: Value| {
+        let (start, _, own_size) = dependences.address(&func[other]).filter(|it| it.1 == step)?;
+        let gap = start.distance_from(&first).filter(|gap| gap.unsigned_abs() <= u32::MAX.into())?;
+        let is_clear = |gap: i64| gap >= size || gap <= -own_size;
+        let is_sooner =
+            func.body(natural.header()).iter().take_while(|&&it| it != load).any(|&it| it == other);
+        Some(is_clear(gap - step) && (is_clear(gap) || !is_sooner))
+    };
+    let is_alone = stores
+        .iter()
+        .all(|&it| it == store || !dependences.may_meet(&func[it], &func[load]) || misses(it) == Some(true));
     (is_alone && natural.always_passes(graph, block) && stored_type(func, store) == func.ty(load))
         .then_some((store, first))
 }

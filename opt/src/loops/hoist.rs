@@ -179,7 +179,7 @@ impl Plan<'_> {
                 if is_worthwhile && func.operands(value).iter().all(|&it| self.is_invariant(it)) && can_move()
                 {
                     self.add_invariant(value);
-                } else if inst.has_effect() && inst.op.kind() != Kind::Terminator {
+                } else if inst.has_effect() && inst.op.kind() != Kind::Terminator && inst.op != Op::Prefetch {
                     is_certain &= matches!(inst.op, Op::Load | Op::Store) && !inst.mem().is_volatile();
                     is_untouched &= inst.op == Op::Load;
                 }

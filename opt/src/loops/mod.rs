@@ -8,6 +8,7 @@ mod front;
 pub mod hoist;
 pub mod ranges;
 pub mod reduce;
+pub mod repeat;
 pub mod unroll;
 pub mod unswitch;
 pub mod vectorize;

@@ -20,7 +20,7 @@ use crate::scalar::scopes;
 struct Limits {
     ordinary: u32,
     declared_inline: u32,
-    /// Added for a call in a loop, and for each constant argument.
+    /// Added for a call in a loop, and for each constant argument that the callee works with.
     in_loop: u32,
     per_constant: u32,
     called_once: u32,
@@ -46,6 +46,8 @@ const MAX_CALLER: u32 = 12_000;
 pub const MAX_FRAME_GROWTH: u32 = 512;
 /// With a profile, a call is cold if it runs less often for each call of its function. `hot` may still inline it.
 const COLD_FREQUENCY: f32 = 0.05;
+/// A call that seems to run less often than this, outside loops, gets less room.
+const RARE_FREQUENCY: f32 = 0.1;
 /// Nested `always_inline` functions can double at each level. So the attribute counts only up to these
 /// numbers of instructions, but always for a callee as small as an intrinsic.
 const MAX_FORCED_CALLEE: usize = 20_000;
@@ -252,9 +254,12 @@ impl Budget {
     /// How much a copy of the callee may add to the program.
     fn allowance(&self, func: &Func, site: &Site) -> u32 {
         let Limits { ordinary, declared_inline, in_loop, per_constant, .. } = self.limits;
-        let constants =
-            func.operands(site.call)[1..].iter().filter(|&&arg| func[arg].op.is_constant()).count();
+        let args = func.operands(site.call)[1..].iter().zip(0..32);
+        let constants = args
+            .filter(|&(&arg, nth)| func[arg].op.is_constant() && site.summary.deciding >> nth & 1 != 0)
+            .count();
         let base = if site.body.attributes.inlining == Inlining::Wanted { declared_inline } else { ordinary };
+        let base = if !site.is_in_loop && site.frequency < RARE_FREQUENCY { base * 2 / 5 } else { base };
         base + constants as u32 * per_constant + if site.is_in_loop { in_loop } else { 0 }
     }
 }

@@ -1,6 +1,6 @@
 //! What callers need to know of a function that has been optimized.
 
-use ir::{Func, Inlining, Op, Value};
+use ir::{Block, Func, Inlining, Op, Value};
 
 use crate::pipeline::Context;
 
@@ -14,6 +14,8 @@ pub struct Summary {
     pub frame: u32,
     pub calls_indirectly: bool,
     pub computes_floats: bool,
+    /// A bit for each parameter through which a constant would let something fold.
+    pub deciding: u32,
 }
 
 /// About how many machine instructions `value` becomes.
@@ -39,6 +41,20 @@ pub fn size_of(func: &Func, value: Value) -> u32 {
     }
 }
 
+/// The parameters that `value` computes with, tests or calls, where it does not just pass them on.
+fn deciding(func: &Func, value: Value) -> u32 {
+    let operands = func.operands(value);
+    let deciding = match func[value].op {
+        Op::Return => &[],
+        Op::Call | Op::TailCall | Op::Store => &operands[..1],
+        _ => operands,
+    };
+    let params = deciding.iter().filter(|&&it| func[it].op == Op::Param && func[it].block() == Block::ENTRY);
+    let numbers =
+        params.filter_map(|param| func.params(Block::ENTRY).iter().take(32).position(|it| it == param));
+    numbers.fold(0, |bits, nth| bits | 1 << nth)
+}
+
 impl Summary {
     /// Needs a function without garbage.
     pub fn of(func: &Func, context: &Context) -> Summary {
@@ -57,6 +73,7 @@ impl Summary {
             summary.size += size_of(func, value);
             summary.can_inline &=
                 !matches!(inst.op, Op::Alloca | Op::VaStart | Op::FrameAddress | Op::TailCall);
+            summary.deciding |= deciding(func, value);
             summary.computes_floats |= inst.uses_float_environment();
             summary.calls_indirectly |= inst.op == Op::Call && func.callee(value).is_none();
         }

@@ -44,6 +44,7 @@ fn is_cheap(inst: &Inst) -> bool {
         matches!(inst.op, Add | Sub | And | Or | Xor | Shl | ShrS | ShrU | Rotl | Rotr | Cmp | Select);
     is_simple && inst.ty.bytes() <= 8
         || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap | Bitcast | FCmp | FNeg | FAbs)
+        || matches!(inst.op, FAdd | FSub) && inst.ty != Type::F80
 }
 
 /// Follows `edge` through a block of cheap instructions, if there is one, and collects those.

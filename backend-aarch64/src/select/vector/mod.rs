@@ -1,6 +1,7 @@
 //! Selects vector operations. Most are one NEON instruction.
 
 mod lanes;
+mod sums;
 
 use codegen::{Role, Select, SelectLanes};
 use ir::Lanes::{self, F32, F64, I8, I16, I32, I64};
@@ -131,6 +132,12 @@ impl Selector<'_> {
         let word = if lanes.is_float() { float_word(op, lanes) } else { integer_word(op, lanes) };
         match (op, word) {
             (Eq, _) if !lanes.is_float() && self.is_zero_vector(b) => self.neon(CMEQ_ZERO | size(lanes), [a]),
+            (Add, _)
+                if !lanes.is_float()
+                    && let Some(sum) = self.fused_sum(lanes, a, b) =>
+            {
+                sum
+            }
             (Lt | Le | LtU | LeU, Some(greater)) => self.neon(greater, [b, a]),
             (_, Some(word)) if op.operand_count() == 1 => self.neon(word, [a]),
             (_, Some(word)) => self.neon(word, [a, b]),
@@ -181,7 +188,15 @@ impl Selector<'_> {
 
     /// The product of the low words, plus the two products of a low and a high one.
     fn multiply_doublewords(&mut self, a: Value, b: Value) -> Value {
-        let low_words = [a, b].map(|factor| self.neon(XTN | size(I32), [factor]));
+        let low_words = [a, b].map(|factor| match self.func[factor] {
+            inst if inst.op == ir::Op::Vector1
+                && matches!(inst.vector_op(), ExtendLowS | ExtendLowU)
+                && inst.lanes() == I64 =>
+            {
+                inst.args[0]
+            }
+            _ => self.neon(XTN | size(I32), [factor]),
+        });
         if self.fits_signed_words(a) && self.fits_signed_words(b) {
             return self.neon(SMULL | size(I32), low_words);
         }

@@ -156,6 +156,14 @@ impl Selector<'_> {
         self.two(PADDB, low, high)
     }
 
+    /// Skips a mask that keeps the low word of each quad.
+    fn low_words(&self, value: Value) -> Value {
+        let inst = self.func[value];
+        let is_masked = inst.op == ir::Op::Vector2 && inst.vector_op() == And;
+        let keeps_word = is_masked && self.held_constant(inst.args[1]) == Some(I64.repeat(u32::MAX.into()));
+        if keeps_word { inst.args[0] } else { value }
+    }
+
     fn multiply_quads(&mut self, a: Value, b: Value) -> Value {
         if self.fits_signed_words(a) && self.fits_signed_words(b) {
             return self.two(PMULDQ, a, b);
@@ -169,7 +177,7 @@ impl Selector<'_> {
             Some(self.two(PMULUDQ, upper, lower))
         });
         let Some(cross) = crossed.into_iter().flatten().reduce(|x, y| self.two(PADDQ, x, y)) else {
-            return self.two(PMULUDQ, a, b);
+            return self.two(PMULUDQ, self.low_words(a), self.low_words(b));
         };
         let (high, low) = (self.shift_by(Shl, I64, cross, 32), self.two(PMULUDQ, a, b));
         self.two(PADDQ, low, high)

@@ -130,8 +130,11 @@ impl Plan {
         let has_vectors = self.roots().any(|it| nodes[it].ty == Type::V128);
         let filling = (bytes / narrowest).min((MAX_VECTORS * bytes / widest).max(16 / narrowest)).max(1);
         let vector_cost = (self.scalar_cost / members).max(1) * (filling * widest).div_ceil(bytes);
-        let vectors =
-            if self.escape.is_some() { 1 } else { (UNROLLED_COST / vector_cost).clamp(1, MAX_VECTORS) };
+        // Lanes that must be moved make a round long enough.
+        let is_spread = |it: &Access| nodes.streams[it.stream].step.unsigned_abs() > it.bytes.into();
+        let is_long = self.escape.is_some()
+            || nodes.accesses.iter().any(is_spread) && site.context.options.level != crate::Level::O3;
+        let vectors = if is_long { 1 } else { (UNROLLED_COST / vector_cost).clamp(1, MAX_VECTORS) };
         let most = self.known_turns().or(site.evolution.most_turns(nodes.func, site.graph, site.natural));
         let choices = std::iter::successors(Some(filling << vectors.ilog2()), |&turns| {
             Some(turns / 2).filter(|&it| it > 0)

@@ -75,7 +75,7 @@ pub fn write(
     let mut round = Round { writer, plan, state, gathered: Vec::new(), escape: None };
     round.write(shape)?;
     let overhead = cost::BRANCH + variables.len() as u32 / 2;
-    (9 * (round.writer.cost + overhead) < 8 * plan.scalar_cost * shape.turns).then_some(())?;
+    (5 * (round.writer.cost + overhead) < 4 * plan.scalar_cost * shape.turns).then_some(())?;
     Some(round.close(shape, [entry, setup, head], (&variables, start.turns), model))
 }
 

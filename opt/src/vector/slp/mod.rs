@@ -32,13 +32,14 @@ use seeds::{Base, Seeds};
 const MAX_DEPTH: u32 = 128;
 const MAX_STORED_BYTES: u32 = 64;
 
+/// Stores of constants leave nothing to tidy.
 pub fn slp(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, .. } = optimizer;
     let is_wanted = context.options.vectorizing.straight_code && !func.attributes.strict_float;
     let Some(bytes) = context.vector_bytes().filter(|_| is_wanted) else { return false };
     graph.need_cfg(func);
     let mut exits = Vec::new();
-    let (mut changed, mut is_prepared, mut seeds) = (false, false, Seeds::default());
+    let (mut changed, mut computes, mut is_prepared, mut seeds) = (false, false, false, Seeds::default());
     for at in 0..graph.cfg.order.len() {
         let block = graph.cfg.order[at];
         if func[block].cold || !seeds.find(func, block) {
@@ -66,13 +67,14 @@ pub fn slp(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> b
         if is_done {
             circle::pass_vectors(&mut writer, &graph.cfg, block, &roots, &mut exits);
             changed = true;
+            computes |= writer.computed.iter().any(|it| writer.nodes[it.node].kind != Kind::Scalars);
         }
     }
     if changed {
         func.resolve_aliases(&graph.cfg.order);
         exits.into_iter().for_each(|edge| _ = func.split_edge(edge));
     }
-    changed
+    computes
 }
 
 struct Packer<'a, 'b> {

@@ -40,7 +40,9 @@ impl<'a> Order<'a> {
             }
         };
         let effects = numbered()
-            .filter(|it| matches!(func[it.0].op.kind(), Kind::Read | Kind::Effect))
+            .filter(|it| {
+                matches!(func[it.0].op.kind(), Kind::Read | Kind::Effect) && func[it.0].op != Op::Prefetch
+            })
             .map(effect)
             .collect();
         Order { block, facts, aliasing, positions: numbered().collect(), effects }

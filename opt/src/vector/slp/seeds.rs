@@ -26,6 +26,8 @@ pub fn base_and_offset(func: &Func, access: &Access) -> (Base, i64) {
 struct Store {
     base: Base,
     bytes: u32,
+    /// How many stores to the same place follow it.
+    overwritten: u32,
     offset: i64,
     value: Value,
     /// Whether it stores a constant, or what the block loads or computes.
@@ -57,7 +59,14 @@ impl Seeds {
                     let (base, offset) = base_and_offset(func, &access);
                     let has_work = matches!(func[stored].op.kind(), ir::Kind::Pure | ir::Kind::Read)
                         || func[stored].op == Op::Const;
-                    self.stores.push(Store { base, bytes: access.bytes(), offset, value, has_work });
+                    self.stores.push(Store {
+                        base,
+                        bytes: access.bytes(),
+                        overwritten: 0,
+                        offset,
+                        value,
+                        has_work,
+                    });
                 }
                 Some(_) => loads += 1,
                 None if loads >= FEWEST_TERMS && is_long_sum(func, value) => {
@@ -66,6 +75,11 @@ impl Seeds {
                 }
                 None => {}
             }
+        }
+        let place = |it: &Store| (it.base, it.bytes, it.offset);
+        self.stores.sort_by_key(place);
+        for stores in self.stores.chunk_by_mut(|a, b| place(a) == place(b)) {
+            stores.iter_mut().rev().zip(0..).for_each(|(store, count)| store.overwritten = count);
         }
         self.stores.sort_unstable();
         self.find_params(func, block);
@@ -96,6 +110,7 @@ impl Seeds {
     pub fn runs(&self) -> impl Iterator<Item = Vec<Value>> {
         let follows = |a: &Store, b: &Store| {
             (a.base, a.bytes, a.offset + i64::from(a.bytes)) == (b.base, b.bytes, b.offset)
+                && a.overwritten == b.overwritten
                 && a.has_work
                 && b.has_work
         };

@@ -233,7 +233,10 @@ impl Writer<'_, '_> {
             return self.write(stream, Width::Full, offset, source);
         }
         let (lanes, cost) = (Lanes::of_bytes(bytes), self.cost);
-        let scalar = self.emit(Inst::get_lane(lanes, source, position % 16 / bytes));
+        let scalar = match self.nodes.func.as_wide(source) {
+            Some(bits) => self.nodes.func.constant(lanes.scalar(), lanes.pick(bits, position % 16 / bytes)),
+            None => self.emit(Inst::get_lane(lanes, source, position % 16 / bytes)),
+        };
         // The store takes its lane itself.
         self.cost = cost + u32::from(position > 0);
         self.write(stream, lanes.width(), offset, scalar);

@@ -3,6 +3,8 @@
 //! Jumps are recorded beside the bytes. All start short; those that do not reach are widened until
 //! none changes, and the code is then copied once with the jumps in place.
 
+mod tails;
+
 use std::ops::DerefMut;
 
 use ir::source::Line;
@@ -11,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dwarf::{FrameState, frame_rules};
 use crate::{Code, RegSet, Reloc, RelocKind};
+pub use tails::Sharing;
 
 ir::index_type! {
     /// A place in the code.
@@ -84,18 +87,29 @@ struct Gap<Jump> {
     before: u32,
 }
 
+/// A place in the code as it is written.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Position {
+pub struct Position {
     offset: u32,
     gaps_before: u32,
 }
 
-/// A table entry at `offset` among the constants: the address of `label`, or its distance from
-/// the constant at `relative_to`.
+/// How a table names a place in the code.
+#[derive(Clone, Copy)]
+pub enum Naming {
+    Address,
+    /// By its distance from the table, in 32 bits.
+    Distance,
+    /// By how many words of four bytes lie between it and the table, in 16 bits.
+    WordsBefore,
+}
+
+/// An entry at `offset` among the constants, of the table that starts at `table`.
 struct Entry {
     offset: u32,
     label: Label,
-    relative_to: Option<u32>,
+    table: u32,
+    naming: Naming,
 }
 
 #[derive(Default)]
@@ -117,6 +131,7 @@ pub struct Buffer<E: Encoding> {
     /// Each differs from the last, and lies further on.
     states: Vec<(Position, FrameState)>,
     placed_states: Vec<(u32, FrameState)>,
+    tails: tails::Tails,
 }
 
 impl<E: Encoding> Buffer<E> {
@@ -134,6 +149,7 @@ impl<E: Encoding> Buffer<E> {
         (self.align, self.literal_align) = (1, ALIGN);
         self.lines.clear();
         self.states.clear();
+        self.tails.reset();
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -142,13 +158,14 @@ impl<E: Encoding> Buffer<E> {
     }
 
     #[inline]
-    fn here(&self) -> Position {
+    pub fn here(&self) -> Position {
         Position { offset: self.offset(), gaps_before: self.gaps.len() as u32 }
     }
 
     #[inline]
     pub fn bind(&mut self, label: Label) {
         self.labels[label.index()] = self.here();
+        self.tails.cut();
     }
 
     pub(super) fn mark_line(&mut self, line: Line) {
@@ -215,13 +232,13 @@ impl<E: Encoding> Buffer<E> {
         Label::new(self.labels.len() - 1)
     }
 
-    /// The offset of a new table: of 32-bit distances from its start, or else of addresses.
-    pub fn table(&mut self, labels: &[Label], relative: bool) -> u32 {
-        let entry_bytes = if relative { 4 } else { 8 };
-        let start = self.start_literal(entry_bytes);
+    /// The offset of a new table.
+    pub fn table(&mut self, labels: &[Label], naming: Naming) -> u32 {
+        let entry_bytes = [8, 4, 2][naming as usize];
+        let start = self.start_literal(entry_bytes.max(4));
         let mut offset = start;
         for &label in labels {
-            self.entries.push(Entry { offset, label, relative_to: relative.then_some(start) });
+            self.entries.push(Entry { offset, label, table: start, naming });
             offset += entry_bytes;
         }
         self.literals.resize(offset as usize, 0);
@@ -237,7 +254,7 @@ impl<E: Encoding> Buffer<E> {
 
     pub(super) fn add_handler(&mut self, return_address: Label, handler: Label) {
         for label in [return_address, handler] {
-            self.entries.push(Entry { offset: self.next_handler, label, relative_to: Some(0) });
+            self.entries.push(Entry { offset: self.next_handler, label, table: 0, naming: Naming::Distance });
             self.next_handler += 4;
         }
     }
@@ -260,7 +277,7 @@ impl<E: Encoding> Buffer<E> {
                 Insert::Align(align) if exact => padding(align),
                 Insert::Fit(end) if exact => {
                     // The later gaps still have the sums of the last round.
-                    let length = self.position(end) - (gap.offset + gap.before + gap.size);
+                    let length = self.position(end).wrapping_sub(gap.offset + gap.before + gap.size);
                     let saves_line = length.saturating_sub(1) % LINE >= padding(LINE);
                     if saves_line && length <= MAX_FITTED && padding(LINE) <= MAX_PADDING {
                         padding(LINE)
@@ -292,6 +309,7 @@ impl<E: Encoding> Buffer<E> {
 
     /// The finished function `sym`, which is aligned beyond `align` only if its contents need it.
     pub(super) fn finish(&mut self, sym: Sym, align: u32) -> Code {
+        self.literals.resize(self.literals.len().next_multiple_of(4), 0);
         let align = align.max(self.align).max(if self.literals.is_empty() { 1 } else { self.literal_align });
         // A last gap gives every label one to look at, and ends where the constants start.
         self.align(self.offset(), self.literal_align);
@@ -349,7 +367,7 @@ impl<E: Encoding> Buffer<E> {
 
     fn relocate(&self, code: &mut Code, sym: Sym, literals: u32) {
         let Code { bytes, relocs, .. } = code;
-        let mut patch = |at: u32, word: u32| bytes[at as usize..][..4].copy_from_slice(&word.to_le_bytes());
+        let mut patch = |at: u32, new: &[u8]| bytes[at as usize..][..new.len()].copy_from_slice(new);
         relocs.reserve_exact(self.code.relocs.len() + self.entries.len());
         let mut next_gap = 0;
         for &reloc in &self.code.relocs {
@@ -357,16 +375,20 @@ impl<E: Encoding> Buffer<E> {
             let offset = reloc.offset + self.gaps[next_gap].before;
             let target = literals.wrapping_add_signed(reloc.addend);
             match (reloc.sym, reloc.kind) {
-                (LITERALS, RelocKind::Rel32) => patch(offset, target.wrapping_sub(offset)),
+                (LITERALS, RelocKind::Rel32) => patch(offset, &target.wrapping_sub(offset).to_le_bytes()),
                 (LITERALS, kind) => relocs.push(Reloc { offset, kind, sym, addend: target as i32 }),
                 _ => relocs.push(Reloc { offset, ..reloc }),
             }
         }
         for entry in &self.entries {
             let (offset, target) = (literals + entry.offset, self.position(entry.label));
-            match entry.relative_to {
-                Some(start) => patch(offset, target.wrapping_sub(literals + start)),
-                None => relocs.push(Reloc { offset, kind: RelocKind::Abs64, sym, addend: target as i32 }),
+            let distance = target.wrapping_sub(literals + entry.table);
+            match entry.naming {
+                Naming::Distance => patch(offset, &distance.to_le_bytes()),
+                Naming::WordsBefore => patch(offset, &((distance.wrapping_neg() / 4) as u16).to_le_bytes()),
+                Naming::Address => {
+                    relocs.push(Reloc { offset, kind: RelocKind::Abs64, sym, addend: target as i32 })
+                }
             }
         }
     }
