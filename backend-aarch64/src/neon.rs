@@ -179,7 +179,7 @@ mod tests {
             let name = name.split('_').next().unwrap().to_lowercase();
             let (fields, alias) = match name.as_str() {
                 "dup" | "ins" | "umov" => (element(Lanes::I16, 1), "mov"),
-                "shl" | "sshr" | "ushr" | "sshll" | "ushll" => (left_by(Lanes::I16, 3), ""),
+                "shl" | "sshr" | "ushr" | "ssra" | "usra" | "sshll" | "ushll" => (left_by(Lanes::I16, 3), ""),
                 "sqrdmulh" => (size(Lanes::I16), ""),
                 _ => (0, ""),
             };

@@ -52,6 +52,8 @@ pub struct Options {
     pub protector: ir::Protector,
     /// `-fcf-protection`
     pub marks_branches: bool,
+    /// Whether a function may get a twin for a better processor.
+    pub may_fork: bool,
     /// `-falign-functions`, or zero.
     pub function_alignment: u32,
     /// `-fno-inline`

@@ -450,6 +450,8 @@ pub struct Body {
     pub first_block: BlockId,
     pub calls_setjmp: bool,
     pub strict_floats: bool,
+    /// It uses `isless` or its kin.
+    pub compares_quietly: bool,
     pub outline: Outline,
 }
 

@@ -90,7 +90,8 @@ impl<M: Machine> Backend<M> {
         }
         self.usage.compute(func, &self.flow.cfg, decls.target.pointer());
         self.flow.estimate(func, &self.usage.makes_call);
-        M::select(Walk::new(decls, func, &self.usage, self.options, &mut self.selection), &self.flow.cfg)?;
+        let options = self.options.for_func(func);
+        M::select(Walk::new(decls, func, &self.usage, options, &mut self.selection), &self.flow.cfg)?;
         finished("select");
         let budget = if self.options.register_limit == Some(0) { Budget::MEAGRE } else { Budget::of(func) };
         self.allocator.analyze(func, &self.flow, &mut self.selection.machine, self.options.optimize, budget);
@@ -157,7 +158,7 @@ impl<M: Machine> Backend<M> {
                 && allocation.moves(edge).is_empty()
                 && wrapping.crossing(edge) == Crossing::None
         });
-        let (options, grows_frame) = (*options, usage.grows_frame);
+        let (options, grows_frame) = (options.for_func(func), usage.grows_frame);
         let in_instance = decls[func.sig].conv == Conv::Instance;
         let is_unwound = decls.unwinds && in_instance && usage.makes_call.contains(&true);
         // The records are enough, but for other compilers' code, which only a library meets.

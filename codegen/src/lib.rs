@@ -100,6 +100,10 @@ pub struct Options {
 }
 
 impl Options {
+    fn for_func(self, func: &ir::Func) -> Options {
+        Options { cpu: if func.attributes.is_wide_twin { Cpu::V3 } else { self.cpu }, ..self }
+    }
+
     /// Whether it takes a call to find the thread-local of this `TlsAddr`.
     pub fn calls_for(self, address: &ir::Inst, target: ir::Target) -> bool {
         self.dynamic_tls && address.aux & ir::STATIC_BLOCK == 0 || target.system() == ir::System::Macos

@@ -118,6 +118,14 @@ pub struct Attributes {
     pub exact: bool,
     /// Each call of it takes a frame, which a backtrace finds by its record, and which may exhaust the stack as a trap.
     pub keeps_frame: bool,
+    /// It has a comparison that must raise no flag for a NaN, such as `isless`. No mask stands for one.
+    pub compares_quietly: bool,
+    /// Its loops are neither copied nor padded for speed.
+    pub stays_compact: bool,
+    /// It may get a twin for `x86-64-v3`, to use where that can run.
+    pub may_fork: bool,
+    /// It is such a twin, and is optimized already.
+    pub is_wide_twin: bool,
     /// How often training called it, if a profile says. Its weights are then counts.
     pub calls: Option<u64>,
 }

@@ -161,6 +161,9 @@ pub(crate) const BEFORE_EXPORT: &[Step] = &[just(&EXPORTED_SIZES), just(&LAST_SC
 
 impl Optimizer {
     pub fn optimize(&mut self, func: &mut Func, decls: &Decls, facts: &Facts, options: &Options) {
+        if func.attributes.is_wide_twin {
+            return;
+        }
         let context = Context { decls, facts, options };
         let is_simplified = facts.of(func.sym).is_some_and(|facts| facts.is_simplified);
         let early = if is_simplified { &[] } else { EARLY };

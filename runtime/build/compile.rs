@@ -79,6 +79,9 @@ fn read<T>(
 }
 
 fn optimize(module: &mut Module) {
+    // Every program carries much of the runtime, and only the loops over strings and memory run long.
+    let stays_compact = !module.name.contains("string");
+    module.funcs.iter_mut().for_each(|func| func.attributes.stays_compact = stays_compact);
     let options = opt::Options::default();
     let facts = opt::optimize_module(module, &options, &|worker| worker());
     // The loop passes that add code run when a program is compiled, and must not run twice.

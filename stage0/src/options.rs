@@ -13,6 +13,8 @@ pub struct Options {
     pub target: ir::Target,
     pub min_os: OsVersion,
     pub cpu: Cpu,
+    /// `-mno-avx`: not even where the processor turns out to have it.
+    pub forbids_avx: bool,
     pub level: Level,
     pub backend: Backend,
     pub llvm: Llvm,

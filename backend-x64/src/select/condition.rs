@@ -47,7 +47,8 @@ impl Selector<'_> {
                 _ => {}
             }
         }
-        if self.is_foldable_fcmp(condition) && ty == self.func.ty(test.args[0]) && ty != Type::F80 {
+        let may_mask = self.is_foldable_fcmp(condition) && !self.func.attributes.compares_quietly;
+        if may_mask && ty == self.func.ty(test.args[0]) && ty != Type::F80 {
             return self.select_by_mask(test, if_true, if_false);
         }
         self.define(self.root);

@@ -39,6 +39,7 @@ pub struct Flow {
     pub first_local: usize,
     pub calls_setjmp: bool,
     pub strict_floats: bool,
+    pub compares_quietly: bool,
     /// `NONE` in the function's own block.
     pub innermost_block: BlockId,
     /// Whether the next statement can be reached, as far as warnings care.
@@ -69,6 +70,7 @@ impl Default for Flow {
             first_local: 0,
             calls_setjmp: false,
             strict_floats: false,
+            compares_quietly: false,
             innermost_block: BlockId::NONE,
             reachable: true,
             guard: GuardId::NONE,

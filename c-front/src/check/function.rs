@@ -115,6 +115,7 @@ impl Checker<'_, '_> {
             calls_setjmp,
             strict_floats: std::mem::take(&mut self.pp.leniency.strict_floats_here)
                 || self.flow.strict_floats,
+            compares_quietly: std::mem::take(&mut self.flow.compares_quietly),
             outline: std::mem::take(&mut self.flow.outline),
         }
     }

@@ -305,6 +305,7 @@ impl Checker<'_, '_> {
     /// A comparison that raises no exception for a NaN. The operands may be evaluated several times.
     fn quietly(&mut self, op: BinaryOp, a: ExprId, b: ExprId, loc: Loc) -> Checked<ExprId> {
         let comparison = self.binary(op, a, b, loc)?;
+        self.flow.compares_quietly = true;
         if !self.has_strict_floats() {
             return Ok(comparison);
         }

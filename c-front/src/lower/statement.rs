@@ -71,8 +71,10 @@ impl Lowerer<'_, '_> {
             align: self.unit[id].align.max(options.function_alignment),
             protector,
             marks_branches: options.marks_branches,
+            may_fork: options.may_fork,
             no_tail_calls: options.no_tail_calls,
             strict_float: body.strict_floats,
+            compares_quietly: body.compares_quietly,
             ..Attributes::default()
         }
     }

@@ -331,7 +331,10 @@ pub trait Emit<'a, M: Machine> {
         }
         let mut falls_in = true;
         for (at, &block) in layout.order.iter().enumerate() {
-            if let Some(end) = self.end_of_tight_loop(at).filter(|_| options.optimize && !options.for_size) {
+            if let Some(end) = self
+                .end_of_tight_loop(at)
+                .filter(|_| options.optimize && !options.for_size && !func.attributes.stays_compact)
+            {
                 self.buffer().fit_lines(Label(end.0));
             }
             self.bind(Label(block.0));

@@ -44,7 +44,7 @@ const HOLDS: [(Holds, &str); 2] = [(Holds::Array, "array"), (Holds::Buffer, "buf
 type Switch = fn(&mut Attributes) -> &mut bool;
 
 /// The attributes that a function either has or has not.
-const SWITCHES: [(Switch, &str); 9] = [
+const SWITCHES: [(Switch, &str); 13] = [
     (|attributes| &mut attributes.calls_setjmp, "calls_setjmp"),
     (|attributes| &mut attributes.naked, "naked"),
     (|attributes| &mut attributes.marks_branches, "marks_branches"),
@@ -54,6 +54,10 @@ const SWITCHES: [(Switch, &str); 9] = [
     (|attributes| &mut attributes.arrives_optimized, "arrives_optimized"),
     (|attributes| &mut attributes.exact, "exact"),
     (|attributes| &mut attributes.keeps_frame, "keeps_frame"),
+    (|attributes| &mut attributes.compares_quietly, "compares_quietly"),
+    (|attributes| &mut attributes.stays_compact, "stays_compact"),
+    (|attributes| &mut attributes.may_fork, "may_fork"),
+    (|attributes| &mut attributes.is_wide_twin, "wide_twin"),
 ];
 
 /// The words for the flags that an operation may have in `aux`.

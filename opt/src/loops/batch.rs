@@ -22,7 +22,7 @@ const ENOUGH_TURNS: [u32; 2] = [3, 1];
 
 pub fn batch(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, evolution, duplicator, .. } = optimizer;
-    if !context.costs().batches_turns || !natural.start(func, graph) {
+    if !context.costs().batches_turns || func.attributes.stays_compact || !natural.start(func, graph) {
         return false;
     }
     duplicator.start();

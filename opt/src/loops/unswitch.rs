@@ -12,7 +12,7 @@ use crate::pipeline::{Context, Optimizer};
 
 pub fn unswitch(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, duplicator, .. } = optimizer;
-    if !natural.start(func, graph) {
+    if func.attributes.stays_compact || !natural.start(func, graph) {
         return false;
     }
     let max_size = if context.options.level == Level::O3 { 200 } else { 50 };

@@ -214,6 +214,7 @@ fn confine_to_call(func: &mut Editor, first_slot: usize, first_layer: u32, clock
 /// What protects a callee's code must go on doing so in its caller.
 fn inherit_attributes(caller: &mut Attributes, callee: &Func, summary: &Summary) {
     caller.strict_float |= callee.attributes.strict_float && summary.computes_floats;
+    caller.compares_quietly |= callee.attributes.compares_quietly;
     if caller.protector != Protector::None {
         caller.protector = caller.protector.max(callee.attributes.protector);
     }

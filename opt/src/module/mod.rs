@@ -5,6 +5,7 @@
 //! does not depend on which thread runs what.
 
 mod constants;
+mod fork;
 mod hot;
 mod inline;
 mod peel;
@@ -32,7 +33,8 @@ const HOT: &str = "hot";
 const STRIP: &str = "strip";
 const TABLES: &str = "tables";
 const PEEL: &str = "peel";
-pub const PASSES: [&str; 6] = [CONSTANTS, INLINE, HOT, STRIP, TABLES, PEEL];
+const FORK: &str = "fork";
+pub const PASSES: [&str; 7] = [CONSTANTS, INLINE, HOT, STRIP, TABLES, PEEL, FORK];
 
 /// A wave with fewer instructions is not worth starting threads for.
 const MIN_PARALLEL_WAVE: usize = 4000;
@@ -61,6 +63,7 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
         run_pass(TABLES, module, options, tables::tables);
     }
     arrange_by_counts(module, options);
+    run_pass(FORK, module, options, |module, options| fork::fork(module, &facts, options, threads));
     facts
 }
 
@@ -82,7 +85,12 @@ pub fn optimize_lifted(module: &mut Module, options: &Options, threads: Threads)
     facts
 }
 
-fn run_pass(name: &'static str, module: &mut Module, options: &Options, pass: fn(&mut Module, &Options)) {
+fn run_pass(
+    name: &'static str,
+    module: &mut Module,
+    options: &Options,
+    pass: impl FnOnce(&mut Module, &Options),
+) {
     options.tell(name, false, &module.decls, &module.funcs);
     pass(module, options);
     options.tell(name, true, &module.decls, &module.funcs);

@@ -38,13 +38,14 @@ fn is_plain_side(func: &Func, graph: &Graph, block: Block) -> bool {
     graph.cfg.preds(block).len() == 1 && func[block].params.len == 0 && !func[block].cold
 }
 
-fn is_cheap(inst: &Inst) -> bool {
+/// A float sum counts only with a constant, since else it could raise the invalid flag.
+fn is_cheap(func: &Func, inst: &Inst) -> bool {
     use Op::*;
     let is_simple =
         matches!(inst.op, Add | Sub | And | Or | Xor | Shl | ShrS | ShrU | Rotl | Rotr | Cmp | Select);
     is_simple && inst.ty.bytes() <= 8
         || matches!(inst.op, Sext8 | Sext16 | Sext | Zext | Wrap | Bitcast | FCmp | FNeg | FAbs)
-        || matches!(inst.op, FAdd | FSub) && inst.ty != Type::F80
+        || matches!(inst.op, FAdd | FSub) && inst.ty != Type::F80 && func[inst.args[1]].op == Op::Const
 }
 
 /// Follows `edge` through a block of cheap instructions, if there is one, and collects those.
@@ -52,7 +53,7 @@ fn through_arm(func: &Func, graph: &Graph, edge: EdgeId, moved: &mut Vec<Value>)
     let arm = func[edge].to;
     let work = &func.body(arm)[..func.body(arm).len() - 1];
     let is_arm = is_plain_side(func, graph, arm) && func.exit(arm).op == Op::Jump;
-    if is_arm && work.len() < MAX_COST && work.iter().all(|&value| is_cheap(&func[value])) {
+    if is_arm && work.len() < MAX_COST && work.iter().all(|&value| is_cheap(func, &func[value])) {
         moved.extend(work);
         return func.edge(arm, 0);
     }
@@ -71,6 +72,7 @@ pub fn is_extreme(func: &Func, condition: Value, a: Value, b: Value) -> bool {
 /// Whether `condition` compares floats of the type of `value`, and so gives a mask that can choose it.
 fn compares_like(func: &Func, condition: Value, value: Value) -> bool {
     func[condition].op == Op::FCmp
+        && !func.attributes.compares_quietly
         && func.ty(func[condition].args[0]) == func.ty(value)
         && func.ty(value) != Type::F80
 }

@@ -48,7 +48,7 @@ pub fn vectorize(func: &mut Editor, context: &Context, optimizer: &mut Optimizer
     let Some(bytes) = context.vector_bytes().filter(|_| context.options.vectorizing.loops) else {
         return false;
     };
-    if func.attributes.strict_float || !natural.start(func, graph) {
+    if func.attributes.strict_float || func.attributes.compares_quietly || !natural.start(func, graph) {
         return false;
     }
     duplicator.start();
@@ -77,6 +77,19 @@ pub fn vectorize(func: &mut Editor, context: &Context, optimizer: &mut Optimizer
     }
     duplicator.repair(func, context, graph);
     changed
+}
+
+/// Whether a loop of `func` stands a chance, at a glance.
+pub fn has_candidate(func: &Func, optimizer: &mut Optimizer) -> bool {
+    let Optimizer { graph, natural, evolution, .. } = optimizer;
+    graph.forget();
+    natural.start(func, graph)
+        && graph.cfg.order.iter().any(|&header| {
+            natural.find(func, graph, header) && is_candidate(func, graph, natural) && {
+                evolution.compute(func, natural);
+                evolution.count(func, natural, natural.latches[0].block, &mut Vec::new()).is_some()
+            }
+        })
 }
 
 fn is_candidate(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {

@@ -35,7 +35,9 @@ const MAX_STORED_BYTES: u32 = 64;
 /// Stores of constants leave nothing to tidy.
 pub fn slp(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, .. } = optimizer;
-    let is_wanted = context.options.vectorizing.straight_code && !func.attributes.strict_float;
+    let is_wanted = context.options.vectorizing.straight_code
+        && !func.attributes.strict_float
+        && !func.attributes.compares_quietly;
     let Some(bytes) = context.vector_bytes().filter(|_| is_wanted) else { return false };
     graph.need_cfg(func);
     let mut exits = Vec::new();

@@ -165,7 +165,7 @@ pub fn color(parser: &mut Parser, when: &str) -> Applied {
 pub fn machine(parser: &mut Parser, flag: &str) -> Applied {
     match flag {
         "simd128" | "no-simd128" => set(&mut parser.wants_simd128, flag == "simd128"),
-        "no-avx" | "no-avx2" => set(&mut parser.forbids_avx, true),
+        "no-avx" | "no-avx2" => set(&mut parser.command.options.forbids_avx, true),
         _ => accept_if(listed(HARMLESS_MACHINE_FLAGS, flag)),
     }
 }

@@ -156,7 +156,7 @@ impl Parser {
         let usual_libc = if options.emit == Emit::SharedLibrary { Libc::System } else { Libc::Bundled };
         options.linking.libc = self.linker.libc.unwrap_or(usual_libc);
         options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
-        if self.forbids_avx {
+        if options.forbids_avx {
             options.cpu = Cpu::Baseline;
         }
         if self.wants_simd128 {

@@ -31,7 +31,6 @@ pub struct Parser {
     /// The system whose format `--emit` names.
     pub system: Option<System>,
     pub cpu: Option<String>,
-    pub forbids_avx: bool,
     pub wants_simd128: bool,
     pub color: Option<bool>,
 }

@@ -54,6 +54,9 @@ pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::
     dialect.no_builtins |= cx.options.freestanding;
     dialect.restricts = !matches!(cx.options.level, Level::O0 | Level::O1);
     dialect.strict_aliasing = dialect.restricts && !cx.options.no_strict_aliasing;
+    let is_portable = cx.options.target.arch() == ir::Arch::X86_64 && cx.options.cpu == ir::Cpu::Baseline;
+    dialect.may_fork =
+        is_portable && dialect.restricts && !cx.options.freestanding && !cx.options.forbids_avx;
     dialect.describes = plan.code.describes_source;
     dialect.keeps_variables = dialect.describes && cx.options.level == Level::O0;
     let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
