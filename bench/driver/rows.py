@@ -52,6 +52,7 @@ def c_rows() -> list[Row]:
     return [
         Row("libraries", "Libraries, -O2", CLANG, at_o2, LIBRARIES, 0.97, 1.15),
         Row("loops-O2", "Loops, -O2", CLANG, at_o2, LOOPS, 1),
+        Row("loops-sse", "Loops, -O2 -mno-avx", CLANG, versus(run_files, f"{O2} -mno-avx", CLANG), LOOPS, 1),
         Row("loops-O3", "Loops, -O3 -march=x86-64-v3", CLANG_O3_V3, at_o3, LOOPS, 1.1),
         Row("libraries-O3", "Libraries, -O3 -march=x86-64-v3", CLANG_O3_V3, at_o3, LIBRARIES),
         Row("libraries-lto", "Libraries as whole programs, -O2", f"{CLANG} -flto", whole, LIBRARIES),

@@ -24,6 +24,8 @@ SHARES = {
     "O2": 17,
     "O3": 7,
     "registers": 7,
+    "sse": 12,
+    "sse-registers": 6,
     "v3": 14,
     "v3-O3": 12,
     "v3-registers": 7,

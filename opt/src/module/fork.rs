@@ -17,6 +17,8 @@ use crate::{Facts, Level, Options, Threads};
 
 /// A larger function would be copied mostly for nothing.
 const MAX_SIZE: usize = 400;
+/// Enough to lay the way to the twin in line, and little enough that the rest does not seem rare.
+const MOSTLY_WIDE: [u32; 2] = [5, 4];
 const UNKNOWN: i64 = 0;
 const HAS_V3: i64 = 2;
 
@@ -156,6 +158,7 @@ impl Question {
         );
         code.append_to(Block::ENTRY);
         code.func.set_exit(Block::ENTRY, Inst::unary(Op::Branch, Type::Void, is_wide), &edges);
+        code.func.weigh(Block::ENTRY, MOSTLY_WIDE);
         let is_unknown = code.cmp_constant(Cond::Eq, level, UNKNOWN);
         let edges = [code.func.new_edge(ask, &[]), code.func.passing_edge(head, Block::ENTRY)];
         code.branch(narrow, is_unknown, edges);

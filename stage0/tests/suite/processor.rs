@@ -98,3 +98,59 @@ fn a_member_that_is_not_linked_asks_for_nothing() {
     run_on(scratch.build(&["p.c", "libab.a"]), V2).ok();
     scratch.gcc(&words("p.c -w -Wl,--whole-archive libab.a -Wl,--no-whole-archive")).ok();
 }
+
+const KERNEL: &str = "struct big { long skipped, step[3]; };
+    long NAME(int *to, const int *from, struct big big, double scale, int n) {
+        for (int i = 0; i < n; i++) to[i] = from[i] * 3 + big.step[1];
+        return to[n - 1] * scale;
+    }";
+const CALLER: &str = "struct big { long skipped, step[3]; };
+    long first(int *, const int *, struct big, double, int), second(int *, const int *, struct big, double, int);
+    int main(void) {
+        int a[99], b[99];
+        for (int i = 0; i < 99; i++) a[i] = i;
+        return first(b, a, (struct big){0, {1, 2}}, 2, 99) != 592 || second(a, b, (struct big){0, {0, 1}}, 1, 50) != 448;
+    }";
+
+fn with_kernels(target: Target) -> Scratch {
+    let scratch = Scratch::on(target);
+    scratch.write("a.c", KERNEL.replace("NAME", "first")).write("b.c", KERNEL.replace("NAME", "second"));
+    scratch.write("main.c", CALLER);
+    scratch
+}
+
+#[test]
+fn a_twin_runs_only_where_it_can() {
+    for target in [HOST, Target::X86_64Macos] {
+        let scratch = with_kernels(target);
+        scratch.bootlift(&words("-O2 -c a.c b.c")).ok();
+        scratch.build(&words("main.c a.o b.o"));
+        run_on(&scratch, V3).ok();
+        // The loader for Mach-O uses glibc, which cannot run on some of these.
+        for feature in words("xsave avx avx2 fma bmi1 bmi2 abm").into_iter().filter(|_| target == HOST) {
+            run_on(&scratch, &format!("{V3},-{feature}")).ok();
+        }
+        run_on(&scratch, V2).ok();
+    }
+}
+
+#[test]
+fn another_linker_joins_objects_with_twins() {
+    let scratch = with_kernels(HOST);
+    scratch.bootlift(&words("-O2 -fPIC -c a.c b.c")).ok();
+    scratch.gcc(&words("main.c a.o b.o -o program")).ok();
+    for cpu in [V2, V3] {
+        run_on(&scratch, cpu).ok();
+    }
+}
+
+#[test]
+fn twins_are_only_for_hosted_portable_code() {
+    let scratch = with_kernels(HOST);
+    let has_twin =
+        |flags| scratch.bootlift(&words(&format!("a.c -S -o - {flags}"))).ok().contains("first.avx2");
+    assert!(has_twin("-O2"));
+    for flags in ["-Os", "-O2 -mno-avx", "-O2 -ffreestanding", "-O2 -march=x86-64-v3", "-O2 -ffast-math"] {
+        assert!(!has_twin(flags), "{flags}");
+    }
+}
