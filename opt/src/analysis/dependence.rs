@@ -1,8 +1,8 @@
 //! Dependence: whether two accesses in a loop may touch the same bytes, in one turn or in different ones.
 
-use ir::{Func, Inst, Type};
+use ir::{Func, Inst, Op, Type};
 
-use super::alias::Aliasing;
+use super::alias::{Aliasing, Place};
 use super::evolution::{Evolution, MAX_STEP};
 use super::linear::Sum;
 use super::natural::NaturalLoop;
@@ -19,7 +19,10 @@ pub struct Dependences<'a> {
 impl Dependences<'_> {
     /// Whether two loads or stores may reach the same object, in any turns.
     pub fn may_meet(&self, first: &Inst, second: &Inst) -> bool {
-        let [a, b] = [first, second].map(|inst| self.aliasing.accessed(self.func, self.facts, inst));
+        let places = [first, second].map(|inst| self.aliasing.accessed(self.func, self.facts, inst));
+        // A store may give memory a new type, so types do not keep two stores apart.
+        let [a, b] =
+            if [first.op, second.op] == [Op::Store; 2] { places.map(Place::untyped) } else { places };
         // A scope that each turn opens anew says nothing of two turns.
         self.aliasing.separating_scope(a.object, b.object).is_some_and(|scope| self.natural.defines(scope))
             || self.aliasing.may_share_object(&a, &b)

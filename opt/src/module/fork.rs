@@ -5,8 +5,8 @@
 //! library and no constructor. A twin is kept only if a loop of it got wide vectors, and it leaves this pass optimized.
 
 use ir::{
-    AsmOperand, AsmPlace, Block, Builder, Cond, Conv, Cpu, Data, Decls, Editor, Func, InlineAsm, Inst,
-    Linkage, Mem, Module, Op, SigId, Signature, Sym, SymbolKind, Type, Width,
+    AsmOperand, AsmPlace, Block, Builder, Cond, Conv, Cpu, Data, Decls, Edge, Editor, Func, InlineAsm, Inst,
+    Linkage, Mem, Module, Op, SigId, Signature, Sym, SymbolKind, Type, Value, Width,
 };
 
 use super::{Worker, share_out};
@@ -75,6 +75,7 @@ fn may_fork(func: &Func, decls: &Decls, options: &Options) -> bool {
         && func.asms.is_empty()
         && sig.variadic.is_none()
         && sig.results.len() <= 1
+        && !sig.params.iter().any(|param| matches!(param, ir::Param::Copied { align: 17.., .. }))
 }
 
 impl Worker {
@@ -88,7 +89,7 @@ impl Worker {
         graph.need_loops(&twin);
         let in_loops = graph.cfg.order.iter().filter(|&&block| graph.loops.depth(block) > 0);
         let mut values = in_loops.flat_map(|&block| twin.body(block));
-        let is_wide = |it: &ir::Value| twin.ty(*it) == Type::V256;
+        let is_wide = |it: &Value| twin.ty(*it) == Type::V256;
         let gains = values.any(|&value| twin.operands(value).iter().any(is_wide));
         let reads_frame = twin.order.iter().any(|&value| twin[value].op == Op::FrameAddress);
         (gains && !reads_frame).then_some(twin)
@@ -144,37 +145,46 @@ impl Question {
         Question { asker, sig, answer }
     }
 
-    /// Having asked, the function starts again.
     fn dispatch(&self, func: &mut Editor, decls: &Decls, twin: Sym) {
         let head = func.detach_entry();
-        let [wide, narrow, ask] = [(); 3].map(|()| func.add_block());
-        let [answer, asker] =
-            [self.answer, self.asker].map(|sym| func.intern(Inst::sym_addr(Type::I64, sym, 0)));
-        let mut code = Code::new(func, func.terminator(Block::ENTRY));
-        let level = code.push(Inst::load(Type::I32, Mem::PLAIN.with_width(Width::U8).volatile(), answer, 0));
-        let (is_wide, edges) = (
-            code.cmp_constant(Cond::Eq, level, HAS_V3),
-            [wide, narrow].map(|to| code.func.new_edge(to, &[])),
-        );
-        code.append_to(Block::ENTRY);
-        code.func.set_exit(Block::ENTRY, Inst::unary(Op::Branch, Type::Void, is_wide), &edges);
-        code.func.weigh(Block::ENTRY, MOSTLY_WIDE);
+        let [narrow, ask] = [(); 2].map(|()| func.add_block());
+        let edge = func.new_edge(narrow, &[]);
+        let level = self.choose(func, decls, Block::ENTRY, twin, edge);
+        let mut code = Code::new(func, level);
         let is_unknown = code.cmp_constant(Cond::Eq, level, UNKNOWN);
         let edges = [code.func.new_edge(ask, &[]), code.func.passing_edge(head, Block::ENTRY)];
         code.branch(narrow, is_unknown, edges);
-        func.set_cold(ask);
+
+        let (asker, body) = (func.intern(Inst::sym_addr(Type::I64, self.asker, 0)), func.begin_body());
         let question = func.add_call(Type::Void, self.sig, asker, &[]);
-        pass_call(func, decls, ask, Some(question), func.sym);
-        pass_call(func, decls, wide, None, twin);
+        func.list(question);
+        let edge = func.passing_edge(head, Block::ENTRY);
+        func.end_with_jump(ask, body, edge);
+        func.set_cold(ask);
+        self.choose(func, decls, ask, twin, edge);
+    }
+
+    /// Lets `block` end by reading the level, which this gives, and going on to the twin or `otherwise`.
+    fn choose(&self, func: &mut Editor, decls: &Decls, block: Block, twin: Sym, otherwise: Edge) -> Value {
+        let (wide, answer) = (func.add_block(), func.intern(Inst::sym_addr(Type::I64, self.answer, 0)));
+        pass_call(func, decls, wide, twin);
+        let mut code = Code::new(func, func.terminator(block));
+        let level = code.push(Inst::load(Type::I32, Mem::PLAIN.with_width(Width::U8).volatile(), answer, 0));
+        let is_wide = code.cmp_constant(Cond::Eq, level, HAS_V3);
+        code.append_to(block);
+        let edges = [func.new_edge(wide, &[]), otherwise];
+        func.set_exit(block, Inst::unary(Op::Branch, Type::Void, is_wide), &edges);
+        func.weigh(block, MOSTLY_WIDE);
+        level
     }
 }
 
 /// Fills `block`, which gives the function's arguments to `callee` and returns its result.
-fn pass_call(func: &mut Editor, decls: &Decls, block: Block, first: Option<ir::Value>, callee: Sym) {
+fn pass_call(func: &mut Editor, decls: &Decls, block: Block, callee: Sym) {
     let (args, result) = (func.params(Block::ENTRY).to_vec(), decls[func.sig].results.first().copied());
     let (body, callee) = (func.begin_body(), func.intern(Inst::sym_addr(Type::I64, callee, 0)));
     let call = func.add_call(result.unwrap_or(Type::Void), func.sig, callee, &args);
-    first.into_iter().chain([call]).for_each(|value| func.list(value));
+    func.list(call);
     let exit = func.add_with_list(Inst::nullary(Op::Return, Type::Void), result.map(|_| call).as_slice());
     func.end_with(block, body, exit, &[]);
 }

@@ -91,3 +91,36 @@ fn a_store_may_change_the_type_of_allocated_memory() {
         assert_eq!(ran.status, 120, "{backend}");
     }
 }
+
+#[test]
+fn a_store_in_a_loop_may_give_memory_a_new_type() {
+    let program = "#include <stdlib.h>
+        #define APART __attribute__((noinline))
+        APART void fixed(int *p, float *q, int n) { for (int i = 0; i < n; i++) *p = i, q[i] = 1; }
+        APART void moving(int *p, float *q, int n) { for (int i = 0; i < n; i++) p[i] = i, q[i] = 1; }
+        int main(int count, char **words) {
+            void *volatile memory = malloc(1000);
+            fixed((int *)memory + 63, memory, 63 + count);
+            int first = ((float *)memory)[63] == 1;
+            moving(memory, (float *)memory + 1, 63 + count);
+            return 10 * first + (((int *)memory)[5] == 5);
+        }";
+    assert_eq!(Scratch::new().write("a.c", program).build_and_run(&["a.c", "-O2"]).status, 11);
+}
+
+#[test]
+fn only_a_plainly_constant_variable_of_another_file_is_read_once() {
+    let loads = |declaration: &str, read: &str| {
+        let scratch = Scratch::new();
+        scratch.write(
+            "a.c",
+            format!("extern {declaration}; int f(char *p, int i) {{ *p = {read}; return {read}; }}"),
+        );
+        scratch.bootlift(&["a.c", "-O2", "--emit=ir"]).ok().matches("load").count()
+    };
+    assert_eq!(loads("const int table[]", "table[i]"), 1);
+    assert_eq!(loads("int table[]", "table[i]"), 2);
+    assert_eq!(loads("int table[]", "((const int *)table)[i]"), 2);
+    assert_eq!(loads("const volatile int table[]", "table[i]"), 2);
+    assert_eq!(loads("const int *const table", "table[i]"), 3);
+}

@@ -76,3 +76,21 @@ fn programs_run_the_same_with_their_values_in_memory() {
         }
     }
 }
+
+#[test]
+fn a_switch_reaches_cases_beyond_the_reach_of_a_short_table() {
+    const CASES: u32 = 400;
+    let step = |case: u32, nth: u32| 7 * case + nth + 3;
+    let steps = |case| (0..50).map(|nth| format!("v = v * {} + 1;", step(case, nth))).collect::<String>();
+    let cases: String = (0..CASES).map(|case| format!("case {case}: {} break;\n", steps(case))).collect();
+    let factors = (0..CASES).flat_map(|case| (0..50).map(move |nth| step(case, nth)));
+    let wanted = factors.fold(0u32, |v, factor| v.wrapping_mul(factor).wrapping_add(1));
+    let program = format!(
+        "volatile unsigned v, sum;
+        int main(void) {{
+            for (int i = 0; i < {CASES}; i++, sum++) switch (i) {{ {cases} }}
+            return v != {wanted}u || sum != {CASES};
+        }}"
+    );
+    Scratch::on(Target::Aarch64Linux).write("a.c", program).build_and_run(&["a.c", "-O2"]).ok();
+}

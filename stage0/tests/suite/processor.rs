@@ -154,3 +154,16 @@ fn twins_are_only_for_hosted_portable_code() {
         assert!(!has_twin(flags), "{flags}");
     }
 }
+
+#[test]
+fn a_function_with_a_twin_runs_its_own_body_though_its_name_is_taken() {
+    let scratch = with_kernels(HOST);
+    let weak = KERNEL.replace("long NAME", "__attribute__((weak)) long taken");
+    scratch.write("a.c", format!("{weak} __typeof__(taken) first __attribute__((alias(\"taken\")));"));
+    scratch.write("taken.c", "long taken(void) { return 0; }");
+    scratch.bootlift(&words("-O2 -fPIC -c a.c b.c")).ok();
+    scratch.gcc(&words("main.c taken.c a.o b.o -o program")).ok();
+    for cpu in [V2, V3] {
+        run_on(&scratch, cpu).ok();
+    }
+}
