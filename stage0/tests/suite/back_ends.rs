@@ -3,7 +3,7 @@
 use ir::Target;
 
 use crate::exceptions::check_random;
-use crate::support::{TESTS, chosen, macos_scratches, scratches};
+use crate::support::{Scratch, TESTS, chosen, macos_scratches, scratches};
 
 #[test]
 fn an_object_for_macos_names_places_far_into_a_symbol() {
