@@ -34,6 +34,11 @@ const QUESTION: &str = "
 1:  movb %%sil, %0";
 
 pub fn fork(module: &mut Module, facts: &Facts, options: &Options, threads: Threads) {
+    add_twins(module, facts, options, threads);
+    module.funcs.iter_mut().for_each(|func| func.attributes.may_fork = false);
+}
+
+fn add_twins(module: &mut Module, facts: &Facts, options: &Options, threads: Threads) {
     let placed: rustc_hash::FxHashSet<Sym> = module.sections.iter().map(|it| it.0).collect();
     let suits = |func: &Func| may_fork(func, &module.decls, options) && !placed.contains(&func.sym);
     let mut jobs: Vec<(&Func, Option<Func>)> = module.funcs.iter().map(|func| (func, None)).collect();
