@@ -164,6 +164,16 @@ LOOP void reverse_u16(uint16_t *out, const uint16_t *a, int n)
         out[i] = a[n - 1 - i];
 }
 
+LOOP int range_i8(const int8_t *a, int n)
+{
+    int8_t least = 127, most = -128;
+    for (int i = 0; i < n; i++) {
+        least = a[i] < least ? a[i] : least;
+        most = a[i] > most ? a[i] : most;
+    }
+    return most - least;
+}
+
 static int run_chosen(void)
 {
     RETURNS(400000, sum_i32, A.i32, COUNT)
@@ -188,5 +198,6 @@ static int run_chosen(void)
     WRITES(100000, histogram, OUT.u32, A.u8, COUNT)
     WRITES(80000, prefix_sum, OUT.u32, A.u32, COUNT)
     WRITES(900000, reverse_u16, OUT.u16, A.u16, COUNT)
+    RETURNS(1000000, range_i8, A.i8, COUNT)
     return 0;
 }

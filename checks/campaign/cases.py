@@ -29,6 +29,10 @@ class Cases(ABC):
     def expect(self, text: str, setting: Setting) -> bytes:
         """The reference's output, or nothing if the case must be skipped."""
 
+    def confirm(self, text: str, expected: bytes) -> bytes:
+        """The output of a slower and surer reference, which is asked only after a difference."""
+        return expected
+
     @abstractmethod
     def execute(self, text: str, setting: Setting) -> bytes: ...
 

@@ -51,6 +51,8 @@ def difference(cases: Cases, text: str, setting: Setting) -> str | None:
         actual = cases.execute(text, setting)
     except Failed as failure:
         return str(failure)
+    if actual != expected:
+        expected = cases.confirm(text, expected)
     return None if actual == expected else cases.describe(expected, actual)
 
 

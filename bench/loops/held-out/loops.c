@@ -9,14 +9,10 @@ LOOP int64_t energy_i32(const int32_t *a, size_t n)
     return sum;
 }
 
-LOOP int range_i8(const int8_t *a, int n)
+LOOP void cross_fade(int16_t *out, const int16_t *from, const int16_t *to, int weight, int n)
 {
-    int8_t least = 127, most = -128;
-    for (int i = 0; i < n; i++) {
-        least = a[i] < least ? a[i] : least;
-        most = a[i] > most ? a[i] : most;
-    }
-    return most - least;
+    for (int i = 0; i < n; i++)
+        out[i] = (from[i] * (256 - weight) + to[i] * weight + 128) >> 8;
 }
 
 LOOP void leaky_relu(float *out, const float *a, float slope, size_t n)
@@ -102,7 +98,7 @@ LOOP int sum_between(const int32_t *keys, const int16_t *values, int32_t low, in
 static int run_chosen(void)
 {
     RETURNS(200000, energy_i32, A.i32, COUNT)
-    RETURNS(1000000, range_i8, A.i8, COUNT)
+    WRITES(150000, cross_fade, OUT.i16, A.i16, B.i16, 77, COUNT)
     WRITES(200000, leaky_relu, OUT.f32, A.f32, 0.1f, COUNT)
     WRITES(300000, gain_i16, OUT.i16, A.i16, 5000, COUNT)
     WRITES(800000, lower_case, OUT.u8, A.u8, COUNT)

@@ -101,7 +101,7 @@ def c_call(nth: int, call: Call, pools: list[Pool]) -> str:
 
 
 class LoopPrograms(Cases):
-    """No program depends on its target, so one reference serves all: tcc, or gcc where tcc lacks `__int128`."""
+    """No program depends on its target, so one reference serves all: gcc. tcc is asked first, being quicker."""
 
     extension = "c"
     removable = "    "
@@ -126,30 +126,22 @@ class LoopPrograms(Cases):
     def is_valid(self, text: str) -> bool:
         return bool(self.expect(text, SETTINGS["O0"]))
 
-    def ask_reference(self, text: str) -> bytes:
+    def ask(self, compiler: str, text: str) -> bytes:
         Path("case.c").write_text(text)
-        needs_gcc = any(word in text for word in ("i128", "u128", "__builtin"))
         try:
-            run(
-                [
-                    "gcc" if needs_gcc else "tcc",
-                    "-w",
-                    f"-I{FOLDER}",
-                    "case.c",
-                    "reference.o",
-                    "-lm",
-                    "-o",
-                    "reference",
-                ]
-            )
+            run([compiler, "-w", f"-I{FOLDER}", "case.c", "reference.o", "-lm", "-o", "reference"])
             return run(["./reference"], 1)
         except Failed:
             return b""
 
     def expect(self, text: str, setting: Setting) -> bytes:
         if text not in self.answers:
-            self.answers = {text: self.ask_reference(text)}
+            needs_gcc = any(word in text for word in ("i128", "u128", "__builtin"))
+            self.answers = {text: self.ask("gcc" if needs_gcc else "tcc", text)}
         return self.answers[text]
+
+    def confirm(self, text: str, expected: bytes) -> bytes:
+        return self.ask("gcc", text)
 
     def execute(self, text: str, setting: Setting) -> bytes:
         Path("case.c").write_text(text)

@@ -98,6 +98,10 @@ def reduce(k: Kernel, total: Variable, index: Index) -> None:
     if roll < 0.1:
         k.assign(total, total.value + condition(k, index))
         return
+    if roll < 0.16:
+        with k.when(condition(k, index)):
+            k.assign(total, some_constant(k, ty))
+        return
     value = expression(k, index, ty, k.pick([0, 0, 1, 1, 2]))
     if roll < 0.35:
         value = k.let(cast(value, ty))

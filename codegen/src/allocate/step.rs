@@ -207,8 +207,7 @@ impl Allocator {
             if self.outlives_calls(job, held.value) && !free.is_empty() {
                 let new = self.choose(job, held.value, free, RegSet::EMPTY);
                 self.edit(Move { to: Place::Reg(new), from: Place::Reg(reg), value: held.value });
-                self.release(RegSet::only(reg));
-                self.hold(Held { reg: new, ..held }, self.file.next_uses[reg.index()]);
+                self.rehouse(held, new);
             }
         }
     }
@@ -242,8 +241,13 @@ impl Allocator {
             }
         };
         self.sequencer.add(Move { to: Place::Reg(new), from: Place::Reg(reg), value: held.value });
-        self.release(RegSet::only(reg));
-        self.hold(Held { reg: new, ..held }, self.file.next_uses[reg.index()]);
+        self.rehouse(held, new);
         new
+    }
+
+    /// Notes that a value has been moved to `new`.
+    fn rehouse(&mut self, held: Held, new: Reg) {
+        self.release(RegSet::only(held.reg));
+        self.hold(Held { reg: new, ..held }, self.file.next_uses[held.reg.index()]);
     }
 }

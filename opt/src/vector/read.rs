@@ -106,6 +106,7 @@ impl Nodes<'_> {
             Op::Add => self.add(ty, a, b),
             Op::Sub => self.subtract(ty, a, b),
             Op::Mul => self.make(Kind::Mul, ty, &[a, b]),
+            Op::MulHiU => self.word_quotient(ty, a, b).unwrap_or(Id::UNKNOWN),
             Op::And => self.logic(Kind::And, ty, a, b),
             Op::Or => self.logic(Kind::Or, ty, a, b),
             Op::Xor => self.logic(Kind::Xor, ty, a, b),
@@ -124,6 +125,17 @@ impl Nodes<'_> {
             Op::Zext => self.extend(ty, Fit::unsigned(4), a),
             _ => Id::UNKNOWN,
         }
+    }
+
+    /// The high half of a word's product with a constant, which is how a division of words is spelled.
+    fn word_quotient(&mut self, ty: Type, word: Id, factor: Id) -> Option<Id> {
+        let is_word = ty == Type::I64 && Fit::unsigned(4).holds(self[word].range);
+        let factor = self.number(factor).filter(|&factor| is_word && factor >= 0)?;
+        let [low, high, half] = [factor & 0xffff_ffff, factor >> 32, 32].map(|it| self.constant(ty, it));
+        let [low, high] = [low, high].map(|part| self.make(Kind::Mul, ty, &[word, part]));
+        let carry = self.shift_right(ty, true, low, half);
+        let sum = self.add(ty, high, carry);
+        Some(self.shift_right(ty, true, sum, half))
     }
 
     fn rotation(&mut self, inst: &Inst, a: Id, count: Id) -> Id {

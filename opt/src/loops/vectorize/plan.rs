@@ -8,6 +8,7 @@ use super::streams::Memory;
 use super::{Site, reduction};
 use crate::analysis::linear::Linear;
 use crate::vector::node::{Access, Id, Kind, Nodes, low_bit};
+use crate::vector::range::Range;
 use crate::vector::write::{Fold, Shape, StoreGroup};
 
 const MAX_CHECKS: usize = 12;
@@ -178,10 +179,20 @@ fn roles(nodes: &mut Nodes, site: Site) -> Option<Vec<Role>> {
         None => {
             let reorders_floats =
                 site.context.options.vectorizing.reorders_floats && !nodes.func.attributes.exact;
-            reduction::find(nodes, nth, nodes.func.ty(param), reorders_floats).map(Role::Gathers)
+            let first = first_range(nodes, site, nth as usize)?;
+            reduction::find(nodes, nth, nodes.func.ty(param), first, reorders_floats).map(Role::Gathers)
         }
     };
     (0..).zip(params).map(role).collect()
+}
+
+/// What the header's parameter of this number may be as the loop starts.
+fn first_range(nodes: &mut Nodes, site: Site, nth: usize) -> Option<Range> {
+    let range = |&edge: &ir::EdgeId| {
+        let first = nodes.scalar(nodes.func.args(&nodes.func[edge])[nth]);
+        if nodes[first].is_known { nodes[first].range } else { Range::of(Type::I64) }
+    };
+    site.natural.entries.iter().map(range).reduce(Range::union)
 }
 
 fn last_store(nodes: &mut Nodes, roles: &[Role], store: &Stored) -> Option<(Access, usize)> {

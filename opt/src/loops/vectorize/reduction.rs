@@ -19,8 +19,10 @@ struct Chain<'a, 'b> {
     steps: u32,
 }
 
-pub fn find(nodes: &mut Nodes, nth: u32, ty: Type, reorders_floats: bool) -> Option<Fold> {
+/// `first` holds what the parameter may be as the loop starts.
+pub fn find(nodes: &mut Nodes, nth: u32, ty: Type, first: Range, reorders_floats: bool) -> Option<Fold> {
     let next = nodes.nexts[nth as usize];
+    let next = if ty.is_int() { restated(nodes, nth, ty, first).unwrap_or(next) } else { next };
     let kept = if let Kind::Extend(fit) = nodes[next].kind { Some(fit) } else { None };
     let mut chain = Chain { nodes, nth, ty, reorders_floats, kind: None, kept, steps: MAX_STEPS };
     let terms = chain.terms(next)?;
@@ -28,6 +30,48 @@ pub fn find(nodes: &mut Nodes, nth: u32, ty: Type, reorders_floats: bool) -> Opt
     let mut fold = Fold { kind, ty, terms, kept };
     fold.pack_terms(nodes);
     fold.terms.iter().all(|&term| nodes[term].is_known).then_some(fold)
+}
+
+/// The parameter's next value as a plain step of a chain, where its first value is what makes it one.
+fn restated(nodes: &mut Nodes, nth: u32, ty: Type, first: Range) -> Option<Id> {
+    let (next, own) = (nodes[nodes.nexts[nth as usize]], nodes.make(Kind::Carried(nth), ty, &[]));
+    let other = |a: Id, b: Id| [(a, b), (b, a)].into_iter().find(|it| it.0 == own).map(|it| it.1);
+    let [mask, yes, no] = next.args;
+    match next.kind {
+        // An extreme of narrow numbers is as narrow as they are.
+        Kind::Extend(fit) => {
+            let inner = next.args[0];
+            let term = other(nodes[inner].args[0], nodes[inner].args[1])?;
+            let is_extreme = matches!(nodes[inner].kind, Kind::Extreme { .. });
+            (is_extreme && fit.holds(first.union(nodes[term].range))).then_some(inner)
+        }
+        Kind::Select => {
+            let changed = other(yes, no)?;
+            let choose = |nodes: &mut Nodes, new: Id, old: Id| {
+                let [yes, no] = if yes == own { [old, new] } else { [new, old] };
+                nodes.make(Kind::Select, ty, &[mask, yes, no])
+            };
+            match nodes[changed].kind {
+                // A narrow total that some turns leave alone.
+                Kind::Extend(fit) if fit.holds(first) => {
+                    let choice = choose(nodes, nodes[changed].args[0], own);
+                    Some(nodes.make(Kind::Extend(fit), ty, &[choice]))
+                }
+                // A flag that some turns set, and none sets back.
+                _ => {
+                    let set = nodes.number(changed).filter(|_| first.low == first.high)?;
+                    let unset = nodes.constant(ty, first.low);
+                    let term = choose(nodes, changed, unset);
+                    Some(nodes.make(
+                        Kind::Extreme { is_max: set > first.low, is_signed: true },
+                        ty,
+                        &[own, term],
+                    ))
+                }
+            }
+        }
+        _ => None,
+    }
 }
 
 impl Chain<'_, '_> {
