@@ -131,7 +131,8 @@ impl Operand {
         let width = ty.bits();
         let low = |bits: u128| (bits << (128 - width)) as i128 >> (128 - width);
         if ty.lanes != 0 {
-            let lanes = (0..ty.lanes).map(|lane| Operand::from_bits(ty.lane(), bits >> (lane * width)));
+            let lanes =
+                (0..ty.lanes).map(|lane| Operand::from_bits(ty.lane(), bits >> (lane * width % u128::BITS)));
             Operand::new(ty, format_args!("<{}>", commas(lanes)))
         } else if ty.is_float() {
             Operand::new(ty, format_args!("bitcast (i{width} {} to {ty})", low(bits)))

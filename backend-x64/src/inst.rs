@@ -165,7 +165,10 @@ pub struct Call {
     pub float_args: Option<u8>,
     /// Which of `eax` (bit 0) and `edx` (bit 1) to zero-extend afterward.
     pub extends: u8,
-    pub returns_f80: bool,
+    /// How many results come back on the x87 stack.
+    pub x87_results: u8,
+    /// Whether an argument is in the upper half of a register.
+    pub passes_wide: bool,
 }
 
 /// Where there is a `left`, it is operand 1, and is first copied to the result.
@@ -319,7 +322,7 @@ pub enum Inst {
         is_bounded: bool,
     },
     Return {
-        f80: bool,
+        x87_results: u8,
     },
     TailCall(Call),
     Trap(Trap),

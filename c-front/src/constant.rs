@@ -53,7 +53,7 @@ pub fn binary(op: BinaryOp, class: Class, a: i128, b: i128) -> Option<i128> {
 /// Makes a vector. `compute` gives each lane, from a function that picks the same lane of any other.
 fn lane_by_lane(vector: Vector, compute: impl Fn(&dyn Fn(i128) -> i128) -> Option<i128>) -> Option<i128> {
     let lanes = vector.lanes;
-    let whole = (0..lanes.count()).try_fold(0, |whole, lane| {
+    let whole = (0..vector.count()).try_fold(0, |whole, lane| {
         let pick = |other: i128| match (vector.element(), lanes.pick(other as u128, lane).into()) {
             (Class::Integer(integer), bits) => integer.wrap(bits),
             (_, bits) => bits,
@@ -173,6 +173,7 @@ pub fn convert(value: i128, from: Class, to: Class) -> Option<i128> {
     Some(match (from, to) {
         (_, Class::Integer(Integer { bits: 1, .. })) => is_true(from, value).into(),
         (Class::Integer(_), Class::Integer(to)) => to.wrap(value),
+        (_, Class::Vector(to)) if !to.folds() => return None,
         (Class::Vector(_) | Class::Integer(_), Class::Vector(_) | Class::Integer(_)) => value,
         (Class::Integer(from), Class::Float(to)) => in_format!(to, F => from_integer::<F>(value, from)),
         (Class::Float(from), Class::Integer(to)) => in_format!(from, F => to_integer::<F>(value, to)),

@@ -54,6 +54,8 @@ pub struct Options {
     pub marks_branches: bool,
     /// Whether a function may get a twin for a better processor.
     pub may_fork: bool,
+    /// The processor has vector registers of 32 bytes.
+    pub wide_vectors: bool,
     /// `-falign-functions`, or zero.
     pub function_alignment: u32,
     /// `-fno-inline`

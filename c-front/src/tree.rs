@@ -177,6 +177,8 @@ pub enum VectorBuiltin {
     Splat,
     /// Takes one or two vectors, and a vector of the numbers of their lanes.
     Shuffle,
+    /// Takes two vectors, and a constant for each lane of the result.
+    Pick,
     /// Converts each lane.
     Convert,
 }

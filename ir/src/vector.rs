@@ -58,6 +58,15 @@ impl Lanes {
         Lanes::ALL[bytes.ilog2() as usize]
     }
 
+    /// The lanes that are each a whole scalar of this type.
+    pub fn of_scalar(ty: Type) -> Lanes {
+        match ty {
+            Type::F32 => Lanes::F32,
+            Type::F64 => Lanes::F64,
+            _ => Lanes::of_bytes(ty.bytes()),
+        }
+    }
+
     /// The vector with the low bits of `bits` in every lane.
     pub fn repeat(self, bits: u64) -> u128 {
         let mask = u128::MAX >> (128 - 8 * self.bytes());
@@ -341,12 +350,14 @@ impl Func {
 }
 
 impl Builder {
+    /// An operation on vectors of the first operand's width.
     pub fn vector(&mut self, op: VectorOp, lanes: Lanes, operands: &[Value]) -> Value {
-        self.push(Inst::vector(op, lanes, operands))
+        let ty = op.result_for(lanes, self.func.ty(operands[0]), false).unwrap_or(op.result());
+        self.push(Inst { ty, ..Inst::vector(op, lanes, operands) })
     }
 
     pub fn shuffle(&mut self, a: Value, b: Value, numbers: [u8; 16]) -> Value {
         let numbers = self.func.wide_constant(Type::V128, u128::from_le_bytes(numbers));
-        self.push(Inst::shuffle(a, b, numbers))
+        self.push(Inst { ty: self.func.ty(a), ..Inst::shuffle(a, b, numbers) })
     }
 }

@@ -17,7 +17,7 @@ pub enum Type {
     V128,
     /// IEEE binary128. It is only moved about: front ends call the support library to compute with it.
     F128,
-    /// Thirty-two bytes. Only the vectorizer makes it, for a processor that has such registers.
+    /// Thirty-two bytes. It exists only for a processor that has such registers.
     V256,
 }
 

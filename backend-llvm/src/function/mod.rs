@@ -196,7 +196,9 @@ impl Function<'_, '_> {
             FAdd | FSub | FMul | FDiv | FMin | FMax | CopySign | FNeg | FAbs | Sqrt | Ceil | Floor
             | Trunc | Nearest | FCmp | FConvert | FloatToS | FloatToU | FloatToSSat | FloatToUSat
             | SToFloat | UToFloat | Bitcast => Some(self.float(value)),
-            Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => Some(self.vector(value)),
+            Splat | GetLane | SetLane | Shuffle | Join | Half | Vector1 | Vector2 | Vector3 => {
+                Some(self.vector(value))
+            }
             Load | Store | MemCopy | MemZero | AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence
             | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | VaStart | FrameAddress => {
                 self.memory(value)
@@ -215,8 +217,7 @@ impl Function<'_, '_> {
                 None
             }
             Const | Wide | SymAddr | SlotAddr | Param | Alias | Jump | Branch | Switch | Return
-            | TailCall | Trap | Unreachable | Bounded | Pinned | Scope | Scoped | Join | Half | LoadWhere
-            | StoreWhere => {
+            | TailCall | Trap | Unreachable | Bounded | Pinned | Scope | Scoped | LoadWhere | StoreWhere => {
                 unreachable!("{} is not in the body of a block", inst.op.name())
             }
         })

@@ -1,22 +1,18 @@
 //! Vector operations, as LLVM's portable ones in the forms that its back ends match.
 
-use ir::{Arch, Lanes, Op, Value, VectorOp};
+use ir::{Arch, Lanes, Op, Type, Value, VectorOp};
 
 use super::Function;
 use crate::writer::{I8, I32, Operand, Ty, Writer};
 
-const BYTES: Ty = Ty { lanes: 16, ..I8 };
-
 impl Function<'_, '_> {
     pub(super) fn vector(&mut self, value: Value) -> Operand {
         let inst = self.func[value];
-        let [a, b, c] = inst.args;
-        if inst.op == Op::Shuffle {
-            let pattern = self.func.wide_bits(&self.func[c]).to_le_bytes();
-            let (a, b) = (self.get_as(a, BYTES), self.get_as(b, BYTES));
-            return self.module.out.shuffle(&a, &b, pattern.into_iter().map(u32::from));
+        let [a, b, _] = inst.args;
+        if matches!(inst.op, Op::Shuffle | Op::Join | Op::Half) {
+            return self.move_bytes(inst);
         }
-        let ty = Ty::of_lanes(inst.lanes());
+        let ty = all_lanes(inst.lanes(), inst.ty);
         match inst.op {
             Op::Splat => self.splat(a, ty),
             Op::GetLane => {
@@ -32,6 +28,22 @@ impl Function<'_, '_> {
             Op::Vector2 => self.vector_binary(value, ty),
             _ => self.vector_ternary(value, ty),
         }
+    }
+
+    fn move_bytes(&mut self, inst: ir::Inst) -> Operand {
+        let [a, b, c] = inst.args;
+        let size = self.func.ty(a).bytes();
+        let [a, b] = [a, if inst.op == Op::Half { a } else { b }].map(|it| self.get_as(it, I8.times(size)));
+        let number = |at: u32| match inst.op {
+            Op::Join => at,
+            Op::Half => 16 * inst.lane() + at,
+            _ => {
+                let within = u32::from(self.func.wide_bits(&self.func[c]).to_le_bytes()[at as usize % 16]);
+                within / 16 * size + at / 16 * 16 + within % 16
+            }
+        };
+        let numbers: Vec<u32> = (0..inst.ty.bytes()).map(number).collect();
+        self.module.out.shuffle(&a, &b, numbers.into_iter())
     }
 
     fn splat(&mut self, scalar: Value, ty: Ty) -> Operand {
@@ -55,7 +67,7 @@ impl Function<'_, '_> {
 
     /// As many of the lanes of `value` as `ty` has.
     fn low_lanes(&mut self, value: Value, lanes: Lanes, ty: Ty) -> Operand {
-        let all = self.get_as(value, Ty::of_lanes(lanes));
+        let all = self.get_as(value, all_lanes(lanes, self.func.ty(value)));
         self.module.out.shuffle(&all, &all, 0..ty.lanes)
     }
 
@@ -80,7 +92,8 @@ impl Function<'_, '_> {
             }
             FromF32S | FromF32U | FromF64S | FromF64U | Demote => {
                 let lanes = if matches!(op, FromF32S | FromF32U) { Lanes::F32 } else { Lanes::F64 };
-                let (floats, part) = (self.get_as(value, Ty::of_lanes(lanes)), ty.times(lanes.count()));
+                let floats = self.get_as(value, all_lanes(lanes, self.func.ty(value)));
+                let part = ty.times(floats.ty.lanes);
                 let name = if matches!(op, FromF32S | FromF64S) { "fptosi.sat" } else { "fptoui.sat" };
                 let low = match op {
                     Demote => self.demote(floats, part),
@@ -162,6 +175,11 @@ impl Function<'_, '_> {
         let product = self.module.out.binary("fmul", &a, &b);
         self.module.out.binary("fadd", &product, &c)
     }
+}
+
+/// The lanes of a vector of the IR's type `whole`.
+fn all_lanes(lanes: Lanes, whole: Type) -> Ty {
+    Ty::of_lanes(lanes).times(if whole == Type::V256 { 2 * lanes.count() } else { lanes.count() })
 }
 
 fn set_lane(out: &mut Writer, vector: &Operand, lane: u32, scalar: &Operand) -> Operand {
@@ -251,6 +269,9 @@ fn combine(out: &mut Writer, arch: Arch, op: VectorOp, a: &Operand, b: &Operand)
             let result = out.binary_int("ashr", &rounded, shift);
             if op == MulQ15 { saturate(out, &result, ty, true) } else { out.cast("trunc", &result, ty) }
         }
+        ShlEach => out.binary("shl", a, b),
+        ShrSEach => out.binary("ashr", a, b),
+        ShrUEach => out.binary("lshr", a, b),
         Swizzle if arch == Arch::Aarch64 => out.apply("aarch64.neon.tbl1", &[a, b]),
         Swizzle => {
             // `pshufb` gives zero where the top bit is set, which this does to every number above 15.

@@ -118,17 +118,19 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn ret(&mut self, f80: bool) {
-        if f80 {
-            self.x87_push(Type::F80, 0);
+    pub(super) fn ret(&mut self, x87_results: u8) {
+        (0..x87_results).rev().for_each(|reg| self.x87_push(Type::F80, reg));
+        if !self.plan.decls[self.plan.func.sig].results.contains(&Type::V256) {
+            self.clear_upper_halves();
         }
-        self.clear_upper_halves();
         self.epilogue();
         self.code().raw(&[0xc3]);
     }
 
     fn prepare_call(&mut self, call: Call) {
-        self.clear_upper_halves();
+        if !call.passes_wide {
+            self.clear_upper_halves();
+        }
         if let Some(count) = call.float_args {
             self.mov_constant(RAX.0, count.into());
         }
@@ -155,9 +157,7 @@ impl Emitter<'_> {
                 self.code().op(MOV_LOAD, Size::Long, reg, Rm::Reg(reg));
             }
         }
-        if call.returns_f80 {
-            self.x87_pop(Type::F80, 0);
-        }
+        (0..call.x87_results).for_each(|reg| self.x87_pop(Type::F80, reg));
     }
 
     pub(super) fn tail_call(&mut self, call: Call) {

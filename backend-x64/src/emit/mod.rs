@@ -136,7 +136,7 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
     fn leave(&mut self, block: Block, inst: &Inst) {
         match *inst {
             Inst::Switch { is_bounded } => self.switch(block, is_bounded),
-            Inst::Return { f80 } => self.ret(f80),
+            Inst::Return { x87_results } => self.ret(x87_results),
             Inst::TailCall(call) => self.tail_call(call),
             Inst::Trap(trap) => self.trap(trap),
             _ => self.code().raw(&[0x0f, 0x0b]),

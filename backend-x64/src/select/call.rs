@@ -1,7 +1,7 @@
 //! Selects calls, returns and the arrival of parameters.
 
 use codegen::{Role, Select, SelectCalls};
-use ir::{Conv, Param, Type, Value};
+use ir::{Conv, Param, Signature, Type, Value};
 
 use super::Selector;
 use crate::X64;
@@ -31,10 +31,14 @@ impl<'a> SelectCalls<'a, X64> for Selector<'a> {
     }
 }
 
+fn x87_results(sig: &Signature) -> u8 {
+    sig.results.iter().filter(|&&ty| ty == Type::F80).count() as u8
+}
+
 impl Selector<'_> {
     pub(super) fn ret(&mut self) {
         self.read_results();
-        self.finish(Inst::Return { f80: self.decls[self.func.sig].results.contains(&Type::F80) });
+        self.finish(Inst::Return { x87_results: x87_results(&self.decls[self.func.sig]) });
     }
 
     pub(super) fn select_call(&mut self, value: Value, is_tail: bool) {
@@ -44,7 +48,8 @@ impl Selector<'_> {
             to,
             float_args: sig.variadic.map(|_| arguments.floats),
             extends: 0,
-            returns_f80: sig.results.contains(&Type::F80),
+            x87_results: x87_results(sig),
+            passes_wide: sig.params.contains(&Param::Value(Type::V256)),
         };
         if is_tail {
             return self.finish(Inst::TailCall(call));

@@ -6,9 +6,11 @@ use super::{Checked, Checker, Meaning, Spelled};
 use crate::source::Loc;
 use crate::token::Name;
 use crate::tree::{Flags, GlobalId};
-use crate::types::{Ty, VECTOR_BYTES};
+use crate::types::Ty;
 
 const MAX_ALIGNMENT: u32 = 1 << 28;
+/// An operation on a vector is written out for each of its registers or lanes.
+const MAX_VECTOR_BYTES: u16 = 4096;
 /// What `aligned` without a number means.
 pub const BIGGEST_ALIGNMENT: u32 = 16;
 /// Promises and hints that the compiler makes no use of, and exemptions from what it does not do.
@@ -30,7 +32,8 @@ pub struct Attributes {
     pub align: u32,
     /// The size in bytes that `mode` asks for, or zero.
     pub mode: u8,
-    pub is_vector: bool,
+    /// The size that `vector_size` asks for, or zero.
+    pub vector_bytes: u16,
     pub cleanup: Option<GlobalId>,
     pub alias: Option<Name>,
     pub section: Option<Name>,
@@ -194,11 +197,14 @@ impl Checker<'_, '_> {
         })
     }
 
-    pub fn check_vector_size(&mut self, bytes: i128, loc: Loc) -> Checked<()> {
-        if bytes == VECTOR_BYTES.into() {
-            return Ok(());
+    pub fn vector_size(&mut self, bytes: i128, loc: Loc) -> Checked<u16> {
+        match u16::try_from(bytes) {
+            Ok(bytes) if bytes.is_power_of_two() && bytes <= MAX_VECTOR_BYTES => Ok(bytes),
+            _ => self.fail(
+                loc,
+                format!("the size of a vector must be a power of two, at most {MAX_VECTOR_BYTES}"),
+            ),
         }
-        self.fail(loc, format!("'vector_size({bytes})' is not supported: a vector has {VECTOR_BYTES} bytes"))
     }
 
     /// Of the styles of `format`, only `printf`'s is checked.

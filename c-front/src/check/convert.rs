@@ -38,6 +38,7 @@ impl Checker<'_, '_> {
                 self.fail(loc, format!("this value has the incomplete type {}", self.spell(ty)))
             }
             Kind::Record(_) | Kind::Void => Ok(expr),
+            Kind::Vector(_) if self.types.vector(ty).is_some_and(|vector| !vector.folds()) => Ok(expr),
             _ => {
                 Ok(self.read_constant(expr).map_or(expr, |value| self.literal(value, ty.unqualified(), loc)))
             }
@@ -231,9 +232,9 @@ impl Checker<'_, '_> {
         let (from, types) = (self.ty(value), &self.types);
         let mixes_float_and_pointer =
             types.is_float(from) && types.is_pointer(to) || types.is_pointer(from) && types.is_float(to);
-        let fills_vector = |ty| types.is_vector(ty) || types.is_integer(ty) && types.size(ty) == Some(16);
+        let has_lanes = |ty| types.is_vector(ty) || types.is_integer(ty) && types.plain(ty) != Ty::BOOL;
         if types.is_void(to)
-            || fills_vector(to) && fills_vector(from)
+            || has_lanes(to) && has_lanes(from) && types.size(to) == types.size(from)
             || types.is_scalar(to) && types.is_scalar(from) && !mixes_float_and_pointer
             || types.record(to).is_some() && types.plain(to) == types.plain(from)
         {

@@ -223,7 +223,8 @@ impl Checker<'_, '_> {
             }
         } else {
             while let ExprKind::Convert(inner) = self.kind(value)
-                && self.types.class(self.ty(inner)) == self.types.class(self.ty(value))
+                && let classes = [inner, value].map(|expr| self.types.class(self.ty(expr)))
+                && (classes[0] == classes[1] || matches!(classes, [Class::Vector(_), Class::Vector(_)]))
             {
                 value = inner;
             }

@@ -97,8 +97,9 @@ impl Checker<'_, '_> {
         derivations: impl Iterator<Item = Derivation>,
         precedes_body: bool,
     ) -> Checked<()> {
-        if declarator.attributes.is_vector {
-            declarator.ty = self.vector_type(declarator.ty, declarator.loc)?;
+        if declarator.attributes.vector_bytes != 0 {
+            declarator.ty =
+                self.vector_type(declarator.ty, declarator.attributes.vector_bytes, declarator.loc)?;
         }
         for derivation in derivations {
             declarator.parameters = None;

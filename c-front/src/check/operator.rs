@@ -193,7 +193,13 @@ impl Checker<'_, '_> {
     pub fn complement(&mut self, operand: ExprId, loc: Loc) -> Checked<ExprId> {
         let value = self.number_operand('~', operand, loc)?;
         let ty = self.ty(value).unqualified();
-        let ones = self.literal(-1, ty, loc);
+        let ones = match self.types.elements(ty) {
+            Some((lane, _)) => {
+                let ones = self.literal(-1, lane, loc);
+                self.splat(ones, ty)
+            }
+            None => self.literal(-1, ty, loc),
+        };
         Ok(self.fold(BinaryOp::Xor, value, ones, ty, loc))
     }
 

@@ -350,7 +350,7 @@ impl Checker<'_, '_> {
         let value = value?;
         let statements = Span::new(start, self.unit.statements.len());
         let ty = if value == ExprId::NONE { Ty::VOID } else { self.ty(value).unqualified() };
-        if self.types.is_pointer(ty) || self.types.record(ty).is_some() {
+        if self.types.is_pointer(ty) || !self.types.is_scalar(ty) && ty != Ty::VOID {
             // The value may lie in one of its variables, and is read afterward.
             let own = self.unit.locals[first_local..].iter_mut().filter(|local| local.block == own_block);
             own.for_each(|local| local.block = self.flow.innermost_block);

@@ -3,12 +3,16 @@
 use super::{Checked, Checker};
 use crate::source::Loc;
 use crate::tree::{BinaryOp, ExprId, ExprKind, Intrinsic, VectorBuiltin};
-use crate::types::{Qualifiers, Ty, VECTOR_BYTES};
+use crate::types::{Qualifiers, Ty};
 
 impl Checker<'_, '_> {
     /// Gives `element` the attribute `vector_size`.
-    pub(super) fn vector_type(&mut self, element: Ty, loc: Loc) -> Checked<Ty> {
-        match self.types.vector_of(element) {
+    pub(super) fn vector_type(&mut self, element: Ty, bytes: u16, loc: Loc) -> Checked<Ty> {
+        if self.types.size(element) > Some(bytes.into()) {
+            return self
+                .fail(loc, format!("a vector of {bytes} bytes has no room for {}", self.spell(element)));
+        }
+        match self.types.vector_of(element, bytes) {
             Some(vector) => Ok(vector.with(element.qualifiers())),
             None => self.fail(loc, format!("a vector of {} is not supported", self.spell(element))),
         }
@@ -18,10 +22,15 @@ impl Checker<'_, '_> {
         self.types.elements(vector).expect("the type is a vector").0
     }
 
+    /// The vector with as many bytes as `like`, whose lanes are of the type `element`.
+    fn vector_like(&mut self, like: Ty, element: Ty, loc: Loc) -> Checked<Ty> {
+        self.vector_type(element, self.types.size(like).unwrap_or(0) as u16, loc)
+    }
+
     /// A scalar in every lane of the vector type `ty`.
-    fn splat(&mut self, scalar: ExprId, ty: Ty) -> ExprId {
+    pub(super) fn splat(&mut self, scalar: ExprId, ty: Ty) -> ExprId {
         let (lane, loc) = (self.convert(scalar, self.element_type(ty)), self.loc(scalar));
-        match self.constant(lane).zip(self.types.vector(ty)) {
+        match self.constant(lane).zip(self.types.vector(ty).filter(|vector| vector.folds())) {
             Some((bits, vector)) => self.literal(vector.lanes.repeat(bits as u64) as i128, ty, loc),
             None => self.intrinsic(Intrinsic::Vector(VectorBuiltin::Splat), &[lane], ty, loc),
         }
@@ -60,7 +69,7 @@ impl Checker<'_, '_> {
             ty = types.find(|&ty| self.types.vector(ty).is_some_and(|vector| !vector.signed)).unwrap_or(ty);
             let size = self.types.size(self.element_type(ty));
             let mask = size.and_then(|size| self.types.integer_of_size(size, true));
-            result = self.vector_type(mask.expect("a lane is as large as some integer"), loc)?;
+            result = self.vector_like(ty, mask.expect("a lane is as large as some integer"), loc)?;
         }
         let [left, right] = operands.map(|operand| self.vector_operand(operand, ty));
         Ok(self.fold(op, left, right, result, loc))
@@ -101,32 +110,32 @@ impl Checker<'_, '_> {
         loc: Loc,
     ) -> Checked<ExprId> {
         let ty = self.shuffled_type(sources, loc)?;
-        let lanes = self.types.vector(ty).expect("the type is a vector").lanes;
-        if numbers.len() != lanes.count() as usize {
-            return self
-                .fail(loc, format!("a shuffle that does not give {VECTOR_BYTES} bytes is not supported"));
-        }
-        let (mut mask, limit) = (0, 2 * i128::from(lanes.count()));
+        let vector = self.types.vector(ty).expect("the type is a vector");
+        let bytes = self.vector_size(numbers.len() as i128 * i128::from(vector.lane_bytes()), loc)?;
+        let result = self.vector_type(self.element_type(ty), bytes, loc)?;
+        let (mut operands, limit) = (sources.to_vec(), 2 * i128::from(vector.count()));
         for (&number, lane) in numbers.iter().zip(0..) {
-            mask = match self.constant(number).filter(|_| self.types.is_integer(self.ty(number))) {
+            operands.push(match self.constant(number).filter(|_| self.types.is_integer(self.ty(number))) {
                 // Any lane will do, and one that stays makes the simplest shuffle.
-                Some(-1) => lanes.put(mask, lane, lane.into()),
-                Some(source) if (0..limit).contains(&source) => lanes.put(mask, lane, source as u64),
+                Some(-1) => self.literal(lane % limit, Ty::INT, loc),
+                Some(source) if (0..limit).contains(&source) => number,
                 _ => {
                     let message = format!("a lane's number must be a constant from -1 to {}", limit - 1);
                     return self.fail(self.loc(number), message);
                 }
-            };
+            });
         }
-        let operands = [sources[0], sources[1], self.literal(mask as i128, ty, loc)];
-        Ok(self.intrinsic(Intrinsic::Vector(VectorBuiltin::Shuffle), &operands, ty, loc))
+        Ok(self.intrinsic(Intrinsic::Vector(VectorBuiltin::Pick), &operands, result, loc))
     }
 
     /// `__builtin_shuffle`, whose operands are one or two sources and a mask.
     pub(super) fn shuffle_by_mask(&mut self, operands: &[ExprId], loc: Loc) -> Checked<ExprId> {
         let ty = self.shuffled_type([operands[0], operands[operands.len() - 2]], loc)?;
         let mask = self.ty(operands[operands.len() - 1]);
-        if !self.have_as_many_lanes(mask, ty) || self.types.is_float(self.element_type(mask)) {
+        if !self.have_as_many_lanes(mask, ty)
+            || self.types.size(mask) != self.types.size(ty)
+            || self.types.is_float(self.element_type(mask))
+        {
             return self
                 .fail(loc, format!("{} cannot number the lanes of {}", self.spell(mask), self.spell(ty)));
         }
@@ -147,6 +156,6 @@ impl Checker<'_, '_> {
 
     fn have_as_many_lanes(&self, a: Ty, b: Ty) -> bool {
         let vectors = self.types.vector(a).zip(self.types.vector(b));
-        vectors.is_some_and(|(a, b)| a.lanes.count() == b.lanes.count())
+        vectors.is_some_and(|(a, b)| a.count() == b.count())
     }
 }

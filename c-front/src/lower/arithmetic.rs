@@ -1,6 +1,6 @@
 //! Operators and conversions on scalars.
 
-use ir::{Cond, FloatCond, Inst, NO_SIGNED_WRAP, Op, Type, Value, VectorOp};
+use ir::{Cond, FloatCond, Inst, NO_SIGNED_WRAP, Op, Type, Value};
 
 use super::{Lowerer, Operand};
 use crate::tree::BinaryOp;
@@ -28,9 +28,7 @@ impl Lowerer<'_, '_> {
             (Class::Integer(integer), ..) => {
                 Operand::Word(self.on_integers(op, integer.signed, left.word(), right.word()))
             }
-            (Class::Vector(vector), ..) => {
-                Operand::Word(self.on_vectors(op, vector, left.word(), right.word()))
-            }
+            (Class::Vector(vector), ..) => self.on_vectors(op, vector, left, right),
             (Class::Float(Type::F128), ..) => Operand::Word(self.on_quads(op, left.word(), right.word())),
             _ => Operand::Word(self.on_floats(op, left.word(), right.word())),
         }
@@ -89,7 +87,7 @@ impl Lowerer<'_, '_> {
             return Operand::Word(self.builder.unary(Op::FNeg, format, value.word()));
         }
         if let Class::Vector(vector) = class {
-            return Operand::Word(self.builder.vector(VectorOp::Neg, vector.lanes, &[value.word()]));
+            return self.negate_vector(vector, value);
         }
         let zero = self.constant(class, 0);
         self.operate(BinaryOp::Sub, class, zero, value)
@@ -138,7 +136,7 @@ impl Lowerer<'_, '_> {
     fn convert_unlike(&mut self, value: Operand, from: Class, to: Class) -> Operand {
         let ty = self.word_type(to);
         Operand::Word(match (from, to) {
-            (Class::Vector(_), _) | (_, Class::Vector(_)) => return self.cast_vector(value, to),
+            (Class::Vector(_), _) | (_, Class::Vector(_)) => return self.cast_vector(value, from, to),
             (_, Class::Integer(Integer { bits: 1, .. })) => self.compare_with_zero(BinaryOp::Ne, value, from),
             (Class::Integer(Integer { bits: 128, .. }), Class::Integer(Integer { bits: 128, .. })) => {
                 return value;

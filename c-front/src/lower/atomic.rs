@@ -30,6 +30,14 @@ impl Lowerer<'_, '_> {
     fn pack(&mut self, value: Operand, carrier: Carrier) -> Value {
         match value {
             Operand::Memory(address) => self.load_bytes(Location::at(address), carrier.bytes, carrier.ty),
+            _ if self.builder.func.ty(value.word()).is_vector() => {
+                let word = self.first_word(value.word(), carrier.ty);
+                if carrier.bytes < 4 {
+                    self.builder.binary_imm(Op::And, word, (1 << (8 * carrier.bytes)) - 1)
+                } else {
+                    word
+                }
+            }
             _ if self.builder.func.ty(value.word()).is_float() => {
                 self.builder.unary(Op::Bitcast, carrier.ty, value.word())
             }
@@ -42,7 +50,8 @@ impl Lowerer<'_, '_> {
             Class::Float(format) => Operand::Word(self.builder.unary(Op::Bitcast, format, word)),
             class @ Class::Integer(integer) if integer.signed => Operand::Word(self.normalize(word, class)),
             Class::Integer(_) => Operand::Word(word),
-            Class::Memory | Class::Void | Class::Vector(_) => {
+            Class::Vector(_) => Operand::Word(self.chunk_of_word(word)),
+            Class::Memory | Class::Void => {
                 let address = self.temporary(ty);
                 self.store_bytes(Location::at(address), carrier.bytes, word);
                 Operand::Memory(address)

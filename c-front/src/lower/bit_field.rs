@@ -5,7 +5,7 @@
 
 use ir::{Op, Type, Value};
 
-use super::place::Location;
+use super::place::{Location, integer_for};
 use super::{Lowerer, Operand};
 use crate::types::{Bits, Class, Integer};
 
@@ -20,7 +20,7 @@ fn split(location: Location, bits: Bits, width: u8) -> [(Location, Bits); 2] {
 }
 
 fn unit_type(bits: Bits) -> Type {
-    if bits.bytes <= 4 { Type::I32 } else { Type::I64 }
+    integer_for(bits.bytes.into())
 }
 
 fn mask(width: u8) -> i64 {

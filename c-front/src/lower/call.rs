@@ -18,33 +18,56 @@ type Words = [Option<Value>; MAX_PIECES];
 #[derive(Clone, Copy)]
 enum Route {
     Word(Type),
+    /// A value in a register of one kind, which travels as the first bytes of another.
+    Recast(Type),
     Pieces(Pieces),
     Memory,
     Reference,
 }
 
-impl From<Passing> for Route {
-    fn from(passing: Passing) -> Route {
+/// Whether a value of the class is one scalar of the IR, for which no rule of the ABI is needed.
+#[inline]
+fn is_plain_word(class: Class) -> bool {
+    matches!(class, Class::Integer(_) | Class::Float(_)) && !is_pair(class)
+}
+
+impl Lowerer<'_, '_> {
+    fn route_for(&self, passing: Passing, class: Class) -> Route {
         match passing {
+            Passing::Pieces([Some(piece), None, ..]) if !self.is_in_memory(class) => {
+                match piece.ty == self.word_type(class) {
+                    true => Route::Word(piece.ty),
+                    false => Route::Recast(piece.ty),
+                }
+            }
             Passing::Pieces(pieces) => Route::Pieces(pieces),
             Passing::Memory => Route::Memory,
             Passing::Reference => Route::Reference,
         }
     }
-}
 
-impl Lowerer<'_, '_> {
-    pub(super) fn shape(&mut self, ty: Ty) -> Shape {
+    /// The value of type `to` that starts with the same bytes as `word`.
+    fn recast(&mut self, word: Value, to: Type) -> Value {
+        match (self.builder.func.ty(word), to) {
+            (Type::V128, _) => self.first_word(word, to),
+            (_, Type::V128) => self.chunk_of_word(word),
+            _ => self.builder.unary(Op::Bitcast, to, word),
+        }
+    }
+
+    /// A call that `is_wide` has vector registers of 32 bytes.
+    pub(super) fn shape(&mut self, ty: Ty, is_wide: bool) -> Shape {
         let ty = self.types.plain(ty);
-        if let Some(&shape) = self.shapes.get(&ty) {
+        if let Some(&shape) = self.shapes.get(&(ty, is_wide)) {
             return shape;
         }
         let types = self.types;
         let own_align = if types.class(ty) != Class::Memory { types.align(ty) } else { 1 };
         let member_align = types.fields(ty).map(|id| types.field(id).align).max().unwrap_or(own_align);
         let blank = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty), member_align);
+        let blank = if is_wide { blank.with_wide_vectors() } else { blank };
         let shape = if blank.depends_on_contents() { self.classify(ty, blank) } else { blank };
-        self.shapes.insert(ty, shape);
+        self.shapes.insert((ty, is_wide), shape);
         shape
     }
 
@@ -87,6 +110,9 @@ impl Lowerer<'_, '_> {
                     .for_each(|index| shape.add_part(&inner((element, offset + index * (size / count)))));
             }
             Some((_, length)) => shape.add_empty_array(length == Length::Unknown),
+            None if let Some(vector) = types.vector(ty) => {
+                shape.add_vector(offset, size, vector.lanes.scalar())
+            }
             None if types.class(ty) != Class::Memory => {
                 shape.add_scalar(offset, size, self.word_type(types.class(ty)))
             }
@@ -111,18 +137,21 @@ impl Lowerer<'_, '_> {
     }
 
     #[inline]
-    fn result_route(&mut self, ty: Ty) -> Route {
+    fn result_route(&mut self, ty: Ty, is_wide: bool) -> Route {
         match self.types.class(ty) {
             Class::Void => Route::Pieces([None; MAX_PIECES]),
-            class if class == Class::Memory || is_pair(class) => self.shape(ty).as_result().into(),
-            class => Route::Word(self.word_type(class)),
+            class if is_plain_word(class) => Route::Word(self.word_type(class)),
+            class => {
+                let passing = self.shape(ty, is_wide).as_result();
+                self.route_for(passing, class)
+            }
         }
     }
 
     /// Starts a list of parameters, with the hidden one if the result needs it.
     #[inline]
-    fn first_registers(&mut self, result: Route) -> Registers {
-        let mut registers = Registers::default();
+    fn first_registers(&mut self, result: Route, are_wide: bool) -> Registers {
+        let mut registers = Registers { are_wide, ..Registers::default() };
         if let Route::Memory = result {
             let param = abi::result_address(self.types.target);
             if let Param::Value(ty) = param {
@@ -141,7 +170,7 @@ impl Lowerer<'_, '_> {
     #[inline]
     fn route(&mut self, ty: Ty, registers: &mut Registers) -> (Padding, Route) {
         let class = self.types.class(ty);
-        if class != Class::Memory && !is_pair(class) {
+        if is_plain_word(class) {
             if registers.packs(self.types.target, || self.size(ty, Loc::NONE)) {
                 let size = self.size(ty, Loc::NONE);
                 self.params.push(Param::Copied { size, align: size });
@@ -152,7 +181,7 @@ impl Lowerer<'_, '_> {
             self.params.push(Param::Value(ty));
             return (Padding::default(), Route::Word(ty));
         }
-        let shape = self.shape(ty);
+        let shape = self.shape(ty, registers.are_wide && !registers.are_variable);
         let (padding, passing) = registers.aggregate(&shape);
         self.params.extend((0..padding.count).map(|_| Param::Value(padding.ty)));
         match passing {
@@ -162,7 +191,7 @@ impl Lowerer<'_, '_> {
             Passing::Memory => self.params.push(Param::Copied { size: shape.size, align: shape.align }),
             Passing::Reference => self.params.push(Param::Value(self.pointer)),
         }
-        (padding, passing.into())
+        (padding, self.route_for(passing, class))
     }
 
     /// Takes the parameters from `first` on off their stack.
@@ -174,7 +203,7 @@ impl Lowerer<'_, '_> {
         signature.variadic = variadic.map(|named| named as u32);
         signature.results.clear();
         match result {
-            Route::Word(ty) => signature.results.push(ty),
+            Route::Word(ty) | Route::Recast(ty) => signature.results.push(ty),
             Route::Pieces(pieces) => signature.results.extend(pieces.iter().flatten().map(|piece| piece.ty)),
             Route::Memory | Route::Reference => signature.results.extend(address),
         }
@@ -186,6 +215,10 @@ impl Lowerer<'_, '_> {
     fn send(&mut self, value: Operand, ty: Ty, route: Route) {
         match (route, value) {
             (Route::Word(_), _) => self.arguments.push(value.word()),
+            (Route::Recast(carrier), _) => {
+                let word = self.recast(value.word(), carrier);
+                self.arguments.push(word);
+            }
             (Route::Memory, _) if !self.is_read_as_volatile(ty) => {
                 let address = self.in_memory(value, ty);
                 self.arguments.push(address);
@@ -229,11 +262,15 @@ impl Lowerer<'_, '_> {
         self.types.prototype(self.unit[self.function.id].ty).expect("a function has a function type")
     }
 
+    fn own_result_route(&mut self) -> Route {
+        self.result_route(self.own_prototype().result, self.function.has_wide_vectors)
+    }
+
     /// Starts the builder on the function.
     pub(super) fn enter(&mut self, sym: Sym, body: &Body, forwarded: Option<&[Ty]>) {
         let prototype = self.own_prototype();
-        let result = self.result_route(prototype.result);
-        let mut registers = self.first_registers(result);
+        let result = self.own_result_route();
+        let mut registers = self.first_registers(result, self.function.has_wide_vectors);
         for &ty in body.parameters.iter().map(|(_, ty)| ty).chain(forwarded.unwrap_or_default()) {
             self.route(ty, &mut registers);
         }
@@ -243,8 +280,8 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn receive_parameters(&mut self, body: &Body, forwarded: Option<&[Ty]>) {
-        let result = self.result_route(self.own_prototype().result);
-        let mut registers = self.first_registers(result);
+        let result = self.own_result_route();
+        let mut registers = self.first_registers(result, self.function.has_wide_vectors);
         self.function.result_address = matches!(result, Route::Memory).then(|| self.builder.param(0));
         self.function.result_address.inspect(|&address| self.builder.mark(address, POINTER));
         let scope = self.open_alias_scope(body);
@@ -272,6 +309,7 @@ impl Lowerer<'_, '_> {
         match route {
             Route::Word(_) if self.is_private(self.function.id) => Operand::Word(self.builder.param(first)),
             Route::Word(_) => Operand::Word(self.normalize(self.builder.param(first), class)),
+            Route::Recast(_) => Operand::Word(self.recast(self.builder.param(first), self.word_type(class))),
             Route::Pieces(_) if is_pair(class) => {
                 Operand::Pair(self.builder.param(first), self.builder.param(first + 1))
             }
@@ -308,7 +346,9 @@ impl Lowerer<'_, '_> {
                 };
                 return self.receive_pieces(address, pieces, first);
             }
-            Route::Memory if class == Class::Memory && self.types.align(own) <= self.shape(ty).align => {
+            Route::Memory
+                if self.is_in_memory(class) && self.types.align(own) <= self.shape(ty, false).align =>
+            {
                 return self.set_home(local, Home::Fixed(self.builder.param(first)));
             }
             Route::Reference if self.types.align(own) <= self.types.align(self.types.plain(ty)) => {
@@ -324,7 +364,7 @@ impl Lowerer<'_, '_> {
     /// Without a value, a function returns zeros, which is what `main` must do.
     pub(super) fn return_value(&mut self, value: ExprId, from: GuardId) {
         let (ty, first) = (self.own_prototype().result, self.arguments.len());
-        let route = self.result_route(ty);
+        let route = self.own_result_route();
         if let Some(address) = self.function.result_address {
             if value != ExprId::NONE {
                 self.value_into(value, Location::at(address));
@@ -348,8 +388,8 @@ impl Lowerer<'_, '_> {
     /// Evaluates `expr` into memory that holds no object yet, so a call may build its result there.
     pub(super) fn value_into(&mut self, expr: ExprId, location: Location) {
         let ty = self.unit[expr].ty;
-        if let (ExprKind::Call(callee, arguments), Class::Memory) =
-            (self.unit[expr].kind, self.types.class(ty))
+        if let ExprKind::Call(callee, arguments) = self.unit[expr].kind
+            && self.is_in_memory(self.types.class(ty))
         {
             let address = self.address(location);
             self.call(callee, self.operands(arguments), ty, Some(address));
@@ -375,10 +415,15 @@ impl Lowerer<'_, '_> {
         };
         let prototype = self.types.prototype(self.types.pointee(callee_type).unwrap_or(callee_type));
         let prototype = prototype.expect("only functions are called");
-        let destination = (class == Class::Memory).then(|| destination.unwrap_or_else(|| self.temporary(ty)));
+        // A function that is defined here is called as it expects, even by one that has more registers.
+        let is_defined = direct.is_some_and(|id| matches!(self.unit[id].definition, Definition::Function(_)));
+        let is_wide = self.function.has_wide_vectors
+            && direct.is_none_or(|id| !is_defined || self.has_wide_vectors(id));
         let (first_argument, first_param, result) =
-            (self.arguments.len(), self.params.len(), self.result_route(ty));
-        let mut registers = self.first_registers(result);
+            (self.arguments.len(), self.params.len(), self.result_route(ty, is_wide));
+        let destination = (self.is_in_memory(class) || matches!(result, Route::Memory))
+            .then(|| destination.unwrap_or_else(|| self.temporary(ty)));
+        let mut registers = self.first_registers(result, is_wide);
         self.arguments.extend(destination.filter(|_| matches!(result, Route::Memory)));
         let mut named = self.params.len() - first_param;
         let forwarder = direct.filter(|&id| {
@@ -421,7 +466,6 @@ impl Lowerer<'_, '_> {
             None => self.word(callee),
         };
         // A function without a prototype may turn out to be variadic.
-        let is_defined = direct.is_some_and(|id| matches!(self.unit[id].definition, Definition::Function(_)));
         let is_unknown = prototype.unspecified && !is_defined;
         let variadic = match self.types.target.arch() {
             Arch::Wasm32 if is_unknown => {
@@ -448,7 +492,11 @@ impl Lowerer<'_, '_> {
                 self.store_pieces(address, pieces, words.into_iter().flatten());
                 Operand::Memory(address)
             }
-            (_, Some(address), _) => Operand::Memory(address),
+            (_, Some(address), _) if self.is_in_memory(class) => Operand::Memory(address),
+            (_, Some(address), _) => self.load_from(Location::at(address), ty),
+            (Route::Recast(_), _, [Some(word), ..]) => {
+                Operand::Word(self.recast(word, self.word_type(class)))
+            }
             (_, _, [Some(word), None, ..])
                 if let Some(size) = allocated.filter(|_| self.types.is_pointer(ty)) =>
             {

@@ -112,7 +112,7 @@ impl<'l> Lowerer<'l, '_> {
         let ty = self.word_type(class);
         match class {
             Class::Void => Operand::None,
-            Class::Memory => Operand::Memory(self.builder.constant(ty, value as u64)),
+            _ if self.is_in_memory(class) => Operand::Memory(self.builder.constant(ty, value as u64)),
             Class::Float(Type::F80 | Type::F128) | Class::Vector(_) => {
                 Operand::Word(self.builder.func.wide_constant(ty, value as u128))
             }
@@ -207,7 +207,7 @@ impl<'l> Lowerer<'l, '_> {
     fn conditional(&mut self, mut expr: ExprId, ty: Ty) -> Operand {
         let result = match self.types.class(ty) {
             Class::Void => None,
-            Class::Memory => Some(Place::Memory(Location::at(self.temporary(ty)))),
+            class if self.is_in_memory(class) => Some(Place::Memory(Location::at(self.temporary(ty)))),
             class if is_pair(class) => {
                 Some(Place::Variables(self.builder.new_var(Type::I64), self.builder.new_var(Type::I64)))
             }
@@ -332,7 +332,12 @@ impl<'l> Lowerer<'l, '_> {
                 self.atomic_update(address, ty.unqualified(), op, class, operand, false)
             }
             _ => {
-                let old = self.load(place, ty);
+                let old = match self.load(place, ty) {
+                    old @ Operand::Memory(_) if gives_old == Some(true) => {
+                        Operand::Memory(self.copy_of(old, ty.unqualified()))
+                    }
+                    old => old,
+                };
                 let new = match self.types.is_pointer(ty) {
                     true => self.move_pointer(op, old, operand),
                     false => self.combine(op, self.types.class(ty), class, old, operand),

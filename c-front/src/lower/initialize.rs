@@ -2,10 +2,10 @@
 
 use ir::{Span, Value};
 
+use super::Lowerer;
 use super::place::Place;
-use super::{Lowerer, Operand};
 use crate::tree::{Initializer, InitializerKind, LocalId};
-use crate::types::{Class, Qualifiers};
+use crate::types::Qualifiers;
 
 /// From this many constants on, an object is copied from a template rather than written piece by piece.
 const MIN_TEMPLATE_STEPS: usize = 12;
@@ -16,13 +16,13 @@ impl Lowerer<'_, '_> {
     pub(super) fn initialize(&mut self, id: LocalId, steps: Span) {
         let (local, steps) = (&self.unit[id], &self.unit.initializers[steps.range()]);
         let address = match self.local(id) {
-            Place::Memory(location) if self.types.class(local.ty) == Class::Memory => location.base,
+            Place::Memory(location) if self.is_in_memory(self.types.class(local.ty)) => location.base,
             mut place => {
                 if let (Place::Memory(location), true) = (&mut place, local.ty.is(Qualifiers::VOLATILE)) {
                     location.mem = location.mem.volatile();
                 }
                 if let Some(vector) = self.types.vector(local.ty) {
-                    let value = Operand::Word(self.build_vector(vector.lanes, steps));
+                    let value = self.build_vector(vector, steps);
                     self.store(place, local.ty.unqualified(), value);
                 } else if let Some(InitializerKind::Value(value)) = steps.first().map(|step| step.kind) {
                     let value = self.value(value);

@@ -15,6 +15,9 @@ const X87_SIGN_BYTE: i32 = 9;
 impl Lowerer<'_, '_> {
     #[inline(never)]
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[ExprId], ty: Ty) -> Operand {
+        if let Intrinsic::Vector(builtin) = intrinsic {
+            return self.vector_builtin(builtin, operands, ty);
+        }
         let mut values = [Operand::None; 3];
         for (value, &operand) in values.iter_mut().zip(operands) {
             *value = self.value(operand);
@@ -38,9 +41,7 @@ impl Lowerer<'_, '_> {
                     inst
                 }));
             }
-            Intrinsic::Vector(builtin) => {
-                return Operand::Word(self.vector_builtin(builtin, &values[..operands.len()], last_type, ty));
-            }
+            Intrinsic::Vector(_) => unreachable!("it has operands of its own kind"),
             Intrinsic::Expect(_) => return a,
             Intrinsic::ForwardedArguments | Intrinsic::ForwardedCount => {
                 return self.forwarded_count(intrinsic == Intrinsic::ForwardedCount);
@@ -67,7 +68,7 @@ impl Lowerer<'_, '_> {
                 return a;
             }
             Intrinsic::VaArg => {
-                let shape = self.shape(ty);
+                let shape = self.shape(ty, false);
                 let address = abi::next_argument(&mut self.builder, self.types.target, a.word(), &shape);
                 return self.load_from(Location::at(address), ty);
             }

@@ -41,7 +41,7 @@ enum Operand {
     Word(Value),
     /// The low and high halves of a 128-bit integer.
     Pair(Value, Value),
-    /// The address of a struct or union.
+    /// The address of a value that no register holds.
     Memory(Value),
 }
 
@@ -71,7 +71,8 @@ struct Lowerer<'l, 'a> {
     forwarded_types: FxHashMap<Sym, Vec<Ty>>,
     external: FxHashMap<Name, Sym>,
     strings: FxHashMap<(&'l [u8], u8), Sym>,
-    shapes: FxHashMap<Ty, Shape>,
+    /// By type, and by whether the call has wide vector registers.
+    shapes: FxHashMap<(Ty, bool), Shape>,
     /// The definitions that are referenced but not yet lowered, with their symbols.
     pending: Vec<(GlobalId, Sym)>,
     builder: Builder,
@@ -88,6 +89,7 @@ struct Lowerer<'l, 'a> {
 #[derive(Default)]
 struct Function {
     id: GlobalId,
+    has_wide_vectors: bool,
     first_local: usize,
     homes: Vec<Option<place::Home>>,
     first_label: usize,
@@ -151,9 +153,18 @@ impl Lowerer<'_, '_> {
             Class::Integer(integer) if integer.bits <= 32 => Type::I32,
             Class::Integer(_) => Type::I64,
             Class::Float(format) => format,
-            Class::Vector(_) => Type::V128,
-            Class::Memory => self.pointer,
+            Class::Vector(vector) if self.fits_register(vector) => self.register_type(vector),
+            Class::Memory | Class::Vector(_) => self.pointer,
             Class::Void => Type::Void,
+        }
+    }
+
+    /// Whether a value of this class is an [`Operand::Memory`].
+    #[inline]
+    fn is_in_memory(&self, class: Class) -> bool {
+        match class {
+            Class::Vector(vector) => !self.fits_register(vector),
+            _ => class == Class::Memory,
         }
     }
 

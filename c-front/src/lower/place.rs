@@ -66,6 +66,11 @@ pub fn width(bytes: u32, signed: bool, ty: Type) -> Width {
     }
 }
 
+/// The smallest integer type with room for `bytes` bytes.
+pub fn integer_for(bytes: u32) -> Type {
+    if bytes <= 4 { Type::I32 } else { Type::I64 }
+}
+
 impl Lowerer<'_, '_> {
     /// The size of a type whose values are copied or kept on the stack.
     pub(super) fn size(&mut self, ty: Ty, loc: Loc) -> u32 {
@@ -84,11 +89,15 @@ impl Lowerer<'_, '_> {
     /// The address of a new temporary.
     pub(super) fn temporary(&mut self, ty: Ty) -> Value {
         let size = self.size(ty, Loc::NONE);
+        self.temporary_bytes(size, self.types.align(ty))
+    }
+
+    pub(super) fn temporary_bytes(&mut self, size: u32, align: u32) -> Value {
         let lifetime = match self.function.statement {
             0 => Lifetime::WHOLE,
             start => Lifetime { layer: LAYER_OF_TEMPORARIES, start, end: start + 1 },
         };
-        self.slot(Slot { lifetime, ..Slot::new(size, self.types.align(ty)) })
+        self.slot(Slot { lifetime, ..Slot::new(size, align) })
     }
 
     fn slot(&mut self, mut slot: Slot) -> Value {
@@ -128,7 +137,7 @@ impl Lowerer<'_, '_> {
         let stores_all = self.builder.func.attributes.calls_setjmp || self.options.keeps_variables;
         let home = if self.types.is_variable_array(local.ty) {
             Home::Indirect(self.builder.new_var(self.pointer))
-        } else if must_be_stored || stores_all && local.name.is_some() || class == Class::Memory {
+        } else if must_be_stored || stores_all && local.name.is_some() || self.is_in_memory(class) {
             let size = self.size(local.ty, local.loc);
             let (align, holds) = (local.align.max(self.types.align(local.ty)), self.types.holds(local.ty));
             Home::Fixed(self.slot(Slot { size, align, holds, lifetime: self.lifetime(local.block) }))
@@ -200,8 +209,9 @@ impl Lowerer<'_, '_> {
                 }
                 _ => self.word(pointer),
             },
-            _ if self.types.is_vector(self.unit[base].ty) => {
-                let (value, vector) = (self.word(base), self.builder.new_var(Type::V128));
+            _ if !self.is_in_memory(self.class(base)) => {
+                let (value, vector) =
+                    (self.word(base), self.builder.new_var(self.word_type(self.class(base))));
                 self.builder.write(vector, value);
                 return self.lane_of(vector, self.unit[base].ty, offset);
             }
@@ -253,10 +263,7 @@ impl Lowerer<'_, '_> {
                 self.atomic_load(address, ty.unqualified())
             }
             Place::Memory(location) => self.load_from(location, ty),
-            Place::Lane(variable, vector, lane) => {
-                let whole = self.builder.read(variable);
-                self.get_lane(vector, whole, lane)
-            }
+            Place::Lane(variable, vector, lane) => self.read_lane(variable, vector, lane),
             Place::BitField(location, bits) => self.load_bit_field(location, bits, self.types.class(ty)),
         }
     }
@@ -265,12 +272,15 @@ impl Lowerer<'_, '_> {
         let Location { base, offset, mem } = location;
         match self.types.class(ty) {
             Class::Void => Operand::None,
-            Class::Memory if self.is_volatile_aggregate(location, ty) => {
+            Class::Vector(vector) if self.fits_register(vector) => {
+                Operand::Word(self.load_bytes(location, vector.bytes(), self.register_type(vector)))
+            }
+            Class::Memory | Class::Vector(_) if self.is_volatile_aggregate(location, ty) => {
                 Operand::Memory(self.read_volatile(location, ty))
             }
-            Class::Memory => Operand::Memory(self.address(location)),
+            Class::Memory | Class::Vector(_) => Operand::Memory(self.address(location)),
             Class::Float(format) => Operand::Word(self.builder.load(format, mem, base, offset)),
-            Class::Vector(_) => Operand::Word(self.builder.load(Type::V128, mem, base, offset)),
+
             Class::Integer(Integer { bits: 128, .. }) => Operand::Pair(
                 self.builder.load(Type::I64, mem, base, offset),
                 self.builder.load(Type::I64, mem, base, offset + 8),
@@ -301,11 +311,7 @@ impl Lowerer<'_, '_> {
                 self.atomic_store(address, ty.unqualified(), value);
             }
             (Place::Memory(location), _) => self.store_to(location, ty, value),
-            (Place::Lane(variable, vector, lane), _) => {
-                let old = self.builder.read(variable);
-                let new = self.set_lane(vector.lanes, old, lane, value.word());
-                self.builder.write(variable, new);
-            }
+            (Place::Lane(variable, vector, lane), _) => self.write_lane(variable, vector, lane, value),
             (Place::BitField(location, bits), _) => self.store_bit_field(location, bits, value),
         }
     }
@@ -314,10 +320,7 @@ impl Lowerer<'_, '_> {
         let Location { base, offset, mem } = location;
         match value {
             Operand::None => {}
-            Operand::Word(word) => {
-                let width = width(self.types.size(ty).unwrap_or(4) as u32, false, self.builder.func.ty(word));
-                self.builder.store(mem.with_width(width), base, offset, word);
-            }
+            Operand::Word(word) => self.store_bytes(location, self.types.size(ty).unwrap_or(4) as u32, word),
             Operand::Pair(low, high) => {
                 self.builder.store(mem, base, offset, low);
                 self.builder.store(mem, base, offset + 8, high);
@@ -339,6 +342,11 @@ impl Lowerer<'_, '_> {
         if let Operand::Memory(address) = value {
             return address;
         }
+        self.copy_of(value, ty)
+    }
+
+    /// The address of a new temporary that holds the value.
+    pub(super) fn copy_of(&mut self, value: Operand, ty: Ty) -> Value {
         let address = self.temporary(ty);
         self.store_to(Location::at(address), ty, value);
         address
@@ -351,6 +359,14 @@ impl Lowerer<'_, '_> {
         bytes: u32,
         ty: Type,
     ) -> Value {
+        if !ty.is_int() && bytes < ty.bytes() {
+            let word = self.load_bytes(Location { base, offset, mem }, bytes, integer_for(bytes));
+            return if ty.is_vector() {
+                self.chunk_of_word(word)
+            } else {
+                self.builder.unary(Op::Bitcast, ty, word)
+            };
+        }
         let first = 1 << bytes.ilog2();
         let low = self.builder.load(ty, mem.with_width(width(first, false, ty)), base, offset);
         if first == bytes {
@@ -361,7 +377,12 @@ impl Lowerer<'_, '_> {
         self.builder.binary(Op::Or, low, high)
     }
 
-    pub(super) fn store_bytes(&mut self, location: Location, bytes: u32, value: Value) {
+    pub(super) fn store_bytes(&mut self, location: Location, bytes: u32, mut value: Value) {
+        match self.builder.func.ty(value) {
+            ty if ty.is_int() || bytes >= ty.bytes() => {}
+            Type::V128 => value = self.first_word(value, integer_for(bytes)),
+            _ => value = self.builder.unary(Op::Bitcast, integer_for(bytes), value),
+        }
         let first = 1 << bytes.ilog2();
         let mem = location.mem.with_width(width(first, false, self.builder.func.ty(value)));
         self.builder.store(mem, location.base, location.offset, value);

@@ -203,7 +203,7 @@ impl Lowerer<'_, '_> {
             }
             Kind::Vector(lane) => Type::Array {
                 element: self.describer.number(types.field(lane).ty),
-                count: types.vector(ty).map(|vector| vector.lanes.count().into()),
+                count: types.vector(ty).map(|vector| vector.count().into()),
                 is_vector: true,
             },
             Kind::Function(_) => self.describe_prototype(ty),

@@ -13,6 +13,7 @@ use crate::types::Class;
 
 impl Lowerer<'_, '_> {
     pub(super) fn define_function(&mut self, id: GlobalId, sym: Sym, body: &Body) {
+        self.function.has_wide_vectors = self.has_wide_vectors(id);
         let function = &mut self.function;
         (function.id, function.result_address, function.dispatch) = (id, None, None);
         (function.first_local, function.first_label) =

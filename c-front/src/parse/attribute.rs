@@ -96,8 +96,7 @@ impl Parser<'_, '_> {
             }
             Attribute::VectorSize => {
                 let bytes = self.integer_constant()?;
-                self.check.check_vector_size(bytes, loc)?;
-                into.is_vector = true;
+                into.vector_bytes = self.check.vector_size(bytes, loc)?;
             }
             Attribute::Visibility => {
                 let hidden = matches!(self.string_text()?.as_str(), "hidden" | "internal");

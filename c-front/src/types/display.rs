@@ -1,6 +1,6 @@
 //! Spells types as C declares them, for messages.
 
-use super::{Kind, Length, Prototype, Qualifiers, Ty, Types, VECTOR_BYTES};
+use super::{Kind, Length, Prototype, Qualifiers, Ty, Types};
 use crate::token::Names;
 
 /// A spelling stops growing at about this many bytes.
@@ -88,7 +88,7 @@ impl Types {
                 Kind::Enum(id) => break tagged("enum", self.enumerations[id.index()].tag),
                 Kind::Vector(lane) => {
                     let element = self.spell_within(self.field(lane).ty, names, room);
-                    break format!("{element} __attribute__((vector_size({VECTOR_BYTES})))");
+                    break format!("{element} __attribute__((vector_size({})))", self.size(ty).unwrap_or(0));
                 }
                 _ => break BASIC_NAMES[self.plain(ty).index()].to_owned(),
             };

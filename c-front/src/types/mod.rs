@@ -14,7 +14,7 @@ use ir::{Target, index_type};
 use rustc_hash::FxHashMap;
 
 pub use layout::{LayoutError, Member, Packing};
-pub use vector::{VECTOR_BYTES, Vector};
+pub use vector::{CHUNK_BYTES, Vector};
 
 use crate::token::Name;
 use crate::tree::LocalId;
@@ -254,8 +254,8 @@ pub struct Types {
     pub target: Target,
     entries: Vec<Entry>,
     derived: FxHashMap<Kind, Ty>,
-    /// By the type of their lanes.
-    vectors: FxHashMap<Ty, Ty>,
+    /// By the type of their lanes, and their size.
+    vectors: FxHashMap<(Ty, u16), Ty>,
     /// The realigned copies of each type that was incomplete at the time.
     incomplete_copies: FxHashMap<Ty, Vec<Ty>>,
     prototypes: Vec<Prototype>,

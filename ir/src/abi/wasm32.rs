@@ -10,7 +10,8 @@ const SLOT: u32 = 4;
 
 /// Each value is aligned to its own size, and so a 128-bit integer to that of its halves.
 pub(super) fn next_by_value(builder: &mut Builder, list: Value, shape: &Shape, pieces: &Pieces) -> Value {
-    let (size, align) = pieces[0].map_or((0, SLOT), |piece| (shape.size.max(SLOT), piece.ty.bytes()));
+    let (size, align) =
+        pieces[0].map_or((0, SLOT), |piece| (shape.size.max(piece.ty.bytes()), piece.ty.bytes()));
     let mut address = builder.load(Type::I32, Mem::POINTER, list, 0);
     if align > SLOT {
         address = round_up(builder, address, align);

@@ -2,11 +2,12 @@
 //!
 //! The slot is cut into pieces of 1, 2, 4 or 8 bytes, each a variable. Stores decide the cuts, and
 //! loads and copies only where no store does. An access that is not exactly one piece is made of
-//! shifts and masks, so any mixture of types will do. A slot that is gone is left with size zero.
+//! shifts and masks, so any mixture of types will do. What is accessed as a vector is one piece, and a
+//! narrower access to it is one to a lane. A slot that is gone is left with size zero.
 
 use ir::{
-    Block, Editor, Func, Inst, OldBodies, Op, Slot, SlotId, Span, Ssa, Type, Value, Var, Width, low_mask,
-    refill,
+    Block, Editor, Func, Inst, Lanes, Mem, OldBodies, Op, Slot, SlotId, Span, Ssa, Type, Value, Var, Width,
+    low_mask, refill,
 };
 
 use crate::pipeline::{Context, Optimizer};
@@ -26,8 +27,19 @@ struct Byte {
     other_cut: bool,
     /// A store covers this byte and the one before.
     joined: bool,
-    /// The type of the first load or store that starts here.
+    /// The type of the first scalar load or store that starts here.
     ty: Type,
+    /// A vector's load or store starts here.
+    starts_vector: bool,
+}
+
+/// What the accesses say about a whole slot.
+#[derive(Clone, Copy, Default)]
+struct Whole {
+    /// The type of its vectors, of which there may be only one.
+    vector: Type,
+    /// A load or store does not lie at a multiple of its size, so it could not be a lane's.
+    is_ragged: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +57,7 @@ pub struct Scratch {
     /// Where each slot's entries in `bytes` start, unless it stays in memory.
     starts: Vec<Option<u32>>,
     bytes: Vec<Byte>,
+    wholes: Vec<Whole>,
     /// Each slot's run of `pieces`, whose numbers are those of their variables.
     spans: Vec<Span>,
     pieces: Vec<Piece>,
@@ -85,6 +98,7 @@ impl Scratch {
             total += if is_candidate { slot.size + 1 } else { 0 };
         }
         refill(&mut self.bytes, total as usize, Byte::default());
+        refill(&mut self.wholes, func.slots.len(), Whole::default());
         total > 0
     }
 
@@ -93,7 +107,7 @@ impl Scratch {
             let (inst, operands) = (&func[value], func.operands(value));
             match inst.op {
                 _ if let Some(access) = func.access(inst) => {
-                    if access.mem.is_volatile() || access.ty.bytes() > 8 {
+                    if access.mem.is_volatile() || matches!(access.ty, Type::F80 | Type::F128) {
                         self.keep_in_memory(func, operands);
                     }
                     self.keep_in_memory(func, &operands[1..]);
@@ -127,6 +141,13 @@ impl Scratch {
         if size == 0 || offset < 0 || offset + i64::from(size) > i64::from(func[inst.slot()].size) {
             return self.keep_in_memory(func, &[address]);
         }
+        let whole = &mut self.wholes[inst.slot().index()];
+        whole.is_ragged |= ty != Type::Void && !(offset as u32).is_multiple_of(size);
+        let is_second_kind =
+            ty.is_vector() && ![ty, Type::Void].contains(&std::mem::replace(&mut whole.vector, ty));
+        if is_second_kind || whole.is_ragged && whole.vector != Type::Void {
+            return self.keep_in_memory(func, &[address]);
+        }
         let is_store = access.op == Op::Store;
         let bytes = &mut self.bytes[(start + offset as u32) as usize..][..=size as usize];
         for (at, byte) in bytes[..size as usize].iter_mut().enumerate() {
@@ -137,7 +158,9 @@ impl Scratch {
         for at in [0, size as usize] {
             *if is_store { &mut bytes[at].store_cut } else { &mut bytes[at].other_cut } = true;
         }
-        if bytes[0].ty == Type::Void {
+        if ty.is_vector() {
+            bytes[0].starts_vector = true;
+        } else if bytes[0].ty == Type::Void {
             bytes[0].ty = ty;
         }
     }
@@ -149,7 +172,7 @@ impl Scratch {
             let Some(start) = self.starts[number] else { continue };
             let (bytes, first) =
                 (&self.bytes[start as usize..][..func.slots[number].size as usize], self.pieces.len());
-            cut_into_pieces(bytes, &mut self.pieces);
+            cut_into_pieces(bytes, self.wholes[number].vector, &mut self.pieces);
             let in_bulk = self.pieces[first..].iter().filter(|piece| bytes[piece.offset as usize].is_bulk);
             if in_bulk.count() > MAX_PIECES_IN_BULK {
                 self.pieces.truncate(first);
@@ -165,14 +188,20 @@ impl Scratch {
     }
 }
 
-fn cut_into_pieces(bytes: &[Byte], pieces: &mut Vec<Piece>) {
+fn cut_into_pieces(bytes: &[Byte], vector: Type, pieces: &mut Vec<Piece>) {
     let mut offset = 0;
     while let Some(byte) = bytes.get(offset) {
         let rest = bytes[offset + 1..].iter().take(7);
-        let run = 1 + rest.take_while(|it| !it.store_cut && (it.joined || !it.other_cut)).count() as u32;
+        let run = 1 + rest
+            .take_while(|it| !it.store_cut && (it.joined || !it.other_cut) && !it.starts_vector)
+            .count() as u32;
         let size = if byte.is_used { 1 << run.ilog2() } else { run };
+        let (size, ty) = match byte.ty {
+            _ if byte.starts_vector => (vector.bytes(), vector),
+            ty if ty.is_float() && ty.bytes() == size => (size, ty),
+            _ => (size, integer(size)),
+        };
         if byte.is_used {
-            let ty = if byte.ty.is_float() && byte.ty.bytes() == size { byte.ty } else { integer(size) };
             pieces.push(Piece { offset: offset as u32, size, ty, current: (Block::NONE, Value::NONE) });
         }
         offset += size as usize;
@@ -214,7 +243,7 @@ impl Rewriter<'_> {
         match inst.op {
             Op::Load => {
                 let width = inst.mem().width();
-                let content = self.read(self.extent(a, inst.offset(), width.bytes(inst.ty))?);
+                let content = self.read(self.extent(a, inst.offset(), width.bytes(inst.ty))?, inst.ty);
                 let content = self.converted(content, inst.ty);
                 let content = self.extended(content, width);
                 self.func.replace(value, content);
@@ -254,11 +283,16 @@ impl Rewriter<'_> {
         while done < size {
             let rest = Extent { offset: guide.offset + done, size: size - done, ..guide };
             let piece = self.scratch.pieces[self.pieces_in(rest).start];
-            let step = 1 << rest.size.min(piece.offset + piece.size - rest.offset).ilog2();
-            let (ty, mem) = integer_access(step)?;
+            let mut step = 1 << rest.size.min(piece.offset + piece.size - rest.offset).ilog2();
+            for side in [Some(to), from].into_iter().flatten() {
+                step = self
+                    .extent(side, done.into(), step)
+                    .map_or(step, |extent| self.step_among_vectors(extent));
+            }
+            let (ty, mem) = if step > 8 { (piece.ty, Mem::PLAIN) } else { integer_access(step)? };
             let ty = if step == piece.size { piece.ty } else { ty };
             let content = match from.map(|from| (from, self.extent(from, done.into(), step))) {
-                Some((_, Some(extent))) => self.read(extent),
+                Some((_, Some(extent))) => self.read(extent, ty),
                 Some((from, None)) => self.emit(Inst::load(ty, mem, from, done as i32)),
                 None => self.func.constant(ty, 0),
             };
@@ -272,8 +306,57 @@ impl Rewriter<'_> {
         Some(())
     }
 
-    /// A value whose low bytes are those of the extent.
-    fn read(&mut self, extent: Extent) -> Value {
+    /// How much of the extent can move at once, if a vector may only be accessed whole or by a lane.
+    fn step_among_vectors(&self, extent: Extent) -> u32 {
+        let pieces = &self.scratch.pieces[self.pieces_in(extent)];
+        match pieces {
+            [piece] if piece.size == extent.size => extent.size,
+            _ if pieces.iter().any(|piece| piece.ty.is_vector()) => {
+                1 << (extent.offset | extent.size | 8).trailing_zeros()
+            }
+            _ => extent.size.min(8),
+        }
+    }
+
+    /// The vector that holds the extent: its number, and the lane's among `lanes` unless it is the whole.
+    fn vector_at(&self, extent: Extent, ty: Type) -> Option<(usize, Option<(Lanes, u32)>)> {
+        let number = self.pieces_in(extent).start;
+        let piece = self.scratch.pieces.get(number).filter(|piece| piece.ty.is_vector())?;
+        let lane = (extent.size < piece.size).then(|| {
+            let lanes = if ty.is_float() { Lanes::of_scalar(ty) } else { Lanes::of_bytes(extent.size) };
+            (lanes, (extent.offset - piece.offset) / extent.size)
+        });
+        Some((number, lane))
+    }
+
+    /// The sixteen bytes of a vector that hold a lane.
+    fn half_with(&mut self, vector: Value, lanes: Lanes, lane: u32) -> Value {
+        if self.func.ty(vector) == Type::V128 {
+            vector
+        } else {
+            self.emit(Inst::half(vector, lane / lanes.count()))
+        }
+    }
+
+    fn with_lane(&mut self, vector: Value, (lanes, lane): (Lanes, u32), content: Value) -> Value {
+        let (half, scalar) = (self.half_with(vector, lanes, lane), self.converted(content, lanes.scalar()));
+        let changed = self.emit(Inst::set_lane(lanes, half, lane % lanes.count(), scalar));
+        if self.func.ty(vector) == Type::V128 {
+            return changed;
+        }
+        let other = self.half_with(vector, lanes, lane ^ lanes.count());
+        let [low, high] = if lane < lanes.count() { [changed, other] } else { [other, changed] };
+        self.emit(Inst::binary(Op::Join, Type::V256, low, high))
+    }
+
+    /// A value whose low bytes are those of the extent, which is `wanted` as this type.
+    fn read(&mut self, extent: Extent, wanted: Type) -> Value {
+        if let Some((number, lane)) = self.vector_at(extent, wanted) {
+            let vector = self.get(number);
+            let Some((lanes, lane)) = lane else { return vector };
+            let half = self.half_with(vector, lanes, lane);
+            return self.emit(Inst::get_lane(lanes, half, lane % lanes.count()));
+        }
         let (pieces, ty) = (self.pieces_in(extent), integer(extent.size));
         let mut whole = Value::NONE;
         for number in pieces.clone() {
@@ -296,6 +379,13 @@ impl Rewriter<'_> {
 
     /// Puts the low bytes of `content` into the extent.
     fn write(&mut self, extent: Extent, content: Value) {
+        if let Some((number, lane)) = self.vector_at(extent, self.func.ty(content)) {
+            let vector = lane.map_or(content, |lane| {
+                let old = self.get(number);
+                self.with_lane(old, lane, content)
+            });
+            return self.set(number, vector);
+        }
         for number in self.pieces_in(extent) {
             let piece = self.scratch.pieces[number];
             let mut part = content;
@@ -313,9 +403,13 @@ impl Rewriter<'_> {
                 part = self.emit(Inst::binary(Op::Or, ty, kept, part));
             }
             let part = self.converted(part, piece.ty);
-            self.scratch.pieces[number].current = (self.block, part);
-            self.scratch.ssa.write(Var::new(number), self.block, part);
+            self.set(number, part);
         }
+    }
+
+    fn set(&mut self, number: usize, value: Value) {
+        self.scratch.pieces[number].current = (self.block, value);
+        self.scratch.ssa.write(Var::new(number), self.block, value);
     }
 
     fn get(&mut self, number: usize) -> Value {

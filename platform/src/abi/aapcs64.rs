@@ -26,13 +26,14 @@ pub const FLOAT_TOP: i32 = 16;
 pub const INTEGER_OFFSET: i32 = 24;
 pub const FLOAT_OFFSET: i32 = 28;
 
-/// Finds out whether a value is homogeneous: up to four floats of one type, with no gap.
+/// Finds out whether a value is homogeneous: up to four floats or short vectors of one kind, with no gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Members {
     None,
-    /// `present` has a bit for each multiple of the type's size at which a float lies.
+    /// Each takes `bytes` of a `ty`. `present` has a bit for each multiple of that at which one lies.
     Floats {
         ty: Type,
+        bytes: u32,
         present: u8,
     },
     Mixed,
@@ -43,35 +44,36 @@ impl Members {
         if size > MAX_PIECES as u32 * Type::F128.bytes() { Members::Mixed } else { Members::None }
     }
 
-    pub(super) fn add_scalar(&mut self, offset: u32, ty: Type) {
-        let index = offset / ty.bytes();
-        let fits = !ty.is_int() && offset.is_multiple_of(ty.bytes()) && index < MAX_PIECES as u32;
-        self.add_part(if fits { Members::Floats { ty, present: 1 << index } } else { Members::Mixed });
+    pub(super) fn add_scalar(&mut self, offset: u32, bytes: u32, ty: Type) {
+        let index = offset / bytes;
+        let fits = !ty.is_int() && offset.is_multiple_of(bytes) && index < MAX_PIECES as u32;
+        self.add_part(if fits { Members::Floats { ty, bytes, present: 1 << index } } else { Members::Mixed });
     }
 
     pub(super) fn add_part(&mut self, part: Members) {
         *self = match (*self, part) {
             (Members::None, members) | (members, Members::None) => members,
-            (Members::Floats { ty, present }, Members::Floats { ty: other, present: more })
-                if ty == other =>
-            {
-                Members::Floats { ty, present: present | more }
-            }
+            (
+                Members::Floats { ty, bytes, present },
+                Members::Floats { ty: other, bytes: size, present: more },
+            ) if (ty, bytes) == (other, size) => Members::Floats { ty, bytes, present: present | more },
             _ => Members::Mixed,
         };
     }
 
     /// The registers that hold a value of `size` bytes, unless it is too large for any.
     pub(super) fn pieces(self, size: u32) -> Option<Pieces> {
-        let step = match self {
-            Members::Floats { ty, present } if present.count_ones() * ty.bytes() == size => ty,
+        let (ty, step) = match self {
+            Members::Floats { ty, bytes, present } if present.count_ones() * bytes == size => {
+                (if bytes == WORD { Type::F64 } else { ty }, bytes)
+            }
             _ if size > 2 * WORD => return None,
-            _ => Type::I64,
+            _ => (Type::I64, WORD),
         };
         Some(std::array::from_fn(|index| {
-            let offset = index as u32 * step.bytes();
-            let bytes = size.saturating_sub(offset).min(step.bytes());
-            let ty = if step.is_int() && bytes <= Type::I32.bytes() { Type::I32 } else { step };
+            let offset = index as u32 * step;
+            let bytes = size.saturating_sub(offset).min(step);
+            let ty = if ty.is_int() && bytes <= Type::I32.bytes() { Type::I32 } else { ty };
             (bytes > 0).then_some(Piece { offset, bytes, ty })
         }))
     }

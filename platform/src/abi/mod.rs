@@ -34,7 +34,7 @@ enum Contents {
     Wasm32(wasm32::Scalars),
 }
 
-/// The part of a value that one register holds. An integer piece may be narrower than its type.
+/// The part of a value that one register holds. It may be narrower than its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
     pub offset: u32,
@@ -78,6 +78,16 @@ impl Shape {
         Shape { size, align, contents, is_apple }
     }
 
+    /// The same blank shape, for a call that has vector registers of 32 bytes.
+    pub fn with_wide_vectors(mut self) -> Shape {
+        if let Contents::SystemV(classes) = &mut self.contents
+            && self.size == Type::V256.bytes()
+        {
+            classes.clear();
+        }
+        self
+    }
+
     /// Whether the scalars inside have a say. If not, they need not be added.
     pub fn depends_on_contents(&self) -> bool {
         match self.contents {
@@ -87,12 +97,23 @@ impl Shape {
         }
     }
 
-    /// Adds an integer or a float of `bytes` bytes.
+    /// Adds an integer or a float of `bytes` bytes, which a value of type `ty` holds.
     pub fn add_scalar(&mut self, offset: u32, bytes: u32, ty: Type) {
         match &mut self.contents {
             Contents::SystemV(classes) => classes.add_scalar(offset, bytes, ty),
-            Contents::Aapcs64(members) => members.add_scalar(offset, ty),
+            Contents::Aapcs64(members) => members.add_scalar(offset, bytes, ty),
             Contents::Wasm32(scalars) => scalars.add_part(wasm32::Scalars::One { bytes, ty }),
+        }
+    }
+
+    /// Adds a vector of `bytes` bytes, whose lanes are each a `lane`.
+    pub fn add_vector(&mut self, offset: u32, bytes: u32, lane: Type) {
+        let is_wide = bytes > Type::V128.bytes();
+        match &mut self.contents {
+            Contents::SystemV(classes) => classes.add_vector(offset, bytes, lane),
+            Contents::Aapcs64(members) if is_wide || bytes < WORD => *members = aapcs64::Members::Mixed,
+            Contents::Wasm32(scalars) if is_wide => *scalars = wasm32::Scalars::Many,
+            _ => self.add_scalar(offset, bytes, Type::V128),
         }
     }
 
@@ -145,6 +166,8 @@ pub struct Registers {
     pub floats: u32,
     /// Whether the named arguments are all behind.
     pub are_variable: bool,
+    /// Whether the vector registers have 32 bytes.
+    pub are_wide: bool,
 }
 
 impl Registers {
@@ -153,8 +176,8 @@ impl Registers {
     pub fn scalar(&mut self, ty: Type) {
         match ty {
             Type::I32 | Type::I64 => self.integers += 1,
-            Type::F32 | Type::F64 | Type::F128 | Type::V128 => self.floats += 1,
-            Type::F80 | Type::V256 | Type::Void => {}
+            Type::F32 | Type::F64 | Type::F128 | Type::V128 | Type::V256 => self.floats += 1,
+            Type::F80 | Type::Void => {}
         }
     }
 

@@ -27,7 +27,7 @@ enum Class {
     Padding,
     Integer,
     Sse,
-    /// The upper half of a vector.
+    /// A word of a vector, other than its first.
     SseUp,
     X87,
     X87Up,
@@ -47,14 +47,19 @@ impl Class {
     }
 }
 
-/// The classes of a value's two words, and whether the upper half of a `long double` may travel without the
+/// The classes of a value's words, and whether the upper half of a `long double` may travel without the
 /// lower. macOS keeps to a version of the ABI in which it may, as a `double`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Classes([Class; 2], bool);
+pub(super) struct Classes([Class; 4], bool);
 
 impl Classes {
     pub(super) fn new(size: u32, may_tear: bool) -> Classes {
-        Classes([if size > 2 * WORD { Class::Memory } else { Class::Padding }; 2], may_tear)
+        Classes([if size > 2 * WORD { Class::Memory } else { Class::Padding }; 4], may_tear)
+    }
+
+    /// Lets a value of four words be classified, which a wide vector's register may hold.
+    pub(super) fn clear(&mut self) {
+        self.0 = [Class::Padding; 4];
     }
 
     pub(super) fn is_memory(self) -> bool {
@@ -63,17 +68,36 @@ impl Classes {
 
     pub(super) fn add_scalar(&mut self, offset: u32, bytes: u32, ty: Type) {
         match ty {
-            _ if !offset.is_multiple_of(bytes) => self.0 = [Class::Memory; 2],
-            Type::F80 => self.0 = [self.0[0].merge(Class::X87), self.0[1].merge(Class::X87Up)],
-            Type::V128 => self.0 = [self.0[0].merge(Class::Sse), self.0[1].merge(Class::SseUp)],
-            Type::F32 | Type::F64 => self.add(offset, bytes, Class::Sse),
-            _ => self.add(offset, bytes, Class::Integer),
+            _ if !offset.is_multiple_of(bytes) => self.0 = [Class::Memory; 4],
+            Type::F80 => self.add_run(offset, bytes, [Class::X87, Class::X87Up]),
+            Type::I32 | Type::I64 => self.add(offset, bytes, Class::Integer),
+            _ => self.add_run(offset, bytes, [Class::Sse, Class::SseUp]),
         }
     }
 
-    pub(super) fn add_part(&mut self, Classes([low, high], may_tear): Classes) {
-        let is_torn = high == Class::X87Up && low != Class::X87 && !may_tear;
-        self.0 = if is_torn { [Class::Memory; 2] } else { [self.0[0].merge(low), self.0[1].merge(high)] };
+    /// As in gcc, a vector of one float goes in memory, and any other of less than a word counts as an integer.
+    pub(super) fn add_vector(&mut self, offset: u32, bytes: u32, lane: Type) {
+        match bytes {
+            _ if lane.is_float() && lane.bytes() == bytes => self.add(offset, bytes, Class::Memory),
+            ..WORD => self.add_scalar(offset, bytes, Type::I32),
+            // So does, on macOS, a vector of one `long`.
+            WORD if lane == Type::I64 && self.1 => self.add_scalar(offset, bytes, lane),
+            _ => self.add_scalar(offset, bytes, Type::V128),
+        }
+    }
+
+    /// Adds a value whose words behind the first have a class of their own.
+    fn add_run(&mut self, offset: u32, bytes: u32, [first, rest]: [Class; 2]) {
+        self.add(offset, bytes.min(WORD), first);
+        if bytes > WORD {
+            self.add(offset + WORD, bytes - WORD, rest);
+        }
+    }
+
+    pub(super) fn add_part(&mut self, Classes(part, may_tear): Classes) {
+        let is_torn = part[1] == Class::X87Up && part[0] != Class::X87 && !may_tear;
+        self.0 =
+            std::array::from_fn(|word| if is_torn { Class::Memory } else { self.0[word].merge(part[word]) });
     }
 
     pub(super) fn add_bits(&mut self, offset: u32, bytes: u32) {
@@ -87,23 +111,20 @@ impl Classes {
     }
 
     pub(super) fn result_pieces(self, size: u32) -> Option<Pieces> {
-        if self.0 == [Class::X87, Class::X87Up] {
-            return Some([
-                Some(Piece { offset: 0, bytes: Type::F80.bytes(), ty: Type::F80 }),
-                None,
-                None,
-                None,
-            ]);
+        if self.0[..2] == [Class::X87, Class::X87Up] && size == Type::F80.bytes() {
+            return Some(whole(Type::F80));
         }
         self.pieces(size)
     }
 
     fn pieces(self, size: u32) -> Option<Pieces> {
-        let mut pieces = [None; MAX_PIECES];
-        if self.0 == [Class::Sse, Class::SseUp] {
-            pieces[0] = Some(Piece { offset: 0, bytes: Type::V128.bytes(), ty: Type::V128 });
-            return Some(pieces);
+        match self.0 {
+            [Class::Sse, Class::SseUp, Class::SseUp, Class::SseUp] => return Some(whole(Type::V256)),
+            _ if size > 2 * WORD => return None,
+            [Class::Sse, Class::SseUp, ..] => return Some(whole(Type::V128)),
+            _ => {}
         }
+        let mut pieces = [None; MAX_PIECES];
         for (index, class) in self.0.into_iter().enumerate() {
             let offset = index as u32 * WORD;
             let bytes = size.saturating_sub(offset).min(WORD);
@@ -111,7 +132,7 @@ impl Classes {
                 (Class::Padding, _) => continue,
                 (Class::Integer, ..=4) => Type::I32,
                 (Class::Integer, _) => Type::I64,
-                (Class::Sse, ..WORD) => Type::F32,
+                (Class::Sse, ..=4) => Type::F32,
                 (Class::Sse | Class::SseUp, _) => Type::F64,
                 (Class::X87Up, _) if self.1 => Type::F64,
                 (Class::X87 | Class::X87Up | Class::Memory, _) => return None,
@@ -120,6 +141,10 @@ impl Classes {
         }
         Some(pieces)
     }
+}
+
+fn whole(ty: Type) -> Pieces {
+    [Some(Piece { offset: 0, bytes: ty.bytes(), ty }), None, None, None]
 }
 
 pub(super) fn pass(registers: &mut Registers, shape: &Shape, classes: Classes) -> Passing {

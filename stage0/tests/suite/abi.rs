@@ -26,6 +26,25 @@ const SCALARS: [&str; 13] = [
 ];
 const NARROW_SCALARS: usize = 6;
 
+/// The lanes and sizes of the vectors that are named `v0` and so on.
+const VECTORS: [(&str, usize); 11] = [
+    ("short", 8),
+    ("float", 8),
+    ("long", 8),
+    ("int", 16),
+    ("signed char", 1),
+    ("signed char", 2),
+    ("short", 4),
+    ("double", 8),
+    ("float", 32),
+    ("long", 32),
+    ("int", 64),
+];
+/// gcc and clang pass only the first of them alike.
+const VECTORS_OF_CLANG: usize = 4;
+/// The seeds from this one on also use the types that extend C's.
+const FIRST_EXTENDED_SEED: u64 = 1000;
+
 #[derive(Clone)]
 struct CType {
     name: String,
@@ -41,6 +60,7 @@ impl CType {
 
 struct Generator {
     target: ir::Target,
+    is_extended: bool,
     random: Random,
     records: Vec<CType>,
     header: String,
@@ -49,7 +69,19 @@ struct Generator {
 }
 
 impl Generator {
+    fn vector(&mut self) -> CType {
+        let is_for_gcc = self.target.system() == ir::System::Linux;
+        let number = self.random.below(if is_for_gcc { VECTORS.len() } else { VECTORS_OF_CLANG });
+        let name = format!("v{number}");
+        let leaves = ["[0]".to_owned(), format!("[LAST({name})]")].map(|path| (path, VECTORS[number].0));
+        let count = if matches!(VECTORS[number], (_, 1) | ("long" | "double", 8)) { 1 } else { 2 };
+        CType { name, leaves: leaves[..count].to_vec() }
+    }
+
     fn scalar(&mut self, from: usize) -> CType {
+        if self.is_extended && self.random.below(2) == 0 {
+            return self.vector();
+        }
         // Floats are the ones that make classification interesting.
         let name = if self.random.below(4) == 0 && from == 0 {
             "float"
@@ -60,7 +92,9 @@ impl Generator {
     }
 
     fn any_type(&mut self, records_in_ten: usize, is_variable: bool) -> CType {
-        if self.random.below(10) < records_in_ten && !self.records.is_empty() {
+        // gcc 12 crashes on `va_arg` of a union with a wide vector.
+        let may_be_record = !(self.records.is_empty() || is_variable && self.is_extended);
+        if self.random.below(10) < records_in_ten && may_be_record {
             return self.records[self.random.below(self.records.len())].clone();
         }
         self.scalar(if is_variable { NARROW_SCALARS } else { 0 })
@@ -166,6 +200,7 @@ impl Generator {
 pub fn write_sources(seed: u64, scratch: &Scratch) -> usize {
     let mut generator = Generator {
         target: scratch.target,
+        is_extended: seed >= FIRST_EXTENDED_SEED,
         random: Random::new(seed),
         records: Vec::new(),
         header: "#include <stdarg.h>\nint printf(const char *, ...);\nextern int checks;\n\
@@ -177,6 +212,13 @@ pub fn write_sources(seed: u64, scratch: &Scratch) -> usize {
     if scratch.target == ir::Target::X86_64Macos {
         // clang 19 departs from the ABI when such a value finds only one register. gcc checks that case.
         generator.header += "#define __int128 unsigned long\n";
+    }
+    if generator.is_extended {
+        generator.header += "#define LAST(type) (sizeof(type) / sizeof((type){0}[0]) - 1)\n";
+        for (number, (lane, bytes)) in VECTORS.iter().enumerate() {
+            writeln!(generator.header, "typedef {lane} v{number} __attribute__((vector_size({bytes})));")
+                .unwrap();
+        }
     }
     (0..RECORDS).for_each(|number| generator.record(number));
     (0..FUNCTIONS).for_each(|number| generator.function(number));
@@ -216,16 +258,35 @@ fn check_calls(
 fn calls_cross_between_our_objects_and_gccs() {
     // Seed 12 has floats beside an array of empty structs, which AArch64 still passes as floats. Seed 15
     // has a union with a `long double`, whose class on x86-64 depends on the order of its members.
-    for seed in asked_seeds().map_or_else(|| chosen([12, 15], 1..=20), Vec::from_iter) {
+    for seed in
+        asked_seeds().map_or_else(|| chosen([12, 15, 1000], (1..=20).chain(1000..1010)), Vec::from_iter)
+    {
         for scratch in scratches() {
             check_calls(seed, &scratch, |words| scratch.gcc(words), |words| scratch.gcc(words));
         }
     }
 }
 
+/// qemu has AVX2 whatever the host has.
+#[test]
+fn wide_vectors_cross_in_their_registers() {
+    let scratch = Scratch::new();
+    for seed in asked_seeds().map_or_else(|| chosen([1001], 1001..1010), Vec::from_iter) {
+        let checks = write_sources(seed, &scratch);
+        scratch.gcc(&["-w", "-Wno-psabi", "-march=x86-64-v3", "-c", "caller.c", "callee.c"]).ok();
+        for (ours, theirs) in [("caller.c", "callee.o"), ("callee.c", "caller.o")] {
+            for level in LEVELS {
+                scratch.build(&[level, "-w", "-march=x86-64-v3", ours, theirs]);
+                let printed = scratch.run("qemu-x86_64", &["-cpu", "max", "./program"]).ok();
+                assert_eq!(printed, format!("{checks} checks"), "seed {seed}, our {ours} at {level}");
+            }
+        }
+    }
+}
+
 #[test]
 fn calls_cross_between_our_objects_and_clangs_for_macos() {
-    for seed in asked_seeds().map_or_else(|| chosen([12], 9..=16), Vec::from_iter) {
+    for seed in asked_seeds().map_or_else(|| chosen([12, 1000], (9..=16).chain(1000..1004)), Vec::from_iter) {
         for scratch in macos_scratches() {
             check_calls(seed, &scratch, |words| scratch.clang(words), |words| scratch.bootlift(words));
         }

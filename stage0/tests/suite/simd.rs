@@ -3,7 +3,7 @@
 //! The specification's scripts test each operator alone. These modules keep many vectors alive, and hold
 //! the patterns that the back ends fold: constants, loads, lane stores, regular shuffles and tests in branches.
 
-use crate::support::{HOST, LEVELS, Random, Scratch, builds, chosen, scratches};
+use crate::support::{HOST, LEVELS, Random, Scratch, TESTS, builds, chosen, scratches, words};
 
 const LOCALS: usize = 20;
 const FUNCTIONS: usize = 6;
@@ -337,10 +337,32 @@ fn vectors_pass_to_and_from_gcc() {
     }
 }
 
+/// qemu has AVX2 whatever the host has.
+#[test]
+fn wide_vectors_are_one_register_with_avx2() {
+    let (scratch, source) = (Scratch::new(), format!("{TESTS}/language/vector-sizes.c"));
+    scratch.gcc(&["-w", &source, "-o", "reference"]).ok();
+    let expected = scratch.run("./reference", &[]).ok();
+    for options in ["-O0", "-O2", "-O2 --registers=6", "-O2 --backend=llvm"] {
+        scratch.build(&[&words(options)[..], &["-w", "-march=x86-64-v3", &source]].concat());
+        assert_eq!(scratch.run("qemu-x86_64", &["-cpu", "max", "./program"]).ok(), expected, "{options}");
+    }
+    scratch
+        .write("sum.c", "typedef int v __attribute__((vector_size(32))); v sum(v a, v b) { return a + b; }");
+    let listing = scratch.bootlift(&words("-O2 -march=x86-64-v3 -S sum.c -o -")).ok();
+    assert!(
+        listing.contains("%ymm1") && !listing.contains("vzeroupper") && !listing.contains("(%r"),
+        "{listing}"
+    );
+}
+
 #[test]
 fn misused_vectors_are_refused() {
     let cases = [
-        ("typedef int big __attribute__((vector_size(32)));", "'vector_size(32)' is not supported"),
+        ("typedef int odd __attribute__((vector_size(24)));", "must be a power of two"),
+        ("typedef int big __attribute__((vector_size(8192)));", "at most 4096"),
+        ("typedef int small __attribute__((vector_size(2)));", "a vector of 2 bytes has no room for 'int'"),
+        ("int __attribute__((vector_size(32))) c = a;", "is not possible"),
         ("typedef int *p; p x __attribute__((vector_size(16)));", "a vector of 'int *' is not supported"),
         ("a + b;", "'+' cannot combine"),
         ("a * 0.5;", "'*' cannot combine"),
@@ -352,7 +374,7 @@ fn misused_vectors_are_refused() {
         ("(long)a;", "cannot cast"),
         ("a ? a : a;", "a condition cannot have the type"),
         ("(a + a)[0] = 1;", "cannot assign"),
-        ("__builtin_shufflevector(a, a, 0, 1);", "does not give 16 bytes"),
+        ("__builtin_shufflevector(a, a, 0, 1, 2);", "must be a power of two"),
         ("__builtin_shufflevector(a, a, 0, 1, 2, 8);", "a constant from -1 to 7"),
         ("__builtin_shufflevector(1, 2, 0);", "a shuffle needs vectors"),
         ("__builtin_shuffle(a, b);", "cannot number the lanes"),

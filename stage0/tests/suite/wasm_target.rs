@@ -74,9 +74,11 @@ fn programs_behave_as_with_gcc() {
 /// AArch64 has the same `long double`, which the program prints its floats as.
 #[test]
 fn vectors_become_simd() {
-    let (arm, source) = (Scratch::on(Target::Aarch64Linux), source("language/vectors"));
-    arm.gcc(&["-w", "-fsigned-char", &source, "-o", "reference", "-lm"]).ok();
-    check_everywhere(&[&source], &transcript(arm.run("./reference", &[])));
+    for name in ["vectors", "vector-sizes"] {
+        let (arm, source) = (Scratch::on(Target::Aarch64Linux), source(&format!("language/{name}")));
+        arm.gcc(&["-w", "-fsigned-char", &source, "-o", "reference", "-lm"]).ok();
+        check_everywhere(&[&source], &transcript(arm.run("./reference", &[])));
+    }
 }
 
 /// What these print depends on the data model. clang's objects bring its own support routines.

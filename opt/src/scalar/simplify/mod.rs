@@ -208,6 +208,7 @@ impl Sweep<'_> {
             Op::SToFloat | Op::UToFloat => self.fold_to_float(inst),
             Op::FDiv => self.fold_float_division(inst),
             Op::Splat | Op::GetLane | Op::SetLane | Op::Vector2 => self.fold_vector(inst),
+            Op::Join | Op::Half => self.fold_halves(inst),
             Op::Bitcast | Op::FNeg | Op::Bswap => self.operand_of(inst.args[0], inst.op),
             _ => None,
         }

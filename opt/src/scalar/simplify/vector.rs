@@ -9,8 +9,9 @@ impl Sweep<'_> {
     pub(super) fn fold_vector(&mut self, inst: Inst) -> Option<Value> {
         let ([a, b, _], lanes) = (inst.args, inst.lanes());
         match inst.op {
-            // There are no constants of this width.
-            _ if inst.ty == Type::V256 || self.func.ty(a) == Type::V256 => None,
+            Op::Splat if inst.ty == Type::V256 => {
+                Some(self.func.wide_constant(inst.ty, lanes.repeat(self.func.as_const(a)?)))
+            }
             Op::Splat => self.fold_splat(lanes, a),
             Op::GetLane => self.fold_get_lane(lanes, a, inst.lane()),
             Op::SetLane => {
@@ -20,7 +21,24 @@ impl Sweep<'_> {
             _ if inst.vector_op() == VectorOp::And => {
                 let masked = |kept, other| Some([kept, self.complemented(other)?]);
                 let operands = masked(a, b).or_else(|| masked(b, a))?;
-                Some(self.emit(Inst::vector(VectorOp::AndNot, lanes, &operands)))
+                Some(self.emit(Inst { ty: inst.ty, ..Inst::vector(VectorOp::AndNot, lanes, &operands) }))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn fold_halves(&mut self, inst: Inst) -> Option<Value> {
+        let [a, b, _] = inst.args;
+        let source = self.func[a];
+        match (inst.op, source.op) {
+            (_, Op::Wide) if inst.op == Op::Half || a == b => {
+                Some(self.func.wide_constant(inst.ty, self.func.wide_bits(&source)))
+            }
+            (Op::Half, Op::Join) => Some(source.args[inst.lane() as usize]),
+            (Op::Join, Op::Half) => {
+                let whole = self.operand_of(b, Op::Half).filter(|&whole| whole == source.args[0])?;
+                ((source.lane(), self.func[b].lane()) == (0, 1)).then_some(whole)
             }
             _ => None,
         }

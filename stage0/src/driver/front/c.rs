@@ -9,7 +9,7 @@ use ir::Protector;
 use crate::driver::context::{Context, Error};
 use crate::driver::load::Loaded;
 use crate::driver::plan::Plan;
-use crate::options::{Language, Level, Libc, Options};
+use crate::options::{Emit, Language, Level, Libc, Options};
 
 const BUNDLED_DIR: &str = "<bundled>";
 /// Beside the system's libc: the headers that adapt some of its own, and those that it expects of a compiler.
@@ -57,6 +57,8 @@ pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::
     let is_portable = cx.options.target.arch() == ir::Arch::X86_64 && cx.options.cpu == ir::Cpu::Baseline;
     dialect.may_fork =
         is_portable && dialect.restricts && !cx.options.freestanding && !cx.options.forbids_avx;
+    dialect.wide_vectors =
+        cx.options.cpu.has(cx.options.target.arch(), ir::Feature::WideVectors) && cx.options.emit != Emit::C;
     dialect.describes = plan.code.describes_source;
     dialect.keeps_variables = dialect.describes && cx.options.level == Level::O0;
     let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
