@@ -46,7 +46,6 @@ pub const UMULH: u32 = 0x9bc0_7c00;
 pub const CSEL: u32 = 0x1a80_0000;
 pub const CSINC: u32 = 0x1a80_0400;
 pub const CSINV: u32 = 0x5a80_0000;
-pub const CSNEG: u32 = 0x5a80_0400;
 
 pub const FMUL: u32 = 0x1e20_0800;
 pub const FDIV: u32 = 0x1e20_1800;
@@ -54,7 +53,6 @@ pub const FADD: u32 = 0x1e20_2800;
 pub const FSUB: u32 = 0x1e20_3800;
 pub const FMAX: u32 = 0x1e20_4800;
 pub const FMIN: u32 = 0x1e20_5800;
-pub const FMOV: u32 = 0x1e20_4000;
 pub const FABS: u32 = 0x1e20_c000;
 pub const FNEG: u32 = 0x1e21_4000;
 pub const FSQRT: u32 = 0x1e21_c000;
@@ -89,9 +87,7 @@ pub const HALVE_2D: u32 = 0x6f7f_0400;
 /// These six take the logarithm of their size in the top two bits.
 pub const LDAR: u32 = 0x08df_fc00;
 pub const STLR: u32 = 0x089f_fc00;
-pub const LDXR: u32 = 0x085f_7c00;
 pub const LDAXR: u32 = 0x085f_fc00;
-pub const STXR: u32 = 0x0800_7c00;
 pub const STLXR: u32 = 0x0800_fc00;
 
 pub const B: u32 = 0x1400_0000;
@@ -106,7 +102,6 @@ pub const DMB: u32 = 0xd503_30bf;
 /// The option of a barrier for the inner shareable domain.
 pub const ISH: u32 = 11 << 8;
 pub const MRS: u32 = 0xd530_0000;
-pub const MSR: u32 = 0xd510_0000;
 pub const TPIDR_EL0: u32 = 0xb_d040;
 
 /// Where the fields `Rd`, `Rn`, `Rm` and `Ra` start.
@@ -210,20 +205,7 @@ pub fn arithmetic_immediate(word: u32, value: i64) -> Option<u32> {
 
 /// The form of a sized logical instruction with this immediate: a rotated run of ones, repeated.
 pub fn logical_immediate(word: u32, value: u64) -> Option<u32> {
-    let value = if word & WIDE != 0 { value } else { (value & 0xffff_ffff) * 0x1_0000_0001 };
-    if value == 0 || value == u64::MAX {
-        return None;
-    }
-    // Turns a run to the bottom. The next one, if any, tells the period.
-    let turn = (value & !value.rotate_left(1)).trailing_zeros();
-    let turned = value.rotate_right(turn);
-    let ones = turned.trailing_ones();
-    let period = (ones + (turned >> ones).trailing_zeros()).min(64);
-    if value.rotate_right(period) != value {
-        return None;
-    }
-    let (rotation, lengths) = (turn.wrapping_neg() % period, (2 * period).wrapping_neg() & 63 | (ones - 1));
-    Some(word ^ AND ^ 0x1200_0000 | (period / 64) << 22 | rotation << 16 | lengths << 10)
+    Some(word ^ AND ^ 0x1200_0000 | asm::aarch64::bitmask(value, word & WIDE != 0)?)
 }
 
 /// `MOVN`, `MOVZ` or `MOVK` of the 16 bits at `position`.
@@ -247,12 +229,7 @@ pub fn constant(size: u32, value: u64) -> impl Iterator<Item = u32> {
 
 /// The `fmov` of a float with four bits of fraction and three of exponent.
 pub fn float_immediate(ty: Type, bits: u64) -> Option<u32> {
-    let (dropped, repeated) = if ty == Type::F32 { (19, 5) } else { (48, 8) };
-    let (kept, high) = (bits >> dropped & 63, bits >> (dropped + 6));
-    let (sign, exponent) = (high >> (repeated + 1), high & ((2 << repeated) - 1));
-    let fits =
-        bits.trailing_zeros() >= dropped && (exponent == 1 << repeated || exponent == (1 << repeated) - 1);
-    fits.then(|| 0x1e20_1000 | size_of(ty) | ((sign << 7 | (exponent & 1) << 6 | kept) as u32) << 13)
+    Some(0x1e20_1000 | size_of(ty) | asm::aarch64::float_immediate(bits, ty != Type::F32)? << 13)
 }
 
 pub fn byte_swap(size: u32) -> u32 {

@@ -2,12 +2,12 @@
 //! them out, and encodes them.
 
 mod abi;
-mod assemble;
 mod disassemble;
 mod emit;
 mod encode;
 mod inst;
 mod neon;
+mod operands;
 mod reloc;
 mod select;
 
@@ -17,7 +17,7 @@ use ir::{Cfg, Func};
 use encode::Encoder;
 use inst::{Arg, Inst};
 
-pub use disassemble::disassemble;
+pub use disassemble::decode;
 
 pub type Backend = codegen::Backend<Aarch64>;
 

@@ -170,7 +170,7 @@ mod tests {
 
     fn text(word: u32) -> String {
         let word = crate::encode::with(word, &[1, 2]);
-        crate::disassemble::decode(word.to_le_bytes()).map_or_else(String::new, |inst| inst.to_string())
+        crate::disassemble::instruction(word.to_le_bytes()).map_or_else(String::new, |inst| inst.to_string())
     }
 
     #[test]

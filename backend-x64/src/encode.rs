@@ -337,23 +337,3 @@ impl Encoder {
         self.bytes.truncate(end);
     }
 }
-
-/// Appends `len` bytes that do nothing, in as few instructions as decode quickly.
-pub fn pad_with_nops(bytes: &mut Vec<u8>, mut len: usize) {
-    const NOPS: [&[u8]; 9] = [
-        &[0x90],
-        &[0x66, 0x90],
-        &[0x0f, 0x1f, 0x00],
-        &[0x0f, 0x1f, 0x40, 0],
-        &[0x0f, 0x1f, 0x44, 0, 0],
-        &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
-        &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
-        &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
-        &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
-    ];
-    while len > 0 {
-        let nop = NOPS[len.min(NOPS.len()) - 1];
-        bytes.extend_from_slice(nop);
-        len -= nop.len();
-    }
-}

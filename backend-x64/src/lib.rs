@@ -2,11 +2,11 @@
 //! and encodes them.
 
 mod abi;
-mod assemble;
 mod disassemble;
 mod emit;
 pub mod encode;
 mod inst;
+mod operands;
 mod packed;
 mod select;
 
@@ -16,7 +16,7 @@ use ir::Cfg;
 use encode::Encoder;
 use inst::{Amode, Inst};
 
-pub use disassemble::disassemble;
+pub use disassemble::decode;
 
 pub type Backend = codegen::Backend<X64>;
 

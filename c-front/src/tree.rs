@@ -488,6 +488,7 @@ pub struct Unit {
     /// Some function asks for the size of an object.
     pub measures_objects: bool,
     pub asms: Vec<Asm>,
+    pub assembly: Option<ir::FileAsm>,
     pub locals: Vec<Local>,
     pub globals: Vec<Global>,
     pub strings: Vec<StringLiteral>,

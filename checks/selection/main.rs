@@ -7,8 +7,9 @@
 //!
 //! A listing's runs of spaces count as one. What the code computes is tested by `../operations.rs`.
 
-use codegen::{Backend, Code, Cpu, Machine, Options};
-use ir::{Decls, Func, Sym, Target};
+use codegen::listing::Decode;
+use codegen::{Backend, Cpu, Machine, Options};
+use ir::{Decls, Func, Target};
 
 /// Each with its target, its processor, and whether the code is position-independent.
 const MACHINES: [(&str, Target, Cpu, bool); 5] = [
@@ -23,10 +24,10 @@ fn listing<M: Machine>(
     decls: &Decls,
     mut func: Func,
     options: Options,
-    disassemble: fn(&Decls, Sym, &Code) -> String,
+    decode: Decode,
 ) -> Result<String, String> {
     let code = Backend::<M>::new(options).compile(decls, &mut func)?;
-    let text = disassemble(decls, func.sym, &code);
+    let text = codegen::listing::function(decls, (func.sym, code), decode)?;
     // The first line is the function's name, which must satisfy no check.
     let lines = text.lines().skip(1).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
     Ok(lines.collect::<String>().replace(&format!(".L{}.", decls[func.sym].name), ".L"))
@@ -46,10 +47,8 @@ fn check_function(paragraph: &str, decls: &Decls, func: &Func) -> Result<(), Str
         let (mut decls, func) = (decls.clone(), func.clone());
         decls.target = target;
         let listing = match target {
-            Target::X86_64Linux => {
-                listing::<backend_x64::X64>(&decls, func, options, backend_x64::disassemble)
-            }
-            _ => listing::<backend_aarch64::Aarch64>(&decls, func, options, backend_aarch64::disassemble),
+            Target::X86_64Linux => listing::<backend_x64::X64>(&decls, func, options, backend_x64::decode),
+            _ => listing::<backend_aarch64::Aarch64>(&decls, func, options, backend_aarch64::decode),
         };
         file_tests::check(paragraph, name, &listing?)
     })

@@ -51,6 +51,8 @@ pub trait Machine: Default + 'static {
 #[derive(Default)]
 pub struct Backend<M: Machine> {
     options: Options,
+    /// The macros and constants of the `asm` outside functions.
+    pub definitions: ::asm::Definitions,
     flow: Flow,
     usage: Usage,
     selection: Selection<M>,
@@ -129,8 +131,19 @@ impl<M: Machine> Backend<M> {
     }
 
     fn encode(&mut self, decls: &Decls, func: &Func) -> Result<Code, String> {
-        let Backend { options, flow, usage, selection, allocator, wrapping, layout, frame, guarded, machine } =
-            self;
+        let Backend {
+            definitions,
+            options,
+            flow,
+            usage,
+            selection,
+            allocator,
+            wrapping,
+            layout,
+            frame,
+            guarded,
+            machine,
+        } = self;
         let allocation = &allocator.result;
         let saved = allocation.used & M::PRESERVED;
         usage.is_slot_used.resize(func.slots.len(), true);
@@ -169,6 +182,7 @@ impl<M: Machine> Backend<M> {
         let plan = Plan {
             decls,
             func,
+            definitions,
             options,
             flow,
             selection,

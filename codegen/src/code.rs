@@ -3,6 +3,7 @@
 use ir::Sym;
 use link::RelocKind;
 
+use crate::asm::Statement;
 use crate::dwarf::Notes;
 
 /// Stands in a relocation for the loader's function that finds a thread-local, which no module declares.
@@ -18,6 +19,8 @@ pub struct Code {
     pub text_size: u32,
     pub align: u32,
     pub relocs: Vec<Reloc>,
+    /// Each `asm` that is more than its bytes, with its offset.
+    pub statements: Vec<(u32, Statement)>,
     /// Its rules for the unwind table, if it may be unwound and they are known.
     pub frame_rules: Option<Vec<u8>>,
     /// Whether it runs where the processor checks indirect branches and returns (x86-64's IBT and SHSTK).

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use asm::{Assembly, Home, Placer};
 use ir::merge::Origins;
 use ir::{Data, Hook, Linkage, Module, Sym, Target};
 use link::{ALL_CHECKS, Binding, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind};
@@ -13,7 +14,13 @@ use crate::{Code, dwarf};
 const NULL_POINTER: &[u8] = &[0; 8];
 
 /// The object's symbols have the indices of the module's. `functions` are laid out in the order given.
-pub fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a Origins) -> Object<'a> {
+/// `assembly` is what the `asm` outside them has become.
+pub fn object<'a>(
+    module: &'a Module,
+    functions: &'a [(Sym, Code)],
+    assembly: Option<&'a Assembly>,
+    origins: &'a Origins,
+) -> Result<Object<'a>, String> {
     let is_checked =
         module.decls.target == Target::X86_64Linux && functions.iter().all(|(_, code)| code.marks_branches);
     let object = Object {
@@ -35,7 +42,41 @@ pub fn object<'a>(module: &'a Module, functions: &'a [(Sym, Code)], origins: &'a
     builder.object.add_unwind_table(functions.iter().filter_map(rules));
     builder
         .add_debug_sections(dwarf::sections(&module.decls, functions.iter().map(|(sym, code)| (*sym, code))));
-    builder.object
+    if assembly.is_some() || functions.iter().any(|(_, code)| !code.statements.is_empty()) {
+        add_assembly(&mut builder.object, functions, assembly)?;
+    }
+    Ok(builder.object)
+}
+
+/// The functions are the object's first pieces.
+fn add_assembly<'a>(
+    object: &mut Object<'a>,
+    functions: &'a [(Sym, Code)],
+    own: Option<&'a Assembly>,
+) -> Result<(), String> {
+    let statements =
+        (0..).zip(functions).flat_map(|(piece, (_, code))| code.statements.iter().map(move |it| (piece, it)));
+    let mut placer =
+        Placer::new(object, own.into_iter().chain(statements.clone().map(|(_, (_, it))| &it.assembly)));
+    own.into_iter().try_for_each(|own| placer.place(own, None, |_| None).map(|_| ()))?;
+    let mut added: Vec<(u32, Reloc)> = Vec::new();
+    for (piece, &(offset, ref statement)) in statements {
+        let bound = |name: &[u8]| statement.names.iter().find(|it| it.0.as_bytes() == name).map(|it| it.1.0);
+        added.extend(
+            placer
+                .place(&statement.assembly, Some(Home { piece, offset }), bound)?
+                .into_iter()
+                .map(|it| (piece, it)),
+        );
+    }
+    for more in added.chunk_by(|a, b| a.0 == b.0) {
+        let (piece, start) = (&mut object.pieces[more[0].0 as usize], object.relocs.len());
+        object.relocs.extend_from_within(piece.relocs.start as usize..piece.relocs.end as usize);
+        object.relocs.extend(more.iter().map(|it| it.1));
+        object.relocs[start..].sort_by_key(|reloc| reloc.offset);
+        piece.relocs = start as u32..object.relocs.len() as u32;
+    }
+    Ok(())
 }
 
 struct Builder<'a> {

@@ -1,6 +1,7 @@
 //! ELF for x86-64 and AArch64: reads and writes objects, archives and shared libraries, and writes executables.
 
 mod archive;
+mod declared;
 mod dynamic;
 mod executable;
 mod flags;
@@ -17,11 +18,12 @@ mod unwind;
 use link::{Error, Input};
 
 pub use archive::{is_archive, read_archive, write_archive, write_archive_of};
+pub use declared::{declared_piece, is_named};
 pub use dynamic::{DynamicOptions, Symbolic, write_dynamic};
 pub use executable::{Options, write_executable};
 pub use flags::Flags;
 pub use notes::BuildId;
-pub use relocatable::write_object;
+pub use relocatable::{OutputSection, closing_directives, output_sections, write_object};
 pub use script::{ScriptInput, VersionScript, read_script};
 pub use shared::{SharedLibraries, is_shared_library};
 

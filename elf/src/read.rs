@@ -6,15 +6,15 @@
 use std::borrow::Cow;
 
 use link::aarch64::Subject;
-use link::{Allowance, Symbol, SymbolKind};
+use link::{Allowance, Declaration, Symbol, SymbolKind};
 use link::{Binding, Error, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section};
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SymbolIndex, elf};
 use platform::Target;
 
+use crate::declared::{is_named, piece_for};
 use crate::machine::Machine;
 use crate::notes;
-use crate::tables::section_name;
 
 pub(crate) type Header = elf::FileHeader64<LE>;
 type RawSection = elf::SectionHeader64<LE>;
@@ -44,8 +44,6 @@ pub(crate) fn refuse<T>(reason: &str) -> Result<T, Problem> {
     Err(Problem(reason.into()))
 }
 
-/// The notes of one segment share an alignment. Those that have another are plain constants.
-const NOTE_ALIGN: u64 = 4;
 const LTO: &str = "objects for link-time optimization are not supported; compile without -flto";
 
 pub(crate) fn read_object(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
@@ -144,20 +142,16 @@ impl<'a> Reader<'a> {
         if [notes::PROPERTIES, notes::BUILD_ID].iter().any(|own| name == own.as_bytes()) {
             return Ok(None);
         }
-        let section = classify(name, raw)?;
-        let bytes = Cow::Borrowed(self.contents(raw)?);
-        let mut piece = Piece::new(section, bytes, size(raw.sh_size(LE))?, alignment(raw.sh_addralign(LE))?);
-        piece.retain |= flags.contains(elf::SHF_GNU_RETAIN);
-        if kind == elf::SHT_PREINIT_ARRAY {
-            piece.rank = Piece::EARLY_RANK;
-        } else if matches!(section, Section::InitArray | Section::FiniArray) {
-            piece.rank = priority(name, section).map_or(Piece::DEFAULT_RANK, Piece::rank_of);
-        } else if crate::init::SECTIONS.contains(&name) {
-            (piece.named_section, piece.retain) = (Some(name), true);
-        } else if !name.starts_with(b".") && section != Section::Note {
-            piece.named_section = Some(name);
+        if is_named(name, ".ctors") || is_named(name, ".dtors") {
+            return refuse(".ctors and .dtors are not supported");
         }
-        Ok(Some(piece))
+        if flags.contains(elf::SHF_EXECINSTR | elf::SHF_WRITE) {
+            return refuse("sections that are both writable and executable are not supported");
+        }
+        let declared =
+            Declaration { name, kind: kind.0, flags: flags.0, entry_size: raw.sh_entsize(LE), follows: None };
+        let bytes = Cow::Borrowed(self.contents(raw)?);
+        Ok(Some(piece_for(declared, bytes, size(raw.sh_size(LE))?, alignment(raw.sh_addralign(LE))?)))
     }
 
     fn debug_piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
@@ -255,38 +249,6 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
-}
-
-fn classify(name: &[u8], raw: &RawSection) -> Result<Section, Problem> {
-    let has = |flag| raw.sh_flags(LE).contains(flag);
-    let is = |prefix: &str| {
-        name.strip_prefix(prefix.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
-    };
-    let is_zero = raw.sh_type(LE) == elf::SHT_NOBITS;
-    Ok(match raw.sh_type(LE) {
-        elf::SHT_INIT_ARRAY | elf::SHT_PREINIT_ARRAY => Section::InitArray,
-        elf::SHT_FINI_ARRAY => Section::FiniArray,
-        elf::SHT_NOTE if raw.sh_addralign(LE) == NOTE_ALIGN => Section::Note,
-        _ if name == b".eh_frame" => Section::Unwind,
-        _ if is(".init_array") => Section::InitArray,
-        _ if is(".fini_array") => Section::FiniArray,
-        _ if is(".ctors") || is(".dtors") => return refuse(".ctors and .dtors are not supported"),
-        _ if has(elf::SHF_TLS) && is_zero => Section::TlsZero,
-        _ if has(elf::SHF_TLS) => Section::TlsData,
-        _ if has(elf::SHF_EXECINSTR) && has(elf::SHF_WRITE) => {
-            return refuse("sections that are both writable and executable are not supported");
-        }
-        _ if has(elf::SHF_EXECINSTR) => Section::Text,
-        _ if is_zero => Section::Zero,
-        _ if is(".data.rel.ro") => Section::Relocated,
-        _ if has(elf::SHF_WRITE) => Section::Data,
-        _ => Section::ReadOnly,
-    })
-}
-
-/// The number in a name such as `.init_array.00200`.
-fn priority(name: &[u8], section: Section) -> Option<u16> {
-    str::from_utf8(name).ok()?.strip_prefix(section_name(section))?.strip_prefix('.')?.parse().ok()
 }
 
 fn size(size: u64) -> Result<u64, Problem> {

@@ -64,6 +64,7 @@ pub(crate) fn symbol_entry(symbol: &Symbol<'_>) -> Sym {
     let kind = match symbol.kind {
         SymbolKind::ThreadLocal => elf::STT_TLS,
         SymbolKind::Function if symbol.is_defined() => elf::STT_FUNC,
+        SymbolKind::Indirect if symbol.is_defined() => elf::STT_GNU_IFUNC,
         SymbolKind::Variable if symbol.is_defined() => elf::STT_OBJECT,
         _ => elf::STT_NOTYPE,
     };
@@ -162,7 +163,9 @@ impl Tables {
         let mut long_indices = vec![0; 4];
         for (name, entry) in symbols {
             locals += u32::from(entry.st_info.st_bind() == elf::STB_LOCAL);
-            let long_index = encoder.symbol(file, &Sym { st_name: self.add_string(&[name]), ..entry });
+            // Tools call a section's symbol by the section's name only if it has none of its own.
+            let st_name = if name.is_empty() { 0 } else { self.add_string(&[name]) };
+            let long_index = encoder.symbol(file, &Sym { st_name, ..entry });
             if needs_long_indices {
                 long_indices.extend(long_index.unwrap_or(0).to_le_bytes());
             }

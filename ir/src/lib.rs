@@ -41,7 +41,8 @@ pub use inst::{
 };
 pub use loops::Loops;
 pub use module::{
-    Conv, Data, Decls, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol, SymbolKind, UNWIND,
+    Conv, Data, Decls, FileAsm, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol,
+    SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};
 pub use platform::{Arch, Costs, Cpu, Feature, System, Target, Type, low_mask};

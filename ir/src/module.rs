@@ -26,13 +26,27 @@ pub struct Module {
     pub destructors: Vec<Hook>,
     /// The definitions that lie in a section of the program's choice, through which it may reach them.
     pub sections: Vec<(Sym, String)>,
+    /// A module that has this is never merged with another.
+    pub assembly: Option<FileAsm>,
+}
+
+/// All the `asm` outside a file's functions.
+#[derive(Clone, Debug, Default)]
+pub struct FileAsm {
+    /// With line markers.
+    pub text: String,
+    /// The symbols that the text may name, as [`bind_asm_symbols`](crate::merge::bind_asm_symbols) finds them.
+    pub symbols: Vec<Sym>,
+    /// `file:line:column` of the first, for errors.
+    pub location: String,
 }
 
 impl Module {
-    /// The symbols that are used though nothing names them: constructors, destructors, and those in a section.
+    /// The symbols that are used though no IR names them: constructors, destructors, and those in a section or in `asm`.
     pub fn implicit_uses(&self) -> impl Iterator<Item = Sym> {
         let hooks = self.constructors.iter().chain(&self.destructors).map(|hook| hook.sym);
-        hooks.chain(self.sections.iter().map(|&(sym, _)| sym))
+        let in_assembly = self.assembly.iter().flat_map(|it| it.symbols.iter().copied());
+        hooks.chain(self.sections.iter().map(|&(sym, _)| sym)).chain(in_assembly)
     }
 }
 

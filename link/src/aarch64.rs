@@ -29,7 +29,7 @@ pub enum Field {
 }
 
 /// What an instruction's field is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Address,
     /// The word of the global offset table that holds the address.
@@ -59,11 +59,22 @@ impl Field {
     /// What is taken from the target's address. `at` is the instruction's address, and `got` the table's.
     pub(crate) fn origin(self, at: u64, got: u64) -> u64 {
         match self {
-            Field::Words(_) | Field::Call | Field::Jump | Field::Bytes21 => at,
+            _ if self.is_distance() => at,
             Field::Page21 => at >> PAGE_BITS << PAGE_BITS,
             Field::FromGotPage15 => got >> PAGE_BITS << PAGE_BITS,
             _ => 0,
         }
+    }
+
+    /// Whether it counts bytes from its own instruction.
+    pub fn is_distance(self) -> bool {
+        matches!(self, Field::Words(_) | Field::Call | Field::Jump | Field::Bytes21)
+    }
+
+    /// As `write`, for an assembler.
+    pub fn fill(self, code: &mut [u8], value: i64) -> Result<(), &'static str> {
+        self.write(code, value as u64)
+            .map_err(|misfit| if misfit == Misfit::Range { "out of reach" } else { "not aligned" })
     }
 
     /// Puts `value` into the instruction at the start of `code`, or says why it does not fit.

@@ -13,10 +13,12 @@ const COMMON_START: [u8; 6] = [1, b'z', b'R', 0, 1, 0x78];
 /// Values of that byte: a distance from the field, in 8 bytes or in 4.
 const RELATIVE_64: u8 = 0x10;
 const RELATIVE_32: u8 = 0x1b;
+
 /// The register of the return address, and the rules at a function's entry as its psABI has them.
 /// On x86-64 the frame's address is `rsp + 8`, right above the return address. On AArch64 it is `sp`.
-const X86_64_ENTRY: (u8, &[u8]) = (16, &[0x0c, 7, 8, 0x80 | 16, 1]);
-const AARCH64_ENTRY: (u8, &[u8]) = (30, &[0x0c, 31, 0]);
+pub fn entry_rules(arch: Arch) -> (u8, &'static [u8]) {
+    if arch == Arch::X86_64 { (16, &[0x0c, 7, 8, 0x80 | 16, 1]) } else { (30, &[0x0c, 31, 0]) }
+}
 
 /// One record of what all functions have in common (CIE), and then one for each function (FDE).
 pub(crate) struct FrameTable {
@@ -28,8 +30,7 @@ pub(crate) struct FrameTable {
 
 impl FrameTable {
     pub fn new(target: Target) -> FrameTable {
-        let (return_address, rules) =
-            if target.arch() == Arch::X86_64 { X86_64_ENTRY } else { AARCH64_ENTRY };
+        let (return_address, rules) = entry_rules(target.arch());
         let (width, format) =
             if target.system() == System::Macos { (8, RELATIVE_64) } else { (4, RELATIVE_32) };
         let bytes = [&[0; RECORD_HEADER][..], &COMMON_START, &[return_address, 1, format], rules].concat();

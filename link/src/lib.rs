@@ -26,11 +26,12 @@ pub use allowance::Allowance;
 pub use combine::combine;
 pub use debug::DebugSection;
 pub use dynamic::{Dynamic, Fixup, FixupValue, Import, Loading};
+pub use frame_table::entry_rules;
 pub use image::{Image, ImageSymbol};
 pub use layout::{Access, Extent, Layout, Plan, Segment};
 pub use model::{
-    ALL_CHECKS, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol, SymbolKind,
-    TlsWord,
+    ALL_CHECKS, Declaration, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol,
+    SymbolKind, TlsWord,
 };
 pub use symbols::{Binding, Claim, Error, Linkable, Member, Reader, load_members, quoted};
 pub use unwind::{Unwinding, described_functions};

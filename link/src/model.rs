@@ -104,6 +104,20 @@ pub struct Piece<'a> {
     pub named_section: Option<&'a [u8]>,
     /// The source file for messages, where an object was compiled from several.
     pub source: Option<&'a str>,
+    /// How an object that is written must show it, if that is not up to the writer.
+    pub declared: Option<Box<Declaration<'a>>>,
+}
+
+/// A section as assembly or an ELF object declares it.
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration<'a> {
+    pub name: &'a [u8],
+    /// ELF's `sh_type`, `sh_flags` and `sh_entsize`.
+    pub kind: u32,
+    pub flags: u64,
+    pub entry_size: u64,
+    /// The piece whose order it follows.
+    pub follows: Option<u32>,
 }
 
 impl<'a> Piece<'a> {
@@ -130,6 +144,7 @@ impl<'a> Piece<'a> {
             group: None,
             named_section: None,
             source: None,
+            declared: None,
         }
     }
 
@@ -209,6 +224,8 @@ impl<'a> Symbol<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
     Function,
+    /// A function that gives the address of the one that is meant (`ifunc`).
+    Indirect,
     Variable,
     ThreadLocal,
     /// A label, a section, or a symbol of which nothing is known.

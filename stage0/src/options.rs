@@ -33,6 +33,7 @@ pub struct Options {
     /// The bundled headers, and the macros that other options imply, are added to these.
     pub c: c_front::preprocess::Options,
     pub dialect: c_front::Options,
+    pub assembler: Assembler,
     pub no_strict_aliasing: bool,
     /// `-fstack-reuse=none`
     pub no_stack_reuse: bool,
@@ -55,6 +56,16 @@ pub struct Options {
     pub inspection: Inspection,
     /// Keep a line on stderr that tells how far a compile is, once it has taken a second.
     pub progress: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Assembler {
+    /// Searched for what `.include` and `.incbin` name, behind the folders of C's `-I`.
+    pub include_dirs: Vec<String>,
+    /// `--defsym`
+    pub constants: Vec<(String, i64)>,
+    /// Files start in Intel's syntax.
+    pub intel: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -166,6 +177,8 @@ impl Input {
         self.language.or(match &*extension.to_ascii_lowercase() {
             // To `cc`, a capital C means C++.
             _ if extension == "C" => None,
+            _ if matches!(extension, "S" | "sx") => Some(Language::AssemblyWithMacros),
+            "s" => Some(Language::Assembly),
             "c" => Some(Language::C),
             "i" => Some(Language::PreprocessedC),
             "wasm" | "wat" => Some(Language::Wasm),
@@ -179,12 +192,21 @@ impl Input {
 pub enum Language {
     C,
     PreprocessedC,
+    Assembly,
+    /// It goes through C's preprocessor first.
+    AssemblyWithMacros,
     /// Binary or text.
     Wasm,
     /// An object, an archive, a shared library, or a linker script that stands for some.
     Linkable,
     /// `-l`: the path is the library's name.
     Library,
+}
+
+impl Language {
+    pub fn is_assembly(self) -> bool {
+        matches!(self, Language::Assembly | Language::AssemblyWithMacros)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -26,6 +26,7 @@ pub enum Jump {
 impl Encoding for Encoder {
     type Jump = Jump;
 
+    const UNIT: u32 = 4;
     const SHORT_JUMP: u8 = 4;
     const FILLER: u8 = 0;
 

@@ -16,7 +16,7 @@ use crate::encode::{
     UDF, WIDE, arithmetic_immediate,
 };
 use crate::inst::{Arg, Form, Inst, NO_ARG, Test, ZERO};
-use crate::{Aarch64, assemble, neon};
+use crate::{Aarch64, neon, operands};
 use jumps::Jump;
 
 /// With a trap's number added, the immediate of the `udf` by which the runtime's signal handler knows it.
@@ -161,9 +161,9 @@ impl<'a> Emit<'a, Aarch64> for Emitter<'a> {
         self.reg(base)
     }
 
-    fn assemble(&mut self, statement: &Bound<u8>) -> Result<u32, String> {
+    fn assemble(&mut self, statement: &Bound<u8>) -> Result<codegen::asm::Statement, String> {
         self.take_x17();
-        assemble::assemble(self.code(), statement)
+        statement.assemble(operands::print, |_| None)
     }
 }
 

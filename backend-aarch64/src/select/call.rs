@@ -6,7 +6,6 @@ use ir::{InlineAsm, Param, Target, Type, Value, Width};
 use super::{Selector, ZERO_REGISTER, pattern};
 use crate::Aarch64;
 use crate::abi::{AAPCS64, ARG_COUNT, FP, LR, PRESERVED_FLOATS, SAVE_AREA_BYTES, SAVED_FLOATS, SP, USABLE};
-use crate::assemble::allocator_register;
 use crate::encode::{Access, ORR};
 use crate::inst::{Amode, Arg, Base, Inst};
 
@@ -71,7 +70,8 @@ impl<'a> SelectAsm<'a, Aarch64> for Selector<'a> {
     const FRAME: RegSet = RegSet::of(&[Reg(FP), Reg(SP)]);
 
     fn register_named(name: &str) -> Option<Reg> {
-        allocator_register(name)
+        asm::aarch64::register_named(name)
+            .map(|(number, is_float)| if is_float { Reg::float(number) } else { Reg(number) })
     }
 
     fn clobbered(&mut self, asm: &InlineAsm) -> Result<RegSet, String> {

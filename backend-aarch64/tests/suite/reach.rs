@@ -1,6 +1,6 @@
 //! What does not fit an instruction's field: far branches and constants, large frames and long copies.
 
-use bootlift_backend_aarch64::disassemble;
+use bootlift_backend_aarch64::decode;
 use codegen::Options;
 use ir::{Builder, Case, Cond, Decls, Hint, Mem, Op, Region, Type, Value, Width};
 
@@ -12,7 +12,7 @@ fn run(decls: &Decls, mut b: Builder, inputs: &[u64]) -> (String, Vec<u64>) {
     b.finish();
     let code =
         Backend::new(Options { optimize: true, ..Options::default() }).compile(decls, &mut b.func).unwrap();
-    let listing = disassemble(decls, b.func.sym, &code);
+    let listing = codegen::listing::function(decls, (b.func.sym, Clone::clone(&code)), decode).unwrap();
     (listing, machine::run(&[Trial { code, inputs: inputs.iter().map(|&input| [input, 0]).collect() }]))
 }
 

@@ -2,12 +2,13 @@
 
 use codegen::Encoding;
 
-use crate::encode::{Encoder, pad_with_nops};
+use crate::encode::Encoder;
 use crate::inst::Cc;
 
 impl Encoding for Encoder {
     type Jump = Option<Cc>;
 
+    const UNIT: u32 = 1;
     const SHORT_JUMP: u8 = 2;
     const FILLER: u8 = 0xcc;
 
@@ -33,6 +34,6 @@ impl Encoding for Encoder {
     }
 
     fn pad(out: &mut Vec<u8>, bytes: usize) {
-        pad_with_nops(out, bytes);
+        asm::x86::pad_with_nops(out, bytes);
     }
 }

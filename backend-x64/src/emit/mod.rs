@@ -17,7 +17,7 @@ use ir::{Block, Sym, Trap};
 use crate::abi::{HEAP, RBP, RSP};
 use crate::encode::{Address, Encoder, NO_REG, RIP, Rm, Size};
 use crate::inst::{Amode, Anchor, Arg, Inst, MOVD_TO_INT, NO_ARG, Src};
-use crate::{X64, assemble};
+use crate::{X64, operands};
 
 /// The register and size whose value the zero flag reflects, and the offset at which it does.
 type ZeroFlag = Option<(u8, Size, u32)>;
@@ -174,8 +174,8 @@ impl<'a> Emit<'a, X64> for Emitter<'a> {
         self.address(amode)
     }
 
-    fn assemble(&mut self, statement: &Bound<Address>) -> Result<u32, String> {
-        assemble::assemble(self.code(), statement)
+    fn assemble(&mut self, statement: &Bound<Address>) -> Result<codegen::asm::Statement, String> {
+        statement.assemble(operands::print, |address| address.symbol.map(|(_, sym)| sym))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Encodes every combination of registers, addresses and sizes, and has iced-x86 decode it.
 
 use bootlift_backend_x64::encode::{
-    Address, BYTE_REG, BYTE_RM, Encoder, Imm, NO_REG, Opcode, RIP, Rm, Size, pad_with_nops,
+use asm::x86::pad_with_nops;
+    Address, BYTE_REG, BYTE_RM, Encoder, Imm, NO_REG, Opcode, RIP, Rm, Size,
 };
 use codegen::RelocKind;
 use iced_x86::{Decoder, Instruction, Mnemonic, OpKind, Register};

@@ -101,6 +101,16 @@ impl Checker<'_, '_> {
         Ok(is_supported)
     }
 
+    pub fn file_scope_asm(&mut self, loc: Loc, text: &str) {
+        let location = self.pp.sources.describe(loc);
+        let assembly =
+            self.unit.assembly.get_or_insert_with(|| ir::FileAsm { location, ..ir::FileAsm::default() });
+        if let Some(at) = self.pp.sources.position(loc) {
+            assembly.text += &format!("# {} {:?}\n", at.line, at.path);
+        }
+        assembly.text.extend([text, "\n"]);
+    }
+
     fn extended_asm(
         &mut self,
         template: &str,

@@ -136,6 +136,7 @@ pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Option
     if options.describes {
         lowerer.describe_unit();
     }
+    lowerer.module.assembly = lowerer.unit.assembly.clone();
     ir::merge::bind_asm_symbols(&mut lowerer.module);
     lowerer.module
 }

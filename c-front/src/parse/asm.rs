@@ -33,6 +33,16 @@ impl Parser<'_, '_> {
         self.expect_semicolon()
     }
 
+    pub(super) fn file_scope_asm(&mut self) -> Parsed<()> {
+        let loc = self.advance().loc;
+        self.eat(Kind::Keyword(Keyword::Volatile));
+        self.expect(Kind::LParen)?;
+        let text = self.string_text()?;
+        self.check.file_scope_asm(loc, &text);
+        self.expect(Kind::RParen)?;
+        self.expect_semicolon()
+    }
+
     fn asm_operands(&mut self) -> Parsed<Vec<WrittenOperand>> {
         let mut operands = Vec::new();
         let mut more = self.eat(Kind::Colon) && matches!(self.token.kind, Kind::String | Kind::LBracket);

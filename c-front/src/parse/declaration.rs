@@ -18,7 +18,7 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         if self.at(Kind::Keyword(Keyword::Asm)) {
-            return self.check.fail(self.token.loc, "'asm' outside a function is not supported");
+            return self.file_scope_asm();
         }
         if !matches!(self.token.kind, Kind::Ident | Kind::Star | Kind::LParen) && !self.at_declaration() {
             return Err(self.unexpected("a declaration"));

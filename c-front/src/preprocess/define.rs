@@ -231,10 +231,20 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// In assembly, a `#` before anything else marks an immediate or a comment.
+    fn is_before_parameter(&mut self) -> bool {
+        let position = self.input.position;
+        let next = self.line_token();
+        self.input.position = position;
+        next.kind == Kind::Ident && self.macros.entry(next.name).parameter > 0
+    }
+
     /// Appends one element of a body: a token, a parameter or a `__VA_OPT__`, with its `#` if it has one.
     fn operand(&mut self, first: Token, form: Form, in_va_opt: bool) -> Parsed<()> {
         let mut token = first;
-        let stringize = first.kind == Kind::Hash && form != Form::Object;
+        let stringize = first.kind == Kind::Hash
+            && form != Form::Object
+            && (!self.options.assembly || self.is_before_parameter());
         if stringize {
             token = self.line_token();
             token.flags = first.flags.only(Flags::SPACE).with(Flags::STRINGIZE).with(Flags::RAW);

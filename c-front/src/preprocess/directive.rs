@@ -92,8 +92,12 @@ impl Preprocessor<'_> {
             b"" | b"ident" | b"sccs" => {}
             _ if name.kind == Kind::Number => {
                 let tokens = [vec![name], self.rest_of_line()].concat();
-                self.renumber(&tokens, name.loc);
+                if !self.options.assembly || tokens.get(1).is_some_and(|it| it.kind == Kind::String) {
+                    self.renumber(&tokens, name.loc);
+                }
             }
+            // It is a comment of the assembler's.
+            _ if self.options.assembly => {}
             _ => self.diagnostics.error(name.loc, format!("unknown directive {}", self.names.describe(name))),
         }
         self.finish_line();

@@ -385,7 +385,11 @@ impl Preprocessor<'_> {
         spelling.extend_from_slice(self.names.spelling(right));
         let length = spelling.len();
         let lexeme = lexer::token(spelling, 0, &mut self.names);
-        if lexeme.end < length || lexeme.kind == Kind::Other {
+        let is_token = lexeme.end == length && lexeme.kind != Kind::Other;
+        if !is_token && self.options.assembly {
+            return self.pending[index].flags.set(Flags::SPACE, false);
+        }
+        if !is_token {
             let (first, second) = (self.names.describe(left), self.names.describe(right));
             let message = format!("pasting {first} and {second} does not give a valid token");
             return self.diagnostics.error(left.loc, message);

@@ -213,6 +213,11 @@ pub fn token(text: &[u8], start: usize, names: &mut Names) -> Lexeme {
     finish(kind, &text[start..], end - start, end, names)
 }
 
+/// The `$` at `start`, as a token of its own.
+pub fn dollar(start: usize, names: &mut Names) -> Lexeme {
+    finish(Kind::Other, b"$", 1, start + 1, names)
+}
+
 /// Makes the token that is spelled by the first `length` bytes of `text`.
 #[inline(always)]
 fn finish(kind: Kind, text: &[u8], length: usize, end: usize, names: &mut Names) -> Lexeme {

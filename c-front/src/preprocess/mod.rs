@@ -178,7 +178,12 @@ impl<'a> Preprocessor<'a> {
             self.input.position = start;
             return Token { loc, ..Token::default() };
         }
-        let lexeme = lexer::token(text, start, &mut self.names);
+        let is_dollar = self.options.assembly && lexer::byte(text, start) == b'$';
+        let lexeme = if is_dollar {
+            lexer::dollar(start, &mut self.names)
+        } else {
+            lexer::token(text, start, &mut self.names)
+        };
         let flags = flags.with(lexeme.flags).with(std::mem::take(&mut self.input.spacing));
         self.input.position = lexeme.end;
         if lexeme.kind == Kind::Other && self.names.bytes(lexeme.name) == b"/*" {

@@ -109,6 +109,8 @@ pub struct Options {
     pub forced_includes: Vec<String>,
     /// The input has been preprocessed already, so nothing is predefined.
     pub preprocessed: bool,
+    /// The input is assembly, in which much is allowed that C refuses, and `$` starts no name.
+    pub assembly: bool,
     /// Seconds since 1970, for `__DATE__` and `__TIME__`.
     pub timestamp: u64,
     /// `-fmacro-prefix-map`
@@ -134,6 +136,7 @@ impl Default for Options {
             defines: Vec::new(),
             forced_includes: Vec::new(),
             preprocessed: false,
+            assembly: false,
             timestamp: 0,
             macro_prefixes: PrefixMap::default(),
             diagnostics: DiagnosticOptions::default(),

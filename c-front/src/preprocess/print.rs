@@ -35,6 +35,7 @@ pub fn quote(text: &str) -> String {
 struct Printer {
     out: Vec<u8>,
     markers: bool,
+    is_assembly: bool,
     /// The source line that the output's current line stands for.
     line: u32,
     /// Where the last token starts, if it is on the current line.
@@ -101,7 +102,9 @@ impl Printer {
         self.out.extend_from_slice(spelling);
         if let Some(last) = self.last_token.filter(|_| spaces == 0) {
             let joins = matches!(&self.out[start - 1..=start], b"//" | b"/*" | b"..");
-            if joins || lexer::scan(&self.out, last).1 != start {
+            let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+            let may_touch = self.is_assembly && !(is_word(self.out[start - 1]) && is_word(self.out[start]));
+            if !may_touch && (joins || lexer::scan(&self.out, last).1 != start) {
                 self.out.insert(start, b' ');
                 start += 1;
             }
@@ -120,7 +123,13 @@ impl Preprocessor<'_> {
 
     /// Preprocesses the whole input to text.
     pub fn print(&mut self, line_markers: bool) -> Vec<u8> {
-        let mut printer = Printer { out: Vec::new(), markers: line_markers, line: 1, last_token: None };
+        let mut printer = Printer {
+            out: Vec::new(),
+            markers: line_markers,
+            is_assembly: self.options.assembly,
+            line: 1,
+            last_token: None,
+        };
         if line_markers {
             let _ = writeln!(printer.out, "# 1 {}", quote(&self.sources.file(self.main_file()).path));
         }

@@ -123,3 +123,37 @@ pub(crate) fn frame_rules(arch: Arch, saved: RegSet, states: &[(u32, FrameState)
     }
     out
 }
+
+/// The directives that give the same rules for a function of `size` bytes, each with its offset.
+#[allow(non_upper_case_globals, reason = "DWARF's own names")]
+pub(crate) fn rules_as_text(mut rules: &[u8], size: u32) -> Vec<(u32, String)> {
+    let (mut lines, mut at) = (vec![(0, ".cfi_startproc".into())], 0);
+    while let Some(&rule) = rules.split_off_first() {
+        let mut next = |bytes: usize| {
+            rules
+                .split_off(..bytes)
+                .unwrap_or_default()
+                .iter()
+                .rfold(0, |sum, &byte| sum << 8 | u32::from(byte))
+        };
+        let (kind, low) =
+            (gimli::DwCfa(if rule < 0x40 { rule } else { rule & 0xc0 }), u32::from(rule & 0x3f));
+        let text = match kind {
+            DW_CFA_def_cfa => format!("def_cfa {}, {}", next(1), next(1)),
+            DW_CFA_offset => format!("offset {low}, -{}", u32::from(WORD) * next(1)),
+            DW_CFA_offset_extended => format!("offset {}, -{}", next(1), u32::from(WORD) * next(1)),
+            DW_CFA_restore => format!("restore {low}"),
+            DW_CFA_restore_extended => format!("restore {}", next(1)),
+            DW_CFA_remember_state => "remember_state".into(),
+            DW_CFA_restore_state => "restore_state".into(),
+            _ => {
+                at +=
+                    if kind == DW_CFA_advance_loc { low } else { next(1 << (rule - DW_CFA_advance_loc1.0)) };
+                continue;
+            }
+        };
+        lines.push((at, format!(".cfi_{text}")));
+    }
+    lines.push((size, ".cfi_endproc".into()));
+    lines
+}

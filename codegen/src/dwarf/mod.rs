@@ -14,7 +14,7 @@ use ir::{Decls, Sym};
 
 use crate::Code;
 pub use frames::FrameState;
-pub(crate) use frames::frame_rules;
+pub(crate) use frames::{frame_rules, rules_as_text};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 

@@ -8,7 +8,7 @@ mod buffer;
 
 use ir::{Block, Conv, Decls, EdgeId, Func, Op, Trap, refill};
 
-use crate::asm::{self, Bound};
+use crate::asm::{self, Bound, Statement};
 use crate::dwarf::{FrameState, Notes};
 use crate::{
     Allocation, Asm, AsmArg, Code, Crossing, Descent, Flow, Frame, Layout, Machine, Move, Operand, Options,
@@ -56,6 +56,7 @@ pub enum Transfer {
 pub struct Plan<'a, M: Machine> {
     pub decls: &'a Decls,
     pub func: &'a Func,
+    pub definitions: &'a ::asm::Definitions,
     pub options: Options,
     pub flow: &'a Flow,
     pub selection: &'a Selection<M>,
@@ -230,7 +231,7 @@ pub trait Emit<'a, M: Machine> {
     /// Where `address` points, now that its registers are known.
     fn asm_address(&self, address: M::Address) -> Self::Address;
     /// Gives the alignment that the statement's start must have.
-    fn assemble(&mut self, statement: &Bound<Self::Address>) -> Result<u32, String>;
+    fn assemble(&mut self, statement: &Bound<Self::Address>) -> Result<Statement, String>;
 
     /// Notes for unwinders what holds from here on.
     #[inline]
@@ -281,14 +282,15 @@ pub trait Emit<'a, M: Machine> {
 
     /// Encodes `Selection::asms[number]`, whose instruction has these operands.
     fn asm(&mut self, number: u32, operands: &[Operand]) {
-        let Plan { selection, func, decls, .. } = self.plan();
+        let Plan { selection, func, decls, definitions, .. } = self.plan();
         let Asm { source, args } = &selection.asms[number as usize];
         let asm = &func.asms[*source as usize];
         let places: Result<Vec<_>, _> = args.iter().map(|&arg| self.asm_operand(arg, operands)).collect();
         let unique = self.buffer().offset();
-        match places.and_then(|places| self.assemble(&Bound { asm, operands: &places, unique, decls })) {
-            Ok(1) => {}
-            Ok(align) => self.buffer().align(unique, align),
+        match places
+            .and_then(|places| self.assemble(&Bound { asm, operands: &places, unique, decls, definitions }))
+        {
+            Ok(statement) => self.buffer().statement(statement),
             Err(problem) => _ = self.edges().error.get_or_insert(format!("{}: {problem}", asm.location)),
         }
     }
@@ -400,7 +402,9 @@ pub trait Emit<'a, M: Machine> {
             return self.block(to, next);
         }
         if to == next.block {
-            self.buffer().record_tail(Some(Label(to.0)));
+            if self.plan().shares_tails() {
+                self.buffer().record_tail(Some(Label(to.0)));
+            }
             return true;
         }
         if self.plan().is_worth_copying(from, to, next.in_copy) {

@@ -47,9 +47,11 @@ impl Entry {
 
 /// Encodes a module as one unit of a library.
 pub fn encode_unit(module: Module) -> Result<Vec<u8>, String> {
-    let Module { name, decls, funcs, data, aliases, constructors, destructors, sections } = module;
-    if !constructors.is_empty() || !destructors.is_empty() || !sections.is_empty() {
-        return Err(format!("{name}: a library cannot have constructors or destructors, or name sections"));
+    let Module { name, decls, funcs, data, aliases, constructors, destructors, sections, assembly } = module;
+    if !constructors.is_empty() || !destructors.is_empty() || !sections.is_empty() || assembly.is_some() {
+        return Err(format!(
+            "{name}: a library cannot have constructors, destructors, named sections or assembly"
+        ));
     }
     let mut definitions: Vec<Definition> = decls.symbols.iter().map(|_| Definition::None).collect();
     let funcs = funcs.into_iter().map(|func| (func.sym, Definition::Func(Box::new(func))));

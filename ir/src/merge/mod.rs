@@ -3,6 +3,7 @@
 //! Symbols are resolved by the linker's own rules, one module at a time. The first module keeps its indices, so a
 //! single one costs nothing to join, and no symbol of the program is ever renumbered.
 
+mod assembly;
 mod claims;
 mod library;
 mod references;
@@ -13,8 +14,8 @@ use rustc_hash::FxHashMap;
 use symbols::{Claim, Verdict, duplicate, quoted};
 
 use crate::{Data, Func, Hook, Linkage, Module, Sym, Symbol, SymbolKind};
+pub use assembly::bind_asm_symbols;
 pub use library::Provider;
-pub use references::bind_asm_symbols;
 use references::{data_references, func_references, rename_data, rename_func};
 
 /// Where the module holds a symbol's definition.
@@ -85,7 +86,9 @@ impl Program {
 
     /// Adds another module. [`Program::finish`] reports the symbols that are defined twice.
     pub fn add(&mut self, module: Module) {
-        let Module { name, decls, funcs, data, aliases, constructors, destructors, sections } = module;
+        let Module { name, decls, funcs, data, aliases, constructors, destructors, sections, assembly } =
+            module;
+        assert!(assembly.is_none(), "a module with `asm` outside functions is compiled alone");
         self.origins.files.push(name);
         let sigs: Vec<_> = decls.sigs().iter().map(|sig| self.module.decls.intern_sig(sig)).collect();
         // A definition that loses its name stays under a symbol of its own, for the sake of its aliases.

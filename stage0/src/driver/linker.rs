@@ -82,7 +82,7 @@ impl<'a> Linker<'a> {
     /// Adds what an early round has made, before the user's objects.
     pub fn add_early(&mut self, plan: &Plan, emitted: &'a Emitted) -> Result<(), Error> {
         let (mut object, decls) = match emitted {
-            Emitted::MachineCode(compiled) => (object(compiled), &compiled.module.decls),
+            Emitted::MachineCode(compiled) => (object(compiled)?, &compiled.module.decls),
             Emitted::Llvm(llvm) => (llvm_object(llvm)?, &llvm.decls),
             Emitted::Text(_) | Emitted::Wasm(_) => unreachable!("an early round makes machine code"),
         };
@@ -142,8 +142,8 @@ impl<'a> Linker<'a> {
     }
 }
 
-pub fn object(compiled: &Compiled<(Sym, codegen::Code)>) -> Object<'_> {
-    codegen::object(&compiled.module, &compiled.code, &compiled.origins)
+pub fn object(compiled: &Compiled<(Sym, codegen::Code)>) -> Result<Object<'_>, String> {
+    codegen::object(&compiled.module, &compiled.code, compiled.assembly.as_deref(), &compiled.origins)
 }
 
 /// Every lifted module declares all of the runtime's helpers. Those that it never calls need not be compiled.

@@ -67,7 +67,7 @@ fn build(cx: &Context, plan: &Plan, mut files: Vec<Loaded>) -> Result<Vec<u8>, E
         let source = files[apart.input].leave_object(&apart.name);
         files[apart.input].bytes = build(cx, &apart.plan, vec![source])?;
     }
-    let (linkables, mut sources): (Vec<_>, Vec<_>) =
+    let (mut linkables, mut sources): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| file.language == Language::Linkable);
     let module = sources.extract_if(.., |file| file.language == Language::Wasm).next();
 
@@ -75,7 +75,13 @@ fn build(cx: &Context, plan: &Plan, mut files: Vec<Loaded>) -> Result<Vec<u8>, E
     let mut parts = match front::front(cx, plan, sources, decoded.as_ref())? {
         Translated::Parts(parts) => parts,
         Translated::Output(bytes) => return package::in_form(plan, bytes),
+        Translated::Assembly(assembly) => return package::object(cx.options, assembly.object()?),
     };
+    if let Some(own) = &plan.with_assembly {
+        let modules = parts.modules.extract_if(.., |module| module.assembly.is_some());
+        let objects: Result<Vec<_>, _> = modules.map(|module| object_of(cx, own, module)).collect();
+        linkables.splice(..0, objects?);
+    }
     let mut linker = Linker::read(cx, plan, &linkables)?;
     let early = round(cx, plan, plan.early, &mut parts, &mut linker)?;
     early.iter().try_for_each(|emitted| linker.add_early(plan, emitted))?;
@@ -86,6 +92,14 @@ fn build(cx: &Context, plan: &Plan, mut files: Vec<Loaded>) -> Result<Vec<u8>, E
     drop(decoded);
     drop(module);
     package::package(cx, plan, linker, last)
+}
+
+fn object_of(cx: &Context, plan: &Plan, module: ir::Module) -> Result<Loaded, Error> {
+    let (name, mut linker) = (module.name.clone(), Linker::default());
+    let emitted =
+        round(cx, plan, plan.last, &mut Parts { modules: vec![module], ..Parts::default() }, &mut linker)?;
+    let bytes = package::package(cx, plan, linker, emitted)?;
+    Ok(Loaded { name, language: Language::Linkable, bytes, mode: Default::default(), is_searched: false })
 }
 
 fn round(

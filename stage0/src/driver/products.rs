@@ -9,6 +9,7 @@ use wasm_lift::Wasm;
 pub enum Translated<'a> {
     /// The plan asks for nothing that needs the IR.
     Output(Vec<u8>),
+    Assembly(Box<asm::Assembly>),
     Parts(Box<Parts<'a>>),
 }
 
@@ -52,6 +53,8 @@ pub enum Emitted {
 pub struct Compiled<Code> {
     pub module: Module,
     pub code: Vec<Code>,
+    /// What its `asm` outside functions has become.
+    pub assembly: Option<Box<asm::Assembly>>,
     pub origins: Origins,
 }
 

@@ -11,6 +11,7 @@ use ir::source::Line;
 use ir::{Arch, Sym};
 use rustc_hash::FxHashMap;
 
+use crate::asm::Statement;
 use crate::dwarf::{FrameState, frame_rules};
 use crate::{Code, RegSet, Reloc, RelocKind};
 pub use tails::Sharing;
@@ -55,6 +56,8 @@ impl Written {
 pub trait Encoding: Default + DerefMut<Target = Written> {
     type Jump: Copy;
 
+    /// What every instruction is aligned to.
+    const UNIT: u32;
     const SHORT_JUMP: u8;
     /// What lies between the instructions and the constants.
     const FILLER: u8;
@@ -131,6 +134,8 @@ pub struct Buffer<E: Encoding> {
     /// Each differs from the last, and lies further on.
     states: Vec<(Position, FrameState)>,
     placed_states: Vec<(u32, FrameState)>,
+    /// The `asm` that is more than its bytes.
+    statements: Vec<(Position, Statement)>,
     tails: tails::Tails,
 }
 
@@ -149,6 +154,7 @@ impl<E: Encoding> Buffer<E> {
         (self.align, self.literal_align) = (1, ALIGN);
         self.lines.clear();
         self.states.clear();
+        self.statements.clear();
         self.tails.reset();
     }
 
@@ -198,10 +204,26 @@ impl<E: Encoding> Buffer<E> {
         });
     }
 
-    /// Pads so that what starts at `offset`, behind the last jump, lies at a multiple of `align`.
-    pub(super) fn align(&mut self, offset: u32, align: u32) {
+    /// It was assembled as if it started at a multiple of its greatest alignment, and is put there.
+    pub(super) fn statement(&mut self, statement: Statement) {
+        let (bytes, align) = statement.assembly.code();
+        if align > E::UNIT {
+            self.align(align);
+        }
+        let start = self.here();
+        self.code.bytes.extend_from_slice(bytes);
+        self.tails.cut();
+        self.statements.extend((!statement.assembly.is_plain()).then_some((start, statement)));
+    }
+
+    fn align(&mut self, align: u32) {
         self.align = self.align.max(align);
-        self.gaps.push(Gap { offset, insert: Insert::Align(align), size: align - 1, before: 0 });
+        self.gaps.push(Gap {
+            offset: self.offset(),
+            insert: Insert::Align(align),
+            size: align - 1,
+            before: 0,
+        });
     }
 
     /// Keeps the code from here to `end`, which has no padding of its own, within few cache lines.
@@ -312,7 +334,7 @@ impl<E: Encoding> Buffer<E> {
         self.literals.resize(self.literals.len().next_multiple_of(4), 0);
         let align = align.max(self.align).max(if self.literals.is_empty() { 1 } else { self.literal_align });
         // A last gap gives every label one to look at, and ends where the constants start.
-        self.align(self.offset(), self.literal_align);
+        self.align(self.literal_align);
         for round in 0..=MAX_ROUNDS {
             self.measure(false);
             if !self.widen(round == MAX_ROUNDS) {
@@ -328,6 +350,8 @@ impl<E: Encoding> Buffer<E> {
         let literals = code.bytes.len() as u32;
         code.bytes.extend_from_slice(&self.literals);
         self.relocate(&mut code, sym, literals);
+        let statements = std::mem::take(&mut self.statements).into_iter();
+        code.statements = statements.map(|(at, statement)| (self.final_offset(at), statement)).collect();
         code
     }
 

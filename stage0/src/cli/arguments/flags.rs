@@ -1,4 +1,4 @@
-//! gcc's families of flags: `-f`, `-m`, `-W` and what is passed to its other programs.
+//! gcc's families of flags: `-f`, `-W` and what is passed to its other programs.
 //!
 //! A flag is accepted if it is honoured, or if ignoring it cannot change what a correct program does
 //! and loses no protection. Anything else is refused by name.
@@ -31,11 +31,6 @@ const ALREADY_SO: &str = "\
     no-split-stack dollars-in-identifiers signed-bitfields input-charset=UTF-8 input-charset=utf-8 \
     exec-charset=UTF-8 stack-check no-stack-check stack-clash-protection no-stack-clash-protection \
     zero-initialized-in-bss";
-
-const HARMLESS_MACHINE_FLAGS: &str = "\
-    64 tune=* sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt fpmath=sse red-zone cmodel=small no-avx512* \
-    no-avx256-* no-avxvnni* no-avxifma no-avxneconvert no-avx10* omit-leaf-frame-pointer no-omit-leaf-frame-pointer \
-    abi=lp64 little-endian cpu=* outline-atomics no-outline-atomics branch-protection=none";
 
 /// What `-falign-functions` means without a number.
 const USUAL_ALIGNMENT: u32 = 16;
@@ -159,14 +154,6 @@ pub fn color(parser: &mut Parser, when: &str) -> Applied {
         "auto" => set(&mut parser.color, None),
         "always" | "never" => set(&mut parser.color, Some(when == "always")),
         _ => Err("expected auto, always or never".into()),
-    }
-}
-
-pub fn machine(parser: &mut Parser, flag: &str) -> Applied {
-    match flag {
-        "simd128" | "no-simd128" => set(&mut parser.wants_simd128, flag == "simd128"),
-        "no-avx" | "no-avx2" => set(&mut parser.command.options.forbids_avx, true),
-        _ => accept_if(listed(HARMLESS_MACHINE_FLAGS, flag)),
     }
 }
 

@@ -3,6 +3,7 @@
 mod describe;
 mod flags;
 mod linker;
+mod machine;
 mod parse;
 mod parser;
 mod table;

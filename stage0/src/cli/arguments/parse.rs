@@ -1,12 +1,12 @@
 //! Reads a command line against the option table, then settles what depends on several options.
 
-use ir::{Arch, System, Target};
+use ir::{System, Target};
 
 use super::parser::Parser;
 use super::table::{Argument, Entry, entries};
 use crate::driver::plan;
 use crate::host::{self, Host};
-use crate::options::{Backend, Command, Cpu, Emit, Level, Libc, Query, Run, extension};
+use crate::options::{Backend, Command, Emit, Level, Libc, Query, Run, extension};
 
 /// Response files may name others; this ends a cycle of them.
 const MAX_RESPONSE_FILES: usize = 1000;
@@ -155,16 +155,7 @@ impl Parser {
         }
         let usual_libc = if options.emit == Emit::SharedLibrary { Libc::System } else { Libc::Bundled };
         options.linking.libc = self.linker.libc.unwrap_or(usual_libc);
-        options.cpu = self.cpu.map_or(Ok(Cpu::Baseline), |name| cpu(options.target, &name, host))?;
-        if options.forbids_avx {
-            options.cpu = Cpu::Baseline;
-        }
-        if self.wants_simd128 {
-            if options.target.arch() != Arch::Wasm32 {
-                return Err(format!("'-msimd128' does not apply to {}", options.target));
-            }
-            options.cpu = Cpu::Simd128;
-        }
+        self.machine.settle(options, host)?;
         plan::check(options)?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
         options.progress = is_capable_terminal(host);
@@ -225,20 +216,6 @@ fn target(given: Option<String>, system: Option<System>, host: &dyn Host) -> Res
         let format = if system == Some(System::Macos) { "macho" } else { "elf" };
         format!("'--emit={format}' does not suit the target {target}")
     })
-}
-
-fn cpu(target: Target, name: &str, host: &dyn Host) -> Result<Cpu, String> {
-    let refuse = |choices| Err(format!("'-march={name}' is not supported; use {choices} or native"));
-    match target.arch() {
-        Arch::X86_64 => match if name == "native" { host.cpu() } else { name } {
-            "x86-64-v2" => Ok(Cpu::Baseline),
-            "x86-64-v3" | "x86-64-v4" => Ok(Cpu::V3),
-            _ => refuse("x86-64-v2, x86-64-v3"),
-        },
-        Arch::Aarch64 if matches!(name, "armv8-a" | "native") => Ok(Cpu::Baseline),
-        Arch::Aarch64 => refuse("armv8-a"),
-        Arch::Wasm32 => Err(format!("'-march={name}' does not apply to {target}")),
-    }
 }
 
 fn wants_color(host: &dyn Host) -> bool {

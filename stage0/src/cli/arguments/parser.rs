@@ -30,8 +30,7 @@ pub struct Parser {
     pub target: Option<String>,
     /// The system whose format `--emit` names.
     pub system: Option<System>,
-    pub cpu: Option<String>,
-    pub wants_simd128: bool,
+    pub machine: super::machine::Machine,
     pub color: Option<bool>,
 }
 

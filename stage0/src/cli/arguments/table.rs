@@ -90,7 +90,12 @@ const FILES: &[Entry] = &[
     flag(&["-S"], "print the machine code", |p, _| set(&mut p.assembly_only, true)),
     flag(&["-E"], "only preprocess", |p, _| set(&mut p.preprocess_only, true)),
     flag(&["-fsyntax-only"], "only check C", |p, _| set(&mut p.syntax_only, true)),
-    value(&["-x"], "LANGUAGE", "what the next inputs are: c, cpp-output, wasm or none", language),
+    value(
+        &["-x"],
+        "LANGUAGE",
+        "what the next inputs are: c, cpp-output, assembler, assembler-with-cpp, wasm or none",
+        language,
+    ),
     flag(&["--library"], "with --emit=c: write a module as a library, and not as a program", |p, _| {
         set(&mut p.command.options.library, true)
     }),
@@ -124,7 +129,7 @@ const CODE: &[Entry] = &[
         |p, v| set(&mut p.command.options.min_os, v.parse()?),
     ),
     joined(&["-march="], "CPU", "x86-64-v2 (the default), x86-64-v3, armv8-a or native", |p, v| {
-        set(&mut p.cpu, Some(v.into()))
+        set(&mut p.machine.cpu, Some(v.into()))
     }),
     value(&["-j", "--jobs"], "N", "threads; default: all cores", |p, v| {
         let count = v.parse().ok().filter(|&count| count > 0).ok_or("expected a number of threads")?;
@@ -146,7 +151,7 @@ const CODE: &[Entry] = &[
     .of(&["standard", "legacy"]),
     value(&["--wasm-stack"], "BYTES", "the size of the stack in wasm; default: 8 MiB", wasm_stack),
     joined(&["-f"], "FLAG", "as in gcc; one that cannot be honoured is refused", flags::feature),
-    joined(&["-m"], "FLAG", "", flags::machine),
+    joined(&["-m"], "FLAG", "", super::machine::flag),
     flag(&["-pipe"], "", |_, _| Ok(())),
 ];
 
@@ -424,8 +429,10 @@ fn language(parser: &mut Parser, name: &str) -> Applied {
         "c" => Some(Language::C),
         "cpp-output" => Some(Language::PreprocessedC),
         "wasm" | "wat" => Some(Language::Wasm),
+        "assembler" => Some(Language::Assembly),
+        "assembler-with-cpp" => Some(Language::AssemblyWithMacros),
         "none" => None,
-        _ => return Err("expected c, cpp-output, wasm or none".into()),
+        _ => return Err("expected c, cpp-output, assembler, assembler-with-cpp, wasm or none".into()),
     };
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Our own back ends: a function's machine code, or its listing.
+//! Our own back ends: a function's machine code.
 
 use codegen::{Backend, Code};
 use ir::{Arch, Decls, Func, Sym, System};
@@ -15,7 +15,7 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(cx: &'a Context, plan: &Plan) -> Machine<'a> {
+    pub fn new(cx: &'a Context, plan: &Plan, assembly: Option<&asm::Assembly>) -> Machine<'a> {
         let (options, interposable) = (cx.options, plan.code.interposable);
         let options = codegen::Options {
             optimize: options.level != Level::O0,
@@ -28,7 +28,12 @@ impl<'a> Machine<'a> {
             for_size: options.level == Level::Os,
             register_limit: options.inspection.register_limit,
         };
-        Machine { observer: &cx.observer, x64: Backend::new(options), aarch64: Backend::new(options) }
+        let (mut x64, mut aarch64) = (Backend::new(options), Backend::new(options));
+        if let Some(assembly) = assembly {
+            (x64.definitions, aarch64.definitions) =
+                (assembly.definitions.clone(), assembly.definitions.clone());
+        }
+        Machine { observer: &cx.observer, x64, aarch64 }
     }
 
     pub fn code(&mut self, decls: &Decls, func: &mut Func) -> Result<(Sym, Code), Error> {
@@ -39,13 +44,5 @@ impl<'a> Machine<'a> {
             Arch::Wasm32 => unreachable!("wasm has an emitter of its own"),
         };
         Ok((func.sym, code))
-    }
-
-    pub fn listing(&mut self, decls: &Decls, func: &mut Func) -> Result<String, Error> {
-        let (sym, code) = self.code(decls, func)?;
-        Ok(match decls.target.arch() {
-            Arch::X86_64 => backend_x64::disassemble(decls, sym, &code),
-            _ => backend_aarch64::disassemble(decls, sym, &code),
-        })
     }
 }

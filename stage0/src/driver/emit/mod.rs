@@ -8,20 +8,18 @@ use ir::{Decls, Func};
 use machine::Machine;
 
 use super::context::{Context, Error};
-use super::jobs;
 use super::plan::{Emitter, Plan, Round};
 use super::products::{Compiled, Emitted, Joined, Unit};
+use super::{front, jobs};
 
 pub fn emit(cx: &Context, plan: &Plan, round: Round, joined: Joined) -> Result<Emitted, Error> {
     let Joined { mut unit, beside } = joined;
-    let machine = || Machine::new(cx, plan);
     Ok(match round.emitter {
         Emitter::MachineCode => {
+            let assembly = front::assembly::file_scope(cx, &unit.module)?.map(Box::new);
+            let machine = || Machine::new(cx, plan, assembly.as_deref());
             let code = jobs::all(cx, &mut unit, true, machine, Machine::code)?;
-            Emitted::MachineCode(Compiled { module: unit.module, code, origins: unit.origins })
-        }
-        Emitter::Listing => {
-            Emitted::Text(jobs::all(cx, &mut unit, true, machine, Machine::listing)?.join("\n").into_bytes())
+            Emitted::MachineCode(Compiled { module: unit.module, code, assembly, origins: unit.origins })
         }
         Emitter::IrText { optimized } => ir_text(cx, unit, optimized)?,
         Emitter::Llvm(form) => llvm::emit(cx, plan, form, unit)?,
@@ -41,5 +39,5 @@ fn wasm(cx: &Context, mut unit: Unit) -> Result<Emitted, Error> {
     let code = jobs::all(cx, &mut unit, true, backend_wasm::Backend::default, |backend, decls, func| {
         Ok(cx.observer.time("wasm", || backend.compile(decls, func, cx.options.wasm.exceptions))?)
     })?;
-    Ok(Emitted::Wasm(Compiled { module: unit.module, code, origins: unit.origins }))
+    Ok(Emitted::Wasm(Compiled { module: unit.module, code, assembly: None, origins: unit.origins }))
 }

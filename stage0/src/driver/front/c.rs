@@ -65,6 +65,14 @@ pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::
     let mut modules = each_file(cx, plan, files, |preprocessor| c_front::compile(preprocessor, &dialect))?;
     for (module, name) in modules.iter_mut().zip(names) {
         module.name = name;
+        let is_text = matches!(cx.options.emit, Emit::C | Emit::Llvm { whole_program: true, .. });
+        if let Some(assembly) =
+            module.assembly.as_ref().filter(|_| is_text || cx.options.target.arch() == ir::Arch::Wasm32)
+        {
+            return Err(
+                format!("{}: this output cannot hold 'asm' outside a function", assembly.location).into()
+            );
+        }
         module.funcs.iter().for_each(|func| cx.observer.verify("the C front end", &module.decls, func));
     }
     cx.observer.verified()?;
@@ -122,6 +130,7 @@ fn preprocessor_options(options: &Options, plan: &Plan, language: Language) -> p
     let mut c = options.c.clone();
     c.target = options.target;
     c.preprocessed = language == Language::PreprocessedC;
+    c.assembly = language == Language::AssemblyWithMacros;
     match options.linking.libc {
         _ if options.no_bundled_headers => {}
         Libc::Bundled => c.system_dirs.push(BUNDLED_DIR.into()),
@@ -129,6 +138,7 @@ fn preprocessor_options(options: &Options, plan: &Plan, language: Language) -> p
     }
     c.system_dirs.extend_from_slice(&options.late_header_dirs);
     let implied = [
+        (c.assembly, "__ASSEMBLER__"),
         (options.freestanding, "__STDC_HOSTED__=0"),
         (options.level == Level::O0, "__NO_INLINE__"),
         (options.level != Level::O0, "__OPTIMIZE__"),

@@ -1,5 +1,6 @@
 //! The front ends: from sources to IR, or to an output that needs none.
 
+pub mod assembly;
 mod c;
 mod embed;
 mod grants;
@@ -22,12 +23,15 @@ pub fn decode<'a>(cx: &Context, file: &'a Loaded) -> Result<Source<'a>, Error> {
 pub fn front<'a>(
     cx: &Context,
     plan: &Plan,
-    c_files: Vec<Loaded>,
+    mut c_files: Vec<Loaded>,
     module: Option<&'a Source<'a>>,
 ) -> Result<Translated<'a>, Error> {
     let source = || module.expect("the plan refuses other inputs");
     Ok(Translated::Output(match plan.front {
         Front::Ir => return Ok(Translated::Parts(Box::new(parts(cx, plan, c_files, module)?))),
+        Front::Assembled => {
+            return Ok(Translated::Assembly(Box::new(assembly::file(cx, plan, c_files.remove(0))?)));
+        }
         Front::Preprocessed { line_markers } => {
             c::preprocess(cx, plan, c_files, |it| it.print(line_markers))?
         }

@@ -127,7 +127,9 @@ fn language(input: &Input, bytes: &[u8], is_script: bool, emit: Emit) -> Result<
         Some(Language::Library) => Ok(Language::Linkable),
         Some(Language::Linkable) | None if backend_wasm::is_object(bytes) => Ok(Language::Linkable),
         _ if input.language.is_none() && wasm_lift::is_binary(bytes) => Ok(Language::Wasm),
-        Some(Language::C) if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") => {
+        Some(Language::C | Language::Assembly | Language::AssemblyWithMacros)
+            if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") =>
+        {
             Err("the file is UTF-16; save it as UTF-8")
         }
         Some(language) => Ok(language),
@@ -135,11 +137,13 @@ fn language(input: &Input, bytes: &[u8], is_script: bool, emit: Emit) -> Result<
         None => match extension(&input.path) {
             "C" => Err("a .C file is C++, which is not supported; if it is C, put -x c before it"),
             "cc" | "cpp" | "cxx" => Err("C++ is not supported"),
-            "s" | "S" | "asm" => Err("assembly files are not supported"),
+            "asm" => Err(
+                "the syntax of NASM and MASM is not supported; if the file has GNU's, put -x assembler before it",
+            ),
             _ if is_nameless && starts_as_wat => Ok(Language::Wasm),
             _ if is_nameless || preprocessing => Ok(Language::C),
             _ => Err(
-                "unknown kind of input; expected .c, .i, .wasm, .wat, .o, .a or .so (-x and --from-wasm say which)",
+                "unknown kind of input; expected .c, .i, .s, .S, .wasm, .wat, .o, .a or .so (-x and --from-wasm say which)",
             ),
         },
     }

@@ -2,7 +2,7 @@
 
 mod library;
 
-use ir::{System, Target};
+use ir::{Arch, System, Target};
 use link::Object;
 
 use super::context::{Context, Error};
@@ -18,7 +18,15 @@ pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>)
         None => archive(cx.options.target, linker.files),
         Some(Emitted::Text(bytes)) => Ok(bytes),
         Some(Emitted::Llvm(object)) => Ok(object.bytes),
-        Some(Emitted::MachineCode(compiled)) => native(cx.options, plan, linker::object(&compiled), linker),
+        Some(Emitted::MachineCode(compiled)) if plan.package == Package::Listing => {
+            let decode = if cx.options.target.arch() == Arch::X86_64 {
+                backend_x64::decode
+            } else {
+                backend_aarch64::decode
+            };
+            Ok(codegen::listing::print(&linker::object(&compiled)?, &compiled.code, decode).into_bytes())
+        }
+        Some(Emitted::MachineCode(compiled)) => native(cx.options, plan, linker::object(&compiled)?, linker),
         Some(Emitted::Wasm(compiled)) => wasm(cx.options, plan, &compiled, linker),
     };
     in_form(plan, cx.observer.time(if is_linked { "link" } else { "write object" }, write)?)
@@ -32,8 +40,8 @@ pub fn in_form(plan: &Plan, bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
 fn native(options: &Options, plan: &Plan, own: Object, mut linker: Linker) -> Result<Vec<u8>, Error> {
     let (target, symbols, min_os) = (options.target, !options.strip, options.min_os);
     let others = std::mem::take(&mut linker.native.objects);
-    let object = match plan.package {
-        Package::Single | Package::Archive => own,
+    let whole = match plan.package {
+        Package::Single | Package::Listing | Package::Archive => own,
         Package::Library => library::combine(others, own, &plan.prefix, symbols)?,
         Package::Executable | Package::Dynamic => {
             let objects = [own].into_iter().chain(others).collect();
@@ -50,8 +58,12 @@ fn native(options: &Options, plan: &Plan, own: Object, mut linker: Linker) -> Re
             }?);
         }
     };
-    Ok(if target.system() == System::Macos {
-        macho::write_object(object, min_os)?
+    object(options, whole)
+}
+
+pub fn object(options: &Options, object: Object) -> Result<Vec<u8>, Error> {
+    Ok(if options.target.system() == System::Macos {
+        macho::write_object(object, options.min_os)?
     } else {
         elf::write_object(&object)?
     })

@@ -95,7 +95,11 @@ fn single(options: &Options, emit: Emit, file: &Loaded) -> Plan {
         (Emit::WasmStack, _) => return Plan { front: Front::WasmStack, ..plan },
         (Emit::Ir | Emit::WasmSsa, _) => Emitter::IrText { optimized: emit == Emit::Ir },
         (Emit::Llvm { optimized, .. }, _) => llvm_text(optimized),
-        (Emit::Assembly, Emitter::MachineCode) => Emitter::Listing,
+        _ if file.language.is_assembly() => return Plan { front: Front::Assembled, ..plan },
+        (Emit::Assembly, Emitter::MachineCode) => {
+            plan.package = Package::Listing;
+            Emitter::MachineCode
+        }
         (Emit::Assembly, Emitter::Llvm(_)) => Emitter::Llvm(LlvmForm::Listing),
         (_, emitter) => emitter,
     };
@@ -131,14 +135,24 @@ fn program(options: &Options, files: &[Loaded]) -> Plan {
         (_, llvm @ Emitter::Llvm(_)) => (round(Runtime::WholeForLlvm, llvm), Emitter::MachineCode),
         (_, emitter) => (round(Runtime::None, emitter).filter(|_| has_module), emitter),
     };
-    Plan { early, last: round(Runtime::Whole, emitter), package: Package::Executable, ..plan }
+    Plan {
+        apart: objects(options, files, |file| file.language.is_assembly()),
+        with_assembly: with_assembly(options, files),
+        early,
+        last: round(Runtime::Whole, emitter),
+        package: Package::Executable,
+        ..plan
+    }
 }
 
 /// The C files are optimized as one program, but LLVM gets them one by one. Each module becomes a library.
 fn dynamic(options: &Options, files: &[Loaded]) -> Plan {
-    let is_apart = |file: &Loaded| file.language == Language::Wasm || options.backend == Backend::Llvm;
+    let is_apart = |file: &Loaded| {
+        file.language == Language::Wasm || file.language.is_assembly() || options.backend == Backend::Llvm
+    };
     Plan {
         apart: objects(options, files, is_apart),
+        with_assembly: with_assembly(options, files),
         last: round(Runtime::BesideSystem, Emitter::MachineCode),
         package: Package::Dynamic,
         ..empty(options, files)
@@ -152,6 +166,11 @@ fn archive(options: &Options, files: &[Loaded]) -> Plan {
 fn c_text(options: &Options, files: &[Loaded]) -> Plan {
     let purpose = if options.library { Purpose::Library } else { purpose_in_program(files) };
     Plan { purpose, last: round(Runtime::Text, Emitter::C), ..empty(options, files) }
+}
+
+fn with_assembly(options: &Options, files: &[Loaded]) -> Option<Box<Plan>> {
+    let file = files.iter().find(|file| matches!(file.language, Language::C | Language::PreprocessedC))?;
+    Some(Box::new(single(options, Emit::Object, file)))
 }
 
 /// A plan for each source that `is_apart`.

@@ -115,7 +115,20 @@ fn for_output(options: &Options, files: &[Loaded]) -> Option<String> {
         |file: &Loaded| file.language == Language::Linkable,
         |file: &Loaded| file.language == Language::Wasm,
     );
+    let is_assembled = match options.emit {
+        Emit::Executable | Emit::SharedLibrary | Emit::Archive | Emit::Object => {
+            options.target != Target::Wasm32Wasi
+        }
+        Emit::Preprocessed { .. } | Emit::Macros => {
+            files.iter().all(|file| file.language != Language::Assembly)
+        }
+        _ => false,
+    };
     match options.emit {
+        _ if !is_assembled && files.iter().any(|file| file.language.is_assembly()) => first(
+            &|file| file.language.is_assembly(),
+            "assembly can only become machine code for x86-64 or AArch64",
+        ),
         Emit::Archive => first(
             &|file| is_linkable(file) && elf::is_archive(&file.bytes),
             "an archive is made of C files, modules and objects",

@@ -4,6 +4,8 @@
 pub struct Plan {
     /// The inputs that first become objects, each by a plan of its own.
     pub apart: Vec<Apart>,
+    /// That of a C file which turns out to have `asm` outside its functions. Such text belongs to one object.
+    pub with_assembly: Option<Box<Plan>>,
     pub front: Front,
     pub purpose: Purpose,
     /// What the C names of a module's library start with.
@@ -45,6 +47,8 @@ pub enum Front {
     Macros,
     /// Only messages about C.
     Nothing,
+    /// The object of a file of assembly.
+    Assembled,
     Header,
     WasmStack,
     /// The module in its binary form.
@@ -93,7 +97,6 @@ pub enum Runtime {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Emitter {
     MachineCode,
-    Listing,
     /// `optimized` is about a module's bodies.
     IrText {
         optimized: bool,
@@ -117,6 +120,8 @@ pub enum Package {
     /// What was emitted, as a file: text, or an object.
     #[default]
     Single,
+    /// The text of an object.
+    Listing,
     /// One object of a module and its runtime, which shows only the header's names.
     Library,
     Archive,

@@ -1,0 +1,1 @@
+.set FROM_FILE, 77

@@ -1,0 +1,6 @@
+//! The assembler against GNU as.
+
+mod errors;
+mod files;
+mod gnu;
+mod instructions;
