@@ -1,9 +1,7 @@
 //! Encodes every combination of registers, addresses and sizes, and has iced-x86 decode it.
 
-use bootlift_backend_x64::encode::{
 use asm::x86::pad_with_nops;
-    Address, BYTE_REG, BYTE_RM, Encoder, Imm, NO_REG, Opcode, RIP, Rm, Size,
-};
+use bootlift_backend_x64::encode::{Address, BYTE_REG, BYTE_RM, Encoder, Imm, NO_REG, Opcode, RIP, Rm, Size};
 use codegen::RelocKind;
 use iced_x86::{Decoder, Instruction, Mnemonic, OpKind, Register};
 use ir::Sym;
