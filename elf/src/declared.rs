@@ -17,7 +17,14 @@ pub fn declared_piece<'a>(
     size: u64,
     align: u32,
 ) -> Piece<'a> {
-    Piece { declared: Some(Box::new(declared)), ..piece_for(declared, bytes, size, align) }
+    let piece = piece_for(declared, bytes, size, align);
+    // Code without contents takes room only once it is linked.
+    let is_empty = piece.section == Section::Text && SectionType(declared.kind) == elf::SHT_NOBITS;
+    Piece {
+        declared: Some(Box::new(declared)),
+        section: if is_empty { Section::Zero } else { piece.section },
+        ..piece
+    }
 }
 
 pub(crate) fn piece_for<'a>(
@@ -33,6 +40,8 @@ pub(crate) fn piece_for<'a>(
         piece.rank = Piece::EARLY_RANK;
     } else if matches!(section, Section::InitArray | Section::FiniArray) {
         piece.rank = priority(name, section).map_or(Piece::DEFAULT_RANK, Piece::rank_of);
+    } else if crate::init::older_table(name).is_some() {
+        piece.named_section = Some(name);
     } else if crate::init::SECTIONS.contains(&name) {
         (piece.named_section, piece.retain) = (Some(name), true);
     } else if section == Section::Debug || !name.starts_with(b".") && section != Section::Note {
@@ -59,7 +68,7 @@ fn classify(Declaration { name, kind, flags, .. }: Declaration, align: u32) -> S
         _ if is(".fini_array") => Section::FiniArray,
         _ if has(elf::SHF_TLS) && is_zero => Section::TlsZero,
         _ if has(elf::SHF_TLS) => Section::TlsData,
-        _ if has(elf::SHF_EXECINSTR) && !is_zero => Section::Text,
+        _ if has(elf::SHF_EXECINSTR) => Section::Text,
         _ if is_zero => Section::Zero,
         _ if is(".data.rel.ro") => Section::Relocated,
         _ if has(elf::SHF_WRITE) => Section::Data,

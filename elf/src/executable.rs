@@ -2,18 +2,22 @@
 //!
 //! The headers and symbols of dynamic files are made with the same functions.
 
-use link::{Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section, Unwinding};
+use link::{
+    Access, Binding, Error, Extent, Image, ImageSymbol, Layout, Object, Plan, Section, SymbolKind, Unwinding,
+};
 use object::write::elf::{FileHeader, FileHeaderLayout, ProgramHeader, Sym};
 use object::{LittleEndian, elf};
 use platform::Target;
 
-use crate::machine::Machine;
+use crate::indirect::{self, Caller};
 use crate::tables::{Tables, encoder, section_header, section_name, symbol_entry, write_file_header};
-use crate::{Flags, unwind};
+use crate::{Flags, map, unwind, versions};
 
-pub(crate) const BASE: u64 = 0x40_0000;
+pub(crate) const ENTRY: &str = "_start";
 /// Three loads, the thread-locals and the stack. The unwind index and the notes come on top.
 const MAX_PROGRAM_HEADERS: u64 = 5;
+/// A load for what is relocated, and the header that has it protected.
+const RELOCATION_HEADERS: u64 = 2;
 const NOTES: [Section; 3] = [Section::Properties, Section::BuildId, Section::Note];
 const STACK_ALIGN: u64 = 16;
 
@@ -33,6 +37,28 @@ const PLAN: Plan = {
     }
 };
 
+/// For a file that the loader, or its own libc, completes when it starts.
+pub(crate) const RELOCATED_PLAN: Plan = {
+    use Section::*;
+    Plan {
+        segments: &[
+            (Access::Read, &[Properties, BuildId, Note, ReadOnly, Unwind]),
+            (Access::Execute, &[Text]),
+            (Access::Relocate, &[TlsData, TlsZero, Relocated, InitArray, FiniArray, Dynamic, Got]),
+            (Access::Write, &[Data, TlsDescriptors, Zero]),
+        ],
+        pads_file: false,
+    }
+};
+
+/// A finished executable or shared library.
+#[derive(Debug)]
+pub struct Linked {
+    pub bytes: Vec<u8>,
+    /// Empty unless the flags want it.
+    pub map: String,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'o> {
     pub target: Target,
@@ -45,18 +71,21 @@ pub struct Options<'o> {
     pub flags: &'o Flags,
 }
 
-/// Links `objects` into an executable that starts at `_start`.
-pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options<'_>) -> Result<Vec<u8>, Error> {
+/// Links `objects` into an executable that starts at `_start`, or where the flags say.
+pub fn write_executable<'a>(mut objects: Vec<Object<'a>>, options: &Options<'a>) -> Result<Linked, Error> {
     let (Options { target, flags, .. }, encoder) = (*options, encoder(options.target));
-    flags.apply(&mut objects);
-    crate::init::add_to_tables(&mut objects)?;
+    prepare(&mut objects, flags)?;
+    let stack = stack_header(flags, &objects);
+    let plan = flags.plan(if flags.relocates_itself { RELOCATED_PLAN } else { PLAN });
     let mut link_options = link::Options {
         target,
-        base: BASE,
-        page_size: Machine::of(target).page_size,
+        base: flags.base(target)?,
+        page_size: flags.page_size(target),
         header_size: 0,
-        plan: &flags.plan(PLAN),
-        entry: Some("_start"),
+        plan: &plan,
+        entry: Some(flags.entry.as_deref().unwrap_or(ENTRY)),
+        kept: &flags.kept,
+        map: flags.wants_map,
         dynamic: None,
         address_limit: options.address_limit,
         symbols: options.symbols,
@@ -64,29 +93,58 @@ pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options<'_>) -> 
     };
     let marked = link::mark(objects, &link_options)?;
     let has_index = link_options.unwinding != Unwinding::Nobody;
-    let header_count = MAX_PROGRAM_HEADERS + u64::from(has_index) + note_count(&marked);
+    let header_count = MAX_PROGRAM_HEADERS
+        + u64::from(has_index)
+        + note_count(&marked)
+        + RELOCATION_HEADERS * u64::from(flags.relocates_itself);
     let index_at = encoder.file_header_size() + header_count * encoder.program_header_size();
     link_options.header_size =
         index_at + if has_index { unwind::index_size(marked.described_count()) } else { 0 };
 
     let mut image = marked.finish(&link_options)?;
     let mut file = std::mem::take(&mut image.bytes);
-    let index = has_index.then(|| write_index(&mut file, &image.layout, index_at));
+    let index = has_index.then(|| write_index(&mut file, &image.layout, link_options.base, index_at));
     let mut layout = FileHeaderLayout::default();
     if options.symbols {
         let mut tables = Tables::new(target);
         let header = || section_header(Section::ReadOnly);
         index.iter().for_each(|&extent| tables.add_loaded_section(".eh_frame_hdr", header(), extent));
-        let sections = add_image_sections(&mut tables, &image.layout, &PLAN, 0);
-        add_image_symbols(&mut tables, &mut file, &image, &sections);
+        let sections = add_image_sections(&mut tables, &image.layout, &plan, 0);
+        add_image_symbols(&mut tables, &mut file, &image, &sections, flags);
         layout = tables.finish(&mut file);
     }
-    let mut segments = program_headers(&image.layout);
+    let protection = protect(&mut image.layout, flags);
+    let mut segments = program_headers(&image.layout, stack);
+    segments.extend(protection);
     segments.extend(index.map(|extent| program_header(elf::PT_GNU_EH_FRAME, elf::PF_R, extent)));
     let header = FileHeader { e_type: elf::ET_EXEC, e_entry: image.entry, ..FileHeader::default() };
     write_headers(&mut file, target, header, layout, &segments);
     flags.build_id.iter().for_each(|id| id.fill(&mut file, image.layout.section(Section::BuildId)));
-    Ok(file)
+    Ok(Linked { bytes: file, map: map::text(&image) })
+}
+
+/// Rewrites what is special to ELF into plain pieces and symbols.
+fn prepare<'a>(objects: &mut [Object<'a>], flags: &'a Flags) -> Result<(), Error> {
+    versions::settle(objects);
+    flags.apply(objects)?;
+    if flags.allows_undefined {
+        let references =
+            objects.iter_mut().flat_map(|object| &mut object.symbols).filter(|it| !it.is_defined());
+        references.filter(|it| it.binding == Binding::Global).for_each(|it| it.binding = Binding::Weak);
+    }
+    if objects.iter().flat_map(|object| &object.symbols).any(|symbol| symbol.kind == SymbolKind::Indirect) {
+        let caller = Caller::without_loader(objects);
+        objects.iter_mut().for_each(|object| indirect::make_plain(object, caller));
+    }
+    crate::init::add_to_tables(objects, &flags.hooks, is_referred_to)
+}
+
+/// A static glibc calls `_init` and `_fini` by name.
+pub(crate) fn is_referred_to(objects: &[Object<'_>], name: &str) -> bool {
+    objects
+        .iter()
+        .flat_map(Object::globals)
+        .any(|symbol| symbol.name == name.as_bytes() && !symbol.is_defined())
 }
 
 fn unwinding(objects: &[Object<'_>], options: &Options<'_>) -> Unwinding {
@@ -96,11 +154,11 @@ fn unwinding(objects: &[Object<'_>], options: &Options<'_>) -> Unwinding {
     Unwinding::of(objects, has_debugger || options.flags.unwind_tables)
 }
 
-fn write_index(file: &mut [u8], layout: &Layout, offset: u64) -> Extent {
-    let index = unwind::index(file, layout.section(Section::Unwind), BASE + offset);
+fn write_index(file: &mut [u8], layout: &Layout, base: u64, offset: u64) -> Extent {
+    let index = unwind::index(file, layout.section(Section::Unwind), base + offset);
     file[offset as usize..][..index.len()].copy_from_slice(&index);
     let size = index.len() as u64;
-    Extent { address: BASE + offset, size, offset, file_size: size, align: 4 }
+    Extent { address: base + offset, size, offset, file_size: size, align: 4 }
 }
 
 /// How many program headers the notes take.
@@ -144,7 +202,25 @@ pub(crate) fn program_header(
     }
 }
 
-pub(crate) fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
+pub(crate) fn stack_header(flags: &Flags, objects: &[Object<'_>]) -> ProgramHeader {
+    let access = elf::PF_R | elf::PF_W;
+    let access = if flags.has_executable_stack(objects) { access | elf::PF_X } else { access };
+    program_header(
+        elf::PT_GNU_STACK,
+        access,
+        Extent { align: STACK_ALIGN, size: flags.stack_size, ..Extent::default() },
+    )
+}
+
+/// The header that makes the relocated segment read-only. Only whole pages can be, so it takes the rest of its last.
+pub(crate) fn protect(layout: &mut Layout, flags: &Flags) -> Option<ProgramHeader> {
+    let extent = &mut layout.segments.iter_mut().find(|segment| segment.access == Access::Relocate)?.extent;
+    extent.size = (extent.address + extent.size).next_multiple_of(extent.align) - extent.address;
+    (!flags.stays_writable)
+        .then(|| program_header(elf::PT_GNU_RELRO, elf::PF_R, Extent { align: 1, ..*extent }))
+}
+
+pub(crate) fn program_headers(layout: &Layout, stack: ProgramHeader) -> Vec<ProgramHeader> {
     let loads = layout.segments.iter().map(|segment| {
         let flags = match segment.access {
             Access::Read => elf::PF_R,
@@ -154,14 +230,9 @@ pub(crate) fn program_headers(layout: &Layout) -> Vec<ProgramHeader> {
         program_header(elf::PT_LOAD, flags, segment.extent)
     });
     let tls = layout.tls.map(|extent| program_header(elf::PT_TLS, elf::PF_R, extent));
-    let stack = Extent { align: STACK_ALIGN, ..Extent::default() };
     let notes = layout.sections.iter().filter(|(section, _)| section.is_note());
     let notes = notes.map(|&(_, extent)| program_header(elf::PT_NOTE, elf::PF_R, extent));
-    loads
-        .chain(tls)
-        .chain(notes)
-        .chain([program_header(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, stack)])
-        .collect()
+    loads.chain(tls).chain(notes).chain([stack]).collect()
 }
 
 /// Returns the index of each section. `strings` is that of the section with the loader's strings.
@@ -192,9 +263,11 @@ pub(crate) fn add_image_symbols(
     file: &mut Vec<u8>,
     image: &Image<'_>,
     sections: &[(Section, u32)],
+    flags: &Flags,
 ) {
-    tables.add_debug_sections(file, &image.debug);
-    let locals = image.symbols.iter().filter(|named| named.symbol.binding == Binding::Local);
+    tables.add_debug_sections(file, &image.debug, flags.compression);
+    let locals =
+        image.symbols.iter().filter(|named| named.symbol.binding == Binding::Local && !flags.strips_locals);
     let globals = image.symbols.iter().filter(|named| named.symbol.binding != Binding::Local);
     let entry = |named| placed_entry(named, &image.layout, sections);
     tables.add_symbols(file, locals.chain(globals).map(|named| (named.symbol.name, entry(named))));

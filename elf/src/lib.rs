@@ -1,12 +1,15 @@
 //! ELF for x86-64 and AArch64: reads and writes objects, archives and shared libraries, and writes executables.
 
 mod archive;
+mod compression;
 mod declared;
 mod dynamic;
 mod executable;
 mod flags;
+mod indirect;
 mod init;
 mod machine;
+mod map;
 mod notes;
 mod read;
 mod relocatable;
@@ -14,25 +17,37 @@ mod script;
 mod shared;
 mod tables;
 mod unwind;
+mod verbatim;
+mod versions;
 
 use link::{Error, Input};
 
-pub use archive::{is_archive, read_archive, write_archive, write_archive_of};
+pub use archive::{
+    ArchiveEntry, archive_members, is_archive, is_thin_archive, read_archive, write_archive,
+    write_archive_of, write_entries,
+};
+pub use compression::Compression;
 pub use declared::{declared_piece, is_named};
 pub use dynamic::{DynamicOptions, Symbolic, write_dynamic};
-pub use executable::{Options, write_executable};
-pub use flags::Flags;
+pub use executable::{Linked, Options, write_executable};
+pub use flags::{Definition, Flags};
 pub use notes::BuildId;
 pub use relocatable::{OutputSection, closing_directives, output_sections, write_object};
 pub use script::{ScriptInput, VersionScript, read_script};
 pub use shared::{SharedLibraries, is_shared_library};
+pub use verbatim::{Listed, Removal, Stripping, Verbatim, combine, list_symbols, strip};
 
 /// Whether a file starts as an ELF file or an archive does.
 pub fn is_linkable(bytes: &[u8]) -> bool {
     is_elf(bytes) || is_archive(bytes)
 }
 
-fn is_elf(bytes: &[u8]) -> bool {
+/// Whether it is an executable or a shared library.
+pub fn is_linked(bytes: &[u8]) -> bool {
+    is_elf(bytes) && bytes.get(16..18) != Some(&object::elf::ET_REL.0.to_le_bytes())
+}
+
+pub fn is_elf(bytes: &[u8]) -> bool {
     bytes.starts_with(&object::elf::ELFMAG)
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct LoaderTypes {
     /// The address of a function itself, and never that of its stand-in.
     pub jump: elf::RelocationType,
     pub copy: elf::RelocationType,
+    /// What an indirect function's resolver returns.
+    pub resolved: elf::RelocationType,
     pub module: elf::RelocationType,
     pub block_offset: elf::RelocationType,
     pub thread_offset: elf::RelocationType,
@@ -46,6 +48,7 @@ impl Machine {
                     table_word: elf::R_X86_64_GLOB_DAT,
                     jump: elf::R_X86_64_JUMP_SLOT,
                     copy: elf::R_X86_64_COPY,
+                    resolved: elf::R_X86_64_IRELATIVE,
                     module: elf::R_X86_64_DTPMOD64,
                     block_offset: elf::R_X86_64_DTPOFF64,
                     thread_offset: elf::R_X86_64_TPOFF64,
@@ -63,6 +66,7 @@ impl Machine {
                     table_word: elf::R_AARCH64_GLOB_DAT,
                     jump: elf::R_AARCH64_JUMP_SLOT,
                     copy: elf::R_AARCH64_COPY,
+                    resolved: elf::R_AARCH64_IRELATIVE,
                     module: elf::R_AARCH64_TLS_DTPMOD,
                     block_offset: elf::R_AARCH64_TLS_DTPREL,
                     thread_offset: elf::R_AARCH64_TLS_TPREL,

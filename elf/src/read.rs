@@ -12,7 +12,8 @@ use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, Symb
 use object::{LittleEndian as LE, SymbolIndex, elf};
 use platform::Target;
 
-use crate::declared::{is_named, piece_for};
+use crate::compression::Expander;
+use crate::declared::piece_for;
 use crate::machine::Machine;
 use crate::notes;
 
@@ -58,9 +59,9 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
     let object = Object { target: target_of(header)?, ..Object::default() };
     let sections = header.sections(LE, bytes)?;
     let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
-    let keeps_debug = !sections.iter().any(|section| section.sh_flags(LE).contains(elf::SHF_COMPRESSED));
     let (allowance, pieces) = (Allowance::for_file(bytes), Vec::new());
-    let mut reader = Reader { bytes, allowance, keeps_debug, sections, symbols, pieces, object };
+    let mut reader =
+        Reader { bytes, allowance, expander: Expander::default(), sections, symbols, pieces, object };
     for (index, section) in sections.iter().enumerate() {
         let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
         reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
@@ -106,8 +107,7 @@ pub(crate) fn target_of(header: &Header) -> Result<Target, Problem> {
 struct Reader<'a> {
     bytes: &'a [u8],
     allowance: Allowance,
-    /// Debug information is of no use without those of its sections that are compressed.
-    keeps_debug: bool,
+    expander: Expander,
     sections: SectionTable<'a, Header>,
     symbols: SymbolTable<'a, Header>,
     /// The piece of each section that has one.
@@ -127,9 +127,9 @@ impl<'a> Reader<'a> {
     fn piece(&mut self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
         let (kind, flags) = (raw.sh_type(LE), raw.sh_flags(LE));
         if flags == elf::SHF_EXECINSTR && self.name(raw)? == b".note.GNU-stack" {
-            return refuse("an executable stack, which gcc's nested functions need, is not supported");
+            self.object.wants_executable_stack = true;
         }
-        if !flags.contains(elf::SHF_ALLOC) && kind == elf::SHT_PROGBITS && self.keeps_debug {
+        if !flags.contains(elf::SHF_ALLOC) && kind == elf::SHT_PROGBITS {
             return self.debug_piece(raw);
         }
         if !flags.contains(elf::SHF_ALLOC) {
@@ -142,9 +142,6 @@ impl<'a> Reader<'a> {
         if [notes::PROPERTIES, notes::BUILD_ID].iter().any(|own| name == own.as_bytes()) {
             return Ok(None);
         }
-        if is_named(name, ".ctors") || is_named(name, ".dtors") {
-            return refuse(".ctors and .dtors are not supported");
-        }
         if flags.contains(elf::SHF_EXECINSTR | elf::SHF_WRITE) {
             return refuse("sections that are both writable and executable are not supported");
         }
@@ -154,10 +151,16 @@ impl<'a> Reader<'a> {
         Ok(Some(piece_for(declared, bytes, size(raw.sh_size(LE))?, alignment(raw.sh_addralign(LE))?)))
     }
 
-    fn debug_piece(&self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
+    fn debug_piece(&mut self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
         let (name, bytes) = (self.name(raw)?, self.contents(raw)?);
-        let piece = Piece::new(Section::Debug, Cow::Borrowed(bytes), bytes.len() as u64, 1);
-        Ok(name.starts_with(b".debug_").then_some(Piece { named_section: Some(name), ..piece }))
+        if !name.starts_with(b".debug_") {
+            return Ok(None);
+        }
+        let is_compressed = raw.sh_flags(LE).contains(elf::SHF_COMPRESSED);
+        let bytes =
+            if is_compressed { Cow::Owned(self.expander.expand(bytes)?) } else { Cow::Borrowed(bytes) };
+        let size = bytes.len() as u64;
+        Ok(Some(Piece { named_section: Some(name), ..Piece::new(Section::Debug, bytes, size, 1) }))
     }
 
     fn piece_at(&self, section: usize) -> Result<Option<u32>, Problem> {
@@ -170,12 +173,8 @@ impl<'a> Reader<'a> {
             elf::STT_FUNC => SymbolKind::Function,
             elf::STT_OBJECT | elf::STT_COMMON => SymbolKind::Variable,
             elf::STT_TLS => SymbolKind::ThreadLocal,
-            elf::STT_GNU_IFUNC if !raw.is_undefined(LE) => {
-                let name = name.escape_ascii();
-                return Err(Problem(format!(
-                    "`{name}` is an indirect function (ifunc), which is not supported"
-                )));
-            }
+            elf::STT_GNU_IFUNC if raw.is_undefined(LE) => SymbolKind::Function,
+            elf::STT_GNU_IFUNC => SymbolKind::Indirect,
             _ => SymbolKind::Other,
         };
         let mut binding = match raw.st_bind() {

@@ -73,9 +73,37 @@ pub struct VersionScript {
     patterns: Vec<(String, Scope)>,
     /// Whether it has a version without a name, which must be the only one.
     is_anonymous: bool,
+    /// The names of the dynamic lists, as the global ones of a script.
+    listed: Option<Box<VersionScript>>,
 }
 
 impl VersionScript {
+    /// Adds a dynamic list: names that an executable exports, and that other files may replace in a library.
+    pub fn read_list(&mut self, file: &str, text: &str) -> Result<(), Error> {
+        let mut words = Words { file, text, rest: text, punctuation: "{};:", was_quoted: false };
+        loop {
+            words.expect("{")?;
+            self.listed.get_or_insert_default().read_names(&mut words, Scope::Global(None))?;
+            words.expect(";")?;
+            if { words }.next().is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Adds one pattern to the dynamic list.
+    pub fn list(&mut self, pattern: &str) {
+        self.listed.get_or_insert_default().add(pattern, Scope::Global(None));
+    }
+
+    pub(crate) fn lists(&self, name: &[u8]) -> bool {
+        self.listed.as_ref().is_some_and(|listed| listed.find(name) == Some(Scope::Global(None)))
+    }
+
+    pub(crate) fn index_of(&self, version: &[u8]) -> Option<usize> {
+        self.versions.iter().position(|known| known.name.as_bytes() == version)
+    }
+
     /// Adds the versions of one file.
     pub fn read(&mut self, file: &str, text: &str) -> Result<(), Error> {
         let mut words = Words { file, text, rest: text, punctuation: "{};:", was_quoted: false };
@@ -134,21 +162,32 @@ impl VersionScript {
                 }
                 "extern" | "{" | ":" => return Err(words.unexpected("the name of a symbol", word)),
                 _ if word.contains('\\') => return Err(words.unexpected("a name without `\\`", word)),
-                _ if word.contains(['*', '?', '[']) => self.patterns.push((word.into(), scope)),
-                _ => _ = self.names.entry(word.into()).or_insert(scope),
+                _ => self.add(word, scope),
             }
         }
     }
 
+    fn add(&mut self, pattern: &str, scope: Scope) {
+        if pattern.contains(['*', '?', '[']) {
+            self.patterns.push((pattern.into(), scope));
+        } else {
+            self.names.entry(pattern.into()).or_insert(scope);
+        }
+    }
+
     pub(crate) fn scope(&self, name: &[u8]) -> Scope {
+        self.find(name).unwrap_or(Scope::Global(None))
+    }
+
+    fn find(&self, name: &[u8]) -> Option<Scope> {
         let by_pattern = || self.patterns.iter().find(|(pattern, _)| matches(pattern.as_bytes(), name));
         let scope = self.names.get(name).or_else(|| by_pattern().map(|(_, scope)| scope));
-        scope.copied().unwrap_or(Scope::Global(None))
+        scope.copied()
     }
 }
 
 /// Matches as a shell does. On a mismatch only the last star takes more, so the time is at most quadratic.
-fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
+pub(crate) fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
     let mut last_star = None;
     loop {
         if let [b'*', rest @ ..] = pattern {

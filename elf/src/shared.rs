@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::read::{Header, Problem, refuse, target_of};
 
-/// The version that a new program gets of one of a library's names.
+/// One of a library's names, in one version.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Definition<'a> {
     pub name: &'a [u8],
@@ -37,6 +37,8 @@ pub struct SharedLibraries<'a> {
     pub(crate) list: Vec<Library<'a>>,
     pub(crate) definitions: Vec<Definition<'a>>,
     by_name: FxHashMap<&'a [u8], usize>,
+    /// The versions that only a reference which names them gets.
+    older: FxHashMap<&'a [u8], Vec<Definition<'a>>>,
     references: FxHashSet<&'a [u8]>,
 }
 
@@ -94,11 +96,10 @@ impl<'a> SharedLibraries<'a> {
             if raw.is_undefined(LE) {
                 self.references.insert(name);
                 library.requires.extend((!raw.is_weak()).then_some(name));
-            } else if !version.is_hidden() && !self.defines(name) {
+            } else if version.is_hidden() || !self.by_name.contains_key(name) {
                 let section = symbols.symbol_section(LE, raw, index)?.map(|at| sections.section(at));
                 let limit = section.transpose()?.map_or(1, |section| section.sh_addralign(LE).max(1));
-                self.by_name.insert(name, self.definitions.len());
-                self.definitions.push(Definition {
+                let definition = Definition {
                     name,
                     version: versions.version(version.index())?.map(|version| version.name()),
                     library: self.list.len(),
@@ -106,19 +107,31 @@ impl<'a> SharedLibraries<'a> {
                     address: raw.st_value(LE),
                     size: raw.st_size(LE).min(MAX_SIZE),
                     align: 1 << (raw.st_value(LE) | limit | MAX_ALIGN).trailing_zeros(),
-                });
+                };
+                if version.is_hidden() {
+                    self.older.entry(name).or_default().push(definition);
+                } else {
+                    self.by_name.insert(name, self.definitions.len());
+                    self.definitions.push(definition);
+                }
             }
         }
         self.list.push(library);
         Ok(())
     }
 
-    pub(crate) fn find(&self, name: &[u8]) -> Option<&Definition<'a>> {
-        self.by_name.get(name).map(|&index| &self.definitions[index])
+    /// The name may carry a version.
+    pub(crate) fn find(&self, name: &[u8]) -> Option<Definition<'a>> {
+        let newest = |name| self.by_name.get(name).map(|&index| self.definitions[index]);
+        newest(name).or_else(|| {
+            let (plain, version) = crate::versions::split(name)?;
+            let older = self.older.get(plain).into_iter().flatten().copied();
+            newest(plain).into_iter().chain(older).find(|definition| definition.version == Some(version))
+        })
     }
 
     pub fn defines(&self, name: &[u8]) -> bool {
-        self.by_name.contains_key(name)
+        self.find(name).is_some()
     }
 
     /// Whether a library would use the program's definition of this name.

@@ -6,7 +6,7 @@ use object::{LittleEndian as LE, elf};
 use platform::Target;
 
 use crate::machine::Machine;
-use crate::notes;
+use crate::{Compression, compression, notes};
 
 pub(crate) fn encoder(target: Target) -> Encoder<LE> {
     Encoder::new(LE, true, Machine::of(target).number)
@@ -136,11 +136,20 @@ impl Tables {
         self.sections.push(SectionHeader { sh_name, sh_offset: start, sh_size, ..header });
     }
 
-    pub fn add_debug_sections(&mut self, file: &mut Vec<u8>, sections: &[DebugSection<'_>]) {
+    pub fn add_debug_sections(
+        &mut self,
+        file: &mut Vec<u8>,
+        sections: &[DebugSection<'_>],
+        style: Option<Compression>,
+    ) {
         for DebugSection { name, bytes } in sections {
-            let (start, header) =
-                (file.len() as u64, SectionHeader { sh_addralign: 1, ..section_header(Section::Debug) });
-            file.extend_from_slice(bytes);
+            let packed = style.map(|style| style.compress(bytes)).filter(|packed| packed.len() < bytes.len());
+            let mut header = SectionHeader { sh_addralign: 1, ..section_header(Section::Debug) };
+            if packed.is_some() {
+                (header.sh_flags, header.sh_addralign) = (elf::SHF_COMPRESSED, compression::HEADER_ALIGN);
+            }
+            let start = align_file(file, header.sh_addralign as usize);
+            file.extend_from_slice(packed.as_ref().unwrap_or(bytes));
             self.add_section(&String::from_utf8_lossy(name), header, start, file);
         }
     }

@@ -59,6 +59,8 @@ pub struct Fixup {
 pub enum FixupValue {
     /// An address in the image, which moves with it.
     Rebase(u64),
+    /// What the function at this address in the image returns.
+    Resolve(u64),
     /// The address of the import with this index.
     Bind { import: u32, addend: i64 },
     /// The same for a call, once that happens. Until then it is the address that it holds, which moves with the image.
@@ -132,6 +134,9 @@ impl Linked<'_, '_> {
             });
         }
         let section = self.program.piece(self.program.piece_of(symbol)?).section;
+        if self.program.symbol(symbol).kind == SymbolKind::Indirect {
+            return Some(FixupValue::Resolve(self.value(symbol)));
+        }
         (!section.is_thread_local())
             .then(|| FixupValue::Rebase(self.value(symbol).wrapping_add_signed(addend)))
     }

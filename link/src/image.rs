@@ -9,7 +9,8 @@ use crate::live::Live;
 use crate::resolve::{Id, Program};
 use crate::synthetic::{FUNCTION_ENTRY, FUNCTION_TABLE_HEADER, GOT_ENTRY, Tables};
 use crate::{
-    Binding, DebugSection, Error, Fixup, Import, Layout, Loading, Options, Place, Section, Symbol, SymbolKind,
+    Binding, DebugSection, Error, Fixup, Import, Layout, Loading, Mapped, Options, Place, Section, Symbol,
+    SymbolKind,
 };
 
 /// What fills the gaps between functions on x86-64. On AArch64 zeros trap.
@@ -35,6 +36,8 @@ pub struct Image<'a> {
     pub fixups: Vec<Fixup>,
     /// The address of the table of the words that are bound lazily, if there are any.
     pub lazy_words: u64,
+    /// Empty unless the options ask for it.
+    pub map: Vec<Mapped<'a>>,
 }
 
 #[derive(Debug)]
@@ -105,6 +108,7 @@ impl<'a> Linked<'_, 'a> {
             exports: self.live.exports.iter().filter_map(|&id| self.placed(id)).collect(),
             fixups,
             lazy_words: self.placement.addresses[self.tables.lazy_words],
+            map: if options.map { self.map() } else { Vec::new() },
         })
     }
 
@@ -120,7 +124,7 @@ impl<'a> Linked<'_, 'a> {
         }
     }
 
-    fn address(&self, symbol: Id) -> u64 {
+    pub(crate) fn address(&self, symbol: Id) -> u64 {
         match self.program.symbol(symbol).place {
             Place::Piece { piece, offset } => {
                 self.placement.addresses[symbol.sibling(piece)].wrapping_add(offset)
@@ -177,12 +181,16 @@ impl<'a> Linked<'_, 'a> {
     }
 
     fn symbols(&self) -> Vec<ImageSymbol<'a>> {
+        self.named_symbols().filter_map(|id| self.placed(id)).collect()
+    }
+
+    pub(crate) fn named_symbols(&self) -> impl Iterator<Item = Id> {
         let listed = self.program.symbols().filter(|&(id, symbol)| {
             let is_label = symbol.kind == SymbolKind::Other && symbol.binding == Binding::Local;
             let is_named = !symbol.name.is_empty() && !symbol.name.starts_with(b".L");
             is_named && !is_label && self.live.has_symbol(self.program, id)
         });
-        listed.filter_map(|(id, _)| self.placed(id)).collect()
+        listed.map(|(id, _)| id)
     }
 
     fn placed(&self, id: Id) -> Option<ImageSymbol<'a>> {

@@ -14,6 +14,7 @@ mod image;
 mod layout;
 mod lazy;
 mod live;
+mod map;
 mod model;
 mod relocate;
 mod resolve;
@@ -29,11 +30,13 @@ pub use dynamic::{Dynamic, Fixup, FixupValue, Import, Loading};
 pub use frame_table::entry_rules;
 pub use image::{Image, ImageSymbol};
 pub use layout::{Access, Extent, Layout, Plan, Segment};
+pub use map::Mapped;
 pub use model::{
     ALL_CHECKS, Declaration, MAX_ALIGN, MAX_SIZE, Object, Piece, Place, Reloc, RelocKind, Section, Symbol,
     SymbolKind, TlsWord,
 };
-pub use symbols::{Binding, Claim, Error, Linkable, Member, Reader, load_members, quoted};
+pub use symbols::{Binding, Claim, Error, Id, Linkable, Member, Reader, Resolution, quoted, resolve};
+pub use symbols::{load_members, load_members_with};
 pub use unwind::{Unwinding, described_functions};
 
 /// These hold native objects, unless they say otherwise.
@@ -52,6 +55,8 @@ pub struct Options<'o> {
     pub header_size: u64,
     /// A shared library has none.
     pub entry: Option<&'o str>,
+    /// The names whose definitions stay, if there are any.
+    pub kept: &'o [String],
     /// Without this the image stands alone, at `base`.
     pub dynamic: Option<Dynamic<'o>>,
     /// An address at or below which the image must end.
@@ -59,6 +64,8 @@ pub struct Options<'o> {
     /// Whether the names of functions and variables are kept.
     pub symbols: bool,
     pub unwinding: Unwinding,
+    /// Whether the image lists its pieces.
+    pub map: bool,
 }
 
 /// Links `objects`, keeping only what the entry point, exports, constructors and retained pieces reach.
@@ -112,6 +119,11 @@ impl<'a> Marked<'a> {
     /// How many it has beside those, for calls that are bound lazily.
     pub fn lazy_count(&self) -> usize {
         self.live.lazy.list.len()
+    }
+
+    /// How many of the other fixups call a resolver.
+    pub fn resolved_count(&self) -> usize {
+        self.live.resolved_words
     }
 
     /// The image's unwind table will describe no more functions than this.

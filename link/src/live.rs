@@ -47,6 +47,7 @@ pub(crate) struct Live {
     preemptible: FxHashSet<Id>,
     /// How many words outside the global offset table the loader may have to fill.
     pub loaded_words: usize,
+    pub resolved_words: usize,
 }
 
 impl Live {
@@ -75,13 +76,16 @@ fn exports(program: &Program<'_>, dynamic: Dynamic<'_>) -> Vec<Id> {
 
 pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'_>) -> Result<Live, Error> {
     let exports = options.dynamic.map_or(Vec::new(), |dynamic| exports(program, dynamic));
-    let roots: Vec<Id> = entry.iter().chain(&exports).filter_map(|&id| program.piece_of(id)).collect();
+    let kept = options.kept.iter().filter_map(|name| program.globals.get(name.as_bytes()));
+    let roots: Vec<Id> =
+        entry.iter().chain(&exports).chain(kept).filter_map(|&id| program.piece_of(id)).collect();
     let is_preemptible =
         |&id: &Id| options.dynamic.is_some_and(|dynamic| (dynamic.preemptible)(program.symbol(id)));
     let live = Live {
         loading: options.dynamic.map_or(Loading::Fixed, |dynamic| dynamic.loading),
         preemptible: exports.iter().copied().filter(is_preemptible).collect(),
         loaded_words: 0,
+        resolved_words: 0,
         pieces: Table::for_pieces(&program.objects, false),
         is_position_independent: options.dynamic.is_some(),
         got: Numbered::default(),
@@ -158,8 +162,10 @@ impl Walk<'_, '_> {
             self.add_stub(definition);
         } else if self.live.is_position_independent {
             let is_word = matches!(reloc.kind, RelocKind::Abs64 | RelocKind::Loader(_));
+            let is_resolved = is_word && program.symbol(definition).kind == SymbolKind::Indirect;
+            self.live.resolved_words += usize::from(is_resolved);
             self.live.loaded_words +=
-                usize::from(is_word && (is_remote || self.live.loading != Loading::Fixed));
+                usize::from(is_resolved || is_word && (is_remote || self.live.loading != Loading::Fixed));
             if !self.can_move(from, reloc, definition) {
                 self.report(from, reference, "code that is not position-independent uses");
             }

@@ -30,6 +30,7 @@ pub struct Object<'a> {
     pub uses: Vec<(u32, &'a str)>,
     /// Those of [`ALL_CHECKS`] that its code is known to pass.
     pub passed_checks: u32,
+    pub wants_executable_stack: bool,
 }
 
 impl<'a> Object<'a> {

@@ -7,10 +7,6 @@ use crate::resolve::Id;
 use crate::synthetic::GOT_ENTRY;
 use crate::{Fixup, Piece, Reloc, RelocKind, TlsWord};
 
-/// x86-64 opcodes, which precede a field by two bytes.
-const MOV: u8 = 0x8b;
-const LEA: u8 = 0x8d;
-
 /// Why a value cannot be put into its field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Misfit {
@@ -18,17 +14,26 @@ pub(crate) enum Misfit {
     Alignment,
 }
 
-/// Whether the field needs a word in the global offset table. An x86-64 load from the table does not: it
-/// becomes a `lea` of the symbol itself, unless that is remote.
+/// Whether the field needs a word in the global offset table. An x86-64 load, call or jump through
+/// the table does not: it goes to the symbol itself, unless that is remote.
 pub(crate) fn needs_got(piece: &Piece<'_>, reloc: &Reloc, is_remote: bool) -> bool {
     match reloc.kind {
         RelocKind::GotRel32 | RelocKind::GotEntry64 | RelocKind::TlsGotRel32 => true,
         RelocKind::Aarch64(subject, _) => matches!(subject, Subject::GotEntry | Subject::TlsGotEntry),
-        RelocKind::GotLoad32 => {
-            is_remote
-                || !(reloc.addend == -4 && reloc.offset >= 2 && piece.bytes[reloc.offset as usize - 2] == MOV)
-        }
+        RelocKind::GotLoad32 => is_remote || direct_form(piece, reloc).is_none(),
         _ => false,
+    }
+}
+
+/// The two bytes before the field, as they are in the x86-64 instruction that needs no table.
+fn direct_form(piece: &Piece<'_>, reloc: &Reloc) -> Option<[u8; 2]> {
+    match *piece.bytes[..reloc.offset as usize].last_chunk().filter(|_| reloc.addend == -4)? {
+        // `mov` becomes `lea`.
+        [0x8b, operands] => Some([0x8d, operands]),
+        // `addr32 call`, and `nop; jmp`.
+        [0xff, 0x15] => Some([0x67, 0xe8]),
+        [0xff, 0x25] => Some([0x90, 0xe9]),
+        _ => None,
     }
 }
 
@@ -55,8 +60,10 @@ impl Linked<'_, '_> {
             } else if reloc.kind.is_branch() {
                 self.branch_target(symbol)
             } else {
-                if reloc.kind == RelocKind::GotLoad32 {
-                    bytes[at - 2] = LEA;
+                if reloc.kind == RelocKind::GotLoad32
+                    && let Some(direct) = direct_form(piece, reloc)
+                {
+                    bytes[at - 2..at].copy_from_slice(&direct);
                 }
                 self.value(symbol)
             };

@@ -23,9 +23,16 @@ pub(crate) const DESCRIBED_PIECES: usize = 2;
 /// The ranks of the bounds of a whole section. A bound goes before other pieces of its rank.
 const FIRST: u32 = 0;
 const LAST: u32 = u32::MAX;
+const AFTER_EARLY: u32 = Piece::EARLY_RANK + 1;
+const EARLY_START: &str = "__preinit_array_start";
 
-const BOUNDS: [(&str, Section, u32); 11] = [
-    ("__init_array_start", Section::InitArray, FIRST),
+const BOUNDS: [(&str, Section, u32); 16] = [
+    (EARLY_START, Section::InitArray, FIRST),
+    ("__preinit_array_end", Section::InitArray, AFTER_EARLY),
+    ("__rela_iplt_start", Section::ReadOnly, FIRST),
+    ("__rela_iplt_end", Section::ReadOnly, AFTER_EARLY),
+    ("__etext", Section::Text, LAST),
+    ("__end__", Section::Zero, LAST),
     ("__init_array_end", Section::InitArray, LAST),
     ("__fini_array_start", Section::FiniArray, FIRST),
     ("__fini_array_end", Section::FiniArray, LAST),
@@ -83,7 +90,10 @@ pub(crate) fn provide(program: &mut Program<'_>, options: &Options<'_>) -> Table
     for name in IMAGE_START {
         offer(program, name, start_of(start));
     }
-    for (name, section, rank) in BOUNDS {
+    // A libc that does not ask for the early constructors runs them with the others.
+    let first = if missing(program, EARLY_START.as_bytes()).is_some() { AFTER_EARLY } else { FIRST };
+    for (name, section, rank) in BOUNDS.into_iter().chain([("__init_array_start", Section::InitArray, first)])
+    {
         provide_bound(program, name.as_bytes(), section, rank, &mut provided);
     }
     group_named_sections(program, &mut provided);

@@ -73,6 +73,8 @@ pub fn write_executable(mut objects: Vec<Object<'_>>, options: &Options) -> Resu
         plan: &PLAN,
         header_size: HEADER_ROOM,
         entry: Some("_start"),
+        kept: &[],
+        map: false,
         dynamic: Some(Dynamic {
             loading: Loading::Anywhere,
             binds_lazily: false,

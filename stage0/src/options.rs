@@ -85,7 +85,7 @@ pub struct Linking {
     pub sysroot: Option<String>,
     /// `-no-pie`: an executable that uses the system's libc lies at a fixed address.
     pub fixed_address: bool,
-    /// `-pie` and `-static`. The libc decides both, so they are only refused where they do not hold.
+    /// `-pie` and `-static`. With the bundled libc the first is refused, and the second always holds.
     pub wants_pie: bool,
     pub wants_static: bool,
     pub no_start_files: bool,
@@ -102,7 +102,41 @@ pub struct Linking {
     pub no_undefined: bool,
     /// `-z nodelete`
     pub stays_loaded: bool,
+    /// As in GNU ld, an executable is static unless it is position-independent or a shared library is among the inputs.
+    pub follows_inputs: bool,
+    /// The linker's own `-nostdlib`: libraries are looked for only where the options say.
+    pub no_system_folders: bool,
+    /// The files of `--dynamic-list`, and the patterns of `--export-dynamic-symbol`.
+    pub dynamic_lists: Vec<String>,
+    pub listed_symbols: Vec<String>,
+    /// `--exclude-libs`: the names of archives, or `ALL`.
+    pub excluded_libraries: Vec<String>,
+    pub wraps: Vec<Wrap>,
+    /// Where the command line writes the map that the flags want.
+    pub map_path: Option<String>,
+    pub fatal_warnings: bool,
     pub flags: elf::Flags,
+}
+
+impl Linking {
+    /// Whether the flags change what a name means, which they can do only between objects.
+    pub(crate) fn rebinds_names(&self) -> bool {
+        !self.wraps.is_empty() || !self.flags.definitions.is_empty() || self.flags.allows_duplicates
+    }
+}
+
+/// `--wrap`: an object's reference to `name` means `wrapper`, and one to `real` means `name`.
+#[derive(Clone, Debug)]
+pub struct Wrap {
+    pub(crate) name: String,
+    pub(crate) wrapper: String,
+    pub(crate) real: String,
+}
+
+impl Wrap {
+    pub fn new(name: &str) -> Wrap {
+        Wrap { name: name.into(), wrapper: format!("__wrap_{name}"), real: format!("__real_{name}") }
+    }
 }
 
 /// How a library is linked. Each flag holds for the inputs behind it.
@@ -114,6 +148,8 @@ pub struct LinkMode {
     pub static_only: bool,
     /// Every member of an archive is linked.
     pub whole_archive: bool,
+    /// `-b binary`: a file's bytes become a variable.
+    pub is_binary: bool,
 }
 
 /// The choices that only the target `wasm32-wasip1` has.
@@ -216,6 +252,8 @@ pub enum Emit {
     SharedLibrary,
     Archive,
     Object,
+    /// `-r`: one object of all the inputs.
+    Relocatable,
     /// The C header of the library that a wasm module becomes.
     Header,
     Assembly,
@@ -294,6 +332,8 @@ impl Inspection {
 /// A parsed command line.
 #[derive(Clone, Debug, Default)]
 pub struct Command {
+    pub role: Role,
+    pub temporaries: Option<Temporaries>,
     pub options: Options,
     pub output: Option<String>,
     pub makefile: Makefile,
@@ -302,6 +342,23 @@ pub struct Command {
     /// The name that the question is about.
     pub query_name: String,
     pub run: Option<Run>,
+}
+
+/// The tool whose command line it is, and whose defaults hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Bootlift,
+    Cc,
+    As,
+    Ld,
+}
+
+/// Where `-save-temps` puts its files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Temporaries {
+    Here,
+    BesideOutput,
 }
 
 /// `bootlift run`. The program is the last of the inputs.
@@ -320,6 +377,12 @@ pub enum Query {
     Completions(Shell),
     Version,
     VersionNumber,
+    AssemblerVersion,
+    AssemblerHelp,
+    LinkerVersion,
+    LinkerHelp,
+    /// `--link-tools`, whose name is a folder.
+    LinkTools,
     Machine,
     /// One of gcc's `-print-` options.
     Print(Fact),
@@ -339,6 +402,9 @@ pub enum Fact {
     Multiarch,
     /// The folder for this variant of the target, of which there is only one.
     VariantDir,
+    Variants,
+    /// What stands for libgcc.
+    CompilerLibrary,
     File,
     Program,
 }
@@ -357,6 +423,11 @@ pub struct Makefile {
 
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The folder of a path, with its slash.
+pub(crate) fn folder(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
 }
 
 pub(crate) fn extension(path: &str) -> &str {

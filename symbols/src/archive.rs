@@ -57,6 +57,16 @@ pub fn load_members<'a: 'n, 'n, O: Linkable<'a>>(
     archives: &[Archive<'a, O>],
     others: impl IntoIterator<Item = (&'n [u8], Claim)>,
 ) -> Result<(), Error> {
+    load_members_with(objects, archives, others, |_| {})
+}
+
+/// The same, where `prepare` may change each member's symbols before they count.
+pub fn load_members_with<'a: 'n, 'n, O: Linkable<'a>>(
+    objects: &mut Vec<O>,
+    archives: &[Archive<'a, O>],
+    others: impl IntoIterator<Item = (&'n [u8], Claim)>,
+    prepare: impl Fn(&mut O),
+) -> Result<(), Error> {
     if archives.is_empty() {
         return Ok(());
     }
@@ -79,7 +89,8 @@ pub fn load_members<'a: 'n, 'n, O: Linkable<'a>>(
         {
             let archive = &archives[archive];
             let member = &archive.members[member as usize];
-            let object = (archive.read)(member.name.clone(), member.bytes)?;
+            let mut object = (archive.read)(member.name.clone(), member.bytes)?;
+            prepare(&mut object);
             object.claims().for_each(|(name, claim)| needs.add(name, claim));
             objects.push(object);
         }

@@ -12,7 +12,7 @@ mod resolve;
 #[cfg(test)]
 mod tests;
 
-pub use archive::{Archive, Input, Member, Reader, load_members};
+pub use archive::{Archive, Input, Member, Reader, load_members, load_members_with};
 pub use claim::{Binding, Claim, Linkable, Verdict};
 pub use error::{BadReferences, Error, UNDEFINED, duplicate, quoted};
 pub use resolve::{Id, Resolution, resolve};

@@ -12,6 +12,7 @@ pub enum Builtin {
     BaseFile,
     Date,
     Time,
+    Timestamp,
     Line,
     Counter,
     IncludeLevel,
@@ -36,6 +37,7 @@ pub const BUILTINS: &[(&str, Builtin)] = &[
     ("__BASE_FILE__", Builtin::BaseFile),
     ("__DATE__", Builtin::Date),
     ("__TIME__", Builtin::Time),
+    ("__TIMESTAMP__", Builtin::Timestamp),
     ("__LINE__", Builtin::Line),
     ("__COUNTER__", Builtin::Counter),
     ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
@@ -55,6 +57,15 @@ const STANDARD_ATTRIBUTES_VERSION: u32 = 202311;
 const FEATURES: &[&str] =
     &["c_alignas", "c_alignof", "c_atomic", "c_generic_selections", "c_static_assert", "c_thread_local"];
 
+/// The moment of `__DATE__` and `__TIME__`, as `asctime` writes it. A file's own date never reaches the output.
+fn timestamp(seconds: u64) -> String {
+    const DAYS_FROM_THE_EPOCH: [&str; 7] = ["Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"];
+    let ((date, time), weekday) =
+        (date_and_time(seconds), DAYS_FROM_THE_EPOCH[(seconds / (24 * 60 * 60) % 7) as usize]);
+    let (day, year) = date.trim_matches('"').rsplit_once(' ').unwrap_or_default();
+    format!("\"{weekday} {day} {} {year}\"", time.trim_matches('"'))
+}
+
 impl Preprocessor<'_> {
     /// Pushes the value of a built-in macro, and tells whether it was expanded.
     pub(super) fn builtin(&mut self, builtin: Builtin, name: Token) -> bool {
@@ -64,6 +75,7 @@ impl Preprocessor<'_> {
         let (kind, spelling) = match builtin {
             Builtin::Date => (Kind::String, moment().0),
             Builtin::Time => (Kind::String, moment().1),
+            Builtin::Timestamp => (Kind::String, timestamp(self.options.timestamp)),
             Builtin::File => (Kind::String, quote(&prefixes.apply(path()))),
             Builtin::FileName => (Kind::String, quote(path().rsplit('/').next().unwrap_or_default())),
             Builtin::BaseFile => (Kind::String, quote(&prefixes.apply(self.main_path()))),
@@ -85,7 +97,7 @@ impl Preprocessor<'_> {
                 (Kind::Number, answer.to_string())
             }
         };
-        if matches!(builtin, Builtin::Date | Builtin::Time) {
+        if matches!(builtin, Builtin::Date | Builtin::Time | Builtin::Timestamp) {
             self.lint(name.loc, "date-time", "this macro makes the output depend on the time of the build");
         }
         let token = self.make_token(kind, spelling.as_bytes(), name.loc);

@@ -148,6 +148,7 @@ impl Preprocessor<'_> {
             self.diagnostics.note(old.loc, "the previous definition");
         }
         self.macros.set(name.name, Some(definition));
+        self.record_macro(name);
     }
 
     fn definition(&mut self, name: Token, parameters: &mut Span) -> Parsed<Macro> {

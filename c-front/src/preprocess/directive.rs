@@ -76,6 +76,7 @@ impl Preprocessor<'_> {
             b"undef" => {
                 if let Some(name) = self.macro_name() {
                     self.macros.set(name.name, None);
+                    self.record_macro(name);
                 }
             }
             b"include" | b"include_next" => return self.include(name),

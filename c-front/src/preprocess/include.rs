@@ -9,7 +9,7 @@ use std::io::ErrorKind;
 use rustc_hash::FxHashMap;
 
 use super::print::Event;
-use super::{Options, Preprocessor, lexer, predefined};
+use super::{Options, Preprocessor, lexer, prologue};
 use crate::source::{FileId, Loc, Sources, Text};
 use crate::token::{Flags, Kind, Name, Token};
 
@@ -148,7 +148,8 @@ impl Preprocessor<'_> {
         self.enter_text(path, text);
         self.includes.outer.clear();
         if !self.options.preprocessed {
-            self.enter_text(COMMAND_LINE, predefined::prologue(self.options).into_bytes().into());
+            self.enter_text(COMMAND_LINE, prologue::text(self.options).into_bytes().into());
+            self.read_macro_files();
         }
     }
 
@@ -238,7 +239,21 @@ impl Preprocessor<'_> {
         let name = self.header_name_on_line().map(|(name, _)| name);
         self.finish_line();
         let Some(name) = name else { return };
-        let Some(found) = self.require(&name, self.is_word(directive, "include_next")) else { return };
+        let next = self.is_word(directive, "include_next");
+        if self.options.shows_includes {
+            let (open, close) = if name.angled { ('<', '>') } else { ('"', '"') };
+            self.record(|this| {
+                Event::Directive(
+                    directive.loc,
+                    format!("{} {open}{}{close}", this.names.text(directive.name), name.text).into(),
+                )
+            });
+        }
+        if self.options.lists_missing_headers && self.find(&name, next).is_none() {
+            let system = name.angled || self.input.system;
+            return self.includes.dependencies.push(Dependency { path: name.text, system });
+        }
+        let Some(found) = self.require(&name, next) else { return };
         if self.would_be_empty(found.file) {
             return;
         }

@@ -18,9 +18,10 @@ mod pedantic;
 mod pragma;
 mod predefined;
 mod print;
+mod prologue;
 
 pub use include::Dependency;
-pub use options::{Define, Features, Files, Options, PrefixMap, Standard};
+pub use options::{Define, Features, Files, Options, PrefixMap, ShownMacros, Standard};
 pub(crate) use pedantic::Since;
 pub(crate) use pragma::check_target;
 
@@ -153,6 +154,9 @@ impl<'a> Preprocessor<'a> {
                 }
                 self.macros.set_active(token.name, false);
                 continue;
+            }
+            if self.events.is_some() {
+                self.record_comments();
             }
             let token = self.lex(true);
             match token.kind {

@@ -79,6 +79,17 @@ pub enum Define {
     Unset(String),
 }
 
+/// What preprocessed text keeps of `#define` and `#undef`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ShownMacros {
+    #[default]
+    Nothing,
+    /// `-dN`
+    Names,
+    /// `-dD`
+    Definitions,
+}
+
 /// Replacements for the starts of paths that are written into the output.
 #[derive(Clone, Debug, Default)]
 pub struct PrefixMap(pub Vec<(String, String)>);
@@ -107,6 +118,17 @@ pub struct Options {
     pub defines: Vec<Define>,
     /// `-include`
     pub forced_includes: Vec<String>,
+    /// `-imacros`
+    pub macro_files: Vec<String>,
+    /// `-undef`
+    pub only_standard_macros: bool,
+    /// `-MG`: a header that is not found is a dependency, and no error.
+    pub lists_missing_headers: bool,
+    pub shown_macros: ShownMacros,
+    /// `-dI`
+    pub shows_includes: bool,
+    /// `-C`
+    pub shows_comments: bool,
     /// The input has been preprocessed already, so nothing is predefined.
     pub preprocessed: bool,
     /// The input is assembly, in which much is allowed that C refuses, and `$` starts no name.
@@ -135,6 +157,12 @@ impl Default for Options {
             system_dirs: Vec::new(),
             defines: Vec::new(),
             forced_includes: Vec::new(),
+            macro_files: Vec::new(),
+            only_standard_macros: false,
+            lists_missing_headers: false,
+            shown_macros: ShownMacros::Nothing,
+            shows_includes: false,
+            shows_comments: false,
             preprocessed: false,
             assembly: false,
             timestamp: 0,

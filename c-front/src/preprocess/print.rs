@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use super::define::{Form, Macro, Span};
-use super::{Preprocessor, lexer};
+use super::include::COMMAND_LINE;
+use super::{Preprocessor, ShownMacros, lexer};
 use crate::source::{Loc, Sources};
 use crate::token::{Flags, Kind, Name, Token};
 
@@ -16,6 +17,9 @@ pub enum Event {
     Leave(Loc),
     Renumber(Loc),
     Pragma(Loc, String),
+    /// Any other that is passed on, without its `#`.
+    Directive(Loc, Vec<u8>),
+    Comment(Loc, Vec<u8>),
 }
 
 /// A string literal with this text.
@@ -57,7 +61,7 @@ impl Printer {
                 self.out,
                 "# {} {}{flag}{}",
                 at.line,
-                quote(&marked_path(at.path)),
+                quote(marked_path(at.path)),
                 if at.system { " 3" } else { "" }
             );
             self.line = at.line;
@@ -83,11 +87,28 @@ impl Printer {
             Event::Enter(loc) => self.marker(sources, loc, " 1"),
             Event::Leave(loc) => self.marker(sources, loc, " 2"),
             Event::Renumber(loc) => self.marker(sources, loc, ""),
-            Event::Pragma(loc, text) => {
-                self.move_to(sources, loc);
-                let _ = writeln!(self.out, "#pragma {text}");
-                self.line = self.line.wrapping_add(1);
-            }
+            Event::Pragma(loc, text) => self.directive(sources, loc, format!("pragma {text}").as_bytes()),
+            Event::Directive(loc, text) => self.directive(sources, loc, &text),
+            Event::Comment(loc, text) => self.comment(sources, loc, &text),
+        }
+    }
+
+    fn directive(&mut self, sources: &Sources, loc: Loc, text: &[u8]) {
+        self.move_to(sources, loc);
+        self.out.extend([b"#", text, b"\n"].concat());
+        self.line = self.line.wrapping_add(1);
+    }
+
+    fn comment(&mut self, sources: &Sources, loc: Loc, text: &[u8]) {
+        let is_on_this_line =
+            self.last_token.is_some() && sources.position(loc).is_some_and(|at| at.line <= self.line);
+        let spaces = if is_on_this_line { 1 } else { self.move_to(sources, loc) };
+        self.out.resize(self.out.len() + spaces, b' ');
+        self.out.extend_from_slice(text);
+        self.line = self.line.wrapping_add(memchr::memchr_iter(b'\n', text).count() as u32);
+        self.last_token = Some(self.out.len() - 1);
+        if !text.starts_with(b"/*") {
+            self.end_line();
         }
     }
 
@@ -119,6 +140,43 @@ impl Preprocessor<'_> {
             events.push(event(self));
             self.events = Some(events);
         }
+    }
+
+    /// After a `#define` or an `#undef` of `name`.
+    pub(super) fn record_macro(&mut self, name: Token) {
+        let shown = self.options.shown_macros;
+        if shown != ShownMacros::Nothing {
+            self.record(|this| {
+                let text = match this.macros.get(name.name) {
+                    None => [b"undef ", this.names.bytes(name.name)].concat(),
+                    Some(_) if shown == ShownMacros::Names => {
+                        [b"define ", this.names.bytes(name.name)].concat()
+                    }
+                    Some(definition) => this.definition_text(name.name, definition),
+                };
+                Event::Directive(name.loc, text)
+            });
+        }
+    }
+
+    /// Those between here and the file's next token.
+    #[inline(never)]
+    pub(super) fn record_comments(&mut self) {
+        if !self.options.shows_comments || self.sources.file(self.input.file).path == COMMAND_LINE {
+            return;
+        }
+        // Entering a file has moved past what comes before its first token.
+        let is_first = self.input.loc(self.input.position) == self.input.first_token;
+        let mut position = if is_first && !self.text().starts_with(b"#!") { 0 } else { self.input.position };
+        let end = lexer::skip_blank(self.text(), self.input.position, true).0;
+        while let Some(start) =
+            memchr::memchr(b'/', &self.text()[position..end]).map(|length| position + length)
+        {
+            position = lexer::comment_end(self.text(), start).unwrap_or(end);
+            self.record(|this| Event::Comment(this.input.loc(start), this.text()[start..position].to_vec()));
+        }
+        // At the end of the file this is asked again.
+        self.input.first_token = if end == self.text().len() { Loc::NONE } else { self.input.first_token };
     }
 
     /// Preprocesses the whole input to text.
@@ -155,17 +213,22 @@ impl Preprocessor<'_> {
         self.print(false);
         let mut out = Vec::new();
         for name in (0..self.names.count() as u32).map(Name) {
-            let Some(definition) = self.macros.get(name) else { continue };
-            let parameters = match definition.form {
-                Form::Builtin(_) => continue,
-                Form::Object => String::new(),
-                Form::Function { variadic } => self.parameter_list(definition, variadic),
-            };
-            let _ = write!(out, "#define {}{parameters} ", self.names.text(name));
-            self.print_body(definition, definition.body, &mut out);
-            out.push(b'\n');
+            if let Some(definition) = self.macros.get(name).filter(|it| !matches!(it.form, Form::Builtin(_)))
+            {
+                out.extend([b"#", &*self.definition_text(name, definition), b"\n"].concat());
+            }
         }
         out
+    }
+
+    fn definition_text(&self, name: Name, definition: &Macro) -> Vec<u8> {
+        let parameters = match definition.form {
+            Form::Function { variadic } => self.parameter_list(definition, variadic),
+            _ => String::new(),
+        };
+        let mut text = format!("define {}{parameters} ", self.names.text(name)).into_bytes();
+        self.print_body(definition, definition.body, &mut text);
+        text
     }
 
     fn parameter_list(&self, definition: &Macro, variadic: bool) -> String {
@@ -207,10 +270,7 @@ impl Preprocessor<'_> {
     }
 }
 
-/// `<folder>/name` exists only in memory. Tools such as ccache know that of a path that is wholly in brackets.
-fn marked_path(path: &str) -> std::borrow::Cow<'_, str> {
-    match path.split_once(">/") {
-        Some((folder, name)) if folder.starts_with('<') => format!("{folder}/{name}>").into(),
-        _ => path.into(),
-    }
+/// `<folder>/name` exists only in memory. Tools that read the markers know only gcc's name for such text.
+fn marked_path(path: &str) -> &str {
+    if path.starts_with('<') && path.contains(">/") { "<built-in>" } else { path }
 }

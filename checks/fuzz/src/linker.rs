@@ -131,7 +131,7 @@ impl<'a> Inputs<'a> {
             stays_loaded: false,
             flags: &elf::Flags { binds_lazily: has_bit(choice, 7), ..elf::Flags::default() },
         };
-        let output = elf::write_dynamic(self.objects, &options)?;
+        let output = elf::write_dynamic(self.objects, &options)?.bytes;
         if loading == Loading::Library {
             let read_back = SharedLibraries::default().add("output", &output, "output", false, target);
             read_back.expect("a library that we wrote can be linked");

@@ -1,14 +1,15 @@
 //! The loader's tables, which lie behind the headers, and the headers that lead to them.
 
-use link::{Access, Extent, Fixup, FixupValue, Image, Loading, Marked, Section, SymbolKind, TlsWord};
+use link::{Extent, Fixup, FixupValue, Image, Loading, Marked, Section, SymbolKind, TlsWord};
 use object::elf;
 use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, Sym};
 
+use super::DynamicOptions;
 use super::stand_ins::{REAL_SUFFIX, StandIns};
 use super::symbols::Symbols;
-use super::{DynamicOptions, PLAN};
 use crate::executable::{
-    add_image_sections, note_count, placed_entry, program_header, program_headers, write_headers,
+    Linked, RELOCATED_PLAN, add_image_sections, note_count, placed_entry, program_header, program_headers,
+    protect, write_headers,
 };
 use crate::machine::Machine;
 use crate::tables::{Tables, encoder, symbol_entry};
@@ -73,12 +74,14 @@ impl<'t> LoaderTables<'t> {
         for (tag, text) in [(elf::DT_SONAME, options.soname), (path_tag, run_path.as_deref())] {
             named.extend(text.map(|text| (tag, symbols.strings.add(text.as_bytes()).into())));
         }
-        let interpreter = match options.is_library() {
-            true => Vec::new(),
-            false => {
+        let interpreter = match options.has_interpreter() {
+            false => Vec::new(),
+            true => {
                 [options.interpreter.unwrap_or(Machine::of(options.target).interpreter), "\0"].concat().into()
             }
         };
+        let late_count =
+            marked.lazy_count() + if marked.lazy_count() > 0 { marked.resolved_count() } else { 0 };
         let sizes = [
             (1 + symbols.entries.len() as u64) * encoder.sym_size(),
             symbols.strings.0.len() as u64,
@@ -89,7 +92,7 @@ impl<'t> LoaderTables<'t> {
             symbols.defined_versions.bytes.len() as u64,
             symbols.needed_versions.bytes.len() as u64,
             (marked.fixup_count() + stand_ins.copies().len()) as u64 * encoder.rel_size(true),
-            marked.lazy_count() as u64 * encoder.rel_size(true),
+            late_count as u64 * encoder.rel_size(true),
             unwind::index_size(marked.described_count()),
         ];
         let mut end = encoder.file_header_size()
@@ -113,11 +116,13 @@ impl<'t> LoaderTables<'t> {
         self.extents[table as usize]
     }
 
-    pub fn write(mut self, mut image: Image<'_>) -> Vec<u8> {
+    pub fn write(mut self, mut image: Image<'_>, stack: ProgramHeader) -> Linked {
         let (target, encoder) = (self.options.target, encoder(self.options.target));
         let mut file = std::mem::take(&mut image.bytes);
-        let relocations = self.relocations(&image);
-        let [encoded, lazy] = [&relocations, &self.lazy_relocations(&image)].map(|entries| {
+        let (mut relocations, mut late) = (self.relocations(&image), self.lazy_relocations(&image));
+        // A resolver may use anything else, calls that are bound lazily included.
+        if late.is_empty() { &mut relocations } else { &mut late }.extend(self.resolutions(&image));
+        let [encoded, lazy] = [&relocations, &late].map(|entries| {
             let mut bytes = Vec::new();
             entries.iter().for_each(|entry| encoder.relocation(&mut bytes, true, entry));
             bytes
@@ -136,7 +141,7 @@ impl<'t> LoaderTables<'t> {
 
         let mut tables = Tables::new(target);
         self.add_sections(&mut tables);
-        let sections = add_image_sections(&mut tables, &image.layout, &PLAN, STRINGS_SECTION);
+        let sections = add_image_sections(&mut tables, &image.layout, &RELOCATED_PLAN, STRINGS_SECTION);
         let mut put = |extent: Extent, bytes: &[u8]| {
             file[extent.offset as usize..][..bytes.len()].copy_from_slice(bytes)
         };
@@ -157,15 +162,21 @@ impl<'t> LoaderTables<'t> {
         self.extents.iter().zip(contents).for_each(|(&extent, bytes)| put(extent, bytes));
 
         if self.options.symbols {
-            crate::executable::add_image_symbols(&mut tables, &mut file, &image, &sections);
+            crate::executable::add_image_symbols(
+                &mut tables,
+                &mut file,
+                &image,
+                &sections,
+                self.options.flags,
+            );
         }
         let layout = tables.finish(&mut file);
         let e_type = if self.options.loading == Loading::Fixed { elf::ET_EXEC } else { elf::ET_DYN };
         let header = FileHeader { e_type, e_entry: image.entry, ..FileHeader::default() };
-        let id_note = image.layout.section(Section::BuildId);
-        write_headers(&mut file, target, header, layout, &self.program_headers(image));
+        let (id_note, map) = (image.layout.section(Section::BuildId), crate::map::text(&image));
+        write_headers(&mut file, target, header, layout, &self.program_headers(image, stack));
         self.options.flags.build_id.iter().for_each(|id| id.fill(&mut file, id_note));
-        file
+        Linked { bytes: file, map }
     }
 
     fn add_sections(&self, tables: &mut Tables) {
@@ -225,7 +236,7 @@ impl<'t> LoaderTables<'t> {
         for fixup in &image.fixups {
             let (r_type, r_sym, r_addend) = match fixup.value {
                 FixupValue::Rebase(_) if self.options.loading == Loading::Fixed => continue,
-                FixupValue::Lazy { .. } => continue,
+                FixupValue::Lazy { .. } | FixupValue::Resolve(_) => continue,
                 FixupValue::Rebase(address) => (types.relative, 0, address as i64),
                 FixupValue::Bind { import, addend } => {
                     let is_in_table = (got.address..got.address + got.size).contains(&fixup.address);
@@ -264,6 +275,14 @@ impl<'t> LoaderTables<'t> {
         }
         entries.sort_by_key(|entry| (entry.r_type != types.relative, entry.r_sym));
         entries
+    }
+
+    fn resolutions(&self, image: &Image<'_>) -> impl Iterator<Item = Rel> {
+        let r_type = Machine::of(self.options.target).loader.resolved;
+        image.fixups.iter().filter_map(move |fixup| {
+            let FixupValue::Resolve(resolver) = fixup.value else { return None };
+            Some(Rel { r_offset: fixup.address, r_sym: 0, r_type, r_addend: resolver as i64 })
+        })
     }
 
     /// In the order of their stubs.
@@ -321,7 +340,8 @@ impl<'t> LoaderTables<'t> {
         let flag = |holds: bool, flag: u64| if holds { flag } else { 0 };
         let static_tls = flag(options.is_library() && count(types.thread_offset) > 0, elf::DF_STATIC_TLS.0);
         let more_flags = flag(options.loading == Loading::Anywhere, elf::DF_1_PIE.0)
-            | flag(options.stays_loaded, elf::DF_1_NODELETE.0);
+            | flag(options.stays_loaded, elf::DF_1_NODELETE.0)
+            | options.flags.loader_requests;
         let (now, origin) = (!options.flags.binds_lazily, options.flags.needs_origin);
         entries.push((
             elf::DT_FLAGS,
@@ -343,14 +363,9 @@ impl<'t> LoaderTables<'t> {
         bytes
     }
 
-    fn program_headers(&self, mut image: Image<'_>) -> Vec<ProgramHeader> {
+    fn program_headers(&self, mut image: Image<'_>, stack: ProgramHeader) -> Vec<ProgramHeader> {
         let encoder = encoder(self.options.target);
-        // The loader protects only whole pages, so the segment takes the rest of its last one.
-        let relocated = image.layout.segments.iter_mut().find(|segment| segment.access == Access::Relocate);
-        let relocated = &mut relocated.expect("it holds the dynamic section").extent;
-        relocated.size =
-            (relocated.address + relocated.size).next_multiple_of(relocated.align) - relocated.address;
-        let relocated = Extent { align: 1, ..*relocated };
+        let protection = protect(&mut image.layout, self.options.flags);
 
         // The loader aligns the whole image as its most aligned segment asks. Only the first segment's offset
         // and address agree in all their bits, so that one asks for every section.
@@ -359,7 +374,7 @@ impl<'t> LoaderTables<'t> {
             first.align = image.layout.sections.iter().fold(first.align, |most, (_, it)| most.max(it.align));
         }
 
-        let mut headers = program_headers(&image.layout);
+        let mut headers = program_headers(&image.layout, stack);
         headers.extend([
             program_header(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, image.layout.section(Section::Dynamic)),
             program_header(elf::PT_GNU_EH_FRAME, elf::PF_R, self.extent(Table::UnwindIndex)),
@@ -368,10 +383,8 @@ impl<'t> LoaderTables<'t> {
         headers.extend(
             (properties.size > 0).then(|| program_header(elf::PT_GNU_PROPERTY, elf::PF_R, properties)),
         );
-        if !self.options.flags.stays_writable {
-            headers.push(program_header(elf::PT_GNU_RELRO, elf::PF_R, relocated));
-        }
-        if !self.options.is_library() {
+        headers.extend(protection);
+        if self.options.has_interpreter() {
             let (offset, size) =
                 (encoder.file_header_size(), (headers.len() as u64 + 2) * encoder.program_header_size());
             let own =

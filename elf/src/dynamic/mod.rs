@@ -10,34 +10,21 @@ mod symbols;
 mod thread_local;
 
 use link::{
-    Access, Binding, Dynamic, Error, Loading, Object, Piece, Place, Plan, Section, Symbol, SymbolKind,
-    Unwinding, quoted,
+    Binding, Dynamic, Error, Loading, Object, Piece, Place, Section, Symbol, SymbolKind, Unwinding, quoted,
 };
 use platform::Target;
 use rustc_hash::FxHashSet;
 
-use crate::executable::BASE;
-use crate::machine::Machine;
+use crate::executable::{ENTRY, Linked, RELOCATED_PLAN, is_referred_to, stack_header};
+use crate::indirect::{self, Caller};
 use crate::script::{Scope, VersionScript};
 use crate::shared::SharedLibraries;
 use crate::tables::encoder;
+use crate::versions::{self, Defaults};
 use crate::{Flags, notes};
 use file::LoaderTables;
 use stand_ins::{REAL_SUFFIX, StandIns};
 use symbols::Symbols;
-
-const PLAN: Plan = {
-    use Section::*;
-    Plan {
-        segments: &[
-            (Access::Read, &[Properties, BuildId, Note, ReadOnly, Unwind]),
-            (Access::Execute, &[Text]),
-            (Access::Relocate, &[TlsData, TlsZero, Relocated, InitArray, FiniArray, Dynamic, Got]),
-            (Access::Write, &[Data, TlsDescriptors, Zero]),
-        ],
-        pads_file: false,
-    }
-};
 
 /// Which of a shared library's exports its own code uses, whatever another file defines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,7 +63,10 @@ pub struct DynamicOptions<'o> {
 impl DynamicOptions<'_> {
     /// Whether a definition of this name is exported, unless it is hidden.
     pub fn exports(&self, name: &[u8]) -> bool {
-        let is_wanted = self.is_library() || self.exports_all || self.libraries.mention(name);
+        let is_wanted = self.is_library()
+            || self.exports_all
+            || self.libraries.mention(name)
+            || self.versions.lists(name);
         is_wanted && self.versions.scope(name) != Scope::Local
     }
 
@@ -88,17 +78,32 @@ impl DynamicOptions<'_> {
         self.is_library()
             && !export.protected
             && match self.symbolic {
+                _ if self.versions.lists(export.name) => true,
                 Symbolic::None => true,
                 Symbolic::Functions => export.kind != SymbolKind::Function,
                 Symbolic::All => false,
             }
     }
+
+    /// The index of the version that a definition's own name gives it, if the script has that version.
+    fn own_version(&self, name: &[u8], defaults: &Defaults<'_>) -> Option<usize> {
+        self.versions.index_of(given_version(name, defaults)?)
+    }
+
+    fn has_interpreter(&self) -> bool {
+        !self.is_library() && !self.flags.has_no_interpreter
+    }
 }
 
 /// Links `objects` into a shared library, or into an executable that starts at `_start`.
-pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> Result<Vec<u8>, Error> {
-    let DynamicOptions { target, libraries, loading, .. } = *options;
-    let (defined, hidden) = survey(&objects)?;
+pub fn write_dynamic<'a>(
+    mut objects: Vec<Object<'a>>,
+    options: &DynamicOptions<'a>,
+) -> Result<Linked, Error> {
+    let DynamicOptions { target, libraries, loading, flags, .. } = *options;
+    let defaults = versions::settle(&mut objects);
+    flags.apply(&mut objects)?;
+    let (defined, hidden) = survey(&objects, &defaults, options)?;
     let is_imported =
         |name: &[u8]| libraries.defines(name) && !defined.contains(name) && !hidden.contains(name);
     check_imports(&objects, libraries, is_imported)?;
@@ -108,14 +113,17 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
     };
     let mut objects = objects;
     for object in &mut objects {
+        indirect::make_plain(object, Caller::Loader);
         thread_local::defer_to_loader(object, options.is_library(), is_imported)?;
     }
-    options.flags.apply(&mut objects);
-    crate::init::add_to_tables(&mut objects)?;
+    let is_called =
+        |objects: &[Object<'_>], name: &str| flags.has_no_interpreter && is_referred_to(objects, name);
+    crate::init::add_to_tables(&mut objects, &flags.hooks, is_called)?;
+    let stack = stack_header(flags, &objects);
     let passed_checks = objects.iter().fold(link::ALL_CHECKS, |checks, object| checks & object.passed_checks);
-    objects.extend([stand_ins.object(target), fixed_parts(options, passed_checks)]);
+    objects.extend([stand_ins.object(target), fixed_parts(options, passed_checks | flags.claimed_checks)]);
 
-    let takes_any = options.is_library() && !options.no_undefined;
+    let takes_any = options.is_library() && !options.no_undefined || flags.allows_undefined;
     let imports = |name: &[u8], is_weak: bool| {
         let is_found = match name.strip_suffix(REAL_SUFFIX) {
             Some(real) => stand_ins.contains(real),
@@ -126,16 +134,22 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
     };
     let exports = |symbol: &Symbol<'_>| {
         let is_visible = !symbol.hidden && !hidden.contains(symbol.name);
-        stand_ins.contains(symbol.name) || is_visible && options.exports(symbol.name)
+        let is_wanted = match given_version(symbol.name, &defaults) {
+            Some(_) if options.own_version(symbol.name, &defaults).is_some() => true,
+            _ => options.exports(symbol.name) && versions::split(symbol.name).is_none(),
+        };
+        stand_ins.contains(symbol.name) || is_visible && is_wanted
     };
     let preemptible = |export: &Symbol<'_>| options.is_preemptible(export);
     let mut link_options = link::Options {
         target,
-        base: if loading == Loading::Fixed { BASE } else { 0 },
-        page_size: Machine::of(target).page_size,
-        plan: &options.flags.plan(PLAN),
+        base: if loading == Loading::Fixed { flags.base(target)? } else { 0 },
+        page_size: flags.page_size(target),
+        plan: &flags.plan(RELOCATED_PLAN),
         header_size: 0,
-        entry: (!options.is_library()).then_some("_start"),
+        entry: flags.entry.as_deref().or((!options.is_library()).then_some(ENTRY)),
+        kept: &flags.kept,
+        map: flags.wants_map,
         dynamic: Some(Dynamic {
             loading,
             binds_lazily: options.flags.binds_lazily,
@@ -148,23 +162,36 @@ pub fn write_dynamic(objects: Vec<Object<'_>>, options: &DynamicOptions<'_>) -> 
         unwinding: Unwinding::Program,
     };
     let marked = link::mark(objects, &link_options)?;
-    let symbols = Symbols::new(&marked.imports(), &marked.exports(), &stand_ins, options, encoder(target));
+    let symbols =
+        Symbols::new(&marked.imports(), &marked.exports(), &stand_ins, &defaults, options, encoder(target));
     let tables = LoaderTables::plan(symbols, &marked, &stand_ins, options, link_options.base);
     link_options.header_size = tables.size();
-    Ok(tables.write(marked.finish(&link_options)?))
+    Ok(tables.write(marked.finish(&link_options)?, stack))
 }
 
 type Names<'a> = FxHashSet<&'a [u8]>;
 
+fn given_version<'n>(name: &'n [u8], defaults: &Defaults<'n>) -> Option<&'n [u8]> {
+    versions::split(name).map(|(_, version)| version).or_else(|| defaults.get(name).copied())
+}
+
 /// The names that the objects define, and those that any of them calls hidden.
-fn survey<'a>(objects: &[Object<'a>]) -> Result<(Names<'a>, Names<'a>), Error> {
+fn survey<'a>(
+    objects: &[Object<'a>],
+    defaults: &Defaults<'a>,
+    options: &DynamicOptions<'_>,
+) -> Result<(Names<'a>, Names<'a>), Error> {
     let (mut defined, mut hidden) = (Names::default(), Names::default());
     for object in objects {
         for symbol in object.globals() {
-            if symbol.is_defined() && symbol.name.contains(&b'@') {
-                let (file, name) = (&object.name, quoted(symbol.name));
+            if symbol.is_defined()
+                && options.is_library()
+                && let Some(version) = given_version(symbol.name, defaults)
+                && options.versions.index_of(version).is_none()
+            {
+                let (file, name, version) = (&object.name, quoted(symbol.name), quoted(version));
                 return Err(Error::new(format!(
-                    "{file}: {name} has its version from .symver, which is not supported"
+                    "{file}: {name} has the version {version}, which no version script defines"
                 )));
             }
             defined.extend(symbol.is_defined().then_some(symbol.name));

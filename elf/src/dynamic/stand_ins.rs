@@ -53,8 +53,9 @@ impl<'a> StandIns<'a> {
                     if !symbol.is_defined()
                         && !found.contains(symbol.name)
                         && let Some(real) = libraries.find(symbol.name).filter(|_| is_imported(symbol.name))
+                        && real.name == symbol.name
                     {
-                        found.add(real, libraries, &is_imported);
+                        found.add(&real, libraries, &is_imported);
                     }
                 }
             }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::DynamicOptions;
 use super::stand_ins::{REAL_SUFFIX, StandIns};
 use crate::script::Scope;
+use crate::versions::{Defaults, plain_name, split};
 
 const SYMBOLS_PER_BUCKET: u32 = 4;
 const SYMBOLS_PER_BLOOM_WORD: u32 = 8;
@@ -60,12 +61,13 @@ impl<'a> Symbols<'a> {
         imports: &[Import<'a>],
         exports: &[Symbol<'a>],
         stand_ins: &StandIns<'_>,
+        defaults: &Defaults<'_>,
         options: &DynamicOptions<'_>,
         encoder: Encoder<LE>,
     ) -> Symbols<'a> {
         let bucket_count = exports.len() as u32 / SYMBOLS_PER_BUCKET + 1;
         let mut hashed: Vec<(u32, usize)> =
-            exports.iter().map(|export| elf::gnu_hash(export.name)).zip(0..).collect();
+            exports.iter().map(|export| elf::gnu_hash(plain_name(export.name))).zip(0..).collect();
         hashed.sort_by_key(|&(hash, _)| hash % bucket_count);
 
         let mut indices: FxHashMap<_, _> = exports.iter().map(|export| (export.name, 0)).collect();
@@ -78,7 +80,7 @@ impl<'a> Symbols<'a> {
         let mut strings = Strings(vec![0]);
         let entries: Vec<_> = foreign
             .chain(hashed.iter().map(|&(_, index)| (exports[index], Some(index))))
-            .map(|(symbol, export)| Entry { symbol, name: strings.add(symbol.name), export })
+            .map(|(symbol, export)| Entry { symbol, name: strings.add(plain_name(symbol.name)), export })
             .collect();
         indices.extend(entries.iter().map(|entry| entry.symbol.name).zip(1..));
 
@@ -95,7 +97,8 @@ impl<'a> Symbols<'a> {
         let mut sysv_hash_table = Vec::new();
         if options.flags.has_sysv_hash {
             let count = 1 + entries.len() as u32;
-            let hash = |index: u32| Some(elf::hash(entries[index.checked_sub(1)? as usize].symbol.name));
+            let hash =
+                |index: u32| Some(elf::hash(plain_name(entries[index.checked_sub(1)? as usize].symbol.name)));
             encoder.hash_table(&mut sysv_hash_table, count / SYMBOLS_PER_BUCKET + 1, count, hash);
         }
 
@@ -112,7 +115,7 @@ impl<'a> Symbols<'a> {
             needed_versions,
         };
         symbols.define_versions(options, encoder);
-        symbols.assign_versions(stand_ins, options, encoder);
+        symbols.assign_versions(stand_ins, defaults, options, encoder);
         symbols
     }
 
@@ -149,6 +152,7 @@ impl<'a> Symbols<'a> {
     fn assign_versions(
         &mut self,
         stand_ins: &StandIns<'_>,
+        defaults: &Defaults<'_>,
         options: &DynamicOptions<'_>,
         encoder: Encoder<LE>,
     ) {
@@ -159,8 +163,10 @@ impl<'a> Symbols<'a> {
         self.version_indices.extend(elf::VER_NDX_LOCAL.0.to_le_bytes());
         for entry in &self.entries {
             let index = if !is_foreign(entry) {
-                match options.versions.scope(entry.symbol.name) {
-                    Scope::Global(Some(version)) => version as u16 + 2,
+                let name = entry.symbol.name;
+                let hidden = if split(name).is_some() { elf::VERSYM_HIDDEN.0 } else { 0 };
+                match (options.own_version(name, defaults), options.versions.scope(name)) {
+                    (Some(version), _) | (_, Scope::Global(Some(version))) => (version as u16 + 2) | hidden,
                     _ => elf::VER_NDX_GLOBAL.0,
                 }
             } else if let Some(definition) = libraries.find(entry.symbol.name)

@@ -60,21 +60,16 @@ fn a_field_that_overflows_and_an_image_that_is_too_large_are_refused() {
 #[test]
 fn unsupported_inputs_are_refused_by_name() {
     let folder = Folder::new();
-    folder.compile(
-        "a",
-        "static void *pick(void) { return 0; } __attribute__((ifunc(\"pick\"))) int main(void);",
-    );
     folder.compile("b", "int main(void) { return 0; }");
     folder.tool("gcc", &["-c", "-flto", "b.c", "-o", "lto.o"]);
     folder.tool("gcc", &["-c", "-m32", "b.c", "-o", "narrow.o"]);
     folder.tool("gcc", &["-shared", "b.c", "-o", "shared.so"]);
     folder.tool("ar", &["rcsT", "thin.a", "b.o"]);
     let causes = [
-        ("a.o", "ifunc"),
         ("lto.o", "-flto"),
         ("narrow.o", "64-bit"),
         ("shared.so", "shared library"),
-        ("thin.a", "thin archives"),
+        ("thin.a", "thin archive"),
         ("b.c", "not an ELF object"),
     ];
     for (file, cause) in causes {

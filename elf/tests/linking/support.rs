@@ -96,5 +96,5 @@ pub fn link(files: &[(&str, Vec<u8>)], options: &Options) -> Result<Vec<u8>, Err
         }
     }
     link::load_members(&mut objects, &archives, [])?;
-    write_executable(objects, options)
+    write_executable(objects, options).map(|linked| linked.bytes)
 }

@@ -3,8 +3,8 @@
 //! A compile sees only its own inputs, so the time is linear in their number.
 
 use super::default_names::{self, Earlier};
-use super::makefile;
 use super::output::{self, File, Protected};
+use super::{makefile, temporaries};
 use crate::driver::messages::{report, say, warning_line};
 use crate::driver::parallel::Workers;
 use crate::driver::{Output, compile, plan};
@@ -66,18 +66,18 @@ fn deliver(
     host: &dyn Host,
 ) -> Result<(), String> {
     let emit = command.options.emit;
-    let (default_path, default_kind) = default_names::output(emit, job, compiled);
+    let (default_path, default_kind) = default_names::output(command, job, compiled);
     let path = command.output.as_deref().unwrap_or(&default_path);
     let rule = makefile::rule(command, job, &compiled.dependencies)?;
     // The rule goes first: a new output beside an old rule would look up to date when it is not.
-    let mut files = Vec::from_iter(rule.iter().map(|rule| File {
-        path: &rule.path,
-        bytes: rule.text.as_bytes(),
-        executable: false,
-    }));
+    let mut files = Vec::from_iter(rule.iter().map(|rule| File::plain(&rule.path, rule.text.as_bytes())));
+    let map_path = command.options.linking.map_path.as_deref().filter(|_| emit.is_linked());
+    files.extend(map_path.map(|path| File::plain(path, compiled.map.as_bytes())));
+    let temporaries = temporaries::make(command, job, host);
+    files.extend(temporaries.iter().map(|(path, bytes)| File::plain(path, bytes)));
     let has_output = emit != Emit::Nothing && !command.makefile.only;
     if has_output {
-        files.push(File { path, bytes: &compiled.bytes, executable: emit.is_linked() });
+        files.push(File { executable: emit.is_linked(), ..File::plain(path, &compiled.bytes) });
     }
 
     let dependencies = Protected::new(compiled.dependencies.iter().map(|file| &*file.path));

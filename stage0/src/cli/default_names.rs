@@ -6,7 +6,7 @@
 use super::makefile::Rule;
 use crate::driver::Output;
 use crate::host::{self, Host};
-use crate::options::{Emit, Input, stem};
+use crate::options::{Command, Emit, Input, Role, stem};
 
 const MACH_O: &[u8] = b"\xcf\xfa\xed\xfe";
 /// ELF, Mach-O (64-bit, 32-bit and universal), wasm, LLVM's bitcode (bare and wrapped), PE, and COFF for
@@ -32,16 +32,24 @@ const RUNTIME_MESSAGE: &[u8] = b"stopped by an imported function\0";
 pub enum Earlier<'a> {
     Compiled,
     Lifted,
+    /// Nothing tells a compiler's assembly from a person's.
+    Anything,
     Rule(&'a Rule),
 }
 
-pub fn output(emit: Emit, inputs: &[Input], compiled: &Output) -> (String, Earlier<'static>) {
-    match (emit, inputs) {
+pub fn output(command: &Command, inputs: &[Input], compiled: &Output) -> (String, Earlier<'static>) {
+    match (command.options.emit, inputs) {
+        _ if command.role == Role::As => ("a.out".into(), Earlier::Compiled),
+        (Emit::Assembly, [input]) if command.role == Role::Cc => {
+            (format!("{}.s", stem(&input.path)), Earlier::Anything)
+        }
         (Emit::Executable, [input]) if compiled.is_lifted_command && input.path != "-" => {
             // A file's name must not come to mean the standard output.
             (if stem(&input.path) == "-" { "./-" } else { stem(&input.path) }.into(), Earlier::Lifted)
         }
-        (Emit::Executable | Emit::SharedLibrary, _) => ("a.out".into(), Earlier::Compiled),
+        (Emit::Executable | Emit::SharedLibrary | Emit::Relocatable, _) => {
+            ("a.out".into(), Earlier::Compiled)
+        }
         (Emit::Object, [input]) => (format!("{}.o", stem(&input.path)), Earlier::Compiled),
         _ => ("-".into(), Earlier::Compiled),
     }
@@ -59,6 +67,7 @@ pub fn protect(host: &dyn Host, path: &str, earlier: Earlier) -> Result<(), Stri
             "a compiler's output",
             "-o",
         ),
+        Earlier::Anything => return Ok(()),
         Earlier::Lifted => (is_lifted(&old), "a lifted program", "-o"),
         Earlier::Rule(rule) => {
             (old.is_empty() || rule.succeeds(&String::from_utf8_lossy(&old)), "this source's rule", "-MF")

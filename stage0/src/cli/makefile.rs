@@ -6,6 +6,9 @@ use c_front::preprocess::Dependency;
 
 use crate::options::{Command, Emit, Input, Language, stem, without_extension};
 
+/// Where gcc breaks its lines too.
+const MAX_LINE: usize = 72;
+
 pub struct Rule {
     pub path: String,
     /// The user gave the path.
@@ -71,7 +74,15 @@ pub fn rule(command: &Command, inputs: &[Input], read: &[Dependency]) -> Result<
 fn text(targets: &str, sources: &[&str], headers: &[&str], phony: bool) -> Result<String, String> {
     let prerequisites = sources.iter().chain(headers).map(|path| escape(path));
     let prerequisites = prerequisites.collect::<Result<Vec<_>, _>>()?;
-    let mut text = format!("{targets}: {}\n", prerequisites.join(" \\\n "));
+    let (mut text, mut width) = (format!("{targets}:"), targets.len());
+    for (number, path) in prerequisites.iter().enumerate() {
+        width += 1 + path.len();
+        if width > MAX_LINE && number > 0 {
+            (text, width) = (text + " \\\n", path.len());
+        }
+        text.extend([" ", path]);
+    }
+    text.push('\n');
     if phony {
         // With an equals sign the line would set a variable.
         let headers = prerequisites[sources.len()..].iter().filter(|header| !header.contains('='));

@@ -3,16 +3,19 @@
 mod arguments;
 mod compiles;
 mod default_names;
+mod identity;
 mod makefile;
 mod output;
 mod queries;
+mod temporaries;
+mod tools;
 
 pub use arguments::help;
-use output::File;
+use tools::Tool;
 
 use crate::driver::messages::{error_lines, report, say};
 use crate::host::Host;
-use crate::options::Command;
+use crate::options::{Command, Query, Role};
 use crate::run;
 
 const BAD_INPUT: u8 = 1;
@@ -32,12 +35,23 @@ pub fn main(host: &dyn Host) -> u8 {
 
 /// Whether the command succeeded. An error is a message about bad usage.
 fn obey(host: &dyn Host) -> Result<bool, String> {
-    let arguments = host.arguments().map_err(|argument| format!("the argument '{argument}' is not UTF-8"))?;
-    let mut command = Command::parse(arguments, host)?;
+    let mut arguments =
+        host.arguments().map_err(|argument| format!("the argument '{argument}' is not UTF-8"))?;
+    let mut command = match tools::choose(&mut arguments, host) {
+        Tool::Compiler(role) => Command::parse_as(role, arguments, host)?,
+        Tool::Utility(utility) => return utility.run(arguments, host),
+    };
     if let Some(query) = command.query {
-        let text = queries::answer(query, &command, host);
-        let written = output::write(host, &[File { path: "-", bytes: text.as_bytes(), executable: false }]);
-        return Ok(report(host, &command.options, written));
+        let answer = || queries::answer(query, &command, host);
+        let result = match query {
+            Query::LinkTools => tools::link_all(&command.query_name, host),
+            Query::Version if command.role == Role::Cc && command.options.inspection.verbose => {
+                say(host, &answer());
+                Ok(())
+            }
+            _ => output::print(host, answer().as_bytes()),
+        };
+        return Ok(report(host, &command.options, result));
     }
     if let Some(program) = &command.run {
         run::check(&command, host)?;

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use rustc_hash::FxHashMap;
 
 use crate::host::{self, Host, Stream, WriteMode};
+use crate::options::folder;
 
 const MAX_SYMBOLIC_LINKS: usize = 40;
 const MAX_TEMPORARY_NAMES: u32 = 100;
@@ -15,6 +16,14 @@ pub struct File<'a> {
     pub path: &'a str,
     pub bytes: &'a [u8],
     pub executable: bool,
+    /// The file whose permissions it gets, if it is a changed copy of one.
+    pub model: Option<&'a str>,
+}
+
+impl<'a> File<'a> {
+    pub fn plain(path: &'a str, bytes: &'a [u8]) -> File<'a> {
+        File { path, bytes, executable: false, model: None }
+    }
 }
 
 /// A new file that waits beside the one which it will replace. Unless it does, it is removed.
@@ -73,6 +82,10 @@ pub fn write(host: &dyn Host, files: &[File]) -> Result<(), String> {
     staged.into_iter().try_for_each(|(file, new)| new.replace().map_err(|error| cannot_write(file, &error)))
 }
 
+pub fn print(host: &dyn Host, bytes: &[u8]) -> Result<(), String> {
+    write(host, &[File::plain("-", bytes)])
+}
+
 fn write_directly(host: &dyn Host, file: &File) -> io::Result<()> {
     let result = if is_stdout(file.path) {
         host.print(Stream::Stdout, file.bytes)
@@ -88,11 +101,6 @@ fn write_directly(host: &dyn Host, file: &File) -> io::Result<()> {
 
 fn is_stdout(path: &str) -> bool {
     matches!(path, "-" | "/dev/stdout")
-}
-
-/// The folder of a path, with its slash.
-fn folder(path: &str) -> &str {
-    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
 /// Where a path leads after its symbolic links, unless that is a device or an open descriptor.
@@ -121,6 +129,8 @@ impl<'a> Staged<'a> {
             let temporary = format!("{}.bootlift-{stamp:x}-{attempt}.tmp", folder(&destination));
             let written = host.write(&temporary, file.bytes, WriteMode::New { executable: file.executable });
             if !written.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
+                let copy_permissions = |model| host.copy_permissions(model, &temporary);
+                let written = written.and_then(|()| file.model.map_or(Ok(()), copy_permissions));
                 let staged = Staged { host, temporary: Some(temporary), destination };
                 return written.map(|()| staged);
             }

@@ -21,6 +21,8 @@ pub struct Output {
     pub messages: String,
     /// The libraries, headers and embedded files that were read.
     pub dependencies: Vec<Dependency>,
+    /// The linker's map, if the options ask for one.
+    pub map: String,
     /// It is a WASI command that was lifted, and not a C program.
     pub is_lifted_command: bool,
 }
@@ -84,6 +86,10 @@ impl<'a> Context<'a> {
         let bytes = self.host.read(path).map_err(|error| host::cannot_read(path, &error))?;
         self.record("", [Dependency { path: path.into(), system }]);
         Ok(bytes)
+    }
+
+    pub fn set_map(&self, map: String) {
+        lock(&self.output).map = map;
     }
 
     pub fn set_lifted_command(&self, is_command: bool) {

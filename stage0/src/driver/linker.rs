@@ -12,18 +12,22 @@ use super::context::{Context, Error};
 use super::load::Loaded;
 use super::plan::{Package, Plan, Purpose};
 use super::products::{Compiled, Emitted, LlvmObject};
-use crate::options::{Emit, Options, file_name};
+use super::renaming::Renaming;
+use crate::options::{Emit, Linking, Options, file_name};
 
 const LLVM_OBJECT: &str = "<LLVM's object>";
 
-#[derive(Default)]
 pub struct Linker<'a> {
+    linking: &'a Linking,
+    /// Otherwise the flags of `linking` are for a later plan.
+    is_link: bool,
     pub files: &'a [Loaded],
     /// The target decides which of the two has any.
     pub native: Inputs<'a, Object<'a>>,
     pub wasm: Inputs<'a, backend_wasm::Object<'a>>,
     pub libraries: SharedLibraries<'a>,
     versions: VersionScript,
+    renaming: Renaming<'a>,
     /// Where a lifted module's memory begins, if that is fixed.
     pub address_limit: Option<u64>,
 }
@@ -51,16 +55,35 @@ impl<'a, O: Linkable<'a>> Inputs<'a, O> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn read(cx: &Context, plan: &Plan, files: &'a [Loaded]) -> Result<Linker<'a>, Error> {
-        let mut linker = Linker { files, ..Linker::default() };
-        if matches!(plan.package, Package::Executable | Package::Dynamic) {
+    pub fn read(cx: &Context<'a>, plan: &Plan, files: &'a [Loaded]) -> Result<Linker<'a>, Error> {
+        let (linking, (native, wasm, libraries, versions, address_limit)) =
+            (&cx.options.linking, Default::default());
+        let renaming = Renaming::new(linking, files);
+        let is_link = matches!(plan.package, Package::Executable | Package::Dynamic);
+        let mut linker =
+            Linker { linking, is_link, files, native, wasm, libraries, versions, renaming, address_limit };
+        if is_link {
             let add = |file| linker.add_file(file, plan.package, cx.options.target);
             cx.observer.time("merge", || files.iter().try_for_each(add))?;
         }
-        for path in cx.options.linking.version_scripts.iter().filter(|_| plan.package == Package::Dynamic) {
-            linker.versions.read(path, &String::from_utf8_lossy(&cx.read_dependency(path, true)?))?;
+        linker.native.objects.iter_mut().for_each(|object| linker.renaming.apply(object));
+        if plan.package == Package::Dynamic {
+            linker.read_export_lists(cx)?;
         }
         Ok(linker)
+    }
+
+    fn read_export_lists(&mut self, cx: &Context) -> Result<(), Error> {
+        let text =
+            |path| Ok::<_, Error>(String::from_utf8_lossy(&cx.read_dependency(path, true)?).into_owned());
+        for path in &self.linking.version_scripts {
+            self.versions.read(path, &text(path)?)?;
+        }
+        for path in &self.linking.dynamic_lists {
+            self.versions.read_list(path, &text(path)?)?;
+        }
+        self.linking.listed_symbols.iter().for_each(|pattern| self.versions.list(pattern));
+        Ok(())
     }
 
     fn add_file(&mut self, file: &'a Loaded, package: Package, target: Target) -> Result<(), link::Error> {
@@ -105,14 +128,37 @@ impl<'a> Linker<'a> {
         roots.extend(entry.map(str::as_bytes));
         let module = program.module();
         let others = || module.claims().chain(roots.iter().map(|&name| (name, Claim::Reference)));
-        link::load_members(&mut self.native.objects, &self.native.archives, others())?;
-        link::load_members(&mut self.wasm.objects, &self.wasm.archives, others())
+        link::load_members(
+            &mut self.wasm.objects,
+            &self.wasm.archives,
+            others().chain(self.linking.flags.claims()),
+        )?;
+        self.load_native_members(others())
     }
 
-    /// Each name that an object defines or uses.
+    pub fn load_native_members<'n>(
+        &mut self,
+        others: impl Iterator<Item = (&'n [u8], Claim)>,
+    ) -> Result<(), link::Error>
+    where
+        'a: 'n,
+    {
+        let (Inputs { objects, archives }, others) =
+            (&mut self.native, others.chain(self.linking.flags.claims()));
+        link::load_members_with(objects, archives, others, |member| self.renaming.apply(member))
+    }
+
+    /// The names that the archives could supply.
+    pub fn offers(&self) -> impl Iterator<Item = &'a [u8]> {
+        self.native.archives.iter().flat_map(|archive| &archive.index).map(|&(name, _)| name)
+    }
+
+    /// Each name that an object or a flag defines or uses.
     pub fn claims(&self) -> impl Iterator<Item = (&'a [u8], Claim)> {
         let native = self.native.objects.iter().flat_map(Linkable::claims);
-        native.chain(self.wasm.objects.iter().flat_map(Linkable::claims))
+        native
+            .chain(self.wasm.objects.iter().flat_map(Linkable::claims))
+            .chain(self.linking.flags.claims().filter(|_| self.is_link))
     }
 
     pub fn dynamic_options<'o>(&'o self, options: &'o Options, plan: &Plan) -> DynamicOptions<'o> {

@@ -26,6 +26,7 @@ pub mod plan;
 mod products;
 mod profile;
 mod progress;
+mod renaming;
 
 use context::{Context, Error};
 pub use context::{Failure, Output};
@@ -95,7 +96,7 @@ fn build(cx: &Context, plan: &Plan, mut files: Vec<Loaded>) -> Result<Vec<u8>, E
 }
 
 fn object_of(cx: &Context, plan: &Plan, module: ir::Module) -> Result<Loaded, Error> {
-    let (name, mut linker) = (module.name.clone(), Linker::default());
+    let (name, mut linker) = (module.name.clone(), Linker::read(cx, plan, &[])?);
     let emitted =
         round(cx, plan, plan.last, &mut Parts { modules: vec![module], ..Parts::default() }, &mut linker)?;
     let bytes = package::package(cx, plan, linker, emitted)?;

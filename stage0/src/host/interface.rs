@@ -37,6 +37,10 @@ pub struct Finished {
 pub trait Host: Sync {
     /// The arguments after the program's name. An error is one that is not UTF-8.
     fn arguments(&self) -> Result<Vec<String>, String>;
+    /// The path or name by which the program was started.
+    fn program_name(&self) -> Option<String> {
+        None
+    }
     fn variable(&self, name: &str) -> Option<String>;
     /// The name of the target that this machine runs, if it is known.
     fn target(&self) -> Option<String>;
@@ -54,6 +58,14 @@ pub trait Host: Sync {
     fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()>;
     fn rename(&self, from: &str, to: &str) -> io::Result<()>;
     fn remove(&self, path: &str) -> io::Result<()>;
+    /// Gives the file at `path` the permissions of the one at `model`, where files have any.
+    fn copy_permissions(&self, _model: &str, _path: &str) -> io::Result<()> {
+        Ok(())
+    }
+    /// Makes `path`, and its folders, a symbolic link to this program, unless it is one already.
+    fn link_to_self(&self, _path: &str) -> io::Result<()> {
+        Err(io::Error::other("this build of bootlift does not know its own file"))
+    }
     fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
     fn stderr_is_terminal(&self) -> bool;
 

@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 use std::ffi::OsString;
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -45,6 +46,10 @@ impl Host for Native {
             if is_run { Ok(text) } else { Err(text) }
         };
         env::args_os().skip(1).map(|argument| argument.into_string().or_else(mend)).collect()
+    }
+
+    fn program_name(&self) -> Option<String> {
+        env::args_os().next().map(|name| name.display().to_string())
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -107,6 +112,20 @@ impl Host for Native {
 
     fn remove(&self, path: &str) -> io::Result<()> {
         fs::remove_file(path)
+    }
+
+    fn copy_permissions(&self, model: &str, path: &str) -> io::Result<()> {
+        // The new file may have another owner, whose rights the old one's set-ID bits must not give away.
+        fs::set_permissions(path, Permissions::from_mode(fs::metadata(model)?.mode() & 0o777))
+    }
+
+    fn link_to_self(&self, path: &str) -> io::Result<()> {
+        let own = env::current_exe()?.canonicalize()?;
+        if fs::canonicalize(path).is_ok_and(|known| known == own) {
+            return Ok(());
+        }
+        Path::new(path).parent().map_or(Ok(()), fs::create_dir_all)?;
+        symlink(own, path)
     }
 
     fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {

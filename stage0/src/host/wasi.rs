@@ -175,6 +175,10 @@ impl Host for Wasi {
             .collect()
     }
 
+    fn program_name(&self) -> Option<String> {
+        String::from_utf8(strings(wasip1::args_sizes_get, wasip1::args_get).into_iter().next()?).ok()
+    }
+
     fn variable(&self, name: &str) -> Option<String> {
         let value = self
             .environment

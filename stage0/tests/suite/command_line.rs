@@ -59,8 +59,8 @@ fn bad_usage_is_refused_by_name() {
     scratch.bootlift(&words("hello.c --target=riscv64-linux")).fails(2, &["riscv64-linux", "x86_64-linux"]);
     scratch.bootlift(&words("hello.c --target=aarch64-linux -march=x86-64-v3")).fails(2, &["armv8-a"]);
     scratch.write("loop", "@loop").bootlift(&["@loop"]).fails(2, &["response files"]);
-    let refused = "--bogus -o -j0 -O99 -std=c++17 -xc++ --emit=bogus --backend=bogus --libc=musl -r \
-                   -march=k8 -m32 -fshort-enums -fsanitize=address -Wl,--wrap=malloc --dir=::x --env==1 \
+    let refused = "--bogus -o -j0 -O99 -std=c++17 -xc++ --emit=bogus --backend=bogus --libc=musl -Tscript \
+                   -march=k8 -m32 -fshort-enums -fsanitize=address -Wl,--emit-relocs --dir=::x --env==1 \
                    --dump-after=bogus --sandbox=yes";
     for option in refused.split(' ') {
         scratch.bootlift(&["hello.c", option]).fails(2, &[&format!("'{option}'")]);
@@ -240,7 +240,7 @@ fn makefile_rules() {
 
     scratch.write("user.c", "#include <two.h>\n");
     assert_eq!(scratch.bootlift(&words("-MM -isystem src user.c")).ok(), "user.o: user.c\n");
-    assert_eq!(scratch.bootlift(&words("-M -isystem src user.c")).ok(), "user.o: user.c \\\n src/two.h\n");
+    assert_eq!(scratch.bootlift(&words("-M -isystem src user.c")).ok(), "user.o: user.c src/two.h\n");
 }
 
 #[test]

@@ -6,16 +6,19 @@ use std::process::{Child, Command};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::support::{ROOT, Scratch, assert_holds, is_full_run};
+use crate::support::{ROOT, Scratch, assert_holds, chosen, is_full_run};
 
 const BOOTLIFT: &str = env!("CARGO_BIN_EXE_bootlift");
 /// Stand-ins that fail, to show that no other compiler or assembler does the work.
 const OTHER_COMPILERS: [&str; 4] = ["cc", "gcc", "clang", "as"];
 
+static FETCHING: Mutex<()> = Mutex::new(());
+
 fn project(name: &str) -> String {
-    static FETCHING: Mutex<()> = Mutex::new(());
     let _alone = FETCHING.lock();
-    assert!(Command::new(format!("{ROOT}/scripts/projects")).arg(name).status().unwrap().success());
+    assert!(
+        Command::new(format!("{ROOT}/scripts/projects")).args(["--fetch", name]).status().unwrap().success()
+    );
     format!("{ROOT}/target/projects/{name}")
 }
 
@@ -110,6 +113,16 @@ fn a_crate_that_uses_cc_passes_its_tests() {
     // gcc and clang sign their objects.
     let sections = shell(&scratch, "readelf -SW target/debug/build/lz4-sys-*/out/liblz4.a");
     assert!(sections.contains(".text.LZ4_compress_default") && !sections.contains(".comment"));
+}
+
+/// With bootlift as every tool.
+#[test]
+fn the_quickest_projects_pass_their_tests() {
+    let _alone = FETCHING.lock();
+    let names = chosen(["tree", "rust-linker"], ["tree", "rust-linker", "tinycc", "xz", "libyaml"]);
+    let (setting, script) = (format!("BOOTLIFT={BOOTLIFT}"), format!("{ROOT}/scripts/projects"));
+    let table = Scratch::new().run("env", &[&[&*setting, &script], &names[..]].concat()).ok();
+    assert_eq!(table.matches("| passes |").count(), names.len(), "{table}");
 }
 
 /// A small project, and a `make -j` of it with `launcher` before the compiler.

@@ -48,6 +48,7 @@ mod simd;
 mod structure;
 mod support;
 mod system_libc;
+mod tools;
 mod unwinding;
 mod wasi;
 mod wasi_pointers;

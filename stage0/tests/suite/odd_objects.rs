@@ -70,12 +70,13 @@ fn thread_locals_and_ordinary_variables_do_not_mix_across_libraries() {
 }
 
 #[test]
-fn an_object_that_needs_an_executable_stack_is_refused() {
+fn an_object_that_needs_an_executable_stack_gets_one_and_a_warning() {
     let nested = "int call(int (*f)(void)) { return f(); }
                   int main(int count) { int inner(void) { return count; } return call(inner); }";
     let scratch = Scratch::new();
     scratch.write("a.c", nested).gcc(&["-c", "a.c"]).ok();
-    scratch.bootlift(&["a.o"]).fails(1, &["a.o: ", "an executable stack"]);
+    scratch.bootlift(&["a.o"]).fails(0, &["warning: a.o makes the stack executable"]);
+    assert_eq!(scratch.run("./a.out", &["second"]).status, 2);
 }
 
 #[test]

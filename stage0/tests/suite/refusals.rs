@@ -22,7 +22,7 @@ const OF_OPTIONS: &[(&str, &str)] = &[
     ("--library", "'--library' applies only to C output"),
     ("--emit=c --libc=system", "'--libc=system' does not apply to C output"),
     ("--emit=llvm --backend=llvm --libc=system", "holds the bundled libc"),
-    ("--libc=system -static", "'-static' is not supported with --libc=system"),
+    ("--target=aarch64-macos -r", "'-r' is supported only on Linux"),
     ("--libc=bundled -shared", "cannot use '--libc=bundled'"),
     ("-pie", "'-pie' needs --libc=system"),
     ("--sysroot=.", "'--sysroot' needs --libc=system"),

@@ -250,7 +250,7 @@ fn linker_flags_decide_what_is_bound_and_loaded() {
         ("--libc=system --sysroot=. -nostdinc", 1, "give --sysroot"),
         ("--libc=system --target=aarch64-linux libw.so", 1, "libw.so: a library for x86_64-linux"),
         ("libw.so", 1, "needs --libc=system"),
-        ("--libc=system -static", 2, "'-static'"),
+        ("--libc=system -static libw.so", 1, "libw.so: a shared library cannot be linked with '-static'"),
         ("--libc=bundled -shared", 2, "'--libc=bundled'"),
         ("-pie", 2, "'-pie'"),
         ("-shared -Wl,-soname", 2, "followed by a value"),

@@ -6,9 +6,9 @@ use super::table::{Argument, Entry, GROUPS};
 use crate::options::Shell;
 
 const SUMMARY: &str = "compiles WebAssembly and C to standalone native executables";
-const USAGES: [&str; 2] = ["[OPTIONS] INPUT...", "run [OPTIONS] INPUT [ARG...]"];
-const INPUTS: &str =
-    "An INPUT is a .c, .i, .wasm, .wat, .o, .a or .so file, or - for stdin. @FILE reads arguments from FILE.";
+const USAGES: [&str; 3] =
+    ["[OPTIONS] INPUT...", "run [OPTIONS] INPUT [ARG...]", "cc|as|ld|ar|ranlib|nm|strip [ARG...]"];
+const INPUTS: &str = "An INPUT is a .c, .i, .s, .S, .wasm, .wat, .o, .a or .so file, or - for stdin. @FILE reads arguments from FILE.";
 const RUN: &str =
     "run compiles one INPUT in memory and runs it. A module is then sandboxed unless --no-sandbox is given.";
 const EXIT_STATUS: &str = "0, 1 for bad input, 2 for bad usage.";
@@ -41,10 +41,8 @@ fn usage(entry: &Entry) -> String {
 
 /// What `--help` prints.
 pub fn help() -> String {
-    let [first, second] = USAGES;
-    let mut text = format!(
-        "bootlift {SUMMARY}.\n\nUsage: bootlift {first}\n       bootlift {second}\n\n{INPUTS}\n{RUN}\n"
-    );
+    let usages = USAGES.join("\n       bootlift ");
+    let mut text = format!("bootlift {SUMMARY}.\n\nUsage: bootlift {usages}\n\n{INPUTS}\n{RUN}\n");
     for (title, entries) in GROUPS {
         let _ = writeln!(text, "\n{title}:");
         for entry in documented(entries) {

@@ -5,28 +5,39 @@
 
 use ir::Protector;
 
+use super::linker;
 use super::parser::{Applied, Parser, listed, set};
 use crate::options::Options;
 
 /// `-fNAME` and `-fno-NAME` that only tune optimization, debugging or messages, or allow what is never done.
 /// A star matches any ending.
 const HARMLESS: &str = "\
-    aggressive-loop-optimizations align-jumps* align-labels* align-loops* asm \
-    asynchronous-unwind-tables caller-saves code-hoisting crossjumping data-sections debug-types-section \
-    defer-pop delete-null-pointer-checks diagnostics-absolute-paths diagnostics-format=text \
-    diagnostics-plain-output diagnostics-show-* diagnostics-urls* dwarf2-cfi-asm eliminate-unused-* \
-    error-limit=* excess-precision=fast excess-precision=standard expensive-optimizations \
-    fat-lto-objects finite-math-only fp-contract=* function-sections gcse* ident if-conversion* inline-* ipa-* \
-    jump-tables lto* math-errno max-errors=* merge-* message-length=* omit-frame-pointer optimize-strlen peel-loops \
-    peephole* plt prefetch-loop-arrays random-seed=* reciprocal-math rename-registers reorder-* schedule-* \
-    show-column signed-zeros split-dwarf-inlining split-ivs-in-unroller split-loops \
-    split-lto-unit split-machine-functions split-paths split-wide-types* strength-reduce toplevel-reorder tracer \
-    track-macro-expansion* tree-* unit-at-a-time unroll-* unswitch-loops unwind-tables \
-    use-ld=* use-linker-plugin var-tracking* vect-* verbose-asm web whole-program working-directory";
+    addrsig aggressive-loop-optimizations align-jumps* align-labels* align-loops* allow-store-data-races \
+    ansi-escape-codes asm asynchronous-unwind-tables auto-inc-dec branch-count-reg caller-saves caret-diagnostics \
+    code-hoisting combine-stack-adjustments compare-elim conserve-stack cprop-registers crash-diagnostics* \
+    crossjumping cse-* cx-limited-range data-sections dce debug-default-version=* debug-info-for-profiling \
+    debug-macro debug-types-section defer-pop delete-null-pointer-checks devirtualize* diagnostics-absolute-paths \
+    diagnostics-column-* diagnostics-escape-format=* diagnostics-fixit-info diagnostics-format=clang \
+    diagnostics-format=text diagnostics-minimum-margin-width=* diagnostics-path-format=* diagnostics-plain-output \
+    diagnostics-show-* diagnostics-urls* direct-access-external-data dse dwarf2-cfi-asm early-inlining \
+    eliminate-unused-* error-limit=* exceptions excess-precision=fast excess-precision=standard \
+    expensive-optimizations extended-identifiers fat-lto-objects finite-loops finite-math-only forward-propagate \
+    fp-contract=* fp-int-builtin-inexact function-sections gcse* gnu-unique graphite* guess-branch-probability \
+    hoist-adjacent-loads ident if-conversion* indirect-inlining inline-* integrated-as integrated-cc1 ipa-* ira-* \
+    isolate-erroneous-paths-* ivopts jump-tables limit-debug-info loop-* lra-remat lto* macro-backtrace-limit=* \
+    math-errno max-errors=* merge-* message-length=* modulo-sched* move-loop-* omit-frame-pointer optimize-strlen \
+    partial-inlining pch-* peel-loops peephole* plt predictive-commoning prefetch-loop-arrays random-seed=* \
+    reciprocal-math record-command-line record-gcc-switches ree rename-registers reorder-* rerun-cse-after-loop \
+    rtti sched* section-anchors sel-sched* show-column show-source-location shrink-wrap* signed-zeros spell-checking \
+    split-dwarf-inlining split-ivs-in-unroller split-loops split-lto-unit split-machine-functions split-paths \
+    split-wide-types* ssa-* standalone-debug store-merging strength-reduce strict-enums tabstop=* thread-jumps \
+    toplevel-reorder tracer track-macro-expansion* tree-* unit-at-a-time unroll-* unswitch-loops unwind-tables \
+    use-ld=* use-linker-plugin var-tracking* variable-expansion-in-unroller vect-* verbose-asm \
+    version-loops-for-strides visibility-inlines-hidden web whole-program working-directory";
 
 /// Flags that ask for what bootlift does anyway.
 const ALREADY_SO: &str = "\
-    no-exceptions no-sanitize* no-short-enums no-short-wchar no-trapv no-pack-struct no-ms-extensions \
+    no-non-call-exceptions no-instrument-functions no-gnu-tm no-pcc-struct-return no-sanitize* no-short-enums no-short-wchar no-trapv no-pack-struct no-ms-extensions \
     no-openmp no-profile-* no-signaling-nans no-float-store no-unsigned-bitfields no-semantic-interposition \
     no-split-stack dollars-in-identifiers signed-bitfields input-charset=UTF-8 input-charset=utf-8 \
     exec-charset=UTF-8 stack-check no-stack-check stack-clash-protection no-stack-clash-protection \
@@ -140,9 +151,13 @@ fn alignment(value: &str) -> Result<u32, String> {
 
 /// `-gWORD`. Some only say how debug information is to look, if there is any.
 pub fn debug(parser: &mut Parser, word: &str) -> Applied {
-    let styles = "no-* z z=* record-gcc-switches column-info strict-dwarf pubnames gnu-pubnames dwarf32";
+    let styles = "no-* record-gcc-switches column-info strict-dwarf pubnames gnu-pubnames dwarf32";
     let requests = " 1 2 3 gdb* dwarf dwarf-* lldb full line-tables-only";
     match word {
+        "z" => linker::compression(&mut parser.command.options.linking.flags, "zlib"),
+        _ if let Some(style) = word.strip_prefix("z=") => {
+            linker::compression(&mut parser.command.options.linking.flags, style)
+        }
         "0" | "gdb0" => set(&mut parser.command.options.debug, false),
         _ if listed(requests, word) => set(&mut parser.command.options.debug, true),
         _ => accept_if(listed(styles, word)),
@@ -169,9 +184,19 @@ pub fn pedantic(parser: &mut Parser, as_errors: bool) -> Applied {
 
 /// `-Wp,A,B` is `A B`, except that there `-MD` and `-MMD` take the file's name.
 pub fn preprocessor(parser: &mut Parser, flags: &str) -> Applied {
-    for flag in flags.rsplit(',') {
-        parser.rest.extend(matches!(flag, "-MD" | "-MMD").then(|| "-MF".into()));
-        parser.rest.push(flag.into());
-    }
+    flags.rsplit(',').try_for_each(|flag| for_preprocessor(parser, flag))
+}
+
+/// `-Xpreprocessor A`. If `A` takes a value, that follows in a pair of its own.
+pub fn preprocessor_word(parser: &mut Parser, word: &str) -> Applied {
+    let has_value =
+        matches!(&parser.rest[..], [.., next, again] if again == "-Xpreprocessor" && !next.starts_with('-'));
+    parser.rest.pop_if(|_| has_value);
+    for_preprocessor(parser, word)
+}
+
+fn for_preprocessor(parser: &mut Parser, flag: &str) -> Applied {
+    parser.rest.extend(matches!(flag, "-MD" | "-MMD").then(|| "-MF".into()));
+    parser.rest.push(flag.into());
     Ok(())
 }

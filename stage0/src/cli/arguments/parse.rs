@@ -3,63 +3,41 @@
 use ir::{System, Target};
 
 use super::parser::Parser;
+use super::response::{ResponseFiles, split_words};
 use super::table::{Argument, Entry, entries};
+use super::{assembler, linker};
+use crate::driver::load::system;
 use crate::driver::plan;
-use crate::host::{self, Host};
-use crate::options::{Backend, Command, Emit, Level, Libc, Query, Run, extension};
-
-/// Response files may name others; this ends a cycle of them.
-const MAX_RESPONSE_FILES: usize = 1000;
+use crate::host::Host;
+use crate::options::{Backend, Command, Emit, Language, Level, Libc, Options, Query, Role, Run, extension};
 
 impl Command {
     /// Parses the arguments after the program's name. An error is a message about bad usage.
     pub fn parse(arguments: Vec<String>, host: &dyn Host) -> Result<Command, String> {
-        let mut parser = Parser::new(arguments, host);
-        let mut response_files = 0;
+        Command::parse_as(Role::Bootlift, arguments, host)
+    }
+
+    pub(crate) fn parse_as(role: Role, arguments: Vec<String>, host: &dyn Host) -> Result<Command, String> {
+        let (mut parser, mut files) = (Parser::new(role, arguments, host), ResponseFiles::default());
         while let Some(argument) = parser.next()? {
-            if let Some(path) = argument.strip_prefix('@').filter(|_| parser.command.run.is_none()) {
-                response_files += 1;
-                if response_files > MAX_RESPONSE_FILES {
-                    return Err(format!(
-                        "more than the limit of {MAX_RESPONSE_FILES} response files, at '{path}'"
-                    ));
-                }
-                let text = host.read(path).map_err(|error| host::cannot_read(path, &error))?;
-                parser.rest.extend(split_words(&String::from_utf8_lossy(&text)).into_iter().rev());
-            } else if argument == "--" {
-                while let Some(path) = parser.next()? {
-                    parser.input(&path, parser.language);
-                }
-            } else if argument.starts_with('-') && argument != "-" {
-                parser.option(&argument)?;
-            } else {
-                parser.input(&argument, parser.language);
+            match argument.strip_prefix('@').filter(|_| parser.command.run.is_none()) {
+                Some(path) => parser.rest.extend(files.read(path, host)?),
+                None => parser.argument(&argument)?,
+            }
+            while let Some(path) = parser.linker.response_files.pop() {
+                parser
+                    .rest
+                    .extend(files.read(&path, host)?.into_iter().flat_map(|word| [word, "-Xlinker".into()]));
             }
         }
         parser.finish(host)
     }
 }
 
-/// The words of a response file, which quotes and escapes as a shell does.
-fn split_words(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    let mut word: Option<String> = None;
-    let mut quote = None;
-    let mut chars = text.trim_start_matches('\u{feff}').chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => word.get_or_insert_default().extend(chars.next()),
-            _ if quote == Some(c) => quote = None,
-            '"' | '\'' if quote.is_none() => {
-                quote = Some(c);
-                word.get_or_insert_default();
-            }
-            _ if c.is_whitespace() && quote.is_none() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(c),
-        }
-    }
-    words.extend(word);
-    words
+/// A module that happens to be called as one of bootlift's commands is still an input.
+pub fn names_module(word: &str, host: &dyn Host) -> bool {
+    host.info(word).is_some_and(|info| info.regular)
+        && host.read(word).is_ok_and(|bytes| wasm_lift::is_binary(&bytes))
 }
 
 /// If `argument` is this spelling of the option, the value that is attached to it, if any.
@@ -75,14 +53,16 @@ fn attached<'a>(entry: &Entry, name: &str, argument: &'a str) -> Option<Option<&
 }
 
 impl Parser {
-    fn new(arguments: Vec<String>, host: &dyn Host) -> Parser {
+    fn new(role: Role, arguments: Vec<String>, host: &dyn Host) -> Parser {
         let mut parser = Parser { rest: arguments.into_iter().rev().collect(), ..Parser::default() };
-        // A module that happens to be called `run` is still an input.
-        let is_module = || {
-            host.info("run").is_some_and(|info| info.regular)
-                && host.read("run").is_ok_and(|bytes| wasm_lift::is_binary(&bytes))
+        (parser.command.role, parser.compile_only) = (role, role == Role::As);
+        if role == Role::Ld {
+            (parser.command.options.no_runtime, parser.command.options.linking.follows_inputs) = (true, true);
+        }
+        let is_run = |first: &mut String| {
+            role == Role::Bootlift
+                && (first == "run" && !names_module(first, host) || first.starts_with("run -"))
         };
-        let is_run = |first: &mut String| first == "run" && !is_module() || first.starts_with("run -");
         if let Some(first) = parser.rest.pop_if(is_run) {
             // Linux passes all that follows the interpreter in a `#!` line as one word.
             parser.rest.extend(split_words(&first).into_iter().skip(1).rev());
@@ -99,6 +79,22 @@ impl Parser {
             }
             word => Ok(word),
         }
+    }
+
+    fn argument(&mut self, argument: &str) -> Result<(), String> {
+        let named = |problem| format!("'{argument}': {problem}");
+        match self.command.role {
+            Role::Ld => return linker::word(self, argument).map_err(named),
+            Role::As => return assembler::word(self, argument).map_err(named),
+            _ if argument == "--" => {
+                while let Some(path) = self.next()? {
+                    self.input(&path, self.language);
+                }
+            }
+            _ if argument.starts_with('-') && argument != "-" => self.option(argument)?,
+            _ => self.input(argument, self.language),
+        }
+        Ok(())
     }
 
     fn option(&mut self, argument: &str) -> Result<(), String> {
@@ -118,11 +114,17 @@ impl Parser {
     }
 
     fn finish(mut self, host: &dyn Host) -> Result<Command, String> {
+        assembler::finish(&mut self)?;
+        let role = self.command.role;
         let no_inputs = self.command.options.inputs.is_empty()
             || self.command.run.as_ref().is_some_and(|run| run.program.is_empty());
         if self.command.options.inspection.verbose && no_inputs {
             self.command.query.get_or_insert(Query::Version);
         }
+        if self.linker.wants_version && no_inputs {
+            self.command.query.get_or_insert(Query::LinkerVersion);
+        }
+        self.command.options.linking.libc = self.linker.libc.unwrap_or_default();
         match self.command.query {
             Some(Query::Machine | Query::Print(_)) => {}
             Some(_) => return Ok(self.command),
@@ -144,8 +146,9 @@ impl Parser {
         } else {
             emit
         };
-        options.level = self.level.unwrap_or(if options.debug { Level::O0 } else { Level::O2 });
-        options.target = target(self.target, self.system.or(is_wasm.then_some(System::Wasi)), host)?;
+        options.level =
+            self.level.unwrap_or(if options.debug || role != Role::Bootlift { Level::O0 } else { Level::O2 });
+        options.target = target(self.target.take(), self.system.or(is_wasm.then_some(System::Wasi)), host)?;
         let is_file = |path: &&String| host.info(path).is_some_and(|info| info.regular);
         if let Some(path) = self.linker.folders_or_files.iter().find(is_file) {
             return Err(format!("the linker's '-R {path}' names a file, and only a folder is supported"));
@@ -153,9 +156,13 @@ impl Parser {
         if let Some(name) = self.linker.waiting {
             return Err(format!("the linker's '-{name}' must be followed by a value"));
         }
-        let usual_libc = if options.emit == Emit::SharedLibrary { Libc::System } else { Libc::Bundled };
-        options.linking.libc = self.linker.libc.unwrap_or(usual_libc);
+        options.linking.libc = self.linker.libc.unwrap_or_else(|| usual_libc(role, options, host));
+        linker::finish(&mut self);
+        let options = &mut self.command.options;
         self.machine.settle(options, host)?;
+        if options.c.lists_missing_headers && !self.command.makefile.only {
+            return Err("'-MG' needs -M or -MM".into());
+        }
         plan::check(options)?;
         options.c.diagnostics.color = self.color.unwrap_or_else(|| wants_color(host));
         options.progress = is_capable_terminal(host);
@@ -175,7 +182,10 @@ impl Parser {
             (self.syntax_only, Emit::Nothing),
             (self.assembly_only, Emit::Assembly),
             (self.compile_only, Emit::Object),
+            (self.relocatable, Emit::Relocatable),
             (self.shared, Emit::SharedLibrary),
+            // Only under its own name does bootlift go by the output's extension.
+            (self.command.role != Role::Bootlift, Emit::Executable),
         ];
         if let Some(emit) = self.emit.or(by_flag.iter().find(|(given, _)| *given).map(|&(_, emit)| emit)) {
             return Ok(emit);
@@ -196,6 +206,18 @@ impl Parser {
             _ => Ok(Emit::Executable),
         }
     }
+}
+
+/// The machine's `cc` uses the machine's libc, if that can be compiled for. A module needs the bundled one.
+fn usual_libc(role: Role, options: &Options, host: &dyn Host) -> Libc {
+    let has_module = options.inputs.iter().any(|input| input.named_language() == Some(Language::Wasm));
+    let is_system = match role {
+        _ if options.emit == Emit::SharedLibrary => true,
+        Role::Bootlift | Role::As => false,
+        Role::Ld => true,
+        Role::Cc => !has_module && options.emit != Emit::C && system::is_installed(options, host),
+    };
+    if is_system { Libc::System } else { Libc::Bundled }
 }
 
 /// Without `--target`, the target is this machine, but for the system if `--emit` names a format.

@@ -26,7 +26,12 @@ pub struct Parser {
     /// An option that makes sense only with LLVM.
     pub needs_llvm: Option<&'static str>,
     pub shared: bool,
+    pub relocatable: bool,
     pub linker: LinkerState,
+    /// A flag of the assembler whose value is the next word.
+    pub waiting_in_assembler: Option<&'static str>,
+    /// `-iprefix`
+    pub header_prefix: String,
     pub target: Option<String>,
     /// The system whose format `--emit` names.
     pub system: Option<System>,
@@ -44,6 +49,14 @@ pub struct LinkerState {
     pub libc: Option<Libc>,
     /// The values of `-R`, which to GNU ld means something else for a file.
     pub folders_or_files: Vec<String>,
+    /// Those that have been named and not yet read.
+    pub response_files: Vec<String>,
+    /// `-v`
+    pub wants_version: bool,
+    /// The flags whose defaults depend on the tool and the libc.
+    pub keeps_unused: Option<bool>,
+    pub binds_lazily: Option<bool>,
+    pub build_id: Option<Option<elf::BuildId>>,
 }
 
 impl Parser {
@@ -63,6 +76,13 @@ pub fn set<T>(field: &mut T, value: T) -> Applied {
 pub fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
     list.push(item.into());
     Ok(())
+}
+
+/// In decimal, or in hexadecimal behind `0x`.
+pub fn number(text: &str) -> Result<u64, String> {
+    let parsed =
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
+    parsed.map_err(|_| "expected a number".into())
 }
 
 /// Whether `name` is among the words of `list`, in which a star matches any ending.

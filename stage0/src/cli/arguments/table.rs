@@ -1,13 +1,13 @@
 //! The one table of options, which drives parsing, `--help`, the manual page and the completions.
 //! The longest matching name wins.
 
-use c_front::preprocess::{Define, Standard};
+use c_front::preprocess::{Define, ShownMacros, Standard};
 
 use super::parser::{Applied, Parser, add, set};
-use super::{flags, linker};
+use super::{assembler, flags, linker};
 use crate::cli::makefile;
 use crate::driver::library;
-use crate::options::{Backend, Emit, Exceptions, Fact, Language, Level, Query, Shell, Training};
+use crate::options::{Backend, Emit, Exceptions, Fact, Language, Level, Query, Shell, Temporaries, Training};
 
 #[derive(Clone, Copy)]
 pub enum Argument {
@@ -96,6 +96,12 @@ const FILES: &[Entry] = &[
         "what the next inputs are: c, cpp-output, assembler, assembler-with-cpp, wasm or none",
         language,
     ),
+    flag(
+        &["-save-temps", "--save-temps", "-save-temps=obj"],
+        "also write STEM.i and STEM.s beside the output",
+        |p, _| set(&mut p.command.temporaries, Some(Temporaries::BesideOutput)),
+    ),
+    flag(&["-save-temps=cwd"], "", |p, _| set(&mut p.command.temporaries, Some(Temporaries::Here))),
     flag(&["--library"], "with --emit=c: write a module as a library, and not as a program", |p, _| {
         set(&mut p.command.options.library, true)
     }),
@@ -152,7 +158,17 @@ const CODE: &[Entry] = &[
     value(&["--wasm-stack"], "BYTES", "the size of the stack in wasm; default: 8 MiB", wasm_stack),
     joined(&["-f"], "FLAG", "as in gcc; one that cannot be honoured is refused", flags::feature),
     joined(&["-m"], "FLAG", "", super::machine::flag),
-    flag(&["-pipe"], "", |_, _| Ok(())),
+    joined(&["-masm="], "SYNTAX", "", assembler::syntax),
+    joined(&["-Wa,"], "OPTIONS", "as in GNU as: -I, --defsym and more", assembler::words),
+    value(&["-Xassembler"], "OPTION", "", assembler::word),
+    // There are no other programs to run, to feed or to tune.
+    flag(
+        &["-pipe", "-pass-exit-codes", "-no-canonical-prefixes", "-integrated-as", "-nostdinc++"],
+        "",
+        |_, _| Ok(()),
+    ),
+    flag(&["-Qunused-arguments", "-Qn", "-Qy"], "", |_, _| Ok(())),
+    value(&["--param"], "NAME=VALUE", "", |_, _| Ok(())),
 ];
 
 const PROFILES: &[Entry] = &[
@@ -230,10 +246,23 @@ const C: &[Entry] = &[
     value(&["-idirafter"], "DIR", "the same, after the libc's headers", |p, v| {
         add(&mut p.command.options.late_header_dirs, v)
     }),
+    value(&["-iprefix"], "PREFIX", "", |p, v| set(&mut p.header_prefix, v.into())),
+    value(&["-iwithprefix"], "DIR", "", |p, v| {
+        add(&mut p.command.options.late_header_dirs, p.header_prefix.clone() + v)
+    }),
+    value(&["-iwithprefixbefore"], "DIR", "", |p, v| {
+        add(&mut p.command.options.c.include_dirs, p.header_prefix.clone() + v)
+    }),
     flag(&["-nostdinc"], "do not search the libc's headers", |p, _| {
         set(&mut p.command.options.no_bundled_headers, true)
     }),
     value(&["-include"], "FILE", "read FILE first", |p, v| add(&mut p.command.options.c.forced_includes, v)),
+    value(&["-imacros"], "FILE", "the same, only for its macros", |p, v| {
+        add(&mut p.command.options.c.macro_files, v)
+    }),
+    flag(&["-undef"], "predefine only the macros of ISO C", |p, _| {
+        set(&mut p.command.options.c.only_standard_macros, true)
+    }),
     value(&["-D"], "NAME[=VALUE]", "define a macro", |p, v| {
         add(&mut p.command.options.c.defines, Define::Set(v.into()))
     }),
@@ -245,7 +274,14 @@ const C: &[Entry] = &[
     flag(&["-pthread"], "", |p, _| add(&mut p.command.options.c.defines, Define::Set("_REENTRANT".into()))),
     flag(&["-P"], "with -E: no line markers", |p, _| set(&mut p.no_line_markers, true)),
     flag(&["-dM"], "with -E: list the macros instead", |p, _| set(&mut p.macros_only, true)),
+    flag(&["-dD"], "with -E: keep #define and #undef", |p, _| {
+        set(&mut p.command.options.c.shown_macros, ShownMacros::Definitions)
+    }),
+    flag(&["-dN"], "", |p, _| set(&mut p.command.options.c.shown_macros, ShownMacros::Names)),
+    flag(&["-dI"], "with -E: keep #include", |p, _| set(&mut p.command.options.c.shows_includes, true)),
+    flag(&["-C"], "with -E: keep comments", |p, _| set(&mut p.command.options.c.shows_comments, true)),
     joined(&["-Wp,"], "OPTIONS", "", flags::preprocessor),
+    value(&["-Xpreprocessor"], "OPTION", "", flags::preprocessor_word),
 ];
 
 const WARNINGS: &[Entry] = &[
@@ -268,6 +304,9 @@ const MAKEFILE: &[Entry] = &[
     value(&["-MQ"], "TARGET", "the same, escaped for make", |p, v| {
         add(&mut p.command.makefile.targets, makefile::escape(v)?)
     }),
+    flag(&["-MG"], "with -M or -MM: list a missing header, as one still to be made", |p, _| {
+        set(&mut p.command.options.c.lists_missing_headers, true)
+    }),
     flag(&["-MP"], "add an empty rule for each header", |p, _| {
         set(&mut p.command.makefile.phony_targets, true)
     }),
@@ -279,31 +318,44 @@ const LINKING: &[Entry] = &[
         p.input(v, Some(Language::Library));
         Ok(())
     }),
+    value(&["-B"], "DIR", "", |p, v| {
+        add(&mut p.command.options.library_dirs, v)
+            .and(add(&mut p.command.options.c.system_dirs, format!("{}/include", v.trim_end_matches('/'))))
+    }),
     flag(&["-nostdlib"], "link without any libc", |p, _| set(&mut p.command.options.no_runtime, true)),
     value(&["--libc"], "NAME", "bundled (the default, static) or system (dynamic)", linker::libc),
-    value(&["--sysroot"], "DIR", "where the system's headers and libraries are", |p, v| {
+    value(&["--sysroot", "-isysroot"], "DIR", "where the system's headers and libraries are", |p, v| {
         set(&mut p.command.options.linking.sysroot, Some(v.into()))
     }),
     flag(&["-shared"], "write a shared library, which uses the system's libc", |p, _| {
         set(&mut p.shared, true)
     }),
-    flag(&["-static"], "accepted: with the bundled libc, executables are always static", |p, _| {
+    flag(&["-static"], "use no shared library; with the bundled libc it is always so", |p, _| {
         set(&mut p.command.options.linking.wants_static, true)
     }),
-    flag(&["-pie"], "", |p, _| pie(p, true)),
-    flag(&["-no-pie"], "with the system's libc: an executable at a fixed address", |p, _| pie(p, false)),
-    flag(&["-rdynamic"], "let libraries use all of the executable's symbols", |p, _| {
+    flag(&["-pie"], "", |p, _| linker::pie(p, true)),
+    flag(&["-no-pie"], "with the system's libc: an executable at a fixed address", |p, _| {
+        linker::pie(p, false)
+    }),
+    flag(&["-rdynamic", "-export-dynamic"], "let libraries use all of the executable's symbols", |p, _| {
         set(&mut p.command.options.linking.exports_all, true)
     }),
     flag(&["-nostartfiles"], "", |p, _| set(&mut p.command.options.linking.no_start_files, true)),
-    flag(&["-nodefaultlibs"], "", |p, _| set(&mut p.command.options.linking.no_default_libraries, true)),
-    flag(&["-static-libgcc"], "", |_, _| Ok(())),
+    flag(&["-nodefaultlibs", "-nolibc"], "", |p, _| {
+        set(&mut p.command.options.linking.no_default_libraries, true)
+    }),
+    flag(&["-static-libgcc", "-shared-libgcc", "-static-libstdc++"], "", |_, _| Ok(())),
     joined(&["-Wl,"], "OPTIONS", "as in GNU ld: -rpath, -soname, --version-script and more", linker::words),
     value(&["-Xlinker"], "OPTION", "", linker::word),
-    joined(&["-Wa,"], "OPTIONS", "", |_, v| {
-        if v == "--noexecstack" { Ok(()) } else { Err("there is no assembler".into()) }
+    flag(&["-static-pie"], "", |p, _| {
+        p.command.options.linking.wants_static = true;
+        linker::pie(p, true)
     }),
-    flag(&["-static-pie", "-r"], "", |_, _| Err("not supported".into())),
+    flag(&["-r"], "join the inputs into one object", |p, _| set(&mut p.relocatable, true)),
+    value(&["-u"], "SYMBOL", "link and keep what defines SYMBOL", |p, v| linker::with_value(p, "u", v)),
+    value(&["-e", "--entry"], "SYMBOL", "start the program there", |p, v| linker::with_value(p, "e", v)),
+    value(&["-z"], "KEYWORD", "", |p, v| linker::with_value(p, "z", v)),
+    value(&["-T"], "FILE", "", |p, v| linker::with_value(p, "T", v)),
 ];
 
 const INSPECTION: &[Entry] = &[
@@ -342,8 +394,12 @@ const QUERIES: &[Entry] = &[
     flag(&["--man"], "print the manual page", |p, _| set(&mut p.command.query, Some(Query::Manual))),
     value(&["--completions"], "SHELL", "print completions for bash, fish or zsh", completions)
         .of(&["bash", "fish", "zsh"]),
-    flag(&["-v"], "list the folders that are searched", |p, _| {
+    flag(&["-v", "--verbose"], "list the folders that are searched", |p, _| {
         set(&mut p.command.options.inspection.verbose, true)
+    }),
+    value(&["--link-tools"], "DIR", "make the links cc, as, ld, ar, ranlib, nm and strip in DIR", |p, v| {
+        p.command.query_name = v.into();
+        set(&mut p.command.query, Some(Query::LinkTools))
     }),
     flag(&["-dumpversion", "-dumpfullversion"], "", |p, _| {
         set(&mut p.command.query, Some(Query::VersionNumber))
@@ -353,6 +409,10 @@ const QUERIES: &[Entry] = &[
     flag(&["-print-sysroot", "--print-sysroot"], "", |p, v| print(p, Fact::Sysroot, v)),
     flag(&["-print-multiarch", "--print-multiarch"], "", |p, v| print(p, Fact::Multiarch, v)),
     flag(&["-print-multi-directory", "-print-multi-os-directory"], "", |p, v| print(p, Fact::VariantDir, v)),
+    flag(&["-print-multi-lib"], "", |p, v| print(p, Fact::Variants, v)),
+    flag(&["-print-libgcc-file-name", "--print-libgcc-file-name"], "", |p, _| {
+        print(p, Fact::CompilerLibrary, "")
+    }),
     joined(&["-print-file-name=", "--print-file-name="], "FILE", "", |p, v| print(p, Fact::File, v)),
     joined(&["-print-prog-name=", "--print-prog-name="], "NAME", "", |p, v| print(p, Fact::Program, v)),
 ];
@@ -360,11 +420,6 @@ const QUERIES: &[Entry] = &[
 fn pass(name: &str) -> Result<&str, String> {
     let known = opt::pass_names().find(|&known| known == name);
     known.ok_or_else(|| format!("the passes are {}", opt::pass_names().collect::<Vec<_>>().join(", ")))
-}
-
-fn pie(parser: &mut Parser, wanted: bool) -> Applied {
-    parser.command.options.linking.wants_pie = wanted;
-    set(&mut parser.command.options.linking.fixed_address, !wanted)
 }
 
 fn print(parser: &mut Parser, fact: Fact, name: &str) -> Applied {

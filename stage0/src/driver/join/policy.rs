@@ -11,7 +11,7 @@ use crate::driver::context::Error;
 use crate::driver::generated::{FILES, FIND_HANDLER, GRANTS, PREOPEN};
 use crate::driver::linker::Linker;
 use crate::driver::plan::Plan;
-use crate::options::{Cpu, Emit, Options, Training};
+use crate::options::{Cpu, Emit, Input, Language, Options, Training};
 
 const ENTRY: &str = "_start";
 const MAIN: &str = "main";
@@ -96,12 +96,23 @@ pub fn whole_for_llvm<'a>(
 }
 
 fn load_for_start(options: &Options, program: &Program, linker: &mut Linker) -> Result<(), link::Error> {
-    linker.load_members(program, Some(if options.no_runtime { ENTRY } else { MAIN }))
+    linker.load_members(program, Some(if options.no_runtime { entry(options) } else { MAIN }))
+}
+
+fn entry(options: &Options) -> &str {
+    options.linking.flags.entry.as_deref().unwrap_or(ENTRY)
 }
 
 fn from_start<'a>(options: &Options, program: &mut Program, linker: &'a Linker) -> Policy<'a> {
-    let (roots, exports) = (vec![program.require(ENTRY)], [ENTRY, MAIN].map(String::from));
-    beside_objects(options, program, linker, roots, exports.into_iter().collect(), |_| true)
+    let (roots, exports) = (vec![program.require(entry(options))], [entry(options), MAIN].map(String::from));
+    beside_objects(
+        options,
+        program,
+        linker,
+        roots,
+        exports.into_iter().collect(),
+        (!options.no_runtime).then_some(|_: &str| true),
+    )
 }
 
 /// What the program exports stays too. The runtime gives only its reserved names, such as the routines that
@@ -112,7 +123,7 @@ pub fn beside_system<'a>(
     program: &mut Program,
     linker: &'a mut Linker,
 ) -> Result<Policy<'a>, Error> {
-    let (target, entry) = (options.target, (options.emit != Emit::SharedLibrary).then_some(ENTRY));
+    let (target, entry) = (options.target, (options.emit != Emit::SharedLibrary).then_some(entry(options)));
     linker.load_members(program, entry)?;
     let linker: &'a Linker = linker;
     if !options.no_runtime && entry.is_some() && target.arch() == Arch::X86_64 {
@@ -131,8 +142,15 @@ pub fn beside_system<'a>(
     let roots = symbols.filter(|(it, _)| it.linkage != Linkage::Internal && exports.contains(&it.name));
     let mut roots: Vec<_> = roots.map(|(_, index)| Sym(index)).collect();
     roots.extend(entry.map(|name| program.require(name)));
-    let gives = |name: &str| is_reserved(name) && !linker.libraries.defines(name.as_bytes());
-    Ok(beside_objects(options, program, linker, roots, exports, gives))
+    let is_static = options.linking.wants_static;
+    let archived: FxHashSet<_> = linker.offers().filter(|_| is_static).collect();
+    let gives = move |name: &str| {
+        is_reserved(name) && !linker.libraries.defines(name.as_bytes()) && !archived.contains(name.as_bytes())
+    };
+    let is_libgcc = |input: &Input| input.language == Some(Language::Library) && input.path == "gcc";
+    let has_runtime =
+        !options.no_runtime || !options.linking.follows_inputs && options.inputs.iter().any(is_libgcc);
+    Ok(beside_objects(options, program, linker, roots, exports, has_runtime.then_some(gives)))
 }
 
 /// The objects must be settled, since one of them may need more than the modules.
@@ -143,14 +161,15 @@ fn choose_check(options: &Options, program: &mut Program, linker: &Linker) {
     }
 }
 
-/// Also keeps, and shares, what the linker's objects name. The runtime `gives` only what they do not define.
+/// Also keeps, and shares, what the linker's objects name. The runtime, if there is one, `gives` only what they do
+/// not define.
 fn beside_objects<'a>(
     options: &Options,
     program: &mut Program,
     linker: &'a Linker,
     mut roots: Vec<Sym>,
     exports: FxHashSet<String>,
-    gives: impl Fn(&str) -> bool + 'a,
+    gives: Option<impl Fn(&str) -> bool + 'a>,
 ) -> Policy<'a> {
     let (mut named, mut defined) = (FxHashSet::default(), FxHashSet::default());
     for (name, claim) in linker.claims() {
@@ -167,12 +186,14 @@ fn beside_objects<'a>(
         named.insert(name);
         roots.push(program.require(name));
     }
-    let is_elsewhere = Box::new(move |name: &str| defined.contains(name) || !gives(name));
     Policy {
         roots,
         exports,
         shares: Box::new(move |symbol| named.contains(&*symbol.name)),
-        supply: (!options.no_runtime).then(|| Supply { is_elsewhere, ..Supply::default() }),
+        supply: gives.map(|gives| Supply {
+            is_elsewhere: Box::new(move |name| defined.contains(name) || !gives(name)),
+            ..Supply::default()
+        }),
     }
 }
 

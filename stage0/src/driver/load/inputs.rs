@@ -1,6 +1,7 @@
 //! Finds and reads the inputs, and decides what each one is.
 
-use super::system;
+use super::archive::Contents;
+use super::{binary, system};
 use crate::host::{self, Host};
 use crate::options::{Emit, Input, Language, Libc, LinkMode, Options, extension};
 
@@ -60,7 +61,9 @@ pub fn read(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
     if is_searched {
         let built_in =
             if options.linking.libc == Libc::System { COMPILER_LIBRARIES } else { BUILT_IN_LIBRARIES };
-        if built_in.contains(&name.as_str()) {
+        // Without the runtime, the real one serves if it is there.
+        let is_found = || options.no_runtime && find_library(&name, input.mode, options, host).is_ok();
+        if built_in.contains(&name.as_str()) && !is_found() {
             return Ok(None);
         }
         name = find_library(&name, input.mode, options, host)?;
@@ -77,6 +80,11 @@ pub fn read(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
         let hint = if name == "run" { "\n  to run a program, put 'run' before the options" } else { "" };
         host::cannot_read(&name, &error) + hint
     })?;
+    if input.mode.is_binary && !is_searched && input.language == Some(Language::Linkable) {
+        bytes = binary::object(&name, &bytes, options.target).map_err(|error| error.to_string())?;
+    } else if elf::is_thin_archive(&bytes) {
+        bytes = Contents { is_thin: false, ..Contents::read(&name, &bytes, host)? }.write()?;
+    }
     let is_script = bytes.starts_with(b"#!");
     if is_script {
         // The line break stays, so that lines keep their numbers.
@@ -104,7 +112,7 @@ fn find_library(name: &str, mode: LinkMode, options: &Options, host: &dyn Host) 
             _ if !is_system => format!(
                 "cannot find '-l{name}': no -L folder holds {files}, and shared libraries need --libc=system"
             ),
-            "c" | ":crt1.o" | ":Scrt1.o" => format!(
+            "c" | ":crt1.o" | ":Scrt1.o" | ":rcrt1.o" => format!(
                 "cannot find the system's {files}; install the libc's development files, or give --sysroot"
             ),
             _ => format!("cannot find '-l{name}': neither a -L folder nor one of the system's holds {files}"),

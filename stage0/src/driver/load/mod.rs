@@ -1,5 +1,7 @@
 //! The first stage: reads every input, and reports all that cannot be read.
 
+pub mod archive;
+mod binary;
 mod inputs;
 pub mod system;
 

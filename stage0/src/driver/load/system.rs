@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use c_front::diagnostic::printable;
-use ir::Target;
+use ir::{System, Target};
 
 use crate::host::Host;
 use crate::options::{Emit, Input, Language, Libc, LinkMode, Options};
@@ -13,6 +13,7 @@ use crate::options::{Emit, Input, Language, Libc, LinkMode, Options};
 const HEADER_DIRS: [&str; 4] = ["usr/local/include", "usr/include/*", "usr/include", "include"];
 const LIBRARY_DIRS: [&str; 7] =
     ["usr/lib/*", "lib/*", "usr/lib64", "lib64", "usr/local/lib", "usr/lib", "lib"];
+const GCC_DIRS: [&str; 3] = ["usr/lib/gcc", "usr/lib64/gcc", "usr/lib/gcc-cross"];
 
 /// The target as gcc names it.
 pub fn triple(target: Target) -> String {
@@ -26,6 +27,15 @@ pub fn root(options: &Options, host: &dyn Host) -> String {
         None if host.target().as_deref().and_then(Target::parse) == Some(options.target) => String::new(),
         None => format!("/usr/{}", triple(options.target)),
     }
+}
+
+/// Whether the target's glibc has its headers under the root.
+pub fn is_installed(options: &Options, host: &dyn Host) -> bool {
+    let (root, triple) = (root(options, host), triple(options.target));
+    let has_glibc =
+        |dir: &&str| host.info(&format!("{root}/{}/gnu/libc-version.h", dir.replace('*', &triple))).is_some();
+    options.target.system() == System::Linux
+        && (options.linking.sysroot.is_some() || HEADER_DIRS.iter().any(has_glibc))
 }
 
 /// The options with the system's folders, start file and libc added, if they are wanted.
@@ -55,17 +65,58 @@ pub fn complete<'o>(options: &'o Options, host: &dyn Host) -> Cow<'o, Options> {
         options.c.system_dirs.retain(is_new);
         options.late_header_dirs.splice(..0, standard);
     }
-    options.library_dirs.extend(listed("LIBRARY_PATH").into_iter().chain(existing(&LIBRARY_DIRS)));
+    if !options.linking.no_system_folders {
+        options.library_dirs.extend(listed("LIBRARY_PATH").into_iter().chain(existing(&LIBRARY_DIRS)));
+    }
     if options.emit.is_linked() && !options.no_runtime {
-        let library = |name: &str| Input { language: Some(Language::Library), ..Input::file(name) };
-        if options.emit == Emit::Executable && !options.linking.no_start_files {
-            options
-                .inputs
-                .insert(0, library(if options.linking.fixed_address { ":crt1.o" } else { ":Scrt1.o" }));
-        }
-        options.inputs.extend((!options.linking.no_default_libraries).then(|| library("c")));
+        add_libc(&mut options, host);
+    }
+    let Options { linking, inputs, emit, .. } = &mut options;
+    linking.flags.relocates_itself = true;
+    if linking.wants_static && *emit == Emit::Executable {
+        linking.flags.has_no_interpreter = true;
+        linking.fixed_address = !linking.wants_pie;
+        inputs.iter_mut().for_each(|input| input.mode.static_only = true);
     }
     Cow::Owned(options)
+}
+
+fn add_libc(options: &mut Options, host: &dyn Host) {
+    let library = |name: &&str| Input { language: Some(Language::Library), ..Input::file(*name) };
+    let (linking, is_static) =
+        (&options.linking, options.linking.wants_static && options.emit == Emit::Executable);
+    let (first, last): (&[&str], &[&str]) = match (is_static, linking.wants_pie) {
+        _ if options.emit != Emit::Executable || linking.no_start_files => (&[], &[]),
+        (true, true) => (&[":rcrt1.o", ":crti.o"], &[":crtn.o"]),
+        (true, false) => (&[":crt1.o", ":crti.o"], &[":crtn.o"]),
+        _ if linking.fixed_address => (&[":crt1.o"], &[]),
+        _ => (&[":Scrt1.o"], &[]),
+    };
+    options.inputs.splice(..0, first.iter().map(library));
+    options.inputs.extend((!linking.no_default_libraries).then(|| library(&"c")));
+    // glibc's archive needs gcc's unwinder and its arithmetic in 128 bits.
+    if let Some(folder) = is_static.then(|| gccs_folder(options, host)).flatten() {
+        options.inputs.extend([":libgcc.a", ":libgcc_eh.a"].iter().map(library));
+        options.library_dirs.push(folder);
+    }
+    options.inputs.extend(last.iter().map(library));
+}
+
+/// Where the newest gcc for the target keeps its libraries.
+fn gccs_folder(options: &Options, host: &dyn Host) -> Option<String> {
+    let root = options.linking.sysroot.as_deref().unwrap_or_default();
+    let names = |folder: &str| host.list(folder).unwrap_or_default();
+    let mut found = Vec::new();
+    for parent in GCC_DIRS.map(|dir| format!("{root}/{dir}")) {
+        for machine in names(&parent).into_iter().filter(|name| Target::parse(name) == Some(options.target)) {
+            for version in names(&format!("{parent}/{machine}")) {
+                let numbers: Vec<Option<u32>> = version.split('.').map(|part| part.parse().ok()).collect();
+                found.push((numbers, format!("{parent}/{machine}/{version}")));
+            }
+        }
+    }
+    found.retain(|(_, folder)| host.info(&format!("{folder}/libgcc_eh.a")).is_some());
+    found.into_iter().max().map(|(_, folder)| folder)
 }
 
 /// The input that a linker script means by `name`.

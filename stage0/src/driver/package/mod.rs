@@ -1,20 +1,23 @@
 //! The last stage: makes one file of what was emitted and what the linker holds.
 
 mod library;
+mod relocatable;
 
 use ir::{Arch, System, Target};
-use link::Object;
+use link::{Linkable, Object};
 
 use super::context::{Context, Error};
 use super::linker::{self, Linker};
 use super::load::Loaded;
+use super::messages::warning_line;
 use super::plan::{Package, Plan};
 use super::products::{Compiled, Emitted};
-use crate::options::{Options, file_name};
+use crate::options::{Libc, Options, file_name};
 
 pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>) -> Result<Vec<u8>, Error> {
     let is_linked = matches!(plan.package, Package::Executable | Package::Dynamic);
     let write = || match last {
+        None if plan.package == Package::Relocatable => relocatable::combine(cx.options, linker.files),
         None => archive(cx.options.target, linker.files),
         Some(Emitted::Text(bytes)) => Ok(bytes),
         Some(Emitted::Llvm(object)) => Ok(object.bytes),
@@ -26,7 +29,7 @@ pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>)
             };
             Ok(codegen::listing::print(&linker::object(&compiled)?, &compiled.code, decode).into_bytes())
         }
-        Some(Emitted::MachineCode(compiled)) => native(cx.options, plan, linker::object(&compiled)?, linker),
+        Some(Emitted::MachineCode(compiled)) => native(cx, plan, linker::object(&compiled)?, linker),
         Some(Emitted::Wasm(compiled)) => wasm(cx.options, plan, &compiled, linker),
     };
     in_form(plan, cx.observer.time(if is_linked { "link" } else { "write object" }, write)?)
@@ -37,25 +40,17 @@ pub fn in_form(plan: &Plan, bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
     Ok(if plan.as_wat { backend_wasm::text(&bytes)?.into_bytes() } else { bytes })
 }
 
-fn native(options: &Options, plan: &Plan, own: Object, mut linker: Linker) -> Result<Vec<u8>, Error> {
-    let (target, symbols, min_os) = (options.target, !options.strip, options.min_os);
-    let others = std::mem::take(&mut linker.native.objects);
+fn native(cx: &Context, plan: &Plan, own: Object, mut linker: Linker) -> Result<Vec<u8>, Error> {
+    if cx.options.linking.wants_static && cx.options.linking.libc == Libc::System {
+        // The runtime and the back end may have come to call more of the libc.
+        linker.load_native_members(own.claims())?;
+    }
+    let (options, others) = (cx.options, std::mem::take(&mut linker.native.objects));
     let whole = match plan.package {
-        Package::Single | Package::Listing | Package::Archive => own,
-        Package::Library => library::combine(others, own, &plan.prefix, symbols)?,
+        Package::Single | Package::Listing | Package::Archive | Package::Relocatable => own,
+        Package::Library => library::combine(others, own, &plan.prefix, !options.strip)?,
         Package::Executable | Package::Dynamic => {
-            let objects = [own].into_iter().chain(others).collect();
-            let (address_limit, debug, flags) = (linker.address_limit, options.debug, &options.linking.flags);
-            return Ok(match (plan.package, target.system()) {
-                (Package::Dynamic, _) => elf::write_dynamic(objects, &linker.dynamic_options(options, plan)),
-                (_, System::Macos) => {
-                    macho::write_executable(objects, &macho::Options { target, symbols, min_os })
-                }
-                _ => elf::write_executable(
-                    objects,
-                    &elf::Options { target, symbols, address_limit, debug, flags },
-                ),
-            }?);
+            return link(cx, plan, [own].into_iter().chain(others).collect(), &linker);
         }
     };
     object(options, whole)
@@ -67,6 +62,40 @@ pub fn object(options: &Options, object: Object) -> Result<Vec<u8>, Error> {
     } else {
         elf::write_object(&object)?
     })
+}
+
+fn link(cx: &Context, plan: &Plan, objects: Vec<Object>, linker: &Linker) -> Result<Vec<u8>, Error> {
+    let options = cx.options;
+    let (target, symbols, flags) = (options.target, !options.strip, &options.linking.flags);
+    if target.system() == System::Macos {
+        return Ok(macho::write_executable(
+            objects,
+            &macho::Options { target, symbols, min_os: options.min_os },
+        )?);
+    }
+    warn_of_executable_stack(cx, &objects)?;
+    let linked = match plan.package {
+        Package::Dynamic => elf::write_dynamic(objects, &linker.dynamic_options(options, plan))?,
+        _ => {
+            let (address_limit, debug) = (linker.address_limit, options.debug);
+            elf::write_executable(objects, &elf::Options { target, symbols, address_limit, debug, flags })?
+        }
+    };
+    cx.set_map(linked.map);
+    Ok(linked.bytes)
+}
+
+fn warn_of_executable_stack(cx: &Context, objects: &[Object]) -> Result<(), Error> {
+    let linking = &cx.options.linking;
+    let asker = objects.iter().find(|object| object.wants_executable_stack);
+    if let Some(Object { name, .. }) = asker.filter(|_| linking.flags.executable_stack.is_none()) {
+        let warning = format!("{name} makes the stack executable; -z execstack or -z noexecstack decides");
+        if linking.fatal_warnings {
+            return Err(warning.into());
+        }
+        cx.record(&warning_line(&warning), []);
+    }
+    Ok(())
 }
 
 fn wasm(

@@ -21,8 +21,9 @@ impl Plan {
         refusals::of_inputs(options, files)?;
         Ok(match options.emit {
             Emit::Archive => archive(options, files),
+            Emit::Relocatable => Plan { package: Package::Relocatable, ..archive(options, files) },
             Emit::C => c_text(options, files),
-            emit if emit.is_linked() && options.linking.libc == Libc::System => dynamic(options, files),
+            emit if emit.is_linked() && options.linking.libc == Libc::System => beside_system(options, files),
             _ if is_whole_program(options) => program(options, files),
             emit => single(options, emit, &files[0]),
         })
@@ -41,7 +42,8 @@ fn empty(options: &Options, files: &[Loaded]) -> Plan {
 }
 
 fn code_model(options: &Options) -> CodeModel {
-    let (system, is_object) = (options.target.system(), matches!(options.emit, Emit::Object | Emit::Archive));
+    let (system, is_object) =
+        (options.target.system(), matches!(options.emit, Emit::Object | Emit::Archive | Emit::Relocatable));
     let is_stripped = options.strip && options.emit != Emit::Object;
     CodeModel {
         position_independent: options.position_independent
@@ -136,7 +138,9 @@ fn program(options: &Options, files: &[Loaded]) -> Plan {
         (_, emitter) => (round(Runtime::None, emitter).filter(|_| has_module), emitter),
     };
     Plan {
-        apart: objects(options, files, |file| file.language.is_assembly()),
+        apart: objects(options, files, |file| {
+            file.language != Language::Wasm && must_be_object(options, file)
+        }),
         with_assembly: with_assembly(options, files),
         early,
         last: round(Runtime::Whole, emitter),
@@ -146,15 +150,19 @@ fn program(options: &Options, files: &[Loaded]) -> Plan {
 }
 
 /// The C files are optimized as one program, but LLVM gets them one by one. Each module becomes a library.
-fn dynamic(options: &Options, files: &[Loaded]) -> Plan {
+fn beside_system(options: &Options, files: &[Loaded]) -> Plan {
     let is_apart = |file: &Loaded| {
-        file.language == Language::Wasm || file.language.is_assembly() || options.backend == Backend::Llvm
+        file.language == Language::Wasm || must_be_object(options, file) || options.backend == Backend::Llvm
     };
+    let linking = &options.linking;
+    let lacks_libraries = || !files.iter().any(|file| elf::is_shared_library(&file.bytes));
+    let is_static = linking.wants_static || linking.follows_inputs && lacks_libraries();
+    let stands_alone = options.emit == Emit::Executable && is_static && !linking.wants_pie;
     Plan {
         apart: objects(options, files, is_apart),
         with_assembly: with_assembly(options, files),
         last: round(Runtime::BesideSystem, Emitter::MachineCode),
-        package: Package::Dynamic,
+        package: if stands_alone { Package::Executable } else { Package::Dynamic },
         ..empty(options, files)
     }
 }
@@ -166,6 +174,10 @@ fn archive(options: &Options, files: &[Loaded]) -> Plan {
 fn c_text(options: &Options, files: &[Loaded]) -> Plan {
     let purpose = if options.library { Purpose::Library } else { purpose_in_program(files) };
     Plan { purpose, last: round(Runtime::Text, Emitter::C), ..empty(options, files) }
+}
+
+fn must_be_object(options: &Options, file: &Loaded) -> bool {
+    file.language.is_assembly() || options.linking.rebinds_names()
 }
 
 fn with_assembly(options: &Options, files: &[Loaded]) -> Option<Box<Plan>> {

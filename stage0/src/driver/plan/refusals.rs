@@ -7,7 +7,7 @@ use ir::{Arch, Protector, System, Target};
 use super::scope::{is_whole_program, needs_no_back_end, takes_all_inputs};
 use crate::driver::library;
 use crate::driver::load::Loaded;
-use crate::options::{Backend, Emit, Language, Libc, Options, OsVersion, Training, WasmTarget};
+use crate::options::{Backend, Emit, Language, Libc, Linking, Options, OsVersion, Training, WasmTarget};
 
 /// Refuses options that do not go together, whatever the inputs are.
 pub fn of_options(options: &Options) -> Result<(), String> {
@@ -33,8 +33,12 @@ fn for_target(options: &Options) -> Option<String> {
         _ if options.linking.libc == Libc::System && !is_linux => {
             "'--libc=system' is supported only on Linux".into()
         }
-        Emit::Executable if !is_linux && flags.keeps_unused => {
-            "the linker's '--no-gc-sections' is supported only on Linux".into()
+        Emit::Relocatable if !is_linux => "'-r' is supported only on Linux".into(),
+        Emit::Relocatable if options.linking.rebinds_names() => {
+            "the linker's '--wrap', '--defsym' and '-z muldefs' are not supported with '-r'".into()
+        }
+        Emit::Executable | Emit::Wat if !is_linux && let Some(flag) = flag_for_elf(&options.linking) => {
+            format!("the linker's '{flag}' is supported only on Linux")
         }
         Emit::Executable if is_macos && flags.separates_code => {
             "the linker's '-z separate-code' is not supported on macOS".into()
@@ -55,12 +59,35 @@ fn for_target(options: &Options) -> Option<String> {
              give them to the compiler that builds the file"
                 .into()
         }
-        Emit::C | Emit::Header | Emit::Object | Emit::Archive | Emit::SharedLibrary => return None,
+        Emit::C | Emit::Header | Emit::Object | Emit::Archive | Emit::Relocatable | Emit::SharedLibrary => {
+            return None;
+        }
         _ if options.library => {
             "'--library' applies only to C output, a header, an object, an archive or a shared library".into()
         }
         _ => return None,
     })
+}
+
+/// A flag that is given, and that only the linker of ELF files obeys.
+fn flag_for_elf(linking: &Linking) -> Option<&'static str> {
+    let flags = &linking.flags;
+    let given = [
+        (flags.keeps_unused, "--no-gc-sections"),
+        (!linking.wraps.is_empty(), "--wrap"),
+        (!flags.definitions.is_empty(), "--defsym"),
+        (!flags.required.is_empty(), "--require-defined"),
+        (flags.entry.is_some(), "-e"),
+        (flags.hooks != [None, None], "-init"),
+        (flags.wants_map, "-Map"),
+        (flags.base.is_some(), "-Ttext-segment"),
+        (flags.stack_size > 0, "-z stack-size"),
+        (flags.page_size.is_some(), "-z max-page-size"),
+        (flags.executable_stack == Some(true), "-z execstack"),
+        (flags.allows_duplicates, "-z muldefs"),
+        (flags.allows_undefined, "--unresolved-symbols"),
+    ];
+    given.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
 }
 
 fn for_libc(options: &Options) -> Option<&'static str> {
@@ -71,12 +98,12 @@ fn for_libc(options: &Options) -> Option<&'static str> {
         Emit::Llvm { whole_program: true, .. } if is_system => {
             "a whole program in LLVM's IR holds the bundled libc"
         }
-        Emit::Executable if is_system && linking.wants_static => {
-            "'-static' is not supported with --libc=system; the bundled libc is always static"
-        }
         _ if is_system => return None,
         Emit::SharedLibrary => "a shared library cannot use '--libc=bundled'",
         Emit::Executable if is_linux && linking.wants_pie => "'-pie' needs --libc=system",
+        Emit::Executable if linking.wraps.iter().any(|wrap| wrap.name == "main") => {
+            "the linker's '--wrap=main' needs --libc=system"
+        }
         _ if linking.sysroot.is_some() => "'--sysroot' needs --libc=system",
         Emit::Executable if linking.no_start_files || linking.no_default_libraries => {
             "'-nostartfiles' and '-nodefaultlibs' need --libc=system"
@@ -116,7 +143,7 @@ fn for_output(options: &Options, files: &[Loaded]) -> Option<String> {
         |file: &Loaded| file.language == Language::Wasm,
     );
     let is_assembled = match options.emit {
-        Emit::Executable | Emit::SharedLibrary | Emit::Archive | Emit::Object => {
+        Emit::Executable | Emit::SharedLibrary | Emit::Archive | Emit::Relocatable | Emit::Object => {
             options.target != Target::Wasm32Wasi
         }
         Emit::Preprocessed { .. } | Emit::Macros => {
@@ -136,7 +163,10 @@ fn for_output(options: &Options, files: &[Loaded]) -> Option<String> {
         Emit::C if files.is_empty() => Some("no input files".into()),
         Emit::C => first(&is_linkable, "an object or an archive cannot be written as C"),
         Emit::Executable if options.linking.libc == Libc::System => {
+            let is_misplaced =
+                |file: &Loaded| options.linking.wants_static && elf::is_shared_library(&file.bytes);
             first(&is_wasm, "to link a module with the system's libc, first make it an object with -c")
+                .or_else(|| first(&is_misplaced, "a shared library cannot be linked with '-static'"))
         }
         _ if takes_all_inputs(options) => None,
         _ if files.len() != 1 => Some("this kind of output is made from one input".into()),
@@ -151,19 +181,19 @@ fn for_output(options: &Options, files: &[Loaded]) -> Option<String> {
 }
 
 fn for_modules(options: &Options, files: &[Loaded], modules: &[&Loaded]) -> Option<String> {
-    let is_program = takes_all_inputs(options) && options.emit != Emit::Archive;
+    let is_program = takes_all_inputs(options) && !matches!(options.emit, Emit::Archive | Emit::Relocatable);
     match (modules, options.emit) {
         ([], _) if options.library => Some("'--library' applies only to a wasm input".into()),
         ([], _) if options.grants.any() && (is_program || options.target == Target::Wasm32Wasi) => {
             Some("--sandbox, --dir, --embed and --env apply only to a wasm input".into())
         }
         // The counts are written by a destructor, which a module's library cannot have.
-        ([first, ..], Emit::Object | Emit::Archive | Emit::SharedLibrary)
+        ([first, ..], Emit::Object | Emit::Archive | Emit::Relocatable | Emit::SharedLibrary)
             if options.llvm.training == Training::Count =>
         {
             Some(format!("{}: '--profile' is not supported for a module that becomes a library", first.name))
         }
-        (_, Emit::Archive | Emit::SharedLibrary) => {
+        (_, Emit::Archive | Emit::Relocatable | Emit::SharedLibrary) => {
             let mut taken = BTreeSet::new();
             let mut named = modules.iter().map(|file| (&file.name, library::prefix(options, &file.name)));
             let (name, prefix) = named.find(|(_, prefix)| !taken.insert(prefix.clone()))?;

@@ -10,7 +10,9 @@ pub fn is_whole_program(options: &Options) -> bool {
 
 /// Whether one output is made from all the inputs, and not one from each.
 pub fn takes_all_inputs(options: &Options) -> bool {
-    is_whole_program(options) || options.emit.is_linked() || matches!(options.emit, Emit::Archive | Emit::C)
+    is_whole_program(options)
+        || options.emit.is_linked()
+        || matches!(options.emit, Emit::Archive | Emit::Relocatable | Emit::C)
 }
 
 /// Whether the output needs no back end, if the input is C.

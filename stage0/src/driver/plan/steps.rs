@@ -125,6 +125,8 @@ pub enum Package {
     /// One object of a module and its runtime, which shows only the header's names.
     Library,
     Archive,
+    /// One object of the inputs' objects.
+    Relocatable,
     /// A static executable, or a WASI command.
     Executable,
     /// An executable or a shared library for the system's loader.
