@@ -23,6 +23,9 @@ impl Printer<'_> {
         let (mut declarations, mut definitions) = (Vec::new(), Vec::new());
         for (sym, symbol) in (0..).map(Sym).zip(&self.decls.symbols) {
             let name = self.symbols.name(sym);
+            if symbol.is_indirect {
+                return Err(self.refusal(sym, "an indirect function"));
+            }
             match *self.symbols.binding(sym) {
                 Binding::Host(header) => {
                     headers.insert(header);

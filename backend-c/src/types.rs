@@ -18,7 +18,7 @@ pub fn c_type(ty: Type) -> &'static str {
         Type::F64 => "double",
         Type::F80 | Type::F128 => "long double",
         Type::V128 => "bl_v128",
-        Type::V256 => unreachable!("only the vectorizer makes these"),
+        Type::V256 => unreachable!("C output has no such registers"),
     }
 }
 

@@ -319,5 +319,6 @@ fn encoding_name(encoding: Encoding) -> &'static str {
         Encoding::Signed => "signed",
         Encoding::Unsigned => "unsigned",
         Encoding::Float => "float",
+        Encoding::Complex => "complex_float",
     }
 }

@@ -98,7 +98,9 @@ impl<'a> Printer<'a> {
             has_strict && !attributes.strict_float && attributes.inlining != Inlining::Always
         };
         let targets: FxHashMap<_, _> = module.aliases.iter().copied().collect();
-        let internal = targets.keys().filter(|&&alias| decls[alias].linkage == Linkage::Internal);
+        let internal = targets
+            .keys()
+            .filter(|&&alias| decls[alias].linkage == Linkage::Internal && !decls[alias].is_indirect);
         Printer {
             decls,
             options,
@@ -146,6 +148,7 @@ impl<'a> Printer<'a> {
             Linkage::WeakImport => "extern_weak ",
         };
         let is_near = match self.options.addressing {
+            _ if symbol.is_indirect => false,
             Addressing::Fixed => symbol.linkage != Linkage::WeakImport,
             Addressing::Relative => symbol.linkage.is_defined(),
             Addressing::Interposable => false,
@@ -191,9 +194,10 @@ impl<'a> Printer<'a> {
         else {
             return Err(format!("the alias `{}` names no definition", self.decls[alias].name.escape_debug()));
         };
+        let word = if self.decls[alias].is_indirect { "ifunc" } else { "alias" };
         let ty = if self.decls[alias].kind == SymbolKind::Func { "void ()" } else { "i8" };
         Ok(format!(
-            "{} = {}alias {ty}, ptr {}\n",
+            "{} = {}{word} {ty}, ptr {}\n",
             self.global(alias),
             self.linkage(alias),
             self.global(target)

@@ -5,12 +5,15 @@
 
 use std::cmp::Ordering;
 
-use ir::Type;
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Float, FloatConvert, Status, StatusAnd};
+use ir::{Op, Type};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 
 use crate::tree::BinaryOp;
 use crate::types::{Class, Integer, Vector};
+
+const HALF_SIGN_BIT: i128 = 1 << 15;
+const WIDEST: Class = Class::Float(Type::F128);
 
 /// Evaluates `$body` with `$float` naming the soft-float type of `$format`.
 macro_rules! in_format {
@@ -40,13 +43,13 @@ macro_rules! in_format {
 #[inline]
 pub fn binary(op: BinaryOp, class: Class, a: i128, b: i128) -> Option<i128> {
     match class {
-        Class::Integer(integer) => on_integers(op, integer, a, b),
+        Class::Integer(integer) | Class::BitInt(integer) => on_integers(op, integer, a, b),
         Class::Float(format) => in_format!(format, F => on_floats::<F>(op, a, b)),
         Class::Vector(vector) => lane_by_lane(vector, |lane| {
             let result = binary(op, vector.element(), lane(a), lane(b))?;
             Some(if op.is_comparison() { -result } else { result })
         }),
-        Class::Void | Class::Memory => None,
+        Class::Void | Class::Half | Class::Memory => None,
     }
 }
 
@@ -139,11 +142,41 @@ pub fn converts_exactly(value: i128, from: Class, to: Class) -> bool {
             let status = if to.signed { float.to_i128(width).status } else { float.to_u128(width).status };
             !status.contains(Status::INVALID_OP)
         }),
-        (_, Class::Float(_)) => {
+        (_, Class::Float(_) | Class::Half) => {
             convert(value, from, to).and_then(|float| convert(float, to, from)) == Some(value)
         }
         _ => true,
     }
+}
+
+/// A rounding to an integer, or a square root that is no NaN.
+pub fn unary(op: Op, format: Type, value: i128) -> Option<i128> {
+    in_format!(format, F => {
+    let value = F::from_bits(value as u128);
+    let result = match op {
+    Op::Floor => value.round_to_integral(Round::TowardNegative).value,
+    Op::Ceil => value.round_to_integral(Round::TowardPositive).value,
+    Op::Trunc => value.round_to_integral(Round::TowardZero).value,
+    Op::Sqrt => square_root(value)?,
+    _ => return None,
+    };
+    Some(result.to_bits() as i128)
+    })
+}
+
+/// The root of an integer of about 120 bits has enough digits to round a `double` by, with one more for the rest.
+fn square_root<F: Float>(value: F) -> Option<F> {
+    const SCALED_EXPONENT: i32 = 120;
+    if value.is_zero() {
+        return Some(value);
+    }
+    if value.is_negative() || !value.is_finite() || F::PRECISION > Double::PRECISION {
+        return None;
+    }
+    let half = (value.ilogb() - SCALED_EXPONENT) >> 1;
+    let scaled = value.scalbn(-2 * half).to_u128(128).value;
+    let root = scaled.isqrt();
+    Some(F::from_u128(root << 1 | u128::from(root * root != scaled)).value.scalbn(half - 1))
 }
 
 pub fn sign_bit(format: Type) -> i128 {
@@ -154,7 +187,8 @@ pub fn negate(class: Class, value: i128) -> i128 {
     match class {
         Class::Vector(vector) => lane_by_lane(vector, |lane| Some(negate(vector.element(), lane(value))))
             .expect("every lane has a negation"),
-        Class::Integer(integer) => integer.wrap(value.wrapping_neg()),
+        Class::Integer(integer) | Class::BitInt(integer) => integer.wrap(value.wrapping_neg()),
+        Class::Half => value ^ HALF_SIGN_BIT,
         Class::Float(format) => value ^ sign_bit(format),
         Class::Void | Class::Memory => value,
     }
@@ -163,6 +197,7 @@ pub fn negate(class: Class, value: i128) -> i128 {
 pub fn is_true(class: Class, value: i128) -> bool {
     match class {
         Class::Float(format) => value & !sign_bit(format) != 0,
+        Class::Half => value & !HALF_SIGN_BIT != 0,
         _ => value != 0,
     }
 }
@@ -172,11 +207,22 @@ pub fn is_true(class: Class, value: i128) -> bool {
 pub fn convert(value: i128, from: Class, to: Class) -> Option<i128> {
     Some(match (from, to) {
         (_, Class::Integer(Integer { bits: 1, .. })) => is_true(from, value).into(),
-        (Class::Integer(_), Class::Integer(to)) => to.wrap(value),
+        (Class::Integer(_) | Class::BitInt(_), Class::Integer(to) | Class::BitInt(to)) => to.wrap(value),
+        (Class::BitInt(from), _) => return convert(value, Class::Integer(from), to),
+        (Class::Half, _) => {
+            let exact: Quad = Half::from_bits(value as u128).convert(&mut false).value;
+            return convert(exact.to_bits() as i128, WIDEST, to);
+        }
+        (_, Class::Half) => {
+            let exact = Quad::from_bits(convert(value, from, WIDEST)? as u128);
+            FloatConvert::<Half>::convert(exact, &mut false).value.to_bits() as i128
+        }
         (_, Class::Vector(to)) if !to.folds() => return None,
         (Class::Vector(_) | Class::Integer(_), Class::Vector(_) | Class::Integer(_)) => value,
         (Class::Integer(from), Class::Float(to)) => in_format!(to, F => from_integer::<F>(value, from)),
-        (Class::Float(from), Class::Integer(to)) => in_format!(from, F => to_integer::<F>(value, to)),
+        (Class::Float(from), Class::Integer(to) | Class::BitInt(to)) => {
+            in_format!(from, F => to_integer::<F>(value, to))
+        }
         (Class::Float(from), Class::Float(to)) if from == to => value,
         (Class::Float(from), Class::Float(to)) => {
             // Every format widens exactly to this one, so there is only one rounding.
@@ -201,11 +247,24 @@ pub fn infinity(format: Type) -> i128 {
     in_format!(format, F => F::INFINITY.to_bits() as i128)
 }
 
-pub fn nan(format: Type, payload: u64, quiet: bool) -> i128 {
-    let payload = Some(payload.into());
+pub fn nan(format: Type, payload: u128, quiet: bool) -> i128 {
+    let payload = Some(payload);
     in_format!(format, F => if quiet { F::qnan(payload) } else { F::snan(payload) }.to_bits() as i128)
 }
 
-pub fn smallest_normal(format: Type) -> i128 {
-    in_format!(format, F => F::smallest_normalized().to_bits() as i128)
+pub fn smallest_normal(class: Class) -> i128 {
+    match class {
+        Class::Float(format) => in_format!(format, F => F::smallest_normalized().to_bits() as i128),
+        _ => Half::smallest_normalized().to_bits() as i128,
+    }
+}
+
+/// The float that is nearest to the digits of a constant, unless they are malformed.
+pub fn parse_float(class: Class, digits: &str) -> Option<i128> {
+    match class {
+        Class::Float(format) => {
+            in_format!(format, F => digits.parse::<F>().ok().map(|it| it.to_bits() as i128))
+        }
+        _ => digits.parse::<Half>().ok().map(|it| it.to_bits() as i128),
+    }
 }

@@ -31,6 +31,8 @@ pub struct Options {
     pub no_builtins: bool,
     /// `-fstrict-aliasing`: accesses of different types do not overlap.
     pub strict_aliasing: bool,
+    /// An optimizer follows, which may answer `__builtin_constant_p`.
+    pub optimizes: bool,
     /// Tell the optimizer of `restrict` parameters.
     pub restricts: bool,
     /// `-fcommon`: several files may have a tentative definition of one variable.

@@ -86,6 +86,18 @@ pub fn number(spelling: &[u8], target: Target) -> Result<Number, String> {
     }
 }
 
+/// The number in the text of a NaN, modulo 2^128.
+pub(crate) fn payload(text: &[u8]) -> Option<u128> {
+    let (radix, digits) = match text {
+        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+        [b'0', ..] => (8, text),
+        _ => (10, text),
+    };
+    digits.iter().try_fold(0u128, |value, &byte| {
+        Some(value.wrapping_mul(radix.into()).wrapping_add(char::from(byte).to_digit(radix)?.into()))
+    })
+}
+
 fn integer(digits: &[u8], radix: u32, suffix: &[u8]) -> Result<Integer, String> {
     let mut value = 0u64;
     for &byte in digits.iter().filter(|&&byte| byte != b'\'') {
@@ -110,11 +122,7 @@ fn integer(digits: &[u8], radix: u32, suffix: &[u8]) -> Result<Integer, String> 
 }
 
 fn bad_suffix(suffix: &[u8], constant: &str) -> String {
-    let suffix = String::from_utf8_lossy(suffix);
-    if suffix.len() <= 3 && suffix.contains(['i', 'j']) {
-        return "imaginary constants (_Complex) are not supported".to_string();
-    }
-    format!("invalid suffix '{suffix}' on {constant} constant")
+    format!("invalid suffix '{}' on {constant} constant", String::from_utf8_lossy(suffix))
 }
 
 fn float(spelling: &[u8], hex: bool, target: Target) -> Result<Number, String> {
@@ -135,9 +143,9 @@ fn float(spelling: &[u8], hex: bool, target: Target) -> Result<Number, String> {
     let (digits, suffix) = text.split_at(end);
     // The standard library's decimal conversion is exact too, and much the faster.
     let number = match suffix {
-        "" | "f64" | "F64" if hex => digits.parse().ok().map(|x: Double| Number::Double(x.to_bits() as u64)),
-        "" | "f64" | "F64" => digits.parse().ok().map(|x: f64| Number::Double(x.to_bits())),
-        "f" | "F" | "f32" | "F32" => digits.parse().ok().map(|x: Single| Number::Float(x.to_bits() as u32)),
+        "" if hex => digits.parse().ok().map(|x: Double| Number::Double(x.to_bits() as u64)),
+        "" => digits.parse().ok().map(|x: f64| Number::Double(x.to_bits())),
+        "f" | "F" => digits.parse().ok().map(|x: Single| Number::Float(x.to_bits() as u32)),
         "l" | "L" if target.long_double() == Type::F64 => {
             digits.parse().ok().map(|x: Double| Number::LongDouble(x.to_bits()))
         }

@@ -157,7 +157,9 @@ keywords! {
     Attribute: "__attribute__", "__attribute";
     AutoType: "__auto_type";
     Extension: "__extension__";
+    Imaginary: "__imag", "__imag__";
     Int128: "__int128";
+    Real: "__real", "__real__";
     Label: "__label__";
 }
 

@@ -89,6 +89,13 @@ pub enum ExprKind {
         target: ExprId,
         operand: ExprId,
     },
+    /// Reads `target` into the variable `old`, and gives it the value of `new`.
+    Modify {
+        gives_old: bool,
+        target: ExprId,
+        old: ExprId,
+        new: ExprId,
+    },
     /// The callee is a `Global` function or a pointer.
     Call(ExprId, Span),
     Intrinsic(Intrinsic, Span),
@@ -131,6 +138,11 @@ impl BinaryOp {
 pub enum Intrinsic {
     /// An IR operation on one or two operands, whose result has their type.
     Op(ir::Op),
+    /// The complex number of two parts.
+    Complex,
+    /// Its operand as a `_Float16`. What computes on with it takes the operand, with its excess precision.
+    Narrow,
+    IsConstant,
     /// Its operand, which is expected to be true or false.
     Expect(bool),
     Unreachable,
@@ -146,6 +158,8 @@ pub enum Intrinsic {
     ZeroBytes,
     VaStart,
     VaArg,
+    /// The address of the variable arguments of an `ms_abi` function.
+    MicrosoftArguments,
     /// As the last argument of a call, the variable arguments of the function that it stands in.
     ForwardedArguments,
     ForwardedCount,
@@ -366,6 +380,19 @@ impl Flags {
     pub const FORWARDS: Flags = Flags(1 << 30);
     /// The thread-local must be found without a call.
     pub const STATIC_TLS: Flags = Flags(1 << 31);
+
+    /// The name stands for a weak reference to its `alias`.
+    pub const WEAK_REFERENCE: Flags = Flags(1 << 40);
+
+    /// Its `alias` is a function that gives the address to use.
+    pub const INDIRECT: Flags = Flags(1 << 41);
+    pub const MICROSOFT: Flags = Flags(1 << 42);
+    /// An `_Alignas` is among its specifiers.
+    pub const ALIGNAS: Flags = Flags(1 << 43);
+
+    pub fn without(self, flags: Flags) -> Flags {
+        Flags(self.0 & !flags.0)
+    }
 
     /// Whether any of `flags` is set.
     #[inline]

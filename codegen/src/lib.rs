@@ -113,6 +113,7 @@ impl Options {
     pub fn is_near(self, symbol: &Symbol) -> bool {
         !self.pic
             || match symbol.linkage {
+                _ if symbol.is_indirect => false,
                 Linkage::Internal => true,
                 Linkage::Export | Linkage::Weak => symbol.hidden || !self.interposable,
                 Linkage::Import => symbol.hidden,

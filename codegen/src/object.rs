@@ -188,6 +188,7 @@ impl<'a> Builder<'a> {
 
 fn declaration(symbol: &ir::Symbol) -> Symbol<'_> {
     let kind = match symbol.kind {
+        ir::SymbolKind::Func if symbol.is_indirect => SymbolKind::Indirect,
         ir::SymbolKind::Func => SymbolKind::Function,
         ir::SymbolKind::Data => SymbolKind::Variable,
         ir::SymbolKind::ThreadLocal => SymbolKind::ThreadLocal,

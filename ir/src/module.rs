@@ -85,6 +85,8 @@ pub struct Symbol {
     pub linkage: Linkage,
     /// Not visible outside the executable or library that it is linked into.
     pub hidden: bool,
+    /// It is an alias of a function that is called once, as the program is loaded, and gives the address to use.
+    pub is_indirect: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -190,7 +192,7 @@ impl Decls {
     }
 
     pub fn declare(&mut self, name: impl Into<String>, kind: SymbolKind, linkage: Linkage) -> Sym {
-        self.symbols.push(Symbol { name: name.into(), kind, linkage, hidden: false });
+        self.symbols.push(Symbol { name: name.into(), kind, linkage, hidden: false, is_indirect: false });
         Sym::new(self.symbols.len() - 1)
     }
 

@@ -183,10 +183,12 @@ ops! {
     TlsAddr "tls" Pure 0;
 
     /// How many bytes of its object lie from the address `a` on. `aux` holds [`OF_MEMBER`](crate::OF_MEMBER) and its
-    /// kin. Unknown, that is all ones, or zero as a least value. No back end sees this or the next two.
+    /// kin. Unknown, that is all ones, or zero as a least value. No back end sees this or the next three.
     ObjectSize "object_size" Pure 1;
     /// The address `a`, at which an object of `b` bytes starts, or with `OF_MEMBER` a member.
     Bounded "bounded" Pure 2;
+    /// An `I32`: 1 if the optimizer finds `a` to be a constant, and else 0.
+    IsConstant "is_constant" Pure 1;
     /// The float operation `c` on `a` and perhaps `b`, while the optimizer must leave it where it is.
     Pinned "pinned" Effect 2;
 

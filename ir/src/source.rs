@@ -61,6 +61,7 @@ pub enum Encoding {
     Signed,
     Unsigned,
     Float,
+    Complex,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -325,6 +325,7 @@ fn types_suit(inst: &Inst, [a, b, c]: [Type; 3], pointer: Type) -> bool {
         MemCopy => ty == Type::Void && a == pointer && b == pointer,
         MemZero | Prefetch | StackRestore | VaStart => ty == Type::Void && a == pointer,
         Alloca | ObjectSize => ty == pointer && a == pointer,
+        IsConstant => ty == Type::I32 && a != Type::Void,
         Bounded | Scoped => [ty, a, b] == [pointer; 3],
         TlsAddr | StackSave | FrameAddress | Scope => ty == pointer,
         TrapIf | Branch | Switch => ty == Type::Void && a.is_int(),

@@ -138,6 +138,14 @@ pid_t gettid(void);
 #endif
 #endif
 
+#ifdef __linux__
+int setreuid(uid_t, uid_t);
+int setregid(gid_t, gid_t);
+#ifdef _GNU_SOURCE
+ssize_t copy_file_range(int, off_t *, int, off_t *, size_t, unsigned);
+#endif
+#endif
+
 int getopt(int, char *const[], const char *);
 extern char *optarg;
 extern int optind, opterr, optopt;

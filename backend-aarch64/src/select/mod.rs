@@ -68,7 +68,9 @@ impl<'a> Select<'a, Aarch64> for Selector<'a> {
             }
             TailCall => self.call(self.root, true),
             Threw => unreachable!("a catching call has an edge instead by now"),
-            ObjectSize | Bounded | Pinned | Scope | Scoped => unreachable!("only the optimizer sees these"),
+            IsConstant | ObjectSize | Bounded | Pinned | Scope | Scoped => {
+                unreachable!("only the optimizer sees these")
+            }
             Jump => self.finish(Inst::Jump),
             Trap => self.finish(Inst::Trap(inst.trap())),
             Unreachable => self.finish(Inst::Unreachable),

@@ -97,6 +97,7 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
         problem: None,
     };
     writer.refuse_attributes();
+    writer.refuse_types();
     writer.blocks();
     let name = printer.symbols.name(func.sym);
     let text = if insts().any(|inst| inst.op == Op::TailCall) {
@@ -110,6 +111,18 @@ pub(crate) fn print(printer: &Printer, func: &Func) -> Function {
 impl Writer<'_> {
     fn refuse(&mut self, what: &str) {
         self.problem.get_or_insert_with(|| self.printer.refusal(self.func.sym, what));
+    }
+
+    /// C has no type for these.
+    fn refuse_types(&mut self) {
+        let (decls, func) = (self.printer.decls, self.func);
+        let calls = func.insts.iter().filter(|inst| inst.op.is_call()).map(|inst| inst.sig());
+        if calls.chain([func.sig]).any(|sig| decls[sig].results == [Type::F80; 2]) {
+            self.refuse("a complex `long double` as a result");
+        }
+        if decls.target.long_double() != Type::F128 && func.insts.iter().any(|inst| inst.ty == Type::F128) {
+            self.refuse("`_Float128`");
+        }
     }
 
     /// These are up to the compiler that builds the file.

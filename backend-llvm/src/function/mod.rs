@@ -203,6 +203,10 @@ impl Function<'_, '_> {
             | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | VaStart | FrameAddress => {
                 self.memory(value)
             }
+            IsConstant => {
+                let operand = self.get(inst.args[0]);
+                Some(self.module.out.compute("is.constant", &[operand.ty], Ty::int(1), &[&operand]))
+            }
             ObjectSize => Some(self.object_size(&inst)),
             Call | Asm => {
                 let results = if inst.op == Call { self.call(value) } else { self.asm(value, following)? };

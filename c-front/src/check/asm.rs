@@ -221,7 +221,7 @@ impl Checker<'_, '_> {
             Class::Integer(integer) => (integer.bits <= 64, false),
             Class::Float(format) => (false, format.bytes() <= known.float_bytes),
             Class::Vector(_) => (false, ir::Type::V128.bytes() <= known.float_bytes),
-            Class::Memory | Class::Void => (decays, false),
+            Class::Memory | Class::Void | Class::Half | Class::BitInt(_) => (decays, false),
         };
         if letters.starts_with('@') {
             return None;

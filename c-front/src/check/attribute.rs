@@ -20,18 +20,18 @@ const HARMLESS: &str = "access alloc_align artificial assume_aligned cdecl const
     nonstring noplt nothrow pure reproducible returns_nonnull sentinel sysv_abi unsequenced warning";
 /// These change a layout, a convention or a symbol, or promise a protection.
 const REFUSED: &str = "aarch64_vector_pcs address_space copy export_name ext_vector_type function_return \
-    hardbool ifunc import_module import_name indirect_branch interrupt ms_abi ms_hook_prologue ms_struct \
+    hardbool import_module import_name indirect_branch interrupt ms_hook_prologue ms_struct \
     musttail no_caller_saved_registers noinit overloadable patchable_function_entry persistent preserve_all \
     preserve_most preserve_none regcall scalar_storage_order selectany strub symver target_clones vectorcall \
-    weakref zero_call_used_regs";
+    zero_call_used_regs";
 
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
     pub flags: Flags,
     /// Zero unless one is asked for.
     pub align: u32,
-    /// The size in bytes that `mode` asks for, or zero.
-    pub mode: u8,
+    /// A type of the machine mode that `mode` asks for.
+    pub mode: Option<Ty>,
     /// The size that `vector_size` asks for, or zero.
     pub vector_bytes: u16,
     pub cleanup: Option<GlobalId>,
@@ -57,6 +57,8 @@ pub enum Attribute {
     Flag(Flags),
     Aligned,
     Alias,
+    WeakReference,
+    Indirect,
     Cleanup,
     Constructor,
     Destructor,
@@ -82,6 +84,9 @@ fn lookup(name: &str) -> Option<Attribute> {
     Some(match without_underscores(name) {
         "aligned" => Attribute::Aligned,
         "alias" => Attribute::Alias,
+        "weakref" => Attribute::WeakReference,
+        "ifunc" => Attribute::Indirect,
+        "ms_abi" => Attribute::Flag(Flags::MICROSOFT),
         "cleanup" => Attribute::Cleanup,
         "constructor" => Attribute::Constructor,
         "destructor" => Attribute::Destructor,
@@ -138,8 +143,16 @@ impl Checker<'_, '_> {
             None => {
                 self.warn(loc, "attributes", format!("unknown attribute {} is ignored", self.quote(name)))
             }
-            Some(Attribute::Section) if self.types.target.system() != ir::System::Linux => {
-                self.error(loc, "attribute 'section' is supported only on Linux");
+            Some(Attribute::Section | Attribute::Indirect)
+                if self.types.target.system() != ir::System::Linux =>
+            {
+                self.error(
+                    loc,
+                    format!("attribute '{}' is supported only on Linux", without_underscores(&text)),
+                );
+            }
+            Some(Attribute::Flag(Flags::MICROSOFT)) if self.types.target.arch() != ir::Arch::X86_64 => {
+                self.error(loc, "attribute 'ms_abi' is supported only on x86-64");
             }
             Some(attribute) => return attribute,
         }
@@ -213,24 +226,41 @@ impl Checker<'_, '_> {
         prints.then_some(PrintFormat { format: positions[0]?, first: positions[1]? })
     }
 
-    /// The size in bytes of a machine mode.
-    pub fn mode(&mut self, name: Name, loc: Loc) -> Checked<u8> {
-        Ok(match without_underscores(&self.pp.names.text(name)) {
-            "QI" | "byte" => 1,
-            "HI" => 2,
-            "SI" => 4,
-            "DI" => 8,
-            "TI" => 16,
-            "word" | "pointer" => self.types.target.pointer().bytes() as u8,
+    /// A type of the machine mode.
+    pub fn mode(&mut self, name: Name, loc: Loc) -> Checked<Ty> {
+        let text = self.pp.names.text(name);
+        let mode = without_underscores(&text);
+        let ty = match mode {
+            "QI" | "byte" => Ty::SCHAR,
+            "HI" => Ty::SHORT,
+            "SI" => Ty::INT,
+            "DI" => Ty::LLONG,
+            "TI" => Ty::INT128,
+            "word" | "pointer" | "unwind_word" => Ty::LONG,
+            "HF" | "HC" => Ty::FLOAT16,
+            "SF" | "SC" => Ty::FLOAT,
+            "DF" | "DC" => Ty::DOUBLE,
+            "TF" | "TC" => Ty::FLOAT128,
+            "XF" | "XC" if self.types.target.long_double() == ir::Type::F80 => Ty::LDOUBLE,
             _ => return self.fail(loc, format!("machine mode {} is not supported", self.quote(name))),
-        })
+        };
+        if mode.ends_with('C') { self.complex_type(ty, loc) } else { Ok(ty) }
     }
 
-    /// Gives an integer type the size that a `mode` attribute asks for.
-    pub(super) fn in_mode(&mut self, ty: Ty, mode: u8, loc: Loc) -> Checked<Ty> {
-        match self.types.integer_of_size(mode.into(), self.types.is_signed(ty)) {
-            Some(sized) if self.types.is_integer(ty) => Ok(sized.with(ty.qualifiers())),
-            _ => self.fail(loc, format!("attribute 'mode' does not apply to {}", self.spell(ty))),
+    /// Gives a number's type the size that a `mode` attribute asks for.
+    pub(super) fn in_mode(&mut self, ty: Ty, mode: Ty, loc: Loc) -> Checked<Ty> {
+        let types = &self.types;
+        let changed = match types.is_integer(mode) {
+            true => types
+                .size(mode)
+                .and_then(|size| types.integer_of_size(size, types.is_signed(ty)))
+                .filter(|_| types.is_integer(ty)),
+            false => (types.is_float(types.real_type(ty)) && types.is_complex(ty) == types.is_complex(mode))
+                .then_some(mode),
+        };
+        match changed {
+            Some(changed) => Ok(changed.with(ty.qualifiers())),
+            None => self.fail(loc, format!("attribute 'mode' does not apply to {}", self.spell(ty))),
         }
     }
 }

@@ -4,16 +4,29 @@ use ir::Op;
 
 use super::atomic::{self, Atomic};
 use super::library::is_library_function;
+use super::literal::FLOAT_SUFFIXES;
 use super::numeric::{BitQuery, FloatOrder, FloatQuery};
 use super::{Checked, Checker, Meaning};
 use crate::constant;
 use crate::source::Loc;
 use crate::token::Name;
-use crate::tree::{BinaryOp, ExprId, ExprKind, Flags, GlobalId, Intrinsic};
+use crate::tree::{BinaryOp, ExprId, Flags, Intrinsic};
 use crate::types::{Length, Member, Packing, Ty};
 
 /// How many callers up `__builtin_frame_address` may look.
 const MAX_FRAME_LEVEL: i128 = 255;
+
+const BUILT_IN_TYPES: [(&str, Ty); 8] = [
+    ("__int128_t", Ty::INT128),
+    ("__uint128_t", Ty::UINT128),
+    ("_Float16", Ty::FLOAT16),
+    ("_Float32", Ty::FLOAT32),
+    ("_Float32x", Ty::FLOAT32X),
+    ("_Float64", Ty::FLOAT64),
+    ("_Float64x", Ty::FLOAT64X),
+    ("_Float128", Ty::FLOAT128),
+];
+const X86_TYPES: [(&str, Ty); 2] = [("__float80", Ty::LDOUBLE), ("__float128", Ty::FLOAT128)];
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
@@ -29,6 +42,18 @@ pub enum Builtin {
     VaEnd,
     VaCopy,
     ConstantP,
+    TypeClass,
+    Position {
+        wants_line: bool,
+    },
+    FunctionName,
+    Complex,
+    SetJump,
+    LongJump,
+    Assume,
+    AlignedAlloca,
+    ClearCache,
+    IntegerPower(Ty),
     Expect,
     AssumeAligned,
     ObjectSize {
@@ -44,9 +69,12 @@ pub enum Builtin {
     Bits(BitQuery, Ty),
     /// Of this many bytes.
     Swap(u8),
-    Rotate(Op, Ty),
+    Reverse(u8),
+    Rotate(Op, u8),
     /// With the type of its operands, unless it is generic.
     Overflow(BinaryOp, Option<Ty>),
+    WouldOverflow(BinaryOp),
+    WithCarry(BinaryOp, Ty),
     Infinity(Ty),
     Nan {
         ty: Ty,
@@ -71,29 +99,32 @@ fn lookup(name: &str) -> Option<Builtin> {
         "convertvector" => Builtin::ConvertVector,
         "shufflevector" => Builtin::ShuffleVector,
         "shuffle" => Builtin::Shuffle,
-        "va_start" | "c23_va_start" => Builtin::VaStart,
-        "va_end" => Builtin::VaEnd,
-        "va_copy" => Builtin::VaCopy,
+        "va_start" | "c23_va_start" | "ms_va_start" => Builtin::VaStart,
+        "va_end" | "ms_va_end" => Builtin::VaEnd,
+        "va_copy" | "ms_va_copy" => Builtin::VaCopy,
         "constant_p" => Builtin::ConstantP,
+        "classify_type" => Builtin::TypeClass,
+        "LINE" | "FILE" => Builtin::Position { wants_line: name == "LINE" },
+        "FUNCTION" => Builtin::FunctionName,
+        "complex" => Builtin::Complex,
+        "setjmp" => Builtin::SetJump,
+        "longjmp" => Builtin::LongJump,
+        "assume" => Builtin::Assume,
+        "alloca_with_align" => Builtin::AlignedAlloca,
+        "__clear_cache" => Builtin::ClearCache,
         "expect" | "expect_with_probability" => Builtin::Expect,
         "assume_aligned" => Builtin::AssumeAligned,
         "object_size" | "dynamic_object_size" => Builtin::ObjectSize { is_dynamic: name != "object_size" },
         "va_arg_pack" => Builtin::Forwarded(Intrinsic::ForwardedArguments),
         "va_arg_pack_len" => Builtin::Forwarded(Intrinsic::ForwardedCount),
-        "extract_return_addr" => Builtin::Identity,
+        "extract_return_addr" | "frob_return_addr" => Builtin::Identity,
         "unreachable" => Builtin::Simple(Intrinsic::Unreachable),
         "trap" => Builtin::Simple(Intrinsic::Trap),
         "ia32_pause" => Builtin::Simple(Intrinsic::Pause),
         "prefetch" => Builtin::Prefetch,
         "frame_address" => Builtin::Frame { return_address: false },
         "return_address" => Builtin::Frame { return_address: true },
-        "bswap16" => Builtin::Swap(2),
-        "bswap32" => Builtin::Swap(4),
-        "bswap64" => Builtin::Swap(8),
-        "rotateleft32" => Builtin::Rotate(Op::Rotl, Ty::UINT),
-        "rotateleft64" => Builtin::Rotate(Op::Rotl, Ty::ULLONG),
-        "rotateright32" => Builtin::Rotate(Op::Rotr, Ty::UINT),
-        "rotateright64" => Builtin::Rotate(Op::Rotr, Ty::ULLONG),
+
         "fpclassify" => Builtin::FpClassify,
         "isinf_sign" => Builtin::Classify(FloatQuery::InfiniteSign),
         "isnormal" => Builtin::Classify(FloatQuery::Normal),
@@ -104,7 +135,8 @@ fn lookup(name: &str) -> Option<Builtin> {
         "islessgreater" => Builtin::Compare(FloatOrder::LessOrGreater),
         "isunordered" => Builtin::Compare(FloatOrder::Unordered),
         _ => {
-            let family = bit_builtin(name).or_else(|| overflow_builtin(name)).or_else(|| float_builtin(name));
+            let families = [bit_builtin, sized_builtin, overflow_builtin, float_builtin];
+            let family = families.into_iter().find_map(|family| family(name));
             return family.or_else(|| is_library_function(name).then_some(Builtin::Library));
         }
     })
@@ -125,17 +157,33 @@ fn bit_builtin(name: &str) -> Option<Builtin> {
         "parity" => BitQuery::Parity,
         "ffs" => BitQuery::FirstSet,
         "clrsb" => BitQuery::RedundantSigns,
+        "addc" => return Some(Builtin::WithCarry(BinaryOp::Add, ty.to_unsigned())),
+        "subc" => return Some(Builtin::WithCarry(BinaryOp::Sub, ty.to_unsigned())),
         _ => return None,
     };
     Some(Builtin::Bits(query, ty))
 }
 
+/// Those whose names end in a number of bits.
+fn sized_builtin(name: &str) -> Option<Builtin> {
+    let sizes = [("128", 16), ("8", 1), ("16", 2), ("32", 4), ("64", 8)];
+    Some(match sizes.into_iter().find_map(|(bits, bytes)| Some((name.strip_suffix(bits)?, bytes)))? {
+        ("bswap", bytes @ 2..) => Builtin::Swap(bytes),
+        ("bitreverse", bytes @ ..=8) => Builtin::Reverse(bytes),
+        ("rotateleft", bytes @ ..=8) => Builtin::Rotate(Op::Rotl, bytes),
+        ("rotateright", bytes @ ..=8) => Builtin::Rotate(Op::Rotr, bytes),
+        _ => return None,
+    })
+}
+
 fn overflow_builtin(name: &str) -> Option<Builtin> {
-    let name = name.strip_suffix("_overflow")?;
+    let (name, ending) = name.split_once("_overflow")?;
     let operations = [("add", BinaryOp::Add), ("sub", BinaryOp::Sub), ("mul", BinaryOp::Mul)];
     let ((sign, size), op) =
         operations.into_iter().find_map(|(word, op)| Some((name.split_once(word)?, op)))?;
     match (sign, integer_suffix(size)) {
+        ("", ("", Ty::INT)) if ending == "_p" => Some(Builtin::WouldOverflow(op)),
+        _ if !ending.is_empty() => None,
         ("", ("", Ty::INT)) => Some(Builtin::Overflow(op, None)),
         ("s", ("", ty)) => Some(Builtin::Overflow(op, Some(ty))),
         ("u", ("", ty)) => Some(Builtin::Overflow(op, Some(ty.to_unsigned()))),
@@ -144,7 +192,7 @@ fn overflow_builtin(name: &str) -> Option<Builtin> {
 }
 
 fn float_builtin(name: &str) -> Option<Builtin> {
-    [("", Ty::DOUBLE), ("f", Ty::FLOAT), ("l", Ty::LDOUBLE)].into_iter().find_map(|(suffix, ty)| {
+    FLOAT_SUFFIXES.into_iter().find_map(|(suffix, ty)| {
         Some(match name.strip_suffix(suffix)? {
             "inf" | "huge_val" => Builtin::Infinity(ty),
             "nan" => Builtin::Nan { ty, quiet: true },
@@ -152,6 +200,7 @@ fn float_builtin(name: &str) -> Option<Builtin> {
             "isnan" => Builtin::Classify(FloatQuery::Nan),
             "isinf" => Builtin::Classify(FloatQuery::Infinite),
             "isfinite" | "finite" => Builtin::Classify(FloatQuery::Finite),
+            "powi" if suffix.len() <= 1 => Builtin::IntegerPower(ty),
             "signbit" => Builtin::Classify(FloatQuery::Sign),
             _ => return None,
         })
@@ -187,9 +236,12 @@ impl Checker<'_, '_> {
         } else {
             self.va_list_tag
         };
-        for (name, ty) in
-            [("__builtin_va_list", va_list), ("__int128_t", Ty::INT128), ("__uint128_t", Ty::UINT128)]
-        {
+        let mut names = vec![("__builtin_va_list", va_list)];
+        if self.types.target.arch() == ir::Arch::X86_64 {
+            names.extend(X86_TYPES);
+            names.push(("__builtin_ms_va_list", self.types.pointer_to(Ty::CHAR)));
+        }
+        for (name, ty) in names.into_iter().chain(BUILT_IN_TYPES).filter(|&(_, ty)| self.types.exists(ty)) {
             self.scopes.bind(self.pp.names.intern(name), Loc::NONE, Meaning::Typedef(ty));
         }
     }
@@ -219,31 +271,6 @@ impl Checker<'_, '_> {
 
     pub fn types_compatible(&mut self, a: Ty, b: Ty, loc: Loc) -> ExprId {
         self.literal(self.types.compatible_unqualified(a, b).into(), Ty::INT, loc)
-    }
-
-    /// The address of the structure that a `va_list` holds.
-    fn va_list(&mut self, list: ExprId) -> Checked<ExprId> {
-        let is_array = ir::abi::va_list(self.types.target).is_array;
-        let list = if is_array { self.value(list)? } else { list };
-        let (ty, loc) = (self.ty(list), self.loc(list));
-        let structure = if is_array { self.types.pointee(ty) } else { Some(ty) };
-        if structure.map(Ty::unqualified) != Some(self.va_list_tag) {
-            return self.fail(loc, format!("expected a 'va_list', found {}", self.spell(ty)));
-        }
-        if is_array { Ok(list) } else { self.address_of(list, loc) }
-    }
-
-    pub fn va_arg(&mut self, list: ExprId, ty: Ty, loc: Loc) -> Checked<ExprId> {
-        let (list, ty) = (self.va_list(list)?, ty.unqualified());
-        if self.types.size(ty).is_none() || self.types.is_array(ty) {
-            return self.fail(loc, format!("'va_arg' cannot read {}", self.spell(ty)));
-        }
-        let passed = self.types.argument_type(ty);
-        if passed != self.types.underlying(ty) {
-            self.warn(loc, "varargs", format!("{} is passed as {}", self.spell(ty), self.spell(passed)));
-        }
-        let argument = self.intrinsic(Intrinsic::VaArg, &[list], passed, loc);
-        Ok(self.convert(argument, ty))
     }
 
     /// The arguments are on the operand stack, from `first` on.
@@ -292,25 +319,24 @@ impl Checker<'_, '_> {
         loc: Loc,
     ) -> Checked<Option<ExprId>> {
         Ok(Some(match (builtin, arguments) {
-            (Builtin::VaStart, &[list, ..]) => {
-                self.variadic_function(name, loc)?;
-                let list = self.va_list(list)?;
-                self.intrinsic(Intrinsic::VaStart, &[list], Ty::VOID, loc)
-            }
-            (Builtin::VaEnd, &[list]) => self.va_list(list).map(|list| self.convert(list, Ty::VOID))?,
-            (Builtin::VaCopy, &[to, from]) => {
-                let (to, from) = (self.va_list(to)?, self.va_list(from)?);
-                let (to, from) = (self.dereference(to, loc)?, self.dereference(from, loc)?);
-                self.assign(to, from, loc).map(|copy| self.convert(copy, Ty::VOID))?
-            }
+            (Builtin::VaStart, &[list, ..]) => self.va_start(name, list, loc)?,
+            (Builtin::VaEnd, &[list]) => self.va_end(list, loc)?,
+            (Builtin::VaCopy, &[to, from]) => self.va_copy(to, from, loc)?,
             (Builtin::ShuffleVector, &[a, b, ref numbers @ ..]) => {
                 self.shuffle_by_constants([a, b], numbers, loc)?
             }
             (Builtin::Shuffle, [_, _] | [_, _, _]) => self.shuffle_by_mask(arguments, loc)?,
-            (Builtin::ConstantP, &[value]) => {
-                let is_string = matches!(self.kind(value), ExprKind::AddressOf(object) if matches!(self.kind(object), ExprKind::String(_)));
-                self.literal((is_string || self.constant(value).is_some()).into(), Ty::INT, loc)
-            }
+            (Builtin::ConstantP, &[value]) => self.is_constant(value, loc),
+            (Builtin::TypeClass, &[value]) => self.type_class(value, loc),
+            (Builtin::Position { wants_line }, []) => self.source_position(wants_line, loc)?,
+            (Builtin::FunctionName, []) => self.name_of_function(loc).and_then(|name| self.value(name))?,
+            (Builtin::Complex, &[real, imaginary]) => self.complex_of_parts([real, imaginary], loc)?,
+            (Builtin::SetJump, &[buffer]) => self.set_jump(buffer, loc)?,
+            (Builtin::LongJump, &[buffer, value]) => self.long_jump(buffer, value, loc)?,
+            (Builtin::IntegerPower(ty), &[base, exponent]) => self.integer_power(base, exponent, ty, loc)?,
+            (Builtin::Assume, [_]) => self.nothing(loc),
+            (Builtin::AlignedAlloca, &[size, bits]) => self.aligned_alloca(size, bits, loc)?,
+            (Builtin::ClearCache, [_, _]) => self.clear_cache(arguments, loc)?,
             (Builtin::Expect, &[value, expected, ..]) => {
                 self.ignore(&arguments[1..]);
                 let value = self.argument(value, Ty::LONG)?;
@@ -335,23 +361,25 @@ impl Checker<'_, '_> {
             }
             (Builtin::Frame { return_address }, &[level]) => self.frame(level, return_address, loc)?,
             (Builtin::Bits(query, ty), &[value]) => self.bit_query(query, value, ty, loc)?,
-            (Builtin::Swap(bytes), &[value]) => {
-                let ty =
-                    self.types.integer_of_size(bytes.into(), false).expect("every target has these sizes");
-                self.swap_bytes(value, ty, loc)?
+            (Builtin::Swap(bytes), &[value]) => self.swap_bytes(value, self.unsigned_type(bytes), loc)?,
+            (Builtin::Reverse(bytes), &[value]) => {
+                self.reverse_bits(value, self.unsigned_type(bytes), loc)?
             }
-            (Builtin::Rotate(op, ty), &[value, count]) => {
-                let operands = [self.argument(value, ty)?, self.argument(count, ty)?];
-                self.intrinsic(Intrinsic::Op(op), &operands, ty, loc)
+            (Builtin::Rotate(op, bytes), &[value, count]) => {
+                self.rotate(op, value, count, self.unsigned_type(bytes), loc)?
+            }
+            (Builtin::WouldOverflow(op), &[a, b, sample]) => self.would_overflow(op, [a, b], sample, loc)?,
+            (Builtin::WithCarry(op, ty), &[a, b, carry, out]) => {
+                self.with_carry(op, [a, b, carry, out], ty, loc)?
             }
             (Builtin::Overflow(op, None), &[a, b, result]) => {
-                self.checked_arithmetic(op, a, b, result, loc)?
+                self.checked_arithmetic(op, [a, b], result, loc)?
             }
             (Builtin::Overflow(op, Some(ty)), &[a, b, result]) => {
                 let pointer = self.types.pointer_to(ty);
                 let (a, b, result) =
                     (self.argument(a, ty)?, self.argument(b, ty)?, self.argument(result, pointer)?);
-                self.checked_arithmetic(op, a, b, result, loc)?
+                self.checked_arithmetic(op, [a, b], result, loc)?
             }
             (Builtin::Infinity(ty), []) => self.float_constant(ty, constant::infinity, loc),
             (Builtin::Nan { ty, quiet }, &[text]) => self.nan(text, ty, quiet, loc)?,
@@ -375,14 +403,30 @@ impl Checker<'_, '_> {
         }))
     }
 
-    /// The function that is being read, which the builtin `name` needs to have variable arguments.
-    fn variadic_function(&mut self, name: Name, loc: Loc) -> Checked<GlobalId> {
-        let is_variadic =
-            |&id: &GlobalId| self.types.prototype(self.unit[id].ty).is_some_and(|it| it.variadic);
-        self.flow.function.filter(is_variadic).ok_or_else(|| {
-            let name = self.pp.names.text(name).replacen("__builtin_", "", 1);
-            self.error(loc, format!("'{name}' is used in a function without '...'"))
-        })
+    fn unsigned_type(&self, bytes: u8) -> Ty {
+        self.types.integer_of_size(bytes.into(), false).expect("every target has these sizes")
+    }
+
+    fn nothing(&mut self, loc: Loc) -> ExprId {
+        let zero = self.literal(0, Ty::INT, loc);
+        self.convert(zero, Ty::VOID)
+    }
+
+    /// The alignment is given in bits.
+    fn aligned_alloca(&mut self, size: ExprId, bits: ExprId, loc: Loc) -> Checked<ExprId> {
+        let align = self.integer_constant(bits, loc).and_then(|bits| self.alignment(bits, loc))?.div_ceil(8);
+        let operands = [self.argument(size, Ty::SIZE)?, self.literal(align.into(), Ty::SIZE, loc)];
+        Ok(self.intrinsic(Intrinsic::Alloca, &operands, Ty::VOID_POINTER, loc))
+    }
+
+    /// Only AArch64 must be told that code has been written.
+    fn clear_cache(&mut self, bounds: &[ExprId], loc: Loc) -> Checked<ExprId> {
+        if self.types.target.arch() != ir::Arch::Aarch64 {
+            self.ignore(bounds);
+            return Ok(self.intrinsic(Intrinsic::CompilerFence, &[], Ty::VOID, loc));
+        }
+        let ty = self.types.function(Ty::VOID, &[Ty::VOID_POINTER; 2], false, false);
+        self.call_as("__clear_cache", ty, bounds, loc)
     }
 
     /// Walks the frame records, each of which holds the caller's frame address and then the return address.

@@ -6,8 +6,8 @@ use super::{Checked, Checker};
 use crate::constant;
 use crate::preprocess::Since;
 use crate::source::Loc;
-use crate::tree::{Expr, ExprId, ExprKind, Initializer, InitializerKind};
-use crate::types::{Bits, Kind, Qualifiers, Ty};
+use crate::tree::{Expr, ExprId, ExprKind, Initializer, InitializerKind, Intrinsic};
+use crate::types::{Bits, Class, Kind, Qualifiers, Ty};
 
 /// Why a value is converted as if by assignment.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ impl Checker<'_, '_> {
     /// Prepares an operand to be read: arrays and functions become pointers.
     #[inline]
     pub fn value(&mut self, expr: ExprId) -> Checked<ExprId> {
-        if self.types.is_scalar(self.ty(expr)) && !(self.in_static_initializer || self.has_constexpr) {
+        if self.types.is_scalar(self.ty(expr)) && !(self.wants_constant() || self.has_constexpr) {
             return Ok(expr);
         }
         self.uncommon_value(expr)
@@ -37,16 +37,17 @@ impl Checker<'_, '_> {
             Kind::Record(_) if self.types.size(ty).is_none() => {
                 self.fail(loc, format!("this value has the incomplete type {}", self.spell(ty)))
             }
-            Kind::Record(_) | Kind::Void => Ok(expr),
+            Kind::Record(_) | Kind::Complex(_) | Kind::Void => Ok(expr),
             Kind::Vector(_) if self.types.vector(ty).is_some_and(|vector| !vector.folds()) => Ok(expr),
-            _ => {
-                Ok(self.read_constant(expr).map_or(expr, |value| self.literal(value, ty.unqualified(), loc)))
-            }
+            _ => Ok(self.known_value(expr)),
         }
     }
 
     pub fn scalar_value(&mut self, expr: ExprId) -> Checked<ExprId> {
         let value = self.value(expr)?;
+        if self.types.is_complex(self.ty(value)) || self.types.class(self.ty(value)) == Class::Half {
+            return Ok(self.conversion(value, Ty::BOOL));
+        }
         if !self.types.is_scalar(self.ty(value)) {
             return self.fail(
                 self.loc(expr),
@@ -77,23 +78,38 @@ impl Checker<'_, '_> {
     /// Like `convert`, for a value whose exact type nothing will ask for: only the representation changes.
     #[inline]
     pub(super) fn coerce(&mut self, value: ExprId, ty: Ty) -> ExprId {
-        if self.types.class(self.ty(value)) == self.types.class(ty) {
-            value
-        } else {
-            self.conversion(value, ty)
+        match self.types.class(ty) {
+            Class::Memory => self.convert(value, ty),
+            class if class == self.types.class(self.ty(value)) => value,
+            _ => self.conversion(value, ty),
         }
     }
 
     /// A new node, which is never an lvalue.
-    pub(super) fn conversion(&mut self, value: ExprId, ty: Ty) -> ExprId {
+    pub(super) fn conversion(&mut self, mut value: ExprId, ty: Ty) -> ExprId {
         let ty = ty.unqualified();
+        if let ExprKind::Intrinsic(Intrinsic::Narrow, precise) = self.kind(value) {
+            value = self.unit.operands[precise.start as usize];
+        }
         let Expr { ty: from, loc, .. } = self.unit[value];
+        if self.types.is_complex(from) && !self.types.is_void(ty) || self.types.is_complex(ty) {
+            return self.complex_conversion(value, ty);
+        }
         let (from, to) = (self.types.class(from), self.types.class(ty));
         let may_fold = |&v: &i128| !self.has_strict_floats() || constant::converts_exactly(v, from, to);
         let folded = self.constant(value).filter(may_fold).and_then(|v| constant::convert(v, from, to));
         match folded.or_else(|| (ty == Ty::BOOL).then(|| self.truth(value))?.map(i128::from)) {
             Some(constant) => self.literal(constant, ty, loc),
             None => self.node(ExprKind::Convert(value), ty, loc),
+        }
+    }
+
+    /// The result of arithmetic whose type is `ty`, though it was done in a wider one.
+    #[inline]
+    pub(super) fn narrowed(&mut self, value: ExprId, ty: Ty) -> ExprId {
+        match self.ty(value) == ty || self.constant(value).is_some() {
+            true => self.convert(value, ty),
+            false => self.intrinsic(Intrinsic::Narrow, &[value], ty, self.loc(value)),
         }
     }
 
@@ -122,7 +138,7 @@ impl Checker<'_, '_> {
     #[inline]
     pub(super) fn promoted_type(&self, value: ExprId) -> Ty {
         let ty = self.types.promoted(self.ty(value));
-        if ty == Ty::INT {
+        if ty == Ty::INT || matches!(self.types.kind(ty), Kind::BitInt(_)) {
             return ty;
         }
         match self.bit_field(value).map(|bits| bits.width) {
@@ -159,13 +175,13 @@ impl Checker<'_, '_> {
     }
 
     fn convert_unlike(&mut self, context: Context, value: ExprId, to: Ty) -> Checked<ExprId> {
-        use Kind::{Enum, Float, Integer, NullPointer, Pointer, Record};
+        use Kind::{Enum, Integer, NullPointer, Pointer, Record};
         let Expr { ty: from, loc, .. } = self.unit[value];
         let complaint = match (self.types.kind(to), self.types.kind(from)) {
             (Integer | Enum(_), Integer | Enum(_)) => {
                 self.loses_constant(value, to).then_some(("overflow", "changes the constant"))
             }
-            (Integer | Enum(_) | Float, Integer | Enum(_) | Float) => None,
+            _ if self.types.is_number(to) && self.types.is_number(from) => None,
             (Pointer(_) | NullPointer, _) if self.is_null(value) => None,
             (Pointer(to), Pointer(from)) => {
                 self.check_kinds_of_pointer(to, from, loc);
@@ -235,6 +251,7 @@ impl Checker<'_, '_> {
         let has_lanes = |ty| types.is_vector(ty) || types.is_integer(ty) && types.plain(ty) != Ty::BOOL;
         if types.is_void(to)
             || has_lanes(to) && has_lanes(from) && types.size(to) == types.size(from)
+            || types.is_number(to) && types.is_number(from)
             || types.is_scalar(to) && types.is_scalar(from) && !mixes_float_and_pointer
             || types.record(to).is_some() && types.plain(to) == types.plain(from)
         {

@@ -50,10 +50,10 @@ impl Checker<'_, '_> {
         empty_end: Option<Loc>,
         progress: &mut Progress,
     ) -> Checked<List> {
-        if !self.types.is_scalar(part.ty) {
+        if !self.types.is_indivisible(part.ty) {
             self.clear_if_overridden(part, progress);
         } else if let Some(loc) = empty_end {
-            let zero = self.literal(0, part.ty.unqualified(), loc);
+            let zero = self.literal(0, self.types.real_type(part.ty).unqualified(), loc);
             self.initialize_part(part, zero, progress)?;
         }
         progress.frames.push(Frame { ty: part.ty, offset: part.offset, index: 0 });
@@ -108,14 +108,14 @@ impl Checker<'_, '_> {
         if self.types.is_array(ty) {
             return self.is_string_for(value, ty);
         }
-        self.types.is_scalar(ty)
+        self.types.is_indivisible(ty)
             || self.types.plain(ty) == self.types.plain(self.ty(value))
             || self.types.have_same_lanes(ty, self.ty(value))
     }
 
     /// The subobject at the cursor, after leaving the aggregates that are full.
     pub fn next_part(&self, List { whole, root }: List, progress: &mut Progress) -> Option<Part> {
-        if self.types.is_scalar(whole.ty) {
+        if self.types.is_indivisible(whole.ty) {
             return (progress.frames[root].index == 0).then_some(whole);
         }
         loop {

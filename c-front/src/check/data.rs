@@ -6,10 +6,13 @@ use crate::tree::{
     Address, Base, BinaryOp, Data, Definition, ExprId, ExprKind, Flags, GlobalId, Initializer,
     InitializerKind,
 };
-use crate::types::{Bits, Class, Qualifiers};
+use crate::types::{Bits, Class, Field, Integer, Qualifiers};
 
 /// How much the initializers of a file's static objects may write, with the gaps between their values.
 const MAX_STATIC_MIB: u64 = 512;
+
+/// Through how many `const` pointers in a row a constant may be read.
+const MAX_FOLLOWED_POINTERS: u32 = 16;
 
 impl Data {
     /// The `size` bytes at `offset`, no longer part of any address.
@@ -41,19 +44,19 @@ impl Checker<'_, '_> {
 
     /// The value of a pointer, or of an integer as wide, if linking settles it.
     pub(super) fn constant_address(&self, expr: ExprId) -> Option<Address> {
-        self.trace_address(expr, false)
+        self.trace_address(expr, false, MAX_FOLLOWED_POINTERS)
     }
 
     pub(super) fn is_never_null(&self, pointer: ExprId) -> bool {
         self.constant_address(pointer).is_some_and(|address| match address.base {
             Base::Zero => false,
-            Base::Global(id) => !self.unit[id].flags.has(Flags::WEAK),
+            Base::Global(id) => !self.unit[id].flags.has(Flags::WEAK | Flags::WEAK_REFERENCE),
             Base::String(_) => true,
         })
     }
 
     /// Follows `expr` down to the object that it points into, or if `is_object` that it is part of.
-    fn trace_address(&self, mut expr: ExprId, mut is_object: bool) -> Option<Address> {
+    fn trace_address(&self, mut expr: ExprId, mut is_object: bool, reads: u32) -> Option<Address> {
         let mut offset = 0i64;
         loop {
             let is_word = || {
@@ -88,6 +91,10 @@ impl Checker<'_, '_> {
                     return Some(Address { base: Base::Zero, offset: offset.wrapping_add(bits as i64) });
                 }
                 ExprKind::Convert(inner) => (inner, 0),
+                ExprKind::Global(_) | ExprKind::Member(..) | ExprKind::Deref(_) if self.wants_constant() => {
+                    let stored = *self.constant_contents(expr, reads.checked_sub(1)?)?.addresses.get(&0)?;
+                    return Some(Address { offset: stored.offset.wrapping_add(offset), ..stored });
+                }
                 ExprKind::Binary(BinaryOp::Add, left, right) if let Some(amount) = self.constant(left) => {
                     (right, amount as i64)
                 }
@@ -109,17 +116,20 @@ impl Checker<'_, '_> {
     }
 
     /// A copy of the object's contents, if they are known and may be relied on here.
-    fn constant_contents(&self, object: ExprId) -> Option<Data> {
-        let Address { base, offset } = self.trace_address(object, true)?;
-        let (start, size) = (u64::try_from(offset).ok()?, self.types.size(self.ty(object))?);
+    fn constant_contents(&self, object: ExprId, reads: u32) -> Option<Data> {
+        self.contents_at(self.trace_address(object, true, reads)?, self.types.size(self.ty(object))?)
+    }
+
+    fn contents_at(&self, Address { base, offset }: Address, size: u64) -> Option<Data> {
+        let start = u64::try_from(offset).ok()?;
         let mut copy = Data::default();
         let bytes = match base {
-            Base::String(id) if self.in_static_initializer => self.unit.string(id),
+            Base::String(id) if self.wants_constant() => self.unit.string(id),
             Base::Global(id) => {
                 let global = &self.unit[id];
                 let is_fixed = global.name.is_none()
                     || global.ty.is(Qualifiers::CONST) && !global.ty.is(Qualifiers::VOLATILE);
-                let readable = global.flags.has(Flags::CONSTEXPR) || self.in_static_initializer && is_fixed;
+                let readable = global.flags.has(Flags::CONSTEXPR) || self.wants_constant() && is_fixed;
                 let Definition::Data(data) = &global.definition else { return None };
                 if !readable {
                     return None;
@@ -143,8 +153,34 @@ impl Checker<'_, '_> {
 
     /// The value of a scalar in a constant object.
     pub(super) fn read_constant(&self, object: ExprId) -> Option<i128> {
-        let contents = self.constant_contents(object).filter(|contents| contents.addresses.is_empty())?;
-        Some(contents.bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte)))
+        let number = |contents: Data| {
+            contents
+                .addresses
+                .is_empty()
+                .then(|| contents.bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte)))
+        };
+        match self.kind(object) {
+            ExprKind::Local(local) if self.wants_constant() => self.local_constants.get(&local).copied(),
+            ExprKind::Member(record, id)
+                if let Field { offset, bits: Some(bits @ Bits { bytes: ..=16, .. }), ty, .. } =
+                    *self.types.field(id) =>
+            {
+                let mut address = self.trace_address(record, true, MAX_FOLLOWED_POINTERS)?;
+                address.offset = address.offset.wrapping_add(offset as i64);
+                let unit = number(self.contents_at(address, bits.bytes.into())?)?;
+                Some(Integer { bits: bits.width, signed: self.types.is_signed(ty) }.wrap(unit >> bits.start))
+            }
+            _ => number(self.constant_contents(object, MAX_FOLLOWED_POINTERS)?),
+        }
+    }
+
+    /// A scalar's constant value, if it is one that may be read here, or else the scalar itself.
+    pub(super) fn known_value(&mut self, scalar: ExprId) -> ExprId {
+        let (ty, loc) = (self.ty(scalar).unqualified(), self.loc(scalar));
+        let Some(value) = self.read_constant(scalar) else { return scalar };
+        // A bit-field must still promote as one.
+        let ty = if self.bit_field(scalar).is_some() { self.promoted_type(scalar) } else { ty };
+        self.literal(value, ty, loc)
     }
 
     /// Writes one step of an initializer into a static object.
@@ -212,6 +248,9 @@ impl Checker<'_, '_> {
         let (word, size) = (self.pointer_bytes(), self.types.size(self.ty(value))?);
         if let Some(constant) = self.constant(value) {
             data.overwrite(offset, size, word).copy_from_slice(&constant.to_le_bytes()[..size as usize]);
+        } else if let Some([real, imaginary]) = self.written_parts(value) {
+            self.write_value(real, offset, data)?;
+            self.write_value(imaginary, offset + size / 2, data)?;
         } else if let Some(address) = self.constant_address(value) {
             let bytes = data.overwrite(offset, size, word);
             if address.base == Base::Zero {
@@ -228,7 +267,7 @@ impl Checker<'_, '_> {
             {
                 value = inner;
             }
-            let contents = self.constant_contents(value)?;
+            let contents = self.constant_contents(value, MAX_FOLLOWED_POINTERS)?;
             let bytes = data.overwrite(offset, size, word);
             bytes.fill(0);
             bytes[..contents.bytes.len()].copy_from_slice(&contents.bytes);

@@ -27,6 +27,7 @@ pub struct Specifiers {
     pub attributes: Attributes,
     /// The type is to be that of the initializer.
     pub inferred: bool,
+    pub is_parameter: bool,
     pub loc: Loc,
 }
 
@@ -38,7 +39,9 @@ impl Specifiers {
 
     /// Whether it has a word that only the declaration of a name may have, other than the one `allowed`.
     pub fn has_storage_but(&self, allowed: Storage) -> bool {
-        self.storage != Storage::None && self.storage != allowed || self.inferred || self.is_thread_local()
+        self.storage != Storage::None && self.storage != allowed
+            || self.inferred
+            || self.attributes.flags.has(Flags::THREAD_LOCAL | Flags::INLINE)
     }
 }
 
@@ -70,6 +73,7 @@ impl Checker<'_, '_> {
     ) -> Checked<Declared> {
         self.run_lengths(first_length)?;
         let declared = describe(specifiers, declarator, label);
+        self.check_storage(specifiers.storage, &declared)?;
         if specifiers.is_thread_local() {
             self.check_thread_local(specifiers, &declared)?;
         }
@@ -129,6 +133,9 @@ impl Checker<'_, '_> {
             self.declare_global(*declared)?;
             self.note_symbol(declared, false);
             return Ok(None);
+        }
+        if flags.has(Flags::CONSTEXPR) && equals.is_none() {
+            return self.fail(loc, "a 'constexpr' variable needs an initializer");
         }
         if !in_block && matches!(storage, Storage::Auto | Storage::Register) {
             return self.fail(loc, "'auto' and 'register' variables outside a function are not supported");
@@ -256,6 +263,11 @@ impl Checker<'_, '_> {
 
     pub fn initialize_local(&mut self, local: LocalId, value: ExprId) -> Checked<()> {
         let value = self.convert_for_initializer(value, self.unit[local].ty)?;
+        if self.unit[local].ty.qualifiers() == Qualifiers::CONST
+            && let Some(constant) = self.constant(value)
+        {
+            self.local_constants.insert(local, constant);
+        }
         let step = self.single_step(value);
         self.emit(Stmt::Initialize(local, step));
         Ok(())

@@ -5,19 +5,28 @@ use super::{Attributes, Checked, Checker, Meaning, Specifiers, Spelled, Storage}
 use crate::preprocess::Since;
 use crate::source::Loc;
 use crate::token::Name;
-use crate::tree::{ExprId, ExprKind, LocalId};
+use crate::tree::{ExprId, ExprKind, Flags, LocalId};
 use crate::types::{Length, Qualifiers, Ty};
 
 /// How the names of other compilers' built-in types begin.
-const UNSUPPORTED_TYPES: [&str; 5] = ["_Float", "__float", "_Decimal", "__m128", "__m256"];
+const UNSUPPORTED_TYPES: [&str; 6] = ["_Float", "__float", "__bf16", "_Decimal", "__m128", "__m256"];
 /// The most [parts](crate::types::Types::parts) that a type may have. Typedefs can double them at each step.
 const MAX_TYPE_PARTS: u32 = 4096;
 
+/// `__BITINT_MAXWIDTH__`
+const MAX_PRECISE_BITS: u8 = 128;
+
 pub enum Derivation {
     Pointer(Qualifiers),
-    /// The qualifiers are those of a parameter's `[const]`.
-    Array(Length, Qualifiers, Loc),
+    Array(Length, Brackets, Loc),
     Function(Box<Parameters>, Loc),
+}
+
+/// What stands before the length of an array, as in `[static const 3]`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Brackets {
+    pub qualifiers: Qualifiers,
+    pub is_static: bool,
 }
 
 /// A parameter list, with all that a definition needs to enter its scope again.
@@ -25,6 +34,8 @@ pub enum Derivation {
 pub struct Parameters {
     pub locals: Vec<LocalId>,
     pub variadic: bool,
+    /// Some array among them has the length `[*]`.
+    pub has_star: bool,
     /// The names of an old-style list, or none at all for `()`.
     pub old_style: Option<Vec<Spelled>>,
     pub(super) bindings: Vec<Binding>,
@@ -39,7 +50,8 @@ pub struct Declarator {
     pub attributes: Attributes,
     /// If the declarator itself makes a function.
     pub parameters: Option<Box<Parameters>>,
-    array_qualifiers: Qualifiers,
+    /// Those of the last derivation, if that makes an array.
+    brackets: Brackets,
 }
 
 impl Declarator {
@@ -47,7 +59,7 @@ impl Declarator {
     #[inline]
     pub fn new(specifiers: &Specifiers, loc: Loc) -> Declarator {
         let Specifiers { ty, attributes, .. } = *specifiers;
-        Declarator { name: None, loc, ty, attributes, parameters: None, array_qualifiers: Qualifiers::NONE }
+        Declarator { name: None, loc, ty, attributes, parameters: None, brackets: Brackets::default() }
     }
 }
 
@@ -65,12 +77,30 @@ impl Checker<'_, '_> {
         Ty::INT
     }
 
+    /// Takes the constant in `_BitInt(...)`.
+    pub fn bit_precise_width(&mut self, width: i128, loc: Loc) -> Checked<u8> {
+        match u8::try_from(width) {
+            Ok(bits @ 1..=MAX_PRECISE_BITS) => Ok(bits),
+            _ => self.fail(loc, format!("a '_BitInt' must have from 1 to {MAX_PRECISE_BITS} bits")),
+        }
+    }
+
+    pub fn bit_precise_type(&mut self, bits: u8, signed: bool, loc: Loc) -> Checked<Ty> {
+        if signed && bits == 1 {
+            return self.fail(loc, "a signed '_BitInt' needs at least 2 bits");
+        }
+        Ok(self.types.bit_precise(bits, signed))
+    }
+
     /// Applies the qualifiers among the specifiers.
     #[inline]
     pub fn qualified(&mut self, ty: Ty, qualifiers: Qualifiers, loc: Loc) -> Checked<Ty> {
         let is_function = self.types.is_function(ty);
         if qualifiers.contains(Qualifiers::ATOMIC) && (is_function || self.types.is_array(ty)) {
             return self.fail(loc, format!("{} cannot be atomic", self.spell(ty)));
+        }
+        if qualifiers.contains(Qualifiers::RESTRICT) {
+            self.check_restrict(ty, loc)?;
         }
         Ok(if is_function { ty } else { ty.with(qualifiers) })
     }
@@ -95,18 +125,26 @@ impl Checker<'_, '_> {
         &mut self,
         declarator: &mut Declarator,
         derivations: impl Iterator<Item = Derivation>,
+        is_parameter: bool,
         precedes_body: bool,
     ) -> Checked<()> {
         if declarator.attributes.vector_bytes != 0 {
+            if let Some(mode) = declarator.attributes.mode.take() {
+                declarator.ty = self.in_mode(declarator.ty, mode, declarator.loc)?;
+            }
             declarator.ty =
                 self.vector_type(declarator.ty, declarator.attributes.vector_bytes, declarator.loc)?;
         }
         for derivation in derivations {
+            self.forbid_brackets(declarator)?;
             declarator.parameters = None;
             declarator.ty = match derivation {
-                Derivation::Pointer(qualifiers) => self.types.pointer_to(declarator.ty).with(qualifiers),
-                Derivation::Array(length, qualifiers, loc) => {
-                    declarator.array_qualifiers = qualifiers;
+                Derivation::Pointer(qualifiers) => {
+                    let pointer = self.types.pointer_to(declarator.ty);
+                    self.qualified(pointer, qualifiers, declarator.loc)?
+                }
+                Derivation::Array(length, brackets, loc) => {
+                    declarator.brackets = brackets;
                     self.array_type(declarator.ty, length, loc)?
                 }
                 Derivation::Function(parameters, loc) => {
@@ -116,10 +154,27 @@ impl Checker<'_, '_> {
                 }
             };
         }
-        if declarator.attributes.mode != 0 {
-            declarator.ty = self.in_mode(declarator.ty, declarator.attributes.mode, declarator.loc)?;
+        if !is_parameter {
+            self.forbid_brackets(declarator)?;
+        }
+        if declarator.attributes.flags.has(Flags::MICROSOFT) {
+            self.check_type_parts(declarator.ty, declarator.loc)?;
+            let ty = self.types.with_microsoft_convention(declarator.ty);
+            declarator.ty =
+                ty.ok_or_else(|| self.error(declarator.loc, "attribute 'ms_abi' applies only to functions"))?;
+        }
+        if let Some(mode) = declarator.attributes.mode {
+            declarator.ty = self.in_mode(declarator.ty, mode, declarator.loc)?;
         }
         self.check_type_parts(declarator.ty, declarator.loc)
+    }
+
+    #[inline]
+    fn forbid_brackets(&mut self, declarator: &Declarator) -> Checked<()> {
+        if declarator.brackets == Brackets::default() {
+            return Ok(());
+        }
+        self.fail(declarator.loc, "only the first brackets of a parameter can hold 'static' or a qualifier")
     }
 
     pub(super) fn check_type_parts(&mut self, ty: Ty, loc: Loc) -> Checked<()> {
@@ -199,9 +254,10 @@ impl Checker<'_, '_> {
     }
 
     pub fn declare_parameter(&mut self, storage: Storage, declarator: &Declarator) -> Checked<LocalId> {
-        let Declarator { name, loc, mut ty, array_qualifiers, .. } = *declarator;
+        let Declarator { name, loc, mut ty, brackets, .. } = *declarator;
+        self.forbid_alignas(&declarator.attributes, "a parameter", loc)?;
         if let Some((element, _)) = self.types.array(ty) {
-            ty = self.types.pointer_to(element).with(array_qualifiers);
+            ty = self.types.pointer_to(element).with(brackets.qualifiers);
         } else if self.types.is_function(ty) {
             ty = self.types.pointer_to(ty);
         } else if self.types.is_void(ty) {

@@ -5,15 +5,20 @@ use crate::source::Loc;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::Ty;
 
+/// How many of those before it an association is compared with, so that a long list takes linear time.
+const MAX_COMPARED_ASSOCIATIONS: usize = 64;
+
 /// Whether what is being read will run, and whether it must be constant.
 pub struct Evaluation {
     reachable: bool,
     in_static_initializer: bool,
+    needs_constant: bool,
 }
 
 /// A `_Generic` whose associations are being read.
 pub struct Selection {
     ty: Ty,
+    associations: Vec<Ty>,
     chosen: Option<ExprId>,
     default: Option<ExprId>,
 }
@@ -22,8 +27,11 @@ impl Checker<'_, '_> {
     /// Until [`Self::resume`], what is read is never evaluated if `skipped`.
     #[inline]
     pub fn skip_if(&mut self, skipped: bool) -> Evaluation {
-        let before =
-            Evaluation { reachable: self.flow.reachable, in_static_initializer: self.in_static_initializer };
+        let before = Evaluation {
+            reachable: self.flow.reachable,
+            in_static_initializer: self.in_static_initializer,
+            needs_constant: self.needs_constant,
+        };
         self.flow.reachable &= !skipped;
         before
     }
@@ -35,8 +43,16 @@ impl Checker<'_, '_> {
         before
     }
 
+    /// Until [`Self::resume`], nothing can be left for the optimizer to decide.
+    pub fn require_constant(&mut self) -> Evaluation {
+        let before = self.skip_if(false);
+        self.needs_constant = true;
+        before
+    }
+
     #[inline]
     pub fn resume(&mut self, before: Evaluation) {
+        self.needs_constant = before.needs_constant;
         (self.flow.reachable, self.in_static_initializer) = (before.reachable, before.in_static_initializer);
     }
 
@@ -69,11 +85,15 @@ impl Checker<'_, '_> {
     }
 
     /// The condition and the middle operand of `condition ?: other`.
-    pub fn repeated_condition(&mut self, condition: ExprId) -> (ExprId, ExprId) {
+    pub fn repeated_condition(&mut self, condition: ExprId) -> Checked<(ExprId, ExprId)> {
+        let condition = self.value(condition)?;
+        if self.truth(condition).is_some() || !self.types.is_indivisible(self.ty(condition)) {
+            return Ok((condition, condition));
+        }
         // A variable of a bit-field's declared type would not promote as the bit-field does.
         let is_bit_field = self.bit_field(condition).is_some();
         let condition = if is_bit_field { self.promote(condition) } else { condition };
-        self.temporary(condition)
+        Ok(self.temporary(condition))
     }
 
     /// Joins a chain of `?:` from the right. Each condition and middle operand is on the stack from `first` on.
@@ -149,7 +169,12 @@ impl Checker<'_, '_> {
 
     pub fn open_selection(&mut self, controlling: ExprId) -> Checked<Selection> {
         let controlling = self.value(controlling)?;
-        Ok(Selection { ty: self.ty(controlling).unqualified(), chosen: None, default: None })
+        Ok(Selection {
+            ty: self.ty(controlling).unqualified(),
+            associations: Vec::new(),
+            chosen: None,
+            default: None,
+        })
     }
 
     /// `association` is `None` for `default`, here and below.
@@ -166,7 +191,16 @@ impl Checker<'_, '_> {
     ) -> Checked<()> {
         let repeated = match association {
             None => selection.default.replace(expr).is_some(),
-            Some(_) => self.selects(selection, association) && selection.chosen.replace(expr).is_some(),
+            Some(ty) if self.types.size(ty).is_none() || self.types.is_variably_modified(ty) => {
+                return self.fail(loc, format!("an association cannot have the type {}", self.spell(ty)));
+            }
+            Some(ty) => {
+                let mut earlier = selection.associations.iter().rev().take(MAX_COMPARED_ASSOCIATIONS);
+                let is_repeated = earlier.any(|&other| self.types.compatible(other, ty));
+                selection.associations.push(ty);
+                is_repeated
+                    || self.selects(selection, association) && selection.chosen.replace(expr).is_some()
+            }
         };
         if repeated {
             return self.fail(loc, "two associations of this '_Generic' match the same type");
@@ -176,7 +210,7 @@ impl Checker<'_, '_> {
 
     pub fn close_selection(
         &mut self,
-        Selection { ty, chosen, default }: Selection,
+        Selection { ty, chosen, default, .. }: Selection,
         loc: Loc,
     ) -> Checked<ExprId> {
         chosen.or(default).ok_or_else(|| {

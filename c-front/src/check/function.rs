@@ -25,6 +25,9 @@ impl Checker<'_, '_> {
         if self.scopes.depth() > 0 {
             return self.fail(declared.loc, "nested functions are not supported");
         }
+        if parameters.has_star {
+            return self.fail(declared.loc, "only a prototype can have the length '[*]'");
+        }
         let id = self.declare_definition(declared, parameters.old_style.is_some())?;
         self.note_symbol(&declared, true);
         let result = self.types.prototype(declared.ty).map_or(Ty::INT, |prototype| prototype.result);
@@ -131,8 +134,12 @@ impl Checker<'_, '_> {
         if declared.as_ref().is_some_and(|declared| declared.len() != names.len()) {
             return self.fail(loc, "the number of parameters differs from the prototype's");
         }
-        let mut parameters = Vec::new();
+        let (mut parameters, mut listed) = (Vec::new(), FxHashSet::default());
         for (index, &name) in names.iter().enumerate() {
+            if !listed.insert(name.name) {
+                return self
+                    .fail(name.loc, format!("the parameter {} is listed twice", self.quote(name.name)));
+            }
             let local = self.old_style_parameter(name);
             let own = self.unit[local].ty.unqualified();
             let passed = declared.as_ref().map_or(self.types.argument_type(own), |declared| declared[index]);

@@ -281,15 +281,16 @@ impl Checker<'_, '_> {
 
     /// Settles what could have changed up to the end of the file.
     pub(super) fn finish_globals(&mut self) {
-        for name in &self.pp.weak {
-            if let Some(&id) = self.linked.get(name) {
-                self.unit[id].flags |= Flags::WEAK;
-            }
+        for (name, target, loc) in std::mem::take(&mut self.pp.weak) {
+            self.make_weak(name, target, loc);
         }
         let ids = (0..self.unit.globals.len()).map(GlobalId::new);
         let labelled = ids.clone().rev().filter_map(|id| Some((self.unit[id].label?, id))).collect();
         for id in ids {
             match self.unit[id].definition {
+                _ if self.unit[id].flags.has(Flags::WEAK_REFERENCE) => {
+                    self.resolve_weak_reference(id, &labelled)
+                }
                 Definition::Tentative => self.finish_tentative(id),
                 Definition::Alias(_) => self.resolve_alias(id, &labelled),
                 Definition::Function(_) if self.is_inline_only(id) => {
@@ -299,6 +300,37 @@ impl Checker<'_, '_> {
             }
             self.check_use(id);
         }
+    }
+
+    /// `#pragma weak`. A name that is to be an alias need not be declared.
+    fn make_weak(&mut self, name: Name, target: Option<Name>, loc: Loc) {
+        if let Some(target) = target {
+            let ty = self.linked.get(&target).map_or(Ty::INT, |&id| self.unit[id].ty);
+            let id = self.implicit_global(name, ty, loc);
+            if self.check_not_defined(id, loc).is_ok() {
+                (self.known[id.index()].alias, self.unit[id].definition) =
+                    (Some(target), Definition::Alias(id));
+            }
+        }
+        if let Some(&id) = self.linked.get(&name) {
+            self.unit[id].flags |= Flags::WEAK;
+        }
+    }
+
+    /// It is an alias of what this file defines, and otherwise a weak import under the other name.
+    fn resolve_weak_reference(&mut self, id: GlobalId, labelled: &FxHashMap<Name, GlobalId>) {
+        let Global { flags, loc, .. } = self.unit[id];
+        let Some(name) = self.known[id.index()].alias.filter(|_| flags.has(Flags::INTERNAL)) else {
+            self.error(loc, "a 'weakref' must be 'static' and name its target");
+            return;
+        };
+        let target = self.linked.get(&name).map(|&target| &self.unit[target]);
+        if target.is_some_and(|target| !matches!(target.definition, Definition::None)) {
+            return self.resolve_alias(id, labelled);
+        }
+        let global = &mut self.unit[id];
+        (global.label, global.definition) = (Some(name), Definition::None);
+        global.flags = flags.without(Flags::INTERNAL) | Flags::WEAK;
     }
 
     fn finish_tentative(&mut self, id: GlobalId) {
@@ -318,13 +350,24 @@ impl Checker<'_, '_> {
     /// `labelled` has the first global with each asm label.
     fn resolve_alias(&mut self, id: GlobalId, labelled: &FxHashMap<Name, GlobalId>) {
         let (mut target, mut length) = (Some(id), 0);
-        while let Some(name) = target.and_then(|target| self.known[target.index()].alias) {
+        let is_indirect = |id: GlobalId| self.unit[id].flags.has(Flags::INDIRECT);
+        let mut leads_to_resolver = false;
+        while let Some(alias) = target
+            && let Some(name) = self.known[alias.index()].alias
+        {
+            leads_to_resolver |= is_indirect(alias);
             if length == MAX_ALIAS_CHAIN {
                 let message = format!("aliases form a circle, or a chain longer than the limit of {length}");
                 self.error(self.unit[id].loc, message);
                 return;
             }
             (target, length) = (self.linked.get(&name).or(labelled.get(&name)).copied(), length + 1);
+        }
+        if leads_to_resolver {
+            self.unit[id].flags |= Flags::INDIRECT;
+            if target.into_iter().chain([id]).any(|it| !self.types.is_function(self.unit[it].ty)) {
+                self.error(self.unit[id].loc, "an 'ifunc' and its resolver must be functions");
+            }
         }
         match target.map(|target| (target, &self.unit[target].definition)) {
             Some((target, Definition::Tentative | Definition::Data(_) | Definition::Function(_))) => {

@@ -3,6 +3,7 @@
 
 use ir::{Op, Type};
 
+use super::string_folds::StringFold;
 use super::{Checked, Checker, PrintFormat};
 use crate::constant;
 use crate::source::Loc;
@@ -17,6 +18,8 @@ const MATH_OF_ONE: &str = "acos acosh asin asinh atan atanh cbrt cos cosh erf er
     log1p log2 logb nearbyint round sin sinh tan tanh tgamma";
 const MATH_OF_TWO: &str = "atan2 fdim fmax fmin fmod hypot nextafter pow remainder";
 
+const COMPLEX_OF_ONE: &str = "acos acosh asin asinh atan atanh cos cosh exp log proj sin sinh sqrt tan tanh";
+
 #[derive(Clone, Copy)]
 pub enum Shortcut {
     Absolute,
@@ -25,15 +28,32 @@ pub enum Shortcut {
     Fill,
     Length,
     Float(Op),
+    /// Of a complex number.
+    Part(usize),
+    Conjugate,
+    Strings(StringFold),
 }
 
 #[derive(Clone, Copy)]
 pub struct Function {
     /// A letter for the result and one for each parameter, as `Parser::library_type` reads them.
     signature: &'static str,
-    /// What the letter `f` stands for.
+    /// What the letter `f` stands for, and with it `c`, its complex type.
     float: Ty,
     shortcut: Option<Shortcut>,
+}
+
+fn complex_function(name: &str, float: Ty) -> Option<Function> {
+    let (signature, shortcut) = match name.strip_prefix('c')? {
+        "real" => ("fc", Some(Shortcut::Part(0))),
+        "imag" => ("fc", Some(Shortcut::Part(1))),
+        "onj" => ("cc", Some(Shortcut::Conjugate)),
+        "abs" | "arg" => ("fc", None),
+        "pow" => ("ccc", None),
+        name if COMPLEX_OF_ONE.split(' ').any(|known| known == name) => ("cc", None),
+        _ => return None,
+    };
+    Some(Function { signature, float, shortcut })
 }
 
 fn math_function(name: &str, float: Ty) -> Option<Function> {
@@ -48,11 +68,14 @@ fn math_function(name: &str, float: Ty) -> Option<Function> {
         "fma" => ("ffff", None),
         "ldexp" | "scalbn" => ("ffi", None),
         "frexp" | "modf" => ("ffp", None),
+        "ilogb" => ("if", None),
+        "scalbln" => ("ffl", None),
+        "remquo" => ("fffp", None),
         "lrint" | "lround" => ("lf", None),
         "llrint" | "llround" => ("Lf", None),
         _ if MATH_OF_ONE.split(' ').any(|known| known == name) => ("ff", None),
         _ if MATH_OF_TWO.split(' ').any(|known| known == name) => ("fff", None),
-        _ => return None,
+        _ => return complex_function(name, float),
     };
     Some(Function { signature, float, shortcut: op.map(Shortcut::Float) })
 }
@@ -67,14 +90,37 @@ fn function(name: &str) -> Option<Function> {
         "memset" => ("ppiz", Some(Shortcut::Fill)),
         "strlen" => ("zS", Some(Shortcut::Length)),
         "memmove" | "mempcpy" => ("ppPz", None),
-        "memcmp" | "bcmp" => ("iPPz", None),
+        "memcmp" => ("iPPz", Some(Shortcut::Strings(StringFold::CompareBytes))),
+        "strcmp" => ("iSS", Some(Shortcut::Strings(StringFold::Compare))),
+        "strncmp" => ("iSSz", Some(Shortcut::Strings(StringFold::Compare))),
+        "strchr" => ("sSi", Some(Shortcut::Strings(StringFold::Find))),
+        "bcmp" => ("iPPz", None),
         "memchr" => ("pPiz", None),
         "bzero" => ("vpz", None),
+        "bcopy" => ("vPpz", None),
+        "strnlen" => ("zSz", None),
+        "strndup" => ("sSz", None),
+        "toupper" | "tolower" | "isalnum" | "isalpha" | "isdigit" | "islower" | "isprint" | "isspace"
+        | "isupper" | "isxdigit" => ("ii", None),
+        "aligned_alloc" => ("pzz", None),
+        "posix_memalign" => ("ipzz", None),
+        "_setjmp" => ("ip", None),
+        "_longjmp" => ("vpi", None),
+        "fputs" => ("iSp", None),
+        "fputc" | "putc" => ("iip", None),
+        "fwrite" => ("zPzzp", None),
+        "fprintf" => ("ipS.", None),
+        "vprintf" => ("iSV", None),
+        "vfprintf" => ("ipSV", None),
+        "vsprintf" => ("isSV", None),
+        "vsnprintf" => ("iszSV", None),
+        "scanf" => ("iS.", None),
+        "sscanf" => ("iSS.", None),
         "strcpy" | "strcat" | "stpcpy" => ("ssS", None),
         "strncpy" | "strncat" | "stpncpy" => ("ssSz", None),
-        "strcmp" | "strcasecmp" => ("iSS", None),
-        "strncmp" | "strncasecmp" => ("iSSz", None),
-        "strchr" | "strrchr" => ("sSi", None),
+        "strcasecmp" => ("iSS", None),
+        "strncasecmp" => ("iSSz", None),
+        "strrchr" | "index" | "rindex" => ("sSi", None),
         "strstr" | "strpbrk" => ("sSS", None),
         "strspn" | "strcspn" => ("zSS", None),
         "strdup" => ("sS", None),
@@ -101,6 +147,8 @@ fn function(name: &str) -> Option<Function> {
         "__vfprintf_chk" => ("ipiSV", None),
         "__vsprintf_chk" => ("isizSV", None),
         "__vsnprintf_chk" => ("iszizSV", None),
+        "fabsq" | "copysignq" => return math_function(name.strip_suffix('q')?, Ty::FLOAT128),
+        _ if let Some(name) = name.strip_suffix("f128") => return math_function(name, Ty::FLOAT128),
         // No mathematical function has a longer name, and most names are longer.
         _ if name.len() > "remainderf".len()
             || name.contains(|c: char| c == '_' || c.is_ascii_uppercase()) =>
@@ -140,6 +188,7 @@ impl Checker<'_, '_> {
                 'L' => Ty::LLONG,
                 'z' => Ty::SIZE,
                 'f' => function.float,
+                'c' => self.types.complex_of(function.float).expect("the type is floating"),
                 'p' => Ty::VOID_POINTER,
                 'P' => self.types.pointer_to(Ty::VOID.with(Qualifiers::CONST)),
                 'V' if ir::abi::va_list(self.types.target).is_array => {
@@ -202,6 +251,17 @@ impl Checker<'_, '_> {
                 return Ok(expr);
             }
         }
+        self.call_pushed(name, ty, first, loc)
+    }
+
+    /// Calls the function of this name as one of type `ty`, whatever the program has declared.
+    pub(super) fn call_as(&mut self, name: &str, ty: Ty, arguments: &[ExprId], loc: Loc) -> Checked<ExprId> {
+        let first = self.operands.len();
+        self.operands.extend_from_slice(arguments);
+        self.call_pushed(name, ty, first, loc)
+    }
+
+    fn call_pushed(&mut self, name: &str, ty: Ty, first: usize, loc: Loc) -> Checked<ExprId> {
         let name = self.pp.names.intern(name);
         let id = self.implicit_global(name, ty, loc);
         let mut callee = self.global(id, loc);
@@ -259,6 +319,15 @@ impl Checker<'_, '_> {
                 let align = self.literal(1, Ty::SIZE, loc);
                 self.intrinsic(Intrinsic::Alloca, &[size, align], Ty::VOID_POINTER, loc)
             }
+            (Shortcut::Part(part), &[value]) => {
+                self.complex_part(value, part, loc).map(|part| self.conversion(part, self.ty(part)))?
+            }
+            (Shortcut::Conjugate, &[value]) => self.negate_complex(value, true, loc)?,
+            (Shortcut::Strings(fold), arguments) if self.wants_constant() => {
+                let arguments = arguments.to_vec();
+                let Some(folded) = self.fold_strings(fold, &arguments, loc)? else { return Ok(None) };
+                folded
+            }
             (Shortcut::Absolute, &[value]) => self.absolute(value, loc)?,
             (Shortcut::Float(op), &[value]) if needs_library(op, self.types.class(self.ty(value))) => {
                 return Ok(None);
@@ -309,6 +378,11 @@ impl Checker<'_, '_> {
             match (op, operands.get(1).and_then(|&other| self.constant(other))) {
                 (Op::FAbs, _) => return self.literal(value & !sign, ty, loc),
                 (Op::CopySign, Some(other)) => return self.literal(value & !sign | other & sign, ty, loc),
+                _ if self.wants_constant()
+                    && let Some(result) = constant::unary(op, format, value) =>
+                {
+                    return self.literal(result, ty, loc);
+                }
                 _ => {}
             }
         }

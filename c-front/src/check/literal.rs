@@ -3,6 +3,7 @@
 use ir::Span;
 
 use super::{Checked, Checker, Spelled};
+use crate::constant;
 use crate::literal::{self, Encoding, Integer, Number};
 use crate::preprocess::Since;
 use crate::source::Loc;
@@ -11,6 +12,26 @@ use crate::tree::{ExprId, ExprKind, StringId, StringLiteral};
 use crate::types::{Length, Qualifiers, Ty};
 
 const MAX_STRING_MIB: usize = 512;
+
+/// What ends a constant, or the name of a builtin, of each floating type.
+pub(super) const FLOAT_SUFFIXES: [(&str, Ty); 10] = [
+    ("", Ty::DOUBLE),
+    ("f", Ty::FLOAT),
+    ("l", Ty::LDOUBLE),
+    ("f16", Ty::FLOAT16),
+    ("f32", Ty::FLOAT32),
+    ("f64", Ty::FLOAT64),
+    ("f128", Ty::FLOAT128),
+    ("f32x", Ty::FLOAT32X),
+    ("f64x", Ty::FLOAT64X),
+    ("q", Ty::FLOAT128),
+];
+
+/// The `i` or `j` stands at the end, or before another suffix.
+fn without_imaginary_suffix(text: &str) -> Option<String> {
+    let (digits, suffix) = text.split_once(['i', 'j'])?;
+    (suffix.is_empty() || suffix.starts_with(['f', 'l', 'q', 'u'])).then(|| [digits, suffix].concat())
+}
 
 fn element_type(encoding: Encoding, target: ir::Target) -> Ty {
     match encoding {
@@ -30,13 +51,57 @@ impl Checker<'_, '_> {
                 Ok(Number::Float(bits)) => (bits.into(), Ty::FLOAT),
                 Ok(Number::Double(bits)) => (bits.into(), Ty::DOUBLE),
                 Ok(Number::LongDouble(bits)) => (bits as i128, Ty::LDOUBLE),
-                Err(message) => return self.fail(loc, message),
+                Err(message) => return self.extended_number(name, message, loc),
             },
         };
         if self.pp.is_watchful() {
             self.check_spelling(name, self.types.is_float(ty), loc);
         }
         Ok(self.literal(value, ty, loc))
+    }
+
+    /// A number that is imaginary, or has the suffix of a type that C17 lacks. `complaint` is for any other.
+    #[cold]
+    fn extended_number(&mut self, name: Name, complaint: String, loc: Loc) -> Checked<ExprId> {
+        let text = self.pp.names.text(name).to_ascii_lowercase().replace('\'', "");
+        if text.matches(['i', 'j']).count() == 1
+            && !text.contains("wb")
+            && let Some(digits) = without_imaginary_suffix(&text)
+        {
+            self.extension(loc, Since::Never, "imaginary constants");
+            let name = self.pp.names.intern(&digits);
+            let part = self.number(Spelled { name, loc })?;
+            return self.imaginary(part, loc);
+        }
+        let (value, ty) = match self.bit_precise_number(&text).or_else(|| self.named_float(&text)) {
+            Some(number) => number,
+            None => return self.fail(loc, complaint),
+        };
+        self.extension(loc, Since::C23, "this suffix");
+        Ok(self.literal(value, ty, loc))
+    }
+
+    /// A number with the suffix `wb`, which takes the fewest bits that hold it.
+    fn bit_precise_number(&mut self, text: &str) -> Option<(i128, Ty)> {
+        let (digits, suffix) = text.split_once("wb")?;
+        let Ok(Number::Integer(Integer { value, unsigned, longs: 0, .. })) =
+            literal::number([digits, suffix].concat().as_bytes(), self.types.target)
+        else {
+            return None;
+        };
+        let bits = value.max(1).ilog2() as u8 + 1 + u8::from(!unsigned);
+        matches!(suffix, "" | "u").then(|| (value.into(), self.types.bit_precise(bits, !unsigned)))
+    }
+
+    /// A number with a suffix such as `f128`.
+    fn named_float(&self, text: &str) -> Option<(i128, Ty)> {
+        let mut suffixes = FLOAT_SUFFIXES.iter().filter(|(_, ty)| self.types.exists(*ty));
+        suffixes.find_map(|&(suffix, ty)| {
+            let digits = text.strip_suffix(suffix)?;
+            let is_float =
+                matches!(literal::number(digits.as_bytes(), self.types.target), Ok(Number::Double(_)));
+            Some((constant::parse_float(self.types.class(ty), is_float.then_some(digits)?)?, ty))
+        })
     }
 
     /// Tells `-pedantic` of the forms of numbers that C89 lacks.
@@ -125,12 +190,23 @@ impl Checker<'_, '_> {
             _ => return Ok(None),
         };
         self.extension(loc, since, "this name for the function");
+        self.name_of_function(loc).map(Some)
+    }
+
+    pub(super) fn name_of_function(&mut self, loc: Loc) -> Checked<ExprId> {
+        let name = self
+            .flow
+            .function
+            .and_then(|id| self.unit[id].name)
+            .map(|name| self.pp.names.bytes(name).to_vec());
+        self.constant_text(&name.unwrap_or_default(), loc)
+    }
+
+    pub(super) fn constant_text(&mut self, text: &[u8], loc: Loc) -> Checked<ExprId> {
         let start = self.unit.string_bytes.len();
-        if let Some(name) = self.flow.function.and_then(|id| self.unit[id].name) {
-            self.unit.string_bytes.extend_from_slice(self.pp.names.bytes(name));
-        }
+        self.unit.string_bytes.extend_from_slice(text);
         self.check_string_bytes(loc)?;
-        Ok(Some(self.finish_string(start, Ty::CHAR.with(Qualifiers::CONST), loc)))
+        Ok(self.finish_string(start, Ty::CHAR.with(Qualifiers::CONST), loc))
     }
 
     /// A string that is meant for the compiler, not for the program.

@@ -39,7 +39,11 @@ impl Checker<'_, '_> {
         let obstacle = match kind {
             _ if !self.is_lvalue(expr) => "a value that is not an object",
             ExprKind::Member(..) if self.bit_field(expr).is_some() => "a bit-field",
-            ExprKind::Local(local) if self.unit[local].is_register => "a 'register' variable",
+            _ if let ExprKind::Local(local) = self.kind(self.outermost(expr))
+                && self.unit[local].is_register =>
+            {
+                "a 'register' variable"
+            }
             _ => return Ok(self.address(expr, ty, loc)),
         };
         self.fail(loc, format!("cannot take the address of {obstacle}"))
@@ -91,10 +95,8 @@ impl Checker<'_, '_> {
         loop {
             let outer = self.ty(expr);
             let id = self.find_member(outer, name, loc)?;
-            let field = *self.types.field(id);
-            let ty = field.ty.with(outer.qualifiers().without(Qualifiers::ATOMIC));
-            expr = self.node(ExprKind::Member(expr, id), ty, loc);
-            if field.name.is_some() {
+            expr = self.node(ExprKind::Member(expr, id), self.types.member_type(outer, id), loc);
+            if self.types.field(id).name.is_some() {
                 return Ok(expr);
             }
         }
@@ -150,7 +152,7 @@ impl Checker<'_, '_> {
             "a value that is not an object"
         } else if ty.is(Qualifiers::CONST) {
             "a read-only object"
-        } else if self.types.is_scalar(ty) || self.types.is_vector(ty) {
+        } else if self.types.is_indivisible(ty) || self.types.is_vector(ty) {
             return Ok(());
         } else {
             match self.types.record(ty) {
@@ -196,9 +198,12 @@ impl Checker<'_, '_> {
                 self.vector_operation_type(op, [target, operand], loc)?;
                 self.vector_operand(operand, ty)
             }
+            _ if self.types.is_complex(ty) || self.types.is_complex(self.ty(operand)) => {
+                return self.update_complex(op, target, operand, gives_old, loc);
+            }
             _ => {
                 let common = self.operation_type(op, target, operand, loc)?;
-                self.coerce(operand, common)
+                self.coerce(operand, self.types.evaluated(common))
             }
         };
         Ok(self.node(ExprKind::Update { op, gives_old, target, operand }, ty, loc))

@@ -9,6 +9,7 @@ mod atomic;
 mod attribute;
 mod builtin;
 mod call;
+mod complex;
 mod convert;
 mod cursor;
 mod data;
@@ -20,18 +21,24 @@ mod format;
 mod function;
 mod global;
 mod initializer;
+mod inquiry;
 mod library;
 mod lint;
 mod literal;
+mod long_jump;
 mod lvalue;
 mod message;
 mod notes;
 mod numeric;
 mod object_size;
 mod operator;
+mod overflow;
 mod record;
 mod scope;
 mod statement;
+mod string_folds;
+mod validity;
+mod variadic;
 mod vector;
 
 use ir::Span;
@@ -42,7 +49,7 @@ pub use attribute::{Attribute, Attributes, BIGGEST_ALIGNMENT, PrintFormat, has_a
 pub use builtin::{Builtin, has_builtin};
 pub use cursor::{List, Repetition};
 pub use declaration::{Specifiers, Storage, Uninitialized};
-pub use declarator::{Declarator, Derivation, Parameters};
+pub use declarator::{Brackets, Declarator, Derivation, Parameters};
 pub use global::Declared;
 pub use initializer::{Part, Progress, Unnamed};
 pub use message::{Checked, Failed, MAX_NESTING};
@@ -82,12 +89,16 @@ pub struct Checker<'p, 'a> {
     flow: Flow,
     /// The structure that a `va_list` is, or is an array of.
     va_list_tag: Ty,
-    /// Constant variables may be read, as gcc allows in the initializer of a static object.
+    /// What is being read is the initializer of a static object.
     in_static_initializer: bool,
+    /// What is being read must be an integer constant.
+    needs_constant: bool,
     /// What is being read follows `__extension__`, so `-pedantic` lets it pass.
     is_excused: bool,
     /// Some variable is `constexpr`, so it may be read anywhere.
     has_constexpr: bool,
+    /// The values of the `const` automatic variables that have a constant initializer.
+    local_constants: FxHashMap<LocalId, i128>,
     /// A stack of the operands of unfinished calls and chains.
     operands: Vec<ExprId>,
     /// A stack of the assignments that give variable-length array types their lengths, which whoever asked
@@ -122,7 +133,9 @@ impl<'p, 'a> Checker<'p, 'a> {
             va_list_tag: Ty::VOID,
             in_static_initializer: false,
             is_excused: false,
+            needs_constant: false,
             has_constexpr: false,
+            local_constants: FxHashMap::default(),
             operands: Vec::new(),
             lengths: Vec::new(),
             static_bytes: 0,
@@ -219,6 +232,12 @@ impl<'p, 'a> Checker<'p, 'a> {
         (self.flow.strict_floats || self.pp.leniency.strict_floats_here) && !self.in_static_initializer
     }
 
+    /// Whether only a constant will do here. Then `const` variables are read, and more calls are folded.
+    #[inline]
+    fn wants_constant(&self) -> bool {
+        self.in_static_initializer || self.needs_constant
+    }
+
     /// Whether `value` lies in the range of the integer type.
     fn holds(&self, ty: Ty, value: i128) -> bool {
         self.types.integer(ty).is_some_and(|integer| integer.wrap(value) == value)
@@ -242,7 +261,12 @@ impl<'p, 'a> Checker<'p, 'a> {
 
     /// Gives an expression that evaluates `value`, and one that gives the same value again afterwards.
     fn temporary(&mut self, value: ExprId) -> (ExprId, ExprId) {
-        if self.constant(value).is_some() { (value, value) } else { self.variable_holding(value) }
+        let parts = self.written_parts(value).unwrap_or([value; 2]);
+        if parts.iter().all(|&part| self.constant(part).is_some()) {
+            (value, value)
+        } else {
+            self.variable_holding(value)
+        }
     }
 
     /// Gives an assignment of `value` to a new variable, and that variable.

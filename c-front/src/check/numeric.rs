@@ -1,13 +1,13 @@
-//! The builtins that count bits, check for overflow and classify floats, written with ordinary operators.
+//! The builtins that count bits and classify floats, written with ordinary operators.
 
 use ir::Op;
 
 use super::{Checked, Checker};
 use crate::constant;
 use crate::source::Loc;
-use crate::tree::BinaryOp::{self, Add, And, Div, Eq, Ge, Gt, Lt, Mul, Ne, Or, Shr, Sub, Xor};
+use crate::tree::BinaryOp::{self, Add, And, Eq, Ge, Gt, Lt, Ne, Or, Shl, Shr, Sub, Xor};
 use crate::tree::{ExprId, Intrinsic};
-use crate::types::{Class, Integer, Ty};
+use crate::types::{Class, Integer, Ty, machine_mode};
 
 #[derive(Clone, Copy)]
 pub enum BitQuery {
@@ -35,12 +35,18 @@ pub enum FloatOrder {
 }
 
 impl Checker<'_, '_> {
-    fn with_number(&mut self, op: BinaryOp, value: ExprId, number: i128, loc: Loc) -> Checked<ExprId> {
+    pub(super) fn with_number(
+        &mut self,
+        op: BinaryOp,
+        value: ExprId,
+        number: i128,
+        loc: Loc,
+    ) -> Checked<ExprId> {
         let number = self.literal(number, Ty::INT, loc);
         self.binary(op, value, number, loc)
     }
 
-    fn integer_of(&self, ty: Ty) -> Integer {
+    pub(super) fn integer_of(&self, ty: Ty) -> Integer {
         self.types.integer(ty).expect("the type is an integer")
     }
 
@@ -79,7 +85,7 @@ impl Checker<'_, '_> {
                 let sign = self.with_number(Shr, value, (self.integer_of(ty).bits - 1).into(), loc)?;
                 let differing = self.binary(Xor, value, sign, loc)?;
                 let differing = self.convert(differing, ty.to_unsigned());
-                let shifted = self.with_number(BinaryOp::Shl, differing, 1, loc)?;
+                let shifted = self.with_number(Shl, differing, 1, loc)?;
                 let stopped = self.with_number(Or, shifted, 1, loc)?;
                 self.bit_operation(Op::Clz, stopped, ty, loc)
             }
@@ -89,6 +95,15 @@ impl Checker<'_, '_> {
 
     pub(super) fn swap_bytes(&mut self, value: ExprId, ty: Ty, loc: Loc) -> Checked<ExprId> {
         let value = self.argument(value, ty)?;
+        if ty == Ty::UINT128 {
+            let value = self.once(value);
+            let high = self.with_number(Shr, value, 64, loc)?;
+            let [high, low] = [value, high].map(|half| {
+                let swapped = self.bit_operation(Op::Bswap, half, Ty::ULLONG, loc);
+                self.convert(swapped, ty)
+            });
+            return self.with_number(Shl, high, 64, loc).and_then(|high| self.binary(Or, high, low, loc));
+        }
         if ty != Ty::USHORT {
             return Ok(self.bit_operation(Op::Bswap, value, ty, loc));
         }
@@ -96,116 +111,63 @@ impl Checker<'_, '_> {
         self.with_number(Shr, swapped, 16, loc).map(|low| self.convert(low, ty))
     }
 
-    /// Stores `a op b` through `result`, wrapped, and says whether the true value did not fit.
-    pub(super) fn checked_arithmetic(
-        &mut self,
-        op: BinaryOp,
-        a: ExprId,
-        b: ExprId,
-        result: ExprId,
-        loc: Loc,
-    ) -> Checked<ExprId> {
-        let (a, b) = (self.integer_value(a, "an operand")?, self.integer_value(b, "an operand")?);
-        let target = self.dereference(result, loc)?;
-        let ty = self.types.underlying(self.ty(target));
-        if !self.types.is_integer(ty) || ty == Ty::BOOL {
-            return self.fail(self.loc(result), "the last argument must point to an integer");
+    /// `__builtin_bitreverse`: swaps the bytes, and then ever smaller groups within each.
+    pub(super) fn reverse_bits(&mut self, value: ExprId, ty: Ty, loc: Loc) -> Checked<ExprId> {
+        let mut value =
+            if ty == Ty::UCHAR { self.argument(value, ty)? } else { self.swap_bytes(value, ty, loc)? };
+        for (group, low_groups) in [(4, 0x0f), (2, 0x33), (1, 0x55)] {
+            let (whole, mask) =
+                (self.once(value), self.literal(i128::from_le_bytes([low_groups; 16]), ty, loc));
+            let (low, high) =
+                (self.binary(And, whole, mask, loc)?, self.with_number(Shr, whole, group, loc)?);
+            let (raised, lowered) =
+                (self.with_number(Shl, low, group, loc)?, self.binary(And, high, mask, loc)?);
+            value = self.binary(Or, raised, lowered, loc)?;
         }
-        let fits = |operand: ExprId| {
-            let (from, to) = (self.integer_of(self.ty(operand)), self.integer_of(ty));
-            let is_narrower = from == to || from.bits < to.bits && (to.signed || !from.signed);
-            self.constant(operand).map_or(is_narrower, |value| {
-                from.bits < 128 && self.holds(ty, value) && (to.signed || value >= 0)
-            })
-        };
-        let bits =
-            [self.ty(a), self.ty(b), ty].map(|ty| self.integer_of(ty).bits).into_iter().max().unwrap_or(0);
-        let alike = fits(a) && fits(b) && self.integer_of(ty).bits >= 32;
-        let (wrapped, overflowed) = if alike && (op != Mul || bits == 128) {
-            self.overflow_within(op, a, b, ty, loc)?
-        } else if bits < 128 {
-            self.overflow_widened(op, a, b, ty, bits, loc)?
-        } else {
-            return self.fail(loc, "overflow checks that mix '__int128' with other types are not supported");
-        };
-        let overflowed = self.convert(overflowed, Ty::BOOL);
-        let overflowed = self.once(overflowed);
-        let store = self.assign(target, wrapped, loc)?;
-        self.operands.push(store);
-        Ok(overflowed)
+        Ok(self.convert(value, ty))
     }
 
-    /// Computes exactly, in a type twice as wide as any of `bits`.
-    fn overflow_widened(
+    /// `__builtin_rotateleft8` and its kin. A narrow value is repeated to fill a word.
+    pub(super) fn rotate(
         &mut self,
-        op: BinaryOp,
-        a: ExprId,
-        b: ExprId,
-        ty: Ty,
-        bits: u8,
-        loc: Loc,
-    ) -> Checked<(ExprId, ExprId)> {
-        let wide = if bits <= 32 { Ty::LLONG } else { Ty::INT128 };
-        let is_unsigned = op != Sub && !self.types.is_signed(self.ty(a)) && !self.types.is_signed(self.ty(b));
-        let wide = if is_unsigned { wide.to_unsigned() } else { wide };
-        let (a, b) = (self.convert(a, wide), self.convert(b, wide));
-        let exact = self.binary(op, a, b, loc)?;
-        let exact = self.once(exact);
-        let wrapped = self.convert(exact, ty);
-        Ok((wrapped, self.binary(Ne, wrapped, exact, loc)?))
-    }
-
-    /// Computes in `ty`, which holds both operands, and tells overflow from the wrapped result.
-    fn overflow_within(
-        &mut self,
-        op: BinaryOp,
-        a: ExprId,
-        b: ExprId,
+        op: Op,
+        value: ExprId,
+        count: ExprId,
         ty: Ty,
         loc: Loc,
-    ) -> Checked<(ExprId, ExprId)> {
-        let [a, b] = [a, b].map(|operand| {
-            let converted = self.convert(operand, ty);
-            self.once(converted)
-        });
-        let [x, y] = [a, b].map(|operand| self.convert(operand, ty.to_unsigned()));
-        let wrapped = self.binary(op, x, y, loc).map(|result| self.convert(result, ty))?;
-        let wrapped = self.once(wrapped);
-        let overflowed = match (op, self.types.is_signed(ty)) {
-            (Add, false) => self.binary(Lt, wrapped, a, loc)?,
-            (Sub, false) => self.binary(Lt, a, b, loc)?,
-            (Add | Sub, true) => {
-                let from_a = self.binary(Xor, wrapped, a, loc)?;
-                let from_b = self.binary(Xor, if op == Add { wrapped } else { a }, b, loc)?;
-                let both = self.binary(And, from_a, from_b, loc)?;
-                self.with_number(Lt, both, 0, loc)?
-            }
-            (_, signed) => self.product_overflowed(a, b, wrapped, signed, loc)?,
+    ) -> Checked<ExprId> {
+        let (value, count) = (self.argument(value, ty)?, self.argument(count, ty)?);
+        let (word, copies) = match ty {
+            Ty::UCHAR => (Ty::UINT, 0x0101_0101),
+            Ty::USHORT => (Ty::UINT, 0x0001_0001),
+            _ => (ty, 1),
         };
-        Ok((wrapped, overflowed))
+        let mut operands = [value, count].map(|operand| self.convert(operand, word));
+        if copies > 1 {
+            operands[0] = self.with_number(BinaryOp::Mul, operands[0], copies, loc)?;
+        }
+        let rotated = self.intrinsic(Intrinsic::Op(op), &operands, word, loc);
+        Ok(self.convert(rotated, ty))
     }
 
-    /// Divides the product again. The one quotient that would itself overflow is told apart first.
-    fn product_overflowed(
+    /// `__builtin_powi`.
+    pub(super) fn integer_power(
         &mut self,
-        a: ExprId,
-        b: ExprId,
-        product: ExprId,
-        signed: bool,
+        base: ExprId,
+        exponent: ExprId,
+        ty: Ty,
         loc: Loc,
     ) -> Checked<ExprId> {
-        let quotient = self.fold(Div, product, a, self.ty(product), loc);
-        let mut differs = self.binary(Ne, quotient, b, loc)?;
-        if signed {
-            let (is_negation, both) = (self.with_number(Eq, a, -1, loc)?, self.binary(And, b, product, loc)?);
-            let stays_negative = self.with_number(Lt, both, 0, loc)?;
-            differs = self.choose(is_negation, stays_negative, differs)?;
-        }
-        let never = self.literal(0, Ty::INT, loc);
-        self.choose(a, differs, never)
+        let Class::Float(format) = self.types.class(ty) else { unreachable!("the type is floating") };
+        let routine = self.types.function(ty, &[ty, Ty::INT], false, false);
+        self.call_as(&format!("__powi{}2", machine_mode(format)), routine, &[base, exponent], loc)
     }
 
     pub(super) fn float_constant(&mut self, ty: Ty, bits: impl Fn(ir::Type) -> i128, loc: Loc) -> ExprId {
+        if ty == Ty::FLOAT16 {
+            let wide = self.float_constant(Ty::FLOAT, bits, loc);
+            return self.convert(wide, ty);
+        }
         let Class::Float(format) = self.types.class(ty) else { unreachable!("the type is floating") };
         self.literal(bits(format), ty.unqualified(), loc)
     }
@@ -213,10 +175,10 @@ impl Checker<'_, '_> {
     pub(super) fn nan(&mut self, text: ExprId, ty: Ty, quiet: bool, loc: Loc) -> Checked<ExprId> {
         let payload = match self
             .constant_string(text)
-            .map(|text| (text.is_empty(), crate::literal::number(text, self.types.target)))
+            .map(|text| (text.is_empty(), crate::literal::payload(text)))
         {
             Some((true, _)) => 0,
-            Some((_, Ok(crate::literal::Number::Integer(integer)))) => integer.value,
+            Some((_, Some(payload))) => payload,
             _ => {
                 return self
                     .fail(loc, "the payload of a NaN must be a string literal that is empty or a number");
@@ -237,7 +199,9 @@ impl Checker<'_, '_> {
 
     /// `value` may be evaluated several times.
     pub(super) fn float_query(&mut self, query: FloatQuery, value: ExprId, loc: Loc) -> Checked<ExprId> {
-        let ty = self.ty(value);
+        let own = self.types.plain(self.ty(value));
+        let ty = self.types.evaluated(own);
+        let value = self.convert(value, ty);
         let (magnitude, infinity) =
             (self.float_operation(Op::FAbs, &[value], loc), self.float_constant(ty, constant::infinity, loc));
         match query {
@@ -251,7 +215,7 @@ impl Checker<'_, '_> {
                 self.binary(Sub, above, below, loc)
             }
             FloatQuery::Normal => {
-                let least = self.float_constant(ty, constant::smallest_normal, loc);
+                let least = self.literal(constant::smallest_normal(self.types.class(own)), own, loc);
                 let (large, finite) =
                     (self.quietly(Ge, magnitude, least, loc)?, self.quietly(Lt, magnitude, infinity, loc)?);
                 self.binary(And, large, finite, loc)
@@ -285,7 +249,9 @@ impl Checker<'_, '_> {
         b: ExprId,
         loc: Loc,
     ) -> Checked<ExprId> {
-        let (a, b) = (self.scalar_value(a)?, self.scalar_value(b)?);
+        if let Some(&other) = [a, b].iter().find(|&&operand| !self.types.is_arithmetic(self.ty(operand))) {
+            return self.float_operand(other);
+        }
         let (a, b) = (self.once(a), self.once(b));
         match order {
             FloatOrder::Plain(op) => self.quietly(op, a, b, loc),

@@ -31,8 +31,7 @@ impl Checker<'_, '_> {
             return Ok(self.literal(size.into(), Ty::SIZE, loc));
         }
         // The operand is never evaluated, so one that could tell is not looked at.
-        let function =
-            self.flow.function.filter(|_| !self.in_static_initializer && self.is_inert(pointer, MAX_DEPTH));
+        let function = self.flow.function.filter(|_| !self.in_static_initializer && self.is_inert(pointer));
         let Some(function) = function else {
             return Ok(self.literal(if mode & AT_LEAST == 0 { -1 } else { 0 }, Ty::SIZE, loc));
         };
@@ -55,8 +54,12 @@ impl Checker<'_, '_> {
     }
 
     /// Whether evaluating it has no effect and cannot fault.
-    fn is_inert(&self, expr: ExprId, depth: usize) -> bool {
-        let inert = |expr| depth > 0 && self.is_inert(expr, depth - 1);
+    pub(super) fn is_inert(&self, expr: ExprId) -> bool {
+        self.is_inert_within(expr, MAX_DEPTH)
+    }
+
+    fn is_inert_within(&self, expr: ExprId, depth: usize) -> bool {
+        let inert = |expr| depth > 0 && self.is_inert_within(expr, depth - 1);
         match self.kind(expr) {
             _ if self.ty(expr).is(Qualifiers::VOLATILE) => false,
             ExprKind::Constant(_) | ExprKind::String(_) | ExprKind::Local(_) | ExprKind::Global(_) => true,
@@ -71,13 +74,16 @@ impl Checker<'_, '_> {
             ExprKind::Binary(op, a, b) => {
                 !matches!(op, BinaryOp::Div | BinaryOp::Rem) && inert(a) && inert(b)
             }
+            ExprKind::Logical { operands, .. } => {
+                self.unit.operands[operands.range()].iter().all(|&it| inert(it))
+            }
             ExprKind::Conditional(a, b, c) => inert(a) && inert(b) && inert(c),
             _ => false,
         }
     }
 
     /// The object of which this is a member, at any depth, or else itself.
-    fn outermost(&self, mut object: ExprId) -> ExprId {
+    pub(super) fn outermost(&self, mut object: ExprId) -> ExprId {
         while let ExprKind::Member(record, _) = self.kind(object) {
             object = record;
         }

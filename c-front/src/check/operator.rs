@@ -30,9 +30,17 @@ impl Checker<'_, '_> {
         if self.types.is_vector(self.ty(left)) || self.types.is_vector(self.ty(right)) {
             return self.on_vectors(op, [left, right], loc);
         }
+        if self.types.is_complex(self.ty(left)) || self.types.is_complex(self.ty(right)) {
+            return self.on_complex(op, left, right, loc);
+        }
         let ty = self.operation_type(op, left, right, loc)?;
-        let (left, right) = (self.coerce(left, ty), self.coerce(right, ty));
-        Ok(self.fold(op, left, right, if op.is_comparison() { Ty::INT } else { ty }, loc))
+        let evaluated = self.types.evaluated(ty);
+        let (left, right) = (self.coerce(left, evaluated), self.coerce(right, evaluated));
+        if op.is_comparison() {
+            return Ok(self.fold(op, left, right, Ty::INT, loc));
+        }
+        let result = self.fold(op, left, right, evaluated, loc);
+        Ok(self.narrowed(result, ty))
     }
 
     /// Checks an operation on numbers, and gives the type that it is computed in.
@@ -170,7 +178,7 @@ impl Checker<'_, '_> {
         let value = self.value(operand)?;
         let ty = self.ty(value);
         let number = self.types.elements(ty).map_or(ty, |(lane, _)| lane);
-        if !self.types.is_arithmetic(number) || operator == '~' && self.types.is_float(number) {
+        if !self.types.is_number(number) || operator == '~' && self.types.is_float(number) {
             return self.fail(loc, format!("unary '{operator}' does not apply to {}", self.spell(ty)));
         }
         Ok(self.promote(value))
@@ -185,6 +193,11 @@ impl Checker<'_, '_> {
         let value = self.number_operand('-', operand, loc)?;
         let ty = self.ty(value).unqualified();
         Ok(match self.constant(value) {
+            None if self.types.is_complex(ty) => self.negate_complex(value, false, loc)?,
+            None if ty == Ty::FLOAT16 => {
+                let wide = self.convert(value, Ty::FLOAT);
+                self.negate(wide, loc).map(|negated| self.narrowed(negated, ty))?
+            }
             Some(constant) => self.literal(constant::negate(self.types.class(ty), constant), ty, loc),
             None => self.node(ExprKind::Negate(value), ty, loc),
         })
@@ -193,6 +206,9 @@ impl Checker<'_, '_> {
     pub fn complement(&mut self, operand: ExprId, loc: Loc) -> Checked<ExprId> {
         let value = self.number_operand('~', operand, loc)?;
         let ty = self.ty(value).unqualified();
+        if self.types.is_complex(ty) {
+            return self.negate_complex(value, true, loc);
+        }
         let ones = match self.types.elements(ty) {
             Some((lane, _)) => {
                 let ones = self.literal(-1, lane, loc);
@@ -248,6 +264,8 @@ impl Checker<'_, '_> {
         let is_word = |ty| types.is_pointer(ty) || types.is_integer(ty);
         if types.is_arithmetic(a) && types.is_arithmetic(b) {
             return Ok(self.common_type(left, right));
+        } else if types.is_number(a) && types.is_number(b) {
+            return self.common_complex_type(left, right, loc);
         } else if types.plain(a) == types.plain(b) || types.have_same_lanes(a, b) {
             return Ok(a);
         } else if types.is_void(a) || types.is_void(b) {

@@ -135,6 +135,7 @@ impl Checker<'_, '_> {
 
     pub fn bit_width(&mut self, member: &Declarator, width: i128, loc: Loc) -> Checked<u8> {
         let (ty, named) = (member.ty, member.name.is_some());
+        self.forbid_alignas(&member.attributes, "a bit-field", loc)?;
         let integer = self.types.integer(ty).filter(|_| self.types.is_integer(ty));
         let Some(integer) = integer.filter(|_| !ty.is(types::Qualifiers::ATOMIC)) else {
             return self.fail(loc, format!("a bit-field cannot have the type {}", self.spell(ty)));
@@ -221,9 +222,9 @@ impl Checker<'_, '_> {
     ) -> Checked<()> {
         let signed = values.iter().any(|&(_, value)| value < 0);
         let least = match attributes.mode {
-            0 if attributes.flags.has(Flags::PACKED) => 1,
-            0 => 4,
-            mode => mode.into(),
+            None if attributes.flags.has(Flags::PACKED) => 1,
+            None => 4,
+            Some(mode) => self.types.size(mode).unwrap_or(0),
         };
         let sizes = [1, 2, 4, 8].into_iter().filter(|&size| size >= least);
         let mut candidates = sizes.filter_map(|size| self.types.integer_of_size(size, signed));

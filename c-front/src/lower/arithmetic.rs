@@ -4,7 +4,7 @@ use ir::{Cond, FloatCond, Inst, NO_SIGNED_WRAP, Op, Type, Value};
 
 use super::{Lowerer, Operand};
 use crate::tree::BinaryOp;
-use crate::types::{Class, Integer};
+use crate::types::{Bits, Class, Integer};
 
 pub fn condition(op: BinaryOp, signed: bool) -> Cond {
     let (if_signed, if_unsigned) = match op {
@@ -27,6 +27,10 @@ impl Lowerer<'_, '_> {
             }
             (Class::Integer(integer), ..) => {
                 Operand::Word(self.on_integers(op, integer.signed, left.word(), right.word()))
+            }
+            (Class::BitInt(integer), ..) => {
+                let result = self.operate(op, Class::Integer(integer.container()), left, right);
+                if op.is_comparison() { result } else { self.cut_to(integer, result) }
             }
             (Class::Vector(vector), ..) => self.on_vectors(op, vector, left, right),
             (Class::Float(Type::F128), ..) => Operand::Word(self.on_quads(op, left.word(), right.word())),
@@ -124,8 +128,15 @@ impl Lowerer<'_, '_> {
             }
             Class::Integer(Integer { bits: ..=8, .. }) => self.builder.binary_imm(Op::And, word, 0xff),
             Class::Integer(Integer { bits: 16, .. }) => self.builder.binary_imm(Op::And, word, 0xffff),
+            Class::BitInt(integer) => self.cut_to(integer, Operand::Word(word)).word(),
             _ => word,
         }
+    }
+
+    /// Extends a `_BitInt` over the rest of its container.
+    #[cold]
+    pub(super) fn cut_to(&mut self, integer: Integer, value: Operand) -> Operand {
+        self.truncated(value, Bits { start: 0, width: integer.bits, bytes: 0 }, integer.signed)
     }
 
     #[inline]
@@ -137,6 +148,13 @@ impl Lowerer<'_, '_> {
         let ty = self.word_type(to);
         Operand::Word(match (from, to) {
             (Class::Vector(_), _) | (_, Class::Vector(_)) => return self.cast_vector(value, from, to),
+            (Class::Half, _) => return self.convert_from_half(value.word(), to),
+            (_, Class::Half) => self.convert_to_half(value, from),
+            (Class::BitInt(source), _) => return self.convert(value, Class::Integer(source.container()), to),
+            (_, Class::BitInt(target)) => {
+                let whole = self.convert(value, from, Class::Integer(target.container()));
+                return self.cut_to(target, whole);
+            }
             (_, Class::Integer(Integer { bits: 1, .. })) => self.compare_with_zero(BinaryOp::Ne, value, from),
             (Class::Integer(Integer { bits: 128, .. }), Class::Integer(Integer { bits: 128, .. })) => {
                 return value;

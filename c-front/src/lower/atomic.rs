@@ -49,7 +49,8 @@ impl Lowerer<'_, '_> {
         match self.types.class(ty) {
             Class::Float(format) => Operand::Word(self.builder.unary(Op::Bitcast, format, word)),
             class @ Class::Integer(integer) if integer.signed => Operand::Word(self.normalize(word, class)),
-            Class::Integer(_) => Operand::Word(word),
+            class @ Class::BitInt(_) => Operand::Word(self.normalize(word, class)),
+            Class::Integer(_) | Class::Half => Operand::Word(word),
             Class::Vector(_) => Operand::Word(self.chunk_of_word(word)),
             Class::Memory | Class::Void => {
                 let address = self.temporary(ty);
@@ -156,21 +157,35 @@ impl Lowerer<'_, '_> {
             let old = self.unpack(old, carrier, ty);
             return (old, self.combine(op, own, class, old, operand));
         }
+        self.atomic_loop(address, ty, |this, old| {
+            let new = this.combine(op, own, class, old, operand);
+            if !inverted {
+                return new;
+            }
+            let ones = this.constant(own, -1);
+            this.operate(BinaryOp::Xor, own, new, ones)
+        })
+    }
+
+    /// Tries to store what `change` makes of the old value until nothing has come between. Gives both values.
+    pub(super) fn atomic_loop(
+        &mut self,
+        address: Value,
+        ty: Ty,
+        change: impl FnOnce(&mut Self, Operand) -> Operand,
+    ) -> (Operand, Operand) {
         let (expected, again) = (self.temporary(ty), self.builder.new_block());
         match self.carrier(ty) {
-            Some(_) => {
-                let first = self.atomic_load(address, ty);
-                self.store_to(Location::at(expected), ty, first);
+            Some(carrier) => {
+                let first =
+                    self.builder.push(Inst::unary(Op::AtomicLoad, carrier.ty, address).with_mem(carrier.mem));
+                self.store_bytes(Location::at(expected), carrier.bytes, first);
             }
             None => _ = self.locked("load", ty, &[address, expected], 1, &[]),
         }
         self.builder.switch_to(again);
         let old = self.load_from(Location::at(expected), ty);
-        let mut new = self.combine(op, own, class, old, operand);
-        if inverted {
-            let ones = self.constant(own, -1);
-            new = self.operate(BinaryOp::Xor, own, new, ones);
-        }
+        let new = change(self, old);
         let stored = self.compare_exchange(address, ty, expected, new);
         self.builder.branch_away(stored, false, again, Hint::Likely);
         (old, new)

@@ -75,7 +75,9 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn load_bit_field(&mut self, location: Location, bits: Bits, class: Class) -> Operand {
-        let Class::Integer(Integer { signed, bits: type_bits }) = class else {
+        let (Class::Integer(Integer { signed, bits: type_bits })
+        | Class::BitInt(Integer { signed, bits: type_bits })) = class
+        else {
             unreachable!("a bit-field is an integer")
         };
         if bits.width > 64 {

@@ -16,7 +16,7 @@ type Words = [Option<Value>; MAX_PIECES];
 
 /// How one argument or result travels.
 #[derive(Clone, Copy)]
-enum Route {
+pub(super) enum Route {
     Word(Type),
     /// A value in a register of one kind, which travels as the first bytes of another.
     Recast(Type),
@@ -28,11 +28,11 @@ enum Route {
 /// Whether a value of the class is one scalar of the IR, for which no rule of the ABI is needed.
 #[inline]
 fn is_plain_word(class: Class) -> bool {
-    matches!(class, Class::Integer(_) | Class::Float(_)) && !is_pair(class)
+    matches!(class, Class::Integer(_) | Class::BitInt(_) | Class::Float(_)) && !is_pair(class)
 }
 
 impl Lowerer<'_, '_> {
-    fn route_for(&self, passing: Passing, class: Class) -> Route {
+    pub(super) fn route_for(&self, passing: Passing, class: Class) -> Route {
         match passing {
             Passing::Pieces([Some(piece), None, ..]) if !self.is_in_memory(class) => {
                 match piece.ty == self.word_type(class) {
@@ -62,7 +62,7 @@ impl Lowerer<'_, '_> {
             return shape;
         }
         let types = self.types;
-        let own_align = if types.class(ty) != Class::Memory { types.align(ty) } else { 1 };
+        let own_align = if types.record(ty).is_none() { types.align(ty) } else { 1 };
         let member_align = types.fields(ty).map(|id| types.field(id).align).max().unwrap_or(own_align);
         let blank = Shape::new(types.target, self.size(ty, Loc::NONE), types.align(ty), member_align);
         let blank = if is_wide { blank.with_wide_vectors() } else { blank };
@@ -113,6 +113,16 @@ impl Lowerer<'_, '_> {
             None if let Some(vector) = types.vector(ty) => {
                 shape.add_vector(offset, size, vector.lanes.scalar())
             }
+            None if let Some(parts) = types.complex_parts(ty) => {
+                for part in parts.map(|id| types.field(id)) {
+                    shape.add_part(&inner((part.ty, offset + part.offset as u32)));
+                }
+            }
+            None if types.class(ty) == Class::Half => shape.add_scalar(offset, size, Type::F32),
+            // There a wide `_BitInt` is a struct of words.
+            None if matches!(types.class(ty), Class::BitInt(_)) && types.target.arch() == Arch::X86_64 => {
+                (0..size).step_by(8).for_each(|word| shape.add_scalar(offset + word, size.min(8), Type::I64))
+            }
             None if types.class(ty) != Class::Memory => {
                 shape.add_scalar(offset, size, self.word_type(types.class(ty)))
             }
@@ -137,10 +147,15 @@ impl Lowerer<'_, '_> {
     }
 
     #[inline]
-    fn result_route(&mut self, ty: Ty, is_wide: bool) -> Route {
+    fn result_route(&mut self, prototype: Prototype, is_wide: bool) -> Route {
+        let ty = prototype.result;
         match self.types.class(ty) {
+            _ if prototype.is_microsoft => self.microsoft_result(ty),
             Class::Void => Route::Pieces([None; MAX_PIECES]),
             class if is_plain_word(class) => Route::Word(self.word_type(class)),
+            _ if self.types.class(self.types.real_type(ty)) == Class::Float(Type::F80) => {
+                Route::Pieces(abi::COMPLEX_X87)
+            }
             class => {
                 let passing = self.shape(ty, is_wide).as_result();
                 self.route_for(passing, class)
@@ -258,12 +273,12 @@ impl Lowerer<'_, '_> {
             && matches!(global.definition, Definition::Function(_))
     }
 
-    fn own_prototype(&self) -> Prototype {
+    pub(super) fn own_prototype(&self) -> Prototype {
         self.types.prototype(self.unit[self.function.id].ty).expect("a function has a function type")
     }
 
-    fn own_result_route(&mut self) -> Route {
-        self.result_route(self.own_prototype().result, self.function.has_wide_vectors)
+    pub(super) fn own_result_route(&mut self) -> Route {
+        self.result_route(self.own_prototype(), self.function.has_wide_vectors)
     }
 
     /// Starts the builder on the function.
@@ -274,12 +289,18 @@ impl Lowerer<'_, '_> {
         for &ty in body.parameters.iter().map(|(_, ty)| ty).chain(forwarded.unwrap_or_default()) {
             self.route(ty, &mut registers);
         }
-        let is_variadic = prototype.variadic && forwarded.is_none();
+        if prototype.is_microsoft {
+            self.params = vec![Param::Value(self.pointer)];
+        }
+        let is_variadic = prototype.variadic && forwarded.is_none() && !prototype.is_microsoft;
         let sig = self.finish_signature(0, result, is_variadic.then_some(self.params.len()));
         self.builder.start(&self.module.decls, sym, sig);
     }
 
     pub(super) fn receive_parameters(&mut self, body: &Body, forwarded: Option<&[Ty]>) {
+        if self.own_prototype().is_microsoft {
+            return self.receive_microsoft_words(body);
+        }
         let result = self.own_result_route();
         let mut registers = self.first_registers(result, self.function.has_wide_vectors);
         self.function.result_address = matches!(result, Route::Memory).then(|| self.builder.param(0));
@@ -311,7 +332,7 @@ impl Lowerer<'_, '_> {
             Route::Word(_) => Operand::Word(self.normalize(self.builder.param(first), class)),
             Route::Recast(_) => Operand::Word(self.recast(self.builder.param(first), self.word_type(class))),
             Route::Pieces(_) if is_pair(class) => {
-                Operand::Pair(self.builder.param(first), self.builder.param(first + 1))
+                self.foreign_pair(self.builder.param(first), self.builder.param(first + 1), class)
             }
             Route::Pieces(pieces) => {
                 let address = self.temporary(ty);
@@ -319,6 +340,14 @@ impl Lowerer<'_, '_> {
                 Operand::Memory(address)
             }
             Route::Memory | Route::Reference => self.load_from(Location::at(self.builder.param(first)), ty),
+        }
+    }
+
+    /// Another compiler may leave any bits above those of a `_BitInt`.
+    fn foreign_pair(&mut self, low: Value, high: Value, class: Class) -> Operand {
+        match class {
+            Class::BitInt(integer) => self.cut_to(integer, Operand::Pair(low, high)),
+            _ => Operand::Pair(low, high),
         }
     }
 
@@ -420,7 +449,7 @@ impl Lowerer<'_, '_> {
         let is_wide = self.function.has_wide_vectors
             && direct.is_none_or(|id| !is_defined || self.has_wide_vectors(id));
         let (first_argument, first_param, result) =
-            (self.arguments.len(), self.params.len(), self.result_route(ty, is_wide));
+            (self.arguments.len(), self.params.len(), self.result_route(prototype, is_wide));
         let destination = (self.is_in_memory(class) || matches!(result, Route::Memory))
             .then(|| destination.unwrap_or_else(|| self.temporary(ty)));
         let mut registers = self.first_registers(result, is_wide);
@@ -444,6 +473,10 @@ impl Lowerer<'_, '_> {
             if factors.iter().flatten().any(|&nth| usize::from(nth) == index) {
                 allocated = self.times(allocated, value, ty);
             }
+            if prototype.is_microsoft {
+                self.send_microsoft_word(value, ty);
+                continue;
+            }
             let (padding, route) = self.route(ty, &mut registers);
             for _ in 0..padding.count {
                 self.arguments.push(self.builder.constant(padding.ty, 0));
@@ -452,6 +485,9 @@ impl Lowerer<'_, '_> {
             if !registers.are_variable {
                 named = self.params.len() - first_param;
             }
+        }
+        if prototype.is_microsoft {
+            self.arrange_microsoft_words(first_argument, first_param);
         }
         let target = match direct {
             Some(id) => {
@@ -471,7 +507,7 @@ impl Lowerer<'_, '_> {
             Arch::Wasm32 if is_unknown => {
                 direct.and_then(|id| self.named_in_library(id)).filter(|&it| it <= named)
             }
-            _ if forwarder.is_some() => None,
+            _ if forwarder.is_some() || prototype.is_microsoft => None,
             _ => (prototype.variadic || is_unknown).then_some(named),
         };
         let sig = self.finish_signature(first_param, result, variadic);
@@ -505,6 +541,7 @@ impl Lowerer<'_, '_> {
             (_, _, [Some(word), None, ..]) if !direct.is_some_and(|id| self.is_private(id)) => {
                 Operand::Word(self.normalize(word, class))
             }
+            (_, _, [Some(low), Some(high), ..]) => self.foreign_pair(low, high, class),
             _ => from_words(words),
         };
         if flags.has(Flags::NO_RETURN) {

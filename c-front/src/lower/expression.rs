@@ -97,6 +97,7 @@ impl<'l> Lowerer<'l, '_> {
             ExprKind::Update { op, gives_old, target, operand } => {
                 self.update(op, target, operand, Some(gives_old))
             }
+            ExprKind::Modify { gives_old, target, old, new } => self.modify(target, old, new, gives_old),
             ExprKind::Call(callee, arguments) => self.call(callee, self.operands(arguments), ty, None),
             ExprKind::Intrinsic(intrinsic, operands) => {
                 self.intrinsic(intrinsic, self.operands(operands), ty)
@@ -351,6 +352,28 @@ impl<'l> Lowerer<'l, '_> {
             Some(false) => self.stored(place, ty, new),
             None => Operand::None,
         }
+    }
+
+    #[inline(never)]
+    fn modify(&mut self, target: ExprId, old: ExprId, new: ExprId, gives_old: bool) -> Operand {
+        let (ty, place, variable) = (self.unit[target].ty, self.place(target), self.place(old));
+        let change = |this: &mut Self, value| {
+            this.store(variable, ty.unqualified(), value);
+            this.value(new)
+        };
+        let new = match place {
+            Place::Memory(location) if ty.is(Qualifiers::ATOMIC) => {
+                let address = self.address(location);
+                self.atomic_loop(address, ty.unqualified(), change).1
+            }
+            _ => {
+                let value = self.load(place, ty);
+                let new = change(self, value);
+                self.store(place, ty, new);
+                new
+            }
+        };
+        if gives_old { self.value(old) } else { self.stored(place, ty, new) }
     }
 
     /// Computes `old op operand` in the operand's class, and converts the outcome back.

@@ -43,6 +43,19 @@ impl Lowerer<'_, '_> {
             }
             Intrinsic::Vector(_) => unreachable!("it has operands of its own kind"),
             Intrinsic::Expect(_) => return a,
+            Intrinsic::MicrosoftArguments => {
+                return Operand::Word(self.microsoft_word(self.types.parameters(self.own_prototype()).len()));
+            }
+            Intrinsic::Narrow => return self.convert(a, self.types.class(last_type), self.types.class(ty)),
+            Intrinsic::IsConstant => {
+                return Operand::Word(self.builder.push(Inst::unary(Op::IsConstant, Type::I32, a.word())));
+            }
+            Intrinsic::Complex => {
+                let (address, size) = (self.temporary(ty), self.types.size(last_type).unwrap_or(0) as u32);
+                self.store_to(Location::at(address), last_type, a);
+                self.store_to(Location::at(address).plus(size), last_type, b);
+                return Operand::Memory(address);
+            }
             Intrinsic::ForwardedArguments | Intrinsic::ForwardedCount => {
                 return self.forwarded_count(intrinsic == Intrinsic::ForwardedCount);
             }

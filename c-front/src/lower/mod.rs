@@ -11,8 +11,10 @@ mod bit_field;
 mod call;
 mod expression;
 mod forward;
+mod half;
 mod initialize;
 mod intrinsic;
+mod microsoft;
 mod place;
 mod quad;
 mod source;
@@ -151,8 +153,9 @@ impl Lowerer<'_, '_> {
     #[inline]
     fn word_type(&self, class: Class) -> Type {
         match class {
-            Class::Integer(integer) if integer.bits <= 32 => Type::I32,
-            Class::Integer(_) => Type::I64,
+            Class::Integer(integer) | Class::BitInt(integer) if integer.bits <= 32 => Type::I32,
+            Class::Integer(_) | Class::BitInt(_) => Type::I64,
+            Class::Half => Type::I32,
             Class::Float(format) => format,
             Class::Vector(vector) if self.fits_register(vector) => self.register_type(vector),
             Class::Memory | Class::Vector(_) => self.pointer,
@@ -176,5 +179,5 @@ impl Lowerer<'_, '_> {
 
 #[inline]
 fn is_pair(class: Class) -> bool {
-    matches!(class, Class::Integer(integer) if integer.bits > 64)
+    matches!(class, Class::Integer(integer) | Class::BitInt(integer) if integer.bits > 64)
 }

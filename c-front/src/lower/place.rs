@@ -281,6 +281,12 @@ impl Lowerer<'_, '_> {
             Class::Memory | Class::Vector(_) => Operand::Memory(self.address(location)),
             Class::Float(format) => Operand::Word(self.builder.load(format, mem, base, offset)),
 
+            Class::Half => Operand::Word(self.load_bytes(location, 2, Type::I32)),
+            Class::BitInt(integer) => {
+                let container = self.types.size(ty).and_then(|size| self.types.integer_of_size(size, false));
+                let whole = self.load_from(location, container.expect("a container is a standard type"));
+                self.cut_to(integer, whole)
+            }
             Class::Integer(Integer { bits: 128, .. }) => Operand::Pair(
                 self.builder.load(Type::I64, mem, base, offset),
                 self.builder.load(Type::I64, mem, base, offset + 8),

@@ -3,10 +3,10 @@
 use ir::{Mem, Op, Type, Value};
 
 use super::arithmetic::condition;
-use super::wide::mode;
+
 use super::{Lowerer, Operand};
 use crate::tree::BinaryOp;
-use crate::types::{Class, Integer, Ty};
+use crate::types::{Class, Integer, Ty, machine_mode};
 
 /// The offset of the word that holds the sign.
 const HIGH_WORD: i32 = 8;
@@ -59,15 +59,15 @@ impl Lowerer<'_, '_> {
                 let whole = self.call_support(name, &[value], &[Type::I64]);
                 return self.convert(whole, Class::Integer(Integer { bits: 64, signed }), to);
             }
-            (Class::Float(Type::F128), _) => format!("__trunctf{}2", mode(self.word_type(to))),
-            _ => format!("__extend{}tf2", mode(self.word_type(from))),
+            (Class::Float(Type::F128), _) => format!("__trunctf{}2", machine_mode(self.word_type(to))),
+            _ => format!("__extend{}tf2", machine_mode(self.word_type(from))),
         };
         self.call_support(&name, &[value], &[self.word_type(to)])
     }
 
     /// The address of a copy of `value`, and its word with the sign.
     pub(super) fn high_word(&mut self, value: Value) -> (Value, Value) {
-        let copy = self.in_memory(Operand::Word(value), Ty::LDOUBLE);
+        let copy = self.in_memory(Operand::Word(value), Ty::FLOAT128);
         (copy, self.builder.load(Type::I64, Mem::PLAIN, copy, HIGH_WORD))
     }
 

@@ -192,7 +192,7 @@ impl Lowerer<'_, '_> {
                 Type::Volatile(self.describer.number(without(Qualifiers::VOLATILE)))
             }
             Kind::Void | Kind::NullPointer => Type::Pointer(None),
-            Kind::Integer | Kind::Float => {
+            Kind::Integer | Kind::BitInt(_) | Kind::Float | Kind::Complex(_) => {
                 let name = types.spell(types.plain(ty), &self.pp.names).replace('\'', "");
                 Type::Basic { name, encoding: self.encoding(ty), size: size.unwrap_or(0) }
             }
@@ -230,7 +230,10 @@ impl Lowerer<'_, '_> {
 
     fn encoding(&self, ty: Ty) -> Encoding {
         match self.types.integer(ty).map(|integer| (integer.bits, integer.signed)) {
-            None => Encoding::Float,
+            None if self.types.is_float(ty) => Encoding::Float,
+            None if self.types.is_float(self.types.real_type(ty)) => Encoding::Complex,
+            None => Encoding::Unsigned,
+            Some((1, _)) if self.types.plain(ty) != Ty::BOOL => Encoding::Unsigned,
             Some((1, _)) => Encoding::Boolean,
             Some((8, true)) => Encoding::SignedChar,
             Some((8, false)) => Encoding::UnsignedChar,

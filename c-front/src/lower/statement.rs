@@ -12,7 +12,7 @@ use crate::tree::{
 use crate::types::Class;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn define_function(&mut self, id: GlobalId, sym: Sym, body: &Body) {
+    pub(super) fn define_function(&mut self, id: GlobalId, mut sym: Sym, body: &Body) {
         self.function.has_wide_vectors = self.has_wide_vectors(id);
         let function = &mut self.function;
         (function.id, function.result_address, function.dispatch) = (id, None, None);
@@ -24,6 +24,9 @@ impl Lowerer<'_, '_> {
         (function.first_block, function.statement) = (body.first_block, 0);
 
         let forwarded = self.forwarded_types.remove(&sym);
+        if self.own_prototype().is_microsoft && !self.unit[id].flags.has(Flags::NAKED) {
+            sym = self.define_microsoft_entry(sym, body);
+        }
         self.enter(sym, body, forwarded.as_deref());
         self.builder.func.attributes = self.attributes(id, body);
         if self.options.describes {
@@ -50,7 +53,7 @@ impl Lowerer<'_, '_> {
         self.module.funcs.push(self.builder.func.trimmed());
     }
 
-    fn attributes(&self, id: GlobalId, body: &Body) -> Attributes {
+    pub(super) fn attributes(&self, id: GlobalId, body: &Body) -> Attributes {
         let (flags, options) = (self.unit[id].flags, self.options);
         let naked = flags.has(Flags::NAKED);
         let inlining = match () {

@@ -89,6 +89,7 @@ impl Lowerer<'_, '_> {
             self.options.hidden && linkage.is_defined() && !global.flags.has(Flags::VISIBLE);
         self.module.decls[sym].hidden |=
             linkage != Linkage::Internal && (global.flags.has(Flags::HIDDEN) || hidden_by_default);
+        self.module.decls[sym].is_indirect |= global.flags.has(Flags::INDIRECT);
         if linkage.is_defined() {
             self.pending.push((id, sym));
             let section = global.section.filter(|_| !matches!(global.definition, Definition::Alias(_)));
@@ -99,10 +100,15 @@ impl Lowerer<'_, '_> {
 
     /// Asm labels can give several declarations one symbol.
     fn external_symbol(&mut self, name: Name, kind: SymbolKind, linkage: Linkage) -> Sym {
-        *self
+        let decls = &mut self.module.decls;
+        let sym = *self
             .external
             .entry(name)
-            .or_insert_with(|| self.module.decls.declare(self.pp.names.text(name), kind, linkage))
+            .or_insert_with(|| decls.declare(self.pp.names.text(name), kind, linkage));
+        if (decls[sym].linkage, linkage) == (Linkage::WeakImport, Linkage::Import) {
+            decls[sym].linkage = linkage;
+        }
+        sym
     }
 
     /// A routine of the compiler's support library.

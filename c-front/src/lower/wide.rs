@@ -5,19 +5,10 @@ use ir::{Cond, Op, Type, Value};
 use super::arithmetic::condition;
 use super::{Lowerer, Operand};
 use crate::tree::BinaryOp;
+use crate::types::machine_mode;
 
 /// The low and the high half.
 type Pair = (Value, Value);
-
-/// libgcc's name for a float format.
-pub(super) fn mode(format: Type) -> &'static str {
-    match format {
-        Type::F32 => "sf",
-        Type::F64 => "df",
-        Type::F128 => "tf",
-        _ => "xf",
-    }
-}
 
 impl Lowerer<'_, '_> {
     pub(super) fn extend_to_pair(&mut self, low: Value, signed: bool) -> Operand {
@@ -133,12 +124,12 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn pair_to_float(&mut self, value: Operand, signed: bool, format: Type) -> Value {
         let Operand::Pair(low, high) = value else { unreachable!("a 128-bit integer is a pair") };
-        let name = format!("__float{}ti{}", if signed { "" } else { "un" }, mode(format));
+        let name = format!("__float{}ti{}", if signed { "" } else { "un" }, machine_mode(format));
         self.call_support(&name, &[low, high], &[format]).word()
     }
 
     pub(super) fn float_to_pair(&mut self, value: Value, format: Type, signed: bool) -> Operand {
-        let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, mode(format));
+        let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, machine_mode(format));
         self.call_support(&name, &[value], &[Type::I64; 2])
     }
 }

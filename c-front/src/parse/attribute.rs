@@ -66,6 +66,15 @@ impl Parser<'_, '_> {
             Attribute::Constructor => into.constructor = Some(self.priority(has_arguments)?),
             Attribute::Destructor => into.destructor = Some(self.priority(has_arguments)?),
             Attribute::Alias => into.alias = Some(self.string_as_name()?),
+            Attribute::WeakReference => {
+                into.flags |= Flags::WEAK_REFERENCE;
+                if has_arguments {
+                    into.alias = Some(self.string_as_name()?);
+                }
+            }
+            Attribute::Indirect => {
+                (into.alias, into.flags) = (Some(self.string_as_name()?), into.flags | Flags::INDIRECT)
+            }
             Attribute::Section => into.section = Some(self.section()?),
             Attribute::Cleanup => {
                 let function = self.name()?;
@@ -92,7 +101,7 @@ impl Parser<'_, '_> {
             }
             Attribute::Mode => {
                 let (loc, mode) = (self.token.loc, self.word()?);
-                into.mode = self.check.mode(mode, loc)?;
+                into.mode = Some(self.check.mode(mode, loc)?);
             }
             Attribute::VectorSize => {
                 let bytes = self.integer_constant()?;

@@ -49,7 +49,7 @@ impl Parser<'_, '_> {
             let label = self.asm_label()?;
             self.attributes(&mut declarator.attributes)?;
             let declared = self.check.declared(&specifiers, &declarator, label, first_length)?;
-            if is_first && self.at_function_body(&declarator) {
+            if is_first && specifiers.storage != Storage::Typedef && self.at_function_body(&declarator) {
                 return self.function_definition(declared, *declarator.parameters.unwrap_or_default());
             }
             self.init_declarator(&specifiers, &declared)?;

@@ -5,7 +5,7 @@
 
 use super::specifier::qualifier;
 use super::{Parsed, Parser, spelled};
-use crate::check::{Attributes, Declarator, Derivation, Parameters, Specifiers, Storage};
+use crate::check::{Attributes, Brackets, Declarator, Derivation, Parameters, Specifiers, Storage};
 use crate::preprocess::Since;
 use crate::token::{Keyword, Kind};
 use crate::tree::LocalId;
@@ -21,9 +21,18 @@ pub enum Naming {
 impl Parser<'_, '_> {
     pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<Declarator> {
         let (mut declarator, first) = (Declarator::new(specifiers, self.token.loc), self.derivations.len());
+        let stars = self.stars;
         self.derive(&mut declarator, naming)?;
+        if self.stars != stars && !specifiers.is_parameter {
+            return self.check.fail(declarator.loc, "only a prototype can have the length '[*]'");
+        }
         let precedes_body = self.at(Kind::LBrace);
-        self.check.derive(&mut declarator, self.derivations.drain(first..), precedes_body)?;
+        self.check.derive(
+            &mut declarator,
+            self.derivations.drain(first..),
+            specifiers.is_parameter,
+            precedes_body,
+        )?;
         Ok(declarator)
     }
 
@@ -84,23 +93,25 @@ impl Parser<'_, '_> {
     fn array_suffix(&mut self) -> Parsed<Derivation> {
         let loc = self.advance().loc;
         let mut qualifiers = self.qualifiers(&mut Attributes::default())?;
-        if self.eat_keyword(Keyword::Static) {
+        let is_static = self.eat_keyword(Keyword::Static);
+        if is_static {
             qualifiers = qualifiers | self.qualifiers(&mut Attributes::default())?;
         }
         if self.previous_loc != loc {
             self.check.extension(loc, Since::C99, "qualifiers in brackets");
         }
-        let length = if self.at(Kind::RBracket) {
+        let length = if self.at(Kind::RBracket) && !is_static {
             Length::Unknown
         } else if self.at(Kind::Star) && self.peek().kind == Kind::RBracket {
             self.advance();
+            self.stars += 1;
             self.check.unspecified_length(loc)
         } else {
             let count = self.assignment()?;
             self.check.array_length(count)?
         };
         self.expect(Kind::RBracket)?;
-        Ok(Derivation::Array(length, qualifiers, loc))
+        Ok(Derivation::Array(length, Brackets { qualifiers, is_static }, loc))
     }
 
     fn parameter_list(&mut self) -> Parsed<Box<Parameters>> {
@@ -123,7 +134,7 @@ impl Parser<'_, '_> {
             return Ok(parameters);
         }
         self.check.open_scope();
-        let first_length = self.check.length_mark();
+        let (first_length, stars) = (self.check.length_mark(), self.stars);
         loop {
             if self.eat(Kind::Ellipsis) {
                 parameters.variadic = true;
@@ -134,6 +145,9 @@ impl Parser<'_, '_> {
                 && self.check.types().is_void(specifiers.ty)
                 && self.at(Kind::RParen)
             {
+                if specifiers.ty != specifiers.ty.unqualified() {
+                    self.check.error(specifiers.loc, "the 'void' of an empty list cannot be qualified");
+                }
                 break;
             }
             parameters.locals.push(self.parameter(&specifiers, Naming::Optional)?);
@@ -142,6 +156,7 @@ impl Parser<'_, '_> {
             }
         }
         self.expect(Kind::RParen)?;
+        parameters.has_star = std::mem::replace(&mut self.stars, stars) != stars;
         self.check.close_parameters(&mut parameters, first_length);
         Ok(parameters)
     }
@@ -154,7 +169,7 @@ impl Parser<'_, '_> {
         if specifiers.has_storage_but(Storage::Register) {
             return self.check.fail(specifiers.loc, "the only storage class for a parameter is 'register'");
         }
-        Ok(specifiers)
+        Ok(Specifiers { is_parameter: true, ..specifiers })
     }
 
     pub(super) fn parameter(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<LocalId> {

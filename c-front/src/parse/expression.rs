@@ -93,8 +93,10 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     /// Reads a constant expression of integer type.
     pub(super) fn integer_constant(&mut self) -> Parsed<i128> {
-        let (loc, expr) = (self.token.loc, self.nested(Self::conditional)?);
-        self.check.integer_constant(expr, loc)
+        let (loc, before) = (self.token.loc, self.check.require_constant());
+        let value = self.nested(Self::conditional).and_then(|expr| self.check.integer_constant(expr, loc));
+        self.check.resume(before);
+        value
     }
 
     #[inline]
@@ -108,13 +110,17 @@ impl<'p, 'a> Parser<'p, 'a> {
     fn conditional_chain(&mut self, mut last: ExprId) -> Parsed<ExprId> {
         let (first, mut decided) = (self.check.operand_mark(), false);
         while self.eat(Kind::Question) {
+            let mut repeated = None;
+            if self.at(Kind::Colon) {
+                self.check.extension(self.token.loc, Since::Never, "'?:' without a middle operand");
+                let (evaluated, again) = self.check.repeated_condition(last)?;
+                (last, repeated) = (evaluated, Some(again));
+            }
             let condition = self.check.scalar_value(last)?;
             let truth = self.check.truth(condition);
-            let (condition, chosen) = if self.at(Kind::Colon) {
-                self.check.extension(self.token.loc, Since::Never, "'?:' without a middle operand");
-                self.check.repeated_condition(condition)
-            } else {
-                (condition, self.skipped_if(decided || truth == Some(false), Self::expression)?)
+            let chosen = match repeated {
+                Some(again) => again,
+                None => self.skipped_if(decided || truth == Some(false), Self::expression)?,
             };
             decided |= truth == Some(true);
             self.expect(Kind::Colon)?;
@@ -333,6 +339,11 @@ impl<'p, 'a> Parser<'p, 'a> {
             Keyword::Alignof => return self.alignof(),
             Keyword::Generic => return self.generic_selection(),
             Keyword::Extension => return self.excusing(Self::operand),
+            Keyword::Real | Keyword::Imaginary => {
+                self.advance();
+                let operand = self.operand()?;
+                return self.check.complex_part(operand, usize::from(keyword == Keyword::Imaginary), loc);
+            }
             Keyword::True => (1, Ty::BOOL),
             Keyword::False => (0, Ty::BOOL),
             Keyword::Nullptr => (0, Ty::NULLPTR),

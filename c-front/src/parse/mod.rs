@@ -38,6 +38,8 @@ struct Parser<'p, 'a> {
     string_pieces: Vec<Spelled>,
     /// The last expression to be closed in parentheses.
     parenthesized: ExprId,
+    /// How many lengths `[*]` have been read outside the parameter lists that are complete.
+    stars: u32,
     nesting: u32,
     open_braces: u32,
     open_parentheses: u32,
@@ -70,6 +72,7 @@ fn read<'p, 'a>(mut check: Checker<'p, 'a>) -> Checker<'p, 'a> {
         derivations: Vec::new(),
         string_pieces: Vec::new(),
         parenthesized: ExprId::NONE,
+        stars: 0,
         nesting: 0,
         open_braces: 0,
         open_parentheses: 0,

@@ -20,6 +20,9 @@ struct TypeWords {
     signed: u8,
     unsigned: u8,
     repeated: bool,
+    is_complex: bool,
+    /// The width in `_BitInt(N)`, or zero.
+    bits: u8,
     qualifiers: Qualifiers,
 }
 
@@ -47,6 +50,7 @@ impl TypeWords {
             Keyword::Int => self.set(Ty::INT, true),
             Keyword::Int128 => self.set(Ty::INT128, true),
             Keyword::Double => self.set(Ty::DOUBLE, true),
+            Keyword::Complex => self.repeated |= std::mem::replace(&mut self.is_complex, true),
             Keyword::Short => self.shorts = self.shorts.saturating_add(1),
             Keyword::Long => self.longs = self.longs.saturating_add(1),
             Keyword::Signed => self.signed = self.signed.saturating_add(1),
@@ -59,12 +63,15 @@ impl TypeWords {
         true
     }
 
+    /// Leaves `_Complex` and `_BitInt` to the caller.
     fn ty(&self) -> Option<Ty> {
-        let (base, signs) = (self.base.unwrap_or(Ty::INT), self.signed.saturating_add(self.unsigned));
+        let implied = if self.is_complex && self.is_empty() { Ty::DOUBLE } else { Ty::INT };
+        let (base, signs) = (self.base.unwrap_or(implied), self.signed.saturating_add(self.unsigned));
         if self.repeated || signs > 1 || self.is_modified() && self.base.is_some() && !self.basic {
             return None;
         }
         let sized = match (base, self.shorts, self.longs) {
+            _ if self.bits > 0 && self.shorts | self.longs != 0 => return None,
             (Ty::DOUBLE, ..) if signs > 0 => return None,
             (Ty::CHAR, 0, 0) if signs > 0 => Ty::SCHAR,
             (_, 0, 0) => base,
@@ -129,7 +136,7 @@ fn is_specifier(keyword: Keyword) -> bool {
             | While
     );
     let starts_expression =
-        matches!(keyword, Alignof | Extension | False | Generic | Nullptr | Sizeof | True);
+        matches!(keyword, Alignof | Extension | False | Generic | Imaginary | Nullptr | Real | Sizeof | True);
     !(starts_statement || starts_expression || keyword == StaticAssert)
 }
 
@@ -157,7 +164,14 @@ impl Parser<'_, '_> {
     /// `attributes` are those that came before.
     pub(super) fn specifiers(&mut self, attributes: Attributes) -> Parsed<Specifiers> {
         let loc = self.token.loc;
-        let mut found = Specifiers { ty: Ty::INT, storage: Storage::None, attributes, inferred: false, loc };
+        let mut found = Specifiers {
+            ty: Ty::INT,
+            storage: Storage::None,
+            attributes,
+            inferred: false,
+            is_parameter: false,
+            loc,
+        };
         let mut words = TypeWords::default();
         loop {
             self.attributes(&mut found.attributes)?;
@@ -171,15 +185,21 @@ impl Parser<'_, '_> {
                 _ => break,
             }
         }
-        if words.is_empty() && !found.inferred {
+        if words.is_empty() && !words.is_complex && !found.inferred {
             found.inferred = found.storage == Storage::Auto && self.check.year() >= 2023;
             if !found.inferred && self.check.year() >= 1999 {
                 self.check.warn(self.token.loc, "implicit-int", "the type is missing, and defaults to 'int'");
             }
         }
-        let Some(ty) = words.ty() else {
+        let Some(mut ty) = words.ty() else {
             return self.check.fail(loc, "these type specifiers do not go together");
         };
+        if words.bits > 0 {
+            ty = self.check.bit_precise_type(words.bits, words.unsigned == 0, loc)?;
+        }
+        if words.is_complex {
+            ty = self.check.complex_type(ty, loc)?;
+        }
         found.ty = self.check.qualified(ty, words.qualifiers, loc)?;
         Ok(found)
     }
@@ -193,6 +213,9 @@ impl Parser<'_, '_> {
         }
         if keyword == Keyword::Atomic && self.peek().kind == Kind::LParen {
             let ty = self.typeof_specifier()?;
+            if ty != ty.unqualified() {
+                return self.check.fail(loc, "the type in '_Atomic(...)' cannot be qualified");
+            }
             words.set(self.check.qualified(ty, Qualifiers::ATOMIC, loc)?, false);
         } else if words.add(keyword) {
             self.advance();
@@ -210,10 +233,15 @@ impl Parser<'_, '_> {
                 Keyword::Enum => words.set(self.nested(Self::enum_specifier)?, false),
                 Keyword::Typeof => words.set(self.nested(Self::typeof_specifier)?, false),
                 Keyword::TypeofUnqual => words.set(self.nested(Self::typeof_specifier)?.unqualified(), false),
-                Keyword::Alignas => found.attributes.align = found.attributes.align.max(self.alignas()?),
+                Keyword::Alignas => {
+                    found.attributes.align = found.attributes.align.max(self.alignas()?);
+                    found.attributes.flags |= Flags::ALIGNAS;
+                }
                 Keyword::AutoType => found.inferred = self.eat_keyword(keyword),
-                Keyword::Complex => return self.check.fail(loc, "'_Complex' types are not supported"),
-                Keyword::BitInt => return self.check.fail(loc, "'_BitInt' types are not supported"),
+                Keyword::BitInt => {
+                    words.bits = self.nested(Self::bit_precise_width)?;
+                    words.set(Ty::INT, true);
+                }
                 _ => return Ok(false),
             }
         }
@@ -227,7 +255,8 @@ impl Parser<'_, '_> {
             return;
         }
         let since = match self.check.names().bytes(self.token.name) {
-            b"_Bool" => Since::C99,
+            b"_Bool" | b"_Complex" => Since::C99,
+            b"_BitInt" => Since::C23,
             b"_Alignas" | b"_Alignof" | b"_Atomic" | b"_Generic" | b"_Noreturn" | b"_Static_assert"
             | b"_Thread_local" => Since::C11,
             b"bool" | b"true" | b"false" | b"nullptr" | b"constexpr" | b"alignas" | b"alignof" => Since::C23,
@@ -260,6 +289,14 @@ impl Parser<'_, '_> {
         };
         self.expect(Kind::RParen)?;
         Ok(ty)
+    }
+
+    fn bit_precise_width(&mut self) -> Parsed<u8> {
+        let loc = self.advance().loc;
+        self.expect(Kind::LParen)?;
+        let width = self.integer_constant()?;
+        self.expect(Kind::RParen)?;
+        self.check.bit_precise_width(width, loc)
     }
 
     fn alignas(&mut self) -> Parsed<u32> {

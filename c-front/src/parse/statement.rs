@@ -125,11 +125,16 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// Reads `(condition)`. After an error in it, the statement is still read.
     fn condition_in_parentheses(&mut self) -> Parsed<ExprId> {
+        self.in_parentheses(Self::condition)
+    }
+
+    /// Reads what decides a statement. After an error in it, the statement is still read.
+    #[inline]
+    fn in_parentheses(&mut self, rule: fn(&mut Self) -> Parsed<ExprId>) -> Parsed<ExprId> {
         let (braces, depth) = (self.open_braces, self.open_parentheses);
         let loc = self.expect(Kind::LParen)?.loc;
-        match self.condition() {
+        match rule(self) {
             Ok(condition) => self.expect(Kind::RParen).map(|_| condition),
             Err(failed) => {
                 while self.open_parentheses > depth {
@@ -216,6 +221,7 @@ impl Parser<'_, '_> {
         if self.at_declaration() || self.at_attributes() || self.at_unknown_type() {
             self.check.extension(loc, Since::C99, "declarations in 'for'");
             self.declaration(Attributes::default())?;
+            self.check.check_loop_variables();
         } else if !self.eat(Kind::Semicolon) {
             self.expression_statement()?;
         }
@@ -251,7 +257,7 @@ impl Parser<'_, '_> {
 
     fn switch_statement(&mut self) -> Parsed<()> {
         self.advance();
-        let value = self.condition_in_parentheses()?;
+        let value = self.in_parentheses(Self::expression)?;
         let switch = self.check.open_switch(value)?;
         self.statement();
         self.check.close_switch(switch);

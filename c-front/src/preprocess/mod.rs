@@ -33,8 +33,8 @@ pub struct Preprocessor<'a> {
     pub names: Names,
     pub sources: Sources,
     pub diagnostics: Diagnostics,
-    /// The names in `#pragma weak` lines so far.
-    pub weak: Vec<Name>,
+    /// The names in `#pragma weak` lines so far, and what each is an alias of.
+    pub weak: Vec<(Name, Option<Name>, Loc)>,
     options: &'a Options,
     files: &'a dyn Files,
     features: Features,

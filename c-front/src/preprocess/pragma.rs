@@ -180,10 +180,13 @@ impl Preprocessor<'_> {
                 check_target(&self.spell(rest)).unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
             }
             (b"weak", _) => match rest {
-                [Token { kind: Kind::Ident, name, .. }] => self.weak.push(*name),
-                _ => self
-                    .diagnostics
-                    .error(loc, "only '#pragma weak NAME' is supported; use the alias attribute"),
+                [Token { kind: Kind::Ident, name, .. }] => self.weak.push((*name, None, loc)),
+                [name, equals, target]
+                    if [name.kind, equals.kind, target.kind] == [Kind::Ident, Kind::Eq, Kind::Ident] =>
+                {
+                    self.weak.push((name.name, Some(target.name), loc))
+                }
+                _ => self.diagnostics.error(loc, "expected 'NAME' or 'NAME = OTHER' after '#pragma weak'"),
             },
             _ if let Some(name) = UNSUPPORTED.iter().find(|name| self.starts_with_words(tokens, name)) => {
                 self.diagnostics.error(loc, format!("pragma '{name}' is not supported"));

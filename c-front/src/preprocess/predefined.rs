@@ -6,12 +6,13 @@ use ir::{System, Target};
 
 use super::{Define, Options};
 
-/// The gcc that we claim to be has the builtins that libraries ask for, and no `_FloatN` keywords yet.
+/// We claim to be the last gcc whose common features we have. Of the next, headers expect `copy` and NEON's types.
 const COMMON: &str = concat!(
     "#define __bootlift__ 1\n#define __VERSION__ \"bootlift ",
     env!("CARGO_PKG_VERSION"),
     "\"\n",
-    include_str!("predefined/common.h")
+    include_str!("predefined/common.h"),
+    include_str!("predefined/interchange.h")
 );
 
 /// The texts of these files of `predefined/`, joined.
@@ -21,8 +22,8 @@ macro_rules! files {
 
 fn of_target(target: Target) -> &'static str {
     match target {
-        Target::X86_64Linux => files!("lp64", "linux", "x86_64", "wide-exponent", "wchar-signed"),
-        Target::X86_64Macos => files!("lp64", "macos", "x86_64", "wide-exponent", "wchar-signed"),
+        Target::X86_64Linux => files!("lp64", "linux", "x86_64", "x87", "wide-exponent", "wchar-signed"),
+        Target::X86_64Macos => files!("lp64", "macos", "x86_64", "x87", "wide-exponent", "wchar-signed"),
         Target::Aarch64Linux => {
             files!("lp64", "linux", "aarch64", "wide-exponent", "binary128", "wchar-unsigned")
         }

@@ -1,5 +1,7 @@
 //! Relations between types: compatibility, composites and the arithmetic conversions.
 
+use std::cmp::Ordering;
+
 use super::{Kind, Length, Prototype, Ty, Types};
 
 impl Types {
@@ -20,7 +22,7 @@ impl Types {
                 (Kind::Array(a, _), Kind::Array(b, _)) => (a, b),
                 (Kind::Function(a), Kind::Function(b)) => {
                     let (a, b) = (self.prototypes[a.index()], self.prototypes[b.index()]);
-                    if !self.parameters_agree(a, b) {
+                    if a.is_microsoft != b.is_microsoft || !self.parameters_agree(a, b) {
                         return false;
                     }
                     (a.result, b.result)
@@ -89,8 +91,27 @@ impl Types {
     pub fn common(&self, a: Ty, b: Ty) -> Ty {
         let (low, high) = if a.index() < b.index() { (a, b) } else { (b, a) };
         match (self.integer(low), self.integer(high)) {
+            _ if matches!(self.kind(high), Kind::BitInt(_)) => self.common_with_bit_precise(low, high),
             (Some(x), Some(y)) if !x.signed && x.bits == y.bits => high.to_unsigned(),
             _ => high,
         }
+    }
+
+    /// A standard type outranks a `_BitInt` of the same width.
+    #[cold]
+    fn common_with_bit_precise(&self, other: Ty, precise: Ty) -> Ty {
+        let Some((x, y)) = self.integer(other).zip(self.integer(precise)) else { return other };
+        match x.bits.cmp(&y.bits) {
+            Ordering::Less => precise,
+            Ordering::Equal if !y.signed && self.kind(other) == Kind::Integer => other.to_unsigned(),
+            Ordering::Equal if !y.signed => precise,
+            _ => other,
+        }
+    }
+
+    /// The type in which arithmetic of the plain type `ty` is done.
+    #[inline]
+    pub fn evaluated(&self, ty: Ty) -> Ty {
+        if ty == Ty::FLOAT16 { Ty::FLOAT } else { ty }
     }
 }

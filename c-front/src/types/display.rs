@@ -1,12 +1,12 @@
 //! Spells types as C declares them, for messages.
 
-use super::{Kind, Length, Prototype, Qualifiers, Ty, Types};
+use super::{Integer, Kind, Length, Prototype, Qualifiers, Ty, Types};
 use crate::token::Names;
 
 /// A spelling stops growing at about this many bytes.
 const MAX_SPELLING: usize = 200;
 
-const BASIC_NAMES: [&str; 19] = [
+const BASIC_NAMES: [&str; 25] = [
     "void",
     "_Bool",
     "char",
@@ -22,9 +22,15 @@ const BASIC_NAMES: [&str; 19] = [
     "unsigned long long",
     "__int128",
     "unsigned __int128",
+    "_Float16",
     "float",
+    "_Float32",
+    "_Float32x",
     "double",
+    "_Float64",
+    "_Float64x",
     "long double",
+    "_Float128",
     "nullptr_t",
 ];
 
@@ -86,6 +92,12 @@ impl Types {
                     break tagged(if record.is_union { "union" } else { "struct" }, record.tag);
                 }
                 Kind::Enum(id) => break tagged("enum", self.enumerations[id.index()].tag),
+                Kind::Complex(real) => {
+                    break format!("_Complex {}", self.spell_within(self.field(real).ty, names, room));
+                }
+                Kind::BitInt(Integer { bits, signed }) => {
+                    break format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " });
+                }
                 Kind::Vector(lane) => {
                     let element = self.spell_within(self.field(lane).ty, names, room);
                     break format!("{element} __attribute__((vector_size({})))", self.size(ty).unwrap_or(0));
@@ -108,6 +120,10 @@ impl Types {
         } else if words.is_empty() && !prototype.unspecified {
             words.push("void".to_owned());
         }
-        format!("({})", words.join(", "))
+        format!(
+            "({}){}",
+            words.join(", "),
+            if prototype.is_microsoft { " __attribute__((ms_abi))" } else { "" }
+        )
     }
 }

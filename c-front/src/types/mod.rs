@@ -4,8 +4,10 @@
 //! types are usually equal numbers. Sizes and alignments follow the [`Target`].
 
 mod compatible;
+mod complex;
 mod display;
 mod layout;
+mod microsoft;
 mod vector;
 
 use std::ops::BitOr;
@@ -14,6 +16,7 @@ use ir::{Target, index_type};
 use rustc_hash::FxHashMap;
 
 pub use layout::{LayoutError, Member, Packing};
+pub use microsoft::MICROSOFT_WORD;
 pub use vector::{CHUNK_BYTES, Vector};
 
 use crate::token::Name;
@@ -87,11 +90,17 @@ impl Ty {
     pub const ULLONG: Ty = Ty::at(12);
     pub const INT128: Ty = Ty::at(13);
     pub const UINT128: Ty = Ty::at(14);
-    pub const FLOAT: Ty = Ty::at(15);
-    pub const DOUBLE: Ty = Ty::at(16);
-    pub const LDOUBLE: Ty = Ty::at(17);
-    pub const NULLPTR: Ty = Ty::at(18);
-    pub const VOID_POINTER: Ty = Ty::at(19);
+    pub const FLOAT16: Ty = Ty::at(15);
+    pub const FLOAT: Ty = Ty::at(16);
+    pub const FLOAT32: Ty = Ty::at(17);
+    pub const FLOAT32X: Ty = Ty::at(18);
+    pub const DOUBLE: Ty = Ty::at(19);
+    pub const FLOAT64: Ty = Ty::at(20);
+    pub const FLOAT64X: Ty = Ty::at(21);
+    pub const LDOUBLE: Ty = Ty::at(22);
+    pub const FLOAT128: Ty = Ty::at(23);
+    pub const NULLPTR: Ty = Ty::at(24);
+    pub const VOID_POINTER: Ty = Ty::at(25);
     pub const SIZE: Ty = Ty::ULONG;
     pub const PTRDIFF: Ty = Ty::LONG;
 
@@ -157,6 +166,9 @@ pub enum Kind {
     Enum(EnumId),
     /// With the field of its first lane.
     Vector(FieldId),
+    /// With the field of its real part.
+    Complex(FieldId),
+    BitInt(Integer),
 }
 
 /// How a type's values are represented, which is all that constants and lowering need to know of it.
@@ -165,19 +177,37 @@ pub enum Class {
     Void,
     /// Integers, enumerations and pointers. `bool` has one bit.
     Integer(Integer),
+    /// A `_BitInt`, which is held and stored as its [container](Integer::container).
+    BitInt(Integer),
     Float(ir::Type),
+    /// `_Float16`, in which nothing is computed.
+    Half,
     Vector(Vector),
-    /// Arrays, functions, structs and unions.
+    /// Arrays, functions, structs, unions and complex numbers.
     Memory,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// libgcc's name for a float format.
+pub fn machine_mode(format: ir::Type) -> &'static str {
+    match format {
+        ir::Type::F32 => "sf",
+        ir::Type::F64 => "df",
+        ir::Type::F128 => "tf",
+        _ => "xf",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Integer {
     pub bits: u8,
     pub signed: bool,
 }
 
 impl Integer {
+    /// The smallest standard integer with as many bits.
+    pub fn container(self) -> Integer {
+        Integer { bits: self.bits.max(8).next_power_of_two(), ..self }
+    }
     /// Wraps `value` into this type's range. The upper half of `unsigned __int128` shows as negative.
     #[inline]
     pub fn wrap(self, value: i128) -> i128 {
@@ -212,6 +242,8 @@ pub struct Prototype {
     pub variadic: bool,
     /// Declared as `f()`, or defined in the old style: calls promote their arguments and are not checked.
     pub unspecified: bool,
+    /// It has the attribute `ms_abi`.
+    pub is_microsoft: bool,
 }
 
 /// Where a bit-field lies, counted from the byte at its field's offset.
@@ -256,6 +288,8 @@ pub struct Types {
     derived: FxHashMap<Kind, Ty>,
     /// By the type of their lanes, and their size.
     vectors: FxHashMap<(Ty, u16), Ty>,
+    /// By the type of their parts.
+    complexes: FxHashMap<Ty, Ty>,
     /// The realigned copies of each type that was incomplete at the time.
     incomplete_copies: FxHashMap<Ty, Vec<Ty>>,
     prototypes: Vec<Prototype>,
@@ -274,6 +308,7 @@ impl Types {
             entries: Vec::with_capacity(256),
             derived: FxHashMap::default(),
             vectors: FxHashMap::default(),
+            complexes: FxHashMap::default(),
             incomplete_copies: FxHashMap::default(),
             prototypes: Vec::new(),
             parameters: Vec::new(),
@@ -289,12 +324,32 @@ impl Types {
             types.add_integer(Kind::Integer, bits, true);
             types.add_integer(Kind::Integer, bits, false);
         }
-        for format in [ir::Type::F32, ir::Type::F64, target.long_double()] {
+        types.add(Kind::Float, Class::Half, Some(2), 2);
+        let (single, double, long) = (ir::Type::F32, ir::Type::F64, target.long_double());
+        for format in [single, single, double, double, double, long, long, ir::Type::F128] {
             types.add(Kind::Float, Class::Float(format), Some(format.bytes().into()), format.bytes());
         }
         types.add_integer(Kind::NullPointer, types.pointer_bits(), false);
         types.pointer_to(Ty::VOID);
         types
+    }
+
+    /// Whether the target has this basic type. `_Float64x` must be wider than `double`.
+    pub fn exists(&self, ty: Ty) -> bool {
+        ty != Ty::FLOAT64X || self.size(ty) > self.size(Ty::DOUBLE)
+    }
+
+    /// `_BitInt(bits)`, for at most 128.
+    pub fn bit_precise(&mut self, bits: u8, signed: bool) -> Ty {
+        let integer = Integer { bits, signed };
+        let (kind, bytes) = (Kind::BitInt(integer), u32::from(integer.container().bits / 8));
+        if let Some(&known) = self.derived.get(&kind) {
+            return known;
+        }
+        let align = if self.target.arch() == ir::Arch::Aarch64 { bytes } else { bytes.min(8) };
+        let ty = self.add(kind, Class::BitInt(integer), Some(bytes.into()), align);
+        self.derived.insert(kind, ty);
+        ty
     }
 
     fn pointer_bits(&self) -> u8 {
@@ -381,7 +436,14 @@ impl Types {
         let id = PrototypeId::new(self.prototypes.len());
         let (first_parameter, parameter_count) = (self.parameters.len() as u32, parameters.len() as u32);
         self.parameters.extend_from_slice(parameters);
-        self.prototypes.push(Prototype { result, first_parameter, parameter_count, variadic, unspecified });
+        self.prototypes.push(Prototype {
+            result,
+            first_parameter,
+            parameter_count,
+            variadic,
+            unspecified,
+            is_microsoft: false,
+        });
         self.add(Kind::Function(id), Class::Memory, None, 1)
     }
 
@@ -452,7 +514,7 @@ impl Types {
     #[inline]
     pub fn integer(&self, ty: Ty) -> Option<Integer> {
         match self.class(ty) {
-            Class::Integer(integer) => Some(integer),
+            Class::Integer(integer) | Class::BitInt(integer) => Some(integer),
             _ => None,
         }
     }
@@ -475,7 +537,7 @@ impl Types {
 
     #[inline]
     pub fn is_integer(&self, ty: Ty) -> bool {
-        matches!(self.kind(ty), Kind::Integer | Kind::Enum(_))
+        matches!(self.kind(ty), Kind::Integer | Kind::Enum(_) | Kind::BitInt(_))
     }
 
     #[inline]
@@ -485,17 +547,17 @@ impl Types {
 
     #[inline]
     pub fn is_float(&self, ty: Ty) -> bool {
-        matches!(self.class(ty), Class::Float(_))
+        matches!(self.class(ty), Class::Float(_) | Class::Half)
     }
 
     #[inline]
     pub fn is_arithmetic(&self, ty: Ty) -> bool {
-        matches!(self.kind(ty), Kind::Integer | Kind::Enum(_) | Kind::Float)
+        matches!(self.kind(ty), Kind::Integer | Kind::Enum(_) | Kind::BitInt(_) | Kind::Float)
     }
 
     #[inline]
     pub fn is_scalar(&self, ty: Ty) -> bool {
-        matches!(self.class(ty), Class::Integer(_) | Class::Float(_))
+        matches!(self.class(ty), Class::Integer(_) | Class::BitInt(_) | Class::Float(_) | Class::Half)
     }
 
     #[inline]
@@ -590,6 +652,12 @@ impl Types {
     #[inline]
     pub fn field(&self, id: FieldId) -> &Field {
         &self.fields[id.index()]
+    }
+
+    /// The type of a field, with the qualifiers that it takes from the type around it.
+    #[inline]
+    pub fn member_type(&self, outer: Ty, id: FieldId) -> Ty {
+        self.field(id).ty.with(outer.qualifiers().without(Qualifiers::ATOMIC))
     }
 
     /// The fields of a struct or union, unnamed bit-fields among them; none for any other type.

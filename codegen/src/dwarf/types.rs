@@ -33,6 +33,7 @@ fn encoding_number(encoding: Encoding) -> DwAte {
         Encoding::Signed => DW_ATE_signed,
         Encoding::Unsigned => DW_ATE_unsigned,
         Encoding::Float => DW_ATE_float,
+        Encoding::Complex => DW_ATE_complex_float,
     }
 }
 

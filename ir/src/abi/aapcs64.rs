@@ -45,7 +45,8 @@ pub(super) fn next_by_value(builder: &mut Builder, list: Value, shape: &Shape, p
 
 /// Puts the floats that were saved from `saved` on side by side again.
 fn gather(builder: &mut Builder, saved: Value, shape: &Shape, pieces: &Pieces) -> Value {
-    let slot = builder.func.add_slot(shape.size, shape.align);
+    let end = pieces.iter().flatten().map(|piece| piece.offset + piece.ty.bytes()).max();
+    let slot = builder.func.add_slot(end.unwrap_or(0), shape.align);
     let whole = builder.slot_addr(slot);
     for (index, piece) in (0..).zip(pieces.iter().flatten()) {
         let value = builder.load(piece.ty, Mem::PLAIN, saved, index * SAVED_FLOAT_BYTES as i32);

@@ -6,6 +6,7 @@ mod system_v;
 mod wasm32;
 
 use platform::abi::WORD;
+pub use platform::abi::system_v::COMPLEX_X87;
 pub use platform::abi::{MAX_PIECES, Padding, Passing, Piece, Pieces, Registers, Shape, VaList, va_list};
 
 use crate::{Arch, Builder, Mem, Op, Param, Target, Type, Value};

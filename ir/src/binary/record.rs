@@ -121,7 +121,7 @@ macro_rules! structs {
 }
 
 structs! {
-    Symbol { name, kind, linkage, hidden }
+    Symbol { name, kind, linkage, hidden, is_indirect }
     Signature { params, results, variadic, conv }
     Data { sym, size, align, writable, bytes, pointers }
     Pointer { offset, sym, addend }

@@ -228,7 +228,14 @@ impl Program {
     /// The symbol named `name`, which the program needs from now on.
     pub fn require(&mut self, name: &str) -> Sym {
         let kind = SymbolKind::Func;
-        self.resolve(Symbol { name: name.into(), kind, linkage: Linkage::Import, hidden: false }).0
+        self.resolve(Symbol {
+            name: name.into(),
+            kind,
+            linkage: Linkage::Import,
+            hidden: false,
+            is_indirect: false,
+        })
+        .0
     }
 
     pub fn module(&self) -> &Module {

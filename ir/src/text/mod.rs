@@ -108,7 +108,7 @@ fn implied_operand_type(func: &Func, pointer: Type, inst: &Inst, nth: usize) -> 
 fn implied_result_type(func: &Func, pointer: Type, inst: &Inst) -> Type {
     match inst.op {
         Op::Cmp | Op::FCmp | Op::Wrap | Op::Load | Op::AtomicLoad | Op::Result | Op::Asm => Type::I32,
-        Op::Threw => Type::I32,
+        Op::Threw | Op::IsConstant => Type::I32,
         Op::Splat | Op::Half => Type::V128,
         Op::Join => Type::V256,
         Op::GetLane => inst.lanes().scalar(),

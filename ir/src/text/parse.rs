@@ -96,6 +96,7 @@ impl<'a> Parser<'a> {
         let symbol = &mut self.module.decls[sym];
         (symbol.kind, symbol.linkage) = (kind, linkage.unwrap_or(Linkage::Export));
         symbol.hidden = self.tokens.eat("hidden");
+        symbol.is_indirect = self.tokens.eat("indirect");
     }
 
     pub fn symbol(&mut self) -> Result<Sym> {

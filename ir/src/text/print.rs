@@ -115,7 +115,9 @@ impl<'a> Symbols<'a> {
     fn linkage(&self, sym: Sym) -> String {
         let symbol = &self.decls[sym];
         let word = word_for(&LINKAGES, symbol.linkage).unwrap_or_default();
-        flag(symbol.linkage != Linkage::Export, word) + &flag(symbol.hidden, "hidden")
+        flag(symbol.linkage != Linkage::Export, word)
+            + &flag(symbol.hidden, "hidden")
+            + &flag(symbol.is_indirect, "indirect")
     }
 
     fn data(&mut self, data: &Data) -> String {

@@ -1,4 +1,4 @@
-//! Sizes: answers `__builtin_object_size`, on which `_FORTIFY_SOURCE` rests.
+//! Sizes: answers `__builtin_object_size`, on which `_FORTIFY_SOURCE` rests, and `__builtin_constant_p`.
 //!
 //! A question is traced back over pointer arithmetic, selections and block parameters to a slot, a variable,
 //! an `Alloca` or a `Bounded`. While the function may still be inlined, one without an answer waits for
@@ -28,7 +28,7 @@ pub fn exported_sizes(func: &mut Editor, context: &Context, optimizer: &mut Opti
 }
 
 pub fn has_questions(func: &Func) -> bool {
-    func.insts.iter().any(|inst| matches!(inst.op, Op::ObjectSize | Op::Bounded))
+    func.insts.iter().any(|inst| matches!(inst.op, Op::ObjectSize | Op::Bounded | Op::IsConstant))
 }
 
 fn answer(func: &mut Editor, facts: &Facts, optimizer: &mut Optimizer, may_wait: fn(u16) -> bool) -> bool {
@@ -45,6 +45,8 @@ fn answer(func: &mut Editor, facts: &Facts, optimizer: &mut Optimizer, may_wait:
             func.list(value);
             if func[value].op == Op::ObjectSize {
                 changed |= answer_one(func, &graph.cfg, facts, value, !may_wait(func[value].aux));
+            } else if func[value].op == Op::IsConstant {
+                changed |= answer_constant(func, value, !may_wait(0));
             }
         }
         func.end_body(block, body);
@@ -57,6 +59,15 @@ fn answer(func: &mut Editor, facts: &Facts, optimizer: &mut Optimizer, may_wait:
     }
     func.resolve_aliases(&graph.cfg.order);
     changed
+}
+
+fn answer_constant(func: &mut Editor, question: Value, is_last: bool) -> bool {
+    let is_constant = func[func[question].args[0]].op == Op::Const;
+    if is_constant || is_last {
+        let answer = func.constant(Type::I32, is_constant.into());
+        func.replace(question, answer);
+    }
+    is_constant || is_last
 }
 
 /// Appends what computes the answer, if there is one yet.

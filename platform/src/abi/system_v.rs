@@ -16,6 +16,14 @@ pub(super) const VA_LIST: VaList = VaList {
     ],
     is_array: true,
 };
+/// A complex `long double` is returned in two x87 registers, though a struct of two is returned in memory.
+pub const COMPLEX_X87: Pieces = [
+    Some(Piece { offset: 0, bytes: 16, ty: Type::F80 }),
+    Some(Piece { offset: 16, bytes: 16, ty: Type::F80 }),
+    None,
+    None,
+];
+
 /// Where the list's fields are.
 pub const INTEGER_OFFSET: i32 = 0;
 pub const FLOAT_OFFSET: i32 = 4;

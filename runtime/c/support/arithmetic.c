@@ -128,6 +128,5 @@ INTEGER_POWER(__powisf2, float)
 INTEGER_POWER(__powidf2, double)
 #if __LDBL_MANT_DIG__ == 64
 INTEGER_POWER(__powixf2, long double)
-#elif __LDBL_MANT_DIG__ == 113
-INTEGER_POWER(__powitf2, long double)
 #endif
+INTEGER_POWER(__powitf2, _Float128)

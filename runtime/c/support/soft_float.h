@@ -13,6 +13,7 @@ struct format {
     int precision, exponent_bits;
 };
 
+#define HALF ((struct format){11, 5})
 #define SINGLE ((struct format){24, 8})
 #define DOUBLE ((struct format){53, 11})
 #define QUAD ((struct format){113, 15})
@@ -29,7 +30,7 @@ struct number {
 };
 
 union quad {
-    long double value;
+    _Float128 value;
     uint128 bits;
 };
 
@@ -60,7 +61,7 @@ INLINE struct number unpack(uint128 bits, struct format format) {
     return (struct number){TOP_BIT | fraction >> 1, biased - bias, FINITE, negative};
 }
 
-INLINE struct number unpack_quad(long double a) {
+INLINE struct number unpack_quad(_Float128 a) {
     return unpack((union quad){a}.bits, QUAD);
 }
 
@@ -113,8 +114,8 @@ INLINE uint128 pack(struct number a, struct format format) {
 }
 
 /* pack for the format QUAD, with the number's fields in registers. */
-long double __pack_quad(uint128 digits, int exponent, enum kind kind, bool negative);
+_Float128 __pack_quad(uint128 digits, int exponent, enum kind kind, bool negative);
 
-INLINE long double pack_quad(struct number a) {
+INLINE _Float128 pack_quad(struct number a) {
     return __pack_quad(a.digits, a.exponent, a.kind, a.negative);
 }

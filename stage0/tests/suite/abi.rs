@@ -42,6 +42,18 @@ const VECTORS: [(&str, usize); 11] = [
 ];
 /// gcc and clang pass only the first of them alike.
 const VECTORS_OF_CLANG: usize = 4;
+const NUMBERS: [&str; 9] = [
+    "_Complex float",
+    "_Complex double",
+    "_Complex long double",
+    "_Complex int",
+    "_Complex char",
+    "_Float16",
+    "_Float128",
+    "_Complex _Float16",
+    "_Complex _Float128",
+];
+const NUMBERS_OF_MACOS: usize = 5;
 /// The seeds from this one on also use the types that extend C's.
 const FIRST_EXTENDED_SEED: u64 = 1000;
 
@@ -79,8 +91,14 @@ impl Generator {
     }
 
     fn scalar(&mut self, from: usize) -> CType {
-        if self.is_extended && self.random.below(2) == 0 {
-            return self.vector();
+        if self.is_extended {
+            let numbers = &NUMBERS
+                [..if self.target.system() == ir::System::Linux { NUMBERS.len() } else { NUMBERS_OF_MACOS }];
+            match self.random.below(3) {
+                0 => return self.vector(),
+                1 => return CType::scalar(numbers[self.random.below(numbers.len())]),
+                _ => {}
+            }
         }
         // Floats are the ones that make classification interesting.
         let name = if self.random.below(4) == 0 && from == 0 {
@@ -154,6 +172,10 @@ impl Generator {
             let number = self.random.below(1 << 30) as i64 - (1 << 29);
             let value = match *ty {
                 "float" | "double" | "long double" => format!("({ty})({number} / 7.0L)"),
+                "_Float16" | "_Float128" => format!("({ty})({number} % 9999 / 7.0L)"),
+                _ if ty.starts_with("_Complex") => {
+                    format!("({ty})({number} % 99 / 4.0 + {number} % 97 * 1.0i)")
+                }
                 "__int128" => format!("(__int128){number} * 0x123456789abcdef1"),
                 _ => format!("({ty})({number} * 0x10001001l)"),
             };

@@ -115,10 +115,69 @@ fn statements() {
 }
 
 #[test]
+fn the_extended_types_and_attributes_have_their_rules() {
+    assert_one_error(&[
+        ("$_Complex _Bool z;", "cannot consist of '_Bool'"),
+        ("int f(_Complex double z) { return z $< 1; }", "'<' cannot combine '_Complex double' and 'int'"),
+        ("void f(_Complex int z) { z $%= 2; }", "'%' cannot combine"),
+        ("void f(int *p) { $__real__ p; }", "has no real or imaginary part"),
+        ("void f(_Complex double z) { $(int *)z; }", "cannot cast"),
+        ("void f(void) { $__builtin_complex(1.0, 2.0f); }", "must have one floating type"),
+        ("double x = $1.0ii;", "invalid suffix 'ii'"),
+        ("$_BitInt(1) n;", "needs at least 2 bits"),
+        ("$long _BitInt(9) n;", "do not go together"),
+        ("void *b[5]; void f(void) { $__builtin_longjmp(b, 2); }", "must be 1"),
+        ("int $f(void) __attribute__((weakref(\"g\")));", "must be 'static'"),
+        ("int r; int $f(void) __attribute__((ifunc(\"r\")));", "must be functions"),
+        ("__attribute__((ms_abi)) int $x;", "applies only to functions"),
+        ("int f(void); __attribute__((ms_abi)) int $f(void);", "conflicting types"),
+    ]);
+}
+
+#[test]
+fn invalid_declarations_are_refused() {
+    assert_one_error(&[
+        ("void f(void) { for (static int $i = 0;;); }", "only automatic variables"),
+        ("$restrict int x;", "'restrict' applies to pointers to objects"),
+        ("void (*restrict $p)(void);", "'restrict' applies to pointers to objects"),
+        ("int f($const void);", "cannot be qualified"),
+        ("int $a[static 3];", "only the first brackets of a parameter"),
+        ("void f(int (*$a)[const 3]);", "only the first brackets of a parameter"),
+        ("void f(int a[static$]);", "expected an expression"),
+        ("void f(void) { int $a[*]; }", "only a prototype"),
+        ("void $f(int a[*]) {}", "only a prototype"),
+        ("typedef _Alignas(8) int $t;", "a typedef cannot have '_Alignas'"),
+        ("_Alignas(8) int $f(void);", "a function cannot have '_Alignas'"),
+        ("void f(_Alignas(8) int $a);", "a parameter cannot have '_Alignas'"),
+        ("void f(void) { register _Alignas(8) int $a; }", "cannot have '_Alignas'"),
+        ("_Alignas(1) int $x;", "cannot lower the alignment"),
+        ("typedef int f(void) ${ return 0; }", "expected ';'"),
+        ("register int $f(void);", "cannot be 'auto' or 'register'"),
+        ("int f(a, $a) int a; { return a; }", "listed twice"),
+        ("void f(void) { register struct { int a; } s; $&s.a; }", "a 'register' variable"),
+        ("$_Atomic(const int) x;", "cannot be qualified"),
+        ("int x = _Generic(1, int: 1, long: 2, $long: 3);", "match the same type"),
+        ("int x = _Generic(1, $void: 1, default: 2);", "cannot have the type 'void'"),
+        ("constexpr int $x;", "needs an initializer"),
+    ]);
+}
+
+#[test]
+fn the_value_of_a_switch_is_no_condition() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int f(int a, int b) { switch (a = b) { case 1: return a; } return 0; }");
+    scratch.bootlift(&["-c", "-Wall", "-Werror", "a.c"]).ok();
+}
+
+#[test]
 fn what_is_not_supported_is_refused_by_name() {
     assert_one_error(&[
-        ("double $_Complex z;", "'_Complex' types are not supported"),
-        ("$__float128 q;", "type '__float128' is not supported"),
+        ("$_Decimal64 d;", "type '_Decimal64' is not supported"),
+        ("$_BitInt(129) n;", "must have from 1 to 128 bits"),
+        (
+            "__attribute__((ms_abi)) __int128 f(void); void $g(void) { f(); }",
+            "an 'ms_abi' function is not supported",
+        ),
         (
             "typedef int v __attribute__(($ext_vector_type(4)));",
             "attribute 'ext_vector_type' is not supported",

@@ -57,7 +57,7 @@ fn probes_are_answered() {
     assert_holds(&answer("-print-search-dirs"), &["\nlibraries: =/usr/lib/x86_64-linux-gnu:"]);
     assert_eq!(answer("-v"), answer("--version"));
     let macros = shell(&scratch, "echo '#include <stdio.h>' | $CC -dM -E -");
-    assert_holds(&macros, &["#define __GLIBC__ 2\n", "#define __GNUC__ 6\n", "#define __bootlift__ 1\n"]);
+    assert_holds(&macros, &["#define __GLIBC__ 2\n", "#define __GNUC__ 8\n", "#define __bootlift__ 1\n"]);
 }
 
 #[test]

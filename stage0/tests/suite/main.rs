@@ -16,6 +16,7 @@ mod dumps;
 mod embedded_files;
 mod embedding;
 mod exceptions;
+mod extensions;
 mod faults;
 mod growth;
 mod install;

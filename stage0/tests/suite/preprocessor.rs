@@ -168,8 +168,7 @@ fn predefined_integer_macros_are_gccs() {
     let scratch = Scratch::new();
     let arguments = ["-dM", "-E", "-O2", "-fno-pie", "-xc", "-"];
     let (ours, theirs) = (scratch.bootlift(&arguments).ok(), scratch.run("gcc", &arguments).ok());
-    let different =
-        ["GNUC_", "VERSION__ \"", "0x1p", "0x1.", "bootlift", "EMBED", "NO_COMPLEX", "DATE", "TIME"];
+    let different = ["GNUC_", "VERSION__ \"", "0x1p", "0x1.", "bootlift", "EMBED", "BITINT", "DATE", "TIME"];
     let compared: Vec<_> =
         ours.lines().filter(|line| !different.iter().any(|part| line.contains(part))).collect();
     let missing: Vec<_> =

@@ -90,8 +90,8 @@ fn other_compilers_objects_get_copies_and_one_address_for_each_function() {
 #[test]
 fn every_header_of_glibc_is_accepted() {
     let listed = Scratch::new().run("dpkg", &["-L", "libc6-dev"]).ok();
-    // These need `_Complex`, only say that they are gone, or exist on one machine or for one program.
-    let left_out = words("complex.h regexp.h sys/elf.h sys/vm86.h a.out.h fpu_control.h ieee754.h");
+    // These only say that they are gone, or exist on one machine or for one program.
+    let left_out = words("regexp.h sys/elf.h sys/vm86.h a.out.h fpu_control.h ieee754.h");
     let names = listed.lines().filter_map(|path| path.strip_prefix("/usr/include/"));
     let names = names.map(|name| name.trim_start_matches("x86_64-linux-gnu/"));
     let is_public = |name: &&str| {

@@ -4,12 +4,11 @@
 #define __STDC_HOSTED__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
-#define __STDC_NO_COMPLEX__ 1
 #define __STDC_EMBED_NOT_FOUND__ 0
 #define __STDC_EMBED_FOUND__ 1
 #define __STDC_EMBED_EMPTY__ 2
 
-#define __GNUC__ 6
+#define __GNUC__ 8
 #define __GNUC_MINOR__ 5
 #define __GNUC_PATCHLEVEL__ 0
 
@@ -54,6 +53,7 @@
 #define __SIZEOF_INT__ 4
 #define __SIZEOF_LONG_LONG__ 8
 #define __SIZEOF_INT128__ 16
+#define __BITINT_MAXWIDTH__ 128
 #define __SIZEOF_FLOAT__ 4
 #define __SIZEOF_DOUBLE__ 8
 

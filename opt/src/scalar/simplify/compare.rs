@@ -95,6 +95,18 @@ impl Sweep<'_> {
         Some(self.truth_by_choice(condition, outcome(first)?, outcome(second)?))
     }
 
+    /// Only `Ne` holds for a NaN.
+    pub(super) fn compare_with_nan(&mut self, inst: Inst) -> Option<Value> {
+        let is_nan = |&operand: &Value| match (self.func.as_const(operand), self.func.ty(operand)) {
+            (Some(bits), Type::F32) => f32::from_bits(bits as u32).is_nan(),
+            (bits, _) => bits.is_some_and(|bits| f64::from_bits(bits).is_nan()),
+        };
+        inst.args[..2]
+            .iter()
+            .any(is_nan)
+            .then(|| self.constant(Type::I32, (inst.float_cond() == FloatCond::Ne).into()))
+    }
+
     /// The same for floats.
     pub(super) fn compare_float_choice(&mut self, inst: Inst) -> Option<Value> {
         let [condition, first, second] = Some(self.func[inst.args[0]]).filter(|it| it.op == Op::Select)?.args;

@@ -200,7 +200,7 @@ impl Sweep<'_> {
             Op::Xor => self.fold_xor(inst),
             Op::Shl | Op::ShrS | Op::ShrU | Op::Rotl | Op::Rotr => self.fold_shift(inst),
             Op::Cmp => self.fold_cmp(inst),
-            Op::FCmp => self.compare_float_choice(inst),
+            Op::FCmp => self.compare_with_nan(inst).or_else(|| self.compare_float_choice(inst)),
             Op::Select => self.fold_select(inst),
             Op::Sext8 | Op::Sext16 => self.fold_narrow_sext(inst),
             Op::Sext | Op::Zext => self.fold_extension(inst),

@@ -1,5 +1,6 @@
 /* The calls on an open file descriptor that are Linux's own, and resizing a mapping. */
 #include <fcntl.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -40,4 +41,20 @@ void *mremap(void *address, size_t old_size, size_t new_size, int flags, ...) {
     if (flags & MREMAP_FIXED)
         READ_OPTIONAL(new_address, flags);
     return (void *)POSIX(mremap, address, old_size, new_size, flags, new_address);
+}
+
+ssize_t copy_file_range(int from, off_t *from_offset, int to, off_t *to_offset, size_t length, unsigned flags) {
+    return POSIX(copy_file_range, from, from_offset, to, to_offset, length, flags);
+}
+
+int eventfd(unsigned count, int flags) {
+    return POSIX(eventfd2, count, flags);
+}
+
+int eventfd_read(int fd, eventfd_t *count) {
+    return read(fd, count, sizeof *count) < 0 ? -1 : 0;
+}
+
+int eventfd_write(int fd, eventfd_t count) {
+    return write(fd, &count, sizeof count) < 0 ? -1 : 0;
 }

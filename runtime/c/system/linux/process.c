@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "system/lock.h"
 #include "system/unix/kernel.h"
 
 void _Exit(int status) {
@@ -17,4 +18,13 @@ int waitid(idtype_t kind, id_t id, siginfo_t *info, int options) {
 
 pid_t gettid(void) {
     return KERNEL(gettid);
+}
+
+/* The kernel changes only the calling thread, which would leave the others their privileges. */
+int setreuid(uid_t real, uid_t effective) {
+    return __threads_started ? fail(ENOTSUP) : POSIX(setreuid, real, effective);
+}
+
+int setregid(gid_t real, gid_t effective) {
+    return __threads_started ? fail(ENOTSUP) : POSIX(setregid, real, effective);
 }

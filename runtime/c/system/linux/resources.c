@@ -1,7 +1,9 @@
 /* What a program may ask about the system and its own limits, and random bytes. */
+#define _GNU_SOURCE
 #include <ctype.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/resource.h>
@@ -60,12 +62,9 @@ static long argument_space(void) {
 
 /* Those that this process may run on. */
 static long count_processors(void) {
-    unsigned char allowed[MOST_PROCESSORS / CHAR_BIT];
+    cpu_set_t allowed[MOST_PROCESSORS / CPU_SETSIZE];
     long size = KERNEL(sched_getaffinity, 0, sizeof allowed, allowed);
-    long count = 0;
-    for (long i = 0; i < size; i++)
-        count += __builtin_popcount(allowed[i]);
-    return count ? count : 1;
+    return size > 0 ? __sched_cpucount(size, allowed) : 1;
 }
 
 /* Programs size tables by this and index them by a processor's number. The file ends with the highest. */

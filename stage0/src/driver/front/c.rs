@@ -16,7 +16,7 @@ const BUNDLED_DIR: &str = "<bundled>";
 const ADAPTERS_DIR: &str = "<bundled>/bits/glibc";
 const COMPILER_DIR: &str = "<bundled>/compiler";
 const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h float.h iso646.h stdalign.h stdarg.h \
-    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h";
+    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h unwind.h";
 /// About how many bytes of source make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 8;
 /// About how much memory the tree and the IR take for each byte of source.
@@ -53,6 +53,7 @@ pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::
     let mut dialect = cx.options.dialect.clone();
     dialect.no_builtins |= cx.options.freestanding;
     dialect.restricts = !matches!(cx.options.level, Level::O0 | Level::O1);
+    dialect.optimizes = cx.options.level != Level::O0;
     dialect.strict_aliasing = dialect.restricts && !cx.options.no_strict_aliasing;
     let is_portable = cx.options.target.arch() == ir::Arch::X86_64 && cx.options.cpu == ir::Cpu::Baseline;
     dialect.may_fork =

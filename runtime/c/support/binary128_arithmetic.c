@@ -4,17 +4,17 @@
 /* The bits of `digits` that an operand leaves empty. */
 enum { SPARE_BITS = 15 };
 
-__attribute__((noinline)) long double __pack_quad(uint128 digits, int exponent, enum kind kind,
-                                                  bool negative) {
+__attribute__((noinline)) _Float128 __pack_quad(uint128 digits, int exponent, enum kind kind,
+                                                bool negative) {
     return (union quad){.bits = pack((struct number){digits, exponent, kind, negative}, QUAD)}.value;
 }
 
-static long double special(enum kind kind, bool negative) {
+static _Float128 special(enum kind kind, bool negative) {
     return __pack_quad(0, 0, kind, negative);
 }
 
 /* Packing a signalling NaN raises the flag and makes it quiet. */
-static long double invalid(void) {
+static _Float128 invalid(void) {
     return special(NOT_A_NUMBER, false);
 }
 
@@ -23,13 +23,13 @@ INLINE bool either_is(enum kind kind, struct number a, struct number b) {
 }
 
 /* A signalling NaN comes before a quiet one, and otherwise the first operand before the second. */
-static __attribute__((noinline)) long double propagate_nan(long double x, long double y) {
+static __attribute__((noinline)) _Float128 propagate_nan(_Float128 x, _Float128 y) {
     struct number a = unpack_quad(x), b = unpack_quad(y);
     bool second = a.kind != NOT_A_NUMBER || (is_signalling(b) && !is_signalling(a));
     return pack_quad(second ? b : a);
 }
 
-static long double add(long double x, long double y, bool subtracts) {
+static _Float128 add(_Float128 x, _Float128 y, bool subtracts) {
     struct number a = unpack_quad(x), b = unpack_quad(y);
     if (either_is(NOT_A_NUMBER, a, b))
         return propagate_nan(x, y);
@@ -50,19 +50,19 @@ static long double add(long double x, long double y, bool subtracts) {
     return pack_quad(normalized(a.negative, opposite ? large - small : large + small, a.exponent + 1));
 }
 
-long double __addtf3(long double x, long double y) {
+_Float128 __addtf3(_Float128 x, _Float128 y) {
     return add(x, y, false);
 }
 
-long double __subtf3(long double x, long double y) {
+_Float128 __subtf3(_Float128 x, _Float128 y) {
     return add(x, y, true);
 }
 
-long double __negtf2(long double x) {
+_Float128 __negtf2(_Float128 x) {
     return (union quad){.bits = (union quad){x}.bits ^ TOP_BIT}.value;
 }
 
-long double __multf3(long double x, long double y) {
+_Float128 __multf3(_Float128 x, _Float128 y) {
     struct number a = unpack_quad(x), b = unpack_quad(y);
     bool negative = a.negative != b.negative;
     if (either_is(NOT_A_NUMBER, a, b))
@@ -94,7 +94,7 @@ static uint128 divide_digits(uint128 rest, uint128 divisor) {
     return quotient | (rest != 0);
 }
 
-long double __divtf3(long double x, long double y) {
+_Float128 __divtf3(_Float128 x, _Float128 y) {
     struct number a = unpack_quad(x), b = unpack_quad(y);
     bool negative = a.negative != b.negative;
     if (either_is(NOT_A_NUMBER, a, b))
@@ -111,7 +111,7 @@ long double __divtf3(long double x, long double y) {
 }
 
 /* Only a signalling NaN raises the flag. */
-int __unordtf2(long double x, long double y) {
+int __unordtf2(_Float128 x, _Float128 y) {
     const uint128 limit = infinity_of(QUAD) << 1;
     if ((union quad){x}.bits << 1 <= limit && (union quad){y}.bits << 1 <= limit)
         return false;
@@ -120,13 +120,13 @@ int __unordtf2(long double x, long double y) {
 }
 
 /* An integer that sorts as the number does. */
-INLINE __int128 rank(long double x) {
+INLINE __int128 rank(_Float128 x) {
     uint128 bits = (union quad){x}.bits;
     return bits & TOP_BIT ? TOP_BIT - bits : bits;
 }
 
 /* Any NaN raises the flag. */
-static int compare(long double x, long double y, int if_unordered) {
+static int compare(_Float128 x, _Float128 y, int if_unordered) {
     if (!__unordtf2(x, y))
         return (rank(x) > rank(y)) - (rank(x) < rank(y));
     feraiseexcept(FE_INVALID);
@@ -135,18 +135,18 @@ static int compare(long double x, long double y, int if_unordered) {
 
 /* Each of these compares with zero as its operands compare with each other. */
 
-int __eqtf2(long double x, long double y) {
+int __eqtf2(_Float128 x, _Float128 y) {
     return __unordtf2(x, y) || rank(x) != rank(y);
 }
 
-int __letf2(long double x, long double y) {
+int __letf2(_Float128 x, _Float128 y) {
     return compare(x, y, 1);
 }
 
-int __getf2(long double x, long double y) {
+int __getf2(_Float128 x, _Float128 y) {
     return compare(x, y, -1);
 }
 
-int __netf2(long double, long double) __attribute__((alias("__eqtf2")));
-int __lttf2(long double, long double) __attribute__((alias("__letf2")));
-int __gttf2(long double, long double) __attribute__((alias("__getf2")));
+int __netf2(_Float128, _Float128) __attribute__((alias("__eqtf2")));
+int __lttf2(_Float128, _Float128) __attribute__((alias("__letf2")));
+int __gttf2(_Float128, _Float128) __attribute__((alias("__getf2")));
