@@ -9,6 +9,7 @@ use crate::tables::section_name;
 
 /// The notes of one segment share an alignment. Those that have another are plain constants.
 const NOTE_ALIGN: u32 = 4;
+pub(crate) const INTERPRETER_SECTION: &str = ".interp";
 
 /// The piece for a section of assembly, which an object will show just as it was declared.
 pub fn declared_piece<'a>(
@@ -40,7 +41,7 @@ pub(crate) fn piece_for<'a>(
         piece.rank = Piece::EARLY_RANK;
     } else if matches!(section, Section::InitArray | Section::FiniArray) {
         piece.rank = priority(name, section).map_or(Piece::DEFAULT_RANK, Piece::rank_of);
-    } else if crate::init::older_table(name).is_some() {
+    } else if crate::init::older_table(name).is_some() || name == INTERPRETER_SECTION.as_bytes() {
         piece.named_section = Some(name);
     } else if crate::init::SECTIONS.contains(&name) {
         (piece.named_section, piece.retain) = (Some(name), true);

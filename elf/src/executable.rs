@@ -125,8 +125,8 @@ pub fn write_executable<'a>(mut objects: Vec<Object<'a>>, options: &Options<'a>)
 
 /// Rewrites what is special to ELF into plain pieces and symbols.
 fn prepare<'a>(objects: &mut [Object<'a>], flags: &'a Flags) -> Result<(), Error> {
-    versions::settle(objects);
     flags.apply(objects)?;
+    versions::settle(objects);
     if flags.allows_undefined {
         let references =
             objects.iter_mut().flat_map(|object| &mut object.symbols).filter(|it| !it.is_defined());
@@ -150,7 +150,7 @@ pub(crate) fn is_referred_to(objects: &[Object<'_>], name: &str) -> bool {
 fn unwinding(objects: &[Object<'_>], options: &Options<'_>) -> Unwinding {
     let mut pieces = objects.iter().flat_map(|object| &object.pieces);
     let keeps_debug = options.symbols && !options.flags.strips_debug;
-    let has_debugger = keeps_debug && (options.debug || pieces.any(|piece| piece.section == Section::Debug));
+    let has_debugger = keeps_debug && (options.debug || pieces.any(|piece| piece.is_debug_information()));
     Unwinding::of(objects, has_debugger || options.flags.unwind_tables)
 }
 

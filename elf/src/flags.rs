@@ -1,9 +1,10 @@
 //! The linker's flags that shape an ELF file, beyond what it imports and exports.
 
-use link::{Binding, Claim, Error, Linkable, Object, Place, Plan, Section, Symbol, SymbolKind, quoted};
+use link::{Binding, Claim, Error, Object, Place, Plan, Section, quoted};
 use platform::Target;
 use rustc_hash::FxHashSet;
 
+use crate::definition::{Definition, holder};
 use crate::machine::Machine;
 use crate::{BuildId, Compression};
 
@@ -63,14 +64,6 @@ pub struct Flags {
     pub claimed_checks: u32,
 }
 
-/// `--defsym`: a name for another symbol's address, or for zero, plus an offset.
-#[derive(Clone, Debug)]
-pub struct Definition {
-    pub name: String,
-    pub symbol: Option<String>,
-    pub offset: u64,
-}
-
 impl Flags {
     /// The bit that `-z KEYWORD` sets, if that is all that it does.
     pub fn loader_request(keyword: &str) -> Option<u64> {
@@ -101,10 +94,8 @@ impl Flags {
         if self.strips_debug || self.keeps_unused {
             for piece in objects.iter_mut().flat_map(|object| &mut object.pieces) {
                 match piece.section {
-                    Section::Debug => {
-                        piece.named_section = piece.named_section.filter(|_| !self.strips_debug)
-                    }
-                    Section::Unwind => {}
+                    _ if self.strips_debug && piece.is_debug_information() => piece.named_section = None,
+                    Section::Debug | Section::Unwind => {}
                     _ => piece.retain |= self.keeps_unused,
                 }
             }
@@ -157,46 +148,5 @@ fn weaken_duplicates(objects: &mut [Object<'_>]) {
         if is_strong && !seen.insert(symbol.name) {
             symbol.binding = Binding::Weak;
         }
-    }
-}
-
-/// The object that has the first of the strongest definitions of a name, and that symbol.
-fn holder<'a>(objects: &[Object<'a>], name: &str) -> Option<(usize, Symbol<'a>)> {
-    let claims = objects.iter().enumerate().flat_map(|(number, object)| {
-        let named =
-            (0..).zip(&object.symbols).filter(|(_, it)| it.name == name.as_bytes() && it.is_defined());
-        named.filter_map(move |(index, symbol)| Some((object.claim(index)?.1, number, *symbol)))
-    });
-    claims.min_by_key(|&(claim, ..)| std::cmp::Reverse(claim)).map(|(_, number, symbol)| (number, symbol))
-}
-
-impl Definition {
-    /// It takes the place of the objects' own definitions.
-    fn add_to<'a>(&'a self, objects: &mut [Object<'a>]) -> Result<(), Error> {
-        let (name, zero) =
-            (self.name.as_bytes(), Symbol::new(b"", SymbolKind::Other, Binding::Global, Place::Absolute(0)));
-        let (object, other) =
-            self.symbol.as_ref().map_or(Some((0, zero)), |other| holder(objects, other)).unzip();
-        let (object, other, place) = match (object, other, other.map(|other| other.place)) {
-            (Some(object), Some(other), Some(Place::Piece { piece, offset })) => {
-                (object, other, Place::Piece { piece, offset: offset.wrapping_add(self.offset) })
-            }
-            (Some(object), Some(other), Some(Place::Absolute(value))) => {
-                (object, other, Place::Absolute(value.wrapping_add(self.offset)))
-            }
-            _ => {
-                let other = quoted(self.symbol.as_deref().unwrap_or_default().as_bytes());
-                return Err(Error::new(format!(
-                    "--defsym {}: no object has {other} in a section",
-                    quoted(name)
-                )));
-            }
-        };
-        let symbols = objects.iter_mut().flat_map(|object| &mut object.symbols);
-        symbols
-            .filter(|it| it.name == name && it.binding != Binding::Local)
-            .for_each(|it| it.place = Place::Undefined);
-        objects[object].symbols.push(Symbol::new(name, other.kind, Binding::Global, place));
-        Ok(())
     }
 }

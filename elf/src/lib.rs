@@ -3,6 +3,7 @@
 mod archive;
 mod compression;
 mod declared;
+mod definition;
 mod dynamic;
 mod executable;
 mod flags;
@@ -28,12 +29,13 @@ pub use archive::{
 };
 pub use compression::Compression;
 pub use declared::{declared_piece, is_named};
+pub use definition::{Definition, parse_number};
 pub use dynamic::{DynamicOptions, Symbolic, write_dynamic};
 pub use executable::{Linked, Options, write_executable};
-pub use flags::{Definition, Flags};
+pub use flags::Flags;
 pub use notes::BuildId;
 pub use relocatable::{OutputSection, closing_directives, output_sections, write_object};
-pub use script::{ScriptInput, VersionScript, read_script};
+pub use script::{Script, ScriptInput, VersionScript, read_script};
 pub use shared::{SharedLibraries, is_shared_library};
 pub use verbatim::{Listed, Removal, Stripping, Verbatim, combine, list_symbols, strip};
 

@@ -1,6 +1,6 @@
 //! Reads a relocatable object, and checks everything that the linker relies on.
 //!
-//! Each allocated or debugging section becomes a piece, and symbols keep their indices. The notes that the
+//! Each section of code or data becomes a piece, loaded or not, and symbols keep their indices. The notes that the
 //! linker writes itself are left out.
 
 use std::borrow::Cow;
@@ -45,6 +45,9 @@ pub(crate) fn refuse<T>(reason: &str) -> Result<T, Problem> {
     Err(Problem(reason.into()))
 }
 
+/// How the names of sections start that are about one object, or that speak only to a linker.
+const LEFT_OUT: [&str; 6] = [".comment", ".gnu.", ".gnu_debug", ".llvm", ".note.GNU-", ".zdebug"];
+const MAX_UNLOADED_ALIGN: u32 = 16;
 const LTO: &str = "objects for link-time optimization are not supported; compile without -flto";
 
 pub(crate) fn read_object(name: String, bytes: &[u8]) -> Result<Object<'_>, Error> {
@@ -129,11 +132,10 @@ impl<'a> Reader<'a> {
         if flags == elf::SHF_EXECINSTR && self.name(raw)? == b".note.GNU-stack" {
             self.object.wants_executable_stack = true;
         }
-        if !flags.contains(elf::SHF_ALLOC) && kind == elf::SHT_PROGBITS {
-            return self.debug_piece(raw);
-        }
         if !flags.contains(elf::SHF_ALLOC) {
-            return Ok(None);
+            let is_plain =
+                matches!(kind, elf::SHT_PROGBITS | elf::SHT_NOTE) && !flags.contains(elf::SHF_EXCLUDE);
+            return if is_plain { self.unloaded_piece(raw) } else { Ok(None) };
         }
         let name = self.name(raw)?;
         if name == notes::PROPERTIES.as_bytes() && self.object.target == Target::X86_64Linux {
@@ -151,16 +153,23 @@ impl<'a> Reader<'a> {
         Ok(Some(piece_for(declared, bytes, size(raw.sh_size(LE))?, alignment(raw.sh_addralign(LE))?)))
     }
 
-    fn debug_piece(&mut self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
+    fn unloaded_piece(&mut self, raw: &RawSection) -> Result<Option<Piece<'a>>, Problem> {
         let (name, bytes) = (self.name(raw)?, self.contents(raw)?);
-        if !name.starts_with(b".debug_") {
+        if LEFT_OUT.iter().any(|start| name.starts_with(start.as_bytes())) {
             return Ok(None);
         }
         let is_compressed = raw.sh_flags(LE).contains(elf::SHF_COMPRESSED);
         let bytes =
             if is_compressed { Cow::Owned(self.expander.expand(bytes)?) } else { Cow::Borrowed(bytes) };
-        let size = bytes.len() as u64;
-        Ok(Some(Piece { named_section: Some(name), ..Piece::new(Section::Debug, bytes, size, 1) }))
+        let (size, align) = (
+            bytes.len() as u64,
+            if name.starts_with(b".debug_") {
+                1
+            } else {
+                alignment(raw.sh_addralign(LE))?.min(MAX_UNLOADED_ALIGN)
+            },
+        );
+        Ok(Some(Piece { named_section: Some(name), ..Piece::new(Section::Debug, bytes, size, align) }))
     }
 
     fn piece_at(&self, section: usize) -> Result<Option<u32>, Problem> {

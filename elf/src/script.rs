@@ -1,9 +1,11 @@
 //! The two kinds of scripts that GNU ld reads: those that stand for a list of libraries, as glibc's `libc.so`
-//! does, and version scripts, which say what a shared library exports.
+//! does, or define symbols; and version scripts, which say what a shared library exports.
 
 use std::cmp::Reverse;
 
 use link::{Error, quoted};
+
+use crate::Definition;
 
 /// ELF numbers versions in 15 bits, and those that a file needs take numbers too.
 const MAX_VERSIONS: usize = 10_000;
@@ -19,15 +21,29 @@ pub struct ScriptInput<'a> {
     pub as_needed: bool,
 }
 
-/// Reads a script that only names inputs.
-pub fn read_script<'a>(file: &str, text: &'a str) -> Result<Vec<ScriptInput<'a>>, Error> {
-    let mut words = Words { file, text, rest: text, punctuation: "(),;", was_quoted: false };
-    let mut inputs = Vec::new();
+#[derive(Clone, Debug, Default)]
+pub struct Script<'a> {
+    pub inputs: Vec<ScriptInput<'a>>,
+    pub definitions: Vec<Definition>,
+}
+
+/// Reads a script that only names inputs and defines symbols.
+pub fn read_script<'a>(file: &str, text: &'a str) -> Result<Script<'a>, Error> {
+    let mut words = Words { file, text, rest: text, punctuation: "(),;=", was_quoted: false };
+    let (mut inputs, mut definitions) = (Vec::new(), Vec::new());
     while let Some(command) = words.next() {
         let names_inputs = match command {
             "GROUP" | "INPUT" => true,
             "OUTPUT_FORMAT" | "OUTPUT_ARCH" | "TARGET" => false,
             ";" => continue,
+            _ if words.eat("=") => {
+                let (value, rest) =
+                    words.rest.split_once(';').ok_or_else(|| words.error("the script ends too early"))?;
+                definitions
+                    .push(Definition::parse(command, value).ok_or_else(|| words.error(Definition::FORMS))?);
+                words.rest = rest;
+                continue;
+            }
             _ => return Err(words.unexpected("GROUP or INPUT, since no other script is supported", command)),
         };
         words.expect("(")?;
@@ -49,7 +65,7 @@ pub fn read_script<'a>(file: &str, text: &'a str) -> Result<Vec<ScriptInput<'a>>
             }
         }
     }
-    Ok(inputs)
+    Ok(Script { inputs, definitions })
 }
 
 #[derive(Clone, Debug)]

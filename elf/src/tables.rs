@@ -142,9 +142,16 @@ impl Tables {
         sections: &[DebugSection<'_>],
         style: Option<Compression>,
     ) {
-        for DebugSection { name, bytes } in sections {
-            let packed = style.map(|style| style.compress(bytes)).filter(|packed| packed.len() < bytes.len());
-            let mut header = SectionHeader { sh_addralign: 1, ..section_header(Section::Debug) };
+        for DebugSection { name, bytes, align } in sections {
+            let packed = style
+                .filter(|_| name.starts_with(b".debug_"))
+                .map(|style| style.compress(bytes))
+                .filter(|packed| packed.len() < bytes.len());
+            let mut header =
+                SectionHeader { sh_addralign: (*align).into(), ..section_header(Section::Debug) };
+            if name.starts_with(b".note") {
+                header.sh_type = elf::SHT_NOTE;
+            }
             if packed.is_some() {
                 (header.sh_flags, header.sh_addralign) = (elf::SHF_COMPRESSED, compression::HEADER_ALIGN);
             }

@@ -1,4 +1,5 @@
-//! Debug information: joins the objects' sections of each name, and fills in their addresses.
+//! Debug information, and whatever else is not loaded: joins the objects' sections of each name, and fills in
+//! their addresses.
 //!
 //! It is no part of the image, and keeps nothing alive. What it says of stripped code gets an address at
 //! which debuggers know that there is none.
@@ -13,25 +14,32 @@ use crate::{Piece, Place, Reloc, Section};
 pub struct DebugSection<'a> {
     pub name: &'a [u8],
     pub bytes: Vec<u8>,
+    pub align: u32,
 }
 
 impl<'a> Linked<'_, 'a> {
-    pub(crate) fn debug_sections(&self) -> Vec<DebugSection<'a>> {
-        let name = |piece: &Piece<'a>| piece.named_section.filter(|_| piece.section == Section::Debug);
+    pub(crate) fn debug_sections(&self, with_debug_information: bool) -> Vec<DebugSection<'a>> {
+        let is_wanted = |piece: &Piece<'_>| {
+            piece.section == Section::Debug && (with_debug_information || !piece.is_debug_information())
+        };
+        let name = |piece: &Piece<'a>| piece.named_section.filter(|_| is_wanted(piece));
         let pieces = self.program.pieces().filter_map(|(id, piece)| Some((id, name(piece)?, piece)));
         let (mut sections, mut numbers) = (Vec::new(), FxHashMap::default());
         let (mut placed, mut starts) = (Vec::new(), FxHashMap::default());
         for (id, name, piece) in pieces {
             let number = *numbers.entry(name).or_insert_with(|| {
-                sections.push(DebugSection { name, bytes: Vec::new() });
+                sections.push(DebugSection { name, bytes: Vec::new(), align: 1 });
                 sections.len() - 1
             });
-            starts.insert(id, sections[number].bytes.len() as u64);
-            sections[number].bytes.extend_from_slice(&piece.bytes);
+            let section = &mut sections[number];
+            section.align = section.align.max(piece.align);
+            section.bytes.resize(section.bytes.len().next_multiple_of(piece.align as usize), 0);
+            starts.insert(id, section.bytes.len() as u64);
+            section.bytes.extend_from_slice(&piece.bytes);
             placed.push((id, number));
         }
         for (id, number) in placed {
-            let DebugSection { name, bytes } = &mut sections[number];
+            let DebugSection { name, bytes, .. } = &mut sections[number];
             // In these two, a pair of zeros would end the list.
             let nowhere = u64::from(matches!(*name, b".debug_ranges" | b".debug_loc"));
             for reloc in self.program.objects[id.object as usize].relocs_of(self.program.piece(id)) {

@@ -28,7 +28,7 @@ pub struct Image<'a> {
     pub layout: Layout,
     /// The named functions and variables, if the options ask for them.
     pub symbols: Vec<ImageSymbol<'a>>,
-    /// Only if there are symbols too.
+    /// The sections that are not loaded. Debug information is among them only if there are symbols too.
     pub debug: Vec<DebugSection<'a>>,
     pub imports: Vec<Import<'a>>,
     pub exports: Vec<ImageSymbol<'a>>,
@@ -103,7 +103,7 @@ impl<'a> Linked<'_, 'a> {
             entry: entry.map_or(0, |entry| self.address(entry)),
             layout: self.placement.layout.clone(),
             symbols,
-            debug: if options.symbols { self.debug_sections() } else { Vec::new() },
+            debug: self.debug_sections(options.symbols),
             imports: self.live.imports(self.program),
             exports: self.live.exports.iter().filter_map(|&id| self.placed(id)).collect(),
             fixups,

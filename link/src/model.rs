@@ -149,6 +149,11 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// Whether it is for debuggers, and so goes when a file is stripped.
+    pub fn is_debug_information(&self) -> bool {
+        self.section == Section::Debug && self.named_section.is_some_and(|name| name.starts_with(b".debug_"))
+    }
+
     pub fn zeros(section: Section, size: u64, align: u32) -> Piece<'a> {
         Piece::new(section, Cow::Borrowed(&[]), size, align)
     }
@@ -180,7 +185,7 @@ pub enum Section {
     /// The variables through which Mach-O code finds thread-locals.
     TlsDescriptors,
     Zero,
-    /// For debuggers, under its piece's section name. It is never loaded.
+    /// For debuggers and other tools, under its piece's section name. It is never loaded.
     Debug,
 }
 

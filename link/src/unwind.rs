@@ -46,9 +46,18 @@ fn word(bytes: &[u8], at: usize) -> Option<u32> {
 fn record_at(table: &[u8], start: usize) -> Result<Option<&[u8]>, &'static str> {
     let Some(length) = word(table, start).filter(|&length| length != 0) else { return Ok(None) };
     match table[start..].get(..(length as usize).saturating_add(4)) {
-        Some(record) if length >= 8 && length.is_multiple_of(RECORD_ALIGN) => Ok(Some(record)),
+        Some(record) if length >= 8 => Ok(Some(record)),
         _ => Err("malformed unwind table"),
     }
+}
+
+/// Assembly may leave a record at any length. Zeros are rules that do nothing.
+fn padded(record: &[u8]) -> Vec<u8> {
+    let mut bytes = record.to_vec();
+    bytes.resize(record.len().next_multiple_of(RECORD_ALIGN as usize), 0);
+    let length = bytes.len() as u32 - 4;
+    bytes[..4].copy_from_slice(&length.to_le_bytes());
+    bytes
 }
 
 /// For each function in a linked ELF table: its distance from the table's start, and that of its record.
@@ -98,10 +107,12 @@ impl<'a> Splitter<'_, 'a> {
                 return Err("a relocation lies across the records of the unwind table");
             }
             let bytes = match whole.bytes {
+                _ if !record.len().is_multiple_of(RECORD_ALIGN as usize) => Cow::Owned(padded(record)),
                 Cow::Borrowed(bytes) => Cow::Borrowed(&bytes[start..end]),
                 Cow::Owned(_) => Cow::Owned(record.to_vec()),
             };
-            self.record(Piece::new(Section::Unwind, bytes, record.len() as u64, RECORD_ALIGN), start, own)?;
+            let size = bytes.len() as u64;
+            self.record(Piece::new(Section::Unwind, bytes, size, RECORD_ALIGN), start, own)?;
             (start, rest) = (end, later);
         }
         Ok(())

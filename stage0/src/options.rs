@@ -207,6 +207,10 @@ impl Input {
         Input { bytes: Some(bytes.into()), ..Input::file(name) }
     }
 
+    pub(crate) fn is_named_as_script(&self) -> bool {
+        self.named_language() == Some(Language::Linkable) && matches!(extension(&self.path), "ld" | "lds")
+    }
+
     /// The language as far as it is known without reading the file.
     pub(crate) fn named_language(&self) -> Option<Language> {
         let extension = extension(&self.path);
@@ -218,7 +222,7 @@ impl Input {
             "c" => Some(Language::C),
             "i" => Some(Language::PreprocessedC),
             "wasm" | "wat" => Some(Language::Wasm),
-            "o" | "a" | "so" => Some(Language::Linkable),
+            "o" | "a" | "so" | "ld" | "lds" => Some(Language::Linkable),
             _ => None,
         })
     }

@@ -2,7 +2,7 @@
 
 #[unsafe(no_mangle)]
 pub extern "C" fn answer() -> i32 {
-    std::thread::spawn(|| 42).join().unwrap_or(0)
+    std::thread::spawn(|| answer::answer!()).join().unwrap_or(0)
 }
 
 #[test]

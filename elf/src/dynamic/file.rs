@@ -7,6 +7,7 @@ use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, Sym};
 use super::DynamicOptions;
 use super::stand_ins::{REAL_SUFFIX, StandIns};
 use super::symbols::Symbols;
+use crate::declared::INTERPRETER_SECTION;
 use crate::executable::{
     Linked, RELOCATED_PLAN, add_image_sections, note_count, placed_entry, program_header, program_headers,
     protect, write_headers,
@@ -66,6 +67,7 @@ impl<'t> LoaderTables<'t> {
         stand_ins: &'t StandIns<'t>,
         options: &'t DynamicOptions<'t>,
         base: u64,
+        interpreter: Vec<u8>,
     ) -> LoaderTables<'t> {
         let encoder = encoder(options.target);
         let mut named: Vec<_> = symbols.needed.iter().map(|&name| (elf::DT_NEEDED, name.into())).collect();
@@ -74,12 +76,6 @@ impl<'t> LoaderTables<'t> {
         for (tag, text) in [(elf::DT_SONAME, options.soname), (path_tag, run_path.as_deref())] {
             named.extend(text.map(|text| (tag, symbols.strings.add(text.as_bytes()).into())));
         }
-        let interpreter = match options.has_interpreter() {
-            false => Vec::new(),
-            true => {
-                [options.interpreter.unwrap_or(Machine::of(options.target).interpreter), "\0"].concat().into()
-            }
-        };
         let late_count =
             marked.lazy_count() + if marked.lazy_count() > 0 { marked.resolved_count() } else { 0 };
         let sizes = [
@@ -169,6 +165,8 @@ impl<'t> LoaderTables<'t> {
                 &sections,
                 self.options.flags,
             );
+        } else {
+            tables.add_debug_sections(&mut file, &image.debug, None);
         }
         let layout = tables.finish(&mut file);
         let e_type = if self.options.loading == Loading::Fixed { elf::ET_EXEC } else { elf::ET_DYN };
@@ -187,7 +185,7 @@ impl<'t> LoaderTables<'t> {
         let headers: [_; TABLE_COUNT] = [
             (".dynsym", encoder.dynsym_section_header(STRINGS_SECTION, 1)),
             (".dynstr", encoder.dynstr_section_header()),
-            (".interp", plain()),
+            (INTERPRETER_SECTION, plain()),
             (".gnu.hash", encoder.gnu_hash_section_header(SYMBOLS_SECTION)),
             (".hash", encoder.hash_section_header(SYMBOLS_SECTION)),
             (".gnu.version", encoder.gnu_versym_section_header(SYMBOLS_SECTION)),
@@ -384,7 +382,7 @@ impl<'t> LoaderTables<'t> {
             (properties.size > 0).then(|| program_header(elf::PT_GNU_PROPERTY, elf::PF_R, properties)),
         );
         headers.extend(protection);
-        if self.options.has_interpreter() {
+        if !self.interpreter.is_empty() {
             let (offset, size) =
                 (encoder.file_header_size(), (headers.len() as u64 + 2) * encoder.program_header_size());
             let own =

@@ -15,8 +15,10 @@ use link::{
 use platform::Target;
 use rustc_hash::FxHashSet;
 
+use crate::declared::INTERPRETER_SECTION;
 use crate::executable::{ENTRY, Linked, RELOCATED_PLAN, is_referred_to, stack_header};
 use crate::indirect::{self, Caller};
+use crate::machine::Machine;
 use crate::script::{Scope, VersionScript};
 use crate::shared::SharedLibraries;
 use crate::tables::encoder;
@@ -90,8 +92,16 @@ impl DynamicOptions<'_> {
         self.versions.index_of(given_version(name, defaults)?)
     }
 
-    fn has_interpreter(&self) -> bool {
-        !self.is_library() && !self.flags.has_no_interpreter
+    /// The loader's path with its final zero, or nothing. An object that has one makes a library a program too.
+    fn interpreter(&self, objects: &[Object<'_>]) -> Vec<u8> {
+        let mut pieces = objects.iter().flat_map(|object| &object.pieces);
+        let own = pieces.find(|piece| piece.named_section == Some(INTERPRETER_SECTION.as_bytes()));
+        let usual = self.interpreter.unwrap_or(Machine::of(self.target).interpreter).as_bytes();
+        let path = match own {
+            Some(piece) if self.is_library() => piece.bytes.split(|&byte| byte == 0).next(),
+            _ => (!self.is_library() && !self.flags.has_no_interpreter).then_some(usual),
+        };
+        path.map_or(Vec::new(), |path| [path, b"\0"].concat())
     }
 }
 
@@ -101,8 +111,8 @@ pub fn write_dynamic<'a>(
     options: &DynamicOptions<'a>,
 ) -> Result<Linked, Error> {
     let DynamicOptions { target, libraries, loading, flags, .. } = *options;
-    let defaults = versions::settle(&mut objects);
     flags.apply(&mut objects)?;
+    let defaults = versions::settle(&mut objects);
     let (defined, hidden) = survey(&objects, &defaults, options)?;
     let is_imported =
         |name: &[u8]| libraries.defines(name) && !defined.contains(name) && !hidden.contains(name);
@@ -119,7 +129,7 @@ pub fn write_dynamic<'a>(
     let is_called =
         |objects: &[Object<'_>], name: &str| flags.has_no_interpreter && is_referred_to(objects, name);
     crate::init::add_to_tables(&mut objects, &flags.hooks, is_called)?;
-    let stack = stack_header(flags, &objects);
+    let (stack, interpreter) = (stack_header(flags, &objects), options.interpreter(&objects));
     let passed_checks = objects.iter().fold(link::ALL_CHECKS, |checks, object| checks & object.passed_checks);
     objects.extend([stand_ins.object(target), fixed_parts(options, passed_checks | flags.claimed_checks)]);
 
@@ -164,7 +174,7 @@ pub fn write_dynamic<'a>(
     let marked = link::mark(objects, &link_options)?;
     let symbols =
         Symbols::new(&marked.imports(), &marked.exports(), &stand_ins, &defaults, options, encoder(target));
-    let tables = LoaderTables::plan(symbols, &marked, &stand_ins, options, link_options.base);
+    let tables = LoaderTables::plan(symbols, &marked, &stand_ins, options, link_options.base, interpreter);
     link_options.header_size = tables.size();
     Ok(tables.write(marked.finish(&link_options)?, stack))
 }

@@ -14,8 +14,6 @@ use crate::{compression, notes};
 
 const MAX_CONTENTS_GIB: u64 = 1;
 const STACK_NOTE: &[u8] = b".note.GNU-stack";
-/// Zeros between two unwind tables would end the first.
-const UNWIND_ALIGN: u64 = 4;
 
 /// Where an input's section went: into which, and how far.
 type Moved = Option<(u32, u64)>;
@@ -154,7 +152,8 @@ impl<'a> Combiner<'a> {
         let index = self.place_for(input);
         let output = &mut self.file.sections[index as usize];
         let align = input.header.sh_addralign.clamp(1, MAX_SIZE);
-        let step = if input.name == b".eh_frame" { UNWIND_ALIGN } else { align };
+        // Zeros between two unwind tables would end the first.
+        let step = if input.name == b".eh_frame" { 1 } else { align };
         let start = output.header.sh_size.next_multiple_of(step);
         let (end, has_bytes) =
             (start.saturating_add(input.header.sh_size), input.header.sh_type != elf::SHT_NOBITS);

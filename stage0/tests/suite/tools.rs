@@ -70,7 +70,8 @@ scripts!(
     stripping,
     symbol_versions,
     symbols,
-    thin_archives
+    thin_archives,
+    unwind_records
 );
 
 #[test]

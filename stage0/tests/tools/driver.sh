@@ -22,3 +22,6 @@ $LD -v | grep -c '^GNU ld'
 $LD --help | grep -c ': supported targets:.* elf'
 $AR -h | grep -o '\[[DT]\]' | sort -u
 $STRIP -V | grep -c '^GNU strip'
+
+# Some options have a long spelling too.
+$CC --print-multi-directory && $CC --shared -fPIC --include stdio.h a.c -o liba.so && ls liba.so

@@ -36,6 +36,7 @@ for linker in "$GCC" "$CC"; do
     $linker main.c all.o -o p && $RUN ./p
     addr2line -s -e p "$(nm p | sed -n 's/ T run$//p')"
 done
+for flags in -Wl,-S -s; do $CC -shared all.o $flags -o liball.so && readelf -p .kept_note liball.so; done
 $CC -r main.c member.c -o sources.o && $GCC sources.o both.o -o p && $RUN ./p
 $LD -r member.o member.o -o twice.o 2>/dev/null || echo duplicate
 

@@ -25,3 +25,8 @@ $CC -w -static lacking.c -Wl,--unresolved-symbols=ignore-all -o p && $RUN ./p &&
 
 echo 'void _exit(int); void begin(void) { _exit(9); }' >begin.c
 $CC -nostartfiles begin.c -e begin -o p && { $RUN ./p || echo "status $?"; }
+
+# A library that names a loader is a program too.
+loader=$($GCC first.c value.c -o p && readelf -lW p | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+echo "const char loader[] __attribute__((section(\".interp\"))) = \"$loader\";" >>begin.c
+$CC -shared -fPIC begin.c -Wl,-e,begin -o libp.so && { $RUN ./libp.so || echo "status $?"; }

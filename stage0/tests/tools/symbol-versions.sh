@@ -22,3 +22,9 @@ for linker in "$CC" "$GCC"; do $linker main.o ./liba.so -o p && $RUN ./p; done
 echo 'int value(void); int main(void) { return value() - 2; }' >plain.c
 $AR rc liba.a a.o b.o && $CC plain.c liba.a -o p && $RUN ./p && echo from an archive
 $CC -shared a.o b.o -o liba.so 2>log || grep -o 'V[12]' log | head -n 1 | cut -c1
+
+# A script can give the older version too.
+echo 'int old(void) { return 1; } int value(void) { return 2; }' >c.c
+echo '/* for old programs */ "value@V1" = old;' >c.lds
+echo 'V1 { local: old; }; V2 { value; } V1;' >c.map
+$CC -shared -fPIC c.c c.lds -Wl,--version-script=c.map -o libc2.so && nm -D libc2.so | grep -o 'T value.*' | sort

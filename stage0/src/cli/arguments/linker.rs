@@ -70,6 +70,8 @@ pub fn word(parser: &mut Parser, word: &str) -> Applied {
     }
     match (alone(parser, flag), flag.split_at_checked(1)) {
         (Some(applied), _) => applied,
+        // Other systems' linkers have long flags that start so.
+        (None, Some(("o", _))) if parser.command.role != Role::Ld => Err("not supported".into()),
         (None, Some((letter, value))) if !word.starts_with("--") && known(letter).is_some() => {
             with_value(parser, letter, value)
         }
@@ -165,7 +167,10 @@ pub fn with_value(parser: &mut Parser, name: &str, value: &str) -> Applied {
         ("u" | "undefined", _) => add(&mut flags.kept, symbol(value)?),
         ("require-defined", _) => add(&mut flags.kept, symbol(value)?).and(add(&mut flags.required, value)),
         ("wrap", _) => add(&mut linking.wraps, Wrap::new(&symbol(value)?)),
-        ("defsym", _) => add(&mut flags.definitions, definition(value)?),
+        ("defsym", _) => {
+            let definition = value.split_once('=').and_then(|(name, value)| Definition::parse(name, value));
+            add(&mut flags.definitions, definition.ok_or(Definition::FORMS)?)
+        }
         ("unresolved-symbols", "ignore-all" | "ignore-in-object-files") => {
             set(&mut flags.allows_undefined, true)
         }
@@ -256,25 +261,6 @@ fn map(linking: &mut Linking, path: &str) -> Applied {
 /// A dash shows an option that only starts with the same letter, such as `-emit-relocs`.
 fn symbol(name: &str) -> Result<String, String> {
     if name.is_empty() || name.contains('-') { Err("not supported".into()) } else { Ok(name.into()) }
-}
-
-/// `NAME=NUMBER`, or `NAME=SYMBOL` with or without `+NUMBER` or `-NUMBER`.
-fn definition(text: &str) -> Result<Definition, String> {
-    const FORMS: &str = "expected NAME=NUMBER, NAME=SYMBOL or NAME=SYMBOL+NUMBER";
-    let (name, value) = text.split_once('=').ok_or(FORMS)?;
-    let (name, value) = (symbol(name.trim()).map_err(|_| FORMS)?, value.trim());
-    if let Ok(offset) = number(value) {
-        return Ok(Definition { name, symbol: None, offset });
-    }
-    let (other, rest) = value
-        .split_at(value.find(|c: char| !c.is_alphanumeric() && !"_.$".contains(c)).unwrap_or(value.len()));
-    let offset = match rest.trim().split_at_checked(1) {
-        None if !other.is_empty() => 0,
-        Some(("+", digits)) => number(digits.trim())?,
-        Some(("-", digits)) => number(digits.trim())?.wrapping_neg(),
-        _ => return Err(FORMS.into()),
-    };
-    Ok(Definition { name, symbol: (!other.is_empty()).then(|| other.into()), offset })
 }
 
 /// A style gives only the length, since nothing can check another linker's hash.

@@ -91,6 +91,7 @@ impl Parser {
                     self.input(&path, self.language);
                 }
             }
+            _ if argument.starts_with("--print-") => self.option(&argument[1..])?,
             _ if argument.starts_with('-') && argument != "-" => self.option(argument)?,
             _ => self.input(argument, self.language),
         }

@@ -78,11 +78,8 @@ pub fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Applied {
     Ok(())
 }
 
-/// In decimal, or in hexadecimal behind `0x`.
 pub fn number(text: &str) -> Result<u64, String> {
-    let parsed =
-        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
-    parsed.map_err(|_| "expected a number".into())
+    elf::parse_number(text).ok_or_else(|| "expected a number".into())
 }
 
 /// Whether `name` is among the words of `list`, in which a star matches any ending.

@@ -163,7 +163,7 @@ const CODE: &[Entry] = &[
     value(&["-Xassembler"], "OPTION", "", assembler::word),
     // There are no other programs to run, to feed or to tune.
     flag(
-        &["-pipe", "-pass-exit-codes", "-no-canonical-prefixes", "-integrated-as", "-nostdinc++"],
+        &["-pipe", "--pipe", "-pass-exit-codes", "-no-canonical-prefixes", "-integrated-as", "-nostdinc++"],
         "",
         |_, _| Ok(()),
     ),
@@ -256,8 +256,10 @@ const C: &[Entry] = &[
     flag(&["-nostdinc"], "do not search the libc's headers", |p, _| {
         set(&mut p.command.options.no_bundled_headers, true)
     }),
-    value(&["-include"], "FILE", "read FILE first", |p, v| add(&mut p.command.options.c.forced_includes, v)),
-    value(&["-imacros"], "FILE", "the same, only for its macros", |p, v| {
+    value(&["-include", "--include"], "FILE", "read FILE first", |p, v| {
+        add(&mut p.command.options.c.forced_includes, v)
+    }),
+    value(&["-imacros", "--imacros"], "FILE", "the same, only for its macros", |p, v| {
         add(&mut p.command.options.c.macro_files, v)
     }),
     flag(&["-undef"], "predefine only the macros of ISO C", |p, _| {
@@ -270,7 +272,7 @@ const C: &[Entry] = &[
         add(&mut p.command.options.c.defines, Define::Unset(v.into()))
     }),
     joined(&["-std=", "--std="], "NAME", "c89 to c23, or gnu89 to gnu23; default: gnu17", standard),
-    flag(&["-ansi"], "", |p, _| standard(p, "c89")),
+    flag(&["-ansi", "--ansi"], "", |p, _| standard(p, "c89")),
     flag(&["-pthread"], "", |p, _| add(&mut p.command.options.c.defines, Define::Set("_REENTRANT".into()))),
     flag(&["-P"], "with -E: no line markers", |p, _| set(&mut p.no_line_markers, true)),
     flag(&["-dM"], "with -E: list the macros instead", |p, _| set(&mut p.macros_only, true)),
@@ -327,10 +329,10 @@ const LINKING: &[Entry] = &[
     value(&["--sysroot", "-isysroot"], "DIR", "where the system's headers and libraries are", |p, v| {
         set(&mut p.command.options.linking.sysroot, Some(v.into()))
     }),
-    flag(&["-shared"], "write a shared library, which uses the system's libc", |p, _| {
+    flag(&["-shared", "--shared"], "write a shared library, which uses the system's libc", |p, _| {
         set(&mut p.shared, true)
     }),
-    flag(&["-static"], "use no shared library; with the bundled libc it is always so", |p, _| {
+    flag(&["-static", "--static"], "use no shared library; with the bundled libc it is always so", |p, _| {
         set(&mut p.command.options.linking.wants_static, true)
     }),
     flag(&["-pie"], "", |p, _| linker::pie(p, true)),
@@ -405,16 +407,14 @@ const QUERIES: &[Entry] = &[
         set(&mut p.command.query, Some(Query::VersionNumber))
     }),
     flag(&["-dumpmachine"], "print the target", |p, _| set(&mut p.command.query, Some(Query::Machine))),
-    flag(&["-print-search-dirs", "--print-search-dirs"], "", |p, v| print(p, Fact::SearchDirs, v)),
-    flag(&["-print-sysroot", "--print-sysroot"], "", |p, v| print(p, Fact::Sysroot, v)),
-    flag(&["-print-multiarch", "--print-multiarch"], "", |p, v| print(p, Fact::Multiarch, v)),
+    flag(&["-print-search-dirs"], "", |p, v| print(p, Fact::SearchDirs, v)),
+    flag(&["-print-sysroot"], "", |p, v| print(p, Fact::Sysroot, v)),
+    flag(&["-print-multiarch"], "", |p, v| print(p, Fact::Multiarch, v)),
     flag(&["-print-multi-directory", "-print-multi-os-directory"], "", |p, v| print(p, Fact::VariantDir, v)),
     flag(&["-print-multi-lib"], "", |p, v| print(p, Fact::Variants, v)),
-    flag(&["-print-libgcc-file-name", "--print-libgcc-file-name"], "", |p, _| {
-        print(p, Fact::CompilerLibrary, "")
-    }),
-    joined(&["-print-file-name=", "--print-file-name="], "FILE", "", |p, v| print(p, Fact::File, v)),
-    joined(&["-print-prog-name=", "--print-prog-name="], "NAME", "", |p, v| print(p, Fact::Program, v)),
+    flag(&["-print-libgcc-file-name"], "", |p, _| print(p, Fact::CompilerLibrary, "")),
+    joined(&["-print-file-name="], "FILE", "", |p, v| print(p, Fact::File, v)),
+    joined(&["-print-prog-name="], "NAME", "", |p, v| print(p, Fact::Program, v)),
 ];
 
 fn pass(name: &str) -> Result<&str, String> {

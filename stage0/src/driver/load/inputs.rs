@@ -46,7 +46,14 @@ pub fn read_all(input: &Input, options: &Options, host: &dyn Host) -> Result<Vec
         if scripts > MAX_SCRIPTS {
             return Err(format!("{}: more than the limit of {MAX_SCRIPTS} linker scripts", file.name));
         }
-        for named in elf::read_script(&file.name, text).map_err(|error| error.to_string())?.iter().rev() {
+        let script = elf::read_script(&file.name, text).map_err(|error| error.to_string())?;
+        if !script.definitions.is_empty() && !(scripts == 1 && input.is_named_as_script()) {
+            return Err(format!(
+                "{}: a script that defines symbols must be an input that ends with .lds or .ld",
+                file.name
+            ));
+        }
+        for named in script.inputs.iter().rev() {
             let mode = LinkMode { as_needed: file.mode.as_needed || named.as_needed, ..file.mode };
             work.extend(read(&system::script_input(named.name, mode, options, host), options, host)?);
         }

@@ -73,12 +73,23 @@ pub fn complete<'o>(options: &'o Options, host: &dyn Host) -> Cow<'o, Options> {
     }
     let Options { linking, inputs, emit, .. } = &mut options;
     linking.flags.relocates_itself = true;
+    for input in inputs.iter().filter(|input| input.is_named_as_script() && !input.mode.is_binary) {
+        linking.flags.definitions.extend(definitions_of(input, host).unwrap_or_default());
+    }
     if linking.wants_static && *emit == Emit::Executable {
         linking.flags.has_no_interpreter = true;
         linking.fixed_address = !linking.wants_pie;
+    }
+    if linking.wants_static && *emit == Emit::Executable || *emit == Emit::Relocatable {
         inputs.iter_mut().for_each(|input| input.mode.static_only = true);
     }
     Cow::Owned(options)
+}
+
+/// They count as flags, and so shape the plan. What is wrong with the script is reported once it is loaded.
+fn definitions_of(script: &Input, host: &dyn Host) -> Option<Vec<elf::Definition>> {
+    let bytes = script.bytes.clone().or_else(|| host.read(&script.path).ok())?;
+    Some(elf::read_script(&script.path, str::from_utf8(&bytes).ok()?).ok()?.definitions)
 }
 
 fn add_libc(options: &mut Options, host: &dyn Host) {
