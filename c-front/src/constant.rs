@@ -39,6 +39,19 @@ macro_rules! in_format {
     };
 }
 
+/// The same for the class of any float.
+macro_rules! in_class {
+    ($class:expr, $float:ident => $body:expr) => {
+        match $class {
+            Class::Float(format) => in_format!(format, $float => $body),
+            _ => {
+                type $float = Half;
+                $body
+            }
+        }
+    };
+}
+
 /// `None` if the operation has no defined result.
 #[inline]
 pub fn binary(op: BinaryOp, class: Class, a: i128, b: i128) -> Option<i128> {
@@ -243,28 +256,19 @@ fn to_integer<F: Float>(value: i128, to: Integer) -> i128 {
     if to.signed { float.to_i128(width).value } else { float.to_u128(width).value as i128 }
 }
 
-pub fn infinity(format: Type) -> i128 {
-    in_format!(format, F => F::INFINITY.to_bits() as i128)
+pub fn infinity(class: Class) -> i128 {
+    in_class!(class, F => F::INFINITY.to_bits() as i128)
 }
 
-pub fn nan(format: Type, payload: u128, quiet: bool) -> i128 {
-    let payload = Some(payload);
-    in_format!(format, F => if quiet { F::qnan(payload) } else { F::snan(payload) }.to_bits() as i128)
+pub fn nan(class: Class, payload: u128, quiet: bool) -> i128 {
+    in_class!(class, F => if quiet { F::qnan(Some(payload)) } else { F::snan(Some(payload)) }.to_bits() as i128)
 }
 
 pub fn smallest_normal(class: Class) -> i128 {
-    match class {
-        Class::Float(format) => in_format!(format, F => F::smallest_normalized().to_bits() as i128),
-        _ => Half::smallest_normalized().to_bits() as i128,
-    }
+    in_class!(class, F => F::smallest_normalized().to_bits() as i128)
 }
 
 /// The float that is nearest to the digits of a constant, unless they are malformed.
 pub fn parse_float(class: Class, digits: &str) -> Option<i128> {
-    match class {
-        Class::Float(format) => {
-            in_format!(format, F => digits.parse::<F>().ok().map(|it| it.to_bits() as i128))
-        }
-        _ => digits.parse::<Half>().ok().map(|it| it.to_bits() as i128),
-    }
+    in_class!(class, F => digits.parse::<F>().ok().map(|it| it.to_bits() as i128))
 }

@@ -67,6 +67,8 @@ pub enum Builtin {
         return_address: bool,
     },
     Bits(BitQuery, Ty),
+    /// Counts the bits of an unsigned integer of any width.
+    GenericBits(Op),
     /// Of this many bytes.
     Swap(u8),
     Reverse(u8),
@@ -125,6 +127,9 @@ fn lookup(name: &str) -> Option<Builtin> {
         "frame_address" => Builtin::Frame { return_address: false },
         "return_address" => Builtin::Frame { return_address: true },
 
+        "clzg" => Builtin::GenericBits(Op::Clz),
+        "ctzg" => Builtin::GenericBits(Op::Ctz),
+        "popcountg" => Builtin::GenericBits(Op::Popcnt),
         "fpclassify" => Builtin::FpClassify,
         "isinf_sign" => Builtin::Classify(FloatQuery::InfiniteSign),
         "isnormal" => Builtin::Classify(FloatQuery::Normal),
@@ -361,6 +366,10 @@ impl Checker<'_, '_> {
             }
             (Builtin::Frame { return_address }, &[level]) => self.frame(level, return_address, loc)?,
             (Builtin::Bits(query, ty), &[value]) => self.bit_query(query, value, ty, loc)?,
+            (Builtin::GenericBits(op), &[value]) => self.count_bits(op, value, None, loc)?,
+            (Builtin::GenericBits(op @ (Op::Clz | Op::Ctz)), &[value, if_zero]) => {
+                self.count_bits(op, value, Some(if_zero), loc)?
+            }
             (Builtin::Swap(bytes), &[value]) => self.swap_bytes(value, self.unsigned_type(bytes), loc)?,
             (Builtin::Reverse(bytes), &[value]) => {
                 self.reverse_bits(value, self.unsigned_type(bytes), loc)?

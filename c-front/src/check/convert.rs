@@ -78,11 +78,10 @@ impl Checker<'_, '_> {
     /// Like `convert`, for a value whose exact type nothing will ask for: only the representation changes.
     #[inline]
     pub(super) fn coerce(&mut self, value: ExprId, ty: Ty) -> ExprId {
-        match self.types.class(ty) {
-            Class::Memory => self.convert(value, ty),
-            class if class == self.types.class(self.ty(value)) => value,
-            _ => self.conversion(value, ty),
-        }
+        let (from, class) = (self.ty(value), self.types.class(ty));
+        let is_alike =
+            from.index() == ty.index() || class == self.types.class(from) && !matches!(class, Class::Memory);
+        if is_alike { value } else { self.conversion(value, ty) }
     }
 
     /// A new node, which is never an lvalue.
@@ -248,7 +247,8 @@ impl Checker<'_, '_> {
         let (from, types) = (self.ty(value), &self.types);
         let mixes_float_and_pointer =
             types.is_float(from) && types.is_pointer(to) || types.is_pointer(from) && types.is_float(to);
-        let has_lanes = |ty| types.is_vector(ty) || types.is_integer(ty) && types.plain(ty) != Ty::BOOL;
+        let fills_bytes = |ty| types.integer(ty).is_some_and(|integer| integer == integer.container());
+        let has_lanes = |ty| types.is_vector(ty) || types.is_integer(ty) && fills_bytes(ty);
         if types.is_void(to)
             || has_lanes(to) && has_lanes(from) && types.size(to) == types.size(from)
             || types.is_number(to) && types.is_number(from)

@@ -55,6 +55,15 @@ impl Checker<'_, '_> {
         })
     }
 
+    /// Whether no other symbol can have this address.
+    pub(super) fn starts_own_object(&self, address: Address) -> bool {
+        let Address { base: Base::Global(id), offset: 0 } = address else { return false };
+        let global = &self.unit[id];
+        global.label.is_none()
+            && !global.flags.has(Flags::WEAK)
+            && !matches!(global.definition, Definition::None | Definition::Alias(_))
+    }
+
     /// Follows `expr` down to the object that it points into, or if `is_object` that it is part of.
     fn trace_address(&self, mut expr: ExprId, mut is_object: bool, reads: u32) -> Option<Address> {
         let mut offset = 0i64;

@@ -93,6 +93,43 @@ impl Checker<'_, '_> {
         Ok(self.convert(count, Ty::INT))
     }
 
+    /// `__builtin_clzg` and its kin.
+    pub(super) fn count_bits(
+        &mut self,
+        op: Op,
+        value: ExprId,
+        if_zero: Option<ExprId>,
+        loc: Loc,
+    ) -> Checked<ExprId> {
+        let ty = self.ty(value);
+        if !self.types.is_integer(ty) || self.types.is_signed(ty) {
+            return self.fail(loc, format!("expected an unsigned integer, found {}", self.spell(ty)));
+        }
+        let (value, bits) = (self.once(value), i128::from(self.integer_of(ty).bits));
+        let (mut count, counted) = match bits {
+            ..=64 => (self.bit_operation(op, value, Ty::ULLONG, loc), 64),
+            _ => (self.count_in_halves(op, value, loc)?, 128),
+        };
+        if op == Op::Clz {
+            count = self.with_number(Sub, count, counted - bits, loc)?;
+        }
+        let count = self.convert(count, Ty::INT);
+        let Some(if_zero) = if_zero else { return Ok(count) };
+        let if_zero = self.argument(if_zero, Ty::INT).map(|if_zero| self.once(if_zero))?;
+        self.choose(value, count, if_zero)
+    }
+
+    fn count_in_halves(&mut self, op: Op, value: ExprId, loc: Loc) -> Checked<ExprId> {
+        let (low, high) = (self.convert(value, Ty::ULLONG), self.with_number(Shr, value, 64, loc)?);
+        let halves = if op == Op::Clz { [high, low] } else { [low, high] };
+        let [first, second] = halves.map(|half| self.bit_operation(op, half, Ty::ULLONG, loc));
+        if op == Op::Popcnt {
+            return self.binary(Add, first, second, loc);
+        }
+        let beyond = self.with_number(Add, second, 64, loc)?;
+        self.choose(halves[0], first, beyond)
+    }
+
     pub(super) fn swap_bytes(&mut self, value: ExprId, ty: Ty, loc: Loc) -> Checked<ExprId> {
         let value = self.argument(value, ty)?;
         if ty == Ty::UINT128 {
@@ -163,13 +200,8 @@ impl Checker<'_, '_> {
         self.call_as(&format!("__powi{}2", machine_mode(format)), routine, &[base, exponent], loc)
     }
 
-    pub(super) fn float_constant(&mut self, ty: Ty, bits: impl Fn(ir::Type) -> i128, loc: Loc) -> ExprId {
-        if ty == Ty::FLOAT16 {
-            let wide = self.float_constant(Ty::FLOAT, bits, loc);
-            return self.convert(wide, ty);
-        }
-        let Class::Float(format) = self.types.class(ty) else { unreachable!("the type is floating") };
-        self.literal(bits(format), ty.unqualified(), loc)
+    pub(super) fn float_constant(&mut self, ty: Ty, bits: impl Fn(Class) -> i128, loc: Loc) -> ExprId {
+        self.literal(bits(self.types.class(ty)), ty.unqualified(), loc)
     }
 
     pub(super) fn nan(&mut self, text: ExprId, ty: Ty, quiet: bool, loc: Loc) -> Checked<ExprId> {
@@ -184,7 +216,7 @@ impl Checker<'_, '_> {
                     .fail(loc, "the payload of a NaN must be a string literal that is empty or a number");
             }
         };
-        Ok(self.float_constant(ty, |format| constant::nan(format, payload, quiet), loc))
+        Ok(self.float_constant(ty, |class| constant::nan(class, payload, quiet), loc))
     }
 
     pub(super) fn float_operand(&mut self, value: ExprId) -> Checked<ExprId> {
@@ -215,7 +247,7 @@ impl Checker<'_, '_> {
                 self.binary(Sub, above, below, loc)
             }
             FloatQuery::Normal => {
-                let least = self.literal(constant::smallest_normal(self.types.class(own)), own, loc);
+                let least = self.float_constant(own, constant::smallest_normal, loc);
                 let (large, finite) =
                     (self.quietly(Ge, magnitude, least, loc)?, self.quietly(Lt, magnitude, infinity, loc)?);
                 self.binary(And, large, finite, loc)
@@ -232,7 +264,8 @@ impl Checker<'_, '_> {
     /// Picks among the answers for a NaN, an infinity, a normal number, a subnormal one and zero.
     pub(super) fn classify(&mut self, value: ExprId, answers: [ExprId; 5], loc: Loc) -> Checked<ExprId> {
         let value = self.float_operand(value)?;
-        let mut answer = self.choose(value, answers[3], answers[4])?;
+        let is_nonzero = self.scalar_value(value)?;
+        let mut answer = self.choose(is_nonzero, answers[3], answers[4])?;
         for (index, query) in
             [FloatQuery::Nan, FloatQuery::Infinite, FloatQuery::Normal].into_iter().enumerate()
         {

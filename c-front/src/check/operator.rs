@@ -94,7 +94,7 @@ impl Checker<'_, '_> {
                 if let Some(name) = self.pointer_mismatch(left, right) {
                     self.warn(loc, name, format!("comparing {} with {}", self.spell(a), self.spell(b)));
                 }
-                let (left, right) = self.comparable_pointers(left, right, loc);
+                let (left, right) = self.comparable_pointers(op, left, right, loc);
                 Ok(self.fold(op, left, right, Ty::INT, loc))
             }
             _ => Err(self.bad_operands(op.spelling(), left, right, loc)),
@@ -102,13 +102,25 @@ impl Checker<'_, '_> {
     }
 
     /// In a static initializer, addresses are compared by numbers that stand in the same order.
-    fn comparable_pointers(&mut self, left: ExprId, right: ExprId, loc: Loc) -> (ExprId, ExprId) {
+    fn comparable_pointers(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        loc: Loc,
+    ) -> (ExprId, ExprId) {
         let (left, right) = (self.coerce(left, Ty::VOID_POINTER), self.coerce(right, Ty::VOID_POINTER));
         if !self.in_static_initializer {
             return (left, right);
         }
         let (a, b) = match (self.constant_address(left), self.constant_address(right)) {
             (Some(a), Some(b)) if a.base == b.base => (a.offset, b.offset),
+            (Some(a), Some(b))
+                if matches!(op, BinaryOp::Eq | BinaryOp::Ne)
+                    && [a, b].iter().all(|&it| self.starts_own_object(it)) =>
+            {
+                (0, 1)
+            }
             _ if self.constant(right) == Some(0) && self.is_never_null(left) => (1, 0),
             _ if self.constant(left) == Some(0) && self.is_never_null(right) => (0, 1),
             _ => return (left, right),

@@ -73,7 +73,7 @@ static void elsewhere(void) {
     _Atomic float complex narrow = 1 + 2i;
     _Atomic double complex wide = 3i;
     narrow *= narrow, wide += narrow;
-    PARTS(narrow), PARTS(wide);
+    PARTS(narrow), PARTS(wide), PARTS(cproj(CMPLXF(-INFINITY, three)));
     float complex z = -4 * (three - 2);
     SIZE(sqrt(z)), SIZE(sqrt(4)), SIZE(fabs(z)), SIZE(pow(2, z)), SIZE(pow(2.0f, 1.0f)), SIZE(carg(1)), SIZE(conj(1.0L));
     PARTS(sqrt(z)), PARTS(fabs(3 + z * I)), PARTS(conj(z + I)), PARTS(exp(0 * z)), PARTS(cproj(CMPLX(1, -INFINITY)));

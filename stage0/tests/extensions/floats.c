@@ -29,7 +29,7 @@
         BITS((type)HIDE(2049)), BITS((type)HIDE(-1ull)), BITS((type)HIDE(0.3f)), BITS((type)HIDE(1.00048828125001)); \
         BITS((type)HIDE(1e-7L / 3)), BITS((_Float128)a), BITS((_Float16)a), BITS((type)HIDE((__int128)12345)); \
         SHOW(__builtin_isnan(a)), SHOW(!!__builtin_isinf(b / (a - a))), SHOW(!!__builtin_signbit(-a)); \
-        SHOW(__builtin_isnormal(table[4])), SHOW(__builtin_isless(a, b)); \
+        SHOW(__builtin_isnormal(table[4])), SHOW(__builtin_isless(a, b)), SHOW(__builtin_fpclassify(0, 1, 2, 3, 4, a)); \
         BITS(name##_passed(a, (struct name){{1, 2, 3}}, b, (struct name){{4, 5, 6}})); \
     }
 ARITHMETIC(halves, _Float16)
@@ -43,7 +43,7 @@ int main(void) {
     NAME(1.0f64x + 1.0L), NAME(1.0f128 + 1.0f64x), NAME(-1.0f16);
     BITS(0.1f16), BITS(0.1f128), BITS(0x1.8p1f32), BITS(__FLT16_MAX__), BITS(__FLT16_DENORM_MIN__), BITS(__FLT16_MIN__);
     BITS(__FLT128_MAX__), BITS(__FLT128_EPSILON__), BITS(__FLT128_DENORM_MIN__), SHOW_FLOAT(__FLT64X_MAX__);
-    BITS(__builtin_inff16()), BITS(__builtin_nanf16("")), BITS(__builtin_huge_valf128()), BITS(__builtin_nanf128("0x1234567890abcdef123"));
+    BITS(__builtin_inff16()), BITS(__builtin_nansf16("")), BITS(__builtin_huge_valf128()), BITS(__builtin_nanf128("0x1234567890abcdef123"));
     BITS(__builtin_fabsf128(HIDE(-2.0f128))), BITS(__builtin_copysignf128(HIDE(3.0f128), -1));
     SHOW_FLOAT(HIDE(__FLT128_MAX__)), SHOW_FLOAT(HIDE(0x1.8p-16400f128)), BITS((_Float128)HIDE(__LDBL_DENORM_MIN__));
     typedef float quad __attribute__((mode(TF)));

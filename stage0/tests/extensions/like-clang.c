@@ -45,6 +45,8 @@ int main(void) {
     SHOW(_Generic(3wb, _BitInt(3): 1, default: 0)), SHOW(_Generic(0xffuwb, unsigned _BitInt(8): 1, default: 0)), SHOW(7uwb + 1uwb);
     SHOW(__builtin_bitreverse8(first)), SHOW(__builtin_bitreverse16(first)), SHOW(__builtin_bitreverse32(0x12345678));
     SHOW(__builtin_bitreverse64(first)), SHOW(__builtin_rotateleft8(first, 11)), SHOW(__builtin_rotateright16(first, second));
+    SHOW(__builtin_clzg((unsigned char)second)), SHOW(__builtin_clzg(second)), SHOW(__builtin_clzg((unsigned _BitInt(70))first));
+    SHOW(__builtin_ctzg(second << 70)), SHOW(__builtin_ctzg(HIDE(0u), -1)), SHOW(__builtin_popcountg(first));
     unsigned long long carry;
     SHOW(__builtin_addcll(first, first, 1, &carry)), SHOW(carry), SHOW(__builtin_subcll(second, second, 1, &carry)), SHOW(carry);
     __builtin_assume(carry == 1);

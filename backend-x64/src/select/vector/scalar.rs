@@ -44,8 +44,9 @@ impl Selector<'_> {
 
     fn operand_of(&self, value: Value, op: Op) -> Option<Value> {
         let inst = &self.func[value];
-        let is_whole_word = !matches!(op, Op::Shl | Op::ShrU) || self.func.as_const(inst.args[1]) == Some(32);
-        (inst.op == op && is_whole_word).then_some(inst.args[0])
+        let is_whole_word =
+            || !matches!(op, Op::Shl | Op::ShrU) || self.func.as_const(inst.args[1]) == Some(32);
+        (inst.op == op && is_whole_word()).then_some(inst.args[0])
     }
 
     fn picked_float(&self, word: Value) -> Option<(Value, bool)> {
