@@ -93,7 +93,7 @@ fn weak_references_and_aliases() {
 }
 
 #[test]
-fn indirect_functions_are_resolved_by_the_loader() {
+fn indirect_functions_are_resolved_with_either_linker() {
     for scratch in scratches() {
         for way in ["-O0", "-O2 -fPIC", "-O2 --backend=llvm"] {
             scratch
@@ -104,6 +104,7 @@ fn indirect_functions_are_resolved_by_the_loader() {
                 .ok();
             scratch.gcc(&["ours.o", "-o", "program"]).ok();
             assert_eq!(scratch.run("./program", &[]).ok(), "3 7 7 1\n", "{way}");
+            check(&scratch, &source("indirect"), &[way], "3 7 7 1\n");
         }
     }
 }
