@@ -24,6 +24,7 @@ pub use include::Dependency;
 pub use options::{Define, Features, Files, Options, PrefixMap, ShownMacros, Standard};
 pub(crate) use pedantic::Since;
 pub(crate) use pragma::check_target;
+pub use prologue::is_standard_macro;
 
 use crate::diagnostic::{Diagnostics, Report};
 use crate::source::{Loc, Sources, Text};

@@ -6,8 +6,9 @@ use crate::token::Kind;
 /// Marks the end of the files of `-imacros`, whose tokens are dropped.
 const END_OF_MACRO_FILES: &str = ";\n";
 
-fn is_standard(line: &&str) -> bool {
-    line.starts_with("#define __STDC") || line.starts_with("#define __ASSEMBLER__")
+/// Whether `-undef` leaves the macro whose name starts the text.
+pub fn is_standard_macro(text: &str) -> bool {
+    text.starts_with("__STDC") || text.starts_with("__ASSEMBLER__")
 }
 
 pub fn text(options: &Options) -> String {
@@ -26,7 +27,9 @@ pub fn text(options: &Options) -> String {
     let (built_in, defined) = (with(&[], &[]), with(&options.defines, &[]));
     let mut text: String = built_in
         .split_inclusive('\n')
-        .filter(|line| !options.only_standard_macros || is_standard(line))
+        .filter(|line| {
+            !options.only_standard_macros || line.strip_prefix("#define ").is_some_and(is_standard_macro)
+        })
         .collect();
     text += &with(&options.defines, &options.macro_files)[built_in.len()..];
     text += if options.macro_files.is_empty() { "" } else { END_OF_MACRO_FILES };

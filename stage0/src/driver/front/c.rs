@@ -152,8 +152,9 @@ fn preprocessor_options(options: &Options, plan: &Plan, language: Language) -> p
         (options.dialect.marks_branches, "__CET__=3"),
         (options.dialect.rounding_math, "__ROUNDING_MATH__"),
     ];
-    c.defines
-        .splice(..0, implied.iter().filter(|(holds, _)| *holds).map(|&(_, name)| Define::Set(name.into())));
+    let is_wanted = |name: &str| !c.only_standard_macros || preprocess::is_standard_macro(name);
+    let implied = implied.into_iter().filter(|&(holds, name)| holds && is_wanted(name));
+    c.defines.splice(..0, implied.map(|(_, name)| Define::Set(name.into())));
     if options.freestanding {
         c.defines.insert(0, Define::Unset("__STDC_HOSTED__".into()));
     }
