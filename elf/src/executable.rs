@@ -136,7 +136,8 @@ fn prepare<'a>(objects: &mut [Object<'a>], flags: &'a Flags) -> Result<(), Error
         let caller = Caller::without_loader(objects);
         objects.iter_mut().for_each(|object| indirect::make_plain(object, caller));
     }
-    crate::init::add_to_tables(objects, &flags.hooks, is_referred_to)
+    crate::init::add_to_tables(objects, &flags.hooks, is_referred_to);
+    Ok(())
 }
 
 /// A static glibc calls `_init` and `_fini` by name.

@@ -1,10 +1,13 @@
 //! The older kind of constructor and destructor: the functions `_init` and `_fini`, whose code may be spread over
 //! the sections `.init` and `.fini` of several objects. They become the first entries of the two tables.
+//! Where no start file supplies their beginning and end, each part becomes a function of its own.
 //! The lists in `.ctors` and `.dtors` go into those tables too.
 
 use std::borrow::Cow;
 
-use link::{Binding, Error, Object, Piece, Place, Reloc, RelocKind, Section};
+use link::aarch64::{Field, Subject};
+use link::{Object, Piece, Place, Reloc, RelocKind, Section};
+use platform::Arch;
 
 pub(crate) const SECTIONS: [&[u8]; 2] = [b".init", b".fini"];
 const FUNCTIONS: [(&str, Section); 2] = [("_init", Section::InitArray), ("_fini", Section::FiniArray)];
@@ -43,34 +46,61 @@ pub(crate) fn add_to_tables(
     objects: &mut [Object<'_>],
     names: &[Option<String>; 2],
     is_called: impl Fn(&[Object<'_>], &str) -> bool,
-) -> Result<(), Error> {
+) {
     objects.iter_mut().for_each(convert_older_tables);
     for ((section, (usual, table)), name) in SECTIONS.into_iter().zip(FUNCTIONS).zip(names) {
         let name = name.as_deref().unwrap_or(usual);
-        if is_called(objects, name) || objects.iter_mut().any(|object| add_entry(object, name, table)) {
-            continue;
+        if let Some((object, place)) = find(objects, name).filter(|_| !is_called(objects, name)) {
+            add_entry(&mut objects[object], place, table);
         }
-        let has_code = |piece: &Piece<'_>| piece.named_section == Some(section) && piece.size > 0;
-        if let Some(Object { name: file, .. }) = objects.iter().find(|it| it.pieces.iter().any(has_code)) {
-            let section = section.escape_ascii();
-            return Err(Error::new(format!(
-                "{file}: nothing defines `{name}`, which would run its `{section}`"
-            )));
+        let is_part =
+            |piece: &Piece<'_>| piece.named_section == Some(section) && piece.section == Section::Text;
+        if objects.iter().flat_map(|object| &object.pieces).any(is_part) && find(objects, usual).is_none() {
+            for object in objects.iter_mut() {
+                for piece in
+                    Vec::from_iter((0..object.pieces.len()).filter(|&at| is_part(&object.pieces[at])))
+                {
+                    let function = make_function(object, piece);
+                    add_entry(object, function, table);
+                }
+            }
         }
     }
-    Ok(())
 }
 
-/// Returns whether the object defines the function.
-fn add_entry(object: &mut Object<'_>, name: &str, table: Section) -> bool {
-    let is_code = |place| matches!(place, Place::Piece { piece, .. } if object.pieces[piece as usize].section == Section::Text);
-    let found = object
-        .symbols
-        .iter()
-        .find(|it| it.binding != Binding::Local && it.name == name.as_bytes() && is_code(it.place));
-    let Some(place) = found.map(|symbol| symbol.place) else { return false };
-    let reloc = Reloc { offset: 0, symbol: object.add_label(place), kind: RelocKind::Abs64, addend: 0 };
+/// The object that defines the function, and where.
+fn find(objects: &[Object<'_>], name: &str) -> Option<(usize, Place)> {
+    objects.iter().enumerate().find_map(|(number, object)| {
+        let is_code = |place| matches!(place, Place::Piece { piece, .. } if object.pieces[piece as usize].section == Section::Text);
+        let found = object.globals().find(|it| it.name == name.as_bytes() && is_code(it.place));
+        found.map(|symbol| (number, symbol.place))
+    })
+}
+
+/// Gives a part the frame that `crti.o` would, and the return that `crtn.o` would.
+fn make_function(object: &mut Object<'_>, part: usize) -> Place {
+    let (entry, exit, kind, addend): (&[u8], &[u8], _, _) = match object.target.arch() {
+        // endbr64; push %rax; jmp part ... pop %rax; ret
+        Arch::X86_64 => (b"\xf3\x0f\x1e\xfa\x50\xe9\0\0\0\0", b"\x58\xc3", RelocKind::Call32, -4),
+        // stp x29, x30, [sp, #-16]!; b part ... ldp x29, x30, [sp], #16; ret
+        _ => (
+            b"\xfd\x7b\xbf\xa9\0\0\0\x14",
+            b"\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6",
+            RelocKind::Aarch64(Subject::Address, Field::Jump),
+            0,
+        ),
+    };
+    let piece = &mut object.pieces[part];
+    piece.bytes.to_mut().extend_from_slice(exit);
+    (piece.size, piece.align) = (piece.bytes.len() as u64, piece.align.max(4));
+    let symbol = object.add_label(Place::Piece { piece: part as u32, offset: 0 });
+    let jump = Reloc { offset: entry.len() as u32 - kind.width(), symbol, kind, addend };
+    let entry = Piece::new(Section::Text, Cow::Borrowed(entry), entry.len() as u64, 4);
+    Place::Piece { piece: object.add_relocated(entry, [jump].into_iter()), offset: 0 }
+}
+
+fn add_entry(object: &mut Object<'_>, function: Place, table: Section) {
+    let reloc = Reloc { offset: 0, symbol: object.add_label(function), kind: RelocKind::Abs64, addend: 0 };
     let entry = Piece { rank: Piece::rank_of(0), ..Piece::new(table, Cow::Borrowed(&[0; 8]), 8, 8) };
     object.add_relocated(entry, [reloc].into_iter());
-    true
 }

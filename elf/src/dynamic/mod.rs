@@ -128,7 +128,7 @@ pub fn write_dynamic<'a>(
     }
     let is_called =
         |objects: &[Object<'_>], name: &str| flags.has_no_interpreter && is_referred_to(objects, name);
-    crate::init::add_to_tables(&mut objects, &flags.hooks, is_called)?;
+    crate::init::add_to_tables(&mut objects, &flags.hooks, is_called);
     let (stack, interpreter) = (stack_header(flags, &objects), options.interpreter(&objects));
     let passed_checks = objects.iter().fold(link::ALL_CHECKS, |checks, object| checks & object.passed_checks);
     objects.extend([stand_ins.object(target), fixed_parts(options, passed_checks | flags.claimed_checks)]);

@@ -109,7 +109,7 @@ fn init_and_fini_run_around_the_other_hooks() {
     let part = "int puts(const char *); void early(void) { puts(\"early\"); } __asm__(\".section .init; call early; .text\");";
     scratch.write("part.c", part).gcc(&words("-c part.c")).ok();
     assert_eq!(ours(&scratch, "main.c -l:crti.o part.o -l:crtn.o"), gccs(&scratch, "main.c part.o"));
-    scratch.bootlift(&words("main.c part.o")).fails(1, &["part.o: nothing defines `_init`"]);
+    assert_eq!(scratch.build_and_run(&words("main.c part.o")).ok(), "early\nhello\n");
 }
 
 #[test]

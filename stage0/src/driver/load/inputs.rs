@@ -47,7 +47,8 @@ pub fn read_all(input: &Input, options: &Options, host: &dyn Host) -> Result<Vec
             return Err(format!("{}: more than the limit of {MAX_SCRIPTS} linker scripts", file.name));
         }
         let script = elf::read_script(&file.name, text).map_err(|error| error.to_string())?;
-        if !script.definitions.is_empty() && !(scripts == 1 && input.is_named_as_script()) {
+        let may_define = scripts == 1 && input.is_named_as_script();
+        if !may_define && !script.definitions.is_empty() {
             return Err(format!(
                 "{}: a script that defines symbols must be an input that ends with .lds or .ld",
                 file.name
