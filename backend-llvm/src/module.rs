@@ -319,6 +319,10 @@ impl<'a> Printer<'a> {
     }
 
     fn declarations(&mut self, module: &Module, text: &mut String) -> Result<(), String> {
+        if let Some(assembly) = &module.assembly {
+            let renamed = self.rename_symbols(&assembly.text, &assembly.symbols);
+            let _ = writeln!(text, "module asm {}", quoted(renamed.as_bytes()));
+        }
         let mut pinned: Vec<_> =
             std::mem::take(&mut self.pinned).into_iter().map(|sym| self.global(sym)).collect();
         if module.funcs.iter().any(|func| probe::calls_routine(self.decls, func)) {

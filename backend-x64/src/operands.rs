@@ -41,6 +41,7 @@ pub fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<S
     };
     let general = |number, size| format!("%{}", general_name(number, size));
     Some(match (operand, modifier.filter(|_| size.is_none())) {
+        (Operand::Register { reg, bytes: 32 }, None) => format!("%ymm{}", reg.number()),
         (Operand::Register { reg, .. }, None | Some('x')) if reg.is_float() => {
             format!("%xmm{}", reg.number())
         }
@@ -58,7 +59,8 @@ pub fn print(operand: Operand, index: usize, modifier: Option<char>) -> Option<S
         (Operand::Register { bytes, .. }, Some('z')) => {
             ["b", "w", "l", "q"][Size::of_bytes(bytes.into()) as usize].into()
         }
-        (Operand::Memory(address), None | Some('P')) => print_address(address, index, 0),
+        (Operand::Register { reg: Reg(number), .. }, Some('V')) => general_name(number, Size::Quad).into(),
+        (Operand::Memory(address), None | Some('P' | 'a')) => print_address(address, index, 0),
         (Operand::Memory(address), Some('H')) => print_address(address, index, 8),
         (Operand::Number(value), None) => format!("${value}"),
         (Operand::Number(value), Some('c' | 'P' | 'p' | 'a')) => value.to_string(),

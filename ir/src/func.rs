@@ -135,7 +135,7 @@ pub struct Attributes {
 pub struct InlineAsm {
     /// Refers to operands by number only, and writes a literal `%` as `%%`.
     pub template: String,
-    /// Outputs first, as the template numbers them.
+    /// As the template numbers them.
     pub operands: Vec<AsmOperand>,
     pub clobbers: Vec<String>,
     /// The symbols that the template names, as [`bind_asm_symbols`](crate::merge::bind_asm_symbols) finds them.
@@ -164,6 +164,7 @@ impl AsmOperand {
         match (self.is_float, self.bytes) {
             (false, _) => Type::I64,
             (true, 16) => Type::V128,
+            (true, 32) => Type::V256,
             (true, _) => Type::F64,
         }
     }

@@ -1,7 +1,9 @@
 //! GNU inline assembly, in LLVM's spelling of templates and constraints.
 
+use asm::x86::{GENERAL, Named};
 use codegen::asm::Template;
-use ir::{Arch, AsmOperand, AsmPlace, InlineAsm, Linkage, Op, System, Type, Value};
+use ir::{Arch, AsmOperand, AsmPlace, InlineAsm, Linkage, Op, Sym, System, Type, Value};
+use rustc_hash::FxHashMap;
 
 use super::Function;
 use crate::writer::{Operand, PTR, Ty, commas, quoted, result_type};
@@ -21,7 +23,12 @@ struct Operands {
 }
 
 fn register(arch: Arch, name: &str) -> String {
-    let name = name.trim_start_matches('%');
+    let name = match Named::of(name).filter(|_| arch == Arch::X86_64) {
+        Some(Named::General(number)) if name.starts_with(|c: char| c.is_ascii_digit()) => {
+            GENERAL[usize::from(number)][3]
+        }
+        _ => name.trim_start_matches('%'),
+    };
     match name.strip_prefix('r').filter(|_| arch == Arch::Aarch64) {
         Some(number) => format!("{{x{number}}}"),
         None => format!("{{{name}}}"),
@@ -123,30 +130,41 @@ impl Function<'_, '_> {
                 None => format!("${{{number}}}"),
             })
         };
-        let text = self.rename_symbols(asm).replace('$', "$$");
+        let text = self.module.rename_symbols(&asm.template, &asm.symbols).replace('$', "$$");
         let text = text.split("%%").map(|part| part.replace("%=", UNIQUE)).collect::<Vec<_>>().join("%%");
         let template = Template { operands: asm.operands.len(), print, unique: 0, has_alternatives: is_x86 };
         Ok(template.substitute(&text)?.replace(UNIQUE, "${:uid}"))
     }
+}
 
-    /// The template, with the names that its symbols have in LLVM's assembly.
-    fn rename_symbols(&mut self, asm: &InlineAsm) -> String {
-        let decls = self.module.decls;
+impl crate::module::Printer<'_> {
+    /// Assembly, with the names that its symbols have in LLVM's.
+    pub(crate) fn rename_symbols(&mut self, assembly: &str, symbols: &[Sym]) -> String {
+        let decls = self.decls;
         let prefix = if decls.target.system() == System::Macos { "_" } else { "" };
-        self.module.pinned.extend(&asm.symbols);
-        let is_word = |c: char| c.is_alphanumeric() || "_$.%".contains(c);
+        self.pinned.extend(symbols);
+        let by_name: FxHashMap<&str, Sym> = symbols.iter().map(|&sym| (&*decls[sym].name, sym)).collect();
+        let is_word = |c: char| c.is_alphanumeric() || "_.%".contains(c);
         let mut text = String::new();
-        for piece in asm.template.split_inclusive(|c| !is_word(c)) {
-            let word = piece.trim_end_matches(|c| !is_word(c));
-            let is_named = |name: &str| word == name || word.strip_prefix(prefix) == Some(name);
-            match asm.symbols.iter().find(|&&sym| is_named(&decls[sym].name)) {
-                Some(&sym) if decls[sym].linkage == Linkage::Internal => {
-                    text.extend([prefix, &self.module.global(sym)[1..]]);
+        for line in assembly.split_inclusive('\n') {
+            // The first word is an instruction, even if a variable has its name.
+            let (first, rest) = line.split_at(
+                line.trim_start()
+                    .find(|c| !is_word(c))
+                    .map_or(line.len(), |at| line.len() - line.trim_start().len() + at),
+            );
+            text += first;
+            for piece in rest.split_inclusive(|c| !is_word(c)) {
+                let word = piece.trim_end_matches(|c| !is_word(c));
+                match by_name.get(decls.target.c_name(word)) {
+                    Some(&sym) if decls[sym].linkage == Linkage::Internal => {
+                        text.extend([prefix, &self.global(sym)[1..]])
+                    }
+                    Some(&sym) => text.extend([prefix, &decls[sym].name]),
+                    None => text += word,
                 }
-                Some(&sym) => text.extend([prefix, &decls[sym].name]),
-                None => text += word,
+                text += &piece[word.len()..];
             }
-            text += &piece[word.len()..];
         }
         text
     }

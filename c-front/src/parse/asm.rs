@@ -1,36 +1,42 @@
 //! GNU `asm` statements.
 
 use super::{Parsed, Parser};
-use crate::check::{WrittenAsm, WrittenOperand};
+use crate::check::{Spelled, WrittenAsm, WrittenOperand};
 use crate::token::{Keyword, Kind};
 
 impl Parser<'_, '_> {
     #[inline(never)]
     pub(super) fn asm_statement(&mut self) -> Parsed<()> {
-        let (loc, mut is_goto) = (self.advance().loc, false);
-        while let Kind::Keyword(keyword @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto)) =
-            self.token.kind
-        {
-            is_goto |= keyword == Keyword::Goto;
+        let loc = self.advance().loc;
+        while matches!(self.token.kind, Kind::Keyword(Keyword::Volatile | Keyword::Inline | Keyword::Goto)) {
             self.advance();
         }
-        let depth = self.open_parentheses;
         self.expect(Kind::LParen)?;
         let (template, is_extended) = (self.string_text()?, self.at(Kind::Colon));
         let (outputs, inputs, clobbers) = (self.asm_operands()?, self.asm_operands()?, self.asm_clobbers()?);
-        if self.check.asm_statement(WrittenAsm {
+        let labels = self.asm_labels()?;
+        self.check.asm_statement(WrittenAsm {
             loc,
-            is_goto,
             is_extended,
             template,
             outputs,
             inputs,
             clobbers,
-        })? {
-            self.expect(Kind::RParen)?;
-        }
-        self.skip_parentheses(depth)?;
+            labels,
+        })?;
+        self.expect(Kind::RParen)?;
         self.expect_semicolon()
+    }
+
+    fn asm_labels(&mut self) -> Parsed<Vec<Spelled>> {
+        let mut labels = Vec::new();
+        let mut more = self.eat(Kind::Colon) && self.at(Kind::Ident);
+        while more {
+            labels.push(Spelled { name: self.token.name, loc: self.token.loc });
+            self.expect(Kind::Ident)?;
+            more = self.eat(Kind::Comma);
+        }
+        Ok(labels)
     }
 
     pub(super) fn file_scope_asm(&mut self) -> Parsed<()> {

@@ -15,6 +15,9 @@ use crate::dwarf::rules_as_text;
 /// Stands in an instruction's text for the place or the symbol that it refers to.
 pub const NAME: &str = "\u{1}";
 
+/// What may ask an assembler for a longer encoding than its own.
+const WISHES: [&str; 4] = ["", "{vex3} ", "{disp8} ", "{disp32} "];
+
 /// Reads the instruction at the start of some code, which has this offset. It may have a field that the linker fills,
 /// at an offset of its own.
 pub type Decode = fn(&[u8], u64, Option<u32>) -> Decoded;
@@ -215,8 +218,9 @@ impl Printer<'_> {
             self.line(format_args!(".tlsdesccall {}", &self.names[reloc.symbol].to_owned()));
             return self.line(shown);
         }
-        if !shown.is_empty() && gives(self.object.target, &tried, bytes, own) {
-            return self.line(shown);
+        let suits = |wish: &&str| !shown.is_empty() && self.gives(&format!("{wish}{tried}"), bytes, own);
+        if let Some(wish) = WISHES.into_iter().find(suits) {
+            return self.line(format_args!("{wish}{shown}"));
         }
         let comment =
             if shown.is_empty() { String::new() } else { format!(" /* {} */", shown.replace("*/", "* /")) };
@@ -272,21 +276,25 @@ impl Printer<'_> {
             offset = end;
         }
     }
-}
 
-/// Whether `text` assembles to these bytes, with this relocation.
-fn gives(target: Target, text: &str, bytes: &[u8], reloc: Option<Reloc>) -> bool {
-    let options = asm::Options { target, ..asm::Options::default() };
-    // A linker treats these alike.
-    let plain = |it: &Reloc| {
-        let kind = match it.kind {
-            RelocKind::GotLoad32 => RelocKind::GotRel32,
-            RelocKind::Aarch64(subject, Field::Jump) => RelocKind::Aarch64(subject, Field::Call),
-            kind => kind,
+    /// Whether `text` assembles to the instruction of these bytes, with their length and their relocation.
+    fn gives(&self, text: &str, bytes: &[u8], reloc: Option<Reloc>) -> bool {
+        let options = asm::Options { target: self.object.target, ..asm::Options::default() };
+        // A linker treats these alike.
+        let plain = |it: &Reloc| {
+            let kind = match it.kind {
+                RelocKind::GotLoad32 => RelocKind::GotRel32,
+                RelocKind::Abs32Signed => RelocKind::Abs32,
+                kind => kind,
+            };
+            (it.offset, kind, it.addend)
         };
-        (it.offset, kind, it.addend)
-    };
-    asm::assemble(&options, "", text.as_bytes()).is_ok_and(|(it, _)| {
-        it.code().0 == bytes && it.relocs().iter().map(plain).eq(reloc.iter().map(plain))
-    })
+        let meaning = |bytes: &[u8]| {
+            Some((self.decode)(bytes, 0, None)).map(|it| (bytes.len(), it.length, it.text, it.target))
+        };
+        asm::assemble(&options, "", text.as_bytes()).is_ok_and(|(it, _)| {
+            (it.code().0 == bytes || meaning(it.code().0) == meaning(bytes))
+                && it.relocs().iter().map(plain).eq(reloc.iter().map(plain))
+        })
+    }
 }

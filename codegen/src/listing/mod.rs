@@ -1,4 +1,4 @@
-//! Prints an object as text that an assembler turns back into the same bytes.
+//! Prints an object as text that an assembler turns back into the same program.
 //!
 //! Tables and debug information hold offsets as plain numbers, so no instruction may change its size on the way. One
 //! whose text would not give the same bytes is written as those bytes.
@@ -30,8 +30,22 @@ struct Printer<'o> {
 
 /// `functions` are those that `object` was made of.
 pub fn print(object: &Object, functions: &[(ir::Sym, Code)], decode: Decode) -> String {
+    // The compiled functions' own directives make their unwind table again.
+    let pieces = (0..)
+        .zip(&object.pieces)
+        .filter(|(_, piece)| piece.section != Section::Unwind || piece.declared.is_some());
+    let mut is_used = vec![false; object.symbols.len()];
+    pieces
+        .clone()
+        .flat_map(|(_, piece)| object.relocs_of(piece))
+        .for_each(|reloc| is_used[reloc.symbol as usize] = true);
     let mut symbols = vec![Vec::new(); object.pieces.len()];
-    for (symbol, number) in object.symbols.iter().zip(0..) {
+    for (symbol, number) in object
+        .symbols
+        .iter()
+        .zip(0..)
+        .filter(|(it, number)| !it.name.is_empty() || it.size > 0 || is_used[*number as usize])
+    {
         if let Place::Piece { piece, offset } = symbol.place {
             symbols[piece as usize].push((offset, number));
         }
@@ -44,13 +58,8 @@ pub fn print(object: &Object, functions: &[(ir::Sym, Code)], decode: Decode) -> 
         if let Place::Piece { piece, .. } = object.symbols[sym.index()].place { piece } else { u32::MAX }
     };
     let compiled: FxHashMap<u32, &Code> = functions.iter().map(|(sym, code)| (piece_of(sym), code)).collect();
-    for (number, piece) in (0..).zip(&object.pieces) {
-        // The compiled functions' own directives make their table again.
-        if piece.section != Section::Unwind || piece.declared.is_some() {
-            printer.piece(number, compiled.get(&number).copied());
-        }
-    }
-    printer.other_symbols();
+    pieces.for_each(|(number, _)| printer.piece(number, compiled.get(&number).copied()));
+    printer.other_symbols(is_used);
     if is_macho { printer.out } else { printer.out + &elf::closing_directives(object) }
 }
 
@@ -154,9 +163,7 @@ impl Printer<'_> {
     }
 
     /// Those that lie in no piece.
-    fn other_symbols(&mut self) {
-        let mut is_used = vec![false; self.object.symbols.len()];
-        self.object.relocs.iter().for_each(|reloc| is_used[reloc.symbol as usize] = true);
+    fn other_symbols(&mut self, is_used: Vec<bool>) {
         for ((symbol, number), is_used) in self.object.symbols.iter().zip(0..).zip(is_used) {
             let name = self.names[number].to_owned();
             match symbol.place {

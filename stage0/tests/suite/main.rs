@@ -2,6 +2,7 @@
 
 mod abi;
 mod aliasing;
+mod assembly;
 mod assumptions;
 mod back_ends;
 mod c_errors;

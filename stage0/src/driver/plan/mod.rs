@@ -36,14 +36,16 @@ fn empty(options: &Options, files: &[Loaded]) -> Plan {
     Plan {
         prefix: module.map(|file| library::prefix(options, &file.name)).unwrap_or_default(),
         has_c: files.iter().any(|file| matches!(file.language, Language::C | Language::PreprocessedC)),
-        code: code_model(options),
+        code: code_model(options, module.is_some()),
         ..Plan::default()
     }
 }
 
-fn code_model(options: &Options) -> CodeModel {
-    let (system, is_object) =
-        (options.target.system(), matches!(options.emit, Emit::Object | Emit::Archive | Emit::Relocatable));
+fn code_model(options: &Options, has_module: bool) -> CodeModel {
+    // The listing of C is that of its object, and a module's that of its executable.
+    let is_object =
+        matches!(options.emit, Emit::Object | Emit::Archive | Emit::Relocatable) || options.emit == Emit::Assembly && !has_module;
+    let system = options.target.system();
     let is_stripped = options.strip && options.emit != Emit::Object;
     CodeModel {
         position_independent: options.position_independent
@@ -106,7 +108,8 @@ fn single(options: &Options, emit: Emit, file: &Loaded) -> Plan {
         (_, emitter) => emitter,
     };
     plan.as_wat = emit == Emit::Assembly && emitter == Emitter::Wasm;
-    plan.code.marks_processor = emit == Emit::Object && options.cpu == Cpu::V3;
+    plan.code.marks_processor =
+        (emit == Emit::Object || emit == Emit::Assembly && plan.has_c) && options.cpu == Cpu::V3;
     match file.language {
         Language::Wasm if emit == Emit::Object => Plan {
             purpose: Purpose::Library,

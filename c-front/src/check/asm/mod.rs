@@ -1,11 +1,14 @@
 //! The operands and constraints of GNU `asm` statements. The back end reads the instructions.
 
-use ir::{Arch, AsmPlace};
+mod wrap;
 
-use super::{Checked, Checker};
+use ir::{Arch, AsmPlace};
+use wrap::Wrapped;
+
+use super::{Checked, Checker, Spelled};
 use crate::source::Loc;
 use crate::token::Name;
-use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, Stmt};
+use crate::tree::{Asm, AsmOperand, BinaryOp, ExprId, ExprKind, Stmt};
 use crate::types::{Class, Ty};
 
 const MAX_ASM_OPERANDS: usize = 30;
@@ -16,7 +19,7 @@ struct Letters {
     preferred_immediate: &'static str,
     integer_register: &'static str,
     float_register: &'static str,
-    /// The size of the largest float that such a register takes.
+    /// The size of the largest vector that such a register takes.
     float_bytes: u32,
     memory: &'static str,
     immediate: &'static str,
@@ -26,7 +29,7 @@ const X86_64: Letters = Letters {
     preferred_immediate: "gineIJKLMNZX",
     integer_register: "rqRlgpX",
     float_register: "xvX",
-    float_bytes: 8,
+    float_bytes: 32,
     memory: "moVgX",
     immediate: "inseIJKLMNZ",
 };
@@ -43,13 +46,14 @@ const AARCH64: Letters = Letters {
 /// A statement as it was written.
 pub struct WrittenAsm {
     pub loc: Loc,
-    pub is_goto: bool,
     /// A colon follows the template, which makes `%` special in it.
     pub is_extended: bool,
     pub template: String,
     pub outputs: Vec<WrittenOperand>,
     pub inputs: Vec<WrittenOperand>,
     pub clobbers: Vec<String>,
+    /// Where an `asm goto` may jump.
+    pub labels: Vec<Spelled>,
 }
 
 pub struct WrittenOperand {
@@ -60,7 +64,7 @@ pub struct WrittenOperand {
 
 fn constrained_register(letter: char) -> Option<&'static str> {
     Some(match letter {
-        'a' => "rax",
+        'a' | 'A' => "rax",
         'b' => "rbx",
         'c' => "rcx",
         'd' => "rdx",
@@ -84,21 +88,30 @@ fn choose_high_byte_registers(written: &mut [WrittenOperand], clobbers: &[String
 }
 
 impl Checker<'_, '_> {
-    /// Says whether the statement can be compiled. If not, that is an error only if its function is emitted.
-    pub fn asm_statement(&mut self, written: WrittenAsm) -> Checked<bool> {
-        let WrittenAsm { loc, is_goto, is_extended, template, outputs, inputs, clobbers } = written;
-        let refusal = is_goto.then(|| "'asm goto' is not supported".to_owned());
-        let mut asm = Asm { template: String::new(), operands: Vec::new(), clobbers, loc, refusal };
-        if is_extended {
-            self.extended_asm(&template, outputs, inputs, &mut asm)?;
+    /// A statement that cannot be compiled is an error only if its function is emitted.
+    pub fn asm_statement(&mut self, mut written: WrittenAsm) -> Checked<()> {
+        let (loc, labels, clobbers) =
+            (written.loc, written.labels.clone(), std::mem::take(&mut written.clobbers));
+        let mut asm = Asm { template: String::new(), operands: Vec::new(), clobbers, loc, refusal: None };
+        let selector = (!labels.is_empty()).then(|| ExprKind::Local(self.new_local(None, loc, Ty::INT)));
+        let selector = selector.map(|local| self.node(local, Ty::INT, loc));
+        if written.is_extended {
+            self.extended_asm(written, selector, &mut asm)?;
         } else {
-            asm.template = template.replace('%', "%%");
+            asm.template =
+                written.template.replace('%', "%%").replace('{', "%{").replace('|', "%|").replace('}', "%}");
             asm.clobbers.push("memory".to_owned());
         }
-        let is_supported = asm.refusal.is_none();
         self.emit(Stmt::Asm(self.unit.asms.len() as u32));
         self.unit.asms.push(asm);
-        Ok(is_supported)
+        for ((label, number), selector) in labels.into_iter().zip(1..).zip(selector.into_iter().cycle()) {
+            let number = self.literal(number, Ty::INT, loc);
+            let is_chosen = self.binary(BinaryOp::Eq, selector, number, loc)?;
+            let otherwise = self.open_if(is_chosen);
+            self.goto(label.name, label.loc);
+            self.place(otherwise);
+        }
+        Ok(())
     }
 
     pub fn file_scope_asm(&mut self, loc: Loc, text: &str) {
@@ -111,28 +124,41 @@ impl Checker<'_, '_> {
         assembly.text.extend([text, "\n"]);
     }
 
-    fn extended_asm(
-        &mut self,
-        template: &str,
-        mut written: Vec<WrittenOperand>,
-        inputs: Vec<WrittenOperand>,
-        asm: &mut Asm,
-    ) -> Checked<()> {
-        let outputs = written.len();
+    /// `selector` is a variable that is to say which label the statement has jumped to.
+    fn extended_asm(&mut self, whole: WrittenAsm, selector: Option<ExprId>, asm: &mut Asm) -> Checked<()> {
+        let WrittenAsm { loc, template, outputs: mut written, inputs, labels, .. } = whole;
+        let (outputs, arch) = (written.len(), self.types.target.arch());
         written.extend(inputs);
-        if written.len() > MAX_ASM_OPERANDS {
-            return self.fail(asm.loc, format!("an 'asm' has at most {MAX_ASM_OPERANDS} operands"));
+        if written.len() + labels.len() > MAX_ASM_OPERANDS {
+            return self.fail(loc, format!("an 'asm' has at most {MAX_ASM_OPERANDS} operands"));
         }
-        if self.types.target.arch() == Arch::X86_64 {
+        // Before the labels, gcc counts each operand that is read and written a second time.
+        let mut names: Vec<Option<Name>> = written.iter().map(|operand| operand.name).collect();
+        names.extend(written.iter().filter(|operand| operand.constraint.contains('+')).map(|_| None));
+        names.extend(labels.iter().map(|label| Some(label.name)));
+        for operand in &mut written {
+            operand.constraint = self.number_names(&operand.constraint, &names, false, loc)?;
+        }
+        let mut wrapped = Wrapped { arch, text: self.number_names(&template, &names, true, loc)? };
+        selector.iter().for_each(|_| wrapped.exits(names.len() - labels.len(), labels.len(), written.len()));
+        wrapped.flags(&mut written);
+        if arch == Arch::X86_64 {
+            let format_of = |it: &WrittenOperand| {
+                if let Class::Float(format) = self.types.class(self.ty(it.expr)) {
+                    Some(format)
+                } else {
+                    None
+                }
+            };
+            asm.refusal = wrapped.x87(&mut written, &asm.clobbers, format_of).err().map(String::from);
             choose_high_byte_registers(&mut written, &asm.clobbers);
         }
-        for (index, operand) in written.iter().enumerate() {
-            let constraint = self.number_names(&operand.constraint, &written, false, asm.loc)?;
-            let operand = self.asm_operand(&constraint, operand.expr, index < outputs, asm)?;
+        asm.template = wrapped.text;
+        let operands =
+            written.iter().enumerate().map(|(index, it)| (&*it.constraint, it.expr, index < outputs));
+        for (constraint, expr, is_output) in operands.chain(selector.map(|selector| ("=r", selector, true))) {
+            let operand = self.asm_operand(constraint, expr, is_output, asm)?;
             asm.operands.push(operand);
-        }
-        if asm.refusal.is_none() {
-            asm.template = self.number_names(template, &written, true, asm.loc)?;
         }
         Ok(())
     }
@@ -141,7 +167,7 @@ impl Checker<'_, '_> {
     fn number_names(
         &mut self,
         text: &str,
-        written: &[WrittenOperand],
+        names: &[Option<Name>],
         is_template: bool,
         loc: Loc,
     ) -> Checked<String> {
@@ -157,7 +183,7 @@ impl Checker<'_, '_> {
                 continue;
             };
             let wanted = Some(self.pp.names.intern(name));
-            let Some(number) = written.iter().position(|operand| operand.name == wanted) else {
+            let Some(number) = names.iter().position(|&name| name == wanted) else {
                 return self.fail(loc, format!("this 'asm' has no operand named '{name}'"));
             };
             numbered += &number.to_string();
@@ -219,12 +245,12 @@ impl Checker<'_, '_> {
         let decays = !is_output && (self.types.is_array(ty) || self.types.is_function(ty));
         let (is_word, is_float) = match self.types.class(ty) {
             Class::Integer(integer) => (integer.bits <= 64, false),
-            Class::Float(format) => (false, format.bytes() <= known.float_bytes),
+            Class::Float(format) => (false, format != ir::Type::F80),
             Class::Vector(_) => (false, ir::Type::V128.bytes() <= known.float_bytes),
             Class::Memory | Class::Void | Class::Half | Class::BitInt(_) => (decays, false),
         };
-        if letters.starts_with('@') {
-            return None;
+        if letters == "Yz" {
+            return is_float.then(|| AsmPlace::Named("xmm0".into()));
         }
         if let Ok(number) = letters.parse() {
             return (is_word || is_float).then_some(AsmPlace::Same(number));
