@@ -226,6 +226,8 @@ impl Assembler<'_> {
         }
         let (operator, left) = match text.peek() {
             b'0'..=b'9' => return self.numeral(text.name()).and_then(|it| self.modified(it, text)),
+            // GNU as takes `4+(%rdi)`, which a template's `4+%0` may give.
+            b'(' if text.rest.starts_with(b"(%") => return Ok(Expr::number(0)),
             b'(' => {
                 text.advance(1);
                 let inner = self.operations(text, 1, depth + 1)?;

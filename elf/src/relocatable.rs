@@ -150,7 +150,7 @@ fn write_piece(
     first: u32,
 ) {
     let sh_offset = align_file(file, piece.align.min(MAX_FILE_ALIGN) as usize);
-    if !piece.section.is_zero() {
+    if section.kind != elf::SHT_NOBITS {
         file.extend_from_slice(&piece.bytes);
         file.resize((sh_offset + piece.size) as usize, 0);
     }

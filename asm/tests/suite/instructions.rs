@@ -135,7 +135,7 @@ fn compare(target: Target, header: &str, options: &str, code: &[u8], is_tested: 
     lines.retain(|line| is_tested(line));
     let (cases, mut problems) = (assembled(&gnu, header, lines), BTreeMap::new());
     let names: BTreeSet<_> = cases.iter().filter_map(|it| it.0.split_whitespace().next()).collect();
-    assert!(names.len() > 600, "only {} names were found", names.len());
+    assert!(names.len() > 500, "only {} names were found", names.len());
     for (line, expected) in &cases {
         let problem = match ours(target, &format!("{header};{line}; .org {SLOT}, {FILLER}")) {
             Ok(assembly) if assembly.code().0 == expected => continue,

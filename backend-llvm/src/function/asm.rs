@@ -10,6 +10,7 @@ use crate::writer::{Operand, PTR, Ty, commas, quoted, result_type};
 
 /// Stands for `%=` while the rest of a template is replaced.
 const UNIQUE: &str = "\0";
+const X87_REGISTERS: u32 = 8;
 const X86_VECTOR_REGISTERS: u32 = 16;
 
 /// LLVM numbers the outputs first, and an output's initial value is an input of its own.
@@ -40,6 +41,12 @@ fn clobbers(arch: Arch, asm: &InlineAsm) -> Vec<String> {
         if arch == Arch::X86_64 { &["memory", "dirflag", "fpsr", "flags"] } else { &["memory", "cc"] };
     let mut names: Vec<String> = flags.iter().map(|&name| name.into()).collect();
     names.extend(asm.clobbers.iter().filter(|name| !flags.contains(&name.as_str())).cloned());
+    // LLVM may keep values on the x87's stack, where the statement expects none.
+    let is_stack = |name: &String| name.trim_start_matches('%').starts_with("st");
+    if arch == Arch::X86_64 && (asm.template.contains("fld") || asm.template.contains("fstp") || names.iter().any(is_stack)) {
+        names.retain(|name| !is_stack(name));
+        names.extend(["st".into()].into_iter().chain((1..X87_REGISTERS).map(|depth| format!("st({depth})"))));
+    }
     // Unlike our back end, LLVM may keep values in the upper halves.
     if asm.template.contains("vzeroupper") {
         names.extend((0..X86_VECTOR_REGISTERS).map(|number| format!("ymm{number}")));

@@ -22,6 +22,16 @@ fn programs() -> Vec<String> {
     programs
 }
 
+fn compile(scratch: &Scratch, arguments: &[&str]) {
+    scratch.bootlift(arguments).ok();
+}
+
+/// Links with the system's libc, and gives what the program prints.
+fn with_system_libc(scratch: &Scratch, arguments: &[&str]) -> String {
+    scratch.build(&[&["--libc=system"], arguments].concat());
+    crate::system_libc::start_with(scratch, "program", &[]).stdout
+}
+
 fn reference(scratch: &Scratch, source: &str) -> String {
     scratch.gcc(&["-w", source, "-o", "reference", "-lm", "-latomic", "-pthread"]).ok();
     scratch.run("./reference", &[]).stdout
@@ -32,17 +42,19 @@ fn a_file_of_assembly_joins_every_kind_of_output() {
     let (c, assembly, include) = (path("sum.c"), path("sum.S"), format!("-I{}", path("")));
     for scratch in scratches().chain(macos_scratches()) {
         assert_eq!(scratch.build_and_run(&[&include, &c, &assembly]).ok(), SUM);
-        scratch.build(&[&include, "-c", &assembly]).build(&[&include, &assembly, "-o", "libsum.a"]);
+        compile(&scratch, &[&include, "-c", &assembly]);
+ compile(&scratch, &[&include, &assembly, "-o", "libsum.a"]);
         assert_eq!(scratch.build_and_run(&[&c, "sum.o"]).ok(), SUM);
         assert_eq!(scratch.build_and_run(&[&c, "libsum.a"]).ok(), SUM);
     }
     for scratch in scratches() {
-        scratch.build(&["-E", &assembly, "-o", "plain.s"]).build(&[&include, "-c", "plain.s", "-g", "-MD"]);
+        compile(&scratch, &["-E", &assembly, "-o", "plain.s"]);
+ compile(&scratch, &[&include, "-c", "plain.s", "-g", "-MD"]);
         assert_holds(&String::from_utf8(scratch.read("plain.d")).unwrap(), &["sum.h"]);
         scratch.gcc(&[&c, "plain.o", "-o", "linked", "-Wl,--fatal-warnings"]).ok();
         assert_eq!(scratch.run("./linked", &[]).ok(), SUM);
         assert_holds(&scratch.run("readelf", &words("--debug-dump=decodedline linked")).ok(), &["sum.S"]);
-        assert_eq!(scratch.build_and_run(&[&include, "--libc=system", &c, &assembly]).ok(), SUM);
+        assert_eq!(with_system_libc(&scratch, &[&include, &c, &assembly]), SUM);
     }
 }
 
@@ -53,7 +65,7 @@ fn inline_assembly_behaves_as_with_gcc() {
         let scratch = Scratch::on(target);
         let expected = reference(&scratch, &source);
         assert_holds(&expected, &["hello; # there 108\n-5 0 5\n", "\n1042\n"]);
-        for options in LEVELS.into_iter().chain(["--libc=system"]) {
+        for options in LEVELS {
             assert_eq!(scratch.build_and_run(&[options, &source]).ok(), expected, "{options} for {target}");
         }
         assert_eq!(
@@ -61,7 +73,9 @@ fn inline_assembly_behaves_as_with_gcc() {
             expected,
             "LLVM for {target}"
         );
-        scratch.build(&["-c", &source]).gcc(&words("inline.o -o linked")).ok();
+        assert_eq!(with_system_libc(&scratch, &[&source]), expected);
+        compile(&scratch, &["-c", &source]);
+scratch.gcc(&words("inline.o -o linked")).ok();
         assert_eq!(scratch.run("./linked", &[]).ok(), expected);
     }
 }
@@ -74,7 +88,7 @@ fn a_listing_gives_the_same_program_with_either_assembler() {
         let expected = reference(&scratch, &source);
         for options in ["-O0 -g", "-O2 -fPIC"] {
             scratch
-                .build(&[&words(options)[..], &words("-w --libc=system -S -o out.s"), &[&source]].concat());
+                .bootlift(&[&words(options)[..], &words("-w --libc=system -S -o out.s"), &[&source]].concat()).ok();
             scratch
                 .gcc(&words(
                     "out.s -o by-gnu -lm -latomic -pthread -Wa,--fatal-warnings -Wl,--fatal-warnings",
@@ -82,7 +96,7 @@ fn a_listing_gives_the_same_program_with_either_assembler() {
                 .ok();
             assert_eq!(scratch.run("./by-gnu", &[]).stdout, expected, "{source} with {options}");
             assert_eq!(
-                scratch.build_and_run(&words("--libc=system out.s -lm")).stdout,
+                with_system_libc(&scratch, &["out.s", "-lm"]),
                 expected,
                 "{source} with {options}"
             );
@@ -95,7 +109,7 @@ fn a_listing_for_macos_gives_the_same_program() {
     for scratch in macos_scratches() {
         let source = format!("{TESTS}/language/control.c");
         let expected = scratch.build_and_run(&["-w", &source]).stdout;
-        scratch.build(&["-w", "-S", &source, "-o", "out.s"]);
+        compile(&scratch, &["-w", "-S", &source, "-o", "out.s"]);
         assert_eq!(scratch.build_and_run(&["out.s"]).stdout, expected);
         let target = format!("--target={}-apple-macos12", scratch.target.architecture());
         scratch.run("clang-19", &[&target, "-c", "out.s"]).ok();
@@ -112,9 +126,10 @@ fn what_other_compilers_write_is_assembled() {
         let is_plain =
             scratch.target.arch() == Arch::X86_64 && !source.contains("asm") && !source.contains("inline");
         let check = |options: &str| {
-            scratch.build(&words("-c out.s")).gcc(&words("out.o -o linked -lm -latomic -pthread")).ok();
+            compile(&scratch, &words("-c out.s"));
+scratch.gcc(&words("out.o -o linked -lm -latomic -pthread")).ok();
             assert_eq!(scratch.run("./linked", &[]).stdout, expected, "{source} with {options}");
-            assert_eq!(scratch.run("readelf", &words("--debug-dump=info,line,frames,loc out.o")).stderr, "");
+            assert_eq!(scratch.run("readelf", &words("--debug-dump=info,line,frames,loc linked")).stderr, "");
         };
         for options in ["-O2 -g -fPIC"].into_iter().chain(is_plain.then_some("-O1 -masm=intel")) {
             scratch.gcc(&[&words(options)[..], &words("-w -S -o out.s"), &[&source]].concat()).ok();
@@ -125,7 +140,7 @@ fn what_other_compilers_write_is_assembled() {
         let source = format!("{TESTS}/language/calls.c");
         scratch.clang(&["-w", "-O2", "-g", "-S", &source, "-o", "out.s"]).ok();
         assert_eq!(
-            scratch.build_and_run(&words("--libc=system out.s -lm")).stdout,
+            with_system_libc(&scratch, &["out.s", "-lm"]),
             reference(&scratch, &source)
         );
     }

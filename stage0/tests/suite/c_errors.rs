@@ -182,8 +182,7 @@ fn what_is_not_supported_is_refused_by_name() {
             "typedef int v __attribute__(($ext_vector_type(4)));",
             "attribute 'ext_vector_type' is not supported",
         ),
-        ("void f(void) { $__asm__ goto(\"\" :::: l); l: ; }", "'asm goto' is not supported"),
-        ("void f(long double x) { $__asm__(\"\" :: \"t\"(x)); }", "constraint \"t\" is not supported"),
+        ("void f(long double x) { $__asm__(\"\" :: \"y\"(x)); }", "constraint \"y\" is not supported"),
         ("void f(void) { void $g(void) {} }", "nested functions are not supported"),
         ("int a = $__builtin_apply_args();", "'__builtin_apply_args' is not supported"),
     ]);
