@@ -239,6 +239,7 @@ impl<'a> Printer<'a> {
         };
         let signature = self.signature(func.sym, prototype, name);
         let (attributes, section) = (self.attributes(func).join(" "), self.section(func.sym, " "));
+        let attributes = attributes + " " + &processor(self.decls.target, self.options.cpu, func.attributes.extensions);
         let align = match func.attributes.align {
             0 => String::new(),
             bytes => format!(" align {bytes}"),
@@ -295,7 +296,6 @@ impl<'a> Printer<'a> {
                 keeps_frame || enters_instance || func.attributes.no_tail_calls,
                 "\"disable-tail-calls\"=\"true\"",
             ),
-            (true, processor(target, options.cpu)),
         ];
         conditions.into_iter().filter(|&(holds, _)| holds).map(|(_, words)| words).collect()
     }
@@ -394,11 +394,13 @@ fn hook_list(kind: &str, hooks: &[(u16, String)]) -> String {
     format!("@llvm.global_{kind} = appending global [{} x {ENTRY}] [{}]\n", hooks.len(), commas(entries))
 }
 
-fn processor(target: Target, cpu: Cpu) -> &'static str {
-    match (target.arch(), target.system(), cpu) {
-        (Arch::X86_64, _, Cpu::V3) => "\"target-cpu\"=\"x86-64-v3\" \"tune-cpu\"=\"generic\"",
-        (Arch::X86_64, ..) => "\"target-cpu\"=\"x86-64-v2\" \"tune-cpu\"=\"generic\"",
-        (_, System::Macos, _) => "\"target-cpu\"=\"apple-m1\"",
-        _ => "\"target-cpu\"=\"generic\" \"target-features\"=\"+neon\"",
+fn processor(target: Target, cpu: Cpu, extensions: ir::Extensions) -> String {
+    if target.arch() == Arch::X86_64 {
+        let level = if extensions.raise(cpu) == Cpu::V3 { 3 } else { 2 };
+        return format!("\"target-cpu\"=\"x86-64-v{level}\" \"tune-cpu\"=\"generic\"");
     }
+    // Only on AArch64 does LLVM's assembler refuse an instruction of an extension that was not asked for.
+    let name = if target.system() == System::Macos { "apple-m1" } else { "generic" };
+    let features: String = extensions.iter().map(|it| format!(",+{}", it.name.replace("rdma", "rdm"))).collect();
+    format!("\"target-cpu\"=\"{name}\" \"target-features\"=\"+neon{features}\"")
 }

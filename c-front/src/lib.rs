@@ -6,6 +6,7 @@
 mod check;
 mod constant;
 pub mod diagnostic;
+pub mod intrinsics;
 pub mod literal;
 mod lower;
 mod parse;
@@ -56,8 +57,11 @@ pub struct Options {
     pub marks_branches: bool,
     /// Whether a function may get a twin for a better processor.
     pub may_fork: bool,
-    /// The processor has vector registers of 32 bytes.
+    /// The output can have vector registers of 32 bytes.
     pub wide_vectors: bool,
+    /// What all code of the program may use, and what the flags allow this file.
+    pub level_extensions: ir::Extensions,
+    pub extensions: ir::Extensions,
     /// `-falign-functions`, or zero.
     pub function_alignment: u32,
     /// `-fno-inline`

@@ -138,6 +138,10 @@ impl BinaryOp {
 pub enum Intrinsic {
     /// An IR operation on one or two operands, whose result has their type.
     Op(ir::Op),
+    /// One of `Unit::intrinsics`.
+    Machine(u16),
+    /// Whether the processor has the extensions whose bits are its operand.
+    Supports,
     /// The complex number of two parts.
     Complex,
     /// Its operand as a `_Float16`. What computes on with it takes the operand, with its excess precision.
@@ -416,6 +420,8 @@ impl std::ops::BitOrAssign for Flags {
 }
 
 pub struct Global {
+    /// What the attribute or the pragma `target` allows a function.
+    pub extensions: ir::Extensions,
     /// `None` for a compound literal.
     pub name: Option<Name>,
     /// The symbol's name, if an asm label gives one.
@@ -515,6 +521,7 @@ pub struct Unit {
     /// Some function asks for the size of an object.
     pub measures_objects: bool,
     pub asms: Vec<Asm>,
+    pub intrinsics: Vec<(crate::intrinsics::Instance, crate::intrinsics::recipe::Step)>,
     pub assembly: Option<ir::FileAsm>,
     pub locals: Vec<Local>,
     pub globals: Vec<Global>,

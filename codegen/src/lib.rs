@@ -101,7 +101,8 @@ pub struct Options {
 
 impl Options {
     fn for_func(self, func: &ir::Func) -> Options {
-        Options { cpu: if func.attributes.is_wide_twin { Cpu::V3 } else { self.cpu }, ..self }
+        let cpu = if func.attributes.is_wide_twin { Cpu::V3 } else { self.cpu };
+        Options { cpu: func.attributes.extensions.raise(cpu), ..self }
     }
 
     /// Whether it takes a call to find the thread-local of this `TlsAddr`.

@@ -126,6 +126,8 @@ pub struct Attributes {
     pub may_fork: bool,
     /// It is such a twin, and is optimized already.
     pub is_wide_twin: bool,
+    /// What it may use of the processor, beyond the level of the whole program.
+    pub extensions: crate::Extensions,
     /// How often training called it, if a profile says. Its weights are then counts.
     pub calls: Option<u64>,
 }
@@ -199,6 +201,7 @@ pub struct Func {
     pub slots: Pool<Slot>,
     pub wide: Pool<u128>,
     pub asms: Pool<InlineAsm>,
+    pub(crate) templates: Pool<String>,
     pub source: Option<Box<source::Body>>,
     pub(crate) version: Version,
     /// Only a cache: two values may still be the same constant.
@@ -223,6 +226,7 @@ impl Func {
         self.slots.clear();
         self.wide.clear();
         self.asms.clear();
+        self.templates.clear();
         self.source = None;
         self.forget_constants();
     }

@@ -15,6 +15,7 @@ mod func;
 mod ids;
 mod inst;
 mod loops;
+pub mod machine;
 pub mod merge;
 mod module;
 mod op;
@@ -45,7 +46,7 @@ pub use module::{
     SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};
-pub use platform::{Arch, Costs, Cpu, Feature, System, Target, Type, low_mask};
+pub use platform::{Arch, Costs, Cpu, Extension, Extensions, Feature, System, Target, Type, low_mask};
 pub use pool::Pool;
 pub use slot::{Holds, Lifetime, Protector, Slot};
 pub use ssa::{Ssa, Var};

@@ -147,6 +147,10 @@ ops! {
     SetLane "set_lane" Pure 2;
     /// The bytes of `a` and then `b` that those of `c` number. `c` is a `Wide`, with bytes below 32.
     Shuffle "shuffle" Pure 3;
+    /// The instruction `Func::templates[aux]`, on so many operands. See [`machine`](crate::machine).
+    Machine1 "machine1" Pure 1;
+    Machine2 "machine2" Pure 2;
+    Machine3 "machine3" Pure 3;
     /// These three compute the [`VectorOp`](crate::VectorOp) in `aux`, on the lanes there.
     Vector1 "vector1" Pure 1;
     Vector2 "vector2" Pure 2;

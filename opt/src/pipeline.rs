@@ -164,6 +164,7 @@ impl Optimizer {
         if func.attributes.is_wide_twin {
             return;
         }
+        let options = &Options { cpu: func.attributes.extensions.raise(options.cpu), ..*options };
         let context = Context { decls, facts, options };
         let is_simplified = facts.of(func.sym).is_some_and(|facts| facts.is_simplified);
         let early = if is_simplified { &[] } else { EARLY };

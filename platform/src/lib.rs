@@ -6,10 +6,12 @@
 pub mod abi;
 mod costs;
 mod cpu;
+mod extensions;
 mod target;
 mod types;
 
 pub use costs::Costs;
 pub use cpu::{Cpu, Feature};
+pub use extensions::{Extension, Extensions};
 pub use target::{Arch, System, Target};
 pub use types::{Type, low_mask};

@@ -60,7 +60,7 @@ impl<'a> Select<'a, Aarch64> for Selector<'a> {
             Splat | GetLane | SetLane | Shuffle | Vector1 | Vector2 | Vector3 => self.vector(inst),
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
-            Asm => return self.select_asm(Inst::Asm),
+            Asm | Machine1 | Machine2 | Machine3 => return self.select_asm(Inst::Asm),
             Result => self.want_result(),
             Return => {
                 self.read_results();

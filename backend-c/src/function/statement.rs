@@ -16,6 +16,7 @@ impl Writer<'_> {
         match inst.op {
             Op::Call => return self.call(value),
             Op::Prefetch => return,
+            op if op.is_machine() => self.refuse("an intrinsic of one machine"),
             Op::Vector1 | Op::Vector2 if func.attributes.strict_float && inst.uses_float_environment() => {
                 self.refuse("arithmetic on vectors that heeds the floating-point environment")
             }

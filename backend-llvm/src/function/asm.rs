@@ -56,16 +56,19 @@ fn clobbers(arch: Arch, asm: &InlineAsm) -> Vec<String> {
 
 impl Function<'_, '_> {
     pub(super) fn asm(&mut self, value: Value, following: &[Value]) -> Result<Vec<Operand>, String> {
-        let (asm, arch) = (self.func.asm(value), self.module.decls.target.arch());
+        let has_avx = self.func.attributes.extensions.raise(self.module.options.cpu) == ir::Cpu::V3;
+        let (asm, arch) = (&self.func.statement(value, has_avx), self.module.decls.target.arch());
+        let is_pure = self.func[value].op.is_machine();
         let operands = self.asm_operands(value, following, asm);
         let template =
             self.template(asm, &operands).map_err(|problem| format!("{}: {problem}", asm.location))?;
         let (mut constraints, types): (Vec<_>, Vec<_>) = operands.outputs.into_iter().unzip();
         let (of_inputs, inputs): (Vec<_>, Vec<_>) = operands.inputs.into_iter().unzip();
-        constraints.extend(of_inputs.into_iter().chain(clobbers(arch, asm)));
+        constraints.extend(of_inputs.into_iter().chain(clobbers(arch, asm).into_iter().filter(|it| !is_pure || it != "~{memory}")));
         let [template, constraints] = [template, constraints.join(",")].map(|text| quoted(text.as_bytes()));
         let (ty, inputs) = (result_type(&types), commas(inputs));
-        let call = format_args!("call {ty} asm sideeffect {template}, {constraints}({inputs}) nounwind");
+        let (effect, memory) = if is_pure { ("", " memory(none)") } else { (" sideeffect", "") };
+        let call = format_args!("call {ty} asm{effect} {template}, {constraints}({inputs}) nounwind{memory}");
         let whole = self.module.out.call(&types, call);
         Ok(self.module.out.unpack(&types, &whole))
     }

@@ -208,7 +208,7 @@ impl Function<'_, '_> {
                 Some(self.module.out.compute("is.constant", &[operand.ty], Ty::int(1), &[&operand]))
             }
             ObjectSize => Some(self.object_size(&inst)),
-            Call | Asm => {
+            Call | Asm | Machine1 | Machine2 | Machine3 => {
                 let results = if inst.op == Call { self.call(value) } else { self.asm(value, following)? };
                 let first = results.first().cloned();
                 self.results.insert(value, results);

@@ -46,7 +46,7 @@ impl<'a> Select<'a, X64> for Selector<'a> {
             Join | Half | LoadWhere | StoreWhere => self.wide_vector(inst),
             VaStart => self.va_start(inst.args[0]),
             Call => self.call(self.root, false),
-            Asm => return self.select_asm(Inst::Asm),
+            Asm | Machine1 | Machine2 | Machine3 => return self.select_asm(Inst::Asm),
             Result => self.want_result(),
             Return => self.ret(),
             TailCall => self.call(self.root, true),

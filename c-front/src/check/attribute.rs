@@ -28,6 +28,7 @@ const REFUSED: &str = "aarch64_vector_pcs address_space copy export_name ext_vec
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
     pub flags: Flags,
+    pub extensions: ir::Extensions,
     /// Zero unless one is asked for.
     pub align: u32,
     /// A type of the machine mode that `mode` asks for.
@@ -187,9 +188,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Instructions that a function may use need not be used. A ban on those that are in use cannot be kept.
-    pub fn check_target_features(&mut self, features: &str, loc: Loc) -> Checked<()> {
-        crate::preprocess::check_target(features).or_else(|problem| self.fail(loc, problem))
+    pub fn add_target(&mut self, to: &mut Attributes, features: &str, loc: Loc) -> Checked<()> {
+        to.extensions.add_target(self.types.target.arch(), features).or_else(|problem| self.fail(loc, problem))
     }
 
     pub fn allow_aliasing(&mut self) {

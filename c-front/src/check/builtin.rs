@@ -36,6 +36,10 @@ pub enum Builtin {
     VaArg,
     Choose,
     ConvertVector,
+    /// One of `Unit::intrinsics`.
+    Machine(u16),
+    CpuInit,
+    CpuSupports,
     ShuffleVector,
     Shuffle,
     VaStart,
@@ -112,6 +116,8 @@ fn lookup(name: &str) -> Option<Builtin> {
         "setjmp" => Builtin::SetJump,
         "longjmp" => Builtin::LongJump,
         "assume" => Builtin::Assume,
+        "cpu_init" => Builtin::CpuInit,
+        "cpu_supports" => Builtin::CpuSupports,
         "alloca_with_align" => Builtin::AlignedAlloca,
         "__clear_cache" => Builtin::ClearCache,
         "expect" | "expect_with_probability" => Builtin::Expect,
@@ -253,9 +259,12 @@ impl Checker<'_, '_> {
 
     /// The builtin that an undeclared `name` calls, if any.
     pub fn find_builtin(&mut self, name: Name, loc: Loc) -> Checked<Option<Builtin>> {
-        let text = self.pp.names.text(name);
+        if let Some(number) = self.find_intrinsic(name) {
+            return Ok(Some(Builtin::Machine(number)));
+        }
+        let text = self.pp.names.text(name).to_string();
         match lookup(&text) {
-            None if text.starts_with("__builtin_") => {
+            None if text.starts_with("__builtin_") || self.is_missing_intrinsic(&text) => {
                 self.fail(loc, format!("{} is not supported", self.quote(name)))
             }
             found => Ok(found),
@@ -324,6 +333,9 @@ impl Checker<'_, '_> {
         loc: Loc,
     ) -> Checked<Option<ExprId>> {
         Ok(Some(match (builtin, arguments) {
+            (Builtin::Machine(number), _) => self.call_intrinsic(number, arguments, loc)?,
+            (Builtin::CpuInit, []) => self.nothing(loc),
+            (Builtin::CpuSupports, &[name]) => self.cpu_supports(name, loc)?,
             (Builtin::VaStart, &[list, ..]) => self.va_start(name, list, loc)?,
             (Builtin::VaEnd, &[list]) => self.va_end(list, loc)?,
             (Builtin::VaCopy, &[to, from]) => self.va_copy(to, from, loc)?,

@@ -38,6 +38,7 @@ impl Checker<'_, '_> {
             );
         }
         self.flow.start(id, result, self.unit.labels.len());
+        self.unit[id].extensions = self.unit[id].extensions | self.pp.extensions;
         self.flow.strict_floats =
             self.options.rounding_math || self.options.trapping_math || self.pp.leniency.strict_floats;
         if parameters.old_style.is_some() {

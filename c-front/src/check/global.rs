@@ -50,6 +50,7 @@ impl Checker<'_, '_> {
     pub(super) fn new_global(&mut self, name: Option<Name>, loc: Loc, ty: Ty, flags: Flags) -> GlobalId {
         let definition = Definition::None;
         self.unit.globals.push(Global {
+            extensions: ir::Extensions::default(),
             name,
             label: None,
             loc,
@@ -97,6 +98,7 @@ impl Checker<'_, '_> {
     fn merge_attributes(&mut self, id: GlobalId, Declared { attributes, label, loc, .. }: &Declared) {
         let (global, known) = (&mut self.unit.globals[id.index()], &mut self.known[id.index()]);
         global.flags |= attributes.flags;
+        global.extensions = global.extensions | attributes.extensions;
         global.label = label.or(global.label);
         global.align = global.align.max(attributes.align);
         global.constructor = attributes.constructor.or(global.constructor);

@@ -27,6 +27,7 @@ mod lint;
 mod literal;
 mod long_jump;
 mod lvalue;
+mod machine;
 mod message;
 mod notes;
 mod numeric;
@@ -91,6 +92,8 @@ pub struct Checker<'p, 'a> {
     va_list_tag: Ty,
     /// What is being read is the initializer of a static object.
     in_static_initializer: bool,
+    /// In `Unit::intrinsics`.
+    intrinsic_numbers: rustc_hash::FxHashMap<Name, u16>,
     /// What is being read must be an integer constant.
     needs_constant: bool,
     /// What is being read follows `__extension__`, so `-pedantic` lets it pass.
@@ -132,6 +135,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             flow: Flow::default(),
             va_list_tag: Ty::VOID,
             in_static_initializer: false,
+            intrinsic_numbers: Default::default(),
             is_excused: false,
             needs_constant: false,
             has_constexpr: false,

@@ -15,8 +15,10 @@ const X87_SIGN_BYTE: i32 = 9;
 impl Lowerer<'_, '_> {
     #[inline(never)]
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[ExprId], ty: Ty) -> Operand {
-        if let Intrinsic::Vector(builtin) = intrinsic {
-            return self.vector_builtin(builtin, operands, ty);
+        match intrinsic {
+            Intrinsic::Vector(builtin) => return self.vector_builtin(builtin, operands, ty),
+            Intrinsic::Machine(number) => return self.machine_intrinsic(number, operands, ty),
+            _ => {}
         }
         let mut values = [Operand::None; 3];
         for (value, &operand) in values.iter_mut().zip(operands) {
@@ -41,7 +43,11 @@ impl Lowerer<'_, '_> {
                     inst
                 }));
             }
-            Intrinsic::Vector(_) => unreachable!("it has operands of its own kind"),
+            Intrinsic::Vector(_) | Intrinsic::Machine(_) => unreachable!("it has operands of its own kind"),
+            Intrinsic::Supports => {
+                let wanted = self.builder.func.as_const(a.word()).expect("it is a literal");
+                return Operand::Word(self.supports(ir::Extensions(wanted)));
+            }
             Intrinsic::Expect(_) => return a,
             Intrinsic::MicrosoftArguments => {
                 return Operand::Word(self.microsoft_word(self.types.parameters(self.own_prototype()).len()));

@@ -16,6 +16,7 @@ mod initialize;
 mod intrinsic;
 mod microsoft;
 mod place;
+mod processor;
 mod quad;
 mod source;
 mod statement;

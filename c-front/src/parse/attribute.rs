@@ -88,7 +88,7 @@ impl Parser<'_, '_> {
                     [first, if self.eat(Kind::Comma) { self.argument_position()? } else { None }];
             }
             Attribute::Error => into.objection = Some(self.string_as_name()?),
-            Attribute::Target => self.target_features(loc)?,
+            Attribute::Target => self.target_features(into, loc)?,
             Attribute::TlsModel if self.string_text()?.ends_with("-exec") => into.flags |= Flags::STATIC_TLS,
             Attribute::TlsModel => {}
             Attribute::MayAlias => self.check.allow_aliasing(),
@@ -137,10 +137,10 @@ impl Parser<'_, '_> {
         Ok(u8::try_from(self.integer_constant()?).ok().and_then(|number| number.checked_sub(1)))
     }
 
-    fn target_features(&mut self, loc: Loc) -> Parsed<()> {
+    fn target_features(&mut self, attributes: &mut Attributes, loc: Loc) -> Parsed<()> {
         while self.at(Kind::String) {
             let features = self.string_text()?;
-            self.check.check_target_features(&features, loc)?;
+            self.check.add_target(attributes, &features, loc)?;
             self.eat(Kind::Comma);
         }
         Ok(())

@@ -23,7 +23,6 @@ mod prologue;
 pub use include::Dependency;
 pub use options::{Define, Features, Files, Options, PrefixMap, ShownMacros, Standard};
 pub(crate) use pedantic::Since;
-pub(crate) use pragma::check_target;
 pub use prologue::is_standard_macro;
 
 use crate::diagnostic::{Diagnostics, Report};
@@ -50,6 +49,9 @@ pub struct Preprocessor<'a> {
     expander: expand::Expander,
     pragmas: pragma::Pragmas,
     pub(crate) leniency: pragma::Leniency,
+    /// What `#pragma GCC target` allows, and what `push_options` has saved of that.
+    pub(crate) extensions: ir::Extensions,
+    saved_extensions: Vec<ir::Extensions>,
     counter: u32,
     /// While printing: what has happened since the last token.
     events: Option<Vec<print::Event>>,
@@ -84,6 +86,8 @@ impl<'a> Preprocessor<'a> {
             expander: expand::Expander::default(),
             pragmas: pragma::Pragmas::default(),
             leniency: pragma::Leniency::default(),
+            extensions: ir::Extensions::default(),
+            saved_extensions: Vec::new(),
             counter: 0,
             events: None,
         };

@@ -88,18 +88,6 @@ impl Leniency {
     }
 }
 
-/// Refuses a feature of the attribute or the pragma `target` that forbids what any function may use.
-pub fn check_target(features: &str) -> Result<(), String> {
-    let is_ban = |feature: &&str| {
-        matches!(
-            *feature,
-            "general-regs-only" | "nofp" | "nosimd" | "no-80387" | "no-popcnt" | "strict-align"
-        ) || feature.starts_with("no-ss")
-    };
-    let ban = features.split([',', '+', '"']).find(is_ban);
-    ban.map_or(Ok(()), |feature| Err(format!("the target '{feature}' is not supported")))
-}
-
 impl Preprocessor<'_> {
     fn choose_options(&mut self, arguments: &[Token]) -> Result<(), String> {
         let options = self.spell(arguments);
@@ -177,8 +165,12 @@ impl Preprocessor<'_> {
                 self.choose_options(rest).unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
             }
             (b"GCC", b"target") => {
-                check_target(&self.spell(rest)).unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
+                let (arch, words) = (self.options.target.arch(), self.spell(rest));
+                self.extensions.add_target(arch, &words).unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
             }
+            (b"GCC", b"push_options") => self.saved_extensions.push(self.extensions),
+            (b"GCC", b"pop_options") => self.extensions = self.saved_extensions.pop().unwrap_or_default(),
+            (b"GCC", b"reset_options") => self.extensions = ir::Extensions::default(),
             (b"weak", _) => match rest {
                 [Token { kind: Kind::Ident, name, .. }] => self.weak.push((*name, None, loc)),
                 [name, equals, target]

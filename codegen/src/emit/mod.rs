@@ -282,9 +282,8 @@ pub trait Emit<'a, M: Machine> {
 
     /// Encodes `Selection::asms[number]`, whose instruction has these operands.
     fn asm(&mut self, number: u32, operands: &[Operand]) {
-        let Plan { selection, func, decls, definitions, .. } = self.plan();
-        let Asm { source, args } = &selection.asms[number as usize];
-        let asm = &func.asms[*source as usize];
+        let Plan { selection, decls, definitions, .. } = self.plan();
+        let Asm { source: asm, args } = &selection.asms[number as usize];
         let places: Result<Vec<_>, _> = args.iter().map(|&arg| self.asm_operand(arg, operands)).collect();
         let unique = self.buffer().offset();
         match places

@@ -21,8 +21,7 @@ pub enum AsmArg<Address> {
 }
 
 pub struct Asm<M: Machine> {
-    /// In `Func::asms`.
-    pub source: u32,
+    pub source: InlineAsm,
     pub args: Vec<AsmArg<M::Address>>,
 }
 
@@ -52,12 +51,39 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
 
     /// Selects the root. `make` gives the instruction for a number in `Selection::asms`.
     fn select_asm(&mut self, make: fn(u32) -> M::Inst) -> Result<(), String> {
-        let source = self.func[self.root].args[2];
-        let asm = self.func.asms[source.index()].clone();
-        self.asm_operands(&asm, source.0, make).map_err(|problem| format!("{}: {problem}", asm.location))
+        let source = self.func.statement(self.root, self.options.cpu == ir::Cpu::V3);
+        let (args, clobbers) = match self.func[self.root].op.is_machine() {
+            true => (self.instruction_operands(&source), RegSet::EMPTY),
+            false => self.asm_operands(&source).map_err(|problem| format!("{}: {problem}", source.location))?,
+        };
+        self.out.asms.push(Asm { source, args });
+        self.finish_clobbering(make(self.out.asms.len() as u32 - 1), clobbers);
+        Ok(())
     }
 
-    fn asm_operands(&mut self, asm: &InlineAsm, source: u32, make: fn(u32) -> M::Inst) -> Result<(), String> {
+    /// A lone instruction reads all its operands before it writes its result, so they may share a register.
+    fn instruction_operands(&mut self, asm: &InlineAsm) -> Vec<AsmArg<M::Address>> {
+        let (root, is_tied) = (self.root, asm.operands[0].reads);
+        let role = if is_tied || asm.template.contains(';') { Role::LateUse } else { Role::Use };
+        let mut args = Vec::new();
+        for (operand, input) in asm.operands[1..].iter().zip(self.func.operands(root).to_vec()) {
+            let arg = match &operand.place {
+                AsmPlace::Same(_) => self.read_tied(input),
+                _ => self.read(role, input),
+            };
+            if let AsmPlace::Named(name) = &operand.place {
+                self.last_operand().reg = Self::register_named(name).expect("the machine has it");
+            }
+            args.push((arg, operand.bytes));
+        }
+        let result = self.add_operand(Operand::new(Role::Def, root));
+        let initial = if is_tied { std::mem::replace(&mut args[0].0, result) } else { NO_ARG };
+        let inputs = args.into_iter().map(|(arg, bytes)| AsmArg::Reg { arg, bytes, initial: NO_ARG });
+        [AsmArg::Reg { arg: result, bytes: asm.operands[0].bytes, initial }].into_iter().chain(inputs).collect()
+    }
+
+    /// Gives the clobbered registers too.
+    fn asm_operands(&mut self, asm: &InlineAsm) -> Result<(Vec<AsmArg<M::Address>>, RegSet), String> {
         let mut inputs = self.func.operands(self.root).to_vec().into_iter();
         let mut outputs = 0;
         let mut args: Vec<AsmArg<M::Address>> = Vec::new();
@@ -87,9 +113,7 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
                 return Err("inline assembly needs more registers than there are".into());
             }
         }
-        self.out.asms.push(Asm { source, args });
-        self.finish_clobbering(make(self.out.asms.len() as u32 - 1), clobbers);
-        Ok(())
+        Ok((args, clobbers))
     }
 
     /// The value of output number `index`, or a temporary if nothing uses it.

@@ -158,6 +158,8 @@ impl Copier {
         } else if inst.op == Op::Asm {
             to.asms.push(from.asms[inst.args[2].index()].clone());
             inst.args[2] = Value::new(to.asms.len() - 1);
+        } else if inst.op.is_machine() {
+            inst.aux = to.template_number(&from.templates[usize::from(inst.aux)]);
         }
         inst
     }

@@ -58,6 +58,7 @@ impl<'a> FuncParser<'a, '_> {
             match self.outer.tokens.take() {
                 "{" => break,
                 "instance" => sig.conv = Conv::Instance,
+                "extensions" => self.func.attributes.extensions.0 = self.outer.tokens.number()?,
                 "calls" => self.func.attributes.calls = Some(self.outer.tokens.number()?),
                 "align" => self.func.attributes.align = self.outer.tokens.number()?,
                 word if let Some(switch) = item_for(&SWITCHES, word) => {
@@ -265,6 +266,10 @@ impl<'a> FuncParser<'a, '_> {
                 inst.args[2].0 = self.outer.tokens.number_after(",")?
             }
             Op::Result => inst.args[1].0 = self.outer.tokens.number_after(",")?,
+            op if op.is_machine() => {
+                self.outer.tokens.expect(",")?;
+                inst.aux = self.func.template_number(&self.outer.tokens.string()?);
+            }
             Op::TlsAddr => inst.args[0].0 = self.outer.symbol()?.0,
             _ => {}
         }

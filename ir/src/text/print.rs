@@ -193,6 +193,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
             flag(sig.conv == Conv::Instance, "instance"),
             flag(inlining.is_some(), inlining.unwrap_or_default()),
             flag(attributes.align != 0, &format!("align {}", attributes.align)),
+            flag(attributes.extensions.0 != 0, &format!("extensions {}", attributes.extensions.0)),
             attributes.calls.map_or(String::new(), |calls| format!(" calls {calls}")),
             flag(protector.is_some(), protector.unwrap_or_default()),
             SWITCHES.iter().map(|(switch, word)| flag(*switch(&mut attributes), word)).collect(),
@@ -284,6 +285,7 @@ impl<'a, 'b> FuncPrinter<'a, 'b> {
             // Its call may have no name, and is the one just before.
             Op::Threw => items.clear(),
             Op::Result => items.push(inst.args[1].0.to_string()),
+            op if op.is_machine() => items.push(quoted(func.templates[usize::from(inst.aux)].as_bytes())),
             Op::TlsAddr => items.push(self.symbols.name(inst.sym())),
             Op::Call | Op::TailCall => {
                 let (callee, sig) = (items.remove(0), &self.decls[inst.sig()]);

@@ -70,6 +70,7 @@ fn add_twins(module: &mut Module, facts: &Facts, options: &Options, threads: Thr
 fn may_fork(func: &Func, decls: &Decls, options: &Options) -> bool {
     let (sig, ir::Attributes { may_fork, calls_setjmp, calls, .. }) = (&decls[func.sig], func.attributes);
     may_fork
+        && func.attributes.extensions.raise(Cpu::Baseline) == Cpu::Baseline
         && matches!(options.level, Level::O2 | Level::O3)
         && options.covers(func)
         // Another width would round differently on another machine.

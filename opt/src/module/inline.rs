@@ -225,6 +225,7 @@ pub fn suits(caller: &Func, Site { body: callee, summary, .. }: &Site, context: 
     let (outer, inner) = (caller.attributes, callee.attributes);
     let loses_canary = outer.protector == Protector::None && inner.protector != Protector::None;
     !loses_canary
+        && outer.extensions.contains(inner.extensions)
         && (outer.strict_float == inner.strict_float || !summary.computes_floats)
         && (outer.exact, context.decls[caller.sig].conv) == (inner.exact, context.decls[callee.sig].conv)
 }

@@ -21,6 +21,7 @@ mod extensions;
 mod faults;
 mod growth;
 mod install;
+mod intrinsics;
 mod language;
 mod libc;
 mod limits;

@@ -7,6 +7,7 @@
 
 mod moves;
 mod operators;
+mod recipe;
 
 use ir::{Inst, Lanes, Mem, Op, Type, Value, Var};
 
@@ -18,8 +19,9 @@ use crate::types::{CHUNK_BYTES, Class, Ty, Vector};
 impl Lowerer<'_, '_> {
     /// Whether the function may use AVX2, and so has vector registers of 32 bytes and passes values in them.
     /// Nothing else decides that.
-    pub(super) fn has_wide_vectors(&self, _function: GlobalId) -> bool {
-        self.options.wide_vectors
+    pub(super) fn has_wide_vectors(&self, function: GlobalId) -> bool {
+        let extensions = self.options.level_extensions | self.options.extensions | self.unit[function].extensions;
+        self.options.wide_vectors && extensions.raise(ir::Cpu::Baseline) == ir::Cpu::V3
     }
 
     /// The type of the vector's registers in this function.

@@ -107,7 +107,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Each shuffle takes in the bytes of one more chunk.
-    fn gather_chunk(&mut self, chunks: &[Value], bytes: &[u32]) -> Value {
+    pub(super) fn gather_chunk(&mut self, chunks: &[Value], bytes: &[u32]) -> Value {
         let chunk_of = |number: &u32| chunks[(number / CHUNK_BYTES) as usize];
         let (mut result, mut taken) = (chunk_of(&bytes[0]), vec![chunk_of(&bytes[0])]);
         let within = |number: &u32| (number % CHUNK_BYTES) as u8;
@@ -167,7 +167,7 @@ impl Lowerer<'_, '_> {
 }
 
 /// The pattern for the IR's shuffle of two `V256`, if both halves are moved alike and within themselves.
-fn pattern_of_each_half(bytes: &[u32]) -> Option<[u8; 16]> {
+pub(super) fn pattern_of_each_half(bytes: &[u32]) -> Option<[u8; 16]> {
     let (low, high) = bytes.split_first_chunk::<16>().filter(|(_, high)| high.len() == 16)?;
     let is_alike = |(&low, &high): (&u32, &u32)| low & CHUNK_BYTES == 0 && high == low + CHUNK_BYTES;
     let within_low_halves =

@@ -159,8 +159,8 @@ impl Parser {
         }
         options.linking.libc = self.linker.libc.unwrap_or_else(|| usual_libc(role, options, host));
         linker::finish(&mut self);
+        super::machine::settle(&mut self, host)?;
         let options = &mut self.command.options;
-        self.machine.settle(options, host)?;
         if options.c.lists_missing_headers && !self.command.makefile.only {
             return Err("'-MG' needs -M or -MM".into());
         }

@@ -35,7 +35,11 @@ pub struct Parser {
     pub target: Option<String>,
     /// The system whose format `--emit` names.
     pub system: Option<System>,
-    pub machine: super::machine::Machine,
+    /// `-march` and `-mcpu`
+    pub processor: Option<String>,
+    pub tuned_processor: Option<String>,
+    /// Such as `avx2` and `no-fma`, in order.
+    pub extension_flags: Vec<String>,
     pub color: Option<bool>,
 }
 

@@ -135,7 +135,7 @@ const CODE: &[Entry] = &[
         |p, v| set(&mut p.command.options.min_os, v.parse()?),
     ),
     joined(&["-march="], "CPU", "x86-64-v2 (the default), x86-64-v3, armv8-a or native", |p, v| {
-        set(&mut p.machine.cpu, Some(v.into()))
+        set(&mut p.processor, Some(v.into()))
     }),
     value(&["-j", "--jobs"], "N", "threads; default: all cores", |p, v| {
         let count = v.parse().ok().filter(|&count| count > 0).ok_or("expected a number of threads")?;

@@ -16,7 +16,9 @@ const BUNDLED_DIR: &str = "<bundled>";
 const ADAPTERS_DIR: &str = "<bundled>/bits/glibc";
 const COMPILER_DIR: &str = "<bundled>/compiler";
 const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h float.h iso646.h stdalign.h stdarg.h \
-    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h unwind.h";
+    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h unwind.h \
+    arm_acle.h arm_neon.h cpuid.h mm_malloc.h wasm_simd128.h bits/x86_intrinsics.h adxintrin.h emmintrin.h \
+    immintrin.h mmintrin.h nmmintrin.h pmmintrin.h smmintrin.h tmmintrin.h wmmintrin.h x86intrin.h xmmintrin.h";
 /// About how many bytes of source make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 8;
 /// About how much memory the tree and the IR take for each byte of source.
@@ -58,8 +60,7 @@ pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::
     let is_portable = cx.options.target.arch() == ir::Arch::X86_64 && cx.options.cpu == ir::Cpu::Baseline;
     dialect.may_fork =
         is_portable && dialect.restricts && !cx.options.freestanding && !cx.options.forbids_avx;
-    dialect.wide_vectors =
-        cx.options.cpu.has(cx.options.target.arch(), ir::Feature::WideVectors) && cx.options.emit != Emit::C;
+    dialect.wide_vectors = cx.options.emit != Emit::C;
     dialect.describes = plan.code.describes_source;
     dialect.keeps_variables = dialect.describes && cx.options.level == Level::O0;
     let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
@@ -149,12 +150,16 @@ fn preprocessor_options(options: &Options, plan: &Plan, language: Language) -> p
         (options.dialect.protector == Protector::Buffers, "__SSP__"),
         (options.dialect.protector == Protector::Strong, "__SSP_STRONG__=3"),
         (options.dialect.protector == Protector::All, "__SSP_ALL__=2"),
+        (options.target.arch() != ir::Arch::Wasm32 && options.emit != Emit::C, "__GCC_ASM_FLAG_OUTPUTS__"),
         (options.dialect.marks_branches, "__CET__=3"),
         (options.dialect.rounding_math, "__ROUNDING_MATH__"),
     ];
-    let is_wanted = |name: &str| !c.only_standard_macros || preprocess::is_standard_macro(name);
-    let implied = implied.into_iter().filter(|&(holds, name)| holds && is_wanted(name));
-    c.defines.splice(..0, implied.map(|(_, name)| Define::Set(name.into())));
+    // C output is for any machine.
+    let extensions = options.dialect.extensions.iter().filter(|_| options.emit != Emit::C);
+    let implied = implied.into_iter().filter(|it| it.0).map(|it| it.1);
+    let names = implied.chain(extensions.flat_map(|it| it.macros.split_whitespace()));
+    let is_wanted = |name: &&str| !c.only_standard_macros || preprocess::is_standard_macro(name);
+    c.defines.splice(..0, names.filter(is_wanted).map(|name| Define::Set(name.into())));
     if options.freestanding {
         c.defines.insert(0, Define::Unset("__STDC_HOSTED__".into()));
     }

@@ -1,0 +1,2 @@
+/* The header for SSE3. One file serves all of these. */
+#include <bits/x86_intrinsics.h>
