@@ -10,7 +10,8 @@ use crate::source::{Expansion, Loc, Position, Sources};
 use crate::token::Names;
 
 /// After this many errors the compiler gives up on a file.
-const MAX_ERRORS: usize = 20;
+const USUAL_ERROR_LIMIT: usize = 20;
+const MAX_ERROR_LIMIT: usize = 100_000;
 const MAX_SHOWN_WARNINGS: usize = 200;
 const MAX_SHOWN_EXPANSIONS: usize = 6;
 const MAX_SHOWN_INCLUDES: usize = 10;
@@ -20,6 +21,10 @@ const MAX_SHOWN_LINE_BYTES: usize = 10_000;
 #[derive(Clone, Debug, Default)]
 pub struct DiagnosticOptions {
     pub color: bool,
+    /// Each message is one line that starts with its place, as the tools that read gcc's messages expect.
+    pub in_gnu_form: bool,
+    /// `-fmax-errors`, where zero means as many as can be.
+    pub error_limit: Option<usize>,
     /// `-w`
     pub no_warnings: bool,
     /// `-Werror`
@@ -95,6 +100,7 @@ struct Diagnostic {
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
+    error_limit: Option<usize>,
     stopped: bool,
     pub(crate) by_pragma: Overrides,
 }
@@ -108,9 +114,17 @@ pub struct Report {
 }
 
 impl Diagnostics {
+    pub fn new(options: &DiagnosticOptions) -> Diagnostics {
+        let error_limit = options
+            .error_limit
+            .map(|limit| if limit == 0 { MAX_ERROR_LIMIT } else { limit.min(MAX_ERROR_LIMIT) });
+        Diagnostics { error_limit, ..Diagnostics::default() }
+    }
+
     pub fn error(&mut self, loc: Loc, message: impl Into<String>) {
-        if self.errors == MAX_ERRORS {
-            self.fatal(Loc::NONE, format!("stopping after {MAX_ERRORS} errors"));
+        let limit = self.error_limit.unwrap_or(USUAL_ERROR_LIMIT);
+        if self.errors == limit {
+            self.fatal(Loc::NONE, format!("stopping after {limit} errors"));
         }
         self.push(None, loc, message.into());
     }
@@ -178,7 +192,14 @@ impl Diagnostics {
             }
             report.failed |= treatment == Treatment::Error;
             warnings += usize::from(diagnostic.warning.is_some());
-            if diagnostic.warning.is_none() || warnings <= MAX_SHOWN_WARNINGS {
+            let is_shown = diagnostic.warning.is_none() || warnings <= MAX_SHOWN_WARNINGS;
+            if is_shown && options.in_gnu_form {
+                report.text += &diagnostic.lines(
+                    if treatment == Treatment::Error { "error" } else { "warning" },
+                    sources,
+                    names,
+                );
+            } else if is_shown {
                 let level = if treatment == Treatment::Error { Level::ERROR } else { Level::WARNING };
                 let groups = diagnostic.groups(level, sources, names);
                 let _ = writeln!(report.text, "{}", renderer.render(&groups));
@@ -192,34 +213,61 @@ impl Diagnostics {
 }
 
 impl Diagnostic {
-    fn groups<'a>(&self, level: Level<'a>, sources: &'a Sources, names: &Names) -> Vec<Group<'a>> {
-        let title = match self.warning {
+    fn title(&self) -> String {
+        match self.warning {
             Some(name) => format!("{} [-W{name}]", self.message),
             None => self.message.clone(),
-        };
-        let mut first = located(level, title, sources.position(self.loc));
+        }
+    }
+
+    /// The `#include` lines that led here, the innermost first.
+    fn includes<'a>(&self, sources: &'a Sources) -> impl Iterator<Item = String> + use<'a> {
         let includer = |loc: &Loc| sources.position(*loc).map(|at| at.included_at);
         let includes =
             std::iter::successors(includer(&self.loc), includer).filter_map(|loc| sources.position(loc));
-        for at in includes.take(MAX_SHOWN_INCLUDES) {
-            first = first.element(Level::NOTE.message(format!(
-                "included from {}:{}",
-                printable(at.path),
-                at.line
-            )));
-        }
+        includes
+            .take(MAX_SHOWN_INCLUDES)
+            .map(|at| format!("included from {}:{}", printable(at.path), at.line))
+    }
 
-        let mut groups = vec![first];
+    /// The macros that led here, and then its own notes.
+    fn all_notes(&self, sources: &Sources, names: &Names) -> Vec<(Loc, String)> {
         let outer = |(_, inner): &(Loc, &Expansion)| sources.expansion(inner.used_at);
-        let expansions: Vec<_> = std::iter::successors(sources.expansion(self.loc), outer).collect();
-        for (spelled_at, expansion) in expansions.iter().take(MAX_SHOWN_EXPANSIONS).rev() {
-            let title = format!("in the expansion of macro '{}'", names.text(expansion.name));
-            groups.push(located(Level::NOTE, title, sources.position(*spelled_at)));
-        }
-        for (loc, note) in &self.notes {
-            groups.push(located(Level::NOTE, note.clone(), sources.position(*loc)));
-        }
-        groups
+        let expansions = std::iter::successors(sources.expansion(self.loc), outer).take(MAX_SHOWN_EXPANSIONS);
+        let mut notes = Vec::from_iter(expansions.map(|(spelled_at, expansion)| {
+            (spelled_at, format!("in the expansion of macro '{}'", names.text(expansion.name)))
+        }));
+        notes.reverse();
+        notes.extend_from_slice(&self.notes);
+        notes
+    }
+
+    fn groups<'a>(&self, level: Level<'a>, sources: &'a Sources, names: &Names) -> Vec<Group<'a>> {
+        let first = located(level, self.title(), sources.position(self.loc));
+        let first = first.elements(self.includes(sources).map(|text| Level::NOTE.message(text)));
+        let notes = self.all_notes(sources, names).into_iter();
+        [first]
+            .into_iter()
+            .chain(notes.map(|(loc, note)| located(Level::NOTE, note, sources.position(loc))))
+            .collect()
+    }
+
+    fn lines(&self, level: &str, sources: &Sources, names: &Names) -> String {
+        let line = |loc, level: &str, text: &str| {
+            let place = sources.position(loc).map(|at| {
+                let column = if at.offset_in_line > MAX_SHOWN_LINE_BYTES {
+                    at.offset_in_line + 1
+                } else {
+                    at.column()
+                };
+                format!("{}:{}:{column}: ", at.path, at.line)
+            });
+            printable(&format!("{}{level}: {text}", place.unwrap_or_default())) + "\n"
+        };
+        let mut text: String = self.includes(sources).map(|text| format!("In file {text}:\n")).collect();
+        text += &line(self.loc, level, &self.title());
+        text.extend(self.all_notes(sources, names).iter().map(|(loc, note)| line(*loc, "note", note)));
+        text
     }
 }
 

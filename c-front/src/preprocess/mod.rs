@@ -72,7 +72,7 @@ impl<'a> Preprocessor<'a> {
         let mut preprocessor = Preprocessor {
             names,
             sources,
-            diagnostics: Diagnostics::default(),
+            diagnostics: Diagnostics::new(&options.diagnostics),
             weak: Vec::new(),
             options,
             files,

@@ -25,3 +25,7 @@ $STRIP -V | grep -c '^GNU strip'
 
 # Some options have a long spelling too.
 $CC --print-multi-directory && $CC --shared -fPIC --include stdio.h a.c -o liba.so && ls liba.so
+
+# cgo and editors read the places in the messages, and cgo needs them all.
+seq -f 'int f%g(void) { return absent; }' 30 >wrong.c
+for flag in -w -fmax-errors=3; do $CC $flag -c wrong.c 2>&1 | grep -o '^wrong.c:[0-9]*:[0-9]*: error:' | tail -n 1; done

@@ -20,12 +20,12 @@ const HARMLESS: &str = "\
     diagnostics-column-* diagnostics-escape-format=* diagnostics-fixit-info diagnostics-format=clang \
     diagnostics-format=text diagnostics-minimum-margin-width=* diagnostics-path-format=* diagnostics-plain-output \
     diagnostics-show-* diagnostics-urls* direct-access-external-data dse dwarf2-cfi-asm early-inlining \
-    eliminate-unused-* error-limit=* exceptions excess-precision=fast excess-precision=standard \
+    eliminate-unused-* exceptions excess-precision=fast excess-precision=standard \
     expensive-optimizations extended-identifiers fat-lto-objects finite-loops finite-math-only forward-propagate \
     fp-contract=* fp-int-builtin-inexact function-sections gcse* gnu-unique graphite* guess-branch-probability \
     hoist-adjacent-loads ident if-conversion* indirect-inlining inline-* integrated-as integrated-cc1 ipa-* ira-* \
     isolate-erroneous-paths-* ivopts jump-tables limit-debug-info loop-* lra-remat lto* macro-backtrace-limit=* \
-    math-errno max-errors=* merge-* message-length=* modulo-sched* move-loop-* omit-frame-pointer optimize-strlen \
+    math-errno merge-* message-length=* modulo-sched* move-loop-* omit-frame-pointer optimize-strlen \
     partial-inlining pch-* peel-loops peephole* plt predictive-commoning prefetch-loop-arrays random-seed=* \
     reciprocal-math record-command-line record-gcc-switches ree rename-registers reorder-* rerun-cse-after-loop \
     rtti sched* section-anchors sel-sched* show-column show-source-location shrink-wrap* signed-zeros spell-checking \
@@ -104,6 +104,9 @@ fn feature_with_value(parser: &mut Parser, name: &str, value: &str) -> Applied {
     let Options { c, dialect, no_stack_reuse, .. } = &mut parser.command.options;
     match (name, value) {
         ("diagnostics-color", _) => color(parser, value),
+        ("max-errors" | "error-limit", _) => {
+            set(&mut c.diagnostics.error_limit, Some(value.parse().map_err(|_| "expected a number")?))
+        }
         ("align-functions", _) => set(&mut dialect.function_alignment, alignment(value)?),
         ("strict-flex-arrays", "0" | "1" | "2" | "3") => {
             set(&mut dialect.flexible_array_level, value.as_bytes()[0] - b'0')

@@ -56,7 +56,10 @@ impl Parser {
     fn new(role: Role, arguments: Vec<String>, host: &dyn Host) -> Parser {
         let mut parser = Parser { rest: arguments.into_iter().rev().collect(), ..Parser::default() };
         (parser.command.role, parser.compile_only) = (role, role == Role::As);
-        if role == Role::Ld {
+        if role == Role::Cc {
+            let diagnostics = &mut parser.command.options.c.diagnostics;
+            (diagnostics.in_gnu_form, diagnostics.error_limit) = (true, Some(0));
+        } else if role == Role::Ld {
             (parser.command.options.no_runtime, parser.command.options.linking.follows_inputs) = (true, true);
         }
         let is_run = |first: &mut String| {
