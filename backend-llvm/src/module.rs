@@ -239,7 +239,8 @@ impl<'a> Printer<'a> {
         };
         let signature = self.signature(func.sym, prototype, name);
         let (attributes, section) = (self.attributes(func).join(" "), self.section(func.sym, " "));
-        let attributes = attributes + " " + &processor(self.decls.target, self.options.cpu, func.attributes.extensions);
+        let attributes =
+            attributes + " " + &processor(self.decls.target, self.options.cpu, func.attributes.extensions);
         let align = match func.attributes.align {
             0 => String::new(),
             bytes => format!(" align {bytes}"),
@@ -401,6 +402,7 @@ fn processor(target: Target, cpu: Cpu, extensions: ir::Extensions) -> String {
     }
     // Only on AArch64 does LLVM's assembler refuse an instruction of an extension that was not asked for.
     let name = if target.system() == System::Macos { "apple-m1" } else { "generic" };
-    let features: String = extensions.iter().map(|it| format!(",+{}", it.name.replace("rdma", "rdm"))).collect();
+    let features: String =
+        extensions.iter().map(|it| format!(",+{}", it.name.replace("rdma", "rdm"))).collect();
     format!("\"target-cpu\"=\"{name}\" \"target-features\"=\"+neon{features}\"")
 }

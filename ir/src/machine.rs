@@ -11,7 +11,13 @@ use crate::{AsmOperand, AsmPlace, Builder, Func, InlineAsm, Inst, Op, Type, Valu
 pub fn statement(text: &str, ty: Type, operands: &[Type], has_avx: bool) -> InlineAsm {
     let text = text.split_once(" / ").map_or(text, |forms| if has_avx { forms.0 } else { forms.1 });
     let (is_tied, template) = (text.starts_with('+'), text.trim_start_matches('+'));
-    let operand = |ty: Type, place, reads, writes| AsmOperand { place, reads, writes, bytes: ty.bytes() as u8, is_float: !ty.is_int() };
+    let operand = |ty: Type, place, reads, writes| AsmOperand {
+        place,
+        reads,
+        writes,
+        bytes: ty.bytes() as u8,
+        is_float: !ty.is_int(),
+    };
     let input = |(nth, &ty): (usize, &Type)| match nth {
         0 if is_tied => operand(ty, AsmPlace::Same(0), false, false),
         2 if template.contains("%%xmm0, %2") => operand(ty, AsmPlace::Named("xmm0".into()), true, false),

@@ -214,7 +214,9 @@ impl Verifier<'_> {
                     "wrong asm operands",
                 )
             }
-            op if op.is_machine() => require(usize::from(inst.aux) < func.templates.len(), "no such template"),
+            op if op.is_machine() => {
+                require(usize::from(inst.aux) < func.templates.len(), "no such template")
+            }
             Op::Return => {
                 let wanted = self.decls[func.sig].results.iter().copied();
                 require(self.have_types(operands, wanted), "the results differ from the signature")

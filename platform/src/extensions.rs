@@ -23,7 +23,12 @@ pub struct Extension {
     pub probe: Probe,
 }
 
-const fn x86(name: &'static str, macros: &'static str, implies: &'static str, (leaf, register, bit): (u32, u8, u8)) -> Extension {
+const fn x86(
+    name: &'static str,
+    macros: &'static str,
+    implies: &'static str,
+    (leaf, register, bit): (u32, u8, u8),
+) -> Extension {
     Extension { arch: Arch::X86_64, name, macros, implies, probe: Probe { leaf, register, bit } }
 }
 
@@ -156,11 +161,15 @@ impl Extensions {
     }
 
     fn listed(arch: Arch, names: &str) -> Extensions {
-        names.split_whitespace().filter_map(|name| Extensions::named(arch, name)).fold(Extensions(0), |all, it| all | it)
+        names
+            .split_whitespace()
+            .filter_map(|name| Extensions::named(arch, name))
+            .fold(Extensions(0), |all, it| all | it)
     }
 
     pub fn of_processor(arch: Arch, name: &str) -> Option<Extensions> {
-        let &(_, _, base, added) = PROCESSORS.iter().find(|it| it.0 == arch && it.1.split_whitespace().any(|it| it == name))?;
+        let &(_, _, base, added) =
+            PROCESSORS.iter().find(|it| it.0 == arch && it.1.split_whitespace().any(|it| it == name))?;
         Some(Extensions::of_processor(arch, base).unwrap_or_default() | Extensions::listed(arch, added))
     }
 
@@ -179,7 +188,9 @@ impl Extensions {
     /// Without the one of this name, and all that imply it.
     pub fn without(self, arch: Arch, name: &str) -> Extensions {
         let implies = |it: &Extension| Extensions::named(arch, it.name).is_some_and(|it| it.has(arch, name));
-        Extensions(ALL.iter().zip(0..).filter(|(it, _)| implies(it)).fold(self.0, |all, (_, at)| all & !(1 << at)))
+        Extensions(
+            ALL.iter().zip(0..).filter(|(it, _)| implies(it)).fold(self.0, |all, (_, at)| all & !(1 << at)),
+        )
     }
 
     pub fn contains(self, others: Extensions) -> bool {
@@ -205,10 +216,17 @@ impl Extensions {
     /// tune, or that name what is never used, change nothing. Gives a word that forbids what any function may use.
     pub fn add_target(&mut self, arch: Arch, words: &str) -> Result<(), String> {
         for word in words.split([',', '+', '"', '(', ')', ' ']) {
-            if matches!(word, "general-regs-only" | "nofp" | "nosimd" | "no-80387" | "no-popcnt" | "strict-align") || word.starts_with("no-ss") {
+            if matches!(
+                word,
+                "general-regs-only" | "nofp" | "nosimd" | "no-80387" | "no-popcnt" | "strict-align"
+            ) || word.starts_with("no-ss")
+            {
                 return Err(format!("the target '{word}' is not supported"));
             }
-            let processor = word.strip_prefix("arch=").or(word.strip_prefix("cpu=")).and_then(|it| Extensions::of_processor(arch, it));
+            let processor = word
+                .strip_prefix("arch=")
+                .or(word.strip_prefix("cpu="))
+                .and_then(|it| Extensions::of_processor(arch, it));
             *self = *self | processor.or(Extensions::named(arch, word)).unwrap_or_default();
         }
         Ok(())
@@ -222,10 +240,14 @@ mod tests {
     #[test]
     fn the_tables_name_what_exists() {
         assert!(ALL.len() <= 64 && ALL[Extensions::AVX2.ilog2() as usize].name == "avx2");
-        let lists = ALL.iter().map(|it| (it.arch, it.implies)).chain(PROCESSORS.iter().map(|it| (it.0, it.3)));
+        let lists =
+            ALL.iter().map(|it| (it.arch, it.implies)).chain(PROCESSORS.iter().map(|it| (it.0, it.3)));
         for (arch, list) in lists {
-            list.split_whitespace().for_each(|name| assert!(Extension::named(arch, name).is_some(), "{name}"));
+            list.split_whitespace()
+                .for_each(|name| assert!(Extension::named(arch, name).is_some(), "{name}"));
         }
-        assert!(PROCESSORS.iter().all(|it| it.2.is_empty() || Extensions::of_processor(it.0, it.2).is_some()));
+        assert!(
+            PROCESSORS.iter().all(|it| it.2.is_empty() || Extensions::of_processor(it.0, it.2).is_some())
+        );
     }
 }

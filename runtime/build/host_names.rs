@@ -13,7 +13,9 @@ use crate::{Result, compile, included_name, table};
 const NOT_THE_HOSTS: [&str; 3] = ["bootlift.h", "mm_malloc.h", "tgmath.h"];
 
 pub fn write(out: &Path, headers: &[String]) -> Result<()> {
-    let is_public = |name: &str| !name.starts_with("bits/") && !name.ends_with("intrin.h") && !NOT_THE_HOSTS.contains(&name);
+    let is_public = |name: &str| {
+        !name.starts_with("bits/") && !name.ends_with("intrin.h") && !NOT_THE_HOSTS.contains(&name)
+    };
     let headers: Vec<_> = headers.iter().filter(|path| is_public(included_name(path))).collect();
     let mut survey = Survey::default();
     for target in Target::ALL.into_iter().filter(|target| target.arch() != Arch::Wasm32) {

@@ -43,7 +43,9 @@ fn clobbers(arch: Arch, asm: &InlineAsm) -> Vec<String> {
     names.extend(asm.clobbers.iter().filter(|name| !flags.contains(&name.as_str())).cloned());
     // LLVM may keep values on the x87's stack, where the statement expects none.
     let is_stack = |name: &String| name.trim_start_matches('%').starts_with("st");
-    if arch == Arch::X86_64 && (asm.template.contains("fld") || asm.template.contains("fstp") || names.iter().any(is_stack)) {
+    if arch == Arch::X86_64
+        && (asm.template.contains("fld") || asm.template.contains("fstp") || names.iter().any(is_stack))
+    {
         names.retain(|name| !is_stack(name));
         names.extend(["st".into()].into_iter().chain((1..X87_REGISTERS).map(|depth| format!("st({depth})"))));
     }
@@ -64,7 +66,11 @@ impl Function<'_, '_> {
             self.template(asm, &operands).map_err(|problem| format!("{}: {problem}", asm.location))?;
         let (mut constraints, types): (Vec<_>, Vec<_>) = operands.outputs.into_iter().unzip();
         let (of_inputs, inputs): (Vec<_>, Vec<_>) = operands.inputs.into_iter().unzip();
-        constraints.extend(of_inputs.into_iter().chain(clobbers(arch, asm).into_iter().filter(|it| !is_pure || it != "~{memory}")));
+        constraints.extend(
+            of_inputs
+                .into_iter()
+                .chain(clobbers(arch, asm).into_iter().filter(|it| !is_pure || it != "~{memory}")),
+        );
         let [template, constraints] = [template, constraints.join(",")].map(|text| quoted(text.as_bytes()));
         let (ty, inputs) = (result_type(&types), commas(inputs));
         let (effect, memory) = if is_pure { ("", " memory(none)") } else { (" sideeffect", "") };

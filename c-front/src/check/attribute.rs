@@ -189,7 +189,9 @@ impl Checker<'_, '_> {
     }
 
     pub fn add_target(&mut self, to: &mut Attributes, features: &str, loc: Loc) -> Checked<()> {
-        to.extensions.add_target(self.types.target.arch(), features).or_else(|problem| self.fail(loc, problem))
+        to.extensions
+            .add_target(self.types.target.arch(), features)
+            .or_else(|problem| self.fail(loc, problem))
     }
 
     pub fn allow_aliasing(&mut self) {

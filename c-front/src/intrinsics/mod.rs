@@ -84,27 +84,68 @@ impl Table {
     }
 
     fn elements(&self, words: &'static str) -> impl Iterator<Item = &'static str> + Clone {
-        words.split_whitespace().flat_map(|word| self.lists.iter().find(|it| it.0 == word).map_or(word, |it| it.1).split_whitespace())
+        words.split_whitespace().flat_map(|word| {
+            self.lists.iter().find(|it| it.0 == word).map_or(word, |it| it.1).split_whitespace()
+        })
     }
 
     /// The intrinsics whose names `is_wanted`, of the patterns that may give one.
-    fn instances(&self, arch: Arch, may_give: impl Fn(&str) -> bool, is_wanted: impl Fn(&str) -> bool) -> Vec<Instance> {
+    fn instances(
+        &self,
+        arch: Arch,
+        may_give: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Instance> {
         let mut found = Vec::new();
-        for (row, item) in self.rows.iter().flat_map(|row| row.names.split_ascii_whitespace().map(move |item| (row, item))) {
+        for (row, item) in
+            self.rows.iter().flat_map(|row| row.names.split_ascii_whitespace().map(move |item| (row, item)))
+        {
             let (pattern, word) = item.split_once('=').unwrap_or((item, ""));
             if !may_give(pattern) {
                 continue;
             }
-            let seconds = |first| self.elements(if pattern.contains('~') { row.elements } else { first }).map(move |it| (first, it));
-            let pairs = self.elements(row.elements).flat_map(seconds).filter(|it| it.0 != it.1 || !pattern.contains('~'));
-            for ((first, second), is_wide) in pairs.flat_map(|pair| row.widths.chars().map(move |width| (pair, width == 'w'))) {
-                let mark = if !is_wide { "" } else if arch == Arch::X86_64 { "256" } else { "q" };
-                let name = pattern.replace('*', mark).replace('%', if is_wide { "256" } else { "128" }).replace('@', first).replace('~', second);
+            let seconds = |first| {
+                self.elements(if pattern.contains('~') { row.elements } else { first })
+                    .map(move |it| (first, it))
+            };
+            let pairs = self
+                .elements(row.elements)
+                .flat_map(seconds)
+                .filter(|it| it.0 != it.1 || !pattern.contains('~'));
+            for ((first, second), is_wide) in
+                pairs.flat_map(|pair| row.widths.chars().map(move |width| (pair, width == 'w')))
+            {
+                let mark = if !is_wide {
+                    ""
+                } else if arch == Arch::X86_64 {
+                    "256"
+                } else {
+                    "q"
+                };
+                let name = pattern
+                    .replace('*', mark)
+                    .replace('%', if is_wide { "256" } else { "128" })
+                    .replace('@', first)
+                    .replace('~', second);
                 if is_wanted(&name) {
-                    let (element, bytes) = (Element::named(first), (if arch == Arch::Aarch64 { 8 } else { 16 }) << u32::from(is_wide));
-                    let mut parameters = signature::read(row.signature, [element, Element::named(second)], bytes);
+                    let (element, bytes) = (
+                        Element::named(first),
+                        (if arch == Arch::Aarch64 { 8 } else { 16 }) << u32::from(is_wide),
+                    );
+                    let mut parameters =
+                        signature::read(row.signature, [element, Element::named(second)], bytes);
                     let (result, needs) = (parameters.remove(0), row.needs[usize::from(is_wide)]);
-                    found.push(Instance { name, arch, needs, element, bytes, result, parameters, recipe: row.recipe, word });
+                    found.push(Instance {
+                        name,
+                        arch,
+                        needs,
+                        element,
+                        bytes,
+                        result,
+                        parameters,
+                        recipe: row.recipe,
+                        word,
+                    });
                 }
             }
         }
@@ -121,7 +162,10 @@ fn resembles(pattern: &str, name: &str) -> bool {
 
 impl Instance {
     pub fn find(arch: Arch, name: &str) -> Option<Instance> {
-        Table::of(arch).instances(arch, |pattern| resembles(pattern, name), |it| it == name).into_iter().next()
+        Table::of(arch)
+            .instances(arch, |pattern| resembles(pattern, name), |it| it == name)
+            .into_iter()
+            .next()
     }
 
     pub fn all(arch: Arch) -> Vec<Instance> {
@@ -141,7 +185,14 @@ impl Instance {
         let word = |name: &str| match name {
             // The sign, and the same as AArch64's mnemonics start with it.
             "s" => if kind == Kind::Signed { "s" } else { "u" }.into(),
-            "f" => if is_float { "f" } else if kind == Kind::Signed { "s" } else { "u" }.into(),
+            "f" => if is_float {
+                "f"
+            } else if kind == Kind::Signed {
+                "s"
+            } else {
+                "u"
+            }
+            .into(),
             // Integer lanes of the same size, of twice that, and of half.
             "i" | "+" | "-" => format!("i{}", size * [8, 16, 4]["i+-".find(name).unwrap_or(0)]),
             // How x86-64's mnemonics end.
@@ -161,6 +212,11 @@ impl Instance {
         };
         let text = self.recipe.replace('$', self.word);
         let mut parts = text.split(['{', '}']);
-        recipe::parse(&std::iter::from_fn(|| Some(parts.next()?.to_owned() + &parts.next().map(word).unwrap_or_default())).collect::<String>())
+        recipe::parse(
+            &std::iter::from_fn(|| {
+                Some(parts.next()?.to_owned() + &parts.next().map(word).unwrap_or_default())
+            })
+            .collect::<String>(),
+        )
     }
 }

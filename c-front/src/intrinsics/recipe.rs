@@ -12,8 +12,19 @@ pub enum Step {
 }
 
 /// From the loosest to the tightest. Of two that start alike, the longer comes first.
-const LEVELS: &[&[&str]] =
-    &[&[";"], &["="], &["?"], &["|"], &["^"], &["&"], &["==", "!="], &["<=", "<", ">=", ">"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
+const LEVELS: &[&[&str]] = &[
+    &[";"],
+    &["="],
+    &["?"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<=", "<", ">=", ">"],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 
 struct Parser<'a>(&'a str);
 
@@ -32,7 +43,12 @@ pub fn parse(text: &str) -> Step {
 impl<'a> Parser<'a> {
     fn eat(&mut self, sign: &str) -> bool {
         let is_doubled = |rest: &&str| matches!(sign, "<" | ">" | "=") && rest.starts_with(sign);
-        self.0.trim_start().strip_prefix(sign).filter(|rest| !is_doubled(rest)).map(|rest| self.0 = rest).is_some()
+        self.0
+            .trim_start()
+            .strip_prefix(sign)
+            .filter(|rest| !is_doubled(rest))
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     fn level(&mut self, level: usize) -> Step {
@@ -65,8 +81,11 @@ impl<'a> Parser<'a> {
         }
         let start = self.0.trim_start();
         let word;
-        (word, self.0) = start.split_at(start.find(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).unwrap_or(start.len()));
-        if let Ok(number) = word.strip_prefix("0x").map_or(word.parse(), |digits| i64::from_str_radix(digits, 16)) {
+        (word, self.0) = start
+            .split_at(start.find(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).unwrap_or(start.len()));
+        if let Ok(number) =
+            word.strip_prefix("0x").map_or(word.parse(), |digits| i64::from_str_radix(digits, 16))
+        {
             return Step::Number(number);
         }
         let (mut arguments, mut more) = (Vec::new(), self.eat("("));

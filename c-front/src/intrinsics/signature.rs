@@ -31,7 +31,9 @@ pub enum Shape {
     Scalar(Element),
     /// With its size, and how many there are in a struct, or zero if it is none.
     Vector(Element, u32, u32),
-    Pointer { is_written: bool },
+    Pointer {
+        is_written: bool,
+    },
     /// From the least to the greatest.
     Constant(i64, i64),
 }
@@ -69,10 +71,25 @@ impl Shape {
         let Shape::Vector(Element { kind, bytes: size }, bytes, count) = self else { return None };
         Some(match arch {
             Arch::X86_64 if bytes == 8 => "__m64".into(),
-            Arch::X86_64 => format!("__m{}{}", 8 * bytes, if kind != Kind::Float { "i" } else if size == 8 { "d" } else { "" }),
+            Arch::X86_64 => format!(
+                "__m{}{}",
+                8 * bytes,
+                if kind != Kind::Float {
+                    "i"
+                } else if size == 8 {
+                    "d"
+                } else {
+                    ""
+                }
+            ),
             Arch::Aarch64 => {
                 let several = if count > 0 { format!("x{count}") } else { String::new() };
-                format!("{}{}x{}{several}_t", ["int", "uint", "float", "poly"][kind as usize], 8 * size, bytes / size)
+                format!(
+                    "{}{}x{}{several}_t",
+                    ["int", "uint", "float", "poly"][kind as usize],
+                    8 * size,
+                    bytes / size
+                )
             }
             Arch::Wasm32 => "v128_t".into(),
         })
@@ -81,7 +98,10 @@ impl Shape {
 
 pub fn read(signature: &str, elements: [Element; 2], bytes: u32) -> Vec<Shape> {
     let count = |word: &str| if word.starts_with("e*") { bytes / elements[0].bytes } else { 1 };
-    signature.split_whitespace().flat_map(|word| std::iter::repeat_n(shape(word, elements, bytes), count(word) as usize)).collect()
+    signature
+        .split_whitespace()
+        .flat_map(|word| std::iter::repeat_n(shape(word, elements, bytes), count(word) as usize))
+        .collect()
 }
 
 fn shape(word: &str, [mut element, second]: [Element; 2], mut bytes: u32) -> Shape {

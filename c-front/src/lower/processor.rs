@@ -15,10 +15,15 @@ impl Lowerer<'_, '_> {
     pub(super) fn supports(&mut self, wanted: Extensions) -> Value {
         // What is kept is zero at first, then 1 for no and 3 for yes.
         let zeros = if self.types.target.system() == System::Macos { "__DATA,__bss" } else { ".bss" };
-        let mut text = format!(".pushsection {zeros}\n.balign 4\n7: .zero 4\n.popsection\nmov 7b(%%rip), %0\ntest %0, %0\njnz 9f\nmov $1, %0\n");
+        let mut text = format!(
+            ".pushsection {zeros}\n.balign 4\n7: .zero 4\n.popsection\nmov 7b(%%rip), %0\ntest %0, %0\njnz 9f\nmov $1, %0\n"
+        );
         let mut ask = |leaf: u32, register: u8, bit: u32| {
             let (first, register) = (leaf & 1 << 31, ["eax", "ebx", "ecx", "edx"][usize::from(register)]);
-            _ = writeln!(text, "mov ${first}, %%eax\ncpuid\ncmp ${leaf}, %%eax\njb 8f\nmov ${leaf}, %%eax\nxor %%ecx, %%ecx\ncpuid");
+            _ = writeln!(
+                text,
+                "mov ${first}, %%eax\ncpuid\ncmp ${leaf}, %%eax\njb 8f\nmov ${leaf}, %%eax\nxor %%ecx, %%ecx\ncpuid"
+            );
             _ = writeln!(text, "bt ${bit}, %%{register}\njnc 8f");
         };
         wanted.iter().for_each(|it| ask(it.probe.leaf, it.probe.register, it.probe.bit.into()));

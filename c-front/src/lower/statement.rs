@@ -1,7 +1,7 @@
 //! A function's body: its flat list of statements becomes blocks.
 
 use ir::source::Line;
-use ir::{Extensions, Arch, Attributes, Block, Hint, Inlining, Inst, Op, Protector, Span, Sym, Type, refill};
+use ir::{Arch, Attributes, Block, Extensions, Hint, Inlining, Inst, Op, Protector, Span, Sym, Type, refill};
 
 use super::intrinsic::STACK_ALIGNMENT;
 use super::place::Home;
@@ -76,7 +76,9 @@ impl Lowerer<'_, '_> {
             protector,
             marks_branches: options.marks_branches,
             may_fork: options.may_fork,
-            extensions: Extensions((options.extensions | self.unit[id].extensions).0 & !options.level_extensions.0),
+            extensions: Extensions(
+                (options.extensions | self.unit[id].extensions).0 & !options.level_extensions.0,
+            ),
             no_tail_calls: options.no_tail_calls,
             strict_float: body.strict_floats,
             compares_quietly: body.compares_quietly,

@@ -166,7 +166,9 @@ impl Preprocessor<'_> {
             }
             (b"GCC", b"target") => {
                 let (arch, words) = (self.options.target.arch(), self.spell(rest));
-                self.extensions.add_target(arch, &words).unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
+                self.extensions
+                    .add_target(arch, &words)
+                    .unwrap_or_else(|problem| self.diagnostics.error(loc, problem))
             }
             (b"GCC", b"push_options") => self.saved_extensions.push(self.extensions),
             (b"GCC", b"pop_options") => self.extensions = self.saved_extensions.pop().unwrap_or_default(),

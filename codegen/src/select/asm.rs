@@ -54,7 +54,9 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
         let source = self.func.statement(self.root, self.options.cpu == ir::Cpu::V3);
         let (args, clobbers) = match self.func[self.root].op.is_machine() {
             true => (self.instruction_operands(&source), RegSet::EMPTY),
-            false => self.asm_operands(&source).map_err(|problem| format!("{}: {problem}", source.location))?,
+            false => {
+                self.asm_operands(&source).map_err(|problem| format!("{}: {problem}", source.location))?
+            }
         };
         self.out.asms.push(Asm { source, args });
         self.finish_clobbering(make(self.out.asms.len() as u32 - 1), clobbers);
@@ -79,7 +81,10 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
         let result = self.add_operand(Operand::new(Role::Def, root));
         let initial = if is_tied { std::mem::replace(&mut args[0].0, result) } else { NO_ARG };
         let inputs = args.into_iter().map(|(arg, bytes)| AsmArg::Reg { arg, bytes, initial: NO_ARG });
-        [AsmArg::Reg { arg: result, bytes: asm.operands[0].bytes, initial }].into_iter().chain(inputs).collect()
+        [AsmArg::Reg { arg: result, bytes: asm.operands[0].bytes, initial }]
+            .into_iter()
+            .chain(inputs)
+            .collect()
     }
 
     /// Gives the clobbered registers too.

@@ -177,7 +177,11 @@ impl<'a, M: Machine> Walk<'a, M> {
     #[inline]
     pub fn is_extended(&self, value: Value) -> bool {
         use Op::*;
-        self.extends_all() || !matches!(self.func[value].op, Param | Call | Result | Asm | Machine1 | Machine2 | Machine3 | Wrap | AtomicCas)
+        self.extends_all()
+            || !matches!(
+                self.func[value].op,
+                Param | Call | Result | Asm | Machine1 | Machine2 | Machine3 | Wrap | AtomicCas
+            )
     }
 
     /// Skips the conversions that need no instruction.

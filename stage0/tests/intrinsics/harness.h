@@ -20,13 +20,17 @@ static double random_float(void) {
     return next() % 4 ? (int)next() / (double)(1 << next() % 30) : edges[next() % 9];
 }
 
-/* The kind is `f` for floats, `i` for integers and `x` for indices into `memory`. */
+/* The kind is `f` for floats, `o` for those but NaN, `i` for integers and `x` for indices into `memory`. */
 __attribute__((noinline)) static void fill(void *object, int bytes, int kind, int size) {
     for (int at = 0; at < bytes; at += size) {
         union { unsigned long long bits; float single; double twice; } lane = {random_integer(size)};
         if (kind == 'x') lane.bits %= 24;
-        if (kind == 'f' && size == 4) lane.single = random_float();
-        if (kind == 'f' && size == 8) lane.twice = random_float();
+        if (kind == 'f' || kind == 'o') {
+            double number = random_float();
+            if (kind == 'o' && number != number) number = 0;
+            if (size == 4) lane.single = number;
+            else lane.twice = number;
+        }
         __builtin_memcpy((char *)object + at, &lane, size);
     }
 }

@@ -43,13 +43,13 @@ fn a_file_of_assembly_joins_every_kind_of_output() {
     for scratch in scratches().chain(macos_scratches()) {
         assert_eq!(scratch.build_and_run(&[&include, &c, &assembly]).ok(), SUM);
         compile(&scratch, &[&include, "-c", &assembly]);
- compile(&scratch, &[&include, &assembly, "-o", "libsum.a"]);
+        compile(&scratch, &[&include, &assembly, "-o", "libsum.a"]);
         assert_eq!(scratch.build_and_run(&[&c, "sum.o"]).ok(), SUM);
         assert_eq!(scratch.build_and_run(&[&c, "libsum.a"]).ok(), SUM);
     }
     for scratch in scratches() {
         compile(&scratch, &["-E", &assembly, "-o", "plain.s"]);
- compile(&scratch, &[&include, "-c", "plain.s", "-g", "-MD"]);
+        compile(&scratch, &[&include, "-c", "plain.s", "-g", "-MD"]);
         assert_holds(&String::from_utf8(scratch.read("plain.d")).unwrap(), &["sum.h"]);
         scratch.gcc(&[&c, "plain.o", "-o", "linked", "-Wl,--fatal-warnings"]).ok();
         assert_eq!(scratch.run("./linked", &[]).ok(), SUM);
@@ -75,7 +75,7 @@ fn inline_assembly_behaves_as_with_gcc() {
         );
         assert_eq!(with_system_libc(&scratch, &[&source]), expected);
         compile(&scratch, &["-c", &source]);
-scratch.gcc(&words("inline.o -o linked")).ok();
+        scratch.gcc(&words("inline.o -o linked")).ok();
         assert_eq!(scratch.run("./linked", &[]).ok(), expected);
     }
 }
@@ -88,18 +88,15 @@ fn a_listing_gives_the_same_program_with_either_assembler() {
         let expected = reference(&scratch, &source);
         for options in ["-O0 -g", "-O2 -fPIC"] {
             scratch
-                .bootlift(&[&words(options)[..], &words("-w --libc=system -S -o out.s"), &[&source]].concat()).ok();
+                .bootlift(&[&words(options)[..], &words("-w --libc=system -S -o out.s"), &[&source]].concat())
+                .ok();
             scratch
                 .gcc(&words(
                     "out.s -o by-gnu -lm -latomic -pthread -Wa,--fatal-warnings -Wl,--fatal-warnings",
                 ))
                 .ok();
             assert_eq!(scratch.run("./by-gnu", &[]).stdout, expected, "{source} with {options}");
-            assert_eq!(
-                with_system_libc(&scratch, &["out.s", "-lm"]),
-                expected,
-                "{source} with {options}"
-            );
+            assert_eq!(with_system_libc(&scratch, &["out.s", "-lm"]), expected, "{source} with {options}");
         }
     }
 }
@@ -127,7 +124,7 @@ fn what_other_compilers_write_is_assembled() {
             scratch.target.arch() == Arch::X86_64 && !source.contains("asm") && !source.contains("inline");
         let check = |options: &str| {
             compile(&scratch, &words("-c out.s"));
-scratch.gcc(&words("out.o -o linked -lm -latomic -pthread")).ok();
+            scratch.gcc(&words("out.o -o linked -lm -latomic -pthread")).ok();
             assert_eq!(scratch.run("./linked", &[]).stdout, expected, "{source} with {options}");
             assert_eq!(scratch.run("readelf", &words("--debug-dump=info,line,frames,loc linked")).stderr, "");
         };
@@ -139,10 +136,7 @@ scratch.gcc(&words("out.o -o linked -lm -latomic -pthread")).ok();
     for scratch in scratches() {
         let source = format!("{TESTS}/language/calls.c");
         scratch.clang(&["-w", "-O2", "-g", "-S", &source, "-o", "out.s"]).ok();
-        assert_eq!(
-            with_system_libc(&scratch, &["out.s", "-lm"]),
-            reference(&scratch, &source)
-        );
+        assert_eq!(with_system_libc(&scratch, &["out.s", "-lm"]), reference(&scratch, &source));
     }
 }
 

@@ -130,8 +130,12 @@ fn gdb_walks_optimized_code_from_every_instruction() {
 fn debug_information_does_not_change_optimized_code() {
     let scratch = with_sources(NATIVE);
     for source in ["frames.c", "shapes.c"] {
-        let (described, plain) = (scratch.bootlift(&["-S", "-O2", "-g", source]).ok(), scratch.bootlift(&["-S", source]).ok());
-        assert_eq!(described.split_once(".section .debug_").unwrap().0, plain.split_once(".section .note").unwrap().0);
+        let (described, plain) =
+            (scratch.bootlift(&["-S", "-O2", "-g", source]).ok(), scratch.bootlift(&["-S", source]).ok());
+        assert_eq!(
+            described.split_once(".section .debug_").unwrap().0,
+            plain.split_once(".section .note").unwrap().0
+        );
     }
 }
 

@@ -21,7 +21,10 @@ fn scalar_type(Element { kind, bytes }: Element) -> String {
 fn described(instance: &Instance, shape: Shape) -> Option<(String, String)> {
     let (Shape::Scalar(element) | Shape::Vector(element, ..)) = shape else { return None };
     let kind = if element.kind == Kind::Float { 'f' } else { 'i' };
-    Some((shape.typedef(instance.arch).unwrap_or(scalar_type(element)), format!("'{kind}', {}", element.bytes)))
+    Some((
+        shape.typedef(instance.arch).unwrap_or(scalar_type(element)),
+        format!("'{kind}', {}", element.bytes),
+    ))
 }
 
 fn constant(instance: &Instance, least: i64, most: i64, round: usize) -> i64 {
@@ -40,11 +43,17 @@ fn argument(text: &mut String, instance: &Instance, nth: usize, round: usize) ->
     let Some((ty, mut lanes)) = described(instance, shape) else {
         return match shape {
             Shape::Constant(least, most) => constant(instance, least, most, round).to_string(),
-            _ => format!("(void *)(memory + {})", if instance.name.contains("gather") { 0 } else { 32 * nth }),
+            _ => {
+                format!("(void *)(memory + {})", if instance.name.contains("gather") { 0 } else { 32 * nth })
+            }
         };
     };
     if instance.name.contains("gather") && matches!(before, Shape::Pointer { .. }) {
         lanes = format!("'x', {}", if instance.name.contains("i64") { 8 } else { 4 });
+    }
+    // Of a NaN gcc 12 gives the processor's flag, where Intel defines C's answer.
+    if instance.name.contains("comi") {
+        lanes = lanes.replace('f', "o");
     }
     writeln!(text, "{ty} a{nth}; fill(&a{nth}, sizeof a{nth}, {lanes});").unwrap();
     format!("a{nth}")
@@ -55,11 +64,18 @@ fn function(instance: &Instance) -> String {
     let has_constant = instance.parameters.iter().any(|it| matches!(it, Shape::Constant(..)));
     for round in 0..if has_constant { 4 } else { 1 } {
         text += "{\n";
-        let arguments: Vec<_> = (0..instance.parameters.len()).map(|nth| argument(&mut text, instance, nth, round)).collect();
+        let arguments: Vec<_> =
+            (0..instance.parameters.len()).map(|nth| argument(&mut text, instance, nth, round)).collect();
         let call = format!("{}({})", instance.name, arguments.join(", "));
         // These leave all or half of the result open.
         let is_cast_up = instance.name.starts_with("_mm256_cast") && instance.name.contains("128_");
-        let bytes = if instance.name.contains("undefined") { "0" } else if is_cast_up { "16" } else { "sizeof r" };
+        let bytes = if instance.name.contains("undefined") {
+            "0"
+        } else if is_cast_up {
+            "16"
+        } else {
+            "sizeof r"
+        };
         text += &match described(instance, instance.result) {
             Some((ty, lanes)) => format!("{ty} r = {call}; note(&r, {bytes}, {lanes});\n}}\n"),
             None => format!("{call};\n}}\n"),
@@ -70,7 +86,8 @@ fn function(instance: &Instance) -> String {
 
 /// On x86-64 each function asks for just what its intrinsic needs, and runs only if the processor has that.
 fn program(instances: &[Instance], header: &str) -> String {
-    let mut text = format!("#include <stdint.h>\n#include <{header}>\n#include \"{TESTS}/intrinsics/harness.h\"\n");
+    let mut text =
+        format!("#include <stdint.h>\n#include <{header}>\n#include \"{TESTS}/intrinsics/harness.h\"\n");
     let mut calls = String::new();
     for instance in instances {
         if instance.arch == Arch::X86_64 {
@@ -83,19 +100,25 @@ fn program(instances: &[Instance], header: &str) -> String {
         text += &function(instance);
         writeln!(calls, "run(\"{0}\", test{0});", instance.name).unwrap();
     }
-    text + "int main(void) {\n" + &calls + "}\n"
+    text + "int main(void) {\n" + &calls + "return 0;\n}\n"
 }
 
 fn check(target: Target, header: &str, flags: &str, ways: &[&str]) {
-    // A name with `__v` is reached through a macro.
-    let all = Instance::all(target.arch()).into_iter().filter(|it| !it.name.starts_with("__v"));
+    // gcc lacks the names behind our macros, and rounds twice in two that Arm defines as fused.
+    let is_comparable = |name: &str| !name.starts_with("__v") && !matches!(name, "vfma_n_f64" | "vfms_n_f64");
+    let all = Instance::all(target.arch()).into_iter().filter(|it| is_comparable(&it.name));
     let instances: Vec<_> = all.step_by(if is_full_run() { 1 } else { 5 }).collect();
     let scratch = Scratch::on(target);
     scratch.write("test.c", program(&instances, header));
     let line = format!("-O1 -w -ffp-contract=off {flags} test.c");
     let expected = if target.arch() == Arch::Wasm32 {
-        scratch.clang(&words(&format!("{line} -ffreestanding -c -o reference.o -Dmain=__original_main"))).ok();
-        scratch.write("main.c", "int __original_main(void);\nint main(void) { __original_main(); }\n");
+        scratch
+            .run(
+                "clang-19",
+                &words(&format!("--target=wasm32 {line} -ffreestanding -c -o reference.o -Dmain=run_all")),
+            )
+            .ok();
+        scratch.write("main.c", "int run_all(void);\nint main(void) { run_all(); }\n");
         scratch.build_and_run(&["main.c", "reference.o"]).ok()
     } else {
         scratch.gcc(&words(&format!("{line} -o reference"))).ok();
@@ -104,8 +127,13 @@ fn check(target: Target, header: &str, flags: &str, ways: &[&str]) {
     assert!(expected.lines().count() > instances.len() / 3);
     for way in ways {
         let ours = scratch.build_and_run(&words(&format!("{way} {flags} test.c"))).ok();
-        let wrong: Vec<_> = ours.lines().zip(expected.lines()).filter(|it| it.0 != it.1).map(|it| words(it.0)[0]).collect();
-        assert!(wrong.is_empty() && ours.lines().count() == expected.lines().count(), "with {way}: {}", wrong.join(" "));
+        let wrong: Vec<_> =
+            ours.lines().zip(expected.lines()).filter(|it| it.0 != it.1).map(|it| words(it.0)[0]).collect();
+        assert!(
+            wrong.is_empty() && ours.lines().count() == expected.lines().count(),
+            "with {way}: {}",
+            wrong.join(" ")
+        );
     }
 }
 
@@ -116,7 +144,12 @@ fn those_of_x86_64_compute_what_gccs_do() {
 
 #[test]
 fn those_of_aarch64_compute_what_gccs_do() {
-    check(Target::Aarch64Linux, "arm_neon.h>\n#include <arm_acle.h", ALL_OF_AARCH64, &["-O0", "-O2", "-O2 --backend=llvm"]);
+    check(
+        Target::Aarch64Linux,
+        "arm_neon.h>\n#include <arm_acle.h",
+        ALL_OF_AARCH64,
+        &["-O0", "-O2", "-O2 --backend=llvm"],
+    );
 }
 
 #[test]
@@ -148,7 +181,10 @@ fn misuse_is_refused_by_name() {
     ];
     let scratch = Scratch::new();
     for (call, message) in cases {
-        scratch.write("bad.c", format!("#include <immintrin.h>\n__m128i f(__m128i a, int n) {{ return {call}; }}\n"));
+        scratch.write(
+            "bad.c",
+            format!("#include <immintrin.h>\n__m128i f(__m128i a, int n) {{ return {call}; }}\n"),
+        );
         scratch.bootlift(&words("-c bad.c")).fails(1, &["bad.c:2:", message]);
     }
 }
@@ -166,7 +202,10 @@ fn flags_define_the_macros_of_their_extensions() {
     ];
     let scratch = Scratch::new();
     for (flags, set, unset) in cases {
-        scratch.write("macros.c", format!("#if !defined {set} || defined {unset}\n#error\n#endif\nint main(void) {{}}\n"));
+        scratch.write(
+            "macros.c",
+            format!("#if !defined {set} || defined {unset}\n#error\n#endif\nint main(void) {{}}\n"),
+        );
         scratch.bootlift(&words(&format!("{flags} macros.c -o out"))).ok();
     }
 }

@@ -20,7 +20,8 @@ impl Lowerer<'_, '_> {
     /// Whether the function may use AVX2, and so has vector registers of 32 bytes and passes values in them.
     /// Nothing else decides that.
     pub(super) fn has_wide_vectors(&self, function: GlobalId) -> bool {
-        let extensions = self.options.level_extensions | self.options.extensions | self.unit[function].extensions;
+        let extensions =
+            self.options.level_extensions | self.options.extensions | self.unit[function].extensions;
         self.options.wide_vectors && extensions.raise(ir::Cpu::Baseline) == ir::Cpu::V3
     }
 

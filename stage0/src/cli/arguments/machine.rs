@@ -15,7 +15,8 @@ const LACKING: &str = "avx512* xop fma4 sse4a";
 
 pub fn flag(parser: &mut Parser, flag: &str) -> Applied {
     let name = flag.strip_prefix("no-").unwrap_or(flag);
-    let is_known = [Arch::X86_64, Arch::Wasm32].into_iter().any(|arch| Extensions::named(arch, name).is_some());
+    let is_known =
+        [Arch::X86_64, Arch::Wasm32].into_iter().any(|arch| Extensions::named(arch, name).is_some());
     match flag.strip_prefix("cpu=") {
         _ if listed(HARMLESS, flag) => {}
         Some(processor) => parser.tuned_processor = Some(processor.into()),
@@ -37,7 +38,10 @@ pub fn settle(parser: &mut Parser, host: &dyn Host) -> Applied {
     let mut all = options.dialect.extensions | Extensions::of_level(target, options.cpu);
     for flag in &parser.extension_flags {
         match (flag.strip_prefix("no-"), Extensions::named(arch, flag)) {
-            (Some(name), _) if Extensions::of_level(target, Cpu::Baseline).has(arch, name) && !listed("mmx fxsr cx16 sahf crc32", name) => {
+            (Some(name), _)
+                if Extensions::of_level(target, Cpu::Baseline).has(arch, name)
+                    && !listed("mmx fxsr cx16 sahf crc32", name) =>
+            {
                 return Err(format!("'-m{flag}' is not supported: all code for {target} may use that"));
             }
             (Some(name), _) => all = all.without(arch, name),
@@ -52,7 +56,8 @@ pub fn settle(parser: &mut Parser, host: &dyn Host) -> Applied {
         () if is_narrowed => Cpu::Baseline,
         () => options.cpu,
     };
-    (options.dialect.extensions, options.dialect.level_extensions) = (all, Extensions::of_level(target, options.cpu));
+    (options.dialect.extensions, options.dialect.level_extensions) =
+        (all, Extensions::of_level(target, options.cpu));
     Ok(())
 }
 
@@ -65,9 +70,12 @@ fn choose_processor(options: &mut Options, words: &str, host: &dyn Host) -> Appl
         ("native", Arch::Aarch64) => "armv8-a",
         (name, _) => name,
     };
-    let mut all = Extensions::of_processor(arch, name).ok_or(format!("'-march={words}' names no processor that is known"))?;
+    let mut all = Extensions::of_processor(arch, name)
+        .ok_or(format!("'-march={words}' names no processor that is known"))?;
     if arch == Arch::X86_64 && !all.has(arch, "sse4.2") {
-        return Err(format!("'-march={words}' is not supported: all code may use SSE4.2; use x86-64-v2 or later"));
+        return Err(format!(
+            "'-march={words}' is not supported: all code may use SSE4.2; use x86-64-v2 or later"
+        ));
     }
     for part in parts {
         all = match part.strip_prefix("no") {

@@ -43,8 +43,8 @@ fn empty(options: &Options, files: &[Loaded]) -> Plan {
 
 fn code_model(options: &Options, has_module: bool) -> CodeModel {
     // The listing of C is that of its object, and a module's that of its executable.
-    let is_object =
-        matches!(options.emit, Emit::Object | Emit::Archive | Emit::Relocatable) || options.emit == Emit::Assembly && !has_module;
+    let is_object = matches!(options.emit, Emit::Object | Emit::Archive | Emit::Relocatable)
+        || options.emit == Emit::Assembly && !has_module;
     let system = options.target.system();
     let is_stripped = options.strip && options.emit != Emit::Object;
     CodeModel {

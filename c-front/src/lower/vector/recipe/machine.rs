@@ -8,7 +8,13 @@ use ir::{AsmOperand, AsmPlace, Lanes, Type, Value, VectorOp};
 use super::{Follower, Item, one};
 
 impl Follower<'_, '_, '_> {
-    pub(super) fn instruction(&mut self, name: &str, suffix: &str, lanes: Lanes, items: &[Item]) -> Option<Item> {
+    pub(super) fn instruction(
+        &mut self,
+        name: &str,
+        suffix: &str,
+        lanes: Lanes,
+        items: &[Item],
+    ) -> Option<Item> {
         let (text, operands) = match (name, items) {
             ("lookup", [start, indices, tables @ ..]) => return Some(self.lookup(start, indices, tables)),
             (_, [Item::Text(text), operands @ ..]) => (text, operands),
@@ -38,11 +44,14 @@ impl Follower<'_, '_, '_> {
             _ => Some(lanes.scalar()),
         };
         let each = |nth: usize| {
-            let values: Vec<Value> = operands.iter().map(|it| it.values()[nth.min(it.values().len() - 1)]).collect();
+            let values: Vec<Value> =
+                operands.iter().map(|it| it.values()[nth.min(it.values().len() - 1)]).collect();
             match name {
                 "effect" => self.effect(&text, ty.unwrap_or(Type::Void), &values),
                 // It may depend on the rounding mode.
-                _ if self.lowerer.builder.func.attributes.strict_float => self.effect(&text, ty.unwrap_or(self.ty(values[0])), &values),
+                _ if self.lowerer.builder.func.attributes.strict_float => {
+                    self.effect(&text, ty.unwrap_or(self.ty(values[0])), &values)
+                }
                 _ => self.lowerer.builder.machine(&text, ty.unwrap_or(self.ty(values[0])), &values),
             }
         };
@@ -53,7 +62,9 @@ impl Follower<'_, '_, '_> {
         let size = self.instance.element.bytes;
         let (lanes, letter) = (self.instance.bytes / size, ["b", "h", "s", "d"][size.ilog2() as usize]);
         // A vector of one lane is a scalar to the assembler, which lacks some of these. Two lanes do no harm.
-        let operands = (0..=count).filter(|&nth| nth != 1 || !is_tied).map(|nth| format!("%{nth}.{}{letter}", lanes.max(2)));
+        let operands = (0..=count)
+            .filter(|&nth| nth != 1 || !is_tied)
+            .map(|nth| format!("%{nth}.{}{letter}", lanes.max(2)));
         let operands: Vec<String> = operands.chain(has_number.then(|| "#".into())).collect();
         format!("{}{name} {}", if is_tied { "+" } else { "" }, operands.join(", "))
     }
@@ -72,7 +83,8 @@ impl Follower<'_, '_, '_> {
         let values: Vec<Value> = operands.iter().map(|it| it.values()[0]).collect();
         let name = format!("v{}gather{ending}", if ending.contains('p') { "" } else { "p" });
         let types: Vec<Type> = values.iter().map(|&value| self.ty(value)).collect();
-        let mut asm = ir::machine::statement(&format!("+{name} %4, (%2,%3,{scale}), %0"), types[0], &types, true);
+        let mut asm =
+            ir::machine::statement(&format!("+{name} %4, (%2,%3,{scale}), %0"), types[0], &types, true);
         asm.operands[4] = AsmOperand { place: AsmPlace::Register, writes: true, ..asm.operands[4].clone() };
         one(self.lowerer.builder.asm(asm, types[0], &values))
     }
@@ -81,7 +93,11 @@ impl Follower<'_, '_, '_> {
     fn lookup(&mut self, start: &Item, indices: &Item, tables: &[Item]) -> Item {
         let step = |result: Value, (table, nth): (&Item, i64)| {
             let own = self.on_vectors(VectorOp::Sub, Lanes::I8, &[indices.clone(), Item::Number(16 * nth)]);
-            self.lowerer.builder.machine("+tbx %0.16b, {%2.16b}, %3.16b", Type::V128, &[result, table.values()[0], own.values()[0]])
+            self.lowerer.builder.machine(
+                "+tbx %0.16b, {%2.16b}, %3.16b",
+                Type::V128,
+                &[result, table.values()[0], own.values()[0]],
+            )
         };
         one(tables.iter().zip(0..).fold(start.values()[0], step))
     }

@@ -32,11 +32,21 @@ struct Follower<'l, 'a, 'b> {
 }
 
 impl Lowerer<'_, '_> {
-    pub(in crate::lower) fn machine_intrinsic(&mut self, number: u16, operands: &[ExprId], ty: Ty) -> Operand {
+    pub(in crate::lower) fn machine_intrinsic(
+        &mut self,
+        number: u16,
+        operands: &[ExprId],
+        ty: Ty,
+    ) -> Operand {
         let (instance, recipe) = &self.unit.intrinsics[usize::from(number)];
         let values: Vec<Operand> = operands.iter().map(|&operand| self.value(operand)).collect();
         let mut follower = Follower { lowerer: self, instance, arguments: Vec::new(), names: Vec::new() };
-        follower.arguments = instance.parameters.iter().zip(values).map(|(&shape, value)| follower.argument(shape, value)).collect();
+        follower.arguments = instance
+            .parameters
+            .iter()
+            .zip(values)
+            .map(|(&shape, value)| follower.argument(shape, value))
+            .collect();
         let result = follower.follow(recipe);
         follower.result(result, ty)
     }
@@ -65,11 +75,15 @@ impl<'l> Follower<'l, '_, '_> {
 
     fn argument(&mut self, shape: Shape, value: Operand) -> Item {
         match (shape, value) {
-            (Shape::Vector(_, bytes, count), Operand::Memory(address)) => {
-                Item::Values((0..count.max(1)).flat_map(|nth| self.load(address, nth * bytes, bytes)).collect())
+            (Shape::Vector(_, bytes, count), Operand::Memory(address)) => Item::Values(
+                (0..count.max(1)).flat_map(|nth| self.load(address, nth * bytes, bytes)).collect(),
+            ),
+            (Shape::Constant(..), _) => {
+                Item::Number((self.lowerer.builder.func.as_const(value.word()).unwrap_or(0) & 0xff) as i64)
             }
-            (Shape::Constant(..), _) => Item::Number((self.lowerer.builder.func.as_const(value.word()).unwrap_or(0) & 0xff) as i64),
-            (Shape::Scalar(Element { kind: Kind::Unsigned, bytes: ..8 }), _) if let Some(bits) = self.lowerer.builder.func.as_const(value.word()) => {
+            (Shape::Scalar(Element { kind: Kind::Unsigned, bytes: ..8 }), _)
+                if let Some(bits) = self.lowerer.builder.func.as_const(value.word()) =>
+            {
                 Item::Number(bits as i64)
             }
             _ => one(value.word()),
@@ -85,7 +99,8 @@ impl<'l> Follower<'l, '_, '_> {
             }
             (Shape::Vector(_, _, 0), Item::Values(values)) if values.len() == 1 => Operand::Word(values[0]),
             (Shape::Vector(_, bytes, count), Item::Values(values)) => {
-                let (address, each) = (self.lowerer.temporary_bytes(bytes * count.max(1), CHUNK_BYTES), bytes.min(CHUNK_BYTES));
+                let (address, each) =
+                    (self.lowerer.temporary_bytes(bytes * count.max(1), CHUNK_BYTES), bytes.min(CHUNK_BYTES));
                 (0..).zip(values).for_each(|(nth, value)| self.store(address, nth * each, value, each));
                 Operand::Memory(address)
             }
@@ -132,7 +147,8 @@ impl<'l> Follower<'l, '_, '_> {
             Step::Text(text) => return Item::Text(text.clone()),
             Step::Call { name, suffix, arguments } => (name.as_str(), suffix.as_str(), &arguments[..]),
         };
-        let element = if suffix.starts_with(['i', 'f']) { Element::named(suffix) } else { self.instance.element };
+        let element =
+            if suffix.starts_with(['i', 'f']) { Element::named(suffix) } else { self.instance.element };
         match (name, steps) {
             (_, []) => self.named(name),
             ("=", [Step::Call { name, .. }, value]) => {
@@ -172,21 +188,43 @@ impl<'l> Follower<'l, '_, '_> {
     }
 
     fn select(&mut self, condition: Value, arms: [Item; 2]) -> Item {
-        let like = arms.iter().find_map(|it| if let Item::Values(values) = it { Some(self.ty(values[0])) } else { None });
+        let like = arms
+            .iter()
+            .find_map(|it| if let Item::Values(values) = it { Some(self.ty(values[0])) } else { None });
         let [yes, no] = arms.map(|arm| match arm {
             Item::Values(values) => values,
             _ => vec![self.word(&arm, like.unwrap_or(Type::I32))],
         });
-        Item::Values(yes.into_iter().zip(no).map(|(yes, no)| self.lowerer.builder.select(condition, yes, no)).collect())
+        Item::Values(
+            yes.into_iter()
+                .zip(no)
+                .map(|(yes, no)| self.lowerer.builder.select(condition, yes, no))
+                .collect(),
+        )
     }
 
     fn apply(&mut self, name: &str, suffix: &str, lanes: Lanes, items: Vec<Item>) -> Item {
-        let operators = [("+", "add"), ("-", "sub"), ("*", "mul"), ("&", "and"), ("|", "or"), ("^", "xor"), ("<<", "shl"), (">>", "shr_u")];
+        let operators = [
+            ("+", "add"),
+            ("-", "sub"),
+            ("*", "mul"),
+            ("&", "and"),
+            ("|", "or"),
+            ("^", "xor"),
+            ("<<", "shl"),
+            (">>", "shr_u"),
+        ];
         let operation = operators.into_iter().find(|it| it.0 == name).map_or(name, |it| it.1);
         match &items[..] {
             [_, last] if name == ";" => last.clone(),
-            [Item::Number(a), Item::Number(b)] if let Some(number) = fold(name, *a, *b) => Item::Number(number),
-            [Item::Text(_), ..] | [_, _, _, ..] if let Some(item) = self.instruction(name, suffix, lanes, &items) => item,
+            [Item::Number(a), Item::Number(b)] if let Some(number) = fold(name, *a, *b) => {
+                Item::Number(number)
+            }
+            [Item::Text(_), ..] | [_, _, _, ..]
+                if let Some(item) = self.instruction(name, suffix, lanes, &items) =>
+            {
+                item
+            }
             _ if let Some(item) = self.movement(name, suffix, lanes, &items) => item,
             [first, ..] if self.is_vector(first) => self.on_vectors(vector_op(operation), lanes, &items),
             _ => self.on_scalars(operation, &items),
@@ -195,7 +233,10 @@ impl<'l> Follower<'l, '_, '_> {
 
     fn on_vectors(&mut self, op: VectorOp, lanes: Lanes, items: &[Item]) -> Item {
         use VectorOp::*;
-        let (like, own) = (items[0].values(), if matches!(op, And | Or | Xor | AndNot | Not | BitSelect) { Lanes::I8 } else { lanes });
+        let (like, own) = (
+            items[0].values(),
+            if matches!(op, And | Or | Xor | AndNot | Not | BitSelect) { Lanes::I8 } else { lanes },
+        );
         let operand = |(nth, item): (usize, &Item)| match nth == 1 && op.is_shift() {
             true => vec![self.word(item, Type::I32); like.len()],
             false => self.vector_like(item, like, lanes),
@@ -211,15 +252,22 @@ impl<'l> Follower<'l, '_, '_> {
 
     /// Integers are unsigned.
     fn on_scalars(&mut self, name: &str, items: &[Item]) -> Item {
-        let ty = items.iter().find_map(|it| if let Item::Values(values) = it { Some(self.ty(values[0])) } else { None });
+        let ty = items
+            .iter()
+            .find_map(|it| if let Item::Values(values) = it { Some(self.ty(values[0])) } else { None });
         let ty = ty.unwrap_or(Type::I32);
         let [a, b] = [&items[0], &items[items.len() - 1]].map(|item| self.word(item, ty));
         let (builder, signs) = (&mut self.lowerer.builder, ["==", "!=", "<", "<=", ">", ">="]);
         one(match signs.iter().position(|&sign| sign == name) {
-            Some(at) if ty.is_int() => builder.cmp([Cond::Eq, Cond::Ne, Cond::LtU, Cond::LeU, Cond::GtU, Cond::GeU][at], a, b),
-            Some(at) => {
-                builder.fcmp([FloatCond::Eq, FloatCond::Ne, FloatCond::Lt, FloatCond::Le, FloatCond::Gt, FloatCond::Ge][at], a, b)
+            Some(at) if ty.is_int() => {
+                builder.cmp([Cond::Eq, Cond::Ne, Cond::LtU, Cond::LeU, Cond::GtU, Cond::GeU][at], a, b)
             }
+            Some(at) => builder.fcmp(
+                [FloatCond::Eq, FloatCond::Ne, FloatCond::Lt, FloatCond::Le, FloatCond::Gt, FloatCond::Ge]
+                    [at],
+                a,
+                b,
+            ),
             None => {
                 let op = *Op::ALL.iter().find(|op| op.name() == name).expect("the recipe names an operation");
                 if items.len() == 1 { builder.unary(op, ty, a) } else { builder.binary(op, a, b) }
@@ -233,7 +281,11 @@ impl<'l> Follower<'l, '_, '_> {
             return vec![self.lowerer.chunk_of_word(word)];
         }
         let (ty, count) = self.registers_of(bytes);
-        (0..count as u32).map(|nth| self.lowerer.builder.load(ty, Mem::PLAIN, address, (offset + nth * CHUNK_BYTES) as i32)).collect()
+        (0..count as u32)
+            .map(|nth| {
+                self.lowerer.builder.load(ty, Mem::PLAIN, address, (offset + nth * CHUNK_BYTES) as i32)
+            })
+            .collect()
     }
 
     fn store(&mut self, address: Value, offset: u32, register: Value, bytes: u32) {

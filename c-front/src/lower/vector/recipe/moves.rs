@@ -42,16 +42,22 @@ impl<'l> Follower<'l, '_, '_> {
             // So many lanes, of all the sources' registers in a row.
             ("cross", [count, index, sources @ ..]) => {
                 let sources: Vec<Item> = sources.iter().map(|source| self.follow(source)).collect();
-                let numbers: Vec<u32> = (0..self.follow(count).number() as u32).map(|lane| self.with("i", lane, index).number() as u32).collect();
+                let numbers: Vec<u32> = (0..self.follow(count).number() as u32)
+                    .map(|lane| self.with("i", lane, index).number() as u32)
+                    .collect();
                 self.shuffled(lanes, &sources, &numbers)
             }
             // A vector of the arguments that have these numbers.
-            ("build", [index]) => (0..self.instance.bytes / lanes.bytes()).fold(self.splat(Lanes::I8, &Item::Number(0)), |vector, lane| {
-                let number = self.with("i", lane, index).number();
-                self.set(lanes, &vector, lane, &self.arguments[number as usize].clone())
-            }),
+            ("build", [index]) => (0..self.instance.bytes / lanes.bytes()).fold(
+                self.splat(Lanes::I8, &Item::Number(0)),
+                |vector, lane| {
+                    let number = self.with("i", lane, index).number();
+                    self.set(lanes, &vector, lane, &self.arguments[number as usize].clone())
+                },
+            ),
             (_, [count, each]) => {
-                let items: Vec<Item> = (0..self.follow(count).number() as u32).map(|nth| self.with("k", nth, each)).collect();
+                let items: Vec<Item> =
+                    (0..self.follow(count).number() as u32).map(|nth| self.with("k", nth, each)).collect();
                 group(&items)
             }
             _ => unreachable!("the recipe has the wrong arguments"),
@@ -59,7 +65,8 @@ impl<'l> Follower<'l, '_, '_> {
     }
 
     fn shuffled(&mut self, lanes: Lanes, sources: &[Item], numbers: &[u32]) -> Item {
-        let bytes: Vec<u32> = numbers.iter().flat_map(|&it| it * lanes.bytes()..(it + 1) * lanes.bytes()).collect();
+        let bytes: Vec<u32> =
+            numbers.iter().flat_map(|&it| it * lanes.bytes()..(it + 1) * lanes.bytes()).collect();
         if let [Item::Values(a), Item::Values(b)] = sources
             && self.ty(a[0]) == Type::V256
             && let Some(pattern) = pattern_of_each_half(&bytes)
@@ -67,12 +74,16 @@ impl<'l> Follower<'l, '_, '_> {
             return one(self.lowerer.builder.shuffle(a[0], b[0], pattern));
         }
         let chunks: Vec<Value> = sources.iter().flat_map(|source| self.chunks(source)).collect();
-        let gathered = bytes.chunks(CHUNK_BYTES as usize).map(|bytes| self.lowerer.gather_chunk(&chunks, bytes)).collect();
+        let gathered = bytes
+            .chunks(CHUNK_BYTES as usize)
+            .map(|bytes| self.lowerer.gather_chunk(&chunks, bytes))
+            .collect();
         self.of_chunks(gathered)
     }
 
     fn splat(&mut self, lanes: Lanes, scalar: &Item) -> Item {
-        let ((ty, count), scalar) = (self.registers_of(self.instance.bytes), self.word(scalar, lanes.scalar()));
+        let ((ty, count), scalar) =
+            (self.registers_of(self.instance.bytes), self.word(scalar, lanes.scalar()));
         let register = match self.lowerer.builder.func.as_const(scalar) {
             Some(bits) => self.lowerer.builder.func.wide_constant(ty, lanes.repeat(bits)),
             None => self.push(Inst { ty, ..Inst::splat(lanes, scalar) }),
@@ -81,13 +92,21 @@ impl<'l> Follower<'l, '_, '_> {
     }
 
     fn set(&mut self, lanes: Lanes, vector: &Item, lane: u32, scalar: &Item) -> Item {
-        let (mut chunks, scalar, at) = (self.chunks(vector), self.word(scalar, lanes.scalar()), (lane / lanes.count()) as usize);
+        let (mut chunks, scalar, at) =
+            (self.chunks(vector), self.word(scalar, lanes.scalar()), (lane / lanes.count()) as usize);
         chunks[at] = self.lowerer.with_lane(lanes, chunks[at], lane % lanes.count(), scalar);
         self.of_chunks(chunks)
     }
 
-    pub(super) fn movement(&mut self, name: &str, suffix: &str, lanes: Lanes, items: &[Item]) -> Option<Item> {
-        let (bytes, lane_in_memory) = (suffix.parse().unwrap_or(self.instance.bytes), Mem::PLAIN.with_width(lanes.width()));
+    pub(super) fn movement(
+        &mut self,
+        name: &str,
+        suffix: &str,
+        lanes: Lanes,
+        items: &[Item],
+    ) -> Option<Item> {
+        let (bytes, lane_in_memory) =
+            (suffix.parse().unwrap_or(self.instance.bytes), Mem::PLAIN.with_width(lanes.width()));
         Some(match (name, items) {
             ("word", [scalar]) => one(self.word(scalar, lanes.scalar())),
             ("splat", [scalar]) => self.splat(lanes, scalar),
@@ -107,17 +126,25 @@ impl<'l> Follower<'l, '_, '_> {
             // Accesses to a vector, whose size the suffix may give, and to one lane's worth.
             ("load", [address]) => Item::Values(self.load(address.values()[0], 0, bytes)),
             ("store", [address, vector]) => {
-                (0..).zip(vector.values()).for_each(|(nth, &it)| self.store(address.values()[0], nth * CHUNK_BYTES, it, bytes));
+                (0..)
+                    .zip(vector.values())
+                    .for_each(|(nth, &it)| self.store(address.values()[0], nth * CHUNK_BYTES, it, bytes));
                 Item::Number(0)
             }
-            ("fetch", [address]) => one(self.lowerer.builder.load(lanes.scalar(), lane_in_memory, address.values()[0], 0)),
+            ("fetch", [address]) => {
+                one(self.lowerer.builder.load(lanes.scalar(), lane_in_memory, address.values()[0], 0))
+            }
             ("put", [address, scalar]) => {
                 self.lowerer.builder.store(lane_in_memory, address.values()[0], 0, scalar.values()[0]);
                 Item::Number(0)
             }
             // Whether any bit is set, and the lanes' top bits.
             ("any", [vector]) => {
-                let joined = vector.values().iter().copied().reduce(|a, b| self.lowerer.builder.vector(VectorOp::Or, Lanes::I8, &[a, b]));
+                let joined = vector
+                    .values()
+                    .iter()
+                    .copied()
+                    .reduce(|a, b| self.lowerer.builder.vector(VectorOp::Or, Lanes::I8, &[a, b]));
                 self.on_vectors(VectorOp::AnyTrue, Lanes::I8, &[one(joined?)])
             }
             ("mask", [vector]) => self.top_bits(lanes, vector),
@@ -139,7 +166,8 @@ impl<'l> Follower<'l, '_, '_> {
 
     /// Converts as many of the first lanes as the intrinsic's vectors have room for.
     fn widened(&mut self, op: VectorOp, lanes: Lanes, narrow: Value) -> Item {
-        let ((ty, count), upper) = (self.registers_of(self.instance.bytes), std::array::from_fn(|at| 8 + at as u8 % 8));
+        let ((ty, count), upper) =
+            (self.registers_of(self.instance.bytes), std::array::from_fn(|at| 8 + at as u8 % 8));
         let each = |nth| {
             let source = if nth == 0 { narrow } else { self.lowerer.builder.shuffle(narrow, narrow, upper) };
             self.lowerer.builder.compute(Inst { ty, ..Inst::vector(op, lanes, &[source]) })
@@ -149,5 +177,11 @@ impl<'l> Follower<'l, '_, '_> {
 }
 
 fn group(items: &[Item]) -> Item {
-    Item::Values(items.iter().flat_map(|item| if let Item::Values(values) = item { &values[..] } else { &[] }).copied().collect())
+    Item::Values(
+        items
+            .iter()
+            .flat_map(|item| if let Item::Values(values) = item { &values[..] } else { &[] })
+            .copied()
+            .collect(),
+    )
 }
