@@ -18,6 +18,14 @@ fn relocated(text: &str) -> String {
     }
 }
 
+/// The decoder leaves out `uxtw` where GNU as needs it: behind a narrow last operand of a wide sum or difference.
+fn with_extension(text: String, inst: &Instruction) -> String {
+    let is_sum = matches!(inst.opcode, Opcode::ADD | Opcode::ADDS | Opcode::SUB | Opcode::SUBS);
+    let is_wide = text.split_once(' ').is_some_and(|it| it.1.starts_with(['x', 's']));
+    let ends_narrow = text.rsplit_once(", ").is_some_and(|it| it.1.starts_with('w'));
+    if is_sum && is_wide && ends_narrow { text + ", uxtw" } else { text }
+}
+
 pub fn decode(code: &[u8], offset: u64, field: Option<u32>) -> Decoded {
     let Some(inst) = code.first_chunk().and_then(|&word| instruction(word)) else {
         return Decoded { length: code.len().min(4), text: String::new(), target: None };
@@ -26,7 +34,7 @@ pub fn decode(code: &[u8], offset: u64, field: Option<u32>) -> Decoded {
         |operand: &Operand| if let Operand::PCOffset(distance) = *operand { Some(distance) } else { None };
     let distance =
         inst.operands.iter().find_map(distance).filter(|_| field != Some(0) && inst.opcode != Opcode::ADRP);
-    let plain = inst.to_string();
+    let plain = with_extension(inst.to_string(), &inst);
     let line = match plain.split_once('$') {
         _ if field == Some(0) => relocated(&plain),
         Some((start, _)) if distance.is_some() => format!("{start}{NAME}"),

@@ -24,6 +24,7 @@ WORDS = {
     "preprocessor": ["c-front/src/preprocess/*.rs"],
     "c_parser": ["c-front/src/token.rs", "c-front/src/parse/**/*.rs", "c-front/src/check/**/*.rs"],
     "ir_text": ["ir/src/text/*.rs", "ir/src/op.rs", "ir/src/inst.rs", "ir/src/vector.rs", "ir/src/types.rs"],
+    "assembler": ["asm/src/**/*.rs"],
     "linker": ["link/src/synthetic.rs", "elf/src/**/*.rs", "macho/src/*.rs", "backend-wasm/src/object/*.rs"],
 }
 # Numbers at the ends of their types, for the targets that read text.
@@ -124,6 +125,16 @@ def ir_text() -> Iterator[bytes]:
         yield from (part.encode() for part in [text, *text.split("\n\n")] if len(part) < MAX_TEXT)
 
 
+def assembler() -> Iterator[bytes]:
+    for path in files("asm/tests/suite/files/*"):
+        for part in path.read_bytes().split(b"\n\n"):
+            yield from (pack(options, part[:MAX_TEXT], b"nop\n") for options in range(5))
+    for options, machine in enumerate(["x86_64", "aarch64"]):
+        for path in files("stage0/tests/language/*.c")[:8]:
+            lines = run("clang-19", f"--target={machine}-linux-gnu", "-w", "-O2", "-S", path, "-o", "-").splitlines(True)
+            yield from (pack(options, b"".join(lines[at : at + 40])) for at in range(0, len(lines), 400))
+
+
 def linker() -> Iterator[bytes]:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -179,7 +190,7 @@ def pack(options: int, *inputs: bytes) -> bytes:
 
 def main() -> None:
     target, folder, dictionary = sys.argv[1], Path(sys.argv[2]).resolve(), Path(sys.argv[3]).resolve()
-    seeds = {"preprocessor": preprocessor, "c_parser": c_parser, "ir_text": ir_text, "linker": linker}
+    seeds = {source.__name__: source for source in [preprocessor, c_parser, ir_text, linker, assembler]}
     folder.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds[target]()):
         (folder / f"seed-{number}").write_bytes(seed)

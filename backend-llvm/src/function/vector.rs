@@ -59,7 +59,8 @@ impl Function<'_, '_> {
 
     /// The same for one half of them.
     fn widen_half(&mut self, value: Value, ty: Ty, is_high: bool, is_signed: bool) -> Operand {
-        let narrow = self.get_as(value, Ty::int(ty.bits() / 2).times(2 * ty.lanes));
+        let lane = Ty::int(ty.bits() / 2);
+        let narrow = self.get_as(value, lane.times(8 * self.func.ty(value).bytes() / lane.bits()));
         let first = if is_high { ty.lanes } else { 0 };
         let half = self.module.out.shuffle(&narrow, &narrow, first..first + ty.lanes);
         self.module.out.resize(&half, ty, is_signed)
@@ -137,10 +138,21 @@ impl Function<'_, '_> {
                 let products = self.module.out.binary("mul", &a, &b);
                 add_pairs(&mut self.module.out, &products)
             }
+            DistanceSum => {
+                let ([a, b], out) =
+                    ([first, second].map(|it| self.get_as(it, I8.times(8 * ty.lanes))), &mut self.module.out);
+                let [most, least] = ["umax", "umin"].map(|name| out.apply(name, &[&a, &b]));
+                let distances = out.binary("sub", &most, &least);
+                let wide = out.resize(&distances, ty.times(8 * ty.lanes), false);
+                (0..3).fold(wide, |sums, _| add_pairs(out, &sums))
+            }
             NarrowS | NarrowU => {
                 let [a, b] =
                     [first, second].map(|it| self.get_as(it, Ty::int(2 * ty.bits()).times(ty.lanes / 2)));
-                let both = self.module.out.shuffle(&a, &b, 0..ty.lanes);
+                // Each sixteen bytes take their lanes from the same sixteen of both operands.
+                let each = 64 / ty.bits();
+                let number = |at: u32| at / each % 2 * (ty.lanes / 2) + at / (2 * each) * each + at % each;
+                let both = self.module.out.shuffle(&a, &b, (0..ty.lanes).map(number));
                 saturate(&mut self.module.out, &both, ty, op == NarrowS)
             }
             _ => {
@@ -268,6 +280,12 @@ fn combine(out: &mut Writer, arch: Arch, op: VectorOp, a: &Operand, b: &Operand)
             let rounded = out.binary_int("add", &exact, 1 << (shift - 1));
             let result = out.binary_int("ashr", &rounded, shift);
             if op == MulQ15 { saturate(out, &result, ty, true) } else { out.cast("trunc", &result, ty) }
+        }
+        MulTopS | MulTopU => {
+            let [a, b] = [a, b].map(|it| out.resize(it, ty.with_int(2 * ty.bits()), op == MulTopS));
+            let product = out.binary("mul", &a, &b);
+            let top = out.binary_int("lshr", &product, ty.bits().into());
+            out.cast("trunc", &top, ty)
         }
         ShlEach => out.binary("shl", a, b),
         ShrSEach => out.binary("ashr", a, b),

@@ -3,12 +3,14 @@
 //! The input of the IR's target is plain text. Any other is a byte that chooses the options, and then files
 //! with `SEPARATOR` between them.
 
+mod assembler;
 mod c;
 mod ir_text;
 mod linker;
 mod mutate;
 mod panics;
 
+pub use assembler::assembler;
 pub use c::{c_parser, preprocessor};
 pub use ir_text::ir_text;
 pub use linker::linker;

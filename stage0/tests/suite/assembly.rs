@@ -119,10 +119,10 @@ fn what_other_compilers_write_is_assembled() {
     for (scratch, source) in scratches()
         .flat_map(|scratch| programs().into_iter().map(move |it| (Scratch::on(scratch.target), it)))
     {
-        let expected = reference(&scratch, &source);
         let is_plain =
             scratch.target.arch() == Arch::X86_64 && !source.contains("asm") && !source.contains("inline");
         let check = |options: &str| {
+            let expected = reference(&scratch, "out.s");
             compile(&scratch, &words("-c out.s"));
             scratch.gcc(&words("out.o -o linked -lm -latomic -pthread")).ok();
             assert_eq!(scratch.run("./linked", &[]).stdout, expected, "{source} with {options}");

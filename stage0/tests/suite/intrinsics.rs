@@ -190,6 +190,19 @@ fn misuse_is_refused_by_name() {
 }
 
 #[test]
+fn c_output_refuses_what_only_one_machine_has() {
+    let scratch = Scratch::new();
+    for name in ["_mm_sad_epu8", "_mm_shuffle_epi8"] {
+        let text =
+            format!("#include <immintrin.h>\nvolatile __m128i a;\nint main(void) {{ a = {name}(a, a); }}\n");
+        scratch
+            .write("one.c", text)
+            .bootlift(&words("one.c -o out.c"))
+            .fails(1, &["an intrinsic of one machine"]);
+    }
+}
+
+#[test]
 fn flags_define_the_macros_of_their_extensions() {
     let cases = [
         ("", "__SSE4_2__", "__AVX__"),

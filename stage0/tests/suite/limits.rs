@@ -86,7 +86,7 @@ fn nesting() {
         ("int a«[1]» = «{»0«}»; return *(int *)a;", 1),
         ("«struct { »int a;« } a;» return sizeof a != sizeof n;", 1),
         ("«typeof(»int«)» a = 0; return a;", 2),
-        ("«_Atomic(»int«)» a = 0; return a;", 1),
+        ("«_Atomic(»int«*)» a = 0; return a != 0;", 1),
         ("«_Alignas(»int«) int» a = 0; return a;", 1),
     ];
     for (body, levels) in bodies {

@@ -166,7 +166,7 @@ fn line_markers_lead_gcc_to_the_source() {
 #[test]
 fn predefined_integer_macros_are_gccs() {
     let scratch = Scratch::new();
-    let arguments = ["-dM", "-E", "-O2", "-fno-pie", "-xc", "-"];
+    let arguments = ["-dM", "-E", "-O2", "-march=x86-64-v2", "-fno-pie", "-xc", "-"];
     let (ours, theirs) = (scratch.bootlift(&arguments).ok(), scratch.run("gcc", &arguments).ok());
     let different = ["GNUC_", "VERSION__ \"", "0x1p", "0x1.", "bootlift", "EMBED", "BITINT", "DATE", "TIME"];
     let compared: Vec<_> =

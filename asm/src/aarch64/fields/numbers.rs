@@ -183,7 +183,7 @@ impl Attempt<'_> {
         let Operand::General(number @ ..SP, size) = self.next()? else { return None };
         let (kind, amount) = match self.shift()?.unwrap_or((LSL, None)) {
             (Shift::Extend(kind), amount) if size <= self.size => (kind, amount.unwrap_or(0)),
-            (LSL, amount) if size <= self.size => (size, amount.unwrap_or(0)),
+            (LSL, amount) if size == self.size => (size, amount.unwrap_or(0)),
             _ => return None,
         };
         require((0..=4).contains(&amount))

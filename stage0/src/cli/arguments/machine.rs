@@ -70,8 +70,9 @@ fn choose_processor(options: &mut Options, words: &str, host: &dyn Host) -> Appl
         ("native", Arch::Aarch64) => "armv8-a",
         (name, _) => name,
     };
+    let levels = if arch == Arch::X86_64 { "x86-64-v2, x86-64-v3" } else { "armv8-a" };
     let mut all = Extensions::of_processor(arch, name)
-        .ok_or(format!("'-march={words}' names no processor that is known"))?;
+        .ok_or(format!("'-march={words}' is not supported; name a processor, or use {levels} or native"))?;
     if arch == Arch::X86_64 && !all.has(arch, "sse4.2") {
         return Err(format!(
             "'-march={words}' is not supported: all code may use SSE4.2; use x86-64-v2 or later"
