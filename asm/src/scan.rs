@@ -51,7 +51,7 @@ impl std::ops::Deref for Word {
 pub fn decimal(digits: &[u8]) -> Option<u32> {
     let is_plain = matches!(digits, [b'0'] | [b'1'..=b'9', ..]) && digits.len() < 10;
     let add = |sum: u32, &digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0'));
-    digits.iter().try_fold(0, add).filter(|_| is_plain)
+    is_plain.then(|| digits.iter().try_fold(0, add))?
 }
 
 /// Each method skips spaces first.

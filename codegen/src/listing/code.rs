@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use ir::{Arch, Target};
 use link::aarch64::{Field, Subject};
-use link::{Place, Reloc, RelocKind, Section, SymbolKind};
+use link::{Binding, Place, Reloc, RelocKind, Section, SymbolKind};
 
 use super::Printer;
 use super::data::{byte_list, sum};
@@ -186,9 +186,27 @@ impl Printer<'_> {
         reference(name, addend, reloc.kind, is_thread_local, self.object.target)
     }
 
+    /// On AArch64, the direct form of a step that finds a local symbol through the global offset table. GNU as would
+    /// name the symbol by its section, and GNU ld then drops the offset.
+    fn without_got(&self, reloc: Reloc, bytes: &[u8]) -> Option<String> {
+        let RelocKind::Aarch64(Subject::GotEntry, field) = reloc.kind else { return None };
+        let word = u32::from_le_bytes(*bytes.first_chunk()?);
+        let direct = Reloc { kind: RelocKind::Aarch64(Subject::Address, field), ..reloc };
+        let name = self.reference(&self.names[reloc.symbol], direct, reloc.addend);
+        match field {
+            _ if self.object.symbols[reloc.symbol as usize].binding != Binding::Local => None,
+            Field::Page21 => Some(format!("adrp    x{}, {name}", word & 31)),
+            Field::Low12 { .. } => Some(format!("add     x{}, x{}, {name}", word & 31, word >> 5 & 31)),
+            _ => None,
+        }
+    }
+
     fn instruction(&mut self, piece: u32, instruction: &Instruction, places: &[u64], is_forced: bool) {
         let Instruction { offset, decoded: Decoded { length, ref text, target }, reloc } = *instruction;
         let bytes = &self.object.pieces[piece as usize].bytes[offset as usize..][..length];
+        if let Some(line) = reloc.and_then(|it| self.without_got(it, bytes)) {
+            return self.line(line);
+        }
         let text = if is_forced { format!("{{disp32}} {text}") } else { text.clone() };
         let [shown, tried] = match (reloc, target) {
             (Some(reloc), _) => {

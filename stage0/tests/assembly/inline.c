@@ -64,6 +64,8 @@ static void x87(void)
         __asm__ volatile("fistpll %0" : "=m"(rounded) : "t"(i + 0.75L) : "st");
         __asm__ volatile("fld %1; fadd %1, %0" : "=&t"(angle) : "f"(angle));
     }
+    /* A clobber may give a register by gcc's number. */
+    __asm__("mov $2, %%eax; add %%rax, %0" : "+r"(rounded) : : "cc", "0");
     printf("%Lg %Lg %Lg %Lg %g %g %ld\n", root, sine, cosine, rest, angle, product, rounded);
 #endif
 }

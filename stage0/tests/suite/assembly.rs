@@ -135,8 +135,12 @@ fn what_other_compilers_write_is_assembled() {
     }
     for scratch in scratches() {
         let source = format!("{TESTS}/language/calls.c");
-        scratch.clang(&["-w", "-O2", "-g", "-S", &source, "-o", "out.s"]).ok();
-        assert_eq!(with_system_libc(&scratch, &["out.s", "-lm"]), reference(&scratch, &source));
+        let target = format!("--target={}-linux-gnu", scratch.target.architecture());
+        scratch
+            .run("clang-19", &[&target, "-Wno-implicit-int", "-O2", "-g", "-S", &source, "-o", "out.s"])
+            .ok();
+        scratch.run("clang-19", &[&target, "-c", "out.s"]).ok();
+        assert_eq!(with_system_libc(&scratch, &["out.s", "-lm"]), reference(&scratch, "out.o"));
     }
 }
 
