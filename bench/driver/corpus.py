@@ -28,6 +28,9 @@ LOOP_OUTPUTS = {
 }
 
 LIBRARIES: list[str] = list(MANIFEST)
+# Behind a library's name, it leaves on the intrinsics that the library would use.
+AS_SHIPPED = "-simd"
+SHIPPED = [name + AS_SHIPPED for name in LIBRARIES if "portable" in MANIFEST[name]]
 LOOPS = list(LOOP_OUTPUTS)
 # For the rows that are not about how good optimized code is.
 FOUR = ["lua", "sqlite", "zlib", "bzip2"]
@@ -61,14 +64,15 @@ class Program:
     result_file: str | None = None
 
 
-def library_source(name: str) -> Source:
+def library_source(build: str) -> Source:
+    name = build.removesuffix(AS_SHIPPED)
     entry, folder = MANIFEST[name], FETCHED / "src" / name
     if not folder.exists():
         subprocess.run([ROOT / "scripts/programs", "--source", name], check=True)
     found = [path for pattern in entry["sources"] for path in sorted(folder.glob(pattern))]
     files = [path for path in found if path.name not in entry.get("skip", [])]
     flags = [f"-I{folder / path}" for path in entry["include_dirs"]]
-    flags += [f"-D{text}" for text in entry["defines"]] + entry.get("portable", [])
+    flags += [f"-D{text}" for text in entry["defines"]] + (entry.get("portable", []) if name == build else [])
     # It holds the headers that the library's own build would write.
     configuration = DRIVERS / f"{name}-include"
     if configuration.exists():
@@ -96,4 +100,4 @@ def program(name: str) -> Program:
     if name in LOOP_OUTPUTS:
         build, line = LOOP_OUTPUTS[name]
         return Program(build, sha256(line.encode()), (name,))
-    return Program(name, sha256(MANIFEST[name]["expected_stdout"].encode()))
+    return Program(name, sha256(MANIFEST[name.removesuffix(AS_SHIPPED)]["expected_stdout"].encode()))

@@ -19,7 +19,7 @@ from contenders import (
     run_whole,
     run_with_profile,
 )
-from corpus import FOUR, LIBRARIES, LOOPS
+from corpus import FOUR, LIBRARIES, LOOPS, SHIPPED
 from measure import WORK, Task, slug
 from row import Pairing, Row, in_section, versus
 from seed import compile_seed, self_compile, self_compile_from_seed
@@ -51,6 +51,7 @@ def c_rows() -> list[Row]:
     whole = versus(run_whole, f"{O2} --libc=system", f"{CLANG} -flto -fuse-ld=lld")
     return [
         Row("libraries", "Libraries, -O2", CLANG, at_o2, LIBRARIES, 0.97, 1.15),
+        Row("shipped", "Libraries with their intrinsics, -O2", CLANG, at_o2, SHIPPED, 1.05, 1.25),
         Row("loops-O2", "Loops, -O2", CLANG, at_o2, LOOPS, 1),
         Row("loops-sse", "Loops, -O2 -mno-avx", CLANG, versus(run_files, f"{O2} -mno-avx", CLANG), LOOPS, 1),
         Row("loops-O3", "Loops, -O3 -march=x86-64-v3", CLANG_O3_V3, at_o3, LOOPS, 1.1),

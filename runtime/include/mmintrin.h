@@ -1,2 +1,2 @@
-/* The header for the type of MMX. One file serves all of these. */
+/* The header for MMX. One file serves all of these. */
 #include <bits/x86_intrinsics.h>

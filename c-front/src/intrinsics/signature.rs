@@ -44,6 +44,7 @@ impl Element {
         let name = match name {
             "ps" | "ss" => "f32",
             "pd" | "sd" => "f64",
+            _ if name.starts_with("pi") || name.starts_with("pu") => &name[1..],
             _ => name.trim_start_matches("ep"),
         };
         let kind = match &name[..1] {

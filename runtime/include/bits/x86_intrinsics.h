@@ -174,6 +174,17 @@ enum _mm_hint { _MM_HINT_NTA, _MM_HINT_T2, _MM_HINT_T1, _MM_HINT_T0, _MM_HINT_ET
 #define _rotr(value, count) __builtin_rotateright32(value, count)
 #define _lrotl(value, count) __builtin_rotateleft64(value, count)
 #define _lrotr(value, count) __builtin_rotateright64(value, count)
+#define _rotwl(value, count) __builtin_rotateleft16(value, count)
+#define _rotwr(value, count) __builtin_rotateright16(value, count)
+#define __rold _rotl
+#define __rord _rotr
+#define __rolq _lrotl
+#define __rorq _lrotr
+#define __bswapd _bswap
+#define __bswapq _bswap64
+#define __pause _mm_pause
+#define _m_empty _mm_empty
+#define _rdtscp __rdtscp
 #define _rdtsc() __rdtsc()
 #define _addcarryx_u32 _addcarry_u32
 #define _addcarryx_u64 _addcarry_u64

@@ -139,7 +139,12 @@ fn check(target: Target, header: &str, flags: &str, ways: &[&str]) {
 
 #[test]
 fn those_of_x86_64_compute_what_gccs_do() {
-    check(HOST, "immintrin.h", "", &["-O0", "-O2", "-O2 -mavx2", "-O2 --backend=llvm"]);
+    check(
+        HOST,
+        "immintrin.h",
+        "",
+        &["-O0", "-O2", "-O2 -mavx2", "-O2 --backend=llvm", "-O2 -mavx2 --backend=llvm"],
+    );
 }
 
 #[test]
