@@ -1,10 +1,6 @@
 /* AArch64's intrinsics on scalars. The compiler knows those for CRC once it has seen `__bootlift_intrinsics`. */
 #pragma once
 
-#ifndef __aarch64__
-#error "these intrinsics exist only on AArch64"
-#endif
-
 #include <stdint.h>
 
 typedef void __bootlift_intrinsics;

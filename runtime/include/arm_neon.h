@@ -1,10 +1,6 @@
 /* The types of NEON. The compiler knows the functions themselves once it has seen `__bootlift_intrinsics`. */
 #pragma once
 
-#ifndef __aarch64__
-#error "these intrinsics exist only on AArch64"
-#endif
-
 #include <stdint.h>
 
 typedef void __bootlift_intrinsics;

@@ -1,10 +1,6 @@
 /* Asks an x86-64 processor what it has. */
 #pragma once
 
-#ifndef __x86_64__
-#error "cpuid exists only on x86-64"
-#endif
-
 /* Leaf 1, ecx */
 #define bit_SSE3 (1u << 0)
 #define bit_PCLMUL (1u << 1)

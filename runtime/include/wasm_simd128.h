@@ -1,10 +1,6 @@
 /* The type of wasm's vectors. The compiler knows the functions themselves once it has seen `__bootlift_intrinsics`. */
 #pragma once
 
-#ifndef __wasm__
-#error "these intrinsics exist only on wasm"
-#endif
-
 #include <stdbool.h>
 #include <stdint.h>
 

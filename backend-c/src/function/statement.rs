@@ -16,7 +16,7 @@ impl Writer<'_> {
         match inst.op {
             Op::Call => return self.call(value),
             Op::Prefetch => return,
-            _ if is_of_one_machine(inst) => self.refuse("an intrinsic of one machine"),
+            op if op.is_machine() => self.refuse("an intrinsic of one machine"),
             Op::Vector1 | Op::Vector2 if func.attributes.strict_float && inst.uses_float_environment() => {
                 self.refuse("arithmetic on vectors that heeds the floating-point environment")
             }
@@ -165,10 +165,4 @@ impl Writer<'_> {
         self.address(&self.func[access]);
         self.text.push(')');
     }
-}
-
-fn is_of_one_machine(inst: &Inst) -> bool {
-    use ir::VectorOp::{DistanceSum, MulTopS, MulTopU};
-    inst.op.is_machine()
-        || inst.op == Op::Vector2 && matches!(inst.vector_op(), MulTopS | MulTopU | DistanceSum)
 }

@@ -12,7 +12,7 @@ impl Function<'_, '_> {
         if matches!(inst.op, Op::Shuffle | Op::Join | Op::Half) {
             return self.move_bytes(inst);
         }
-        let ty = all_lanes(inst.lanes(), inst.ty);
+        let ty = all_lanes(inst.lanes(), if inst.ty.is_vector() { inst.ty } else { self.func.ty(a) });
         match inst.op {
             Op::Splat => self.splat(a, ty),
             Op::GetLane => {

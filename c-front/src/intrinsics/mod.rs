@@ -9,9 +9,10 @@
 //! NAMES | ELEMENTS | WIDTHS | SIGNATURE | RECIPE      a row; a line that starts with a space continues it
 //! ```
 //!
-//! In a name `@` stands for each of the elements, and `~` for a second one. `*` tells the width, which is `n` or `w`: it
-//! is nothing or `256` on x86-64, where `%` is `128` or `256`, and nothing or `q` on AArch64. `NAME=WORD` has the
-//! word put for each `$` of the recipe. `signature` explains the types, and `recipe` the last column.
+//! In a name `@` stands for each of the elements, `^` for its size as a letter, and `~` for a second one. `*` tells
+//! the width, which is `n` or `w`: it is nothing or `256` on x86-64, where `%` is `128` or `256`, and nothing or `q`
+//! on AArch64. `NAME=WORD` has the word put for each `$` of the recipe. `signature` explains the types, and `recipe`
+//! the last column.
 
 pub mod recipe;
 mod signature;
@@ -123,6 +124,7 @@ impl Table {
                     "q"
                 };
                 let name = pattern
+                    .replace('^', letter(Element::named(first).bytes))
                     .replace('*', mark)
                     .replace('%', if is_wide { "256" } else { "128" })
                     .replace('@', first)
@@ -153,9 +155,14 @@ impl Table {
     }
 }
 
+/// AArch64's for a lane of this size.
+fn letter(size: u32) -> &'static str {
+    ["b", "h", "s", "d", "q"][size.max(1).ilog2() as usize]
+}
+
 /// Whether `name` has all the plain parts of `pattern`, in order.
 fn resembles(pattern: &str, name: &str) -> bool {
-    let mut parts = pattern.split(['*', '@', '~', '%']);
+    let mut parts = pattern.split(['*', '@', '~', '%', '^']);
     let start = parts.next().and_then(|first| name.strip_prefix(first));
     start.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
 }
@@ -179,7 +186,6 @@ impl Instance {
     /// The recipe, with what its words in braces stand for.
     pub fn recipe(&self) -> recipe::Step {
         let Element { kind, bytes: size } = self.element;
-        let letter = |size: u32| ["b", "h", "s", "d", "q"][size.max(1).ilog2() as usize];
         let arranged = |size: u32, total: u32| format!("{}{}", total / size.max(1), letter(size));
         let is_float = kind == Kind::Float;
         let word = |name: &str| match name {

@@ -2,10 +2,6 @@
    has seen `__bootlift_intrinsics`, and checks at each call that the function may use the extension. */
 #pragma once
 
-#ifndef __x86_64__
-#error "these intrinsics exist only on x86-64"
-#endif
-
 #include <mm_malloc.h>
 
 typedef void __bootlift_intrinsics;

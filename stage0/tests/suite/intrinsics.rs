@@ -195,15 +195,19 @@ fn misuse_is_refused_by_name() {
 }
 
 #[test]
-fn c_output_refuses_what_only_one_machine_has() {
+fn only_the_targets_own_headers_exist() {
+    let headers = ["immintrin.h", "cpuid.h", "arm_neon.h", "wasm_simd128.h"];
+    let bits: Vec<_> =
+        (0..).zip(headers).map(|(nth, name)| format!("__has_include(<{name}>) << {nth}")).collect();
     let scratch = Scratch::new();
-    for name in ["_mm_sad_epu8", "_mm_shuffle_epi8"] {
-        let text =
-            format!("#include <immintrin.h>\nvolatile __m128i a;\nint main(void) {{ a = {name}(a, a); }}\n");
-        scratch
-            .write("one.c", text)
-            .bootlift(&words("one.c -o out.c"))
-            .fails(1, &["an intrinsic of one machine"]);
+    for (flag, found) in
+        [("--libc=system", 3), ("--target=aarch64-macos", 4), ("--target=wasm32-wasip1", 8), ("--emit=c", 0)]
+    {
+        scratch.write(
+            "ask.c",
+            format!("#if ({}) != {found}\n#error\n#endif\nint main(void) {{}}\n", bits.join(" | ")),
+        );
+        scratch.bootlift(&[flag, "ask.c", "-o", "out"]).ok();
     }
 }
 

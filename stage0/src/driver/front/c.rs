@@ -16,22 +16,34 @@ const BUNDLED_DIR: &str = "<bundled>";
 const ADAPTERS_DIR: &str = "<bundled>/bits/glibc";
 const COMPILER_DIR: &str = "<bundled>/compiler";
 const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h float.h iso646.h stdalign.h stdarg.h \
-    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h unwind.h \
-    arm_acle.h arm_neon.h cpuid.h mm_malloc.h wasm_simd128.h bits/x86_intrinsics.h adxintrin.h emmintrin.h \
-    immintrin.h mmintrin.h nmmintrin.h pmmintrin.h smmintrin.h tmmintrin.h wmmintrin.h x86intrin.h xmmintrin.h";
+    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h unwind.h mm_malloc.h";
 /// About how many bytes of source make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 8;
 /// About how much memory the tree and the IR take for each byte of source.
 const MEMORY_PER_BYTE: usize = 7;
+
+/// The machine whose intrinsics a bundled header is for.
+fn machine_of(header: &str) -> Option<ir::Arch> {
+    match header.trim_start_matches('/') {
+        "arm_acle.h" | "arm_neon.h" => Some(ir::Arch::Aarch64),
+        "wasm_simd128.h" => Some(ir::Arch::Wasm32),
+        name => (name.contains("intrin") || name == "cpuid.h").then_some(ir::Arch::X86_64),
+    }
+}
 
 /// The host's files, and the bundled headers.
 struct Headers<'a>(&'a Context<'a>);
 
 impl Files for Headers<'_> {
     fn read(&self, path: &str) -> io::Result<Text> {
-        let is_compilers =
-            |name: &&str| COMPILER_HEADERS.split(' ').any(|known| known == name.trim_start_matches('/'));
+        let is_compilers = |name: &&str| {
+            machine_of(name).is_some()
+                || COMPILER_HEADERS.split(' ').any(|known| known == name.trim_start_matches('/'))
+        };
+        // Programs ask `__has_include` which machine they are on. C output is for any.
+        let is_foreign = |arch| arch != self.0.options.target.arch() || self.0.options.emit == Emit::C;
         match path.strip_prefix(COMPILER_DIR).filter(is_compilers).or(path.strip_prefix(BUNDLED_DIR)) {
+            Some(name) if machine_of(name).is_some_and(is_foreign) => Err(io::ErrorKind::NotFound.into()),
             Some(name) => {
                 Ok(runtime::header(name.trim_start_matches('/')).ok_or(io::ErrorKind::NotFound)?.into())
             }
