@@ -2,7 +2,7 @@
 
 use crate::encode::Opcode;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Packed {
     pub opcode: Opcode,
     pub commutes: bool,

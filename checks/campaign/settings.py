@@ -82,6 +82,7 @@ SETTINGS = {
     "sse": Setting("-O2 -mno-avx", 0, only="c"),
     "sse-registers": Setting("-O3 -mno-avx --registers=6", 0, only="c"),
     "v3": Setting("-O2 -march=x86-64-v3", 5),
+    "v1": Setting("-O2 -march=x86-64", 10),
     "v3-O0": Setting("-O0 -march=x86-64-v3 --registers=6", 20),
     "v3-O3": Setting("-O3 -march=x86-64-v3", 0),
     "v3-registers": Setting("-O2 -march=x86-64-v3 --registers=6", 0),

@@ -52,10 +52,15 @@ impl Process {
         let path = format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
         let mut command = Command::new(&path);
         let lacks_instructions = setting.cpu == Cpu::V3 && Native.cpu() != "x86-64-v3";
-        if Native.target() != Some(setting.target.to_string()) || lacks_instructions {
+        if Native.target() != Some(setting.target.to_string()) || lacks_instructions || setting.cpu == Cpu::V1
+        {
             command = Command::new(format!("qemu-{}", setting.target.architecture()));
             // qemu's own choice of AArch64 processor has far more features, which are slow to set up.
-            let cpu = if setting.target.arch() == ir::Arch::Aarch64 { "cortex-a53" } else { "max" };
+            let cpu = match (setting.target.arch(), setting.cpu) {
+                (ir::Arch::Aarch64, _) => "cortex-a53",
+                (_, Cpu::V1) => "Opteron_G1",
+                _ => "max",
+            };
             command.args(["-cpu", cpu]).arg(path);
         }
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;

@@ -8,6 +8,8 @@ pub enum Cpu {
     /// `x86-64-v2`, `armv8-a`, or wasm without vectors.
     #[default]
     Baseline,
+    /// The first x86-64, with SSE2 and no more.
+    V1,
     /// `x86-64-v3`.
     V3,
     /// Wasm with vectors.
@@ -21,6 +23,8 @@ pub enum Feature {
     /// Counts of leading and trailing zeros, and-not, and shifts by any register. On x86-64: LZCNT, BMI1 and BMI2.
     BitManipulation,
     FusedMultiplyAdd,
+    /// SSE3 to SSE4.2, and `popcnt`.
+    Sse4,
     /// Vectors of 16 bytes. A wasm module should need them only if its source has them or asks for them.
     Vectors,
     /// Vectors of 32 bytes, and accesses to only some of a vector's lanes.
@@ -37,9 +41,9 @@ impl Cpu {
     pub fn has(self, arch: Arch, feature: Feature) -> bool {
         use Feature::*;
         match (arch, feature) {
-            (Arch::X86_64, Vectors | SseLanes) => true,
+            (Arch::X86_64, Vectors | SseLanes | Sse4) => self != Cpu::V1,
             (Arch::X86_64, _) => self == Cpu::V3,
-            (_, WideVectors | SseLanes) => false,
+            (_, WideVectors | SseLanes | Sse4) => false,
             (Arch::Aarch64, _) => true,
             (Arch::Wasm32, Vectors) => self == Cpu::Simd128,
             (Arch::Wasm32, _) => matches!(feature, ThreeOperands | BitManipulation),

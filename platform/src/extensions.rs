@@ -1,7 +1,7 @@
 //! The extensions of the instruction sets, as flags, macros and the attribute `target` name them, and the processors that
 //! have them.
 //!
-//! They say which intrinsics a function may call. Of all of them, only AVX2 changes the code that is generated.
+//! They say which intrinsics a function may call. Of all of them, only SSE4.2 and AVX2 change the code that is generated.
 
 use crate::{Arch, Cpu, Target};
 
@@ -151,6 +151,7 @@ impl Extension {
 }
 
 impl Extensions {
+    const SSE42: u64 = 1 << 10;
     const AVX2: u64 = 1 << 15;
 
     /// One, with all that it implies.
@@ -179,6 +180,7 @@ impl Extensions {
             (_, Cpu::Simd128) => return Extensions::listed(Arch::Wasm32, "simd128"),
             (Target::Aarch64Macos, _) => "apple-m1",
             (Target::Aarch64Linux, _) => "armv8-a",
+            (_, Cpu::V1) => "x86-64",
             (_, Cpu::V3) => "x86-64-v3",
             _ => "x86-64-v2",
         };
@@ -209,7 +211,11 @@ impl Extensions {
     /// of `x86-64-v3`.
     #[inline]
     pub fn raise(self, cpu: Cpu) -> Cpu {
-        if self.0 & Extensions::AVX2 != 0 { Cpu::V3 } else { cpu }
+        match cpu {
+            _ if self.0 & Extensions::AVX2 != 0 => Cpu::V3,
+            Cpu::V1 if self.0 & Extensions::SSE42 != 0 => Cpu::Baseline,
+            _ => cpu,
+        }
     }
 
     /// Adds what the attribute or the pragma `target` allows, such as `avx2,fma` or `arch=armv8-a+crc`. Words that only
@@ -240,6 +246,7 @@ mod tests {
     #[test]
     fn the_tables_name_what_exists() {
         assert!(ALL.len() <= 64 && ALL[Extensions::AVX2.ilog2() as usize].name == "avx2");
+        assert_eq!(ALL[Extensions::SSE42.ilog2() as usize].name, "sse4.2");
         let lists =
             ALL.iter().map(|it| (it.arch, it.implies)).chain(PROCESSORS.iter().map(|it| (it.0, it.3)));
         for (arch, list) in lists {

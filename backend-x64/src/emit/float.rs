@@ -19,7 +19,10 @@ type X87Access = (u8, u8);
 const FADD_SINGLE: X87Access = (0xd8, 0);
 const FSUB_SINGLE: X87Access = (0xd8, 4);
 const FLD_SINGLE: X87Access = (0xd9, 0);
-const FISTTP_LONG: X87Access = (0xdb, 1);
+const FLDCW: X87Access = (0xd9, 5);
+const FNSTCW: X87Access = (0xd9, 7);
+/// The upper byte of the x87's control word, for full precision and rounding toward zero.
+const TRUNCATING: i32 = 0x0f;
 const FCOMIP: [u8; 2] = [0xdf, 0xf1];
 const FUCOMIP: [u8; 2] = [0xdf, 0xe9];
 const FPOP: [u8; 2] = [0xdd, 0xd8];
@@ -232,10 +235,28 @@ impl Emitter<'_> {
             Type::F32 => (0xd9, 3),
             Type::F64 => (0xdd, 3),
             Type::F80 => (0xdb, 7),
-            _ => (0xdd, 1),
+            _ => return self.x87_truncate(Size::Quad, size_of(ty), reg),
         };
         self.x87_access(store, Rm::Mem(transit()));
         self.code().op(load_opcode(ty), size_of(ty), reg, Rm::Mem(transit()));
+    }
+
+    /// Converts to an integer of the first size, and takes as much of it as the second says.
+    fn x87_truncate(&mut self, converted: Size, taken: Size, reg: u8) {
+        let (fisttp, fistp) =
+            if converted == Size::Quad { ((0xdd, 1), (0xdf, 7)) } else { ((0xdb, 1), (0xdb, 3)) };
+        if self.has(ir::Feature::Sse4) {
+            self.x87_access(fisttp, Rm::Mem(transit()));
+        } else {
+            let [saved, changed, upper_byte] = [-8, -6, -5].map(|offset| Rm::Mem(Address::at(RSP.0, offset)));
+            self.x87_access(FNSTCW, saved);
+            self.x87_access(FNSTCW, changed);
+            self.code().op_imm(Opcode::one(0xc6), Size::Long, 0, upper_byte, Imm::byte(TRUNCATING));
+            self.x87_access(FLDCW, changed);
+            self.x87_access(fistp, Rm::Mem(transit()));
+            self.x87_access(FLDCW, saved);
+        }
+        self.code().op(MOV_LOAD, taken, reg, Rm::Mem(transit()));
     }
 
     pub(super) fn x87(&mut self, op: Op, from: Type, to: Type) {
@@ -261,8 +282,7 @@ impl Emitter<'_> {
             return self.x87_to_unsigned(result);
         } else if op == Op::FloatToS && to == Type::I32 {
             // Only a conversion of the right width raises the invalid flag when it should.
-            self.x87_access(FISTTP_LONG, Rm::Mem(transit()));
-            return self.code().op(MOV_LOAD, Size::Long, result, Rm::Mem(transit()));
+            return self.x87_truncate(Size::Long, Size::Long, result);
         }
         self.x87_pop(to, result);
     }

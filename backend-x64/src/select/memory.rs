@@ -64,7 +64,7 @@ impl Selector<'_> {
     fn store(&mut self, inst: ir::Inst) {
         let value = inst.args[1];
         let bytes = inst.mem().width().bytes(self.func.ty(value));
-        if let Some(lane) = self.stored_lane(value, bytes) {
+        if let Some(lane) = self.stored_lane(value, bytes).filter(|_| !self.has_only_sse2()) {
             return self.store_lane(&inst, lane);
         }
         if let Some(half) = self.spent(value, Op::Half).filter(|half| half.lane() == 1) {

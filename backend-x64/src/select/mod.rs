@@ -35,6 +35,9 @@ impl<'a> Select<'a, X64> for Selector<'a> {
         match inst.op {
             Add | Sub | Mul | MulHiS | MulHiU | DivS | DivU | RemS | RemU | And | Or | Xor | Shl | ShrS
             | ShrU | Rotl | Rotr => self.integer_binary(inst),
+            Popcnt | Ceil | Floor | Trunc | Nearest if self.has_only_sse2() && inst.ty != Type::F80 => {
+                self.scalar_in_lanes(inst)
+            }
             Clz | Ctz | Popcnt | Bswap | Sext8 | Sext16 | Sext | Zext | Wrap => self.integer_unary(inst),
             FAdd | FSub | FMul | FDiv | FMin | FMax | CopySign | FNeg | FAbs | Sqrt | Ceil | Floor
             | Trunc | Nearest | FConvert | FloatToS | FloatToU | FloatToSSat | FloatToUSat | SToFloat

@@ -12,7 +12,10 @@ pub const TARGET: Target = Target::X86_64Linux;
 
 pub fn variants(options: Options) -> Vec<Options> {
     let has_v3 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
-    [options].into_iter().chain(has_v3.then_some(Options { cpu: Cpu::V3, ..options })).collect()
+    [options, Options { cpu: Cpu::V1, ..options }]
+        .into_iter()
+        .chain(has_v3.then_some(Options { cpu: Cpu::V3, ..options }))
+        .collect()
 }
 
 /// The address of a function that does nothing.

@@ -29,6 +29,7 @@ SHARES = {
     "v3": 14,
     "v3-O3": 12,
     "v3-registers": 7,
+    "v1": 3,
     "native": 1,
     "Os": 1,
     "checks": 5,

@@ -60,7 +60,7 @@ fn bad_usage_is_refused_by_name() {
     scratch.bootlift(&words("hello.c --target=aarch64-linux -march=x86-64-v3")).fails(2, &["armv8-a"]);
     scratch.write("loop", "@loop").bootlift(&["@loop"]).fails(2, &["response files"]);
     let refused = "--bogus -o -j0 -O99 -std=c++17 -xc++ --emit=bogus --backend=bogus --libc=musl -Tscript \
-                   -march=k8 -m32 -fshort-enums -fsanitize=address -Wl,--emit-relocs --dir=::x --env==1 \
+                   -march=i686 -m32 -fshort-enums -fsanitize=address -Wl,--emit-relocs --dir=::x --env==1 \
                    --dump-after=bogus --sandbox=yes";
     for option in refused.split(' ') {
         scratch.bootlift(&["hello.c", option]).fails(2, &[&format!("'{option}'")]);

@@ -143,7 +143,7 @@ fn those_of_x86_64_compute_what_gccs_do() {
         HOST,
         "immintrin.h",
         "",
-        &["-O0", "-O2", "-O2 -mavx2", "-O2 --backend=llvm", "-O2 -mavx2 --backend=llvm"],
+        &["-O0", "-O2", "-O2 -march=x86-64", "-O2 -mavx2", "-O2 --backend=llvm", "-O2 -mavx2 --backend=llvm"],
     );
 }
 
@@ -215,6 +215,7 @@ fn only_the_targets_own_headers_exist() {
 fn flags_define_the_macros_of_their_extensions() {
     let cases = [
         ("", "__SSE4_2__", "__AVX__"),
+        ("-march=core2", "__SSSE3__", "__SSE4_1__"),
         ("-mavx2", "__AVX__", "__FMA__"),
         ("-march=haswell -mno-avx2", "__FMA__", "__AVX2__"),
         ("-march=znver3", "__VAES__", "__GFNI__"),

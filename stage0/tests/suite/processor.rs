@@ -2,7 +2,8 @@
 
 use ir::Target;
 
-use crate::support::{HOST, Ran, Scratch, macho_loader, words};
+use crate::language::sources;
+use crate::support::{HOST, LEVELS, Ran, Scratch, macho_loader, words};
 
 /// Without `lzcnt` the constructor would count from the other end.
 const PROGRAM: &str = "#include <unistd.h>
@@ -61,6 +62,21 @@ fn every_kind_of_executable_says_what_it_needs() {
             check_refused(&scratch, cpu, "x86-64-v3");
         }
         run_on(&scratch, V3).ok();
+    }
+}
+
+#[test]
+fn the_first_level_runs_without_sse3() {
+    let scratch = Scratch::new();
+    for source in sources("language")
+        .into_iter()
+        .chain(sources("extensions").into_iter().filter(|it| !it.contains("microsoft")))
+    {
+        let expected = run_on(scratch.build(&["-w", &source]), V2).stdout;
+        for level in LEVELS {
+            scratch.build(&["-w", level, "-march=x86-64", &source]);
+            assert_eq!(run_on(&scratch, "Opteron_G1").stdout, expected, "{source} with {level}");
+        }
     }
 }
 

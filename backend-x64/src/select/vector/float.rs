@@ -55,7 +55,7 @@ impl Selector<'_> {
         }
     }
 
-    fn floats(&mut self, lanes: Lanes, value: f64) -> Value {
+    pub(super) fn floats(&mut self, lanes: Lanes, value: f64) -> Value {
         self.repeated(lanes, if lanes == F32 { (value as f32).to_bits().into() } else { value.to_bits() })
     }
 

@@ -77,6 +77,7 @@ impl Selector<'_> {
                 self.flip_and_subtract(lanes, a, negative)
             }
             Abs => self.one(sized(lanes, [PABSB, PABSW, PABSD]), a),
+            Popcnt if self.has_only_sse2() => self.add_up_bits(a),
             Popcnt => self.count_bits(a),
             Mul => self.multiply_quads(a, b),
             MulQ15 => {
@@ -107,12 +108,12 @@ impl Selector<'_> {
         }
     }
 
-    fn apply(&mut self, op: VectorOp, lanes: Lanes, a: Value, b: Value) -> Value {
+    pub(super) fn apply(&mut self, op: VectorOp, lanes: Lanes, a: Value, b: Value) -> Value {
         self.integer_lanes(op, lanes, [a, b, Value::NONE])
     }
 
     /// `(a ^ b) - b`, which negates where `b` is all ones, and extends a sign where `b` is that bit.
-    fn flip_and_subtract(&mut self, lanes: Lanes, a: Value, b: Value) -> Value {
+    pub(super) fn flip_and_subtract(&mut self, lanes: Lanes, a: Value, b: Value) -> Value {
         let flipped = self.two(PXOR, a, b);
         self.apply(Sub, lanes, flipped, b)
     }
@@ -208,7 +209,7 @@ impl Selector<'_> {
     fn extend_lanes(&mut self, op: VectorOp, lanes: Lanes, a: Value) -> Value {
         let within_halves = self.func.ty(a) == Type::V256;
         match op {
-            _ if within_halves => {
+            _ if within_halves || self.has_only_sse2() => {
                 let zero = self.vector_constant(0);
                 let is_signed = matches!(op, ExtendLowS | ExtendHighS);
                 let upper = if is_signed {

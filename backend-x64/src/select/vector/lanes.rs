@@ -30,7 +30,7 @@ impl<'a> SelectLanes<'a, X64> for Selector<'a> {
     const COPY: Inst = Inst::CopyVector;
 
     fn splat(&mut self, lanes: Lanes, scalar: Value) -> Value {
-        if self.has(ir::Feature::ThreeOperands) || lanes.bytes() == 8 {
+        if self.has(ir::Feature::ThreeOperands) || lanes.bytes() == 8 && !self.has_only_sse2() {
             let quads = if self.is_wide() { VPBROADCASTQ } else { MOVDDUP };
             let op = sized(lanes, [VPBROADCASTB, VPBROADCASTW, VBROADCASTSS, quads]);
             if self.is_lane_load(lanes, scalar) {
@@ -42,7 +42,7 @@ impl<'a> SelectLanes<'a, X64> for Selector<'a> {
         let first = self.in_first_lane(lanes, scalar);
         match lanes {
             I8 | I16 => self.with_repeated(PSHUFB, first, lanes, 0x0100),
-            _ => self.one_with(PSHUFD, first, 0),
+            _ => self.one_with(PSHUFD, first, if lanes.bytes() == 8 { 0b01_00_01_00 } else { 0 }),
         }
     }
 
@@ -51,6 +51,10 @@ impl<'a> SelectLanes<'a, X64> for Selector<'a> {
             F32 | F64 if lane == 0 => vector,
             F32 => self.one_with(PSHUFD, vector, lane as u8),
             F64 => self.high_half(vector),
+            _ if self.has_only_sse2() && (lane > 0 || lanes.bytes() < 4) => {
+                let front = self.lane_in_front(lanes, vector, lane);
+                self.get_lane(Lanes::of_bytes(lanes.bytes().max(4)), front, 0)
+            }
             _ => self.aside(lanes.scalar(), |this| {
                 let ((op, imm), shape) =
                     (extraction(lanes, lane), Shape::Extract(this.read(Role::Use, vector)));
@@ -67,6 +71,7 @@ impl<'a> SelectLanes<'a, X64> for Selector<'a> {
             (F64, 0) if !self.is_outside(lanes, scalar) => self.two_with(PBLENDW, vector, scalar, Some(0x0f)),
             (F64, _) if !self.is_outside(lanes, scalar) => self.two(PUNPCKLQDQ, vector, scalar),
             (_, 0) if lanes.bytes() >= 4 && self.is_zero_vector(vector) => self.in_first_lane(lanes, scalar),
+            _ if self.has_only_sse2() && lanes != I16 => self.merge_lane(lanes, vector, lane, scalar),
             _ => {
                 let op = sized(lanes, [PINSRB, PINSRW, PINSRD, PINSRQ]);
                 self.packed(op, Shape::Binary, Some(lane as u8), |this| {
@@ -112,7 +117,7 @@ impl Selector<'_> {
     }
 
     /// A register with `scalar` in its first lane. If that was outside and is not narrow, the rest is zero.
-    fn in_first_lane(&mut self, lanes: Lanes, scalar: Value) -> Value {
+    pub(super) fn in_first_lane(&mut self, lanes: Lanes, scalar: Value) -> Value {
         match lanes.bytes() {
             _ if !self.is_outside(lanes, scalar) => scalar,
             8 => self.of_scalar(MOVQ, lanes, scalar),

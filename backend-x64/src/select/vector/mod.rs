@@ -4,6 +4,7 @@ mod float;
 mod integer;
 mod lanes;
 mod scalar;
+mod sse2;
 mod wide;
 
 use codegen::{Role, Select, SelectLanes};
@@ -39,6 +40,12 @@ impl Selector<'_> {
         if inst.vector_op() == VectorOp::AllTrue {
             let zero = self.vector_constant(0);
             (vector, cc) = (self.equal(inst.lanes(), vector, zero), Cc::EQUAL);
+        }
+        if self.has_only_sse2() {
+            let zeros = self.with_zero(PCMPEQB, vector);
+            let bits = self.apply(VectorOp::Bitmask, Lanes::I8, zeros, zeros);
+            let left = Src::Arg(self.read(Role::Use, bits));
+            return Test { kind: TestKind::Compare, size: Size::Long, cc, left, right: Src::Imm(0xffff) };
         }
         let both = Src::Arg(self.read(Role::Use, vector));
         Test { kind: TestKind::Vector(self.func.ty(vector)), size: Size::Long, cc, left: both, right: both }
@@ -81,11 +88,16 @@ impl Selector<'_> {
     }
 
     fn one(&mut self, op: Packed, a: Value) -> Value {
-        self.packed(op, Shape::Unary, None, |this| this.source(op, Role::Use, a))
+        self.one_operand(op, a, None)
     }
 
     fn one_with(&mut self, op: Packed, a: Value, imm: u8) -> Value {
-        self.packed(op, Shape::Unary, Some(imm), |this| this.source(op, Role::Use, a))
+        self.one_operand(op, a, Some(imm))
+    }
+
+    fn one_operand(&mut self, op: Packed, a: Value, imm: Option<u8>) -> Value {
+        let replaced = self.has_only_sse2().then(|| self.replace(op, a, a, imm.unwrap_or(0))).flatten();
+        replaced.unwrap_or_else(|| self.packed(op, Shape::Unary, imm, |this| this.source(op, Role::Use, a)))
     }
 
     /// An instruction that reads only the low half of `a`.
@@ -112,6 +124,11 @@ impl Selector<'_> {
     }
 
     fn two_with(&mut self, op: Packed, a: Value, b: Value, imm: Option<u8>) -> Value {
+        if self.has_only_sse2()
+            && let Some(result) = self.replace(op, a, b, imm.unwrap_or(0))
+        {
+            return result;
+        }
         let suits_right = |value: Value| self.func[value].op == Op::Wide || self.is_foldable_load(value);
         let (a, b) = if op.commutes && suits_right(a) && !suits_right(b) { (b, a) } else { (a, b) };
         let role =

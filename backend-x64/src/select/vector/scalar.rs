@@ -65,6 +65,9 @@ impl Selector<'_> {
 
     /// The bytes of `ones` where those of `mask` are all ones, and those of `zeros` where they are zero.
     pub(super) fn blend(&mut self, ones: Value, zeros: Value, mask: Value) -> Value {
+        if self.has_only_sse2() {
+            return self.choose(mask, ones, zeros);
+        }
         let ty = self.vector_type;
         self.aside(ty, |this| {
             if this.has(ir::Feature::ThreeOperands) {

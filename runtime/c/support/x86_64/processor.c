@@ -68,6 +68,9 @@ __attribute__((noinline)) void __check_processor(void) {
         refuse(message, sizeof message - 1);
 }
 
+/* Every x86-64 has the first level. */
+void __check_processor_v1(void) {}
+
 /* xgetbv implies leaf 13, and so leaf 7. */
 __attribute__((noinline)) void __check_processor_v3(void) {
     static const char message[] = "this program needs an x86-64-v3 processor, with AVX2\n";

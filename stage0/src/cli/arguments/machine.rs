@@ -38,10 +38,7 @@ pub fn settle(parser: &mut Parser, host: &dyn Host) -> Applied {
     let mut all = options.dialect.extensions | Extensions::of_level(target, options.cpu);
     for flag in &parser.extension_flags {
         match (flag.strip_prefix("no-"), Extensions::named(arch, flag)) {
-            (Some(name), _)
-                if Extensions::of_level(target, Cpu::Baseline).has(arch, name)
-                    && !listed("mmx fxsr cx16 sahf crc32", name) =>
-            {
+            (Some("sse" | "sse2"), _) => {
                 return Err(format!("'-m{flag}' is not supported: all code for {target} may use that"));
             }
             (Some(name), _) => all = all.without(arch, name),
@@ -53,7 +50,8 @@ pub fn settle(parser: &mut Parser, host: &dyn Host) -> Applied {
     options.forbids_avx = parser.extension_flags.iter().any(|flag| listed("no-avx no-avx2", flag));
     options.cpu = match () {
         () if all.has(Arch::Wasm32, "simd128") => Cpu::Simd128,
-        () if is_narrowed => Cpu::Baseline,
+        () if arch == Arch::X86_64 && !all.has(arch, "sse4.2") => Cpu::V1,
+        () if is_narrowed && options.cpu == Cpu::V3 => Cpu::Baseline,
         () => options.cpu,
     };
     (options.dialect.extensions, options.dialect.level_extensions) =
@@ -73,11 +71,6 @@ fn choose_processor(options: &mut Options, words: &str, host: &dyn Host) -> Appl
     let levels = if arch == Arch::X86_64 { "x86-64-v2, x86-64-v3" } else { "armv8-a" };
     let mut all = Extensions::of_processor(arch, name)
         .ok_or(format!("'-march={words}' is not supported; name a processor, or use {levels} or native"))?;
-    if arch == Arch::X86_64 && !all.has(arch, "sse4.2") {
-        return Err(format!(
-            "'-march={words}' is not supported: all code may use SSE4.2; use x86-64-v2 or later"
-        ));
-    }
     for part in parts {
         all = match part.strip_prefix("no") {
             Some("simd" | "fp") => return Err(format!("'-march={words}' is not supported")),
@@ -86,6 +79,9 @@ fn choose_processor(options: &mut Options, words: &str, host: &dyn Host) -> Appl
         };
     }
     options.cpu = if listed("x86-64-v3 x86-64-v4", name) { Cpu::V3 } else { Cpu::Baseline };
+    if arch == Arch::X86_64 && !all.has(arch, "sse4.2") {
+        options.cpu = Cpu::V1;
+    }
     options.dialect.extensions = all;
     Ok(())
 }

@@ -69,7 +69,7 @@ pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::
     dialect.restricts = !matches!(cx.options.level, Level::O0 | Level::O1);
     dialect.optimizes = cx.options.level != Level::O0;
     dialect.strict_aliasing = dialect.restricts && !cx.options.no_strict_aliasing;
-    let is_portable = cx.options.target.arch() == ir::Arch::X86_64 && cx.options.cpu == ir::Cpu::Baseline;
+    let is_portable = cx.options.target.arch() == ir::Arch::X86_64 && cx.options.cpu != ir::Cpu::V3;
     dialect.may_fork =
         is_portable && dialect.restricts && !cx.options.freestanding && !cx.options.forbids_avx;
     dialect.wide_vectors = cx.options.emit != Emit::C;

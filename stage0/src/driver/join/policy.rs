@@ -157,7 +157,9 @@ pub fn beside_system<'a>(
 fn choose_check(options: &Options, program: &mut Program, linker: &Linker) {
     let is_mark = |(name, _): (&[u8], _)| name == processor::V3_MARK.as_bytes();
     if options.cpu == Cpu::V3 || linker.claims().any(is_mark) {
-        program.add(processor::check_for_v3(options.target));
+        program.add(processor::check_for(options.target, "v3"));
+    } else if options.cpu == Cpu::V1 {
+        program.add(processor::check_for(options.target, "v1"));
     }
 }
 

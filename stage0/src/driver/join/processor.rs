@@ -1,6 +1,6 @@
 //! Makes an x86-64 executable check the processor before it runs anything else.
 //!
-//! The runtime's [`CHECK`] asks for x86-64-v2, and its start-up code calls that. A program that needs more
+//! The runtime's [`CHECK`] asks for x86-64-v2, and its start-up code calls that. A program that needs more or less
 //! replaces it. An object says what it needs by a symbol, which other linkers ignore.
 
 use ir::{Data, Linkage, Module, Signature, SymbolKind, Target};
@@ -18,9 +18,9 @@ pub fn mark(module: &mut Module) {
     module.data.push(Data { sym, size: 1, align: 1, bytes: vec![1], ..Data::default() });
 }
 
-pub fn check_for_v3(target: Target) -> Module {
+pub fn check_for(target: Target, level: &str) -> Module {
     let mut module = empty(target);
-    define_forwarder(&mut module, CHECK, "__check_processor_v3", &Signature::default());
+    define_forwarder(&mut module, CHECK, &format!("{CHECK}_{level}"), &Signature::default());
     module.decls.symbols.iter_mut().for_each(|symbol| symbol.hidden = true);
     module
 }

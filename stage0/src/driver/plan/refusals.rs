@@ -28,6 +28,12 @@ fn for_target(options: &Options) -> Option<String> {
         _ if dialect.marks_branches && target.arch() != Arch::X86_64 => {
             format!("'-fcf-protection' applies only to x86-64, not to {target}")
         }
+        // LLVM would turn the libc's own `floor` into a call of itself.
+        _ if options.cpu == ir::Cpu::V1
+            && (options.backend == Backend::Llvm || matches!(options.emit, Emit::Llvm { .. })) =>
+        {
+            "a processor without SSE4.2 is not supported through LLVM".into()
+        }
         Emit::Wat if target != wasm => format!("a wasm output needs the target {wasm}"),
         Emit::SharedLibrary if !is_linux => "shared libraries are written only for Linux".into(),
         _ if options.linking.libc == Libc::System && !is_linux => {
