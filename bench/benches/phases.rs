@@ -85,7 +85,7 @@ fn wasm_to_object(criterion: &mut Criterion) {
     let (mut backend, origins) = (backend(), Origins::default());
     let code: Vec<_> =
         funcs.iter_mut().map(|func| (func.sym, backend.compile(decls, func).unwrap())).collect();
-    let object = || codegen::object(&module, &code, &origins);
+    let object = || codegen::object(&module, &code, None, &origins).unwrap();
     criterion.bench_function("write an object", |timer| timer.iter(|| elf::write_object(&object())));
 }
 

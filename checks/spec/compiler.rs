@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{fs, io};
 
 use bootlift::host::Native;
-use bootlift::options::{Backend, Inspection};
+use bootlift::options::{Backend, Cpu, Inspection};
 use bootlift::{Emit, Input, Options};
 
 use crate::settings::Setting;
@@ -36,7 +36,10 @@ impl Compiler {
     /// Compiling the runtime takes many times as long as a script's module does, so it goes into the harness.
     pub fn new(setting: Setting) -> Result<Compiler, String> {
         let mut compiler = Compiler { setting, harness: Vec::new() };
-        let options = compiler.options(vec![Input::memory("harness.c", HARNESS)], Emit::Object);
+        // It is a link with the runtime that would take out the check for `x86-64-v2`.
+        let check = if setting.cpu == Cpu::V1 { "void __check_processor(void) {}\n" } else { "" };
+        let options =
+            compiler.options(vec![Input::memory("harness.c", format!("{HARNESS}{check}"))], Emit::Object);
         compiler.harness = compile(&Options { runtime_parts: runtime_parts(setting), ..options })?;
         Ok(compiler)
     }

@@ -20,9 +20,11 @@ pub enum AsmArg<Address> {
     Constant(Value),
 }
 
+type Args<M> = Vec<AsmArg<<M as Machine>::Address>>;
+
 pub struct Asm<M: Machine> {
     pub source: InlineAsm,
-    pub args: Vec<AsmArg<M::Address>>,
+    pub args: Args<M>,
 }
 
 pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
@@ -64,7 +66,7 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
     }
 
     /// A lone instruction reads all its operands before it writes its result, so they may share a register.
-    fn instruction_operands(&mut self, asm: &InlineAsm) -> Vec<AsmArg<M::Address>> {
+    fn instruction_operands(&mut self, asm: &InlineAsm) -> Args<M> {
         let (root, is_tied) = (self.root, asm.operands[0].reads);
         let role = if is_tied || asm.template.contains(';') { Role::LateUse } else { Role::Use };
         let mut args = Vec::new();
@@ -88,10 +90,10 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
     }
 
     /// Gives the clobbered registers too.
-    fn asm_operands(&mut self, asm: &InlineAsm) -> Result<(Vec<AsmArg<M::Address>>, RegSet), String> {
+    fn asm_operands(&mut self, asm: &InlineAsm) -> Result<(Args<M>, RegSet), String> {
         let mut inputs = self.func.operands(self.root).to_vec().into_iter();
         let mut outputs = 0;
-        let mut args: Vec<AsmArg<M::Address>> = Vec::new();
+        let mut args: Args<M> = Vec::new();
         for operand in &asm.operands {
             let input = if operand.reads { inputs.next() } else { None };
             let output = operand.writes.then(|| self.asm_output(outputs, input, operand));

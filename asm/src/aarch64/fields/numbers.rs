@@ -200,7 +200,7 @@ impl Attempt<'_> {
             _ => (self.within(0..0x10000)?, self.left_shift()?.unwrap_or(0)),
         };
         require((0..self.width()).contains(&position) && position % 16 == 0)
-            .and(self.put((position as u32 / 16 & 3) << 16 | value, 5))
+            .and(self.put(((position as u32 / 16) & 3) << 16 | value, 5))
     }
 
     /// What the aliases of the moves of bit fields make of a count, or of a field's start and length.
@@ -230,10 +230,10 @@ impl Attempt<'_> {
                 let byte = self.within(-128..256)? & 0xff;
                 match (self.shift()?.unwrap_or((LSL, Some(0))), self.size) {
                     ((LSL, Some(amount @ (0 | 8 | 16 | 24))), _) if amount < self.width() => {
-                        (byte, [14, 8, 0][usize::from(self.size)] | amount as u32 / 4)
+                        (byte, [14, 8, 0][usize::from(self.size)] | (amount as u32 / 4))
                     }
                     ((Shift::Ones, Some(amount @ (8 | 16))), 2) if code == "lanes" => {
-                        (byte, 12 | amount as u32 / 16)
+                        (byte, 12 | (amount as u32 / 16))
                     }
                     _ => return None,
                 }

@@ -54,8 +54,7 @@ pub fn settle(parser: &mut Parser, host: &dyn Host) -> Applied {
         () if is_narrowed && options.cpu == Cpu::V3 => Cpu::Baseline,
         () => options.cpu,
     };
-    (options.dialect.extensions, options.dialect.level_extensions) =
-        (all, Extensions::of_level(target, options.cpu));
+    options.dialect.extensions = all;
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::io;
 
 use c_front::preprocess::{self, Define, Files, Preprocessor};
 use c_front::source::Text;
-use ir::Protector;
+use ir::{Extensions, Protector};
 
 use crate::driver::context::{Context, Error};
 use crate::driver::load::Loaded;
@@ -72,6 +72,7 @@ pub fn compile(cx: &Context, plan: &Plan, files: Vec<Loaded>) -> Result<Vec<ir::
     let is_portable = cx.options.target.arch() == ir::Arch::X86_64 && cx.options.cpu != ir::Cpu::V3;
     dialect.may_fork =
         is_portable && dialect.restricts && !cx.options.freestanding && !cx.options.forbids_avx;
+    dialect.level_extensions = Extensions::of_level(cx.options.target, cx.options.cpu);
     dialect.wide_vectors = cx.options.emit != Emit::C;
     dialect.describes = plan.code.describes_source;
     dialect.keeps_variables = dialect.describes && cx.options.level == Level::O0;
@@ -167,7 +168,8 @@ fn preprocessor_options(options: &Options, plan: &Plan, language: Language) -> p
         (options.dialect.rounding_math, "__ROUNDING_MATH__"),
     ];
     // C output is for any machine.
-    let extensions = options.dialect.extensions.iter().filter(|_| options.emit != Emit::C);
+    let extensions = options.dialect.extensions | Extensions::of_level(options.target, options.cpu);
+    let extensions = extensions.iter().filter(|_| options.emit != Emit::C);
     let implied = implied.into_iter().filter(|it| it.0).map(|it| it.1);
     let names = implied.chain(extensions.flat_map(|it| it.macros.split_whitespace()));
     let is_wanted = |name: &&str| !c.only_standard_macros || preprocess::is_standard_macro(name);
