@@ -131,7 +131,7 @@ def assembler() -> Iterator[bytes]:
             yield from (pack(options, part[:MAX_TEXT], b"nop\n") for options in range(5))
     for options, machine in enumerate(["x86_64", "aarch64"]):
         for path in files("stage0/tests/language/*.c")[:8]:
-            lines = run("clang-19", f"--target={machine}-linux-gnu", "-w", "-O2", "-S", path, "-o", "-").splitlines(True)
+            lines = run(f"{machine}-linux-gnu-gcc", "-w", "-O2", "-S", path, "-o", "-").splitlines(True)
             yield from (pack(options, b"".join(lines[at : at + 40])) for at in range(0, len(lines), 400))
 
 

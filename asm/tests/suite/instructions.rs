@@ -211,7 +211,7 @@ fn aarch64() {
         let is_system = ["mrs", "msr", "sys", "at\t", "tlbi", "dcps", "drps", "dc\t"]
             .iter()
             .any(|name| line.starts_with(name));
-        !line.rsplit([' ', '\t']).next().unwrap().starts_with("0x") && !(is_system && !line.contains("_c"))
+        !line.rsplit([' ', '\t']).next().unwrap().starts_with("0x") && (!is_system || line.contains("_c"))
     };
     let header = ".arch armv8.2-a+crypto+sha3+sm4+fp16+dotprod+i8mm+rcpc";
     compare(Target::Aarch64Linux, header, "-m aarch64", &aarch64_code(&mut Random(4)), is_plain);
