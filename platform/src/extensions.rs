@@ -107,15 +107,20 @@ const ALL: &[Extension] = &[
 #[rustfmt::skip]
 const PROCESSORS: &[(Arch, &str, &str, &str)] = &[
     (Arch::X86_64, "x86-64 k8 opteron athlon64 athlon-fx", "", "cmov mmx fxsr sse2"),
-    (Arch::X86_64, "nocona k8-sse3 opteron-sse3 athlon64-sse3 amdfam10 barcelona", "x86-64", "sse3"),
-    (Arch::X86_64, "core2 atom bonnell btver1", "x86-64", "ssse3 cx16 sahf"),
+    (Arch::X86_64, "nocona k8-sse3 opteron-sse3 athlon64-sse3", "x86-64", "sse3"),
+    (Arch::X86_64, "amdfam10 barcelona", "nocona", "abm"),
+    (Arch::X86_64, "core2 btver1", "x86-64", "ssse3 cx16 sahf"),
+    (Arch::X86_64, "atom bonnell", "core2", "movbe"),
     (Arch::X86_64, "x86-64-v2 nehalem corei7", "core2", "sse4.2"),
-    (Arch::X86_64, "westmere silvermont slm", "x86-64-v2", "pclmul"),
+    (Arch::X86_64, "westmere", "x86-64-v2", "pclmul"),
+    (Arch::X86_64, "silvermont slm", "westmere", "movbe rdrnd"),
     (Arch::X86_64, "goldmont goldmont-plus tremont", "westmere", "aes sha rdrnd rdseed xsave movbe"),
-    (Arch::X86_64, "sandybridge corei7-avx bdver1 btver2", "westmere", "avx"),
+    (Arch::X86_64, "sandybridge corei7-avx bdver1", "westmere", "avx"),
+    (Arch::X86_64, "btver2", "sandybridge", "aes f16c bmi lzcnt movbe"),
     (Arch::X86_64, "ivybridge core-avx-i", "sandybridge", "f16c rdrnd"),
     (Arch::X86_64, "bdver2 bdver3", "sandybridge", "aes f16c fma bmi lzcnt"),
-    (Arch::X86_64, "x86-64-v3 x86-64-v4", "x86-64-v2", "avx2 fma f16c bmi bmi2 lzcnt movbe"),
+    (Arch::X86_64, "x86-64-v3", "x86-64-v2", "avx2 fma f16c bmi bmi2 lzcnt movbe"),
+    (Arch::X86_64, "x86-64-v4", "x86-64-v3", "avx512bw avx512cd avx512dq avx512vl"),
     (Arch::X86_64, "haswell core-avx2 bdver4", "x86-64-v3", "pclmul rdrnd"),
     (Arch::X86_64, "broadwell", "haswell", "adx rdseed prfchw"),
     (Arch::X86_64, "skylake skylake-avx512 cascadelake cooperlake knl knm", "broadwell", "aes"),
@@ -152,7 +157,10 @@ impl Extension {
 
 impl Extensions {
     const SSE42: u64 = 1 << 10;
+    const AVX: u64 = 1 << 14;
     const AVX2: u64 = 1 << 15;
+    /// In those of a function: it has no more than it names itself, whatever the file's flags allow.
+    const ALONE: u64 = 1 << 63;
 
     /// One, with all that it implies.
     pub fn named(arch: Arch, name: &str) -> Option<Extensions> {
@@ -203,6 +211,17 @@ impl Extensions {
         Extensions::named(arch, name).is_some_and(|it| self.contains(it))
     }
 
+    #[inline]
+    pub fn has_avx(self) -> bool {
+        self.0 & Extensions::AVX != 0
+    }
+
+    /// What a function may use that asks for `own`, in a file that may use these.
+    #[inline]
+    pub fn for_function(self, own: Extensions) -> Extensions {
+        if own.0 & Extensions::ALONE != 0 { Extensions(own.0 & !Extensions::ALONE) } else { self | own }
+    }
+
     pub fn iter(self) -> impl Iterator<Item = &'static Extension> {
         ALL.iter().zip(0..).filter(move |(_, at)| self.0 >> at & 1 != 0).map(|it| it.0)
     }
@@ -233,6 +252,9 @@ impl Extensions {
                 .strip_prefix("arch=")
                 .or(word.strip_prefix("cpu="))
                 .and_then(|it| Extensions::of_processor(arch, it));
+            if processor.is_some() || ["no-avx", "no-avx2", "no-bmi", "no-bmi2", "no-lzcnt"].contains(&word) {
+                self.0 |= Extensions::ALONE;
+            }
             *self = *self | processor.or(Extensions::named(arch, word)).unwrap_or_default();
         }
         Ok(())
@@ -245,7 +267,11 @@ mod tests {
 
     #[test]
     fn the_tables_name_what_exists() {
-        assert!(ALL.len() <= 64 && ALL[Extensions::AVX2.ilog2() as usize].name == "avx2");
+        assert!(
+            ALL.len() < 64
+                && ALL[Extensions::AVX.ilog2() as usize].name == "avx"
+                && ALL[Extensions::AVX2.ilog2() as usize].name == "avx2"
+        );
         assert_eq!(ALL[Extensions::SSE42.ilog2() as usize].name, "sse4.2");
         let lists =
             ALL.iter().map(|it| (it.arch, it.implies)).chain(PROCESSORS.iter().map(|it| (it.0, it.3)));

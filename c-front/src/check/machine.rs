@@ -85,9 +85,8 @@ impl Checker<'_, '_> {
 
     /// What the function that is being checked may use.
     fn extensions(&self) -> Extensions {
-        self.options.level_extensions
-            | self.options.extensions
-            | self.flow.function.map_or(Extensions(0), |id| self.unit[id].extensions)
+        let own = self.flow.function.map_or(Extensions(0), |id| self.unit[id].extensions);
+        self.options.level_extensions | self.options.extensions.for_function(own)
     }
 
     pub(super) fn call_intrinsic(&mut self, number: u16, arguments: &[ExprId], loc: Loc) -> Checked<ExprId> {

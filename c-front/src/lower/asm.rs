@@ -11,6 +11,10 @@ impl Lowerer<'_, '_> {
         if let Some(refusal) = &asm.refusal {
             return self.error(asm.loc, refusal);
         }
+        let is_wide = |it: &crate::tree::AsmOperand| it.bytes == 32 && it.place != ir::AsmPlace::Memory;
+        if !self.function.has_wide_vectors && asm.operands.iter().any(is_wide) {
+            return self.error(asm.loc, "an 'asm' operand of 32 bytes needs AVX2");
+        }
         let outputs: Vec<_> = asm
             .operands
             .iter()

@@ -266,7 +266,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Whether every call of the function is one of ours, which extends narrow integers. The ABI promises less.
-    fn is_private(&self, id: GlobalId) -> bool {
+    pub(super) fn is_private(&self, id: GlobalId) -> bool {
         let global = &self.unit[id];
         global.flags.has(Flags::INTERNAL)
             && !global.flags.has(Flags::ADDRESS_TAKEN | Flags::KEEP | Flags::NAKED)
@@ -284,6 +284,7 @@ impl Lowerer<'_, '_> {
     /// Starts the builder on the function.
     pub(super) fn enter(&mut self, sym: Sym, body: &Body, forwarded: Option<&[Ty]>) {
         let prototype = self.own_prototype();
+        self.check_own_vectors(body);
         let result = self.own_result_route();
         let mut registers = self.first_registers(result, self.function.has_wide_vectors);
         for &ty in body.parameters.iter().map(|(_, ty)| ty).chain(forwarded.unwrap_or_default()) {
@@ -444,6 +445,7 @@ impl Lowerer<'_, '_> {
         };
         let prototype = self.types.prototype(self.types.pointee(callee_type).unwrap_or(callee_type));
         let prototype = prototype.expect("only functions are called");
+        self.check_passed_vectors(callee, direct, arguments, ty);
         // A function that is defined here is called as it expects, even by one that has more registers.
         let is_defined = direct.is_some_and(|id| matches!(self.unit[id].definition, Definition::Function(_)));
         let is_wide = self.function.has_wide_vectors

@@ -76,9 +76,7 @@ impl Lowerer<'_, '_> {
             protector,
             marks_branches: options.marks_branches,
             may_fork: options.may_fork,
-            extensions: Extensions(
-                (options.extensions | self.unit[id].extensions).0 & !options.level_extensions.0,
-            ),
+            extensions: Extensions(self.extensions(id).0 & !options.level_extensions.0),
             no_tail_calls: options.no_tail_calls,
             strict_float: body.strict_floats,
             compares_quietly: body.compares_quietly,

@@ -54,6 +54,10 @@ pub fn print(object: &Object, functions: &[(ir::Sym, Code)], decode: Decode) -> 
     let (names, is_macho) = (Names::of(object), object.target.system() == ir::System::Macos);
     let sections = section_directives(object, &names, &symbols, is_macho);
     let mut printer = Printer { object, names, decode, sections, symbols, is_macho, out: String::new() };
+    if object.target == ir::Target::Aarch64Linux {
+        // GNU as knows only the extensions that it is told of.
+        printer.line(".arch   armv8.2-a+crypto+sha3+sm4+fp16+dotprod+i8mm+rcpc");
+    }
     let piece_of = |sym: &ir::Sym| {
         if let Place::Piece { piece, .. } = object.symbols[sym.index()].place { piece } else { u32::MAX }
     };

@@ -131,6 +131,8 @@ impl Generator {
             ty = self.scalar(0);
         }
         let length = (self.random.below(5) == 0).then(|| 1 + self.random.below(3));
+        // gcc 12 loses the end of such an array, even between two of its own functions.
+        let length = length.filter(|_| ty.name != "_Complex _Float16");
         let indices = length
             .map_or(vec![String::new()], |length| (0..length).map(|index| format!("[{index}]")).collect());
         let leaves = indices

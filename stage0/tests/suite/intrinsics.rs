@@ -195,6 +195,51 @@ fn misuse_is_refused_by_name() {
 }
 
 #[test]
+fn avx_alone_passes_wide_vectors_only_among_static_functions() {
+    let scratch = Scratch::new();
+    let write = |text: &str| scratch.write("wide.c", format!("#include <immintrin.h>\n{text}\n"));
+    let refused = [
+        "__m256 shared(__m256 a) { return a; }",
+        "static __m256 own(__m256 a) { return a; } void *taken = own;",
+        "void other(__m256); void f(__m256 *a) { other(*a); }",
+        "__attribute__((target(\"avx2\"))) static void wide(__m256 a) {} void f(__m256 *a) { wide(*a); }",
+        "void f(__m256 *a) { __asm__(\"vaddps %0, %0, %0\" : \"+x\"(*a)); }",
+    ];
+    for text in refused {
+        write(text).bootlift(&words("-mavx -c wide.c")).fails(1, &["wide.c:2:", "needs AVX2"]);
+        scratch.bootlift(&words("-mavx2 -c wide.c")).ok();
+    }
+    write(
+        "static __m256 twice(__m256 a) { return a + a; } int main(void) { return twice(_mm256_set1_ps(3))[7] != 6; }",
+    );
+    scratch.build(&words("-O0 -mavx wide.c")).run("qemu-x86_64", &words("-cpu SandyBridge ./program")).ok();
+}
+
+#[test]
+fn what_asks_for_less_gets_less() {
+    let scratch = Scratch::new();
+    let text = "volatile int n = 3; __attribute__((target(\"arch=x86-64\"))) int main(void) {
+        return (n << n) - 24 + __builtin_cpu_supports(\"x86-64-v4\"); }";
+    scratch.write("less.c", text).build(&words("-O2 -mavx2 less.c"));
+    for cpu in ["Nehalem", "Haswell"] {
+        scratch.run("qemu-x86_64", &["-cpu", cpu, "./program"]).ok();
+    }
+    scratch.bootlift(&words("-mavx2 -mno-bmi2 less.c")).fails(2, &["'-mno-bmi2' is not supported with AVX2"]);
+}
+
+#[test]
+fn gnu_as_takes_a_listing_with_aarch64s_extensions() {
+    let scratch = Scratch::on(Target::Aarch64Linux);
+    scratch.write(
+        "crc.c",
+        "#include <arm_acle.h>\nint main(int n, char **v) { return __crc32cb(0, n) != 0xf26b8303; }\n",
+    );
+    scratch.bootlift(&words("-march=armv8-a+crc -S crc.c -o crc.s")).ok();
+    scratch.gcc(&words("crc.s -o crc")).ok();
+    scratch.run("./crc", &[]).ok();
+}
+
+#[test]
 fn only_the_targets_own_headers_exist() {
     let headers = ["immintrin.h", "cpuid.h", "arm_neon.h", "wasm_simd128.h"];
     let bits: Vec<_> =

@@ -5,6 +5,7 @@
 //! What works lane by lane sees a vector as *registers*, which are as wide as can be. What moves lanes sees it as
 //! *chunks* of 16 bytes.
 
+mod convention;
 mod moves;
 mod operators;
 mod recipe;
@@ -20,9 +21,7 @@ impl Lowerer<'_, '_> {
     /// Whether the function may use AVX2, and so has vector registers of 32 bytes and passes values in them.
     /// Nothing else decides that.
     pub(super) fn has_wide_vectors(&self, function: GlobalId) -> bool {
-        let extensions =
-            self.options.level_extensions | self.options.extensions | self.unit[function].extensions;
-        self.options.wide_vectors && extensions.raise(ir::Cpu::Baseline) == ir::Cpu::V3
+        self.options.wide_vectors && self.extensions(function).raise(ir::Cpu::Baseline) == ir::Cpu::V3
     }
 
     /// The type of the vector's registers in this function.

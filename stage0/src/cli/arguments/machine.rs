@@ -46,6 +46,11 @@ pub fn settle(parser: &mut Parser, host: &dyn Host) -> Applied {
             (None, None) => return Err(format!("'-m{flag}' does not apply to {target}")),
         }
     }
+    let is_ban =
+        |flag: &&String| listed("no-bmi no-bmi2 no-lzcnt", flag) && !all.has(arch, &flag["no-".len()..]);
+    if let Some(flag) = parser.extension_flags.iter().find(is_ban).filter(|_| all.has(arch, "avx2")) {
+        return Err(format!("'-m{flag}' is not supported with AVX2, whose code may use that too"));
+    }
     let is_narrowed = !all.contains(Extensions::of_level(target, options.cpu));
     options.forbids_avx = parser.extension_flags.iter().any(|flag| listed("no-avx no-avx2", flag));
     options.cpu = match () {
