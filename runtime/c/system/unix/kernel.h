@@ -2,7 +2,9 @@
 
    Each system's kernel.h defines KERNEL(read, fd, buffer, size), in whose answer a failure is a negated error
    number and errno is left alone; POSIX(read, fd, buffer, size), which gives -1 and errno; `fail`;
-   PAGE_SIZE; and what the allocator needs, `remap` and UNWANTED_PAGES. */
+   PAGE_SIZE; and what the allocator needs, `remap` and UNWANTED_PAGES.
+
+   WAITING and KERNEL_WAITING are POSIX and KERNEL for a call at which a thread may be cancelled. */
 #pragma once
 #include <errno.h>
 #include <stdarg.h>
@@ -15,6 +17,9 @@
 #else
 #include "system/linux/kernel.h"
 #endif
+
+#define WAITING POSIX
+#define KERNEL_WAITING KERNEL
 
 enum { LARGEST_ERROR = 4095 };
 
