@@ -3,7 +3,7 @@
 use super::Syntax;
 use super::encode::{Encoded, encode};
 use super::form::{self, Class, Form, Mnemonic, Role, Scheme, Slot};
-use super::instruction::{Instruction, Memory, Operand, Rounding, Wish};
+use super::instruction::{Instruction, MAX_OPERANDS, Memory, Operand, Rounding, Wish};
 use super::registers::{IP, Register};
 use crate::expression::Expr;
 use crate::fixups::fits;
@@ -16,7 +16,9 @@ pub fn choose(mnemonic: Mnemonic, instruction: &Instruction, syntax: Syntax) -> 
     let is_branch = |form: &Form| form.slots().any(|it| matches!(it.1, Role::Branch(_)));
     let is_direct = matches!(instruction.operands(), [Operand::Memory(it)] if it.is_bare)
         && mnemonic.forms().any(is_branch);
-    for form in mnemonic.forms().filter(|form| takes(form, instruction) && (!is_direct || is_branch(form))) {
+    let kinds = kinds(instruction.operands());
+    let likely = mnemonic.forms().filter(|form| form.may_take(&kinds));
+    for form in likely.filter(|form| takes(form, instruction) && (!is_direct || is_branch(form))) {
         let Some(encoded) = encode(form, instruction) else { continue };
         if !form.has(form::WORD) || !form.has(form::X87) {
             sizes = (sizes.0.min(form.memory), sizes.1.max(form.memory));
@@ -34,6 +36,17 @@ pub fn choose(mnemonic: Mnemonic, instruction: &Instruction, syntax: Syntax) -> 
         return Err("the size of the operand in memory is not clear".into());
     }
     Ok(Some(encoded))
+}
+
+fn kinds(operands: &[Operand]) -> [u16; MAX_OPERANDS] {
+    std::array::from_fn(|nth| match operands.get(nth) {
+        Some(Operand::Register(it)) => it.class.kind(),
+        Some(Operand::Memory(_)) => form::IN_MEMORY,
+        Some(Operand::Immediate(_)) => form::IMMEDIATE,
+        // A string instruction may leave its operands out.
+        None if operands.is_empty() => u16::MAX,
+        None => form::ABSENT,
+    })
 }
 
 /// The least is the best.

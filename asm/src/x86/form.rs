@@ -26,6 +26,11 @@ impl Class {
     pub fn bytes(self) -> Option<u8> {
         (self as u8 <= Class::Quad as u8).then(|| 1 << self as u8)
     }
+
+    /// Its bit among the kinds of operand. The rarest classes share one.
+    pub fn kind(self) -> u16 {
+        1 << (self as u8).min(Class::Mask as u8)
+    }
 }
 
 /// What an operand may be, and where it is encoded.
@@ -58,6 +63,25 @@ pub enum Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(pub Class, pub Role);
+
+/// The kinds of operand, beside those of registers.
+pub const ABSENT: u16 = 1 << 13;
+pub const IN_MEMORY: u16 = 1 << 14;
+pub const IMMEDIATE: u16 = 1 << 15;
+
+impl Slot {
+    /// The kinds of operand that it may hold, a bit for each.
+    #[allow(dead_code, reason = "only the build script asks")]
+    pub fn kinds(self) -> u16 {
+        use Role::*;
+        match self.1 {
+            Reg | Rm | Vvvv | InOpcode | InImmediate | Fixed(_) => self.0.kind(),
+            RmOrMemory => self.0.kind() | IN_MEMORY,
+            Memory | Gathered | IndexedMemory | Absolute | Implied(_) | Branch(_) => IN_MEMORY,
+            Immediate(_) | One | Nibble => IMMEDIATE,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
@@ -123,4 +147,13 @@ pub struct Mnemonic {
     pub name: (u16, u16),
     pub forms: (u16, u16),
     pub immediate: Option<u8>,
+}
+
+pub const BUCKET_COUNT: usize = 8192;
+
+/// The places in the hash table of mnemonics where a name may be, up to the first empty one.
+pub fn buckets_for(name: &[u8]) -> impl Iterator<Item = usize> + use<> {
+    let hash = name.iter().fold(0, |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x9e37_79b1));
+    let first = hash >> (u32::BITS - BUCKET_COUNT.ilog2());
+    (first as usize..).map(|at| at % BUCKET_COUNT)
 }

@@ -48,7 +48,9 @@ impl Register {
 
     /// `name` is in lower case. The x87's are all `st`, which a number in brackets may follow.
     pub fn named(name: &[u8]) -> Option<Register> {
-        let position = |names: &[&str]| names.iter().position(|it| it.as_bytes() == name).map(|at| at as u8);
+        // Byte by byte, since the names are too short to be worth a call of `memcmp`.
+        let is_it = |it: &&str| it.len() == name.len() && it.bytes().rev().eq(name.iter().rev().copied());
+        let position = |names: &[&str]| names.iter().position(is_it).map(|at| at as u8);
         let general = match name {
             [.., b'0'..=b'9'] if name[0] != b'r' => &[],
             [b'r', b'0'..=b'9', ..] => &GENERAL[8..],

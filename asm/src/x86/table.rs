@@ -1,12 +1,13 @@
 //! Looks instructions up in the table that the build script has written.
 
-use super::form::{Class, Form, Mnemonic, Role, Scheme, Slot};
+use super::form::{Class, Form, Mnemonic, Role, Scheme, Slot, buckets_for};
 
 include!(concat!(env!("OUT_DIR"), "/x86.rs"));
 
 impl Mnemonic {
     pub fn find(name: &[u8]) -> Option<Mnemonic> {
-        MNEMONICS.binary_search_by(|it| it.name().cmp(name)).ok().map(|at| MNEMONICS[at])
+        let numbers = buckets_for(name).map_while(|at| BUCKETS[at].checked_sub(1));
+        numbers.map(|number| MNEMONICS[usize::from(number)]).find(|it| it.name().iter().eq(name))
     }
 
     pub fn name(&self) -> &'static [u8] {
@@ -19,6 +20,11 @@ impl Mnemonic {
 }
 
 impl Form {
+    /// A quick first test: whether operands of these [kinds](Slot::kinds) could suit it.
+    pub fn may_take(&self, kinds: &[u16; 5]) -> bool {
+        self.slots.iter().zip(kinds).all(|(&number, kind)| KINDS[usize::from(number)] & kind != 0)
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
         self.slots.into_iter().take_while(|&number| number != 0).map(|number| SLOTS[usize::from(number)])
     }

@@ -37,7 +37,7 @@ use products::{Emitted, Parts, Translated};
 use progress::Progress;
 
 use crate::host::Host;
-use crate::options::{Language, Options};
+use crate::options::{Emit, Language, Options};
 
 /// Compiles `options.inputs` to one output, and writes nothing.
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
@@ -45,7 +45,11 @@ pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
     let progress = options.progress.then(Progress::default);
     let cx = Context::new(options, host, progress.as_ref());
     let mut result = Ok(Vec::new());
-    let mut work = || host.on_large_stack(&mut || result = plan_and_build(&cx));
+    // The assembler nests little, and starting a thread takes a tenth of its time on a small file.
+    let is_shallow = options.inputs.iter().all(|input| input.named_language() == Some(Language::Assembly));
+    let mut run = || result = plan_and_build(&cx);
+    let mut work =
+        || if is_shallow && options.emit == Emit::Object { run() } else { host.on_large_stack(&mut run) };
     match &progress {
         Some(progress) => progress.show_during(host, &mut work),
         None => work(),
