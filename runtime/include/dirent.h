@@ -19,6 +19,7 @@ struct dirent {
 #endif
 };
 #define _DIRENT_HAVE_D_TYPE 1
+#define _DIRENT_HAVE_D_RECLEN 1
 
 #define DT_UNKNOWN 0
 #define DT_FIFO 1
@@ -28,11 +29,16 @@ struct dirent {
 #define DT_REG 8
 #define DT_LNK 10
 #define DT_SOCK 12
+#define DT_WHT 14
+#define IFTODT(mode) ((mode) >> 12 & 0xf)
+#define DTTOIF(type) ((type) << 12)
+#define d_fileno d_ino
 
 DIR *opendir(const char *);
 DIR *fdopendir(int);
 int closedir(DIR *);
 struct dirent *readdir(DIR *);
+int readdir_r(DIR *__restrict, struct dirent *__restrict, struct dirent **__restrict);
 void rewinddir(DIR *);
 long telldir(DIR *);
 void seekdir(DIR *, long);

@@ -24,6 +24,16 @@
 #define PIPE_BUF 4096
 #define HOST_NAME_MAX 64
 #define NGROUPS_MAX 65536
+#define MAX_CANON 255
+#define MAX_INPUT 255
+#define LOGIN_NAME_MAX 256
+#define TTY_NAME_MAX 32
+#define RTSIG_MAX 32
+#define MQ_PRIO_MAX 32768
+#define DELAYTIMER_MAX INT_MAX
+#define RE_DUP_MAX 0x7fff
+#define CHARCLASS_NAME_MAX 2048
+#define COLL_WEIGHTS_MAX 255
 #ifdef __aarch64__
 #define PTHREAD_STACK_MIN 131072
 #else
@@ -31,5 +41,4 @@
 #endif
 #endif
 #define SEM_VALUE_MAX INT_MAX
-#define _POSIX_PATH_MAX 256
-#define _POSIX_ARG_MAX 4096
+#include <bits/posix_limits.h>

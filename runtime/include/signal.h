@@ -1,5 +1,6 @@
 /* Signals (C17 7.14 and POSIX). */
 #pragma once
+#include <bits/pthread_types.h>
 #include <bits/sigset.h>
 #include <sys/types.h>
 
@@ -62,6 +63,7 @@ union sigval {
 #define SIGUSR2 12
 #define SIGSTKFLT 16
 #define SIGCHLD 17
+#define SIGCLD SIGCHLD
 #define SIGCONT 18
 #define SIGSTOP 19
 #define SIGTSTP 20
@@ -85,6 +87,8 @@ union sigval {
 #define SA_RESTART 0x10000000
 #define SA_NODEFER 0x40000000
 #define SA_RESETHAND 0x80000000
+#define SA_NOMASK SA_NODEFER
+#define SA_ONESHOT SA_RESETHAND
 #define SS_ONSTACK 1
 #define SS_DISABLE 2
 #ifdef __aarch64__
@@ -96,10 +100,20 @@ union sigval {
 
 #define SI_USER 0
 #define SI_QUEUE (-1)
+#define SI_TIMER (-2)
+#define SI_MESGQ (-3)
+#define SI_ASYNCIO (-4)
+#define SI_SIGIO (-5)
 #define SI_TKILL (-6)
 #define SI_KERNEL 128
 #define ILL_ILLOPC 1
 #define ILL_ILLOPN 2
+#define ILL_ILLADR 3
+#define ILL_ILLTRP 4
+#define ILL_PRVOPC 5
+#define ILL_PRVREG 6
+#define ILL_COPROC 7
+#define ILL_BADSTK 8
 #define FPE_INTDIV 1
 #define FPE_INTOVF 2
 #define FPE_FLTDIV 3
@@ -107,6 +121,16 @@ union sigval {
 #define FPE_FLTUND 5
 #define FPE_FLTRES 6
 #define FPE_FLTINV 7
+#define FPE_FLTSUB 8
+#define BUS_OBJERR 3
+#define TRAP_BRKPT 1
+#define TRAP_TRACE 2
+#define POLL_IN 1
+#define POLL_OUT 2
+#define POLL_MSG 3
+#define POLL_ERR 4
+#define POLL_PRI 5
+#define POLL_HUP 6
 
 typedef struct {
     int si_signo, si_errno, si_code;
@@ -117,7 +141,22 @@ typedef struct {
             union {
                 int si_status;
                 union sigval si_value;
+                int si_int;
+                void *si_ptr;
             };
+            long si_utime, si_stime;
+        };
+        struct {
+            int si_timerid, si_overrun;
+        };
+        struct {
+            long si_band;
+            int si_fd;
+        };
+        struct {
+            void *si_call_addr;
+            int si_syscall;
+            unsigned si_arch;
         };
         void *si_addr;
         char __size[112];
@@ -168,3 +207,43 @@ int sigtimedwait(const sigset_t *__restrict, siginfo_t *__restrict, const struct
 #endif
 int pthread_sigmask(int, const sigset_t *__restrict, sigset_t *__restrict);
 int pthread_kill(pthread_t, int);
+void psignal(int, const char *);
+void psiginfo(const siginfo_t *, const char *);
+int siginterrupt(int, int);
+
+#ifdef __linux__
+#define SIG_HOLD ((void (*)(int))2)
+#define SIGEV_SIGNAL 0
+#define SIGEV_NONE 1
+#define SIGEV_THREAD 2
+#define SIGEV_THREAD_ID 4
+
+struct sigevent {
+    union sigval sigev_value;
+    int sigev_signo, sigev_notify;
+    union {
+        struct {
+            void (*sigev_notify_function)(union sigval);
+            pthread_attr_t *sigev_notify_attributes;
+        };
+        pid_t sigev_notify_thread_id;
+        char __size[48];
+    };
+};
+
+int sigqueue(pid_t, int, union sigval);
+#if defined _XOPEN_SOURCE || defined _GNU_SOURCE
+int sighold(int);
+int sigrelse(int);
+int sigignore(int);
+int sigpause(int);
+__signal_handler sigset(int, __signal_handler);
+#endif
+#ifdef _GNU_SOURCE
+int sigisemptyset(const sigset_t *);
+int sigorset(sigset_t *, const sigset_t *, const sigset_t *);
+int sigandset(sigset_t *, const sigset_t *, const sigset_t *);
+int tgkill(pid_t, pid_t, int);
+int pthread_sigqueue(pthread_t, int, union sigval);
+#endif
+#endif

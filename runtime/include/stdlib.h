@@ -83,6 +83,14 @@ int mkostemp(char *, int);
 char *mkdtemp(char *);
 char *realpath(const char *__restrict, char *__restrict);
 
+#ifdef __linux__
+int posix_openpt(int);
+int grantpt(int);
+int unlockpt(int);
+char *ptsname(int);
+int ptsname_r(int, char *, size_t);
+#endif
+
 void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *), void *);

@@ -28,6 +28,9 @@ struct tm {
 #define CLOCK_REALTIME_COARSE 5
 #define CLOCK_MONOTONIC_COARSE 6
 #define CLOCK_BOOTTIME 7
+#define CLOCK_REALTIME_ALARM 8
+#define CLOCK_BOOTTIME_ALARM 9
+#define CLOCK_TAI 11
 #endif
 
 clock_t clock(void);
@@ -51,7 +54,29 @@ char *ctime(const time_t *);
 char *ctime_r(const time_t *, char *);
 size_t strftime(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict);
 void tzset(void);
+char *strptime(const char *__restrict, const char *__restrict, struct tm *__restrict);
+#if defined _XOPEN_SOURCE || defined _GNU_SOURCE
+struct tm *getdate(const char *);
+extern int getdate_err;
+#endif
 
 extern char *tzname[2];
 extern long timezone;
 extern int daylight;
+
+#ifdef __linux__
+typedef int pid_t;
+struct sigevent;
+
+struct itimerspec {
+    struct timespec it_interval, it_value;
+};
+
+int clock_settime(clockid_t, const struct timespec *);
+int clock_getcpuclockid(pid_t, clockid_t *);
+int timer_create(clockid_t, struct sigevent *__restrict, timer_t *__restrict);
+int timer_delete(timer_t);
+int timer_settime(timer_t, int, const struct itimerspec *__restrict, struct itimerspec *__restrict);
+int timer_gettime(timer_t, struct itimerspec *);
+int timer_getoverrun(timer_t);
+#endif

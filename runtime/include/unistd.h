@@ -12,6 +12,9 @@ typedef __INTPTR_TYPE__ intptr_t;
 #define _POSIX_MAPPED_FILES 200809L
 #define _POSIX_FSYNC 200809L
 #define _POSIX_SYNCHRONIZED_IO 200809L
+#ifdef __linux__
+#include <bits/options.h>
+#endif
 
 #define STDIN_FILENO 0
 #define STDOUT_FILENO 1
@@ -28,25 +31,7 @@ typedef __INTPTR_TYPE__ intptr_t;
 #ifdef __APPLE__
 #include <bits/macos/sysconf.h>
 #else
-#define _SC_ARG_MAX 0
-#define _SC_CLK_TCK 2
-#define _SC_NGROUPS_MAX 3
-#define _SC_OPEN_MAX 4
-#define _SC_VERSION 29
-#define _SC_PAGESIZE 30
-#define _SC_PAGE_SIZE _SC_PAGESIZE
-#define _SC_LINE_MAX 43
-#define _SC_IOV_MAX 60
-#define _SC_GETPW_R_SIZE_MAX 70
-#define _SC_THREAD_STACK_MIN 75
-#define _SC_NPROCESSORS_CONF 83
-#define _SC_NPROCESSORS_ONLN 84
-#define _SC_PHYS_PAGES 85
-#define _SC_AVPHYS_PAGES 86
-#define _SC_HOST_NAME_MAX 180
-#define _PC_NAME_MAX 3
-#define _PC_PATH_MAX 4
-#define _PC_PIPE_BUF 5
+#include <bits/sysconf.h>
 #endif
 
 extern char **environ;
@@ -126,6 +111,8 @@ long sysconf(int);
 int getpagesize(void);
 int gethostname(char *, size_t);
 int getentropy(void *, size_t);
+size_t confstr(int, char *, size_t);
+void swab(const void *__restrict, void *__restrict, ssize_t);
 #ifdef __APPLE__
 typedef unsigned char uuid_t[16];
 
@@ -139,9 +126,63 @@ pid_t gettid(void);
 #endif
 
 #ifdef __linux__
+#define _POSIX_VDISABLE 0
+
+int setuid(uid_t);
+int seteuid(uid_t);
 int setreuid(uid_t, uid_t);
+int setgid(gid_t);
+int setegid(gid_t);
 int setregid(gid_t, gid_t);
+pid_t setpgrp(void);
+int fexecve(int, char *const[], char *const[]);
+int ttyname_r(int, char *, size_t);
+char *getlogin(void);
+int getlogin_r(char *, size_t);
+long gethostid(void);
+
+#if !defined __STRICT_ANSI__ || defined _GNU_SOURCE || defined _DEFAULT_SOURCE || defined _BSD_SOURCE
+#define L_SET SEEK_SET
+#define L_INCR SEEK_CUR
+#define L_XTND SEEK_END
+
+int setgroups(size_t, const gid_t *);
+int chroot(const char *);
+int daemon(int, int);
+int acct(const char *);
+int vhangup(void);
+int sethostname(const char *, size_t);
+int getdomainname(char *, size_t);
+int setdomainname(const char *, size_t);
+int getdtablesize(void);
+void closefrom(int);
+char *getpass(const char *);
+useconds_t ualarm(useconds_t, useconds_t);
+int brk(void *);
+void *sbrk(intptr_t);
+#endif
+
 #ifdef _GNU_SOURCE
+#define SEEK_DATA 3
+#define SEEK_HOLE 4
+#define CLOSE_RANGE_UNSHARE (1U << 1)
+#define CLOSE_RANGE_CLOEXEC (1U << 2)
+#define TEMP_FAILURE_RETRY(call) \
+    (__extension__({ \
+        long __answer; \
+        while ((__answer = (long)(call)) == -1 && errno == EINTR) {} \
+        __answer; \
+    }))
+
+int setresuid(uid_t, uid_t, uid_t);
+int setresgid(gid_t, gid_t, gid_t);
+int getresuid(uid_t *, uid_t *, uid_t *);
+int getresgid(gid_t *, gid_t *, gid_t *);
+int euidaccess(const char *, int);
+int eaccess(const char *, int);
+char *get_current_dir_name(void);
+int syncfs(int);
+int close_range(unsigned, unsigned, int);
 ssize_t copy_file_range(int, off_t *, int, off_t *, size_t, unsigned);
 #endif
 #endif

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_PATH "/bin:/usr/bin"
+#include "system/system.h"
+
 #define SHELL "/bin/sh"
 
 int execv(const char *path, char *const arguments[]) {

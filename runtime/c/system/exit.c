@@ -7,6 +7,7 @@
 
 #include "system/lock.h"
 #include "system/system.h"
+#include "system/unix/kernel.h"
 
 enum { HANDLERS_PER_GROUP = 510, ABORT_STATUS = 127 };
 
@@ -114,7 +115,7 @@ void abort(void) {
 }
 
 void __abort_with(const char *message) {
-    write(STDERR_FILENO, message, strlen(message));
+    (void)KERNEL(write, STDERR_FILENO, message, strlen(message)); /* which is no cancellation point */
     abort();
 }
 

@@ -4,6 +4,7 @@
 // stripping, sorted by address. All offsets count from the table's own address.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct __function_entry {
@@ -19,3 +20,22 @@ struct __function_table {
 };
 
 extern const struct __function_table __function_table;
+
+static inline uintptr_t start_of(const struct __function_entry *function) {
+    return (uintptr_t)&__function_table + (uintptr_t)(intptr_t)function->start;
+}
+
+static inline const struct __function_entry *function_at(uintptr_t pc) {
+    uint32_t low = 0, high = __function_table.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        const struct __function_entry *function = &__function_table.entries[middle];
+        if (pc < start_of(function))
+            high = middle;
+        else if (pc - start_of(function) >= function->size)
+            low = middle + 1;
+        else
+            return function;
+    }
+    return NULL;
+}

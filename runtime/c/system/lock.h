@@ -20,6 +20,9 @@ void *__thread_identity(void);
 /* Every lock on the library's own state. A thread that holds one takes only later ones, and fork takes all. */
 enum lock_name {
     FORK_HANDLERS_LOCK,
+    NAMED_SEMAPHORES_LOCK,
+    TRANSFERS_LOCK,
+    THREADS_LOCK,
     KEYBOARD_LOCK,
     PIPE_LOCK,
     ZONE_LOCK,
@@ -37,14 +40,18 @@ enum lock_name {
 /* Each has a cache line to itself. */
 extern struct __named_lock {
     _Alignas(64) struct __lock lock;
+    void *owner; /* which is not cancelled meanwhile */
 } __locks[LOCK_COUNT];
+
+void __lock_named(enum lock_name name);
+void __unlock_named(enum lock_name name);
 
 static inline void __lock(enum lock_name name) {
     if (__builtin_expect(__threads_started, 0))
-        __lock_acquire(&__locks[name].lock);
+        __lock_named(name);
 }
 
 static inline void __unlock(enum lock_name name) {
     if (__builtin_expect(__threads_started, 0))
-        __lock_release(&__locks[name].lock);
+        __unlock_named(name);
 }

@@ -1,6 +1,7 @@
 /* posix_spawn, by fork and exec. The child reports a failure through a pipe that a successful exec closes. */
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -8,13 +9,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "system/unix/kernel.h"
+
+#ifdef __linux__
+enum { SYSTEM_FLAGS = POSIX_SPAWN_RESETIDS | POSIX_SPAWN_SETSCHEDPARAM | POSIX_SPAWN_SETSCHEDULER };
+#else
+enum { SYSTEM_FLAGS };
+#endif
+
 enum {
     SPAWN_FAILED = 127,
-    KNOWN_FLAGS = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID,
+    KNOWN_FLAGS = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID |
+                  POSIX_SPAWN_USEVFORK | SYSTEM_FLAGS,
 };
 
 struct __spawn_action {
-    enum { CLOSE, DUPLICATE, OPEN } kind;
+    enum { CLOSE, DUPLICATE, OPEN, ENTER } kind;
     int fd, source, flags;
     mode_t mode;
     char *path;
@@ -29,6 +39,8 @@ struct request {
 };
 
 static int apply_action(const struct __spawn_action *action) {
+    if (action->kind == ENTER)
+        return action->path ? chdir(action->path) : fchdir(action->fd);
     if (action->kind == CLOSE) {
         close(action->fd);
         return 0;
@@ -60,8 +72,26 @@ static int apply_actions(const posix_spawn_file_actions_t *files, int *report) {
     return 0;
 }
 
+#ifdef __linux__
+static int apply_system_attributes(const posix_spawnattr_t *attributes) {
+    struct sched_param parameters = {attributes->__priority};
+    int flags = attributes->__flags;
+    if (flags & POSIX_SPAWN_SETSCHEDULER ? sched_setscheduler(0, attributes->__policy, &parameters) < 0
+                                         : (flags & POSIX_SPAWN_SETSCHEDPARAM) && sched_setparam(0, &parameters) < 0)
+        return -1;
+    /* The child has only one thread to change. */
+    if ((flags & POSIX_SPAWN_RESETIDS) && POSIX(setresgid, -1, getgid(), -1) < 0)
+        return -1;
+    return flags & POSIX_SPAWN_RESETIDS ? POSIX(setresuid, -1, getuid(), -1) : 0;
+}
+#else
+#define apply_system_attributes(attributes) 0
+#endif
+
 static int apply_attributes(const posix_spawnattr_t *attributes) {
     int flags = attributes ? attributes->__flags : 0;
+    if ((flags & SYSTEM_FLAGS) && apply_system_attributes(attributes) < 0)
+        return -1;
     if ((flags & POSIX_SPAWN_SETSID) && setsid() < 0)
         return -1;
     if ((flags & POSIX_SPAWN_SETPGROUP) && setpgid(0, attributes->__group) < 0)
@@ -80,7 +110,7 @@ static _Noreturn void become_program(const struct request *request, int report) 
     _exit(SPAWN_FAILED);
 }
 
-static int spawn(pid_t *result, const struct request *request) {
+static int start_child(pid_t *result, const struct request *request) {
     int report[2];
     if (pipe2(report, O_CLOEXEC) < 0)
         return errno;
@@ -97,6 +127,14 @@ static int spawn(pid_t *result, const struct request *request) {
         while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {}
     if (!error && result)
         *result = child;
+    return error;
+}
+
+static int spawn(pid_t *result, const struct request *request) {
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    int error = start_child(result, request);
+    pthread_setcancelstate(state, NULL);
     return error;
 }
 
@@ -150,6 +188,14 @@ int posix_spawn_file_actions_addopen(posix_spawn_file_actions_t *files, int fd, 
     return add_action(files, action);
 }
 
+int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t *files, const char *path) {
+    return add_action(files, (struct __spawn_action){.kind = ENTER, .path = (char *)path});
+}
+
+int posix_spawn_file_actions_addfchdir_np(posix_spawn_file_actions_t *files, int fd) {
+    return add_action(files, (struct __spawn_action){.kind = ENTER, .fd = fd});
+}
+
 int posix_spawnattr_init(posix_spawnattr_t *attributes) {
     *attributes = (posix_spawnattr_t){0};
     return 0;
@@ -180,3 +226,45 @@ int posix_spawnattr_setsigmask(posix_spawnattr_t *attributes, const sigset_t *si
     attributes->__mask = *signals;
     return 0;
 }
+
+int posix_spawnattr_getflags(const posix_spawnattr_t *attributes, short *flags) {
+    *flags = attributes->__flags;
+    return 0;
+}
+
+int posix_spawnattr_getpgroup(const posix_spawnattr_t *attributes, pid_t *group) {
+    *group = attributes->__group;
+    return 0;
+}
+
+int posix_spawnattr_getsigdefault(const posix_spawnattr_t *attributes, sigset_t *signals) {
+    *signals = attributes->__defaults;
+    return 0;
+}
+
+int posix_spawnattr_getsigmask(const posix_spawnattr_t *attributes, sigset_t *signals) {
+    *signals = attributes->__mask;
+    return 0;
+}
+
+#ifdef __linux__
+int posix_spawnattr_setschedparam(posix_spawnattr_t *attributes, const struct sched_param *parameters) {
+    attributes->__priority = parameters->sched_priority;
+    return 0;
+}
+
+int posix_spawnattr_getschedparam(const posix_spawnattr_t *attributes, struct sched_param *parameters) {
+    parameters->sched_priority = attributes->__priority;
+    return 0;
+}
+
+int posix_spawnattr_setschedpolicy(posix_spawnattr_t *attributes, int policy) {
+    attributes->__policy = policy;
+    return 0;
+}
+
+int posix_spawnattr_getschedpolicy(const posix_spawnattr_t *attributes, int *policy) {
+    *policy = attributes->__policy;
+    return 0;
+}
+#endif

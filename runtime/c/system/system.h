@@ -3,6 +3,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Where the standard utilities are. */
+#define DEFAULT_PATH "/bin:/usr/bin"
+
 /* Opens as openat does, but fails with EXDEV if the path or a symbolic link leads out of `dir`.
    Fails with ENOSYS where the kernel cannot do that. */
 int __open_beneath(int dir, const char *path, int flags, int mode);

@@ -16,25 +16,6 @@ static struct {
     bool is_cut;
 } backtrace;
 
-static uintptr_t start_of(const struct __function_entry *function) {
-    return (uintptr_t)&__function_table + (uintptr_t)(intptr_t)function->start;
-}
-
-static const struct __function_entry *function_at(uintptr_t pc) {
-    uint32_t low = 0, high = __function_table.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        const struct __function_entry *function = &__function_table.entries[middle];
-        if (pc < start_of(function))
-            high = middle;
-        else if (pc - start_of(function) >= function->size)
-            low = middle + 1;
-        else
-            return function;
-    }
-    return NULL;
-}
-
 uintptr_t __wasm_end_of_function(uintptr_t pc, uintptr_t outermost) {
     const struct __function_entry *function = function_at(pc);
     return function && start_of(function) != outermost ? start_of(function) + function->size : 0;

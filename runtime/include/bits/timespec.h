@@ -7,6 +7,9 @@ typedef long long time_t, clock_t;
 typedef long time_t, clock_t;
 #endif
 typedef int clockid_t;
+#ifdef __linux__
+typedef void *timer_t;
+#endif
 
 struct timespec {
     time_t tv_sec;

@@ -15,6 +15,10 @@
 #define TIOCSWINSZ 0x5414
 #define FIONREAD 0x541b
 #define FIONBIO 0x5421
+#define TCXONC 0x540A
+#define TIOCGSID 0x5429
+#define TIOCGPTN _IOR('T', 0x30, unsigned int)
+#define TIOCSPTLCK _IOW('T', 0x31, int)
 
 #define _IOC(direction, type, number, size) ((direction) << 30 | (size) << 16 | (type) << 8 | (number))
 #define _IO(type, number) _IOC(0U, type, number, 0)

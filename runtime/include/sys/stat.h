@@ -22,6 +22,14 @@
 #define S_ISREG(mode) (((mode) & S_IFMT) == S_IFREG)
 #define S_ISLNK(mode) (((mode) & S_IFMT) == S_IFLNK)
 #define S_ISSOCK(mode) (((mode) & S_IFMT) == S_IFSOCK)
+#define S_TYPEISMQ(status) 0
+#define S_TYPEISSEM(status) 0
+#define S_TYPEISSHM(status) 0
+
+#define ACCESSPERMS 0777
+#define ALLPERMS 07777
+#define DEFFILEMODE 0666
+#define S_BLKSIZE 512
 
 #ifndef __APPLE__
 #define UTIME_NOW 0x3fffffffL
@@ -42,3 +50,8 @@ int mknod(const char *, mode_t, dev_t);
 mode_t umask(mode_t);
 int futimens(int, const struct timespec[2]);
 int utimensat(int, const char *, const struct timespec[2], int);
+#ifdef __linux__
+int lchmod(const char *, mode_t);
+int mkfifoat(int, const char *, mode_t);
+int mknodat(int, const char *, mode_t, dev_t);
+#endif

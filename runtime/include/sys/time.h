@@ -19,6 +19,11 @@ int getitimer(int, struct itimerval *);
 int setitimer(int, const struct itimerval *__restrict, struct itimerval *__restrict);
 int utimes(const char *, const struct timeval[2]);
 int futimes(int, const struct timeval[2]);
+int lutimes(const char *, const struct timeval[2]);
+int futimesat(int, const char *, const struct timeval[2]);
+#ifdef __linux__
+int settimeofday(const struct timeval *, const struct timezone *);
+#endif
 
 /* Both parts may have any sign, as long as the microseconds are within one second of their range. */
 static __inline void __timeval_set(struct timeval *__time, time_t __seconds, suseconds_t __micros) {
@@ -33,3 +38,7 @@ static __inline void __timeval_set(struct timeval *__time, time_t __seconds, sus
 #define timersub(a, b, rest) __timeval_set(rest, (a)->tv_sec - (b)->tv_sec, (a)->tv_usec - (b)->tv_usec)
 #define timercmp(a, b, op) \
     ((a)->tv_sec == (b)->tv_sec ? (a)->tv_usec op (b)->tv_usec : (a)->tv_sec op (b)->tv_sec)
+#ifdef _GNU_SOURCE
+#define TIMEVAL_TO_TIMESPEC(from, to) ((to)->tv_sec = (from)->tv_sec, (to)->tv_nsec = (from)->tv_usec * 1000)
+#define TIMESPEC_TO_TIMEVAL(to, from) ((to)->tv_sec = (from)->tv_sec, (to)->tv_usec = (from)->tv_nsec / 1000)
+#endif

@@ -44,10 +44,23 @@ typedef __UINT16_TYPE__ u_int16_t;
 typedef __UINT32_TYPE__ u_int32_t;
 typedef __UINT64_TYPE__ u_int64_t;
 
-#ifndef __STRICT_ANSI__
+#if !defined __STRICT_ANSI__ || defined _GNU_SOURCE || defined _DEFAULT_SOURCE || defined _BSD_SOURCE
 typedef unsigned char u_char;
 typedef unsigned short u_short, ushort;
 typedef unsigned u_int, uint;
 typedef unsigned long u_long, ulong;
 typedef char *caddr_t;
+typedef off_t loff_t;
+typedef __INT64_TYPE__ quad_t;
+typedef __UINT64_TYPE__ u_quad_t;
+#endif
+
+/* Nearly every program reads this file, so only one that asks gets what follows. */
+#if defined _GNU_SOURCE || defined _DEFAULT_SOURCE || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE
+#include <bits/pthread_types.h>
+#endif
+#if defined _GNU_SOURCE || defined _DEFAULT_SOURCE || defined _BSD_SOURCE
+struct timeval;
+#include <endian.h>
+#include <sys/select.h>
 #endif

@@ -6,6 +6,14 @@
 
 enum { EPOCH_YEAR = 1970, DAYS_IN_400_YEARS = 400 * 365 + 97 };
 
+const char __weekday_names[7][NAME_SIZE] = {
+    "Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
+};
+const char __month_names[12][NAME_SIZE] = {
+    "January", "February", "March",     "April",   "May",      "June",
+    "July",    "August",   "September", "October", "November", "December",
+};
+
 static int64_t leap_years_before(int64_t year) {
     return floor_divide(year - 1, 4) - floor_divide(year - 1, 100) + floor_divide(year - 1, 400);
 }

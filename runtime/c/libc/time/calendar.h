@@ -6,6 +6,9 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, TM_FIRST_YEAR = 1900 };
 
+enum { NAME_SIZE = sizeof "Wednesday" };
+extern const char __weekday_names[7][NAME_SIZE], __month_names[12][NAME_SIZE];
+
 static inline int64_t floor_divide(int64_t dividend, int64_t divisor) {
     return dividend / divisor - (dividend % divisor < 0);
 }

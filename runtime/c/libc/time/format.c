@@ -10,14 +10,6 @@
 
 enum { ASCTIME_SIZE = 26, ABBREVIATED = 3, MAX_NUMBER_SIZE = 24 };
 
-static const char weekdays[7][sizeof "Wednesday"] = {
-    "Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
-};
-static const char months[12][sizeof "September"] = {
-    "January", "February", "March",     "April",   "May",      "June",
-    "July",    "August",   "September", "October", "November", "December",
-};
-
 /* The length goes on counting when the buffer is full. */
 struct output {
     char *buffer;
@@ -142,8 +134,8 @@ static const char *zone_name(const struct tm *tm) {
 
 static const char *text_for(char conversion, const struct tm *tm) {
     switch (conversion) {
-    case 'a': case 'A': return (unsigned)tm->tm_wday < 7 ? weekdays[tm->tm_wday] : "?";
-    case 'b': case 'B': case 'h': return (unsigned)tm->tm_mon < 12 ? months[tm->tm_mon] : "?";
+    case 'a': case 'A': return (unsigned)tm->tm_wday < 7 ? __weekday_names[tm->tm_wday] : "?";
+    case 'b': case 'B': case 'h': return (unsigned)tm->tm_mon < 12 ? __month_names[tm->tm_mon] : "?";
     case 'p': return tm->tm_hour < 12 ? "AM" : "PM";
     case 'P': return tm->tm_hour < 12 ? "am" : "pm";
     case 'Z': return zone_name(tm);

@@ -3,15 +3,30 @@
 #include <sched.h>
 #include <string.h>
 
-#include "system/unix/kernel.h"
+#include "system/unix/thread.h"
+
+int __sched_get(size_t cpu, size_t size, const cpu_set_t *set) {
+    return cpu / CHAR_BIT < size && ((const unsigned char *)set)[cpu / CHAR_BIT] >> cpu % CHAR_BIT & 1;
+}
+
+void __sched_put(size_t cpu, size_t size, cpu_set_t *set, int is_member) {
+    if (cpu / CHAR_BIT < size && __sched_get(cpu, size, set) != is_member)
+        ((unsigned char *)set)[cpu / CHAR_BIT] ^= 1 << cpu % CHAR_BIT;
+}
 
 void __sched_mark(size_t cpu, cpu_set_t *set, int is_member) {
-    if (cpu < CPU_SETSIZE && __sched_has(cpu, set) != is_member)
-        set->__words[cpu / 64] ^= 1ul << cpu % 64;
+    __sched_put(cpu, sizeof *set, set, is_member);
 }
 
 int __sched_has(size_t cpu, const cpu_set_t *set) {
-    return cpu < CPU_SETSIZE && set->__words[cpu / 64] >> cpu % 64 & 1;
+    return __sched_get(cpu, sizeof *set, set);
+}
+
+void __sched_combine(size_t size, cpu_set_t *result, const cpu_set_t *a, const cpu_set_t *b, char operation) {
+    for (size_t i = 0; i < size; i++) {
+        unsigned char left = ((const unsigned char *)a)[i], right = ((const unsigned char *)b)[i];
+        ((unsigned char *)result)[i] = operation == '&' ? left & right : operation == '|' ? left | right : left ^ right;
+    }
 }
 
 int __sched_cpucount(size_t size, const cpu_set_t *set) {
@@ -32,4 +47,19 @@ int sched_getaffinity(pid_t thread, size_t size, cpu_set_t *set) {
 
 int sched_setaffinity(pid_t thread, size_t size, const cpu_set_t *set) {
     return POSIX(sched_setaffinity, thread, size, set);
+}
+
+int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *set) {
+    int id = thread_id(thread);
+    return !id ? ESRCH : sched_getaffinity(id, size, set) < 0 ? errno : 0;
+}
+
+int pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t *set) {
+    int id = thread_id(thread);
+    return id ? -KERNEL(sched_setaffinity, id, size, set) : ESRCH;
+}
+
+int sched_getcpu(void) {
+    unsigned cpu;
+    return POSIX(getcpu, &cpu, NULL, NULL) < 0 ? -1 : (int)cpu;
 }

@@ -1,10 +1,14 @@
-/* The time is read through the vDSO, without entering the kernel. */
+/* Clocks on Linux. The time is read through the vDSO, without entering the kernel. */
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "system/linux/elf.h"
-#include "system/unix/kernel.h"
+#include "system/unix/thread.h"
+
+enum { MICROS_PER_SECOND = 1000000 };
 
 typedef int (*clock_reader)(clockid_t, struct timespec *);
 
@@ -32,17 +36,17 @@ static uint32_t count_symbols(const struct elf_pair *dynamic, uintptr_t bias) {
 
 /* Returns 0 if there is no vDSO, or no such function in it. */
 static uintptr_t find_in_vdso(const char *name) {
-    const struct elf_header *image = (const void *)find_pair(__auxiliary_vector, AT_SYSINFO_EHDR);
+    const Elf64_Ehdr *image = (const void *)find_pair(__auxiliary_vector, AT_SYSINFO_EHDR);
     if (!image)
         return 0;
     uintptr_t bias = load_bias(image);
-    const struct elf_pair *dynamic = (const void *)(bias + find_segment(image, PT_DYNAMIC)->address);
+    const struct elf_pair *dynamic = (const void *)(bias + find_segment(image, PT_DYNAMIC)->p_vaddr);
     uint32_t symbol_count = count_symbols(dynamic, bias);
-    const struct elf_symbol *symbols = (const void *)(bias + find_pair(dynamic, DT_SYMTAB));
+    const Elf64_Sym *symbols = (const void *)(bias + find_pair(dynamic, DT_SYMTAB));
     const char *names = (const char *)(bias + find_pair(dynamic, DT_STRTAB));
     for (uint32_t i = 0; i < symbol_count; i++)
-        if (symbols[i].section && strcmp(names + symbols[i].name, name) == 0)
-            return bias + symbols[i].value;
+        if (symbols[i].st_shndx && strcmp(names + symbols[i].st_name, name) == 0)
+            return bias + symbols[i].st_value;
     return 0;
 }
 
@@ -63,5 +67,39 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left) {
-    return -KERNEL(clock_nanosleep, clock, flags, time, left);
+    return -KERNEL_WAITING(clock_nanosleep, clock, flags, time, left);
+}
+
+int clock_settime(clockid_t clock, const struct timespec *now) {
+    return POSIX(clock_settime, clock, now);
+}
+
+int settimeofday(const struct timeval *now, const struct timezone *zone) {
+    return POSIX(settimeofday, now, zone);
+}
+
+/* The kernel's name for the clock of the time that a process or a thread has run. */
+static clockid_t processor_clock(int id, int is_thread) {
+    enum { SCHEDULER_CLOCK = 2, OF_THREAD = 4, ID_SHIFT = 3 };
+    return ~(unsigned)id << ID_SHIFT | SCHEDULER_CLOCK | (is_thread ? OF_THREAD : 0);
+}
+
+int clock_getcpuclockid(pid_t process, clockid_t *clock) {
+    if (KERNEL(clock_getres, processor_clock(process, 0), NULL) < 0)
+        return ESRCH;
+    *clock = processor_clock(process, 0);
+    return 0;
+}
+
+int pthread_getcpuclockid(pthread_t thread, clockid_t *clock) {
+    int id = thread_id(thread);
+    *clock = processor_clock(id, 1);
+    return id ? 0 : ESRCH;
+}
+
+useconds_t ualarm(useconds_t first, useconds_t interval) {
+    struct itimerval timer = {.it_interval.tv_usec = interval, .it_value.tv_usec = first}, old;
+    if (setitimer(ITIMER_REAL, &timer, &old) < 0)
+        return -1;
+    return old.it_value.tv_sec * MICROS_PER_SECOND + old.it_value.tv_usec;
 }

@@ -1,6 +1,9 @@
 /* The calls on names that are Linux's own. */
+#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -23,12 +26,24 @@ int __open_beneath(int dir, const char *path, int flags, int mode) {
     }
 }
 
+int mknodat(int dir, const char *path, mode_t mode, dev_t device) {
+    return POSIX(mknodat, dir, path, mode, device);
+}
+
 int mknod(const char *path, mode_t mode, dev_t device) {
-    return POSIX(mknodat, AT_FDCWD, path, mode, device);
+    return mknodat(AT_FDCWD, path, mode, device);
+}
+
+int mkfifoat(int dir, const char *path, mode_t mode) {
+    return mknodat(dir, path, mode | S_IFIFO, 0);
 }
 
 int mkfifo(const char *path, mode_t mode) {
-    return mknod(path, mode | S_IFIFO, 0);
+    return mkfifoat(AT_FDCWD, path, mode);
+}
+
+int chroot(const char *path) {
+    return POSIX(chroot, path);
 }
 
 static char *working_directory(char *buffer, size_t size) {
@@ -46,4 +61,14 @@ char *getcwd(char *buffer, size_t size) {
         return NULL;
     }
     return buffer ? working_directory(buffer, size) : __allocate_working_directory(size);
+}
+
+/* The shell's name for the working directory, with its links, if that is still right. */
+char *get_current_dir_name(void) {
+    const char *name = getenv("PWD");
+    struct stat named, actual;
+    if (name && stat(name, &named) == 0 && stat(".", &actual) == 0 && named.st_dev == actual.st_dev &&
+        named.st_ino == actual.st_ino)
+        return strdup(name);
+    return getcwd(NULL, 0);
 }

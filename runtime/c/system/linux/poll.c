@@ -14,7 +14,7 @@ static struct timespec *copy_timeout(const struct timespec *timeout, struct time
 
 int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask) {
     struct timespec copy;
-    return POSIX(ppoll, fds, count, copy_timeout(timeout, &copy), mask, KERNEL_SIGSET_SIZE);
+    return WAITING(ppoll, fds, count, copy_timeout(timeout, &copy), mask, KERNEL_SIGSET_SIZE);
 }
 
 int poll(struct pollfd *fds, nfds_t count, int milliseconds) {
@@ -30,7 +30,7 @@ int select(int count, fd_set *readable, fd_set *writable, fd_set *urgent, struct
     if (!timeout)
         return pselect(count, readable, writable, urgent, NULL, NULL);
     struct timespec left = {timeout->tv_sec + timeout->tv_usec / 1000000, timeout->tv_usec % 1000000 * 1000};
-    int ready = POSIX(pselect6, count, readable, writable, urgent, &left, NULL);
+    int ready = WAITING(pselect6, count, readable, writable, urgent, &left, NULL);
     *timeout = (struct timeval){left.tv_sec, left.tv_nsec / 1000};
     return ready;
 }
@@ -42,5 +42,5 @@ int pselect(int count, fd_set *readable, fd_set *writable, fd_set *urgent, const
         const sigset_t *mask;
         size_t size;
     } sized_mask = {mask, KERNEL_SIGSET_SIZE};
-    return POSIX(pselect6, count, readable, writable, urgent, copy_timeout(timeout, &copy), &sized_mask);
+    return WAITING(pselect6, count, readable, writable, urgent, copy_timeout(timeout, &copy), &sized_mask);
 }

@@ -1,4 +1,5 @@
 /* Signals on Linux: their actions and masks, and sending them to threads. */
+#define _GNU_SOURCE
 #include <signal.h>
 
 #include "system/unix/thread.h"
@@ -12,7 +13,7 @@ struct kernel_action {
     unsigned long mask;
 };
 
-int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+static int change_action(int number, const struct sigaction *action, struct sigaction *old) {
     struct kernel_action next, previous;
     if (action) {
         next.handler = action->sa_handler;
@@ -31,6 +32,15 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
     return 0;
 }
 
+int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    return number == CANCEL_SIGNAL || number == IDENTITY_SIGNAL ? fail(EINVAL) : change_action(number, action, old);
+}
+
+void __handle_library_signal(int number, void (*handler)(int, siginfo_t *, void *)) {
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+    change_action(number, &action, NULL);
+}
+
 int sigaltstack(const stack_t *stack, stack_t *old) {
     return POSIX(sigaltstack, stack, old);
 }
@@ -40,21 +50,49 @@ static long signal_thread(int id, int number) {
     return KERNEL(tgkill, process, id, number);
 }
 
+int tgkill(pid_t process, pid_t thread, int number) {
+    return POSIX(tgkill, process, thread, number);
+}
+
+/* With signals blocked, no handler can fork between the question and the sending. */
 int raise(int number) {
-    return __posix_result(signal_thread(KERNEL(gettid), number));
+    unsigned long before = block_signals();
+    long answer = signal_thread(KERNEL(gettid), number);
+    set_blocked_signals(before);
+    return __posix_result(answer);
 }
 
 int pthread_kill(pthread_t thread, int number) {
-    int id = __atomic_load_n(&((struct thread *)thread)->id, __ATOMIC_RELAXED);
+    int id = thread_id(thread);
     return id ? -signal_thread(id, number) : 0;
 }
 
+siginfo_t __queued_signal(int number, union sigval value) {
+    siginfo_t info = {.si_signo = number, .si_code = SI_QUEUE, .__size = {0}};
+    info.si_pid = KERNEL(getpid);
+    info.si_uid = KERNEL(getuid);
+    info.si_value = value;
+    return info;
+}
+
+int sigqueue(pid_t process, int number, union sigval value) {
+    siginfo_t info = __queued_signal(number, value);
+    return POSIX(rt_sigqueueinfo, process, number, &info);
+}
+
+int pthread_sigqueue(pthread_t thread, int number, union sigval value) {
+    siginfo_t info = __queued_signal(number, value);
+    int id = thread_id(thread);
+    return id ? -KERNEL(rt_tgsigqueueinfo, info.si_pid, id, number, &info) : ESRCH;
+}
+
 int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {
-    return -KERNEL(rt_sigprocmask, how, set, old, KERNEL_SIGSET_SIZE);
+    unsigned long allowed = set ? set->__words[0] & ~LIBRARY_SIGNALS : 0;
+    return -KERNEL(rt_sigprocmask, how, set ? &allowed : NULL, old, KERNEL_SIGSET_SIZE);
 }
 
 int sigprocmask(int how, const sigset_t *set, sigset_t *old) {
-    return POSIX(rt_sigprocmask, how, set, old, KERNEL_SIGSET_SIZE);
+    return __posix_result(-pthread_sigmask(how, set, old));
 }
 
 int sigpending(sigset_t *set) {
@@ -62,11 +100,11 @@ int sigpending(sigset_t *set) {
 }
 
 int sigsuspend(const sigset_t *mask) {
-    return POSIX(rt_sigsuspend, mask, KERNEL_SIGSET_SIZE);
+    return WAITING(rt_sigsuspend, mask, KERNEL_SIGSET_SIZE);
 }
 
 int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout) {
-    return POSIX(rt_sigtimedwait, set, info, timeout, KERNEL_SIGSET_SIZE);
+    return WAITING(rt_sigtimedwait, set, info, timeout, KERNEL_SIGSET_SIZE);
 }
 
 int sigwaitinfo(const sigset_t *set, siginfo_t *info) {
@@ -76,10 +114,24 @@ int sigwaitinfo(const sigset_t *set, siginfo_t *info) {
 int sigwait(const sigset_t *set, int *number) {
     long answer;
     do
-        answer = KERNEL(rt_sigtimedwait, set, NULL, NULL, KERNEL_SIGSET_SIZE);
+        answer = KERNEL_WAITING(rt_sigtimedwait, set, NULL, NULL, KERNEL_SIGSET_SIZE);
     while (answer == -EINTR);
     if (answer < 0)
         return -answer;
     *number = answer;
+    return 0;
+}
+
+int sigisemptyset(const sigset_t *set) {
+    return !set->__words[0];
+}
+
+int sigorset(sigset_t *result, const sigset_t *a, const sigset_t *b) {
+    result->__words[0] = a->__words[0] | b->__words[0];
+    return 0;
+}
+
+int sigandset(sigset_t *result, const sigset_t *a, const sigset_t *b) {
+    result->__words[0] = a->__words[0] & b->__words[0];
     return 0;
 }

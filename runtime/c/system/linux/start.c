@@ -12,7 +12,7 @@ enum { THREAD_ALIGNMENT = 64, CANNOT_START = 127 };
 /* Where the variables lie above the thread pointer, the ABI keeps this many bytes before them. */
 enum { CONTROL_BLOCK_SIZE = 16 };
 
-extern const struct elf_header __ehdr_start;
+extern const Elf64_Ehdr __ehdr_start;
 
 char **environ;
 const char *__program_path;
@@ -27,19 +27,19 @@ static struct {
 } variables;
 
 static void find_thread_variables(void) {
-    const struct elf_segment *segment = find_segment(&__ehdr_start, PT_TLS);
+    const Elf64_Phdr *segment = find_segment(&__ehdr_start, PT_TLS);
     if (!segment)
         return;
-    variables.image = (const char *)segment->address;
-    variables.image_size = segment->file_size;
-    variables.alignment = segment->alignment;
+    variables.image = (const char *)segment->p_vaddr;
+    variables.image_size = segment->p_filesz;
+    variables.alignment = segment->p_align;
     /* The linker's offsets assume this padding beside the thread pointer. */
-    variables.size = segment->memory_size;
+    variables.size = segment->p_memsz;
     if (VARIABLES_LIE_ABOVE) {
-        variables.start = round_up(CONTROL_BLOCK_SIZE, segment->alignment ? segment->alignment : 1);
+        variables.start = round_up(CONTROL_BLOCK_SIZE, segment->p_align ? segment->p_align : 1);
         variables.size += variables.start;
-    } else if (segment->alignment) {
-        variables.size += -(segment->address + segment->memory_size) & (segment->alignment - 1);
+    } else if (segment->p_align) {
+        variables.size += -(segment->p_vaddr + segment->p_memsz) & (segment->p_align - 1);
     }
 }
 

@@ -98,7 +98,7 @@ long __copy_process(void) {
     return KERNEL(fork);
 }
 
-void __futex_wake(int *word, int count) {
+void __futex_wake(int *word, int count, int manner) {
     __ulock_wake(COMPARE_AND_WAIT | NO_ERRNO | (count > 1 ? WAKE_ALL : 0), word, 0);
 }
 
@@ -114,7 +114,7 @@ static long micros_until(clockid_t clock, const struct timespec *deadline) {
     return seconds * MICROS_PER_SECOND + (nanos + NANOS_PER_MICRO - 1) / NANOS_PER_MICRO;
 }
 
-int __futex_sleep(int *word, int expected, clockid_t clock, const struct timespec *deadline) {
+int __futex_sleep(int *word, int expected, clockid_t clock, const struct timespec *deadline, int manner) {
     for (;;) {
         long micros = deadline ? micros_until(clock, deadline) : 0;
         if (deadline && micros <= 0)

@@ -4,6 +4,7 @@
 struct thread {
     struct block_cache cache;
     struct __cleanup *cleanup;
+    struct cancel_settings cancel;
     const char *dl_error;
     struct key_value keys[PTHREAD_KEYS_MAX];
 };

@@ -46,7 +46,7 @@ clock_t times(struct tms *used) {
 }
 
 int nanosleep(const struct timespec *duration, struct timespec *left) {
-    return POSIX(nanosleep, duration, left);
+    return WAITING(nanosleep, duration, left);
 }
 
 unsigned sleep(unsigned seconds) {

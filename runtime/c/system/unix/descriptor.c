@@ -36,39 +36,39 @@ static void shorten(const struct iovec **buffers, int *count, struct iovec *part
 #endif
 
 ssize_t read(int fd, void *buffer, size_t size) {
-    return POSIX(read, fd, buffer, allowed_size(size));
+    return WAITING(read, fd, buffer, allowed_size(size));
 }
 
 ssize_t write(int fd, const void *buffer, size_t size) {
-    return POSIX(write, fd, buffer, allowed_size(size));
+    return WAITING(write, fd, buffer, allowed_size(size));
 }
 
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset) {
-    return POSIX(pread, fd, buffer, allowed_size(size), offset);
+    return WAITING(pread, fd, buffer, allowed_size(size), offset);
 }
 
 ssize_t pwrite(int fd, const void *buffer, size_t size, off_t offset) {
-    return POSIX(pwrite, fd, buffer, allowed_size(size), offset);
+    return WAITING(pwrite, fd, buffer, allowed_size(size), offset);
 }
 
 ssize_t readv(int fd, const struct iovec *buffers, int count) {
     shorten(&buffers, &count, &(struct iovec){0});
-    return POSIX(readv, fd, buffers, count);
+    return WAITING(readv, fd, buffers, count);
 }
 
 ssize_t writev(int fd, const struct iovec *buffers, int count) {
     shorten(&buffers, &count, &(struct iovec){0});
-    return POSIX(writev, fd, buffers, count);
+    return WAITING(writev, fd, buffers, count);
 }
 
 ssize_t preadv(int fd, const struct iovec *buffers, int count, off_t offset) {
     shorten(&buffers, &count, &(struct iovec){0});
-    return POSIX(preadv, fd, buffers, count, offset);
+    return WAITING(preadv, fd, buffers, count, offset);
 }
 
 ssize_t pwritev(int fd, const struct iovec *buffers, int count, off_t offset) {
     shorten(&buffers, &count, &(struct iovec){0});
-    return POSIX(pwritev, fd, buffers, count, offset);
+    return WAITING(pwritev, fd, buffers, count, offset);
 }
 
 off_t lseek(int fd, off_t offset, int origin) {
@@ -76,7 +76,7 @@ off_t lseek(int fd, off_t offset, int origin) {
 }
 
 int close(int fd) {
-    return POSIX(close, fd);
+    return WAITING(close, fd);
 }
 
 int dup(int fd) {
@@ -86,7 +86,7 @@ int dup(int fd) {
 int fcntl(int fd, int command, ...) {
     long argument;
     READ_OPTIONAL(argument, command);
-    return POSIX(fcntl, fd, command, argument);
+    return command == F_SETLKW ? WAITING(fcntl, fd, command, argument) : POSIX(fcntl, fd, command, argument);
 }
 
 int flock(int fd, int operation) {
@@ -98,7 +98,7 @@ int lockf(int fd, int command, off_t length) {
                           .l_len = length};
     switch (command) {
     case F_LOCK:
-        return POSIX(fcntl, fd, F_SETLKW, &range);
+        return WAITING(fcntl, fd, F_SETLKW, &range);
     case F_TLOCK:
     case F_ULOCK:
         return POSIX(fcntl, fd, F_SETLK, &range);
@@ -112,11 +112,11 @@ int lockf(int fd, int command, off_t length) {
 }
 
 int fsync(int fd) {
-    return POSIX(fsync, fd);
+    return WAITING(fsync, fd);
 }
 
 int fdatasync(int fd) {
-    return POSIX(fdatasync, fd);
+    return WAITING(fdatasync, fd);
 }
 
 int ftruncate(int fd, off_t size) {

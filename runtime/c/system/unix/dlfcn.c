@@ -16,6 +16,10 @@ void *dlsym(void *library, const char *name) {
     return refuse();
 }
 
+int dladdr(const void *address, Dl_info *info) {
+    return 0;
+}
+
 int dlclose(void *library) {
     refuse();
     return -1;

@@ -27,13 +27,23 @@ __attribute__((noinline)) void __lock_acquire(struct __lock *lock) {
 }
 
 __attribute__((noinline)) void __lock_release(struct __lock *lock) {
-    release_word(&lock->state);
+    release_word(&lock->state, PRIVATE_WORD);
 }
 
-int __futex_wait_until(int *word, int expected, clockid_t clock, const struct timespec *deadline) {
+__attribute__((noinline)) void __lock_named(enum lock_name name) {
+    __lock_acquire(&__locks[name].lock);
+    __atomic_store_n(&__locks[name].owner, thread_pointer(), __ATOMIC_RELAXED);
+}
+
+__attribute__((noinline)) void __unlock_named(enum lock_name name) {
+    __atomic_store_n(&__locks[name].owner, NULL, __ATOMIC_RELAXED);
+    release_word(&__locks[name].lock.state, PRIVATE_WORD);
+}
+
+int __futex_wait_until(int *word, int expected, clockid_t clock, const struct timespec *deadline, int manner) {
     if (deadline && (unsigned long)deadline->tv_nsec >= NANOS_PER_SECOND)
         return EINVAL;
     if (deadline && deadline->tv_sec < 0)
         return ETIMEDOUT;
-    return __futex_sleep(word, expected, clock, deadline);
+    return __futex_sleep(word, expected, clock, deadline, manner);
 }

@@ -4,7 +4,8 @@
    number and errno is left alone; POSIX(read, fd, buffer, size), which gives -1 and errno; `fail`;
    PAGE_SIZE; and what the allocator needs, `remap` and UNWANTED_PAGES.
 
-   WAITING and KERNEL_WAITING are POSIX and KERNEL for a call at which a thread may be cancelled. */
+   WAITING and KERNEL_WAITING are POSIX and KERNEL for a call at which a thread may be cancelled, which
+   `test_cancellation` does without a call. Only Linux cancels threads. */
 #pragma once
 #include <errno.h>
 #include <stdarg.h>
@@ -18,8 +19,11 @@
 #include "system/linux/kernel.h"
 #endif
 
+#ifndef __linux__
 #define WAITING POSIX
 #define KERNEL_WAITING KERNEL
+#define test_cancellation() ((void)0)
+#endif
 
 enum { LARGEST_ERROR = 4095 };
 

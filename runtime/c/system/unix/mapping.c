@@ -16,7 +16,7 @@ int mprotect(void *address, size_t size, int protection) {
 }
 
 int msync(void *address, size_t size, int flags) {
-    return POSIX(msync, address, size, flags);
+    return WAITING(msync, address, size, flags);
 }
 
 int madvise(void *address, size_t size, int advice) {

@@ -14,18 +14,18 @@ int open(const char *path, int flags, ...) {
     int mode = 0;
     if (__TAKES_MODE(flags))
         READ_OPTIONAL(mode, flags);
-    return POSIX(openat, AT_FDCWD, path, flags, mode);
+    return WAITING(openat, AT_FDCWD, path, flags, mode);
 }
 
 int openat(int dir, const char *path, int flags, ...) {
     int mode = 0;
     if (__TAKES_MODE(flags))
         READ_OPTIONAL(mode, flags);
-    return POSIX(openat, dir, path, flags, mode);
+    return WAITING(openat, dir, path, flags, mode);
 }
 
 int creat(const char *path, mode_t mode) {
-    return POSIX(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+    return WAITING(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode);
 }
 
 int mkdirat(int dir, const char *path, mode_t mode) {

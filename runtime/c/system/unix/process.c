@@ -15,7 +15,11 @@ void _exit(int status) {
 }
 
 pid_t wait4(pid_t child, int *status, int options, struct rusage *usage) {
-    return POSIX(wait4, child, status, options, usage);
+    return WAITING(wait4, child, status, options, usage);
+}
+
+pid_t wait3(int *status, int options, struct rusage *usage) {
+    return wait4(-1, status, options, usage);
 }
 
 pid_t waitpid(pid_t child, int *status, int options) {

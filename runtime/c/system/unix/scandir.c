@@ -1,9 +1,25 @@
-/* Reading a whole directory into a sorted list. */
+/* Reading copies of a directory's entries: one, or all in a sorted list. */
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "system/unix/kernel.h"
+
+/* Tells the end, at which the entry is null, from a failure. Leaves errno alone. */
+static int read_entry(DIR *stream, struct dirent **entry) {
+    int old_errno = errno;
+    errno = 0;
+    int error = (*entry = readdir(stream)) ? 0 : errno;
+    errno = old_errno;
+    return error;
+}
+
+int readdir_r(DIR *stream, struct dirent *copy, struct dirent **result) {
+    int error = read_entry(stream, result);
+    if (*result)
+        *result = memcpy(copy, *result, offsetof(struct dirent, d_name) + strlen((*result)->d_name) + 1);
+    return error;
+}
 
 int alphasort(const struct dirent **a, const struct dirent **b) {
     return strcoll((*a)->d_name, (*b)->d_name);
@@ -36,16 +52,9 @@ int scandir(const char *path, struct dirent ***result, int (*keep)(const struct 
         return -1;
     struct entry_list list = {0};
     int error = 0, old_errno = errno;
-    while (!error) {
-        errno = 0;
-        struct dirent *entry = readdir(stream);
-        if (!entry) {
-            error = errno;
-            break;
-        }
+    for (struct dirent *entry; !error && !(error = read_entry(stream, &entry)) && entry;)
         if (!keep || keep(entry))
             error = append_copy(&list, entry);
-    }
     closedir(stream);
     if (error) {
         while (list.count)

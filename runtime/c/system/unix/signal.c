@@ -3,6 +3,10 @@
 
 #include "system/unix/kernel.h"
 
+#ifndef __linux__
+enum { LIBRARY_SIGNALS };
+#endif
+
 /* The handler stays in place, and interrupted calls start again. */
 void (*signal(int number, void (*handler)(int)))(int) {
     struct sigaction action, old;
@@ -10,6 +14,14 @@ void (*signal(int number, void (*handler)(int)))(int) {
     action.sa_flags = SA_RESTART;
     action.sa_mask.__words[0] = 0;
     return sigaction(number, &action, &old) < 0 ? SIG_ERR : old.sa_handler;
+}
+
+int siginterrupt(int number, int interrupts) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) < 0)
+        return -1;
+    action.sa_flags = interrupts ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+    return sigaction(number, &action, NULL);
 }
 
 int kill(pid_t process, int number) {
@@ -34,12 +46,12 @@ int sigemptyset(sigset_t *set) {
 }
 
 int sigfillset(sigset_t *set) {
-    set->__words[0] = -1;
+    set->__words[0] = ~LIBRARY_SIGNALS;
     return 0;
 }
 
 int sigaddset(sigset_t *set, int number) {
-    if (!is_signal(number))
+    if (!is_signal(number) || (signal_bit(number) & LIBRARY_SIGNALS))
         return fail(EINVAL);
     set->__words[0] |= signal_bit(number);
     return 0;

@@ -59,9 +59,19 @@ static const struct timespec *to_nanoseconds(const struct timeval from[2], struc
     return to;
 }
 
+int futimesat(int dir, const char *path, const struct timeval times[2]) {
+    struct timespec precise[2];
+    return path ? utimensat(dir, path, to_nanoseconds(times, precise), 0) : futimes(dir, times);
+}
+
 int utimes(const char *path, const struct timeval times[2]) {
     struct timespec precise[2];
     return utimensat(AT_FDCWD, path, to_nanoseconds(times, precise), 0);
+}
+
+int lutimes(const char *path, const struct timeval times[2]) {
+    struct timespec precise[2];
+    return utimensat(AT_FDCWD, path, to_nanoseconds(times, precise), AT_SYMLINK_NOFOLLOW);
 }
 
 int futimes(int fd, const struct timeval times[2]) {

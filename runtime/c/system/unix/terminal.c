@@ -28,3 +28,7 @@ void cfmakeraw(struct termios *modes) {
     modes->c_cc[VMIN] = 1;
     modes->c_cc[VTIME] = 0;
 }
+
+int cfsetspeed(struct termios *modes, speed_t speed) {
+    return cfsetospeed(modes, speed) < 0 ? -1 : cfsetispeed(modes, speed);
+}

@@ -1,4 +1,4 @@
-/* A thread's attributes and cleanup handlers, and its end. */
+/* A thread's attributes, its cleanup handlers and settings for cancellation, and its end. */
 #include <stdlib.h>
 
 #include "system/unix/thread.h"
@@ -6,6 +6,7 @@
 int __other_threads;
 
 void __finish_thread(void) {
+    current_thread()->cancel.state = PTHREAD_CANCEL_DISABLE;
     while (current_thread()->cleanup)
         __cleanup_pop(1);
     __destroy_key_values();
@@ -28,6 +29,30 @@ void __cleanup_pop(int execute) {
     current_thread()->cleanup = handler->__outer;
     if (execute)
         handler->__function(handler->__argument);
+}
+
+/* Each setting has two values. */
+static int change_cancel_setting(char *setting, int value, int *old) {
+    if (value != 0 && value != 1)
+        return EINVAL;
+    int before = __atomic_exchange_n(setting, value, __ATOMIC_SEQ_CST);
+    if (old)
+        *old = before;
+    if (current_thread()->cancel.type == PTHREAD_CANCEL_ASYNCHRONOUS)
+        test_cancellation();
+    return 0;
+}
+
+int pthread_setcancelstate(int state, int *old) {
+    return change_cancel_setting(&current_thread()->cancel.state, state, old);
+}
+
+int pthread_setcanceltype(int type, int *old) {
+    return change_cancel_setting(&current_thread()->cancel.type, type, old);
+}
+
+void pthread_testcancel(void) {
+    test_cancellation();
 }
 
 int pthread_attr_init(pthread_attr_t *attributes) {
@@ -81,6 +106,11 @@ int pthread_attr_setstack(pthread_attr_t *attributes, void *stack, size_t size) 
         return EINVAL;
     attributes->__stack = stack;
     attributes->__stack_size = size;
+    return 0;
+}
+
+int pthread_attr_getscope(const pthread_attr_t *attributes, int *scope) {
+    *scope = PTHREAD_SCOPE_SYSTEM;
     return 0;
 }
 

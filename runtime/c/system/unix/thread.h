@@ -12,6 +12,10 @@ struct key_value {
     unsigned long generation; /* of the key when the value was set */
 };
 
+struct cancel_settings {
+    char state, type; /* as pthread_setcancelstate and pthread_setcanceltype take them */
+};
+
 #ifdef __APPLE__
 #include "system/macos/thread.h"
 #elif defined __wasi__

@@ -28,7 +28,7 @@ void pthread_exit(void *result) {
     __builtin_trap();
 }
 
-int __futex_sleep(int *word, int expected, clockid_t clock, const struct timespec *deadline) {
+int __futex_sleep(int *word, int expected, clockid_t clock, const struct timespec *deadline, int manner) {
     if (*word != expected)
         return 0;
     if (!deadline)
@@ -37,4 +37,4 @@ int __futex_sleep(int *word, int expected, clockid_t clock, const struct timespe
     return error ? error : ETIMEDOUT;
 }
 
-void __futex_wake(int *word, int count) {}
+void __futex_wake(int *word, int count, int manner) {}

@@ -20,3 +20,5 @@
 #define _PC_NAME_MAX 4
 #define _PC_PATH_MAX 5
 #define _PC_PIPE_BUF 6
+
+#define _CS_PATH 1
