@@ -143,3 +143,10 @@ int *__errno_location(void) __attribute__((__const__));
 #define EDEADLOCK EDEADLK
 #define ENOTSUP EOPNOTSUPP
 #endif
+
+#ifdef _GNU_SOURCE
+char **__program_name_location(void);
+char **__program_short_name_location(void);
+#define program_invocation_name (*__program_name_location())
+#define program_invocation_short_name (*__program_short_name_location())
+#endif

@@ -1,5 +1,6 @@
 /* Localization: ISO C17 7.11. The locales are "C" (also "POSIX") and "C.UTF-8". */
 #pragma once
+#include <bits/locale.h>
 #include <bits/size.h>
 
 #define LC_CTYPE 0
@@ -9,6 +10,15 @@
 #define LC_MONETARY 4
 #define LC_MESSAGES 5
 #define LC_ALL 6
+
+#define LC_CTYPE_MASK (1 << LC_CTYPE)
+#define LC_NUMERIC_MASK (1 << LC_NUMERIC)
+#define LC_TIME_MASK (1 << LC_TIME)
+#define LC_COLLATE_MASK (1 << LC_COLLATE)
+#define LC_MONETARY_MASK (1 << LC_MONETARY)
+#define LC_MESSAGES_MASK (1 << LC_MESSAGES)
+#define LC_ALL_MASK 0x1fbf
+#define LC_GLOBAL_LOCALE ((locale_t)-1)
 
 struct lconv {
     char *decimal_point, *thousands_sep, *grouping;
@@ -22,3 +32,8 @@ struct lconv {
 
 char *setlocale(int, const char *);
 struct lconv *localeconv(void);
+
+locale_t newlocale(int, const char *, locale_t);
+locale_t duplocale(locale_t);
+void freelocale(locale_t);
+locale_t uselocale(locale_t);

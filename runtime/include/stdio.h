@@ -31,6 +31,7 @@ int rename(const char *, const char *);
 int renameat(int, const char *, int, const char *);
 FILE *tmpfile(void);
 char *tmpnam(char *);
+char *tempnam(const char *, const char *);
 
 FILE *fopen(const char *__restrict, const char *__restrict);
 FILE *freopen(const char *__restrict, const char *__restrict, FILE *__restrict);
@@ -97,6 +98,12 @@ int putc_unlocked(int, FILE *);
 int putchar_unlocked(int);
 int fputs_unlocked(const char *__restrict, FILE *__restrict);
 size_t fwrite_unlocked(const void *__restrict, size_t, size_t, FILE *__restrict);
+char *fgets_unlocked(char *__restrict, int, FILE *__restrict);
+int fflush_unlocked(FILE *);
+int fileno_unlocked(FILE *);
+void clearerr_unlocked(FILE *);
+int feof_unlocked(FILE *);
+int ferror_unlocked(FILE *);
 
 int fseek(FILE *, long, int);
 int fseeko(FILE *, off_t, int);
@@ -110,6 +117,26 @@ void clearerr(FILE *);
 int feof(FILE *);
 int ferror(FILE *);
 void perror(const char *);
+
+#ifndef __STRICT_ANSI__
+int getw(FILE *);
+int putw(int, FILE *);
+#endif
+
+#ifdef _GNU_SOURCE
+typedef ssize_t cookie_read_function_t(void *, char *, size_t);
+typedef ssize_t cookie_write_function_t(void *, const char *, size_t);
+typedef int cookie_seek_function_t(void *, off_t *, int);
+typedef int cookie_close_function_t(void *);
+typedef struct {
+    cookie_read_function_t *read;
+    cookie_write_function_t *write;
+    cookie_seek_function_t *seek;
+    cookie_close_function_t *close;
+} cookie_io_functions_t;
+
+FILE *fopencookie(void *__restrict, const char *__restrict, cookie_io_functions_t);
+#endif
 
 #if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
 #include <bits/fortify/stdio.h>

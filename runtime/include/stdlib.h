@@ -32,12 +32,16 @@ long strtol(const char *__restrict, char **__restrict, int);
 long long strtoll(const char *__restrict, char **__restrict, int);
 unsigned long strtoul(const char *__restrict, char **__restrict, int);
 unsigned long long strtoull(const char *__restrict, char **__restrict, int);
+long a64l(const char *);
+char *l64a(long);
 
 int rand(void);
 void srand(unsigned);
 int rand_r(unsigned *);
 long random(void);
 void srandom(unsigned);
+char *initstate(unsigned, char *, size_t);
+char *setstate(char *);
 #ifdef __APPLE__
 void srandomdev(void);
 #endif
@@ -53,6 +57,8 @@ long nrand48(unsigned short[3]);
 long mrand48(void);
 long jrand48(unsigned short[3]);
 void srand48(long);
+unsigned short *seed48(unsigned short[3]);
+void lcong48(unsigned short[7]);
 
 void *malloc(size_t);
 void *calloc(size_t, size_t);
@@ -76,10 +82,15 @@ int unsetenv(const char *);
 int putenv(char *);
 int clearenv(void);
 int system(const char *);
+int getsubopt(char **__restrict, char *const *__restrict, char **__restrict);
+const char *getprogname(void);
+void setprogname(const char *);
 
 int mkstemp(char *);
 int mkstemps(char *, int);
 int mkostemp(char *, int);
+int mkostemps(char *, int, int);
+char *mktemp(char *);
 char *mkdtemp(char *);
 char *realpath(const char *__restrict, char *__restrict);
 
@@ -107,6 +118,14 @@ int mbtowc(wchar_t *__restrict, const char *__restrict, size_t);
 int wctomb(char *, wchar_t);
 size_t mbstowcs(wchar_t *__restrict, const char *__restrict, size_t);
 size_t wcstombs(char *__restrict, const wchar_t *__restrict, size_t);
+
+#ifdef _GNU_SOURCE
+#include <bits/locale.h>
+float strtof_l(const char *__restrict, char **__restrict, locale_t);
+double strtod_l(const char *__restrict, char **__restrict, locale_t);
+long double strtold_l(const char *__restrict, char **__restrict, locale_t);
+char *secure_getenv(const char *);
+#endif
 
 #if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
 #include <bits/fortify/stdlib.h>

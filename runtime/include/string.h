@@ -1,5 +1,6 @@
 /* String handling (C17 7.24), with the POSIX and GNU additions that programs commonly use. */
 #pragma once
+#include <bits/locale.h>
 #include <bits/size.h>
 
 void *memcpy(void *__restrict, const void *__restrict, size_t);
@@ -35,6 +36,9 @@ char *strtok_r(char *__restrict, const char *__restrict, char **__restrict);
 char *strsep(char **__restrict, const char *__restrict);
 char *strsignal(int);
 void explicit_bzero(void *, size_t);
+int strcoll_l(const char *, const char *, locale_t);
+size_t strxfrm_l(char *__restrict, const char *__restrict, size_t, locale_t);
+char *strerror_l(int, locale_t);
 
 /* As in glibc, _GNU_SOURCE selects the strerror_r that returns the text. */
 #ifdef _GNU_SOURCE
@@ -44,6 +48,15 @@ void *memrchr(const void *, int, size_t);
 void *memmem(const void *, size_t, const void *, size_t);
 char *strchrnul(const char *, int);
 char *strcasestr(const char *, const char *);
+void *rawmemchr(const void *, int);
+int strverscmp(const char *, const char *);
+#define strdupa(text) strndupa(text, (size_t)-1)
+#define strndupa(text, most) __extension__({ \
+    const char *__text = (text); \
+    size_t __length = strnlen(__text, most); \
+    char *__copy = (char *)__builtin_alloca(__length + 1); \
+    __copy[__length] = '\0'; \
+    (char *)memcpy(__copy, __text, __length); })
 #else
 int __xpg_strerror_r(int, char *, size_t);
 #define strerror_r __xpg_strerror_r
@@ -53,7 +66,7 @@ int __xpg_strerror_r(int, char *, size_t);
 #include <strings.h>
 #endif
 
-#ifdef __APPLE__
+#if !defined __STRICT_ANSI__ || defined _GNU_SOURCE || defined _DEFAULT_SOURCE || defined __APPLE__
 size_t strlcpy(char *__restrict, const char *__restrict, size_t);
 size_t strlcat(char *__restrict, const char *__restrict, size_t);
 #endif

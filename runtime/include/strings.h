@@ -1,9 +1,12 @@
 /* Case-blind comparison, bit search and the old BSD names of string functions. */
 #pragma once
+#include <bits/locale.h>
 #include <bits/size.h>
 
 int strcasecmp(const char *, const char *);
 int strncasecmp(const char *, const char *, size_t);
+int strcasecmp_l(const char *, const char *, locale_t);
+int strncasecmp_l(const char *, const char *, size_t, locale_t);
 int ffs(int);
 int ffsl(long);
 int ffsll(long long);

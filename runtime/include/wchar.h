@@ -1,5 +1,6 @@
-/* Wide strings, wide streams and restartable multibyte conversion: ISO C17 7.29. */
+/* Wide strings, wide streams and restartable multibyte conversion: ISO C17 7.29, with POSIX's additions. */
 #pragma once
+#include <bits/locale.h>
 #include <bits/wide.h>
 
 #ifndef WCHAR_MAX
@@ -33,6 +34,7 @@ wint_t fputwc(wchar_t, FILE *);
 wint_t putwc(wchar_t, FILE *);
 wint_t putwchar(wchar_t);
 int fputws(const wchar_t *__restrict, FILE *__restrict);
+FILE *open_wmemstream(wchar_t **, size_t *);
 
 float wcstof(const wchar_t *__restrict, wchar_t **__restrict);
 double wcstod(const wchar_t *__restrict, wchar_t **__restrict);
@@ -65,6 +67,17 @@ int wmemcmp(const wchar_t *, const wchar_t *, size_t);
 wchar_t *wmemcpy(wchar_t *__restrict, const wchar_t *__restrict, size_t);
 wchar_t *wmemmove(wchar_t *, const wchar_t *, size_t);
 wchar_t *wmemset(wchar_t *, wchar_t, size_t);
+wchar_t *wcpcpy(wchar_t *__restrict, const wchar_t *__restrict);
+wchar_t *wcpncpy(wchar_t *__restrict, const wchar_t *__restrict, size_t);
+int wcscasecmp(const wchar_t *, const wchar_t *);
+int wcsncasecmp(const wchar_t *, const wchar_t *, size_t);
+int wcscasecmp_l(const wchar_t *, const wchar_t *, locale_t);
+int wcsncasecmp_l(const wchar_t *, const wchar_t *, size_t, locale_t);
+int wcscoll_l(const wchar_t *, const wchar_t *, locale_t);
+size_t wcsxfrm_l(wchar_t *__restrict, const wchar_t *__restrict, size_t, locale_t);
+
+int wcwidth(wchar_t);
+int wcswidth(const wchar_t *, size_t);
 
 size_t wcsftime(wchar_t *__restrict, size_t, const wchar_t *__restrict, const struct tm *__restrict);
 
@@ -76,6 +89,25 @@ size_t mbrtowc(wchar_t *__restrict, const char *__restrict, size_t, mbstate_t *_
 size_t wcrtomb(char *__restrict, wchar_t, mbstate_t *__restrict);
 size_t mbsrtowcs(wchar_t *__restrict, const char **__restrict, size_t, mbstate_t *__restrict);
 size_t wcsrtombs(char *__restrict, const wchar_t **__restrict, size_t, mbstate_t *__restrict);
+size_t mbsnrtowcs(wchar_t *__restrict, const char **__restrict, size_t, size_t, mbstate_t *__restrict);
+size_t wcsnrtombs(char *__restrict, const wchar_t **__restrict, size_t, size_t, mbstate_t *__restrict);
+
+/* X/Open has the classes here too. */
+#if defined _XOPEN_SOURCE || defined _GNU_SOURCE
+#include <wctype.h>
+#endif
+
+#ifdef _GNU_SOURCE
+wchar_t *wmempcpy(wchar_t *__restrict, const wchar_t *__restrict, size_t);
+wint_t fgetwc_unlocked(FILE *);
+wint_t getwc_unlocked(FILE *);
+wint_t getwchar_unlocked(void);
+wchar_t *fgetws_unlocked(wchar_t *__restrict, int, FILE *__restrict);
+wint_t fputwc_unlocked(wchar_t, FILE *);
+wint_t putwc_unlocked(wchar_t, FILE *);
+wint_t putwchar_unlocked(wchar_t);
+int fputws_unlocked(const wchar_t *__restrict, FILE *__restrict);
+#endif
 
 #if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
 #include <bits/fortify/wchar.h>

@@ -1,9 +1,13 @@
 /* The environment. What setenv makes is never freed: a caller of getenv may still hold it. */
+#define _GNU_SOURCE
 #include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
 
 #include "system/lock.h"
 
@@ -22,6 +26,24 @@ char *getenv(const char *name) {
     size_t length = strlen(name);
     char **entry = length > 0 ? find(name, length) : NULL;
     return entry ? *entry + length + 1 : NULL;
+}
+
+/* Whether the program has privileges that whoever set its environment lacks. */
+static bool is_privileged(void) {
+#ifdef __linux__
+    int saved_errno = errno;
+    bool secure = getauxval(AT_SECURE);
+    errno = saved_errno;
+    return secure;
+#elif defined __wasi__
+    return false;
+#else
+    return getuid() != geteuid() || getgid() != getegid();
+#endif
+}
+
+char *secure_getenv(const char *name) {
+    return is_privileged() ? NULL : getenv(name);
 }
 
 static int append(char *entry) {

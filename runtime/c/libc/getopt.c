@@ -202,3 +202,21 @@ int getopt_long_only(int count, char *const words[], const char *letters, const 
                      int *index) {
     return read_option(&(struct request){count, (char **)words, letters, false, options, index, true});
 }
+
+int getsubopt(char **options, char *const *names, char **value) {
+    char *option = *options;
+    if (!*option)
+        return -1;
+    size_t length = strcspn(option, ",=");
+    *options += strcspn(option, ",");
+    if (**options)
+        *(*options)++ = '\0';
+    for (int i = 0; names[i]; i++) {
+        if (strncmp(option, names[i], length) == 0 && !names[i][length]) {
+            *value = option[length] ? option + length + 1 : NULL;
+            return i;
+        }
+    }
+    *value = option;
+    return -1;
+}

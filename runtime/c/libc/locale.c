@@ -1,4 +1,5 @@
 /* Choosing between the two locales, which differ only in their multibyte encoding. */
+#include <errno.h>
 #include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -66,21 +67,64 @@ static char *describe(unsigned categories) {
     return list;
 }
 
+/* Gives `utf8` with some of its categories set to the named locale, or UNKNOWN. */
+static int change(unsigned utf8, unsigned categories, const char *name) {
+    utf8 &= ~categories;
+    for (int each = 0; each < LC_ALL; each++) {
+        int choice = categories >> each & 1 ? choose(each, name) : false;
+        if (choice == UNKNOWN)
+            return UNKNOWN;
+        utf8 |= choice << each;
+    }
+    return utf8;
+}
+
 char *setlocale(int category, const char *name) {
     if (category < 0 || category > LC_ALL)
         return NULL;
     unsigned categories = category == LC_ALL ? ALL_CATEGORIES : 1 << category;
     if (!name)
         return describe(categories);
-    unsigned utf8 = __utf8_categories & ~categories;
-    for (int each = 0; each < LC_ALL; each++) {
-        int choice = categories >> each & 1 ? choose(each, name) : false;
-        if (choice == UNKNOWN)
-            return NULL;
-        utf8 |= choice << each;
-    }
+    int utf8 = change(__utf8_categories, categories, name);
+    if (utf8 == UNKNOWN)
+        return NULL;
     __utf8_categories = utf8;
     return describe(categories);
+}
+
+locale_t newlocale(int categories, const char *name, locale_t base) {
+    if (!name || (categories & ~LC_ALL_MASK)) {
+        errno = EINVAL;
+        return NULL;
+    }
+    int utf8 = change(base ? categories_of(base) : 0, categories, name);
+    if (utf8 == UNKNOWN) {
+        errno = ENOENT;
+        return NULL;
+    }
+    return locale_with(utf8);
+}
+
+locale_t duplocale(locale_t locale) {
+    return locale_with(categories_of(locale));
+}
+
+/* A locale_t owns no memory. */
+void freelocale(locale_t locale) {}
+
+static _Thread_local locale_t thread_locale = LC_GLOBAL_LOCALE;
+
+static unsigned categories_of_thread(void) {
+    return categories_of(thread_locale);
+}
+
+locale_t uselocale(locale_t locale) {
+    locale_t previous = thread_locale;
+    if (locale) {
+        thread_locale = locale;
+        __atomic_store_n(&__categories_of_thread, categories_of_thread, __ATOMIC_RELAXED);
+    }
+    return previous;
 }
 
 struct lconv *localeconv(void) {

@@ -5,12 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "system/system.h"
-
 static void report(const char *cause, const char *format, va_list arguments) {
-    const char *path = __program_path ? __program_path : "", *slash = strrchr(path, '/');
     flockfile(stderr);
-    fprintf(stderr, "%s: ", slash ? slash + 1 : path);
+    fprintf(stderr, "%s: ", getprogname());
     if (format)
         vfprintf(stderr, format, arguments);
     fprintf(stderr, "%s%s\n", format && *cause ? ": " : "", cause);

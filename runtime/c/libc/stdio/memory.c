@@ -1,16 +1,19 @@
-/* Streams on memory: fmemopen's fixed buffer and open_memstream's growing one. */
+/* Streams on memory: fmemopen's fixed buffer and the growing ones of bytes and of wide characters. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "libc/stdio/stream.h"
 
 struct memory {
     struct device device;
     char *data;
-    size_t position, length, capacity;
+    size_t position, length, capacity; /* in bytes */
+    size_t unit;                       /* the size of what the caller counts */
+    mbstate_t unfinished;
     bool appends;
     char **reported_data; /* where open_memstream's caller sees the result; null for a fixed buffer */
     size_t *reported_length;
@@ -53,13 +56,14 @@ static ssize_t write_fixed(struct device *device, const void *data, size_t size)
 }
 
 static void report(const struct memory *memory) {
+    size_t size = memory->position < memory->length ? memory->position : memory->length;
     *memory->reported_data = memory->data;
-    *memory->reported_length = memory->position < memory->length ? memory->position : memory->length;
+    *memory->reported_length = size / memory->unit;
 }
 
 static ssize_t write_growing(struct device *device, const void *data, size_t size) {
     struct memory *memory = (struct memory *)device;
-    size_t needed = memory->position + size + 1;
+    size_t needed = memory->position + size + memory->unit;
     if (needed > memory->capacity) {
         size_t capacity = needed > 2 * memory->capacity ? needed : 2 * memory->capacity;
         char *moved = realloc(memory->data, capacity);
@@ -74,36 +78,43 @@ static ssize_t write_growing(struct device *device, const void *data, size_t siz
     return size;
 }
 
+/* A wide stream has encoded its characters by the time they arrive. */
+static ssize_t write_wide(struct device *device, const void *data, size_t size) {
+    struct memory *memory = (struct memory *)device;
+    for (size_t i = 0; i < size; i++) {
+        wchar_t c;
+        size_t used = mbrtowc(&c, (const char *)data + i, 1, &memory->unfinished);
+        if (used == (size_t)-1 || (used != (size_t)-2 && write_growing(device, &c, sizeof c) < 0))
+            return -1;
+    }
+    return size;
+}
+
 static off_t seek_memory(struct device *device, off_t offset, int origin) {
     struct memory *memory = (struct memory *)device;
-    off_t base = origin == SEEK_SET ? 0 : origin == SEEK_CUR ? memory->position : memory->length;
-    off_t limit = memory->reported_data ? PTRDIFF_MAX : (off_t)memory->capacity;
+    off_t base = (origin == SEEK_SET ? 0 : origin == SEEK_CUR ? memory->position : memory->length) / memory->unit;
+    off_t limit = memory->reported_data ? PTRDIFF_MAX / memory->unit : memory->capacity;
     if (offset < -base || offset > limit - base) {
         errno = EINVAL;
         return -1;
     }
-    memory->position = base + offset;
+    memory->position = (base + offset) * memory->unit;
     if (memory->reported_data)
         report(memory);
-    return memory->position;
+    return base + offset;
 }
 
-static void close_memory(struct device *device) {
+static int close_memory(struct device *device) {
     free(device);
+    return 0;
 }
 
 static FILE *open_memory(struct memory *memory, int flags) {
     memory->device.read = read_memory;
     memory->device.seek = seek_memory;
     memory->device.close = close_memory;
-    FILE *stream = __stream_create(flags);
-    if (!stream) {
-        free(memory);
-        return NULL;
-    }
-    stream->device = &memory->device;
-    stream->buffering = BUFFER_FULLY;
-    return stream;
+    memory->device.is_memory = true;
+    return __stream_on_device(&memory->device, flags);
 }
 
 FILE *fmemopen(void *buffer, size_t size, const char *mode) {
@@ -120,6 +131,7 @@ FILE *fmemopen(void *buffer, size_t size, const char *mode) {
     memory->device.write = write_fixed;
     memory->data = buffer ? buffer : memory + 1;
     memory->capacity = size;
+    memory->unit = 1;
     memory->appends = *mode == 'a';
     if (*mode == 'r')
         memory->length = size;
@@ -130,12 +142,13 @@ FILE *fmemopen(void *buffer, size_t size, const char *mode) {
     return open_memory(memory, flags);
 }
 
-FILE *open_memstream(char **reported_data, size_t *reported_length) {
+static FILE *open_growing(char **reported_data, size_t *reported_length, size_t unit,
+                          ssize_t (*write)(struct device *, const void *, size_t)) {
     struct memory *memory = malloc(sizeof *memory);
-    char *data = calloc(1, 1);
+    char *data = calloc(1, unit);
     FILE *stream = NULL;
     if (memory && data) {
-        *memory = (struct memory){.device.write = write_growing, .data = data, .capacity = 1};
+        *memory = (struct memory){.device.write = write, .data = data, .capacity = unit, .unit = unit};
         memory->reported_data = reported_data;
         memory->reported_length = reported_length;
         report(memory);
@@ -145,5 +158,19 @@ FILE *open_memstream(char **reported_data, size_t *reported_length) {
     }
     if (!stream)
         free(data);
+    return stream;
+}
+
+FILE *open_memstream(char **reported_data, size_t *reported_length) {
+    return open_growing(reported_data, reported_length, 1, write_growing);
+}
+
+FILE *open_wmemstream(wchar_t **reported_data, size_t *reported_length) {
+    FILE *stream = open_growing((char **)reported_data, reported_length, sizeof(wchar_t), write_wide);
+    if (stream) {
+        /* ftell would count buffered bytes as characters. */
+        stream->buffering = BUFFER_NOTHING;
+        orient(stream, STREAM_WIDE);
+    }
     return stream;
 }

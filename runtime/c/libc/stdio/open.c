@@ -65,6 +65,17 @@ FILE *__stream_create(int open_flags) {
     return stream;
 }
 
+FILE *__stream_on_device(struct device *device, int open_flags) {
+    FILE *stream = __stream_create(open_flags);
+    if (!stream) {
+        free(device);
+        return NULL;
+    }
+    stream->device = device;
+    stream->buffering = BUFFER_FULLY;
+    return stream;
+}
+
 /* A stream that only appends reports the end of its file as its position from the start. */
 static void attach(FILE *stream, int descriptor) {
     stream->descriptor = descriptor;
@@ -77,9 +88,8 @@ static void attach(FILE *stream, int descriptor) {
 
 static int detach(FILE *stream) {
     int result = __stream_flush(stream);
-    if (stream->device)
-        stream->device->close(stream->device);
-    else if (stream->descriptor >= 0 && close(stream->descriptor) < 0)
+    if (stream->device ? stream->device->close(stream->device) != 0
+                       : stream->descriptor >= 0 && close(stream->descriptor) < 0)
         result = EOF;
     stream->device = NULL;
     stream->descriptor = -1;

@@ -139,6 +139,11 @@ size_t fread(void *data, size_t size, size_t count, FILE *stream) {
     return done;
 }
 
+int getw(FILE *stream) {
+    int word;
+    return fread(&word, sizeof word, 1, stream) ? word : EOF;
+}
+
 /* Reads at most `limit` bytes, stopping after the delimiter. Returns how many, or -1 on an error. */
 static ssize_t read_through(FILE *stream, char *data, size_t limit, int delimiter) {
     size_t done = 0;

@@ -107,10 +107,22 @@ int ferror(FILE *stream) {
     return has_flag(stream, STREAM_FAILED);
 }
 
+void clearerr_unlocked(FILE *stream) {
+    stream->flags &= ~(STREAM_AT_END | STREAM_FAILED);
+}
+
 void clearerr(FILE *stream) {
     lock_stream(stream);
-    stream->flags &= ~(STREAM_AT_END | STREAM_FAILED);
+    clearerr_unlocked(stream);
     unlock_stream(stream);
+}
+
+int feof_unlocked(FILE *stream) {
+    return (stream->flags & STREAM_AT_END) != 0;
+}
+
+int ferror_unlocked(FILE *stream) {
+    return (stream->flags & STREAM_FAILED) != 0;
 }
 
 int fileno(FILE *stream) {

@@ -30,7 +30,8 @@ struct device {
     ssize_t (*read)(struct device *, void *, size_t);
     ssize_t (*write)(struct device *, const void *, size_t);
     off_t (*seek)(struct device *, off_t, int);
-    void (*close)(struct device *);
+    int (*close)(struct device *);
+    bool is_memory; /* nothing will see it after exit, and it may have been in a frame that has ended */
 };
 
 struct __file {
@@ -57,6 +58,8 @@ void __stream_flush_at_exit(FILE *stream);
 
 /* Makes an idle stream for the flags of open(2); the caller gives it its descriptor or device. */
 FILE *__stream_create(int open_flags);
+/* Makes a stream on a device from malloc, or frees that. */
+FILE *__stream_on_device(struct device *device, int open_flags);
 /* The flags of open(2) for a mode of fopen, or -1 with errno set. */
 int __stream_open_flags(const char *mode);
 
@@ -68,6 +71,10 @@ size_t __stream_write(FILE *stream, const void *data, size_t size);
 /* Reads into an empty buffer. False at the end of the input or on an error. */
 bool __stream_fill(FILE *stream);
 int __stream_unget(FILE *stream, unsigned char byte);
+
+static inline FILE *first_stream(void) {
+    return __atomic_load_n(&__known_streams, __ATOMIC_ACQUIRE);
+}
 
 static inline void lock_stream(FILE *stream) {
     if (__builtin_expect(__threads_started, 0))

@@ -1,6 +1,7 @@
 /* Temporary files and folders with names that are hard to guess. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,14 +65,41 @@ int mkostemp(char *template, int flags) {
     return claim_name(template, 0, claim_file, flags);
 }
 
+int mkostemps(char *template, int suffix_length, int flags) {
+    return claim_name(template, suffix_length, claim_file, flags);
+}
+
 char *mkdtemp(char *template) {
     return claim_name(template, 0, claim_folder, S_IRWXU) < 0 ? NULL : template;
+}
+
+char *mktemp(char *template) {
+    if (claim_name(template, 0, check_unused, AT_SYMLINK_NOFOLLOW) < 0)
+        *template = '\0';
+    return template;
 }
 
 char *tmpnam(char *name) {
     static char shared_name[L_tmpnam];
     name = strcpy(name ? name : shared_name, DEFAULT_TEMPLATE);
-    return claim_name(name, 0, check_unused, AT_SYMLINK_NOFOLLOW) < 0 ? NULL : name;
+    return *mktemp(name) ? name : NULL;
+}
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+char *tempnam(const char *folder, const char *prefix) {
+    const char *preferred = getenv("TMPDIR");
+    folder = is_folder(preferred) ? preferred : is_folder(folder) ? folder : P_tmpdir;
+    char *name;
+    if (asprintf(&name, "%s/%.5s" PLACEHOLDER, folder, prefix && *prefix ? prefix : "file") < 0)
+        return NULL;
+    if (*mktemp(name))
+        return name;
+    free(name);
+    return NULL;
 }
 
 FILE *tmpfile(void) {

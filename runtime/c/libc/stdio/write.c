@@ -58,10 +58,6 @@ static int flush_unless_busy(FILE *stream) {
     return result;
 }
 
-static FILE *first_stream(void) {
-    return __atomic_load_n(&__known_streams, __ATOMIC_ACQUIRE);
-}
-
 static int flush_all(void) {
     int result = 0;
     for (FILE *stream = first_stream(); stream; stream = stream->next_known)
@@ -69,10 +65,9 @@ static int flush_all(void) {
     return result;
 }
 
-/* Nothing will see the memory of a device again, and it may have been in a frame that has ended. */
 static void flush_files(void) {
     for (FILE *stream = first_stream(); stream; stream = stream->next_known)
-        if (!stream->device)
+        if (!stream->device || !stream->device->is_memory)
             flush_unless_busy(stream);
 }
 
@@ -205,6 +200,10 @@ int fputs(const char *text, FILE *stream) {
     int result = fputs_unlocked(text, stream);
     unlock_stream(stream);
     return result;
+}
+
+int putw(int word, FILE *stream) {
+    return fwrite(&word, sizeof word, 1, stream) ? 0 : EOF;
 }
 
 int puts(const char *text) {

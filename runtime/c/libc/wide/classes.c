@@ -1,137 +1,123 @@
-/* Wide character classes and case mapping. In "C" only ASCII has classes, and "C.UTF-8" has Unicode's. */
+/* Wide character classes, widths and case mapping. In "C" only ASCII has them, and "C.UTF-8" has Unicode's. */
 #include <ctype.h>
 #include <string.h>
 #include <wctype.h>
 
 #include "libc/wide/encoding.h"
+#include "libc/wide/unicode.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* A set is the sorted places where membership changes, starting with the first member. */
-#define IS_IN(set, c) (__locale_is_utf8() && is_in(set, COUNT(set), c))
-#define MAPPED_BY(runs, c) (__locale_is_utf8() ? mapped_by(runs, COUNT(runs), c) : (c))
+/* A table leads from a character's page to its row, and from there to a byte. Equal pages and rows are shared. */
+#define ROW_OF(table, c) table##_rows[table##_pages[(c) / PAGE_LENGTH]][(c) % PAGE_LENGTH / ROW_LENGTH]
+#define LOOK_UP(table, c) table##_bytes[ROW_OF(table, c)][(c) % ROW_LENGTH]
+#define MAPPED_BY(table, c) \
+    ((c) / PAGE_LENGTH < COUNT(table##_pages) ? (c) + table##_distances[LOOK_UP(table, c)] : (c))
 
-/* Every `step`th character from `first` to `first + span` has its other case `distance` away. */
-struct case_run {
-    unsigned first;
-    unsigned short span, step;
-    int distance;
-};
-
-/* Its lone letters are those that lack the other case. */
-#include "libc/wide/unicode.h"
-
-/* The spaces that forbid a line break do not count. */
-static const unsigned blanks[] = {
-    0x1680, 0x1681, 0x2000, 0x2007, 0x2008, 0x200b, 0x205f, 0x2060, 0x3000, 0x3001,
-};
 enum { LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR = 0x2029, CONTROLS_END = 0xa0 };
 
-static bool is_ascii(wint_t c) {
-    return c < ASCII_END;
+/* These are true of a character that the locale has. */
+#define IS_KNOWN(c) (__locale_is_utf8() ? (c) < UNICODE_END : (c) < ASCII_END)
+#define IS_KNOWN_IN(locale, c) ((c) < (uses_utf8(categories_of(locale)) ? UNICODE_END : ASCII_END))
+
+static inline int properties_of(wint_t c) {
+    return LOOK_UP(properties, c);
 }
 
-/* How many rows of a sorted table start with a character up to `c`. */
-static size_t count_through(const void *table, size_t count, size_t row_size, wint_t c) {
-    size_t passed = 0;
-    while (passed < count) {
-        size_t middle = (passed + count) / 2;
-        if (*(const unsigned *)((const char *)table + middle * row_size) <= c)
-            passed = middle + 1;
-        else
-            count = middle;
-    }
-    return passed;
-}
-
-static bool is_in(const unsigned *set, size_t count, wint_t c) {
-    return count_through(set, count, sizeof *set, c) % 2;
-}
-
-/* The first run is ASCII's, so one starts before `c`. */
-static wint_t mapped_by(const struct case_run *runs, size_t count, wint_t c) {
-    const struct case_run *run = &runs[count_through(runs, count, sizeof *runs, c) - 1];
-    return c - run->first <= run->span && (c - run->first) % run->step == 0 ? c + run->distance : c;
-}
-
-wint_t towlower(wint_t c) {
-    return is_ascii(c) ? tolower(c) : MAPPED_BY(to_lower, c);
-}
-
-wint_t towupper(wint_t c) {
-    return is_ascii(c) ? toupper(c) : MAPPED_BY(to_upper, c);
-}
-
-int iswupper(wint_t c) {
-    return is_ascii(c) ? isupper(c) : towlower(c) != c || IS_IN(lone_capitals, c);
-}
-
-int iswlower(wint_t c) {
-    return is_ascii(c) ? islower(c) : towupper(c) != c || IS_IN(lone_small_letters, c);
+/* The spaces that forbid a line break do not count. */
+static bool is_wide_blank(wint_t c) {
+    return c == 0x1680 || (c >= 0x2000 && c <= 0x200a && c != 0x2007) || c == 0x205f || c == 0x3000;
 }
 
 static bool is_separator(wint_t c) {
-    return __locale_is_utf8() && (c == LINE_SEPARATOR || c == PARAGRAPH_SEPARATOR);
+    return c == LINE_SEPARATOR || c == PARAGRAPH_SEPARATOR;
 }
 
-int iswblank(wint_t c) {
-    return is_ascii(c) ? isblank(c) : IS_IN(blanks, c);
-}
+#define CLASSES(X) \
+    X(alnum, properties_of(c) & (LETTER | DIGIT)) \
+    X(alpha, properties_of(c) & LETTER) \
+    X(blank, isblank(c) || is_wide_blank(c)) \
+    X(cntrl, c < ' ' || (c > '~' && c < CONTROLS_END) || is_separator(c)) \
+    X(digit, isdigit(c)) \
+    X(graph, properties_of(c) & (LETTER | DIGIT | PUNCTUATION)) \
+    X(lower, properties_of(c) & SMALL) \
+    X(print, properties_of(c) & WIDTH_PLUS_ONE) \
+    X(punct, properties_of(c) & PUNCTUATION) \
+    X(space, isspace(c) || is_wide_blank(c) || is_separator(c)) \
+    X(upper, properties_of(c) & CAPITAL) \
+    X(xdigit, isxdigit(c))
 
-int iswspace(wint_t c) {
-    return is_ascii(c) ? isspace(c) : iswblank(c) || is_separator(c);
-}
+#define DEFINE_CLASS(name, test) \
+    static inline bool is_##name(wint_t c) { \
+        return test; \
+    } \
+    int isw##name(wint_t c) { \
+        return IS_KNOWN(c) && is_##name(c); \
+    } \
+    int isw##name##_l(wint_t c, locale_t locale) { \
+        return IS_KNOWN_IN(locale, c) && is_##name(c); \
+    }
+CLASSES(DEFINE_CLASS)
 
-int iswcntrl(wint_t c) {
-    return is_ascii(c) ? iscntrl(c) : (__locale_is_utf8() && c < CONTROLS_END) || is_separator(c);
-}
-
-int iswprint(wint_t c) {
-    return is_ascii(c) ? isprint(c) : IS_IN(printable, c);
-}
-
-int iswgraph(wint_t c) {
-    return iswprint(c) && !iswspace(c);
-}
-
-int iswalpha(wint_t c) {
-    return is_ascii(c) ? isalpha(c) : IS_IN(letters, c);
-}
-
-int iswdigit(wint_t c) {
-    return is_ascii(c) && isdigit(c);
-}
-
-int iswxdigit(wint_t c) {
-    return is_ascii(c) && isxdigit(c);
-}
-
-int iswalnum(wint_t c) {
-    return iswdigit(c) || iswalpha(c);
-}
-
-int iswpunct(wint_t c) {
-    return iswgraph(c) && !iswalnum(c);
-}
-
-static const struct {
-    char name[sizeof "xdigit"];
-    int (*test)(wint_t);
-} classes[] = {
-    {"alnum", iswalnum}, {"alpha", iswalpha}, {"blank", iswblank}, {"cntrl", iswcntrl},
-    {"digit", iswdigit}, {"graph", iswgraph}, {"lower", iswlower}, {"print", iswprint},
-    {"punct", iswpunct}, {"space", iswspace}, {"upper", iswupper}, {"xdigit", iswxdigit},
-};
+#define NAME_OF_CLASS(name, test) #name,
+#define TEST_OF_CLASS(name, test) is_##name,
+static const char class_names[][sizeof "xdigit"] = {CLASSES(NAME_OF_CLASS)};
+static bool (*const class_tests[])(wint_t) = {CLASSES(TEST_OF_CLASS)};
 
 wctype_t wctype(const char *name) {
-    for (size_t i = 0; i < COUNT(classes); i++)
-        if (strcmp(name, classes[i].name) == 0)
+    for (size_t i = 0; i < COUNT(class_names); i++)
+        if (strcmp(name, class_names[i]) == 0)
             return i + 1;
     return 0;
 }
 
+wctype_t wctype_l(const char *name, locale_t locale) {
+    return wctype(name);
+}
+
+static inline bool is_of_class(wint_t c, wctype_t class) {
+    return class - 1 < COUNT(class_tests) && class_tests[class - 1](c);
+}
+
 int iswctype(wint_t c, wctype_t class) {
-    return class - 1 < COUNT(classes) && classes[class - 1].test(c);
+    return IS_KNOWN(c) && is_of_class(c, class);
+}
+
+int iswctype_l(wint_t c, wctype_t class, locale_t locale) {
+    return IS_KNOWN_IN(locale, c) && is_of_class(c, class);
+}
+
+int wcwidth(wchar_t c) {
+    if (!IS_KNOWN((wint_t)c))
+        return -1;
+    return c == L'\0' ? 0 : (properties_of(c) & WIDTH_PLUS_ONE) - 1;
+}
+
+int wcswidth(const wchar_t *text, size_t limit) {
+    int total = 0;
+    for (size_t i = 0; i < limit && text[i]; i++) {
+        int width = wcwidth(text[i]);
+        if (width < 0)
+            return -1;
+        total += width;
+    }
+    return total;
+}
+
+wint_t towlower(wint_t c) {
+    return IS_KNOWN(c) ? MAPPED_BY(to_lower, c) : c;
+}
+
+wint_t towupper(wint_t c) {
+    return IS_KNOWN(c) ? MAPPED_BY(to_upper, c) : c;
+}
+
+wint_t towlower_l(wint_t c, locale_t locale) {
+    return IS_KNOWN_IN(locale, c) ? MAPPED_BY(to_lower, c) : c;
+}
+
+wint_t towupper_l(wint_t c, locale_t locale) {
+    return IS_KNOWN_IN(locale, c) ? MAPPED_BY(to_upper, c) : c;
 }
 
 enum { TO_LOWER = 1, TO_UPPER };
@@ -140,6 +126,14 @@ wctrans_t wctrans(const char *name) {
     return strcmp(name, "tolower") == 0 ? TO_LOWER : strcmp(name, "toupper") == 0 ? TO_UPPER : 0;
 }
 
+wctrans_t wctrans_l(const char *name, locale_t locale) {
+    return wctrans(name);
+}
+
+wint_t towctrans_l(wint_t c, wctrans_t mapping, locale_t locale) {
+    return mapping == TO_LOWER ? towlower_l(c, locale) : mapping == TO_UPPER ? towupper_l(c, locale) : c;
+}
+
 wint_t towctrans(wint_t c, wctrans_t mapping) {
-    return mapping == TO_LOWER ? towlower(c) : mapping == TO_UPPER ? towupper(c) : c;
+    return towctrans_l(c, mapping, current_locale());
 }

@@ -1,25 +1,21 @@
 /* Conversion between multibyte and wide characters. Neither encoding has shift states. */
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uchar.h>
 
-#include "libc/wide/encoding.h"
+#include "libc/wide/utf8.h"
 
 #define INVALID ((size_t)-1)
 #define INCOMPLETE ((size_t)-2)
 #define FROM_EARLIER_CALL ((size_t)-3)
 
-enum { CONTINUATION = 0x80, CONTINUATION_BITS = 6, CONTINUATION_MASK = 0x3f };
-enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SURROGATES_END = 0xe000, SURROGATE_BITS = 10 };
-enum { BASIC_PLANE_END = 0x10000, UNICODE_END = 0x110000 };
-
 unsigned char __utf8_categories;
+unsigned (*__categories_of_thread)(void);
 
 bool __locale_is_utf8(void) {
-    return __utf8_categories >> LC_CTYPE & 1;
+    return uses_utf8(current_categories());
 }
 
 size_t __multibyte_max(void) {
@@ -31,21 +27,20 @@ static size_t invalid(void) {
     return INVALID;
 }
 
-/* Zero for a value that has no encoding. */
-static size_t utf8_size(unsigned c) {
-    if (c >= UNICODE_END || (c >= HIGH_SURROGATES && c < SURROGATES_END))
-        return 0;
-    return c < ASCII_END ? 1 : c < 0x800 ? 2 : c < BASIC_PLANE_END ? 3 : 4;
+size_t __utf8_encode(char *bytes, unsigned c) {
+    if (!is_scalar_value(c))
+        return invalid();
+    int size = utf8_size(c);
+    utf8_write((unsigned char *)bytes, c, size);
+    return size;
 }
 
-size_t __utf8_encode(char *bytes, unsigned c) {
-    size_t size = utf8_size(c);
-    if (size == 0)
-        return invalid();
-    for (size_t i = size - 1; i > 0; i--, c >>= CONTINUATION_BITS)
-        bytes[i] = CONTINUATION | (c & CONTINUATION_MASK);
-    bytes[0] = size == 1 ? c : 0xff00 >> size | c;
-    return size;
+int __read_character(const void *bytes, size_t available, bool is_utf8, unsigned *c) {
+    int size = is_utf8 ? utf8_read(bytes, available, c) : MALFORMED;
+    if (size > 0)
+        return size;
+    *c = *(const unsigned char *)bytes + (is_utf8 ? UNICODE_END : 0);
+    return 1;
 }
 
 bool __utf8_from_wide(char *bytes, const wchar_t *text) {
@@ -61,19 +56,19 @@ bool __utf8_from_wide(char *bytes, const wchar_t *text) {
 
 enum decoded __utf8_decode(mbstate_t *state, unsigned char byte) {
     if (state->__missing == 0) {
-        int length = byte < ASCII_END ? 1 : byte < 0xc2 ? 0 : byte < 0xe0 ? 2 : byte < 0xf0 ? 3 : 4;
-        if (length == 0 || byte > 0xf4)
+        int length = utf8_size_from(byte);
+        if (length == 0)
             return DECODED_INVALID;
         state->__value = length == 1 ? byte : byte & 0x7f >> length;
         state->__length = state->__missing = length;
-    } else if ((byte & ~CONTINUATION_MASK) == CONTINUATION) {
+    } else if (is_continuation(byte)) {
         state->__value = state->__value << CONTINUATION_BITS | (byte & CONTINUATION_MASK);
     } else {
         return DECODED_INVALID;
     }
     if (--state->__missing > 0)
         return DECODED_PART;
-    return utf8_size(state->__value) == state->__length ? DECODED_WHOLE : DECODED_INVALID;
+    return utf8_is_valid(state->__value, state->__length) ? DECODED_WHOLE : DECODED_INVALID;
 }
 
 int mbsinit(const mbstate_t *state) {
@@ -136,18 +131,23 @@ int wctob(wint_t c) {
     return c < ASCII_END ? (int)c : EOF;
 }
 
-size_t mbsrtowcs(wchar_t *result, const char **source, size_t limit, mbstate_t *state) {
+size_t mbsnrtowcs(wchar_t *result, const char **source, size_t size, size_t limit, mbstate_t *state) {
+    static mbstate_t own_state;
+    state = state ? state : &own_state;
     /* Only counting changes neither the source nor the state. */
-    mbstate_t scratch_state = state ? *state : (mbstate_t){0};
+    mbstate_t scratch_state = *state;
     const char *scratch_source = *source;
     if (!result)
-        source = &scratch_source, limit = -1;
-    if (!result || !state)
-        state = &scratch_state;
+        source = &scratch_source, state = &scratch_state, limit = -1;
     for (size_t count = 0; count < limit; count++) {
-        size_t used = mbrtowc(result ? result + count : NULL, *source, UTF8_MAX, state);
+        size_t used = mbrtowc(result ? result + count : NULL, *source, size, state);
         if (used == INVALID)
             return INVALID;
+        if (used == INCOMPLETE) {
+            *source += size;
+            return count;
+        }
+        size -= used;
         *source = used ? *source + used : NULL;
         if (used == 0)
             return count;
@@ -155,12 +155,16 @@ size_t mbsrtowcs(wchar_t *result, const char **source, size_t limit, mbstate_t *
     return limit;
 }
 
-size_t wcsrtombs(char *result, const wchar_t **source, size_t limit, mbstate_t *state) {
+size_t mbsrtowcs(wchar_t *result, const char **source, size_t limit, mbstate_t *state) {
+    return mbsnrtowcs(result, source, -1, limit, state ? state : &(mbstate_t){0});
+}
+
+size_t wcsnrtombs(char *result, const wchar_t **source, size_t length, size_t limit, mbstate_t *state) {
     const wchar_t *scratch_source = *source;
     if (!result)
         source = &scratch_source, limit = -1;
     size_t count = 0;
-    while (count < limit) {
+    for (; length > 0 && count < limit; length--) {
         char bytes[UTF8_MAX];
         size_t size = wcrtomb(bytes, **source, state);
         if (size == INVALID)
@@ -175,6 +179,10 @@ size_t wcsrtombs(char *result, const wchar_t **source, size_t limit, mbstate_t *
         count += size;
     }
     return count;
+}
+
+size_t wcsrtombs(char *result, const wchar_t **source, size_t limit, mbstate_t *state) {
+    return wcsnrtombs(result, source, -1, limit, state);
 }
 
 size_t mbstowcs(wchar_t *result, const char *source, size_t limit) {
@@ -206,8 +214,8 @@ size_t mbrtoc16(char16_t *result, const char *bytes, size_t size, mbstate_t *sta
         if (used == INVALID || used == INCOMPLETE || !bytes)
             return used;
         if (c >= BASIC_PLANE_END) {
-            state->__value = LOW_SURROGATES + (c & ((1 << SURROGATE_BITS) - 1));
-            c = HIGH_SURROGATES + ((c - BASIC_PLANE_END) >> SURROGATE_BITS);
+            state->__value = low_surrogate(c);
+            c = high_surrogate(c);
         }
     }
     if (result)
@@ -223,10 +231,10 @@ size_t c16rtomb(char *bytes, char16_t unit, mbstate_t *state) {
     if (!bytes)
         return 1;
     if (high) {
-        if (c < LOW_SURROGATES || c >= SURROGATES_END)
+        if (!is_low_surrogate(c))
             return invalid();
-        c = BASIC_PLANE_END + ((high - HIGH_SURROGATES) << SURROGATE_BITS) + (c - LOW_SURROGATES);
-    } else if (c >= HIGH_SURROGATES && c < LOW_SURROGATES) {
+        c = join_surrogates(high, c);
+    } else if (is_high_surrogate(c)) {
         state->__value = c;
         return 0;
     }

@@ -1,7 +1,10 @@
 /* Wide strings and arrays. Both locales collate by code point. */
+#define _GNU_SOURCE
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
+#include <wctype.h>
+
+#include "libc/wide/encoding.h"
 
 size_t wcsnlen(const wchar_t *text, size_t limit) {
     size_t length = 0;
@@ -16,6 +19,10 @@ size_t wcslen(const wchar_t *text) {
 
 wchar_t *wmemcpy(wchar_t *target, const wchar_t *source, size_t count) {
     return memcpy(target, source, count * sizeof *target);
+}
+
+wchar_t *wmempcpy(wchar_t *target, const wchar_t *source, size_t count) {
+    return wmemcpy(target, source, count) + count;
 }
 
 wchar_t *wmemmove(wchar_t *target, const wchar_t *source, size_t count) {
@@ -52,6 +59,14 @@ wchar_t *wcsncpy(wchar_t *target, const wchar_t *source, size_t count) {
     return wmemcpy(target, source, length);
 }
 
+wchar_t *wcpcpy(wchar_t *target, const wchar_t *source) {
+    return wmempcpy(target, source, wcslen(source) + 1) - 1;
+}
+
+wchar_t *wcpncpy(wchar_t *target, const wchar_t *source, size_t count) {
+    return wcsncpy(target, source, count) + wcsnlen(source, count);
+}
+
 wchar_t *wcsncat(wchar_t *target, const wchar_t *source, size_t limit) {
     size_t length = wcsnlen(source, limit);
     wmemcpy(target + wcslen(target), source, length)[length] = L'\0';
@@ -77,6 +92,27 @@ int wcsncmp(const wchar_t *left, const wchar_t *right, size_t limit) {
 
 int wcscmp(const wchar_t *left, const wchar_t *right) {
     return wcsncmp(left, right, -1);
+}
+
+int wcsncasecmp_l(const wchar_t *left, const wchar_t *right, size_t limit, locale_t locale) {
+    for (size_t i = 0; i < limit && (left[i] || right[i]); i++) {
+        wint_t small_left = towlower_l(left[i], locale), small_right = towlower_l(right[i], locale);
+        if (small_left != small_right)
+            return small_left < small_right ? -1 : 1;
+    }
+    return 0;
+}
+
+int wcscasecmp_l(const wchar_t *left, const wchar_t *right, locale_t locale) {
+    return wcsncasecmp_l(left, right, -1, locale);
+}
+
+int wcsncasecmp(const wchar_t *left, const wchar_t *right, size_t limit) {
+    return wcsncasecmp_l(left, right, limit, current_locale());
+}
+
+int wcscasecmp(const wchar_t *left, const wchar_t *right) {
+    return wcsncasecmp(left, right, -1);
 }
 
 int wcscoll(const wchar_t *left, const wchar_t *right) {

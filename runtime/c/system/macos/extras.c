@@ -1,23 +1,7 @@
 /* What portable programs use when they see __APPLE__. */
 #include <malloc.h>
 #include <malloc/malloc.h>
-#include <string.h>
 #include <unistd.h>
-
-size_t strlcpy(char *to, const char *from, size_t size) {
-    size_t length = strlen(from);
-    if (size) {
-        size_t kept = length < size ? length : size - 1;
-        memcpy(to, from, kept);
-        to[kept] = '\0';
-    }
-    return length;
-}
-
-size_t strlcat(char *to, const char *from, size_t size) {
-    size_t used = strnlen(to, size);
-    return used + strlcpy(to + used, from, size - used);
-}
 
 void srandomdev(void) {
     unsigned seed = 0;

@@ -113,6 +113,21 @@ char *strncat(char *to, const char *from, size_t most) {
     return to;
 }
 
+size_t strlcpy(char *to, const char *from, size_t size) {
+    size_t length = strlen(from);
+    if (size) {
+        size_t kept = length < size ? length : size - 1;
+        memcpy(to, from, kept);
+        to[kept] = '\0';
+    }
+    return length;
+}
+
+size_t strlcat(char *to, const char *from, size_t size) {
+    size_t used = strnlen(to, size);
+    return used + strlcpy(to + used, from, size - used);
+}
+
 /* Every locale here collates by byte. */
 size_t strxfrm(char *to, const char *from, size_t size) {
     size_t length = strlen(from);

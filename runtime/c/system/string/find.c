@@ -88,3 +88,7 @@ int ffsl(long bits) {
 int ffs(int bits) {
     return ffsll(bits);
 }
+
+void *rawmemchr(const void *bytes, int byte) {
+    return memchr(bytes, byte, __PTRDIFF_MAX__);
+}

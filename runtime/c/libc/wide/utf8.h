@@ -1,0 +1,80 @@
+/* Whole characters of UTF-8 and UTF-16, for the loops that must be fast. */
+#pragma once
+#include "libc/wide/encoding.h"
+
+enum { CONTINUATION = 0x80, CONTINUATION_BITS = 6, CONTINUATION_MASK = 0x3f };
+enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SURROGATES_END = 0xe000, SURROGATE_BITS = 10 };
+enum { BASIC_PLANE_END = 0x10000 };
+
+/* What a reader answers in place of a size. */
+enum { MALFORMED = -1, CUT_SHORT = -2 };
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE bool is_scalar_value(unsigned c) {
+    return c < HIGH_SURROGATES || (c >= SURROGATES_END && c < UNICODE_END);
+}
+
+ALWAYS_INLINE bool is_continuation(unsigned char byte) {
+    return (byte & ~CONTINUATION_MASK) == CONTINUATION;
+}
+
+ALWAYS_INLINE int utf8_size(unsigned c) {
+    return c < ASCII_END ? 1 : c < 0x800 ? 2 : c < BASIC_PLANE_END ? 3 : 4;
+}
+
+/* Zero if no character starts with the byte. */
+ALWAYS_INLINE int utf8_size_from(unsigned char first) {
+    return first < ASCII_END ? 1 : first < 0xc2 ? 0 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : first < 0xf5 ? 4 : 0;
+}
+
+ALWAYS_INLINE bool utf8_is_valid(unsigned c, int size) {
+    return utf8_size(c) == size && is_scalar_value(c);
+}
+
+ALWAYS_INLINE void utf8_write(unsigned char *bytes, unsigned c, int size) {
+    for (int i = size - 1; i > 0; i--, c >>= CONTINUATION_BITS)
+        bytes[i] = CONTINUATION | (c & CONTINUATION_MASK);
+    bytes[0] = size == 1 ? c : 0xff00 >> size | c;
+}
+
+/* There is at least one byte. It never reads beyond a null. */
+ALWAYS_INLINE int utf8_read(const unsigned char *bytes, size_t available, unsigned *c) {
+    *c = *bytes;
+    if (*c < ASCII_END)
+        return 1;
+    int size = utf8_size_from(*bytes);
+    *c &= 0x7f >> size;
+    for (int i = 1; i < size; i++) {
+        if ((size_t)i == available)
+            return CUT_SHORT;
+        if (!is_continuation(bytes[i]))
+            return MALFORMED;
+        *c = *c << CONTINUATION_BITS | (bytes[i] & CONTINUATION_MASK);
+    }
+    return utf8_is_valid(*c, size) ? size : MALFORMED;
+}
+
+/* Reads a character of a pattern or its subject, and returns its size. In UTF-8, a byte that is no part of one
+   stands for itself, with a value beyond Unicode's. */
+int __read_character(const void *bytes, size_t available, bool is_utf8, unsigned *c);
+
+ALWAYS_INLINE unsigned high_surrogate(unsigned c) {
+    return HIGH_SURROGATES + ((c - BASIC_PLANE_END) >> SURROGATE_BITS);
+}
+
+ALWAYS_INLINE unsigned low_surrogate(unsigned c) {
+    return LOW_SURROGATES + (c & ((1 << SURROGATE_BITS) - 1));
+}
+
+ALWAYS_INLINE bool is_high_surrogate(unsigned unit) {
+    return unit >= HIGH_SURROGATES && unit < LOW_SURROGATES;
+}
+
+ALWAYS_INLINE bool is_low_surrogate(unsigned unit) {
+    return unit >= LOW_SURROGATES && unit < SURROGATES_END;
+}
+
+ALWAYS_INLINE unsigned join_surrogates(unsigned high, unsigned low) {
+    return BASIC_PLANE_END + ((high - HIGH_SURROGATES) << SURROGATE_BITS) + (low - LOW_SURROGATES);
+}
