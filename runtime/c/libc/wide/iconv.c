@@ -1,0 +1,255 @@
+/* iconv, between the encodings of Unicode and the two that are its first characters: ASCII and Latin-1. */
+#define _GNU_SOURCE
+#include <ctype.h>
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <uchar.h>
+
+#include "libc/wide/utf8.h"
+#include "system/string/unaligned.h"
+
+enum { BYTE_ORDER_MARK = 0xfeff, LATIN1_END = 0x100, LONGEST_NAME = 15 };
+/* What a writer answers in place of a size. */
+enum { NO_ROOM = -3, UNREPRESENTABLE = -4 };
+
+enum form { BYTES, UTF8, UTF16, UTF32 };
+
+struct encoding {
+    unsigned end; /* of the characters that it has */
+    unsigned char form;
+    bool is_big_endian;
+    bool has_mark; /* the text starts with a byte order mark, or may if it is input */
+};
+
+/* The names are in upper case, without punctuation. An encoding of larger units takes BE or LE after any. */
+static const struct {
+    const char *names;
+    struct encoding encoding;
+} encodings[] = {
+    {" UTF8 ", {UNICODE_END, UTF8}},
+    {" ASCII USASCII ANSIX341968 ISO646US 646 ", {ASCII_END, BYTES}},
+    {" ISO88591 ISO885911987 LATIN1 L1 88591 CP819 ", {LATIN1_END, BYTES}},
+    {" UTF16 ", {UNICODE_END, UTF16, .has_mark = true}},
+    {" UTF32 ", {UNICODE_END, UTF32, .has_mark = true}},
+    {" UCS2 ", {BASIC_PLANE_END, UTF16}},
+    {" UCS4 ", {UNICODE_END, UTF32, .is_big_endian = true}},
+    {" WCHART ", {UNICODE_END, UTF32}},
+};
+
+struct converter {
+    struct encoding from, to;
+    bool ignores, transliterates;
+    bool has_read, has_written; /* since the start of the text */
+};
+
+struct cursor {
+    unsigned char *in, *in_end, *out, *out_end;
+};
+
+static bool find_encoding(const char *name, struct encoding *found) {
+    char plain[LONGEST_NAME + sizeof "  "] = " ", *end = plain + 1;
+    for (; *name && *name != '/' && end <= plain + LONGEST_NAME; name++)
+        if (isalnum(*name))
+            *end++ = toupper(*name);
+    bool names_order = end - plain > 3 && (strcmp(end - 2, "BE") == 0 || strcmp(end - 2, "LE") == 0);
+    bool is_big_endian = names_order && end[-2] == 'B';
+    strcpy(names_order ? end - 2 : end, " ");
+    const char *wanted = end > plain + 1 ? plain : __locale_is_utf8() ? " UTF8 " : " ASCII ";
+    for (size_t i = 0; i < sizeof encodings / sizeof *encodings; i++) {
+        if (!strstr(encodings[i].names, wanted))
+            continue;
+        *found = encodings[i].encoding;
+        if (names_order)
+            *found = (struct encoding){found->end, found->form, is_big_endian};
+        return !names_order || found->form >= UTF16;
+    }
+    return false;
+}
+
+iconv_t iconv_open(const char *to, const char *from) {
+    const char *options = strchrnul(to, '/');
+    struct converter model = {
+        .ignores = strcasestr(options, "IGNORE"),
+        .transliterates = strcasestr(options, "TRANSLIT"),
+    };
+    if (!find_encoding(from, &model.from) || !find_encoding(to, &model.to)) {
+        errno = EINVAL;
+        return (iconv_t)-1;
+    }
+    struct converter *converter = malloc(sizeof *converter);
+    return converter ? memcpy(converter, &model, sizeof model) : (iconv_t)-1;
+}
+
+int iconv_close(iconv_t converter) {
+    free(converter);
+    return 0;
+}
+
+static int unit_size(struct encoding encoding) {
+    return encoding.form == UTF32 ? 4 : encoding.form == UTF16 ? 2 : 1;
+}
+
+/* Every processor here is little-endian. */
+ALWAYS_INLINE unsigned ordered_16(struct encoding encoding, uint16_t unit) {
+    return encoding.is_big_endian ? __builtin_bswap16(unit) : unit;
+}
+
+ALWAYS_INLINE unsigned ordered_32(struct encoding encoding, uint32_t unit) {
+    return encoding.is_big_endian ? __builtin_bswap32(unit) : unit;
+}
+
+ALWAYS_INLINE int read_utf16(struct encoding from, const unsigned char *in, size_t available, unsigned *c) {
+    if (available < 2)
+        return CUT_SHORT;
+    *c = ordered_16(from, WORD_16(in));
+    if (is_scalar_value(*c))
+        return 2;
+    if (!is_high_surrogate(*c) || from.end == BASIC_PLANE_END)
+        return MALFORMED;
+    if (available < 4)
+        return CUT_SHORT;
+    unsigned low = ordered_16(from, WORD_16(in + 2));
+    *c = join_surrogates(*c, low);
+    return is_low_surrogate(low) ? 4 : MALFORMED;
+}
+
+ALWAYS_INLINE int read_one(struct encoding from, const unsigned char *in, size_t available, unsigned *c) {
+    if (from.form == UTF8)
+        return utf8_read(in, available, c);
+    if (from.form == BYTES)
+        return (*c = *in) < from.end ? 1 : MALFORMED;
+    if (from.form == UTF16)
+        return read_utf16(from, in, available, c);
+    if (available < 4)
+        return CUT_SHORT;
+    *c = ordered_32(from, WORD_32(in));
+    return is_scalar_value(*c) ? 4 : MALFORMED;
+}
+
+ALWAYS_INLINE int write_one(struct encoding to, unsigned char *out, size_t room, unsigned c) {
+    if (c >= to.end)
+        return UNREPRESENTABLE;
+    if (to.form <= UTF8) {
+        int size = to.form == UTF8 ? utf8_size(c) : 1;
+        if (room < (size_t)size)
+            return NO_ROOM;
+        utf8_write(out, c, size);
+        return size;
+    }
+    if (to.form == UTF16 && c < BASIC_PLANE_END) {
+        if (room < 2)
+            return NO_ROOM;
+        WORD_16(out) = ordered_16(to, c);
+        return 2;
+    }
+    if (room < 4)
+        return NO_ROOM;
+    WORD_32(out) = to.form == UTF32 ? ordered_32(to, c)
+                                    : ordered_16(to, high_surrogate(c)) | ordered_16(to, low_surrogate(c)) << 16;
+    return 4;
+}
+
+/* Converts until the input ends, and gives 0, or until a reader or writer answers with no size, and gives that. */
+static int convert(const struct converter *converter, struct cursor *cursor) {
+    struct encoding from = converter->from, to = converter->to;
+    unsigned char *in = cursor->in, *in_end = cursor->in_end, *out = cursor->out, *out_end = cursor->out_end;
+    int obstacle = 0;
+    while (in != in_end) {
+        unsigned c;
+        int taken = read_one(from, in, in_end - in, &c);
+        int given = taken < 0 ? taken : write_one(to, out, out_end - out, c);
+        if (given < 0) {
+            obstacle = given;
+            break;
+        }
+        in += taken, out += given;
+    }
+    cursor->in = in, cursor->out = out;
+    return obstacle;
+}
+
+static int read_mark(struct converter *converter, struct cursor *cursor) {
+    int size = unit_size(converter->from);
+    if (cursor->in_end - cursor->in < size)
+        return CUT_SHORT;
+    converter->has_read = true;
+    for (int is_big_endian = 1; is_big_endian >= 0; is_big_endian--) {
+        unsigned c;
+        converter->from.is_big_endian = is_big_endian;
+        if (read_one(converter->from, cursor->in, size, &c) > 0 && c == BYTE_ORDER_MARK) {
+            cursor->in += size;
+            break;
+        }
+    }
+    return 0;
+}
+
+static int write_mark(struct converter *converter, struct cursor *cursor) {
+    int size = write_one(converter->to, cursor->out, cursor->out_end - cursor->out, BYTE_ORDER_MARK);
+    if (size < 0)
+        return size;
+    cursor->out += size;
+    converter->has_written = true;
+    return 0;
+}
+
+/* Each run of other characters is followed by the ASCII that is most like them. */
+static const char16_t likenesses[] =
+    u"ÀÁÂÃÄÅAÆAEÇCÈÉÊËEÌÍÎÏIÐDÑNÒÓÔÕÖØOÙÚÛÜUÝŸYÞTHßssàáâãäåaæaeçcèéêëeìíîïiðdñnòóôõöøoùúûüuýÿyþthŒOEœoe"
+    u"\u00a0 «<<»>>©(C)®(R)™(TM)×x€EUR‘’'“”\"‐‑–−-—--…...";
+
+static int write_likeness(struct encoding to, struct cursor *cursor, unsigned c) {
+    const char16_t *text = likenesses;
+    while (*text && *text != c)
+        text++;
+    while (*text >= ASCII_END)
+        text++;
+    unsigned char *out = cursor->out;
+    for (text = *text ? text : u"?"; *text && *text < ASCII_END; text++) {
+        int size = write_one(to, out, cursor->out_end - out, *text);
+        if (size < 0)
+            return size;
+        out += size;
+    }
+    cursor->out = out;
+    return 0;
+}
+
+/* Gets past an obstacle if the options allow it, and gives 0. */
+static int overcome(const struct converter *converter, struct cursor *cursor, int obstacle) {
+    unsigned c;
+    int taken = read_one(converter->from, cursor->in, cursor->in_end - cursor->in, &c);
+    if (obstacle == UNREPRESENTABLE && converter->transliterates)
+        obstacle = write_likeness(converter->to, cursor, c);
+    else if ((obstacle == UNREPRESENTABLE || obstacle == MALFORMED) && converter->ignores)
+        obstacle = 0;
+    if (!obstacle)
+        cursor->in += taken > 0 ? taken : unit_size(converter->from);
+    return obstacle;
+}
+
+size_t iconv(iconv_t handle, char **in, size_t *in_left, char **out, size_t *out_left) {
+    struct converter *converter = handle;
+    if (!in || !*in) {
+        converter->has_read = converter->has_written = false;
+        return 0;
+    }
+    if (*in_left == 0)
+        return 0;
+    unsigned char *input = (unsigned char *)*in, *output = (unsigned char *)*out;
+    struct cursor cursor = {input, input + *in_left, output, output + *out_left};
+    int obstacle = converter->from.has_mark && !converter->has_read ? read_mark(converter, &cursor) : 0;
+    if (!obstacle && converter->to.has_mark && !converter->has_written && cursor.in != cursor.in_end)
+        obstacle = write_mark(converter, &cursor);
+    size_t altered = 0;
+    for (; !obstacle && (obstacle = convert(converter, &cursor)); altered++)
+        obstacle = overcome(converter, &cursor, obstacle);
+    *in = (char *)cursor.in, *in_left = cursor.in_end - cursor.in;
+    *out = (char *)cursor.out, *out_left = cursor.out_end - cursor.out;
+    if (!obstacle)
+        return altered;
+    errno = obstacle == NO_ROOM ? E2BIG : obstacle == CUT_SHORT ? EINVAL : EILSEQ;
+    return -1;
+}
