@@ -94,8 +94,9 @@ static void classify_bytes(struct __regex *regex) {
     regex->class_count = class + 1;
 }
 
+/* Whether it may take longer characters other than one that it names. */
 static bool may_take_beyond_ascii(const struct __regex *regex, const struct instruction *taker) {
-    bool may = taker->operation == NONE_OF || taker->value >= ASCII_END || (regex->flags & REG_ICASE);
+    bool may = taker->operation == NONE_OF || taker->value >= UNICODE_END || (regex->flags & REG_ICASE);
     for (const struct member *member = taker->members; member; member = member->next)
         may |= member->class || member->last >= ASCII_END;
     return may;
@@ -109,20 +110,31 @@ static bool may_start_with(const struct __regex *regex, const struct instruction
                                            : may_take_beyond_ascii(regex, taker);
 }
 
+static void add_first_byte(struct __regex *regex, unsigned char byte) {
+    regex->first_byte_count += !regex->is_first_byte[byte];
+    regex->is_first_byte[byte] = true;
+    regex->a_first_byte = byte;
+}
+
 static void find_first_bytes(struct __regex *regex, struct automaton *automaton) {
     const int *takers;
     int count = __regex_first_takers(automaton, ANY_SITUATION, &takers);
     bool is_first = false;
-    for (int byte = 0; byte < BYTE_VALUES && count != NO_MATCH; byte++) {
+    for (int byte = 0; byte < BYTE_VALUES; byte++) {
         if (byte == 0 || regex->class_of[byte] != regex->class_of[byte - 1]) {
             is_first = false;
             for (int i = 0; i < count && !is_first; i++)
                 is_first = may_start_with(regex, &regex->code[takers[i]], byte);
         }
-        if (is_first) {
-            regex->is_first_byte[byte] = true;
-            regex->a_first_byte = byte;
-            regex->first_byte_count++;
+        if (is_first)
+            add_first_byte(regex, byte);
+    }
+    for (int i = 0; i < count; i++) {
+        unsigned c = regex->code[takers[i]].value;
+        char bytes[UTF8_MAX];
+        if (c >= single_byte_end(regex) && c < UNICODE_END) {
+            __utf8_encode(bytes, c);
+            add_first_byte(regex, *bytes);
         }
     }
 }

@@ -11,14 +11,12 @@
 #include "system/string/unaligned.h"
 
 enum { BYTE_ORDER_MARK = 0xfeff, LATIN1_END = 0x100, LONGEST_NAME = 15 };
-/* What a writer answers in place of a size. */
-enum { NO_ROOM = -3, UNREPRESENTABLE = -4 };
 
 enum form { BYTES, UTF8, UTF16, UTF32 };
 
 struct encoding {
     unsigned end; /* of the characters that it has */
-    unsigned char form;
+    enum form form;
     bool is_big_endian;
     bool has_mark; /* the text starts with a byte order mark, or may if it is input */
 };
@@ -87,7 +85,7 @@ int iconv_close(iconv_t converter) {
     return 0;
 }
 
-static int unit_size(struct encoding encoding) {
+ALWAYS_INLINE int unit_size(struct encoding encoding) {
     return encoding.form == UTF32 ? 4 : encoding.form == UTF16 ? 2 : 1;
 }
 
@@ -101,7 +99,7 @@ ALWAYS_INLINE unsigned ordered_32(struct encoding encoding, uint32_t unit) {
 }
 
 ALWAYS_INLINE int read_utf16(struct encoding from, const unsigned char *in, size_t available, unsigned *c) {
-    if (available < 2)
+    if (__builtin_expect(available < 2, 0))
         return CUT_SHORT;
     *c = ordered_16(from, WORD_16(in));
     if (is_scalar_value(*c))
@@ -119,25 +117,22 @@ ALWAYS_INLINE int read_one(struct encoding from, const unsigned char *in, size_t
     if (from.form == UTF8)
         return utf8_read(in, available, c);
     if (from.form == BYTES)
-        return (*c = *in) < from.end ? 1 : MALFORMED;
+        return __builtin_expect((*c = *in) < from.end, 1) ? 1 : MALFORMED;
     if (from.form == UTF16)
         return read_utf16(from, in, available, c);
-    if (available < 4)
+    if (__builtin_expect(available < 4, 0))
         return CUT_SHORT;
     *c = ordered_32(from, WORD_32(in));
     return is_scalar_value(*c) ? 4 : MALFORMED;
 }
 
 ALWAYS_INLINE int write_one(struct encoding to, unsigned char *out, size_t room, unsigned c) {
-    if (c >= to.end)
+    if (to.form == UTF8)
+        return utf8_write(out, room, c);
+    if (to.form != UTF32 && c >= to.end)
         return UNREPRESENTABLE;
-    if (to.form <= UTF8) {
-        int size = to.form == UTF8 ? utf8_size(c) : 1;
-        if (room < (size_t)size)
-            return NO_ROOM;
-        utf8_write(out, c, size);
-        return size;
-    }
+    if (to.form == BYTES)
+        return room < 1 ? NO_ROOM : (*out = c, 1);
     if (to.form == UTF16 && c < BASIC_PLANE_END) {
         if (room < 2)
             return NO_ROOM;
@@ -151,16 +146,44 @@ ALWAYS_INLINE int write_one(struct encoding to, unsigned char *out, size_t room,
     return 4;
 }
 
+enum { RUN = sizeof(uint64_t) };
+
+ALWAYS_INLINE bool is_ascii_run(const unsigned char *in) {
+    return (WORD_64(in) & 0x8080808080808080) == 0;
+}
+
+/* Moves the lower half of each pair of parts of `bits` bits to a part of twice that. */
+ALWAYS_INLINE uint64_t spread(uint64_t word, int bits) {
+    return (word | word << bits) & UINT64_MAX / ((UINT64_C(1) << bits) + 1);
+}
+
+ALWAYS_INLINE void write_ascii_run(struct encoding to, unsigned char *out, const unsigned char *in) {
+    int size = unit_size(to), shift = to.is_big_endian ? 8 * (size - 1) : 0;
+    for (int i = 0; i < size; i++) {
+        uint64_t word = size == 1   ? WORD_64(in)
+                        : size == 2 ? spread(spread(WORD_32(in + 4 * i), 16), 8)
+                                    : in[2 * i] | (uint64_t)in[2 * i + 1] << 32;
+        WORD_64(out + i * RUN) = word << shift;
+    }
+}
+
 /* Converts until the input ends, and gives 0, or until a reader or writer answers with no size, and gives that. */
-static int convert(const struct converter *converter, struct cursor *cursor) {
+ALWAYS_INLINE int convert_forms(const struct converter *converter, struct cursor *cursor, enum form from_form,
+                                enum form to_form) {
     struct encoding from = converter->from, to = converter->to;
+    from.form = from_form, to.form = to_form;
     unsigned char *in = cursor->in, *in_end = cursor->in_end, *out = cursor->out, *out_end = cursor->out_end;
     int obstacle = 0;
     while (in != in_end) {
+        if (unit_size(from) == 1 && in_end - in >= RUN && is_ascii_run(in) && out_end - out >= RUN * unit_size(to)) {
+            write_ascii_run(to, out, in);
+            in += RUN, out += RUN * unit_size(to);
+            continue;
+        }
         unsigned c;
         int taken = read_one(from, in, in_end - in, &c);
         int given = taken < 0 ? taken : write_one(to, out, out_end - out, c);
-        if (given < 0) {
+        if (__builtin_expect(given < 0, 0)) {
             obstacle = given;
             break;
         }
@@ -168,6 +191,20 @@ static int convert(const struct converter *converter, struct cursor *cursor) {
     }
     cursor->in = in, cursor->out = out;
     return obstacle;
+}
+
+/* Nearly every conversion has UTF-8 on one side, and those have a loop each. */
+static int convert(const struct converter *converter, struct cursor *cursor) {
+    enum form from = converter->from.form, to = converter->to.form;
+    if (from == UTF8 && to != UTF8)
+        return to == BYTES   ? convert_forms(converter, cursor, UTF8, BYTES)
+               : to == UTF16 ? convert_forms(converter, cursor, UTF8, UTF16)
+                             : convert_forms(converter, cursor, UTF8, UTF32);
+    if (to == UTF8 && from != UTF8)
+        return from == BYTES   ? convert_forms(converter, cursor, BYTES, UTF8)
+               : from == UTF16 ? convert_forms(converter, cursor, UTF16, UTF8)
+                               : convert_forms(converter, cursor, UTF32, UTF8);
+    return convert_forms(converter, cursor, from, to);
 }
 
 static int read_mark(struct converter *converter, struct cursor *cursor) {

@@ -28,11 +28,7 @@ static size_t invalid(void) {
 }
 
 size_t __utf8_encode(char *bytes, unsigned c) {
-    if (!is_scalar_value(c))
-        return invalid();
-    int size = utf8_size(c);
-    utf8_write((unsigned char *)bytes, c, size);
-    return size;
+    return is_scalar_value(c) ? (size_t)utf8_write((unsigned char *)bytes, UTF8_MAX, c) : invalid();
 }
 
 int __read_character(const void *bytes, size_t available, bool is_utf8, unsigned *c) {

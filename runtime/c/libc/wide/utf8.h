@@ -4,15 +4,16 @@
 
 enum { CONTINUATION = 0x80, CONTINUATION_BITS = 6, CONTINUATION_MASK = 0x3f };
 enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SURROGATES_END = 0xe000, SURROGATE_BITS = 10 };
-enum { BASIC_PLANE_END = 0x10000 };
+enum { TWO_BYTES_END = 0x800, BASIC_PLANE_END = 0x10000 };
+enum { FIRST_OF_TWO = 0xc2, FIRST_OF_THREE = 0xe0, FIRST_OF_FOUR = 0xf0, FIRST_BYTES_END = 0xf5 };
 
-/* What a reader answers in place of a size. */
-enum { MALFORMED = -1, CUT_SHORT = -2 };
+/* What a reader or writer answers in place of a size. */
+enum { MALFORMED = -1, CUT_SHORT = -2, NO_ROOM = -3, UNREPRESENTABLE = -4 };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 ALWAYS_INLINE bool is_scalar_value(unsigned c) {
-    return c < HIGH_SURROGATES || (c >= SURROGATES_END && c < UNICODE_END);
+    return __builtin_expect(c < HIGH_SURROGATES, 1) || c - SURROGATES_END < UNICODE_END - SURROGATES_END;
 }
 
 ALWAYS_INLINE bool is_continuation(unsigned char byte) {
@@ -20,22 +21,39 @@ ALWAYS_INLINE bool is_continuation(unsigned char byte) {
 }
 
 ALWAYS_INLINE int utf8_size(unsigned c) {
-    return c < ASCII_END ? 1 : c < 0x800 ? 2 : c < BASIC_PLANE_END ? 3 : 4;
+    return c < ASCII_END ? 1 : c < TWO_BYTES_END ? 2 : c < BASIC_PLANE_END ? 3 : 4;
 }
 
 /* Zero if no character starts with the byte. */
 ALWAYS_INLINE int utf8_size_from(unsigned char first) {
-    return first < ASCII_END ? 1 : first < 0xc2 ? 0 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : first < 0xf5 ? 4 : 0;
+    if (first < FIRST_OF_TWO || first >= FIRST_BYTES_END)
+        return first < ASCII_END;
+    return first < FIRST_OF_THREE ? 2 : first < FIRST_OF_FOUR ? 3 : 4;
 }
 
 ALWAYS_INLINE bool utf8_is_valid(unsigned c, int size) {
     return utf8_size(c) == size && is_scalar_value(c);
 }
 
-ALWAYS_INLINE void utf8_write(unsigned char *bytes, unsigned c, int size) {
-    for (int i = size - 1; i > 0; i--, c >>= CONTINUATION_BITS)
-        bytes[i] = CONTINUATION | (c & CONTINUATION_MASK);
-    bytes[0] = size == 1 ? c : 0xff00 >> size | c;
+ALWAYS_INLINE unsigned char continuation(unsigned c, int from_end) {
+    return CONTINUATION | (c >> from_end * CONTINUATION_BITS & CONTINUATION_MASK);
+}
+
+ALWAYS_INLINE int utf8_write_sized(unsigned char *bytes, size_t room, unsigned c, int size) {
+    if (__builtin_expect(room < (size_t)size, 0))
+        return NO_ROOM;
+    bytes[0] = size == 1 ? c : 0xff00 >> size | c >> (size - 1) * CONTINUATION_BITS;
+    for (int i = 1; i < size; i++)
+        bytes[i] = continuation(c, size - 1 - i);
+    return size;
+}
+
+/* Each size gets straight code of its own. */
+ALWAYS_INLINE int utf8_write(unsigned char *bytes, size_t room, unsigned c) {
+    return c < ASCII_END         ? utf8_write_sized(bytes, room, c, 1)
+           : c < TWO_BYTES_END   ? utf8_write_sized(bytes, room, c, 2)
+           : c < BASIC_PLANE_END ? utf8_write_sized(bytes, room, c, 3)
+                                 : utf8_write_sized(bytes, room, c, 4);
 }
 
 /* There is at least one byte. It never reads beyond a null. */
@@ -43,6 +61,10 @@ ALWAYS_INLINE int utf8_read(const unsigned char *bytes, size_t available, unsign
     *c = *bytes;
     if (*c < ASCII_END)
         return 1;
+    if (*c - FIRST_OF_TWO < FIRST_OF_THREE - FIRST_OF_TWO && available >= 2 && is_continuation(bytes[1])) {
+        *c = (*c & 0x1f) << CONTINUATION_BITS | (bytes[1] & CONTINUATION_MASK);
+        return 2;
+    }
     int size = utf8_size_from(*bytes);
     *c &= 0x7f >> size;
     for (int i = 1; i < size; i++) {
