@@ -85,6 +85,12 @@ __DECLARE_MATH(long double, l)
 #undef __DECLARE_MATH
 
 /* Programs often have names like these of their own. */
+#if !defined __STRICT_ANSI__ || defined _XOPEN_SOURCE || defined _GNU_SOURCE
+double j0(double), j1(double), jn(int, double), y0(double), y1(double), yn(int, double);
+#endif
+#if defined _XOPEN_SOURCE || defined _GNU_SOURCE
+#define MAXFLOAT __FLT_MAX__
+#endif
 #ifdef _GNU_SOURCE
 double exp10(double);
 float exp10f(float);
