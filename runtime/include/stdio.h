@@ -118,7 +118,11 @@ int feof(FILE *);
 int ferror(FILE *);
 void perror(const char *);
 
-#ifndef __STRICT_ANSI__
+#define L_ctermid 9
+char *ctermid(char *);
+
+#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE
+typedef __builtin_va_list va_list;
 int getw(FILE *);
 int putw(int, FILE *);
 #endif

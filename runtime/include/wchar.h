@@ -92,6 +92,10 @@ size_t wcsrtombs(char *__restrict, const wchar_t **__restrict, size_t, mbstate_t
 size_t mbsnrtowcs(wchar_t *__restrict, const char **__restrict, size_t, size_t, mbstate_t *__restrict);
 size_t wcsnrtombs(char *__restrict, const wchar_t **__restrict, size_t, size_t, mbstate_t *__restrict);
 
+#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE
+typedef __builtin_va_list va_list;
+#endif
+
 /* X/Open has the classes here too. */
 #if defined _XOPEN_SOURCE || defined _GNU_SOURCE
 #include <wctype.h>

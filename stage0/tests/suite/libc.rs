@@ -168,6 +168,13 @@ fn the_standards_hold_where_glibc_is_no_reference() {
 }
 
 #[test]
+fn text_is_handled_on_every_system() {
+    for target in Target::ALL {
+        Scratch::on(target).build_and_run(&[&format!("{TESTS}/libc/text.c")]).ok();
+    }
+}
+
+#[test]
 fn large_atomics_take_their_lock_with_either_libc() {
     for libc in ["--libc=bundled", "--libc=system"] {
         Scratch::new().build_and_run(&[libc, &format!("{TESTS}/libc/large_atomics.c")]).ok();
