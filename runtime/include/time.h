@@ -1,5 +1,6 @@
 /* Date and time (C17 7.27) and the POSIX clocks. */
 #pragma once
+#include <bits/locale.h>
 #include <bits/size.h>
 #include <bits/timespec.h>
 
@@ -53,6 +54,7 @@ char *asctime_r(const struct tm *__restrict, char *__restrict);
 char *ctime(const time_t *);
 char *ctime_r(const time_t *, char *);
 size_t strftime(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict);
+size_t strftime_l(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict, locale_t);
 void tzset(void);
 char *strptime(const char *__restrict, const char *__restrict, struct tm *__restrict);
 #if defined _XOPEN_SOURCE || defined _GNU_SOURCE

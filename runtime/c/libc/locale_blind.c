@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 #include <wchar.h>
 
 #define OF_CHARACTER(name) \
@@ -63,4 +64,8 @@ double strtod_l(const char *text, char **end, locale_t locale) {
 
 long double strtold_l(const char *text, char **end, locale_t locale) {
     return strtold(text, end);
+}
+
+size_t strftime_l(char *buffer, size_t size, const char *format, const struct tm *tm, locale_t locale) {
+    return strftime(buffer, size, format, tm);
 }

@@ -1,16 +1,14 @@
 /* Waiting for child processes. */
 #pragma once
+#include <bits/wait.h>
 #include <signal.h>
 
-#define WNOHANG 1
-#define WUNTRACED 2
 #define WEXITED 4
 
 #ifdef __APPLE__
 #define WSTOPPED 8
 #define WCONTINUED 0x10
 #define WNOWAIT 0x20
-#define __CONTINUED_STATUS 0x137f
 #else
 #define WSTOPPED 2
 #define WCONTINUED 8
@@ -18,18 +16,8 @@
 #define __WNOTHREAD 0x20000000
 #define __WALL 0x40000000
 #define __WCLONE 0x80000000
-#define __CONTINUED_STATUS 0xffff
 #endif
 
-#ifndef WEXITSTATUS
-#define WEXITSTATUS(status) (((status) >> 8) & 0xff)
-#define WTERMSIG(status) ((status) & 0x7f)
-#define WSTOPSIG(status) WEXITSTATUS(status)
-#define WIFEXITED(status) (WTERMSIG(status) == 0)
-#define WIFSIGNALED(status) (WTERMSIG(status) - 1U < 0x7e)
-#define WIFSTOPPED(status) (((status) & 0xff) == 0x7f && !WIFCONTINUED(status))
-#endif
-#define WIFCONTINUED(status) ((status) == __CONTINUED_STATUS)
 #define WCOREDUMP(status) ((status) & 0x80)
 #define WCOREFLAG 0x80
 #define W_EXITCODE(code, signal) ((code) << 8 | (signal))

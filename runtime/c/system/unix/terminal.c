@@ -1,4 +1,6 @@
 /* ioctl, and the calls on terminals that are the same everywhere. */
+#include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -31,4 +33,9 @@ void cfmakeraw(struct termios *modes) {
 
 int cfsetspeed(struct termios *modes, speed_t speed) {
     return cfsetospeed(modes, speed) < 0 ? -1 : cfsetispeed(modes, speed);
+}
+
+char *ctermid(char *name) {
+    static char shared_name[L_ctermid];
+    return strcpy(name ? name : shared_name, "/dev/tty");
 }
