@@ -1,4 +1,5 @@
-/* Regular expressions, iconv and the wide classes, on lines of seeded words. Times are for a line or a character. */
+/* Regular expressions, iconv and the wide classes, on lines of seeded words. Times are for a line or a
+   character. */
 #define _GNU_SOURCE
 #include <iconv.h>
 #include <locale.h>

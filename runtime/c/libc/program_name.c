@@ -1,4 +1,5 @@
-/* The name that the program was started by. Its short form is found at first use, so start-up pays nothing. */
+/* The name that the program was started by. Its short form is found at first use, so start-up pays
+   nothing. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <stdlib.h>

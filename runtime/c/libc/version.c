@@ -1,5 +1,5 @@
-/* strverscmp. Runs of digits compare as numbers, and one with leading zeros as a fraction, so that the order is
-   000, 00, 01, 010, 09, 0, 1, 9, 10. */
+/* strverscmp. Runs of digits compare as numbers, and one with leading zeros as a fraction, so that the order
+   is 000, 00, 01, 010, 09, 0, 1, 9, 10. */
 #define _GNU_SOURCE
 #include <ctype.h>
 #include <stdbool.h>

@@ -1,8 +1,9 @@
 /* The Bessel functions of integer order, without tables.
  *
  * Orders 0 and 1 come from Hankel's asymptotic series for a large argument. For a small one, the ratios of
- * successive J follow from their recurrence, run downward from where they no longer matter; 1 = J0 + 2 J2 + 2 J4 + ...
- * then gives J0, and Neumann's series give Y0 and Y1. Higher orders use the recurrence in its stable direction.
+ * successive J follow from their recurrence, run downward from where they no longer matter. Then J0 comes from
+ * 1 = J0 + 2 J2 + 2 J4 + ..., and Y0 and Y1 from Neumann's series. Higher orders use the recurrence in its
+ * stable direction.
  *
  * Where a function oscillates, its error is small beside its amplitude, but not beside a value near a zero.
  */

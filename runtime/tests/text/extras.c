@@ -15,8 +15,8 @@
 #include "../system/show.h"
 
 static void describe(FILE *file) {
-    printf("%d%d %d%d %d %zu\n", !!__freadable(file), !!__fwritable(file), !!__freading(file), !!__fwriting(file),
-           !!__flbf(file), __fpending(file));
+    printf("%d%d %d%d %d %zu\n", !!__freadable(file), !!__fwritable(file), !!__freading(file),
+           !!__fwriting(file), !!__flbf(file), __fpending(file));
 }
 
 static void insides(void) {
@@ -67,7 +67,8 @@ static int fail_to_close(void *cookie) {
 static void custom_streams(void) {
     off_t position = 0;
     char line[30];
-    FILE *file = fopencookie(&position, "r", (cookie_io_functions_t){read_letters, NULL, seek_letters, fail_to_close});
+    FILE *file =
+        fopencookie(&position, "r", (cookie_io_functions_t){read_letters, NULL, seek_letters, fail_to_close});
     SHOW(fseek(file, -4, SEEK_END));
     SHOW_TEXT(fgets(line, sizeof line, file));
     SHOW(ftell(file));

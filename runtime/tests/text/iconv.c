@@ -38,7 +38,8 @@ static struct result convert(const char *to, const char *from, const char *text,
 }
 
 static void print(const char *to, const char *from, struct result result) {
-    printf("%s to %s: %ld, %s, took %zu, gave ", from, to, result.count, strerror(result.error), result.taken);
+    printf("%s to %s: %ld, %s, took %zu, gave ", from, to, result.count, strerror(result.error),
+           result.taken);
     for (size_t i = 0; i < result.size; i++)
         printf("%02x", (unsigned char)result.bytes[i]);
     putchar('\n');
@@ -52,7 +53,8 @@ static void pairs(void) {
         struct result source = convert(names[from], "UTF-8", text, sizeof text - 1, 200);
         for (size_t to = 0; to < COUNT(names); to++)
             if (strcmp(names[to], "WCHAR_T") != 0 || to != from)
-                print(names[to], names[from], convert(names[to], names[from], source.bytes, source.size, 1 + below(9)));
+                print(names[to], names[from],
+                      convert(names[to], names[from], source.bytes, source.size, 1 + below(9)));
     }
 }
 

@@ -45,7 +45,8 @@ static void objects(locale_t plain, locale_t utf8) {
 }
 
 static void items(void) {
-    static const nl_item others[] = {CODESET, RADIXCHAR, THOUSEP, CRNCYSTR, YESEXPR, NOEXPR, ERA_D_FMT, ALT_DIGITS};
+    static const nl_item others[] = {CODESET, RADIXCHAR, THOUSEP,   CRNCYSTR,
+                                     YESEXPR, NOEXPR,    ERA_D_FMT, ALT_DIGITS};
     for (nl_item item = ABDAY_1; item <= ERA; item++)
         printf("%s|", nl_langinfo(item));
     for (size_t i = 0; i < COUNT(others); i++)
@@ -61,7 +62,8 @@ static void money(void) {
     char text[40];
     for (size_t i = 0; i < COUNT(formats); i++)
         for (int sign = -1; sign <= 1; sign += 2)
-            printf("%s: %zd '%s'\n", formats[i], strfmon(text, sizeof text, formats[i], sign * 123.456), text);
+            printf("%s: %zd '%s'\n", formats[i], strfmon(text, sizeof text, formats[i], sign * 123.456),
+                   text);
     SHOW(strfmon(text, 4, "%n", 1.0));
     SHOW(strfmon(text, 5, "%Ln", 1.0L));
     SHOW(strfmon(text, 5, "%d", 1.0));

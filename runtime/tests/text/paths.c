@@ -12,7 +12,8 @@
 
 static void make_tree(void) {
     static const char *const folders[] = {"tree", "tree/one", "tree/one/deep", "tree/two", "tree/.hidden"};
-    static const char *const files[] = {"a.c", "b.c", "ab.h", ".dot", "s*r", "one/x.c", "one/deep/y.c", "two/x.c"};
+    static const char *const files[] = {"a.c", "b.c",     "ab.h",         ".dot",
+                                        "s*r", "one/x.c", "one/deep/y.c", "two/x.c"};
     for (size_t i = 0; i < COUNT(folders); i++)
         mkdir(folders[i], 0700);
     chdir("tree");
@@ -124,7 +125,8 @@ static void expansions(void) {
         "$(($five / 2))", "$(echo a  b)", "\"$(echo a; echo b)\"", "`echo c`d", "\"\\$\\a\"", "a$", "a|b", "a;", "(a)",
         "'a", "\"a", "${two", "$((1 +))",
     };
-    setenv("two", "one two", 1), setenv("empty", "", 1), setenv("five", "5", 1), setenv("path", "a/b/c.d.e", 1);
+    setenv("two", "one two", 1), setenv("empty", "", 1), setenv("five", "5", 1);
+    setenv("path", "a/b/c.d.e", 1);
     for (size_t i = 0; i < COUNT(texts); i++)
         show_expansion(texts[i], 0);
     show_expansion("$(echo a)", WRDE_NOCMD);

@@ -1,4 +1,5 @@
-/* Groups, back-references, errors and flags of regular expressions, and patterns that are hard on a matcher. */
+/* Groups, back-references, errors and flags of regular expressions, and patterns that are hard on a
+   matcher. */
 #include <locale.h>
 #include <pthread.h>
 #include <regex.h>

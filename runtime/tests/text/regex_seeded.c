@@ -46,7 +46,8 @@ static void add_choice(int depth) {
 }
 
 static void make_pattern(void) {
-    static const char *const starts[] = {"^", "\\<", "\\b", "\\`"}, *const ends[] = {"$", "\\>", "\\b", "\\'"};
+    static const char *const starts[] = {"^", "\\<", "\\b", "\\`"};
+    static const char *const ends[] = {"$", "\\>", "\\b", "\\'"};
     strcpy(pattern, below(4) ? "" : PICK(starts));
     add_choice(2);
     strcat(pattern, below(4) ? "" : PICK(ends));
@@ -63,8 +64,8 @@ static void try_text(const regex_t *regex, int flags) {
     int edges = below(4) ? 0 : below(4);
     regmatch_t match = {-1, -1};
     int decided = regexec(regex, text, 0, NULL, edges), located = regexec(regex, text, 1, &match, edges);
-    sprintf(line, "/%s/%d on '%s' %d: %d %d %d-%d", pattern, flags, text, edges, decided, located, match.rm_so,
-            match.rm_eo);
+    sprintf(line, "/%s/%d on '%s' %d: %d %d %d-%d", pattern, flags, text, edges, decided, located,
+            match.rm_so, match.rm_eo);
     note(line);
 }
 

@@ -70,7 +70,8 @@ static void streams(void) {
 
 static int expands_to(const char *text, const char *expected) {
     wordexp_t words;
-    return wordexp(text, &words, WRDE_NOCMD) == 0 && words.we_wordc == 1 && !strcmp(*words.we_wordv, expected);
+    return wordexp(text, &words, WRDE_NOCMD) == 0 && words.we_wordc == 1 &&
+           !strcmp(*words.we_wordv, expected);
 }
 
 static void words(void) {

@@ -1,4 +1,5 @@
-/* The shell's arithmetic: C's operators on long, without assignment. Names are variables of the environment. */
+/* The shell's arithmetic: C's operators on long, without assignment. Names are variables of the
+   environment. */
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -120,7 +121,8 @@ static long read_expression(struct reader *reader, int precedence, bool counts) 
     for (const struct binary *binary; (binary = next_binary(reader)) && binary->precedence >= precedence;) {
         reader->at += strlen(binary->spelling);
         bool is_decided = binary->code == (value ? 'o' : 'a');
-        value = apply(reader, binary->code, value, read_expression(reader, binary->precedence + 1, !is_decided));
+        value =
+            apply(reader, binary->code, value, read_expression(reader, binary->precedence + 1, !is_decided));
     }
     if (precedence == ANY && accept(reader, '?')) {
         long if_true = read_expression(reader, ANY, value);

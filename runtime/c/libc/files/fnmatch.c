@@ -1,5 +1,5 @@
-/* Shell patterns. After a mismatch only the latest star takes another character, since an earlier one could gain
-   nothing by it. So time is at most the product of the two lengths. */
+/* Shell patterns. After a mismatch only the latest star takes another character, since an earlier one could
+   gain nothing by it. So time is at most the product of the two lengths. */
 #include <fnmatch.h>
 #include <string.h>
 #include <wctype.h>
@@ -82,7 +82,8 @@ static bool defies_wildcards(const char *name, const char *at, int flags) {
     return !*at || (*at == '/' && is_path);
 }
 
-/* Takes a character, and returns the rest of the pattern if its first item, which is not a star, matches that. */
+/* Takes a character, and returns the rest of the pattern if its first item, which is not a star, matches
+   that. */
 static const char *match_item(const char *pattern, const char *name, const char **at, int flags) {
     bool matches = true, is_defiant = defies_wildcards(name, *at, flags);
     unsigned c = read_character(at);

@@ -146,7 +146,7 @@ int ftw(const char *path, int (*visitor)(const char *, const struct stat *, int)
     return start(&(struct walk){.visit_simply = visitor}, path);
 }
 
-int nftw(const char *path, int (*visitor)(const char *, const struct stat *, int, struct FTW *), int descriptors,
-         int flags) {
+int nftw(const char *path, int (*visitor)(const char *, const struct stat *, int, struct FTW *),
+         int descriptors, int flags) {
     return start(&(struct walk){visitor, .flags = flags}, path);
 }

@@ -48,9 +48,11 @@ static int report(const struct search *search, char *folder, int error) {
     return stops || (search->flags & GLOB_ERR) ? GLOB_ABORTED : 0;
 }
 
-static int add_matches(const struct search *search, char *folder, struct component part, struct words *paths) {
+static int add_matches(const struct search *search, char *folder, struct component part,
+                       struct words *paths) {
     bool sees_hidden = (search->flags & GLOB_PERIOD) && part.is_last;
-    int flags = (sees_hidden ? 0 : FNM_PERIOD) | (search->flags & GLOB_NOESCAPE ? FNM_NOESCAPE : 0), error = 0;
+    int flags = (sees_hidden ? 0 : FNM_PERIOD) | (search->flags & GLOB_NOESCAPE ? FNM_NOESCAPE : 0);
+    int error = 0;
     DIR *listing = opendir(*folder ? folder : ".");
     if (!listing)
         return report(search, folder, errno);
@@ -87,7 +89,8 @@ static int keep_if_present(struct search *search, const char *path, bool was_lis
     bool must_be_folder = has_slash || (search->flags & GLOB_ONLYDIR);
     if (!is_folder && (must_be_folder || (!was_listed && lstat(path, &status) < 0)))
         return 0;
-    return add_path(&search->found, "", path, is_folder && !has_slash && (search->flags & GLOB_MARK) ? "/" : "");
+    return add_path(&search->found, "", path,
+                    is_folder && !has_slash && (search->flags & GLOB_MARK) ? "/" : "");
 }
 
 static int compare_paths(const void *left, const void *right) {
@@ -116,7 +119,8 @@ static int find(struct search *search, const char *pattern) {
         size_t length = 0;
         while (pattern[length] && pattern[length + is_escape(pattern + length, search->flags)] != '/')
             length += 1 + is_escape(pattern + length, search->flags);
-        const char *slashes = pattern + length + (pattern[length] == '\\'), *rest = slashes + strspn(slashes, "/");
+        const char *slashes = pattern + length + (pattern[length] == '\\');
+        const char *rest = slashes + strspn(slashes, "/");
         struct component part = {strndup(pattern, length), strndup(slashes, rest - slashes), !*rest};
         was_listed = part.pattern && has_wildcard(part.pattern, search->flags);
         error = part.pattern && part.slashes ? extend(search, &paths, part) : GLOB_NOSPACE;
@@ -143,7 +147,8 @@ static const char *find_outside_braces(const char *at, const char *stops, int fl
 }
 
 /* Pushes the patterns that the braces stand for, so that the first comes off first. */
-static int push_alternatives(struct words *stack, char *pattern, const char *open, const char *close, int flags) {
+static int push_alternatives(struct words *stack, char *pattern, const char *open, const char *close,
+                             int flags) {
     size_t low = stack->count;
     pattern[open - pattern] = '\0';
     for (const char *at = open, *end; at != close; at = end) {
@@ -166,7 +171,8 @@ static int find_alternatives(struct search *search, const char *whole) {
         char *pattern = stack.items[--stack.count];
         const char *open = find_outside_braces(pattern, "{", search->flags);
         const char *close = open ? find_outside_braces(open + 1, "}", search->flags) : NULL;
-        error = close ? push_alternatives(&stack, pattern, open, close, search->flags) : find(search, pattern);
+        error =
+            close ? push_alternatives(&stack, pattern, open, close, search->flags) : find(search, pattern);
         free(pattern);
     }
     __words_free(&stack, 0);
@@ -190,8 +196,8 @@ int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glo
     /* Callers often free nothing after a failure. */
     if (search.found.count == 0 && !(flags & GLOB_DOOFFS))
         return error;
-    return __words_deliver(&search.found, &result->gl_pathv, &result->gl_pathc, result->gl_offs) ? error
-                                                                                                 : GLOB_NOSPACE;
+    bool delivered = __words_deliver(&search.found, &result->gl_pathv, &result->gl_pathc, result->gl_offs);
+    return delivered ? error : GLOB_NOSPACE;
 }
 
 void globfree(glob_t *result) {

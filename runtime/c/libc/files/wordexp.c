@@ -102,7 +102,8 @@ static void end_field(struct expander *expander) {
 
 /* Adds a character that an expansion has made, at which IFS may split the field. */
 static void add_result(struct expander *expander, char c, bool is_quoted) {
-    if (is_quoted || expander->field.is_captured || !is_live(expander) || !strchr(getenv("IFS") ?: " \t\n", c)) {
+    if (is_quoted || expander->field.is_captured || !is_live(expander) ||
+        !strchr(getenv("IFS") ?: " \t\n", c)) {
         add(expander, c, is_quoted);
         return;
     }
@@ -163,7 +164,8 @@ static void substitute_command(struct expander *expander, char *command, bool is
 static void expand_backquotes(struct expander *expander, bool is_quoted) {
     char *command = strdup(expander->at), *end = command;
     for (; command && *expander->at && *expander->at != '`'; *end++ = *expander->at++)
-        if (expander->at[0] == '\\' && expander->at[1] && strchr(is_quoted ? "$`\\\"" : "$`\\", expander->at[1]))
+        if (expander->at[0] == '\\' && expander->at[1] &&
+            strchr(is_quoted ? "$`\\\"" : "$`\\", expander->at[1]))
             expander->at++;
     if (command) {
         *end = '\0';
@@ -242,7 +244,8 @@ static void assign_or_complain(struct expander *expander, const char *name, bool
 }
 
 /* ${name-word} and the other forms that ask whether there is a value. */
-static void expand_conditional(struct expander *expander, const char *name, const char *value, bool is_quoted) {
+static void expand_conditional(struct expander *expander, const char *name, const char *value,
+                               bool is_quoted) {
     bool has_value = accept(expander, ':') ? value && *value : value != NULL;
     char form = *expander->at;
     if (!form || !strchr("-=?+", form)) {

@@ -52,7 +52,8 @@ static bool print_on_console(const char *const parts[PART_COUNT]) {
     return fclose(console) == 0 && printed;
 }
 
-int fmtmsg(long class, const char *label, int severity, const char *text, const char *action, const char *tag) {
+int fmtmsg(long class, const char *label, int severity, const char *text, const char *action,
+           const char *tag) {
     static const char *const severities[] = {NULL, "HALT", "ERROR", "WARNING", "INFO"};
     if (severity < MM_NOSEV || severity > MM_INFO)
         return MM_NOTOK;

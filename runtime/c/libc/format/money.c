@@ -40,11 +40,13 @@ static const char *read_style(const char *format, struct style *style) {
     return format;
 }
 
-/* Returns the length, which is at least `room` if the text does not fit. With a count of digits, a space stands
-   for the sign that a positive amount lacks, so that amounts line up. */
+/* Returns the length, which is at least `room` if the text does not fit. With a count of digits, a space
+   stands for the sign that a positive amount lacks, so that amounts line up. */
 static size_t put_amount(char *out, size_t room, struct style style, long double amount) {
     bool is_negative = amount < 0;
-    const char *before = is_negative ? (style.has_parentheses ? "(" : "-") : style.digits == ABSENT ? "" : " ";
+    const char *before = is_negative              ? (style.has_parentheses ? "(" : "-")
+                         : style.digits == ABSENT ? ""
+                                                  : " ";
     const char *after = is_negative && style.has_parentheses ? ")" : "";
     size_t length = snprintf(out, room, "%.*Lf%s", style.decimals, fabsl(amount), after);
     if (length >= room)

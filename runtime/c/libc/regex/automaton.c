@@ -1,14 +1,14 @@
 /* Scanning a text with a deterministic automaton that is built on the way.
 
-   A state is the instructions at which threads wait, with the context of the character just passed. An assertion
-   needs the next character too, so a step first follows all that takes no character, and then takes one. A state
-   thus learns one character late that a match has ended.
+   A state is the instructions at which threads wait, with the context of the character just passed. An
+   assertion needs the next character too, so a step first follows all that takes no character, and then takes
+   one. A state thus learns one character late that a match has ended.
 
-   In a search, threads are in teams by where they started, the earliest first. When one matches, the later teams
-   are dropped and no more are started, so the last match seen is the longest of the leftmost.
+   In a search, threads are in teams by where they started, the earliest first. When one matches, the later
+   teams are dropped and no more are started, so the last match seen is the longest of the leftmost.
 
-   A known step costs a load or two, and a new one time in proportion to the pattern. When the states fill their
-   budget they are all forgotten. */
+   A known step costs a load or two, and a new one time in proportion to the pattern. When the states fill
+   their budget they are all forgotten. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,8 +62,8 @@ struct automaton {
 struct automaton *__regex_new_automaton(const struct __regex *regex) {
     size_t count = backward_start(regex);
     size_t stamps = 2 * count, pending = count, takers = 2 * count, threads = 2 * count;
-    struct automaton *automaton =
-        calloc(1, sizeof *automaton + sizeof(struct key) + (stamps + pending + takers + threads) * sizeof(int));
+    struct automaton *automaton = calloc(1, sizeof *automaton + sizeof(struct key) +
+                                                (stamps + pending + takers + threads) * sizeof(int));
     if (!automaton)
         return NULL;
     automaton->regex = regex;
@@ -150,9 +150,11 @@ static struct state *find_state(struct automaton *automaton) {
         hash = hash * 0x01000193 + key->threads[i];
     hash *= 0x9e3779b1;
     hash ^= hash >> 16;
-    struct state *state = automaton->buckets ? automaton->buckets[hash & (automaton->bucket_count - 1)] : NULL;
+    struct state *state =
+        automaton->buckets ? automaton->buckets[hash & (automaton->bucket_count - 1)] : NULL;
     for (; state; state = state->next_in_bucket)
-        if (state->hash == hash && state->key->count == key->count && !memcmp(state->key, key, size_of_key(key)))
+        if (state->hash == hash && state->key->count == key->count &&
+            !memcmp(state->key, key, size_of_key(key)))
             return state;
     return add_state(automaton, hash);
 }
@@ -182,8 +184,8 @@ static void begin_step(struct automaton *automaton) {
     }
 }
 
-/* Follows a thread to all the takers that it can reach and no earlier one has. Returns whether it reaches `exit`.
-   A back-reference counts as any text. */
+/* Follows a thread to all the takers that it can reach and no earlier one has. Returns whether it reaches
+   `exit`. A back-reference counts as any text. */
 static bool follow(struct automaton *automaton, int at, int exit, unsigned situations) {
     bool matches = false;
     int *pending = automaton->pending;
@@ -217,7 +219,8 @@ static bool reads_backward(const struct __regex *regex, int exit) {
     return exit >= backward_start(regex);
 }
 
-/* Finds the takers of a state, team by team, before a character of this context. Returns whether a match ends. */
+/* Finds the takers of a state, team by team, before a character of this context. Returns whether a match
+   ends. */
 static bool follow_teams(struct automaton *automaton, const struct key *key, enum context next) {
     unsigned situation = reads_backward(automaton->regex, key->exit) ? SITUATION(next, key->context)
                                                                      : SITUATION(key->context, next);
@@ -371,7 +374,8 @@ int __regex_scan(const struct subject *subject, const struct scan *scan) {
             at = start;
         }
         struct state *next;
-        while ((next = state->after[class_of[next_bytes[at]]]) && !(next->flags & NOTABLE) && at + direction != to)
+        while ((next = state->after[class_of[next_bytes[at]]]) && !(next->flags & NOTABLE) &&
+               at + direction != to)
             state = next, at += direction;
         int place = at;
         if (next) {

@@ -1,6 +1,7 @@
-/* Matching a pattern that has back-references, by trying every way through its code. That may take exponential
-   time. Of the ways that give the longest match, the first wins, in which repetitions go on for as long as they can
-   and alternatives are tried from the left. A last, empty round is tried too, but wins only if it has to. */
+/* Matching a pattern that has back-references, by trying every way through its code. That may take
+   exponential time. Of the ways that give the longest match, the first wins, in which repetitions go on for
+   as long as they can and alternatives are tried from the left. A last, empty round is tried too, but wins
+   only if it has to. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,7 +50,9 @@ static bool take_character(const struct subject *subject, const struct instructi
     if (*at == subject->length)
         return false;
     unsigned c = subject->text[*at];
-    *at += c < ASCII_END ? 1 : __read_character(subject->text + *at, subject->length - *at, subject->regex->is_utf8, &c);
+    *at += c < ASCII_END
+               ? 1
+               : __read_character(subject->text + *at, subject->length - *at, subject->regex->is_utf8, &c);
     return __regex_takes(subject->regex, taker, c);
 }
 
@@ -63,7 +66,8 @@ static bool take_again(const struct subject *subject, regmatch_t group, int *at)
     return group.rm_eo != UNSET;
 }
 
-/* Follows one way until it fails or reaches the end of the code. Returns the end of the match, or NO_MATCH. */
+/* Follows one way until it fails or reaches the end of the code. Returns the end of the match, or
+   NO_MATCH. */
 static int follow(struct tracker *tracker, int next, int at) {
     const struct subject *subject = tracker->subject;
     for (bool goes_on = true; goes_on;) {
@@ -96,7 +100,8 @@ static int follow(struct tracker *tracker, int next, int at) {
                 goes_on = assign(tracker, &tracker->empty_rounds, tracker->empty_rounds + 1);
                 break;
             }
-            goes_on = push(tracker, (struct note){NULL, next, at}) && assign(tracker, &tracker->looped_at[here], at);
+            goes_on = push(tracker, (struct note){NULL, next, at}) &&
+                      assign(tracker, &tracker->looped_at[here], at);
             next = value;
             break;
         default:
@@ -145,7 +150,8 @@ int __regex_backtrack(const struct subject *subject, int from, regmatch_t *group
     tracker.looped_at = (int *)(tracker.groups + regex->group_count + 1);
     bool found;
     unsigned c;
-    while (!(found = match_at(&tracker, from, groups, count)) && !tracker.lacks_memory && from < subject->length)
+    while (!(found = match_at(&tracker, from, groups, count)) && !tracker.lacks_memory &&
+           from < subject->length)
         from += __read_character(subject->text + from, subject->length - from, regex->is_utf8, &c);
     free(tracker.groups);
     free(tracker.notes);

@@ -1,4 +1,5 @@
-/* regexec: does no more than the caller's question needs. Threads may share a regex_t, and never wait for it. */
+/* regexec: does no more than the caller's question needs. Threads may share a regex_t, and never wait for
+   it. */
 #include <limits.h>
 #include <string.h>
 
@@ -24,7 +25,8 @@ static int find(const struct subject *subject, int from, regmatch_t *groups, siz
     struct fragment forward = {0, regex->root->size};
     struct fragment backward = {backward_start(regex), backward_start(regex) + regex->root->size};
     bool only_decides = count == 0 && !regex->has_references;
-    int end = __regex_scan(subject, &(struct scan){forward, from, subject->length, !regex->is_anchored, only_decides});
+    int end = __regex_scan(subject,
+                           &(struct scan){forward, from, subject->length, !regex->is_anchored, only_decides});
     if (end < 0)
         return end == NO_MATCH ? REG_NOMATCH : REG_ESPACE;
     if (only_decides)

@@ -1,7 +1,7 @@
-/* Dividing a match among the groups, by POSIX's rule: from left to right, each part takes the longest text that
-   still lets the rest match. A backward scan marks where the rest can start, and a forward scan of the part picks
-   the last of those places that it can end at. Only nodes that hold a wanted group are looked into, and of a
-   repetition only the last round. */
+/* Dividing a match among the groups, by POSIX's rule: from left to right, each part takes the longest text
+   that still lets the rest match. A backward scan marks where the rest can start, and a forward scan of the
+   part picks the last of those places that it can end at. Only nodes that hold a wanted group are looked
+   into, and of a repetition only the last round. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,7 +50,8 @@ static void divide_sequence(struct divider *divider, const struct part *whole) {
     for (const struct node *child = whole->node->child; child; child = child->next)
         if (is_wanted(divider, child))
             last_wanted = child;
-    struct part part = {whole->node->child, whole->forward, whole->backward + whole->node->size, whole->start};
+    struct part part = {whole->node->child, whole->forward, whole->backward + whole->node->size,
+                        whole->start};
     for (; part.node != last_wanted->next && !divider->lacks_memory; part.node = part.node->next) {
         part.backward -= part.node->size;
         part.end = whole->end;
@@ -112,7 +113,8 @@ static void divide(struct divider *divider, const struct part *part) {
         divide_repetition(divider, part);
     } else {
         divider->groups[node->first_group] = (regmatch_t){part->start, part->end};
-        divide(divider, &(struct part){node->child, part->forward + 1, part->backward + 1, part->start, part->end});
+        divide(divider,
+               &(struct part){node->child, part->forward + 1, part->backward + 1, part->start, part->end});
     }
 }
 

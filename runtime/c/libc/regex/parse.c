@@ -183,7 +183,8 @@ static struct node *parse_bracket(struct parser *parser) {
 /* \w, \s, and in upper case their complements. */
 static struct node *make_shorthand(struct parser *parser, char letter) {
     bool is_word = tolower(letter) == 'w';
-    const struct member *members = add_member(parser, (struct member){NULL, wctype(is_word ? "alnum" : "space")});
+    const struct member *members =
+        add_member(parser, (struct member){NULL, wctype(is_word ? "alnum" : "space")});
     if (is_word)
         members = add_character(parser, members, '_');
     return make_atom(parser, isupper(letter) ? NONE_OF : ONE_OF, 0, members);
@@ -246,7 +247,8 @@ static struct node *parse_group(struct parser *parser) {
 }
 
 static bool is_at_end_of_sequence(const struct parser *parser) {
-    return !*parser->at || operator_length(parser, '|') || (parser->depth > 0 && operator_length(parser, ')'));
+    return !*parser->at || operator_length(parser, '|') ||
+           (parser->depth > 0 && operator_length(parser, ')'));
 }
 
 /* In a basic expression ^ and $ are anchors only at the ends of a sequence, and * with nothing to repeat is

@@ -1,10 +1,10 @@
 /* A compiled regular expression.
 
    parse.c makes a tree, and compile.c makes of it a nondeterministic automaton, twice: to read forward and to
-   read backward. automaton.c runs those as deterministic ones, whose states it builds when the text first needs
-   them. A forward scan finds where the leftmost longest match ends, and a backward one where it starts. groups.c
-   then divides the match among the nodes of the tree. No automaton can follow a back-reference, so for a pattern
-   that has one the scans only rule matches out, and backtrack.c decides.
+   read backward. automaton.c runs those as deterministic ones, whose states it builds when the text first
+   needs them. A forward scan finds where the leftmost longest match ends, and a backward one where it starts.
+   groups.c then divides the match among the nodes of the tree. No automaton can follow a back-reference, so
+   for a pattern that has one the scans only rule matches out, and backtrack.c decides.
 
    The code of a node is one run of instructions, of the same length in both directions, that is left only
    through its end. So any node can be run by itself. */
@@ -96,7 +96,8 @@ static inline unsigned folded(const struct __regex *regex, unsigned c) {
 }
 
 /* Where the code for what follows `done` rounds of a repetition starts in the repetition's code. That is the
-   rounds that must be, then a FORK and a round for each that may be. A LOOP repeats the last one without bound. */
+   rounds that must be, then a FORK and a round for each that may be. A LOOP repeats the last one without
+   bound. */
 static inline int after_rounds(const struct node *node, int done) {
     int copies = node->most != UNBOUNDED ? node->most : node->least > 0 ? node->least : 1;
     if (done > copies)

@@ -1,4 +1,5 @@
-/* tsearch: an AVL tree, in which the heights of two siblings differ by at most one. A key stays in its node. */
+/* tsearch: an AVL tree, in which the heights of two siblings differ by at most one. A key stays in its
+   node. */
 #define _GNU_SOURCE
 #include <search.h>
 #include <stdlib.h>

@@ -92,7 +92,8 @@ static ssize_t write_wide(struct device *device, const void *data, size_t size) 
 
 static off_t seek_memory(struct device *device, off_t offset, int origin) {
     struct memory *memory = (struct memory *)device;
-    off_t base = (origin == SEEK_SET ? 0 : origin == SEEK_CUR ? memory->position : memory->length) / memory->unit;
+    off_t base = origin == SEEK_SET ? 0 : origin == SEEK_CUR ? memory->position : memory->length;
+    base /= memory->unit;
     off_t limit = memory->reported_data ? PTRDIFF_MAX / memory->unit : memory->capacity;
     if (offset < -base || offset > limit - base) {
         errno = EINVAL;

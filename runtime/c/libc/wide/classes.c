@@ -1,4 +1,5 @@
-/* Wide character classes, widths and case mapping. In "C" only ASCII has them, and "C.UTF-8" has Unicode's. */
+/* Wide character classes, widths and case mapping. In "C" only ASCII has them, and "C.UTF-8" has
+   Unicode's. */
 #include <ctype.h>
 #include <string.h>
 #include <wctype.h>
@@ -8,7 +9,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* A table leads from a character's page to its row, and from there to a byte. Equal pages and rows are shared. */
+/* A table leads from a character's page to its row, and from there to a byte. Equal pages and rows are
+   shared. */
 #define ROW_OF(table, c) table##_rows[table##_pages[(c) / PAGE_LENGTH]][(c) % PAGE_LENGTH / ROW_LENGTH]
 #define LOOK_UP(table, c) table##_bytes[ROW_OF(table, c)][(c) % ROW_LENGTH]
 #define MAPPED_BY(table, c) \

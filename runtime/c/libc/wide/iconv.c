@@ -141,8 +141,9 @@ ALWAYS_INLINE int write_one(struct encoding to, unsigned char *out, size_t room,
     }
     if (room < 4)
         return NO_ROOM;
-    WORD_32(out) = to.form == UTF32 ? ordered_32(to, c)
-                                    : ordered_16(to, high_surrogate(c)) | ordered_16(to, low_surrogate(c)) << 16;
+    WORD_32(out) = to.form == UTF32
+                       ? ordered_32(to, c)
+                       : ordered_16(to, high_surrogate(c)) | ordered_16(to, low_surrogate(c)) << 16;
     return 4;
 }
 
@@ -167,7 +168,8 @@ ALWAYS_INLINE void write_ascii_run(struct encoding to, unsigned char *out, const
     }
 }
 
-/* Converts until the input ends, and gives 0, or until a reader or writer answers with no size, and gives that. */
+/* Converts until the input ends, and gives 0, or until a reader or writer answers with no size, and gives
+   that. */
 ALWAYS_INLINE int convert_forms(const struct converter *converter, struct cursor *cursor, enum form from_form,
                                 enum form to_form) {
     struct encoding from = converter->from, to = converter->to;
@@ -175,7 +177,8 @@ ALWAYS_INLINE int convert_forms(const struct converter *converter, struct cursor
     unsigned char *in = cursor->in, *in_end = cursor->in_end, *out = cursor->out, *out_end = cursor->out_end;
     int obstacle = 0;
     while (in != in_end) {
-        if (unit_size(from) == 1 && in_end - in >= RUN && is_ascii_run(in) && out_end - out >= RUN * unit_size(to)) {
+        if (unit_size(from) == 1 && in_end - in >= RUN && is_ascii_run(in) &&
+            out_end - out >= RUN * unit_size(to)) {
             write_ascii_run(to, out, in);
             in += RUN, out += RUN * unit_size(to);
             continue;

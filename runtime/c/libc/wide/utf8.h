@@ -77,8 +77,8 @@ ALWAYS_INLINE int utf8_read(const unsigned char *bytes, size_t available, unsign
     return utf8_is_valid(*c, size) ? size : MALFORMED;
 }
 
-/* Reads a character of a pattern or its subject, and returns its size. In UTF-8, a byte that is no part of one
-   stands for itself, with a value beyond Unicode's. */
+/* Reads a character of a pattern or its subject, and returns its size. In UTF-8, a byte that is no part of
+   one stands for itself, with a value beyond Unicode's. */
 int __read_character(const void *bytes, size_t available, bool is_utf8, unsigned *c);
 
 ALWAYS_INLINE unsigned high_surrogate(unsigned c) {
