@@ -95,6 +95,12 @@ static void locales(void) {
     assert(!strcmp(bytes, "aeb") && !strcmp(nl_langinfo(CODESET), "UTF-8") && wcwidth(L'語') == 2);
 }
 
+static void conversions(void) {
+    char *in = "plain text é😀", bytes[40], *out = bytes;
+    assert(iconv(iconv_open("UTF-16BE", "UTF-8"), &in, &(size_t){17}, &out, &(size_t){sizeof bytes}) == 0);
+    assert(out - bytes == 28 && !memcmp(bytes, "\0p\0l\0a\0i\0n\0 \0t\0e\0x\0t\0 \0\xe9\xd8\x3d\xde\0", 28));
+}
+
 static int count_file(const char *path, const struct stat *status, int kind) {
     return kind == FTW_F && !strcmp(path, "folder/file");
 }
@@ -115,5 +121,6 @@ int main(int argc, char **argv) {
     streams();
     words();
     locales();
+    conversions();
     files();
 }

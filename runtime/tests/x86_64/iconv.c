@@ -1,4 +1,5 @@
-/* Every pair of encodings, on text that is whole, damaged, and given or taken in small pieces. */
+/* Every pair of encodings, on text that is whole, damaged, and given or taken in small pieces.
+   The glibc that runs under qemu lacks its converters. */
 #include <errno.h>
 #include <iconv.h>
 
@@ -48,7 +49,7 @@ static void print(const char *to, const char *from, struct result result) {
 #define SHOW(to, from, text) print(to, from, convert(to, from, text, sizeof text - 1, 200))
 
 static void pairs(void) {
-    static const char text[] = "a\0~é\xc3\xbfĀ語\xef\xbf\xbd😀\xf4\x8f\xbf\xbfz";
+    static const char text[] = "a\0~ and some plain words é\xc3\xbfĀ語\xef\xbf\xbd😀\xf4\x8f\xbf\xbfz";
     for (size_t from = 0; from < COUNT(names); from++) {
         struct result source = convert(names[from], "UTF-8", text, sizeof text - 1, 200);
         for (size_t to = 0; to < COUNT(names); to++)
