@@ -19,6 +19,7 @@ typedef unsigned nfds_t;
 #else
 #define POLLWRNORM 0x100
 #define POLLWRBAND 0x200
+#define POLLRDHUP 0x2000
 
 typedef unsigned long nfds_t;
 #endif

@@ -19,3 +19,13 @@ struct passwd *getpwnam(const char *);
 struct passwd *getpwuid(uid_t);
 int getpwnam_r(const char *, struct passwd *, char *, size_t, struct passwd **);
 int getpwuid_r(uid_t, struct passwd *, char *, size_t, struct passwd **);
+
+#ifdef __linux__
+struct passwd *getpwent(void);
+void setpwent(void);
+void endpwent(void);
+
+struct __file;
+struct passwd *fgetpwent(struct __file *);
+int putpwent(const struct passwd *, struct __file *);
+#endif

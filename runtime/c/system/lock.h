@@ -25,6 +25,7 @@ enum lock_name {
     THREADS_LOCK,
     KEYBOARD_LOCK,
     PIPE_LOCK,
+    LOG_LOCK,
     ZONE_LOCK,
     ENVIRONMENT_LOCK,
     RANDOM_LOCK,

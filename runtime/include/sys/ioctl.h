@@ -1,4 +1,4 @@
-/* Device control: the requests for terminals and pipes. */
+/* Device control: the requests for terminals, pipes and sockets. */
 #pragma once
 
 #ifdef __APPLE__
@@ -15,16 +15,15 @@
 #define TIOCSWINSZ 0x5414
 #define FIONREAD 0x541b
 #define FIONBIO 0x5421
-#define TCXONC 0x540A
-#define TIOCGSID 0x5429
-#define TIOCGPTN _IOR('T', 0x30, unsigned int)
-#define TIOCSPTLCK _IOW('T', 0x31, int)
 
 #define _IOC(direction, type, number, size) ((direction) << 30 | (size) << 16 | (type) << 8 | (number))
 #define _IO(type, number) _IOC(0U, type, number, 0)
 #define _IOW(type, number, data) _IOC(1U, type, number, sizeof(data))
 #define _IOR(type, number, data) _IOC(2U, type, number, sizeof(data))
 #define _IOWR(type, number, data) _IOC(3U, type, number, sizeof(data))
+#endif
+#ifdef __linux__
+#include <bits/linux/ioctl.h>
 #endif
 
 struct winsize {

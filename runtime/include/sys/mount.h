@@ -1,8 +1,10 @@
-/* The status of a mounted file system on macOS. */
+/* Mounting file systems on Linux, and the status of a mounted one on macOS. */
 #pragma once
-#ifndef __APPLE__
-#error only macOS has this header
-#endif
+#ifdef __linux__
+#include <bits/linux/mount.h>
+#elif !defined __APPLE__
+#error only Linux and macOS have this header
+#else
 #include <sys/types.h>
 
 #define MNT_RDONLY 0x1
@@ -23,3 +25,4 @@ struct statfs {
 
 int statfs(const char *, struct statfs *);
 int fstatfs(int, struct statfs *);
+#endif

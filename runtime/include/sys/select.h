@@ -6,6 +6,11 @@
 #define FD_SETSIZE 1024
 #define __FD_BITS 64
 
+#if defined __linux__ && !defined __STRICT_ANSI__
+#define NFDBITS __FD_BITS
+typedef long fd_mask;
+#endif
+
 typedef struct {
     __UINT64_TYPE__ fds_bits[FD_SETSIZE / __FD_BITS];
 } fd_set;

@@ -4,6 +4,15 @@
 
 #define ST_RDONLY 1
 #define ST_NOSUID 2
+#ifdef __linux__
+#define ST_NODEV 4
+#define ST_NOEXEC 8
+#define ST_SYNCHRONOUS 16
+#define ST_MANDLOCK 64
+#define ST_NOATIME 1024
+#define ST_NODIRATIME 2048
+#define ST_RELATIME 4096
+#endif
 
 struct statvfs {
     unsigned long f_bsize, f_frsize;

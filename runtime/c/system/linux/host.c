@@ -1,6 +1,5 @@
-/* The names of the machine, and of whoever logged in to it. */
+/* The names of the machine. */
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -30,18 +29,4 @@ long gethostid(void) {
         KERNEL(close, fd);
     }
     return id;
-}
-
-char *getlogin(void) {
-    char *name = getenv("LOGNAME");
-    if (!name)
-        errno = ENXIO;
-    return name;
-}
-
-int getlogin_r(char *buffer, size_t size) {
-    const char *name = getlogin();
-    if (!name)
-        return ENXIO;
-    return memccpy(buffer, name, '\0', size) ? 0 : ERANGE;
 }

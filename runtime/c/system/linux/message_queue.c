@@ -1,12 +1,13 @@
 /* Message queues. The kernel takes a name without its slash. */
 #include <mqueue.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 #include "system/linux/notify.h"
 #include "system/unix/kernel.h"
 
 /* In place of starting a thread, the kernel writes a cookie to a netlink socket, with the reason in its last byte. */
-enum { NETLINK_FAMILY = 16, RAW_SOCKET = 3, COOKIE_SIZE = 32, MESSAGE_ARRIVED = 1 };
+enum { COOKIE_SIZE = 32, MESSAGE_ARRIVED = 1 };
 
 struct watch {
     int socket;
@@ -87,7 +88,7 @@ int mq_notify(mqd_t queue, const struct sigevent *event) {
     struct watch *watch = malloc(sizeof *watch);
     if (!watch)
         return -1;
-    *watch = (struct watch){KERNEL(socket, NETLINK_FAMILY, RAW_SOCKET | O_CLOEXEC, 0), *event};
+    *watch = (struct watch){KERNEL(socket, AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, 0), *event};
     long answer = watch->socket < 0 ? watch->socket : start_watch(queue, watch);
     if (answer < 0) {
         KERNEL(close, watch->socket);

@@ -10,6 +10,7 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <ulimit.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "system/unix/kernel.h"
@@ -108,13 +109,10 @@ static long count_possible_processors(void) {
 }
 
 static long count_pages(int only_free) {
-    struct {
-        unsigned long uptime, loads[3], total, free, others[7];
-        unsigned unit;
-    } info;
+    struct sysinfo info;
     if (POSIX(sysinfo, &info) < 0)
         return -1;
-    return (only_free ? info.free : info.total) * info.unit / PAGE_SIZE;
+    return (only_free ? info.freeram : info.totalram) * info.mem_unit / PAGE_SIZE;
 }
 
 /* The options that are there as _POSIX_VERSION has them. */

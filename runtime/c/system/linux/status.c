@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -63,37 +64,32 @@ int futimens(int fd, const struct timespec times[2]) {
     return fd < 0 ? fail(EBADF) : POSIX(utimensat, fd, NULL, times, 0);
 }
 
-struct kernel_statfs {
-    unsigned long type, block_size, blocks, free_blocks, available_blocks, files, free_files;
-    unsigned long id, name_length, fragment_size, flags, reserved[4];
-};
-
-static int convert_statfs(long answer, const struct kernel_statfs *from, struct statvfs *to) {
+static int convert_statfs(long answer, const struct statfs *from, struct statvfs *to) {
     enum { FLAGS_ARE_VALID = 0x20 };
     if (answer < 0)
         return fail(-answer);
     *to = (struct statvfs){
-        .f_bsize = from->block_size,
-        .f_frsize = from->fragment_size,
-        .f_blocks = from->blocks,
-        .f_bfree = from->free_blocks,
-        .f_bavail = from->available_blocks,
-        .f_files = from->files,
-        .f_ffree = from->free_files,
-        .f_favail = from->free_files,
-        .f_fsid = from->id,
-        .f_flag = from->flags & ~FLAGS_ARE_VALID,
-        .f_namemax = from->name_length,
+        .f_bsize = from->f_bsize,
+        .f_frsize = from->f_frsize,
+        .f_blocks = from->f_blocks,
+        .f_bfree = from->f_bfree,
+        .f_bavail = from->f_bavail,
+        .f_files = from->f_files,
+        .f_ffree = from->f_ffree,
+        .f_favail = from->f_ffree,
+        .f_fsid = from->f_fsid.__val[1] * (1UL << 32) | (unsigned)from->f_fsid.__val[0],
+        .f_flag = from->f_flags & ~FLAGS_ARE_VALID,
+        .f_namemax = from->f_namelen,
     };
     return 0;
 }
 
 int statvfs(const char *path, struct statvfs *status) {
-    struct kernel_statfs raw;
+    struct statfs raw;
     return convert_statfs(KERNEL(statfs, path, &raw), &raw, status);
 }
 
 int fstatvfs(int fd, struct statvfs *status) {
-    struct kernel_statfs raw;
+    struct statfs raw;
     return convert_statfs(KERNEL(fstatfs, fd, &raw), &raw, status);
 }

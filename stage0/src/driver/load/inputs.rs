@@ -6,7 +6,8 @@ use crate::host::{self, Host};
 use crate::options::{Emit, Input, Language, Libc, LinkMode, Options, extension};
 
 /// What `-l` may name without a file, because the runtime holds it.
-const BUILT_IN_LIBRARIES: &[&str] = &["c", "m", "pthread", "dl", "rt", "gcc", "atomic"];
+const BUILT_IN_LIBRARIES: &[&str] =
+    &["c", "m", "pthread", "dl", "rt", "crypt", "resolv", "util", "gcc", "atomic"];
 /// The same beside the system's libc. These come with gcc, which need not be installed.
 const COMPILER_LIBRARIES: &[&str] = &["gcc", "gcc_eh", "atomic"];
 /// Linker scripts may name others; this ends a cycle of them.
