@@ -34,7 +34,7 @@ fn programs(target: Target) -> Vec<(Target, String)> {
 fn reference(target: Target, source: &str) -> Ran {
     let scratch = Scratch::on(target);
     // Without builtins the answers are glibc's, not the ones that gcc works out itself.
-    scratch.gcc(&["-w", "-fno-builtin", source, "-o", "program", "-lm", "-pthread"]).ok();
+    scratch.gcc(&["-w", "-fno-builtin", source, "-o", "program", "-lm", "-lresolv", "-pthread"]).ok();
     scratch.run("./program", &[])
 }
 
@@ -171,6 +171,21 @@ fn the_standards_hold_where_glibc_is_no_reference() {
 fn text_is_handled_on_every_system() {
     for target in Target::ALL {
         Scratch::on(target).build_and_run(&[&format!("{TESTS}/libc/text.c")]).ok();
+    }
+}
+
+#[test]
+fn a_name_server_is_not_trusted() {
+    for scratch in scratches() {
+        let network = format!("-I{ROOT}/runtime/tests/network");
+        scratch.build_and_run(&[&network, &format!("{TESTS}/libc/bad_answers.c")]).ok();
+    }
+}
+
+#[test]
+fn passwords_hash_as_elsewhere() {
+    for scratch in scratches() {
+        scratch.build_and_run(&[&format!("{TESTS}/libc/crypt.c"), "-lcrypt"]).ok();
     }
 }
 
