@@ -99,6 +99,7 @@ char *mkdtemp(char *);
 char *realpath(const char *__restrict, char *__restrict);
 
 #ifdef __linux__
+int getloadavg(double[], int);
 int posix_openpt(int);
 int grantpt(int);
 int unlockpt(int);

@@ -129,6 +129,12 @@ static void utilities(const char *path) {
     SHOW_TEXT((char *)rawmemchr("abc", 'b'));
     SHOW(program_invocation_name == path && !strcmp(program_invocation_short_name, strrchr(path, '/') + 1));
     SHOW(secure_getenv("PATH") == getenv("PATH"));
+    char message[40];
+    const char *unknown = strerror(-1);
+    SHOW_TEXT(strerror_r(-2, message, sizeof message));
+    SHOW_TEXT(unknown);
+    SHOW_TEXT(ctermid(NULL));
+    SHOW(getloadavg((double[4]){0}, 4));
     char name[] = "nameXXXXXX", suffixed[] = "nameXXXXXX.c", wrong[] = "nameXXX";
     SHOW(strlen(mktemp(name)) + strlen(mktemp(wrong)));
     SHOW(access(name, F_OK));

@@ -1,4 +1,5 @@
 /* Asking about and setting up the machine, its file systems, and how the kernel treats a process. */
+#include <stdlib.h>
 #include <sys/klog.h>
 #include <sys/mount.h>
 #include <sys/personality.h>
@@ -14,6 +15,16 @@
 
 int sysinfo(struct sysinfo *info) {
     return POSIX(sysinfo, info);
+}
+
+int getloadavg(double loads[], int wanted) {
+    struct sysinfo info;
+    if (wanted < 0 || sysinfo(&info) < 0)
+        return -1;
+    int count = 0;
+    for (; count < wanted && count < (int)(sizeof info.loads / sizeof *info.loads); count++)
+        loads[count] = (double)info.loads[count] / (1 << SI_LOAD_SHIFT);
+    return count;
 }
 
 int get_nprocs(void) {

@@ -47,10 +47,11 @@ static const char *const signal_texts[] = {
 #endif
 };
 
-/* The result lasts until this thread's next call. */
-static char *with_number(const char *prefix, int number) {
-    static _Thread_local char buffer[sizeof "Real-time signal -2147483648"];
-    char *start = buffer + sizeof buffer - 1;
+enum { NUMBERED_SIZE = sizeof "Real-time signal -2147483648" };
+
+static char *with_number_in(char buffer[NUMBERED_SIZE], const char *prefix, int number) {
+    char *start = buffer + NUMBERED_SIZE - 1;
+    *start = '\0';
     unsigned rest = number < 0 ? -(unsigned)number : (unsigned)number;
     do
         *--start = '0' + rest % 10;
@@ -61,13 +62,21 @@ static char *with_number(const char *prefix, int number) {
     return memcpy(start - length, prefix, length);
 }
 
+/* The result lasts until this thread's next call. */
+static char *with_number(const char *prefix, int number) {
+    static _Thread_local char buffer[NUMBERED_SIZE];
+    return with_number_in(buffer, prefix, number);
+}
+
 char *strerror(int error) {
     return __known_error_message(error) ?: with_number(UNKNOWN_ERROR, error);
 }
 
 /* POSIX's strerror_r, under the name that it has in objects built against glibc. */
 int __xpg_strerror_r(int error, char *buffer, size_t size) {
-    int fits = memccpy(buffer, strerror(error), '\0', size) != NULL;
+    char unknown[NUMBERED_SIZE];
+    const char *message = __known_error_message(error) ?: with_number_in(unknown, UNKNOWN_ERROR, error);
+    int fits = memccpy(buffer, message, '\0', size) != NULL;
     if (!fits && size)
         buffer[size - 1] = '\0';
     if (!__known_error_message(error))
