@@ -33,6 +33,7 @@ struct dirent {
 #define IFTODT(mode) ((mode) >> 12 & 0xf)
 #define DTTOIF(type) ((type) << 12)
 #define d_fileno d_ino
+#define MAXNAMLEN 255
 
 DIR *opendir(const char *);
 DIR *fdopendir(int);

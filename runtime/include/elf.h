@@ -36,7 +36,11 @@ typedef int64_t Elf32_Sxword, Elf64_Sxword;
     } Elf##_Verdef; \
     typedef struct { uint32_t vda_name, vda_next; } Elf##_Verdaux; \
     typedef struct { uint16_t vn_version, vn_cnt; uint32_t vn_file, vn_aux, vn_next; } Elf##_Verneed; \
-    typedef struct { uint32_t vna_hash; uint16_t vna_flags, vna_other; uint32_t vna_name, vna_next; } Elf##_Vernaux
+    typedef struct { \
+        uint32_t vna_hash; \
+        uint16_t vna_flags, vna_other; \
+        uint32_t vna_name, vna_next; \
+    } Elf##_Vernaux
 
 __ELF_TYPES(Elf32, uint32_t, int32_t);
 __ELF_TYPES(Elf64, uint64_t, int64_t);

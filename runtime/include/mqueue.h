@@ -20,5 +20,6 @@ int mq_setattr(mqd_t, const struct mq_attr *__restrict, struct mq_attr *__restri
 int mq_send(mqd_t, const char *, size_t, unsigned);
 int mq_timedsend(mqd_t, const char *, size_t, unsigned, const struct timespec *);
 ssize_t mq_receive(mqd_t, char *, size_t, unsigned *);
-ssize_t mq_timedreceive(mqd_t, char *__restrict, size_t, unsigned *__restrict, const struct timespec *__restrict);
+ssize_t mq_timedreceive(mqd_t, char *__restrict, size_t, unsigned *__restrict,
+                        const struct timespec *__restrict);
 int mq_notify(mqd_t, const struct sigevent *);

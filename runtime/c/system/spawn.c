@@ -76,9 +76,12 @@ static int apply_actions(const posix_spawn_file_actions_t *files, int *report) {
 static int apply_system_attributes(const posix_spawnattr_t *attributes) {
     struct sched_param parameters = {attributes->__priority};
     int flags = attributes->__flags;
-    if (flags & POSIX_SPAWN_SETSCHEDULER ? sched_setscheduler(0, attributes->__policy, &parameters) < 0
-                                         : (flags & POSIX_SPAWN_SETSCHEDPARAM) && sched_setparam(0, &parameters) < 0)
+    if (flags & POSIX_SPAWN_SETSCHEDULER) {
+        if (sched_setscheduler(0, attributes->__policy, &parameters) < 0)
+            return -1;
+    } else if ((flags & POSIX_SPAWN_SETSCHEDPARAM) && sched_setparam(0, &parameters) < 0) {
         return -1;
+    }
     /* The child has only one thread to change. */
     if ((flags & POSIX_SPAWN_RESETIDS) && POSIX(setresgid, -1, getgid(), -1) < 0)
         return -1;

@@ -24,6 +24,16 @@ static void conversions(void) {
     assert(!fopen("file", "w,ccs=UTF-16") && errno == EINVAL && fopen("file", "w,ccs=UTF-8"));
 }
 
+static void long_years(void) {
+    char text[64];
+    strftime(text, sizeof text, "%+4Y %+6Y %+3C %+12F", &(struct tm){.tm_year = 116, .tm_mday = 3});
+    assert(!strcmp(text, "2016 +02016 +20 +02016-01-03"));
+    strftime(text, sizeof text, "%+4Y %+10F", &(struct tm){.tm_year = 10009 - 1900, .tm_mday = 5});
+    assert(!strcmp(text, "+10009 +10009-01-05"));
+    strftime(text, sizeof text, "%011F %+5Y", &(struct tm){.tm_year = -123 - 1900, .tm_mday = 1});
+    assert(!strcmp(text, "-0123-01-01 -0123"));
+}
+
 static void unread_input(void) {
     FILE *file = tmpfile();
     int shared = dup(fileno(file));
@@ -69,6 +79,7 @@ static void forks_beside_a_busy_thread(void) {
 
 int main(void) {
     conversions();
+    long_years();
     unread_input();
     forks_beside_a_busy_thread();
 }

@@ -18,6 +18,7 @@ struct output {
 
 struct style {
     char padding; /* the flag: '0', '_' for spaces, '-' for none, or null for the conversion's own */
+    bool marks_long_years; /* the flag '+', which also pads with zeros */
     enum { AS_IT_IS, UPPER_CASE, LOWER_CASE } letters;
     bool swaps_case;
     char modifier; /* 'E', 'O' or null */
@@ -160,13 +161,13 @@ static const char *format_for(char conversion) {
 
 static struct style read_style(struct text *format) {
     struct style style = {0};
-    for (unsigned c; (c = text_peek(format)) && strchr("0_-^#", c); text_advance(format)) {
+    for (unsigned c; (c = text_peek(format)) && strchr("0+_-^#", c); text_advance(format)) {
         if (c == '^')
             style.letters = UPPER_CASE;
         else if (c == '#')
             style.swaps_case = true;
         else
-            style.padding = c;
+            style.padding = c == '+' ? '0' : c, style.marks_long_years = c == '+';
     }
     style.width = read_count(format);
     style.modifier = text_accept(format, 'E') ? 'E' : text_accept(format, 'O') ? 'O' : 0;
@@ -187,13 +188,36 @@ static struct style with_case_for(char conversion, struct style style) {
     return style;
 }
 
+/* A year that takes more than four places has a sign, and so has its century. */
+static bool needs_plus(struct style style, char conversion, int64_t value) {
+    if (!style.marks_long_years || !strchr("CGY", conversion))
+        return false;
+    return conversion == 'C' ? style.width > 2 || value > 99 : style.width > 4 || value > 9999;
+}
+
+static bool convert(struct output *out, struct style style, char conversion, const struct tm *tm);
+
+/* The zeros and the sign of a padded date belong to its year. */
+static void put_padded_date(struct output *out, struct style style, const struct tm *tm) {
+    enum { MONTH_AND_DAY = sizeof "-mm-dd" - 1 };
+    style.width = style.width > MONTH_AND_DAY ? style.width - MONTH_AND_DAY : 0;
+    convert(out, style, 'Y', tm);
+    for (const char *part = "md"; *part; part++) {
+        put(out, '-');
+        convert(out, (struct style){0}, *part, tm);
+    }
+}
+
 /* Returns false if there is no such conversion. */
 static bool convert(struct output *out, struct style style, char conversion, const struct tm *tm) {
     const char *text = text_for(conversion, tm), *composite = format_for(conversion);
     struct number number = number_for(conversion, tm);
     char expanded[4 * MAX_NUMBER_SIZE];
     size_t limit = strchr("abh", conversion) ? ABBREVIATED : SIZE_MAX;
-    if (text)
+    number.always_signed |= needs_plus(style, conversion, number.value);
+    if (conversion == 'F' && style.padding == '0')
+        put_padded_date(out, style, tm);
+    else if (text)
         put_text(out, with_case_for(conversion, style), text, limit);
     else if (composite)
         put_text(out, style, expanded, strftime(expanded, sizeof expanded, composite, tm));

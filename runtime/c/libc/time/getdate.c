@@ -1,4 +1,5 @@
-/* getdate: reads a date by the first of the formats in the file that DATEMSK names, and completes it from now. */
+/* getdate: reads a date by the first of the formats in the file that DATEMSK names, and completes it from
+   now. */
 #define _GNU_SOURCE
 #include <limits.h>
 #include <stdio.h>

@@ -60,7 +60,8 @@ static bool read_seconds(struct reading *in) {
     const char *start = in->text;
     time_t seconds = 0;
     for (; isdigit((unsigned char)*in->text); in->text++)
-        if (__builtin_mul_overflow(seconds, 10, &seconds) || __builtin_add_overflow(seconds, *in->text - '0', &seconds))
+        if (__builtin_mul_overflow(seconds, 10, &seconds) ||
+            __builtin_add_overflow(seconds, *in->text - '0', &seconds))
             return false;
     return in->text > start && localtime_r(&seconds, in->tm);
 }
@@ -150,10 +151,11 @@ static bool read_format(struct reading *in, const char *format) {
 static void settle_hour_and_year(const struct reading *in) {
     if (in->hour_of_12 != UNSEEN)
         in->tm->tm_hour = in->hour_of_12 % 12 + (in->half_of_day == 1 ? 12 : 0);
+    int year = in->year_of_century;
     if (in->century != UNSEEN)
-        in->tm->tm_year = in->century * 100 + (in->year_of_century == UNSEEN ? 0 : in->year_of_century) - TM_FIRST_YEAR;
-    else if (in->year_of_century != UNSEEN)
-        in->tm->tm_year = in->year_of_century + (in->year_of_century < FIRST_YEAR_OF_1900S ? 100 : 0);
+        in->tm->tm_year = in->century * 100 + (year == UNSEEN ? 0 : year) - TM_FIRST_YEAR;
+    else if (year != UNSEEN)
+        in->tm->tm_year = year + (year < FIRST_YEAR_OF_1900S ? 100 : 0);
 }
 
 /* Of the ways to name a day, fills in those that the text left out. */

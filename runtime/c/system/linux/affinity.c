@@ -25,7 +25,8 @@ int __sched_has(size_t cpu, const cpu_set_t *set) {
 void __sched_combine(size_t size, cpu_set_t *result, const cpu_set_t *a, const cpu_set_t *b, char operation) {
     for (size_t i = 0; i < size; i++) {
         unsigned char left = ((const unsigned char *)a)[i], right = ((const unsigned char *)b)[i];
-        ((unsigned char *)result)[i] = operation == '&' ? left & right : operation == '|' ? left | right : left ^ right;
+        ((unsigned char *)result)[i] =
+            operation == '&' ? left & right : operation == '|' ? left | right : left ^ right;
     }
 }
 

@@ -72,10 +72,10 @@ static long perform(const struct aiocb *request) {
     int fd = request->aio_fildes, reads = request->__operation == LIO_READ;
     if (request->__operation >= SYNC)
         return request->__operation == SYNC ? KERNEL(fsync, fd) : KERNEL(fdatasync, fd);
-    long answer = call_kernel_6(reads ? __NR_pread : __NR_pwrite, fd, (long)request->aio_buf, request->aio_nbytes,
-                                request->aio_offset, 0, 0);
+    long buffer = (long)request->aio_buf, size = request->aio_nbytes;
+    long answer = call_kernel_6(reads ? __NR_pread : __NR_pwrite, fd, buffer, size, request->aio_offset, 0, 0);
     if (answer == -ESPIPE)
-        answer = call_kernel_3(reads ? __NR_read : __NR_write, fd, (long)request->aio_buf, request->aio_nbytes);
+        answer = call_kernel_3(reads ? __NR_read : __NR_write, fd, buffer, size);
     return answer;
 }
 
@@ -154,7 +154,8 @@ int aio_suspend(const struct aiocb *const list[], int count, const struct timesp
         clock_gettime(CLOCK_MONOTONIC, &deadline);
         long nanos = deadline.tv_nsec + timeout->tv_nsec;
         deadline.tv_nsec = nanos % NANOS_PER_SECOND;
-        if (__builtin_add_overflow(deadline.tv_sec + nanos / NANOS_PER_SECOND, timeout->tv_sec, &deadline.tv_sec))
+        deadline.tv_sec += nanos / NANOS_PER_SECOND;
+        if (__builtin_add_overflow(deadline.tv_sec, timeout->tv_sec, &deadline.tv_sec))
             timeout = NULL;
     }
     test_cancellation();

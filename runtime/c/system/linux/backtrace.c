@@ -39,7 +39,8 @@ static int describe(char line[LINE_SIZE], void *address) {
     const char *name = function ? (const char *)&__function_table + function->name : "";
     if (!*name)
         return sprintf(line, "[%p]", address);
-    return sprintf(line, "(%.*s+%#lx) [%p]", LONGEST_NAME, name, (uintptr_t)address - start_of(function), address);
+    uintptr_t offset = (uintptr_t)address - start_of(function);
+    return sprintf(line, "(%.*s+%#lx) [%p]", LONGEST_NAME, name, offset, address);
 }
 
 char **backtrace_symbols(void *const *addresses, int count) {

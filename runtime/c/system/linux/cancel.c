@@ -1,8 +1,8 @@
 /* Cancelling threads. pthread_cancel sets the thread's flag and sends it a signal.
 
-   A cancellation point looks at the flag and then makes its system call. If the signal comes between the two, or
-   while a call sleeps that the kernel will start again, the handler goes back to the look. So a thread is cancelled
-   only in place of a call that has had no effect, and never sleeps on a flag that is set. */
+   A cancellation point looks at the flag and then makes its system call. If the signal comes between the two,
+   or while a call sleeps that the kernel will start again, the handler goes back to the look. So a thread is
+   cancelled only in place of a call that has had no effect, and never sleeps on a flag that is set. */
 #include "libc/stdio/stream.h"
 #include "system/lock.h"
 #include "system/unix/thread.h"
@@ -37,8 +37,8 @@ static void release_streams(void *unused) {
 }
 
 static int is_due(struct thread *self) {
-    return __atomic_load_n(&self->is_cancelled, __ATOMIC_SEQ_CST) && self->cancel.state == PTHREAD_CANCEL_ENABLE &&
-           !holds_lock();
+    return __atomic_load_n(&self->is_cancelled, __ATOMIC_SEQ_CST) &&
+           self->cancel.state == PTHREAD_CANCEL_ENABLE && !holds_lock();
 }
 
 /* The streams are released last, since the program's handlers may release those that it locked itself. */

@@ -14,7 +14,8 @@ int clone(int (*function)(void *), void *stack_top, int flags, void *argument, .
     va_end(rest);
     if (!function || !stack_top)
         return fail(EINVAL);
-    return __posix_result(clone_calling(function, argument, (unsigned)flags, stack_top, parent_id, child_id, pointer));
+    int id = clone_calling(function, argument, (unsigned)flags, stack_top, parent_id, child_id, pointer);
+    return __posix_result(id);
 }
 
 int unshare(int flags) {

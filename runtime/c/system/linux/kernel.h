@@ -16,8 +16,8 @@
 
 enum { KERNEL_SIGSET_SIZE = 8 };
 
-/* The library keeps the signals below SIGRTMIN: a program can neither block nor handle them. A thread that serves
-   a timer is never cancelled, so those two share a number. */
+/* The library keeps the signals below SIGRTMIN: a program can neither block nor handle them. A thread that
+   serves a timer is never cancelled, so those two share a number. */
 enum { CANCEL_SIGNAL = 32, TIMER_SIGNAL = CANCEL_SIGNAL, IDENTITY_SIGNAL };
 #define LIBRARY_SIGNALS (1UL << (CANCEL_SIGNAL - 1) | 1UL << (IDENTITY_SIGNAL - 1))
 
@@ -72,8 +72,8 @@ static inline int fail(int error) {
 
 void __set_thread_pointer(void *pointer);
 
-/* A signal handler returns this far into it. An unwinder looks up the byte before a return address, and must not
-   find another function there. */
+/* A signal handler returns this far into it. An unwinder looks up the byte before a return address, and must
+   not find another function there. */
 enum { SIGNAL_RETURN_OFFSET = 4 };
 void __return_from_signal(void);
 
@@ -89,7 +89,7 @@ int __clone(long flags, struct clone_start *start, int *parent_id, int *child_id
 static inline int clone_calling(int (*function)(void *), void *argument, long flags, char *stack_top,
                                 int *parent_id, int *child_id, void *pointer) {
     enum { STACK_ALIGNMENT = 16 };
-    struct clone_start *start = (struct clone_start *)(stack_top - (unsigned long)stack_top % STACK_ALIGNMENT) - 1;
+    struct clone_start *start = (struct clone_start *)((long)stack_top & -STACK_ALIGNMENT) - 1;
     *start = (struct clone_start){function, argument};
     return __clone(flags, start, parent_id, child_id, pointer);
 }

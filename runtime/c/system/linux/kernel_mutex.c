@@ -1,8 +1,8 @@
 /* The mutexes that are shared between processes, robust, or lend their waiters' priority to their owner.
 
-   Their word is as the kernel understands it: the owner's id and two flags. When a thread dies, the kernel walks its
-   list of robust mutexes, marks each and wakes a waiter. A link is the address of the next mutex's __next_held, with
-   the low bit set if that one lends priority. */
+   Their word is as the kernel understands it: the owner's id and two flags. When a thread dies, the kernel
+   walks its list of robust mutexes, marks each and wakes a waiter. A link is the address of the next mutex's
+   __next_held, with the low bit set if that one lends priority. */
 #include "system/linux/futex.h"
 #include "system/unix/mutex.h"
 
@@ -92,7 +92,8 @@ static int take_lending(int *word, int may_wait, clockid_t clock, const struct t
         return 0;
     if (!may_wait)
         return KERNEL(futex, word, FUTEX_TRYLOCK_PI) < 0 ? EBUSY : 0;
-    int error = -KERNEL(futex, word, clock == CLOCK_REALTIME ? FUTEX_LOCK_PI : FUTEX_LOCK_PI_MONOTONIC, 0, deadline);
+    int operation = clock == CLOCK_REALTIME ? FUTEX_LOCK_PI : FUTEX_LOCK_PI_MONOTONIC;
+    int error = -KERNEL(futex, word, operation, 0, deadline);
     /* The kernel sees that the mutex will never be free, but POSIX wants the wait all the same. */
     if (error == EDEADLK || error == ESRCH)
         while (!(error = __futex_wait_until(&(int){0}, 0, clock, deadline, PRIVATE_WORD)) || error == EINTR) {}
@@ -100,7 +101,8 @@ static int take_lending(int *word, int may_wait, clockid_t clock, const struct t
 }
 
 static int take(pthread_mutex_t *mutex, int may_wait, clockid_t clock, const struct timespec *deadline) {
-    return (mutex->__type & MUTEX_INHERITS ? take_lending : take_plain)(&mutex->__state, may_wait, clock, deadline);
+    return mutex->__type & MUTEX_INHERITS ? take_lending(&mutex->__state, may_wait, clock, deadline)
+                                          : take_plain(&mutex->__state, may_wait, clock, deadline);
 }
 
 /* What the new owner of a robust mutex is told. */

@@ -6,7 +6,8 @@
 #include "system/linux/notify.h"
 #include "system/unix/kernel.h"
 
-/* In place of starting a thread, the kernel writes a cookie to a netlink socket, with the reason in its last byte. */
+/* In place of starting a thread, the kernel writes a cookie to a netlink socket, with the reason in its last
+   byte. */
 enum { COOKIE_SIZE = 32, MESSAGE_ARRIVED = 1 };
 
 struct watch {
@@ -72,7 +73,8 @@ static void *await_cookie(void *argument) {
 /* Answers as KERNEL does. */
 static long start_watch(mqd_t queue, struct watch *watch) {
     char cookie[COOKIE_SIZE] = {0};
-    struct sigevent request = {{.sival_ptr = cookie}, .sigev_signo = watch->socket, .sigev_notify = SIGEV_THREAD};
+    struct sigevent request = {.sigev_notify = SIGEV_THREAD, .sigev_signo = watch->socket};
+    request.sigev_value.sival_ptr = cookie;
     long answer = KERNEL(mq_notify, queue, &request);
     if (answer < 0)
         return answer;

@@ -33,7 +33,9 @@ static int change_action(int number, const struct sigaction *action, struct siga
 }
 
 int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    return number == CANCEL_SIGNAL || number == IDENTITY_SIGNAL ? fail(EINVAL) : change_action(number, action, old);
+    if (number == CANCEL_SIGNAL || number == IDENTITY_SIGNAL)
+        return fail(EINVAL);
+    return change_action(number, action, old);
 }
 
 void __handle_library_signal(int number, void (*handler)(int, siginfo_t *, void *)) {
@@ -42,6 +44,8 @@ void __handle_library_signal(int number, void (*handler)(int, siginfo_t *, void 
 }
 
 int sigaltstack(const stack_t *stack, stack_t *old) {
+    if (stack && !(stack->ss_flags & SS_DISABLE) && stack->ss_size < MINSIGSTKSZ) /* the kernel's is lower */
+        return fail(ENOMEM);
     return POSIX(sigaltstack, stack, old);
 }
 

@@ -1,5 +1,6 @@
-/* POSIX timers. A timer_t is the kernel's number, or, if negative, the complement of the address of a timer that
-   calls a function. Such a timer has a thread, which the kernel signals, and which starts another for each call. */
+/* POSIX timers. A timer_t is the kernel's number, or, if negative, the complement of the address of a timer
+   that calls a function. Such a timer has a thread, which the kernel signals, and which starts another for
+   each call. */
 #include <stdlib.h>
 #include <time.h>
 

@@ -1,5 +1,5 @@
-/* The registers of a context. The general ones lie where a signal puts them. The preserved float registers and the
-   word that controls them lie at the start of the reserve. */
+/* The registers of a context. The general ones lie where a signal puts them. The preserved float registers
+   and the word that controls them lie at the start of the reserve. */
 #include <stddef.h>
 
 #include "system/linux/context.h"
