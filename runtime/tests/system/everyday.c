@@ -31,6 +31,10 @@ static void files(void) {
     for (struct dirent copy, *entry; readdir_r(stream, &copy, &entry) == 0 && entry;)
         letters += strlen(copy.d_name);
     SHOW(letters);
+    struct dirent **entries;
+    close(creat("v10", 0600)), close(creat("v9", 0600));
+    int count = scandir(".", &entries, NULL, versionsort);
+    SHOW_TEXT(entries[count - 1]->d_name);
 
     char text[8] = "";
     int memory = memfd_create("test", MFD_ALLOW_SEALING);

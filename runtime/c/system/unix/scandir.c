@@ -1,4 +1,5 @@
 /* Reading copies of a directory's entries: one, or all in a sorted list. */
+#define _GNU_SOURCE
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,10 @@ int readdir_r(DIR *stream, struct dirent *copy, struct dirent **result) {
 
 int alphasort(const struct dirent **a, const struct dirent **b) {
     return strcoll((*a)->d_name, (*b)->d_name);
+}
+
+int versionsort(const struct dirent **a, const struct dirent **b) {
+    return strverscmp((*a)->d_name, (*b)->d_name);
 }
 
 struct entry_list {
