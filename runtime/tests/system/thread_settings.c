@@ -1,5 +1,6 @@
 /* What a thread has of its own: a name, a stack, a clock, scheduling, and an identity that follows the process's. */
 #define _GNU_SOURCE
+#include <grp.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <unistd.h>
