@@ -118,7 +118,11 @@ int feof(FILE *);
 int ferror(FILE *);
 void perror(const char *);
 
+#ifdef __APPLE__
+#define L_ctermid 1024
+#else
 #define L_ctermid 9
+#endif
 char *ctermid(char *);
 
 #if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE
