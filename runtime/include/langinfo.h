@@ -63,5 +63,8 @@
 #define YESEXPR 0x50000
 #define NOEXPR 0x50001
 
+#define NL_LOCALE_NAME(category) ((category) << 16 | 0xffff)
+#define _NL_LOCALE_NAME(category) NL_LOCALE_NAME(category)
+
 char *nl_langinfo(nl_item);
 char *nl_langinfo_l(nl_item, locale_t);

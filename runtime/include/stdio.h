@@ -4,6 +4,9 @@
 #include <bits/size.h>
 #include <sys/types.h>
 
+/* Headers such as GMP's look for this before they declare functions on streams. */
+#define _STDIO_H 1
+
 typedef struct __file FILE;
 typedef struct {
     off_t __offset;

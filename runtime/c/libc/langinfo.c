@@ -21,6 +21,9 @@ static char *time_item(nl_item item) {
 }
 
 char *nl_langinfo_l(nl_item item, locale_t locale) {
+    for (int category = 0; category < LC_ALL; category++)
+        if (item == NL_LOCALE_NAME(category))
+            return categories_of(locale) >> category & 1 ? UTF8_NAME : "C";
     switch (item) {
     case CODESET:
         return uses_utf8(categories_of(locale)) ? "UTF-8" : "ANSI_X3.4-1968";

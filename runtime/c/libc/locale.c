@@ -8,7 +8,6 @@
 
 #include "libc/wide/encoding.h"
 
-#define UTF8_NAME "C.UTF-8"
 enum { ALL_CATEGORIES = (1 << LC_ALL) - 1, UNKNOWN = -1 };
 
 static const char category_names[LC_ALL][sizeof "LC_MESSAGES"] = {

@@ -132,6 +132,8 @@ static void utilities(const char *path) {
     char message[40];
     const char *unknown = strerror(-1);
     SHOW_TEXT(strerror_r(-2, message, sizeof message));
+    errno = -3;
+    perror(NULL);
     SHOW_TEXT(unknown);
     SHOW_TEXT(ctermid(NULL));
     SHOW(getloadavg((double[4]){0}, 4));

@@ -23,6 +23,8 @@ static void objects(locale_t plain, locale_t utf8) {
     SHOW(newlocale(1 << 20, "C", 0) ? 0 : -1);
     SHOW_TEXT(nl_langinfo_l(CODESET, newlocale(LC_TIME_MASK, "C", duplocale(utf8))));
     SHOW_TEXT(nl_langinfo_l(CODESET, newlocale(LC_TIME_MASK, "C.UTF-8", 0)));
+    SHOW_TEXT(nl_langinfo_l(NL_LOCALE_NAME(LC_CTYPE), utf8));
+    SHOW_TEXT(nl_langinfo_l(NL_LOCALE_NAME(LC_TIME), utf8));
     SHOW(uselocale(utf8) == LC_GLOBAL_LOCALE);
     SHOW(uselocale(0) == utf8 && MB_CUR_MAX > 1 && mblen("é", 2) == 2);
     SHOW_TEXT(setlocale(LC_ALL, NULL));

@@ -6,6 +6,8 @@
 #include "libc/stdio/stream.h"
 #include "system/system.h"
 
+enum { LONGEST_REASON = 80 };
+
 static size_t write_device(FILE *stream, const unsigned char *data, size_t size) {
     size_t done = 0;
     while (done < size) {
@@ -216,7 +218,8 @@ int puts(const char *text) {
 }
 
 void perror(const char *prefix) {
-    const char *reason = strerror(errno);
+    char reason[LONGEST_REASON]; /* the text that strerror last gave must stay as it is */
+    strerror_r(errno, reason, sizeof reason);
     lock_stream(stderr);
     if (prefix && *prefix) {
         fputs_unlocked(prefix, stderr);

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <wchar.h>
 
+#define UTF8_NAME "C.UTF-8"
 enum { ASCII_END = 0x80, UNICODE_END = 0x110000, UTF8_MAX = 4 };
 
 /* All that there is to a locale is one bit for each LC_ category that is set to "C.UTF-8". These are the
