@@ -50,6 +50,11 @@ typedef enum {
 #define T_ANY ns_t_any
 
 typedef struct {
+    unsigned id : 16, rd : 1, tc : 1, aa : 1, opcode : 4, qr : 1, rcode : 4, cd : 1, ad : 1, unused : 1, ra : 1;
+    unsigned qdcount : 16, ancount : 16, nscount : 16, arcount : 16;
+} HEADER;
+
+typedef struct {
     const unsigned char *__start, *__end;
     uint16_t __id, __flags, __counts[ns_s_max];
     const unsigned char *__sections[ns_s_max];

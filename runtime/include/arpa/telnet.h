@@ -33,3 +33,6 @@
 
 #define TELQUAL_IS 0
 #define TELQUAL_SEND 1
+
+#define NEW_ENV_VAR 0
+#define NEW_ENV_VALUE 1

@@ -1,4 +1,4 @@
-/* Ethernet's addresses and frames. The ETH_ values are spelled as in the kernel's header. */
+/* Ethernet's addresses and frames. */
 #pragma once
 #ifndef __linux__
 #error only Linux has this header
@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* The kernel's header has all the protocols, and a program may include it too. */
+#if __has_include(<linux/if_ether.h>)
+#include <linux/if_ether.h>
+#else
 #define ETH_ALEN 6
 #define ETH_HLEN 14
 #define ETH_ZLEN 60
@@ -16,6 +20,12 @@
 #define ETH_P_ARP 0x0806
 #define ETH_P_8021Q 0x8100
 #define ETH_P_IPV6 0x86DD
+
+struct ethhdr {
+    uint8_t h_dest[ETH_ALEN], h_source[ETH_ALEN];
+    uint16_t h_proto;
+} __attribute__((__packed__));
+#endif
 
 #define ETHER_ADDR_LEN ETH_ALEN
 #define ETHER_HDR_LEN ETH_HLEN
@@ -33,11 +43,3 @@ struct ether_header {
     uint8_t ether_dhost[ETH_ALEN], ether_shost[ETH_ALEN];
     uint16_t ether_type;
 } __attribute__((__packed__));
-
-#ifndef _LINUX_IF_ETHER_H
-#define __UAPI_DEF_ETHHDR 0
-struct ethhdr {
-    uint8_t h_dest[ETH_ALEN], h_source[ETH_ALEN];
-    uint16_t h_proto;
-} __attribute__((__packed__));
-#endif

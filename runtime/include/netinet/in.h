@@ -60,8 +60,11 @@ uint16_t ntohs(uint16_t);
 #define IN_LOOPBACKNET 127
 #define IN_CLASSA_NET 0xff000000
 #define IN_CLASSA_NSHIFT 24
+#define IN_CLASSA_HOST 0x00ffffff
 #define IN_CLASSB_NET 0xffff0000
+#define IN_CLASSB_HOST 0x0000ffff
 #define IN_CLASSC_NET 0xffffff00
+#define IN_CLASSC_HOST 0x000000ff
 #define IN_CLASSA(address) ((in_addr_t)(address) >> 31 == 0)
 #define IN_CLASSB(address) ((in_addr_t)(address) >> 30 == 2)
 #define IN_CLASSC(address) ((in_addr_t)(address) >> 29 == 6)

@@ -58,7 +58,9 @@ __extension__ struct icmp {
         uint16_t icmp_seq, icmp_nextmtu;
     };
     union {
-        struct ip icmp_ip;
-        uint8_t icmp_data[1];
-    };
+        struct ip __ip;
+        uint8_t __data[1];
+    } icmp_dun;
 };
+#define icmp_ip icmp_dun.__ip
+#define icmp_data icmp_dun.__data

@@ -14,8 +14,11 @@
 #define IPC_STAT 2
 #define IPC_INFO 3
 
-struct ipc_perm {
-    key_t __key;
+/* Programs that do not find glibc expect the key without underscores. */
+__extension__ struct ipc_perm {
+    union {
+        key_t key, __key;
+    };
     uid_t uid;
     gid_t gid;
     uid_t cuid;

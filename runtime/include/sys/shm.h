@@ -17,8 +17,12 @@
 #define SHM_STAT 13
 #define SHM_INFO 14
 
+#ifdef __x86_64__
+#define SHMLBA 4096
+#else
 int getpagesize(void);
 #define SHMLBA getpagesize()
+#endif
 
 typedef unsigned long shmatt_t;
 

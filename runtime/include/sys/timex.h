@@ -26,6 +26,11 @@
 #define STA_DEL 0x20
 #define STA_UNSYNC 0x40
 #define STA_FREQHOLD 0x80
+#define STA_PPSSIGNAL 0x100
+#define STA_PPSJITTER 0x200
+#define STA_PPSWANDER 0x400
+#define STA_PPSERROR 0x800
+#define STA_CLOCKERR 0x1000
 #define STA_NANO 0x2000
 
 #define TIME_OK 0

@@ -1,0 +1,3 @@
+/* The requests of tape drives. They need the kernel's headers. */
+#include <sys/ioctl.h>
+#include <linux/mtio.h>
