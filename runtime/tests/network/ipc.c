@@ -1,4 +1,4 @@
-/* System V's queues, semaphores and shared memory, and mounting, on a private machine. */
+/* System V's queues, semaphores and shared memory, mounting and capabilities, on a private machine. */
 #include "private.h"
 
 #include <sys/msg.h>
@@ -8,6 +8,8 @@
 #include <sys/vfs.h>
 
 #include "../system/show.h"
+
+int capget(void *, void *), capset(void *, const void *), pivot_root(const char *, const char *);
 
 union semun {
     int value;
@@ -57,4 +59,11 @@ int main(void) {
     SHOW(volume.f_type), SHOW(volume.f_files), SHOW(volume.f_namelen), SHOW(statvfs("/dev", &portable));
     SHOW(portable.f_flag & (ST_RDONLY | ST_NOEXEC | ST_NODEV)), SHOW(umount("/dev"));
     SHOW(umount2("/dev", MNT_DETACH));
+    SHOW(pivot_root("/none", "/none"));
+
+    /* Without its effective capabilities the process may mount no more. */
+    enum { VERSION_3 = 0x20080522 };
+    unsigned header[2] = {VERSION_3}, sets[2][3];
+    SHOW(capget(header, sets)), sets[0][0] = 0, SHOW(capset(header, sets));
+    SHOW(mount("none", "/dev", "tmpfs", 0, NULL));
 }

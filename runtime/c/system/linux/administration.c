@@ -96,3 +96,17 @@ int prctl(int setting, ...) {
     va_end(rest);
     return POSIX(prctl, setting, word[0], word[1], word[2], word[3]);
 }
+
+/* No libc has a header for these. Programs declare them themselves. */
+
+int capget(void *header, void *sets) {
+    return POSIX(capget, header, sets);
+}
+
+int capset(void *header, const void *sets) {
+    return POSIX(capset, header, sets);
+}
+
+int pivot_root(const char *new_root, const char *place_for_old) {
+    return POSIX(pivot_root, new_root, place_for_old);
+}
