@@ -146,7 +146,6 @@ long gethostid(void);
 #define L_INCR SEEK_CUR
 #define L_XTND SEEK_END
 
-int setgroups(size_t, const gid_t *);
 int chroot(const char *);
 int daemon(int, int);
 int acct(const char *);

@@ -1,6 +1,7 @@
 /* Changing user and groups. The kernel changes only the calling thread, so each of the others is interrupted by
    a signal, and makes the same call. */
 #define _GNU_SOURCE
+#include <grp.h>
 #include <signal.h>
 #include <unistd.h>
 

@@ -20,7 +20,7 @@ static const uint64_t square_roots[] = {
     0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179,
 };
 
-/* What SHA-512 adds in each step. SHA-256 takes the upper halves. */
+/* What SHA-512 adds in each step, and SHA-256 likewise. */
 static const uint64_t cube_roots[] = {
     0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc, 0x3956c25bf348b538,
     0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118, 0xd807aa98a3030242, 0x12835b0145706fbe,
