@@ -1,6 +1,7 @@
 /* Linux's descriptors for events, and its smaller calls about files and the process. */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -8,6 +9,7 @@
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/sysinfo.h>
 #include <sys/sysmacros.h>
 #include <sys/timerfd.h>
@@ -24,6 +26,26 @@ static void await(int fd) {
     SHOW(epoll_ctl(set, EPOLL_CTL_ADD, fd, events)), SHOW(epoll_ctl(set, EPOLL_CTL_ADD, fd, events));
     SHOW(epoll_wait(set, events + 1, 1, -1)), SHOW(events[1].events), SHOW(events[1].data.u64);
     SHOW(epoll_pwait(set, events, 2, 0, NULL)), SHOW(epoll_ctl(set, EPOLL_CTL_DEL, fd, NULL));
+}
+
+static void *wait_for_event(void *unused) {
+    epoll_wait(set, &(struct epoll_event){0}, 1, -1);
+    return NULL;
+}
+
+static void *wait_for_bytes(void *unused) {
+    int ends[2];
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    recv(ends[0], &(char){0}, 1, 0);
+    return NULL;
+}
+
+static int is_cancelled(void *(*wait)(void *)) {
+    pthread_t thread;
+    void *result;
+    pthread_create(&thread, NULL, wait, NULL), usleep(10000);
+    pthread_cancel(thread), pthread_join(thread, &result);
+    return result == PTHREAD_CANCELED;
 }
 
 int main(void) {
@@ -75,6 +97,8 @@ int main(void) {
     SHOW(prctl(PR_SET_NAME, "renamed")), SHOW(prctl(PR_GET_NAME, text)), SHOW_TEXT(text);
     SHOW(personality(0xffffffff));
     SHOW(sysinfo(&machine)), SHOW(machine.totalram * machine.mem_unit / getpagesize() == get_phys_pages());
+    SHOW(is_cancelled(wait_for_event)), SHOW(is_cancelled(wait_for_bytes));
+    setenv("LOGNAME", "forged", 1), SHOW(getlogin() && !strcmp(getlogin(), "forged"));
     dev_t device = makedev(0x12345678, 0x9abcdef0);
     SHOW(device), SHOW(major(device)), SHOW(minor(device));
 }
