@@ -49,6 +49,9 @@ static bool is_separator(wint_t c) {
     X(upper, properties_of(c) & CAPITAL) \
     X(xdigit, isxdigit(c))
 
+#define NUMBER_OF_CLASS(name, test) CLASS_##name,
+enum { NO_CLASS, CLASSES(NUMBER_OF_CLASS) };
+
 #define DEFINE_CLASS(name, test) \
     static inline bool is_##name(wint_t c) { \
         return test; \
@@ -57,7 +60,7 @@ static bool is_separator(wint_t c) {
         return IS_KNOWN(c) && is_##name(c); \
     } \
     int isw##name##_l(wint_t c, locale_t locale) { \
-        return IS_KNOWN_IN(locale, c) && is_##name(c); \
+        return iswctype_l(c, CLASS_##name, locale); \
     }
 CLASSES(DEFINE_CLASS)
 
@@ -70,7 +73,7 @@ wctype_t wctype(const char *name) {
     for (size_t i = 0; i < COUNT(class_names); i++)
         if (strcmp(name, class_names[i]) == 0)
             return i + 1;
-    return 0;
+    return NO_CLASS;
 }
 
 wctype_t wctype_l(const char *name, locale_t locale) {
@@ -85,7 +88,7 @@ int iswctype(wint_t c, wctype_t class) {
     return IS_KNOWN(c) && is_of_class(c, class);
 }
 
-int iswctype_l(wint_t c, wctype_t class, locale_t locale) {
+__attribute__((noinline)) int iswctype_l(wint_t c, wctype_t class, locale_t locale) {
     return IS_KNOWN_IN(locale, c) && is_of_class(c, class);
 }
 
@@ -132,7 +135,7 @@ wctrans_t wctrans_l(const char *name, locale_t locale) {
     return wctrans(name);
 }
 
-wint_t towctrans_l(wint_t c, wctrans_t mapping, locale_t locale) {
+__attribute__((noinline)) wint_t towctrans_l(wint_t c, wctrans_t mapping, locale_t locale) {
     return mapping == TO_LOWER ? towlower_l(c, locale) : mapping == TO_UPPER ? towupper_l(c, locale) : c;
 }
 

@@ -210,6 +210,18 @@ static int convert(const struct converter *converter, struct cursor *cursor) {
     return convert_forms(converter, cursor, from, to);
 }
 
+/* The rare paths share one copy of each. */
+static __attribute__((noinline)) int read_rarely(struct encoding from, struct cursor *cursor, unsigned *c) {
+    return read_one(from, cursor->in, cursor->in_end - cursor->in, c);
+}
+
+/* Gives 0 and moves on, or gives the obstacle. */
+static __attribute__((noinline)) int write_rarely(struct encoding to, struct cursor *cursor, unsigned c) {
+    int size = write_one(to, cursor->out, cursor->out_end - cursor->out, c);
+    cursor->out += size < 0 ? 0 : size;
+    return size < 0 ? size : 0;
+}
+
 static int read_mark(struct converter *converter, struct cursor *cursor) {
     int size = unit_size(converter->from);
     if (cursor->in_end - cursor->in < size)
@@ -218,7 +230,7 @@ static int read_mark(struct converter *converter, struct cursor *cursor) {
     for (int is_big_endian = 1; is_big_endian >= 0; is_big_endian--) {
         unsigned c;
         converter->from.is_big_endian = is_big_endian;
-        if (read_one(converter->from, cursor->in, size, &c) > 0 && c == BYTE_ORDER_MARK) {
+        if (read_rarely(converter->from, cursor, &c) > 0 && c == BYTE_ORDER_MARK) {
             cursor->in += size;
             break;
         }
@@ -227,12 +239,9 @@ static int read_mark(struct converter *converter, struct cursor *cursor) {
 }
 
 static int write_mark(struct converter *converter, struct cursor *cursor) {
-    int size = write_one(converter->to, cursor->out, cursor->out_end - cursor->out, BYTE_ORDER_MARK);
-    if (size < 0)
-        return size;
-    cursor->out += size;
-    converter->has_written = true;
-    return 0;
+    int obstacle = write_rarely(converter->to, cursor, BYTE_ORDER_MARK);
+    converter->has_written = !obstacle;
+    return obstacle;
 }
 
 /* Each run of other characters is followed by the ASCII that is most like them. */
@@ -246,21 +255,18 @@ static int write_likeness(struct encoding to, struct cursor *cursor, unsigned c)
         text++;
     while (*text >= ASCII_END)
         text++;
-    unsigned char *out = cursor->out;
-    for (text = *text ? text : u"?"; *text && *text < ASCII_END; text++) {
-        int size = write_one(to, out, cursor->out_end - out, *text);
-        if (size < 0)
-            return size;
-        out += size;
-    }
-    cursor->out = out;
+    struct cursor ahead = *cursor;
+    for (text = *text ? text : u"?"; *text && *text < ASCII_END; text++)
+        if (write_rarely(to, &ahead, *text) != 0)
+            return NO_ROOM;
+    *cursor = ahead;
     return 0;
 }
 
 /* Gets past an obstacle if the options allow it, and gives 0. */
 static int overcome(const struct converter *converter, struct cursor *cursor, int obstacle) {
     unsigned c;
-    int taken = read_one(converter->from, cursor->in, cursor->in_end - cursor->in, &c);
+    int taken = read_rarely(converter->from, cursor, &c);
     if (obstacle == UNREPRESENTABLE && converter->transliterates)
         obstacle = write_likeness(converter->to, cursor, c);
     else if ((obstacle == UNREPRESENTABLE || obstacle == MALFORMED) && converter->ignores)
