@@ -9,6 +9,7 @@
 
    A known step costs a load or two, and a new one time in proportion to the pattern. When the states fill
    their budget they are all forgotten. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -245,7 +246,7 @@ static enum context context_of(const struct __regex *regex, unsigned c) {
         return OTHER;
     if (c == '\n' && (regex->flags & REG_NEWLINE))
         return LINE_BREAK;
-    return c == '_' || iswalnum(c) ? WORD : OTHER;
+    return c == '_' || (c < ASCII_END ? isalnum(c) : iswalnum(c)) ? WORD : OTHER;
 }
 
 static struct state *work_out_step(struct automaton *automaton, const struct key *from, unsigned c) {
@@ -320,8 +321,9 @@ static enum context context_beside(const struct subject *subject, int at, bool i
         return OTHER;
     if (at == edge)
         return subject->flags & (is_before ? REG_NOTBOL : REG_NOTEOL) ? OPEN_EDGE : EDGE;
-    unsigned c;
-    read_toward(subject, at, edge, &c);
+    unsigned c = subject->text[at - is_before];
+    if (c >= ASCII_END)
+        read_toward(subject, at, edge, &c);
     return context_of(subject->regex, c);
 }
 

@@ -26,16 +26,18 @@ struct tracker {
     int empty_rounds;
 };
 
-static bool push(struct tracker *tracker, struct note note) {
-    if (tracker->note_count == tracker->capacity) {
-        size_t capacity = tracker->capacity ? 2 * tracker->capacity : FIRST_CAPACITY;
-        struct note *notes = reallocarray(tracker->notes, capacity, sizeof *notes);
-        tracker->lacks_memory |= !notes;
-        if (!notes)
-            return false;
-        tracker->notes = notes;
-        tracker->capacity = capacity;
-    }
+static bool grow(struct tracker *tracker) {
+    size_t capacity = tracker->capacity ? 2 * tracker->capacity : FIRST_CAPACITY;
+    struct note *notes = reallocarray(tracker->notes, capacity, sizeof *notes);
+    tracker->lacks_memory |= !notes;
+    if (notes)
+        tracker->notes = notes, tracker->capacity = capacity;
+    return notes;
+}
+
+ALWAYS_INLINE bool push(struct tracker *tracker, struct note note) {
+    if (tracker->note_count == tracker->capacity && !grow(tracker))
+        return false;
     tracker->notes[tracker->note_count++] = note;
     return true;
 }
@@ -46,23 +48,25 @@ static bool assign(struct tracker *tracker, int *variable, int value) {
     return noted;
 }
 
-static bool take_character(const struct subject *subject, const struct instruction *taker, int *at) {
-    if (*at == subject->length)
-        return false;
+static inline unsigned read_next(const struct subject *subject, int *at) {
     unsigned c = subject->text[*at];
-    *at += c < ASCII_END
-               ? 1
-               : __read_character(subject->text + *at, subject->length - *at, subject->regex->is_utf8, &c);
-    return __regex_takes(subject->regex, taker, c);
+    if (c < ASCII_END)
+        ++*at;
+    else
+        *at += __read_character(subject->text + *at, subject->length - *at, subject->regex->is_utf8, &c);
+    return c;
+}
+
+static bool take_character(const struct subject *subject, const struct instruction *taker, int *at) {
+    return *at < subject->length && __regex_takes(subject->regex, taker, read_next(subject, at));
 }
 
 static bool take_again(const struct subject *subject, regmatch_t group, int *at) {
-    for (int from = group.rm_so; from < group.rm_eo;) {
-        unsigned c;
-        from += __read_character(subject->text + from, group.rm_eo - from, subject->regex->is_utf8, &c);
-        if (!take_character(subject, &(struct instruction){CHARACTER, folded(subject->regex, c)}, at))
+    const struct __regex *regex = subject->regex;
+    for (int from = group.rm_so; from < group.rm_eo;)
+        if (*at == subject->length ||
+            folded(regex, read_next(subject, &from)) != folded(regex, read_next(subject, at)))
             return false;
-    }
     return group.rm_eo != UNSET;
 }
 
@@ -123,6 +127,10 @@ static const struct note *go_back(struct tracker *tracker) {
 }
 
 static bool match_at(struct tracker *tracker, int start, regmatch_t *groups, size_t count) {
+    const struct subject *subject = tracker->subject;
+    if (subject->regex->first_byte_count > 0 &&
+        (start == subject->length || !subject->regex->is_first_byte[subject->text[start]]))
+        return false;
     int best = NO_MATCH, best_empty_rounds = 0;
     for (const struct note *way = &(struct note){NULL, 0, start}; way; way = go_back(tracker)) {
         int end = follow(tracker, way->instruction, way->value);
@@ -134,7 +142,7 @@ static bool match_at(struct tracker *tracker, int start, regmatch_t *groups, siz
         best_empty_rounds = tracker->empty_rounds;
         memcpy(groups, tracker->groups, count * sizeof *groups);
         groups[0] = (regmatch_t){start, end};
-        if (end == tracker->subject->length && best_empty_rounds == 0)
+        if (end == subject->length && best_empty_rounds == 0)
             break;
     }
     return best != NO_MATCH;
@@ -149,10 +157,9 @@ int __regex_backtrack(const struct subject *subject, int from, regmatch_t *group
     memset(tracker.groups, UNSET, size);
     tracker.looped_at = (int *)(tracker.groups + regex->group_count + 1);
     bool found;
-    unsigned c;
     while (!(found = match_at(&tracker, from, groups, count)) && !tracker.lacks_memory &&
            from < subject->length)
-        from += __read_character(subject->text + from, subject->length - from, regex->is_utf8, &c);
+        read_next(subject, &from);
     free(tracker.groups);
     free(tracker.notes);
     return tracker.lacks_memory ? REG_ESPACE : found ? 0 : REG_NOMATCH;

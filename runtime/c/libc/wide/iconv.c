@@ -147,25 +147,49 @@ ALWAYS_INLINE int write_one(struct encoding to, unsigned char *out, size_t room,
     return 4;
 }
 
-enum { RUN = sizeof(uint64_t) };
+/* ASCII goes this many characters at a time. */
+enum { RUN = 4 };
 
-ALWAYS_INLINE bool is_ascii_run(const unsigned char *in) {
-    return (WORD_64(in) & 0x8080808080808080) == 0;
+/* How far from the low end of its unit an ASCII character lies. */
+ALWAYS_INLINE int ascii_shift(struct encoding encoding) {
+    return encoding.is_big_endian ? 8 * (unit_size(encoding) - 1) : 0;
 }
 
-/* Moves the lower half of each pair of parts of `bits` bits to a part of twice that. */
-ALWAYS_INLINE uint64_t spread(uint64_t word, int bits) {
-    return (word | word << bits) & UINT64_MAX / ((UINT64_C(1) << bits) + 1);
+/* If a run is all ASCII, packs it into a byte for each character. */
+ALWAYS_INLINE bool read_ascii_run(struct encoding from, const unsigned char *in, uint32_t *run) {
+    int shift = ascii_shift(from);
+    if (unit_size(from) == 1)
+        return !((*run = WORD_32(in)) & 0x80808080);
+    uint64_t first = WORD_64(in), second = unit_size(from) == 4 ? WORD_64(in + 8) : 0;
+    uint64_t ascii_bits = unit_size(from) == 4 ? 0x0000007f0000007f : 0x007f007f007f007f;
+    if ((first | second) & ~(ascii_bits << shift))
+        return false;
+    uint64_t units = first >> shift | second >> shift << 16;
+    if (unit_size(from) == 2)
+        units = (units | units >> 8) & 0x0000ffff0000ffff;
+    *run = units | units >> (unit_size(from) == 4 ? 24 : 16);
+    return true;
 }
 
-ALWAYS_INLINE void write_ascii_run(struct encoding to, unsigned char *out, const unsigned char *in) {
-    int size = unit_size(to), shift = to.is_big_endian ? 8 * (size - 1) : 0;
-    for (int i = 0; i < size; i++) {
-        uint64_t word = size == 1   ? WORD_64(in)
-                        : size == 2 ? spread(spread(WORD_32(in + 4 * i), 16), 8)
-                                    : in[2 * i] | (uint64_t)in[2 * i + 1] << 32;
-        WORD_64(out + i * RUN) = word << shift;
+ALWAYS_INLINE void write_ascii_run(struct encoding to, unsigned char *out, uint64_t run) {
+    if (unit_size(to) == 1) {
+        WORD_32(out) = run;
+    } else if (unit_size(to) == 2) {
+        run = (run | run << 16) & 0x0000ffff0000ffff;
+        WORD_64(out) = ((run | run << 8) & 0x00ff00ff00ff00ff) << ascii_shift(to);
+    } else {
+        run = (run & 0x00ff00ff) | (run & 0xff00ff00) << 24;
+        WORD_64(out) = (run & 0x000000ff000000ff) << ascii_shift(to);
+        WORD_64(out + 8) = (run >> 16 & 0x000000ff000000ff) << ascii_shift(to);
     }
+}
+
+/* As UTF-8, without a branch: accents come too irregularly to be predicted. */
+ALWAYS_INLINE unsigned char *write_latin1(unsigned char *out, unsigned c) {
+    unsigned is_long = c / ASCII_END;
+    out[0] = 0xc0 | c >> CONTINUATION_BITS;
+    out[is_long] = c & ~(is_long << CONTINUATION_BITS);
+    return out + 1 + is_long;
 }
 
 /* Converts until the input ends, and gives 0, or until a reader or writer answers with no size, and gives
@@ -175,12 +199,18 @@ ALWAYS_INLINE int convert_forms(const struct converter *converter, struct cursor
     struct encoding from = converter->from, to = converter->to;
     from.form = from_form, to.form = to_form;
     unsigned char *in = cursor->in, *in_end = cursor->in_end, *out = cursor->out, *out_end = cursor->out_end;
-    int obstacle = 0;
+    int in_run = RUN * unit_size(from), out_run = RUN * unit_size(to), obstacle = 0;
     while (in != in_end) {
-        if (unit_size(from) == 1 && in_end - in >= RUN && is_ascii_run(in) &&
-            out_end - out >= RUN * unit_size(to)) {
-            write_ascii_run(to, out, in);
-            in += RUN, out += RUN * unit_size(to);
+        uint32_t run;
+        if (in_end - in >= in_run && read_ascii_run(from, in, &run) && out_end - out >= out_run) {
+            write_ascii_run(to, out, run);
+            in += in_run, out += out_run;
+            continue;
+        }
+        if (from_form == BYTES && to_form == UTF8 && from.end == LATIN1_END && in_end - in >= RUN &&
+            out_end - out >= 2 * RUN) {
+            out = write_latin1(write_latin1(write_latin1(write_latin1(out, in[0]), in[1]), in[2]), in[3]);
+            in += RUN;
             continue;
         }
         unsigned c;

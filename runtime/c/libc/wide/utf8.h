@@ -43,8 +43,12 @@ ALWAYS_INLINE int utf8_write_sized(unsigned char *bytes, size_t room, unsigned c
     if (__builtin_expect(room < (size_t)size, 0))
         return NO_ROOM;
     bytes[0] = size == 1 ? c : 0xff00 >> size | c >> (size - 1) * CONTINUATION_BITS;
-    for (int i = 1; i < size; i++)
-        bytes[i] = continuation(c, size - 1 - i);
+    if (size > 3)
+        bytes[size - 3] = continuation(c, 2);
+    if (size > 2)
+        bytes[size - 2] = continuation(c, 1);
+    if (size > 1)
+        bytes[size - 1] = continuation(c, 0);
     return size;
 }
 
@@ -56,7 +60,7 @@ ALWAYS_INLINE int utf8_write(unsigned char *bytes, size_t room, unsigned c) {
                                  : utf8_write_sized(bytes, room, c, 4);
 }
 
-/* There is at least one byte. It never reads beyond a null. */
+/* There is at least one byte. It never reads beyond a null. The common sizes go without the loop. */
 ALWAYS_INLINE int utf8_read(const unsigned char *bytes, size_t available, unsigned *c) {
     *c = *bytes;
     if (*c < ASCII_END)
@@ -64,6 +68,12 @@ ALWAYS_INLINE int utf8_read(const unsigned char *bytes, size_t available, unsign
     if (*c - FIRST_OF_TWO < FIRST_OF_THREE - FIRST_OF_TWO && available >= 2 && is_continuation(bytes[1])) {
         *c = (*c & 0x1f) << CONTINUATION_BITS | (bytes[1] & CONTINUATION_MASK);
         return 2;
+    }
+    if (*c >> 4 == FIRST_OF_THREE >> 4 && available >= 3 && is_continuation(bytes[1]) &&
+        is_continuation(bytes[2])) {
+        *c = (*c & 0xf) << CONTINUATION_BITS | (bytes[1] & CONTINUATION_MASK);
+        *c = *c << CONTINUATION_BITS | (bytes[2] & CONTINUATION_MASK);
+        return *c >= TWO_BYTES_END && is_scalar_value(*c) ? 3 : MALFORMED;
     }
     int size = utf8_size_from(*bytes);
     *c &= 0x7f >> size;
