@@ -186,6 +186,8 @@ pub enum Intrinsic {
     CompilerFence,
     /// The same, with the processor's hint that this is a spin loop.
     Pause,
+    /// Makes the function save every general register that its caller keeps, where a collector can find them.
+    SaveRegisters,
     Vector(VectorBuiltin),
 }
 

@@ -128,6 +128,7 @@ fn lookup(name: &str) -> Option<Builtin> {
         "extract_return_addr" | "frob_return_addr" => Builtin::Identity,
         "unreachable" => Builtin::Simple(Intrinsic::Unreachable),
         "trap" => Builtin::Simple(Intrinsic::Trap),
+        "unwind_init" => Builtin::Simple(Intrinsic::SaveRegisters),
         "ia32_pause" => Builtin::Simple(Intrinsic::Pause),
         "prefetch" => Builtin::Prefetch,
         "frame_address" => Builtin::Frame { return_address: false },

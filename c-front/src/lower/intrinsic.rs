@@ -105,16 +105,25 @@ impl Lowerer<'_, '_> {
             Intrinsic::Prefetch => _ = self.builder.push(Inst::unary(Op::Prefetch, Type::Void, a.word())),
             Intrinsic::VaStart => _ = self.builder.push(Inst::unary(Op::VaStart, Type::Void, a.word())),
             Intrinsic::Fence => _ = self.builder.push(Inst::nullary(Op::Fence, Type::Void)),
-            Intrinsic::CompilerFence | Intrinsic::Pause => {
-                let template = if intrinsic == Intrinsic::Pause { "pause" } else { "" }.to_owned();
-                self.builder.asm(
-                    InlineAsm { template, clobbers: vec!["memory".to_owned()], ..InlineAsm::default() },
-                    Type::Void,
-                    &[],
-                );
-            }
+            Intrinsic::CompilerFence => self.barrier("", ""),
+            Intrinsic::Pause => self.barrier("pause", ""),
+            Intrinsic::SaveRegisters => match self.types.target.arch() {
+                ir::Arch::X86_64 => self.barrier("", "rbx r12 r13 r14 r15"),
+                ir::Arch::Aarch64 => self.barrier("", "x19 x20 x21 x22 x23 x24 x25 x26 x27 x28"),
+                ir::Arch::Wasm32 => self.barrier("", ""),
+            },
         }
         Operand::None
+    }
+
+    /// Assembly that may change memory and these registers.
+    fn barrier(&mut self, template: &str, registers: &str) {
+        let clobbers = ["memory"].into_iter().chain(registers.split_whitespace()).map(String::from).collect();
+        self.builder.asm(
+            InlineAsm { template: template.into(), clobbers, ..InlineAsm::default() },
+            Type::Void,
+            &[],
+        );
     }
 
     pub(super) fn alloca(&mut self, size: Value, align: u32) -> Value {

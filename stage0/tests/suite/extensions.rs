@@ -183,3 +183,13 @@ fn complex_functions_agree_with_glibcs() {
         assert!(wrong.is_empty(), "{wrong:#?}");
     }
 }
+
+#[test]
+fn unwind_init_puts_the_callers_registers_on_the_stack() {
+    let source = source("registers");
+    for scratch in scratches() {
+        let expected = reference(&scratch, &source, |words| scratch.gcc(words));
+        assert!(expected.starts_with("107 "), "{expected}");
+        check(&scratch, &source, &WAYS, &expected);
+    }
+}
