@@ -193,7 +193,7 @@ impl Diagnostics {
             report.failed |= treatment == Treatment::Error;
             warnings += usize::from(diagnostic.warning.is_some());
             let is_shown = diagnostic.warning.is_none() || warnings <= MAX_SHOWN_WARNINGS;
-            if is_shown && options.in_gnu_form {
+            if is_shown && (options.in_gnu_form || !ir::IS_WHOLE) {
                 report.text += &diagnostic.lines(
                     if treatment == Treatment::Error { "error" } else { "warning" },
                     sources,

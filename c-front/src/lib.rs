@@ -23,6 +23,13 @@ use preprocess::{Features, Preprocessor};
 pub const FEATURES: Features =
     Features { has_builtin: check::has_builtin, has_attribute: check::has_attribute };
 
+impl Options {
+    #[inline(always)]
+    fn describes(&self) -> bool {
+        ir::IS_WHOLE && self.describes
+    }
+}
+
 /// The options that matter after preprocessing.
 #[derive(Clone, Debug, Default)]
 pub struct Options {

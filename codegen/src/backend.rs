@@ -122,7 +122,7 @@ impl<M: Machine> Backend<M> {
             self.wrapping.predict(func, &self.flow, &self.selection.needs_frame);
         }
         let machine = &mut self.selection.machine;
-        let wanted = self.options.verify.then(|| machine.operands.clone());
+        let wanted = (ir::IS_WHOLE && self.options.verify).then(|| machine.operands.clone());
         self.allocator.allocate(func, &self.flow, machine, registers, &self.wrapping);
         let Some(wanted) = wanted else { return Ok(()) };
         check_allocation(func, &self.flow, machine, &wanted, &self.allocator).map_err(|problem| {

@@ -40,8 +40,10 @@ pub fn object<'a>(
     builder.define_aliases(&module.aliases);
     let rules = |(sym, code): &'a (Sym, Code)| Some((sym.0, code.text_size, code.frame_rules.as_deref()?));
     builder.object.add_unwind_table(functions.iter().filter_map(rules));
-    builder
-        .add_debug_sections(dwarf::sections(&module.decls, functions.iter().map(|(sym, code)| (*sym, code))));
+    if ir::IS_WHOLE {
+        let functions = functions.iter().map(|(sym, code)| (*sym, code));
+        builder.add_debug_sections(dwarf::sections(&module.decls, functions));
+    }
     if assembly.is_some() || functions.iter().any(|(_, code)| !code.statements.is_empty()) {
         add_assembly(&mut builder.object, functions, assembly)?;
     }

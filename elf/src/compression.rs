@@ -50,6 +50,9 @@ impl Expander {
             ));
         }
         let bytes = match header.ch_type(LE) {
+            _ if !platform::IS_WHOLE => {
+                return Err("a compressed section is not supported by the seed".into());
+            }
             elf::ELFCOMPRESS_ZLIB => {
                 miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, size as usize).ok()
             }

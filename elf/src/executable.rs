@@ -85,7 +85,7 @@ pub fn write_executable<'a>(mut objects: Vec<Object<'a>>, options: &Options<'a>)
         plan: &plan,
         entry: Some(flags.entry.as_deref().unwrap_or(ENTRY)),
         kept: &flags.kept,
-        map: flags.wants_map,
+        map: platform::IS_WHOLE && flags.wants_map,
         dynamic: None,
         address_limit: options.address_limit,
         symbols: options.symbols,

@@ -145,6 +145,7 @@ impl Tables {
         for DebugSection { name, bytes, align } in sections {
             let packed = style
                 .filter(|_| name.starts_with(b".debug_"))
+                .filter(|_| platform::IS_WHOLE)
                 .map(|style| style.compress(bytes))
                 .filter(|packed| packed.len() < bytes.len());
             let mut header =

@@ -371,7 +371,7 @@ impl Func {
     /// Whether a profile says that training called it.
     #[inline]
     pub fn has_run(&self) -> bool {
-        self.attributes.calls.is_some_and(|calls| calls > 0)
+        crate::IS_WHOLE && self.attributes.calls.is_some_and(|calls| calls > 0)
     }
 
     #[inline]

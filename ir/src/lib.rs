@@ -46,7 +46,9 @@ pub use module::{
     SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};
-pub use platform::{Arch, Costs, Cpu, Extension, Extensions, Feature, System, Target, Type, low_mask};
+pub use platform::{
+    Arch, Costs, Cpu, Extension, Extensions, Feature, IS_WHOLE, SEED, System, Target, Type, low_mask,
+};
 pub use pool::Pool;
 pub use slot::{Holds, Lifetime, Protector, Slot};
 pub use ssa::{Ssa, Var};

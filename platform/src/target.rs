@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use target_lexicon::{Aarch64Architecture, Architecture, Environment, OperatingSystem, Triple};
 
-use crate::Type;
+use crate::{SEED, Type};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Target {
@@ -84,25 +84,41 @@ impl Target {
             OperatingSystem::Wasi | OperatingSystem::WasiP1 => System::Wasi,
             _ => return None,
         };
-        Target::ALL.into_iter().find(|target| (target.arch(), target.system()) == (arch, system))
+        Target::of(arch, system)
     }
 
-    #[inline]
+    pub fn of(arch: Arch, system: System) -> Option<Target> {
+        Target::ALL.into_iter().find(|target| target.parts() == (arch, system))
+    }
+
+    #[inline(always)]
+    pub fn parts(self) -> (Arch, System) {
+        match self {
+            Target::X86_64Linux => (Arch::X86_64, System::Linux),
+            Target::Aarch64Linux => (Arch::Aarch64, System::Linux),
+            Target::X86_64Macos => (Arch::X86_64, System::Macos),
+            Target::Aarch64Macos => (Arch::Aarch64, System::Macos),
+            Target::Wasm32Wasi => (Arch::Wasm32, System::Wasi),
+        }
+    }
+
+    /// The target of a compile. A seed refuses all but one, and so holds no code for the others.
+    #[inline(always)]
+    pub fn settled(self) -> Target {
+        match SEED {
+            Some(only) => only,
+            None => self,
+        }
+    }
+
+    #[inline(always)]
     pub fn arch(self) -> Arch {
-        match self {
-            Target::X86_64Linux | Target::X86_64Macos => Arch::X86_64,
-            Target::Aarch64Linux | Target::Aarch64Macos => Arch::Aarch64,
-            Target::Wasm32Wasi => Arch::Wasm32,
-        }
+        self.settled().parts().0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn system(self) -> System {
-        match self {
-            Target::X86_64Linux | Target::Aarch64Linux => System::Linux,
-            Target::X86_64Macos | Target::Aarch64Macos => System::Macos,
-            Target::Wasm32Wasi => System::Wasi,
-        }
+        self.settled().parts().1
     }
 
     /// The processor's name, as the first part of a triple.
@@ -150,7 +166,8 @@ impl Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.arch().name(), self.system().name())
+        let (arch, system) = self.parts();
+        write!(f, "{}-{}", arch.name(), system.name())
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use c_front::survey::{Entity, Survey};
 use ir::{Arch, Target};
 
-use crate::{Result, compile, included_name, table};
+use crate::{Result, included_name, survey, table};
 
 /// The bundled headers that say nothing of where the host declares a function.
 const NOT_THE_HOSTS: [&str; 3] = ["bootlift.h", "mm_malloc.h", "tgmath.h"];
@@ -21,7 +21,7 @@ pub fn write(out: &Path, headers: &[String]) -> Result<()> {
     for target in Target::ALL.into_iter().filter(|target| target.arch() != Arch::Wasm32) {
         for path in &headers {
             // A header may refuse a target, and then declares nothing for it.
-            _ = compile::survey(&mut survey, target, &["_GNU_SOURCE"], None, path);
+            _ = survey::survey(&mut survey, target, &["_GNU_SOURCE"], None, path);
         }
     }
     // Of two headers the later wins, which prefers `unistd.h` to `getopt.h`.

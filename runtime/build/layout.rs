@@ -7,7 +7,7 @@ use std::path::Path;
 use c_front::survey::{Layouts, Record};
 use ir::{Arch, Target};
 
-use crate::{Result, compile};
+use crate::{Result, survey};
 
 const HEADERS: [&str; 3] = ["wasm/module.h", "wasi/grants.h", "wasi/embedded.h"];
 const RECORDS: [&str; 9] = [
@@ -27,7 +27,7 @@ pub fn write(out: &Path) -> Result<()> {
     let source: String = HEADERS.iter().map(|header| format!("#include \"{header}\"\n")).collect();
     let mut texts = Vec::new();
     for target in Target::ALL.into_iter().filter(|target| target.arch() != Arch::Wasm32) {
-        texts.push(rust(&compile::layouts(target, &source)?)?);
+        texts.push(rust(&survey::layouts(target, &source)?)?);
     }
     if texts.iter().any(|text| *text != texts[0]) {
         return Err(

@@ -4,10 +4,13 @@
 //! Cargo runs this in the crate's folder. All paths stay relative to it, so the library does not depend on
 //! where the crate is.
 
+#[path = "../src/compile.rs"]
 mod compile;
 mod host_names;
 mod layout;
 mod portable;
+mod seed;
+mod survey;
 #[path = "../src/table.rs"]
 mod table;
 
@@ -17,10 +20,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io};
 
+use compile::{HEADERS, SOURCES};
 use ir::{Arch, Target, Type};
 
-const HEADERS: &str = "include";
-const SOURCES: &str = "c";
 /// What C output has in place of a system layer. It is only ever text.
 const PORTABLE: &str = "portable";
 
@@ -42,7 +44,8 @@ fn main() -> ExitCode {
 fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let headers = files_under(HEADERS)?;
-    fs::write(out.join("headers.rs"), file_table(&headers))?;
+    let held = headers.iter().filter(|path| seed::target().is_none_or(|only| is_for(only, path)));
+    fs::write(out.join("headers.rs"), file_table(&Vec::from_iter(held.cloned())))?;
     let (sources, private_headers): (Vec<_>, Vec<_>) =
         files_under(SOURCES)?.into_iter().partition(|path| path.ends_with(".c"));
     // What every source depends on: the compiler, which is this very program, and the headers.
@@ -51,10 +54,23 @@ fn build() -> Result<()> {
     for path in headers.iter().chain(&private_headers) {
         (path, fs::read(path)?).hash(&mut shared);
     }
+    let mut seeds_sources = String::new();
     for target in Target::ALL {
         let cache = Cache { folder: out.join(target.to_string()), shared: shared.finish() };
-        fs::write(out.join(format!("{target}.ir")), library(target, &sources, &cache)?)?;
+        let library = match seed::target() {
+            None => {
+                ir::binary::encode_library(&units(target, &sources, &cache)?).map_err(|it| it.join("\n"))?
+            }
+            Some(only) if only == target => {
+                let own = Vec::from_iter(private_headers.iter().filter(|path| is_for(target, path)));
+                seeds_sources = seed::sources(&units(target, &sources, &cache)?, &own)?;
+                Vec::new()
+            }
+            Some(_) => Vec::new(),
+        };
+        fs::write(out.join(format!("{target}.ir")), library)?;
     }
+    fs::write(out.join("sources.txt"), seeds_sources)?;
     host_names::write(&out, &headers)?;
     layout::write(&out)?;
     portable::write(&out)
@@ -76,7 +92,7 @@ fn is_for(target: Target, path: &str) -> bool {
 }
 
 /// Fails with the diagnostics of every source that does not compile.
-fn library(target: Target, sources: &[String], cache: &Cache) -> Result<Vec<u8>> {
+fn units(target: Target, sources: &[String], cache: &Cache) -> Result<Vec<(String, Vec<u8>)>> {
     let (mut units, mut errors) = (Vec::new(), Vec::new());
     for path in sources.iter().filter(|path| is_for(target, path)) {
         match cache.unit(target, path) {
@@ -84,8 +100,7 @@ fn library(target: Target, sources: &[String], cache: &Cache) -> Result<Vec<u8>>
             Err(error) => errors.push(error.to_string()),
         }
     }
-    let library = if errors.is_empty() { ir::binary::encode_library(&units) } else { Err(errors) };
-    Ok(library.map_err(|errors| errors.join("\n"))?)
+    if errors.is_empty() { Ok(units) } else { Err(errors.join("\n").into()) }
 }
 
 /// Keeps each compiled source, followed by the hash of all that it was made from.
@@ -104,7 +119,7 @@ impl Cache {
         if let Some(unit) = fs::read(&file).unwrap_or_default().strip_suffix(&key) {
             return Ok(unit.to_vec());
         }
-        let unit = compile::unit(target, path, text)?;
+        let unit = compile::unit(target, &survey::Disk, path)?;
         fs::create_dir_all(file.parent().unwrap_or(&self.folder))?;
         fs::write(file, [&unit[..], &key].concat())?;
         Ok(unit)

@@ -11,7 +11,7 @@ use std::path::Path;
 use c_front::survey::{Declaration, Entity, Include, Item, Role, Survey};
 use ir::Target;
 
-use crate::{HEADERS, PORTABLE, Result, SOURCES, compile, files_under, included_name, table};
+use crate::{HEADERS, PORTABLE, Result, SOURCES, files_under, included_name, survey, table};
 
 const PRELUDE: &str = "portable/prelude.h";
 /// What a function is called if it stands in for one of the host's.
@@ -41,7 +41,7 @@ pub fn write(out: &Path) -> Result<()> {
     let mut survey = Survey::default();
     for (target, macros) in COMPILERS {
         for path in paths.iter().filter(|path| path.ends_with(".c")) {
-            compile::survey(&mut survey, target, macros, Some(PRELUDE), path)?;
+            survey::survey(&mut survey, target, macros, Some(PRELUDE), path)?;
         }
     }
     let texts = paths.iter().map(fs::read_to_string).collect::<std::io::Result<Vec<_>>>()?;

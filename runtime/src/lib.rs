@@ -1,10 +1,12 @@
 //! The C runtime and headers that bootlift embeds.
 //!
 //! The build script compiles the runtime to IR, indexed by symbol. A compile decodes only the functions
-//! and variables that the program reaches, and parses no C of the runtime's.
+//! and variables that the program reaches, and parses no C of the runtime's. Only a seed holds the [`sources`].
 
+mod compile;
 pub mod layout;
 pub mod portable;
+mod sources;
 mod table;
 
 use ir::binary::Library;
@@ -15,7 +17,7 @@ use ir::{Linkage, Symbol, SymbolKind, Target};
 pub const NAME: &str = "the runtime";
 
 /// The public headers, sorted by their names, such as `sys/types.h`.
-pub static HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
+static HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
 static X86_64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/x86_64-linux.ir"));
 static AARCH64_LINUX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/aarch64-linux.ir"));
@@ -44,14 +46,18 @@ pub fn header(name: &str) -> Option<&'static [u8]> {
 
 /// Supplies a program with what it needs of the runtime, but for the names that other objects define.
 pub fn provider(target: Target, defined_elsewhere: &dyn Fn(&str) -> bool) -> Provider<'_> {
-    let bytes = match target {
+    Provider::new(NAME, library(target), is_replaceable, defined_elsewhere)
+}
+
+fn library(target: Target) -> Library<'static> {
+    Library::Encoded(match target {
+        _ if !ir::IS_WHOLE => return sources::library(),
         Target::X86_64Linux => X86_64_LINUX,
         Target::Aarch64Linux => AARCH64_LINUX,
         Target::X86_64Macos => X86_64_MACOS,
         Target::Aarch64Macos => AARCH64_MACOS,
         Target::Wasm32Wasi => WASM32_WASI,
-    };
-    Provider::new(NAME, Library::open(bytes), is_replaceable, defined_elsewhere)
+    })
 }
 
 /// A program's own uses of a name always get its own definition. The runtime's uses get it only in these

@@ -3,6 +3,8 @@
 #![cfg_attr(target_family = "wasm", no_main)]
 
 mod exhaustion;
+#[cfg(all(target_family = "wasm", any(feature = "seed-x86_64", feature = "seed-aarch64")))]
+mod unpack;
 
 #[cfg(not(target_family = "wasm"))]
 fn main() -> std::process::ExitCode {

@@ -84,11 +84,11 @@ impl<'a> Decoder<'a> {
 }
 
 pub fn validate_bodies(sections: &Sections) -> Result<()> {
-    let mut storage = FuncValidatorAllocations::default();
-    for (nth, body) in sections.bodies.iter().enumerate() {
-        let mut validator = body_validator(sections, nth, storage);
-        validator.validate(body)?;
-        storage = validator.into_allocations();
+    let (mut storage, mut locals) = (Storage::default(), Vec::new());
+    for body in 0..sections.bodies.len() {
+        let (mut decoder, mut reader) = Decoder::new(sections, body, storage, &mut locals)?;
+        while decoder.next(&mut reader)?.is_some() {}
+        storage = decoder.into_storage();
     }
     Ok(())
 }
@@ -343,10 +343,29 @@ macro_rules! stack_op {
     ($other:ident $($immediate:ident)*) => { atomic_op!($other $($immediate)*) };
 }
 
+/// A seed lacks these proposals. One operator of each gets the validator's refusal for all, whose code then is not needed.
+macro_rules! refuse_in_seed {
+    ($decoder:ident threads) => { refuse_in_seed!($decoder by visit_atomic_fence wasmparser::Ordering::SeqCst) };
+    ($decoder:ident gc) => { refuse_in_seed!($decoder by visit_ref_i31) };
+    ($decoder:ident shared_everything_threads) => { refuse_in_seed!($decoder by visit_ref_i31_shared) };
+    ($decoder:ident exceptions) => { refuse_in_seed!($decoder by visit_throw_ref) };
+    ($decoder:ident legacy_exceptions) => { refuse_in_seed!($decoder by visit_catch_all) };
+    ($decoder:ident function_references) => { refuse_in_seed!($decoder by visit_ref_as_non_null) };
+    ($decoder:ident stack_switching) => { refuse_in_seed!($decoder by visit_cont_new 0) };
+    ($decoder:ident custom_descriptors) => { refuse_in_seed!($decoder by visit_ref_get_desc 0) };
+    ($decoder:ident by $visit:ident $($index:expr)?) => {
+        if !ir::IS_WHOLE {
+            return $decoder.validator.visitor($decoder.offset).$visit($($index)?).map(|()| unsupported());
+        }
+    };
+    ($decoder:ident $kept:ident) => {};
+}
+
 macro_rules! visit_all {
     ($(@$proposal:ident $op:ident $({ $($arg:ident: $ty:ty),* })? => $visit:ident ($($arity:tt)*))*) => {$(
         #[inline]
         fn $visit(&mut self $($(, $arg: $ty)*)?) -> Result<StackOp> {
+            refuse_in_seed!(self $proposal);
             self.validator.visitor(self.offset).$visit($($(Clone::clone(&$arg)),*)?)?;
             visit_all!(self $op $($($arg)*)?)
         }
@@ -363,7 +382,7 @@ impl<'a> VisitOperator<'a> for Decoder<'a> {
     type Output = Result<StackOp>;
 
     fn simd_visitor(&mut self) -> Option<&mut dyn VisitSimdOperator<'a, Output = Self::Output>> {
-        Some(self)
+        if ir::IS_WHOLE { Some(self) } else { None }
     }
 
     wasmparser::for_each_visit_operator!(visit_all);

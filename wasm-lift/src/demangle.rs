@@ -15,9 +15,9 @@ impl Write for Bounded {
     }
 }
 
-/// Nothing if `name` is not mangled, or if the result would be too long.
+/// Nothing if `name` is not mangled, or if the result would be too long. A seed leaves all names as they are.
 pub fn demangle(name: &str) -> Option<String> {
-    if !name.starts_with("_Z") && !name.starts_with("_R") {
+    if !ir::IS_WHOLE || !name.starts_with("_Z") && !name.starts_with("_R") {
         return None;
     }
     let mut out = Bounded::default();

@@ -6,7 +6,13 @@ use wasmparser::{FuncToValidate, Parser, Payload, ValidPayload, Validator, WasmF
 
 use crate::error::Problem;
 
-pub const SUPPORTED: WasmFeatures = WasmFeatures::WASM2
+pub const SUPPORTED: WasmFeatures = if ir::IS_WHOLE { OF_WHOLE } else { OF_SEED };
+
+/// What compilers use unless they are asked for more.
+const OF_SEED: WasmFeatures =
+    WasmFeatures::WASM2.difference(WasmFeatures::SIMD).union(WasmFeatures::EXTENDED_CONST);
+
+const OF_WHOLE: WasmFeatures = WasmFeatures::WASM2
     .union(WasmFeatures::RELAXED_SIMD)
     .union(WasmFeatures::EXCEPTIONS)
     .union(WasmFeatures::LEGACY_EXCEPTIONS)
@@ -54,7 +60,10 @@ pub fn unsupported(binary: &[u8], first_gc_use: Option<u64>) -> Vec<Problem> {
         problems.push(refusal(offset, GARBAGE_COLLECTION));
         features |= WasmFeatures::GC;
     }
-    while let Err(error) = validate(binary, features, from..=u64::MAX) {
+    // A seed leaves the blame to its validator.
+    while ir::IS_WHOLE
+        && let Err(error) = validate(binary, features, from..=u64::MAX)
+    {
         let offset = error.offset();
         let gets_past = |features| match validate(binary, features, offset..=offset) {
             Ok(()) => true,
@@ -99,7 +108,9 @@ fn validate(binary: &[u8], features: WasmFeatures, part: RangeInclusive<u64>) ->
         if let ValidPayload::Func(func, body) = validator.payload(&payload)?
             && body.range().end >= *part.start()
         {
-            let mut func = FuncToValidate { features, ..func }.into_validator(storage);
+            // With borrowed resources it is the same validator as the decoder's, and no second copy of its code.
+            let FuncToValidate { ref resources, index, ty, .. } = func;
+            let mut func = FuncToValidate { resources, index, ty, features }.into_validator(storage);
             func.validate(&body)?;
             storage = func.into_allocations();
         }

@@ -46,6 +46,11 @@ impl<'a> Source<'a> {
             }
             return Ok(source);
         }
+        if !ir::IS_WHOLE {
+            return Err(
+                source.error_at(0, "no magic number, and the text format is not supported by the seed")
+            );
+        }
         let text = str::from_utf8(bytes).map_err(|error| {
             source
                 .error_at(error.valid_up_to() as u64, "not WebAssembly: no magic number, and not UTF-8 text")
@@ -86,7 +91,7 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn error(&self, problems: &[Problem]) -> Error {
-        let positions = self.text.and_then(|text| {
+        let positions = self.text.filter(|_| ir::IS_WHOLE).and_then(|text| {
             let locate = |wat: Wat| text_positions(wat, &self.binary, problems);
             with_syntax(text, true, locate).ok()
         });

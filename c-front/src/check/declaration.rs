@@ -168,7 +168,7 @@ impl Checker<'_, '_> {
         } else {
             self.declare_name(name, loc, Meaning::Typedef(ty));
         }
-        if self.options.describes && self.scopes.depth() == 0 {
+        if self.options.describes() && self.scopes.depth() == 0 {
             self.unit.typedefs.push((name, ty));
         }
         self.guard_variable_type(ty, loc);
@@ -231,7 +231,7 @@ impl Checker<'_, '_> {
         local.is_register = storage == Storage::Register;
         local.register = declared.label.filter(|_| local.is_register);
         self.declare_name(declared.name, declared.loc, Meaning::Local(id));
-        if self.options.describes {
+        if self.options.describes() {
             self.flow.outline.locals.push((id, self.flow.block));
         }
         id

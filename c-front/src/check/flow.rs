@@ -112,7 +112,7 @@ impl Checker<'_, '_> {
     /// Tells a debugger where the next statement is. A statement expression counts as part of its statement.
     #[inline]
     pub fn locate(&mut self, loc: Loc) {
-        if self.options.describes && !self.flow.in_statement_expression {
+        if self.options.describes() && !self.flow.in_statement_expression {
             self.flow.statements.push(Stmt::At(loc, self.flow.block));
         }
     }
@@ -121,7 +121,7 @@ impl Checker<'_, '_> {
     #[inline]
     pub(super) fn open_outline(&mut self, loc: Loc) -> u32 {
         let Flow { outline, block, .. } = &mut self.flow;
-        if !self.options.describes {
+        if !self.options.describes() {
             return 0;
         }
         outline.blocks.push((loc, *block));

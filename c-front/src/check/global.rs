@@ -89,7 +89,7 @@ impl Checker<'_, '_> {
         let id = self.new_global(Some(declared.name), declared.loc, declared.ty, Flags::INTERNAL);
         self.merge_attributes(id, declared);
         self.declare_name(declared.name, declared.loc, Meaning::Global(id));
-        if self.options.describes {
+        if self.options.describes() {
             self.flow.outline.statics.push((id, self.flow.block));
         }
         id

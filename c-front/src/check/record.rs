@@ -206,7 +206,7 @@ impl Checker<'_, '_> {
             }
             self.choose_enum_type(ty, &enumerators, attributes, head.loc)?;
         }
-        if self.options.describes {
+        if self.options.describes() {
             self.unit.enumerators.insert(ty, enumerators);
         }
         Ok(())

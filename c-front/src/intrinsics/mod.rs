@@ -55,7 +55,7 @@ pub struct Instance {
 impl Table {
     fn of(arch: Arch) -> &'static Table {
         static TABLES: [OnceLock<Table>; 3] = [const { OnceLock::new() }; 3];
-        let (nth, text) = match arch {
+        let (nth, text) = match ir::SEED.map_or(arch, ir::Target::arch) {
             Arch::X86_64 => (0, include_str!("x86.txt")),
             Arch::Aarch64 => (1, include_str!("neon.txt")),
             Arch::Wasm32 => (2, include_str!("wasm.txt")),

@@ -132,11 +132,11 @@ pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Option
         params: Vec::new(),
         spine: Vec::new(),
     };
-    if options.describes {
+    if options.describes() {
         lowerer.describer.file(lowerer.pp.main_path(), &options.debug_prefixes);
     }
     lowerer.define_all();
-    if options.describes {
+    if options.describes() {
         lowerer.describe_unit();
     }
     lowerer.module.assembly = lowerer.unit.assembly.clone();

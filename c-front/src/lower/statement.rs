@@ -29,7 +29,7 @@ impl Lowerer<'_, '_> {
         }
         self.enter(sym, body, forwarded.as_deref());
         self.builder.func.attributes = self.attributes(id, body);
-        if self.options.describes {
+        if self.options.describes() {
             self.describe_function(id, body);
         }
         if self.builder.func.attributes.naked {
@@ -39,7 +39,7 @@ impl Lowerer<'_, '_> {
             if self.realigns_stack() {
                 self.realign_stack();
             }
-            if self.options.describes {
+            if self.options.describes() {
                 self.describe_variables(body);
             }
             self.statements(body.statements);
@@ -148,7 +148,7 @@ impl Lowerer<'_, '_> {
                     let block = self.block(label);
                     self.builder.switch_to(block);
                     // What leads on from here is no part of the statement above.
-                    if self.options.describes && self.function.depth == 0 {
+                    if self.options.describes() && self.function.depth == 0 {
                         self.builder.set_line(Line::default());
                     }
                 }

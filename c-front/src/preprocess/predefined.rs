@@ -21,7 +21,7 @@ macro_rules! files {
 }
 
 fn of_target(target: Target) -> &'static str {
-    match target {
+    match target.settled() {
         Target::X86_64Linux => files!("lp64", "linux", "x86_64", "x87", "wide-exponent", "wchar-signed"),
         Target::X86_64Macos => files!("lp64", "macos", "x86_64", "x87", "wide-exponent", "wchar-signed"),
         Target::Aarch64Linux => {

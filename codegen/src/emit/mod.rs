@@ -254,7 +254,8 @@ pub trait Emit<'a, M: Machine> {
         let mut code =
             buffer.finish(func.sym, func.attributes.align.max(if options.for_size { 1 } else { ALIGN }));
         code.frame_rules = describes_frame.then(|| buffer.frame_rules(decls.target.arch(), saved));
-        code.notes = options.debug.then(|| Box::new(Notes { lines: buffer.lines(), ..Notes::default() }));
+        code.notes = (ir::IS_WHOLE && options.debug)
+            .then(|| Box::new(Notes { lines: buffer.lines(), ..Notes::default() }));
         Ok(code)
     }
 

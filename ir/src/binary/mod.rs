@@ -13,8 +13,6 @@
 
 mod record;
 
-use std::cmp::Ordering;
-
 use symbols::Linkable;
 
 use crate::{Data, Func, Module, SigId, Signature, Sym, Symbol};
@@ -74,26 +72,43 @@ pub fn encode_unit(module: Module) -> Result<Vec<u8>, String> {
     Ok(words(table).chain(records).collect())
 }
 
-/// Joins units, each with its file's name, into a library. Two exported definitions of a name are an error.
-pub fn encode_library(units: &[(String, Vec<u8>)]) -> Result<Vec<u8>, Vec<String>> {
-    let (mut modules, mut starts, mut start) = (Vec::new(), Vec::new(), 0);
-    for (file, bytes) in units {
-        let (unit, mut module) = (Library { bytes }, Module { name: file.clone(), ..Module::default() });
-        let symbols = (0..unit.word(0)).map(|sym| unit.symbol(Entry { unit: 0, sym: Sym::new(sym) }));
-        module.decls.symbols.extend(symbols);
-        modules.push(module);
-        starts.push(start);
-        start += bytes.len();
-    }
+/// Where the definition of a name is that other modules can see.
+pub struct Home {
+    pub name: String,
+    pub unit: usize,
+    sym: usize,
+}
+
+/// Sorted by name. Each unit comes with its file's name. Two exported definitions of a name are an error.
+pub fn homes(units: &[(String, Vec<u8>)]) -> Result<Vec<Home>, Vec<String>> {
+    let declarations = |(file, bytes): &(String, Vec<u8>)| {
+        let (unit, mut module) =
+            (Library::Encoded(bytes), Module { name: file.clone(), ..Module::default() });
+        module.decls.symbols.extend(unit.entries(0).map(|entry| unit.symbol(entry)));
+        module
+    };
+    let modules: Vec<Module> = units.iter().map(declarations).collect();
     let modules: Vec<&Module> = modules.iter().collect();
     let mut index = Vec::from_iter(symbols::resolve(&modules).map_err(|error| error.problems)?.holders);
     index
         .retain(|(_, id)| modules[id.object as usize].claim(id.index).is_some_and(|it| it.1.is_definition()));
     index.sort_unstable_by_key(|&(name, _)| name);
-    let index_size = WORD * (1 + 2 * index.len());
-    let entries =
-        index.iter().flat_map(|(_, id)| [index_size + starts[id.object as usize], id.index as usize]);
-    let mut library: Vec<u8> = words([index.len()].into_iter().chain(entries)).collect();
+    let home = |(unit, sym): (usize, usize)| Home {
+        name: modules[unit].decls[Sym::new(sym)].name.clone(),
+        unit,
+        sym,
+    };
+    Ok(index.iter().map(|(_, id)| home((id.object as usize, id.index as usize))).collect())
+}
+
+/// Joins units into a library, or fails as [`homes`] does.
+pub fn encode_library(units: &[(String, Vec<u8>)]) -> Result<Vec<u8>, Vec<String>> {
+    let homes = homes(units)?;
+    let index_size = WORD * (1 + 2 * homes.len());
+    let place = |end: &mut usize, (_, bytes): &(_, Vec<u8>)| Some(std::mem::replace(end, *end + bytes.len()));
+    let starts: Vec<usize> = units.iter().scan(index_size, place).collect();
+    let entries = homes.iter().flat_map(|home| [starts[home.unit], home.sym]);
+    let mut library: Vec<u8> = words([homes.len()].into_iter().chain(entries)).collect();
     units.iter().for_each(|(_, bytes)| library.extend_from_slice(bytes));
     Ok(library)
 }
@@ -102,42 +117,55 @@ fn words(numbers: impl IntoIterator<Item = usize>) -> impl Iterator<Item = u8> {
     numbers.into_iter().flat_map(|number| (number as u32).to_le_bytes())
 }
 
+fn word(bytes: &[u8], nth: usize) -> usize {
+    u32::from_le_bytes(bytes.as_chunks().0[nth]) as usize
+}
+
 #[derive(Clone, Copy, Debug)]
-pub struct Library<'a> {
-    bytes: &'a [u8],
+pub enum Library<'a> {
+    /// What this build's [`encode_library`] gave.
+    Encoded(&'a [u8]),
+    /// Units that are made only when they are needed, by their numbers, and the one that is a name's [`Home`].
+    OnDemand { home: fn(&str) -> Option<u32>, unit: fn(u32) -> &'a [u8] },
 }
 
 impl<'a> Library<'a> {
-    /// `bytes` must come from this build's [`encode_library`].
-    pub fn open(bytes: &'a [u8]) -> Library<'a> {
-        Library { bytes }
+    /// The bytes from the start of a unit on.
+    fn unit(&self, at: u32) -> &'a [u8] {
+        match self {
+            Library::Encoded(bytes) => &bytes[at as usize..],
+            Library::OnDemand { unit, .. } => unit(at),
+        }
     }
 
-    fn word(&self, offset: usize) -> usize {
-        u32::from_le_bytes(*self.bytes[offset..].first_chunk().expect("a library is whole")) as usize
+    fn entries(&self, unit: u32) -> impl Iterator<Item = Entry> {
+        (0..word(self.unit(unit), 0)).map(move |sym| Entry { unit, sym: Sym::new(sym) })
     }
 
     /// The bytes from the start of a unit's record on.
     fn record(&self, unit: u32, number: usize) -> &'a [u8] {
-        let unit = unit as usize;
-        &self.bytes[unit + self.word(unit + WORD * (1 + number))..]
+        let unit = self.unit(unit);
+        &unit[word(unit, 1 + number)..]
+    }
+
+    /// A symbol's record starts with its name.
+    fn name(&self, entry: Entry) -> &'a [u8] {
+        read_bytes(&mut self.record(entry.unit, entry.sym.index()))
     }
 
     /// The definition of `name` that other modules can see.
     pub(crate) fn find(&self, name: &str) -> Option<Entry> {
-        let (mut low, mut high) = (0, self.word(0));
-        while low < high {
-            let middle = low.midpoint(high);
-            let at = WORD * (1 + 2 * middle);
-            let entry = Entry { unit: self.word(at) as u32, sym: Sym::new(self.word(at + WORD)) };
-            // A symbol's record starts with its name.
-            match read_bytes(&mut self.record(entry.unit, entry.sym.index())).cmp(name.as_bytes()) {
-                Ordering::Less => low = middle + 1,
-                Ordering::Greater => high = middle,
-                Ordering::Equal => return Some(entry),
+        match *self {
+            Library::OnDemand { home, .. } => {
+                self.entries(home(name)?).find(|&it| self.name(it) == name.as_bytes())
+            }
+            Library::Encoded(bytes) => {
+                let rows = &bytes[WORD..].as_chunks::<{ 2 * WORD }>().0[..word(bytes, 0)];
+                let entry = |row: &[u8]| Entry { unit: word(row, 0) as u32, sym: Sym::new(word(row, 1)) };
+                let found = rows.binary_search_by(|row| self.name(entry(row)).cmp(name.as_bytes()));
+                found.ok().map(|nth| entry(&rows[nth]))
             }
         }
-        None
     }
 
     pub(crate) fn symbol(&self, entry: Entry) -> Symbol {
@@ -152,6 +180,6 @@ impl<'a> Library<'a> {
 
     /// A signature of the unit that holds `entry`.
     pub(crate) fn signature(&self, entry: Entry, sig: SigId) -> Signature {
-        Signature::read(&mut self.record(entry.unit, self.word(entry.unit as usize) + sig.index()))
+        Signature::read(&mut self.record(entry.unit, word(self.unit(entry.unit), 0) + sig.index()))
     }
 }

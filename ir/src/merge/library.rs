@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Program;
-use super::references::{rename_data, rename_func};
+use super::references::{make_null, rename_data, rename_func};
 use crate::binary::{Definition, Entry, Library};
-use crate::{Linkage, Sym, Symbol};
+use crate::{Linkage, Module, Sym, Symbol, SymbolKind};
 
 /// Whether the library's own uses of a symbol go to a definition of that name in the program.
 type Replaceable = fn(&Symbol) -> bool;
@@ -18,6 +18,8 @@ pub struct Provider<'a> {
     defined_elsewhere: &'a dyn Fn(&str) -> bool,
     /// The names that stay undefined, though the library has them.
     pub withholds: fn(&str) -> bool,
+    /// Nothing is added to the program afterward, so what it has not taken by now stays absent.
+    pub is_last: bool,
     /// The internal symbol of each entry that has one.
     symbols: FxHashMap<Entry, Sym>,
     /// The entries of internal symbols that are declared but not yet defined.
@@ -33,7 +35,16 @@ impl<'a> Provider<'a> {
         defined_elsewhere: &'a dyn Fn(&str) -> bool,
     ) -> Provider<'a> {
         let (symbols, pending) = Default::default();
-        Provider { name, library, is_replaceable, defined_elsewhere, withholds: |_| false, symbols, pending }
+        Provider {
+            name,
+            library,
+            is_replaceable,
+            defined_elsewhere,
+            withholds: |_| false,
+            is_last: false,
+            symbols,
+            pending,
+        }
     }
 
     /// Makes the library itself use whatever else defines one of its names, and never a copy of its own.
@@ -67,6 +78,19 @@ impl<'a> Provider<'a> {
                 program.add_alias(sym, target);
             }
         }
+    }
+
+    /// The library tests a weak reference to one of its variables to learn whether a program has the part that defines
+    /// it. Where it has not, the address becomes null, so that the optimizer drops the test.
+    pub(super) fn settle_absent(&self, program: &mut Program) {
+        let Module { decls, funcs, .. } = &mut program.module;
+        let is_absent = |sym: Sym| {
+            let Symbol { name, kind, linkage, .. } = &decls[sym];
+            (*kind, *linkage) == (SymbolKind::Data, Linkage::WeakImport)
+                && !(self.defined_elsewhere)(name)
+                && self.library.find(name).is_some()
+        };
+        funcs.iter_mut().for_each(|func| make_null(func, is_absent));
     }
 
     fn take_by_name(&mut self, program: &mut Program, sym: Sym) -> Option<Entry> {

@@ -272,6 +272,9 @@ impl Program {
         }
         reached.resize(self.homes.len(), false);
         self.drop_definitions(&reached);
+        if let Some(provider) = provider.filter(|provider| provider.is_last) {
+            provider.settle_absent(self);
+        }
         self.note_import_uses();
     }
 

@@ -3,7 +3,7 @@
 //! These scan a function's instructions in storage order, garbage included. That may overstate what it
 //! reaches, which costs a little time; the linker keeps only what the machine code names.
 
-use crate::{Data, Func, Op, SigId, Sym};
+use crate::{Data, Func, Inst, Op, SigId, Sym};
 
 pub(super) fn func_references(func: &Func) -> impl Iterator<Item = Sym> {
     let addresses = func.insts.iter().filter(|inst| matches!(inst.op, Op::SymAddr | Op::TlsAddr));
@@ -32,6 +32,13 @@ pub(super) fn rename_func(
         *sym = new_sym(*sym);
     }
     func.forget_constants();
+}
+
+pub(super) fn make_null(func: &mut Func, is_absent: impl Fn(Sym) -> bool) {
+    let absent = func.insts.0.iter_mut().filter(|inst| inst.op == Op::SymAddr && is_absent(inst.sym()));
+    if absent.map(|inst| *inst = Inst::constant(inst.ty, inst.addend() as u64)).count() > 0 {
+        func.forget_constants();
+    }
 }
 
 pub(super) fn rename_data(data: &mut Data, mut new_sym: impl FnMut(Sym) -> Sym) {

@@ -29,7 +29,8 @@ fn join(modules: &[String], units: &[String]) -> Module {
     modules[1..].iter().for_each(|text| program.add(module("other", text)));
     let bytes = library(units).unwrap();
     let is_replaceable = |symbol: &Symbol| symbol.name == "malloc";
-    let provider = Provider::new("library", Library::open(&bytes), is_replaceable, &|name| name == "foreign");
+    let provider =
+        Provider::new("library", Library::Encoded(&bytes), is_replaceable, &|name| name == "foreign");
     let roots = vec![program.require("main")];
     program.keep_reachable(roots, Some(provider));
     let (module, _) = program.finish().unwrap();
@@ -137,7 +138,7 @@ fn every_construct_survives_a_library() {
     let bytes = encode_library(&[(String::new(), encode_unit(whole.clone()).unwrap())]).unwrap();
     let mut program = Program::new(Module::default());
     let roots = vec![program.require("other")];
-    program.keep_reachable(roots, Some(Provider::new("", Library::open(&bytes), |_| true, &|_| false)));
+    program.keep_reachable(roots, Some(Provider::new("", Library::Encoded(&bytes), |_| true, &|_| false)));
     let (mut taken, _) = program.finish().unwrap();
     (taken.decls.heap, taken.decls.heap_size) = (whole.decls.heap, whole.decls.heap_size);
     let lines = |module| {

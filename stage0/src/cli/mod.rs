@@ -13,7 +13,7 @@ mod tools;
 pub use arguments::help;
 use tools::Tool;
 
-use crate::driver::messages::{error_lines, report, say};
+use crate::driver::messages::{beyond_seed, error_lines, report, say};
 use crate::host::Host;
 use crate::options::{Command, Query, Role};
 use crate::run;
@@ -39,6 +39,7 @@ fn obey(host: &dyn Host) -> Result<bool, String> {
         host.arguments().map_err(|argument| format!("the argument '{argument}' is not UTF-8"))?;
     let mut command = match tools::choose(&mut arguments, host) {
         Tool::Compiler(role) => Command::parse_as(role, arguments, host)?,
+        Tool::Utility(_) if !ir::IS_WHOLE => return Err(beyond_seed("this tool")),
         Tool::Utility(utility) => return utility.run(arguments, host),
     };
     if let Some(query) = command.query {
@@ -54,6 +55,9 @@ fn obey(host: &dyn Host) -> Result<bool, String> {
         return Ok(report(host, &command.options, result));
     }
     if let Some(program) = &command.run {
+        if !ir::IS_WHOLE {
+            return Err(beyond_seed("'run'"));
+        }
         run::check(&command, host)?;
         say(host, &run::run(&command, program, host));
         return Ok(false);

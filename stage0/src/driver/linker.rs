@@ -4,7 +4,7 @@
 
 use elf::{DynamicOptions, SharedLibraries, VersionScript};
 use ir::merge::{Origins, Program};
-use ir::{Decls, HeapBase, Sym, Target};
+use ir::{Decls, HeapBase, IS_WHOLE, Sym, Target};
 use link::{Archive, Binding, Claim, Input, Linkable, Loading, Object, Place, Section, SymbolKind};
 use rustc_hash::FxHashMap;
 
@@ -67,7 +67,7 @@ impl<'a> Linker<'a> {
             cx.observer.time("merge", || files.iter().try_for_each(add))?;
         }
         linker.native.objects.iter_mut().for_each(|object| linker.renaming.apply(object));
-        if plan.package == Package::Dynamic {
+        if IS_WHOLE && plan.package == Package::Dynamic {
             linker.read_export_lists(cx)?;
         }
         Ok(linker)
@@ -87,11 +87,11 @@ impl<'a> Linker<'a> {
     }
 
     fn add_file(&mut self, file: &'a Loaded, package: Package, target: Target) -> Result<(), link::Error> {
-        if package == Package::Dynamic && elf::is_shared_library(&file.bytes) {
+        if IS_WHOLE && package == Package::Dynamic && elf::is_shared_library(&file.bytes) {
             let known_as = if file.is_searched { file_name(&file.name) } else { &file.name };
             return self.libraries.add(&file.name, &file.bytes, known_as, file.mode.as_needed, target);
         }
-        if target == Target::Wasm32Wasi {
+        if target.arch() == ir::Arch::Wasm32 {
             return self.wasm.add(read_wasm(file)?, file.mode.whole_archive);
         }
         let mut input = read_native(&file.name, &file.bytes)?;
@@ -106,8 +106,8 @@ impl<'a> Linker<'a> {
     pub fn add_early(&mut self, plan: &Plan, emitted: &'a Emitted) -> Result<(), Error> {
         let (mut object, decls) = match emitted {
             Emitted::MachineCode(compiled) => (object(compiled)?, &compiled.module.decls),
-            Emitted::Llvm(llvm) => (llvm_object(llvm)?, &llvm.decls),
-            Emitted::Text(_) | Emitted::Wasm(_) => unreachable!("an early round makes machine code"),
+            Emitted::Llvm(llvm) if IS_WHOLE => (llvm_object(llvm)?, &llvm.decls),
+            _ => unreachable!("an early round makes machine code"),
         };
         match (emitted, plan.package) {
             (Emitted::Llvm(_), Package::Library) => make_combinable(&mut object),
@@ -245,6 +245,9 @@ fn uses<'a>(object: &Object, decls: &Decls, origins: &'a Origins) -> Vec<(u32, &
 }
 
 fn read_native<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>, link::Error> {
+    if !IS_WHOLE {
+        return elf::read(name.into(), bytes);
+    }
     if macho::is_macho(bytes) {
         return macho::read_object(name.into(), bytes).map(Input::Object);
     }

@@ -26,3 +26,8 @@ pub fn error_lines(text: &str, color: bool) -> String {
         |line: &str| format!("{}{}\n", if line.starts_with(' ') { "" } else { label }, printable(line));
     text.lines().map(line).collect()
 }
+
+/// The refusal of something that only the whole toolchain has.
+pub fn beyond_seed(what: &str) -> String {
+    format!("{what} is not supported by the seed; lift bootlift.wasm to get the whole toolchain")
+}

@@ -30,6 +30,7 @@ mod renaming;
 
 use context::{Context, Error};
 pub use context::{Failure, Output};
+use ir::IS_WHOLE;
 use linker::Linker;
 use load::{Loaded, system};
 use plan::{Plan, Purpose, Round};
@@ -62,7 +63,9 @@ fn plan_and_build(cx: &Context) -> Result<Vec<u8>, Error> {
     let files = load::load(cx)?;
     let plan = Plan::new(cx.options, &files)?;
     cx.set_lifted_command(plan.purpose == Purpose::Command);
-    profile::read(cx, &plan)?;
+    if IS_WHOLE {
+        profile::read(cx, &plan)?;
+    }
     build(cx, &plan, files)
 }
 
@@ -116,7 +119,9 @@ fn round(
 ) -> Result<Option<Emitted>, Error> {
     let Some(round) = round else { return Ok(None) };
     let mut joined = join::join(cx, plan, round, parts, linker)?;
-    profile::profile(cx, round, &mut joined.unit)?;
+    if IS_WHOLE {
+        profile::profile(cx, round, &mut joined.unit)?;
+    }
     optimize::optimize(cx, plan, round, &mut joined.unit)?;
     emit::emit(cx, plan, round, joined).map(Some)
 }

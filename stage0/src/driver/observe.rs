@@ -111,7 +111,8 @@ impl<'a> Observer<'a> {
     }
 
     pub fn verify(&self, step: &str, decls: &Decls, func: &Func) {
-        if self.options.verify
+        if ir::IS_WHOLE
+            && self.options.verify
             && let Err(problem) = ir::verify(decls, func)
         {
             lock(&self.fault)
@@ -129,7 +130,7 @@ impl<'a> Observer<'a> {
         let mut dumps = lock(&self.dumps);
         dumps.sort_by_key(|&(sym, _)| sym);
         let mut text: String = dumps.iter().map(|(_, dump)| dump.as_str()).collect();
-        if self.options.time {
+        if ir::IS_WHOLE && self.options.time {
             let total = ("total (wall clock)", self.host.clock() - self.start);
             for (step, time) in lock(&self.times).iter().chain([&total]) {
                 let _ = writeln!(text, "{:10.2} ms  {step}", time.as_secs_f64() * 1e3);

@@ -1,6 +1,6 @@
 //! Runs the optimizer: the passes over a whole module now, and those over a function within its [job](super::jobs).
 
-use ir::{Decls, Func, Module};
+use ir::{Decls, Func, IS_WHOLE, Module};
 use opt::{Facts, Optimizer};
 
 use super::context::{Context, Error};
@@ -13,11 +13,11 @@ pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Res
     match round.emitter {
         // No pass may judge a module of which it sees only a part.
         _ if unit.bodies.is_some() => return Ok(()),
-        Emitter::Llvm(_) => {
+        Emitter::Llvm(_) if IS_WHOLE => {
             lifted(cx, module)?;
             return with_options(cx, |options| opt::prepare_for_export(module, options, &|worker| worker()));
         }
-        Emitter::Wasm => backend_wasm::match_variadic_calls(module),
+        Emitter::Wasm if IS_WHOLE => backend_wasm::match_variadic_calls(module),
         _ => {}
     }
     let threads = cx.workers.count(module.funcs.iter().map(|func| func.insts.len()).sum());
@@ -64,7 +64,7 @@ pub fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Re
         no_sharing: cx.options.no_stack_reuse,
         profile_total: cx.profile.get().map_or(0, |profile| profile.total()),
         vectorizing: if is_passed_on { Vectorizing::NONE } else { cx.options.vectorizing },
-        observer: if cx.observer.watches_passes() { Some(&observe) } else { None },
+        observer: if IS_WHOLE && cx.observer.watches_passes() { Some(&observe) } else { None },
     });
     cx.observer.verified()?;
     Ok(result)

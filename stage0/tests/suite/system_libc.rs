@@ -288,6 +288,7 @@ fn foreign_objects_keep_their_unwind_tables() {
         scratch.gcc(&words("-O1 -fexceptions -ffunction-sections -c unwind.c")).ok();
         let expected = gccs(&scratch, "unwind.o");
         assert!(expected.ends_with("left 3\nleft 2\nleft 1\n"), "{expected}");
+        assert_eq!(ours(&scratch, "unwind.o"), expected);
         assert_eq!(ours(&scratch, "unwind.o -lgcc_s"), expected);
         assert!(!assert_well_formed(&scratch, "ours").contains("unreached"));
     }

@@ -218,6 +218,7 @@ fn usual_libc(role: Role, options: &Options, host: &dyn Host) -> Libc {
     let is_system = match role {
         _ if options.emit == Emit::SharedLibrary => true,
         Role::Bootlift | Role::As => false,
+        Role::Cc if !ir::IS_WHOLE => false,
         Role::Ld => true,
         Role::Cc => !has_module && options.emit != Emit::C && system::is_installed(options, host),
     };
@@ -231,13 +232,14 @@ fn target(given: Option<String>, system: Option<System>, host: &dyn Host) -> Res
         let agrees = given.is_none_or(|name| Target::parse(&name) == Some(wasm));
         return if agrees { Ok(wasm) } else { Err(format!("a wasm output needs the target {wasm}")) };
     }
-    let name = given.or_else(|| host.target()).ok_or("this engine has no default target; give --target")?;
+    let default = || ir::SEED.map(|only| only.to_string()).or_else(|| host.target());
+    let name = given.or_else(default).ok_or("this engine has no default target; give --target")?;
     let target = Target::parse(&name).ok_or_else(|| {
         let supported = Target::ALL.map(|target| target.to_string()).join(", ");
         format!("the target '{name}' is not supported; --target may be {supported}")
     })?;
-    let wanted = (target.arch(), system.unwrap_or(target.system()));
-    let chosen = Target::ALL.into_iter().find(|other| (other.arch(), other.system()) == wanted);
+    let (arch, own_system) = target.parts();
+    let chosen = Target::of(arch, system.unwrap_or(own_system));
     chosen.filter(|&chosen| !is_given || chosen == target).ok_or_else(|| {
         let format = if system == Some(System::Macos) { "macho" } else { "elf" };
         format!("'--emit={format}' does not suit the target {target}")

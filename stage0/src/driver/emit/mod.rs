@@ -21,6 +21,7 @@ pub fn emit(cx: &Context, plan: &Plan, round: Round, joined: Joined) -> Result<E
             let code = jobs::all(cx, &mut unit, true, machine, Machine::code)?;
             Emitted::MachineCode(Compiled { module: unit.module, code, assembly, origins: unit.origins })
         }
+        _ if !ir::IS_WHOLE => unreachable!("a seed refuses the other emitters"),
         Emitter::IrText { optimized } => ir_text(cx, unit, optimized)?,
         Emitter::Llvm(form) => llvm::emit(cx, plan, form, unit)?,
         Emitter::C => Emitted::Text(c::print(cx, plan, unit, beside)?.into_bytes()),

@@ -83,7 +83,7 @@ impl Tree {
 
 pub fn pack(cx: &Context) -> Result<Vec<u8>, Error> {
     let folders = &cx.options.grants.embedded;
-    if folders.is_empty() {
+    if !ir::IS_WHOLE || folders.is_empty() {
         return Ok(vec![0]);
     }
     let mut tree = Tree { nodes: vec![Node::default(), Node::default()], ..Tree::default() };

@@ -37,6 +37,7 @@ pub fn front<'a>(
         }
         Front::Macros => c::preprocess(cx, plan, c_files, |it| it.print_macros())?,
         Front::Nothing => c::compile(cx, plan, c_files).map(|_| Vec::new())?,
+        _ if !ir::IS_WHOLE => unreachable!("a seed refuses the other outputs"),
         Front::Header => {
             Library::new(&plan.prefix, &wasm::declare(cx, plan, source())?.1).header().into_bytes()
         }
@@ -57,7 +58,7 @@ fn parts<'a>(
     if plan.has_c {
         imports::check(&wasm.interface(), &modules)?;
     }
-    if plan.package == Package::Library {
+    if ir::IS_WHOLE && plan.package == Package::Library {
         modules.push(c::compile_generated(cx, "<library>", Library::new(&plan.prefix, &wasm).wrappers())?);
     }
     let glue =

@@ -81,13 +81,15 @@ fn with_runtime<'a>(
         Runtime::None => unreachable!("a module that stays as it is joins nothing"),
         Runtime::Parts => policy::parts(options, &mut program),
         Runtime::Whole => policy::whole(options, &mut program, linker)?,
+        _ if !ir::IS_WHOLE => unreachable!("a seed refuses what needs the others"),
         Runtime::WholeForLlvm => policy::whole_for_llvm(options, &mut program, linker)?,
         Runtime::BesideSystem => policy::beside_system(options, plan, &mut program, linker)?,
         Runtime::Library => policy::library(options, plan, &mut program, linker),
         Runtime::Text => policy::text(&program, beside)?,
     };
-    let (mut module, origins, exports) = apply(policy, program)?;
+    let (mut module, origins, exports) = apply(policy, program, runtime == Runtime::Whole)?;
     match runtime {
+        _ if !ir::IS_WHOLE => {}
         Runtime::WholeForLlvm => {
             let optimized =
                 module.funcs.iter_mut().filter(|func| origins.file(func.sym) == Some(runtime::NAME));
@@ -115,12 +117,16 @@ fn handle(options: &Options, linker: &Linker) -> Option<Module> {
 
 /// Keeps what the roots reach, takes what that lacks from the runtime, and hides the names that nothing else
 /// wants. Also gives the policy's exports.
-fn apply(policy: Policy, mut program: Program) -> Result<(Module, Origins, FxHashSet<String>), Error> {
+fn apply(
+    policy: Policy,
+    mut program: Program,
+    is_last: bool,
+) -> Result<(Module, Origins, FxHashSet<String>), Error> {
     let Policy { roots, exports, shares, supply } = policy;
     let target = program.module().decls.target;
     let provider = supply.as_ref().map(|supply| {
         let mut provider = runtime::provider(target, &*supply.is_elsewhere);
-        provider.withholds = supply.withholds;
+        (provider.withholds, provider.is_last) = (supply.withholds, is_last);
         if supply.yields { provider.yielding() } else { provider }
     });
     program.keep_reachable(roots, provider);

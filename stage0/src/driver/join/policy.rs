@@ -238,8 +238,9 @@ pub fn text(program: &Program, lifted: Option<&Module>) -> Result<Policy<'static
     let imports =
         symbols.filter(|symbol| symbol.linkage == Linkage::Import).map(|symbol| symbol.name.as_str());
     let names: Vec<_> = imports.chain([MAIN, GRANTS, FILES, PREOPEN]).collect();
-    let is_elsewhere =
-        Box::new(|name: &str| !name.starts_with("__") || backend_c::Library::get().defines(name));
+    let is_elsewhere = Box::new(|name: &str| {
+        !name.starts_with("__") || ir::IS_WHOLE && backend_c::Library::get().defines(name)
+    });
     Ok(Policy {
         roots: names.iter().filter_map(|name| program.find(name)).collect(),
         exports: names.into_iter().map(String::from).collect(),

@@ -2,6 +2,7 @@
 
 use super::archive::Contents;
 use super::{binary, system};
+use crate::driver::messages::beyond_seed;
 use crate::host::{self, Host};
 use crate::options::{Emit, Input, Language, Libc, LinkMode, Options, extension};
 
@@ -37,7 +38,8 @@ pub fn read_all(input: &Input, options: &Options, host: &dyn Host) -> Result<Vec
     let mut work = Vec::from_iter(read(input, options, host)?);
     let mut scripts = 0;
     while let Some(file) = work.pop() {
-        let may_be_script = file.language == Language::Linkable && options.linking.libc == Libc::System;
+        let may_be_script =
+            ir::IS_WHOLE && file.language == Language::Linkable && options.linking.libc == Libc::System;
         let text = (may_be_script && !elf::is_linkable(&file.bytes)).then(|| str::from_utf8(&file.bytes));
         let Some(Ok(text)) = text else {
             files.push(file);
@@ -92,6 +94,9 @@ pub fn read(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
     if input.mode.is_binary && !is_searched && input.language == Some(Language::Linkable) {
         bytes = binary::object(&name, &bytes, options.target).map_err(|error| error.to_string())?;
     } else if elf::is_thin_archive(&bytes) {
+        if !ir::IS_WHOLE {
+            return Err(beyond_seed(&format!("{name}: a thin archive")));
+        }
         bytes = Contents { is_thin: false, ..Contents::read(&name, &bytes, host)? }.write()?;
     }
     let is_script = bytes.starts_with(b"#!");

@@ -28,5 +28,9 @@ pub fn load(cx: &Context) -> Result<Vec<Loaded>, Error> {
             Err(problem) => problems.push(problem),
         }
     }
+    if let Some(unwinder) = system::unwinder(cx.options, &files) {
+        // Where it is not installed, the link names what is missing.
+        files.extend(inputs::read_all(&unwinder, cx.options, cx.host).unwrap_or_default());
+    }
     if problems.is_empty() { Ok(files) } else { Err(problems.join("\n").into()) }
 }

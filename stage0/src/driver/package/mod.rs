@@ -3,7 +3,7 @@
 mod library;
 mod relocatable;
 
-use ir::{Arch, System, Target};
+use ir::{Arch, IS_WHOLE, System, Target};
 use link::{Linkable, Object};
 
 use super::context::{Context, Error};
@@ -17,11 +17,13 @@ use crate::options::{Libc, Options, file_name};
 pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>) -> Result<Vec<u8>, Error> {
     let is_linked = matches!(plan.package, Package::Executable | Package::Dynamic);
     let write = || match last {
-        None if plan.package == Package::Relocatable => relocatable::combine(cx.options, linker.files),
+        None if IS_WHOLE && plan.package == Package::Relocatable => {
+            relocatable::combine(cx.options, linker.files)
+        }
         None => archive(cx.options.target, linker.files),
         Some(Emitted::Text(bytes)) => Ok(bytes),
         Some(Emitted::Llvm(object)) => Ok(object.bytes),
-        Some(Emitted::MachineCode(compiled)) if plan.package == Package::Listing => {
+        Some(Emitted::MachineCode(compiled)) if IS_WHOLE && plan.package == Package::Listing => {
             let decode = if cx.options.target.arch() == Arch::X86_64 {
                 backend_x64::decode
             } else {
@@ -30,6 +32,7 @@ pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>)
             Ok(codegen::listing::print(&linker::object(&compiled)?, &compiled.code, decode).into_bytes())
         }
         Some(Emitted::MachineCode(compiled)) => native(cx, plan, linker::object(&compiled)?, linker),
+        Some(Emitted::Wasm(_)) if !IS_WHOLE => unreachable!("a seed refuses the target"),
         Some(Emitted::Wasm(compiled)) => wasm(cx.options, plan, &compiled, linker),
     };
     in_form(plan, cx.observer.time(if is_linked { "link" } else { "write object" }, write)?)
@@ -37,7 +40,7 @@ pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>)
 
 /// Turns wasm into its text form, if the plan asks for that.
 pub fn in_form(plan: &Plan, bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
-    Ok(if plan.as_wat { backend_wasm::text(&bytes)?.into_bytes() } else { bytes })
+    Ok(if IS_WHOLE && plan.as_wat { backend_wasm::text(&bytes)?.into_bytes() } else { bytes })
 }
 
 fn native(cx: &Context, plan: &Plan, own: Object, mut linker: Linker) -> Result<Vec<u8>, Error> {
@@ -48,6 +51,7 @@ fn native(cx: &Context, plan: &Plan, own: Object, mut linker: Linker) -> Result<
     let (options, others) = (cx.options, std::mem::take(&mut linker.native.objects));
     let whole = match plan.package {
         Package::Single | Package::Listing | Package::Archive | Package::Relocatable => own,
+        Package::Library if !IS_WHOLE => unreachable!("a seed refuses libraries"),
         Package::Library => library::combine(others, own, &plan.prefix, !options.strip)?,
         Package::Executable | Package::Dynamic => {
             return link(cx, plan, [own].into_iter().chain(others).collect(), &linker);
@@ -75,7 +79,7 @@ fn link(cx: &Context, plan: &Plan, objects: Vec<Object>, linker: &Linker) -> Res
     }
     warn_of_executable_stack(cx, &objects)?;
     let linked = match plan.package {
-        Package::Dynamic => elf::write_dynamic(objects, &linker.dynamic_options(options, plan))?,
+        Package::Dynamic if IS_WHOLE => elf::write_dynamic(objects, &linker.dynamic_options(options, plan))?,
         _ => {
             let (address_limit, debug) = (linker.address_limit, options.debug);
             elf::write_executable(objects, &elf::Options { target, symbols, address_limit, debug, flags })?

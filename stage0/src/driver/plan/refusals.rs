@@ -7,11 +7,35 @@ use ir::{Arch, Protector, System, Target};
 use super::scope::{is_whole_program, needs_no_back_end, takes_all_inputs};
 use crate::driver::library;
 use crate::driver::load::Loaded;
+use crate::driver::messages::beyond_seed;
 use crate::options::{Backend, Emit, Language, Libc, Linking, Options, OsVersion, Training, WasmTarget};
 
 /// Refuses options that do not go together, whatever the inputs are.
 pub fn of_options(options: &Options) -> Result<(), String> {
-    for_target(options).or_else(|| for_libc(options).map(String::from)).map_or(Ok(()), Err)
+    let problem = for_seed(options).or_else(|| for_target(options));
+    problem.or_else(|| for_libc(options).map(String::from)).map_or(Ok(()), Err)
+}
+
+fn for_seed(options: &Options) -> Option<String> {
+    let only = ir::SEED?;
+    let is_text_of_c = matches!(options.emit, Emit::Preprocessed { .. } | Emit::Macros | Emit::Nothing);
+    let is_code = matches!(options.emit, Emit::Executable | Emit::Object | Emit::Archive);
+    let lacking = match options.emit {
+        _ if options.target != only => &format!("a target other than {only}"),
+        Emit::SharedLibrary => "a shared library",
+        Emit::Assembly => "'-S'",
+        Emit::Relocatable => "'-r'",
+        _ if !is_text_of_c && !is_code => "this kind of output",
+        _ if options.backend == Backend::Llvm => "'--backend=llvm'",
+        _ if options.llvm.training != Training::None => "a profile",
+        _ if options.linking.libc == Libc::System => "the system's libc",
+        _ if options.linking.flags.wants_map => "a map",
+        _ if !options.grants.embedded.is_empty() => "'--embed'",
+        _ if options.debug => "debug information",
+        _ if options.inspection.reports() || options.inspection.verify => "watching the passes",
+        _ => return None,
+    };
+    Some(beyond_seed(lacking))
 }
 
 fn for_target(options: &Options) -> Option<String> {
@@ -189,6 +213,9 @@ fn for_output(options: &Options, files: &[Loaded]) -> Option<String> {
 fn for_modules(options: &Options, files: &[Loaded], modules: &[&Loaded]) -> Option<String> {
     let is_program = takes_all_inputs(options) && !matches!(options.emit, Emit::Archive | Emit::Relocatable);
     match (modules, options.emit) {
+        ([_, ..], _) if !ir::IS_WHOLE && options.emit != Emit::Executable => {
+            Some(beyond_seed("a module as a library"))
+        }
         ([], _) if options.library => Some("'--library' applies only to a wasm input".into()),
         ([], _) if options.grants.any() && (is_program || options.target == Target::Wasm32Wasi) => {
             Some("--sandbox, --dir, --embed and --env apply only to a wasm input".into())
@@ -208,7 +235,7 @@ fn for_modules(options: &Options, files: &[Loaded], modules: &[&Loaded]) -> Opti
         (_, Emit::C) if options.library && files.len() > 1 => {
             Some("a library in C is made from one module alone".into())
         }
-        ([file], Emit::C) if options.library => {
+        ([file], Emit::C) if ir::IS_WHOLE && options.library => {
             let prefix = library::prefix(options, &file.name);
             let advice = "choose another with --prefix";
             backend_c::is_reserved(&format!("{prefix}_"))
