@@ -109,6 +109,27 @@ static void walks(void) {
     SHOW(ftw("one", stop_at_file, 1));
 }
 
+static int count_entry(const char *path, const struct stat *status, int kind) {
+    visit_count++;
+    return 0;
+}
+
+/* Each folder has two links to the next. */
+static void many_ways(void) {
+    enum { STEPS = 12 };
+    char path[32], next[32];
+    mkdir("ladder", 0700);
+    for (int i = 0; i < STEPS; i++) {
+        sprintf(path, "ladder/%d", i), mkdir(path, 0700);
+        sprintf(next, "../%d", (i + 1) % STEPS);
+        sprintf(path, "ladder/%d/left", i), symlink(next, path);
+        sprintf(path, "ladder/%d/right", i), symlink(next, path);
+    }
+    visit_count = 0;
+    SHOW(ftw("ladder", count_entry, 4));
+    SHOW(visit_count);
+}
+
 static void show_expansion(const char *text, int flags) {
     wordexp_t words = {0};
     int result = wordexp(text, &words, flags);
@@ -148,6 +169,7 @@ int main(void) {
     globs();
     walks();
     expansions();
+    many_ways();
     chdir("..");
     SHOW(nftw("tree", remove_entry, 4, FTW_DEPTH | FTW_PHYS));
     SHOW(access("tree", F_OK));

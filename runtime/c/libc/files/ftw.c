@@ -1,32 +1,36 @@
 /* ftw and nftw. A folder is read whole and closed before its entries are visited, so any limit on descriptors
    is kept. PATH_MAX bounds the recursion. */
+#define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "libc/files/words.h"
 
+typedef unsigned long long identity[2];
+
 struct walk {
     int (*visit)(const char *, const struct stat *, int, struct FTW *);
     int (*visit_simply)(const char *, const struct stat *, int);
     int flags;
-    char *origin; /* under FTW_CHDIR, the folder that the walk began in */
+    char *origin;  /* under FTW_CHDIR, the folder that the walk began in */
+    void *folders; /* where links are followed, a tree of the identities of those seen */
     dev_t device;
     char path[PATH_MAX];
 };
 
-struct entry {
-    const struct entry *parent;
+struct file {
     struct FTW place;
     struct stat status;
 };
 
-static int call_visitor(struct walk *walk, const struct entry *entry, int kind) {
+static int call_visitor(struct walk *walk, const struct file *entry, int kind) {
     if (walk->visit_simply)
         return walk->visit_simply(walk->path, &entry->status, kind == FTW_SLN ? FTW_NS : kind);
     struct FTW place = entry->place;
@@ -34,7 +38,7 @@ static int call_visitor(struct walk *walk, const struct entry *entry, int kind) 
 }
 
 /* Under FTW_CHDIR the walk is in the entry's folder only for the call, so that its own paths stay good. */
-static int report(struct walk *walk, const struct entry *entry, int kind) {
+static int report(struct walk *walk, const struct file *entry, int kind) {
     if (!walk->origin || entry->place.base == 0)
         return call_visitor(walk, entry, kind);
     char *name = walk->path + entry->place.base, first = *name;
@@ -47,7 +51,7 @@ static int report(struct walk *walk, const struct entry *entry, int kind) {
 }
 
 /* The kind of the file, or -1. Only the start of the walk must exist. */
-static int examine(const struct walk *walk, struct entry *entry) {
+static int examine(const struct walk *walk, struct file *entry) {
     struct stat *status = &entry->status;
     bool follows_links = !(walk->flags & FTW_PHYS);
     if ((follows_links ? stat(walk->path, status) : lstat(walk->path, status)) == 0)
@@ -56,14 +60,25 @@ static int examine(const struct walk *walk, struct entry *entry) {
     if (follows_links && (error == ENOENT || error == ELOOP) && lstat(walk->path, status) == 0)
         return FTW_SLN;
     errno = error;
-    return entry->parent && (error == EACCES || error == ENOENT) ? FTW_NS : -1;
+    return entry->place.level > 0 && (error == EACCES || error == ENOENT) ? FTW_NS : -1;
 }
 
-static bool is_own_ancestor(const struct entry *entry) {
-    for (const struct entry *above = entry->parent; above; above = above->parent)
-        if (above->status.st_ino == entry->status.st_ino && above->status.st_dev == entry->status.st_dev)
-            return true;
-    return false;
+static int compare_identities(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(identity));
+}
+
+/* Links may form cycles, and give exponentially many ways to a folder. Returns 1 if the folder is new, 0 if
+   it is not, and -1 without memory. */
+static int remember(struct walk *walk, const struct stat *status) {
+    void *key = malloc(sizeof(identity));
+    if (!key)
+        return -1;
+    memcpy(key, (identity){status->st_dev, status->st_ino}, sizeof(identity));
+    void **node = tsearch(key, &walk->folders, compare_identities);
+    if (node && *node == key)
+        return 1;
+    free(key);
+    return node ? 0 : -1;
 }
 
 static bool read_names(const char *path, struct words *names) {
@@ -81,9 +96,9 @@ static bool read_names(const char *path, struct words *names) {
     return error == 0;
 }
 
-static int visit(struct walk *walk, struct entry *entry);
+static int visit(struct walk *walk, struct file *entry);
 
-static int visit_children(struct walk *walk, const struct entry *parent, const struct words *names) {
+static int visit_children(struct walk *walk, const struct file *parent, const struct words *names) {
     size_t length = strlen(walk->path), base = length + (walk->path[length - 1] != '/');
     int result = 0;
     for (size_t i = 0; i < names->count && result == 0; i++) {
@@ -93,13 +108,13 @@ static int visit_children(struct walk *walk, const struct entry *parent, const s
         }
         walk->path[base - 1] = '/';
         strcpy(walk->path + base, names->items[i]);
-        result = visit(walk, &(struct entry){parent, {base, parent->place.level + 1}});
+        result = visit(walk, &(struct file){{base, parent->place.level + 1}});
     }
     walk->path[length] = '\0';
     return result;
 }
 
-static int visit_folder(struct walk *walk, const struct entry *entry) {
+static int visit_folder(struct walk *walk, const struct file *entry) {
     struct words names = {0};
     int result = 0;
     if (!read_names(walk->path, &names)) {
@@ -113,17 +128,18 @@ static int visit_folder(struct walk *walk, const struct entry *entry) {
     return result;
 }
 
-static int visit(struct walk *walk, struct entry *entry) {
+static int visit(struct walk *walk, struct file *entry) {
     int kind = examine(walk, entry);
     if (kind < 0)
         return -1;
-    if (!entry->parent)
+    if (entry->place.level == 0)
         walk->device = entry->status.st_dev;
     if (kind != FTW_NS && (walk->flags & FTW_MOUNT) && entry->status.st_dev != walk->device)
         return 0;
     if (kind != FTW_D)
         return report(walk, entry, kind);
-    return is_own_ancestor(entry) ? 0 : visit_folder(walk, entry);
+    int is_new = walk->flags & FTW_PHYS ? 1 : remember(walk, &entry->status);
+    return is_new > 0 ? visit_folder(walk, entry) : is_new;
 }
 
 static int start(struct walk *walk, const char *path) {
@@ -137,7 +153,8 @@ static int start(struct walk *walk, const char *path) {
     if ((walk->flags & FTW_CHDIR) && !(walk->origin = getcwd(NULL, 0)))
         return -1;
     const char *slash = strrchr(walk->path, '/');
-    int result = visit(walk, &(struct entry){NULL, {slash ? slash + 1 - walk->path : 0}});
+    int result = visit(walk, &(struct file){{slash ? slash + 1 - walk->path : 0}});
+    tdestroy(walk->folders, free);
     free(walk->origin);
     return result;
 }
