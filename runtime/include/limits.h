@@ -24,8 +24,11 @@
 #define PIPE_BUF 4096
 #define HOST_NAME_MAX 64
 #define NGROUPS_MAX 65536
+#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE || \
+    defined _DEFAULT_SOURCE || defined _POSIX_SOURCE
 #define MAX_CANON 255
 #define MAX_INPUT 255
+#endif
 #define LOGIN_NAME_MAX 256
 #define TTY_NAME_MAX 32
 #define RTSIG_MAX 32

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE
+#ifndef __ONLY_ISO_C
 #include <bits/wait.h>
 #endif
 
@@ -44,8 +44,10 @@ void srand(unsigned);
 int rand_r(unsigned *);
 long random(void);
 void srandom(unsigned);
+#ifndef __ONLY_ISO_C
 char *initstate(unsigned, char *, size_t);
 char *setstate(char *);
+#endif
 #ifdef __APPLE__
 void srandomdev(void);
 #endif
@@ -87,8 +89,10 @@ int putenv(char *);
 int clearenv(void);
 int system(const char *);
 int getsubopt(char **__restrict, char *const *__restrict, char **__restrict);
+#ifndef __ONLY_ISO_C
 const char *getprogname(void);
 void setprogname(const char *);
+#endif
 
 int mkstemp(char *);
 int mkstemps(char *, int);

@@ -56,7 +56,9 @@ char *ctime_r(const time_t *, char *);
 size_t strftime(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict);
 size_t strftime_l(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict, locale_t);
 void tzset(void);
+#ifndef __ONLY_ISO_C
 char *strptime(const char *__restrict, const char *__restrict, struct tm *__restrict);
+#endif
 #if defined _XOPEN_SOURCE || defined _GNU_SOURCE
 struct tm *getdate(const char *);
 extern int getdate_err;
@@ -76,9 +78,11 @@ struct itimerspec {
 
 int clock_settime(clockid_t, const struct timespec *);
 int clock_getcpuclockid(pid_t, clockid_t *);
+#ifndef __ONLY_ISO_C
 int timer_create(clockid_t, struct sigevent *__restrict, timer_t *__restrict);
 int timer_delete(timer_t);
 int timer_settime(timer_t, int, const struct itimerspec *__restrict, struct itimerspec *__restrict);
 int timer_gettime(timer_t, struct itimerspec *);
 int timer_getoverrun(timer_t);
+#endif
 #endif
