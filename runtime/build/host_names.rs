@@ -10,7 +10,8 @@ use ir::{Arch, Target};
 use crate::{Result, included_name, survey, table};
 
 /// The bundled headers that say nothing of where the host declares a function.
-const NOT_THE_HOSTS: [&str; 3] = ["bootlift.h", "mm_malloc.h", "tgmath.h"];
+/// One table serves all systems, and macOS has `statfs` in `sys/mount.h`.
+const NOT_THE_HOSTS: [&str; 4] = ["bootlift.h", "mm_malloc.h", "sys/statfs.h", "tgmath.h"];
 
 pub fn write(out: &Path, headers: &[String]) -> Result<()> {
     let is_public = |name: &str| {

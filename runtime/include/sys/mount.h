@@ -2,6 +2,10 @@
 #pragma once
 #ifdef __linux__
 #include <bits/linux/mount.h>
+
+int mount(const char *, const char *, const char *, unsigned long, const void *);
+int umount(const char *);
+int umount2(const char *, int);
 #elif !defined __APPLE__
 #error only Linux and macOS have this header
 #else
