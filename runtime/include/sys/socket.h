@@ -192,3 +192,7 @@ struct mmsghdr {
 int sendmmsg(int, struct mmsghdr *, unsigned, int);
 int recvmmsg(int, struct mmsghdr *, unsigned, int, struct timespec *);
 #endif
+
+#if defined __OPTIMIZE__ && defined _FORTIFY_SOURCE && _FORTIFY_SOURCE > 0
+#include <bits/fortify/socket.h>
+#endif

@@ -137,6 +137,9 @@ static long fill_allocated(void) {
     X(wmemcpy(whole_wide, WIDE_TEXT, SIZE)[1]) \
     X(wmemmove(whole_wide, WIDE_TEXT, SIZE)[1]) \
     X(wmemset(whole_wide, 'x', SIZE)[1]) \
+    X(wmempcpy(whole_wide, WIDE_TEXT, SIZE) - whole_wide) \
+    X(wcpcpy(members.wide, WIDE_TEXT) - members.wide) \
+    X(wcpncpy(members.wide, L"ab", SIZE) - members.wide) \
     X(wcscpy(members.wide, WIDE_TEXT)[1]) \
     X(wcsncpy(members.wide, L"ab", SIZE)[1]) \
     X(members.wide[0] = 'a', wcscat(members.wide, WIDE_TEXT + 1)[1]) \
@@ -145,6 +148,8 @@ static long fill_allocated(void) {
     X(wcstombs(members.bytes, L"ab", SIZE)) \
     X(mbsrtowcs(members.wide, &(const char *){"ab"}, SIZE, NULL)) \
     X(wcsrtombs(members.bytes, &(const wchar_t *){L"ab"}, SIZE, NULL)) \
+    X(mbsnrtowcs(members.wide, &(const char *){"ab"}, 1, SIZE, NULL)) \
+    X(wcsnrtombs(members.bytes, &(const wchar_t *){L"ab"}, 1, SIZE, NULL)) \
     X(setlocale(LC_ALL, "C.UTF-8"), wcrtomb(whole + 7, extra ? 0xe9 : 'e', NULL)) \
     X(setlocale(LC_ALL, extra ? "C.UTF-8" : "C"), wctomb(whole + 7, 'e')) \
     X(sprintf(members.bytes, "%.9s", TEXT)) \

@@ -44,6 +44,11 @@ int __gethostname_chk(char *to, size_t size, size_t room) {
     return gethostname(to, size);
 }
 
+size_t __confstr_chk(int name, char *to, size_t size, size_t room) {
+    require_room(size, room);
+    return confstr(name, to, size);
+}
+
 int __getgroups_chk(int count, gid_t *to, size_t room) {
     require_room(count < 0 ? 0 : count, room / sizeof *to);
     return getgroups(count, to);

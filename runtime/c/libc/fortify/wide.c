@@ -1,4 +1,5 @@
 /* The checked functions on wide characters. A buffer of them has its room in characters. */
+#define _GNU_SOURCE
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,21 @@ wchar_t *__wcscpy_chk(wchar_t *to, const wchar_t *from, size_t room) {
     return wcscpy(to, from);
 }
 
+wchar_t *__wcpcpy_chk(wchar_t *to, const wchar_t *from, size_t room) {
+    require_room(wcslen(from) + 1, room);
+    return wcpcpy(to, from);
+}
+
+wchar_t *__wcpncpy_chk(wchar_t *to, const wchar_t *from, size_t size, size_t room) {
+    require_room(size, room);
+    return wcpncpy(to, from, size);
+}
+
+wchar_t *__wmempcpy_chk(wchar_t *to, const wchar_t *from, size_t size, size_t room) {
+    require_room(size, room);
+    return wmempcpy(to, from, size);
+}
+
 wchar_t *__wcscat_chk(wchar_t *to, const wchar_t *from, size_t room) {
     require_room(wcsnlen(to, room) + wcslen(from) + 1, room);
     return wcscat(to, from);
@@ -59,6 +75,18 @@ size_t __mbsrtowcs_chk(wchar_t *to, const char **from, size_t size, mbstate_t *s
 size_t __wcsrtombs_chk(char *to, const wchar_t **from, size_t size, mbstate_t *state, size_t room) {
     require_room(size, room);
     return wcsrtombs(to, from, size, state);
+}
+
+size_t __mbsnrtowcs_chk(wchar_t *to, const char **from, size_t count, size_t size, mbstate_t *state,
+                        size_t room) {
+    require_room(size, room);
+    return mbsnrtowcs(to, from, count, size, state);
+}
+
+size_t __wcsnrtombs_chk(char *to, const wchar_t **from, size_t count, size_t size, mbstate_t *state,
+                        size_t room) {
+    require_room(size, room);
+    return wcsnrtombs(to, from, count, size, state);
 }
 
 int __wctomb_chk(char *to, wchar_t c, size_t room) {

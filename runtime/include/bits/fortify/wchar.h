@@ -22,6 +22,20 @@ __FORTIFY(size_t, mbsrtowcs, (wchar_t *__to, const char **__from, size_t __size,
           (__to, __from, __size, __state), __IN_WIDE(__ROOM(__to)), __size)
 __FORTIFY(size_t, wcsrtombs, (char *__to, const wchar_t **__from, size_t __size, mbstate_t *__state),
           (__to, __from, __size, __state), __ROOM(__to), __size)
+__FORTIFY(size_t, mbsnrtowcs,
+          (wchar_t *__to, const char **__from, size_t __count, size_t __size, mbstate_t *__state),
+          (__to, __from, __count, __size, __state), __IN_WIDE(__ROOM(__to)), __size)
+__FORTIFY(size_t, wcsnrtombs,
+          (char *__to, const wchar_t **__from, size_t __count, size_t __size, mbstate_t *__state),
+          (__to, __from, __count, __size, __state), __ROOM(__to), __size)
+__FORTIFY(wchar_t *, wcpcpy, (wchar_t *__to, const wchar_t *__from),
+          (__to, __from), __IN_WIDE(__ROOM(__to)), __UNKNOWN_SIZE)
+__FORTIFY(wchar_t *, wcpncpy, (wchar_t *__to, const wchar_t *__from, size_t __size),
+          (__to, __from, __size), __IN_WIDE(__ROOM(__to)), __size)
+#ifdef _GNU_SOURCE
+__FORTIFY(wchar_t *, wmempcpy, (wchar_t *__to, const wchar_t *__from, size_t __size),
+          (__to, __from, __size), __IN_WIDE(__OBJECT_ROOM(__to)), __size)
+#endif
 
 __UNCHECKED(fgetws);
 wchar_t *__fgetws_chk(wchar_t *, size_t, int, FILE *);
