@@ -17,6 +17,13 @@ static void post(union sigval value) {
     sem_post(value.sival_ptr);
 }
 
+static void post_mask(union sigval value) {
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    SHOW(sigismember(&mask, SIGUSR1));
+    post(value);
+}
+
 static struct sigevent by_thread(void) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_value.sival_ptr = &was_called};
     event.sigev_notify_function = post;
@@ -52,6 +59,12 @@ static void timers(void) {
     for (int i = 0; i < 3; i++)
         SHOW(sem_wait(&was_called));
     SHOW(timer_delete(timer));
+
+    /* The function's thread must not take the signals that the program waits for. */
+    static sem_t has_looked;
+    sem_init(&has_looked, 0, 0);
+    event.sigev_notify_function = post_mask, event.sigev_value.sival_ptr = &has_looked;
+    timer_create(CLOCK_REALTIME, &event, &timer), timer_settime(timer, 0, &soon, NULL), sem_wait(&has_looked);
 }
 
 static void queues(void) {

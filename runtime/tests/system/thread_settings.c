@@ -3,6 +3,9 @@
 #include <grp.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "show.h"
@@ -27,6 +30,21 @@ static void *report(void *unused) {
 
 static void *idle(void *unused) {
     return unused;
+}
+
+static void *keep_identity(void *unused) {
+    return (void *)(long)setuid(getuid());
+}
+
+/* Neither a mask that was inherited nor a parent's threads may keep a change waiting. */
+static void change_among_threads(void) {
+    pthread_t thread;
+    void *result;
+    int status;
+    pthread_create(&thread, NULL, keep_identity, NULL), pthread_join(thread, &result), SHOW(result);
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0)
+        _exit(keep_identity(NULL) != NULL);
+    SHOW(wait(&status) > 0), SHOW(status);
 }
 
 static void scheduling(void) {
@@ -59,6 +77,7 @@ int main(void) {
     clockid_t clock;
     void *result;
     sem_init(&may_go_on, 0, 0), SHOW(is_on_own_stack());
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){3L << 31}, NULL, sizeof(long)); /* signals 32 and 33 */
     scheduling();
     for (int i = 0; i < THREADS; i++)
         pthread_create(&threads[i], NULL, report, NULL);
@@ -69,6 +88,7 @@ int main(void) {
         SHOW(pthread_getcpuclockid(thread, &clock)), SHOW(clock_gettime(clock, &(struct timespec){0}));
     }
     SHOW(pthread_tryjoin_np(threads[0], NULL)), SHOW(pthread_timedjoin_np(threads[0], NULL, &(struct timespec){1}));
+    change_among_threads();
 
     /* Only root can change anything, but every user gets the same answers with either library. */
     SHOW(setgroups(1, &(gid_t){SOMEONE})), SHOW(setegid(SOMEONE)), SHOW(seteuid(-1)), SHOW(setuid(SOMEONE));

@@ -96,7 +96,7 @@ static int submit(struct aiocb *request, int operation, struct __batch *batch) {
     request->__operation = operation;
     request->__batch = batch;
     request->__error = EINPROGRESS;
-    __threads_started = 1; /* before the lock, which is held while the first one starts */
+    __prepare_for_threads(); /* before the lock, which is held while the first one starts */
     lock_requests();
     request->__is_running = !first_request(request->aio_fildes);
     int error = request->aio_reqprio < 0 ? EINVAL : 0;

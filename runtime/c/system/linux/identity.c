@@ -29,9 +29,11 @@ static void change_other_threads(void) {
     __handle_library_signal(IDENTITY_SIGNAL, follow_change);
     for (struct thread *other = self->next; other && other != self; other = other->next) {
         __atomic_store_n(&change.turn, other->id, __ATOMIC_SEQ_CST);
-        while (pthread_kill((pthread_t)other, IDENTITY_SIGNAL) == EAGAIN) /* too many signals are queued */
+        int error;
+        while ((error = pthread_kill((pthread_t)other, IDENTITY_SIGNAL)) == EAGAIN) /* too many are queued */
             sched_yield();
-        while (load_word(&change.turn))
+        /* A child of clone has its parent's ring, but none of those threads. */
+        while (!error && load_word(&change.turn))
             futex_wait(&change.turn, other->id);
     }
 }

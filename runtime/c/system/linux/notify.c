@@ -9,6 +9,7 @@ int __start_helper(pthread_t *thread, const pthread_attr_t *attributes, unsigned
                    void *(*function)(void *), void *argument) {
     pthread_attr_t detached = attributes ? *attributes : default_attributes;
     detached.__detach_state = PTHREAD_CREATE_DETACHED;
+    __prepare_for_threads();
     unsigned long before = change_blocked_signals(SIG_BLOCK, ~LIBRARY_SIGNALS | also_blocked);
     int error = pthread_create(thread, &detached, function, argument);
     set_blocked_signals(before);
@@ -16,7 +17,7 @@ int __start_helper(pthread_t *thread, const pthread_attr_t *attributes, unsigned
 }
 
 void __call_notified(const struct sigevent *event) {
-    set_blocked_signals(0);
+    set_blocked_signals(~LIBRARY_SIGNALS);
     event->sigev_notify_function(event->sigev_value);
 }
 

@@ -90,6 +90,13 @@ static int start_thread(struct thread *thread, const pthread_attr_t *attributes)
     return thread->awaits_scheduling ? schedule(thread, attributes) : 0;
 }
 
+/* The program that started this one may have left the library's signals blocked. */
+void __prepare_for_threads(void) {
+    if (!__threads_started)
+        change_blocked_signals(SIG_UNBLOCK, LIBRARY_SIGNALS);
+    __threads_started = 1;
+}
+
 int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*function)(void *),
                    void *argument) {
     if (!attributes)
@@ -105,7 +112,7 @@ int pthread_create(pthread_t *result, const pthread_attr_t *attributes, void *(*
     thread->has_cancelled_creator = current_thread()->is_cancelled;
     *result = (pthread_t)thread;
 
-    __threads_started = 1;
+    __prepare_for_threads();
     __lock(THREADS_LOCK);
     int error = start_thread(thread, attributes);
     __unlock(THREADS_LOCK);

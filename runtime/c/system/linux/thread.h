@@ -79,6 +79,9 @@ static inline void set_blocked_signals(unsigned long signals) {
     change_blocked_signals(SIG_SETMASK, signals);
 }
 
+/* Comes before a thread is started. From then on the locks are real. */
+void __prepare_for_threads(void);
+
 void __handle_library_signal(int number, void (*handler)(int, siginfo_t *, void *));
 
 /* What sigqueue sends. */
