@@ -103,8 +103,10 @@ fn parse_header(bytes: &[u8]) -> Result<&Header, Problem> {
 
 pub(crate) fn target_of(header: &Header) -> Result<Target, Problem> {
     let number = header.e_machine(LE);
-    let target = Target::LINUX.into_iter().find(|&target| Machine::of(target).number == number);
-    target.ok_or_else(|| Problem(format!("an object for ELF machine {}, not x86-64 or AArch64", number.0)))
+    let target =
+        Target::LINUX.into_iter().map(Target::settled).find(|&target| Machine::of(target).number == number);
+    let known = platform::SEED.map_or("x86-64 or AArch64", Target::architecture);
+    target.ok_or_else(|| Problem(format!("an object for ELF machine {}, not {known}", number.0)))
 }
 
 struct Reader<'a> {

@@ -83,7 +83,10 @@ impl<'a> Source<'a> {
             let problems = proposals::unsupported(&self.binary, None);
             (!problems.is_empty()).then(|| self.error(&problems))
         });
-        unsupported.clone().unwrap_or_else(|| self.error_at(error.offset(), error.message()))
+        let hint = if ir::IS_WHOLE { "" } else { " (the seed has only WebAssembly 2.0, without SIMD)" };
+        unsupported
+            .clone()
+            .unwrap_or_else(|| self.error_at(error.offset(), &format!("{}{hint}", error.message())))
     }
 
     pub(crate) fn error_at(&self, offset: u64, cause: &str) -> Error {

@@ -38,10 +38,11 @@ fn obey(host: &dyn Host) -> Result<bool, String> {
     let mut arguments =
         host.arguments().map_err(|argument| format!("the argument '{argument}' is not UTF-8"))?;
     let mut command = match tools::choose(&mut arguments, host) {
+        Tool::Utility(_) | Tool::Compiler(Role::Ld) if !ir::IS_WHOLE => return Err(beyond_seed("this tool")),
         Tool::Compiler(role) => Command::parse_as(role, arguments, host)?,
-        Tool::Utility(_) if !ir::IS_WHOLE => return Err(beyond_seed("this tool")),
         Tool::Utility(utility) => return utility.run(arguments, host),
     };
+    refuse_in_seed(&command)?;
     if let Some(query) = command.query {
         let answer = || queries::answer(query, &command, host);
         let result = match query {
@@ -54,14 +55,25 @@ fn obey(host: &dyn Host) -> Result<bool, String> {
         };
         return Ok(report(host, &command.options, result));
     }
-    if let Some(program) = &command.run {
-        if !ir::IS_WHOLE {
-            return Err(beyond_seed("'run'"));
-        }
+    if ir::IS_WHOLE
+        && let Some(program) = &command.run
+    {
         run::check(&command, host)?;
         say(host, &run::run(&command, program, host));
         return Ok(false);
     }
     let inputs = std::mem::take(&mut command.options.inputs);
     compiles::run(&command, &inputs, host)
+}
+
+/// What a seed lacks of the command line. The driver refuses the rest.
+fn refuse_in_seed(command: &Command) -> Result<(), String> {
+    Err(beyond_seed(match command.query {
+        _ if ir::IS_WHOLE => return Ok(()),
+        Some(Query::Manual) => "'--man'",
+        Some(Query::Completions(_)) => "'--completions'",
+        None if command.run.is_some() => "'run'",
+        None if command.temporaries.is_some() => "'-save-temps'",
+        _ => return Ok(()),
+    }))
 }

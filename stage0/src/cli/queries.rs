@@ -3,7 +3,6 @@
 use super::arguments;
 use super::identity::{self, VERSION};
 use crate::driver::load::{self, system};
-use crate::driver::messages::beyond_seed;
 use crate::host::Host;
 use crate::options::{Command, Fact, Libc, Options, Query, Role};
 
@@ -20,7 +19,7 @@ pub fn answer(query: Query, command: &Command, host: &dyn Host) -> String {
         Query::LinkerHelp => arguments::linker_help(),
         Query::LinkTools => unreachable!("it is no question"),
         Query::Help => arguments::help(),
-        Query::Manual | Query::Completions(_) if !ir::IS_WHOLE => beyond_seed("this text") + "\n",
+        Query::Manual | Query::Completions(_) if !ir::IS_WHOLE => unreachable!("a seed refuses them"),
         Query::Manual => arguments::manual(VERSION),
         Query::Completions(shell) => arguments::completions(shell),
         Query::Version => format!("bootlift {VERSION}\n"),
