@@ -35,15 +35,20 @@ impl Checker<'_, '_> {
     }
 
     pub fn address_of(&mut self, expr: ExprId, loc: Loc) -> Checked<ExprId> {
+        match self.kind(self.outermost(expr)) {
+            ExprKind::Local(local) if self.unit[local].is_register && self.is_lvalue(expr) => {
+                self.fail(loc, "cannot take the address of a 'register' variable")
+            }
+            _ => self.unseen_address_of(expr, loc),
+        }
+    }
+
+    /// An address that the program does not get to see, and so may be that of a `register` variable.
+    pub(super) fn unseen_address_of(&mut self, expr: ExprId, loc: Loc) -> Checked<ExprId> {
         let Expr { kind, ty, .. } = self.unit[expr];
         let obstacle = match kind {
             _ if !self.is_lvalue(expr) => "a value that is not an object",
             ExprKind::Member(..) if self.bit_field(expr).is_some() => "a bit-field",
-            _ if let ExprKind::Local(local) = self.kind(self.outermost(expr))
-                && self.unit[local].is_register =>
-            {
-                "a 'register' variable"
-            }
             _ => return Ok(self.address(expr, ty, loc)),
         };
         self.fail(loc, format!("cannot take the address of {obstacle}"))

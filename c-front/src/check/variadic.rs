@@ -22,7 +22,7 @@ impl Checker<'_, '_> {
         if structure.map(Ty::unqualified) != Some(self.va_list_tag) {
             return self.fail(loc, format!("expected a 'va_list', found {}", self.spell(ty)));
         }
-        if is_array { Ok(list) } else { self.address_of(list, loc) }
+        if is_array { Ok(list) } else { self.unseen_address_of(list, loc) }
     }
 
     /// The list itself, of either kind.

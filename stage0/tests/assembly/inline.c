@@ -50,7 +50,7 @@ static void flags(unsigned a, unsigned b)
 static void x87(void)
 {
 #ifdef __x86_64__
-    long double root = 6.25L, sine, cosine, rest = 17;
+    register long double root = 6.25L, sine, cosine, rest = 17;
     double angle, product;
     long rounded;
     unsigned short status;

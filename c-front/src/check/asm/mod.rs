@@ -211,7 +211,12 @@ impl Checker<'_, '_> {
         if place == AsmPlace::Memory {
             let bytes = self.types.size(self.ty(expr)).map_or(0, |size| size.min(16) as u8);
             let object = if self.is_lvalue(expr) { expr } else { self.in_temporary_object(expr)? };
-            return Ok(AsmOperand { place, input: Some(self.address_of(object, loc)?), output: None, bytes });
+            return Ok(AsmOperand {
+                place,
+                input: Some(self.unseen_address_of(object, loc)?),
+                output: None,
+                bytes,
+            });
         }
         let value = if is_output { self.check_modifiable(expr).map(|()| expr)? } else { self.value(expr)? };
         let bytes = self.types.size(self.ty(value)).map_or(0, |size| size as u8);
