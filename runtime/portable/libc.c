@@ -44,6 +44,11 @@ static void bl_libc___assert_fail(const char *text, const char *file, unsigned l
     abort();
 }
 
+static void bl_libc___abort_with(const char *message) {
+    fputs(message, stderr);
+    abort();
+}
+
 static int bl_libc___xpg_strerror_r(int error, char *buffer, size_t size) {
     return (size_t)snprintf(buffer, size, "%s", strerror(error)) < size ? 0 : ERANGE;
 }

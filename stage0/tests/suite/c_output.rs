@@ -241,3 +241,11 @@ fn functions_with_unusual_declarations_go_to_the_hosts_libc() {
         int main(void) { signal(SIGINT, note); raise(SIGINT); _Exit(seen); }";
     assert_eq!(Scratch::on(TCC).write("a.c", source).build_and_run(&["a.c"]).status, 2);
 }
+
+#[test]
+fn a_fortified_call_is_stopped() {
+    let source = "#include <unistd.h>
+        int main(int count, char **words) { char room[8]; return read(0, room, 8 + count); }";
+    let ran = Scratch::on(TCC).write("a.c", source).build_and_run(&["-O2", "-D_FORTIFY_SOURCE=2", "a.c"]);
+    assert_eq!((ran.status, &*ran.stderr), (128 + 6, "a call would overflow its buffer\n"));
+}
