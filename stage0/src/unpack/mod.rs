@@ -1,4 +1,4 @@
-//! A seed's start function, which puts the constant data in place that `seed/main.rs` has packed.
+//! A seed's start function, which puts the constant data in place that `pack-seed/main.rs` has packed.
 
 mod packed;
 

@@ -1,4 +1,4 @@
-//! Where a seed finds its packed data. `seed/main.rs`, which packs it, has this file too.
+//! Where a seed finds its packed data. `pack-seed/main.rs`, which packs it, has this file too.
 
 /// At the far end of the stack, which is not yet in use.
 pub const ADDRESS: usize = 16;
