@@ -88,7 +88,7 @@ fn malformed_directives_and_literals() {
         ("#define F(a)\nF(1\n", "unterminated call", "2:1"),
         ("#define F(a) a ## +\nint F(x);\n", "pasting 'x' and '+'", "2:7"),
         ("#include <missing.h>\n", "cannot find the file 'missing.h'", "1:10"),
-        ("#include <sys/socket.h>\n", "searched only with --libc=system", "1:10"),
+        ("#include <linux/fs.h>\n", "searched only with --libc=system", "1:10"),
         ("#if 1\u{a0}\n#endif\n", "found U+00A0", "1:6"),
         ("#include missing\n", "expected \"FILENAME\"", "1:10"),
         ("#embed __FILE__ odd(1)\n", "#embed parameter 'odd'", "1:17"),
