@@ -6,7 +6,6 @@ use std::fmt::Write;
 use c_front::diagnostic::printable;
 use ir::{System, Target};
 
-use super::Loaded;
 use crate::host::Host;
 use crate::options::{Emit, Input, Language, Libc, LinkMode, Options};
 
@@ -112,19 +111,6 @@ fn add_libc(options: &mut Options, host: &dyn Host) {
         options.library_dirs.push(folder);
     }
     options.inputs.extend(last.iter().map(library));
-}
-
-/// gcc links its shared unwinder wherever that is needed. Only a link in which a file names it pays for reading it.
-pub fn unwinder(options: &Options, files: &[Loaded]) -> Option<Input> {
-    let linking = &options.linking;
-    let is_dynamic =
-        ir::IS_WHOLE && linking.libc == Libc::System && options.emit.is_linked() && !linking.wants_static;
-    let names_it = |file: &Loaded| {
-        !elf::is_shared_library(&file.bytes) && memchr::memmem::find(&file.bytes, b"_Unwind_").is_some()
-    };
-    let mode = LinkMode { as_needed: true, ..LinkMode::default() };
-    (is_dynamic && !options.no_runtime && !linking.no_default_libraries && files.iter().any(names_it))
-        .then(|| Input { language: Some(Language::Library), mode, ..Input::file("gcc_s") })
 }
 
 /// Where the newest gcc for the target keeps its libraries.
