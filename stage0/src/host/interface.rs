@@ -72,8 +72,6 @@ pub trait Host: Sync {
     /// The time since some fixed moment.
     fn clock(&self) -> Duration;
     fn cores(&self) -> usize;
-    /// A hint that this thread is about to fill so much memory with small allocations.
-    fn expect_allocations(&self, _bytes: usize) {}
     /// Runs `work` with a stack deep enough for the front ends' nesting limits.
     fn on_large_stack(&self, work: &mut (dyn FnMut() + Send));
     /// Runs `worker` on this thread and up to `count - 1` others, and returns when all have ended.

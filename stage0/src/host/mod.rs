@@ -4,14 +4,14 @@
 mod cache_folder;
 #[cfg(not(target_family = "wasm"))]
 mod execute;
-#[cfg(target_os = "linux")]
-mod huge_pages;
 mod interface;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 #[cfg(not(target_family = "wasm"))]
 mod new_file;
 mod reading;
+#[cfg(not(target_family = "wasm"))]
+mod threads;
 #[cfg(target_family = "wasm")]
 mod wasi;
 

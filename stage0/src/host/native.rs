@@ -1,6 +1,5 @@
 //! The host layer on the standard library, for Unix systems.
 
-use std::cell::Cell;
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, IsTerminal, Write};
@@ -8,33 +7,14 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use super::interface::{FileInfo, Finished, Host, Stream, WriteMode};
 use super::reading::{entry_name, read_all};
-use super::{cache_folder, execute, new_file};
-
-/// Only the pages that are touched cost anything.
-const STACK_SIZE: usize = 64 << 20;
-const TICK: Duration = Duration::from_millis(200);
-
-thread_local! {
-    static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
-}
+use super::{cache_folder, execute, new_file, threads};
 
 pub struct Native;
-
-fn spawn<'scope>(
-    scope: &'scope thread::Scope<'scope, '_>,
-    work: impl FnOnce() + Send + 'scope,
-) -> io::Result<thread::ScopedJoinHandle<'scope, ()>> {
-    thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || {
-        HAS_LARGE_STACK.set(true);
-        work();
-    })
-}
 
 impl Host for Native {
     fn arguments(&self) -> Result<Vec<String>, String> {
@@ -148,36 +128,16 @@ impl Host for Native {
         thread::available_parallelism().map_or(1, usize::from)
     }
 
-    #[cfg(target_os = "linux")]
-    fn expect_allocations(&self, bytes: usize) {
-        super::huge_pages::extend_heap(bytes);
-    }
-
     fn on_large_stack(&self, work: &mut (dyn FnMut() + Send)) {
-        let ran = !HAS_LARGE_STACK.get() && thread::scope(|scope| spawn(scope, &mut *work).is_ok());
-        if !ran {
-            work();
-        }
+        threads::on_large_stack(work);
     }
 
     fn on_threads(&self, count: usize, worker: &(dyn Fn() + Sync)) {
-        thread::scope(|scope| {
-            // If the system refuses a thread, the others do its share.
-            (1..count).map_while(|_| spawn(scope, worker).ok()).for_each(drop);
-            worker();
-        });
+        threads::on_threads(count, worker);
     }
 
     fn with_ticks(&self, tick: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
-        thread::scope(|scope| {
-            let (_alive_while_working, end) = mpsc::channel::<()>();
-            let _ = thread::Builder::new().spawn_scoped(scope, move || {
-                while end.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                    tick();
-                }
-            });
-            work();
-        });
+        threads::with_ticks(tick, work);
     }
 
     fn runs_programs(&self) -> bool {

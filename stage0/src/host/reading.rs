@@ -2,9 +2,6 @@
 
 use std::io::{self, Read};
 
-#[cfg(target_os = "linux")]
-use super::huge_pages;
-
 /// The largest file that is read, so that an endless one such as `/dev/zero` ends in an error.
 const MAX_FILE_SIZE: u64 = 1 << 30;
 
@@ -17,9 +14,6 @@ pub fn read_all(mut source: impl Read, expected_size: u64) -> io::Result<Vec<u8>
         return Err(too_large());
     }
     let mut step = expected_size + 1;
-    #[cfg(target_os = "linux")]
-    let mut bytes = huge_pages::buffer(step as usize);
-    #[cfg(not(target_os = "linux"))]
     let mut bytes = Vec::with_capacity(step as usize);
     // The vector's own doubling would ask for twice the limit. A few large steps also leave little behind.
     while source.by_ref().take(step).read_to_end(&mut bytes)? as u64 == step {

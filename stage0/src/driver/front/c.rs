@@ -19,8 +19,6 @@ const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h flo
     stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h unwind.h mm_malloc.h";
 /// About how many bytes of source make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 8;
-/// About how much memory the tree and the IR take for each byte of source.
-const MEMORY_PER_BYTE: usize = 7;
 
 /// The machine whose intrinsics a bundled header is for.
 fn machine_of(header: &str) -> Option<ir::Arch> {
@@ -124,7 +122,6 @@ fn each_file<T: Send>(
 ) -> Result<Vec<T>, Error> {
     let run = |(): &mut (), file: Loaded| {
         cx.observer.time("C front end", || {
-            cx.host.expect_allocations(file.bytes.len().saturating_mul(MEMORY_PER_BYTE));
             let (options, headers) = (preprocessor_options(cx.options, plan, file.language), Headers(cx));
             let mut preprocessor =
                 Preprocessor::new(&options, &headers, &file.name, file.bytes.into(), c_front::FEATURES);
