@@ -15,6 +15,7 @@ mod notes;
 mod read;
 mod relocatable;
 mod script;
+mod segments;
 mod shared;
 mod tables;
 mod unwind;
@@ -36,6 +37,7 @@ pub use flags::Flags;
 pub use notes::BuildId;
 pub use relocatable::{OutputSection, closing_directives, output_sections, write_object};
 pub use script::{Script, ScriptInput, VersionScript, read_script};
+pub use segments::{Loadable, loadables};
 pub use shared::{SharedLibraries, is_shared_library};
 pub use verbatim::{Listed, Removal, Stripping, Verbatim, combine, list_symbols, strip};
 

@@ -67,7 +67,7 @@ impl Linked<'_, '_> {
                 }
                 self.value(symbol)
             };
-            let origin = self.origin(reloc.kind, address + u64::from(reloc.offset));
+            let origin = origin(reloc.kind, address + u64::from(reloc.offset), self.got());
             let value = target.wrapping_add_signed(reloc.addend).wrapping_sub(origin);
             if let Err(misfit) = write_field(&mut bytes[at..], reloc.kind, value)
                 && self.veneer_for(id, reloc).is_none_or(|veneer| {
@@ -102,16 +102,23 @@ impl Linked<'_, '_> {
             .or_else(|| self.lazy_stub_address(symbol))
             .unwrap_or_else(|| self.value(symbol))
     }
+}
 
-    /// The address from which a field counts.
-    fn origin(&self, kind: RelocKind, field: u64) -> u64 {
-        use RelocKind::*;
-        match kind {
-            Rel32 | Back32 | Rel64 | Call32 | GotRel32 | GotLoad32 | TlsGotRel32 => field,
-            Aarch64(_, part) => part.origin(field, self.got()),
-            GotEntry64 | FromGot64 => self.got(),
-            _ => 0,
-        }
+/// The address from which a field counts.
+fn origin(kind: RelocKind, field: u64, got: u64) -> u64 {
+    use RelocKind::*;
+    match kind {
+        Rel32 | Back32 | Rel64 | Call32 | GotRel32 | GotLoad32 | TlsGotRel32 => field,
+        Aarch64(_, part) => part.origin(field, got),
+        GotEntry64 | FromGot64 => got,
+        _ => 0,
+    }
+}
+
+impl RelocKind {
+    /// Makes the field at the address `at` refer to `target`, if that fits. For code that needs no offset table.
+    pub fn fill(self, field: &mut [u8], at: u64, target: u64) -> bool {
+        write_field(field, self, target.wrapping_sub(origin(self, at, 0))).is_ok()
     }
 }
 

@@ -372,6 +372,19 @@ pub struct Run {
     /// How many of the command line's last words are the program's own.
     pub argument_count: usize,
     pub no_cache: bool,
+    pub compiling: Compiling,
+    /// Tell `perf` where the functions are, even if it has not started the program.
+    pub perf_map: bool,
+}
+
+/// When `bootlift run` compiles a module's functions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Compiling {
+    /// On demand if the module is a command and the system allows it, and else first.
+    #[default]
+    Auto,
+    First,
+    OnDemand,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

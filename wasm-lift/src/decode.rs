@@ -83,16 +83,6 @@ impl<'a> Decoder<'a> {
     }
 }
 
-pub fn validate_bodies(sections: &Sections) -> Result<()> {
-    let (mut storage, mut locals) = (Storage::default(), Vec::new());
-    for body in 0..sections.bodies.len() {
-        let (mut decoder, mut reader) = Decoder::new(sections, body, storage, &mut locals)?;
-        while decoder.next(&mut reader)?.is_some() {}
-        storage = decoder.into_storage();
-    }
-    Ok(())
-}
-
 fn body_validator<'a>(
     sections: &'a Sections,
     body: usize,

@@ -24,6 +24,7 @@ mod tail_calls;
 mod throwing;
 mod translate;
 mod types;
+mod validate;
 mod wasm;
 
 pub use error::Error;
@@ -54,4 +55,6 @@ pub struct Options {
     pub bounds_checks: bool,
     /// Make the module's paths and working folder the host's.
     pub host_paths: bool,
+    /// Name the symbols of bodies by their numbers, which is far quicker. [`Wasm::body_name`] has the real names.
+    pub numbers_bodies: bool,
 }

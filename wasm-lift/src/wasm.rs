@@ -1,5 +1,7 @@
 //! Gives every part of a module its symbol, and holds what lifting a body needs to know of them.
 
+use std::ops::Range;
+
 use ir::{Conv, Decls, Hint, Linkage, Module, Param, SigId, Signature, Sym, SymbolKind, Type};
 use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, TypeRef};
@@ -13,7 +15,7 @@ use crate::paths::{PathStyle, Paths};
 use crate::sections::{Mode, Sections, Segment};
 use crate::throwing::{Tag, Throwing};
 use crate::types::{self, FunctionType};
-use crate::{Error, Options, Source, import_symbol, imports, instance, proposals, tail_calls};
+use crate::{Error, Options, Source, import_symbol, imports, instance, proposals, tail_calls, validate};
 
 /// A module that has been declared.
 pub struct Wasm<'a> {
@@ -87,7 +89,7 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
     let problems = imports::check(&sections, options.role);
     if !problems.is_empty() {
         // That the module is invalid, or needs a proposal, is the more basic thing to say.
-        crate::decode::validate_bodies(&sections).map_err(|error| source.invalid(&error))?;
+        validate::bodies(&sections, 0..sections.bodies.len()).map_err(|error| source.invalid(&error))?;
         return Err(source.error(&problems));
     }
     let mut decls = Decls::new(options.target);
@@ -140,6 +142,10 @@ fn function_names<'a>(sections: &Sections<'a>) -> Vec<&'a str> {
     names
 }
 
+fn numbered(function: usize) -> String {
+    format!("func[{function}]")
+}
+
 fn declare_types(sections: &Sections, area: Option<Sym>, decls: &mut Decls) -> Vec<(FunctionType, SigId)> {
     let declare = |(ty, &id)| {
         let ty = FunctionType::new(id, ty, area, decls.target);
@@ -172,6 +178,21 @@ impl Wasm<'_> {
     /// The size of a body in bytes, by which to share out the work.
     pub fn body_size(&self, body: usize) -> usize {
         self.sections.bodies[body].as_bytes().len()
+    }
+
+    /// The indices of their symbols.
+    pub fn body_symbols(&self) -> Range<usize> {
+        let first = self.functions.get(self.sections.imported_functions()).map_or(0, |it| it.sym.index());
+        first..first + self.body_count()
+    }
+
+    pub fn body_name(&self, body: usize) -> String {
+        self.function_name(self.sections.imported_functions() + body)
+    }
+
+    /// Refuses an invalid body as lifting it would.
+    pub fn validate(&self, bodies: Range<usize>) -> Result<(), Error> {
+        validate::bodies(&self.sections, bodies).map_err(|error| self.source.invalid(&error))
     }
 
     /// Whether the module resolves relative paths against `PWD` itself.
@@ -223,7 +244,7 @@ impl Wasm<'_> {
     /// From the name section, else an export's or import's name, else `func[index]`.
     pub(crate) fn function_name(&self, index: usize) -> String {
         match self.names[index] {
-            "" => format!("func[{index}]"),
+            "" => numbered(index),
             name => plain_text(demangle(name).as_deref().unwrap_or(name)),
         }
     }
@@ -260,7 +281,8 @@ impl Wasm<'_> {
 
     fn declare_functions(&mut self, decls: &mut Decls) {
         for (index, &ty) in self.sections.functions.iter().enumerate().skip(self.functions.len()) {
-            let sym = decls.declare(self.function_name(index), SymbolKind::Func, Linkage::Internal);
+            let name = if self.options.numbers_bodies { numbered(index) } else { self.function_name(index) };
+            let sym = decls.declare(name, SymbolKind::Func, Linkage::Internal);
             self.functions.push(Function { ty, sym, sig: self.types[ty as usize].1 });
         }
     }

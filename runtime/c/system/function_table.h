@@ -25,11 +25,11 @@ static inline uintptr_t start_of(const struct __function_entry *function) {
     return (uintptr_t)&__function_table + (uintptr_t)(intptr_t)function->start;
 }
 
-static inline const struct __function_entry *function_at(uintptr_t pc) {
-    uint32_t low = 0, high = __function_table.count;
+static inline const struct __function_entry *function_in(const struct __function_table *table, uintptr_t pc) {
+    uint32_t low = 0, high = table->count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        const struct __function_entry *function = &__function_table.entries[middle];
+        const struct __function_entry *function = &table->entries[middle];
         if (pc < start_of(function))
             high = middle;
         else if (pc - start_of(function) >= function->size)
@@ -38,4 +38,8 @@ static inline const struct __function_entry *function_at(uintptr_t pc) {
             return function;
     }
     return NULL;
+}
+
+static inline const struct __function_entry *function_at(uintptr_t pc) {
+    return function_in(&__function_table, pc);
 }

@@ -16,8 +16,13 @@ static struct {
     bool is_cut;
 } backtrace;
 
+/* Weak, since a program that is compiled on demand has a second table. */
+__attribute__((weak)) const struct __function_entry *__wasm_function_at(uintptr_t pc) {
+    return function_at(pc);
+}
+
 uintptr_t __wasm_end_of_function(uintptr_t pc, uintptr_t outermost) {
-    const struct __function_entry *function = function_at(pc);
+    const struct __function_entry *function = __wasm_function_at(pc);
     return function && start_of(function) != outermost ? start_of(function) + function->size : 0;
 }
 
@@ -26,7 +31,7 @@ void __wasm_record_backtrace(uintptr_t pc, uintptr_t frame, uintptr_t low, uintp
     backtrace.count = 0;
     backtrace.is_cut = false;
     for (;;) {
-        const struct __function_entry *function = function_at(pc);
+        const struct __function_entry *function = __wasm_function_at(pc);
         if (!function || start_of(function) == outermost)
             return;
         if (backtrace.count == MAX_FRAMES) {

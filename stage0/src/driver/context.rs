@@ -97,16 +97,23 @@ impl<'a> Context<'a> {
     }
 
     /// Puts all that was recorded beside the result.
-    pub fn finish(self, result: Result<Vec<u8>, Error>) -> Result<Output, Failure> {
-        let mut output = std::mem::take(&mut *lock(&self.output));
-        output.messages += &self.observer.report();
-        match result {
-            Ok(bytes) => Ok(Output { bytes, ..output }),
-            Err(Error::Reported) => Err(Failure { messages: output.messages }),
-            Err(Error::Message(text)) => {
-                let color = self.options.c.diagnostics.color;
-                Err(Failure { messages: output.messages + &error_lines(&text, color) })
+    pub fn finish(&self, result: Result<Vec<u8>, Error>) -> Result<Output, Failure> {
+        result.map(|bytes| Output { bytes, ..self.take_output() }).map_err(|error| self.failure(error))
+    }
+
+    pub fn failure(&self, error: Error) -> Failure {
+        let messages = self.take_output().messages;
+        match error {
+            Error::Reported => Failure { messages },
+            Error::Message(text) => {
+                Failure { messages: messages + &error_lines(&text, self.options.c.diagnostics.color) }
             }
         }
+    }
+
+    fn take_output(&self) -> Output {
+        let mut output = std::mem::take(&mut *lock(&self.output));
+        output.messages += &self.observer.report();
+        output
     }
 }

@@ -14,6 +14,35 @@ use super::products::Unit;
 /// About how many bytes of a body make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 3;
 
+/// What one thread reuses from body to body.
+#[derive(Default)]
+pub struct Lifting {
+    lifter: Lifter,
+    builder: Builder,
+    optimizer: Optimizer,
+    facts: Facts,
+}
+
+impl Lifting {
+    pub fn lift(
+        &mut self,
+        cx: &Context,
+        decls: &Decls,
+        wasm: &Wasm,
+        body: usize,
+        optimizes: bool,
+    ) -> Result<&mut Func, Error> {
+        let Lifting { lifter, builder, optimizer, facts } = self;
+        cx.observer.time("lift", || lifter.lift(wasm, decls, body, builder))?;
+        cx.observer.verify("lifting", decls, &builder.func);
+        cx.observer.verified()?;
+        if optimizes {
+            optimize::function(cx, optimizer, decls, facts, &mut builder.func)?;
+        }
+        Ok(&mut builder.func)
+    }
+}
+
 /// Finishes a unit's bodies, and then the functions that it holds, which it gives up.
 pub fn all<State, T: Send>(
     cx: &Context,
@@ -36,16 +65,9 @@ pub fn bodies<State, T: Send>(
     state: impl Fn() -> State + Sync,
     finish: impl Fn(&mut State, &Decls, &mut Func) -> Result<T, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
-    let facts = Facts::default();
-    let start = || (Lifter::default(), Builder::default(), Optimizer::default(), state());
-    let run = |(lifter, builder, optimizer, state): &mut (Lifter, Builder, Optimizer, State), body| {
-        cx.observer.time("lift", || lifter.lift(wasm, decls, body, builder))?;
-        cx.observer.verify("lifting", decls, &builder.func);
-        cx.observer.verified()?;
-        if optimizes {
-            optimize::function(cx, optimizer, decls, &facts, &mut builder.func)?;
-        }
-        finish(state, decls, &mut builder.func)
+    let start = || (Lifting::default(), state());
+    let run = |(lifting, state): &mut (Lifting, State), body| {
+        finish(state, decls, lifting.lift(cx, decls, wasm, body, optimizes)?)
     };
     let cost = |&body: &usize| wasm.body_size(body) / BYTES_PER_INSTRUCTION + 1;
     cx.workers.map(0..wasm.body_count(), cost, start, run).into_iter().collect()

@@ -19,6 +19,8 @@ pub mod load;
 pub mod lock;
 pub mod messages;
 mod observe;
+#[cfg(target_os = "linux")]
+pub mod on_demand;
 mod optimize;
 mod package;
 pub mod parallel;

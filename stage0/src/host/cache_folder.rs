@@ -2,18 +2,20 @@
 //!
 //! An entry is written under a name of its own and renamed into place, so any number of processes may
 //! share the folder without a lock. Whatever fails here costs only a compile.
+//!
+//! Its time of access says when it was last used. Its time of change is a *seal*, which stands for the system's
+//! present boot: while that is there, neither a write nor a crash has touched the entry, so it need not be read to
+//! be trusted.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::fs::{self, DirBuilder, File, FileTimes, Metadata, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{cmp::Reverse, env, process};
 
 use sha2::{Digest, Sha256};
-
-use super::new_file;
 
 const DEFAULT_LIMIT_MIB: u64 = 1024;
 /// Nothing else in the folder is ours to remove. A file that a crash left unfinished ends so too.
@@ -30,42 +32,94 @@ fn limit() -> u64 {
     given.unwrap_or(DEFAULT_LIMIT_MIB).saturating_mul(1 << 20)
 }
 
-/// The hash of the key and of this compiler's own executable.
+/// To write past `ulimit -f` raises a signal, which a program that is running would get.
+fn largest_file() -> u64 {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointer is to a limit.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    limit.rlim_cur
+}
+
+/// No program can change a file and keep all of these.
+fn identity(status: &Metadata) -> String {
+    let times = [status.mtime(), status.mtime_nsec(), status.ctime(), status.ctime_nsec()];
+    format!("{:?}", (status.dev(), status.ino(), status.len(), times))
+}
+
+/// Bytes that will differ once the file has changed. There are none while its clock has not moved on, since
+/// another change might then get the same time.
+#[cfg(target_os = "linux")]
+pub fn stamp(path: &str) -> Option<Vec<u8>> {
+    const FINE_TICK: Duration = Duration::from_millis(50);
+    const COARSE_TICK: Duration = Duration::from_secs(3);
+    let status = fs::metadata(path).ok().filter(|status| status.is_file() && path != "-")?;
+    let changed = UNIX_EPOCH + Duration::new(status.ctime().try_into().ok()?, status.ctime_nsec() as u32);
+    let tick = if status.ctime_nsec() == 0 { COARSE_TICK } else { FINE_TICK };
+    (changed.elapsed().ok()? > tick).then(|| identity(&status).into())
+}
+
+/// The hash of the key and of which file this compiler is.
 fn name(key: &[u8]) -> Option<String> {
-    static BUILD: LazyLock<Option<Sha256>> = LazyLock::new(|| {
+    static BUILD: LazyLock<Option<String>> = LazyLock::new(|| {
         // Where there is such a link, it still leads to this build once another has taken its place.
-        let bytes = fs::read("/proc/self/exe").or_else(|_| fs::read(env::current_exe()?));
-        Some(Sha256::new_with_prefix(bytes.ok()?))
+        Some(identity(&fs::metadata("/proc/self/exe").or_else(|_| fs::metadata(env::current_exe()?)).ok()?))
     });
-    Some(format!("{:x}", BUILD.clone()?.chain_update(key).finalize()))
+    Some(format!("{:x}", Sha256::new_with_prefix(BUILD.as_ref()?).chain_update(key).finalize()))
+}
+
+/// An even second long ago, which any file system can keep.
+fn seal() -> Option<SystemTime> {
+    let boot = Sha256::digest(fs::read("/proc/sys/kernel/random/boot_id").ok()?);
+    let seconds = u32::from_le_bytes(*boot.first_chunk()?) >> 3 << 1;
+    Some(UNIX_EPOCH + Duration::from_secs(u64::from(seconds | 1 << 29)))
+}
+
+fn open(key: &[u8]) -> Option<File> {
+    let file = File::open(folder()?.join(name(key)? + SUFFIX)).ok()?;
+    let _ = file.set_times(FileTimes::new().set_accessed(SystemTime::now()));
+    Some(file)
+}
+
+#[cfg(target_os = "linux")]
+pub fn open_sealed(key: &[u8]) -> Option<File> {
+    let seal = seal()?;
+    open(key)
+        .filter(|file| file.metadata().and_then(|status| status.modified()).is_ok_and(|time| time == seal))
 }
 
 pub fn read(key: &[u8]) -> Option<Vec<u8>> {
-    let mut file = File::open(folder()?.join(name(key)? + SUFFIX)).ok()?;
-    let _ = file.set_modified(SystemTime::now());
     let mut entry = Vec::new();
-    file.read_to_end(&mut entry).ok()?;
+    open(key)?.read_to_end(&mut entry).ok()?;
     Some(entry)
 }
 
-pub fn write(key: &[u8], entry: &[u8]) -> Option<()> {
+pub fn write(key: &[u8], parts: &[&[u8]]) -> Option<()> {
     let (folder, name) = (folder()?, name(key)?);
-    if entry.len() as u64 <= limit() {
+    if parts.iter().map(|part| part.len() as u64).sum::<u64>() <= limit().min(largest_file()) {
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
         let temporary = folder.join(format!("{name}-{}{SUFFIX}", process::id()));
-        // It may hold embedded files and the values of `--env`, and the folder may be open to others.
-        let written = new_file::create(&temporary, entry, 0o600);
-        if written.and_then(|()| fs::rename(&temporary, folder.join(name + SUFFIX))).is_err() {
+        if create(&temporary, parts)
+            .and_then(|()| fs::rename(&temporary, folder.join(name + SUFFIX)))
+            .is_err()
+        {
             let _ = fs::remove_file(temporary);
         }
     }
     trim(folder).ok()
 }
 
+fn create(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    // It may hold embedded files and the values of `--env`, and the folder may be open to others.
+    let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
+    let now = SystemTime::now();
+    file.set_times(FileTimes::new().set_accessed(now).set_modified(seal().unwrap_or(now)))
+}
+
 fn trim(folder: PathBuf) -> io::Result<()> {
     let describe = |file: fs::DirEntry| {
         let status = file.metadata().ok().filter(|_| file.file_name().to_string_lossy().ends_with(SUFFIX))?;
-        Some((Reverse(status.modified().ok()?), status.len(), file.path()))
+        Some((Reverse(status.accessed().ok()?), status.len(), file.path()))
     };
     let mut files: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(describe).collect();
     files.sort();

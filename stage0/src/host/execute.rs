@@ -12,6 +12,18 @@ use std::process::{self, Command};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{convert::Infallible, env};
 
+// SAFETY: this is the type that POSIX gives it.
+#[cfg(target_os = "linux")]
+unsafe extern "C" {
+    pub static environ: *const *const libc::c_char;
+}
+
+/// A program's name, and the last `count` of bootlift's arguments as they were given.
+pub fn own_arguments(name: &str, count: usize) -> Vec<OsString> {
+    let own = env::args_os().skip(env::args_os().len().saturating_sub(count));
+    [name.into()].into_iter().chain(own).collect()
+}
+
 /// The first of `arguments` is the program's name.
 pub fn execute(executable: &[u8], arguments: &[OsString]) -> io::Error {
     // Some systems forbid running from memory, and then a file is the only way.
@@ -24,11 +36,6 @@ pub fn execute(executable: &[u8], arguments: &[OsString]) -> io::Error {
 #[cfg(target_os = "linux")]
 fn from_memory(executable: &[u8], arguments: &[OsString]) -> io::Result<Infallible> {
     use std::os::fd::FromRawFd;
-
-    // SAFETY: this is the type that POSIX gives it.
-    unsafe extern "C" {
-        static environ: *const *const libc::c_char;
-    }
 
     let words = arguments.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
     let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();

@@ -92,6 +92,10 @@ pub trait Host: Sync {
     fn execute(&self, _executable: &[u8], _name: &str, _argument_count: usize) -> io::Error {
         io::Error::other("this build of bootlift cannot start programs; compile with -o, and run the result")
     }
+    /// Whether a program may run inside this very process, and end it.
+    fn lends_process(&self) -> bool {
+        false
+    }
     /// What this very build of bootlift last gave to [`Host::cache`] under the key. It may be damaged.
     fn cached(&self, _key: &[u8]) -> Option<Vec<u8>> {
         None

@@ -1,9 +1,11 @@
 //! All that the compiler asks of the machine it runs on: files, streams, threads and a clock.
 
 #[cfg(not(target_family = "wasm"))]
-mod cache_folder;
+pub(crate) mod cache_folder;
 #[cfg(not(target_family = "wasm"))]
 mod execute;
+#[cfg(target_os = "linux")]
+pub(crate) mod guest;
 mod interface;
 #[cfg(not(target_family = "wasm"))]
 mod native;
@@ -15,6 +17,8 @@ mod threads;
 #[cfg(target_family = "wasm")]
 mod wasi;
 
+#[cfg(target_os = "linux")]
+pub(crate) use execute::own_arguments;
 pub use interface::{FileInfo, Finished, Host, Stream, WriteMode};
 #[cfg(not(target_family = "wasm"))]
 pub use native::Native;

@@ -165,8 +165,11 @@ impl Host for Native {
     }
 
     fn execute(&self, executable: &[u8], name: &str, argument_count: usize) -> io::Error {
-        let own = env::args_os().skip(env::args_os().len().saturating_sub(argument_count));
-        execute::execute(executable, &[name.into()].into_iter().chain(own).collect::<Vec<_>>())
+        execute::execute(executable, &execute::own_arguments(name, argument_count))
+    }
+
+    fn lends_process(&self) -> bool {
+        true
     }
 
     fn cached(&self, key: &[u8]) -> Option<Vec<u8>> {
@@ -174,6 +177,6 @@ impl Host for Native {
     }
 
     fn cache(&self, key: &[u8], entry: &[u8]) {
-        cache_folder::write(key, entry);
+        cache_folder::write(key, &[entry]);
     }
 }

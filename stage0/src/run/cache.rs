@@ -1,4 +1,4 @@
-//! Remembers the executables of large inputs.
+//! Remembers the executables of large inputs that are compiled as a whole.
 //!
 //! An entry's key is a hash of the options and the program's bytes, to which the host adds its own build.
 //! The entry holds what else the compile asked of the host, and counts only while the answers are the same.
@@ -13,10 +13,10 @@ use crate::host::Host;
 use crate::options::{Input, Options};
 
 /// Anything smaller compiles in about the time that the hashes take.
-const LARGE_INPUT: usize = 256 << 10;
+pub const LARGE_INPUT: usize = 256 << 10;
 
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
-    let Some(key) = key(options) else { return driver::compile(options, host) };
+    let Some(key) = key_of_executable(options) else { return driver::compile(options, host) };
     if let Some(output) = host.cached(&key).and_then(|entry| decode(&entry, host)) {
         return Ok(output);
     }
@@ -29,16 +29,18 @@ pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
 }
 
 /// There is none for a small program, or if the user wants to watch the compiler at work.
-fn key(options: &Options) -> Option<Hash> {
+fn key_of_executable(options: &Options) -> Option<Hash> {
     let (program, libraries) = options.inputs.split_last()?;
     let bytes = program.bytes.as_ref().filter(|bytes| bytes.len() >= LARGE_INPUT)?;
-    if options.inspection.reports() {
-        return None;
-    }
-    let named = Input { language: program.language, ..Input::file(&program.path) };
-    let inputs = [libraries, &[named]].concat();
-    let settings = Options { inputs, threads: None, progress: false, ..options.clone() };
-    Some(Sha256::new().chain_update(format!("{settings:?}")).chain_update(bytes).finalize().into())
+    let settings = || Options { inputs: libraries.into(), ..options.clone() };
+    (!options.inspection.reports()).then(|| key(&settings(), program, bytes))
+}
+
+/// The inputs of `options` are the libraries. Of `program` only the name and the language count.
+pub fn key(options: &Options, program: &Input, contents: &[u8]) -> Hash {
+    let settings = Options { threads: None, progress: false, ..options.clone() };
+    let described = format!("{:?}", (settings, &program.path, program.language));
+    Sha256::new().chain_update(described).chain_update(contents).finalize().into()
 }
 
 fn encode(parts: &[&[u8]]) -> Vec<u8> {

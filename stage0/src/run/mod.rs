@@ -1,42 +1,57 @@
-//! `bootlift run`: compiles one input through the one routine, and becomes the program.
+//! `bootlift run`: compiles one input and becomes the program. A module is compiled [on demand](demand) where
+//! that can be done, and anything else first, as a whole.
 
 mod cache;
+#[cfg(target_os = "linux")]
+mod demand;
 mod fields;
+mod program;
 mod recorder;
 
+use program::{Ending, Program};
+
+use crate::driver::compile;
 use crate::driver::messages::{error_lines, say};
-use crate::driver::{compile, load};
 use crate::host::{self, Host};
-use crate::options::{Command, Emit, Input, Language, Options, Run};
+use crate::options::{Command, Compiling, Emit, Run};
 
 /// Returns only if it fails, with the messages.
 pub fn run(command: &Command, run: &Run, host: &dyn Host) -> String {
-    let as_error = |problem: String| error_lines(&problem, command.options.c.diagnostics.color);
-    let options = match with_program_read(&command.options, host) {
-        Ok(options) => options,
-        Err(problem) => return as_error(problem),
+    let as_error = |problem: &str| error_lines(problem, command.options.c.diagnostics.color);
+    let Some(mut program) = Program::of(&command.options) else { return as_error("no input files") };
+    let ending = match on_demand(&mut program, run, host) {
+        Ending::Declined(_) if run.compiling != Compiling::OnDemand => as_a_whole(program, run, host),
+        ending => ending,
     };
-    let compiled = if run.no_cache { compile(&options, host) } else { cache::compile(&options, host) };
-    match compiled {
-        Ok(output) => {
-            say(host, &output.messages);
-            let error = host.execute(&output.bytes, &run.program, run.argument_count);
-            as_error(format!("cannot start '{}': {}", run.program, host::describe(&error)))
+    match ending {
+        Ending::Declined(reason) => {
+            as_error(&format!("cannot compile '{}' on demand: {reason}", run.program))
         }
-        Err(failure) => failure.messages,
+        Ending::Failed(failure) => failure.messages,
+        Ending::Error(problem) => as_error(&problem),
     }
 }
 
-/// The program's contents decide the cache's key, and its language whether there is a sandbox.
-fn with_program_read(options: &Options, host: &dyn Host) -> Result<Options, String> {
-    let mut options = options.clone();
-    let input = options.inputs.pop().ok_or("no input files")?;
-    let file = load::read(&input, &options, host)?.ok_or("no input files")?;
-    if file.language == Language::Wasm {
-        options.grants.sandbox.get_or_insert(true);
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn on_demand(program: &mut Program, run: &Run, host: &dyn Host) -> Ending {
+    #[cfg(target_os = "linux")]
+    if run.compiling != Compiling::First {
+        return demand::run(program, run, host);
     }
-    options.inputs.push(Input { language: Some(file.language), ..Input::memory(file.name, file.bytes) });
-    Ok(options)
+    Ending::Declined("that needs Linux".into())
+}
+
+fn as_a_whole(program: Program, run: &Run, host: &dyn Host) -> Ending {
+    let options = match program.into_options(host) {
+        Ok(options) => options,
+        Err(problem) => return Ending::Error(problem),
+    };
+    let compiled = if run.no_cache { compile(&options, host) } else { cache::compile(&options, host) };
+    compiled.map_or_else(Ending::Failed, |output| {
+        say(host, &output.messages);
+        let error = host.execute(&output.bytes, &run.program, run.argument_count);
+        Ending::Error(format!("cannot start '{}': {}", run.program, host::describe(&error)))
+    })
 }
 
 /// Refuses the options that ask for something other than a program that runs here.

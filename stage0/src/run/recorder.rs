@@ -68,7 +68,7 @@ impl<'a> Recorder<'a> {
         Recorder { host, answers: Mutex::new(Some(BTreeSet::new())) }
     }
 
-    pub fn finish(self) -> Option<Vec<u8>> {
+    pub fn finish(&self) -> Option<Vec<u8>> {
         let mut record = Vec::new();
         for (question, subject, answer) in lock(&self.answers).take()? {
             record.push(question as u8);

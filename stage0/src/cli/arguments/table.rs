@@ -7,7 +7,9 @@ use super::parser::{Applied, Parser, add, set};
 use super::{assembler, flags, linker};
 use crate::cli::makefile;
 use crate::driver::library;
-use crate::options::{Backend, Emit, Exceptions, Fact, Language, Level, Query, Shell, Temporaries, Training};
+use crate::options::{
+    Backend, Compiling, Emit, Exceptions, Fact, Language, Level, Query, Run, Shell, Temporaries, Training,
+};
 
 #[derive(Clone, Copy)]
 pub enum Argument {
@@ -230,10 +232,24 @@ const GRANTS: &[Entry] = &[
     }),
 ];
 
-const RUNNING: &[Entry] =
-    &[flag(&["--no-cache"], "neither read nor write the cache of large inputs", |p, _| {
-        set(&mut p.command.run.as_mut().ok_or("only 'bootlift run' has a cache")?.no_cache, true)
-    })];
+const RUNNING: &[Entry] = &[
+    flag(&["--no-cache"], "neither read nor write the cache of large inputs", |p, _| {
+        set(&mut running(p)?.no_cache, true)
+    }),
+    flag(&["--compile=first"], "compile all of a module before it starts", |p, _| {
+        set(&mut running(p)?.compiling, Compiling::First)
+    }),
+    flag(&["--compile=on-demand"], "compile each function at its first call, or else fail", |p, _| {
+        set(&mut running(p)?.compiling, Compiling::OnDemand)
+    }),
+    flag(&["--perf-map"], "name the functions for a perf that attaches later", |p, _| {
+        set(&mut running(p)?.perf_map, true)
+    }),
+];
+
+fn running(parser: &mut Parser) -> Result<&mut Run, String> {
+    Ok(parser.command.run.as_mut().ok_or("only 'bootlift run' has this option")?)
+}
 
 const C: &[Entry] = &[
     value(&["-I"], "DIR", "search DIR for headers", |p, v| add(&mut p.command.options.c.include_dirs, v)),

@@ -5,7 +5,7 @@ mod llvm;
 mod machine;
 
 use ir::{Decls, Func};
-use machine::Machine;
+pub use machine::Machine;
 
 use super::context::{Context, Error};
 use super::plan::{Emitter, Plan, Round};

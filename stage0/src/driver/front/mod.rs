@@ -7,6 +7,7 @@ mod grants;
 mod imports;
 mod wasm;
 
+pub use wasm::{declare, glue};
 use wasm_lift::Source;
 
 use super::context::{Context, Error};
@@ -38,10 +39,8 @@ pub fn front<'a>(
         Front::Macros => c::preprocess(cx, plan, c_files, |it| it.print_macros())?,
         Front::Nothing => c::compile(cx, plan, c_files).map(|_| Vec::new())?,
         _ if !ir::IS_WHOLE => unreachable!("a seed refuses the other outputs"),
-        Front::Header => {
-            Library::new(&plan.prefix, &wasm::declare(cx, plan, source())?.1).header().into_bytes()
-        }
-        Front::WasmStack => wasm::stack_text(&wasm::declare(cx, plan, source())?.1)?,
+        Front::Header => Library::new(&plan.prefix, &declare(cx, plan, source())?.1).header().into_bytes(),
+        Front::WasmStack => wasm::stack_text(&declare(cx, plan, source())?.1)?,
         Front::Validated => source().validated()?.to_vec(),
     }))
 }
@@ -54,14 +53,13 @@ fn parts<'a>(
 ) -> Result<Parts<'a>, Error> {
     let mut modules = c::compile(cx, plan, c_files)?;
     let Some(source) = source else { return Ok(Parts { modules, ..Parts::default() }) };
-    let (module, wasm) = wasm::declare(cx, plan, source)?;
+    let (module, wasm) = declare(cx, plan, source)?;
     if plan.has_c {
         imports::check(&wasm.interface(), &modules)?;
     }
     if ir::IS_WHOLE && plan.package == Package::Library {
         modules.push(c::compile_generated(cx, "<library>", Library::new(&plan.prefix, &wasm).wrappers())?);
     }
-    let glue =
-        (plan.purpose != Purpose::Nothing).then(|| wasm::glue(cx, plan, &module, &wasm)).transpose()?;
+    let glue = (plan.purpose != Purpose::Nothing).then(|| glue(cx, plan, &module, &wasm)).transpose()?;
     Ok(Parts { modules, lifted: Some(Unit { module, bodies: Some(wasm), ..Unit::default() }), glue })
 }

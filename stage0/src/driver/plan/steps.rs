@@ -12,6 +12,8 @@ pub struct Plan {
     pub prefix: String,
     /// Whether any input is C.
     pub has_c: bool,
+    /// The module's bodies are compiled on demand, and are no part of the output.
+    pub leaves_bodies: bool,
     /// Code that is finished first, since only its object shows what it needs of the runtime.
     pub early: Option<Round>,
     pub last: Option<Round>,

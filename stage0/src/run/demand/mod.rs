@@ -1,0 +1,169 @@
+//! Runs a module in this process, and compiles each body at its first call.
+//!
+//! The driver links an executable in which every body is a [stub](stubs). That is loaded at its own addresses and
+//! started as the kernel would start it, so its runtime, traps and sandbox are those of a built program. A stub hands
+//! the thread back to the compiler, which [installs](install) the body. When a large command ends, its
+//! [image](image) goes into the cache, and the next run starts the compiler only if it calls a body that this one
+//! did not.
+
+#[cfg(target_arch = "aarch64")]
+mod aarch64;
+mod ahead;
+mod entry;
+mod guest;
+mod image;
+mod install;
+mod layout;
+mod serve;
+mod stubs;
+#[cfg(target_arch = "x86_64")]
+mod x86_64;
+
+use std::io;
+
+use entry::{Entry, Origin};
+use guest::{Guest, Request};
+use image::Image;
+use layout::{CODE, CODE_BYTES, Layout};
+use serve::{Stop, serve};
+
+use super::cache::{self, LARGE_INPUT};
+use super::program::{Ending, Program};
+use super::recorder::{Hash, Recorder, still_holds};
+use crate::driver::messages::say;
+use crate::driver::on_demand::{self, Bodies, Places};
+use crate::driver::{Failure, Output};
+use crate::host::guest::{PerfMap, Stack, has_room};
+use crate::host::{self, Host, cache_folder};
+use crate::options::{Compiling, Language, Options, Run};
+
+/// Bodies of more than this share of the room for code might not all fit, once they are compiled.
+const MAX_BODY_BYTES: usize = CODE_BYTES / 2;
+
+struct Job<'a> {
+    /// Its inputs are only the libraries.
+    options: Options,
+    run: &'a Run,
+    host: &'a dyn Host,
+    /// There is none if the cache is not to be used.
+    key: Option<Hash>,
+    stamp: Vec<u8>,
+    wants_perf_map: bool,
+}
+
+/// Returns only if the program cannot be run this way, or fails to compile.
+pub fn run(program: &mut Program, run: &Run, host: &dyn Host) -> Ending {
+    let options = program.options_for(Language::Wasm);
+    if let Some(obstacle) = on_demand::obstacle(&options) {
+        return Ending::Declined(format!("{obstacle} needs all of it at once"));
+    }
+    if !host.lends_process() || !has_room() {
+        return Ending::Declined("the compiler has no room beside it".into());
+    }
+    let wants_perf_map = run.perf_map || PerfMap::is_expected();
+    // `perf` looks for code that is mapped from a file only in that file.
+    let key = (!run.no_cache && !wants_perf_map).then(|| cache::key(&options, program.input(), b"image"));
+    let stamp = cache_folder::stamp(&program.input().path).unwrap_or_default();
+    let job = Job { options, run, host, key, stamp, wants_perf_map };
+    job.run(program).unwrap_or_else(|problem| Ending::Declined(host::describe(&problem)))
+}
+
+impl Job<'_> {
+    fn run(&self, program: &mut Program) -> io::Result<Ending> {
+        let name = program.input().path.clone();
+        let entry = self.key.and_then(|key| Entry::find(&key));
+        let kept = entry.as_ref().and_then(|entry| Some((entry, entry.origin()?)));
+        let kept = kept.filter(|(_, origin)| still_holds(origin.record, self.host));
+        let is_stamped = kept.is_some_and(|(_, origin)| !self.stamp.is_empty() && origin.stamp == self.stamp);
+        let file = match is_stamped {
+            true => None,
+            false => match program.read(self.host) {
+                Ok(file) if file.language == Language::Wasm => Some(file),
+                Ok(_) => return Ok(Ending::Declined("it is not a module".into())),
+                Err(problem) => return Ok(Ending::Error(problem)),
+            },
+        };
+        match (kept, file) {
+            (Some((entry, origin)), _) if file.is_none_or(|file| file.bytes == origin.module) => {
+                self.run_again(&name, entry.image()?, origin)
+            }
+            (_, file) => self.run_first(file.map(|it| (&*it.name, &*it.bytes)).expect("it was read")),
+        }
+    }
+
+    fn run_first(&self, module: (&str, &[u8])) -> io::Result<Ending> {
+        let recorder = Recorder::new(self.host);
+        let is_kept = self.key.is_some() && module.1.len() >= LARGE_INPUT;
+        let host = if is_kept { &recorder } else { self.host };
+        let ending = on_demand::open(&self.options, host, module, |mut bodies| {
+            if let Some(reason) = self.reason_against(&bodies) {
+                return Ok(Ending::Declined(reason.into()));
+            }
+            let Output { bytes, messages, .. } = match link(&mut bodies) {
+                Ok(output) => output,
+                Err(failure) => return Ok(Ending::Failed(failure)),
+            };
+            let mut image = Image::new(&bytes, Layout { bodies: bodies.count() })?;
+            drop(bytes);
+            install::add_sites_of_tables(&mut image, &bodies)?;
+            let perf_map = self.wants_perf_map.then(|| install::start_perf_map(&image)).transpose()?;
+            let record = recorder.finish().filter(|_| is_kept);
+            let origin = |record| Origin { module: module.1, stamp: &[], record, messages: &messages };
+            let keep = |image: &Image| record.iter().for_each(|record| self.keep(origin(record), image));
+            Ok(self.ending(serve(&bodies, self.start(image, &messages)?, perf_map, keep)))
+        });
+        ending.unwrap_or_else(|failure| Ok(Ending::Failed(failure)))
+    }
+
+    fn run_again(&self, name: &str, mut image: Image, origin: Origin) -> io::Result<Ending> {
+        // A system that will not let code change must say so before the program starts.
+        image.memory.write(CODE, &[])?;
+        let (mut guest, mut request) = self.start(image, origin.messages)?;
+        while let Request::Farewell = request {
+            if !self.stamp.is_empty() && self.stamp != origin.stamp {
+                self.keep(origin, &guest.image);
+            }
+            request = guest.go_on(request);
+        }
+        let serve = |bodies: Bodies| serve(&bodies, (guest, request), None, |image| self.keep(origin, image));
+        let stop = on_demand::open(&self.options, self.host, (name, origin.module), serve);
+        Ok(self.ending(stop.unwrap_or_else(Stop::Compiler)))
+    }
+
+    fn reason_against(&self, bodies: &Bodies) -> Option<&'static str> {
+        if bodies.total_size() > MAX_BODY_BYTES {
+            return Some("it has too much code");
+        }
+        // A C program might call the module from two threads, or in a child.
+        (!bodies.is_command() && self.run.compiling != Compiling::OnDemand).then_some("it has libraries")
+    }
+
+    fn start(&self, image: Image, messages: &str) -> io::Result<(Guest, Request)> {
+        let stack = Stack::new(&host::own_arguments(&self.run.program, self.run.argument_count))?;
+        say(self.host, messages);
+        Ok(Guest::start(image, stack))
+    }
+
+    fn keep(&self, origin: Origin, image: &Image) {
+        self.key.inspect(|key| entry::save(key, Origin { stamp: &self.stamp, ..origin }, image));
+    }
+
+    fn ending(&self, stop: Stop) -> Ending {
+        match stop {
+            Stop::Compiler(failure) => Ending::Failed(failure),
+            Stop::System(error) => {
+                Ending::Error(format!("cannot go on with '{}': {}", self.run.program, host::describe(&error)))
+            }
+        }
+    }
+}
+
+fn link(bodies: &mut Bodies) -> Result<Output, Failure> {
+    let layout = Layout { bodies: bodies.count() };
+    let stub = |body| layout::stub(body) as u64;
+    bodies.link(&Places {
+        body: &stub,
+        farewell: stub(layout.farewell()),
+        functions: layout.function_table() as u64,
+    })
+}
