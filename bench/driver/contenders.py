@@ -4,6 +4,7 @@ A contender's name is its command, such as `clang -O2`, or an engine's name. A b
 WORK/BUILD/FORM-CONTENDER, where the form is `files`, `whole`, `wasm` or `simd`.
 """
 
+import shutil
 import sys
 from dataclasses import replace
 from functools import cache
@@ -85,6 +86,21 @@ def compile_files(contender: str, build: str) -> Task:
         product=WORK / build / slug(f"objects {contender}"),
         fills_folder=True,
         is_measured_once=True,
+    )
+
+
+@cache
+def compile_each_file(contender: str, build: str) -> Task:
+    """The same, as a build tool would do it."""
+    files, command = source(build).files, [*with_system_libc(contender), "-c", "-w", *source(build).flags]
+    tool, script = Path(shutil.which(command[0]) or command[0]), HERE / "each_file.py"
+    return Task(
+        f"build {build}, each file {contender}",
+        [sys.executable, "-B", str(script), *command, "--", *map(str, files)],
+        inputs=[tool, script, *source(build).inputs()],
+        product=WORK / build / slug(f"each file {contender}"),
+        fills_folder=True,
+        reports_itself=True,
     )
 
 

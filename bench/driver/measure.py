@@ -56,6 +56,11 @@ class Task:
     is_measured_once: bool = False
     # Ends a program that was miscompiled into an endless loop.
     cpu_limit: int | None = None
+    environment: dict[str, str] = field(default_factory=dict)
+    # A folder that is removed before each run, such as a cache.
+    starts_without: Path | None = None
+    # How many seconds the machine rests before each run.
+    pause: float = 0.0
     samples: list[Sample] = field(default_factory=list)
     has_failed: bool = False
 
@@ -142,9 +147,15 @@ def run_command(task: Task) -> Sample:
     result.unlink(missing_ok=True)
     folder = task.product if task.fills_folder else WORK
     task.record("command").write_text(f"cd {shlex.quote(str(folder))} && {shlex.join(task.command)}\n")
+    if task.starts_without:
+        shutil.rmtree(task.starts_without, ignore_errors=True)
+    environment = os.environ | task.environment
+    time.sleep(task.pause)
     with stdout.open("wb") as out, stderr.open("wb") as err:
         start = time.perf_counter()
-        child = subprocess.Popen(task.command, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+        child = subprocess.Popen(
+            task.command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+        )
         if task.cpu_limit:
             resource.prlimit(child.pid, resource.RLIMIT_CPU, (task.cpu_limit, task.cpu_limit))
         _, status, usage = os.wait4(child.pid, 0)
@@ -198,6 +209,8 @@ def measure_for_a_round(task: Task) -> None:
         if sample is None:
             return
         task.samples.append(sample)
+        if task.pause:
+            return
 
 
 def run_rounds(tasks: list[Task], rounds: int) -> None:

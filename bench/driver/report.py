@@ -23,11 +23,14 @@ def amount(row: Row, value: float) -> str:
 
 
 def target(row: Row) -> str:
+    verdict = "met" if row.holds() else "**missed**"
+    if row.margin is not None:
+        return f"{row.margin * 1000:.0f} ms more: {verdict}"
     if row.at_most is None:
         return ""
     has_cap = row.each_at_most not in (None, row.at_most)
-    limits = f"{row.at_most:.3g}" + (f", each {row.each_at_most}" if has_cap else "")
-    return f"{limits}: {'met' if row.holds() else '**missed**'}"
+    limits = f"{row.at_most:.3g}" + (f", each {row.each_at_most:.3g}" if has_cap else "")
+    return f"{limits}: {verdict}"
 
 
 def as_text(row: Row) -> str:
@@ -39,7 +42,7 @@ def as_text(row: Row) -> str:
     lines += [f"  {name:<18}{'FAILED':>10}" for name in row.failures()]
     if row.figures():
         notes = ["worst {} {:.2f}".format(*row.worst()), f"spread {row.spread():.0%}"]
-        notes += [f"at most {target(row).replace('*', '')}"] if row.at_most else []
+        notes += [f"at most {target(row).replace('*', '')}"] if target(row) else []
         lines.append(f"{line('MEAN', *row.means())}   {', '.join(notes)}")
     return "\n".join(lines)
 

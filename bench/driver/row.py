@@ -31,6 +31,8 @@ class Row:
     each_at_most: float | None = None
     metric: str = "cpu"
     section: str = ""
+    # In place of a ratio: how many seconds more than the peer it may take.
+    margin: float | None = None
 
     @cached_property
     def pairs(self) -> dict[str, tuple[Task, Task]]:
@@ -67,9 +69,11 @@ class Row:
         return max(task.spread(self.metric) for name in self.figures() for task in self.pairs[name])
 
     def holds(self) -> bool | None:
+        is_whole = not self.failures()
+        if self.margin is not None:
+            return is_whole and all(ours - peer <= self.margin for ours, peer in self.figures().values())
         if self.at_most is None:
             return None
-        is_whole = not self.failures()
         return (
             is_whole and self.ratio() <= self.at_most and self.worst()[1] <= (self.each_at_most or math.inf)
         )

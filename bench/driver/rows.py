@@ -7,6 +7,7 @@ from multiprocessing import Process
 
 from contenders import (
     build_task,
+    compile_each_file,
     compile_files,
     compile_sqlite_object,
     compile_wasm,
@@ -24,6 +25,7 @@ from measure import WORK, Task, slug
 from row import Pairing, Row, in_section, versus
 from seed import compile_seed, self_compile, self_compile_from_seed
 from shapes import SHAPES, Shape
+from starting import starting_rows
 
 O0, O2, V3 = "bootlift -O0", "bootlift -O2", "bootlift -O2 -march=x86-64-v3"
 O3_V3, CLANG_O3_V3 = "bootlift -O3 -march=x86-64-v3", "clang -O3 -march=x86-64-v3"
@@ -34,6 +36,8 @@ LARGE = ["sqlite", "esbuild"]
 SEED_SECTION = "bootlift.c"
 GROWTH = 10
 FILES = 2000
+PAUSE_SECONDS = 10
+FOR_TCC = [name for name in LIBRARIES if name not in ()]
 
 
 def sqlite_object(name: str, title: str, peer: str, ours: str, theirs: str, most: float | None) -> Row:
@@ -104,28 +108,46 @@ def aarch64_rows() -> list[Row]:
     ]
 
 
+def compile_rows() -> list[Row]:
+    def each(name: str, title: str, peer: str, pairing: Pairing, programs: list[str], most: float) -> Row:
+        return Row(name, title, peer, pairing, programs, most, most)
+
+    def cold(contender: str, _: str) -> Task:
+        task = compile_sqlite_object(contender)
+        return replace(task, name=f"{task.name}, cold", pause=PAUSE_SECONDS, samples=[])
+
+    files_o2, files_o0 = versus(compile_each_file, O2, CLANG), versus(compile_each_file, O0, "tcc")
+    modules_o2, modules_o0 = versus(compile_wasm, O2, "cranelift"), versus(compile_wasm, O0, "winch")
+    large, small = [*LARGE, "yosys"], ["lua", "zlib", "bzip2", "boolector"]
+    return [
+        Row("files-O2", "Libraries, a process for each file, -O2", CLANG, files_o2, LIBRARIES, 1 / 30),
+        Row("files-O0", "Libraries, a process for each file, -O0", "tcc", files_o0, FOR_TCC, 1.1),
+        sqlite_object("c-compile-O0", "sqlite3.c, -O0", "tcc", O0, "tcc", 1.3),
+        Row("c-compile-cold", "sqlite3.c, -O0, after a pause", "tcc", versus(cold, O0, "tcc"), ["sqlite"]),
+        sqlite_object("c-compile-O2", "sqlite3.c, -O2", CLANG_O0, O2, CLANG_O0, 0.35),
+        each("wasm-compile-O2", "Large modules, -O2", "Cranelift", modules_o2, large, 1 / 8),
+        each("wasm-compile-small", "Small modules, -O2", "Cranelift", modules_o2, small, 1 / 6),
+        each("wasm-compile-O0", "Modules, -O0", "Winch", modules_o0, [*LARGE, *small], 1 / 1.5),
+    ]
+
+
 def target_rows() -> list[Row]:
     def cranelift(name: str, what: str, pairing: Pairing, programs: list[str], most: float) -> Row:
         metric = "peak_mib" if "memory" in what else "cpu"
         return Row(name, f"wasm -O2: {what}", "Cranelift", pairing, programs, most, most, metric)
 
     compiling, running = versus(compile_wasm, O2, "cranelift"), versus(run_wasm, O2, "cranelift")
-    winch_compiling, winch_running = versus(compile_wasm, O0, "winch"), versus(run_wasm, O0, "winch")
+    winch_running = versus(run_wasm, O0, "winch")
     llvm = versus(run_whole, f"{O2} --backend=llvm", CLANG)
     wasm_llvm = versus(run_wasm, f"{V3} --backend=llvm", "cranelift")
     hello, threads = versus(compile_whole, "bootlift", "tcc"), versus(compile_wasm, f"{O2} -j2", O2)
     return [
-        cranelift("wasm-compile-O2", "compile time", compiling, LARGE, 0.2),
         cranelift("esbuild-run", "run time of esbuild", running, ["esbuild"], 1),
-        Row("wasm-compile-O0", "wasm -O0: compile time", "Winch", winch_compiling, LARGE, 1, 1),
         Row("wasm-run-O0", "wasm -O0: run time", "Winch", winch_running, FOUR, 1),
         cranelift("esbuild-memory", "peak memory on esbuild", compiling, ["esbuild"], 0.5),
         # Cranelift takes longer than `measure.MOST_SECONDS` over it, and so compiles it only once.
-        cranelift("yosys-compile", "compile time of yosys", compiling, ["yosys"], 0.2),
         cranelift("yosys-memory", "peak memory on yosys", compiling, ["yosys"], 0.5),
         cranelift("yosys-run", "run time of yosys", running, ["yosys"], 1),
-        sqlite_object("c-compile-O2", "C -O2: compile time of sqlite3.c", CLANG_O0, O2, CLANG_O0, 1),
-        sqlite_object("c-compile-O0", "C -O0: compile time of sqlite3.c", "tcc", O0, "tcc", 2.5),
         Row("c-run-O0", "C -O0: run time", CLANG_O0, versus(run_whole, O0, CLANG_O0), FOUR, 1),
         Row("c-llvm", "C through LLVM: run time", CLANG, llvm, FOUR, 1.05),
         Row("wasm-llvm", "wasm through LLVM, -march=x86-64-v3: run time", "Cranelift", wasm_llvm, FOUR, 0.95),
@@ -149,11 +171,10 @@ def seed_rows() -> list[Row]:
 
 
 def other_rows() -> list[Row]:
-    modules, builds = versus(compile_wasm, O2, "cranelift"), versus(compile_whole, O2, CLANG)
-    small, at_v2 = ["lua", "zlib", "bzip2", "boolector"], versus(run_wasm, O2, "cranelift")
+    builds = versus(compile_whole, O2, CLANG)
+    at_v2 = versus(run_wasm, O2, "cranelift")
     memory = sqlite_object("c-memory", "C -O2: peak memory on sqlite3.c", CLANG_O0, O2, CLANG_O0, None)
     return [
-        Row("wasm-compile-small", "wasm -O2: compile time, the rest", "Cranelift", modules, small),
         Row("wasm-libraries-v2", "wasm -O2: run time of the libraries", "Cranelift", at_v2, LIBRARIES),
         Row("c-compile-whole", "C -O2: compile time of whole programs", CLANG, builds, FOUR),
         replace(memory, metric="peak_mib"),
@@ -210,6 +231,8 @@ def growth_rows() -> list[Row]:
 
 def rows_against_peers() -> list[Row]:
     return [
+        *in_section("Compile time", compile_rows()),
+        *in_section("bootlift run: wall time, on all cores", starting_rows()),
         *in_section("Run time of C", c_rows()),
         *in_section("Run time of wasm, at -O2 -march=x86-64-v3", wasm_rows()),
         *in_section("AArch64", aarch64_rows()),

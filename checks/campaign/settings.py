@@ -33,11 +33,18 @@ def run(command: list[str], seconds: int = BUILD_SECONDS) -> bytes:
     return output
 
 
+def own_build(target: str) -> list[str]:
+    """The command of a bootlift that runs on the target. `scripts/build-aarch64` makes the one for AArch64."""
+    if target == HOST:
+        return [os.environ["BOOTLIFT"]]
+    return [*LAUNCHERS[target], "-L", "/usr/aarch64-linux-gnu", os.environ["BOOTLIFT_AARCH64"]]
+
+
 @dataclass(frozen=True)
 class Setting:
     flags: str
-    # Unless it is asked for by name, it gets one seed in this many. With zero it is only for loops,
-    # which have shares of their own.
+    # Unless it is asked for by name, it gets one seed in this many. With zero it gets none, but for
+    # loops, which have shares of their own.
     stride: int
     target: str = HOST
     # What turns bootlift's output into a program for this machine, and the name of that output.
@@ -47,6 +54,8 @@ class Setting:
     only: str = ""
     # Whether the program is first built to count, and run, and then built with that profile.
     is_trained: bool = False
+    # Whether `bootlift run` compiles each function at its first call.
+    is_on_demand: bool = False
 
     def harness(self, source: Path) -> str:
         """The input that stands for a C file which every case has: an object that is built once, if one will do."""
@@ -60,6 +69,10 @@ class Setting:
         """Builds and runs a program in the working folder."""
         compiler = os.environ["BOOTLIFT"]
         options = [f"--target={self.target}", "-w", "--verify", "-j1", *self.flags.split()]
+        if self.is_on_demand:
+            libraries = [f"-l:{name}" for name in inputs[1:]]
+            words = ["run", "--compile=on-demand", "--no-cache", *options, "-j2", "-L.", *libraries, inputs[0]]
+            return run([*own_build(self.target), *words], BUILD_SECONDS)
         if self.is_trained:
             Path(PROFILE).unlink(missing_ok=True)
             run([compiler, *options, "--profile", *inputs, "-o", "program"])
@@ -92,6 +105,8 @@ SETTINGS = {
     "checks": Setting("-O2 --bounds-checks", 5, only="wasm"),
     "profile": Setting("-O2", 5, is_trained=True),
     "profile-registers": Setting("-O3 --registers=6", 20, is_trained=True),
+    "run": Setting("-O2", 5, only="wasm", is_on_demand=True),
+    "aarch64-run": Setting("-O2", 0, AARCH64, only="wasm", is_on_demand=True),
     "aarch64": Setting("-O2", 10, AARCH64),
     "aarch64-O0": Setting("-O0", 20, AARCH64),
     "aarch64-O3": Setting("-O3", 0, AARCH64),

@@ -8,6 +8,7 @@ use bootlift::host::Native;
 use bootlift::options::{Backend, Cpu, Inspection};
 use bootlift::{Emit, Input, Options};
 
+use crate::process::Process;
 use crate::settings::Setting;
 
 const HARNESS: &str = include_str!("harness.c");
@@ -45,11 +46,21 @@ impl Compiler {
     }
 
     /// `imports` is C that defines the module's imports.
-    pub fn executable(&self, module: &[u8], imports: &str) -> Result<Vec<u8>, Refusal> {
+    pub fn start(&self, module: &[u8], imports: &str) -> Result<Process, String> {
+        let process = if self.setting.on_demand {
+            let imports = compile(&self.options(vec![source_of(imports)], Emit::Object))?;
+            Process::run(module, &[&self.harness, &imports], &self.setting)
+        } else {
+            Process::start(&self.executable(module, imports)?, &self.setting)
+        };
+        process.map_err(|error| error.to_string())
+    }
+
+    fn executable(&self, module: &[u8], imports: &str) -> Result<Vec<u8>, Refusal> {
         let mut inputs =
             vec![Input::memory("module.wasm", module), Input::memory("harness.o", &self.harness[..])];
         if !imports.is_empty() {
-            inputs.push(Input::memory("imports.c", format!("{}{imports}", crate::imports::PRELUDE)));
+            inputs.push(source_of(imports));
         }
         if self.setting.c_compiler.is_empty() {
             return compile(&Options { no_runtime: true, ..self.options(inputs, Emit::Executable) });
@@ -84,6 +95,10 @@ impl Compiler {
     }
 }
 
+fn source_of(imports: &str) -> Input {
+    Input::memory("imports.c", format!("{}{imports}", crate::imports::PRELUDE))
+}
+
 fn compile(options: &Options) -> Result<Vec<u8>, Refusal> {
     let result = catch_unwind(AssertUnwindSafe(|| bootlift::compile(options, &Native)));
     match result.map_err(|_| Refusal::Panic)? {
@@ -100,7 +115,8 @@ fn runtime_parts(setting: Setting) -> Vec<String> {
     let symbols = wasm_lift::declare(&source, &options).expect("it is valid").0.decls.symbols;
     let imports = symbols.into_iter().filter(|symbol| symbol.linkage == ir::Linkage::Import);
     let for_llvm = (setting.backend == Backend::Llvm).then(|| "__wasm_find_llvm_handler".into());
-    imports.map(|symbol| symbol.name).chain(["_start".to_owned()]).chain(for_llvm).collect()
+    let for_run = setting.on_demand.then(|| "__wasm_late_function_at".into());
+    imports.map(|symbol| symbol.name).chain(["_start".to_owned()]).chain(for_llvm).chain(for_run).collect()
 }
 
 fn build_c(compiler: &[&str], text: &[u8]) -> io::Result<Vec<u8>> {

@@ -101,6 +101,10 @@ fn run() -> Result<bool, String> {
 }
 
 fn main() -> ExitCode {
+    // The program is its own `bootlift run`, so that it needs no other build.
+    if env::args().nth(1).as_deref() == Some("run") {
+        return bootlift::main(&Native).into();
+    }
     match run() {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,

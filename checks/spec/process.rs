@@ -1,5 +1,6 @@
 //! A running executable, and the messages that `harness.c` exchanges with the runner.
 
+use std::env;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
@@ -9,7 +10,7 @@ use bootlift::Host;
 use bootlift::host::Native;
 use bootlift::options::Cpu;
 
-use crate::settings::Setting;
+use crate::settings::{AARCH64_BUILD, Setting};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -28,7 +29,7 @@ pub struct Message {
 pub struct Process {
     child: Child,
     output: BufReader<ChildStdout>,
-    _executable: File,
+    _files: Vec<File>,
 }
 
 /// A file on a disk cannot be run while it is open for writing, as it would be in any child that another thread
@@ -45,11 +46,33 @@ fn in_memory(executable: &[u8]) -> io::Result<File> {
     Ok(file)
 }
 
+fn path_of(file: &File) -> String {
+    format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd())
+}
+
 impl Process {
+    /// Has `bootlift run` compile a module on demand, beside objects that hold the runtime.
+    pub fn run(module: &[u8], objects: &[&[u8]], setting: &Setting) -> io::Result<Process> {
+        let files: Vec<_> =
+            objects.iter().copied().chain([module]).map(in_memory).collect::<io::Result<_>>()?;
+        let mut command = Command::new(env::current_exe()?);
+        if setting.target.arch() == ir::Arch::Aarch64 {
+            command = Command::new("qemu-aarch64");
+            command
+                .args(["-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"])
+                .args(env::var_os(AARCH64_BUILD));
+        }
+        command.args(["run", "--compile=on-demand", "--no-cache", "--verify", "-nostdlib", "-L/"]);
+        command.arg(format!("--target={}", setting.target));
+        command.args(files[..objects.len()].iter().map(|object| format!("-l:{}", path_of(object))));
+        command.arg(path_of(&files[objects.len()]));
+        Process::spawn(command, files)
+    }
+
     /// Another machine's executable runs under qemu.
     pub fn start(executable: &[u8], setting: &Setting) -> io::Result<Process> {
         let file = in_memory(executable)?;
-        let path = format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
+        let path = path_of(&file);
         let mut command = Command::new(&path);
         let lacks_instructions = setting.cpu == Cpu::V3 && Native.cpu() != "x86-64-v3";
         if Native.target() != Some(setting.target.to_string()) || lacks_instructions || setting.cpu == Cpu::V1
@@ -63,9 +86,13 @@ impl Process {
             };
             command.args(["-cpu", cpu]).arg(path);
         }
+        Process::spawn(command, vec![file])
+    }
+
+    fn spawn(mut command: Command, files: Vec<File>) -> io::Result<Process> {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().expect("stdout is piped"));
-        Ok(Process { child, output, _executable: file })
+        Ok(Process { child, output, _files: files })
     }
 
     pub fn send(&mut self, message: &Message, name: &str) -> Result<(), String> {

@@ -11,6 +11,9 @@ const SAMPLE_STRIDE: usize = 4;
 /// Each module starts two of LLVM's tools, so its samples are smaller.
 const LLVM_SAMPLE_STRIDE: usize = 24;
 
+/// Names a bootlift that runs on AArch64, as `scripts/build-aarch64` makes one.
+pub const AARCH64_BUILD: &str = "BOOTLIFT_AARCH64";
+
 const SANITIZER: &[&str] = &["gcc", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"];
 
 /// One way to compile.
@@ -22,6 +25,8 @@ pub struct Setting {
     pub cpu: Cpu,
     pub position_independent: bool,
     pub bounds_checks: bool,
+    /// Each module goes through `bootlift run`, which compiles its functions at their first calls.
+    pub on_demand: bool,
     /// The words of the command that builds C output. Without any, the code is our own.
     pub c_compiler: &'static [&'static str],
     /// One script in this many is run.
@@ -34,6 +39,7 @@ impl Setting {
     /// The options that would ask for it.
     pub fn name(&self) -> String {
         let words = [
+            (self.on_demand, "run".to_owned()),
             (true, format!("-{:?}", self.level)),
             (self.backend == Backend::Llvm, "--backend=llvm".to_owned()),
             (self.target != Target::default(), format!("--target={}", self.target)),
@@ -89,7 +95,11 @@ pub fn settings() -> Vec<Setting> {
         Setting { position_independent: true, ..x86 },
         llvm(Target::X86_64Linux, is_full),
         Setting { c_compiler: &["tcc"], ..x86 },
+        Setting { on_demand: true, ..x86 },
     ];
+    if env::var_os(AARCH64_BUILD).is_some() {
+        settings.push(Setting { on_demand: true, ..aarch64 });
+    }
     // These take minutes, so they run only when asked for.
     let slow: [&[&str]; 3] = [&["gcc", "-O2"], &["clang-19", "-O2"], SANITIZER];
     let is_named = |words: &&[&str]| only.as_ref().is_some_and(|only| only.contains(words[0]));

@@ -114,9 +114,7 @@ impl<'a> Store<'a> {
                 source += &definition;
             }
         }
-        let executable = self.compiler.executable(binary, &source).map_err(String::from)?;
-        let process =
-            Process::start(&executable, &self.compiler.setting).map_err(|error| error.to_string())?;
+        let process = self.compiler.start(binary, &source)?;
         Ok(Instance { process, interface, exporters })
     }
 

@@ -17,6 +17,7 @@ mod interface;
 mod memories;
 mod paths;
 mod proposals;
+mod scan;
 mod sections;
 mod source;
 mod stack;

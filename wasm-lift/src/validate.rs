@@ -1,16 +1,18 @@
-//! Checks bodies without lifting them, for a caller that will lift only some.
+//! Checks bodies without lifting them.
 
 use std::ops::Range;
 
-use crate::decode::{Decoder, Storage};
+use wasmparser::FuncValidatorAllocations;
+
+use crate::decode::body_validator;
 use crate::sections::Sections;
 
 pub fn bodies(sections: &Sections, bodies: Range<usize>) -> wasmparser::Result<()> {
-    let (mut storage, mut locals) = (Storage::default(), Vec::new());
+    let mut storage = FuncValidatorAllocations::default();
     for body in bodies {
-        let (mut decoder, mut reader) = Decoder::new(sections, body, storage, &mut locals)?;
-        while decoder.next(&mut reader)?.is_some() {}
-        storage = decoder.into_storage();
+        let mut validator = body_validator(sections, body, storage);
+        validator.validate(&sections.bodies[body])?;
+        storage = validator.into_allocations();
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use codegen::Code;
 use ir::{Data, Hook, Linkage, Module, Param, Pointer, Signature, Sym, SymbolKind, Type};
-use link::{Binding, Object, Place};
+use link::{Binding, Object, Place, Section};
 use wasm_lift::{Source, Wasm};
 
 use super::context::{Context, Error, Failure, Output};
@@ -181,7 +181,7 @@ impl<'a> Bodies<'a> {
     fn executable(&self, module: &mut Module, places: &Places) -> Result<Vec<u8>, Error> {
         let (cx, plan) = (self.cx, &self.plan);
         let mut parts = Parts { glue: Some(self.glue(module)?), ..Parts::default() };
-        add_directory(module, &self.wasm.body_symbols());
+        let directory = add_directory(module, &self.wasm.body_symbols());
         let mut placed = vec![(late_symbol(module, "__wasm_late_functions"), places.functions)];
         if self.is_command() {
             let sym = late_symbol(module, "__wasm_farewell");
@@ -195,6 +195,10 @@ impl<'a> Bodies<'a> {
         let mut linker = Linker::read(cx, plan, &self.libraries)?;
         linker.add_early(plan, &early)?;
         let object = &mut linker.native.objects[0];
+        if let Place::Piece { piece, .. } = object.symbols[directory.index()].place {
+            // The linker takes only code for an entry point.
+            object.pieces[piece as usize].section = Section::Text;
+        }
         placed.into_iter().for_each(|(sym, address)| place(object, sym.index(), Binding::Global, address));
         for (body, symbol) in self.wasm.body_symbols().enumerate() {
             place(object, symbol, Binding::Local, (places.body)(body));
@@ -242,7 +246,7 @@ fn referent(sym: Sym, bodies: &Range<usize>) -> Referent {
 }
 
 /// It lists all that a body can name: the imports and the data.
-fn add_directory(module: &mut Module, bodies: &Range<usize>) {
+fn add_directory(module: &mut Module, bodies: &Range<usize>) -> Sym {
     let decls = &mut module.decls;
     let symbols = (0..decls.symbols.len()).map(Sym::new);
     let imports = symbols.filter(|&sym| decls[sym].linkage == Linkage::Import);
@@ -255,14 +259,16 @@ fn add_directory(module: &mut Module, bodies: &Range<usize>) {
     );
     words.sort_unstable();
     let pointer = |(word, sym)| Pointer { offset: (word * WORD_BYTES) as u32, sym, addend: 0 };
+    let sym = decls.declare(DIRECTORY, SymbolKind::Data, Linkage::Export);
     module.data.push(Data {
-        sym: decls.declare(DIRECTORY, SymbolKind::Data, Linkage::Export),
+        sym,
         size: size as u64,
         align: WORD_BYTES as u32,
         writable: false,
         bytes: vec![0; size],
         pointers: words.into_iter().map(pointer).collect(),
     });
+    sym
 }
 
 fn late_symbol(module: &mut Module, name: &str) -> Sym {

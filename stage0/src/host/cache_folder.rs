@@ -46,16 +46,27 @@ fn identity(status: &Metadata) -> String {
     format!("{:?}", (status.dev(), status.ino(), status.len(), times))
 }
 
-/// Bytes that will differ once the file has changed. There are none while its clock has not moved on, since
-/// another change might then get the same time.
+/// A file and its size. To open a pipe would take what its writer has to say.
 #[cfg(target_os = "linux")]
-pub fn stamp(path: &str) -> Option<Vec<u8>> {
-    const FINE_TICK: Duration = Duration::from_millis(50);
-    const COARSE_TICK: Duration = Duration::from_secs(3);
+pub fn open_regular(path: &str) -> Option<(File, u64)> {
     let status = fs::metadata(path).ok().filter(|status| status.is_file() && path != "-")?;
+    Some((File::open(path).ok()?, status.len()))
+}
+
+/// Bytes that will differ once the file has changed. Two changes within one tick of the file system's clock get the
+/// same time, so this waits for the next tick, or gives nothing if that would take long.
+#[cfg(target_os = "linux")]
+pub fn settled_identity(file: &File) -> Option<Vec<u8>> {
+    const FINE_TICK: Duration = Duration::from_millis(20);
+    const COARSE_TICK: Duration = Duration::from_secs(3);
+    let status = file.metadata().ok()?;
     let changed = UNIX_EPOCH + Duration::new(status.ctime().try_into().ok()?, status.ctime_nsec() as u32);
     let tick = if status.ctime_nsec() == 0 { COARSE_TICK } else { FINE_TICK };
-    (changed.elapsed().ok()? > tick).then(|| identity(&status).into())
+    let left = tick.saturating_sub(changed.elapsed().ok()?);
+    (left <= FINE_TICK).then(|| {
+        std::thread::sleep(left);
+        identity(&status).into()
+    })
 }
 
 /// The hash of the key and of which file this compiler is.
@@ -80,11 +91,14 @@ fn open(key: &[u8]) -> Option<File> {
     Some(file)
 }
 
+/// Only an entry that has its seal.
 #[cfg(target_os = "linux")]
-pub fn open_sealed(key: &[u8]) -> Option<File> {
-    let seal = seal()?;
-    open(key)
-        .filter(|file| file.metadata().and_then(|status| status.modified()).is_ok_and(|time| time == seal))
+pub fn map(key: &[u8]) -> Option<(File, memmap2::Mmap)> {
+    let (file, seal) = (open(key)?, seal()?);
+    file.metadata().ok()?.modified().ok().filter(|&time| time == seal)?;
+    // SAFETY: an entry is never changed, only replaced, and no other user can open it.
+    let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
+    Some((file, map))
 }
 
 pub fn read(key: &[u8]) -> Option<Vec<u8>> {
@@ -93,14 +107,17 @@ pub fn read(key: &[u8]) -> Option<Vec<u8>> {
     Some(entry)
 }
 
-pub fn write(key: &[u8], parts: &[&[u8]]) -> Option<()> {
+pub fn write(key: &[u8], parts: &[&[u8]]) {
+    let size = parts.iter().map(|part| part.len() as u64).sum();
+    write_with(key, size, |file| parts.iter().try_for_each(|part| file.write_all(part)));
+}
+
+pub fn write_with(key: &[u8], size: u64, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Option<()> {
     let (folder, name) = (folder()?, name(key)?);
-    if parts.iter().map(|part| part.len() as u64).sum::<u64>() <= limit().min(largest_file()) {
+    if size <= limit().min(largest_file()) {
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
         let temporary = folder.join(format!("{name}-{}{SUFFIX}", process::id()));
-        if create(&temporary, parts)
-            .and_then(|()| fs::rename(&temporary, folder.join(name + SUFFIX)))
-            .is_err()
+        if create(&temporary, fill).and_then(|()| fs::rename(&temporary, folder.join(name + SUFFIX))).is_err()
         {
             let _ = fs::remove_file(temporary);
         }
@@ -108,10 +125,10 @@ pub fn write(key: &[u8], parts: &[&[u8]]) -> Option<()> {
     trim(folder).ok()
 }
 
-fn create(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+fn create(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     // It may hold embedded files and the values of `--env`, and the folder may be open to others.
     let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
-    parts.iter().try_for_each(|part| file.write_all(part))?;
+    fill(&mut file)?;
     let now = SystemTime::now();
     file.set_times(FileTimes::new().set_accessed(now).set_modified(seal().unwrap_or(now)))
 }

@@ -22,6 +22,8 @@ pub(crate) use execute::own_arguments;
 pub use interface::{FileInfo, Finished, Host, Stream, WriteMode};
 #[cfg(not(target_family = "wasm"))]
 pub use native::Native;
+#[cfg(target_os = "linux")]
+pub(crate) use reading::MAX_FILE_SIZE;
 pub(crate) use reading::{cannot_read, describe};
 #[cfg(target_family = "wasm")]
 pub use wasi::Wasi;

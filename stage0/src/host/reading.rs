@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 /// The largest file that is read, so that an endless one such as `/dev/zero` ends in an error.
-const MAX_FILE_SIZE: u64 = 1 << 30;
+pub const MAX_FILE_SIZE: u64 = 1 << 30;
 
 pub fn read_all(mut source: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
     const LEAST_STEP: u64 = 4096;

@@ -36,6 +36,7 @@ mod math;
 mod memories;
 mod names;
 mod odd_objects;
+mod on_demand;
 mod paths;
 mod preprocessor;
 mod processor;

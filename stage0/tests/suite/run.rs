@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::support::{Ran, Scratch};
 
-const BOOTLIFT: &str = env!("CARGO_BIN_EXE_bootlift");
+pub const BOOTLIFT: &str = env!("CARGO_BIN_EXE_bootlift");
 const HELLO_WAT: &str = include_str!("../../../examples/hello.wat");
 
 const ECHO: &str = r#"
@@ -20,7 +20,7 @@ int main(int argc, char **argv) {
 }"#;
 
 /// Runs a shell command in which `bootlift` is on the path, and has its cache in the scratch folder.
-fn shell(scratch: &Scratch, command: &str) -> Ran {
+pub fn shell(scratch: &Scratch, command: &str) -> Ran {
     let folder = BOOTLIFT.rsplit_once('/').unwrap().0;
     scratch.run("sh", &["-c", &format!("export PATH='{folder}':$PATH BOOTLIFT_CACHE=$PWD/cache; {command}")])
 }
@@ -124,7 +124,7 @@ fn with_large_program() -> Scratch {
     scratch
 }
 
-fn entries(scratch: &Scratch) -> Vec<(PathBuf, u64)> {
+pub fn entries(scratch: &Scratch) -> Vec<(PathBuf, u64)> {
     let files = fs::read_dir(scratch.path("cache")).into_iter().flatten().map(Result::unwrap);
     let mut entries: Vec<_> = files.map(|file| (file.path(), file.metadata().unwrap().ino())).collect();
     entries.sort();

@@ -3,20 +3,23 @@
 //! That takes knowing, before any body is lifted, that none changes the table. Decoding them all
 //! twice would be slow, so a byte search picks the few that might, and only those are decoded.
 
-use wasmparser::{ExternalKind, FunctionBody, Operator};
+use wasmparser::{BinaryReader, ExternalKind, FunctionBody, Operator};
 
-use crate::Role;
 use crate::constants::Initial;
 use crate::sections::{Mode, Sections};
 use crate::types::is_function_reference;
+use crate::{Role, scan};
 
 /// Beyond this many elements in all, tables are made at run time to keep the executable small.
 const MAX_CONSTANT_ELEMENTS: u64 = 1 << 20;
 
 const TABLE_SET: u8 = 0x26;
 const BULK_PREFIX: u8 = 0xfc;
-/// What follows the prefix in `table.init`, `table.copy`, `table.grow` and `table.fill`.
-const TABLE_WRITERS: [u8; 4] = [12, 14, 15, 17];
+/// What follows the prefix. The four lie between the first and the last.
+const TABLE_INIT: u32 = 12;
+const TABLE_COPY: u32 = 14;
+const TABLE_GROW: u32 = 15;
+const TABLE_FILL: u32 = 17;
 /// The bits of a number's first byte that are the same in all its LEB128 encodings.
 const LOW_BITS: u8 = 0x7f;
 
@@ -48,7 +51,7 @@ pub fn constant_tables(sections: &Sections, imported: usize, role: Role) -> Vec<
     }
     if tables.iter().any(Option::is_some) {
         for body in &sections.bodies {
-            if may_write_a_table(body.as_bytes(), tables.len()) {
+            if may_write_a_table(body.as_bytes(), sections) {
                 forget_written(body, &mut tables);
             }
         }
@@ -66,10 +69,28 @@ fn filled(mut references: Vec<u64>, offset: Initial, items: &[Initial]) -> Optio
     Some(references)
 }
 
-fn may_write_a_table(code: &[u8], table_count: usize) -> bool {
-    memchr::memchr2_iter(TABLE_SET, BULK_PREFIX, code).any(|at| {
-        let next = code.get(at + 1).map_or(LOW_BITS, |byte| byte & LOW_BITS);
-        if code[at] == TABLE_SET { usize::from(next) < table_count } else { TABLE_WRITERS.contains(&next) }
+fn may_write_a_table(code: &[u8], sections: &Sections) -> bool {
+    let last_table = (sections.tables.len() - 1).min(LOW_BITS.into()) as u8;
+    let may_start = |first, second: u8| {
+        let number = second & LOW_BITS;
+        (first == TABLE_SET) & (number <= last_table)
+            | (first == BULK_PREFIX)
+                & (number.wrapping_sub(TABLE_INIT as u8) <= (TABLE_FILL - TABLE_INIT) as u8)
+    };
+    scan::any(code, may_start, |rest| has_operands_of_writer(rest, sections) == Some(true))
+}
+
+/// Whether these bytes are a valid instruction that writes a table, if they are an instruction at all.
+fn has_operands_of_writer(code: &[u8], sections: &Sections) -> Option<bool> {
+    let mut reader = BinaryReader::new(&code[1..], 0);
+    let mut number = || reader.read_var_u32().ok();
+    let is_table = |index: u32| (index as usize) < sections.tables.len();
+    Some(match (code[0], number()?) {
+        (TABLE_SET, table) => is_table(table),
+        (_, TABLE_INIT) => (number()? as usize) < sections.elements.len() && is_table(number()?),
+        (_, TABLE_COPY) => is_table(number()?) && is_table(number()?),
+        (_, TABLE_GROW | TABLE_FILL) => is_table(number()?),
+        _ => false,
     })
 }
 

@@ -1,7 +1,7 @@
-//! What the cache keeps of a run: the regions of its [`Image`], and the module.
+//! What the cache keeps of a run: the regions of its [`Image`].
 //!
-//! An entry is a header and then those parts, each from the start of a page, so that the next run maps them and reads
-//! only what it touches. It has its own copy of the module, since the user's file may change while the program runs.
+//! An entry is a header and then each region from the start of a page, so that the next run maps them and reads only
+//! what it touches.
 
 use std::fs::File;
 use std::io;
@@ -17,13 +17,10 @@ use crate::run::fields::{put, put_number, take, take_number};
 
 const ACCESSES: [Access; 3] = [Access::Read, Access::Execute, Access::Write];
 
-/// What an image was made from.
+/// Of the compile that made the executable.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
-    pub module: &'a [u8],
-    /// Of the module's file. It is empty if it would not show every change.
-    pub stamp: &'a [u8],
-    /// What else the compile asked of the host, and what it said.
+    /// What it asked of the host.
     pub record: &'a [u8],
     pub messages: &'a str,
 }
@@ -35,9 +32,9 @@ pub struct Entry {
 
 pub fn save(key: &[u8], origin: Origin, image: &Image) {
     let mut header = Vec::new();
-    [origin.stamp, origin.record, origin.messages.as_bytes()].iter().for_each(|part| put(&mut header, part));
-    let mut parts = vec![origin.module];
-    put_number(&mut header, origin.module.len());
+    put(&mut header, origin.record);
+    put(&mut header, origin.messages.as_bytes());
+    let mut parts = Vec::new();
     for (Region { address, size, access }, bytes) in image.contents() {
         let access = ACCESSES.iter().position(|&it| it == access).expect("all are listed");
         [bytes.len(), address, size, access].into_iter().for_each(|number| put_number(&mut header, number));
@@ -55,9 +52,7 @@ pub fn save(key: &[u8], origin: Origin, image: &Image) {
 
 impl Entry {
     pub fn find(key: &[u8]) -> Option<Entry> {
-        let file = cache_folder::open_sealed(key)?;
-        // SAFETY: an entry is never changed, only replaced, and no other user can open it.
-        Some(Entry { map: unsafe { Mmap::map(&file) }.ok()?, file })
+        cache_folder::map(key).map(|(file, map)| Entry { file, map })
     }
 
     pub fn origin(&self) -> Option<Origin<'_>> {
@@ -81,15 +76,13 @@ impl Entry {
             end = start.checked_add(length.checked_next_multiple_of(PAGE)?)?;
             (end <= self.map.len()).then_some(start..end)
         };
-        let (stamp, record, messages) = (take(header)?, take(header)?, str::from_utf8(take(header)?).ok()?);
-        let length = take_number(header)?;
-        let module = &self.map[next_part(length)?][..length];
+        let (record, messages) = (take(header)?, str::from_utf8(take(header)?).ok()?);
         let mut regions = Vec::new();
         while !header.is_empty() {
             let range = next_part(take_number(header)?)?;
             let (address, size) = (take_number(header)?, take_number(header)?);
             regions.push((Region { address, size, access: *ACCESSES.get(take_number(header)?)? }, range));
         }
-        Some((Origin { module, stamp, record, messages }, regions))
+        Some((Origin { record, messages }, regions))
     }
 }

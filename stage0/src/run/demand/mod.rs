@@ -15,6 +15,7 @@ mod image;
 mod install;
 mod layout;
 mod serve;
+mod snapshot;
 mod stubs;
 #[cfg(target_arch = "x86_64")]
 mod x86_64;
@@ -26,15 +27,16 @@ use guest::{Guest, Request};
 use image::Image;
 use layout::{CODE, CODE_BYTES, Layout};
 use serve::{Stop, serve};
+use snapshot::Snapshot;
 
-use super::cache::{self, LARGE_INPUT};
+use super::cache;
 use super::program::{Ending, Program};
 use super::recorder::{Hash, Recorder, still_holds};
 use crate::driver::messages::say;
 use crate::driver::on_demand::{self, Bodies, Places};
 use crate::driver::{Failure, Output};
 use crate::host::guest::{PerfMap, Stack, has_room};
-use crate::host::{self, Host, cache_folder};
+use crate::host::{self, Host};
 use crate::options::{Compiling, Language, Options, Run};
 
 /// Bodies of more than this share of the room for code might not all fit, once they are compiled.
@@ -47,7 +49,6 @@ struct Job<'a> {
     host: &'a dyn Host,
     /// There is none if the cache is not to be used.
     key: Option<Hash>,
-    stamp: Vec<u8>,
     wants_perf_map: bool,
 }
 
@@ -62,39 +63,34 @@ pub fn run(program: &mut Program, run: &Run, host: &dyn Host) -> Ending {
     }
     let wants_perf_map = run.perf_map || PerfMap::is_expected();
     // `perf` looks for code that is mapped from a file only in that file.
-    let key = (!run.no_cache && !wants_perf_map).then(|| cache::key(&options, program.input(), b"image"));
-    let stamp = cache_folder::stamp(&program.input().path).unwrap_or_default();
-    let job = Job { options, run, host, key, stamp, wants_perf_map };
-    job.run(program).unwrap_or_else(|problem| Ending::Declined(host::describe(&problem)))
+    let snapshot = (!run.no_cache && !wants_perf_map).then(|| Snapshot::of(program.input())).flatten();
+    let key = snapshot.as_ref().map(|snapshot| cache::key(&options, program.input(), &snapshot.identity));
+    let job = Job { options, run, host, key, wants_perf_map };
+    let ending = match &snapshot {
+        Some(snapshot) => job.run((&program.input().path, &snapshot.bytes)),
+        None => match program.read(host) {
+            Ok(file) if file.language == Language::Wasm => job.run((&file.name, &file.bytes)),
+            Ok(_) => return Ending::Declined("it is not a module".into()),
+            Err(problem) => return Ending::Error(problem),
+        },
+    };
+    ending.unwrap_or_else(|problem| Ending::Declined(host::describe(&problem)))
 }
 
 impl Job<'_> {
-    fn run(&self, program: &mut Program) -> io::Result<Ending> {
-        let name = program.input().path.clone();
-        let entry = self.key.and_then(|key| Entry::find(&key));
-        let kept = entry.as_ref().and_then(|entry| Some((entry, entry.origin()?)));
-        let kept = kept.filter(|(_, origin)| still_holds(origin.record, self.host));
-        let is_stamped = kept.is_some_and(|(_, origin)| !self.stamp.is_empty() && origin.stamp == self.stamp);
-        let file = match is_stamped {
-            true => None,
-            false => match program.read(self.host) {
-                Ok(file) if file.language == Language::Wasm => Some(file),
-                Ok(_) => return Ok(Ending::Declined("it is not a module".into())),
-                Err(problem) => return Ok(Ending::Error(problem)),
-            },
-        };
-        match (kept, file) {
-            (Some((entry, origin)), _) if file.is_none_or(|file| file.bytes == origin.module) => {
-                self.run_again(&name, entry.image()?, origin)
-            }
-            (_, file) => self.run_first(file.map(|it| (&*it.name, &*it.bytes)).expect("it was read")),
+    /// An error comes before the program has started.
+    fn run(&self, module: (&str, &[u8])) -> io::Result<Ending> {
+        if let Some(entry) = self.key.and_then(|key| Entry::find(&key))
+            && let Some(origin) = entry.origin().filter(|origin| still_holds(origin.record, self.host))
+        {
+            return self.run_again(module, entry.image()?, origin);
         }
+        self.run_first(module)
     }
 
     fn run_first(&self, module: (&str, &[u8])) -> io::Result<Ending> {
         let recorder = Recorder::new(self.host);
-        let is_kept = self.key.is_some() && module.1.len() >= LARGE_INPUT;
-        let host = if is_kept { &recorder } else { self.host };
+        let host = if self.key.is_some() { &recorder } else { self.host };
         let ending = on_demand::open(&self.options, host, module, |mut bodies| {
             if let Some(reason) = self.reason_against(&bodies) {
                 return Ok(Ending::Declined(reason.into()));
@@ -107,26 +103,23 @@ impl Job<'_> {
             drop(bytes);
             install::add_sites_of_tables(&mut image, &bodies)?;
             let perf_map = self.wants_perf_map.then(|| install::start_perf_map(&image)).transpose()?;
-            let record = recorder.finish().filter(|_| is_kept);
-            let origin = |record| Origin { module: module.1, stamp: &[], record, messages: &messages };
+            let record = recorder.finish();
+            let origin = |record| Origin { record, messages: &messages };
             let keep = |image: &Image| record.iter().for_each(|record| self.keep(origin(record), image));
             Ok(self.ending(serve(&bodies, self.start(image, &messages)?, perf_map, keep)))
         });
         ending.unwrap_or_else(|failure| Ok(Ending::Failed(failure)))
     }
 
-    fn run_again(&self, name: &str, mut image: Image, origin: Origin) -> io::Result<Ending> {
+    fn run_again(&self, module: (&str, &[u8]), mut image: Image, origin: Origin) -> io::Result<Ending> {
         // A system that will not let code change must say so before the program starts.
         image.memory.write(CODE, &[])?;
         let (mut guest, mut request) = self.start(image, origin.messages)?;
         while let Request::Farewell = request {
-            if !self.stamp.is_empty() && self.stamp != origin.stamp {
-                self.keep(origin, &guest.image);
-            }
             request = guest.go_on(request);
         }
         let serve = |bodies: Bodies| serve(&bodies, (guest, request), None, |image| self.keep(origin, image));
-        let stop = on_demand::open(&self.options, self.host, (name, origin.module), serve);
+        let stop = on_demand::open(&self.options, self.host, module, serve);
         Ok(self.ending(stop.unwrap_or_else(Stop::Compiler)))
     }
 
@@ -145,7 +138,7 @@ impl Job<'_> {
     }
 
     fn keep(&self, origin: Origin, image: &Image) {
-        self.key.inspect(|key| entry::save(key, Origin { stamp: &self.stamp, ..origin }, image));
+        self.key.inspect(|key| entry::save(key, origin, image));
     }
 
     fn ending(&self, stop: Stop) -> Ending {

@@ -1,0 +1,60 @@
+"""The rows on `bootlift run`, which time whole processes on all cores."""
+
+from dataclasses import replace
+from functools import cache
+
+from contenders import BOOTLIFT, NODE_PREFIX, compile_wasm, install_node, run_task
+from corpus import FETCHED, JOBS, VERSIONS, program
+from measure import ROOT, WORK, Task, slug
+from row import Row
+
+CACHED_MARGIN = 0.020
+
+
+def as_module(name: str, what: str, engine: list[str]) -> Task:
+    wanted = program(name)
+    module = FETCHED / f"{wanted.build}.wasm"
+    return Task(
+        f"run {name}, {what}",
+        [*engine, str(module), *wanted.arguments],
+        inputs=[module],
+        stdout_sha256=wanted.stdout_sha256,
+        result_file=wanted.result_file,
+    )
+
+
+def under_bootlift(name: str, what: str) -> Task:
+    task = as_module(name, what, [str(BOOTLIFT), "run", "--dir", ".::/"])
+    return replace(task, environment={"BOOTLIFT_CACHE": str(WORK / slug(f"cache {name} {what}"))})
+
+
+def first_run(name: str) -> Task:
+    """It includes writing the cache."""
+    task = under_bootlift(name, "first")
+    return replace(task, starts_without=WORK / task.environment["BOOTLIFT_CACHE"])
+
+
+def cached_run(name: str) -> Task:
+    """Of many samples only the first can find the cache empty, which does not move the median."""
+    return under_bootlift(name, "cached")
+
+
+def under_node(name: str) -> Task:
+    node = NODE_PREFIX / "bin/node"
+    task = as_module(name, "node", [str(node), "--no-warnings", str(ROOT / "scripts/run-wasi.mjs")])
+    return task if node.exists() else replace(task, needs=[install_node()])
+
+
+@cache
+def built(name: str) -> Task:
+    return run_task(name, "built", compile_wasm("bootlift -O2", program(name).build))
+
+
+def starting_rows() -> list[Row]:
+    versions, jobs, ours = list(VERSIONS), list(JOBS), "its executable"
+    rows = [
+        Row("run-first", "First run", "node", lambda it: (first_run(it), under_node(it)), versions, 1, 1),
+        Row("run-job", "First run of a job", ours, lambda it: (first_run(it), built(it)), jobs, 1.1, 1.1),
+        Row("run-cached", "Cached run", ours, lambda it: (cached_run(it), built(it)), versions, margin=CACHED_MARGIN),
+    ]
+    return [replace(row, metric="wall") for row in rows]
