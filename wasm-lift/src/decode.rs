@@ -83,7 +83,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-pub fn body_validator<'a>(
+fn body_validator<'a>(
     sections: &'a Sections,
     body: usize,
     storage: FuncValidatorAllocations,

@@ -58,4 +58,6 @@ pub struct Options {
     pub host_paths: bool,
     /// Name the symbols of bodies by their numbers, which is far quicker. [`Wasm::body_name`] has the real names.
     pub numbers_bodies: bool,
+    /// Skip the search for tail calls. If [`Wasm::validate`] then finds one, the module must be declared again.
+    pub presumes_no_tail_calls: bool,
 }

@@ -93,7 +93,8 @@ pub fn declare<'a>(source: &'a Source<'a>, options: &Options) -> Result<(Module,
         return Err(source.error(&problems));
     }
     let mut decls = Decls::new(options.target);
-    let needs_area = tail_calls::need_argument_area(&sections, options.target);
+    let needs_area =
+        !options.presumes_no_tail_calls && tail_calls::need_argument_area(&sections, options.target);
     let argument_area = needs_area.then(|| internal_data(&mut decls, "arguments"));
     let mut wasm = Wasm {
         source,
@@ -190,8 +191,8 @@ impl Wasm<'_> {
         self.function_name(self.sections.imported_functions() + body)
     }
 
-    /// Refuses an invalid body as lifting it would.
-    pub fn validate(&self, bodies: Range<usize>) -> Result<(), Error> {
+    /// Refuses an invalid body as lifting it would, and tells whether any has a tail call.
+    pub fn validate(&self, bodies: Range<usize>) -> Result<bool, Error> {
         validate::bodies(&self.sections, bodies).map_err(|error| self.source.invalid(&error))
     }
 

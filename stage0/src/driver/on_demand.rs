@@ -5,6 +5,7 @@
 //! caller relocates a body that it has compiled later.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use codegen::Code;
 use ir::{Data, Hook, Linkage, Module, Param, Pointer, Signature, Sym, SymbolKind, Type};
@@ -75,15 +76,18 @@ pub struct Bodies<'a> {
     cx: &'a Context<'a>,
     plan: Plan,
     libraries: Vec<Loaded>,
+    source: &'a Source<'a>,
     module: Module,
     wasm: Wasm<'a>,
 }
 
-/// Declares the module `name`, beside the libraries that are the options' inputs.
+/// Declares the module `name`, beside the libraries that are the options' inputs. Unless it `is_linked`
+/// already, [`Bodies::link`] must come first.
 pub fn open<T>(
     options: &Options,
     host: &dyn Host,
     (name, bytes): (&str, &[u8]),
+    is_linked: bool,
     work: impl FnOnce(Bodies) -> T,
 ) -> Result<T, Failure> {
     let mut options = options.clone();
@@ -94,11 +98,15 @@ pub fn open<T>(
     let declare_and_work = || -> Result<T, Error> {
         plan::check(cx.options)?;
         let mut libraries = load::load(&cx)?;
-        let plan = Plan { leaves_bodies: true, ..Plan::new(cx.options, &libraries)? };
+        let plan = Plan {
+            leaves_bodies: true,
+            presumes_no_tail_calls: !is_linked,
+            ..Plan::new(cx.options, &libraries)?
+        };
         libraries.pop();
         let source = Source::new(name, bytes)?;
         let (module, wasm) = front::declare(&cx, &plan, &source)?;
-        Ok(work(Bodies { cx: &cx, plan, libraries, module, wasm }))
+        Ok(work(Bodies { cx: &cx, plan, libraries, source: &source, module, wasm }))
     };
     declare_and_work().map_err(|error| cx.failure(error))
 }
@@ -147,23 +155,32 @@ impl<'a> Bodies<'a> {
 
     /// Validates every body, and meanwhile makes the executable that lacks them.
     pub fn link(&mut self, places: &Places) -> Result<Output, Failure> {
+        let linked = self.validate_and_link(places);
+        self.cx.finish(linked)
+    }
+
+    fn validate_and_link(&mut self, places: &Places) -> Result<Vec<u8>, Error> {
         let mut module = std::mem::take(&mut self.module);
+        let linked = OnceLock::new();
         let jobs = [Job::Link(&mut module)].into_iter().chain(self.batches().into_iter().map(Job::Validate));
         let cost = |job: &Job| if matches!(job, Job::Link(_)) { BATCH_BYTES + 1 } else { BATCH_BYTES };
-        let done = self.cx.workers.map(
-            jobs,
-            cost,
-            || (),
-            |(), job| match job {
-                Job::Link(module) => self.executable(module, places),
-                Job::Validate(bodies) => Ok(self.wasm.validate(bodies).map(|()| Vec::new())?),
-            },
-        );
+        let has_tail_call = |(): &mut (), job| match job {
+            Job::Link(module) => {
+                linked.get_or_init(|| self.executable(module, places));
+                Ok(false)
+            }
+            Job::Validate(bodies) => self.wasm.validate(bodies),
+        };
+        let found: Result<Vec<_>, _> =
+            self.cx.workers.map(jobs, cost, || (), has_tail_call).into_iter().collect();
+        let mut linked = linked.into_inner().expect("the first job links");
+        if found?.contains(&true) {
+            self.plan.presumes_no_tail_calls = false;
+            (module, self.wasm) = front::declare(self.cx, &self.plan, self.source)?;
+            linked = self.executable(&mut module, places);
+        }
         self.module = module;
-        // That the module is invalid is the more basic thing to say, so the link's result comes last.
-        let mut done = done.into_iter();
-        let linked = done.next().expect("the first job links");
-        self.cx.finish(done.try_for_each(|validated| validated.map(drop)).and(linked))
+        linked
     }
 
     fn batches(&self) -> Vec<Range<usize>> {

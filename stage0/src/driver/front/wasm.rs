@@ -15,6 +15,7 @@ pub fn declare<'a>(cx: &Context, plan: &Plan, source: &'a Source<'a>) -> Result<
         position_independent: plan.code.position_independent || plan.first_emitter() == Some(Emitter::C),
         bounds_checks: cx.options.bounds_checks,
         numbers_bodies: plan.leaves_bodies,
+        presumes_no_tail_calls: plan.presumes_no_tail_calls,
         host_paths: grants::wants_host_paths(&cx.options.grants),
     };
     Ok(cx.observer.time("decode", || wasm_lift::declare(source, &options))?)

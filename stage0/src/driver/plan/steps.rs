@@ -14,6 +14,8 @@ pub struct Plan {
     pub has_c: bool,
     /// The module's bodies are compiled on demand, and are no part of the output.
     pub leaves_bodies: bool,
+    /// They will be validated before anything runs, which shows whether this is so.
+    pub presumes_no_tail_calls: bool,
     /// Code that is finished first, since only its object shows what it needs of the runtime.
     pub early: Option<Round>,
     pub last: Option<Round>,

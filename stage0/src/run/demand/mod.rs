@@ -91,7 +91,7 @@ impl Job<'_> {
     fn run_first(&self, module: (&str, &[u8])) -> io::Result<Ending> {
         let recorder = Recorder::new(self.host);
         let host = if self.key.is_some() { &recorder } else { self.host };
-        let ending = on_demand::open(&self.options, host, module, |mut bodies| {
+        let ending = on_demand::open(&self.options, host, module, false, |mut bodies| {
             if let Some(reason) = self.reason_against(&bodies) {
                 return Ok(Ending::Declined(reason.into()));
             }
@@ -119,7 +119,7 @@ impl Job<'_> {
             request = guest.go_on(request);
         }
         let serve = |bodies: Bodies| serve(&bodies, (guest, request), None, |image| self.keep(origin, image));
-        let stop = on_demand::open(&self.options, self.host, module, serve);
+        let stop = on_demand::open(&self.options, self.host, module, true, serve);
         Ok(self.ending(stop.unwrap_or_else(Stop::Compiler)))
     }
 

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::FileExt;
 
-use memmap2::Mmap;
+use memmap2::{Advice, Mmap};
 
 use crate::host::{MAX_FILE_SIZE, cache_folder};
 use crate::options::{Input, Language};
@@ -32,7 +32,8 @@ impl Snapshot {
                 let is_same = cache_folder::settled_identity(&file).as_ref() == Some(&identity);
                 if is_same { Ok(()) } else { Err(std::io::ErrorKind::Interrupted.into()) }
             });
-            cache_folder::map(&identity)
+            // All of a new module is about to be read, and one call maps it faster than faults would.
+            cache_folder::map(&identity).inspect(|(_, map)| drop(map.advise(Advice::PopulateRead)))
         };
         let (_, bytes) = cache_folder::map(&identity).or_else(copy)?;
         Some(Snapshot { identity, bytes })
