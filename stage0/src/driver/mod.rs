@@ -29,15 +29,17 @@ mod products;
 mod profile;
 mod progress;
 mod renaming;
+mod round;
 
 use context::{Context, Error};
 pub use context::{Failure, Output};
 use ir::IS_WHOLE;
 use linker::Linker;
 use load::{Loaded, system};
-use plan::{Plan, Purpose, Round};
-use products::{Emitted, Parts, Translated};
+use plan::{Plan, Purpose};
+use products::{Parts, Translated};
 use progress::Progress;
+use round::round;
 
 use crate::host::Host;
 use crate::options::{Emit, Language, Options};
@@ -110,20 +112,4 @@ fn object_of(cx: &Context, plan: &Plan, module: ir::Module) -> Result<Loaded, Er
         round(cx, plan, plan.last, &mut Parts { modules: vec![module], ..Parts::default() }, &mut linker)?;
     let bytes = package::package(cx, plan, linker, emitted)?;
     Ok(Loaded { name, language: Language::Linkable, bytes, mode: Default::default(), is_searched: false })
-}
-
-fn round(
-    cx: &Context,
-    plan: &Plan,
-    round: Option<Round>,
-    parts: &mut Parts,
-    linker: &mut Linker,
-) -> Result<Option<Emitted>, Error> {
-    let Some(round) = round else { return Ok(None) };
-    let mut joined = join::join(cx, plan, round, parts, linker)?;
-    if IS_WHOLE {
-        profile::profile(cx, round, &mut joined.unit)?;
-    }
-    optimize::optimize(cx, plan, round, &mut joined.unit)?;
-    emit::emit(cx, plan, round, joined).map(Some)
 }

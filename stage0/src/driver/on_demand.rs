@@ -20,7 +20,8 @@ use super::linker::Linker;
 use super::load::{self, Loaded};
 use super::plan::{self, Plan, Purpose};
 use super::products::{Emitted, Joined, Parts, Unit};
-use super::{front, package, round};
+use super::round::round;
+use super::{front, package};
 use crate::host::Host;
 use crate::options::{Backend, Input, Language, Libc, Options, Training};
 

@@ -148,7 +148,7 @@ fn a_loop_that_never_returns_comes_to_call_directly() {
     let id = running.0.id();
     let place = |name: &str| {
         let map = fs::read_to_string(format!("/tmp/perf-{id}.map")).unwrap();
-        let mut fields = map.lines().find(|line| line.ends_with(&format!(" {name}")))?.split(' ');
+        let mut fields = map.lines().rfind(|line| line.ends_with(&format!(" {name}")))?.split(' ');
         let mut number = || u64::from_str_radix(fields.next().unwrap(), 16).unwrap();
         Some((number(), number()))
     };
