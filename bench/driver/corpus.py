@@ -12,7 +12,16 @@ FETCHED = ROOT / "target/programs"
 DRIVERS = ROOT / "bench/programs"
 MANIFEST = json.loads((DRIVERS / "manifest.json").read_text())
 ESBUILD_SHA256 = "22436d562de0e19195f0b06b791a6174f3f4d66f92f2cd4081f2332a0959e699"
-YOSYS_SHA256 = "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68"
+# Each job's design, and the hash of its netlist.
+YOSYS_JOBS = {
+    "yosys": ("top.v", "6d36cdb1dfdac396c87d2116a8a5a8d56db6c82f5d36267ff43936c32b6f4e68"),
+    "yosys-wide": ("wide.v", "c8b1ef0ca28f30e0c68a84a8017f0512ea8ea25d614e4c608ab14753bcadb7bd"),
+}
+# The option with which a module only prints its version, and the hash of that.
+VERSIONS = {
+    "yosys-version": ("-V", "11c9d7243ed430980275c9590f147549b99e255ae2253554a87e11b6af680658"),
+    "esbuild-version": ("--version", "c0472ebd5e87101546086b873029c8e6b5b99460b97c596aa992fccbfb52027a"),
+}
 # A fused multiply-add would change the results.
 EXACT = "-ffp-contract=off"
 
@@ -92,9 +101,12 @@ def source(build: str) -> Source:
 
 
 def program(name: str) -> Program:
-    if name == "yosys":
-        script = "synth_ice40 -top top -json top.json"
-        return Program(name, YOSYS_SHA256, ("-q", "-p", script, "top.v"), "top.json")
+    if name in YOSYS_JOBS:
+        (design, netlist), script = YOSYS_JOBS[name], "synth_ice40 -top top -json top.json"
+        return Program("yosys", netlist, ("-q", "-p", script, design), "top.json")
+    if name in VERSIONS:
+        option, printed = VERSIONS[name]
+        return Program(name.removesuffix("-version"), printed, (option,))
     if name == "esbuild":
         return Program(name, ESBUILD_SHA256, ("/in.ts", "--minify", "--target=es2017"))
     if name in LOOP_OUTPUTS:

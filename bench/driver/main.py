@@ -64,7 +64,8 @@ def provide_inputs(options: argparse.Namespace) -> None:
     if options.against:
         shutil.copy(options.against, OTHER)
     shutil.copy(FETCHED / "in.ts", WORK)
-    shutil.copy(DRIVERS / "top.v", WORK)
+    for design in DRIVERS.glob("*.v"):
+        shutil.copy(design, WORK)
     shutil.copytree(FETCHED / "yosys-share", WORK / "share", dirs_exist_ok=True)
     (WORK / "tmp").mkdir(exist_ok=True)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from contenders import BOOTLIFT, NODE_PREFIX, compile_wasm, install_node, run_task
-from corpus import FETCHED, JOBS, VERSIONS, program
+from corpus import FETCHED, VERSIONS, program
 from measure import ROOT, WORK, Task, slug
 from row import Row
 
@@ -50,11 +50,17 @@ def built(name: str) -> Task:
     return run_task(name, "built", compile_wasm("bootlift -O2", program(name).build))
 
 
+def first_and_built(name: str) -> tuple[Task, Task]:
+    return first_run(name), built(name)
+
+
 def starting_rows() -> list[Row]:
-    versions, jobs, ours = list(VERSIONS), list(JOBS), "its executable"
+    versions, ours = list(VERSIONS), "its executable"
+    cached = Row("run-cached", "Cached run", ours, lambda name: (cached_run(name), built(name)), versions)
     rows = [
         Row("run-first", "First run", "node", lambda it: (first_run(it), under_node(it)), versions, 1, 1),
-        Row("run-job", "First run of a job", ours, lambda it: (first_run(it), built(it)), jobs, 1.1, 1.1),
-        Row("run-cached", "Cached run", ours, lambda it: (cached_run(it), built(it)), versions, margin=CACHED_MARGIN),
+        Row("run-job", "First run of a job that takes seconds", ours, first_and_built, ["yosys-wide"], 1.1),
+        Row("run-short", "First run of a short job", ours, first_and_built, ["yosys", "esbuild"]),
+        replace(cached, margin=CACHED_MARGIN),
     ]
     return [replace(row, metric="wall") for row in rows]

@@ -71,7 +71,16 @@ class Setting:
         options = [f"--target={self.target}", "-w", "--verify", "-j1", *self.flags.split()]
         if self.is_on_demand:
             libraries = [f"-l:{name}" for name in inputs[1:]]
-            words = ["run", "--compile=on-demand", "--no-cache", *options, "-j2", "-L.", *libraries, inputs[0]]
+            words = [
+                "run",
+                "--compile=on-demand",
+                "--no-cache",
+                *options,
+                "-j2",
+                "-L.",
+                *libraries,
+                inputs[0],
+            ]
             return run([*own_build(self.target), *words], BUILD_SECONDS)
         if self.is_trained:
             Path(PROFILE).unlink(missing_ok=True)
