@@ -26,6 +26,7 @@ impl Program {
         Some(Program { input: options.inputs.pop()?, options, file: None })
     }
 
+    #[cfg(target_os = "linux")]
     pub fn input(&self) -> &Input {
         &self.input
     }
