@@ -4,14 +4,14 @@
 //! an access through the `adrp`'s register. Such an `adrp` moves to a detour behind its piece. Layout knows the
 //! piece's address by then, so it still runs once, and looks at two words in a thousand.
 
+use crate::RelocKind;
 use crate::aarch64::Field;
 use crate::relocate::Misfit;
-use crate::{Piece, Reloc, RelocKind};
 
 const PAGE: u64 = 4096;
 const WORD: u64 = 4;
 /// The `adrp`, and a branch back.
-pub(crate) const DETOUR_BYTES: u64 = 8;
+pub const DETOUR_BYTES: u64 = 8;
 const BRANCH: [u8; 4] = 0x1400_0000u32.to_le_bytes();
 
 fn word(code: &[u8], at: u64) -> Option<u32> {
@@ -32,26 +32,27 @@ fn starts_sequence(code: &[u8], at: u64) -> bool {
     is_adrp && is_access && !replaces_page && [third, fourth].into_iter().flatten().any(uses_page)
 }
 
-/// The offsets of the instructions that need a detour, if the piece lies at `address`.
-pub(crate) fn sites(piece: &Piece<'_>, relocs: &[Reloc], address: u64) -> Vec<u64> {
-    let ends = ((address / PAGE + 1) * PAGE..=address + piece.bytes.len() as u64).step_by(PAGE as usize);
+/// The offsets of the instructions that need a detour, if the code lies at `address`. `fields` are its
+/// relocations.
+pub fn sites(code: &[u8], fields: impl Iterator<Item = (u32, RelocKind)>, address: u64) -> Vec<u64> {
+    let ends = ((address / PAGE + 1) * PAGE..=address + code.len() as u64).step_by(PAGE as usize);
     let last_words =
         ends.flat_map(|end| [end - 2 * WORD, end - WORD]).filter_map(|at| at.checked_sub(address));
-    let suspects: Vec<u64> = last_words.filter(|&at| starts_sequence(&piece.bytes, at)).collect();
+    let suspects: Vec<u64> = last_words.filter(|&at| starts_sequence(code, at)).collect();
     if suspects.is_empty() {
         return suspects;
     }
     // Constants among the code may look like such a sequence too.
-    let pages = relocs.iter().filter(|reloc| matches!(reloc.kind, RelocKind::Aarch64(_, Field::Page21)));
+    let pages = fields.filter(|(_, kind)| matches!(kind, RelocKind::Aarch64(_, Field::Page21)));
     let mut sites: Vec<u64> =
-        pages.map(|reloc| reloc.offset.into()).filter(|at| suspects.binary_search(at).is_ok()).collect();
+        pages.map(|(offset, _)| offset.into()).filter(|at| suspects.binary_search(at).is_ok()).collect();
     sites.sort_unstable();
     sites.dedup();
     sites
 }
 
 /// Appends the detour of the relocated `adrp` at `site` in `file`, whose offsets count as its addresses do.
-pub(crate) fn append_detour(file: &mut Vec<u8>, site: usize, site_address: u64) -> Result<(), Misfit> {
+pub fn append_detour(file: &mut Vec<u8>, site: usize, site_address: u64) -> Result<(), Misfit> {
     file.resize(file.len().next_multiple_of(WORD as usize), 0);
     let (adrp, distance) =
         (word(file, site as u64).expect("it lies in its piece"), (file.len() - site) as u64);

@@ -164,8 +164,9 @@ impl Cursor {
             let address = end.next_multiple_of(piece.align.into());
             end = self.placement.veneers.end_with_island(id, address + piece.size);
             if self.has_erratum && section == Section::Text {
+                let relocs = program.objects[id.object as usize].relocs_of(piece);
                 let sites =
-                    erratum::sites(piece, program.objects[id.object as usize].relocs_of(piece), address);
+                    erratum::sites(&piece.bytes, relocs.iter().map(|it| (it.offset, it.kind)), address);
                 if !sites.is_empty() {
                     end = end.next_multiple_of(4) + DETOUR_BYTES * sites.len() as u64;
                     self.placement.detours.insert(id, sites);

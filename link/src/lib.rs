@@ -8,7 +8,7 @@ mod allowance;
 mod combine;
 mod debug;
 mod dynamic;
-mod erratum;
+pub mod erratum;
 mod frame_table;
 mod image;
 mod layout;

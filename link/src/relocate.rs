@@ -9,7 +9,7 @@ use crate::{Fixup, Piece, Reloc, RelocKind, TlsWord};
 
 /// Why a value cannot be put into its field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Misfit {
+pub enum Misfit {
     Range,
     Alignment,
 }

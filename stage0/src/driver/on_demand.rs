@@ -50,8 +50,8 @@ pub fn obstacle(options: &Options) -> Option<&'static str> {
 }
 
 /// The addresses that the executable leaves to its caller.
-pub struct Places<'a> {
-    pub body: &'a (dyn Fn(usize) -> u64 + Sync),
+pub struct Places {
+    pub body: fn(usize) -> u64,
     /// A function that a command calls as it ends.
     pub farewell: u64,
     /// The `struct __function_table` of the bodies.
@@ -82,13 +82,20 @@ pub struct Bodies<'a> {
     wasm: Wasm<'a>,
 }
 
-/// Declares the module `name`, beside the libraries that are the options' inputs. Unless it `is_linked`
-/// already, [`Bodies::link`] must come first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// [`Bodies::link`] must come first.
+    Unlinked,
+    /// By an earlier run, with the same options.
+    Linked,
+}
+
+/// Declares the module `name`, beside the libraries that are the options' inputs.
 pub fn open<T>(
     options: &Options,
     host: &dyn Host,
     (name, bytes): (&str, &[u8]),
-    is_linked: bool,
+    stage: Stage,
     work: impl FnOnce(Bodies) -> T,
 ) -> Result<T, Failure> {
     let mut options = options.clone();
@@ -101,7 +108,7 @@ pub fn open<T>(
         let mut libraries = load::load(&cx)?;
         let plan = Plan {
             leaves_bodies: true,
-            presumes_no_tail_calls: !is_linked,
+            presumes_no_tail_calls: stage == Stage::Unlinked,
             ..Plan::new(cx.options, &libraries)?
         };
         libraries.pop();

@@ -17,6 +17,8 @@ use std::{cmp::Reverse, env, process};
 
 use sha2::{Digest, Sha256};
 
+use super::limits::largest_file;
+
 const DEFAULT_LIMIT_MIB: u64 = 1024;
 /// Nothing else in the folder is ours to remove. A file that a crash left unfinished ends so too.
 const SUFFIX: &str = ".bootlift-run";
@@ -27,46 +29,16 @@ fn folder() -> Option<PathBuf> {
     variable("BOOTLIFT_CACHE").or_else(|| Some(of_user()?.join("bootlift")))
 }
 
-fn limit() -> u64 {
+/// In bytes.
+pub fn limit() -> u64 {
     let given = env::var("BOOTLIFT_CACHE_MIB").ok().and_then(|text| text.parse().ok());
     given.unwrap_or(DEFAULT_LIMIT_MIB).saturating_mul(1 << 20)
 }
 
-/// To write past `ulimit -f` raises a signal, which a program that is running would get.
-fn largest_file() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: the pointer is to a limit.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
-    limit.rlim_cur
-}
-
-/// No program can change a file and keep all of these.
-fn identity(status: &Metadata) -> String {
+/// A write changes the last of these times, and no program can set that.
+pub fn identity(status: &Metadata) -> String {
     let times = [status.mtime(), status.mtime_nsec(), status.ctime(), status.ctime_nsec()];
     format!("{:?}", (status.dev(), status.ino(), status.len(), times))
-}
-
-/// A file and its size. To open a pipe would take what its writer has to say.
-#[cfg(target_os = "linux")]
-pub fn open_regular(path: &str) -> Option<(File, u64)> {
-    let status = fs::metadata(path).ok().filter(|status| status.is_file() && path != "-")?;
-    Some((File::open(path).ok()?, status.len()))
-}
-
-/// Bytes that will differ once the file has changed. Two changes within one tick of the file system's clock get the
-/// same time, so this waits for the next tick, or gives nothing if that would take long.
-#[cfg(target_os = "linux")]
-pub fn settled_identity(file: &File) -> Option<Vec<u8>> {
-    const FINE_TICK: Duration = Duration::from_millis(20);
-    const COARSE_TICK: Duration = Duration::from_secs(3);
-    let status = file.metadata().ok()?;
-    let changed = UNIX_EPOCH + Duration::new(status.ctime().try_into().ok()?, status.ctime_nsec() as u32);
-    let tick = if status.ctime_nsec() == 0 { COARSE_TICK } else { FINE_TICK };
-    let left = tick.saturating_sub(changed.elapsed().ok()?);
-    (left <= FINE_TICK).then(|| {
-        std::thread::sleep(left);
-        identity(&status).into()
-    })
 }
 
 /// The hash of the key and of which file this compiler is.
@@ -79,7 +51,7 @@ fn name(key: &[u8]) -> Option<String> {
 }
 
 /// An even second long ago, which any file system can keep.
-fn seal() -> Option<SystemTime> {
+pub fn seal() -> Option<SystemTime> {
     let boot = Sha256::digest(fs::read("/proc/sys/kernel/random/boot_id").ok()?);
     let seconds = u32::from_le_bytes(*boot.first_chunk()?) >> 3 << 1;
     Some(UNIX_EPOCH + Duration::from_secs(u64::from(seconds | 1 << 29)))

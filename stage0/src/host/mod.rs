@@ -8,6 +8,8 @@ mod execute;
 pub(crate) mod guest;
 mod interface;
 #[cfg(not(target_family = "wasm"))]
+mod limits;
+#[cfg(not(target_family = "wasm"))]
 mod native;
 #[cfg(not(target_family = "wasm"))]
 mod new_file;

@@ -31,11 +31,16 @@ pub fn on_large_stack(work: &mut (dyn FnMut() + Send)) {
 }
 
 pub fn on_threads(count: usize, worker: &(dyn Fn() + Sync)) {
+    beside(count.saturating_sub(1), worker, worker);
+}
+
+/// Runs `main` on this thread, and meanwhile `helper` on up to `count` others.
+pub fn beside<T>(count: usize, helper: &(dyn Fn() + Sync), main: impl FnOnce() -> T) -> T {
     thread::scope(|scope| {
         // If the system refuses a thread, the others do its share.
-        (1..count).map_while(|_| spawn(scope, worker).ok()).for_each(drop);
-        worker();
-    });
+        (0..count).map_while(|_| spawn(scope, helper).ok()).for_each(drop);
+        main()
+    })
 }
 
 pub fn with_ticks(tick: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {

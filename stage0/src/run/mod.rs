@@ -20,7 +20,9 @@ pub fn run(command: &Command, run: &Run, host: &dyn Host) -> String {
     let as_error = |problem: &str| error_lines(problem, command.options.c.diagnostics.color);
     let Some(mut program) = Program::of(&command.options) else { return as_error("no input files") };
     let ending = match on_demand(&mut program, run, host) {
-        Ending::Declined(_) if run.compiling != Compiling::OnDemand => as_a_whole(program, run, host),
+        Ending::Declined(_) if run.compiling != Compiling::OnDemand && !run.perf_map => {
+            as_a_whole(program, run, host)
+        }
         ending => ending,
     };
     match ending {
@@ -38,7 +40,10 @@ fn on_demand(program: &mut Program, run: &Run, host: &dyn Host) -> Ending {
     if run.compiling != Compiling::First {
         return demand::run(program, run, host);
     }
-    Ending::Declined("that needs Linux".into())
+    Ending::Declined(
+        if run.compiling == Compiling::First { "--compile=first says not to" } else { "that needs Linux" }
+            .into(),
+    )
 }
 
 fn as_a_whole(program: Program, run: &Run, host: &dyn Host) -> Ending {

@@ -128,6 +128,10 @@ const ENDLESS: &str = r#"
       (call $say (i32.const 114))
       (loop $more (call $step) (br $more)))"#;
 
+fn comes_to_hold(holds: impl Fn() -> bool) -> bool {
+    (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(10))).any(|_| holds())
+}
+
 struct Running(Child);
 
 impl Drop for Running {
@@ -140,7 +144,8 @@ impl Drop for Running {
 #[test]
 fn a_loop_that_never_returns_comes_to_call_directly() {
     let scratch = Scratch::new();
-    scratch.write("endless.wat", command(ENDLESS));
+    // Enough code for a second thread.
+    scratch.write("endless.wat", command(&format!("{ENDLESS} (func {})", "nop ".repeat(10_000))));
     let mut run = Command::new(BOOTLIFT);
     run.args(["run", "--compile=on-demand", "--perf-map"]).arg(scratch.path("endless.wat"));
     let mut running = Running(run.stdout(Stdio::piped()).spawn().unwrap());
@@ -159,12 +164,16 @@ fn a_loop_that_never_returns_comes_to_call_directly() {
         let call = |end: u64| [&[0xe8][..], &(step.wrapping_sub(end) as u32).to_le_bytes()].concat();
         code.windows(5).zip(main + 5..).any(|(bytes, end)| bytes == call(end))
     };
-    assert!((0..6000).any(|_| calls_directly() || {
-        std::thread::sleep(Duration::from_millis(10));
-        false
-    }));
+    assert!(comes_to_hold(calls_directly));
     assert!(place("never").is_none() && place("__wasi_fd_write").is_some());
     let maps = fs::read_to_string(format!("/proc/{id}/maps")).unwrap();
+    // While a function compiles, only the signals for which the runtime has handlers must wait.
+    for thread in fs::read_dir(format!("/proc/{id}/task")).unwrap() {
+        let path = thread.unwrap().path().join("status");
+        let blocks =
+            |mask: u64| fs::read_to_string(&path).unwrap().contains(&format!("SigBlk:\t{mask:016x}"));
+        assert!(comes_to_hold(|| blocks(0) || blocks(0x448)));
+    }
     assert!(maps.contains("20000000-") && !maps.contains("wx"), "{maps}");
 }
 
@@ -227,6 +236,21 @@ fn the_cache_grows_with_use_and_follows_the_file() {
     assert_eq!(run("cat old >a.wasm", "a.wasm x"), "ab");
 }
 
+/// The second write to a mapped page leaves the file's times as they were.
+#[test]
+fn the_cache_is_not_fooled_by_a_mapping() {
+    let scratch = Scratch::new();
+    let (first, second) = (saying('a', 'b'), saying('c', 'b'));
+    let at = first.iter().zip(&second).position(|(old, new)| old != new).unwrap();
+    scratch.write("a.wasm", &first);
+    let script = format!(
+        "import mmap, os\nfile = open('a.wasm', 'r+b')\nmapped = mmap.mmap(file.fileno(), 0)\n\
+        for byte in {}, {}:\n mapped[{at}] = byte\n os.system('{RUN} a.wasm')",
+        first[at], second[at]
+    );
+    assert_eq!(shell(scratch.write("change.py", script), "python3 change.py").ok(), "ac");
+}
+
 #[test]
 fn a_module_may_be_overwritten_while_it_runs() {
     for earlier in [":", "bootlift run a.wasm >/dev/null"] {
@@ -244,6 +268,12 @@ fn the_cache_survives_damage_crowds_and_limits() {
     scratch.write("a.wasm", saying('a', 'b'));
     assert_eq!(shell(&scratch, &format!("(ulimit -f 8; {RUN} a.wasm) | cat")).ok(), "a");
     assert_eq!(entries(&scratch), []);
+    // There is room for the module's copy, and its code must not push that out.
+    scratch.write("full.wasm", [saying('a', 'b'), vec![0, 0x80, 0x80, 0x1f], vec![0; 0x1f << 14]].concat());
+    let crowded = || shell(&scratch, &format!("BOOTLIFT_CACHE_MIB=1 {RUN} full.wasm")).ok();
+    let (_, kept) = (crowded(), entries(&scratch));
+    assert_eq!((crowded(), &entries(&scratch), kept.len()), ("a".into(), &kept, 1));
+    fs::remove_dir_all(scratch.path("cache")).unwrap();
     assert_eq!(shell(&scratch, &format!("for i in 1 2 3 4; do {RUN} a.wasm & done; wait")).ok(), "aaaa");
     // The module's copy, and its code.
     for (path, _) in <[_; 2]>::try_from(entries(&scratch)).unwrap() {
@@ -276,6 +306,7 @@ fn where_code_may_not_change_it_is_compiled_first() {
         ("LD_PRELOAD=./refuse.so", "", "Permission denied"),
         ("LD_PRELOAD=./refuse.so", "--no-cache", "Permission denied"),
         ("ulimit -v 4000000;", "--bounds-checks", "no room"),
+        ("ulimit -s 80;", "", "no room"),
         ("", "-fPIC", "-fPIC"),
     ] {
         assert_eq!(shell(&scratch, &format!("{before} bootlift run {options} a.wasm x")).ok(), "ab");

@@ -15,7 +15,7 @@ const MAX_CONSTANT_ELEMENTS: u64 = 1 << 20;
 
 const TABLE_SET: u8 = 0x26;
 const BULK_PREFIX: u8 = 0xfc;
-/// What follows the prefix. The four lie between the first and the last.
+/// What follows the prefix.
 const TABLE_INIT: u32 = 12;
 const TABLE_COPY: u32 = 14;
 const TABLE_GROW: u32 = 15;

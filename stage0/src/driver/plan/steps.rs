@@ -12,7 +12,7 @@ pub struct Plan {
     pub prefix: String,
     /// Whether any input is C.
     pub has_c: bool,
-    /// The module's bodies are compiled on demand, and are no part of the output.
+    /// The module's bodies are compiled on demand, so their symbols need no real names.
     pub leaves_bodies: bool,
     /// They will be validated before anything runs, which shows whether this is so.
     pub presumes_no_tail_calls: bool,

@@ -45,6 +45,9 @@ impl Memory {
     /// Fails if anything lies there already.
     pub fn add(&mut self, region: Region, contents: Contents) -> io::Result<()> {
         let Region { address, size, access } = region;
+        if !address.is_multiple_of(PAGE) {
+            return Err(io::Error::other("it is linked for smaller pages"));
+        }
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: without `MAP_FIXED` the address is only a hint, so nothing is replaced.
         let start = unsafe { libc::mmap(address as *mut _, size, protection(access), flags, -1, 0) };

@@ -1,15 +1,18 @@
-//! Does for a guest what `exec` would: gives it a first stack, and the signals as bootlift found them.
+//! Does for a guest what `exec` would: gives it a first stack, and default actions for signals.
 
 use std::ffi::{CString, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::{io, mem, ptr, thread};
+use std::{io, mem, ptr};
 
 use memmap2::{MmapMut, MmapOptions};
 
 use super::memory::PAGE;
 use crate::host::execute::environ;
+use crate::host::limits::limit_of;
 
 const STACK_BYTES: usize = 8 << 20;
+/// The compiler works on the first thread, and nothing in it recurses over a module.
+const COMPILER_STACK_BYTES: u64 = 1 << 20;
 const STACK_ALIGN: usize = 16;
 /// What the kernel says of the machine and the user, and not of bootlift's own file.
 const INHERITED: [libc::c_ulong; 11] = [
@@ -65,22 +68,31 @@ impl Stack {
 
 /// Whether the compiler can stay without taking from what the user has allowed the program.
 pub fn has_room() -> bool {
-    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().all(|resource| {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: the pointer is to a limit.
-        unsafe { libc::getrlimit(resource, &mut limit) == 0 && limit.rlim_cur == libc::RLIM_INFINITY }
-    })
+    let is_unlimited = |resource| limit_of(resource) == libc::RLIM_INFINITY;
+    is_unlimited(libc::RLIMIT_AS)
+        && is_unlimited(libc::RLIMIT_DATA)
+        && limit_of(libc::RLIMIT_STACK) >= COMPILER_STACK_BYTES
 }
 
-/// Takes away the handlers of Rust and of bootlift, and blocks all signals here and in the threads to come. Gives
-/// the mask that the guest is to have.
-pub fn hand_over_signals() -> u64 {
+/// The signals that are blocked while each side runs, as the kernel's masks.
+pub struct Masks {
+    pub guest: u64,
+    pub host: u64,
+}
+
+/// Takes away bootlift's own handlers, and blocks here and in the threads to come those for which the guest may have
+/// one, since that must not run on the compiler's thread pointer. A module's runtime handles only faults.
+pub fn hand_over_signals(may_handle_any: bool) -> Masks {
+    const FAULTS: [libc::c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
     // SAFETY: all zero is a valid set, whose first word is the kernel's mask. The calls get valid or null pointers.
     unsafe {
-        let (mut all, mut before) = (mem::zeroed(), mem::zeroed::<libc::sigset_t>());
-        libc::sigfillset(&mut all);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
-        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGXFSZ] {
+        let [mut held, mut inherited] = [mem::zeroed::<libc::sigset_t>(); 2];
+        FAULTS.into_iter().for_each(|signal| _ = libc::sigaddset(&mut held, signal));
+        if may_handle_any {
+            libc::sigfillset(&mut held);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &held, &mut inherited);
+        for signal in FAULTS.into_iter().chain([libc::SIGXFSZ]) {
             if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
                 libc::signal(signal, libc::SIG_IGN);
             }
@@ -88,14 +100,7 @@ pub fn hand_over_signals() -> u64 {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
         let none = libc::stack_t { ss_sp: ptr::null_mut(), ss_flags: libc::SS_DISABLE, ss_size: 0 };
         libc::sigaltstack(&none, ptr::null_mut());
-        ptr::from_ref(&before).cast::<u64>().read()
+        let [held, guest] = [held, inherited].map(|set| ptr::from_ref(&set).cast::<u64>().read());
+        Masks { guest, host: guest | held }
     }
-}
-
-/// Runs `main` on this thread, and meanwhile `helper` on up to `count` others.
-pub fn beside<T>(count: usize, helper: &(dyn Fn() + Sync), main: impl FnOnce() -> T) -> T {
-    thread::scope(|scope| {
-        (0..count).map_while(|_| thread::Builder::new().spawn_scoped(scope, helper).ok()).for_each(drop);
-        main()
-    })
 }

@@ -5,7 +5,7 @@ use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
 use link::RelocKind;
 use link::aarch64::{Field, Subject};
 
-use super::layout::{ADDRESSES, ALL_SIGNALS, COUNTDOWN, GUEST, HOST, MESSAGE, SWITCH, side};
+use super::layout::{ADDRESSES, COUNTDOWN, GUEST, HELD_SIGNALS, HOST, MESSAGE, SWITCH, side};
 
 pub type Assembler = VecAssembler<Aarch64Relocation>;
 
@@ -81,7 +81,7 @@ fn switch(code: &mut Assembler, from: usize, to: usize) {
     for reg in 0..VECTORS {
         dynasm!(code; .arch aarch64; str Q(reg), [x17, from(vector(reg))]);
     }
-    dynasm!(code; .arch aarch64; add x1, x17, at(ALL_SIGNALS); add x2, x17, from(side::SIGNAL_MASK));
+    dynasm!(code; .arch aarch64; add x1, x17, at(HELD_SIGNALS); add x2, x17, from(side::SIGNAL_MASK));
     set_signal_mask(code);
     dynasm!(code; .arch aarch64
         ; mov x0, sp

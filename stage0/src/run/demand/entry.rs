@@ -3,36 +3,28 @@
 //! An entry is a header and then each region from the start of a page, so that the next run maps them and reads only
 //! what it touches.
 
-use std::fs::File;
-use std::io;
-use std::ops::Range;
-
 use link::Access;
-use memmap2::Mmap;
 
 use super::image::Image;
-use crate::host::cache_folder;
+use super::layout::CODE;
 use crate::host::guest::{Contents, PAGE, Region};
+use crate::host::{Host, cache_folder};
 use crate::run::fields::{put, put_number, take, take_number};
+use crate::run::recorder::still_holds;
 
-const ACCESSES: [Access; 3] = [Access::Read, Access::Execute, Access::Write];
+const ACCESSES: [Access; 4] = [Access::Read, Access::Execute, Access::Relocate, Access::Write];
 
 /// Of the compile that made the executable.
-#[derive(Clone, Copy)]
-pub struct Origin<'a> {
+pub struct Origin {
     /// What it asked of the host.
-    pub record: &'a [u8],
-    pub messages: &'a str,
+    pub record: Vec<u8>,
+    pub messages: String,
 }
 
-pub struct Entry {
-    file: File,
-    map: Mmap,
-}
-
-pub fn save(key: &[u8], origin: Origin, image: &Image) {
+/// The entry is of no use without the module's copy, so the cache must have room for both.
+pub fn save(key: &[u8], origin: &Origin, image: &Image, module_size: usize) {
     let mut header = Vec::new();
-    put(&mut header, origin.record);
+    put(&mut header, &origin.record);
     put(&mut header, origin.messages.as_bytes());
     let mut parts = Vec::new();
     for (Region { address, size, access }, bytes) in image.contents() {
@@ -47,42 +39,28 @@ pub fn save(key: &[u8], origin: Origin, image: &Image) {
         .into_iter()
         .chain(parts)
         .flat_map(|part| [part, &zeros[..part.len().next_multiple_of(PAGE) - part.len()]]);
-    cache_folder::write(key, &padded.collect::<Vec<_>>());
+    let parts: Vec<_> = padded.collect();
+    if (module_size + parts.iter().map(|part| part.len()).sum::<usize>()) as u64 <= cache_folder::limit() {
+        cache_folder::write(key, &parts);
+    }
 }
 
-impl Entry {
-    pub fn find(key: &[u8]) -> Option<Entry> {
-        cache_folder::map(key).map(|(file, map)| Entry { file, map })
+pub fn load(key: &[u8], host: &dyn Host) -> Option<(Origin, Image)> {
+    let (file, map) = cache_folder::map(key)?;
+    let mut rest = &map[..];
+    let header = &mut take(&mut rest)?;
+    let record = take(header).filter(|record| still_holds(record, host))?.into();
+    let messages = str::from_utf8(take(header)?).ok()?.into();
+    let (mut image, mut start) = (Image::default(), (map.len() - rest.len()).next_multiple_of(PAGE));
+    while !header.is_empty() {
+        let end = (start + take_number(header)?).next_multiple_of(PAGE);
+        let (address, size) = (take_number(header)?, take_number(header)?);
+        let region = Region { address, size, access: *ACCESSES.get(take_number(header)?)? };
+        map.get(start..end)?;
+        image.add(region, Contents::Mapped(&file, start..end)).ok()?;
+        start = end;
     }
-
-    pub fn origin(&self) -> Option<Origin<'_>> {
-        Some(self.read()?.0)
-    }
-
-    pub fn image(&self) -> io::Result<Image> {
-        let mut image = Image::default();
-        for (region, range) in self.read().ok_or(io::ErrorKind::InvalidData)?.1 {
-            image.add(region, Contents::Mapped(&self.file, range))?;
-        }
-        Ok(image)
-    }
-
-    fn read(&self) -> Option<(Origin<'_>, Vec<(Region, Range<usize>)>)> {
-        let mut rest = &self.map[..];
-        let header = &mut take(&mut rest)?;
-        let mut end = (self.map.len() - rest.len()).next_multiple_of(PAGE);
-        let mut next_part = |length: usize| {
-            let start = end;
-            end = start.checked_add(length.checked_next_multiple_of(PAGE)?)?;
-            (end <= self.map.len()).then_some(start..end)
-        };
-        let (record, messages) = (take(header)?, str::from_utf8(take(header)?).ok()?);
-        let mut regions = Vec::new();
-        while !header.is_empty() {
-            let range = next_part(take_number(header)?)?;
-            let (address, size) = (take_number(header)?, take_number(header)?);
-            regions.push((Region { address, size, access: *ACCESSES.get(take_number(header)?)? }, range));
-        }
-        Some((Origin { record, messages }, regions))
-    }
+    // A system that will not let code change must say so before the program starts.
+    image.memory.write(CODE, &[]).ok()?;
+    Some((Origin { record, messages }, image))
 }

@@ -1,7 +1,7 @@
 //! Runs an [`Image`] on this thread, until it needs something of the compiler.
 
 use super::image::Image;
-use super::layout::{ALL_SIGNALS, COUNTDOWN, GUEST, MESSAGE, RESUME, RETURN, address_of, side};
+use super::layout::{COUNTDOWN, GUEST, HELD_SIGNALS, MESSAGE, RESUME, RETURN, address_of, side};
 use crate::driver::on_demand::START_WORD;
 use crate::host::guest::{self, Stack};
 
@@ -25,9 +25,10 @@ pub struct Guest {
 
 impl Guest {
     /// From here on the process is the program's. Gives its first request, unless it ends without any.
-    pub fn start(mut image: Image, stack: Stack) -> (Guest, Request) {
-        image.put(ALL_SIGNALS, &u64::MAX.to_le_bytes());
-        image.put(GUEST + side::SIGNAL_MASK, &guest::hand_over_signals().to_le_bytes());
+    pub fn start(mut image: Image, stack: Stack, is_command: bool) -> (Guest, Request) {
+        let masks = guest::hand_over_signals(!is_command);
+        image.put(HELD_SIGNALS, &masks.host.to_le_bytes());
+        image.put(GUEST + side::SIGNAL_MASK, &masks.guest.to_le_bytes());
         image.put(GUEST + side::STACK_POINTER, &stack.pointer().to_le_bytes());
         image.set(COUNTDOWN, CALLS_BEFORE_PATCHING);
         let mut guest = Guest { image, _stack: stack };

@@ -2,20 +2,22 @@
 //!
 //! A *site* is a call, or a word of a constant table, that leads to a body's stub. Once the body is installed its
 //! sites are due, and when they are patched the code is the same as in an executable. That is done in batches, since
-//! each page costs two changes of protection.
+//! each page costs two changes of protection. A table that the program may change keeps the stub, which is patched to
+//! be one jump.
 
 use std::io;
-use std::ops::Range;
 
 use codegen::Reloc;
-use link::RelocKind;
+use link::{RelocKind, erratum};
 use rustc_hash::FxHashMap;
 
 use super::image::Image;
-use super::layout::{BOOKS, BOOKS_BYTES, BOOKS_END, CODE, CODE_BYTES, CODE_END, WORD, address_of, stub};
+use super::layout::{
+    BOOKS, BOOKS_BYTES, BOOKS_END, CODE, CODE_BYTES, CODE_END, FUNCTION_ENTRY, WORD, address_of, stub,
+};
 use super::stubs::{BRANCH, STUB_FIELD, far_jump};
 use crate::driver::on_demand::{Bodies, FUNCTION_TABLE_WORD, Function, Referent};
-use crate::host::guest::{PAGE, PerfMap};
+use crate::host::guest::PerfMap;
 
 /// Sites this close are patched under one change of protection.
 const MAX_GAP: usize = 256 << 10;
@@ -32,13 +34,7 @@ pub struct Installer<'a> {
 }
 
 /// Takes room behind the address that is kept at `end`.
-fn reserve(
-    image: &mut Image,
-    end: usize,
-    limit: usize,
-    size: usize,
-    align: usize,
-) -> io::Result<Range<usize>> {
+fn reserve(image: &mut Image, end: usize, limit: usize, size: usize, align: usize) -> io::Result<usize> {
     let start = image.get(end).next_multiple_of(align);
     if start + size > limit {
         return Err(io::Error::other(
@@ -46,15 +42,15 @@ fn reserve(
         ));
     }
     image.set(end, start + size);
-    Ok(start..start + size)
+    Ok(start)
 }
 
-fn reserve_code(image: &mut Image, size: usize, align: usize) -> io::Result<Range<usize>> {
+fn reserve_code(image: &mut Image, size: usize, align: usize) -> io::Result<usize> {
     reserve(image, CODE_END, CODE + CODE_BYTES, size, align)
 }
 
 fn reserve_words(image: &mut Image, size: usize) -> io::Result<usize> {
-    Ok(reserve(image, BOOKS_END, BOOKS + BOOKS_BYTES, size, WORD)?.start)
+    reserve(image, BOOKS_END, BOOKS + BOOKS_BYTES, size, WORD)
 }
 
 /// A body's sites are a list, in which each has its address and the next one.
@@ -79,11 +75,21 @@ impl<'a> Installer<'a> {
 
     pub fn install(&mut self, image: &mut Image, body: usize, function: Function) -> io::Result<()> {
         let Function { mut code, name } = function;
-        let start = reserve_code(image, code.bytes.len(), code.align as usize)?.start;
+        let start = reserve_code(image, code.bytes.len(), code.align as usize)?;
+        let fields = code.relocs.iter().map(|reloc| (reloc.offset, reloc.kind));
+        let hazards = if cfg!(target_arch = "aarch64") {
+            erratum::sites(&code.bytes, fields, start as u64)
+        } else {
+            Vec::new()
+        };
+        reserve_code(image, hazards.len() * erratum::DETOUR_BYTES as usize, WORD)?;
         image.set(address_of(body), start);
         for reloc in &code.relocs {
             let offset = reloc.offset as usize;
             self.relocate(image, reloc, &mut code.bytes[offset..], start + offset)?;
+        }
+        for at in hazards {
+            erratum::append_detour(&mut code.bytes, at as usize, start as u64 + at).expect("it is close by");
         }
         image.memory.write(start, &code.bytes)?;
         add_to_function_table(image, start, code.text_size as usize, &name)?;
@@ -119,7 +125,7 @@ impl<'a> Installer<'a> {
             return Ok(known);
         }
         let Some(jump) = far_jump(target) else { return Ok(target) };
-        let start = reserve_code(image, jump.len(), FAR_JUMP_ALIGN)?.start;
+        let start = reserve_code(image, jump.len(), FAR_JUMP_ALIGN)?;
         image.memory.write(start, &jump)?;
         self.far_jumps.insert(target, start);
         Ok(start)
@@ -129,7 +135,7 @@ impl<'a> Installer<'a> {
         let mut due = std::mem::take(&mut self.due);
         due.sort_unstable();
         let region = |site| image.memory.region_at(site).address;
-        let runs = due.chunk_by(|a, b| b.0 - a.0 <= MAX_GAP.max(PAGE) && region(a.0) == region(b.0));
+        let runs = due.chunk_by(|a, b| b.0 - a.0 <= MAX_GAP && region(a.0) == region(b.0));
         for run in runs.collect::<Vec<_>>() {
             let (first, last) = (run[0].0, run[run.len() - 1].0);
             let kind = if first < CODE { POINTER } else { BRANCH };
@@ -163,7 +169,7 @@ fn add_to_function_table(image: &mut Image, start: usize, size: usize, name: &st
 pub fn start_perf_map(image: &Image) -> io::Result<PerfMap> {
     let (mut map, table) = (PerfMap::create()?, image.listed(FUNCTION_TABLE_WORD));
     let region = image.memory.region_at(table);
-    for entry in (0..image.get(table)).map(|nth| table + WORD + super::layout::FUNCTION_ENTRY * nth) {
+    for entry in (0..image.get(table)).map(|nth| table + WORD + FUNCTION_ENTRY * nth) {
         let [start, size, name] = [0, 1, 2].map(|nth| image.get(entry + WORD * nth));
         let name = image.memory.bytes(table + name..region.address + region.size);
         let name = std::ffi::CStr::from_bytes_until_nul(name).unwrap_or_default().to_string_lossy();

@@ -29,9 +29,10 @@ pub mod side {
 
 pub const HOST: usize = SWITCH;
 pub const GUEST: usize = HOST + side::BYTES;
-pub const ALL_SIGNALS: usize = GUEST + side::BYTES;
+/// The mask while the sides change.
+pub const HELD_SIGNALS: usize = GUEST + side::BYTES;
 /// The body that the guest wants, or the address at which it is to go on.
-pub const MESSAGE: usize = ALL_SIGNALS + 8;
+pub const MESSAGE: usize = HELD_SIGNALS + 8;
 /// How many more calls may pass through stubs before their sites are patched.
 pub const COUNTDOWN: usize = MESSAGE + 8;
 

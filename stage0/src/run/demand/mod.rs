@@ -22,18 +22,18 @@ mod x86_64;
 
 use std::io;
 
-use entry::{Entry, Origin};
+use entry::Origin;
 use guest::{Guest, Request};
 use image::Image;
-use layout::{CODE, CODE_BYTES, Layout};
+use layout::{CODE_BYTES, Layout};
 use serve::{Stop, serve};
 use snapshot::Snapshot;
 
 use super::cache;
 use super::program::{Ending, Program};
-use super::recorder::{Hash, Recorder, still_holds};
+use super::recorder::{Hash, Recorder};
 use crate::driver::messages::say;
-use crate::driver::on_demand::{self, Bodies, Places};
+use crate::driver::on_demand::{self, Bodies, Places, Stage};
 use crate::driver::{Failure, Output};
 use crate::host::guest::{PerfMap, Stack, has_room};
 use crate::host::{self, Host};
@@ -42,11 +42,13 @@ use crate::options::{Compiling, Language, Options, Run};
 /// Bodies of more than this share of the room for code might not all fit, once they are compiled.
 const MAX_BODY_BYTES: usize = CODE_BYTES / 2;
 
-struct Job<'a> {
+struct Attempt<'a> {
     /// Its inputs are only the libraries.
     options: Options,
     run: &'a Run,
     host: &'a dyn Host,
+    /// The name and the bytes.
+    module: (&'a str, &'a [u8]),
     /// There is none if the cache is not to be used.
     key: Option<Hash>,
     wants_perf_map: bool,
@@ -63,35 +65,31 @@ pub fn run(program: &mut Program, run: &Run, host: &dyn Host) -> Ending {
     }
     let wants_perf_map = run.perf_map || PerfMap::is_expected();
     // `perf` looks for code that is mapped from a file only in that file.
-    let snapshot = (!run.no_cache && !wants_perf_map).then(|| Snapshot::of(program.input())).flatten();
+    let is_cached = !run.no_cache && !wants_perf_map && options.inputs.is_empty();
+    let snapshot = is_cached.then(|| Snapshot::of(program.input())).flatten();
     let key = snapshot.as_ref().map(|snapshot| cache::key(&options, program.input(), &snapshot.identity));
-    let job = Job { options, run, host, key, wants_perf_map };
-    let ending = match &snapshot {
-        Some(snapshot) => job.run((&program.input().path, &snapshot.bytes)),
+    let module = match &snapshot {
+        Some(snapshot) => (&*program.input().path, &snapshot.bytes[..]),
         None => match program.read(host) {
-            Ok(file) if file.language == Language::Wasm => job.run((&file.name, &file.bytes)),
+            Ok(file) if file.language == Language::Wasm => (&*file.name, &file.bytes[..]),
             Ok(_) => return Ending::Declined("it is not a module".into()),
             Err(problem) => return Ending::Error(problem),
         },
     };
+    let attempt = Attempt { options, run, host, module, key, wants_perf_map };
+    let ending = match key.and_then(|key| entry::load(&key, host)) {
+        Some((origin, image)) => attempt.run_again(&origin, image),
+        None => attempt.run_first(),
+    };
     ending.unwrap_or_else(|problem| Ending::Declined(host::describe(&problem)))
 }
 
-impl Job<'_> {
-    /// An error comes before the program has started.
-    fn run(&self, module: (&str, &[u8])) -> io::Result<Ending> {
-        if let Some(entry) = self.key.and_then(|key| Entry::find(&key))
-            && let Some(origin) = entry.origin().filter(|origin| still_holds(origin.record, self.host))
-        {
-            return self.run_again(module, entry.image()?, origin);
-        }
-        self.run_first(module)
-    }
-
-    fn run_first(&self, module: (&str, &[u8])) -> io::Result<Ending> {
+/// An `io::Error` comes before the program has started.
+impl Attempt<'_> {
+    fn run_first(&self) -> io::Result<Ending> {
         let recorder = Recorder::new(self.host);
         let host = if self.key.is_some() { &recorder } else { self.host };
-        let ending = on_demand::open(&self.options, host, module, false, |mut bodies| {
+        let ending = on_demand::open(&self.options, host, self.module, Stage::Unlinked, |mut bodies| {
             if let Some(reason) = self.reason_against(&bodies) {
                 return Ok(Ending::Declined(reason.into()));
             }
@@ -103,23 +101,23 @@ impl Job<'_> {
             drop(bytes);
             install::add_sites_of_tables(&mut image, &bodies)?;
             let perf_map = self.wants_perf_map.then(|| install::start_perf_map(&image)).transpose()?;
-            let record = recorder.finish();
-            let origin = |record| Origin { record, messages: &messages };
-            let keep = |image: &Image| record.iter().for_each(|record| self.keep(origin(record), image));
-            Ok(self.ending(serve(&bodies, self.start(image, &messages)?, perf_map, keep)))
+            let started = self.start(image, &messages, bodies.is_command())?;
+            let origin = recorder.finish().map(|record| Origin { record, messages });
+            let keep = |image: &Image| origin.iter().for_each(|origin| self.keep(origin, image));
+            Ok(self.ending(serve(&bodies, started, perf_map, keep)))
         });
         ending.unwrap_or_else(|failure| Ok(Ending::Failed(failure)))
     }
 
-    fn run_again(&self, module: (&str, &[u8]), mut image: Image, origin: Origin) -> io::Result<Ending> {
-        // A system that will not let code change must say so before the program starts.
-        image.memory.write(CODE, &[])?;
-        let (mut guest, mut request) = self.start(image, origin.messages)?;
+    fn run_again(&self, origin: &Origin, image: Image) -> io::Result<Ending> {
+        let is_command = true;
+        let (mut guest, mut request) = self.start(image, &origin.messages, is_command)?;
         while let Request::Farewell = request {
             request = guest.go_on(request);
         }
-        let serve = |bodies: Bodies| serve(&bodies, (guest, request), None, |image| self.keep(origin, image));
-        let stop = on_demand::open(&self.options, self.host, module, true, serve);
+        let stop = on_demand::open(&self.options, self.host, self.module, Stage::Linked, |bodies| {
+            serve(&bodies, (guest, request), None, |image| self.keep(origin, image))
+        });
         Ok(self.ending(stop.unwrap_or_else(Stop::Compiler)))
     }
 
@@ -131,14 +129,14 @@ impl Job<'_> {
         (!bodies.is_command() && self.run.compiling != Compiling::OnDemand).then_some("it has libraries")
     }
 
-    fn start(&self, image: Image, messages: &str) -> io::Result<(Guest, Request)> {
+    fn start(&self, image: Image, messages: &str, is_command: bool) -> io::Result<(Guest, Request)> {
         let stack = Stack::new(&host::own_arguments(&self.run.program, self.run.argument_count))?;
         say(self.host, messages);
-        Ok(Guest::start(image, stack))
+        Ok(Guest::start(image, stack, is_command))
     }
 
-    fn keep(&self, origin: Origin, image: &Image) {
-        self.key.inspect(|key| entry::save(key, origin, image));
+    fn keep(&self, origin: &Origin, image: &Image) {
+        self.key.inspect(|key| entry::save(key, origin, image, self.module.1.len()));
     }
 
     fn ending(&self, stop: Stop) -> Ending {
@@ -155,7 +153,7 @@ fn link(bodies: &mut Bodies) -> Result<Output, Failure> {
     let layout = Layout { bodies: bodies.count() };
     let stub = |body| layout::stub(body) as u64;
     bodies.link(&Places {
-        body: &stub,
+        body: stub,
         farewell: stub(layout.farewell()),
         functions: layout.function_table() as u64,
     })

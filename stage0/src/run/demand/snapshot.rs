@@ -3,12 +3,9 @@
 //! Bodies are compiled from it for as long as the program runs, and the user's file may be overwritten meanwhile. It
 //! is known by that file's identity, so a later run maps it and reads neither of the two.
 
-use std::fs::File;
-use std::io::Read;
-use std::os::unix::fs::FileExt;
-
 use memmap2::{Advice, Mmap};
 
+use crate::host::guest::Settled;
 use crate::host::{MAX_FILE_SIZE, cache_folder};
 use crate::options::{Input, Language};
 use crate::run::cache::LARGE_INPUT;
@@ -21,17 +18,13 @@ pub struct Snapshot {
 impl Snapshot {
     /// There is none for a small file or another language, or if the cache cannot hold it.
     pub fn of(input: &Input) -> Option<Snapshot> {
-        let (file, size) = cache_folder::open_regular(&input.path)?;
-        if !(LARGE_INPUT as u64..=MAX_FILE_SIZE).contains(&size) || !is_module(input, &file) {
-            return None;
-        }
-        let identity = cache_folder::settled_identity(&file)?;
+        let sizes = LARGE_INPUT as u64..=MAX_FILE_SIZE;
+        let file = Settled::open(&input.path)
+            .filter(|file| sizes.contains(&file.size()) && is_module(input, file))?;
+        let identity = file.identity().into_bytes();
         let copy = || {
-            cache_folder::write_with(&identity, size, |entry| {
-                std::io::copy(&mut (&file).take(size), entry)?;
-                let is_same = cache_folder::settled_identity(&file).as_ref() == Some(&identity);
-                if is_same { Ok(()) } else { Err(std::io::ErrorKind::Interrupted.into()) }
-            });
+            cache_folder::seal()?;
+            cache_folder::write_with(&identity, file.size(), |entry| file.copy_to(entry));
             // All of a new module is about to be read, and one call maps it faster than faults would.
             cache_folder::map(&identity).inspect(|(_, map)| drop(map.advise(Advice::PopulateRead)))
         };
@@ -41,12 +34,10 @@ impl Snapshot {
 }
 
 /// Whether the file is a module just as it stands.
-fn is_module(input: &Input, file: &File) -> bool {
-    let mut start = [0; 4];
-    file.read_exact_at(&mut start, 0).is_ok()
-        && match input.named_language() {
-            Some(Language::Wasm) => !start.starts_with(b"#!"),
-            Some(_) => false,
-            None => wasm_lift::is_binary(&start),
-        }
+fn is_module(input: &Input, file: &Settled) -> bool {
+    file.first_bytes::<4>().is_some_and(|start| match input.named_language() {
+        Some(Language::Wasm) => !start.starts_with(b"#!"),
+        Some(_) => false,
+        None => wasm_lift::is_binary(&start),
+    })
 }

@@ -4,7 +4,7 @@ use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
 use link::RelocKind;
 
-use super::layout::{ADDRESSES, ALL_SIGNALS, COUNTDOWN, GUEST, HOST, MESSAGE, side};
+use super::layout::{ADDRESSES, COUNTDOWN, GUEST, HELD_SIGNALS, HOST, MESSAGE, side};
 
 pub type Assembler = VecAssembler<X64Relocation>;
 
@@ -60,7 +60,7 @@ fn switch(code: &mut Assembler, from: usize, to: usize) {
     for reg in 0..VECTOR_ARGUMENTS {
         dynasm!(code; .arch x64; movups [from(vector(reg))], Rx(reg));
     }
-    set_signal_mask(code, ALL_SIGNALS as i32, from(side::SIGNAL_MASK));
+    set_signal_mask(code, HELD_SIGNALS as i32, from(side::SIGNAL_MASK));
     // The thread pointer points at a copy of itself, in glibc and in our libc.
     dynasm!(code; .arch x64
         ; mov QWORD [from(side::STACK_POINTER)], rsp
