@@ -6,6 +6,11 @@ mod exhaustion;
 #[cfg(all(target_family = "wasm", any(feature = "seed-x86_64", feature = "seed-aarch64")))]
 mod unpack;
 
+// With gcc's unwinder linked in, the loader has one library fewer to map at each start.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "+whole-archive,-bundle")]
+unsafe extern "C" {}
+
 #[cfg(not(target_family = "wasm"))]
 fn main() -> std::process::ExitCode {
     exhaustion::survive_file_size_limit();

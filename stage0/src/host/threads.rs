@@ -1,9 +1,11 @@
-//! The native host's threads.
+//! The native host's threads and stacks.
 
 use std::cell::Cell;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{io, thread};
+
+use corosensei::stack::DefaultStack;
 
 /// Only the pages that are touched cost anything.
 const STACK_SIZE: usize = 64 << 20;
@@ -23,11 +25,19 @@ fn spawn<'scope>(
     })
 }
 
+/// Stays on this thread. Another would cost a small compile a tenth of its time, with the heap of its own that it gets.
 pub fn on_large_stack(work: &mut (dyn FnMut() + Send)) {
-    let ran = !HAS_LARGE_STACK.get() && thread::scope(|scope| spawn(scope, &mut *work).is_ok());
-    if !ran {
-        work();
+    struct Leaving;
+    impl Drop for Leaving {
+        fn drop(&mut self) {
+            HAS_LARGE_STACK.set(false);
+        }
     }
+    let stack = (!HAS_LARGE_STACK.get()).then(|| DefaultStack::new(STACK_SIZE).ok()).flatten();
+    let Some(stack) = stack else { return work() };
+    HAS_LARGE_STACK.set(true);
+    let _even_by_panic = Leaving;
+    corosensei::on_stack(stack, work);
 }
 
 pub fn on_threads(count: usize, worker: &(dyn Fn() + Sync)) {
