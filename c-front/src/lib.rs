@@ -81,6 +81,7 @@ pub struct Options {
 
 /// Compiles one translation unit, unless it has errors. The preprocessor's report holds every message.
 pub fn compile(preprocessor: &mut Preprocessor, options: &Options) -> Option<ir::Module> {
+    preprocessor.defers_bodies = true;
     let (unit, types) = parse::parse(preprocessor, options);
     if preprocessor.diagnostics.has_errors() {
         return None;

@@ -68,6 +68,9 @@ impl Encoding {
 }
 
 pub fn number(spelling: &[u8], target: Target) -> Result<Number, String> {
+    if let Some(integer) = plain_integer(spelling) {
+        return Ok(Number::Integer(integer));
+    }
     let (radix, start) = match spelling {
         [b'0', b'x' | b'X', b'0'..=b'9' | b'a'..=b'f' | b'A'..=b'F' | b'.', ..] => (16, 2),
         [b'0', b'b' | b'B', b'0'..=b'9', ..] => (2, 2),
@@ -84,6 +87,31 @@ pub fn number(spelling: &[u8], target: Target) -> Result<Number, String> {
         }
         _ => integer(digits, radix, suffix).map(Number::Integer),
     }
+}
+
+/// The usual integer: decimal or hexadecimal, without separators, and too short to overflow.
+#[inline]
+fn plain_integer(spelling: &[u8]) -> Option<Integer> {
+    static DIGITS: [u8; 256] = {
+        let (mut digits, mut value) = ([u8::MAX; 256], 0);
+        while value < 16 {
+            let digit = b"0123456789abcdef"[value];
+            (digits[digit as usize], digits[digit.to_ascii_uppercase() as usize]) =
+                (value as u8, value as u8);
+            value += 1;
+        }
+        digits
+    };
+    let (radix, rest) = match spelling {
+        [b'0', b'x' | b'X', rest @ ..] => (16, rest),
+        [b'1'..=b'9', ..] => (10, spelling),
+        _ => return None,
+    };
+    let digits =
+        rest.iter().take(16).map(|&byte| DIGITS[usize::from(byte)]).take_while(|&digit| digit < radix);
+    let (value, length) = digits
+        .fold((0, 0), |(value, length), digit| (value * u64::from(radix) + u64::from(digit), length + 1));
+    with_suffix(value, radix == 10, &rest[length..]).filter(|_| length > 0)
 }
 
 /// The number in the text of a NaN, modulo 2^128.
@@ -109,16 +137,17 @@ fn integer(digits: &[u8], radix: u32, suffix: &[u8]) -> Result<Integer, String> 
             .and_then(|value| value.checked_add(digit.into()))
             .ok_or("integer constant does not fit in 64 bits")?;
     }
+    with_suffix(value, radix == 10, suffix).ok_or_else(|| bad_suffix(suffix, "an integer"))
+}
+
+#[inline]
+fn with_suffix(value: u64, decimal: bool, suffix: &[u8]) -> Option<Integer> {
     let (unsigned, length) = match suffix {
         [b'u' | b'U', rest @ ..] | [rest @ .., b'u' | b'U'] => (true, rest),
         _ => (false, suffix),
     };
-    match length {
-        b"" | b"l" | b"L" | b"ll" | b"LL" => {
-            Ok(Integer { value, decimal: radix == 10, unsigned, longs: length.len() as u8 })
-        }
-        _ => Err(bad_suffix(suffix, "an integer")),
-    }
+    let integer = Integer { value, decimal, unsigned, longs: length.len() as u8 };
+    matches!(length, b"" | b"l" | b"L" | b"ll" | b"LL").then_some(integer)
 }
 
 fn bad_suffix(suffix: &[u8], constant: &str) -> String {
@@ -145,6 +174,7 @@ fn float(spelling: &[u8], hex: bool, target: Target) -> Result<Number, String> {
     let number = match suffix {
         "" if hex => digits.parse().ok().map(|x: Double| Number::Double(x.to_bits() as u64)),
         "" => digits.parse().ok().map(|x: f64| Number::Double(x.to_bits())),
+        "f" | "F" if !hex => digits.parse().ok().map(|x: f32| Number::Float(x.to_bits())),
         "f" | "F" => digits.parse().ok().map(|x: Single| Number::Float(x.to_bits() as u32)),
         "l" | "L" if target.long_double() == Type::F64 => {
             digits.parse().ok().map(|x: Double| Number::LongDouble(x.to_bits()))

@@ -132,6 +132,7 @@ impl Sources {
         self.bytes
     }
 
+    #[inline]
     pub(crate) fn file(&self, file: FileId) -> &File {
         &self.files[file.0 as usize]
     }
@@ -167,6 +168,12 @@ impl Sources {
 
     fn inclusion_index(&self, loc: Loc) -> usize {
         self.inclusions.partition_point(|inclusion| inclusion.base <= loc.0) - 1
+    }
+
+    /// The file that a place outside macros lies in, and the location of its first byte.
+    pub(crate) fn file_and_base(&self, loc: Loc) -> (FileId, Loc) {
+        let inclusion = &self.inclusions[self.inclusion_index(loc)];
+        (inclusion.file, Loc(inclusion.base))
     }
 
     /// Whether one place in a file was read before another.

@@ -1,9 +1,10 @@
 //! Tokens, and the table that turns every spelling into a small integer.
 //!
-//! Identifiers, numbers and literals are interned as they are scanned, so later stages compare and index by
-//! [`Name`] and never look at text again. Keywords are interned first, in a fixed order.
+//! Identifiers are interned as they are scanned, so later stages compare and index by [`Name`] and never look at
+//! text again. Keywords are interned first, in a fixed order. A literal has a name too, but only to find its text by.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::source::Loc;
 
@@ -35,7 +36,7 @@ impl Flags {
     pub const DIGRAPH: Flags = Flags(16);
     /// The token is the first on its line.
     pub const LINE_START: Flags = Flags(32);
-    /// In a macro body: the parameter is an operand of `#` or `##`, so its argument is not expanded.
+    /// In a macro body: the token is an operand of `#` or `##`, so a parameter's argument is not expanded.
     pub const RAW: Flags = Flags(64);
     /// What lay between the token and the one before it.
     pub const SPACING: Flags = Flags(Flags::SPACE.0 | Flags::LINE_START.0);
@@ -163,6 +164,9 @@ keywords! {
     Label: "__label__";
 }
 
+/// By how many entries a table by name grows.
+pub(crate) const NAMES_AT_ONCE: usize = 256;
+
 /// An interned spelling. Names are dense from zero, so a table by name is a vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(pub u32);
@@ -178,41 +182,78 @@ impl Name {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Slot {
-    hash: u32,
-    name: u32,
-}
+/// The most bytes that a spelling may have to lie in its entry, where it is hashed and compared as one number.
+const MAX_SHORT: usize = 15;
+/// From this length on a literal is seldom met twice, so it is not looked for.
+const LEAST_UNLISTED: usize = 8;
+const FIRST_SLOTS: usize = 4096;
 
-const EMPTY: Slot = Slot { hash: 0, name: u32::MAX };
-const FIRST_SLOTS: usize = 2048;
+/// A short spelling, or the start and the length of a long one in [`Names::text`]. The last byte is the short one's
+/// length, with the marks below.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Entry([u8; MAX_SHORT + 1]);
 
-/// Spellings up to this long are hashed and compared as one number, with no branch on their length.
-const MAX_PACKED: usize = 15;
-const NOT_PACKED: u128 = u128::MAX;
-static PREFIX_MASKS: [u128; MAX_PACKED + 1] = {
-    let mut masks = [0; MAX_PACKED + 1];
+const LONG: u8 = 0x80;
+const UNLISTED: u8 = 0x40;
+
+static PREFIX_MASKS: [u128; MAX_SHORT + 1] = {
+    let mut masks = [0; MAX_SHORT + 1];
     let mut length = 0;
-    while length <= MAX_PACKED {
+    while length <= MAX_SHORT {
         masks[length] = (1 << (8 * length)) - 1;
         length += 1;
     }
     masks
 };
 
-/// The spellings met so far: an open-addressed hash table over one run of text.
+impl Entry {
+    /// Of the first `length` bytes of `text`. It is quicker if more bytes follow them.
+    #[inline(always)]
+    fn short(text: &[u8], length: usize) -> Entry {
+        let bytes = match text.first_chunk() {
+            Some(&chunk) => u128::from_le_bytes(chunk) & PREFIX_MASKS[length],
+            None => text[..length].iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte)),
+        };
+        Entry((bytes | (length as u128) << (8 * MAX_SHORT)).to_le_bytes())
+    }
+
+    fn long(start: usize, length: usize) -> Entry {
+        Entry((start as u128 | (length as u128) << 64 | u128::from(LONG) << (8 * MAX_SHORT)).to_le_bytes())
+    }
+
+    #[inline(always)]
+    fn number(self) -> u128 {
+        u128::from_le_bytes(self.0)
+    }
+
+    #[inline(always)]
+    fn has(&self, mark: u8) -> bool {
+        self.0[MAX_SHORT] & mark != 0
+    }
+
+    /// Of a long one.
+    #[inline(always)]
+    fn range(self) -> Range<usize> {
+        let (start, length) = (self.number() as u64 as usize, ((self.number() >> 64) as u64) << 8 >> 8);
+        start..start + length as usize
+    }
+}
+
+/// The spellings met so far, in an open-addressed hash table.
 pub struct Names {
+    entries: Vec<Entry>,
+    /// The long spellings.
     text: Vec<u8>,
-    /// Where each name starts in `text`, and at last where the text ends.
-    starts: Vec<usize>,
-    packed: Vec<u128>,
-    slots: Vec<Slot>,
+    /// A name plus one, or zero.
+    slots: Vec<u32>,
+    /// How many names the slots hold.
+    listed: usize,
 }
 
 impl Default for Names {
     fn default() -> Names {
         let mut names =
-            Names { text: Vec::new(), starts: vec![0], packed: Vec::new(), slots: vec![EMPTY; FIRST_SLOTS] };
+            Names { entries: Vec::new(), text: Vec::new(), slots: vec![0; FIRST_SLOTS], listed: 0 };
         for (text, ..) in KEYWORDS {
             names.intern(text);
         }
@@ -223,7 +264,7 @@ impl Default for Names {
 impl Names {
     /// How many names there are.
     pub fn count(&self) -> usize {
-        self.starts.len() - 1
+        self.entries.len()
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
@@ -231,91 +272,116 @@ impl Names {
     }
 
     pub fn intern_bytes(&mut self, text: &[u8]) -> Name {
-        if let Some(last) = text.last_chunk() {
-            let chunks = text.as_chunks().0.iter().chain([last]);
-            let hash = chunks.fold(0, |state, &chunk| hash(u128::from_le_bytes(chunk) ^ u128::from(state)));
-            return self.find(hash, text, NOT_PACKED, |names, name| names.bytes(name) == text);
+        if text.len() <= MAX_SHORT {
+            return self.intern_short(Entry::short(text, text.len()));
         }
-        self.intern_packed(text, pack(text))
+        let is_equal = |entry: &Entry| entry.has(LONG) && self.text[entry.range()] == *text;
+        self.find(hash_long(text), is_equal).unwrap_or_else(|slot| {
+            let entry = self.keep_long(text);
+            self.insert(slot, entry)
+        })
     }
 
-    /// Interns the first `length` bytes of `text`. It is quicker if more bytes follow them.
+    /// The name of a token that the first `length` bytes of `text` spell. Equal literals may get different names.
     #[inline(always)]
-    pub(crate) fn intern_prefix(&mut self, text: &[u8], length: usize) -> Name {
-        match text.first_chunk() {
-            Some(&chunk) if length <= MAX_PACKED => {
-                let bytes = u128::from_le_bytes(chunk) & PREFIX_MASKS[length];
-                self.intern_packed(&text[..length], bytes | (length as u128) << (8 * MAX_PACKED))
-            }
-            _ => self.intern_bytes(&text[..length]),
+    pub(crate) fn of_token(&mut self, kind: Kind, text: &[u8], length: usize) -> Name {
+        if length < LEAST_UNLISTED || kind == Kind::Ident && length <= MAX_SHORT {
+            self.intern_short(Entry::short(text, length))
+        } else if kind == Kind::Ident {
+            self.intern_bytes(&text[..length])
+        } else {
+            self.add_unlisted(text, length)
         }
     }
 
     #[inline(always)]
-    fn intern_packed(&mut self, text: &[u8], packed: u128) -> Name {
-        self.find(hash(packed), text, packed, |names, name| names.packed[name.index()] == packed)
+    fn intern_short(&mut self, entry: Entry) -> Name {
+        let number = entry.number();
+        self.find(hash(number), |other| other.number() == number)
+            .unwrap_or_else(|slot| self.insert(slot, entry))
     }
 
+    /// The name, or else the free slot for it.
     #[inline(always)]
-    fn find(&mut self, hash: u32, text: &[u8], packed: u128, equal: impl Fn(&Names, Name) -> bool) -> Name {
-        let mask = self.slots.len() - 1;
-        let mut index = hash as usize & mask;
+    fn find(&self, hash: u32, is_equal: impl Fn(&Entry) -> bool) -> Result<Name, usize> {
+        let mut index = hash as usize;
         loop {
-            let slot = self.slots[index];
-            if slot.name == EMPTY.name {
-                return self.insert(index, hash, text, packed);
+            index &= self.slots.len() - 1;
+            let name = self.slots[index].wrapping_sub(1);
+            match self.entries.get(name as usize) {
+                None => return Err(index),
+                Some(entry) if is_equal(entry) => return Ok(Name(name)),
+                Some(_) => index += 1,
             }
-            if slot.hash == hash && equal(self, Name(slot.name)) {
-                return Name(slot.name);
-            }
-            index = (index + 1) & mask;
         }
+    }
+
+    fn keep_long(&mut self, text: &[u8]) -> Entry {
+        self.text.extend_from_slice(text);
+        Entry::long(self.text.len() - text.len(), text.len())
     }
 
     #[inline(never)]
-    fn insert(&mut self, index: usize, hash: u32, text: &[u8], packed: u128) -> Name {
-        let name = self.count() as u32;
-        self.slots[index] = Slot { hash, name };
-        self.text.extend_from_slice(text);
-        self.starts.push(self.text.len());
-        self.packed.push(packed);
-        if self.count() * 2 > self.slots.len() {
-            self.grow();
-        }
-        Name(name)
+    fn add_unlisted(&mut self, text: &[u8], length: usize) -> Name {
+        let mut entry =
+            if length <= MAX_SHORT { Entry::short(text, length) } else { self.keep_long(&text[..length]) };
+        entry.0[MAX_SHORT] |= UNLISTED;
+        self.entries.push(entry);
+        Name(self.count() as u32 - 1)
     }
 
+    #[inline(never)]
+    fn insert(&mut self, slot: usize, entry: Entry) -> Name {
+        self.entries.push(entry);
+        self.slots[slot] = self.count() as u32;
+        self.listed += 1;
+        if self.listed * 2 > self.slots.len() {
+            self.grow();
+        }
+        Name(self.count() as u32 - 1)
+    }
+
+    #[cold]
     fn grow(&mut self) {
-        let mask = self.slots.len() * 2 - 1;
-        let old = std::mem::replace(&mut self.slots, vec![EMPTY; mask + 1]);
-        for slot in old.into_iter().filter(|slot| slot.name != EMPTY.name) {
-            let mut index = slot.hash as usize & mask;
-            while self.slots[index].name != EMPTY.name {
-                index = (index + 1) & mask;
+        self.slots = vec![0; self.slots.len() * 4];
+        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| !entry.has(UNLISTED)) {
+            let hash =
+                if entry.has(LONG) { hash_long(&self.text[entry.range()]) } else { hash(entry.number()) };
+            if let Err(slot) = self.find(hash, |_| false) {
+                self.slots[slot] = index as u32 + 1;
             }
-            self.slots[index] = slot;
         }
     }
 
     #[inline]
     pub fn bytes(&self, name: Name) -> &[u8] {
-        &self.text[self.starts[name.index()]..self.starts[name.index() + 1]]
+        let entry = &self.entries[name.index()];
+        if entry.has(LONG) {
+            &self.text[entry.range()]
+        } else {
+            &entry.0[..usize::from(entry.0[MAX_SHORT]) & MAX_SHORT]
+        }
     }
 
+    /// Its length, or zero if that is below sixteen.
     #[inline]
-    pub(crate) fn length(&self, name: Name) -> usize {
-        self.starts[name.index() + 1] - self.starts[name.index()]
+    pub(crate) fn long_length(&self, name: Name) -> usize {
+        let entry = &self.entries[name.index()];
+        if entry.has(LONG) { entry.range().len() } else { 0 }
     }
 
     /// The name as text. Identifiers are always UTF-8; only a literal can lose bytes here.
     pub fn text(&self, name: Name) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes(name))
+        let bytes = self.bytes(name);
+        str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
     }
 
     /// A token as it was written.
+    #[inline]
     pub fn spelling(&self, token: Token) -> &[u8] {
         let digraph = token.flags.has(Flags::DIGRAPH);
         match token.kind {
+            Kind::Ident | Kind::Number => self.bytes(token.name),
             Kind::Eof => b"",
             Kind::LBracket if digraph => b"<:",
             Kind::RBracket if digraph => b":>",
@@ -342,13 +408,10 @@ impl Names {
     }
 }
 
-/// A short spelling as one number: its bytes, and its length in the top byte.
 #[inline]
-fn pack(text: &[u8]) -> u128 {
-    let mut bytes = [0; MAX_PACKED + 1];
-    bytes[..text.len()].copy_from_slice(text);
-    bytes[MAX_PACKED] = text.len() as u8;
-    u128::from_le_bytes(bytes)
+fn hash_long(text: &[u8]) -> u32 {
+    let chunks = text.as_chunks().0.iter().chain(text.last_chunk());
+    chunks.fold(0, |state, &chunk| hash(u128::from_le_bytes(chunk) ^ u128::from(state)))
 }
 
 #[inline]

@@ -13,11 +13,6 @@ const MAX_ALIGNMENT: u32 = 1 << 28;
 const MAX_VECTOR_BYTES: u16 = 4096;
 /// What `aligned` without a number means.
 pub const BIGGEST_ALIGNMENT: u32 = 16;
-/// Promises and hints that the compiler makes no use of, and exemptions from what it does not do.
-const HARMLESS: &str = "access alloc_align artificial assume_aligned cdecl const counted_by designated_init \
-    fallthrough flatten gcc_struct hot leaf malloc no_icf no_instrument_function no_profile_instrument_function \
-    no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack noclone nonnull \
-    nonstring noplt nothrow pure reproducible returns_nonnull sentinel sysv_abi unsequenced warning";
 /// These change a layout, a convention or a symbol, or promise a protection.
 const REFUSED: &str = "aarch64_vector_pcs address_space copy export_name ext_vector_type function_return \
     hardbool import_module import_name indirect_branch interrupt ms_hook_prologue ms_struct \
@@ -81,6 +76,20 @@ fn without_underscores(name: &str) -> &str {
     name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
 }
 
+/// Promises and hints that the compiler makes no use of, and exemptions from what it does not do.
+#[rustfmt::skip]
+fn is_harmless(name: &str) -> bool {
+    matches!(
+        name,
+        "access" | "alloc_align" | "artificial" | "assume_aligned" | "cdecl" | "const" | "counted_by"
+        | "designated_init" | "fallthrough" | "flatten" | "gcc_struct" | "hot" | "leaf" | "malloc"
+        | "no_icf" | "no_instrument_function" | "no_profile_instrument_function" | "no_sanitize"
+        | "no_sanitize_address" | "no_sanitize_thread" | "no_sanitize_undefined" | "no_split_stack"
+        | "noclone" | "nonnull" | "nonstring" | "noplt" | "nothrow" | "pure" | "reproducible"
+        | "returns_nonnull" | "sentinel" | "sysv_abi" | "unsequenced" | "warning"
+    )
+}
+
 fn lookup(name: &str) -> Option<Attribute> {
     Some(match without_underscores(name) {
         "aligned" => Attribute::Aligned,
@@ -123,7 +132,7 @@ fn lookup(name: &str) -> Option<Attribute> {
         "used" | "retain" | "externally_visible" => Attribute::Flag(Flags::KEEP),
         "warn_unused_result" | "nodiscard" => Attribute::Flag(Flags::MUST_USE),
         "weak" => Attribute::Flag(Flags::WEAK),
-        name if HARMLESS.split(' ').any(|harmless| harmless == name) => Attribute::Flag(Flags::NONE),
+        name if is_harmless(name) => Attribute::Flag(Flags::NONE),
         _ => return None,
     })
 }

@@ -14,11 +14,32 @@ use crate::types::{Class, Qualifiers, Ty};
 /// A longer copy or clear is left to the library.
 const MAX_INLINE_BYTES: i128 = 256;
 
-const MATH_OF_ONE: &str = "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 \
-    log1p log2 logb nearbyint round sin sinh tan tanh tgamma";
-const MATH_OF_TWO: &str = "atan2 fdim fmax fmin fmod hypot nextafter pow remainder";
+#[rustfmt::skip]
+fn is_math_of_one(name: &str) -> bool {
+    matches!(
+        name,
+        "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cbrt" | "cos" | "cosh" | "erf" | "erfc"
+        | "exp" | "exp2" | "expm1" | "lgamma" | "log" | "log10" | "log1p" | "log2" | "logb" | "nearbyint"
+        | "round" | "sin" | "sinh" | "tan" | "tanh" | "tgamma"
+    )
+}
 
-const COMPLEX_OF_ONE: &str = "acos acosh asin asinh atan atanh cos cosh exp log proj sin sinh sqrt tan tanh";
+#[rustfmt::skip]
+fn is_math_of_two(name: &str) -> bool {
+    matches!(
+        name,
+        "atan2" | "fdim" | "fmax" | "fmin" | "fmod" | "hypot" | "nextafter" | "pow" | "remainder"
+    )
+}
+
+#[rustfmt::skip]
+fn is_complex_of_one(name: &str) -> bool {
+    matches!(
+        name,
+        "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cos" | "cosh" | "exp" | "log" | "proj"
+        | "sin" | "sinh" | "sqrt" | "tan" | "tanh"
+    )
+}
 
 #[derive(Clone, Copy)]
 pub enum Shortcut {
@@ -50,7 +71,7 @@ fn complex_function(name: &str, float: Ty) -> Option<Function> {
         "onj" => ("cc", Some(Shortcut::Conjugate)),
         "abs" | "arg" => ("fc", None),
         "pow" => ("ccc", None),
-        name if COMPLEX_OF_ONE.split(' ').any(|known| known == name) => ("cc", None),
+        name if is_complex_of_one(name) => ("cc", None),
         _ => return None,
     };
     Some(Function { signature, float, shortcut })
@@ -73,8 +94,8 @@ fn math_function(name: &str, float: Ty) -> Option<Function> {
         "remquo" => ("fffp", None),
         "lrint" | "lround" => ("lf", None),
         "llrint" | "llround" => ("Lf", None),
-        _ if MATH_OF_ONE.split(' ').any(|known| known == name) => ("ff", None),
-        _ if MATH_OF_TWO.split(' ').any(|known| known == name) => ("fff", None),
+        _ if is_math_of_one(name) => ("ff", None),
+        _ if is_math_of_two(name) => ("fff", None),
         _ => return complex_function(name, float),
     };
     Some(Function { signature, float, shortcut: op.map(Shortcut::Float) })

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::source::Loc;
-use crate::token::Name;
+use crate::token::{NAMES_AT_ONCE, Name};
 use crate::tree::{GlobalId, LocalId};
 use crate::types::Ty;
 
@@ -79,7 +79,7 @@ impl Scopes {
 
     pub fn bind(&mut self, name: Name, loc: Loc, meaning: Meaning) {
         if name.index() >= self.innermost.len() {
-            self.innermost.resize(name.index() + 1, [UNBOUND; 3]);
+            self.innermost.resize((name.index() + 1).next_multiple_of(NAMES_AT_ONCE), [UNBOUND; 3]);
         }
         let slot = &mut self.innermost[name.index()][meaning.space() as usize];
         let hidden = std::mem::replace(slot, self.bindings.len() as u32);

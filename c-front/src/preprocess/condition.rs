@@ -153,7 +153,8 @@ impl Evaluator<'_, '_> {
             }
             Kind::Ident => {
                 let keyword = token.name.keyword().filter(|_| options.standard.year >= 2023);
-                if live && !matches!(keyword, Some(Keyword::True | Keyword::False)) {
+                let is_undefined = !matches!(keyword, Some(Keyword::True | Keyword::False));
+                if live && is_undefined && self.preprocessor.wants("undef") {
                     let message = format!(
                         "{} is not defined, and counts as 0",
                         self.preprocessor.names.describe(token)
@@ -189,7 +190,7 @@ impl Evaluator<'_, '_> {
         if parenthesized {
             self.expect(Kind::RParen, "')'")?;
         }
-        Ok(Value::truth(self.preprocessor.macros.get(name.name).is_some()))
+        Ok(Value::truth(self.preprocessor.macros.is_defined(name.name)))
     }
 }
 

@@ -1,12 +1,12 @@
 //! The macro table, and `#define`.
 //!
 //! A body is stored ready to substitute: parameters are numbered, and `#` and `##` have become flags on
-//! their operands.
+//! their operands. Most macros of a header are never used, so a body that can have no error stays text until then.
 
 use super::builtin::{BUILTINS, Builtin};
-use super::{Preprocessor, Since};
+use super::{Preprocessor, Since, lexer};
 use crate::source::Loc;
-use crate::token::{Flags, Kind, Name, Names, Token};
+use crate::token::{Flags, Kind, NAMES_AT_ONCE, Name, Names, Token};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -45,6 +45,8 @@ pub struct Macro {
     /// The location of the name in the definition, and the bytes from there to the definition's end.
     pub loc: Loc,
     pub size: u32,
+    /// Where the body starts, if it is still to be read.
+    unread: Loc,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,8 +79,14 @@ impl Macros {
         };
         for &(name, builtin) in BUILTINS {
             let (parameters, body) = Default::default();
-            let definition =
-                Macro { form: Form::Builtin(builtin), parameters, body, loc: Loc::NONE, size: 0 };
+            let definition = Macro {
+                form: Form::Builtin(builtin),
+                parameters,
+                body,
+                loc: Loc::NONE,
+                size: 0,
+                unread: Loc::NONE,
+            };
             macros.set(names.intern(name), Some(definition));
         }
         macros
@@ -90,14 +98,20 @@ impl Macros {
         self.definitions.get(entry.definition.checked_sub(1)? as usize)
     }
 
+    #[inline]
+    pub fn is_defined(&self, name: Name) -> bool {
+        self.by_name.get(name.index()).is_some_and(|entry| entry.definition != 0)
+    }
+
     pub fn set(&mut self, name: Name, definition: Option<Macro>) {
         self.definitions.extend(definition);
         self.entry(name).definition = if definition.is_some() { self.definitions.len() as u32 } else { 0 };
     }
 
+    #[inline]
     fn entry(&mut self, name: Name) -> &mut Entry {
         if name.index() >= self.by_name.len() {
-            self.by_name.resize(name.index() + 1, Entry::default());
+            self.by_name.resize((name.index() + 1).next_multiple_of(NAMES_AT_ONCE), Entry::default());
         }
         &mut self.by_name[name.index()]
     }
@@ -113,8 +127,17 @@ impl Macros {
         self.by_name[name.index()].active = active;
     }
 
-    fn same(&self, a: &Macro, b: &Macro) -> bool {
-        let meaning = |token: &Token| (token.kind, token.name, token.flags);
+    fn forget_parameters(&mut self, parameters: Span) {
+        for index in parameters.range() {
+            self.entry(self.tokens[index].name).parameter = 0;
+        }
+    }
+
+    fn same(&self, a: &Macro, b: &Macro, names: &Names) -> bool {
+        let meaning = |&token: &Token| match token.kind {
+            Kind::Parameter | Kind::VaOpt => (token.kind, token.flags, token.name, &[][..]),
+            _ => (token.kind, token.flags, Name::default(), names.spelling(token)),
+        };
         let same_tokens = |a: Span, b: Span| {
             self.tokens[a.range()].iter().map(meaning).eq(self.tokens[b.range()].iter().map(meaning))
         };
@@ -135,14 +158,14 @@ impl Preprocessor<'_> {
         let start = self.macros.tokens.len();
         let mut parameters = Span::new(start, start);
         let parsed = self.definition(name, &mut parameters);
-        for index in parameters.range() {
-            self.macros.entry(self.macros.tokens[index].name).parameter = 0;
-        }
+        self.macros.forget_parameters(parameters);
         let definition = match parsed {
             Ok(definition) => definition,
             Err((loc, message)) => return self.diagnostics.error(loc, message),
         };
-        if let Some(old) = self.macros.get(name.name).filter(|old| !self.macros.same(old, &definition)) {
+        if let Some(old) =
+            self.whole_macro(name.name).filter(|old| !self.macros.same(old, &definition, &self.names))
+        {
             let message = format!("{} redefined", self.names.describe(name));
             self.diagnostics.warning(name.loc, "macro-redefined", message);
             self.diagnostics.note(old.loc, "the previous definition");
@@ -152,17 +175,54 @@ impl Preprocessor<'_> {
     }
 
     fn definition(&mut self, name: Token, parameters: &mut Span) -> Parsed<Macro> {
-        let mut first = self.line_token();
         let mut form = Form::Object;
-        if first.kind == Kind::LParen && !first.flags.has(Flags::SPACE) {
+        if lexer::is_parenthesis_at(self.text(), self.input.position) {
+            self.line_token();
             form = Form::Function { variadic: self.parameters(parameters)? };
-            first = self.line_token();
         }
-        let start = self.macros.tokens.len();
-        self.body(first, form, false)?;
-        let body = Span::new(start, self.macros.tokens.len());
+        let may_wait = self.defers_bodies
+            && form != (Form::Function { variadic: true })
+            && !self.macros.is_defined(name.name);
+        let (mut body, mut unread) = (Span::default(), Loc::NONE);
+        if may_wait && let Some(end) = lexer::plain_line_end(self.text(), self.input.position) {
+            unread = self.input.loc(self.input.position);
+            self.input.position = end;
+        } else {
+            body = self.whole_body(form)?;
+        }
         let size = self.input.loc(self.input.position).0 - name.loc.0;
-        Ok(Macro { form, parameters: *parameters, body, loc: name.loc, size })
+        Ok(Macro { form, parameters: *parameters, body, loc: name.loc, size, unread })
+    }
+
+    /// The macro of this name, with its body as tokens.
+    #[inline]
+    pub(super) fn whole_macro(&mut self, name: Name) -> Option<Macro> {
+        if self.macros.get(name)?.unread != Loc::NONE {
+            self.read_deferred_body(name);
+        }
+        self.macros.get(name).copied()
+    }
+
+    #[inline(never)]
+    fn read_deferred_body(&mut self, name: Name) {
+        let index = self.macros.entry(name).definition as usize - 1;
+        let Macro { form, parameters, unread, .. } = self.macros.definitions[index];
+        for (token, position) in parameters.range().zip(1..=u16::MAX) {
+            self.macros.entry(self.macros.tokens[token].name).parameter = position;
+        }
+        let current = self.input;
+        self.input = current.moved_to(unread, &self.sources);
+        let body = self.whole_body(form).expect("only '#' and '__VA_OPT__' can be wrong in a body");
+        self.input = current;
+        self.macros.forget_parameters(parameters);
+        let definition = &mut self.macros.definitions[index];
+        (definition.body, definition.unread) = (body, Loc::NONE);
+    }
+
+    fn whole_body(&mut self, form: Form) -> Parsed<Span> {
+        let (start, first) = (self.macros.tokens.len(), self.line_token());
+        self.body(first, form, false)?;
+        Ok(Span::new(start, self.macros.tokens.len()))
     }
 
     /// Reads the parameters after the parenthesis, and tells whether the last is variadic.

@@ -8,6 +8,7 @@ use crate::token::{Flags, Kind, Name, Token};
 
 /// Every later `#line` copies the name, and so does every marker that `-E` prints.
 const MAX_PATH_BYTES: usize = 4096;
+const USUAL_LINE_TOKENS: usize = 32;
 
 /// An `#if` whose `#endif` has not been met.
 pub struct Conditional {
@@ -105,11 +106,16 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn finish_line(&mut self) {
-        self.input.position = lexer::skip_line(self.text(), self.input.position);
+        if lexer::byte(self.text(), self.input.position) != b'\n' {
+            self.input.position = lexer::skip_line(self.text(), self.input.position);
+        }
     }
 
     pub(super) fn rest_of_line(&mut self) -> Vec<Token> {
-        std::iter::repeat_with(|| self.line_token()).take_while(|token| token.kind != Kind::Eof).collect()
+        let mut tokens = Vec::with_capacity(USUAL_LINE_TOKENS);
+        tokens
+            .extend(std::iter::repeat_with(|| self.line_token()).take_while(|token| token.kind != Kind::Eof));
+        tokens
     }
 
     /// The rest of the line with its macros expanded.
@@ -178,7 +184,7 @@ impl Preprocessor<'_> {
     fn test(&mut self, test: Test) -> (bool, Option<Name>) {
         if test != Test::Expression {
             let Some(name) = self.macro_name() else { return (false, None) };
-            let defined = self.macros.get(name.name).is_some();
+            let defined = self.macros.is_defined(name.name);
             return if test == Test::Defined { (defined, None) } else { (!defined, Some(name.name)) };
         }
         let tokens = self.rest_of_line();

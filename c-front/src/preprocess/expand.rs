@@ -2,7 +2,7 @@
 //!
 //! Arguments live on one stack that nested calls share, and replacements are built in place on `pending`.
 
-use super::define::{Form, Macro, Span};
+use super::define::{Form, Macro, Macros, Span};
 use super::{Preprocessor, lexer};
 use crate::source::Loc;
 use crate::token::{Flags, Kind, Token};
@@ -76,7 +76,7 @@ impl Preprocessor<'_> {
         loop {
             let mut token = self.raw_token();
             token.flags = token.flags.with(spacing);
-            if token.kind != Kind::Ident || self.macros.get(token.name).is_none() {
+            if token.kind != Kind::Ident || !self.macros.is_defined(token.name) {
                 return token;
             }
             // Behind a token that came out of a macro, that macro's end is still pending.
@@ -145,14 +145,14 @@ impl Preprocessor<'_> {
 
     /// Counts the length of the pending tokens from `start` on.
     pub(super) fn spend_on_long_tokens(&mut self, start: usize, loc: Loc) {
-        let lengths = self.pending[start..].iter().map(|token| self.names.length(token.name));
+        let lengths = self.pending[start..].iter().map(|token| self.names.long_length(token.name));
         self.spend(lengths.fold(0, |sum: usize, length| sum.saturating_add(length / BYTES_PER_TOKEN)), loc);
     }
 
     /// Pushes the replacement of the macro that `name` starts, unless it is not being called.
     #[inline(never)]
     fn expand(&mut self, name: Token) -> bool {
-        let Some(&definition) = self.macros.get(name.name) else { return false };
+        let Some(definition) = self.whole_macro(name.name) else { return false };
         let first_token = self.expander.tokens.len();
         let first_argument = self.expander.arguments.len();
         let mut call = Call { loc: name.loc, shift: None, first_argument, variadic: None, omitted: false };
@@ -165,7 +165,7 @@ impl Preprocessor<'_> {
                 self.collect_arguments(name, &call) && self.prepare_arguments(name, &definition, &mut call)
             }
         };
-        if complete && self.spend(definition.body.len() + 1, name.loc) {
+        if complete && self.spend(definition.body.len() + 1, name.loc) && definition.body.len() > 0 {
             call.shift = self.sources.expand(name.name, name.loc, definition.loc, definition.size);
             self.macros.set_active(name.name, true);
             self.pending.push(Token { kind: Kind::EndOfMacro, ..name });
@@ -194,15 +194,15 @@ impl Preprocessor<'_> {
         let mut start = self.expander.tokens.len();
         let mut depth = 0u32;
         loop {
-            let mut token = self.next_raw();
-            let position = self.expander.arguments.len() - call.first_argument;
+            let mut token = self.plain_pending(|_, _| false).unwrap_or_else(|| self.next_raw());
             match token.kind {
                 Kind::Eof => {
                     let message = format!("unterminated call of macro {}", self.names.describe(name));
                     self.diagnostics.error(name.loc, message);
                     return false;
                 }
-                Kind::Comma if call.variadic == Some(position) => {}
+                Kind::Comma if call.variadic == Some(self.expander.arguments.len() - call.first_argument) => {
+                }
                 Kind::Comma | Kind::RParen if depth == 0 => {
                     let raw = Span::new(start, self.expander.tokens.len());
                     self.expander.arguments.push(Argument { raw, expanded: None });
@@ -253,7 +253,7 @@ impl Preprocessor<'_> {
 
     fn expand_argument(&mut self, argument: usize, loc: Loc) {
         let raw = self.expander.arguments[argument].raw;
-        let is_macro = |token: &Token| token.kind == Kind::Ident && self.macros.get(token.name).is_some();
+        let is_macro = |token: &Token| token.kind == Kind::Ident && self.macros.is_defined(token.name);
         let mut expanded = raw;
         if self.expander.tokens[raw.range()].iter().any(is_macro) && self.spend(raw.len(), loc) {
             self.pending.push(Token { loc, ..Token::default() });
@@ -261,7 +261,8 @@ impl Preprocessor<'_> {
             let start = self.expander.tokens.len();
             self.nested(loc, |this| {
                 loop {
-                    let token = this.next_expanded();
+                    let token =
+                        this.plain_pending(Macros::is_defined).unwrap_or_else(|| this.next_expanded());
                     if token.kind == Kind::Eof {
                         break;
                     }
@@ -282,6 +283,13 @@ impl Preprocessor<'_> {
         let mut index = body.start as usize;
         while index < body.end as usize {
             let element = self.macros.tokens[index];
+            if !element.flags.has(Flags::RAW) && !matches!(element.kind, Kind::Parameter | Kind::VaOpt) {
+                let mut flags = element.flags.only(Flags::DIGRAPH.with(Flags::SPACE));
+                flags = flags.with(if std::mem::take(&mut space) { Flags::SPACE } else { Flags::NONE });
+                self.pending.push(Token { flags, loc: call.locate(element.loc), ..element });
+                index += 1;
+                continue;
+            }
             let start = self.pending.len();
             index = self.append_operand(index, call);
             if self.diagnostics.stopped() {
@@ -321,7 +329,10 @@ impl Preprocessor<'_> {
                 let Argument { raw, expanded } = argument(element.name.index());
                 let tokens = expanded.filter(|_| !element.flags.has(Flags::RAW)).unwrap_or(raw);
                 if self.spend(tokens.len(), call.loc) {
-                    self.pending.extend_from_slice(&self.expander.tokens[tokens.range()]);
+                    match &self.expander.tokens[tokens.range()] {
+                        &[only] => self.pending.push(only),
+                        several => self.pending.extend_from_slice(several),
+                    }
                 }
             }
             Kind::VaOpt => {
@@ -384,7 +395,10 @@ impl Preprocessor<'_> {
         spelling.extend_from_slice(self.names.spelling(left));
         spelling.extend_from_slice(self.names.spelling(right));
         let length = spelling.len();
-        let lexeme = lexer::token(spelling, 0, &mut self.names);
+        // Room behind a token lets it be read the quick way.
+        spelling.extend_from_slice(&[b'\n'; 32]);
+        let lexeme = lexer::common_token(spelling, 0, &mut self.names)
+            .unwrap_or_else(|| lexer::token(&spelling[..length], 0, &mut self.names));
         let is_token = lexeme.end == length && lexeme.kind != Kind::Other;
         if !is_token && self.options.assembly {
             return self.pending[index].flags.set(Flags::SPACE, false);

@@ -1,6 +1,6 @@
 //! The stack of open files, and the search for headers.
 //!
-//! Each path is asked for once. A header whose whole text is inside an include guard is not scanned again
+//! Each path is asked for once, and none in a folder that is known to be missing. A header whose whole text is inside an include guard is not scanned again
 //! while the guard is defined.
 
 use std::borrow::Cow;
@@ -64,6 +64,12 @@ impl Input {
         }
     }
 
+    /// An input for reading the tokens at an earlier place.
+    pub fn moved_to(self, loc: Loc, sources: &Sources) -> Input {
+        let (file, base) = sources.file_and_base(loc);
+        Input { file, base, position: (loc.0 - base.0) as usize, spacing: Flags::NONE, ..self }
+    }
+
     #[inline]
     pub fn loc(&self, position: usize) -> Loc {
         Loc(self.base.0 + position as u32)
@@ -84,6 +90,8 @@ pub struct Includes<'a> {
     /// The files that included the current one, outermost first.
     outer: Vec<Input>,
     by_path: FxHashMap<String, Option<FileId>>,
+    /// For a folder that headers name, such as `sys`: whether each of `dirs` has it, once that has been asked.
+    subfolders: FxHashMap<String, Vec<Option<bool>>>,
     guards: FxHashMap<FileId, Name>,
     /// The files that said `#pragma once`, by the length of their text.
     once: FxHashMap<usize, Vec<FileId>>,
@@ -105,8 +113,19 @@ impl<'a> Includes<'a> {
                 dirs.push((dir, system));
             }
         }
-        let (outer, by_path, guards, once, dependencies, count, bytes) = Default::default();
-        Includes { dirs, first_angled_dir, outer, by_path, guards, once, dependencies, count, bytes }
+        let (outer, by_path, subfolders, guards, once, dependencies, count, bytes) = Default::default();
+        Includes {
+            dirs,
+            first_angled_dir,
+            outer,
+            by_path,
+            subfolders,
+            guards,
+            once,
+            dependencies,
+            count,
+            bytes,
+        }
     }
 
     /// How many files are open around the current one.
@@ -280,7 +299,7 @@ impl Preprocessor<'_> {
     }
 
     fn would_be_empty(&self, file: FileId) -> bool {
-        self.includes.guards.get(&file).is_some_and(|&guard| self.macros.get(guard).is_some())
+        self.includes.guards.get(&file).is_some_and(|&guard| self.macros.is_defined(guard))
             || !self.includes.once.is_empty() && self.said_once(file)
     }
 
@@ -367,11 +386,36 @@ impl Preprocessor<'_> {
         }
         let first = if name.angled { self.includes.first_angled_dir } else { 0 };
         let first = if next { first.max(self.input.next_dir) } else { first };
-        (first..self.includes.dirs.len()).find_map(|index| {
-            let (dir, system) = self.includes.dirs[index];
-            let file = self.load(format!("{}/{}", dir.trim_end_matches('/'), name.text), system, name.loc)?;
-            Some(Found { file, next_dir: index + 1, system })
-        })
+        let folder = name.text.rsplit_once('/').map(|it| it.0);
+        let known = folder.and_then(|folder| self.includes.subfolders.remove_entry(folder));
+        let (key, mut present) = known
+            .unwrap_or_else(|| (folder.unwrap_or_default().into(), vec![None; self.includes.dirs.len()]));
+        let found =
+            (first..present.len()).find_map(|index| self.find_in(index, name, folder, &mut present[index]));
+        if folder.is_some() {
+            self.includes.subfolders.insert(key, present);
+        }
+        found
+    }
+
+    /// Looks in one folder of the search path, of which `present` says whether it has the file's `folder`.
+    fn find_in(
+        &mut self,
+        index: usize,
+        name: &HeaderName,
+        folder: Option<&str>,
+        present: &mut Option<bool>,
+    ) -> Option<Found> {
+        if *present == Some(false) {
+            return None;
+        }
+        let (dir, system) = self.includes.dirs[index];
+        let within = |rest: &str| [dir.trim_end_matches('/'), "/", rest].concat();
+        let file = self.load(within(&name.text), system, name.loc);
+        if present.is_none() {
+            *present = folder.map(|folder| file.is_some() || self.files.may_have_folder(&within(folder)));
+        }
+        Some(Found { file: file?, next_dir: index + 1, system })
     }
 
     fn load(&mut self, path: String, system: bool, loc: Loc) -> Option<FileId> {

@@ -1,9 +1,11 @@
 //! Bytes to tokens.
 //!
-//! The fast path knows only ASCII and ignores line splices. When a token touches a backslash or a byte above
+//! Most tokens are a word or one character, and [`common_token`] takes those with hardly a branch. The scanner behind
+//! it knows only ASCII and ignores line splices. When a token touches a backslash or a byte above
 //! 127, it is scanned again from a small copy without the splices. So files are never rewritten, and a
 //! token's location is its offset.
 
+use super::chunk::{self, Chunk};
 use crate::literal::universal_character;
 use crate::token::{Flags, Kind, Name, Names};
 
@@ -19,22 +21,92 @@ const fn byte_set(bytes: &[u8]) -> [bool; 256] {
 
 static WORD: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$");
 static MAY_BE_BLANK: [bool; 256] = byte_set(b" \t\r\n\x0b\x0c\0/\\");
-static MATTERS_WHEN_SKIPPING: [bool; 256] = byte_set(b"\n/\"'\\");
 
-/// The punctuators that are never the start of a longer one.
-static ALWAYS_ALONE: [Option<Kind>; 256] = {
-    let mut kinds = [None; 256];
-    kinds[b'(' as usize] = Some(Kind::LParen);
-    kinds[b')' as usize] = Some(Kind::RParen);
-    kinds[b'[' as usize] = Some(Kind::LBracket);
-    kinds[b']' as usize] = Some(Kind::RBracket);
-    kinds[b'{' as usize] = Some(Kind::LBrace);
-    kinds[b'}' as usize] = Some(Kind::RBrace);
-    kinds[b',' as usize] = Some(Kind::Comma);
-    kinds[b';' as usize] = Some(Kind::Semicolon);
-    kinds[b'?' as usize] = Some(Kind::Question);
-    kinds[b'~' as usize] = Some(Kind::Tilde);
-    kinds
+/// What a token's first byte says of it.
+#[derive(Clone, Copy)]
+struct Start {
+    /// Its kind, if it is a word or this one character.
+    kind: Kind,
+    /// The [`FOLLOWERS`] that may make it something else.
+    joins: u16,
+}
+
+/// A bit for each group of bytes that go on some token. The lowest is for those that no common token precedes.
+static FOLLOWERS: [u16; 256] = {
+    const GROUPS: [&[u8]; 15] = [
+        b"\\$",
+        b"\"'",
+        b"0123456789",
+        b"=",
+        b"+",
+        b"-",
+        b">",
+        b"<",
+        b"&",
+        b"|",
+        b":",
+        b"%",
+        b"#",
+        b".",
+        b"*/",
+    ];
+    let mut bits = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let mut group = 0;
+        while group < GROUPS.len() {
+            bits[byte] |= (byte_set(GROUPS[group])[byte] as u16) << group;
+            group += 1;
+        }
+        bits[byte] |= (byte >= 0x80) as u16;
+        byte += 1;
+    }
+    bits
+};
+
+static STARTS: [Start; 256] = {
+    let mut starts = [Start { kind: Kind::Other, joins: 0 }; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let (kind, followers): (Kind, &[u8]) = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (Kind::Ident, b"\\'"),
+            b'0'..=b'9' => (Kind::Number, b"\\'.+-"),
+            b'(' => (Kind::LParen, b""),
+            b')' => (Kind::RParen, b""),
+            b'[' => (Kind::LBracket, b""),
+            b']' => (Kind::RBracket, b""),
+            b'{' => (Kind::LBrace, b""),
+            b'}' => (Kind::RBrace, b""),
+            b',' => (Kind::Comma, b""),
+            b';' => (Kind::Semicolon, b""),
+            b'?' => (Kind::Question, b""),
+            b'~' => (Kind::Tilde, b""),
+            b'.' => (Kind::Dot, b"\\.0"),
+            b':' => (Kind::Colon, b"\\>"),
+            b'+' => (Kind::Plus, b"\\+="),
+            b'-' => (Kind::Minus, b"\\-=>"),
+            b'*' => (Kind::Star, b"\\="),
+            b'/' => (Kind::Slash, b"\\=*"),
+            b'%' => (Kind::Percent, b"\\=>:"),
+            b'&' => (Kind::Amp, b"\\=&"),
+            b'|' => (Kind::Pipe, b"\\=|"),
+            b'^' => (Kind::Caret, b"\\="),
+            b'!' => (Kind::Bang, b"\\="),
+            b'=' => (Kind::Eq, b"\\="),
+            b'<' => (Kind::Less, b"\\=<:%"),
+            b'>' => (Kind::Greater, b"\\=>"),
+            b'#' => (Kind::Hash, b"\\#"),
+            _ => (Kind::Other, b""),
+        };
+        starts[byte].kind = kind;
+        let mut index = 0;
+        while index < followers.len() {
+            starts[byte].joins |= FOLLOWERS[followers[index] as usize];
+            index += 1;
+        }
+        byte += 1;
+    }
+    starts
 };
 
 /// The byte at a position. Past the end lies a line end, which stops every token.
@@ -43,30 +115,43 @@ pub fn byte(text: &[u8], position: usize) -> u8 {
     text.get(position).copied().unwrap_or(b'\n')
 }
 
-/// Counts up to eight spaces without a branch on how many there are, which could not be predicted.
+/// Moves past the spaces and tabs in the next chunk, and past its line ends too if `across_lines`.
 #[inline(always)]
-fn leading_spaces(text: &[u8], position: usize) -> usize {
-    let Some(&chunk) = text[position..].first_chunk() else { return 0 };
-    (u64::from_le_bytes(chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8
+pub fn skip_spaces(text: &[u8], position: usize, across_lines: bool) -> (usize, Flags) {
+    let Some(chunk) = Chunk::at(text, position) else { return (position, Flags::NONE) };
+    let line_ends = if across_lines { chunk.any_of(b"\n") } else { 0 };
+    let blanks = chunk.any_of(b" \t") | line_ends;
+    let mut flags = Flags::NONE;
+    flags.set(Flags::SPACE, blanks & 1 != 0);
+    flags.set(Flags::LINE_START, line_ends & !(blanks + 1) != 0);
+    (position + blanks.trailing_ones() as usize, flags)
 }
 
-/// Where the word at `position` ends. Its first sixteen bytes are likewise tested all at once.
+/// Where the word at `position` ends.
 #[inline(always)]
 fn word_end(text: &[u8], mut position: usize) -> usize {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    // Adding carries into a byte's top bit exactly when the byte is at least the bound.
-    let within = |bytes: u64, low: u8, high: u8| (bytes + each(0x80 - low)) & !(bytes + each(0x7f - high));
-    let others = |bytes: u64| {
-        let low = bytes & each(0x7f);
-        let word = within(low | each(0x20), b'a', b'z') | within(low, b'0', b'9') | within(low, b'_', b'_');
-        (!word | bytes) & each(0x80)
-    };
-    if let Some(&chunk) = text[position..].first_chunk() {
-        let bytes = u128::from_le_bytes(chunk);
-        let stops = u128::from(others(bytes as u64)) | u128::from(others((bytes >> 64) as u64)) << 64;
-        position += stops.trailing_zeros() as usize / 8;
+    while let Some(length) = Chunk::at(text, position).map(Chunk::word_length) {
+        position += length;
+        if length < chunk::LENGTH {
+            break;
+        }
     }
     while WORD[usize::from(byte(text, position))] {
+        position += 1;
+    }
+    position
+}
+
+/// Where the next of these bytes is, among which is the line end.
+#[inline(always)]
+fn find<const N: usize>(text: &[u8], mut position: usize, bytes: &[u8; N]) -> usize {
+    while let Some(chunk) = Chunk::at(text, position) {
+        match chunk.any_of(bytes) {
+            0 => position += chunk::LENGTH,
+            found => return position + found.trailing_zeros() as usize,
+        }
+    }
+    while !bytes.contains(&byte(text, position)) {
         position += 1;
     }
     position
@@ -89,6 +174,12 @@ fn skip_splices(text: &[u8], mut position: usize) -> usize {
         position = end;
     }
     position
+}
+
+/// Whether a `(` comes next, without any space.
+#[inline]
+pub fn is_parenthesis_at(text: &[u8], position: usize) -> bool {
+    byte(text, skip_splices(text, position)) == b'('
 }
 
 /// If the line end at `newline` belongs to a splice, where its backslash is.
@@ -126,13 +217,12 @@ pub fn comment_end(text: &[u8], position: usize) -> Option<usize> {
 }
 
 /// Skips white space and comments, and line ends too if `across_lines`. Stops at a comment that never ends.
-#[inline(always)]
+#[inline]
 pub fn skip_blank(text: &[u8], mut position: usize, across_lines: bool) -> (usize, Flags) {
     let mut flags = Flags::NONE;
     loop {
-        let spaces = leading_spaces(text, position);
-        position += spaces;
-        flags = flags.with(if spaces > 0 { Flags::SPACE } else { Flags::NONE });
+        let (end, spacing) = skip_spaces(text, position, across_lines);
+        (position, flags) = (end, flags.with(spacing));
         let Some(&byte) = text.get(position).filter(|&&byte| MAY_BE_BLANK[usize::from(byte)]) else { break };
         position = match byte {
             b'\n' if across_lines => {
@@ -159,11 +249,22 @@ pub fn skip_blank(text: &[u8], mut position: usize, across_lines: bool) -> (usiz
 }
 
 /// Skips the rest of a logical line without making tokens. Stops at a comment that never ends.
-pub fn skip_line(text: &[u8], mut position: usize) -> usize {
+pub fn skip_line(text: &[u8], position: usize) -> usize {
+    skip_until(text, position, b"\n/\\\"'", b"\"'")
+}
+
+/// Where the logical line ends, if the rest of it surely has no `#`, and no comment that never ends.
+pub fn plain_line_end(text: &[u8], position: usize) -> Option<usize> {
+    // Only the scanner can tell a quote from a separator of digits.
+    let end = skip_until(text, position, b"\n/\\\"'#%", b"\"");
+    (byte(text, end) == b'\n').then_some(end)
+}
+
+/// Moves to the first of `notable` that starts no splice, comment or literal in `quotes`, and does not divide.
+#[inline(always)]
+fn skip_until<const N: usize>(text: &[u8], mut position: usize, notable: &[u8; N], quotes: &[u8]) -> usize {
     loop {
-        while !MATTERS_WHEN_SKIPPING[usize::from(byte(text, position))] {
-            position += 1;
-        }
+        position = find(text, position, notable);
         position = match byte(text, position) {
             b'\n' => return position,
             b'/' => match comment_end(text, position) {
@@ -172,7 +273,8 @@ pub fn skip_line(text: &[u8], mut position: usize) -> usize {
                 None => position + 1,
             },
             b'\\' => splice_end(text, position).unwrap_or(position + 1),
-            quote => skip_quoted(text, position + 1, quote),
+            quote if quotes.contains(&quote) => skip_quoted(text, position + 1, quote),
+            _ => return position,
         };
     }
 }
@@ -199,12 +301,29 @@ pub struct Lexeme {
     pub end: usize,
 }
 
-/// Reads the token that starts at `start`.
+/// The token at `start`, if it is a word or one character, and the byte behind it leaves no doubt of that.
 #[inline(always)]
-pub fn token(text: &[u8], start: usize, names: &mut Names) -> Lexeme {
-    if let Some(kind) = ALWAYS_ALONE[usize::from(byte(text, start))] {
-        return Lexeme { kind, flags: Flags::NONE, name: Name::default(), end: start + 1 };
+pub fn common_token(text: &[u8], start: usize, names: &mut Names) -> Option<Lexeme> {
+    let window: &[u8; 2 * chunk::LENGTH + 1] = text.get(start..)?.first_chunk()?;
+    let Start { kind, joins } = STARTS[usize::from(window[0])];
+    let is_word = matches!(kind, Kind::Ident | Kind::Number);
+    let mut length = if is_word { Chunk::at(window, 0)?.word_length() } else { 1 };
+    if length == chunk::LENGTH {
+        length += Chunk::at(window, length)?.word_length();
     }
+    if FOLLOWERS[usize::from(*window.get(length)?)] & joins != 0
+        || kind == Kind::Other
+        || length == 2 * chunk::LENGTH
+    {
+        return None;
+    }
+    let name = if is_word { names.of_token(kind, window, length) } else { Name::default() };
+    Some(Lexeme { kind, flags: Flags::NONE, name, end: start + length })
+}
+
+/// Reads the token that starts at `start`.
+#[inline]
+pub fn token(text: &[u8], start: usize, names: &mut Names) -> Lexeme {
     let (kind, end) = scan(text, start);
     let (next, after) = (byte(text, end), byte(text, end + 1));
     if next == b'\\' || next >= 0x80 || kind == Kind::Other || after == b'\\' && next != b' ' {
@@ -224,7 +343,7 @@ fn finish(kind: Kind, text: &[u8], length: usize, end: usize, names: &mut Names)
     let mut lexeme = Lexeme { kind, flags: Flags::NONE, name: Name::default(), end };
     match kind {
         Kind::Ident | Kind::Number | Kind::Char | Kind::String | Kind::Other => {
-            lexeme.name = names.intern_prefix(text, length);
+            lexeme.name = names.of_token(kind, text, length);
         }
         _ if matches!(&text[..length], b"<:" | b":>" | b"<%" | b"%>" | b"%:" | b"%:%:") => {
             lexeme.flags = Flags::DIGRAPH
@@ -316,55 +435,38 @@ pub fn scan(text: &[u8], start: usize) -> (Kind, usize) {
         (b'"' | b'\'', _) => return quoted(text, start),
         (b'.', b'0'..=b'9') => return (Kind::Number, number_end(text, start)),
         (b'.', b'.') if byte(text, start + 2) == b'.' => (Kind::Ellipsis, 3),
-        (b'.', _) => (Kind::Dot, 1),
         (b':', b'>') => (Kind::RBracket, 2),
-        (b':', _) => (Kind::Colon, 1),
         (b'+', b'+') => (Kind::PlusPlus, 2),
         (b'+', b'=') => (Kind::PlusEq, 2),
-        (b'+', _) => (Kind::Plus, 1),
         (b'-', b'>') => (Kind::Arrow, 2),
         (b'-', b'-') => (Kind::MinusMinus, 2),
         (b'-', b'=') => (Kind::MinusEq, 2),
-        (b'-', _) => (Kind::Minus, 1),
         (b'*', b'=') => (Kind::StarEq, 2),
-        (b'*', _) => (Kind::Star, 1),
         (b'/', b'=') => (Kind::SlashEq, 2),
         // A comment that ends has been skipped before, so this one runs to the end of the file.
         (b'/', b'*') => (Kind::Other, 2),
-        (b'/', _) => (Kind::Slash, 1),
         (b'%', b'=') => (Kind::PercentEq, 2),
         (b'%', b'>') => (Kind::RBrace, 2),
         (b'%', b':') if text[start + 2..].starts_with(b"%:") => (Kind::HashHash, 4),
         (b'%', b':') => (Kind::Hash, 2),
-        (b'%', _) => (Kind::Percent, 1),
         (b'&', b'&') => (Kind::AmpAmp, 2),
         (b'&', b'=') => (Kind::AmpEq, 2),
-        (b'&', _) => (Kind::Amp, 1),
         (b'|', b'|') => (Kind::PipePipe, 2),
         (b'|', b'=') => (Kind::PipeEq, 2),
-        (b'|', _) => (Kind::Pipe, 1),
         (b'^', b'=') => (Kind::CaretEq, 2),
-        (b'^', _) => (Kind::Caret, 1),
         (b'!', b'=') => (Kind::BangEq, 2),
-        (b'!', _) => (Kind::Bang, 1),
         (b'=', b'=') => (Kind::EqEq, 2),
-        (b'=', _) => (Kind::Eq, 1),
         (b'<', b'<') if byte(text, start + 2) == b'=' => (Kind::ShlEq, 3),
         (b'<', b'<') => (Kind::Shl, 2),
         (b'<', b'=') => (Kind::LessEq, 2),
         (b'<', b':') => (Kind::LBracket, 2),
         (b'<', b'%') => (Kind::LBrace, 2),
-        (b'<', _) => (Kind::Less, 1),
         (b'>', b'>') if byte(text, start + 2) == b'=' => (Kind::ShrEq, 3),
         (b'>', b'>') => (Kind::Shr, 2),
         (b'>', b'=') => (Kind::GreaterEq, 2),
-        (b'>', _) => (Kind::Greater, 1),
         (b'#', b'#') => (Kind::HashHash, 2),
-        (b'#', _) => (Kind::Hash, 1),
-        _ => (
-            ALWAYS_ALONE[usize::from(first)].unwrap_or(Kind::Other),
-            first_char(&text[start..]).map_or(1, char::len_utf8),
-        ),
+        (0x80.., _) => (Kind::Other, first_char(&text[start..]).map_or(1, char::len_utf8)),
+        _ => (STARTS[usize::from(first)].kind, 1),
     };
     (kind, start + length)
 }
@@ -396,6 +498,29 @@ fn quoted(text: &[u8], open: usize) -> (Kind, usize) {
             b'"' if quote == b'"' => return (Kind::String, position + 1),
             b'\'' if quote == b'\'' => return (Kind::Char, position + 1),
             _ => position += 1,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_common_tokens_are_those_that_the_scanner_finds() {
+        let (mut names, long) = (Names::default(), "a".repeat(40));
+        let singles = (0..=u8::MAX).map(|byte| vec![byte]);
+        let words = (2..long.len()).map(|length| &long[..length]).chain(["u8", "1e", "0x1p"]);
+        for first in singles.chain(words.map(|word| word.into())) {
+            for next in 0..=u8::MAX {
+                for rest in ["\n=", "\\\n.", "..", "1'"] {
+                    let text = [&first[..], &[next], rest.as_bytes(), &[b' '; 40]].concat();
+                    let Some(common) = common_token(&text, 0, &mut names) else { continue };
+                    let scanned = token(&text, 0, &mut names);
+                    let facts = |it: Lexeme| (it.kind, it.flags, it.end, names.bytes(it.name));
+                    assert_eq!(facts(common), facts(scanned), "{}", text.escape_ascii());
+                }
+            }
         }
     }
 }

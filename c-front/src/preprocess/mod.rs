@@ -6,6 +6,7 @@
 //! Nothing is allocated per token or per expansion.
 
 mod builtin;
+mod chunk;
 mod condition;
 mod define;
 mod directive;
@@ -53,6 +54,8 @@ pub struct Preprocessor<'a> {
     pub(crate) extensions: ir::Extensions,
     saved_extensions: Vec<ir::Extensions>,
     counter: u32,
+    /// A macro's body may stay text until it is used. What prints macros needs them all as tokens.
+    pub(crate) defers_bodies: bool,
     /// While printing: what has happened since the last token.
     events: Option<Vec<print::Event>>,
 }
@@ -89,6 +92,7 @@ impl<'a> Preprocessor<'a> {
             extensions: ir::Extensions::default(),
             saved_extensions: Vec::new(),
             counter: 0,
+            defers_bodies: false,
             events: None,
         };
         for (kind, &(_, keyword, reserved)) in preprocessor.keywords.iter_mut().zip(KEYWORDS) {
@@ -172,6 +176,15 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// Takes the next pending token, unless it ends something or `needs_more` says that of its name.
+    #[inline(always)]
+    fn plain_pending(&mut self, needs_more: impl Fn(&define::Macros, Name) -> bool) -> Option<Token> {
+        self.pending.pop_if(|token| match token.kind {
+            Kind::Ident => !needs_more(&self.macros, token.name),
+            kind => kind != Kind::Eof && kind != Kind::EndOfMacro,
+        })
+    }
+
     /// The next token on a directive's line, or `Eof` at the line's end.
     #[inline(never)]
     fn line_token(&mut self) -> Token {
@@ -181,7 +194,20 @@ impl<'a> Preprocessor<'a> {
     #[inline(always)]
     fn lex(&mut self, across_lines: bool) -> Token {
         let text: &[u8] = &self.sources.file(self.input.file).text;
-        let (start, flags) = lexer::skip_blank(text, self.input.position, across_lines);
+        let (start, flags) = lexer::skip_spaces(text, self.input.position, across_lines);
+        let Some(lexeme) = lexer::common_token(text, start, &mut self.names) else {
+            return self.lex_any(start, flags, across_lines);
+        };
+        self.input.position = lexeme.end;
+        let flags = flags.with(std::mem::take(&mut self.input.spacing));
+        Token { kind: lexeme.kind, flags, pack: 0, name: lexeme.name, loc: self.input.loc(start) }
+    }
+
+    /// The first token from `position` on, whatever it is. `spacing` is what has been skipped already.
+    #[inline(never)]
+    fn lex_any(&mut self, position: usize, spacing: Flags, across_lines: bool) -> Token {
+        let text: &[u8] = &self.sources.file(self.input.file).text;
+        let (start, flags) = lexer::skip_blank(text, position, across_lines);
         let loc = self.input.loc(start);
         if lexer::byte(text, start) == b'\n' {
             self.input.position = start;
@@ -193,7 +219,7 @@ impl<'a> Preprocessor<'a> {
         } else {
             lexer::token(text, start, &mut self.names)
         };
-        let flags = flags.with(lexeme.flags).with(std::mem::take(&mut self.input.spacing));
+        let flags = flags.with(spacing).with(lexeme.flags).with(std::mem::take(&mut self.input.spacing));
         self.input.position = lexeme.end;
         if lexeme.kind == Kind::Other && self.names.bytes(lexeme.name) == b"/*" {
             self.diagnostics.fatal(loc, "unterminated comment");

@@ -13,6 +13,11 @@ pub trait Files {
     /// Unless the file is forbidden or too large, an error makes the search go on to the next folder.
     fn read(&self, path: &str) -> io::Result<Text>;
 
+    /// False if no file can lie in this folder, which then is not searched again.
+    fn may_have_folder(&self, _path: &str) -> bool {
+        true
+    }
+
     /// Whether two paths lead to one file, as links do.
     fn are_one_file(&self, _first: &str, _second: &str) -> bool {
         false

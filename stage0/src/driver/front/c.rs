@@ -15,8 +15,11 @@ const BUNDLED_DIR: &str = "<bundled>";
 /// Beside the system's libc: the headers that adapt some of its own, and those that it expects of a compiler.
 const ADAPTERS_DIR: &str = "<bundled>/bits/glibc";
 const COMPILER_DIR: &str = "<bundled>/compiler";
-const COMPILER_HEADERS: &str = "bits/integer_limits.h bits/size.h bootlift.h float.h iso646.h stdalign.h stdarg.h \
-    stdatomic.h stdbool.h stddef.h stdnoreturn.h tgmath.h unwind.h mm_malloc.h";
+#[rustfmt::skip]
+const COMPILER_HEADERS: [&str; 14] = [
+    "bits/integer_limits.h", "bits/size.h", "bootlift.h", "float.h", "iso646.h", "stdalign.h", "stdarg.h",
+    "stdatomic.h", "stdbool.h", "stddef.h", "stdnoreturn.h", "tgmath.h", "unwind.h", "mm_malloc.h",
+];
 /// About how many bytes of source make one IR instruction.
 const BYTES_PER_INSTRUCTION: usize = 8;
 
@@ -35,8 +38,7 @@ struct Headers<'a>(&'a Context<'a>);
 impl Files for Headers<'_> {
     fn read(&self, path: &str) -> io::Result<Text> {
         let is_compilers = |name: &&str| {
-            machine_of(name).is_some()
-                || COMPILER_HEADERS.split(' ').any(|known| known == name.trim_start_matches('/'))
+            machine_of(name).is_some() || COMPILER_HEADERS.contains(&name.trim_start_matches('/'))
         };
         // Programs ask `__has_include` which machine they are on. C output is for any.
         let is_foreign = |arch| arch != self.0.options.target.arch() || self.0.options.emit == Emit::C;
@@ -47,6 +49,10 @@ impl Files for Headers<'_> {
             }
             None => Ok(self.0.host.read(path)?.into()),
         }
+    }
+
+    fn may_have_folder(&self, path: &str) -> bool {
+        path.starts_with(BUNDLED_DIR) || self.0.host.info(path).is_some()
     }
 
     fn are_one_file(&self, first: &str, second: &str) -> bool {
