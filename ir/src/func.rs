@@ -234,7 +234,11 @@ impl Func {
     /// A copy without spare room, or the table of its constants.
     pub fn trimmed(&mut self) -> Func {
         self.forget_constants();
-        self.clone()
+        // Even an empty table would be copied with all its room.
+        let constants = std::mem::take(&mut self.constants);
+        let copy = self.clone();
+        self.constants = constants;
+        copy
     }
 
     /// Must follow any edit of a constant in place.
