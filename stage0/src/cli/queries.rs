@@ -32,7 +32,9 @@ pub fn answer(query: Query, command: &Command, host: &dyn Host) -> String {
 
 /// Answers one of gcc's `-print-` options. As gcc does, it gives back a name for which it knows no file.
 fn print(fact: Fact, name: &str, options: &Options, host: &dyn Host) -> String {
-    let options = system::complete(options, host);
+    // The answer does not depend on whether the inputs need a library.
+    let options = Options { inputs: Vec::new(), ..options.clone() };
+    let options = system::complete(&options, host);
     match fact {
         Fact::SearchDirs => format!("install: \nprograms: =\nlibraries: ={}", options.library_dirs.join(":")),
         Fact::Sysroot if options.linking.libc == Libc::System => system::root(&options, host),

@@ -65,7 +65,11 @@ pub fn complete<'o>(options: &'o Options, host: &dyn Host) -> Cow<'o, Options> {
         options.c.system_dirs.retain(is_new);
         options.late_header_dirs.splice(..0, standard);
     }
-    if !options.linking.no_system_folders {
+    // Looking for the folders is a cost that each file of a build would pay.
+    let is_c = |input: &Input| input.named_language() == Some(Language::C);
+    let only_compiles =
+        options.emit == Emit::Object && !options.inputs.is_empty() && options.inputs.iter().all(is_c);
+    if !options.linking.no_system_folders && !only_compiles {
         options.library_dirs.extend(listed("LIBRARY_PATH").into_iter().chain(existing(&LIBRARY_DIRS)));
     }
     if options.emit.is_linked() && !options.no_runtime {
