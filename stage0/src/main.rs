@@ -1,20 +1,22 @@
 //! The `bootlift` executable, native or as a WASI command.
 
-#![cfg_attr(target_family = "wasm", no_main)]
+#![cfg_attr(any(target_family = "wasm", all(target_os = "linux", target_env = "gnu", not(test))), no_main)]
 
 mod exhaustion;
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
+mod start;
 #[cfg(all(target_family = "wasm", any(feature = "seed-x86_64", feature = "seed-aarch64")))]
 mod unpack;
 
-// With gcc's unwinder linked in, the loader has one library fewer to map at each start.
-#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
-#[link(name = "gcc_eh", kind = "static", modifiers = "+whole-archive,-bundle")]
-unsafe extern "C" {}
+#[cfg(not(any(target_family = "wasm", all(target_os = "linux", target_env = "gnu", not(test)))))]
+fn main() -> std::process::ExitCode {
+    run().into()
+}
 
 #[cfg(not(target_family = "wasm"))]
-fn main() -> std::process::ExitCode {
+fn run() -> u8 {
     exhaustion::survive_file_size_limit();
-    bootlift::main(&bootlift::host::Native).into()
+    bootlift::main(&bootlift::host::Native)
 }
 
 #[cfg(target_family = "wasm")]

@@ -103,7 +103,9 @@ impl Parser {
 
     fn option(&mut self, argument: &str) -> Result<(), String> {
         let spellings = entries().flat_map(|entry| entry.names.iter().map(move |name| (entry, name)));
+        let second = |word: &str| word.as_bytes().get(1).copied();
         let (entry, _, value) = spellings
+            .filter(|(_, name)| name.len() < 2 || second(name) == second(argument))
             .filter_map(|(entry, name)| Some((entry, name, attached(entry, name, argument)?)))
             .max_by_key(|(_, name, _)| name.len())
             .ok_or_else(|| format!("unknown option '{argument}'"))?;
