@@ -27,6 +27,19 @@ impl Chunk {
     }
 }
 
+/// Visits the position of each such byte. Where they lie close, this is quicker than a search for each.
+pub fn for_each(byte: u8, text: &[u8], mut visit: impl FnMut(usize)) {
+    let (chunks, rest) = text.as_chunks();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let mut found = Chunk::new(chunk).any_of(&[byte]);
+        while found != 0 {
+            visit(index * LENGTH + found.trailing_zeros() as usize);
+            found &= found - 1;
+        }
+    }
+    (text.len() - rest.len()..text.len()).filter(|&position| text[position] == byte).for_each(visit);
+}
+
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod machine {
     use std::arch::x86_64::*;

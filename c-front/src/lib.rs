@@ -4,6 +4,7 @@
 //! read. That leaves a `tree` of the whole file, and `lower` turns the part of it that is used into IR.
 
 mod check;
+mod chunk;
 mod constant;
 pub mod diagnostic;
 pub mod intrinsics;

@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
+use crate::chunk;
 use crate::token::Name;
 
 /// A place in the source. The default is no place.
@@ -41,8 +42,9 @@ pub(crate) struct File {
 impl File {
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let ends = memchr::memchr_iter(b'\n', &self.text).map(|end| end as u32 + 1);
-            std::iter::once(0).chain(ends).collect()
+            let mut starts = vec![0];
+            chunk::for_each(b'\n', &self.text, |end| starts.push(end as u32 + 1));
+            starts
         })
     }
 

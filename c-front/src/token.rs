@@ -41,18 +41,22 @@ impl Flags {
     /// What lay between the token and the one before it.
     pub const SPACING: Flags = Flags(Flags::SPACE.0 | Flags::LINE_START.0);
 
+    #[inline]
     pub fn with(self, flags: Flags) -> Flags {
         Flags(self.0 | flags.0)
     }
 
+    #[inline]
     pub fn only(self, flags: Flags) -> Flags {
         Flags(self.0 & flags.0)
     }
 
+    #[inline]
     pub fn has(self, flag: Flags) -> bool {
         self.0 & flag.0 != 0
     }
 
+    #[inline]
     pub fn set(&mut self, flag: Flags, on: bool) {
         self.0 = self.0 & !flag.0 | if on { flag.0 } else { 0 };
     }
@@ -377,11 +381,14 @@ impl Names {
     }
 
     /// A token as it was written.
-    #[inline]
+    #[inline(always)]
     pub fn spelling(&self, token: Token) -> &[u8] {
+        if token.kind == Kind::Ident { self.bytes(token.name) } else { self.any_spelling(token) }
+    }
+
+    fn any_spelling(&self, token: Token) -> &[u8] {
         let digraph = token.flags.has(Flags::DIGRAPH);
         match token.kind {
-            Kind::Ident | Kind::Number => self.bytes(token.name),
             Kind::Eof => b"",
             Kind::LBracket if digraph => b"<:",
             Kind::RBracket if digraph => b":>",

@@ -18,8 +18,14 @@ impl Parser<'_, '_> {
     }
 
     /// Adds any attributes that come next to `into`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        let may_start = self.at(Kind::Keyword(Keyword::Attribute)) || self.at(Kind::LBracket);
+        if may_start { self.attribute_lists(into) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn attribute_lists(&mut self, into: &mut Attributes) -> Parsed<()> {
         while self.at_attributes() {
             self.attribute_list(into)?;
         }

@@ -109,10 +109,10 @@ impl Parser<'_, '_> {
             _ => {}
         }
         self.previous_loc = token.loc;
-        self.token = match self.peeked.take() {
-            Some(next) => next,
-            None => self.check.preprocessor().next_token(),
-        };
+        match self.peeked {
+            Some(next) => (self.token, self.peeked) = (next, None),
+            None => self.check.preprocessor().read_token(&mut self.token),
+        }
         token
     }
 

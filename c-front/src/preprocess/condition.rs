@@ -1,6 +1,7 @@
 //! The expressions of `#if`, computed in 64 bits by precedence climbing.
 
 use super::Preprocessor;
+use super::define::Macros;
 use crate::literal::{self, Encoding, Number};
 use crate::source::Loc;
 use crate::token::{Keyword, Kind, Token};
@@ -66,9 +67,12 @@ struct Evaluator<'p, 'a> {
 
 impl Evaluator<'_, '_> {
     fn advance(&mut self) -> Token {
-        std::mem::replace(&mut self.next, self.preprocessor.next_expanded())
+        let pp = &mut *self.preprocessor;
+        let next = pp.plain_pending(Macros::is_defined).unwrap_or_else(|| pp.next_expanded());
+        std::mem::replace(&mut self.next, next)
     }
 
+    #[cold]
     fn unexpected(&self, token: Token, wanted: &str) -> (Loc, String) {
         let found = match token.kind {
             Kind::Eof => "the end of the line".to_string(),
@@ -126,7 +130,7 @@ impl Evaluator<'_, '_> {
             return self.defined();
         }
         let token = self.advance();
-        let spelling = self.preprocessor.names.spelling(token);
+        let spelling = self.preprocessor.names.bytes(token.name);
         let options = self.preprocessor.options;
         match token.kind {
             Kind::Number => {

@@ -36,6 +36,7 @@ enum Branch {
 }
 
 impl Branch {
+    #[inline]
     fn named(name: &[u8]) -> Option<Branch> {
         Some(match name {
             b"if" => Branch::If(Test::Expression),
@@ -58,6 +59,10 @@ impl Preprocessor<'_> {
         self.expander.start_use();
         let name = self.line_token();
         let spelling = self.names.spelling(name);
+        if spelling == b"define" {
+            self.define();
+            return self.finish_line();
+        }
         if let Some(branch) = Branch::named(spelling) {
             if !self.branch(branch, hash.loc) {
                 self.skip_groups();
@@ -73,7 +78,6 @@ impl Preprocessor<'_> {
             self.extension(name.loc, since, "pedantic", "this directive");
         }
         match self.names.spelling(name) {
-            b"define" => self.define(),
             b"undef" => {
                 if let Some(name) = self.macro_name() {
                     self.macros.set(name.name, None);

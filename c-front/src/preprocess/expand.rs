@@ -237,6 +237,9 @@ impl Preprocessor<'_> {
             self.diagnostics.note(definition.loc, "the macro is defined here");
             return false;
         }
+        if self.takes_arguments_as_written(call) {
+            return true;
+        }
         for index in definition.body.range() {
             let token = self.macros.tokens[index];
             let position = match token.kind {
@@ -251,11 +254,22 @@ impl Preprocessor<'_> {
         true
     }
 
+    /// Settles those without a macro, which expand to themselves, and says whether that was all.
+    fn takes_arguments_as_written(&mut self, call: &Call) -> bool {
+        let is_macro = |token: &Token| token.kind == Kind::Ident && self.macros.is_defined(token.name);
+        let mut are_all_plain = true;
+        for argument in &mut self.expander.arguments[call.first_argument..] {
+            let is_plain = !self.expander.tokens[argument.raw.range()].iter().any(is_macro);
+            argument.expanded = is_plain.then_some(argument.raw);
+            are_all_plain &= is_plain;
+        }
+        are_all_plain
+    }
+
     fn expand_argument(&mut self, argument: usize, loc: Loc) {
         let raw = self.expander.arguments[argument].raw;
-        let is_macro = |token: &Token| token.kind == Kind::Ident && self.macros.is_defined(token.name);
         let mut expanded = raw;
-        if self.expander.tokens[raw.range()].iter().any(is_macro) && self.spend(raw.len(), loc) {
+        if self.spend(raw.len(), loc) {
             self.pending.push(Token { loc, ..Token::default() });
             self.pending.extend(self.expander.tokens[raw.range()].iter().rev());
             let start = self.expander.tokens.len();

@@ -64,6 +64,21 @@ impl Input {
         }
     }
 
+    /// Moves past a token that starts at `start`, behind `spacing`.
+    #[inline(always)]
+    pub fn take(&mut self, lexeme: lexer::Lexeme, start: usize, spacing: Flags) -> Token {
+        self.position = lexeme.end;
+        let flags = spacing.with(lexeme.flags).with(std::mem::take(&mut self.spacing));
+        Token { kind: lexeme.kind, flags, pack: 0, name: lexeme.name, loc: self.loc(start) }
+    }
+
+    /// Moves to the end of a line, which reads as `Eof`.
+    #[inline(always)]
+    pub fn end_line(&mut self, position: usize) -> Token {
+        self.position = position;
+        Token { loc: self.loc(position), ..Token::default() }
+    }
+
     /// An input for reading the tokens at an earlier place.
     pub fn moved_to(self, loc: Loc, sources: &Sources) -> Input {
         let (file, base) = sources.file_and_base(loc);

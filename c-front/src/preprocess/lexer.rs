@@ -5,7 +5,7 @@
 //! 127, it is scanned again from a small copy without the splices. So files are never rewritten, and a
 //! token's location is its offset.
 
-use super::chunk::{self, Chunk};
+use crate::chunk::{self, Chunk};
 use crate::literal::universal_character;
 use crate::token::{Flags, Kind, Name, Names};
 

@@ -6,7 +6,6 @@
 //! Nothing is allocated per token or per expansion.
 
 mod builtin;
-mod chunk;
 mod condition;
 mod define;
 mod directive;
@@ -39,8 +38,8 @@ pub struct Preprocessor<'a> {
     options: &'a Options,
     files: &'a dyn Files,
     features: Features,
-    /// What each keyword spelling is in this dialect.
-    keywords: [Kind; KEYWORDS.len()],
+    /// What each keyword spelling is in this dialect, and at last what any other name is.
+    keywords: [Kind; KEYWORDS.len() + 1],
     input: include::Input,
     includes: include::Includes<'a>,
     conditionals: Vec<directive::Conditional>,
@@ -80,7 +79,7 @@ impl<'a> Preprocessor<'a> {
             options,
             files,
             features,
-            keywords: [Kind::Ident; KEYWORDS.len()],
+            keywords: [Kind::Ident; KEYWORDS.len() + 1],
             input,
             includes: include::Includes::new(options),
             conditionals: Vec::new(),
@@ -115,25 +114,57 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token after all preprocessing. At the end, or after a fatal error, it is `Eof` for ever.
+    #[inline]
     pub fn next_token(&mut self) -> Token {
-        loop {
-            let mut token = self.expanded_token();
-            match token.kind {
-                Kind::Ident => {
-                    token.kind = self.keywords.get(token.name.index()).copied().unwrap_or(Kind::Ident)
-                }
-                Kind::Other => {
-                    self.stray(token);
-                    continue;
-                }
-                _ => {}
-            }
-            token.pack = self.pragmas.pack;
-            if !self.pragmas.poisoned.is_empty() {
-                self.check_poison(token);
-            }
-            return token;
+        let mut token = Token::default();
+        self.read_token(&mut token);
+        token
+    }
+
+    /// [`Self::next_token`], written where it is wanted. A copy would have to wait for the narrow fields to be stored.
+    #[inline(never)]
+    pub(crate) fn read_token(&mut self, token: &mut Token) {
+        match self.plain_token() {
+            Some(plain) => *token = self.for_parser(plain),
+            None => self.read_any_token(token),
         }
+    }
+
+    /// Takes the next token if it is a common one, and neither a macro nor the start of a directive.
+    #[inline(always)]
+    fn plain_token(&mut self) -> Option<Token> {
+        if self.diagnostics.stopped() || !self.pragmas.poisoned.is_empty() {
+            return None;
+        }
+        if !self.pending.is_empty() {
+            return self.plain_pending(define::Macros::is_defined);
+        }
+        let text: &[u8] = &self.sources.file(self.input.file).text;
+        let (start, flags) = lexer::skip_spaces(text, self.input.position, true);
+        let lexeme = lexer::common_token(text, start, &mut self.names)?;
+        let is_special =
+            lexeme.kind == Kind::Hash || lexeme.kind == Kind::Ident && self.macros.is_defined(lexeme.name);
+        (!is_special).then(|| self.input.take(lexeme, start, flags))
+    }
+
+    #[inline(never)]
+    fn read_any_token(&mut self, token: &mut Token) {
+        let mut next = self.expanded_token();
+        while next.kind == Kind::Other {
+            self.stray(next);
+            next = self.next_expanded();
+        }
+        *token = self.for_parser(next);
+        if !self.pragmas.poisoned.is_empty() {
+            self.check_poison(*token);
+        }
+    }
+
+    /// Tells keywords from other names.
+    #[inline(always)]
+    fn for_parser(&self, Token { kind, flags, name, loc, .. }: Token) -> Token {
+        let kind = if kind == Kind::Ident { self.keywords[name.index().min(KEYWORDS.len())] } else { kind };
+        Token { kind, flags, pack: self.pragmas.pack, name, loc }
     }
 
     #[cold]
@@ -176,12 +207,12 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// Takes the next pending token, unless it ends something or `needs_more` says that of its name.
+    /// Takes the next pending token, unless it is a stray or ends something, or `needs_more` says that of its name.
     #[inline(always)]
     fn plain_pending(&mut self, needs_more: impl Fn(&define::Macros, Name) -> bool) -> Option<Token> {
         self.pending.pop_if(|token| match token.kind {
             Kind::Ident => !needs_more(&self.macros, token.name),
-            kind => kind != Kind::Eof && kind != Kind::EndOfMacro,
+            kind => kind != Kind::Eof && kind != Kind::EndOfMacro && kind != Kind::Other,
         })
     }
 
@@ -195,12 +226,11 @@ impl<'a> Preprocessor<'a> {
     fn lex(&mut self, across_lines: bool) -> Token {
         let text: &[u8] = &self.sources.file(self.input.file).text;
         let (start, flags) = lexer::skip_spaces(text, self.input.position, across_lines);
-        let Some(lexeme) = lexer::common_token(text, start, &mut self.names) else {
-            return self.lex_any(start, flags, across_lines);
-        };
-        self.input.position = lexeme.end;
-        let flags = flags.with(std::mem::take(&mut self.input.spacing));
-        Token { kind: lexeme.kind, flags, pack: 0, name: lexeme.name, loc: self.input.loc(start) }
+        match lexer::common_token(text, start, &mut self.names) {
+            Some(lexeme) => self.input.take(lexeme, start, flags),
+            None if !across_lines && lexer::byte(text, start) == b'\n' => self.input.end_line(start),
+            None => self.lex_any(start, flags, across_lines),
+        }
     }
 
     /// The first token from `position` on, whatever it is. `spacing` is what has been skipped already.
@@ -208,10 +238,8 @@ impl<'a> Preprocessor<'a> {
     fn lex_any(&mut self, position: usize, spacing: Flags, across_lines: bool) -> Token {
         let text: &[u8] = &self.sources.file(self.input.file).text;
         let (start, flags) = lexer::skip_blank(text, position, across_lines);
-        let loc = self.input.loc(start);
         if lexer::byte(text, start) == b'\n' {
-            self.input.position = start;
-            return Token { loc, ..Token::default() };
+            return self.input.end_line(start);
         }
         let is_dollar = self.options.assembly && lexer::byte(text, start) == b'$';
         let lexeme = if is_dollar {
@@ -219,13 +247,12 @@ impl<'a> Preprocessor<'a> {
         } else {
             lexer::token(text, start, &mut self.names)
         };
-        let flags = flags.with(spacing).with(lexeme.flags).with(std::mem::take(&mut self.input.spacing));
-        self.input.position = lexeme.end;
+        let token = self.input.take(lexeme, start, flags.with(spacing));
         if lexeme.kind == Kind::Other && self.names.bytes(lexeme.name) == b"/*" {
-            self.diagnostics.fatal(loc, "unterminated comment");
+            self.diagnostics.fatal(token.loc, "unterminated comment");
             self.input.position = text.len();
         }
-        Token { kind: lexeme.kind, flags, pack: 0, name: lexeme.name, loc }
+        token
     }
 
     /// The text of the current file.
