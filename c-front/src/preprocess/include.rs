@@ -96,6 +96,14 @@ impl Input {
 pub struct Dependency {
     pub path: String,
     pub system: bool,
+    /// Its length, if that is known.
+    pub size: Option<u64>,
+}
+
+impl Dependency {
+    pub fn new(path: String, system: bool) -> Dependency {
+        Dependency { path, system, size: None }
+    }
 }
 
 pub struct Includes<'a> {
@@ -107,6 +115,8 @@ pub struct Includes<'a> {
     by_path: FxHashMap<String, Option<FileId>>,
     /// For a folder that headers name, such as `sys`: whether each of `dirs` has it, once that has been asked.
     subfolders: FxHashMap<String, Vec<Option<bool>>>,
+    /// For each of `dirs`: whether it is itself known to exist, once that has been asked.
+    known_dirs: Vec<Option<bool>>,
     guards: FxHashMap<FileId, Name>,
     /// The files that said `#pragma once`, by the length of their text.
     once: FxHashMap<usize, Vec<FileId>>,
@@ -128,6 +138,7 @@ impl<'a> Includes<'a> {
                 dirs.push((dir, system));
             }
         }
+        let known_dirs = vec![None; dirs.len()];
         let (outer, by_path, subfolders, guards, once, dependencies, count, bytes) = Default::default();
         Includes {
             dirs,
@@ -135,6 +146,7 @@ impl<'a> Includes<'a> {
             outer,
             by_path,
             subfolders,
+            known_dirs,
             guards,
             once,
             dependencies,
@@ -285,7 +297,7 @@ impl Preprocessor<'_> {
         }
         if self.options.lists_missing_headers && self.find(&name, next).is_none() {
             let system = name.angled || self.input.system;
-            return self.includes.dependencies.push(Dependency { path: name.text, system });
+            return self.includes.dependencies.push(Dependency::new(name.text, system));
         }
         let Some(found) = self.require(&name, next) else { return };
         if self.would_be_empty(found.file) {
@@ -427,8 +439,12 @@ impl Preprocessor<'_> {
         let (dir, system) = self.includes.dirs[index];
         let within = |rest: &str| [dir.trim_end_matches('/'), "/", rest].concat();
         let file = self.load(within(&name.text), system, name.loc);
-        if present.is_none() {
-            *present = folder.map(|folder| file.is_some() || self.files.may_have_folder(&within(folder)));
+        if let Some(folder) = folder.filter(|_| present.is_none()) {
+            let is_known = &mut self.includes.known_dirs[index];
+            let is_missing = file.is_none()
+                && *is_known.get_or_insert_with(|| self.files.has_folder(dir))
+                && !self.files.has_folder(&within(folder));
+            *present = Some(!is_missing);
         }
         Some(Found { file: file?, next_dir: index + 1, system })
     }
@@ -444,7 +460,11 @@ impl Preprocessor<'_> {
                 None
             }
             Ok(text) => {
-                self.includes.dependencies.push(Dependency { path: path.clone(), system });
+                self.includes.dependencies.push(Dependency {
+                    path: path.clone(),
+                    system,
+                    size: Some(text.len() as u64),
+                });
                 Some(self.sources.add_file(path.clone(), text))
             }
             Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::FileTooLarge) => {

@@ -13,9 +13,9 @@ pub trait Files {
     /// Unless the file is forbidden or too large, an error makes the search go on to the next folder.
     fn read(&self, path: &str) -> io::Result<Text>;
 
-    /// False if no file can lie in this folder, which then is not searched again.
-    fn may_have_folder(&self, _path: &str) -> bool {
-        true
+    /// Whether it is known to exist. If a folder of the search path is, one below it that is not is taken to be missing.
+    fn has_folder(&self, _path: &str) -> bool {
+        false
     }
 
     /// Whether two paths lead to one file, as links do.

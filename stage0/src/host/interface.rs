@@ -15,6 +15,8 @@ pub struct FileInfo {
     pub identity: (u64, u64),
     /// It is not a folder, device, pipe or socket.
     pub regular: bool,
+    /// How many bytes a regular file has.
+    pub size: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +52,7 @@ pub trait Host: Sync {
     /// A copy and never a mapping, so that nothing which happens to the file later can harm the compile.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
     fn read_stdin(&self) -> io::Result<Vec<u8>>;
-    /// Follows symbolic links.
+    /// Follows symbolic links. A host that tells of a folder must also tell of the folders in it.
     fn info(&self, path: &str) -> Option<FileInfo>;
     fn read_link(&self, path: &str) -> Option<String>;
     /// The names in a folder, without `.` and `..`, in any order.

@@ -66,7 +66,11 @@ impl Host for Native {
 
     fn info(&self, path: &str) -> Option<FileInfo> {
         let metadata = fs::metadata(path).ok()?;
-        Some(FileInfo { identity: (metadata.dev(), metadata.ino()), regular: metadata.is_file() })
+        Some(FileInfo {
+            identity: (metadata.dev(), metadata.ino()),
+            regular: metadata.is_file(),
+            size: metadata.len(),
+        })
     }
 
     fn read_link(&self, path: &str) -> Option<String> {

@@ -51,8 +51,8 @@ impl Files for Headers<'_> {
         }
     }
 
-    fn may_have_folder(&self, path: &str) -> bool {
-        path.starts_with(BUNDLED_DIR) || self.0.host.info(path).is_some()
+    fn has_folder(&self, path: &str) -> bool {
+        !path.starts_with(BUNDLED_DIR) && self.0.host.info(path).is_some()
     }
 
     fn are_one_file(&self, first: &str, second: &str) -> bool {
