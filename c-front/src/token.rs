@@ -426,3 +426,23 @@ fn hash(packed: u128) -> u32 {
     let mix = |word: u64| (word ^ word >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mix(mix(packed as u64) ^ (packed >> 64) as u64) >> 32) as u32
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_keep_their_text_as_the_table_grows() {
+        let (mut names, mut known) = (Names::default(), Vec::new());
+        for number in 0..3 * FIRST_SLOTS {
+            let text = format!("{number}{}", "_".repeat(number % 40));
+            let literal = names.of_token(Kind::Number, text.as_bytes(), text.len());
+            known.push((names.intern(&text), literal, text));
+        }
+        for (name, literal, text) in known {
+            let padded = format!("{text}{}", "x".repeat(16));
+            assert_eq!(names.of_token(Kind::Ident, padded.as_bytes(), text.len()), name);
+            assert_eq!([names.text(name), names.text(literal)], [&*text; 2]);
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! The entry point with glibc, in place of the standard library's.
 //!
 //! That one reads `/proc/self/maps` and installs handlers, only to word a message about a stack that has overflowed.
-//! It takes a small compile several percent of its time. The rest of what it does is done here.
+//! It takes a small compile several percent of its time. The rest of what it does is done here, and the heap is set up.
 
 use std::ffi::c_int;
 
@@ -14,7 +14,18 @@ extern "C" fn main() -> c_int {
     open_standard_streams();
     // SAFETY: to ignore a signal is always sound. A write to a closed pipe then fails, and is dealt with.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    tune_heap();
     std::process::exit(std::panic::catch_unwind(crate::run).unwrap_or(PANICKED).into())
+}
+
+/// By default glibc grows the heap in small steps, and gives pages back that the next phase has to fault in again.
+fn tune_heap() {
+    let settings =
+        [(libc::M_TOP_PAD, 1 << 20), (libc::M_TRIM_THRESHOLD, 16 << 20), (libc::M_MMAP_THRESHOLD, 2 << 20)];
+    for (setting, bytes) in settings {
+        // SAFETY: no other thread exists yet, and a value that is refused changes nothing.
+        unsafe { libc::mallopt(setting, bytes) };
+    }
 }
 
 /// A closed one would lend its number to the next file that is opened, which then got the messages.

@@ -29,8 +29,9 @@ impl Checker<'_, '_> {
         self.uncommon_value(expr)
     }
 
+    #[inline(never)]
     fn uncommon_value(&mut self, expr: ExprId) -> Checked<ExprId> {
-        let Expr { ty, loc, .. } = self.unit[expr];
+        let Expr { kind, ty, loc } = self.unit[expr];
         match self.types.kind(ty) {
             Kind::Array(element, _) => Ok(self.address(expr, element.with(ty.qualifiers()), loc)),
             Kind::Function(_) => Ok(self.address(expr, ty, loc)),
@@ -39,6 +40,7 @@ impl Checker<'_, '_> {
             }
             Kind::Record(_) | Kind::Complex(_) | Kind::Void => Ok(expr),
             Kind::Vector(_) if self.types.vector(ty).is_some_and(|vector| !vector.folds()) => Ok(expr),
+            _ if matches!(kind, ExprKind::Constant(_)) => Ok(expr),
             _ => Ok(self.known_value(expr)),
         }
     }

@@ -137,7 +137,10 @@ impl Parser<'_, '_> {
     /// The token after the current one.
     #[inline]
     fn peek(&mut self) -> Token {
-        *self.peeked.get_or_insert_with(|| self.check.preprocessor().next_token())
+        if self.peeked.is_none() {
+            self.check.preprocessor().read_token(self.peeked.insert(Token::default()));
+        }
+        self.peeked.unwrap_or_default()
     }
 
     #[inline]

@@ -24,7 +24,8 @@ impl Parser<'_, '_> {
     }
 
     fn block_item(&mut self, follows_statement: &mut bool) -> Parsed<()> {
-        let (is_labelled, attributes) = self.labels()?;
+        let mut attributes = Attributes::default();
+        let is_labelled = self.labels(&mut attributes)?;
         self.excusing(|parser| {
             let (loc, is_end) = (parser.token.loc, parser.at(Kind::RBrace));
             if !is_end && !parser.at_declaration() && !parser.at_unknown_type() {
@@ -54,7 +55,7 @@ impl Parser<'_, '_> {
     fn statement(&mut self) {
         self.check.open_scope();
         self.recovering(|parser| {
-            parser.labels()?;
+            parser.labels(&mut Attributes::default())?;
             parser.unlabeled_statement()
         });
         self.check.close_scope();
@@ -68,12 +69,23 @@ impl Parser<'_, '_> {
         outcome
     }
 
-    /// Reads any labels. Says whether there was one, and gives the attributes that follow the last.
-    fn labels(&mut self) -> Parsed<(bool, Attributes)> {
+    /// Reads any labels, and says whether there was one. `attributes` become those that follow the last.
+    #[inline]
+    fn labels(&mut self, attributes: &mut Attributes) -> Parsed<bool> {
+        let may_have_any = match self.token.kind {
+            Kind::Ident => self.peek().kind == Kind::Colon,
+            Kind::Keyword(Keyword::Case | Keyword::Default | Keyword::Attribute) | Kind::LBracket => true,
+            _ => false,
+        };
+        if may_have_any { self.run_of_labels(attributes) } else { Ok(false) }
+    }
+
+    #[inline(never)]
+    fn run_of_labels(&mut self, attributes: &mut Attributes) -> Parsed<bool> {
         let mut is_labelled = false;
         loop {
-            let mut attributes = Attributes::default();
-            self.attributes(&mut attributes)?;
+            *attributes = Attributes::default();
+            self.attributes(attributes)?;
             let Token { kind, .. } = self.token;
             match kind {
                 Kind::Keyword(Keyword::Case) => self.case_label()?,
@@ -84,7 +96,7 @@ impl Parser<'_, '_> {
                     let excused = self.at(Kind::Keyword(Keyword::Attribute));
                     self.check.define_label(token.name, token.loc, excused);
                 }
-                _ => return Ok((is_labelled, attributes)),
+                _ => return Ok(is_labelled),
             }
             is_labelled = true;
         }

@@ -189,37 +189,53 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[inline(never)]
     fn collect_arguments(&mut self, name: Token, call: &Call) -> bool {
         self.next_raw();
         let mut start = self.expander.tokens.len();
         let mut depth = 0u32;
         loop {
-            let mut token = self.plain_pending(|_, _| false).unwrap_or_else(|| self.next_raw());
+            let end = self.expander.tokens.len();
+            match self.plain_pending(|_, _| false) {
+                Some(token) => self.expander.tokens.push(token),
+                None => self.collect_token(),
+            }
+            let Expander { tokens, arguments, .. } = &mut self.expander;
+            let token = &mut tokens[end];
+            token.flags.set(Flags::LINE_START, false);
             match token.kind {
+                Kind::Ident if self.macros.is_active(token.name) => token.flags.set(Flags::PAINTED, true),
+                Kind::Ident => {}
+                Kind::Comma if call.variadic == Some(arguments.len() - call.first_argument) => {}
+                kind @ (Kind::Comma | Kind::RParen) if depth == 0 => {
+                    tokens.truncate(end);
+                    arguments.push(Argument { raw: Span::new(start, end), expanded: None });
+                    if kind == Kind::RParen {
+                        return true;
+                    }
+                    start = end;
+                }
+                Kind::LParen => depth += 1,
+                Kind::RParen => depth -= 1,
                 Kind::Eof => {
                     let message = format!("unterminated call of macro {}", self.names.describe(name));
                     self.diagnostics.error(name.loc, message);
                     return false;
                 }
-                Kind::Comma if call.variadic == Some(self.expander.arguments.len() - call.first_argument) => {
-                }
-                Kind::Comma | Kind::RParen if depth == 0 => {
-                    let raw = Span::new(start, self.expander.tokens.len());
-                    self.expander.arguments.push(Argument { raw, expanded: None });
-                    if token.kind == Kind::RParen {
-                        return true;
-                    }
-                    start = self.expander.tokens.len();
-                    continue;
-                }
-                Kind::LParen => depth += 1,
-                Kind::RParen => depth -= 1,
-                Kind::Ident if self.macros.is_active(token.name) => token.flags.set(Flags::PAINTED, true),
                 _ => {}
             }
-            token.flags.set(Flags::LINE_START, false);
-            self.expander.tokens.push(token);
         }
+    }
+
+    /// Adds the next token, unexpanded, to those of the arguments.
+    #[inline(never)]
+    fn collect_token(&mut self) {
+        let is_quiet = self.pending.is_empty() && self.events.is_none() && !self.diagnostics.stopped();
+        if is_quiet && let Some(token) = self.plain_in_file(|_, _| false) {
+            return self.expander.tokens.push(token);
+        }
+        let token = self.next_raw();
+        self.expander.tokens.push(token);
     }
 
     /// Checks the number of arguments, and expands those that the body uses expanded.
@@ -266,6 +282,7 @@ impl Preprocessor<'_> {
         are_all_plain
     }
 
+    #[inline(never)]
     fn expand_argument(&mut self, argument: usize, loc: Loc) {
         let raw = self.expander.arguments[argument].raw;
         let mut expanded = raw;
@@ -305,6 +322,15 @@ impl Preprocessor<'_> {
                 continue;
             }
             let start = self.pending.len();
+            if !element.flags.has(Flags::RAW) && element.kind == Kind::Parameter {
+                space |= element.flags.has(Flags::SPACE);
+                self.append_argument(element, call);
+                if let Some(first) = self.pending.get_mut(start) {
+                    first.flags.set(Flags::SPACE, std::mem::take(&mut space));
+                }
+                index += 1;
+                continue;
+            }
             index = self.append_operand(index, call);
             if self.diagnostics.stopped() {
                 return;
@@ -339,16 +365,7 @@ impl Preprocessor<'_> {
         let mut next = index + 1;
         let argument = |position: usize| self.expander.arguments[call.first_argument + position];
         match element.kind {
-            Kind::Parameter => {
-                let Argument { raw, expanded } = argument(element.name.index());
-                let tokens = expanded.filter(|_| !element.flags.has(Flags::RAW)).unwrap_or(raw);
-                if self.spend(tokens.len(), call.loc) {
-                    match &self.expander.tokens[tokens.range()] {
-                        &[only] => self.pending.push(only),
-                        several => self.pending.extend_from_slice(several),
-                    }
-                }
-            }
+            Kind::Parameter => self.append_argument(element, call),
             Kind::VaOpt => {
                 next += element.name.index();
                 if call
@@ -370,7 +387,21 @@ impl Preprocessor<'_> {
         next
     }
 
+    #[inline(always)]
+    fn append_argument(&mut self, parameter: Token, call: &Call) {
+        let Argument { raw, expanded } =
+            self.expander.arguments[call.first_argument + parameter.name.index()];
+        let tokens = expanded.filter(|_| !parameter.flags.has(Flags::RAW)).unwrap_or(raw);
+        if self.spend(tokens.len(), call.loc) {
+            match &self.expander.tokens[tokens.range()] {
+                &[only] => self.pending.push(only),
+                several => self.pending.extend_from_slice(several),
+            }
+        }
+    }
+
     /// Replaces the pending tokens from `start` on with a string literal that spells them.
+    #[inline(never)]
     fn stringize(&mut self, start: usize, loc: Loc) {
         let mut spelling = std::mem::take(&mut self.expander.spelling);
         spelling.clear();
@@ -402,6 +433,7 @@ impl Preprocessor<'_> {
     }
 
     /// Joins the pending token at `index` to the one before it.
+    #[inline(never)]
     fn paste(&mut self, index: usize) {
         let (left, right) = (self.pending[index - 1], self.pending[index]);
         let spelling = &mut self.expander.spelling;

@@ -301,7 +301,7 @@ pub struct Lexeme {
     pub end: usize,
 }
 
-/// The token at `start`, if it is a word or one character, and the byte behind it leaves no doubt of that.
+/// The token at `start`, if it is a word, one character or an operator, and what follows leaves no doubt of that.
 #[inline(always)]
 pub fn common_token(text: &[u8], start: usize, names: &mut Names) -> Option<Lexeme> {
     let window: &[u8; 2 * chunk::LENGTH + 1] = text.get(start..)?.first_chunk()?;
@@ -311,14 +311,32 @@ pub fn common_token(text: &[u8], start: usize, names: &mut Names) -> Option<Lexe
     if length == chunk::LENGTH {
         length += Chunk::at(window, length)?.word_length();
     }
-    if FOLLOWERS[usize::from(*window.get(length)?)] & joins != 0
-        || kind == Kind::Other
-        || length == 2 * chunk::LENGTH
-    {
+    if kind == Kind::Other || length == 2 * chunk::LENGTH {
         return None;
+    }
+    if FOLLOWERS[usize::from(*window.get(length)?)] & joins != 0 {
+        let (kind, length) = long_operator(window)?;
+        return Some(Lexeme {
+            kind,
+            flags: Flags::NONE,
+            name: Name::default(),
+            end: start + usize::from(length),
+        });
     }
     let name = if is_word { names.of_token(kind, window, length) } else { Name::default() };
     Some(Lexeme { kind, flags: Flags::NONE, name, end: start + length })
+}
+
+/// The operator that starts the text and its length, unless it could be a digraph or hold a splice.
+#[inline(never)]
+fn long_operator(text: &[u8]) -> Option<(Kind, u8)> {
+    let is_operator =
+        |byte| matches!(byte, b'-' | b'+' | b'&' | b'|' | b'=' | b'!' | b'<' | b'>' | b'*' | b'^');
+    let &[first, second, third] = text.first_chunk()?;
+    (is_operator(first) && is_operator(second) && third != b'\\').then(|| {
+        let (kind, end) = scan(text, 0);
+        (kind, end as u8)
+    })
 }
 
 /// Reads the token that starts at `start`.
@@ -513,7 +531,7 @@ mod tests {
         let words = (2..long.len()).map(|length| &long[..length]).chain(["u8", "1e", "0x1p"]);
         for first in singles.chain(words.map(|word| word.into())) {
             for next in 0..=u8::MAX {
-                for rest in ["\n=", "\\\n.", "..", "1'"] {
+                for rest in ["\n=", "\\\n.", "..", "1'", "=", "\\\n="] {
                     let text = [&first[..], &[next], rest.as_bytes(), &[b' '; 40]].concat();
                     let Some(common) = common_token(&text, 0, &mut names) else { continue };
                     let scanned = token(&text, 0, &mut names);

@@ -139,11 +139,17 @@ impl<'a> Preprocessor<'a> {
         if !self.pending.is_empty() {
             return self.plain_pending(define::Macros::is_defined);
         }
+        self.plain_in_file(define::Macros::is_defined)
+    }
+
+    /// Takes the file's next token if it is a common one, but not a `#`, or a name of which `needs_more` holds.
+    #[inline(always)]
+    fn plain_in_file(&mut self, needs_more: impl Fn(&define::Macros, Name) -> bool) -> Option<Token> {
         let text: &[u8] = &self.sources.file(self.input.file).text;
         let (start, flags) = lexer::skip_spaces(text, self.input.position, true);
         let lexeme = lexer::common_token(text, start, &mut self.names)?;
         let is_special =
-            lexeme.kind == Kind::Hash || lexeme.kind == Kind::Ident && self.macros.is_defined(lexeme.name);
+            lexeme.kind == Kind::Hash || lexeme.kind == Kind::Ident && needs_more(&self.macros, lexeme.name);
         (!is_special).then(|| self.input.take(lexeme, start, flags))
     }
 

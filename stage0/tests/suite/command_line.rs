@@ -209,6 +209,22 @@ fn outputs_are_replaced_and_links_and_devices_are_kept() {
 }
 
 #[test]
+fn a_replaced_output_leaves_no_file_behind() {
+    let scratch = with_sources();
+    scratch.write("out/two.o", "old").bootlift(&words("-c src/two.c -o out/two.o")).ok();
+    assert!(scratch.read("out/two.o").starts_with(b"\x7fELF"));
+    assert_eq!(fs::read_dir(scratch.path("out")).unwrap().count(), 1);
+}
+
+#[test]
+fn closed_standard_streams_are_empty() {
+    let scratch = with_sources();
+    let script = "\"$0\" -E -P -xc - -o out.i <&- >&- 2>&-";
+    scratch.run("sh", &["-c", script, env!("CARGO_BIN_EXE_bootlift")]).ok();
+    assert_eq!(scratch.read("out.i"), b"");
+}
+
+#[test]
 fn stdin_response_files_and_harmless_flags() {
     let scratch = Scratch::new();
     scratch.write("outer", "-o 'my program'\r\n@inner").write("inner", r#"-DTEXT=\"a\ b\" "-xc" -"#);

@@ -90,6 +90,52 @@ fn text_as_editors_save_it() {
     expands_to(Scratch::new().write("main.c", source), "1 2");
 }
 
+/// A compile reads a macro's body only at its first use, and `-E` reads it at once.
+#[track_caller]
+fn compiles_as_its_preprocessed_text(source: &str) {
+    let scratch = Scratch::new();
+    scratch.write("main.c", source).bootlift(&["-E", "-w", "main.c", "-o", "main.i"]).ok();
+    let ir = |file| scratch.bootlift(&["-w", "-O0", "--emit=ir", file, "-o", "-"]).ok();
+    assert_eq!(ir("main.c"), ir("main.i"), "{source}");
+}
+
+#[test]
+fn a_body_means_the_same_when_it_is_read_late() {
+    let source = "#define TEXT(...) #__VA_ARGS__\n#define SHOW(...) TEXT(__VA_ARGS__)\n\
+        #define A(x, y) x /* c\n */ +y \"#/*\" a/b // z\n#define B (x)1'0/*\n*/2\n#define C x\n#define PAIR(x) x%:%:x\n\
+        #pragma push_macro(\"C\")\n#undef C\n#define C y\n#pragma pop_macro(\"C\")\n\
+        char a[] = SHOW(A(y,\n#define D(x) x x\nC) B PAIR(1) D(2));\n";
+    compiles_as_its_preprocessed_text(source);
+    for position in 0..source.len() {
+        compiles_as_its_preprocessed_text(&format!("{}\\\n{}", &source[..position], &source[position..]));
+    }
+}
+
+#[test]
+fn a_macro_that_is_never_used_is_still_checked() {
+    let scratch = Scratch::new();
+    let compile = |source: &str| scratch.write("main.c", source).bootlift(&["-c", "-Werror", "main.c"]);
+    compile("#define A 1 ##\n").fails(1, &["'##' has no right operand"]);
+    compile("#define A(x) %:y\n").fails(1, &["'#' is not followed by a macro parameter"]);
+    compile("#define A(...) __VA_OPT__\n").fails(1, &["__VA_OPT__ needs parentheses"]);
+    compile("#define A 1 /* open\n").fails(1, &["unterminated comment"]);
+    compile("#define A 123456789\n#define A 123456780\n").fails(1, &["'A' redefined"]);
+    compile("#define A(x) x 123456789 \"a long string here\"\n#define A(x) x  123456789 \"a long string here\"\nint i;").ok();
+}
+
+#[test]
+fn a_folder_that_lacks_one_header_is_searched_for_the_next() {
+    let scratch = Scratch::new();
+    scratch
+        .write("none/other.h", "")
+        .write("first/sub/b.h", "first_b\n")
+        .write("first/sub/deep/c.h", "first_c\n")
+        .write("second/sub/a.h", "second_a\n")
+        .write("second/sub/b.h", "second_b\n")
+        .write("main.c", "#include <sub/a.h>\n#include <sub/b.h>\n#include <sub/deep/c.h>\n");
+    agrees_with_gcc(&scratch, &["-Inone", "-Imissing", "-Ifirst", "-Isecond"]);
+}
+
 #[test]
 fn trigraphs_only_in_strict_modes() {
     let scratch = Scratch::new();
