@@ -1,7 +1,7 @@
 //! The stack of open files, and the search for headers.
 //!
-//! Each path is asked for once, and none in a folder that is known to be missing. A header whose whole text is inside an include guard is not scanned again
-//! while the guard is defined.
+//! Each path is asked for once, and none in a folder that is known to be missing. A header whose whole text is
+//! inside an include guard is not scanned again while the guard is defined.
 
 use std::borrow::Cow;
 use std::io::ErrorKind;
@@ -96,14 +96,6 @@ impl Input {
 pub struct Dependency {
     pub path: String,
     pub system: bool,
-    /// Its length, if that is known.
-    pub size: Option<u64>,
-}
-
-impl Dependency {
-    pub fn new(path: String, system: bool) -> Dependency {
-        Dependency { path, system, size: None }
-    }
 }
 
 pub struct Includes<'a> {
@@ -297,7 +289,7 @@ impl Preprocessor<'_> {
         }
         if self.options.lists_missing_headers && self.find(&name, next).is_none() {
             let system = name.angled || self.input.system;
-            return self.includes.dependencies.push(Dependency::new(name.text, system));
+            return self.includes.dependencies.push(Dependency { path: name.text, system });
         }
         let Some(found) = self.require(&name, next) else { return };
         if self.would_be_empty(found.file) {
@@ -460,11 +452,7 @@ impl Preprocessor<'_> {
                 None
             }
             Ok(text) => {
-                self.includes.dependencies.push(Dependency {
-                    path: path.clone(),
-                    system,
-                    size: Some(text.len() as u64),
-                });
+                self.includes.dependencies.push(Dependency { path: path.clone(), system });
                 Some(self.sources.add_file(path.clone(), text))
             }
             Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::FileTooLarge) => {

@@ -24,7 +24,7 @@ pub fn run(command: &Command, inputs: &[Input], host: &dyn Host) -> Result<bool,
         compile(&Options { inputs: job.to_vec(), threads, ..options.clone() }, host)
     };
     let named = inputs.iter().filter(|input| input.language != Some(Language::Library));
-    let protected = Protected::new(named.map(|input| (&*input.path, None)));
+    let protected = Protected::new(named.map(|input| &*input.path));
     let mut succeeded = true;
     for (job, result) in jobs.iter().zip(workers.map(&jobs, |_| WORK_PER_INPUT, || (), run)) {
         say(host, result.as_ref().map_or_else(|failure| &failure.messages, |output| &output.messages));
@@ -80,7 +80,7 @@ fn deliver(
         files.push(File { executable: emit.is_linked(), ..File::plain(path, &compiled.bytes) });
     }
 
-    let dependencies = Protected::new(compiled.dependencies.iter().map(|file| (&*file.path, file.size)));
+    let dependencies = Protected::new(compiled.dependencies.iter().map(|file| &*file.path));
     for file in &files {
         inputs.check(host, file.path)?;
         dependencies.check(host, file.path)?;

@@ -33,16 +33,14 @@ struct Staged<'a> {
     destination: String,
 }
 
-/// Files that no output may replace. Each is looked at once at most, however many outputs there are, and none
-/// if their sizes show that the output is not among them.
+/// Files that no output may replace. Each is looked at once at most, however many outputs there are.
 pub struct Protected<'a> {
-    /// With their sizes, where those are known.
-    paths: Vec<(&'a str, Option<u64>)>,
+    paths: Vec<&'a str>,
     by_identity: OnceCell<FxHashMap<(u64, u64), &'a str>>,
 }
 
 impl<'a> Protected<'a> {
-    pub fn new(paths: impl Iterator<Item = (&'a str, Option<u64>)>) -> Protected<'a> {
+    pub fn new(paths: impl Iterator<Item = &'a str>) -> Protected<'a> {
         Protected { paths: paths.collect(), by_identity: OnceCell::new() }
     }
 
@@ -51,12 +49,8 @@ impl<'a> Protected<'a> {
         let Some(existing) = host.info(output).filter(|info| info.regular && output != "-") else {
             return Ok(());
         };
-        if self.paths.iter().all(|(_, size)| size.is_some_and(|size| size != existing.size)) {
-            return Ok(());
-        }
         // Of two paths to one file, the first is kept.
-        let regular =
-            |&(path, _): &(&'a str, _)| Some((host.info(path).filter(|info| info.regular)?.identity, path));
+        let regular = |&path: &&'a str| Some((host.info(path).filter(|info| info.regular)?.identity, path));
         let by_identity =
             self.by_identity.get_or_init(|| self.paths.iter().rev().filter_map(regular).collect());
         by_identity.get(&existing.identity).map_or(Ok(()), |input| {

@@ -84,7 +84,7 @@ impl<'a> Context<'a> {
     /// Reads a file that an option names, and lists it among the dependencies.
     pub fn read_dependency(&self, path: &str, system: bool) -> Result<Vec<u8>, Error> {
         let bytes = self.host.read(path).map_err(|error| host::cannot_read(path, &error))?;
-        self.record("", [Dependency::new(path.into(), system)]);
+        self.record("", [Dependency { path: path.into(), system }]);
         Ok(bytes)
     }
 

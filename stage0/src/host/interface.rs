@@ -15,8 +15,6 @@ pub struct FileInfo {
     pub identity: (u64, u64),
     /// It is not a folder, device, pipe or socket.
     pub regular: bool,
-    /// How many bytes a regular file has.
-    pub size: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -66,11 +66,7 @@ impl Host for Native {
 
     fn info(&self, path: &str) -> Option<FileInfo> {
         let metadata = fs::metadata(path).ok()?;
-        Some(FileInfo {
-            identity: (metadata.dev(), metadata.ino()),
-            regular: metadata.is_file(),
-            size: metadata.len(),
-        })
+        Some(FileInfo { identity: (metadata.dev(), metadata.ino()), regular: metadata.is_file() })
     }
 
     fn read_link(&self, path: &str) -> Option<String> {

@@ -214,7 +214,6 @@ impl Host for Wasi {
         Some(FileInfo {
             identity: (stat.dev, stat.ino),
             regular: stat.filetype == wasip1::FILETYPE_REGULAR_FILE,
-            size: stat.size,
         })
     }
 

@@ -60,6 +60,6 @@ fn read(cx: &Context, name: &str) -> io::Result<Vec<u8>> {
     let mut paths = [name.into()].into_iter().chain(folders.map(|folder| format!("{folder}/{name}")));
     let path: String = paths.find(|path| cx.host.info(path).is_some()).unwrap_or_else(|| name.into());
     let bytes = cx.host.read(&path)?;
-    cx.record("", [Dependency::new(path, false)]);
+    cx.record("", [Dependency { path, system: false }]);
     Ok(bytes)
 }

@@ -104,7 +104,7 @@ fn fill(cx: &Context, tree: &mut Tree, number: usize, path: &str) -> Result<(), 
         let bytes = cx.host.read(path).map_err(|error| host::describe(&error))?;
         (tree.nodes[number].start, tree.nodes[number].length) = (tree.contents.len(), bytes.len());
         tree.contents.extend(bytes);
-        cx.record("", [Dependency::new(path.to_owned(), false)]);
+        cx.record("", [Dependency { path: path.to_owned(), system: false }]);
     } else {
         let names = cx.host.list(path).map_err(|error| host::describe(&error))?;
         let identity = info.ok_or("it changed while it was being read")?.identity;

@@ -22,7 +22,7 @@ pub fn load(cx: &Context) -> Result<Vec<Loaded>, Error> {
                 let found = loaded
                     .iter()
                     .filter(|file| file.language == Language::Linkable && file.name != input.path);
-                cx.record("", found.map(|file| Dependency::new(file.name.clone(), true)));
+                cx.record("", found.map(|file| Dependency { path: file.name.clone(), system: true }));
                 files.extend(loaded);
             }
             Err(problem) => problems.push(problem),

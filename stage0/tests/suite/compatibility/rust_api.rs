@@ -39,7 +39,7 @@ impl Host for OneHeader {
         absent()
     }
     fn info(&self, path: &str) -> Option<FileInfo> {
-        (path == "memory/answer.h").then_some(FileInfo { identity: (0, 1), regular: true, size: 34 })
+        (path == "memory/answer.h").then_some(FileInfo { identity: (0, 1), regular: true })
     }
     fn read_link(&self, _: &str) -> Option<String> {
         None
