@@ -154,18 +154,20 @@ pub fn fits_byte(value: i32) -> bool {
     value == i32::from(value as i8)
 }
 
-/// One instruction while it is put together. It has room for four bytes to be written past its end.
-struct Draft {
-    bytes: [u8; 32],
+/// More than an instruction has, with four bytes to be written past its end.
+const ROOM: usize = 32;
+
+/// One instruction while it is put together, in the place where it stays. To copy it would stall the processor,
+/// which cannot hand single bytes that were just stored to a wide load.
+struct Draft<'a> {
+    bytes: &'a mut [u8; ROOM],
     len: usize,
+    /// Its offset in the code.
+    start: usize,
+    relocs: &'a mut Vec<Reloc>,
 }
 
-impl Draft {
-    #[inline(always)]
-    fn new() -> Draft {
-        Draft { bytes: [0; 32], len: 0 }
-    }
-
+impl Draft<'_> {
     #[inline(always)]
     fn push_if(&mut self, wanted: bool, byte: u8) {
         self.bytes[self.len & 15] = byte;
@@ -189,10 +191,45 @@ impl Draft {
         let rex = rex | u8::from(size == Size::Quad) << 3;
         self.push_if(size == Size::Word, 0x66);
         self.push_if(opcode.prefix != 0, opcode.prefix);
-        self.push_if(rex != 0 || forces_rex, 0x40 | rex);
+        self.push_if((rex != 0) | forces_rex, 0x40 | rex);
         self.push_if(opcode.map != 0, 0x0f);
         self.push_if(opcode.map > 1, 0x34 + 2 * opcode.map);
         self.push(opcode.byte);
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, reg: u8, rm: Rm, imm: Imm) {
+        match rm {
+            Rm::Reg(number) => self.push(0xc0 | (reg & 7) << 3 | number & 7),
+            Rm::Mem(address) => self.address((reg & 7) << 3, address, imm.len),
+        }
+        self.push_low_bytes(imm.bits, imm.len);
+    }
+
+    #[inline(always)]
+    fn address(&mut self, reg_field: u8, address: Address, bytes_after: u8) {
+        const USES_SIB: u8 = 4;
+        const DISP_ONLY: u8 = 5;
+        let Address { base, index, scale, disp, symbol } = address;
+        let sib = scale << 6 | (if index == NO_REG { USES_SIB } else { index & 7 }) << 3;
+        let mut disp_len = 4;
+        if base == RIP {
+            self.push(reg_field | DISP_ONLY);
+        } else if base == NO_REG {
+            self.push(reg_field | USES_SIB);
+            self.push(sib | DISP_ONLY);
+        } else {
+            let short_len = u8::from((disp != 0) | (base & 7 == DISP_ONLY));
+            disp_len = std::hint::select_unpredictable(symbol.is_none() & fits_byte(disp), short_len, 4);
+            let needs_sib = (index != NO_REG) | (base & 7 == USES_SIB);
+            self.push(disp_len.min(2) << 6 | reg_field | if needs_sib { USES_SIB } else { base & 7 });
+            self.push_if(needs_sib, sib | base & 7);
+        }
+        let Some((kind, sym)) = symbol else { return self.push_low_bytes(disp, disp_len) };
+        let addend = if base == RIP { disp - 4 - i32::from(bytes_after) } else { disp };
+        let offset = (self.start + self.len) as u32;
+        self.relocs.push(Reloc { offset, kind, sym, addend });
+        self.push_low_bytes(0, 4);
     }
 }
 
@@ -254,19 +291,18 @@ impl Encoder {
                 imm,
             );
         }
-        let forces_rex = opcode.traits & BYTE_REG != 0 && reg >= 4
-            || opcode.traits & BYTE_RM != 0 && matches!(rm, Rm::Reg(4..));
-        let mut draft = Draft::new();
-        draft.push_opcode(opcode, size, extensions(reg, &rm), forces_rex);
-        self.finish(draft, reg, rm, imm);
+        let forces_rex = (opcode.traits & BYTE_REG != 0) & (reg >= 4)
+            | (opcode.traits & BYTE_RM != 0) & matches!(rm, Rm::Reg(4..));
+        self.write(|draft| {
+            draft.push_opcode(opcode, size, extensions(reg, &rm), forces_rex);
+            draft.finish(reg, rm, imm);
+        });
     }
 
     /// An instruction whose opcode holds the register in its low bits.
     pub fn op_plus_reg(&mut self, opcode: Opcode, size: Size, reg: u8) {
-        let mut draft = Draft::new();
         let with_reg = Opcode { byte: opcode.byte + (reg & 7), ..opcode };
-        draft.push_opcode(with_reg, size, reg >> 3, opcode.traits != 0 && reg >= 4);
-        self.commit(&draft);
+        self.write(|draft| draft.push_opcode(with_reg, size, reg >> 3, opcode.traits != 0 && reg >= 4));
     }
 
     /// The VEX form of an instruction, with `second` as its extra register.
@@ -279,61 +315,30 @@ impl Encoder {
         };
         let inverted = !extensions(reg, &rm) << 5;
         let tail = (!second & 15) << 3 | u8::from(opcode.traits & WIDE_VECTORS != 0) << 2 | implied_prefix;
-        let mut draft = Draft::new();
-        if opcode.map == 1 && size != Size::Quad && inverted & 0x60 == 0x60 {
-            draft.push(0xc5);
-            draft.push(inverted & 0x80 | tail);
-        } else {
-            draft.push(0xc4);
-            draft.push(inverted | opcode.map);
-            draft.push(u8::from(size == Size::Quad) << 7 | tail);
-        }
-        draft.push(opcode.byte);
-        self.finish(draft, reg, rm, imm);
-    }
-
-    #[inline(always)]
-    fn finish(&mut self, mut draft: Draft, reg: u8, rm: Rm, imm: Imm) {
-        match rm {
-            Rm::Reg(number) => draft.push(0xc0 | (reg & 7) << 3 | number & 7),
-            Rm::Mem(address) => self.address(&mut draft, (reg & 7) << 3, address, imm.len),
-        }
-        draft.push_low_bytes(imm.bits, imm.len);
-        self.commit(&draft);
-    }
-
-    #[inline(always)]
-    fn address(&mut self, draft: &mut Draft, reg_field: u8, address: Address, bytes_after: u8) {
-        const USES_SIB: u8 = 4;
-        const DISP_ONLY: u8 = 5;
-        let Address { base, index, scale, disp, symbol } = address;
-        let sib = scale << 6 | (if index == NO_REG { USES_SIB } else { index & 7 }) << 3;
-        let mut disp_len = 4;
-        if base == RIP {
-            draft.push(reg_field | DISP_ONLY);
-        } else if base == NO_REG {
-            draft.push(reg_field | USES_SIB);
-            draft.push(sib | DISP_ONLY);
-        } else {
-            if symbol.is_none() && fits_byte(disp) {
-                disp_len = u8::from(disp != 0 || base & 7 == DISP_ONLY);
+        self.write(|draft| {
+            if opcode.map == 1 && size != Size::Quad && inverted & 0x60 == 0x60 {
+                draft.push(0xc5);
+                draft.push(inverted & 0x80 | tail);
+            } else {
+                draft.push(0xc4);
+                draft.push(inverted | opcode.map);
+                draft.push(u8::from(size == Size::Quad) << 7 | tail);
             }
-            let needs_sib = index != NO_REG || base & 7 == USES_SIB;
-            draft.push(disp_len.min(2) << 6 | reg_field | if needs_sib { USES_SIB } else { base & 7 });
-            draft.push_if(needs_sib, sib | base & 7);
-        }
-        let Some((kind, sym)) = symbol else { return draft.push_low_bytes(disp, disp_len) };
-        let addend = if base == RIP { disp - 4 - i32::from(bytes_after) } else { disp };
-        let offset = (self.bytes.len() + draft.len) as u32;
-        self.relocs.push(Reloc { offset, kind, sym, addend });
-        draft.push_low_bytes(0, 4);
+            draft.push(opcode.byte);
+            draft.finish(reg, rm, imm);
+        });
     }
 
-    /// Copies a fixed 16 bytes and cuts off the excess, which beats a copy of varying length.
+    /// Makes room for any instruction and cuts off the excess, which beats a test for each byte.
     #[inline(always)]
-    fn commit(&mut self, draft: &Draft) {
-        let end = self.bytes.len() + draft.len;
-        self.bytes.extend_from_slice(&draft.bytes[..16]);
-        self.bytes.truncate(end);
+    fn write(&mut self, build: impl FnOnce(&mut Draft)) {
+        let Written { bytes, relocs } = &mut self.0;
+        let start = bytes.len();
+        bytes.extend_from_slice(&[0; ROOM]);
+        let room = bytes.last_chunk_mut().expect("the room was just added");
+        let mut draft = Draft { bytes: room, len: 0, start, relocs };
+        build(&mut draft);
+        let end = start + draft.len;
+        bytes.truncate(end);
     }
 }

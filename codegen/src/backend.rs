@@ -82,7 +82,9 @@ impl<M: Machine> Backend<M> {
         func: &mut Func,
         finished: &mut dyn FnMut(&'static str),
     ) -> Result<Code, String> {
-        self.flow.cfg.compute(func);
+        if !self.flow.cfg.take_from(func) {
+            self.flow.cfg.compute(func);
+        }
         if decls.unwinds && unwind::fuse_catches(func.edit(), &self.flow.cfg.order) {
             self.flow.cfg.compute(func);
         }
@@ -95,7 +97,11 @@ impl<M: Machine> Backend<M> {
         let options = self.options.for_func(func);
         M::select(Walk::new(decls, func, &self.usage, options, &mut self.selection), &self.flow.cfg)?;
         finished("select");
-        let budget = if self.options.register_limit == Some(0) { Budget::MEAGRE } else { Budget::of(func) };
+        let budget = match self.options {
+            Options { register_limit: Some(0), .. } => Budget::MEAGRE,
+            Options { optimize: false, .. } => Budget::hasty(func),
+            _ => Budget::of(func),
+        };
         self.allocator.analyze(func, &self.flow, &mut self.selection.machine, self.options.optimize, budget);
         finished("liveness");
         self.allocate(decls, func)?;

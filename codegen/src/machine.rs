@@ -78,6 +78,8 @@ pub struct MachineFunc {
     pub operands: Vec<Operand>,
     /// Each block's span of `insts`. Its last instruction leaves it, and defines only temporaries.
     pub blocks: Vec<Span>,
+    /// Each block's span of `operands`, within which its instructions may have any order.
+    pub block_operands: Vec<Span>,
 }
 
 impl MachineFunc {

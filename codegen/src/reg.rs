@@ -28,7 +28,7 @@ impl Reg {
 
     #[inline]
     pub(crate) fn index(self) -> usize {
-        usize::from(self.0 & 63)
+        usize::from(self.0)
     }
 }
 
@@ -56,7 +56,13 @@ impl RegSet {
     /// The set of `reg` alone, which is empty for `Reg::NONE`.
     #[inline]
     pub fn only(reg: Reg) -> RegSet {
-        RegSet(1u64.checked_shl(reg.0.into()).unwrap_or(0))
+        RegSet(u64::from(reg.0 < 64) << (reg.0 & 63))
+    }
+
+    /// The set itself or the empty one, without a branch.
+    #[inline]
+    pub(crate) fn only_if(self, holds: bool) -> RegSet {
+        RegSet(self.0 & u64::from(holds).wrapping_neg())
     }
 
     #[inline]
@@ -82,7 +88,7 @@ impl RegSet {
     /// The members that are also in `preferred`, or all if none is.
     #[inline]
     pub fn preferring(self, preferred: RegSet) -> RegSet {
-        if (self & preferred).is_empty() { self } else { self & preferred }
+        std::hint::select_unpredictable((self & preferred).is_empty(), self, self & preferred)
     }
 
     #[inline]

@@ -6,16 +6,12 @@ use ir::{Block, Cfg, Editor, Func, Inst, Kind, Op, SlotId, Type, Value, refill};
 /// The alignment of a frame on every target.
 pub const STACK_ALIGN: u32 = 16;
 
-#[derive(Clone, Copy, Default)]
-struct Facts {
-    uses: u32,
-    /// Rises at each block and after each effect.
-    epoch: u32,
-}
-
 #[derive(Default)]
 pub struct Usage {
-    values: Vec<Facts>,
+    /// By value, as are `epochs`.
+    uses: Vec<u32>,
+    /// An epoch begins at each block and after each effect.
+    epochs: Vec<u32>,
     /// By block.
     pub makes_call: Vec<bool>,
     first_epochs: Vec<u32>,
@@ -32,7 +28,8 @@ impl Usage {
         if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) {
             align_slots_by_hand(func.edit(), pointer);
         }
-        refill(&mut self.values, func.insts.len(), Facts::default());
+        refill(&mut self.uses, func.insts.len(), 0);
+        refill(&mut self.epochs, func.insts.len(), 0);
         refill(&mut self.makes_call, func.blocks.len(), false);
         refill(&mut self.first_epochs, func.blocks.len(), 0);
         (self.grows_frame, self.reads_varargs, self.reads_frame_address) = (false, false, false);
@@ -42,8 +39,8 @@ impl Usage {
         }
         refill(&mut self.is_slot_used, func.slots.len(), false);
         if !func.slots.is_empty() {
-            for (inst, facts) in func.insts.iter().zip(&self.values) {
-                if inst.op == Op::SlotAddr && facts.uses > 0 {
+            for (inst, &uses) in func.insts.iter().zip(&self.uses) {
+                if inst.op == Op::SlotAddr && uses > 0 {
                     self.is_slot_used[inst.slot().index()] = true;
                 }
             }
@@ -52,26 +49,27 @@ impl Usage {
 
     fn count_block(&mut self, func: &Func, block: Block, mut epoch: u32) -> u32 {
         self.first_epochs[block.index()] = epoch;
+        let (uses, epochs) = (&mut self.uses[..], &mut self.epochs[..]);
+        // A bit for each operation that the block has.
+        let mut ops = 0_u128;
         for &value in func.body(block) {
-            for operand in func.operands(value) {
-                self.values[operand.index()].uses += 1;
-            }
-            self.values[value.index()].epoch = epoch;
+            func.count_operands(value, 1, uses);
+            epochs[value.index()] = epoch;
             let inst = &func[value];
-            match inst.op {
-                Op::Call => self.makes_call[block.index()] = true,
-                Op::Alloca | Op::StackRestore => self.grows_frame = true,
-                Op::VaStart => self.reads_varargs = true,
-                Op::FrameAddress => self.reads_frame_address = true,
-                _ => {}
-            }
+            ops |= 1 << inst.op as u8;
             // Two heap loads raise the same trap, so they may change places.
-            epoch +=
-                u32::from(inst.op.kind() == Kind::Effect || inst.op == Op::Load && inst.mem().is_volatile());
+            let is_volatile_load = (inst.op == Op::Load) & inst.mem().is_volatile();
+            epoch += u32::from((inst.op.kind() == Kind::Effect) | is_volatile_load);
         }
+        const { assert!(Op::ALL.len() <= u128::BITS as usize) };
+        let has = |op: Op| ops >> op as u8 & 1 != 0;
+        self.makes_call[block.index()] = has(Op::Call);
+        self.grows_frame |= has(Op::Alloca) | has(Op::StackRestore);
+        self.reads_varargs |= has(Op::VaStart);
+        self.reads_frame_address |= has(Op::FrameAddress);
         for edge in func.out_edges(block) {
             for arg in func.args(edge) {
-                self.values[arg.index()].uses += 1;
+                uses[arg.index()] += 1;
             }
         }
         epoch
@@ -79,7 +77,7 @@ impl Usage {
 
     #[inline]
     pub fn uses(&self, value: Value) -> u32 {
-        self.values[value.index()].uses
+        self.uses[value.index()]
     }
 
     #[inline]
@@ -90,13 +88,13 @@ impl Usage {
     /// Whether `value`, which something in `block` uses, is computed there too.
     #[inline]
     pub fn is_local(&self, value: Value, block: Block) -> bool {
-        self.values[value.index()].epoch >= self.first_epochs[block.index()]
+        self.epochs[value.index()] >= self.first_epochs[block.index()]
     }
 
     /// Whether `earlier` may be put off until `later`.
     #[inline]
     pub fn may_sink(&self, earlier: Value, later: Value) -> bool {
-        self.values[earlier.index()].epoch == self.values[later.index()].epoch
+        self.epochs[earlier.index()] == self.epochs[later.index()]
     }
 }
 
@@ -113,7 +111,7 @@ fn align_slots_by_hand(func: &mut Editor, pointer: Type) {
         let mask = func.constant(pointer, u64::from(align).wrapping_neg());
         let base = func.add(Inst::binary(Op::And, pointer, past, mask));
         let offset = func.constant(pointer, i64::from(inst.addend()) as u64);
-        func.unfix(value, Inst::binary(Op::Add, pointer, base, offset));
+        func.set(value, Inst::binary(Op::Add, pointer, base, offset));
         computed.extend([base, value]);
     }
     func.insert(Block::ENTRY, 0, &computed);

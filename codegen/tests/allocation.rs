@@ -20,14 +20,15 @@ impl Random {
     }
 }
 
-fn random_func(random: &mut Random) -> Func {
+/// `scale` multiplies the numbers of variables and blocks.
+fn random_func(random: &mut Random, scale: usize) -> Func {
     let mut decls = Decls::new(Target::X86_64Linux);
     let sym = decls.declare("f", SymbolKind::Func, Linkage::Export);
     let sig = decls.intern_sig(&Signature::default());
     let mut builder = Builder::default();
     builder.start(&decls, sym, sig);
-    let vars: Vec<_> = (0..2 + random.below(12)).map(|_| builder.new_var(Type::I64)).collect();
-    let blocks: Vec<_> = (0..1 + random.below(12)).map(|_| builder.new_block()).collect();
+    let vars: Vec<_> = (0..2 + random.below(12 * scale)).map(|_| builder.new_var(Type::I64)).collect();
+    let blocks: Vec<_> = (0..1 + random.below(12 * scale)).map(|_| builder.new_block()).collect();
     for &block in &blocks {
         builder.switch_to(block);
         for _ in 0..random.below(8) {
@@ -87,15 +88,19 @@ struct Allocated {
 
 impl Allocated {
     fn new(seed: u64) -> Allocated {
+        Allocated::by(Allocator::default(), seed, 1)
+    }
+
+    fn by(mut allocator: Allocator, seed: u64, scale: usize) -> Allocated {
         let random = &mut Random(seed);
-        let func = random_func(random);
+        let func = random_func(random, scale);
         let mut flow = Flow::default();
         flow.cfg.compute(&func);
         flow.estimate(&func, &vec![false; func.blocks.len()]);
-        let mut machine =
-            MachineFunc { blocks: vec![Span::default(); func.blocks.len()], ..MachineFunc::default() };
+        let blocks = vec![Span::default(); func.blocks.len()];
+        let mut machine = MachineFunc { block_operands: blocks.clone(), blocks, ..MachineFunc::default() };
         for &block in &flow.cfg.order {
-            let first = machine.insts.len();
+            let (first, first_operand) = (machine.insts.len(), machine.operands.len());
             for &value in func.body(block) {
                 let start = machine.operands.len();
                 let clobbers = random_operands(random, &func, value, &mut machine.operands);
@@ -104,13 +109,17 @@ impl Allocated {
                     .push(MachineInst { operands: Span::new(start, machine.operands.len()), clobbers });
             }
             machine.blocks[block.index()] = Span::new(first, machine.insts.len());
+            machine.block_operands[block.index()] = Span::new(first_operand, machine.operands.len());
         }
         let usable = RegSet(random.pick(&[0b111, 0b1111, 0b11_1111]));
         let registers = Registers { usable, preserved: usable & RegSet(0b1100), scratch: Reg(20) };
-        let mut allocator = Allocator::default();
         // With a small budget, some values live in memory.
         let budget = if seed.is_multiple_of(3) {
-            Budget { each: random.below(4), shared: random.below(60) }
+            Budget {
+                each: random.below(4),
+                shared: random.below(60 * scale.pow(3)),
+                given_up: seed as usize % 4,
+            }
         } else {
             Budget::of(&func)
         };
@@ -123,6 +132,14 @@ impl Allocated {
     fn check(&self) -> Result<(), String> {
         check_allocation(&self.func, &self.flow, &self.machine, &self.wanted, &self.allocator)
     }
+
+    fn describe(&self) -> String {
+        let result = &self.allocator.result;
+        let edits = Vec::from_iter(self.flow.cfg.order.iter().map(|&block| result.edits(block)));
+        let moves =
+            Vec::from_iter((0..self.func.edges.len()).map(|edge| result.moves(ir::EdgeId::new(edge))));
+        format!("{:?} {edits:?} {moves:?}", self.machine.operands)
+    }
 }
 
 #[test]
@@ -130,6 +147,25 @@ fn random_functions_pass_the_checker() {
     let seeds = if std::env::var_os("BOOTLIFT_FULL").is_some() { 50_000 } else { 4_000 };
     for seed in 0..seeds {
         assert_eq!(Allocated::new(seed).check(), Ok(()), "seed {seed}");
+    }
+}
+
+/// Liveness takes their values in several bands, of which a small budget serves only some.
+#[test]
+fn larger_functions_pass_the_checker() {
+    for seed in 0..60 {
+        assert_eq!(Allocated::by(Allocator::default(), seed, 5).check(), Ok(()), "seed {seed}");
+    }
+}
+
+/// Which functions a thread has had before depends on timing.
+#[test]
+fn earlier_functions_leave_no_trace() {
+    let mut allocator = Allocator::default();
+    for seed in 0..1500 {
+        let reused = Allocated::by(allocator, seed, 2);
+        assert!(reused.describe() == Allocated::by(Allocator::default(), seed, 2).describe(), "seed {seed}");
+        allocator = reused.allocator;
     }
 }
 

@@ -14,6 +14,8 @@ use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
 
+use crate::cfg::Parcel;
+use crate::constants::Constants;
 use crate::op::LIST;
 use crate::{
     Block, EdgeId, Holds, Inst, Op, Pool, Protector, SigId, Slot, SlotId, Sym, Type, Value, Version,
@@ -204,8 +206,9 @@ pub struct Func {
     pub(crate) templates: Pool<String>,
     pub source: Option<Box<source::Body>>,
     pub(crate) version: Version,
+    pub(crate) parcel: Parcel,
     /// Only a cache: two values may still be the same constant.
-    pub(crate) constants: FxHashMap<Inst, Value>,
+    pub(crate) constants: Constants,
     pub(crate) wide_constants: FxHashMap<(Type, u128), Value>,
 }
 
@@ -228,6 +231,7 @@ impl Func {
         self.asms.clear();
         self.templates.clear();
         self.source = None;
+        self.parcel.forget();
         self.forget_constants();
     }
 
@@ -243,10 +247,6 @@ impl Func {
 
     /// Must follow any edit of a constant in place.
     pub(crate) fn forget_constants(&mut self) {
-        // Clearing costs as much as the largest table ever held.
-        if self.constants.capacity() > 1024 {
-            self.constants = FxHashMap::default();
-        }
         self.constants.clear();
         if !self.wide_constants.is_empty() {
             self.wide_constants = FxHashMap::default();
@@ -256,10 +256,7 @@ impl Func {
     /// The value of a constant instruction.
     #[inline]
     pub fn intern(&mut self, inst: Inst) -> Value {
-        *self.constants.entry(inst).or_insert_with(|| {
-            self.insts.push(inst);
-            Value::new(self.insts.len() - 1)
-        })
+        self.constants.intern(&mut self.insts.0, inst)
     }
 
     /// The constant of type `ty` with the low bits of `bits`.

@@ -297,7 +297,8 @@ impl Inst {
     #[inline]
     pub fn operands_or(&self, filler: Value) -> [Value; 3] {
         let count = usize::from(self.op.arity());
-        std::array::from_fn(|nth| std::hint::select_unpredictable(nth < count, self.args[nth], filler))
+        let operand = |nth: usize| std::hint::select_unpredictable(nth < count, self.args[nth], filler);
+        [operand(0), operand(1), operand(2)]
     }
 
     /// Whether it gives a pointer whatever its operands are.
@@ -319,11 +320,11 @@ impl Inst {
     /// Whether the instruction must stay even if nothing uses its value.
     #[inline]
     pub fn has_effect(&self) -> bool {
-        match self.op.kind() {
-            Kind::Effect | Kind::Terminator => true,
-            Kind::Read => self.mem().is_volatile() || self.mem().is_heap(),
-            _ => false,
-        }
+        // Without a branch, since passes ask this of every instruction.
+        let (kind, mem) = (self.op.kind(), Mem(self.aux));
+        (kind == Kind::Effect)
+            | (kind == Kind::Terminator)
+            | (kind == Kind::Read) & (mem.is_volatile() | mem.is_heap())
     }
 }
 

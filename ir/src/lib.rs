@@ -8,6 +8,7 @@ pub mod binary;
 mod builder;
 pub mod canary;
 mod cfg;
+mod constants;
 mod edit;
 mod eval;
 mod frequencies;
@@ -56,6 +57,14 @@ pub use switch::Case;
 pub use vector::{Lanes, VectorOp};
 pub use verify::{verify, verify_module};
 pub use view::{Access, Call};
+
+/// Makes a reused table at least `len` long. The entries that it has keep what they hold.
+#[inline]
+pub fn lengthen<T: Clone>(table: &mut Vec<T>, len: usize, value: T) {
+    if table.len() < len {
+        table.resize(len, value);
+    }
+}
 
 /// Makes a reused table hold `len` copies of `value`.
 #[inline]

@@ -76,4 +76,17 @@ impl Func {
             self.args(edge).iter().for_each(|&arg| visit(arg));
         }
     }
+
+    /// Adds `amount` to the count of each operand of `value`. It has no branch on their number, which a processor
+    /// could not foresee.
+    #[inline]
+    pub fn count_operands(&self, value: Value, amount: u32, counts: &mut [u32]) {
+        let inst = &self[value];
+        if inst.op.has_list() {
+            return self.operands(value).iter().for_each(|operand| counts[operand.index()] += amount);
+        }
+        for operand in inst.operands_or(value) {
+            counts[operand.index()] += amount * u32::from(operand != value);
+        }
+    }
 }

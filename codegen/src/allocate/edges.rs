@@ -2,10 +2,9 @@
 
 use ir::{Block, EdgeId, Span, Value, refill};
 
-use super::state::Held;
 use super::{Allocator, Job};
 use crate::machine::DEAD;
-use crate::{MachineFunc, Move, Place, Reg};
+use crate::{Move, Place, Reg};
 
 /// A move that is not yet settled: each `Place::Slot` holds a value's number.
 #[derive(Clone, Copy)]
@@ -20,18 +19,16 @@ pub(super) struct Transfer {
 pub(super) struct Transfers {
     pub all: Vec<Transfer>,
     by_edge: Vec<Span>,
-    /// Where the edge's target expects each value. Blank between edges.
-    expected: Vec<(Reg, bool)>,
+    /// The edges that have any.
+    edges: Vec<EdgeId>,
 }
-
-const IN_MEMORY: (Reg, bool) = (Reg::NONE, true);
 
 impl Allocator {
     pub(super) fn find_transfers(&mut self, job: Job) {
         let Job { func, flow } = job;
         self.transfers.all.clear();
         refill(&mut self.transfers.by_edge, func.edges.len(), Span::default());
-        refill(&mut self.transfers.expected, func.insts.len(), IN_MEMORY);
+        self.transfers.edges.clear();
         for &block in &flow.cfg.order {
             let mut is_restored = false;
             for edge in func.edge_ids(block) {
@@ -50,35 +47,31 @@ impl Allocator {
         let Job { func, flow } = job;
         let to = func[edge].to;
         let (start, frequency) = (self.transfers.all.len(), flow.frequencies.of_edge(from, edge));
-        let entry = self.entries[to.index()].range();
-        for &Held { value, reg, is_clean } in &self.held[entry.clone()] {
-            self.transfers.expected[value.index()] = (reg, is_clean);
-        }
+        let (first, dirty) = (self.liveness.live_range(to).start, self.file.taken - self.file.clean);
         for at in 0..self.liveness.live_in(to).len() {
-            let value = self.liveness.live_in(to)[at].value;
-            let (reg, expects_clean) = self.transfers.expected[value.index()];
+            let (value, (reg, expects_clean)) = (self.liveness.live_in(to)[at].value, self.seats[first + at]);
             let have = self.reg_of(value);
-            if expects_clean && have != Reg::NONE && !self.file.clean.has(have) {
+            if expects_clean & dirty.has(have) {
                 self.records[value.index()].stores += frequency;
                 self.mark_spilled(value);
                 self.transfer(job, Place::Slot(value.0), value, frequency);
             }
-            if reg != Reg::NONE && reg != have {
+            if (reg != Reg::NONE) & (reg != have) {
                 self.transfer(job, Place::Reg(reg), value, frequency);
             }
         }
         for (nth, &arg) in func.args(&func[edge]).iter().enumerate() {
             let param = self.liveness.params(func, to)[nth];
             if param.first_use != DEAD {
-                let (reg, _) = self.transfers.expected[param.value.index()];
+                let reg = self.records[param.value.index()].born_in;
                 let place = if reg == Reg::NONE { Place::Slot(param.value.0) } else { Place::Reg(reg) };
                 self.transfer(job, place, arg, frequency);
             }
         }
-        for held in &self.held[entry] {
-            self.transfers.expected[held.value.index()] = IN_MEMORY;
+        if self.transfers.all.len() > start {
+            self.transfers.by_edge[edge.index()] = Span::new(start, self.transfers.all.len());
+            self.transfers.edges.push(edge);
         }
-        self.transfers.by_edge[edge.index()] = Span::new(start, self.transfers.all.len());
     }
 
     fn transfer(&mut self, job: Job, to: Place, value: Value, frequency: f32) {
@@ -103,11 +96,11 @@ impl Allocator {
             && (transfer.is_clean || self.is_stored_at_birth(job, value))
     }
 
-    pub(super) fn finish_edges(&mut self, job: Job, machine: &MachineFunc) {
+    pub(super) fn finish_edges(&mut self, job: Job) {
         let mut moves = std::mem::take(&mut self.pruner.moves);
         moves.clear();
         let mut has_reload = false;
-        for edge in 0..self.transfers.by_edge.len() {
+        for edge in self.transfers.edges.iter().map(|edge| edge.index()) {
             let start = moves.len();
             for transfer in &self.transfers.all[self.transfers.by_edge[edge].range()] {
                 let step = transfer.step;
@@ -120,19 +113,21 @@ impl Allocator {
             self.transfers.by_edge[edge] = Span::new(start, moves.len());
         }
         self.pruner.moves = moves;
-        self.pruner.find_needed_regs(job, machine, &self.result, &self.transfers.by_edge, has_reload);
+        if has_reload {
+            self.pruner.find_needed_regs(job, &self.transfers.by_edge);
+        }
         self.result.moves.clear();
-        self.result.edge_moves.clear();
-        for (edge, span) in job.func.edges.iter().zip(&self.transfers.by_edge) {
-            let start = self.result.moves.len();
-            for &step in &self.pruner.moves[span.range()] {
-                if self.pruner.is_needed(edge.to, step.to) {
+        refill(&mut self.result.edge_moves, job.func.edges.len(), Span::default());
+        for &edge in &self.transfers.edges {
+            let (to, start) = (job.func[edge].to, self.result.moves.len());
+            for &step in &self.pruner.moves[self.transfers.by_edge[edge.index()].range()] {
+                if !has_reload || self.pruner.is_needed(to, step.to) {
                     self.sequencer.add(step);
                 }
             }
-            let busy = self.entry_regs[edge.to.index()];
-            self.sequencer.emit(&self.registers, busy, |step| self.result.moves.push(step));
-            self.result.edge_moves.push(Span::new(start, self.result.moves.len()));
+            self.sequencer
+                .emit(&self.registers, self.entry_regs[to.index()], |step| self.result.moves.push(step));
+            self.result.edge_moves[edge.index()] = Span::new(start, self.result.moves.len());
         }
     }
 }

@@ -5,11 +5,13 @@
 //! edges are not known yet, hands out registers by urgency, leaves enough for the loop's own
 //! temporaries, and gives the preserved ones to values that outlive its calls.
 
+use std::hint::select_unpredictable as pick;
+
 use ir::{Block, Pred, Value};
 
 use super::state::Held;
 use super::{Allocator, Job};
-use crate::liveness::Live;
+use crate::liveness::{Live, or_zero};
 use crate::machine::DEAD;
 use crate::{Reg, RegSet};
 
@@ -33,6 +35,16 @@ struct Candidate {
 }
 
 impl Candidate {
+    /// An edge brings it in `reg`, or else as a constant or in memory.
+    #[inline]
+    fn note_edge(&mut self, reg: Reg, is_constant: bool, dirty: RegSet, frequency: f32) {
+        self.is_clean &= !dirty.has(reg);
+        let is_hottest = (reg != Reg::NONE) & (frequency > self.hottest);
+        self.reg = pick(is_hottest, reg, self.reg);
+        self.hottest = f32::from_bits(pick(is_hottest, frequency.to_bits(), self.hottest.to_bits()));
+        self.lacking += or_zero((reg == Reg::NONE) & !is_constant, frequency);
+    }
+
     /// A parameter in memory costs a store as well as a load. A constant gets only what is left.
     fn priority(&self) -> f32 {
         self.live.urgency.any
@@ -49,6 +61,8 @@ impl Candidate {
 #[derive(Default)]
 pub(super) struct Scratch {
     candidates: Vec<Candidate>,
+    /// The numbers of those that are worth a register at a merge.
+    wanted: Vec<u32>,
 }
 
 impl Allocator {
@@ -62,17 +76,9 @@ impl Allocator {
             [pred] if job.func[block].params.len == 0 => self.inherit(job, pred.block),
             preds => self.merge(job, preds),
         }
-        self.entries[block.index()] = self.snapshot();
         self.entry_regs[block.index()] = self.file.taken;
         if around == block {
             self.reserved = self.file.taken;
-        }
-    }
-
-    pub(super) fn restore_exit(&mut self, block: Block) {
-        self.release(self.file.taken);
-        for at in self.exits[block.index()].range() {
-            self.hold(self.held[at], 0);
         }
     }
 
@@ -82,11 +88,9 @@ impl Allocator {
         }
         let mut dead = self.file.taken;
         for live in self.liveness.live_in(self.block) {
-            let reg = self.records[live.value.index()].reg;
-            if reg != Reg::NONE {
-                self.file.next_uses[reg.index()] = live.first_use;
-                dead -= RegSet::only(reg);
-            }
+            let reg = self.file.reg_of(live.value, self.records[live.value.index()].last);
+            self.file.next_uses[reg.index()] = live.first_use;
+            dead -= RegSet::only(reg);
         }
         self.release(dead);
     }
@@ -108,6 +112,12 @@ impl Allocator {
             }
         }
         self.merge.candidates = candidates;
+        let seats = &mut self.seats[self.liveness.live_range(self.block)];
+        let dirty = self.file.taken - self.file.clean;
+        for (live, seat) in self.liveness.live_in(self.block).iter().zip(seats) {
+            let reg = self.file.reg_of(live.value, self.records[live.value.index()].last);
+            *seat = (reg, !dirty.has(reg));
+        }
     }
 
     /// Lists the live values with where the edges so far have them. Gives those edges' frequency.
@@ -136,17 +146,18 @@ impl Allocator {
             let frequency = flow.frequencies.of_edge(pred.block, pred.edge);
             let args = func.args(&func[pred.edge]);
             total += frequency;
-            for (nth, candidate) in candidates.iter_mut().enumerate() {
-                let source = args.get(nth).copied().unwrap_or(candidate.live.value);
-                let reg = self.reg_of(source);
-                if reg != Reg::NONE {
-                    candidate.is_clean &= self.file.clean.has(reg);
-                    if frequency > candidate.hottest {
-                        (candidate.reg, candidate.hottest) = (reg, frequency);
-                    }
-                } else if !func[source].op.is_constant() {
-                    candidate.lacking += frequency;
-                }
+            let dirty = self.file.taken - self.file.clean;
+            let (params, others) = candidates.split_at_mut(args.len());
+            for (candidate, &arg) in params.iter_mut().zip(args) {
+                candidate.note_edge(self.reg_of(arg), func[arg].op.is_constant(), dirty, frequency);
+            }
+            for candidate in others {
+                candidate.note_edge(
+                    self.reg_of(candidate.live.value),
+                    candidate.is_constant,
+                    dirty,
+                    frequency,
+                );
             }
         }
         candidates.retain(|candidate| candidate.live.first_use != DEAD);
@@ -164,21 +175,30 @@ impl Allocator {
 
     fn seat_for_merge(&mut self, job: Job, candidates: &mut [Candidate], total: f32) {
         let preserved = self.registers.preserved;
-        let is_wanted = |candidate: &Candidate| {
-            let urgency = candidate.live.urgency;
-            let chance = if preserved.has(candidate.reg) { urgency.any } else { urgency.before_call };
+        ir::lengthen(&mut self.merge.wanted, candidates.len(), 0);
+        let (mut wanted, mut hottest) = (0, 0.0);
+        for (at, candidate) in (0..).zip(&*candidates) {
+            let (urgency, is_preserved) = (candidate.live.urgency, preserved.has(candidate.reg));
+            let chance = or_zero(is_preserved, urgency.any) + or_zero(!is_preserved, urgency.before_call);
             // Being in memory costs the other edges a store.
-            let stores = if candidate.is_clean { 0.0 } else { 0.5 * (total - candidate.lacking) };
-            candidate.lacking <= total * chance + stores && (candidate.is_param || candidate.reg != Reg::NONE)
-        };
+            let stores = or_zero(!candidate.is_clean, 0.5 * (total - candidate.lacking));
+            let is_at_hand = candidate.is_param | (candidate.reg != Reg::NONE);
+            self.merge.wanted[wanted] = at;
+            wanted += usize::from((candidate.lacking <= total * chance + stores) & is_at_hand);
+            hottest = if candidate.hottest > hottest { candidate.hottest } else { hottest };
+        }
+        let numbers = std::mem::take(&mut self.merge.wanted);
+        let wanted = numbers[..wanted].iter().map(|&at| &candidates[at as usize]);
         // Hotter edges get their way first, and values that stay go before those that are passed.
-        let hottest = candidates.iter().fold(0.0, |most, candidate| candidate.hottest.max(most));
-        for candidate in candidates.iter().rev().filter(|&candidate| candidate.hottest >= hottest) {
-            if is_wanted(candidate) && !self.file.taken.has(candidate.reg) {
+        let mut has_seated_all = true;
+        for candidate in wanted.clone().rev() {
+            if candidate.hottest >= hottest && !self.file.taken.has(candidate.reg) {
                 self.seat(candidate, candidate.reg);
+            } else {
+                has_seated_all = false;
             }
         }
-        for candidate in candidates.iter().filter(|&candidate| is_wanted(candidate)) {
+        for candidate in wanted.take_while(|_| !has_seated_all) {
             let value = candidate.live.value;
             let free = self.free_for(job, value);
             if self.reg_of(value) != Reg::NONE {
@@ -195,6 +215,7 @@ impl Allocator {
                 self.seat(candidate, reg);
             }
         }
+        self.merge.wanted = numbers;
     }
 
     fn seat_for_loop(&mut self, job: Job, candidates: &mut [Candidate]) {

@@ -17,12 +17,13 @@ mod slots;
 mod state;
 mod step;
 
-use ir::{Block, EdgeId, Func, Span, Value, refill};
+use ir::{Block, EdgeId, Func, Op, Span, Value, refill};
 
 use crate::liveness::Liveness;
 use crate::{Budget, Flow, MachineFunc, Move, Place, Reg, RegSet, Registers, Wrapping};
 use parallel::Sequencer;
-use state::{File, Held};
+use prune::{Tentative, Traffic};
+use state::{File, Snapshot};
 
 /// A move that comes before the instruction `before`.
 #[derive(Clone, Copy, Debug)]
@@ -67,9 +68,7 @@ impl Allocation {
 /// What the walk has learned of one value.
 #[derive(Clone, Copy)]
 struct Record {
-    /// Where it is now.
-    reg: Reg,
-    /// Where it was last, or where its arguments have been gathering.
+    /// Where it is or was last, or where its arguments have been gathering.
     last: Reg,
     /// Where it was defined: no register, for a parameter that arrives in its slot.
     born_in: Reg,
@@ -95,11 +94,12 @@ pub struct Allocator {
     records: Vec<Record>,
     spilled: Vec<Value>,
     file: File,
-    /// The pool of `entries` and `exits`, the registers at each block's start and end.
-    held: Vec<Held>,
-    entries: Vec<Span>,
-    exits: Vec<Span>,
-    /// The registers in `entries`.
+    /// The pool of `exits`.
+    held: Vec<Value>,
+    exits: Vec<Snapshot>,
+    /// For each entry of liveness at a merge: its register there, and whether its slot holds it.
+    seats: Vec<(Reg, bool)>,
+    /// By block: the registers that are taken at its start.
     entry_regs: Vec<RegSet>,
     block: Block,
     block_end: u32,
@@ -113,7 +113,8 @@ pub struct Allocator {
     /// Those that instructions of the block or of its loop insist on.
     named: RegSet,
     /// Until slots are chosen, a `Place::Slot` in here holds a value's number.
-    tentative: Vec<Edit>,
+    tentative: Vec<Tentative>,
+    traffic: Traffic,
     sequencer: Sequencer,
     merge: entry::Scratch,
     transfers: edges::Transfers,
@@ -149,6 +150,7 @@ impl Allocator {
             let insts = machine.blocks[block.index()];
             (self.block, self.at, self.block_end) = (block, insts.start, insts.start + insts.len);
             (self.has_looked_past, self.is_bare) = (false, wrapping.is_bare(block));
+            self.traffic = Traffic::default();
             self.enter(job);
             let forks = !self.is_bare
                 && func[block].edges.len > 1
@@ -162,24 +164,28 @@ impl Allocator {
                 let inst = machine.insts[at];
                 self.step(job, &mut machine.operands[inst.operands.range()], inst);
             }
-            self.exits[block.index()] = self.snapshot();
+            if func[block].edges.len > 0 {
+                self.exits[block.index()] = self.snapshot();
+            }
+            self.pruner.traffic[block.index()] = self.traffic;
         }
         self.find_transfers(job);
         self.assign_slots(job, machine);
         self.finish_edits(job, machine);
-        self.finish_edges(job, machine);
+        self.finish_edges(job);
     }
 
     fn reset(&mut self, func: &Func, registers: Registers) {
         let none = Reg::NONE;
-        let blank =
-            Record { reg: none, last: none, born_in: none, is_spilled: false, born_before: 0, stores: 0.0 };
+        let blank = Record { last: none, born_in: none, is_spilled: false, born_before: 0, stores: 0.0 };
         refill(&mut self.records, func.insts.len(), blank);
-        refill(&mut self.entries, func.blocks.len(), Span::default());
-        refill(&mut self.exits, func.blocks.len(), Span::default());
+        // Each entry of these three is written before it is read.
+        ir::lengthen(&mut self.exits, func.blocks.len(), Snapshot::default());
+        ir::lengthen(&mut self.pruner.traffic, func.blocks.len(), Traffic::default());
+        ir::lengthen(&mut self.seats, self.liveness.live_count(), (none, true));
         refill(&mut self.entry_regs, func.blocks.len(), RegSet::EMPTY);
         self.registers = registers;
-        self.file = File::default();
+        self.release(self.file.taken);
         self.result.used = RegSet::EMPTY;
         self.spilled.clear();
         self.held.clear();
@@ -213,6 +219,12 @@ impl Allocator {
         }
     }
 
+    fn birth_store(&self, value: Value) -> Edit {
+        let Record { born_before, born_in, .. } = self.records[value.index()];
+        let step = Move { to: Place::Slot(self.result.slot(value)), from: Place::Reg(born_in), value };
+        Edit { before: born_before, step }
+    }
+
     /// Merges the stores at definitions with the tentative edits that remain.
     fn finish_edits(&mut self, job: Job, machine: &MachineFunc) {
         let mut early = std::mem::take(&mut self.spilled);
@@ -222,20 +234,27 @@ impl Allocator {
         early.sort_unstable_by_key(|value| (self.records[value.index()].born_before, value.0));
         let mut edits = std::mem::take(&mut self.result.edits);
         edits.clear();
-        let birth_store = |&value: &Value| {
-            let Record { born_before, born_in, .. } = self.records[value.index()];
-            let step = Move { to: Place::Slot(self.result.slot(value)), from: Place::Reg(born_in), value };
-            Edit { before: born_before, step }
-        };
-        let mut births = early.iter().map(birth_store).peekable();
-        for &Edit { before, step } in &self.tentative {
-            edits.extend(std::iter::from_fn(|| births.next_if(|birth| birth.before <= before)));
+        for &value in early.iter().filter(|&&value| is_merged(job.func, value)) {
+            self.pruner.note_read(job.func[value].block(), self.records[value.index()].born_in);
+        }
+        let mut births = &early[..];
+        for at in 0..self.tentative.len() {
+            let Tentative { edit: Edit { before, step }, reads_entry_of } = self.tentative[at];
+            while let [value, rest @ ..] = births
+                && self.records[value.index()].born_before <= before
+            {
+                edits.push(self.birth_store(*value));
+                births = rest;
+            }
             if !(matches!(step.to, Place::Slot(_)) && self.is_stored_at_birth(job, step.value)) {
                 let step = Move { to: self.settled(step.to), from: self.settled(step.from), ..step };
                 edits.push(Edit { before, step });
+                if let (Some(block), Place::Reg(reg)) = (reads_entry_of, step.from) {
+                    self.pruner.note_read(block, reg);
+                }
             }
         }
-        edits.extend(births);
+        edits.extend(births.iter().map(|&value| self.birth_store(value)));
         refill(&mut self.result.block_edits, job.func.blocks.len(), Span::default());
         let mut start = 0;
         for block in &job.flow.cfg.order {
@@ -246,4 +265,9 @@ impl Allocator {
         }
         (self.result.edits, self.spilled) = (edits, early);
     }
+}
+
+/// Whether edges give the value, and no instruction.
+fn is_merged(func: &Func, value: Value) -> bool {
+    func[value].op == Op::Param && func[value].block() != Block::ENTRY
 }

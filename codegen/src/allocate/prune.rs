@@ -2,24 +2,60 @@
 //!
 //! A block keeps a value in a register in the hope of a use. If the value is evicted first, the
 //! reloads on the edges into that block were wasted. Liveness of the physical registers, one word
-//! for each block, shows them.
+//! for each block, shows them. The allocator's walk notes what each block reads and writes.
 
 use ir::{Block, Span, refill};
 
-use super::{Allocation, Job};
-use crate::{MachineFunc, Move, Place, RegSet};
+use super::{Edit, Job};
+use crate::{Move, Place, Reg, RegSet};
+
+/// What a block does with the registers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traffic {
+    /// Those that are live at its start.
+    needed: RegSet,
+    written: RegSet,
+}
+
+/// An edit of the walk. If it is a store, it may yet be dropped.
+#[derive(Clone, Copy)]
+pub(super) struct Tentative {
+    pub edit: Edit,
+    /// Its block, if it reads a register that nothing there has written.
+    pub reads_entry_of: Option<Block>,
+}
+
+impl Traffic {
+    #[inline]
+    pub fn read(&mut self, regs: RegSet) {
+        self.needed |= regs - self.written;
+    }
+
+    #[inline]
+    pub fn write(&mut self, regs: RegSet) {
+        self.written |= regs;
+    }
+
+    /// What it reads counts only once it is known to stay.
+    #[inline]
+    pub fn edit(&mut self, block: Block, edit: Edit) -> Tentative {
+        let reads_entry = !(regs_of(edit.step.from) - self.written).is_empty();
+        self.write(regs_of(edit.step.to));
+        Tentative { edit, reads_entry_of: reads_entry.then_some(block) }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Pruner {
     /// Every edge's moves, not yet in order.
     pub moves: Vec<Move>,
-    /// By block: the registers live at its start, and those that it overwrites.
-    needed: Vec<RegSet>,
-    written: Vec<RegSet>,
+    /// By block.
+    pub traffic: Vec<Traffic>,
     work: Vec<Block>,
     is_queued: Vec<bool>,
 }
 
+#[inline]
 fn regs_of(place: Place) -> RegSet {
     match place {
         Place::Reg(reg) => RegSet::only(reg),
@@ -28,25 +64,13 @@ fn regs_of(place: Place) -> RegSet {
 }
 
 impl Pruner {
-    /// Unless `worthwhile`, every register is taken to be needed.
-    pub fn find_needed_regs(
-        &mut self,
-        job: Job,
-        machine: &MachineFunc,
-        allocation: &Allocation,
-        by_edge: &[Span],
-        worthwhile: bool,
-    ) {
-        let Job { func, flow } = job;
-        refill(&mut self.needed, func.blocks.len(), RegSet(u64::MAX));
-        if !worthwhile {
-            return;
-        }
-        refill(&mut self.written, func.blocks.len(), RegSet::EMPTY);
+    /// Notes that `block` reads what `reg` holds at its start.
+    pub fn note_read(&mut self, block: Block, reg: Reg) {
+        self.traffic[block.index()].needed |= RegSet::only(reg);
+    }
+
+    pub fn find_needed_regs(&mut self, Job { func, flow }: Job, by_edge: &[Span]) {
         refill(&mut self.is_queued, func.blocks.len(), true);
-        for &block in &flow.cfg.order {
-            self.summarize(machine, allocation, block);
-        }
         self.work.extend(&flow.cfg.order);
         while let Some(block) = self.work.pop() {
             self.is_queued[block.index()] = false;
@@ -54,34 +78,14 @@ impl Pruner {
             for edge in func.edge_ids(block) {
                 at_exit |= self.needed_before(func[edge].to, &self.moves[by_edge[edge.index()].range()]);
             }
-            let needed = self.needed[block.index()] | (at_exit - self.written[block.index()]);
-            if std::mem::replace(&mut self.needed[block.index()], needed) != needed {
+            let traffic = &mut self.traffic[block.index()];
+            let needed = traffic.needed | (at_exit - traffic.written);
+            if std::mem::replace(&mut traffic.needed, needed) != needed {
                 let preds = flow.cfg.preds(block).iter().map(|pred| pred.block);
                 self.work
                     .extend(preds.filter(|pred| !std::mem::replace(&mut self.is_queued[pred.index()], true)));
             }
         }
-    }
-
-    fn summarize(&mut self, machine: &MachineFunc, allocation: &Allocation, block: Block) {
-        let (mut needed, mut written) = (RegSet::EMPTY, RegSet::EMPTY);
-        let mut edits = allocation.edits(block).iter().peekable();
-        for at in machine.blocks[block.index()].range() {
-            while let Some(edit) = edits.next_if(|edit| edit.before as usize == at) {
-                needed |= regs_of(edit.step.from) - written;
-                written |= regs_of(edit.step.to);
-            }
-            let mut results = machine.insts[at].clobbers;
-            for operand in machine.operands(at) {
-                if operand.is_use() {
-                    needed |= RegSet::only(operand.reg) - written;
-                } else {
-                    results |= RegSet::only(operand.reg);
-                }
-            }
-            written |= results;
-        }
-        (self.needed[block.index()], self.written[block.index()]) = (needed, written);
     }
 
     fn needed_before(&self, to: Block, moves: &[Move]) -> RegSet {
@@ -90,13 +94,13 @@ impl Pruner {
             read |= regs_of(step.from);
             written |= regs_of(step.to);
         }
-        (self.needed[to.index()] - written) | read
+        (self.traffic[to.index()].needed - written) | read
     }
 
     #[inline]
     pub fn is_needed(&self, block: Block, place: Place) -> bool {
         match place {
-            Place::Reg(reg) => self.needed[block.index()].has(reg),
+            Place::Reg(reg) => self.traffic[block.index()].needed.has(reg),
             _ => true,
         }
     }

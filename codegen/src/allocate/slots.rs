@@ -7,14 +7,20 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use ir::{Block, Value, refill};
+use ir::{Block, refill};
 
-use super::{Allocator, Job};
-use crate::machine::{DEAD, LIVE_OUT};
+use super::{Allocator, Job, is_merged};
 use crate::{MachineFunc, Move, Place};
 
 /// The positions from `.0` up to `.1`. Instruction `i` reads at `2i` and writes at `2i + 1`.
 type Range = (u32, u32);
+
+/// Where a life ends within `block`, given its last use there or `LIVE_OUT`.
+#[inline]
+fn reach(machine: &MachineFunc, block: Block, last_use: u32) -> u32 {
+    let end = machine.blocks[block.index()].range().end as u64;
+    (2 * u64::from(last_use) + 1).min(2 * end) as u32
+}
 
 #[derive(Default)]
 struct Group {
@@ -51,15 +57,18 @@ impl Allocator {
         for (number, (&value, group)) in self.spilled.iter().zip(&mut self.slots.groups).enumerate() {
             self.result.slots[value.index()] = number as u32;
             (group.leader, group.size_class) = (number as u32, job.func.ty(value).bytes() as usize / 16);
-            group.ranges.clear();
+            let life = &self.liveness.lives[value.index()];
+            let born_before = self.records[value.index()].born_before;
+            let birth = (2 * born_before).wrapping_sub((!is_merged(job.func, value)).into());
+            let first = if life.is_in_memory {
+                (0, u32::MAX)
+            } else {
+                (birth, reach(machine, life.home, life.last_use))
+            };
+            refill(&mut group.ranges, 1, first);
         }
         for &block in &job.flow.cfg.order {
-            self.trace_ranges(job, machine, block);
-        }
-        for &value in &self.liveness.in_memory {
-            let ranges = &mut self.slots.groups[self.result.slot(value) as usize].ranges;
-            ranges.clear();
-            ranges.push((0, u32::MAX));
+            self.trace_ranges(machine, block);
         }
         // After a `longjmp`, values that looked dead are read again.
         let may_share = !job.func.attributes.calls_setjmp;
@@ -73,27 +82,16 @@ impl Allocator {
         }
     }
 
-    fn trace_ranges(&mut self, job: Job, machine: &MachineFunc, block: Block) {
-        let insts = machine.blocks[block.index()].range();
-        let (start, end) = (2 * insts.start as u32, 2 * insts.end as u32);
-        let (groups, numbers) = (&mut self.slots.groups, &self.result.slots);
-        let mut open = |value: Value, from: u32, to: u32| {
-            if let Some(group) = groups.get_mut(numbers[value.index()] as usize) {
+    /// Adds the block's part to the life of each spilled value that is live into it.
+    fn trace_ranges(&mut self, machine: &MachineFunc, block: Block) {
+        let start = 2 * machine.blocks[block.index()].start;
+        for live in self.liveness.live_in(block) {
+            if let Some(group) = self.slots.groups.get_mut(self.result.slot(live.value) as usize) {
+                let end = reach(machine, block, live.last_use);
                 match group.ranges.last_mut() {
-                    Some(last) if last.1 >= from => last.1 = to,
-                    _ => group.ranges.push((from, to)),
+                    Some(last) if last.1 >= start => last.1 = end,
+                    _ => group.ranges.push((start, end)),
                 }
-            }
-        };
-        let reach = |next_use: u32| if next_use == LIVE_OUT { end } else { 2 * next_use + 1 };
-        for live in self.liveness.live_in(block).iter().chain(self.liveness.params(job.func, block)) {
-            if live.first_use != DEAD {
-                open(live.value, start, reach(live.first_use));
-            }
-        }
-        for at in insts {
-            for operand in machine.operands(at).iter().filter(|operand| operand.next_use != DEAD) {
-                open(operand.value, 2 * at as u32 + 1, reach(operand.next_use));
             }
         }
     }

@@ -1,8 +1,11 @@
 //! What the registers hold during the walk, and the choices of which to take and which to free.
 //!
-//! A live value is in at most one register. One that is in none is in its slot.
+//! A live value is in at most one register. One that is in none is in its slot. A value remembers only where it was
+//! last, and is still there if that register is taken and says so. So to free registers is one subtraction.
 
-use ir::{Span, Value};
+use std::hint::select_unpredictable;
+
+use ir::{Block, Value};
 
 use super::{Allocator, Edit, Job};
 use crate::liveness::nearness;
@@ -24,23 +27,42 @@ pub(super) struct Held {
     pub is_clean: bool,
 }
 
+/// Its tables have an entry for `Reg::NONE` too, which spares their users a test.
 pub(super) struct File {
-    pub values: [Value; 64],
-    pub next_uses: [u32; 64],
+    pub values: [Value; 256],
+    pub next_uses: [u32; 256],
     pub taken: RegSet,
     pub clean: RegSet,
 }
 
 impl Default for File {
     fn default() -> File {
-        File { values: [Value::NONE; 64], next_uses: [0; 64], taken: RegSet::EMPTY, clean: RegSet::EMPTY }
+        File { values: [Value::NONE; _], next_uses: [0; _], taken: RegSet::EMPTY, clean: RegSet::EMPTY }
     }
+}
+
+impl File {
+    /// The register that holds `value`, which was last in `last`.
+    #[inline]
+    pub fn reg_of(&self, value: Value, last: Reg) -> Reg {
+        let is_there = (self.values[last.index()] == value) & (self.taken.0 >> (last.0 & 63) & 1 != 0);
+        select_unpredictable(is_there, last, Reg::NONE)
+    }
+}
+
+/// The registers at the end of a block.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Snapshot {
+    taken: RegSet,
+    clean: RegSet,
+    /// Where the values of the taken ones start in `Allocator::held`.
+    first: u32,
 }
 
 impl Allocator {
     #[inline]
     pub(super) fn reg_of(&self, value: Value) -> Reg {
-        self.records[value.index()].reg
+        self.file.reg_of(value, self.records[value.index()].last)
     }
 
     #[inline]
@@ -51,14 +73,11 @@ impl Allocator {
     #[inline]
     pub(super) fn hold(&mut self, held: Held, next_use: u32) {
         let Held { value, reg, is_clean } = held;
-        let record = &mut self.records[value.index()];
-        (record.reg, record.last) = (reg, reg);
+        self.records[value.index()].last = reg;
         (self.file.values[reg.index()], self.file.next_uses[reg.index()]) = (value, next_use);
         self.file.taken |= RegSet::only(reg);
         self.result.used |= RegSet::only(reg);
-        if is_clean {
-            self.file.clean |= RegSet::only(reg);
-        }
+        self.file.clean |= RegSet::only(reg).only_if(is_clean);
     }
 
     #[inline]
@@ -68,9 +87,6 @@ impl Allocator {
 
     #[inline]
     pub(super) fn release(&mut self, regs: RegSet) {
-        for reg in (regs & self.file.taken).iter() {
-            self.records[self.file.values[reg.index()].index()].reg = Reg::NONE;
-        }
         self.file.taken -= regs;
         self.file.clean -= regs;
     }
@@ -88,15 +104,22 @@ impl Allocator {
 
     #[inline]
     pub(super) fn edit(&mut self, step: Move) {
-        self.tentative.push(Edit { before: self.at, step });
+        self.tentative.push(self.traffic.edit(self.block, Edit { before: self.at, step }));
     }
 
-    pub(super) fn snapshot(&mut self) -> Span {
-        let start = self.held.len();
-        for reg in self.file.taken.iter() {
-            self.held.push(self.held_in(reg));
+    pub(super) fn snapshot(&mut self) -> Snapshot {
+        let (File { values, taken, clean, .. }, first) = (&self.file, self.held.len() as u32);
+        taken.iter().for_each(|reg| self.held.push(values[reg.index()]));
+        Snapshot { taken: *taken, clean: *clean, first }
+    }
+
+    /// Leaves the next uses unknown.
+    pub(super) fn restore_exit(&mut self, block: Block) {
+        let Snapshot { taken, clean, first } = self.exits[block.index()];
+        (self.file.taken, self.file.clean) = (taken, clean);
+        for (reg, &value) in taken.iter().zip(&self.held[first as usize..]) {
+            (self.file.values[reg.index()], self.records[value.index()].last) = (value, reg);
         }
-        Span::new(start, self.held.len())
     }
 
     /// How much it would hurt to evict the value in `reg`.

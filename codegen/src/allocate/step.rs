@@ -1,5 +1,7 @@
 //! Allocates one instruction.
 
+use std::hint::select_unpredictable;
+
 use super::state::Held;
 use super::{Allocator, Edit, Job};
 use crate::machine::{DEAD, LIVE_OUT};
@@ -17,6 +19,7 @@ struct Fixed {
 /// The registers of an instruction's uses, by what they mean for its results.
 #[derive(Default)]
 struct Reading {
+    all: RegSet,
     late: RegSet,
     tied: RegSet,
     dying: RegSet,
@@ -28,7 +31,7 @@ impl Allocator {
         let has_result = matches!(operands, [Operand { role: Role::Def, reg: Reg::NONE, .. }, ..]);
         let (results, uses) = operands.split_at_mut(has_result.into());
         let is_in_place = |operand: &Operand| {
-            operand.is_use() && operand.reg == Reg::NONE && self.reg_of(operand.value) != Reg::NONE
+            operand.is_use() & (operand.reg == Reg::NONE) & (self.reg_of(operand.value) != Reg::NONE)
         };
         if !(inst.clobbers.is_empty() && uses.iter().all(is_in_place)) {
             return self.general_step(job, operands, inst);
@@ -36,12 +39,14 @@ impl Allocator {
         // Most instructions name no register and find their uses in one.
         let mut reading = Reading::default();
         for operand in uses {
-            operand.reg = self.reg_of(operand.value);
+            operand.reg = self.records[operand.value.index()].last;
             self.pass_use(operand, operand.reg, &mut reading);
         }
+        self.traffic.read(reading.all);
         self.release(reading.dying);
         if let [result] = results {
             result.reg = self.find_reg(job, result.value, ANY - reading.late, reading.tied);
+            self.traffic.write(RegSet::only(result.reg));
             let unused = self.define(result);
             self.release(unused);
         }
@@ -50,13 +55,11 @@ impl Allocator {
     /// `home` is the register that the value stays in, if any.
     #[inline]
     fn pass_use(&mut self, operand: &Operand, home: Reg, reading: &mut Reading) {
-        if home != Reg::NONE {
-            self.file.next_uses[home.index()] = operand.next_use;
-        }
-        let only_if = |holds: bool, reg: Reg| if holds { RegSet::only(reg) } else { RegSet::EMPTY };
-        reading.dying |= only_if(operand.next_use == DEAD, home);
-        reading.late |= only_if(operand.role == Role::LateUse, operand.reg);
-        reading.tied |= only_if(operand.tied, operand.reg);
+        self.file.next_uses[home.index()] = operand.next_use;
+        reading.all |= RegSet::only(operand.reg);
+        reading.dying |= RegSet::only(home).only_if(operand.next_use == DEAD);
+        reading.late |= RegSet::only(operand.reg).only_if(operand.role == Role::LateUse);
+        reading.tied |= RegSet::only(operand.reg).only_if(operand.tied);
     }
 
     /// Gives the result's register if nothing reads it.
@@ -64,15 +67,15 @@ impl Allocator {
     fn define(&mut self, result: &Operand) -> RegSet {
         self.hold(Held { value: result.value, reg: result.reg, is_clean: false }, result.next_use);
         self.note_birth(result.value, result.reg, self.at + 1);
-        if result.next_use == DEAD { RegSet::only(result.reg) } else { RegSet::EMPTY }
+        RegSet::only(result.reg).only_if(result.next_use == DEAD)
     }
 
     #[inline(never)]
     fn general_step(&mut self, job: Job, operands: &mut [Operand], inst: MachineInst) {
         let mut fixed = Fixed { read: RegSet::EMPTY, written: inst.clobbers };
         for operand in operands.iter() {
-            *(if operand.is_use() { &mut fixed.read } else { &mut fixed.written }) |=
-                RegSet::only(operand.reg);
+            fixed.read |= RegSet::only(operand.reg).only_if(operand.is_use());
+            fixed.written |= RegSet::only(operand.reg).only_if(!operand.is_use());
         }
         if !(fixed.read | fixed.written).is_empty() {
             self.arrange(job, operands, fixed, inst.clobbers_many());
@@ -82,7 +85,8 @@ impl Allocator {
         for operand in operands.iter().filter(|operand| operand.is_use()) {
             self.pass_use(operand, self.reg_of(operand.value), &mut reading);
         }
-        let Reading { late, tied, dying } = reading;
+        let Reading { all, late, tied, dying } = reading;
+        self.traffic.read(all);
         self.release(dying | fixed.written);
         let (mut written, mut unused) = (fixed.written, RegSet::EMPTY);
         for operand in operands.iter_mut().filter(|operand| !operand.is_use()) {
@@ -93,6 +97,7 @@ impl Allocator {
             written |= RegSet::only(operand.reg);
             unused |= self.define(operand);
         }
+        self.traffic.write(written);
         self.release(unused);
     }
 
@@ -156,11 +161,9 @@ impl Allocator {
                 };
                 self.sequencer.add(Move { to: Place::Reg(operand.reg), from, value });
             }
-            if operand.next_use == DEAD {
-                spent |= RegSet::only(home);
-            } else if home != Reg::NONE {
-                self.file.next_uses[home.index()] = operand.next_use;
-            }
+            spent |= RegSet::only(home).only_if(operand.next_use == DEAD);
+            let kept = select_unpredictable(operand.next_use == DEAD, Reg::NONE, home);
+            self.file.next_uses[kept.index()] = operand.next_use;
         }
         self.release(spent - loose);
         self.result.used |= fixed.read | fixed.written;
@@ -172,7 +175,7 @@ impl Allocator {
         }
         let before = self.at;
         self.sequencer.emit(&self.registers, self.file.taken | fixed.read, |step| {
-            self.tentative.push(Edit { before, step })
+            self.tentative.push(self.traffic.edit(self.block, Edit { before, step }))
         });
     }
 

@@ -163,7 +163,7 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
     /// Whether there are registers enough for the operands that name none. Refuses names that conflict.
     fn has_room(&self, clobbers: RegSet) -> Result<bool, String> {
         let (mut read, mut written, mut loose) = (RegSet::EMPTY, RegSet::EMPTY, [0, 0]);
-        for operand in &self.out.pending {
+        for operand in self.pending() {
             let class = RegSet::class(self.func.ty(operand.value));
             let claimed = if operand.is_use() { &mut read } else { &mut written };
             if operand.reg == Reg::NONE {
@@ -179,12 +179,12 @@ pub trait SelectAsm<'a, M: Machine>: Select<'a, M> {
 
     /// Names one register for each output and the input that it starts as, which otherwise take two.
     fn pin_updated(&mut self, args: &[AsmArg<M::Address>], clobbers: RegSet) {
-        let Walk { func, out, .. } = &mut **self;
-        let mut free =
-            out.pending.iter().fold(Self::USABLE - clobbers, |free, it| free - RegSet::only(it.reg));
+        let Walk { func, out, first_pending, .. } = &mut **self;
+        let pending = &mut out.machine.operands[*first_pending..];
+        let mut free = pending.iter().fold(Self::USABLE - clobbers, |free, it| free - RegSet::only(it.reg));
         for &arg in args {
             let AsmArg::Reg { arg, initial, .. } = arg else { continue };
-            let Ok([output, input]) = out.pending.get_disjoint_mut([arg, initial].map(usize::from)) else {
+            let Ok([output, input]) = pending.get_disjoint_mut([arg, initial].map(usize::from)) else {
                 continue;
             };
             let suitable = free & RegSet::class(func.ty(output.value)) & RegSet::class(func.ty(input.value));

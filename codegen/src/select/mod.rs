@@ -42,8 +42,8 @@ pub struct Selection<M: Machine> {
     /// Where a variadic function saves its argument registers.
     pub save_area: Option<SlotId>,
     demands: Vec<Demand>,
-    /// The operands of the instructions under construction.
-    pending: Vec<Operand>,
+    /// The operands of the instructions that wait while another is built ahead of them.
+    waiting: Vec<Operand>,
     /// The `Result`s that are wanted of the call that the walk meets next.
     results: Vec<Value>,
 }
@@ -61,12 +61,13 @@ impl<M: Machine> Selection<M> {
         self.machine.insts.clear();
         self.machine.operands.clear();
         refill(&mut self.machine.blocks, func.blocks.len(), Span::default());
+        refill(&mut self.machine.block_operands, func.blocks.len(), Span::default());
         refill(&mut self.demands, func.insts.len(), Demand::None);
         refill(&mut self.needs_frame, func.blocks.len(), false);
         self.insts.clear();
         self.roots.clear();
         self.asms.clear();
-        self.pending.clear();
+        self.waiting.clear();
         self.results.clear();
         (self.outgoing_bytes, self.save_area) = (0, None);
     }
@@ -95,7 +96,7 @@ pub struct Walk<'a, M: Machine> {
     position: usize,
     /// The type of the vectors that it works on.
     pub vector_type: Type,
-    /// Where the innermost unfinished instruction starts in `out.pending`.
+    /// Where the operands of the instruction under construction start.
     first_pending: usize,
 }
 
@@ -227,7 +228,12 @@ impl<'a, M: Machine> Walk<'a, M> {
 
     #[inline]
     pub fn last_operand(&mut self) -> &mut Operand {
-        self.out.pending.last_mut().expect("an operand was just added")
+        self.out.machine.operands.last_mut().expect("an operand was just added")
+    }
+
+    /// The operands of the instruction under construction.
+    fn pending(&self) -> &[Operand] {
+        &self.out.machine.operands[self.first_pending..]
     }
 
     /// Whether `value` is a load that the root alone uses, and that may be put off until then.
@@ -287,7 +293,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
 
     fn select_block(&mut self, block: Block) -> Result<(), String> {
         self.block = block;
-        let start = self.out.insts.len();
+        let (start, first_operand) = (self.out.insts.len(), self.first_pending);
         self.demand_edge_args();
         let mut body = self.func[block].insts.range();
         if let Some(call) = self.tail_call() {
@@ -315,6 +321,7 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
             self.end_group(group, Value::NONE);
         }
         self.out.machine.blocks[block.index()] = Span::new(start, self.out.insts.len());
+        self.out.machine.block_operands[block.index()] = Span::new(first_operand, self.first_pending);
         Ok(())
     }
 
@@ -331,10 +338,12 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
     /// Runs `select`, whose instructions go ahead of the one under construction.
     #[inline]
     fn ahead(&mut self, select: impl FnOnce(&mut Self)) {
-        let outer = self.first_pending;
-        self.first_pending = self.out.pending.len();
+        let Walk { out, first_pending, .. } = &mut **self;
+        let outer = out.waiting.len();
+        out.waiting.extend(out.machine.operands.drain(*first_pending..));
         select(self);
-        self.first_pending = outer;
+        let Selection { machine, waiting, .. } = &mut *self.out;
+        machine.operands.extend(waiting.drain(outer..));
     }
 
     /// Emits an instruction ahead of the one under construction, and gives its result.
@@ -369,8 +378,9 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
 
     #[inline]
     fn add_operand(&mut self, operand: Operand) -> Arg {
-        self.out.pending.push(operand);
-        (self.out.pending.len() - 1 - self.first_pending) as Arg
+        let arg = self.out.machine.operands.len() - self.first_pending;
+        self.out.machine.operands.push(operand);
+        arg as Arg
     }
 
     #[inline]
@@ -424,11 +434,10 @@ pub trait Select<'a, M: Machine>: DerefMut<Target = Walk<'a, M>> + Sized {
 
     #[inline]
     fn finish_clobbering(&mut self, inst: M::Inst, clobbers: RegSet) {
-        let first = self.first_pending;
-        let Selection { machine, insts, pending, .. } = &mut *self.out;
-        let start = machine.operands.len();
-        machine.operands.extend(pending.drain(first..));
-        machine.insts.push(MachineInst { operands: Span::new(start, machine.operands.len()), clobbers });
-        insts.push(inst);
+        let Walk { out, first_pending, .. } = &mut **self;
+        let end = out.machine.operands.len();
+        let operands = Span::new(std::mem::replace(first_pending, end), end);
+        out.machine.insts.push(MachineInst { operands, clobbers });
+        out.insts.push(inst);
     }
 }

@@ -125,7 +125,7 @@ structs! {
     Signature { params, results, variadic, conv }
     Data { sym, size, align, writable, bytes, pointers }
     Pointer { offset, sym, addend }
-    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms, templates; constants, wide_constants, source, version }
+    Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms, templates; constants, wide_constants, source, version, parcel }
     Attributes { inlining, calls_setjmp, naked, align, protector, marks_branches, strict_float, no_tail_calls, has_scopes, arrives_optimized, exact, keeps_frame, compares_quietly, stays_compact; may_fork, is_wide_twin, extensions, calls }
     Inst { op, ty, aux, args }
     BlockData { insts, params, edges, cold }

@@ -5,8 +5,10 @@
 //! Storage is reused from call to call.
 
 mod irreducible;
+mod parcel;
 
 use crate::{Block, Edge, EdgeId, Func, refill};
+pub(crate) use parcel::Parcel;
 
 const UNSEEN: u32 = u32::MAX;
 

@@ -3,6 +3,7 @@
 //! A body that only shrinks, or whose instructions trade places, is edited where it is. Any other is written anew,
 //! one body at a time, and the old one can be read until the new one is given to its block.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Editor;
@@ -122,13 +123,32 @@ impl Editor {
             for at in range.clone() {
                 let value = self.order[at];
                 if self[value].op != Op::Alias {
-                    self.resolve_operands(value);
+                    self.skip_one_alias(value);
                     self.0.order.0[kept] = value;
                     kept += 1;
                 }
             }
             self.0.block_mut(block).insts = Span::new(range.start, kept);
             self.resolve_arguments(block);
+        }
+    }
+
+    /// Does what `resolve_operands` does, and is faster where many operands are aliases but few are chains of them.
+    #[inline]
+    fn skip_one_alias(&mut self, value: Value) {
+        let inst = self[value];
+        if inst.op.has_list() {
+            return self.resolve_operands(value);
+        }
+        let (mut fields, mut is_done) = (inst.args, true);
+        for (field, operand) in fields.iter_mut().zip(inst.operands_or(value)) {
+            let Inst { op, args: [target, ..], .. } = self[operand];
+            is_done &= self[select_unpredictable(op == Op::Alias, target, value)].op != Op::Alias;
+            *field = select_unpredictable(op == Op::Alias, target, *field);
+        }
+        self.0.inst_mut(value).args = fields;
+        if !is_done {
+            self.resolve_operands(value);
         }
     }
 

@@ -150,12 +150,6 @@ impl Editor {
         self.add_with_list(Inst::new(Op::Call, ty, 0, [0, 0, sig.0]), &[&[callee], args].concat())
     }
 
-    /// Computes what was a constant, such as an address, by an instruction. A block must list it.
-    pub fn unfix(&mut self, constant: Value, inst: Inst) {
-        self.0.constants.remove(&self.0.insts[constant.index()]);
-        self.set(constant, inst);
-    }
-
     /// Gives `value` another instruction, in the same place.
     #[inline]
     pub fn set(&mut self, value: Value, inst: Inst) {
