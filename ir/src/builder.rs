@@ -73,6 +73,11 @@ impl Builder {
         self.ssa.resolve(self.func.edit(), &mut self.cfg, self.pointer);
     }
 
+    /// After `finish`: saves the next phase the work of finding the function's [`Cfg`].
+    pub fn leave_cfg(&mut self) {
+        self.cfg.leave_with(&mut self.func);
+    }
+
     /// A front end asks this as it goes, and abandons such a function.
     #[inline]
     pub fn is_too_large(&self) -> bool {

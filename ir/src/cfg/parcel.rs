@@ -44,3 +44,41 @@ impl Cfg {
         func.parcel.cfg.as_mut().filter(|_| is_current).map(|cfg| std::mem::swap(self, cfg)).is_some()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Block, Builder, Cfg, Decls, Linkage, Signature, SymbolKind};
+
+    fn build(builder: &mut Builder, blocks: usize) {
+        let mut decls = Decls::default();
+        let sym = decls.declare("f", SymbolKind::Func, Linkage::Export);
+        let sig = decls.intern_sig(&Signature::default());
+        builder.start(&decls, sym, sig);
+        for _ in 1..blocks {
+            let next = builder.new_block();
+            builder.switch_to(next);
+        }
+        builder.ret(&[]);
+        builder.finish();
+    }
+
+    #[test]
+    fn a_graph_is_taken_once_and_only_while_it_holds() {
+        let (mut builder, mut cfg) = (Builder::default(), Cfg::default());
+        build(&mut builder, 3);
+        builder.leave_cfg();
+        assert!(!cfg.take_from(&mut builder.func.clone()));
+        assert!(cfg.take_from(&mut builder.func));
+        assert_eq!(cfg.order.len(), 3);
+        assert!(!cfg.take_from(&mut builder.func));
+
+        cfg.leave_with(&mut builder.func);
+        let edge = builder.func.edge(Block::ENTRY, 0);
+        builder.func.edit().split_edge(edge);
+        assert!(!cfg.take_from(&mut builder.func));
+
+        cfg.leave_with(&mut builder.func);
+        build(&mut builder, 1);
+        assert!(!cfg.take_from(&mut builder.func));
+    }
+}
