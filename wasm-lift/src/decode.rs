@@ -6,8 +6,8 @@ mod vector;
 use ir::Type::{F32, F64, I32, I64};
 use ir::{Cond, FloatCond, Op, Width};
 use wasmparser::{
-    BinaryReader, FrameKind, FrameStack, FuncToValidate, FuncValidator, FuncValidatorAllocations, Result,
-    ValType, ValidatorResources, VisitOperator, VisitSimdOperator,
+    BinaryReader, BlockType, FrameKind, FrameStack, FuncToValidate, FuncValidator, FuncValidatorAllocations,
+    MemArg, MemArgTarget, Result, ValType, ValidatorResources, VisitOperator, VisitSimdOperator,
 };
 
 use self::atomic::atomic_op;
@@ -67,6 +67,55 @@ impl<'a> Decoder<'a> {
         }
         self.offset = reader.original_position();
         reader.visit_operator(self)?.map(Some)
+    }
+
+    /// Does what `next` does, but only for the plain forms of the commonest operators, and else reads nothing. `code`
+    /// starts where the reader is. Inlined beside a `match` on the result, it takes one jump for each operator, not two.
+    #[inline(always)]
+    pub fn next_if_common(&mut self, reader: &mut BinaryReader<'a>, code: &[u8]) -> Result<Option<StackOp>> {
+        const EMPTY_TYPE: u8 = 0x40;
+        let (&[opcode, first, second, third, ..], Some(_)) = (code, self.current_frame()) else {
+            return Ok(None);
+        };
+        self.offset = reader.original_position();
+        // In the first memory, and with an offset that is short in any format.
+        let is_plain_access = first <= 3 && second & third < 0x80;
+        let place = |reader: &mut BinaryReader, max_align| -> Result<MemArg> {
+            let (align, offset) = (reader.read_u8()?, reader.read_var_u32()?.into());
+            Ok(MemArg { align, max_align, offset, target: MemArgTarget::Memory(0), ordering: None })
+        };
+        macro_rules! visit {
+            ($visit:ident $(, $immediate:expr)?) => {{
+                reader.read_u8()?;
+                Ok(Some(self.$visit($($immediate?)?)?))
+            }};
+        }
+        match opcode {
+            0x02 if first == EMPTY_TYPE => visit!(visit_block, reader.read_u8().map(|_| BlockType::Empty)),
+            0x0b => visit!(visit_end),
+            0x0c => visit!(visit_br, reader.read_var_u32()),
+            0x0d => visit!(visit_br_if, reader.read_var_u32()),
+            0x10 => visit!(visit_call, reader.read_var_u32()),
+            0x20 => visit!(visit_local_get, reader.read_var_u32()),
+            0x21 => visit!(visit_local_set, reader.read_var_u32()),
+            0x22 => visit!(visit_local_tee, reader.read_var_u32()),
+            0x23 => visit!(visit_global_get, reader.read_var_u32()),
+            0x24 => visit!(visit_global_set, reader.read_var_u32()),
+            0x28 if is_plain_access => visit!(visit_i32_load, place(reader, 2)),
+            0x29 if is_plain_access => visit!(visit_i64_load, place(reader, 3)),
+            0x2d if is_plain_access => visit!(visit_i32_load8_u, place(reader, 0)),
+            0x36 if is_plain_access => visit!(visit_i32_store, place(reader, 2)),
+            0x37 if is_plain_access => visit!(visit_i64_store, place(reader, 3)),
+            0x41 => visit!(visit_i32_const, reader.read_var_i32()),
+            0x42 => visit!(visit_i64_const, reader.read_var_i64()),
+            0x45 => visit!(visit_i32_eqz),
+            0x6a => visit!(visit_i32_add),
+            0x71 => visit!(visit_i32_and),
+            0x7c => visit!(visit_i64_add),
+            0xa7 => visit!(visit_i32_wrap_i64),
+            0xad => visit!(visit_i64_extend_i32_u),
+            _ => Ok(None),
+        }
     }
 
     pub fn into_storage(self) -> Storage {
@@ -353,7 +402,7 @@ macro_rules! refuse_in_seed {
 
 macro_rules! visit_all {
     ($(@$proposal:ident $op:ident $({ $($arg:ident: $ty:ty),* })? => $visit:ident ($($arity:tt)*))*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $visit(&mut self $($(, $arg: $ty)*)?) -> Result<StackOp> {
             refuse_in_seed!(self $proposal);
             self.validator.visitor(self.offset).$visit($($(Clone::clone(&$arg)),*)?)?;

@@ -139,9 +139,17 @@ impl Lifter {
         };
         translator.start(&self.locals);
         let mut next_stop = 0;
-        while let Some(op) = decoder.next(&mut reader).map_err(invalid)? {
+        loop {
             translator.previous_offset = translator.offset;
-            translator.offset = (decoder.offset - start) as u32;
+            translator.offset = (reader.original_position() - start) as u32;
+            if ir::IS_WHOLE && translator.offset < next_stop && translator.builder.is_open() {
+                let code = &translator.code[translator.offset as usize..];
+                if let Some(op) = decoder.next_if_common(&mut reader, code).map_err(invalid)? {
+                    translator.step(op, &decoder);
+                    continue;
+                }
+            }
+            let Some(op) = decoder.next(&mut reader).map_err(invalid)? else { break };
             if translator.offset >= next_stop {
                 next_stop = translator.stop(&decoder).ok_or_else(too_large)?;
             }
@@ -156,6 +164,7 @@ impl Lifter {
         }
         translator.dispatches.finish(translator.builder);
         translator.builder.finish();
+        translator.builder.leave_cfg();
         let Translator { stack, frames, targets, dispatches, calls, attempts, holders, .. } = translator;
         self.buffers = Buffers { stack, frames, targets, dispatches, calls, attempts, holders };
         self.decoder = decoder.into_storage();
