@@ -38,12 +38,22 @@ impl Builtin {
     }
 }
 
+/// The passes that a function has been through.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Progress {
+    #[default]
+    None,
+    /// The early ones.
+    Simplified,
+    /// All that it is worth.
+    Finished,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct SymbolFacts {
     pub builtin: Option<Builtin>,
     pub effects: Effects,
-    /// A function that has been through the early passes.
-    pub is_simplified: bool,
+    pub progress: Progress,
     pub is_read_only: bool,
     /// An alias, or what one stands for.
     pub has_other_name: bool,

@@ -17,7 +17,7 @@ mod vector;
 use ir::{Decls, Func};
 
 pub use facts::Facts;
-pub use module::{optimize_lifted, optimize_module, prepare_for_export};
+pub use module::{optimize_joined, optimize_lifted, optimize_module, prepare_for_export};
 pub use pipeline::Optimizer;
 pub use vector::Vectorizing;
 

@@ -7,6 +7,7 @@ use crate::analysis::evolution::Evolution;
 use crate::analysis::graph::Graph;
 use crate::analysis::natural::NaturalLoop;
 use crate::duplicate::Duplicator;
+use crate::facts::Progress;
 use crate::loops::{
     batch, carry, defer, forward, hoist, ranges, reduce, repeat, unroll, unswitch, vectorize, widen,
 };
@@ -164,11 +165,16 @@ impl Optimizer {
         if func.attributes.is_wide_twin {
             return;
         }
-        let options = &Options { cpu: func.attributes.extensions.raise(options.cpu), ..*options };
+        let progress = facts.of(func.sym).map_or(Progress::None, |facts| facts.progress);
+        let level = if progress == Progress::Finished { Level::O0 } else { options.level };
+        let options = &Options { cpu: func.attributes.extensions.raise(options.cpu), level, ..*options };
         let context = Context { decls, facts, options };
-        let is_simplified = facts.of(func.sym).is_some_and(|facts| facts.is_simplified);
-        let early = if is_simplified { &[] } else { EARLY };
-        self.run(early.iter().chain([&LATE]), func.edit(), &context);
+        let early = if progress == Progress::None { EARLY } else { &[] };
+        let came_with_cfg = self.graph.start(func);
+        self.take_all(early.iter().chain([&LATE]), func.edit(), &context);
+        if came_with_cfg {
+            self.graph.hand_on(func);
+        }
     }
 
     /// Runs the function pass of this name alone, whatever the level. False if there is none.
@@ -192,6 +198,15 @@ impl Optimizer {
         context: &Context,
     ) {
         self.graph.forget();
+        self.take_all(stages, func, context);
+    }
+
+    fn take_all<'a>(
+        &mut self,
+        stages: impl IntoIterator<Item = &'a &'static [Step]>,
+        func: &mut Editor,
+        context: &Context,
+    ) {
         strict::pin(func);
         stages.into_iter().for_each(|steps| self.take(steps, func, context));
         strict::unpin(func);

@@ -29,6 +29,21 @@ impl Graph {
         (self.cfg_for, self.loops_for, self.frequencies_for, self.uses_for) = (None, None, None, None);
     }
 
+    /// Starts the work on a function, and says whether that came with its `Cfg`.
+    pub fn start(&mut self, func: &mut Func) -> bool {
+        self.forget();
+        self.cfg_for = self.cfg.take_from(func).then(|| func.version().graph);
+        self.cfg_for.is_some()
+    }
+
+    /// Ends it, and leaves the `Cfg` with the function if that is up to date.
+    pub fn hand_on(&mut self, func: &mut Func) {
+        if self.cfg_for == Some(func.version().graph) {
+            self.cfg.leave_with(func);
+        }
+        self.forget();
+    }
+
     /// Says that the caller has just filled `uses`.
     pub fn uses_counted(&mut self, func: &Func) {
         self.uses_for = Some(func.version());
@@ -67,7 +82,10 @@ impl Graph {
         if renew(&mut self.uses_for, func.version()) {
             refill(&mut self.uses, func.insts.len(), 0);
             for &block in &self.cfg.order {
-                func.for_each_use(block, |value| self.uses[value.index()] += 1);
+                func.body(block).iter().for_each(|&value| func.count_operands(value, 1, &mut self.uses));
+                for edge in func.out_edges(block) {
+                    func.args(edge).iter().for_each(|arg| self.uses[arg.index()] += 1);
+                }
             }
         }
         // Constants come without an edit.

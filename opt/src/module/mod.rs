@@ -16,10 +16,10 @@ mod tables;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ir::{Copier, Editor, Func, Inlining, Linkage, Module};
+use ir::{Copier, Editor, Func, Inlining, Linkage, Module, Op};
 
 use crate::analysis::effects::Effects;
-use crate::facts::{Builtin, SymbolFacts};
+use crate::facts::{Builtin, Progress, SymbolFacts};
 use crate::pipeline::{BEFORE_EXPORT, Context, EARLY};
 use crate::scalar::sizes;
 use crate::{Facts, Level, Optimizer, Options, Threads};
@@ -50,7 +50,8 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
         return Facts::default();
     }
     options.tell(CONSTANTS, false, &module.decls, &module.funcs);
-    let references = References::new(module);
+    let references =
+        if options.level == Level::O0 { References::unscanned(module) } else { References::new(module) };
     let mut facts = first_facts(module, &references, options);
     if options.level != Level::O0 && options.limit.is_none() {
         constants::propagate_arguments(module, &references, &facts);
@@ -83,6 +84,35 @@ pub fn optimize_lifted(module: &mut Module, options: &Options, threads: Threads)
     run_pass(STRIP, module, options, |module, _| strip::strip(module));
     arrange_by_counts(module, options);
     facts
+}
+
+/// Takes the place of [`optimize_module`] for a module whose files were each optimized for size, and which would gain
+/// little from inlining. It only folds what one file asks of another's constants, and drops what that leaves unused.
+/// The late passes are then for the functions that need not stay compact.
+pub fn optimize_joined(module: &mut Module, options: &Options, threads: Threads) -> Facts {
+    if options.level == Level::O0 {
+        return Facts::default();
+    }
+    let references = References::new(module);
+    let mut facts = first_facts(module, &references, options);
+    let wave =
+        (0..module.funcs.len()).filter(|&index| asks_of_constant(&module.funcs[index], &facts)).collect();
+    run_waves(module, vec![wave], &references, &mut facts, options, threads);
+    run_pass(STRIP, module, options, |module, _| strip::strip(module));
+    for func in &module.funcs {
+        facts.symbols[func.sym.index()].progress =
+            if func.attributes.stays_compact { Progress::Finished } else { Progress::Simplified };
+    }
+    facts
+}
+
+/// Whether the function reads a constant variable, or tests an address that has become null.
+fn asks_of_constant(func: &Func, facts: &Facts) -> bool {
+    func.order.iter().any(|&value| match (func[value].op, func.operands(value).first().map(|&it| func[it])) {
+        (Op::Load, Some(address)) => address.op == Op::SymAddr && facts.is_read_only(address.sym()),
+        (Op::Cmp | Op::Branch | Op::Select, Some(tested)) => tested.op == Op::Const,
+        _ => false,
+    })
 }
 
 fn run_pass(
@@ -193,7 +223,7 @@ fn run_waves(
         });
         for (index, (func, (summary, effects))) in wave.into_iter().zip(jobs) {
             let known = &mut facts.symbols[func.sym.index()];
-            known.is_simplified = true;
+            known.progress = Progress::Simplified;
             let ir::Symbol { linkage, hidden, .. } = module.decls[func.sym];
             let is_replaceable = options.interposable && linkage == Linkage::Export && !hidden;
             if known.builtin.is_none() && linkage.is_final() && !is_replaceable {

@@ -46,10 +46,18 @@ pub fn named_by(func: &Func) -> impl Iterator<Item = Sym> {
 }
 
 impl References {
+    /// Knows where each function is, and assumes the worst of all uses.
+    pub fn unscanned(module: &Module) -> References {
+        let mut usages = vec![Usage { escapes: true, ..Usage::default() }; module.decls.symbols.len()];
+        (0..).zip(&module.funcs).for_each(|(index, func)| usages[func.sym.index()].func = Some(index));
+        References { usages }
+    }
+
     pub fn new(module: &Module) -> References {
-        let usage =
-            |symbol: &ir::Symbol| Usage { escapes: symbol.linkage != Linkage::Internal, ..Usage::default() };
-        let mut references = References { usages: module.decls.symbols.iter().map(usage).collect() };
+        let mut references = References::unscanned(module);
+        for (usage, symbol) in references.usages.iter_mut().zip(&module.decls.symbols) {
+            usage.escapes = symbol.linkage != Linkage::Internal;
+        }
         let in_data = module.data.iter().flat_map(|data| &data.pointers).map(|pointer| pointer.sym);
         let hooks = module.implicit_uses();
         let in_asm =
@@ -57,10 +65,7 @@ impl References {
         for sym in in_data.chain(hooks).chain(in_asm).chain(module.aliases.iter().map(|alias| alias.1)) {
             references.usages[sym.index()].escapes = true;
         }
-        for (index, func) in (0..).zip(&module.funcs) {
-            references.usages[func.sym.index()].func = Some(index);
-            references.scan(func);
-        }
+        module.funcs.iter().for_each(|func| references.scan(func));
         references
     }
 
@@ -120,16 +125,21 @@ impl References {
         for &root in &roots {
             if numbers[root].is_none() {
                 numbers[root] = Some(0);
-                stack.push((root, self.candidates(module, root)));
+                stack.push((root, self.candidates(module, root), 0));
             }
-            while let Some(&mut (index, ref mut rest)) = stack.last_mut() {
-                if let Some(callee) = rest.find(|&callee| numbers[callee].is_none()) {
-                    numbers[callee] = Some(0);
-                    stack.push((callee, self.candidates(module, callee)));
-                } else {
-                    let latest = self.candidates(module, index).filter_map(|callee| numbers[callee]).max();
-                    numbers[index] = Some(latest.unwrap_or(0) + 1);
-                    stack.pop();
+            // Each entry has the latest wave of the callees so far.
+            while let Some((index, rest, latest)) = stack.last_mut() {
+                match rest.next().map(|callee| (callee, numbers[callee])) {
+                    Some((_, Some(number))) => *latest = number.max(*latest),
+                    Some((callee, None)) => {
+                        numbers[callee] = Some(0);
+                        stack.push((callee, self.candidates(module, callee), 0));
+                    }
+                    None => {
+                        let number = *numbers[*index].insert(*latest + 1);
+                        stack.pop();
+                        stack.last_mut().into_iter().for_each(|caller| caller.2 = number.max(caller.2));
+                    }
                 }
             }
         }

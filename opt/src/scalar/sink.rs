@@ -34,7 +34,7 @@ pub fn sink(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool {
     refill(&mut scratch.targets, func.insts.len(), Block::NONE);
     refill(&mut scratch.needed_in, if graph.cfg.has_cycle() { func.insts.len() } else { 0 }, Block::NONE);
     refill(&mut scratch.firsts, func.blocks.len(), Value::NONE);
-    scratch.nexts.resize(scratch.nexts.len().max(func.insts.len()), Value::NONE);
+    ir::lengthen(&mut scratch.nexts, func.insts.len(), Value::NONE);
     let mut changed = false;
     for &block in graph.cfg.order.iter().rev() {
         changed |= scratch.sink_from(func, graph, block);
