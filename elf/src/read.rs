@@ -65,10 +65,13 @@ fn parse(bytes: &[u8]) -> Result<Object<'_>, Problem> {
     let (allowance, pieces) = (Allowance::for_file(bytes), Vec::new());
     let mut reader =
         Reader { bytes, allowance, expander: Expander::default(), sections, symbols, pieces, object };
+    let has_contents = |raw: &&RawSection| raw.sh_type(LE) != elf::SHT_RELA;
+    reader.object.pieces.reserve_exact(sections.iter().filter(has_contents).count());
     for (index, section) in sections.iter().enumerate() {
         let piece = reader.piece(section).map_err(|problem| problem.within("section", index))?;
         reader.pieces.push(piece.map(|piece| reader.object.add_piece(piece)));
     }
+    reader.reserve();
     for (index, raw) in symbols.enumerate() {
         let symbol = reader.symbol(index, raw).map_err(|problem| problem.within("symbol", index.0))?;
         if symbol.name == b"__gnu_lto_slim" {
@@ -121,6 +124,25 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// Makes room for all that the object will hold, even once the linker has cut its unwind table into records. Vectors
+    /// that grow would touch twice the memory.
+    fn reserve(&mut self) {
+        const COMMON_RECORDS: usize = 2;
+        let (mut relocs, mut records) = (0, 0);
+        for raw in self.sections.iter() {
+            let Ok(Some((entries, _))) = raw.rela(LE, self.bytes) else { continue };
+            let Some(&Some(piece)) = self.pieces.get(raw.sh_info(LE) as usize) else { continue };
+            if self.object.pieces[piece as usize].section == Section::Unwind {
+                records = entries.len();
+            }
+            // Tables may overlap in a damaged file.
+            relocs = (relocs + entries.len()).min(self.bytes.len() / size_of::<elf::Rela64<LE>>());
+        }
+        self.object.pieces.reserve_exact(records + COMMON_RECORDS);
+        self.object.symbols.reserve_exact(self.symbols.len() + COMMON_RECORDS);
+        self.object.relocs.reserve_exact(relocs + 2 * records);
+    }
+
     fn name(&self, raw: &RawSection) -> Result<&'a [u8], Problem> {
         Ok(self.allowance.take(self.sections.section_name(LE, raw)?)?)
     }

@@ -18,6 +18,7 @@ mod map;
 mod model;
 mod relocate;
 mod resolve;
+mod shortcut;
 mod synthetic;
 mod thread_local;
 mod unwind;

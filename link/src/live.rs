@@ -8,6 +8,7 @@ use symbols::{BadReferences, UNDEFINED};
 
 use crate::relocate::needs_got;
 use crate::resolve::{Id, Program, Table};
+use crate::shortcut::Shortcuts;
 use crate::{Access, Binding, Dynamic, Error, Loading, Options, Plan, Reloc, RelocKind, Section, SymbolKind};
 
 /// Symbols, numbered in the order in which they were first met.
@@ -45,6 +46,7 @@ pub(crate) struct Live {
     pub thread_local_imports: FxHashSet<Id>,
     pub exports: Vec<Id>,
     preemptible: FxHashSet<Id>,
+    pub shortcuts: Shortcuts,
     /// How many words outside the global offset table the loader may have to fill.
     pub loaded_words: usize,
     pub resolved_words: usize,
@@ -81,9 +83,13 @@ pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'
         entry.iter().chain(&exports).chain(kept).filter_map(|&id| program.piece_of(id)).collect();
     let is_preemptible =
         |&id: &Id| options.dynamic.is_some_and(|dynamic| (dynamic.preemptible)(program.symbol(id)));
+    let preemptible: FxHashSet<Id> = exports.iter().copied().filter(is_preemptible).collect();
+    // Mach-O tells the use of a thread-local by its symbol, and not by its relocation.
+    let is_special = |id| preemptible.contains(&id) || options.target.system() == platform::System::Macos;
     let live = Live {
         loading: options.dynamic.map_or(Loading::Fixed, |dynamic| dynamic.loading),
-        preemptible: exports.iter().copied().filter(is_preemptible).collect(),
+        shortcuts: Shortcuts::new(program, is_special),
+        preemptible,
         loaded_words: 0,
         resolved_words: 0,
         pieces: Table::for_pieces(&program.objects, false),
@@ -106,7 +112,9 @@ pub(crate) fn mark(program: &Program<'_>, entry: Option<Id>, options: &Options<'
             walk.reach(id.sibling(companion));
         }
         for reloc in program.objects[id.object as usize].relocs_of(program.piece(id)) {
-            if reloc.kind != RelocKind::None {
+            if let Some(shortcut) = walk.live.shortcuts.of(id, reloc) {
+                walk.reach(shortcut.piece);
+            } else if reloc.kind != RelocKind::None {
                 walk.follow(id, reloc);
             }
         }

@@ -55,7 +55,9 @@ impl Linked<'_, '_> {
             if let Some(value) = self.fixup_for(reloc, symbol) {
                 fixups.push(Fixup { address: address + at as u64, offset: offset + at as u64, value });
             }
-            let target = if needs_got(piece, reloc, self.live.is_remote(self.program, symbol)) {
+            let target = if let Some(shortcut) = self.live.shortcuts.of(id, reloc) {
+                self.placement.addresses[shortcut.piece] + u64::from(shortcut.offset)
+            } else if needs_got(piece, reloc, self.live.is_remote(self.program, symbol)) {
                 self.got_entry(symbol)
             } else if reloc.kind.is_branch() {
                 self.branch_target(symbol)

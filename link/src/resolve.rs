@@ -17,6 +17,12 @@ impl<T: Clone> Table<T> {
     }
 }
 
+impl<T> Table<T> {
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Table<U> {
+        Table(self.0.iter().map(|own| own.iter().map(&convert).collect()).collect())
+    }
+}
+
 impl<T> std::ops::Index<Id> for Table<T> {
     type Output = T;
 
@@ -77,14 +83,16 @@ impl<'a> Program<'a> {
         self.piece(piece).source.unwrap_or(&self.objects[piece.object as usize].name)
     }
 
-    /// Points references at the symbols that the linker's own object has come to define.
-    pub fn rebind_undefined(&mut self) {
+    /// Points references at the symbols that the linker's own object has come to define, in place of the `missing` ones.
+    pub fn rebind(&mut self, mut missing: Vec<Id>) {
         let own = self.objects.len() - 1;
         self.definitions.0[own] =
             (0..self.objects[own].symbols.len()).map(|index| Id::new(own, index)).collect();
+        missing.sort_unstable_by_key(|id| (id.object, id.index));
         for (object, definitions) in self.objects.iter().zip(&mut self.definitions.0) {
             for (symbol, definition) in object.symbols.iter().zip(definitions) {
-                if !symbol.is_defined() && symbol.binding != Binding::Local {
+                let key = (definition.object, definition.index);
+                if missing.binary_search_by_key(&key, |id| (id.object, id.index)).is_ok() {
                     *definition = self.globals[symbol.name];
                 }
             }
@@ -149,7 +157,9 @@ fn bind(number: usize, object: &mut Object<'_>, names: &FxHashMap<&[u8], Id>) ->
     let mut definitions = Vec::with_capacity(object.symbols.len());
     for index in 0..object.symbols.len() {
         let (id, symbol) = (Id::new(number, index), object.symbols[index]);
-        let definition = if symbol.binding == Binding::Local { id } else { names[symbol.name] };
+        // A strong definition that did not hold its name was an error.
+        let holds_name = symbol.binding == Binding::Global && matches!(symbol.place, Place::Piece { .. });
+        let definition = if symbol.binding == Binding::Local || holds_name { id } else { names[symbol.name] };
         if let Place::Common { align } = symbol.place
             && definition == id
         {

@@ -164,7 +164,7 @@ fn define(program: &mut Program<'_>, provided: &[(Id, Place)]) {
         program.globals.insert(name, Id::new(own, symbols.len()));
         symbols.push(Symbol { hidden: true, ..Symbol::new(name, SymbolKind::Other, Binding::Global, place) });
     }
-    program.rebind_undefined();
+    program.rebind(provided.iter().map(|&(symbol, _)| symbol).collect());
 }
 
 /// Sizes the tables, and returns the symbols that the function table will list.

@@ -76,7 +76,7 @@ pub fn load_members_with<'a: 'n, 'n, O: Linkable<'a>>(
             offers.entry(name).or_insert((number, member));
         }
     }
-    let mut needs = Needs::default();
+    let mut needs = Needs { offers: &offers, defined: FxHashSet::default(), wanted: Vec::new() };
     others.into_iter().for_each(|(name, claim)| needs.add(name, claim));
     objects.iter().flat_map(O::claims).for_each(|(name, claim)| needs.add(name, claim));
     let mut loaded = FxHashSet::default();
@@ -98,15 +98,19 @@ pub fn load_members_with<'a: 'n, 'n, O: Linkable<'a>>(
     Ok(())
 }
 
-#[derive(Default)]
-struct Needs<'n> {
+/// Knows only the names that an archive offers, which in a large program are few.
+struct Needs<'o, 'n> {
+    offers: &'o FxHashMap<&'n [u8], (usize, u32)>,
     defined: FxHashSet<&'n [u8]>,
     wanted: Vec<&'n [u8]>,
 }
 
-impl<'n> Needs<'n> {
+impl<'n> Needs<'_, 'n> {
     #[inline]
     fn add(&mut self, name: &'n [u8], claim: Claim) {
+        if !self.offers.contains_key(name) {
+            return;
+        }
         if claim.is_definition() {
             self.defined.insert(name);
         } else if claim.wants_definition() {

@@ -185,7 +185,7 @@ fn given_version<'n>(name: &'n [u8], defaults: &Defaults<'n>) -> Option<&'n [u8]
     versions::split(name).map(|(_, version)| version).or_else(|| defaults.get(name).copied())
 }
 
-/// The names that the objects define, and those that any of them calls hidden.
+/// The names that the objects define as well as a library, and those that any of them calls hidden.
 fn survey<'a>(
     objects: &[Object<'a>],
     defaults: &Defaults<'a>,
@@ -204,7 +204,9 @@ fn survey<'a>(
                     "{file}: {name} has the version {version}, which no version script defines"
                 )));
             }
-            defined.extend(symbol.is_defined().then_some(symbol.name));
+            defined.extend(
+                (symbol.is_defined() && options.libraries.defines(symbol.name)).then_some(symbol.name),
+            );
             hidden.extend(symbol.hidden.then_some(symbol.name));
         }
     }

@@ -1,10 +1,12 @@
 //! For each kind of output: what must stay, what the runtime may give, and which names remain visible.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use ir::merge::Program;
 use ir::{Arch, Linkage, Module, Sym, Symbol, SymbolKind, System};
-use rustc_hash::FxHashSet;
+use link::Claim;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::processor;
 use crate::driver::context::Error;
@@ -173,27 +175,35 @@ fn beside_objects<'a>(
     exports: FxHashSet<String>,
     gives: Option<impl Fn(&str) -> bool + 'a>,
 ) -> Policy<'a> {
-    let (mut named, mut defined) = (FxHashSet::default(), FxHashSet::default());
+    // Each name that the objects have, with the strongest claim to it and whether any wants a definition.
+    let (mut claims, mut names) = (FxHashMap::default(), Vec::new());
     for (name, claim) in linker.claims() {
-        // No module has a name that is not UTF-8.
-        let Ok(name) = str::from_utf8(name) else { continue };
-        named.insert(name);
-        if claim.is_definition() {
-            defined.insert(name);
-        }
-        roots.extend(if claim.wants_definition() { Some(program.require(name)) } else { program.find(name) });
+        let (strongest, is_wanted) = claims.entry(name).or_insert_with(|| {
+            names.push(name);
+            (claim, false)
+        });
+        (*strongest, *is_wanted) = (claim.max(*strongest), *is_wanted || claim.wants_definition());
+    }
+    // No module has a name that is not UTF-8.
+    for name in names.into_iter().filter_map(|name| str::from_utf8(name).ok()) {
+        let ((strongest, is_wanted), known) = (claims[name.as_bytes()], program.find(name));
+        let is_needed = is_wanted && (known.is_some() || !strongest.is_definition());
+        roots.extend(if is_needed { Some(program.require(name)) } else { known });
     }
     let counting = opt::profile::ROUTINES.iter().filter(|_| options.llvm.training == Training::Count);
     for &name in ir::canary::imports(program.module()).iter().chain(counting) {
-        named.insert(name);
+        claims.entry(name.as_bytes()).or_insert((Claim::Reference, true));
         roots.push(program.require(name));
     }
+    let claims = Rc::new(claims);
+    let named = claims.clone();
+    let is_defined = move |name: &str| claims.get(name.as_bytes()).is_some_and(|it| it.0.is_definition());
     Policy {
         roots,
         exports,
-        shares: Box::new(move |symbol| named.contains(&*symbol.name)),
+        shares: Box::new(move |symbol| named.contains_key(symbol.name.as_bytes())),
         supply: gives.map(|gives| Supply {
-            is_elsewhere: Box::new(move |name| defined.contains(name) || !gives(name)),
+            is_elsewhere: Box::new(move |name| is_defined(name) || !gives(name)),
             ..Supply::default()
         }),
     }
