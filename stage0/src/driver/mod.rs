@@ -77,7 +77,7 @@ fn plan_and_build(cx: &Context) -> Result<Vec<u8>, Error> {
 fn build(cx: &Context, plan: &Plan, mut files: Vec<Loaded>) -> Result<Vec<u8>, Error> {
     for apart in &plan.apart {
         let source = files[apart.input].leave_object(&apart.name);
-        files[apart.input].bytes = build(cx, &apart.plan, vec![source])?;
+        files[apart.input].bytes = build(cx, &apart.plan, vec![source])?.into();
     }
     let (mut linkables, mut sources): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| file.language == Language::Linkable);
@@ -110,6 +110,6 @@ fn object_of(cx: &Context, plan: &Plan, module: ir::Module) -> Result<Loaded, Er
     let (name, mut linker) = (module.name.clone(), Linker::read(cx, plan, &[])?);
     let emitted =
         round(cx, plan, plan.last, &mut Parts { modules: vec![module], ..Parts::default() }, &mut linker)?;
-    let bytes = package::package(cx, plan, linker, emitted)?;
+    let bytes = package::package(cx, plan, linker, emitted)?.into();
     Ok(Loaded { name, language: Language::Linkable, bytes, mode: Default::default(), is_searched: false })
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::time::Duration;
 
+use super::bytes::Bytes;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Stdout,
@@ -49,6 +51,10 @@ pub trait Host: Sync {
 
     /// A copy and never a mapping, so that nothing which happens to the file later can harm the compile.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+    /// May be a mapping, for the objects and libraries of a link, which are many and large.
+    fn view(&self, path: &str) -> io::Result<Bytes> {
+        self.read(path).map(Bytes::Copied)
+    }
     fn read_stdin(&self) -> io::Result<Vec<u8>>;
     /// Follows symbolic links. A host that tells of a folder must also tell of the folders in it.
     fn info(&self, path: &str) -> Option<FileInfo>;

@@ -1,5 +1,6 @@
 //! All that the compiler asks of the machine it runs on: files, streams, threads and a clock.
 
+mod bytes;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod cache_folder;
 #[cfg(not(target_family = "wasm"))]
@@ -9,6 +10,8 @@ pub(crate) mod guest;
 mod interface;
 #[cfg(not(target_family = "wasm"))]
 mod limits;
+#[cfg(not(target_family = "wasm"))]
+mod mapping;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 #[cfg(not(target_family = "wasm"))]
@@ -21,6 +24,7 @@ mod wasi;
 
 #[cfg(target_os = "linux")]
 pub(crate) use execute::own_arguments;
+pub use bytes::Bytes;
 pub use interface::{FileInfo, Finished, Host, Stream, WriteMode};
 #[cfg(not(target_family = "wasm"))]
 pub use native::Native;

@@ -10,9 +10,10 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use super::bytes::Bytes;
 use super::interface::{FileInfo, Finished, Host, Stream, WriteMode};
 use super::reading::{entry_name, read_all};
-use super::{cache_folder, execute, new_file, threads};
+use super::{cache_folder, execute, mapping, new_file, threads};
 
 pub struct Native;
 
@@ -58,6 +59,10 @@ impl Host for Native {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
         read_all(file, size)
+    }
+
+    fn view(&self, path: &str) -> io::Result<Bytes> {
+        mapping::map_or_read(path)
     }
 
     fn read_stdin(&self) -> io::Result<Vec<u8>> {

@@ -197,6 +197,17 @@ fn exhausted_memory() {
     assert_untouched(&scratch);
 }
 
+/// The pipe holds the link up once it has mapped the first object.
+#[test]
+fn an_object_that_shrinks_during_the_link() {
+    let scratch = with_old_outputs();
+    scratch.write("large.c", "char large[1 << 16] = {[60000] = 1}; int main(void) { return large[0]; }");
+    scratch.write("small.c", "int small;").bootlift(&["-c", "large.c", "small.c"]).ok();
+    let script = "mkfifo pipe.o; { : >large.o; cat small.o; } >pipe.o & \"$0\" large.o pipe.o -o out/program";
+    scratch.run("sh", &["-c", script, STAGE0]).fails(1, &["an input of the link was cut short"]);
+    assert_untouched(&scratch);
+}
+
 #[test]
 fn the_cache_of_run() {
     let scratch = with_old_outputs();

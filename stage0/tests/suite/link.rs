@@ -296,6 +296,19 @@ fn only_reachable_functions_are_kept_and_named() {
     }
 }
 
+/// Its runtime is not optimized as a whole, but still learns that nothing is embedded.
+#[test]
+fn a_command_lacks_the_code_for_embedded_files() {
+    let scratch = Scratch::new();
+    let module = r#"(module
+        (import "wasi_snapshot_preview1" "fd_seek" (func $seek (param i32 i64 i32 i32) (result i32)))
+        (memory (export "memory") 1)
+        (func (export "_start") (drop (call $seek (i32.const 9) (i64.const 0) (i32.const 0) (i32.const 0)))))"#;
+    scratch.write("a.wat", module).build_and_run(&["a.wat"]).ok();
+    let names = function_names(&scratch.read("program")).join(" ");
+    assert!(names.contains("__wasi_fd_seek") && !names.contains("__embedded"), "{names}");
+}
+
 #[test]
 fn stripped_hello_world_is_small() {
     let scratch = Scratch::new();

@@ -15,7 +15,7 @@ pub fn file(cx: &Context, plan: &Plan, file: Loaded) -> Result<Assembly, Error> 
     let name = file.name.clone();
     let text = match file.language {
         Language::AssemblyWithMacros => c::preprocess(cx, plan, vec![file], |it| it.print(true))?,
-        _ => file.bytes,
+        _ => file.bytes.into(),
     };
     assemble(cx, Role::File, &name, &text)
 }

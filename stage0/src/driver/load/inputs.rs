@@ -3,7 +3,7 @@
 use super::archive::Contents;
 use super::{binary, system};
 use crate::driver::messages::beyond_seed;
-use crate::host::{self, Host};
+use crate::host::{self, Bytes, Host};
 use crate::options::{Emit, Input, Language, Libc, LinkMode, Options, extension};
 
 /// What `-l` may name without a file, because the runtime holds it.
@@ -18,7 +18,7 @@ pub struct Loaded {
     /// As messages name it.
     pub name: String,
     pub language: Language,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
     pub mode: LinkMode,
     /// It was found in one of the folders for libraries.
     pub is_searched: bool,
@@ -27,7 +27,8 @@ pub struct Loaded {
 impl Loaded {
     /// Takes the source away, and leaves in its place an object that has no bytes yet.
     pub fn leave_object(&mut self, name: &str) -> Loaded {
-        let object = Loaded { name: name.into(), language: Language::Linkable, bytes: Vec::new(), ..*self };
+        let object =
+            Loaded { name: name.into(), language: Language::Linkable, bytes: Vec::new().into(), ..*self };
         std::mem::replace(self, object)
     }
 }
@@ -80,29 +81,30 @@ pub fn read(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
         name = find_library(&name, input.mode, options, host)?;
     }
     let bytes = match &input.bytes {
-        Some(bytes) => Ok(bytes.clone()),
+        Some(bytes) => Ok(bytes.clone().into()),
         None if name == "-" => {
             name = "<stdin>".into();
-            host.read_stdin()
+            host.read_stdin().map(Bytes::from)
         }
-        None => host.read(&name),
+        None if is_searched || input.named_language() == Some(Language::Linkable) => host.view(&name),
+        None => host.read(&name).map(Bytes::from),
     };
     let mut bytes = bytes.map_err(|error| {
         let hint = if name == "run" { "\n  to run a program, put 'run' before the options" } else { "" };
         host::cannot_read(&name, &error) + hint
     })?;
     if input.mode.is_binary && !is_searched && input.language == Some(Language::Linkable) {
-        bytes = binary::object(&name, &bytes, options.target).map_err(|error| error.to_string())?;
+        bytes = binary::object(&name, &bytes, options.target).map_err(|error| error.to_string())?.into();
     } else if elf::is_thin_archive(&bytes) {
         if !ir::IS_WHOLE {
             return Err(beyond_seed(&format!("{name}: a thin archive")));
         }
-        bytes = Contents { is_thin: false, ..Contents::read(&name, &bytes, host)? }.write()?;
+        bytes = Contents { is_thin: false, ..Contents::read(&name, &bytes, host)? }.write()?.into();
     }
     let is_script = bytes.starts_with(b"#!");
     if is_script {
         // The line break stays, so that lines keep their numbers.
-        bytes.drain(..bytes.iter().position(|&byte| byte == b'\n').unwrap_or(bytes.len()));
+        bytes = bytes[bytes.iter().position(|&byte| byte == b'\n').unwrap_or(bytes.len())..].to_vec().into();
     }
     let language =
         language(input, &bytes, is_script, options.emit).map_err(|problem| format!("{name}: {problem}"))?;
