@@ -6,7 +6,7 @@
 //! A [`Budget`] keeps that size linear. Where it is tight, values walk alone. One whose walk would exceed it is in no
 //! set and *lives in memory*: it has a slot to itself, which its definition fills, and from which any other block reads it.
 
-use ir::{Block, Cfg, Func, Value, refill};
+use ir::{Block, Cfg, Func, Op, Value, refill};
 
 use super::{END, Live, Liveness};
 use crate::Flow;
@@ -20,7 +20,7 @@ pub struct Budget {
     pub each: usize,
     /// Beyond that, for all values together.
     pub shared: usize,
-    /// So many values go to memory before any gets of the shared part.
+    /// So many values go to memory before any gets of the shared part, but for the parameters of loops.
     pub given_up: usize,
 }
 
@@ -36,7 +36,7 @@ impl Budget {
     /// Leaves long lives to memory, since they make up most of the sets. Each takes a slot of its own, so their number
     /// has a limit, which keeps the frame of a huge function from growing by more than a few pages.
     pub(crate) fn hasty(func: &Func) -> Budget {
-        Budget { each: 16, given_up: 512, ..Budget::of(func) }
+        Budget { each: 24, given_up: 512, ..Budget::of(func) }
     }
 }
 
@@ -90,7 +90,7 @@ impl Liveness {
             if self.in_memory.len() < budget.given_up
                 || !self.walk_together(&flow.cfg, band.clone(), &mut budget)
             {
-                band.for_each(|nth| self.place_alone(&flow.cfg, nth, &mut budget));
+                band.for_each(|nth| self.place_alone(func, flow, nth, &mut budget));
             }
         }
         let Scratch { values, found, .. } = &mut self.search;
@@ -161,10 +161,12 @@ impl Liveness {
     }
 
     /// Puts value number `nth` into its sets, or else in memory.
-    fn place_alone(&mut self, cfg: &Cfg, nth: usize, budget: &mut Budget) {
+    fn place_alone(&mut self, func: &Func, flow: &Flow, nth: usize, budget: &mut Budget) {
         let (value, first_found) = (self.search.values[nth], self.search.found.len());
-        let shared = if self.in_memory.len() < budget.given_up { 0 } else { budget.shared };
-        let left = self.walk_alone(cfg, nth, shared + budget.each);
+        // In memory, what a loop carries would be copied from slot to slot on every way back.
+        let is_carried = func[value].op == Op::Param && flow.loops.is_header(func[value].block());
+        let shared = if self.in_memory.len() < budget.given_up && !is_carried { 0 } else { budget.shared };
+        let left = self.walk_alone(&flow.cfg, nth, shared + budget.each);
         budget.shared -= shared.saturating_sub(left.unwrap_or(0));
         if left.is_none() {
             self.search.found.truncate(first_found);
