@@ -21,6 +21,7 @@ from contenders import (
     run_with_profile,
 )
 from corpus import FOUR, LIBRARIES, LOOPS, SHIPPED
+from linking import linking_rows
 from measure import WORK, Task, slug
 from row import Pairing, Row, in_section, versus
 from seed import compile_seed, self_compile, self_compile_from_seed
@@ -230,7 +231,7 @@ def growth_rows() -> list[Row]:
 
 def rows_against_peers() -> list[Row]:
     return [
-        *in_section("Compile time", compile_rows()),
+        *in_section("Compile time", compile_rows() + linking_rows()),
         *in_section("bootlift run: wall time, on all cores", starting_rows()),
         *in_section("Run time of C", c_rows()),
         *in_section("Run time of wasm, at -O2 -march=x86-64-v3", wasm_rows()),

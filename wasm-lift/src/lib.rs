@@ -56,8 +56,9 @@ pub struct Options {
     pub bounds_checks: bool,
     /// Make the module's paths and working folder the host's.
     pub host_paths: bool,
-    /// Name the symbols of bodies by their numbers, which is far quicker. [`Wasm::body_name`] has the real names.
-    pub numbers_bodies: bool,
+    /// The bodies are compiled later, and put elsewhere. Their symbols have numbers for names, which is far quicker, and
+    /// [`Wasm::body_name`] has the real ones.
+    pub is_on_demand: bool,
     /// Skip the search for tail calls. If [`Wasm::validate`] then finds one, the module must be declared again.
     pub presumes_no_tail_calls: bool,
 }

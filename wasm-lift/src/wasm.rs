@@ -282,7 +282,7 @@ impl Wasm<'_> {
 
     fn declare_functions(&mut self, decls: &mut Decls) {
         for (index, &ty) in self.sections.functions.iter().enumerate().skip(self.functions.len()) {
-            let name = if self.options.numbers_bodies { numbered(index) } else { self.function_name(index) };
+            let name = if self.options.is_on_demand { numbered(index) } else { self.function_name(index) };
             let sym = decls.declare(name, SymbolKind::Func, Linkage::Internal);
             self.functions.push(Function { ty, sym, sig: self.types[ty as usize].1 });
         }

@@ -107,7 +107,7 @@ pub fn open<T>(
         plan::check(cx.options)?;
         let mut libraries = load::load(&cx)?;
         let plan = Plan {
-            leaves_bodies: true,
+            is_on_demand: true,
             presumes_no_tail_calls: stage == Stage::Unlinked,
             ..Plan::new(cx.options, &libraries)?
         };

@@ -22,9 +22,9 @@ mod threads;
 #[cfg(target_family = "wasm")]
 mod wasi;
 
+pub use bytes::Bytes;
 #[cfg(target_os = "linux")]
 pub(crate) use execute::own_arguments;
-pub use bytes::Bytes;
 pub use interface::{FileInfo, Finished, Host, Stream, WriteMode};
 #[cfg(not(target_family = "wasm"))]
 pub use native::Native;

@@ -9,7 +9,7 @@ use crate::constants::Initial;
 use crate::helpers::Helper;
 use crate::sections::Mode;
 use crate::translate::{table_operand, widen};
-use crate::types::GLOBALS;
+use crate::types::{GLOBALS, element, function_reference};
 use crate::wasm::internal_data;
 
 /// Segments this close are joined, since copying the zeros between them beats starting another copy.
@@ -57,14 +57,23 @@ impl Instance<'_> {
         self.load_elements();
         self.load_data();
         if let Some(start) = self.wasm.sections.start {
-            let (code, ty) = (self.code[start as usize], self.wasm.functions[start as usize].ty);
-            let callee = self.builder.sym_addr(code.expect("the start function is referable"));
+            let (callee, ty) = (self.code_of(start), self.wasm.functions[start as usize].ty);
             self.builder.call(&self.module.decls, self.wasm.types[ty as usize].1, callee, &[]);
         }
         self.name_working_folder();
         self.builder.ret(&[]);
         self.finish_function();
         sym
+    }
+
+    /// A body that is compiled on demand may lie beyond the reach of a call by name.
+    fn code_of(&mut self, function: u32) -> Value {
+        if !self.wasm.options.is_on_demand {
+            return self.builder.sym_addr(self.code[function as usize].expect("it is referable"));
+        }
+        let funcrefs = self.builder.sym_addr(self.wasm.funcrefs);
+        let offset = (function_reference(function) << element::SIZE_BITS) as i32 + element::ADDRESS;
+        self.builder.load(self.module.decls.target.pointer(), Mem::PLAIN, funcrefs, offset)
     }
 
     fn call(&mut self, helper: Helper, args: &[Value]) {

@@ -14,7 +14,7 @@ pub fn declare<'a>(cx: &Context, plan: &Plan, source: &'a Source<'a>) -> Result<
         role: if plan.purpose == Purpose::Command { Role::Command } else { Role::Embedded },
         position_independent: plan.code.position_independent || plan.first_emitter() == Some(Emitter::C),
         bounds_checks: cx.options.bounds_checks,
-        numbers_bodies: plan.leaves_bodies,
+        is_on_demand: plan.is_on_demand,
         presumes_no_tail_calls: plan.presumes_no_tail_calls,
         host_paths: grants::wants_host_paths(&cx.options.grants),
     };

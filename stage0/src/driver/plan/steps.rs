@@ -12,8 +12,8 @@ pub struct Plan {
     pub prefix: String,
     /// Whether any input is C.
     pub has_c: bool,
-    /// The module's bodies are compiled on demand, so their symbols need no real names.
-    pub leaves_bodies: bool,
+    /// The module's bodies are compiled while it runs, and are no part of the output.
+    pub is_on_demand: bool,
     /// They will be validated before anything runs, which shows whether this is so.
     pub presumes_no_tail_calls: bool,
     /// Code that is finished first, since only its object shows what it needs of the runtime.
