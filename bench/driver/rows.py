@@ -38,6 +38,8 @@ SEED_SECTION = "bootlift.c"
 GROWTH = 10
 FILES = 2000
 PAUSE_SECONDS = 10
+# It cannot compile the others.
+FOR_TCC = [name for name in LIBRARIES if name not in ("opus", "box2d", "brotli")]
 
 
 def sqlite_object(name: str, title: str, peer: str, ours: str, theirs: str, most: float | None) -> Row:
@@ -121,7 +123,7 @@ def compile_rows() -> list[Row]:
     large, small = [*LARGE, "yosys"], ["lua", "zlib", "bzip2", "boolector"]
     return [
         Row("files-O2", "Libraries, a process for each file, -O2", CLANG, files_o2, LIBRARIES, 1 / 30),
-        Row("files-O0", "Libraries, a process for each file, -O0", "tcc", files_o0, LIBRARIES, 1.1),
+        Row("files-O0", "Libraries, a process for each file, -O0", "tcc", files_o0, FOR_TCC, 1.1),
         sqlite_object("c-compile-O0", "sqlite3.c, -O0", "tcc", O0, "tcc", 1.3),
         Row("c-compile-cold", "sqlite3.c, -O0, after a pause", "tcc", versus(cold, O0, "tcc"), ["sqlite"]),
         sqlite_object("c-compile-O2", "sqlite3.c, -O2", CLANG_O0, O2, CLANG_O0, 0.35),

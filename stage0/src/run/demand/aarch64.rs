@@ -1,5 +1,7 @@
 //! The stubs and the switch between host and guest, on AArch64. [`super::stubs`] says what they do.
 
+#![expect(clippy::useless_conversion, reason = "`dynasm!` converts the number of each register")]
+
 use dynasmrt::aarch64::Aarch64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
 use link::RelocKind;

@@ -1,5 +1,7 @@
 //! The stubs and the switch between host and guest, on x86-64. [`super::stubs`] says what they do.
 
+#![expect(clippy::useless_conversion, reason = "`dynasm!` converts the number of each register")]
+
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
 use link::RelocKind;
