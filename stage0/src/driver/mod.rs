@@ -42,7 +42,7 @@ use progress::Progress;
 use round::round;
 
 use crate::host::Host;
-use crate::options::{Emit, Language, Options};
+use crate::options::{Language, Options};
 
 /// Compiles `options.inputs` to one output, and writes nothing.
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
@@ -50,11 +50,7 @@ pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
     let progress = options.progress.then(Progress::default);
     let cx = Context::new(options, host, progress.as_ref());
     let mut result = Ok(Vec::new());
-    // The assembler nests little, and starting a thread takes a tenth of its time on a small file.
-    let is_shallow = options.inputs.iter().all(|input| input.named_language() == Some(Language::Assembly));
-    let mut run = || result = plan_and_build(&cx);
-    let mut work =
-        || if is_shallow && options.emit == Emit::Object { run() } else { host.on_large_stack(&mut run) };
+    let mut work = || host.on_large_stack(&mut || result = plan_and_build(&cx));
     match &progress {
         Some(progress) => progress.show_during(host, &mut work),
         None => work(),
