@@ -51,11 +51,11 @@ fn name(key: &[u8]) -> Option<String> {
 }
 
 /// An even second long ago, which any file system can keep.
-pub fn seal() -> Option<SystemTime> {
+pub static SEAL: LazyLock<Option<SystemTime>> = LazyLock::new(|| {
     let boot = Sha256::digest(fs::read("/proc/sys/kernel/random/boot_id").ok()?);
     let seconds = u32::from_le_bytes(*boot.first_chunk()?) >> 3 << 1;
     Some(UNIX_EPOCH + Duration::from_secs(u64::from(seconds | 1 << 29)))
-}
+});
 
 fn open(key: &[u8]) -> Option<File> {
     let file = File::open(folder()?.join(name(key)? + SUFFIX)).ok()?;
@@ -66,7 +66,7 @@ fn open(key: &[u8]) -> Option<File> {
 /// Only an entry that has its seal.
 #[cfg(target_os = "linux")]
 pub fn map(key: &[u8]) -> Option<(File, memmap2::Mmap)> {
-    let (file, seal) = (open(key)?, seal()?);
+    let (file, seal) = (open(key)?, (*SEAL)?);
     file.metadata().ok()?.modified().ok().filter(|&time| time == seal)?;
     // SAFETY: an entry is never changed, only replaced, and no other user can open it.
     let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
@@ -102,7 +102,7 @@ fn create(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Re
     let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
     fill(&mut file)?;
     let now = SystemTime::now();
-    file.set_times(FileTimes::new().set_accessed(now).set_modified(seal().unwrap_or(now)))
+    file.set_times(FileTimes::new().set_accessed(now).set_modified(SEAL.unwrap_or(now)))
 }
 
 fn trim(folder: PathBuf) -> io::Result<()> {

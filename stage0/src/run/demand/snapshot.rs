@@ -23,7 +23,7 @@ impl Snapshot {
             .filter(|file| sizes.contains(&file.size()) && is_module(input, file))?;
         let identity = file.identity().into_bytes();
         let copy = || {
-            cache_folder::seal()?;
+            (*cache_folder::SEAL)?;
             cache_folder::write_with(&identity, file.size(), |entry| file.copy_to(entry));
             // All of a new module is about to be read, and one call maps it faster than faults would.
             cache_folder::map(&identity).inspect(|(_, map)| drop(map.advise(Advice::PopulateRead)))
