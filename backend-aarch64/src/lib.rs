@@ -2,6 +2,7 @@
 //! them out, and encodes them.
 
 mod abi;
+#[cfg(feature = "disassembler")]
 mod disassemble;
 mod emit;
 mod encode;
@@ -17,6 +18,7 @@ use ir::{Cfg, Func};
 use encode::Encoder;
 use inst::{Arg, Inst};
 
+#[cfg(feature = "disassembler")]
 pub use disassemble::decode;
 
 pub type Backend = codegen::Backend<Aarch64>;

@@ -2,6 +2,7 @@
 //! and encodes them.
 
 mod abi;
+#[cfg(feature = "disassembler")]
 mod disassemble;
 mod emit;
 pub mod encode;
@@ -16,6 +17,7 @@ use ir::Cfg;
 use encode::Encoder;
 use inst::{Amode, Inst};
 
+#[cfg(feature = "disassembler")]
 pub use disassemble::decode;
 
 pub type Backend = codegen::Backend<X64>;

@@ -14,6 +14,7 @@ mod constants;
 mod convention;
 pub mod dwarf;
 mod emit;
+mod finished;
 mod flow;
 mod frame;
 mod layout;

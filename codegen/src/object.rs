@@ -9,7 +9,7 @@ use link::{ALL_CHECKS, Binding, Object, Piece, Place, Reloc, RelocKind, Section,
 use rustc_hash::FxHashMap;
 
 use crate::code::{TLS_FINDER, TLS_FINDER_NAME};
-use crate::{Code, dwarf};
+use crate::{Code, dwarf, finished};
 
 const NULL_POINTER: &[u8] = &[0; 8];
 
@@ -21,8 +21,10 @@ pub fn object<'a>(
     assembly: Option<&'a Assembly>,
     origins: &'a Origins,
 ) -> Result<Object<'a>, String> {
-    let is_checked =
-        module.decls.target == Target::X86_64Linux && functions.iter().all(|(_, code)| code.marks_branches);
+    let arrived_finished = || module.data.iter().filter_map(|data| Some((data.sym, data.code.as_deref()?)));
+    let is_checked = module.decls.target == Target::X86_64Linux
+        && functions.iter().all(|(_, code)| code.marks_branches)
+        && arrived_finished().next().is_none();
     let object = Object {
         name: module.name.clone(),
         target: module.decls.target,
@@ -39,7 +41,9 @@ pub fn object<'a>(
     builder.add_hooks(Section::FiniArray, &module.destructors);
     builder.define_aliases(&module.aliases);
     let rules = |(sym, code): &'a (Sym, Code)| Some((sym.0, code.text_size, code.frame_rules.as_deref()?));
-    builder.object.add_unwind_table(functions.iter().filter_map(rules));
+    let more = arrived_finished()
+        .filter_map(|(sym, code)| Some((sym.0, code.text_size, code.frame_rules.as_deref()?)));
+    builder.object.add_unwind_table(functions.iter().filter_map(rules).chain(more));
     if ir::IS_WHOLE {
         let functions = functions.iter().map(|(sym, code)| (*sym, code));
         builder.add_debug_sections(dwarf::sections(&module.decls, functions));
@@ -112,6 +116,11 @@ impl<'a> Builder<'a> {
 
     fn add_data(&mut self, data: &'a Data, kind: ir::SymbolKind) {
         let piece = Piece { source: self.origins.file(data.sym), ..data_piece(data, kind) };
+        if let Some(code) = &data.code {
+            let piece = Piece { section: Section::Text, ..piece };
+            let piece = self.object.add_relocated(piece, finished::relocs(data, code));
+            return self.define(data.sym, piece, code.text_size.into());
+        }
         let pointers = data.pointers.iter().map(|field| pointer(field.offset, field.sym, field.addend));
         let piece = self.object.add_relocated(piece, pointers);
         self.define(data.sym, piece, data.size);

@@ -43,7 +43,7 @@ pub use inst::{
 };
 pub use loops::Loops;
 pub use module::{
-    Conv, Data, Decls, FileAsm, HeapBase, Hook, Linkage, Module, Param, Pointer, Signature, Symbol,
+    Conv, Data, Decls, FileAsm, HeapBase, Hook, Linkage, MachineCode, Module, Param, Pointer, Signature, Symbol,
     SymbolKind, UNWIND,
 };
 pub use op::{Kind, Op};

@@ -169,6 +169,19 @@ pub struct Data {
     pub bytes: Vec<u8>,
     /// In order of offset.
     pub pointers: Vec<Pointer>,
+    /// With this it is a function that is compiled already. To a pass that is only bytes which name symbols.
+    pub code: Option<Box<MachineCode>>,
+}
+
+/// What a compiled function has beside its bytes and the symbols that they name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MachineCode {
+    /// Where the instructions end.
+    pub text_size: u32,
+    /// How each pointer is written, in the back end's own numbers.
+    pub kinds: Vec<u8>,
+    /// For the unwind table.
+    pub frame_rules: Option<Vec<u8>>,
 }
 
 /// A word of data that holds an address.

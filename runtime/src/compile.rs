@@ -2,19 +2,29 @@
 
 use c_front::preprocess::{self, Files, Preprocessor};
 use c_front::source::Text;
-use ir::{Module, Target};
+use codegen::{Backend, Machine};
+use ir::{Arch, Data, Module, System, Target};
+use opt::Facts;
 
 /// The folders of this crate.
 pub const HEADERS: &str = "include";
 pub const SOURCES: &str = "c";
+/// What nearly every lifted command takes much of. These are also kept as machine code, for a fixed address on Linux.
+const FINISHED: [&str; 3] = ["c/system/", "c/wasi/", "c/wasm/"];
 
 /// One unit of the library, or the diagnostics. It is optimized, to be fast at every level of a user's.
 pub fn unit(target: Target, files: &dyn Files, path: &str) -> Result<Vec<u8>, String> {
     let mut module = Module { name: path.into(), ..parse(target, files, path)? };
     verify(&module)?;
-    optimize(&mut module);
+    let facts = optimize(&mut module);
     verify(&module)?;
-    ir::binary::encode_unit(module)
+    let is_finished = target.system() == System::Linux && FINISHED.iter().any(|it| path.starts_with(it));
+    let code = match target.arch() {
+        Arch::X86_64 if is_finished => machine_code::<backend_x64::X64>(&module, &facts)?,
+        Arch::Aarch64 if is_finished => machine_code::<backend_aarch64::Aarch64>(&module, &facts)?,
+        _ => Vec::new(),
+    };
+    ir::binary::encode_unit(module, &code)
 }
 
 /// A seed only repeats what the build script has done.
@@ -55,7 +65,7 @@ pub fn read<T>(
     if report.failed { Err(report.text) } else { Ok(outcome) }
 }
 
-fn optimize(module: &mut Module) {
+fn optimize(module: &mut Module) -> Facts {
     // Every program carries much of the runtime, and only the loops over strings and memory run long.
     let stays_compact = !module.name.contains("string");
     module.funcs.iter_mut().for_each(|func| func.attributes.stays_compact = stays_compact);
@@ -67,4 +77,17 @@ fn optimize(module: &mut Module) {
     for func in &mut module.funcs {
         optimizer.optimize(func, &module.decls, &facts, &options);
     }
+    facts
+}
+
+fn machine_code<M: Machine>(module: &Module, facts: &Facts) -> Result<Vec<Data>, String> {
+    let options = codegen::Options { optimize: true, verify: true, ..codegen::Options::default() };
+    let (mut optimizer, mut backend) = (opt::Optimizer::default(), Backend::<M>::new(options));
+    let mut finished = Vec::new();
+    for mut func in module.funcs.iter().cloned() {
+        let level = if func.attributes.stays_compact { opt::Level::O0 } else { opt::Level::O2 };
+        optimizer.optimize(&mut func, &module.decls, facts, &opt::Options { level, ..opt::Options::default() });
+        finished.extend(backend.compile(&module.decls, &mut func)?.into_data(func.sym));
+    }
+    Ok(finished)
 }

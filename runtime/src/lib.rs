@@ -1,7 +1,8 @@
 //! The C runtime and headers that bootlift embeds.
 //!
 //! The build script compiles the runtime to IR, indexed by symbol. A compile decodes only the functions
-//! and variables that the program reaches, and parses no C of the runtime's. Only a seed holds the [`sources`].
+//! and variables that the program reaches, and parses no C of the runtime's. What a lifted command needs
+//! is there as machine code too. Only a seed holds the [`sources`].
 
 mod compile;
 pub mod layout;

@@ -154,7 +154,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn constant_data(&mut self, bytes: Vec<u8>, align: u32) -> Sym {
         let sym = self.module.decls.declare("", SymbolKind::Data, Linkage::Internal);
         let size = bytes.len() as u64;
-        self.module.data.push(ir::Data { sym, size, align, writable: false, bytes, pointers: Vec::new() });
+        self.module.data.push(ir::Data { sym, size, align, bytes, ..ir::Data::default() });
         sym
     }
 
@@ -186,6 +186,7 @@ impl Lowerer<'_, '_> {
             writable: !is_constant || global.flags.has(Flags::THREAD_LOCAL),
             bytes: data.bytes[..after_pointers.max(after_numbers)].to_vec(),
             pointers,
+            code: None,
         });
     }
 }

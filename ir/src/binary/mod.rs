@@ -7,6 +7,7 @@
 //! ```text
 //! library: count, count * (unit offset, symbol) sorted by name, units
 //! unit:    symbol count, an offset for each symbol and then each signature, their records
+//! symbol:  its declaration, its machine code as a string (often empty), its definition
 //! ```
 //!
 //! Counts and offsets are 32-bit words, and a unit's offsets count from its own start.
@@ -43,8 +44,8 @@ impl Entry {
     }
 }
 
-/// Encodes a module as one unit of a library.
-pub fn encode_unit(module: Module) -> Result<Vec<u8>, String> {
+/// Encodes a module as one unit of a library, with the machine code of those functions that are `finished`.
+pub fn encode_unit(module: Module, finished: &[Data]) -> Result<Vec<u8>, String> {
     let Module { name, decls, funcs, data, aliases, constructors, destructors, sections, assembly } = module;
     if !constructors.is_empty() || !destructors.is_empty() || !sections.is_empty() || assembly.is_some() {
         return Err(format!(
@@ -58,11 +59,14 @@ pub fn encode_unit(module: Module) -> Result<Vec<u8>, String> {
     for (sym, definition) in funcs.chain(data).chain(aliases) {
         definitions[sym.index()] = definition;
     }
+    let mut code = vec![Vec::new(); decls.symbols.len()];
+    finished.iter().for_each(|data| data.write(&mut code[data.sym.index()]));
     let table_size = WORD * (1 + decls.symbols.len() + decls.sigs().len());
     let (mut table, mut records) = (vec![decls.symbols.len()], Vec::new());
-    for (symbol, definition) in decls.symbols.iter().zip(&definitions) {
+    for ((symbol, code), definition) in decls.symbols.iter().zip(&code).zip(&definitions) {
         table.push(table_size + records.len());
         symbol.write(&mut records);
+        code.write(&mut records);
         definition.write(&mut records);
     }
     for sig in decls.sigs() {
@@ -172,10 +176,20 @@ impl<'a> Library<'a> {
         Symbol::read(&mut self.record(entry.unit, entry.sym.index()))
     }
 
-    pub(crate) fn definition(&self, entry: Entry) -> Definition {
+    /// The records of a symbol's machine code and of its definition.
+    fn forms(&self, entry: Entry) -> [&'a [u8]; 2] {
         let mut record = self.record(entry.unit, entry.sym.index());
         Symbol::read(&mut record);
-        Definition::read(&mut record)
+        [read_bytes(&mut record), record]
+    }
+
+    pub(crate) fn machine_code(&self, entry: Entry) -> Option<Data> {
+        let [mut code, _] = self.forms(entry);
+        (!code.is_empty()).then(|| Data::read(&mut code))
+    }
+
+    pub(crate) fn definition(&self, entry: Entry) -> Definition {
+        Definition::read(&mut self.forms(entry)[1])
     }
 
     /// A signature of the unit that holds `entry`.

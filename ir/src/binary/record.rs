@@ -3,7 +3,7 @@
 use super::Definition;
 use crate::{
     AsmOperand, AsmPlace, Attributes, Block, BlockData, Conv, Data, Edge, Func, Holds, InlineAsm, Inlining,
-    Lifetime, Pool, Protector,
+    Lifetime, MachineCode, Pool, Protector,
 };
 use crate::{Inst, Linkage, Op, Param, Pointer, SigId, Signature, Slot, Span, Sym, Symbol, SymbolKind};
 use crate::{Type, Value};
@@ -89,7 +89,6 @@ fn position<T: PartialEq>(all: &[T], value: T) -> u32 {
 numbered! {
     bool: u32::from, |number| number != 0;
     i32: i32::cast_unsigned, u32::cast_signed;
-    Option<u32>: |count| count.map_or(0, |count| count + 1), |number| number.checked_sub(1);
     Value: |value| value.0, Value;
     Block: |block| block.0, Block;
     Sym: |sym| sym.0, Sym;
@@ -123,7 +122,8 @@ macro_rules! structs {
 structs! {
     Symbol { name, kind, linkage, hidden, is_indirect }
     Signature { params, results, variadic, conv }
-    Data { sym, size, align, writable, bytes, pointers }
+    Data { sym, size, align, writable, bytes, pointers, code }
+    MachineCode { text_size, kinds, frame_rules }
     Pointer { offset, sym, addend }
     Func { sym, sig, attributes, insts, order, blocks, edges, lists, tables, slots, wide, asms, templates; constants, wide_constants, source, version, parcel }
     Attributes { inlining, calls_setjmp, naked, align, protector, marks_branches, strict_float, no_tail_calls, has_scopes, arrives_optimized, exact, keeps_frame, compares_quietly, stays_compact; may_fork, is_wide_twin, extensions, calls }
@@ -156,6 +156,27 @@ impl<T: Record> Record for Vec<T> {
 
     fn read(input: &mut &[u8]) -> Vec<T> {
         (0..u32::read(input)).map(|_| T::read(input)).collect()
+    }
+}
+
+impl<T: Record> Record for Option<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.is_some().write(out);
+        self.iter().for_each(|item| item.write(out));
+    }
+
+    fn read(input: &mut &[u8]) -> Option<T> {
+        bool::read(input).then(|| T::read(input))
+    }
+}
+
+impl<T: Record> Record for Box<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        (**self).write(out);
+    }
+
+    fn read(input: &mut &[u8]) -> Box<T> {
+        Box::new(T::read(input))
     }
 }
 
@@ -226,7 +247,7 @@ impl Record for Definition {
     fn write(&self, out: &mut Vec<u8>) {
         match self {
             Definition::None => out.push(0),
-            Definition::Func(func) => write_case(1, &**func, out),
+            Definition::Func(func) => write_case(1, func, out),
             Definition::Data(data) => write_case(2, data, out),
             Definition::Alias(target) => write_case(3, target, out),
         }
@@ -235,7 +256,7 @@ impl Record for Definition {
     fn read(input: &mut &[u8]) -> Definition {
         match u8::read(input) {
             0 => Definition::None,
-            1 => Definition::Func(Box::new(Record::read(input))),
+            1 => Definition::Func(Record::read(input)),
             2 => Definition::Data(Record::read(input)),
             _ => Definition::Alias(Record::read(input)),
         }

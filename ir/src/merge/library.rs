@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Program;
 use super::references::{make_null, rename_data, rename_func};
 use crate::binary::{Definition, Entry, Library};
-use crate::{Linkage, Module, Sym, Symbol, SymbolKind};
+use crate::{Data, Linkage, Module, Sym, Symbol, SymbolKind};
 
 /// Whether the library's own uses of a symbol go to a definition of that name in the program.
 type Replaceable = fn(&Symbol) -> bool;
@@ -20,6 +20,8 @@ pub struct Provider<'a> {
     pub withholds: fn(&str) -> bool,
     /// Nothing is added to the program afterward, so what it has not taken by now stays absent.
     pub is_last: bool,
+    /// Functions come as machine code where the library has that, and the program could not make them smaller.
+    pub gives_machine_code: bool,
     /// The internal symbol of each entry that has one.
     symbols: FxHashMap<Entry, Sym>,
     /// The entries of internal symbols that are declared but not yet defined.
@@ -42,6 +44,7 @@ impl<'a> Provider<'a> {
             defined_elsewhere,
             withholds: |_| false,
             is_last: false,
+            gives_machine_code: false,
             symbols,
             pending,
         }
@@ -57,7 +60,7 @@ impl<'a> Provider<'a> {
         let Some(entry) = self.pending.remove(&sym).or_else(|| self.take_by_name(program, sym)) else {
             return;
         };
-        match self.library.definition(entry) {
+        match self.machine_code(entry).map_or_else(|| self.library.definition(entry), Definition::Data) {
             Definition::None => {}
             Definition::Func(mut func) => {
                 let calls = func.insts.iter().filter(|inst| inst.op.is_call()).map(|inst| inst.sig());
@@ -78,6 +81,18 @@ impl<'a> Provider<'a> {
                 program.add_alias(sym, target);
             }
         }
+    }
+
+    fn machine_code(&self, entry: Entry) -> Option<Data> {
+        let code = self.gives_machine_code.then(|| self.library.machine_code(entry))??;
+        (!code.pointers.iter().any(|field| self.depends_on_program(entry.sibling(field.sym)))).then_some(code)
+    }
+
+    /// Whether it is a variable that the program defines, or that may be [absent](Self::settle_absent).
+    fn depends_on_program(&self, entry: Entry) -> bool {
+        let Symbol { name, kind, linkage, .. } = self.library.symbol(entry);
+        kind == SymbolKind::Data
+            && (linkage == Linkage::WeakImport || linkage == Linkage::Import && self.library.find(&name).is_none())
     }
 
     /// The library tests a weak reference to one of its variables to learn whether a program has the part that defines

@@ -19,7 +19,7 @@ fn imports(flags: &str, names: &[&str]) -> String {
 
 fn library(units: &[String]) -> Result<Vec<u8>, Vec<String>> {
     let encode =
-        |(number, text): (usize, &String)| (format!("{number}.c"), encode_unit(module("", text)).unwrap());
+        |(number, text): (usize, &String)| (format!("{number}.c"), encode_unit(module("", text), &[]).unwrap());
     encode_library(&units.iter().enumerate().map(encode).collect::<Vec<_>>())
 }
 
@@ -135,7 +135,7 @@ fn assembly_reaches_the_symbols_that_it_names() {
 fn every_construct_survives_a_library() {
     let whole =
         Module { constructors: Vec::new(), ..module("", include_str!("../../tests/text/everything.ir")) };
-    let bytes = encode_library(&[(String::new(), encode_unit(whole.clone()).unwrap())]).unwrap();
+    let bytes = encode_library(&[(String::new(), encode_unit(whole.clone(), &[]).unwrap())]).unwrap();
     let mut program = Program::new(Module::default());
     let roots = vec![program.require("other")];
     program.keep_reachable(roots, Some(Provider::new("", Library::Encoded(&bytes), |_| true, &|_| false)));

@@ -145,8 +145,7 @@ impl Question {
             size: 1,
             align: 1,
             writable: true,
-            bytes: Vec::new(),
-            pointers: Vec::new(),
+            ..Data::default()
         });
         Question { asker, sig, answer }
     }

@@ -24,7 +24,7 @@ pub fn generate(random: &mut Random) -> Module {
         [("cells", cells), ("size", HEAP_SIZE.to_le_bytes().to_vec())].map(|(name, bytes)| {
             let sym = module.decls.declare(name, SymbolKind::Data, Linkage::Export);
             let size = bytes.len() as u64;
-            module.data.push(Data { sym, size, align: 8, writable: true, bytes, pointers: Vec::new() });
+            module.data.push(Data { sym, size, align: 8, writable: true, bytes, ..Data::default() });
             sym
         });
     (module.decls.heap, module.decls.heap_size) = (Some(HeapBase::Fixed(0)), Some((size, 0)));

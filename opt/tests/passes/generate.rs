@@ -61,7 +61,7 @@ pub fn generate(random: &mut Random) -> Module {
             align: 8,
             writable: true,
             bytes,
-            pointers: Vec::new(),
+            ..Data::default()
         });
         data.push(sym);
     }

@@ -292,6 +292,7 @@ fn add_directory(module: &mut Module, bodies: &Range<usize>) -> Sym {
         writable: false,
         bytes: vec![0; size],
         pointers: words.into_iter().map(pointer).collect(),
+        code: None,
     });
     sym
 }

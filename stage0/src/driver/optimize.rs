@@ -4,9 +4,9 @@ use ir::{Decls, Func, IS_WHOLE, Module};
 use opt::{Facts, Optimizer};
 
 use super::context::{Context, Error};
-use super::plan::{Emitter, Plan, Purpose, Round, Runtime};
+use super::plan::{Emitter, Plan, Round};
 use super::products::Unit;
-use crate::options::{Backend, Emit, Level, Training, Vectorizing};
+use crate::options::{Backend, Emit, Vectorizing};
 
 pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Result<(), Error> {
     let module = &mut unit.module;
@@ -26,23 +26,13 @@ pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Res
     let is_lifted = module.funcs.iter().any(|func| func.attributes.arrives_optimized);
     let passes = match is_lifted {
         true => opt::optimize_lifted,
-        false if is_runtime_of_command(cx, plan, round) => opt::optimize_joined,
+        false if round.is_runtime_of_command => opt::optimize_joined,
         false => opt::optimize_module,
     };
     unit.facts =
         with_options(cx, |&options| passes(module, &opt::Options { interposable, ..options }, &on_threads))?;
     ir::canary::declare(module);
     Ok(())
-}
-
-/// Whether the round has only the runtime and the glue of a module, which spends next to none of its time in them.
-/// The runtime's files are optimized already, and to do it again would be much of a small module's compile.
-fn is_runtime_of_command(cx: &Context, plan: &Plan, round: Round) -> bool {
-    plan.purpose == Purpose::Command
-        && round.runtime == Runtime::Whole
-        && plan.early.is_some_and(|early| early.emitter == Emitter::MachineCode)
-        && cx.options.llvm.training == Training::None
-        && cx.options.level != Level::Os
 }
 
 /// Runs the function passes on the lifted functions alone. LLVM may not touch their accesses to memory, but it makes

@@ -70,5 +70,5 @@ impl Record {
 }
 
 pub fn bytes(sym: Sym, bytes: Vec<u8>, writable: bool) -> Data {
-    Data { sym, size: bytes.len() as u64, align: 1, writable, bytes, pointers: Vec::new() }
+    Data { sym, size: bytes.len() as u64, align: 1, writable, bytes, ..Data::default() }
 }

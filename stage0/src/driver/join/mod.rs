@@ -13,7 +13,7 @@ use super::linker::Linker;
 use super::plan::{Emitter, Plan, Round, Runtime};
 use super::products::{Joined, Parts, Unit};
 use super::{generated, jobs};
-use crate::options::{Emit, Options, Training};
+use crate::options::{Cpu, Emit, Options, Training};
 
 /// Takes from `parts` what the round is to compile.
 pub fn join<'a>(
@@ -30,7 +30,7 @@ pub fn join<'a>(
     let mut unit = match (round.runtime, lifted.take_if(|_| round.runtime != Runtime::Text)) {
         (Runtime::None, Some(unit)) => return Ok(Joined { unit, beside: None }),
         (Runtime::None, None) => Unit { module: parts.modules.remove(0), ..Unit::default() },
-        (runtime, whole) => {
+        (_, whole) => {
             let (modules, glue) = (std::mem::take(&mut parts.modules), parts.glue.take());
             let modules = match whole {
                 // It goes first, so that the program has its heap.
@@ -38,7 +38,7 @@ pub fn join<'a>(
                 None => modules.into_iter().chain(glue).collect(),
             };
             let beside = lifted.as_ref().map(|lifted| &lifted.module);
-            cx.observer.time("merge", || with_runtime(cx, plan, runtime, modules, beside, linker))?
+            cx.observer.time("merge", || with_runtime(cx, plan, round, modules, beside, linker))?
         }
     };
     if plan.code.marks_processor {
@@ -66,12 +66,12 @@ fn lift_whole(cx: &Context, unit: &mut Unit) -> Result<(), Error> {
 fn with_runtime<'a>(
     cx: &Context,
     plan: &Plan,
-    runtime: Runtime,
+    round: Round,
     modules: Vec<Module>,
     beside: Option<&Module>,
     linker: &mut Linker,
 ) -> Result<Unit<'a>, Error> {
-    let options = cx.options;
+    let (options, runtime) = (cx.options, round.runtime);
     let handle = (runtime == Runtime::BesideSystem).then(|| handle(options, linker)).flatten();
     let mut modules = modules.into_iter().chain(handle);
     let empty = || Module { decls: Decls::new(options.target), ..Module::default() };
@@ -87,7 +87,10 @@ fn with_runtime<'a>(
         Runtime::Library => policy::library(options, plan, &mut program, linker),
         Runtime::Text => policy::text(&program, beside)?,
     };
-    let (mut module, origins, exports) = apply(policy, program, runtime == Runtime::Whole)?;
+    // The runtime's machine code is for a fixed address and the default processor.
+    let takes_machine_code =
+        round.is_runtime_of_command && !plan.code.position_independent && options.cpu != Cpu::V1;
+    let (mut module, origins, exports) = apply(policy, program, runtime == Runtime::Whole, takes_machine_code)?;
     match runtime {
         _ if !ir::IS_WHOLE => {}
         Runtime::WholeForLlvm => {
@@ -121,12 +124,14 @@ fn apply(
     policy: Policy,
     mut program: Program,
     is_last: bool,
+    takes_machine_code: bool,
 ) -> Result<(Module, Origins, FxHashSet<String>), Error> {
     let Policy { roots, exports, shares, supply } = policy;
     let target = program.module().decls.target;
     let provider = supply.as_ref().map(|supply| {
         let mut provider = runtime::provider(target, &*supply.is_elsewhere);
         (provider.withholds, provider.is_last) = (supply.withholds, is_last);
+        provider.gives_machine_code = takes_machine_code;
         if supply.yields { provider.yielding() } else { provider }
     });
     program.keep_reachable(roots, provider);

@@ -13,7 +13,7 @@ pub use steps::{Emitter, Front, LlvmForm, Package, Plan, Purpose, Round, Runtime
 
 use super::library;
 use super::load::Loaded;
-use crate::options::{Backend, Cpu, Emit, Language, Libc, Options, stem};
+use crate::options::{Backend, Cpu, Emit, Language, Level, Libc, Options, Training, stem};
 
 impl Plan {
     /// The options must have passed [`check`].
@@ -61,7 +61,7 @@ fn code_model(options: &Options, has_module: bool) -> CodeModel {
 }
 
 fn round(runtime: Runtime, emitter: Emitter) -> Option<Round> {
-    Some(Round { runtime, emitter })
+    Some(Round { runtime, emitter, is_runtime_of_command: false })
 }
 
 /// What makes the code of an object.
@@ -140,13 +140,17 @@ fn program(options: &Options, files: &[Loaded]) -> Plan {
         (_, llvm @ Emitter::Llvm(_)) => (round(Runtime::WholeForLlvm, llvm), Emitter::MachineCode),
         (_, emitter) => (round(Runtime::None, emitter).filter(|_| has_module), emitter),
     };
+    let is_runtime_of_command = purpose == Purpose::Command
+        && options.backend == Backend::Native
+        && options.llvm.training == Training::None
+        && options.level != Level::Os;
     Plan {
         apart: objects(options, files, |file| {
             file.language != Language::Wasm && must_be_object(options, file)
         }),
         with_assembly: with_assembly(options, files),
         early,
-        last: round(Runtime::Whole, emitter),
+        last: Some(Round { runtime: Runtime::Whole, emitter, is_runtime_of_command }),
         package: Package::Executable,
         ..plan
     }

@@ -77,6 +77,9 @@ pub enum Purpose {
 pub struct Round {
     pub runtime: Runtime,
     pub emitter: Emitter,
+    /// It has only the runtime and the glue of a module, which spends next to none of its time in them. The runtime's
+    /// files are optimized already, and to do it again would be much of a small module's compile.
+    pub is_runtime_of_command: bool,
 }
 
 /// What is joined, what it gets of the runtime, and which names stay visible.
