@@ -5,11 +5,11 @@
 //! allocator's bookkeeping. Liveness serves only to forget facts, which can cause no false pass.
 //!
 //! The fact about a value that lives in memory is not carried from block to block. It holds wherever the
-//! value is used if it holds at the end of the defining block, and nothing else writes to the slot.
+//! value is used if it holds at the end of the defining block, and nothing else writes to the slot in between.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir::{Block, EdgeId, Func, Value};
+use ir::{Block, Cfg, EdgeId, Func, Value};
 
 use crate::{Allocator, Flow, MachineFunc, Move, Operand, Place, Reg, RegSet, Role};
 
@@ -42,8 +42,6 @@ struct Checker<'a> {
     /// The operands as they were before allocation.
     wanted: &'a [Operand],
     allocator: &'a Allocator,
-    /// By the slot of a value that lives in memory: the block that defines it.
-    owners: BTreeMap<Place, Block>,
 }
 
 /// `wanted` is a copy of `machine.operands` from before allocation.
@@ -54,10 +52,10 @@ pub fn check_allocation(
     wanted: &[Operand],
     allocator: &Allocator,
 ) -> Result<(), String> {
-    let Allocator { result, liveness, .. } = allocator;
-    let owner = |&value: &Value| (Place::Slot(result.slot(value)), liveness.lives[value.index()].home);
-    let checker =
-        Checker { func, machine, wanted, allocator, owners: liveness.in_memory.iter().map(owner).collect() };
+    let checker = Checker { func, machine, wanted, allocator };
+    if !allocator.liveness.in_memory.is_empty() {
+        checker.check_assumptions(&flow.cfg)?;
+    }
     let mut entries: Vec<Option<Facts>> = vec![None; func.blocks.len()];
     entries[0] = Some(Facts::default());
     let mut work = BTreeSet::from([0]);
@@ -83,24 +81,19 @@ pub fn check_allocation(
 
 impl Checker<'_> {
     fn run_block(&self, block: Block, facts: &mut Facts) -> Result<(), String> {
-        if self.owners.is_empty() {
+        if self.allocator.liveness.in_memory.is_empty() {
             return self.run_insts(block, facts);
         }
-        let operands = || self.machine.blocks[block.index()].range().flat_map(|at| self.machine.operands(at));
-        let args = self.func.out_edges(block).iter().flat_map(|edge| self.func.args(edge)).copied();
-        let used = operands().filter(|operand| operand.is_use()).map(|operand| operand.value).chain(args);
-        facts
-            .0
-            .extend(used.filter_map(|value| self.in_memory(value)).filter(|it| self.owners[&it.0] != block));
+        facts.0.extend(self.assumed(block));
         self.run_insts(block, facts)?;
         let params = self.func.params(block).iter().copied();
         let defined =
-            operands().filter(|operand| !operand.is_use()).map(|operand| operand.value).chain(params);
+            self.operands(block).filter(|it| !it.is_use()).map(|operand| operand.value).chain(params);
         let mut wanted = defined.filter_map(|value| self.in_memory(value));
-        if let Some((place, value)) = wanted.find(|it| self.owners[&it.0] != block || !facts.0.contains(it)) {
-            return Err(format!("{value:?} is not left in {place:?}"));
+        match wanted.find(|it| self.home(it.1) != block || !facts.0.contains(it)) {
+            Some((place, value)) => Err(format!("{value:?} is not left in {place:?}")),
+            None => Ok(()),
         }
-        self.check_owners(block)
     }
 
     /// The fact that holds throughout the life of a value, if that lives in memory.
@@ -109,14 +102,50 @@ impl Checker<'_> {
         liveness.lives[value.index()].is_in_memory.then(|| (Place::Slot(result.slot(value)), value))
     }
 
-    /// An owned slot may be written only in its owner, or on the way there.
-    fn check_owners(&self, block: Block) -> Result<(), String> {
+    fn home(&self, value: Value) -> Block {
+        self.allocator.liveness.lives[value.index()].home
+    }
+
+    fn operands(&self, block: Block) -> impl Iterator<Item = &Operand> {
+        self.machine.blocks[block.index()].range().flat_map(|at| self.machine.operands(at))
+    }
+
+    /// The facts about values in memory that the block takes from those before it.
+    fn assumed(&self, block: Block) -> impl Iterator<Item = (Place, Value)> {
+        let args = self.func.out_edges(block).iter().flat_map(|edge| self.func.args(edge)).copied();
+        let used = self.operands(block).filter(|it| it.is_use()).map(|operand| operand.value).chain(args);
+        used.filter_map(|value| self.in_memory(value)).filter(move |it| self.home(it.1) != block)
+    }
+
+    /// Nothing may write to such a value's slot in or on the way into a block that lies between its home and a use.
+    fn check_assumptions(&self, cfg: &Cfg) -> Result<(), String> {
         let result = &self.allocator.result;
-        let on_edge = |edge: EdgeId| result.moves(edge).iter().map(move |step| (step.to, self.func[edge].to));
-        let inside = result.edits(block).iter().map(|edit| (edit.step.to, block));
-        for (place, writer) in inside.chain(self.func.edge_ids(block).flat_map(on_edge)) {
-            if self.owners.get(&place).is_some_and(|&owner| owner != writer) {
-                return Err(format!("{place:?} is overwritten"));
+        let mut writers: BTreeMap<Place, BTreeSet<Block>> = BTreeMap::new();
+        let mut users: BTreeMap<(Place, Value), Vec<Block>> = BTreeMap::new();
+        for &block in &cfg.order {
+            let on_edge = |edge: EdgeId| result.moves(edge).iter().map(move |it| (it.to, self.func[edge].to));
+            let inside = result.edits(block).iter().map(|edit| (edit.step.to, block));
+            for (place, writer) in inside.chain(self.func.edge_ids(block).flat_map(on_edge)) {
+                writers.entry(place).or_default().insert(writer);
+            }
+            self.assumed(block).for_each(|fact| users.entry(fact).or_default().push(block));
+        }
+        let mut marks = vec![Value::NONE; self.func.blocks.len()];
+        for ((place, value), mut work) in users {
+            let is_shared = |blocks: &&BTreeSet<Block>| blocks.iter().any(|&it| it != self.home(value));
+            let Some(writers) = writers.get(&place).filter(is_shared) else { continue };
+            marks[self.home(value).index()] = value;
+            while let Some(block) = work.pop() {
+                if std::mem::replace(&mut marks[block.index()], value) == value {
+                    continue;
+                }
+                if writers.contains(&block) {
+                    return Err(format!(
+                        "block {}: {place:?} is overwritten while it holds {value:?}",
+                        block.0
+                    ));
+                }
+                work.extend(cfg.preds(block).iter().map(|pred| pred.block));
             }
         }
         Ok(())

@@ -7,9 +7,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use ir::{Block, refill};
+use ir::{Block, Cfg, refill};
 
 use super::{Allocator, Job, is_merged};
+use crate::machine::LIVE_OUT;
 use crate::{MachineFunc, Move, Place};
 
 /// The positions from `.0` up to `.1`. Instruction `i` reads at `2i` and writes at `2i + 1`.
@@ -20,6 +21,34 @@ type Range = (u32, u32);
 fn reach(machine: &MachineFunc, block: Block, last_use: u32) -> u32 {
     let end = machine.blocks[block.index()].range().end as u64;
     (2 * u64::from(last_use) + 1).min(2 * end) as u32
+}
+
+/// Beyond so many loops, a value that lives in memory keeps its slot to the end of the function.
+const MOST_LOOPS_IN_LIFE: usize = 256;
+
+/// Each block that an edge leads back to, with the last that has such an edge. Both are ranks, and the first ascend.
+fn find_returns(cfg: &Cfg, returns: &mut Vec<(u32, u32)>) {
+    let last_pred = |block| cfg.preds(block).iter().map(|pred| cfg.rank(pred.block)).max();
+    returns.clear();
+    returns.extend(
+        (0..)
+            .zip(&cfg.order)
+            .filter_map(|(rank, &block)| Some((rank, last_pred(block).filter(|&it| it >= rank)?))),
+    );
+}
+
+/// The last rank at which a value may be live, without its sets. It is live only behind its `home`, and a later block
+/// than `last` can reach a use only by an edge that leads back between the two.
+fn end_of_life(returns: &[(u32, u32)], home: u32, mut last: u32) -> Option<u32> {
+    let behind_home = &returns[returns.partition_point(|&(to, _)| to <= home)..];
+    for (nth, &(to, from)) in behind_home.iter().enumerate() {
+        match (to > last, nth == MOST_LOOPS_IN_LIFE) {
+            (true, _) => break,
+            (false, true) => return None,
+            (false, false) => last = last.max(from),
+        }
+    }
+    Some(last)
 }
 
 #[derive(Default)]
@@ -38,6 +67,7 @@ pub(super) struct Scratch {
     /// One for each spilled value. Longer than that, to keep the vectors inside.
     groups: Vec<Group>,
     merged: Vec<Range>,
+    returns: Vec<(u32, u32)>,
     order: Vec<(u32, u32)>,
     active: BinaryHeap<Reverse<(u32, u32)>>,
     /// Slots that are free again, by size class.
@@ -50,7 +80,10 @@ impl Allocator {
         if self.spilled.is_empty() {
             return;
         }
-        let count = self.spilled.len();
+        let (count, cfg) = (self.spilled.len(), &job.flow.cfg);
+        if !self.liveness.in_memory.is_empty() {
+            find_returns(cfg, &mut self.slots.returns);
+        }
         self.slots.groups.resize_with(self.slots.groups.len().max(count), Group::default);
         // Until the end, a value's entry in `result.slots` is the number of its group.
         refill(&mut self.result.slots, job.func.insts.len(), u32::MAX);
@@ -61,13 +94,19 @@ impl Allocator {
             let born_before = self.records[value.index()].born_before;
             let birth = (2 * born_before).wrapping_sub((!is_merged(job.func, value)).into());
             let first = if life.is_in_memory {
-                (0, u32::MAX)
+                let last = end_of_life(
+                    &self.slots.returns,
+                    cfg.rank(life.home),
+                    self.liveness.last_rank(cfg, value),
+                );
+                let start = 2 * machine.blocks[life.home.index()].start;
+                (start, last.map_or(u32::MAX, |rank| reach(machine, cfg.order[rank as usize], LIVE_OUT)))
             } else {
                 (birth, reach(machine, life.home, life.last_use))
             };
             refill(&mut group.ranges, 1, first);
         }
-        for &block in &job.flow.cfg.order {
+        for &block in &cfg.order {
             self.trace_ranges(machine, block);
         }
         // After a `longjmp`, values that looked dead are read again.

@@ -4,7 +4,7 @@
 //! of 64, a bit for each, and neighbours go the same ways.
 //!
 //! A [`Budget`] keeps that size linear. Where it is tight, values walk alone. One whose walk would exceed it is in no
-//! set and *lives in memory*: it has a slot to itself, which its definition fills, and from which any other block reads it.
+//! set and *lives in memory*: it has a slot for all of its life, which its definition fills, and from which any other block reads it.
 
 use ir::{Block, Cfg, Func, Op, Value, refill};
 
@@ -33,8 +33,8 @@ impl Budget {
         Budget { each: 32, shared: (1 << 22) + 64 * func.edges.len(), given_up: 0 }
     }
 
-    /// Leaves long lives to memory, since they make up most of the sets. Each takes a slot of its own, so their number
-    /// has a limit, which keeps the frame of a huge function from growing by more than a few pages.
+    /// Leaves long lives to memory, since they make up most of the sets. Their number has a limit, since
+    /// the slot of such a value may be taken for longer than it is needed.
     pub(crate) fn hasty(func: &Func) -> Budget {
         Budget { each: 24, given_up: 512, ..Budget::of(func) }
     }
@@ -173,6 +173,14 @@ impl Liveness {
             self.lives[value.index()].is_in_memory = true;
             self.in_memory.push(value);
         }
+    }
+
+    /// The rank of the last block that defines or uses the value.
+    pub fn last_rank(&self, cfg: &Cfg, value: Value) -> u32 {
+        let life = &self.lives[value.index()];
+        let entry = |at: u32| (at != END).then(|| self.far_uses[at as usize]);
+        let uses = std::iter::successors(entry(life.far_uses), |&(_, next)| entry(next));
+        uses.map(|(block, _)| cfg.rank(block)).fold(cfg.rank(life.home), u32::max)
     }
 
     /// Gives what is left of `steps`, unless they ran out.

@@ -18,6 +18,34 @@ fn no_frame_steps_over_a_guard_page() {
     }
 }
 
+/// At `-O0` each `a` lives in memory. With a slot for each of them, the frames would take 16 MB.
+#[test]
+fn long_lives_that_are_apart_share_a_slot() {
+    let scope = format!("{{ long a = zero + 1; {} sum += a; }}", "if (zero) sum++;".repeat(14));
+    let in_loop =
+        format!("{{ long kept = zero + 2; for (int i = 0; i < 2; i++) {{ sum += kept; {scope} }} }}");
+    let source = format!(
+        "volatile int zero;
+         long f(int depth) {{ long sum = 0; if (!depth) return 0; {} {in_loop} return sum + f(depth - 1); }}
+         int main(void) {{ return f(5000) != 5000 * 406; }}",
+        scope.repeat(400)
+    );
+    for scratch in scratches() {
+        assert_eq!(scratch.write("deep.c", &source).build_and_run(&["-O0", "--verify", "deep.c"]).ok(), "");
+    }
+}
+
+#[test]
+fn a_command_takes_the_runtime_as_machine_code_if_that_suits_the_processor() {
+    let scratch = Scratch::on(Target::X86_64Linux);
+    scratch.write("empty.wat", r#"(module (memory (export "memory") 1) (func (export "_start")))"#);
+    for (processor, is_compiled) in [("-march=x86-64-v2", false), ("-march=x86-64", true)] {
+        let ran = scratch.bootlift(&[processor, "empty.wat", "--dump-after=share", "-o", "program"]);
+        assert_eq!((ran.status, ran.stderr.contains("func @__wasm_run(")), (0, is_compiled), "{processor}");
+        assert_eq!(scratch.run("./program", &[]).ok(), "");
+    }
+}
+
 /// Each way to overrun, with the bytes that fit, and with enough to reach the canary.
 const OVERRUNS: [[&str; 3]; 5] =
     [["b", "16", "25"], ["n", "16", "25"], ["g", "16", "200"], ["g", "15", "201"], ["s", "16", "25"]];
