@@ -1,4 +1,5 @@
-//! Makes the executable end with an error, and not with a signal or a trap, when the system has no more to give.
+//! Makes the executable end with an error, and not with a signal or a trap, when the system has no more to give
+//! or takes an input away.
 //!
 //! These settings hold for the whole process, so the library does not make them.
 
@@ -37,25 +38,25 @@ unsafe impl GlobalAlloc for Allocator {
 
 fn or_exit(block: *mut u8) -> *mut u8 {
     if block.is_null() {
-        exit_without_allocating();
+        exit_without_allocating(OUT_OF_MEMORY);
     }
     block
 }
 
 #[cold]
 #[cfg(not(target_family = "wasm"))]
-fn exit_without_allocating() -> ! {
+fn exit_without_allocating(message: &[u8]) -> ! {
     // SAFETY: the pointer and the length describe the message.
     unsafe {
-        libc::write(libc::STDERR_FILENO, OUT_OF_MEMORY.as_ptr().cast(), OUT_OF_MEMORY.len());
+        libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
         libc::_exit(STATUS.into())
     }
 }
 
 #[cold]
 #[cfg(target_family = "wasm")]
-fn exit_without_allocating() -> ! {
-    let message = wasip1::Ciovec { buf: OUT_OF_MEMORY.as_ptr(), buf_len: OUT_OF_MEMORY.len() };
+fn exit_without_allocating(message: &[u8]) -> ! {
+    let message = wasip1::Ciovec { buf: message.as_ptr(), buf_len: message.len() };
     // SAFETY: the vector describes the message.
     unsafe {
         let _ = wasip1::fd_write(wasip1::FD_STDERR, &[message]);
@@ -76,4 +77,13 @@ pub fn survive_file_size_limit() {
             libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         }
     }
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub fn report_lost_inputs() {
+    extern "C" fn report(_: libc::c_int) {
+        exit_without_allocating(b"error: an input of the link was cut short or lost while it was read\n")
+    }
+    // SAFETY: the manual states the rule for inputs, and a handler may write and exit.
+    unsafe { bootlift::host::map_inputs(report) }
 }

@@ -16,6 +16,7 @@ fn main() -> std::process::ExitCode {
 #[cfg(not(target_family = "wasm"))]
 fn run() -> u8 {
     exhaustion::survive_file_size_limit();
+    exhaustion::report_lost_inputs();
     bootlift::main(&bootlift::host::Native)
 }
 

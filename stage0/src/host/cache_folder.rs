@@ -7,9 +7,9 @@
 //! present boot: while that is there, neither a write nor a crash has touched the entry, so it need not be read to
 //! be trusted.
 
-use std::fs::{self, DirBuilder, File, FileTimes, Metadata, OpenOptions};
+use std::fs::{self, DirBuilder, File, FileTimes, Metadata};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -18,6 +18,7 @@ use std::{cmp::Reverse, env, process};
 use sha2::{Digest, Sha256};
 
 use super::limits::largest_file;
+use super::new_file;
 
 const DEFAULT_LIMIT_MIB: u64 = 1024;
 /// Nothing else in the folder is ours to remove. A file that a crash left unfinished ends so too.
@@ -84,7 +85,7 @@ pub fn write(key: &[u8], parts: &[&[u8]]) {
     write_with(key, size, |file| parts.iter().try_for_each(|part| file.write_all(part)));
 }
 
-pub fn write_with(key: &[u8], size: u64, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Option<()> {
+pub fn write_with(key: &[u8], size: u64, fill: impl Fn(&mut File) -> io::Result<()>) -> Option<()> {
     let (folder, name) = (folder()?, name(key)?);
     if size <= limit().min(largest_file()) {
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
@@ -97,12 +98,13 @@ pub fn write_with(key: &[u8], size: u64, fill: impl FnOnce(&mut File) -> io::Res
     trim(folder).ok()
 }
 
-fn create(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+fn create(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
     // It may hold embedded files and the values of `--env`, and the folder may be open to others.
-    let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
-    fill(&mut file)?;
-    let now = SystemTime::now();
-    file.set_times(FileTimes::new().set_accessed(now).set_modified(SEAL.unwrap_or(now)))
+    new_file::create(path, 0o600, |file| {
+        fill(file)?;
+        let now = SystemTime::now();
+        file.set_times(FileTimes::new().set_accessed(now).set_modified(SEAL.unwrap_or(now)))
+    })
 }
 
 fn trim(folder: PathBuf) -> io::Result<()> {

@@ -1,48 +1,40 @@
 //! Maps the inputs of a link, since a copy of them would take a third of its page faults.
 //!
-//! A file that shrinks while it is mapped ends the process with an error, and not with a signal.
+//! To read a mapped file that has shrunk raises a signal, so only a program that has a handler for that gets mappings.
 
 use std::fs::File;
-use std::io;
-use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Once, OnceLock};
 
-use super::bytes::Bytes;
-use super::reading::{MAX_FILE_SIZE, read_all};
+use memmap2::Mmap;
+
+use super::reading::MAX_FILE_SIZE;
 
 /// A smaller file is read faster than it is mapped.
 const LEAST_SIZE: u64 = 8 << 10;
 /// Linux allows a process 65,530 mappings, and the allocator needs some.
 const MOST_MAPPINGS: usize = 30_000;
 
-pub fn map_or_read(path: &str) -> io::Result<Bytes> {
-    static MAPPINGS: AtomicUsize = AtomicUsize::new(0);
-    let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.is_file()
-        && (LEAST_SIZE..=MAX_FILE_SIZE).contains(&metadata.len())
-        && MAPPINGS.fetch_add(1, Ordering::Relaxed) < MOST_MAPPINGS
-        // SAFETY: as for every linker, nothing may write to an input while the link runs. bootlift itself writes its
-        // output only afterward.
-        && let Ok(mapping) = unsafe { memmap2::Mmap::map(&file) }
-    {
-        catch_shrinking();
-        return Ok(Bytes::Mapped(Box::new(mapping)));
-    }
-    read_all(file, metadata.len()).map(Bytes::Copied)
+static ON_LOSS: OnceLock<extern "C" fn(libc::c_int)> = OnceLock::new();
+
+/// Lets [`Native`](super::Native) map the inputs of a link. With the first of them, `on_loss` becomes the process's
+/// handler of `SIGBUS`.
+///
+/// # Safety
+/// As for every linker, nothing may write to an input while a link runs. `on_loss` must be fit to handle a signal.
+pub unsafe fn map_inputs(on_loss: extern "C" fn(libc::c_int)) {
+    ON_LOSS.get_or_init(|| on_loss);
 }
 
-fn catch_shrinking() {
-    extern "C" fn report(_: libc::c_int) {
-        const MESSAGE: &[u8] = b"error: an input of the link was cut short or lost while it was read\n";
-        // SAFETY: the pointer and the length describe the message, and a handler may call both functions.
-        unsafe {
-            libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
-            libc::_exit(1)
-        }
-    }
+pub fn map(file: &File, size: u64) -> Option<Mmap> {
+    static MAPPINGS: AtomicUsize = AtomicUsize::new(0);
     static CATCHING: Once = Once::new();
-    let handler: extern "C" fn(libc::c_int) = report;
+    let &on_loss = ON_LOSS.get().filter(|_| (LEAST_SIZE..=MAX_FILE_SIZE).contains(&size))?;
+    if MAPPINGS.fetch_add(1, Ordering::Relaxed) >= MOST_MAPPINGS {
+        return None;
+    }
     // SAFETY: the handler has the signature that `signal` expects.
-    CATCHING.call_once(|| _ = unsafe { libc::signal(libc::SIGBUS, handler as libc::sighandler_t) });
+    CATCHING.call_once(|| _ = unsafe { libc::signal(libc::SIGBUS, on_loss as libc::sighandler_t) });
+    // SAFETY: the caller of `map_inputs` answers for other writers, and bootlift writes its output only afterward.
+    unsafe { Mmap::map(file) }.ok()
 }

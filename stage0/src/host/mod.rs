@@ -27,6 +27,8 @@ pub use bytes::Bytes;
 pub(crate) use execute::own_arguments;
 pub use interface::{FileInfo, Finished, Host, Stream, WriteMode};
 #[cfg(not(target_family = "wasm"))]
+pub use mapping::map_inputs;
+#[cfg(not(target_family = "wasm"))]
 pub use native::Native;
 #[cfg(target_os = "linux")]
 pub(crate) use reading::MAX_FILE_SIZE;

@@ -17,6 +17,12 @@ use super::{cache_folder, execute, mapping, new_file, threads};
 
 pub struct Native;
 
+fn open_with_size(path: &str) -> io::Result<(File, u64)> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    Ok((file, size))
+}
+
 impl Host for Native {
     fn arguments(&self) -> Result<Vec<String>, String> {
         // A program that is run may have any bytes as arguments, and `execute` takes those afresh.
@@ -56,13 +62,16 @@ impl Host for Native {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
+        let (file, size) = open_with_size(path)?;
         read_all(file, size)
     }
 
     fn view(&self, path: &str) -> io::Result<Bytes> {
-        mapping::map_or_read(path)
+        let (file, size) = open_with_size(path)?;
+        match mapping::map(&file, size) {
+            Some(mapping) => Ok(Bytes::Mapped(Box::new(mapping))),
+            None => read_all(file, size).map(Bytes::Copied),
+        }
     }
 
     fn read_stdin(&self) -> io::Result<Vec<u8>> {
@@ -85,7 +94,9 @@ impl Host for Native {
     fn write(&self, path: &str, bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         match mode {
             WriteMode::New { executable } => {
-                new_file::create(path.as_ref(), bytes, if executable { 0o777 } else { 0o666 })
+                new_file::create(path.as_ref(), if executable { 0o777 } else { 0o666 }, |file| {
+                    file.write_all(bytes)
+                })
             }
             WriteMode::Existing => OpenOptions::new().append(true).open(path)?.write_all(bytes),
         }

@@ -1,22 +1,22 @@
 //! Makes a file that has its name only once it is whole, where the system can do that.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::IntoRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-/// Fails if `path` exists. After any other error the caller must remove it.
-pub fn create(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+/// Fails if `path` exists. After any other error the caller must remove it. `fill` may get a second file.
+pub fn create(path: &Path, mode: u32, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     if let Some(mut file) = nameless::open_beside(path, mode) {
-        file.write_all(bytes)?;
+        fill(&mut file)?;
         if nameless::link(&file, path).is_ok() {
             return close(file);
         }
     }
     let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
-    file.write_all(bytes)?;
+    fill(&mut file)?;
     close(file)
 }
 

@@ -197,6 +197,25 @@ fn exhausted_memory() {
     assert_untouched(&scratch);
 }
 
+#[test]
+fn a_link_in_the_library_leaves_the_signals_alone() {
+    let handler = || {
+        // SAFETY: zeros are a valid action, and the call only reads the present one.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGBUS, std::ptr::null(), &mut action);
+            action.sa_sigaction
+        }
+    };
+    let (scratch, before) = (Scratch::new(), handler());
+    scratch.write("large.c", "char large[1 << 16] = {[60000] = 1}; int main(void) { return large[0]; }");
+    scratch.bootlift(&["-c", "large.c"]).ok();
+    let input = bootlift::Input::file(scratch.path("large.o").to_str().unwrap());
+    let options = bootlift::Options { inputs: vec![input], ..Default::default() };
+    assert!(bootlift::compile(&options, &bootlift::host::Native).is_ok());
+    assert_eq!(handler(), before);
+}
+
 /// The pipe holds the link up once it has mapped the first object.
 #[test]
 fn an_object_that_shrinks_during_the_link() {
