@@ -245,7 +245,7 @@ impl Func {
         copy
     }
 
-    /// Must follow any edit of a constant in place.
+    /// After an edit of constants in place, the table of wide ones would lead to the wrong values.
     pub(crate) fn forget_constants(&mut self) {
         self.constants.clear();
         if !self.wide_constants.is_empty() {

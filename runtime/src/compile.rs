@@ -86,7 +86,12 @@ fn machine_code<M: Machine>(module: &Module, facts: &Facts) -> Result<Vec<Data>,
     let mut finished = Vec::new();
     for mut func in module.funcs.iter().cloned() {
         let level = if func.attributes.stays_compact { opt::Level::O0 } else { opt::Level::O2 };
-        optimizer.optimize(&mut func, &module.decls, facts, &opt::Options { level, ..opt::Options::default() });
+        optimizer.optimize(
+            &mut func,
+            &module.decls,
+            facts,
+            &opt::Options { level, ..opt::Options::default() },
+        );
         finished.extend(backend.compile(&module.decls, &mut func)?.into_data(func.sym));
     }
     Ok(finished)

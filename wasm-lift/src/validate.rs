@@ -11,7 +11,14 @@ pub fn bodies(sections: &Sections, bodies: Range<usize>) -> wasmparser::Result<b
     let (mut storage, mut locals, mut has_tail_call) = (Storage::default(), Vec::new(), false);
     for body in bodies {
         let (mut decoder, mut reader) = Decoder::new(sections, body, storage, &mut locals)?;
-        while let Some(op) = decoder.next(&mut reader)? {
+        let code = sections.bodies[body].as_bytes();
+        loop {
+            // None of the common operators is a tail call.
+            let rest = &code[code.len() - reader.bytes_remaining()..];
+            if decoder.next_if_common(&mut reader, rest)?.is_some() {
+                continue;
+            }
+            let Some(op) = decoder.next(&mut reader)? else { break };
             use StackOp::{Call, CallIndirect, CallRef};
             let (Call(_, returns) | CallRef(_, returns) | CallIndirect(_, _, returns)) = op else { continue };
             has_tail_call |= returns == Returns::ToCaller;

@@ -92,7 +92,8 @@ impl<'a> Provider<'a> {
     fn depends_on_program(&self, entry: Entry) -> bool {
         let Symbol { name, kind, linkage, .. } = self.library.symbol(entry);
         kind == SymbolKind::Data
-            && (linkage == Linkage::WeakImport || linkage == Linkage::Import && self.library.find(&name).is_none())
+            && (linkage == Linkage::WeakImport
+                || linkage == Linkage::Import && self.library.find(&name).is_none())
     }
 
     /// The library tests a weak reference to one of its variables to learn whether a program has the part that defines

@@ -18,8 +18,9 @@ fn imports(flags: &str, names: &[&str]) -> String {
 }
 
 fn library(units: &[String]) -> Result<Vec<u8>, Vec<String>> {
-    let encode =
-        |(number, text): (usize, &String)| (format!("{number}.c"), encode_unit(module("", text), &[]).unwrap());
+    let encode = |(number, text): (usize, &String)| {
+        (format!("{number}.c"), encode_unit(module("", text), &[]).unwrap())
+    };
     encode_library(&units.iter().enumerate().map(encode).collect::<Vec<_>>())
 }
 

@@ -140,13 +140,7 @@ impl Question {
         builder.ret(&[]);
         builder.finish();
         module.funcs.push(builder.func);
-        module.data.push(Data {
-            sym: answer,
-            size: 1,
-            align: 1,
-            writable: true,
-            ..Data::default()
-        });
+        module.data.push(Data { sym: answer, size: 1, align: 1, writable: true, ..Data::default() });
         Question { asker, sig, answer }
     }
 

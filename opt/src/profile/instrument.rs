@@ -121,7 +121,15 @@ impl Unit {
             self.words.push(key);
         }
         let bytes: Vec<u8> = self.words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        Data { sym: self.sym, size: bytes.len() as u64, align: 8, writable: true, bytes, pointers, code: None }
+        Data {
+            sym: self.sym,
+            size: bytes.len() as u64,
+            align: 8,
+            writable: true,
+            bytes,
+            pointers,
+            code: None,
+        }
     }
 }
 

@@ -55,14 +55,7 @@ pub fn generate(random: &mut Random) -> Module {
     for (name, linkage) in [("shown", Linkage::Export), ("hidden", Linkage::Internal)] {
         let sym = module.decls.declare(name, SymbolKind::Data, linkage);
         let bytes = (0..OBJECT_SIZE).map(|_| random.number() as u8).collect();
-        module.data.push(Data {
-            sym,
-            size: OBJECT_SIZE,
-            align: 8,
-            writable: true,
-            bytes,
-            ..Data::default()
-        });
+        module.data.push(Data { sym, size: OBJECT_SIZE, align: 8, writable: true, bytes, ..Data::default() });
         data.push(sym);
     }
     let mut intern = |params: &[Param]| {

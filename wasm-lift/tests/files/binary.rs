@@ -90,3 +90,16 @@ fn import_symbols_are_readable_and_distinct() {
     assert_eq!(import_symbol("a__b", "c.d"), "bootlift_import_a$5F$5Fb__c$2Ed");
     assert_eq!(import_symbol("wasi_snapshot_preview1", "fd_write"), "__wasi_fd_write");
 }
+
+/// The commonest operators are decoded without wasmparser.
+#[test]
+fn every_access_has_the_alignments_that_the_validator_allows() {
+    let original = encode("(module (memory 1) (func unreachable i32.load offset=7 unreachable nop))");
+    let at = original.windows(3).position(|bytes| bytes == [0x28, 2, 7]).unwrap();
+    for (opcode, align) in (0x28..=0x3e).flat_map(|opcode| (0..5).map(move |align| (opcode, align))) {
+        let mut binary = original.clone();
+        binary[at..at + 2].copy_from_slice(&[opcode, align]);
+        let is_valid = wasmparser::validate(&binary).is_ok();
+        assert_eq!(lift(&binary, Role::Embedded).is_ok(), is_valid, "{opcode:#x} {align}");
+    }
+}

@@ -90,7 +90,8 @@ fn with_runtime<'a>(
     // The runtime's machine code is for a fixed address and the default processor.
     let takes_machine_code =
         round.is_runtime_of_command && !plan.code.position_independent && options.cpu != Cpu::V1;
-    let (mut module, origins, exports) = apply(policy, program, runtime == Runtime::Whole, takes_machine_code)?;
+    let (mut module, origins, exports) =
+        apply(policy, program, runtime == Runtime::Whole, takes_machine_code)?;
     match runtime {
         _ if !ir::IS_WHOLE => {}
         Runtime::WholeForLlvm => {

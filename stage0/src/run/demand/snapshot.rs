@@ -18,6 +18,9 @@ pub struct Snapshot {
 impl Snapshot {
     /// There is none for a small file or another language, or if the cache cannot hold it.
     pub fn of(input: &Input) -> Option<Snapshot> {
+        if input.named_language().is_some_and(|language| language != Language::Wasm) {
+            return None;
+        }
         let sizes = LARGE_INPUT as u64..=MAX_FILE_SIZE;
         let file = Settled::open(&input.path)
             .filter(|file| sizes.contains(&file.size()) && is_module(input, file))?;
@@ -36,8 +39,7 @@ impl Snapshot {
 /// Whether the file is a module just as it stands.
 fn is_module(input: &Input, file: &Settled) -> bool {
     file.first_bytes::<4>().is_some_and(|start| match input.named_language() {
-        Some(Language::Wasm) => !start.starts_with(b"#!"),
-        Some(_) => false,
+        Some(_) => !start.starts_with(b"#!"),
         None => wasm_lift::is_binary(&start),
     })
 }
