@@ -3,18 +3,24 @@
 //! A function without a source gets an artificial one, since LLVM would lose the lines of whatever it
 //! inlines there.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Display, Write};
 
 use ir::source::{Body, Declaration, Encoding, Global, Line, Member, Type, TypeRef, Variable};
 use ir::{Decls, Func, Sym};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::program::Program;
+use crate::split::Part;
 use crate::writer::{commas, quoted};
 
 /// Above the numbers of all other metadata.
 const FIRST_NODE: usize = 2000;
 pub const MODULE_FLAGS: [&str; 2] =
     [r#"!{i32 7, !"Dwarf Version", i32 4}"#, r#"!{i32 2, !"Debug Info Version", i32 3}"#];
+
+/// The number of the unit of the functions that have none.
+const NO_SOURCE: u32 = u32::MAX;
 
 /// A node's number among those here.
 type Node = usize;
@@ -69,8 +75,8 @@ struct ScopeNodes {
 pub struct Debug<'a> {
     decls: &'a Decls,
     nodes: Vec<String>,
-    /// The last is that of the functions without a source.
-    units: Vec<UnitNodes>,
+    /// Those that the part has something of.
+    units: BTreeMap<u32, UnitNodes>,
     /// By unit and function.
     subprograms: FxHashMap<(u32, u32), Node>,
     globals: FxHashMap<Sym, Node>,
@@ -80,14 +86,23 @@ pub struct Debug<'a> {
 }
 
 impl<'a> Debug<'a> {
-    pub fn new(decls: &'a Decls) -> Debug<'a> {
+    /// `own` has what the part defines.
+    pub fn new(program: &'a Program, part: &Part, own: &FxHashSet<Sym>) -> Debug<'a> {
         let (nodes, units, subprograms, globals, scopes, locations) = Default::default();
+        let decls = &program.module.decls;
         let mut debug = Debug { decls, nodes, units, subprograms, globals, scopes, locations };
-        for unit in &decls.units {
-            debug.add_unit(&unit.files, &unit.types);
+        let bodies =
+            part.funcs.iter().chain(&part.copied_funcs).flat_map(|&at| &program.module.funcs[at].source);
+        let mut numbers: BTreeSet<u32> =
+            bodies.flat_map(|body| &body.scopes).map(|scope| scope.unit).collect();
+        numbers.extend(own.iter().filter_map(|sym| program.units.get(sym)));
+        numbers.extend((0..decls.units.len() as u32).filter(|_| part.has_rest));
+        for &number in &numbers {
+            let unit = &decls.units[number as usize];
+            debug.add_unit(number, &unit.files, &unit.types);
         }
-        debug.add_unit(&["<no source>".into()], &[]);
-        (0..debug.units.len() as u32).for_each(|number| debug.finish_unit(number));
+        debug.add_unit(NO_SOURCE, &["<no source>".into()], &[]);
+        numbers.into_iter().chain([NO_SOURCE]).for_each(|number| debug.finish_unit(number, part, own));
         debug
     }
 
@@ -96,22 +111,23 @@ impl<'a> Debug<'a> {
         self.nodes.len() - 1
     }
 
-    fn add_unit(&mut self, files: &[String], types: &[Type]) {
+    fn add_unit(&mut self, number: u32, files: &[String], types: &[Type]) {
         let unit = self.add(String::new());
         let nodes = UnitNodes { unit, files: unit + 1, types: unit + 1 + files.len() };
         self.nodes
             .extend(files.iter().map(|path| format!("!DIFile(filename: {}, directory: \".\")", text(path))));
         self.nodes.extend(types.iter().map(|ty| type_node(ty, nodes)));
-        self.units.push(nodes);
+        self.units.insert(number, nodes);
     }
 
-    fn finish_unit(&mut self, number: u32) {
-        let (decls, nodes) = (self.decls, self.units[number as usize]);
+    /// Only one part keeps the `typedef`s that nothing uses.
+    fn finish_unit(&mut self, number: u32, part: &Part, own: &FxHashSet<Sym>) {
+        let (decls, nodes) = (self.decls, self.units[&number]);
         let (types, globals) =
             decls.units.get(number as usize).map_or((&[][..], &[][..]), |unit| (&unit.types, &unit.globals));
-        let defined = globals.iter().filter(|global| decls[global.sym].linkage.is_defined());
+        let defined = globals.iter().filter(|global| own.contains(&global.sym));
         let globals = list(defined.map(|global| name(self.add_global(number, global))));
-        let typedefs = (0..).zip(types).filter(|(_, ty)| matches!(ty, Type::Typedef(..)));
+        let typedefs = (0..).zip(types).filter(|(_, ty)| part.has_rest && matches!(ty, Type::Typedef(..)));
         self.nodes[nodes.unit] = format!(
             "distinct !DICompileUnit(language: DW_LANG_C11, file: {}, producer: \"bootlift {}\", \
              emissionKind: FullDebug, nameTableKind: None, retainedTypes: {}, globals: {globals})",
@@ -122,7 +138,7 @@ impl<'a> Debug<'a> {
     }
 
     fn add_global(&mut self, unit: u32, global: &Global) -> Node {
-        let nodes = self.units[unit as usize];
+        let nodes = self.units[&unit];
         let scope = global.function.map_or(nodes.unit, |function| self.subprogram(unit, function));
         let variable = self.add(format!(
             "distinct !DIGlobalVariable(scope: {}, {}, isLocal: {}, isDefinition: true)",
@@ -138,7 +154,7 @@ impl<'a> Debug<'a> {
 
     fn subprogram(&mut self, unit: u32, function: u32) -> Node {
         self.subprograms.get(&(unit, function)).copied().unwrap_or_else(|| {
-            let (nodes, own) = (self.units[unit as usize], &self.decls.units[unit as usize].functions[function as usize]);
+            let (nodes, own) = (self.units[&unit], &self.decls.units[unit as usize].functions[function as usize]);
             let local = if own.is_external { "" } else { " | DISPFlagLocalToUnit" };
             let node = self.add(format!(
                 "distinct !DISubprogram({}, scopeLine: {}, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition{local}, unit: {})",
@@ -166,7 +182,7 @@ impl<'a> Debug<'a> {
         }
         for scope in scopes.iter().skip(self.scopes.len()) {
             let (unit, outer) =
-                (self.units[scope.unit as usize], self.scopes.get(scope.opening.scope as usize).copied());
+                (self.units[&scope.unit], self.scopes.get(scope.opening.scope as usize).copied());
             let (node, inlined_at) = match (scope.function, outer) {
                 (Some(function), _) => {
                     (self.subprogram(scope.unit, function), outer.map(|_| self.location(scope.opening)))
@@ -187,7 +203,7 @@ impl<'a> Debug<'a> {
     }
 
     fn add_artificial_scope(&mut self, sym: Sym) {
-        let unit = self.units[self.decls.units.len()];
+        let unit = self.units[&NO_SOURCE];
         let scope = self.add(format!(
             "distinct !DISubprogram(name: {}, file: {}, type: !DISubroutineType(types: null), spFlags: DISPFlagDefinition, unit: {})",
             text(&self.decls[sym].name),
@@ -239,7 +255,7 @@ impl<'a> Debug<'a> {
 
     pub fn print(&self, out: &mut String) {
         let _ = writeln!(out, "declare void @llvm.dbg.declare(metadata, metadata, metadata)");
-        let _ = writeln!(out, "!llvm.dbg.cu = {}", list(self.units.iter().map(|nodes| name(nodes.unit))));
+        let _ = writeln!(out, "!llvm.dbg.cu = {}", list(self.units.values().map(|nodes| name(nodes.unit))));
         for (node, text) in self.nodes.iter().enumerate() {
             let _ = writeln!(out, "{} = {text}", name(node));
         }

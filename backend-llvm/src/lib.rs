@@ -1,4 +1,4 @@
-//! Prints bootlift's IR as the text of an LLVM module, and completes the object that LLVM makes of it.
+//! Prints bootlift's IR as the text of LLVM modules, one for each part of a [`Program`], and [`join`]s their objects.
 //!
 //! The text states only what the IR guarantees, and is the same for the same module. `docs/llvm.md` says
 //! how each of wasm's rules is kept from LLVM's optimizer.
@@ -10,19 +10,24 @@ mod function;
 mod library;
 mod module;
 mod names;
+mod objects;
+mod outline;
 mod pointers;
 mod probe;
 mod profile;
+mod program;
+mod split;
 mod strict;
 mod unwind;
 mod writer;
 
 use ir::Cpu;
-use ir::{Func, Module, Op};
+use ir::{Func, Op};
 
 pub use library::is_known_routine;
 pub use names::Names;
-pub use unwind::add_unwind_table;
+pub use objects::{Compiled, join};
+pub use program::Program;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Addressing {
@@ -49,15 +54,15 @@ pub struct Options {
     pub traps_end_program: bool,
     /// No lifted function is inlined, so a backtrace names them all.
     pub exact_backtraces: bool,
+    /// The most instructions in a part, unless one function has more. Without it there is one part.
+    pub part_size: Option<u32>,
+    /// A part gets copies of what it might inline.
+    pub inlines: bool,
 }
 
 pub struct Printed {
     pub text: String,
     pub names: Names,
-}
-
-pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
-    module::print(module, options)
 }
 
 /// Prepares a function that bootlift has optimized as C. That may have moved an operation to where it

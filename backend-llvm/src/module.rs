@@ -3,43 +3,37 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use ir::Cpu;
 use ir::{
-    Arch, Conv, Data, Decls, Func, Hook, Inlining, Linkage, Module, Op, Param, Protector, SigId, Sym,
-    SymbolKind, System, Target,
+    Arch, Conv, Cpu, Data, Decls, Func, Hook, Inlining, Linkage, Module, Param, Protector, SigId, Sym,
+    SymbolKind, System, Target, Touched,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::aliasing::Regions;
 use crate::debug::{self, Debug};
-use crate::pointers::{self, Prototype};
+use crate::pointers::Prototype;
+use crate::program::Program;
+use crate::split::Part;
 use crate::writer::{PTR, Ty, Writer, commas, quoted, result_type};
 use crate::{Addressing, Names, Options, Printed, data, function, names, probe};
 
-/// What the functions of one module share while they are printed.
+/// What the functions of one part share while they are printed.
 pub struct Printer<'a> {
+    pub program: &'a Program<'a>,
     pub decls: &'a Decls,
     pub options: &'a Options,
-    pub names: Names,
-    /// By symbol. An import's is that of its first call.
-    pub prototypes: Vec<Option<Prototype>>,
-    /// The definitions of which LLVM assumes the default floating-point environment, if any function is strict.
-    pub lax: rustc_hash::FxHashSet<Sym>,
-    /// The thread-locals that are at a fixed distance from the thread pointer.
-    in_static_block: rustc_hash::FxHashSet<Sym>,
     pub out: Writer,
     pub regions: Regions,
     pub debug: Option<Debug<'a>>,
     /// The symbols that assembly text names or that lie in a section, which LLVM must leave as they are.
     pub pinned: BTreeSet<Sym>,
-    tail_signatures: FxHashSet<SigId>,
-    keeps_frames: bool,
-    /// LLVM marks the targets of indirect branches in all of a module, or in none of it.
-    marks_branches: bool,
-    /// The definition behind each alias that nothing can replace.
-    definitions: FxHashMap<Sym, Sym>,
-    used: BTreeSet<Sym>,
-    sections: FxHashMap<Sym, &'a str>,
+    names: Names,
+    /// The prototype of each import's first call.
+    first_calls: FxHashMap<Sym, Prototype>,
+    /// What the part defines, and what it has copies of.
+    own: FxHashSet<Sym>,
+    copied: FxHashSet<Sym>,
+    used: FxHashSet<Sym>,
 }
 
 fn triple(target: Target) -> Result<&'static str, String> {
@@ -52,100 +46,77 @@ fn triple(target: Target) -> Result<&'static str, String> {
     })
 }
 
-fn contains(func: &Func, op: Op) -> bool {
-    func.order.iter().any(|&value| func[value].op == op)
-}
-
-/// The signatures on both sides of the function's tail calls.
-fn tail_signatures(func: &Func) -> impl Iterator<Item = SigId> {
-    let calls = func.order.iter().map(|&value| &func[value]).filter(|inst| inst.op == Op::TailCall);
-    calls.flat_map(|call| [func.sig, call.sig()])
-}
-
-pub fn print(module: &Module, options: &Options) -> Result<Printed, String> {
+pub fn print(program: &Program, part: &Part) -> Result<Printed, String> {
+    let module = program.module;
     let mut text = format!("target triple = \"{}\"\n\n", triple(module.decls.target)?);
-    let (all_pointers, prototypes) = pointers::find(module);
-    let mut printer = Printer::new(module, options, prototypes);
-    for data in &module.data {
-        text += &printer.variable(data);
+    let mut printer = Printer::new(program, part);
+    for &data in part.data.iter().chain(&part.copied_data) {
+        text += &printer.variable(&module.data[data]);
     }
-    let targets: FxHashMap<_, _> = module.aliases.iter().copied().collect();
-    for &(alias, _) in &module.aliases {
-        text += &printer.alias(alias, &targets)?;
+    for &alias in &part.aliases {
+        text += &printer.alias(module.aliases[alias].0)?;
     }
-    for (func, pointers) in module.funcs.iter().zip(&all_pointers) {
-        text += &function::print(&mut printer, func, pointers)?;
+    for &func in part.funcs.iter().chain(&part.copied_funcs) {
+        text += &function::print(&mut printer, &module.funcs[func], &program.pointers[func])?;
     }
     text.push('\n');
-    printer.hooks(module, &mut text);
-    printer.declarations(module, &mut text)?;
-    printer.metadata(crate::profile::summary(module, &all_pointers), &mut text);
+    if part.has_rest {
+        printer.hooks(module, &mut text);
+        printer.assembly(module, &mut text);
+    }
+    printer.pins(part, &mut text);
+    printer.declarations(&mut text)?;
+    printer.metadata(&mut text);
     Ok(Printed { text, names: printer.names })
 }
 
-/// The end of a chain of aliases, unless it is a cycle.
-fn definition(alias: Sym, targets: &FxHashMap<Sym, Sym>) -> Option<Sym> {
-    let chain = std::iter::successors(Some(alias), |sym| targets.get(sym).copied());
-    chain.take(targets.len() + 1).last().filter(|end| !targets.contains_key(end))
-}
-
 impl<'a> Printer<'a> {
-    fn new(module: &'a Module, options: &'a Options, prototypes: Vec<Option<Prototype>>) -> Printer<'a> {
-        let decls = &module.decls;
-        let walks_frames = |func: &Func| func.attributes.keeps_frame || contains(func, Op::FrameAddress);
-        let has_strict = module.funcs.iter().any(|func| func.attributes.strict_float);
-        let is_lax = |Func { attributes, .. }: &&Func| {
-            has_strict && !attributes.strict_float && attributes.inlining != Inlining::Always
+    fn new(program: &'a Program, part: &Part) -> Printer<'a> {
+        let Module { decls, funcs, data, aliases, .. } = program.module;
+        let symbols = |these: &[usize], those: &[usize]| -> FxHashSet<_> {
+            these.iter().map(|&at| funcs[at].sym).chain(those.iter().map(|&at| data[at].sym)).collect()
         };
-        let targets: FxHashMap<_, _> = module.aliases.iter().copied().collect();
-        let internal = targets
-            .keys()
-            .filter(|&&alias| decls[alias].linkage == Linkage::Internal && !decls[alias].is_indirect);
+        let mut own = symbols(&part.funcs, &part.data);
+        own.extend(part.aliases.iter().map(|&at| aliases[at].0));
         Printer {
+            program,
             decls,
-            options,
-            names: Names::new(decls),
-            prototypes,
-            lax: module.funcs.iter().filter(is_lax).map(|func| func.sym).collect(),
-            in_static_block: (module.funcs.iter().flat_map(|func| &func.insts))
-                .filter(|inst| inst.op == Op::TlsAddr && inst.aux & ir::STATIC_BLOCK != 0)
-                .map(|inst| inst.sym())
-                .collect(),
+            options: program.options,
             out: Writer::default(),
             regions: Regions::default(),
-            debug: options.debug.then(|| Debug::new(decls)),
-            pinned: module.sections.iter().map(|&(sym, _)| sym).collect(),
-            sections: module.sections.iter().map(|(sym, name)| (*sym, name.as_str())).collect(),
-            tail_signatures: module.funcs.iter().flat_map(tail_signatures).collect(),
-            keeps_frames: decls.target != Target::X86_64Linux || module.funcs.iter().any(walks_frames),
-            marks_branches: decls.target.arch() == Arch::X86_64
-                && module.funcs.iter().any(|func| func.attributes.marks_branches),
-            definitions: internal.filter_map(|&alias| Some((alias, definition(alias, &targets)?))).collect(),
-            used: BTreeSet::new(),
+            debug: program.options.debug.then(|| Debug::new(program, part, &own)),
+            pinned: own.iter().copied().filter(|sym| program.sections.contains_key(sym)).collect(),
+            names: Names::default(),
+            first_calls: FxHashMap::default(),
+            own,
+            copied: symbols(&part.copied_funcs, &part.copied_data),
+            used: FxHashSet::default(),
         }
-    }
-
-    pub fn resolve(&self, sym: Sym) -> Sym {
-        self.definitions.get(&sym).copied().unwrap_or(sym)
     }
 
     /// The name for a use of `sym`.
     pub fn global(&mut self, sym: Sym) -> String {
-        let sym = self.resolve(sym);
+        let sym = self.program.resolve(sym);
         self.used.insert(sym);
-        self.names.global(sym).into()
+        self.names.global(self.decls, &self.program.names, sym).into()
+    }
+
+    /// A function that the program does not define has the prototype of its first call.
+    pub fn prototype(&mut self, sym: Sym, of_call: impl FnOnce() -> Prototype) -> &Prototype {
+        let settled = self.program.prototypes[sym.index()].as_ref();
+        settled.unwrap_or_else(|| self.first_calls.entry(sym).or_insert_with(of_call))
     }
 
     /// The words between the name of a global and its kind.
-    fn linkage(&mut self, sym: Sym) -> String {
-        self.used.insert(sym);
-        let symbol = &self.decls[sym];
+    fn linkage(&self, sym: Sym) -> String {
+        let (symbol, is_shared) = (&self.decls[sym], self.program.split.shared.contains(&sym));
         let word = match symbol.linkage {
-            Linkage::Internal => "internal ",
-            Linkage::Export => "",
-            Linkage::Weak => "weak ",
-            Linkage::Import => "external ",
             Linkage::WeakImport => "extern_weak ",
+            _ if self.copied.contains(&sym) => "available_externally ",
+            _ if !self.own.contains(&sym) => "external ",
+            Linkage::Internal if !is_shared => "internal ",
+            Linkage::Weak => "weak ",
+            _ => "",
         };
         let is_near = match self.options.addressing {
             _ if symbol.is_indirect => false,
@@ -154,6 +125,7 @@ impl<'a> Printer<'a> {
             Addressing::Interposable => false,
         };
         let place = match symbol.linkage {
+            Linkage::Internal if is_shared => "hidden ",
             Linkage::Internal => "",
             _ if symbol.hidden => "hidden ",
             _ if is_near => "dso_local ",
@@ -162,7 +134,7 @@ impl<'a> Printer<'a> {
         let storage = match symbol.kind {
             SymbolKind::ThreadLocal
                 if self.options.addressing == Addressing::Interposable
-                    && !self.in_static_block.contains(&sym) =>
+                    && !self.program.in_static_block.contains(&sym) =>
             {
                 "thread_local "
             }
@@ -186,11 +158,12 @@ impl<'a> Printer<'a> {
         format!("{name} = {linkage}{kind} {contents}{section}, align {}{source}\n", data.align.max(1))
     }
 
-    fn alias(&mut self, alias: Sym, targets: &FxHashMap<Sym, Sym>) -> Result<String, String> {
-        if self.definitions.contains_key(&alias) {
+    fn alias(&mut self, alias: Sym) -> Result<String, String> {
+        if self.program.resolve(alias) != alias {
             return Ok(String::new());
         }
-        let Some(target) = definition(alias, targets).filter(|&end| self.decls[end].linkage.is_defined())
+        let Some(&target) =
+            self.program.definitions.get(&alias).filter(|&&end| self.decls[end].linkage.is_defined())
         else {
             return Err(format!("the alias `{}` names no definition", self.decls[alias].name.escape_debug()));
         };
@@ -207,7 +180,7 @@ impl<'a> Printer<'a> {
     /// Only `tailcc` guarantees a tail call between different signatures, so those on either side of one get it.
     /// Those have no arguments on the stack. A `tailcc` callee would pop them, which LLVM's callers get wrong.
     pub fn convention(&self, sig: SigId) -> &'static str {
-        if self.tail_signatures.contains(&sig) { "tailcc " } else { "" }
+        if self.program.tail_signatures.contains(&sig) { "tailcc " } else { "" }
     }
 
     /// The parameters of a prototype, each followed by what `name` gives for its number.
@@ -222,12 +195,12 @@ impl<'a> Printer<'a> {
         prototype.params.iter().zip(&self.decls[prototype.sig].params).enumerate().map(param).collect()
     }
 
-    fn signature(&self, sym: Sym, prototype: &Prototype, name: impl Fn(usize) -> String) -> String {
+    fn signature(&mut self, sym: Sym, prototype: &Prototype, name: impl Fn(usize) -> String) -> String {
         let sig = &self.decls[prototype.sig];
         let params =
             commas(self.params(prototype, name).into_iter().chain(sig.variadic.map(|_| "...".into())));
         let (conv, result) = (self.convention(prototype.sig), result_type(&prototype.results));
-        format!("{conv}{result} {}({params})", self.names.global(sym))
+        format!("{conv}{result} {}({params})", self.global(sym))
     }
 
     /// The start of a definition, with its attributes. Its parameters are `%p0` and so on.
@@ -249,7 +222,7 @@ impl<'a> Printer<'a> {
     }
 
     fn section(&self, sym: Sym, separator: &str) -> String {
-        self.sections
+        (self.program.sections)
             .get(&sym)
             .map_or(String::new(), |name| format!("{separator}section {}", quoted(name.as_bytes())))
     }
@@ -257,18 +230,8 @@ impl<'a> Printer<'a> {
     fn attributes(&self, func: &Func) -> Vec<&'static str> {
         let (options, target, keeps_frame) = (self.options, self.decls.target, func.attributes.keeps_frame);
         let in_instance = self.decls[func.sig].conv == Conv::Instance;
-        let calls_instance = || {
-            func.order
-                .iter()
-                .any(|&it| func[it].op == Op::Call && self.decls[func[it].sig()].conv == Conv::Instance)
-        };
-        // A backtrace and an exception end at the function that entered lifted code.
-        let enters_instance = !in_instance && calls_instance();
-        let stays_apart = func.attributes.naked
-            || enters_instance
-            || keeps_frame && options.exact_backtraces
-            || func.attributes.inlining == Inlining::Never
-            || contains(func, Op::FrameAddress) && func.attributes.inlining != Inlining::Always;
+        let (enters_instance, stays_apart) =
+            (self.program.enters_instance(func), self.program.stays_apart(func));
         let is_plain_c = !keeps_frame && !func.attributes.naked;
         let conditions = [
             // It is the program's own, whatever its name.
@@ -291,7 +254,7 @@ impl<'a> Printer<'a> {
             (target.system() == System::Macos, "\"no-builtin-memset_pattern16\""),
             (keeps_frame, "\"frame-pointer\"=\"all\""),
             (is_plain_c && options.debug, "\"frame-pointer\"=\"all\""),
-            (is_plain_c && !options.debug && self.keeps_frames, "\"frame-pointer\"=\"non-leaf\""),
+            (is_plain_c && !options.debug && self.program.keeps_frames, "\"frame-pointer\"=\"non-leaf\""),
             // Endless recursion must exhaust the stack, and not become a loop.
             (
                 keeps_frame || enters_instance || func.attributes.no_tail_calls,
@@ -319,14 +282,18 @@ impl<'a> Printer<'a> {
         let _ = writeln!(text, "@llvm.compiler.used = appending global {used}, section \"llvm.metadata\"");
     }
 
-    fn declarations(&mut self, module: &Module, text: &mut String) -> Result<(), String> {
+    fn assembly(&mut self, module: &Module, text: &mut String) {
         if let Some(assembly) = &module.assembly {
             let renamed = self.rename_symbols(&assembly.text, &assembly.symbols);
             let _ = writeln!(text, "module asm {}", quoted(renamed.as_bytes()));
         }
+    }
+
+    fn pins(&mut self, part: &Part, text: &mut String) {
         let mut pinned: Vec<_> =
             std::mem::take(&mut self.pinned).into_iter().map(|sym| self.global(sym)).collect();
-        if module.funcs.iter().any(|func| probe::calls_routine(self.decls, func)) {
+        let mut funcs = part.funcs.iter().chain(&part.copied_funcs).map(|&at| &self.program.module.funcs[at]);
+        if funcs.any(|func| probe::calls_routine(self.decls, func)) {
             *text += &probe::definition();
             pinned.push(probe::ROUTINE.into());
         }
@@ -334,39 +301,81 @@ impl<'a> Printer<'a> {
             let used = pointer_array(pinned);
             let _ = writeln!(text, "@llvm.used = appending global {used}, section \"llvm.metadata\"");
         }
-        for sym in self.used.clone() {
-            let symbol = &self.decls[sym];
-            names::check(symbol)?;
-            if symbol.linkage.is_defined() {
-                continue;
+    }
+
+    /// In the order of their names, which no other part's change can alter.
+    fn declarations(&mut self, text: &mut String) -> Result<(), String> {
+        let mut used: Vec<_> = self.used.clone().into_iter().map(|sym| (self.global(sym), sym)).collect();
+        used.sort_unstable();
+        for (name, sym) in used {
+            names::check(&self.decls[sym])?;
+            if !self.own.contains(&sym) && !self.copied.contains(&sym) {
+                *text += &self.declaration(sym, &name);
             }
-            let (name, linkage) = (self.global(sym), self.linkage(sym));
-            let _ = match (&self.prototypes[sym.index()], symbol.kind) {
-                (Some(prototype), SymbolKind::Func) => {
-                    writeln!(text, "declare {linkage}{}", self.signature(sym, prototype, |_| String::new()))
-                }
-                (None, SymbolKind::Func) => writeln!(text, "declare {linkage}void {name}(...)"),
-                // Of an empty variable LLVM does not assume that it has an address to itself.
-                _ => writeln!(text, "{name} = {linkage}global [0 x i8]"),
-            };
         }
         text.extend(std::mem::take(&mut self.out.intrinsics));
         Ok(())
     }
 
-    fn metadata(&self, profile: Option<String>, text: &mut String) {
+    fn declaration(&mut self, sym: Sym, name: &str) -> String {
+        let linkage = self.linkage(sym);
+        if self.decls[sym].kind != SymbolKind::Func {
+            // Of an empty variable LLVM does not assume that it has an address to itself.
+            let (size, align) = self.program.extents.get(&sym).copied().unwrap_or((0, 1));
+            return format!("{name} = {linkage}global [{size} x i8], align {align}\n");
+        }
+        let prototype = self.program.prototypes[sym.index()].as_ref().or(self.first_calls.get(&sym)).cloned();
+        let signature = match prototype {
+            Some(prototype) => self.signature(sym, &prototype, |_| String::new()),
+            None => format!("void {name}(...)"),
+        };
+        format!("declare {linkage}{signature}{}\n", self.promises(sym))
+    }
+
+    /// What LLVM would find out about a function of another part, if it saw that.
+    fn promises(&self, sym: Sym) -> String {
+        let (program, linkage) = (self.program, self.decls[sym].linkage);
+        let Some(&place) = program.places.get(&sym).filter(|_| linkage.is_final()) else {
+            return if linkage.is_defined() { " nobuiltin" } else { "" }.into();
+        };
+        let (outline, in_instance) =
+            (&program.outlines[place], self.decls[program.module.funcs[place].sig].conv == Conv::Instance);
+        let mut text = String::from(" nobuiltin");
+        if !outline.may_throw || in_instance != self.decls.unwinds {
+            text += " nounwind";
+        }
+        if !outline.may_return {
+            text += " noreturn";
+        }
+        if let Some(reach) = program.reaches.get(place) {
+            let access = |least| match (reach.reads >= least, reach.writes >= least) {
+                (false, false) => "none",
+                (true, false) => "read",
+                (_, true) => "readwrite",
+            };
+            let _ = write!(
+                text,
+                " memory({}, argmem: {})",
+                access(Touched::Anything),
+                access(Touched::Arguments)
+            );
+        }
+        text
+    }
+
+    fn metadata(&self, text: &mut String) {
         const FIRST_FLAG: usize = 1000;
         let level = |name| format!("!{{i32 8, !\"{name} Level\", i32 2}}");
         let mut flags = match self.options.addressing {
             Addressing::Fixed => Vec::new(),
             Addressing::Relative | Addressing::Interposable => vec![level("PIC")],
         };
-        if self.marks_branches {
+        if self.program.marks_branches {
             flags.extend(
                 ["branch", "return"].map(|kind| format!("!{{i32 8, !\"cf-protection-{kind}\", i32 1}}")),
             );
         }
-        flags.extend(profile);
+        flags.extend(self.program.profile.iter().map(|profile| profile.flag.clone()));
         if let Some(debug) = &self.debug {
             flags.extend(debug::MODULE_FLAGS.map(String::from));
             debug.print(text);

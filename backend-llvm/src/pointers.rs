@@ -8,9 +8,6 @@ use ir::{Block, Cfg, Conv, Decls, Func, Module, Op, Param, SigId, Signature, Tar
 use crate::library;
 use crate::writer::{PTR, Ty};
 
-/// A larger constant could be an address itself.
-const MAX_CONSTANT_OFFSET: u64 = 1 << 24;
-
 /// A signature with LLVM's types.
 #[derive(Clone)]
 pub struct Prototype {
@@ -107,10 +104,7 @@ fn derivations(func: &Func, blocks: &[Block]) -> Vec<(Value, Value)> {
             let inst = &func[value];
             if inst.op == Op::Select {
                 pairs.extend([(inst.args[1], value), (inst.args[2], value)]);
-            } else if let Some((base, offset)) = func.base_and_offset(value)
-                && func[offset].op == Op::Const
-                && func[offset].signed().unsigned_abs() < MAX_CONSTANT_OFFSET
-            {
+            } else if let Some((base, _)) = func.base_and_offset(value) {
                 pairs.push((base, value));
             }
         }

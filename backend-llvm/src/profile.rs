@@ -9,25 +9,37 @@ use crate::writer::commas;
 const CUTOFFS: [u32; 12] =
     [10000, 100000, 300000, 500000, 700000, 800000, 900000, 950000, 990000, 999000, 999900, 999999];
 
+/// LLVM calls the counts within this share hot.
+const HOT_CUTOFF: u32 = 990000;
+
 fn counts_of(func: &Func, blocks: &[Block]) -> impl Iterator<Item = u64> {
     let is_counted = |block: &&Block| func.has_run() && func.is_weighted(**block) && !func[**block].cold;
     let edges = blocks.iter().filter(is_counted).flat_map(|&block| func.out_edges(block));
     func.attributes.calls.into_iter().chain(edges.map(|edge| edge.count().into()))
 }
 
-/// The module flag, if any function has counts.
-pub fn summary(module: &Module, pointers: &[Pointers]) -> Option<String> {
+pub struct Summary {
+    /// The module's.
+    pub flag: String,
+    pub least_hot: u64,
+}
+
+/// None unless a function has counts.
+pub fn summary(module: &Module, pointers: &[Pointers]) -> Option<Summary> {
     let calls = || module.funcs.iter().filter_map(|func| func.attributes.calls);
     let most_calls = calls().max()?;
     let funcs = module.funcs.iter().zip(pointers);
     let mut counts: Vec<u64> = funcs.flat_map(|(func, it)| counts_of(func, &it.blocks)).collect();
     counts.sort_unstable_by(|a, b| b.cmp(a));
     let total: u128 = counts.iter().map(|&count| u128::from(count)).sum();
-    let (mut taken, mut sum) = (0, 0);
+    let (mut taken, mut sum, mut least_hot) = (0, 0, 0);
     let rows = CUTOFFS.map(|cutoff| {
         while taken == 0 || sum * 1_000_000 < total * u128::from(cutoff) {
             sum += u128::from(counts[taken]);
             taken += 1;
+        }
+        if cutoff == HOT_CUTOFF {
+            least_hot = counts[taken - 1];
         }
         format!("!{{i32 {cutoff}, i64 {}, i32 {taken}}}", counts[taken - 1])
     });
@@ -42,5 +54,6 @@ pub fn summary(module: &Module, pointers: &[Pointers]) -> Option<String> {
     let figures = commas(figures.map(|(name, figure)| format!("!{{!\"{name}\", i64 {figure}}}")));
     let details = format!("!{{!\"DetailedSummary\", !{{{}}}}}", commas(rows));
     let format = "!{!\"ProfileFormat\", !\"InstrProf\"}";
-    Some(format!("!{{i32 1, !\"ProfileSummary\", !{{{format}, {figures}, {details}}}}}"))
+    let flag = format!("!{{i32 1, !\"ProfileSummary\", !{{{format}, {figures}, {details}}}}}");
+    Some(Summary { flag, least_hot })
 }

@@ -34,14 +34,14 @@ fn registers(arch: Arch) -> (Register, Vec<u16>) {
     }
 }
 
-struct Function {
+pub struct Function {
     /// In the linker's object.
-    symbol: u32,
-    size: u32,
+    pub symbol: u32,
+    pub size: u32,
     /// From the frame pointer to the caller's stack pointer, and to each saved register.
-    offsets: Vec<i16>,
+    pub offsets: Vec<i16>,
     /// The start, length and landing pad of each range of catching calls.
-    sites: Vec<[u32; 3]>,
+    pub sites: Vec<[u32; 3]>,
 }
 
 /// An object file in which every section has an address, as in Mach-O it has anyway.
@@ -51,10 +51,12 @@ struct File<'a> {
     addresses: FxHashMap<usize, u64>,
 }
 
-/// Adds the table to `object`, which was read from `bytes`.
-pub fn add_unwind_table(bytes: &[u8], object: &mut link::Object) -> Result<(), String> {
-    let mut functions =
-        read(bytes, object).map_err(|problem| format!("cannot read LLVM's unwind information: {problem}"))?;
+/// Those of `object`, which was read from `bytes`.
+pub fn functions(bytes: &[u8], object: &link::Object) -> Result<Vec<Function>, String> {
+    read(bytes, object).map_err(|problem| format!("cannot read LLVM's unwind information: {problem}"))
+}
+
+pub fn add_table(mut functions: Vec<Function>, object: &mut link::Object) {
     // The linker keeps an object's code in this order.
     functions.sort_by_key(|function| match object.symbols[function.symbol as usize].place {
         Place::Piece { piece, offset } => (piece, offset),
@@ -89,7 +91,6 @@ pub fn add_unwind_table(bytes: &[u8], object: &mut link::Object) -> Result<(), S
         Place::Piece { piece, offset: 0 },
     );
     object.symbols.push(Symbol { hidden: true, ..symbol });
-    Ok(())
 }
 
 fn read(bytes: &[u8], object: &link::Object) -> Failable<Vec<Function>> {

@@ -34,7 +34,7 @@ def compiler(contender: str) -> list[str]:
         "gcc": ["gcc", *machine],
         "tcc": ["tcc"],
     }
-    return tools[tool] + options
+    return tools[tool] + options + (["--no-cache"] if tool == "bootlift" and "--backend=llvm" in options else [])
 
 
 def with_system_libc(contender: str) -> list[str]:
@@ -179,9 +179,10 @@ def translate(contender: str, build: str, form: str) -> Task:
 
 
 @cache
-def install_node() -> Task:
-    command = ["micromamba", "create", "-q", "-y", "-p", str(NODE_PREFIX), "-c", "conda-forge", NODE_PACKAGE]
-    return Task(f"install {NODE_PACKAGE} from conda-forge, for V8", command)
+def from_conda(prefix: Path, package: str) -> list[Task]:
+    """Nothing if it is there."""
+    command = ["micromamba", "create", "-q", "-y", "-p", str(prefix), "-c", "conda-forge", package]
+    return [] if (prefix / "bin").exists() else [Task(f"install {package} from conda-forge", command)]
 
 
 @cache
@@ -194,7 +195,7 @@ def run_module(contender: str, name: str, form: str) -> Task:
     node = NODE_PREFIX / "bin/node"
     engine = [str(node), "--no-warnings", "--no-liftoff", "--no-wasm-lazy-compilation", "--single-threaded"]
     task = run_task(name, what, compile_module(build, form), [*engine, str(HERE / "v8_peer.mjs")])
-    return task if node.exists() else replace(task, needs=[install_node(), *task.needs])
+    return replace(task, needs=[*from_conda(NODE_PREFIX, NODE_PACKAGE), *task.needs])
 
 
 def compile_wasm(contender: str, name: str) -> Task:

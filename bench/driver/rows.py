@@ -23,6 +23,7 @@ from contenders import (
 from corpus import FOUR, LIBRARIES, LOOPS, SHIPPED
 from linking import linking_rows
 from measure import WORK, Task, slug
+from release import release_rows
 from row import Pairing, Row, in_section, versus
 from seed import compile_seed, self_compile, self_compile_from_seed
 from shapes import SHAPES, Shape
@@ -140,8 +141,6 @@ def target_rows() -> list[Row]:
 
     compiling, running = versus(compile_wasm, O2, "cranelift"), versus(run_wasm, O2, "cranelift")
     winch_running = versus(run_wasm, O0, "winch")
-    llvm = versus(run_whole, f"{O2} --backend=llvm", CLANG)
-    wasm_llvm = versus(run_wasm, f"{V3} --backend=llvm", "cranelift")
     hello, threads = versus(compile_whole, "bootlift", "tcc"), versus(compile_wasm, f"{O2} -j2", O2)
     return [
         cranelift("esbuild-run", "run time of esbuild", running, ["esbuild"], 1),
@@ -151,8 +150,6 @@ def target_rows() -> list[Row]:
         cranelift("yosys-memory", "peak memory on yosys", compiling, ["yosys"], 0.5),
         cranelift("yosys-run", "run time of yosys", running, ["yosys"], 1),
         Row("c-run-O0", "C -O0: run time", CLANG_O0, versus(run_whole, O0, CLANG_O0), FOUR, 1),
-        Row("c-llvm", "C through LLVM: run time", CLANG, llvm, FOUR, 1.05),
-        Row("wasm-llvm", "wasm through LLVM, -march=x86-64-v3: run time", "Cranelift", wasm_llvm, FOUR, 0.95),
         Row("hello", "hello world, source to executable", "tcc", hello, ["hello"], 2),
         Row("threads", "esbuild at -j2: wall time", "-j1", threads, ["esbuild"], 1 / 1.7, metric="wall"),
     ]
@@ -237,6 +234,7 @@ def rows_against_peers() -> list[Row]:
         *in_section("bootlift run: wall time, on all cores", starting_rows()),
         *in_section("Run time of C", c_rows()),
         *in_section("Run time of wasm, at -O2 -march=x86-64-v3", wasm_rows()),
+        *in_section("Through LLVM", release_rows()),
         *in_section("AArch64", aarch64_rows()),
         *in_section("Targets", target_rows()),
         *in_section(SEED_SECTION, seed_rows()),

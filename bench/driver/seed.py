@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import cache
 
 from contenders import build_task, compiler
-from measure import ROOT, Task, sha256_of_file
+from corpus import FETCHED
+from measure import ROOT, WORK, Task, sha256_of_file
 
 BOOTSTRAP = ROOT / "target/bootstrap"
 MODULE, SOURCE, STAGE1 = BOOTSTRAP / "bootlift.wasm", BOOTSTRAP / "bootlift.c", BOOTSTRAP / "stage1"
@@ -20,6 +21,17 @@ def self_compile(stage: str, build: str) -> Task:
 def toolchain_through_llvm() -> Task:
     command = [*compiler("bootlift --backend=llvm"), str(MODULE)]
     return build_task("bootlift.wasm", "through LLVM", command, [MODULE])
+
+
+@cache
+def toolchain_with_profile() -> Task:
+    """It is trained on lifting SQLite."""
+    command = [*compiler("bootlift -O0 --profile"), str(MODULE)]
+    counting, folder = build_task("bootlift.wasm", "counting", command, [MODULE]), WORK / "bootlift.wasm/counts"
+    command = [str(counting.product), str(FETCHED / "sqlite.wasm"), "-o", "lifted"]
+    training = Task("train bootlift.wasm", command, [counting], product=folder, fills_folder=True)
+    command = [*compiler("bootlift --backend=llvm"), "--use-profile", str(folder / "bootlift.profile"), str(MODULE)]
+    return build_task("bootlift.wasm", "through LLVM with a profile", command, [MODULE], training)
 
 
 @cache

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from contenders import BOOTLIFT, NODE_PREFIX, compile_wasm, install_node, run_task
+from contenders import BOOTLIFT, NODE_PACKAGE, NODE_PREFIX, compile_wasm, from_conda, run_task
 from corpus import FETCHED, VERSIONS, program
 from measure import ROOT, WORK, Task, slug
 from row import Row
@@ -42,7 +42,7 @@ def cached_run(name: str) -> Task:
 def under_node(name: str) -> Task:
     node = NODE_PREFIX / "bin/node"
     task = as_module(name, "node", [str(node), "--no-warnings", str(ROOT / "scripts/run-wasi.mjs")])
-    return task if node.exists() else replace(task, needs=[install_node()])
+    return replace(task, needs=from_conda(NODE_PREFIX, NODE_PACKAGE))
 
 
 @cache

@@ -6,6 +6,7 @@ import subprocess
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+import commands
 import wasmtime
 from cases import Cases, remembered
 from liven import INDENT, liven
@@ -62,6 +63,7 @@ class Modules(Cases):
         config.parallel_compilation = config.native_unwind_info = False
         config.cranelift_opt_level = "none"
         self.engine = wasmtime.Engine(config)
+        self.scripts: dict[str, commands.Script] = {}
 
     @cached_property
     def smith(self) -> subprocess.Popen[str]:
@@ -84,7 +86,14 @@ class Modules(Cases):
             return False
         return True
 
+    def script(self, text: str) -> commands.Script:
+        if text not in self.scripts:
+            self.scripts = {text: commands.script_for(self.engine, binary(text), PROBES)}
+        return self.scripts[text]
+
     def expect(self, text: str, setting: Setting) -> bytes:
+        if setting.is_command:
+            return commands.expected_ending(self.script(text)) if self.script(text).steps else b""
         try:
             return remembered(text, lambda: b"".join(struct.pack("<q", it) for it in self.ask_wasmtime(text)))
         except wasmtime.WasmtimeError as error:
@@ -110,10 +119,14 @@ class Modules(Cases):
         return [*answers, state(store, -1)]
 
     def execute(self, text: str, setting: Setting) -> bytes:
+        if setting.is_command:
+            return commands.ending(text, self.script(text), setting)
         Path("case.wasm").write_bytes(binary(text))
         return setting.execute(["case.wasm", setting.harness(HARNESS)])
 
     def describe(self, expected: bytes, actual: bytes) -> str:
+        if expected in commands.ENDINGS:
+            return f"the command ends with {actual!r}, not {expected!r}"
         pairs = enumerate(zip(words(expected), words(actual)))
         differences = [(nth, right, got) for nth, (right, got) in pairs if right != got]
         if not differences:
@@ -127,4 +140,6 @@ class Modules(Cases):
         return f"{step} gives '{NAMES.get(got, got)}' for '{NAMES[right]}'"
 
     def outcomes(self, expected: bytes) -> list[str]:
+        if expected in commands.ENDINGS:
+            return [commands.ENDINGS[expected]]
         return [NAMES[word] for word in words(expected)[1:-1:2]] or ["not instantiated"]

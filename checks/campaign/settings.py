@@ -56,6 +56,8 @@ class Setting:
     is_trained: bool = False
     # Whether `bootlift run` compiles each function at its first call.
     is_on_demand: bool = False
+    # Whether a module is the whole program, as `commands.py` makes it.
+    is_command: bool = False
 
     def harness(self, source: Path) -> str:
         """The input that stands for a C file which every case has: an object that is built once, if one will do."""
@@ -65,33 +67,27 @@ class Setting:
             run([os.environ["BOOTLIFT"], f"--target={self.target}", "-c", str(source), "-o", name])
         return name
 
+    def options(self) -> list[str]:
+        return [f"--target={self.target}", "-w", "--verify", "--no-cache", "-j1", *self.flags.split()]
+
+    def build(self, inputs: list[str]) -> None:
+        run([os.environ["BOOTLIFT"], *self.options(), *inputs, "-o", self.intermediate or "program"])
+
     def execute(self, inputs: list[str]) -> bytes:
         """Builds and runs a program in the working folder."""
-        compiler = os.environ["BOOTLIFT"]
-        options = [f"--target={self.target}", "-w", "--verify", "-j1", *self.flags.split()]
         if self.is_on_demand:
             libraries = [f"-l:{name}" for name in inputs[1:]]
-            words = [
-                "run",
-                "--compile=on-demand",
-                "--no-cache",
-                *options,
-                "-j2",
-                "-L.",
-                *libraries,
-                inputs[0],
-            ]
+            words = ["run", "--compile=on-demand", *self.options(), "-j2", "-L.", *libraries, inputs[0]]
             return run([*own_build(self.target), *words], BUILD_SECONDS)
         if self.is_trained:
             Path(PROFILE).unlink(missing_ok=True)
-            run([compiler, *options, "--profile", *inputs, "-o", "program"])
+            self.build(["--profile", *inputs])
             run([*LAUNCHERS[self.target], "./program"], RUN_SECONDS)
-            options += ["--use-profile", PROFILE]
-        run([compiler, *options, *inputs, "-o", self.intermediate or "program"])
+        self.build(["--use-profile", PROFILE, *inputs] if self.is_trained else inputs)
         if not self.finisher:
             return run([*LAUNCHERS[self.target], "./program"], RUN_SECONDS)
         tool, *flags = self.finisher.split()
-        run([compiler if tool == "bootlift" else tool, self.intermediate, *flags, "-o", "program"])
+        run([os.environ["BOOTLIFT"] if tool == "bootlift" else tool, self.intermediate, *flags, "-o", "program"])
         return run(["./program"], RUN_SECONDS)
 
 
@@ -123,6 +119,9 @@ SETTINGS = {
     "aarch64-checks": Setting("-O2 --bounds-checks", 40, AARCH64, only="wasm"),
     "aarch64-profile": Setting("-O2", 40, AARCH64, is_trained=True),
     "llvm": Setting("-O2 --backend=llvm", 10),
+    "llvm-parts": Setting("-O3 --backend=llvm --part-size=1000 -march=x86-64-v3", 40),
+    "llvm-command": Setting("-O2 --backend=llvm -march=x86-64-v3", 20, only="wasm", is_command=True),
+    "llvm-aarch64-command": Setting("-O3 --backend=llvm", 80, AARCH64, only="wasm", is_command=True),
     "llvm-aarch64": Setting("-O2 --backend=llvm", 40, AARCH64),
     "tcc": Setting("-O2", 10, finisher="tcc -w -lm", intermediate="printed.c"),
     "gcc": Setting("-O2", 80, finisher="gcc -O2 -w -lm", intermediate="printed.c"),

@@ -283,6 +283,12 @@ impl Func {
         (inst.op == Op::Const).then(|| inst.bits())
     }
 
+    /// Each at least once. Those that only garbage names are among them.
+    pub fn named_symbols(&self) -> impl Iterator<Item = Sym> {
+        let addresses = self.insts.iter().filter(|inst| matches!(inst.op, Op::SymAddr | Op::TlsAddr));
+        addresses.map(|inst| inst.sym()).chain(self.asms.iter().flat_map(|asm| asm.symbols.iter().copied()))
+    }
+
     /// The pointer and the distance of an `Add` or `Sub` that stays within the pointer's object.
     #[inline]
     pub fn base_and_offset(&self, sum: Value) -> Option<(Value, Value)> {

@@ -43,8 +43,8 @@ pub use inst::{
 };
 pub use loops::Loops;
 pub use module::{
-    Conv, Data, Decls, FileAsm, HeapBase, Hook, Linkage, MachineCode, Module, Param, Pointer, Signature,
-    Symbol, SymbolKind, UNWIND,
+    Conv, Data, Decls, FileAsm, HeapBase, Hook, Linkage, MachineCode, Module, Param, Pointer, Reach,
+    Signature, Symbol, SymbolKind, Touched, UNWIND,
 };
 pub use op::{Kind, Op};
 pub use platform::{

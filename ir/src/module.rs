@@ -58,6 +58,8 @@ pub struct Decls {
     pub heap: Option<HeapBase>,
     /// The variable and the offset at which an `I64` tells the heap's present size, unless other threads share it.
     pub heap_size: Option<(Sym, i32)>,
+    /// The bytes that the heap has from the start.
+    pub least_heap_size: u64,
     /// Whether it imports [`UNWIND`], so that an exception may pass through any `Conv::Instance` function.
     pub unwinds: bool,
     /// What the stack protector uses, once that is declared.
@@ -182,6 +184,22 @@ pub struct MachineCode {
     pub kinds: Vec<u8>,
     /// For the unwind table.
     pub frame_rules: Option<Vec<u8>>,
+}
+
+/// What a function may read and write beside its own frame, as another optimizer is told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reach {
+    pub reads: Touched,
+    pub writes: Touched,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touched {
+    Nothing,
+    /// The objects that its pointer parameters lie in.
+    Arguments,
+    #[default]
+    Anything,
 }
 
 /// A word of data that holds an address.

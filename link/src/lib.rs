@@ -6,6 +6,7 @@
 pub mod aarch64;
 mod allowance;
 mod combine;
+mod concatenate;
 mod debug;
 mod dynamic;
 pub mod erratum;
@@ -26,6 +27,7 @@ mod veneer;
 
 pub use allowance::Allowance;
 pub use combine::combine;
+pub use concatenate::concatenate;
 pub use debug::DebugSection;
 pub use dynamic::{Dynamic, Fixup, FixupValue, Import, Loading};
 pub use frame_table::entry_rules;

@@ -175,6 +175,8 @@ pub struct Llvm {
     pub training: Training,
     /// Report what LLVM did and did not inline, unroll and vectorize.
     pub remarks: bool,
+    /// Keep LLVM's objects in the host's cache, and take them from there. The command line does unless told not to.
+    pub caches: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -324,6 +326,8 @@ pub struct Inspection {
     pub dump_diff: Vec<String>,
     pub opt_limit: Option<u32>,
     pub register_limit: Option<u8>,
+    /// The instructions in each of LLVM's parts, in place of the usual number.
+    pub part_size: Option<u32>,
 }
 
 impl Inspection {

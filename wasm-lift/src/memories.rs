@@ -84,6 +84,8 @@ impl Memories {
         let by_index = slots.iter().map(describe).collect();
         let records = internal_data(decls, "memories");
         decls.heap_size = (has_guard && !distinct[0].ty.shared).then_some((records, memory::SIZE));
+        let main = distinct.first().filter(|_| has_guard);
+        decls.least_heap_size = main.map_or(0, |main| main.ty.initial << PAGE_BITS);
         Memories { records, distinct, by_index }
     }
 

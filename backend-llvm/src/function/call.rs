@@ -28,10 +28,10 @@ impl Function<'_, '_> {
         let has = |value| self.pointers.has(value);
         let inferred =
             || Prototype::new(decls, sig, |nth| nth == 0 && has(call), |nth| has(operands[nth + 1]));
-        let Some(sym) = self.func.callee(call).map(|sym| self.module.resolve(sym)) else {
+        let Some(sym) = self.func.callee(call).map(|sym| self.module.program.resolve(sym)) else {
             return inferred();
         };
-        let known = self.module.prototypes[sym.index()].get_or_insert_with(inferred);
+        let known = self.module.prototype(sym, inferred);
         if known.suits(decls, sig) { known.clone() } else { inferred() }
     }
 
@@ -72,7 +72,7 @@ impl Function<'_, '_> {
     /// which function that is.
     fn callee(&mut self, call: Value, target: Value) -> Operand {
         let address = self.get_as(target, PTR);
-        let is_lax = |sym| self.module.lax.contains(&self.module.resolve(sym));
+        let is_lax = |sym| self.module.program.lax.contains(&self.module.program.resolve(sym));
         if !self.func.attributes.strict_float || !self.func.callee(call).is_some_and(is_lax) {
             return address;
         }

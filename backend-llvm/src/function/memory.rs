@@ -1,7 +1,4 @@
 //! Loads, stores, atomics and the stack.
-//!
-//! LLVM does not know that an access to linear memory may trap. So each one is volatile: it stays, once, and
-//! in its order. Our own optimizer has already dropped those that can go.
 
 use ir::{HeapBase, Inst, Op, Rmw, Type, Value, Width};
 
@@ -23,7 +20,8 @@ impl Function<'_, '_> {
         let (int, no) = (|number| Operand::int(I32, number), Operand::new(I1, false));
         match inst.op {
             Op::Load => return Some(self.load(value)),
-            Op::Store => self.store(&inst),
+            Op::Store => self.store(value),
+            Op::LoadWhere | Op::StoreWhere => return self.masked(&inst),
             Op::AtomicLoad | Op::AtomicStore | Op::AtomicRmw | Op::AtomicCas => return self.atomic(&inst),
             Op::MemCopy => {
                 let (to, from, size) =
@@ -84,34 +82,74 @@ impl Function<'_, '_> {
         self.module.out.displace(pointer, i64::from(base) + inst.offset())
     }
 
+    fn is_volatile(&self, access: Value) -> bool {
+        let mem = self.func[access].mem();
+        mem.is_volatile() || mem.is_heap() && self.trapping.as_ref().is_none_or(|it| it.contains(&access))
+    }
+
+    /// The ABI passes two floats of a struct as one `F64`. LLVM keeps the struct out of memory only if it sees both.
+    fn pair_of_floats(&self, inst: &Inst, ty: Ty) -> Option<Ty> {
+        let is_pair =
+            self.accesses_floats && ty == Ty::float(64) && self.func[inst.args[0]].op == Op::SlotAddr;
+        (is_pair && !inst.mem().is_volatile()).then(|| Ty::float(32).times(2))
+    }
+
     fn load(&mut self, value: Value) -> Operand {
         let inst = self.func[value];
         let (mem, ty) = (inst.mem(), self.pointers.ty(self.func, value));
         let stored = if mem.width() == Width::Full { ty } else { Ty::int(8 * mem.width().bytes(inst.ty)) };
+        let (is_volatile, pair) = (self.is_volatile(value), self.pair_of_floats(&inst, stored));
+        let stored = pair.unwrap_or(stored);
         let (address, tag) = (self.address(&inst), self.module.regions.tag(mem.region()));
-        let volatile = if inst.has_effect() { "volatile " } else { "" };
-        self.opaque[value.index()] = inst.has_effect();
+        let volatile = if is_volatile { "volatile " } else { "" };
+        self.opaque[value.index()] = is_volatile;
         let out = &mut self.module.out;
         let mut loaded = out.value(stored, format_args!("load {volatile}{stored}, {address}, align 1{tag}"));
-        if inst.ty == Type::V128 && mem.is_heap() && inst.has_effect() {
+        if inst.ty == Type::V128 && mem.is_heap() && is_volatile {
             // LLVM merges even a volatile load into an instruction that reads only some of its bytes, and so
             // loses the trap for the others.
             loaded = self.through_assembly(&loaded, "memory(none)");
         }
+        if pair.is_some() {
+            return self.module.out.convert(loaded, ty);
+        }
         self.module.out.resize(&loaded, ty, mem.width().is_signed())
     }
 
-    fn store(&mut self, inst: &Inst) {
+    fn store(&mut self, store: Value) {
+        let (inst, is_volatile) = (&self.func[store], self.is_volatile(store));
         let (mem, [to, value, _]) = (inst.mem(), inst.args);
         let value =
             if mem.width() == Width::Full { self.get_inferred(value) } else { self.narrowed(inst, value) };
+        let stored = self.pair_of_floats(inst, value.ty).unwrap_or(value.ty);
+        let value = self.module.out.convert(value, stored);
         let (address, tag) = (self.address(inst), self.module.regions.tag(mem.region()));
         // What is seen after a trap must not change sides with an access to linear memory.
         let outlives_traps = self.func.attributes.exact
             && !self.module.options.traps_end_program
             && self.func[to].op != Op::SlotAddr;
-        let volatile = if mem.is_volatile() || mem.is_heap() || outlives_traps { "volatile " } else { "" };
+        let volatile = if is_volatile || outlives_traps { "volatile " } else { "" };
         self.module.out.effect(format_args!("store {volatile}{value}, {address}, align 1{tag}"));
+    }
+
+    fn masked(&mut self, inst: &Inst) -> Option<Operand> {
+        let ([address, b, c], is_load) = (inst.args, inst.op == Op::LoadWhere);
+        let ty = super::vector::all_lanes(inst.lanes(), self.func.ty(b));
+        let (address, lanes) =
+            (self.get_as(address, PTR), self.get_as(if is_load { b } else { c }, ty.with_int(ty.bits())));
+        let (mask, align) =
+            (self.module.out.compare("slt", &lanes, &Operand::zero(lanes.ty)), Operand::int(I32, 1));
+        if is_load {
+            return Some(self.module.out.compute(
+                "masked.load",
+                &[ty, PTR],
+                ty,
+                &[&address, &align, &mask, &Operand::zero(ty)],
+            ));
+        }
+        let stored = self.get_as(b, ty);
+        self.module.out.intrinsic("masked.store", &[ty, PTR], &[], &[&stored, &address, &align, &mask]);
+        None
     }
 
     /// As much of an integer as the access moves.

@@ -10,14 +10,15 @@ mod float;
 mod integer;
 mod memory;
 mod nans;
+mod traps;
 mod vector;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use ir::source::Line;
-use ir::{Arch, Block, Conv, Func, Holds, Op, Protector, Slot, Value};
-use rustc_hash::FxHashMap;
+use ir::{Arch, Block, Conv, Func, Holds, Op, Protector, Slot, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::module::Printer;
 use crate::pointers::{Pointers, Prototype};
@@ -41,13 +42,22 @@ struct Function<'a, 'm> {
     /// The numbers of the traps that have a block.
     traps: BTreeSet<u16>,
     heap_base: Option<Operand>,
+    /// The accesses to linear memory that are volatile, unless all are.
+    trapping: Option<FxHashSet<Value>>,
+    /// It is C, and loads or stores an `F32`.
+    accesses_floats: bool,
 }
 
 pub fn print(module: &mut Printer, func: &Func, pointers: &Pointers) -> Result<String, String> {
-    let prototype = module.prototypes[func.sym.index()].clone().expect("a definition has a prototype");
+    let prototype =
+        module.program.prototypes[func.sym.index()].clone().expect("a definition has a prototype");
     let mut text = format!("\n{}", module.header(func, &prototype));
     let in_instance = module.decls[func.sig].conv == Conv::Instance;
+    let is_relaxed = in_instance && module.options.traps_end_program && !module.options.exact_backtraces;
     let mut function = Function {
+        trapping: is_relaxed.then(|| traps::trapping(module.decls, func)),
+        accesses_floats: !func.attributes.exact
+            && func.insts.iter().filter_map(|inst| func.access(inst)).any(|it| it.ty == Type::F32),
         in_instance,
         hidden: nans::to_hide(func, &pointers.blocks),
         module,
@@ -200,9 +210,8 @@ impl Function<'_, '_> {
                 Some(self.vector(value))
             }
             Load | Store | MemCopy | MemZero | AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence
-            | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | VaStart | FrameAddress => {
-                self.memory(value)
-            }
+            | LoadWhere | StoreWhere | Prefetch | TlsAddr | Alloca | StackSave | StackRestore | VaStart
+            | FrameAddress => self.memory(value),
             IsConstant => {
                 let operand = self.get(inst.args[0]);
                 Some(self.module.out.compute("is.constant", &[operand.ty], Ty::int(1), &[&operand]))
@@ -221,7 +230,7 @@ impl Function<'_, '_> {
                 None
             }
             Const | Wide | SymAddr | SlotAddr | Param | Alias | Jump | Branch | Switch | Return
-            | TailCall | Trap | Unreachable | Bounded | Pinned | Scope | Scoped | LoadWhere | StoreWhere => {
+            | TailCall | Trap | Unreachable | Bounded | Pinned | Scope | Scoped => {
                 unreachable!("{} is not in the body of a block", inst.op.name())
             }
         })

@@ -61,8 +61,10 @@ impl Function<'_, '_> {
     fn widen_half(&mut self, value: Value, ty: Ty, is_high: bool, is_signed: bool) -> Operand {
         let lane = Ty::int(ty.bits() / 2);
         let narrow = self.get_as(value, lane.times(8 * self.func.ty(value).bytes() / lane.bits()));
-        let first = if is_high { ty.lanes } else { 0 };
-        let half = self.module.out.shuffle(&narrow, &narrow, first..first + ty.lanes);
+        // Each sixteen bytes of the operand fill as many lanes as they are worth.
+        let each = ty.lanes / (self.func.ty(value).bytes() / 16);
+        let number = |at: u32| at / each * 2 * each + at % each + if is_high { each } else { 0 };
+        let half = self.module.out.shuffle(&narrow, &narrow, (0..ty.lanes).map(number));
         self.module.out.resize(&half, ty, is_signed)
     }
 
@@ -91,13 +93,21 @@ impl Function<'_, '_> {
                 let floats = self.low_lanes(value, Lanes::F32, ty);
                 self.module.out.cast("fpext", &floats, ty)
             }
-            FromF32S | FromF32U | FromF64S | FromF64U | Demote => {
-                let lanes = if matches!(op, FromF32S | FromF32U) { Lanes::F32 } else { Lanes::F64 };
+            SwapMiddle => {
+                let a = self.get_as(value, ty);
+                self.module.out.shuffle(&a, &a, [0, 2, 1, 3].into_iter())
+            }
+            FromF32S | FromF32U | FromF64S | FromF64U | ChopF32 | ChopF64 | Demote => {
+                let lanes = if matches!(op, FromF32S | FromF32U | ChopF32) { Lanes::F32 } else { Lanes::F64 };
                 let floats = self.get_as(value, all_lanes(lanes, self.func.ty(value)));
                 let part = ty.times(floats.ty.lanes);
                 let name = if matches!(op, FromF32S | FromF64S) { "fptosi.sat" } else { "fptoui.sat" };
                 let low = match op {
                     Demote => self.demote(floats, part),
+                    ChopF32 | ChopF64 => {
+                        let chopped = self.module.out.cast("fptosi", &floats, part);
+                        self.module.out.unary("freeze", &chopped)
+                    }
                     _ => self.module.out.compute(name, &[part, floats.ty], part, &[&floats]),
                 };
                 self.module.out.shuffle(&low, &Operand::zero(part), 0..ty.lanes)
@@ -190,7 +200,7 @@ impl Function<'_, '_> {
 }
 
 /// The lanes of a vector of the IR's type `whole`.
-fn all_lanes(lanes: Lanes, whole: Type) -> Ty {
+pub fn all_lanes(lanes: Lanes, whole: Type) -> Ty {
     Ty::of_lanes(lanes).times(if whole == Type::V256 { 2 * lanes.count() } else { lanes.count() })
 }
 
@@ -287,14 +297,18 @@ fn combine(out: &mut Writer, arch: Arch, op: VectorOp, a: &Operand, b: &Operand)
             let top = out.binary_int("lshr", &product, ty.bits().into());
             out.cast("trunc", &top, ty)
         }
-        ShlEach => out.binary("shl", a, b),
-        ShrSEach => out.binary("ashr", a, b),
-        ShrUEach => out.binary("lshr", a, b),
+        ShlEach | ShrSEach | ShrUEach => {
+            let right = if op == ShrSEach { "ashr" } else { "lshr" };
+            let shifted = out.binary(if op == ShlEach { "shl" } else { right }, a, b);
+            // A lane that nothing wants may have any count, and must not poison those that it is mixed with.
+            out.unary("freeze", &shifted)
+        }
         Swizzle if arch == Arch::Aarch64 => out.apply("aarch64.neon.tbl1", &[a, b]),
         Swizzle => {
             // `pshufb` gives zero where the top bit is set, which this does to every number above 15.
             let numbers = out.apply("uadd.sat", &[b, &Operand::int(ty, 0x70)]);
-            out.compute("x86.ssse3.pshuf.b.128", &[], ty, &[a, &numbers])
+            let name = if ty.lanes == 32 { "x86.avx2.pshuf.b" } else { "x86.ssse3.pshuf.b.128" };
+            out.compute(name, &[], ty, &[a, &numbers])
         }
         _ => out.binary(op.name(), a, b),
     }

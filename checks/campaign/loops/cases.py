@@ -41,6 +41,8 @@ SHARES = {
     "wasm": 3,
     "round-trip": 2,
     "llvm": 1,
+    "llvm-parts": 1,
+    "llvm-command": 2,
     "tcc": 1,
 }
 COMMON_SHAPES: Shapes = {**SHAPES, **IDIOMS, narrow_chain: 6}

@@ -16,7 +16,7 @@ use symbols::{Claim, Verdict, duplicate, quoted};
 use crate::{Data, Func, Hook, Linkage, Module, Sym, Symbol, SymbolKind};
 pub use assembly::bind_asm_symbols;
 pub use library::Provider;
-use references::{data_references, func_references, rename_data, rename_func};
+use references::{data_references, rename_data, rename_func};
 
 /// Where the module holds a symbol's definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -264,7 +264,7 @@ impl Program {
                 provider.define(self, sym);
             }
             match self.homes[sym.index()] {
-                Home::Func(at) => work.extend(func_references(&self.module.funcs[at as usize])),
+                Home::Func(at) => work.extend(self.module.funcs[at as usize].named_symbols()),
                 Home::Data(at) => work.extend(data_references(&self.module.data[at as usize])),
                 Home::Alias(at) => work.push(self.module.aliases[at as usize].1),
                 Home::Nowhere => {}
@@ -283,7 +283,7 @@ impl Program {
         if !decls.symbols.iter().any(|symbol| symbol.linkage == Linkage::Import) {
             return;
         }
-        let in_funcs = funcs.iter().flat_map(|func| func_references(func).map(|used| (used, func.sym)));
+        let in_funcs = funcs.iter().flat_map(|func| func.named_symbols().map(|used| (used, func.sym)));
         let in_data = data.iter().flat_map(|data| data_references(data).map(|used| (used, data.sym)));
         let imports = in_funcs.chain(in_data).filter(|&(used, _)| decls[used].linkage == Linkage::Import);
         let mut uses: Vec<_> =

@@ -5,11 +5,6 @@
 
 use crate::{Data, Func, Inst, Op, SigId, Sym};
 
-pub(super) fn func_references(func: &Func) -> impl Iterator<Item = Sym> {
-    let addresses = func.insts.iter().filter(|inst| matches!(inst.op, Op::SymAddr | Op::TlsAddr));
-    addresses.map(|inst| inst.sym()).chain(func.asms.iter().flat_map(|asm| asm.symbols.iter().copied()))
-}
-
 pub(super) fn data_references(data: &Data) -> impl Iterator<Item = Sym> {
     data.pointers.iter().map(|pointer| pointer.sym)
 }

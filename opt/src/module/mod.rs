@@ -5,6 +5,7 @@
 //! does not depend on which thread runs what.
 
 mod constants;
+mod export;
 mod fork;
 mod hot;
 mod inline;
@@ -20,9 +21,9 @@ use ir::{Copier, Editor, Func, Inlining, Linkage, Module, Op};
 
 use crate::analysis::effects::Effects;
 use crate::facts::{Builtin, Progress, SymbolFacts};
-use crate::pipeline::{BEFORE_EXPORT, Context, EARLY};
-use crate::scalar::sizes;
+use crate::pipeline::{Context, EARLY};
 use crate::{Facts, Level, Optimizer, Options, Threads};
+pub use export::prepare_for_export;
 use inline::{Callees, Outcome};
 pub(crate) use references::References;
 use summary::Summary;
@@ -40,8 +41,6 @@ pub const PASSES: [&str; 7] = [CONSTANTS, INLINE, HOT, STRIP, TABLES, PEEL, FORK
 const MIN_PARALLEL_WAVE: usize = 4000;
 /// The contents of read-only variables up to this size are kept for folding loads.
 const MAX_CONTENTS: usize = 4096;
-/// Another optimizer may split a smaller slot into values, which it could not do with a shared one.
-const MIN_EXPORTED_SHARE: u32 = 65;
 
 /// Call it at every level. Symbols that are not `Internal` are taken to be used from outside.
 pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads) -> Facts {
@@ -130,23 +129,6 @@ fn arrange_by_counts(module: &mut Module, options: &Options) {
     if module.funcs.iter().any(Func::has_run) {
         run_pass(PEEL, module, options, peel::peel);
         hot::sort_by_heat(module);
-    }
-}
-
-/// Readies a module for another optimizer, which knows neither of members' sizes nor of lifetimes. It takes the place
-/// of all other optimization.
-pub fn prepare_for_export(module: &mut Module, options: &Options, threads: Threads) {
-    let unoptimized = Options { level: Level::O0, ..*options };
-    // `always_inline` must hold at any level, and only inlining answers a wrapper's question about its argument.
-    let must_inline = options.level == Level::O0 || module.funcs.iter().any(sizes::has_questions);
-    let facts = if must_inline { optimize_module(module, &unoptimized, threads) } else { Facts::default() };
-    let context = Context { decls: &module.decls, facts: &facts, options: &unoptimized };
-    let mut optimizer = Optimizer::default();
-    for func in module.funcs.iter_mut().map(Func::edit) {
-        optimizer.run(&[BEFORE_EXPORT], func, &context);
-        if !options.no_sharing {
-            optimizer.share.share(func, MIN_EXPORTED_SHARE);
-        }
     }
 }
 

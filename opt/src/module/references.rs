@@ -39,12 +39,6 @@ impl Index<Sym> for References {
     }
 }
 
-/// The symbols that a function names, each at least once.
-pub fn named_by(func: &Func) -> impl Iterator<Item = Sym> {
-    let addresses = func.insts.iter().filter(|inst| matches!(inst.op, Op::SymAddr | Op::TlsAddr));
-    addresses.map(|inst| inst.sym()).chain(func.asms.iter().flat_map(|asm| asm.symbols.iter().copied()))
-}
-
 impl References {
     /// Knows where each function is, and assumes the worst of all uses.
     pub fn unscanned(module: &Module) -> References {
@@ -104,7 +98,7 @@ impl References {
 
     /// The functions that the one at `index` might inline, or that are small enough to learn from.
     fn candidates(&self, module: &Module, index: usize) -> impl Iterator<Item = usize> {
-        let funcs = named_by(&module.funcs[index]).filter_map(|sym| Some(self[sym].func? as usize));
+        let funcs = module.funcs[index].named_symbols().filter_map(|sym| Some(self[sym].func? as usize));
         funcs.filter(|&index| {
             let func = &module.funcs[index];
             func.insts.len() <= MAX_RAW_CALLEE

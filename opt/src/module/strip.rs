@@ -2,8 +2,6 @@
 
 use ir::{Linkage, Module, Sym};
 
-use super::references::named_by;
-
 #[derive(Clone, Copy)]
 enum Definition {
     None,
@@ -27,7 +25,7 @@ pub fn strip(module: &mut Module) {
     while let Some(sym) = work.pop() {
         if !std::mem::replace(&mut reached[sym.index()], true) {
             match definitions[sym.index()] {
-                Definition::Func(at) => work.extend(named_by(&module.funcs[at])),
+                Definition::Func(at) => work.extend(module.funcs[at].named_symbols()),
                 Definition::Data(at) => {
                     work.extend(module.data[at].pointers.iter().map(|pointer| pointer.sym))
                 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, Error};
 use super::load::Loaded;
 use super::plan::{Package, Plan, Purpose};
-use super::products::{Compiled, Emitted, LlvmObject};
+use super::products::{Compiled, Emitted, LlvmObjects};
 use super::renaming::Renaming;
 use crate::options::{Emit, Linking, Options, file_name};
 
@@ -203,14 +203,12 @@ fn weaken_unused(object: &mut Object) {
     }
 }
 
-fn llvm_object(llvm: &LlvmObject) -> Result<Object<'_>, Error> {
-    let Input::Object(mut object) = read_native(LLVM_OBJECT, &llvm.bytes)? else {
-        return Err(format!("{LLVM_OBJECT}: not an object").into());
-    };
-    if llvm.decls.unwinds {
-        backend_llvm::add_unwind_table(&llvm.bytes, &mut object)?;
-    }
-    llvm.names.restore(&llvm.decls, &mut object);
+fn llvm_object(llvm: &LlvmObjects) -> Result<Object<'_>, Error> {
+    let objects = llvm.parts.iter().map(|part| match read_native(LLVM_OBJECT, &part.bytes)? {
+        Input::Object(object) => Ok(object),
+        Input::Archive(_) => Err(format!("{LLVM_OBJECT}: not an object").into()),
+    });
+    let mut object = backend_llvm::join(&llvm.decls, &llvm.parts, objects.collect::<Result<_, Error>>()?)?;
     object.uses = uses(&object, &llvm.decls, &llvm.origins);
     Ok(object)
 }

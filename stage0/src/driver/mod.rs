@@ -7,6 +7,7 @@
 //! [`plan`] chooses the way through the stages, or refuses the combination. Each stage does what the plan says,
 //! and hands one of the [`products`] to the next.
 
+pub mod cache;
 mod context;
 mod emit;
 mod front;

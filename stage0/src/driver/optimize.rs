@@ -6,7 +6,7 @@ use opt::{Facts, Optimizer};
 use super::context::{Context, Error};
 use super::plan::{Emitter, Plan, Round};
 use super::products::Unit;
-use crate::options::{Backend, Emit, Vectorizing};
+use crate::options::{Emit, Vectorizing};
 
 pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Result<(), Error> {
     let module = &mut unit.module;
@@ -14,8 +14,10 @@ pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Res
         // No pass may judge a module of which it sees only a part.
         _ if unit.bodies.is_some() => return Ok(()),
         Emitter::Llvm(_) if IS_WHOLE => {
-            lifted(cx, module)?;
-            return with_options(cx, |options| opt::prepare_for_export(module, options, &|worker| worker()));
+            lifted(cx, module, cx.options.vectorizing)?;
+            unit.reaches =
+                with_options(cx, |options| opt::prepare_for_export(module, options, &|worker| worker()))?;
+            return Ok(());
         }
         Emitter::Wasm if IS_WHOLE => backend_wasm::match_variadic_calls(module),
         _ => {}
@@ -35,13 +37,16 @@ pub fn optimize(cx: &Context, plan: &Plan, round: Round, unit: &mut Unit) -> Res
     Ok(())
 }
 
-/// Runs the function passes on the lifted functions alone. LLVM may not touch their accesses to memory, but it makes
-/// more of C as that was written.
-pub fn lifted(cx: &Context, module: &mut Module) -> Result<(), Error> {
+/// Runs the function passes on the lifted functions alone. LLVM knows too little of their traps to vectorize them, but it
+/// makes more of C as that was written.
+pub fn lifted(cx: &Context, module: &mut Module, vectorizing: Vectorizing) -> Result<(), Error> {
     let (funcs, facts) =
         (module.funcs.iter_mut().filter(|func| func.attributes.arrives_optimized), Facts::default());
-    let run =
-        |optimizer: &mut Optimizer, func: &mut Func| function(cx, optimizer, &module.decls, &facts, func);
+    let run = |optimizer: &mut Optimizer, func: &mut Func| {
+        with_options(cx, |&options| {
+            optimizer.optimize(func, &module.decls, &facts, &opt::Options { vectorizing, ..options })
+        })
+    };
     cx.workers.map(funcs, |func| func.insts.len(), Optimizer::default, run).into_iter().collect()
 }
 
@@ -57,8 +62,8 @@ pub fn function(
 
 pub fn with_options<T>(cx: &Context, run: impl FnOnce(&opt::Options) -> T) -> Result<T, Error> {
     let observe = |event: opt::Event| cx.observer.pass(event);
-    // Another compiler does better with the plain loops.
-    let is_passed_on = cx.options.backend == Backend::Llvm || matches!(cx.options.emit, Emit::C);
+    // A C compiler does better with the plain loops.
+    let is_passed_on = matches!(cx.options.emit, Emit::C);
     let result = run(&opt::Options {
         level: cx.options.level,
         cpu: cx.options.cpu,

@@ -32,6 +32,8 @@ pub struct Unit<'a> {
     pub origins: Origins,
     /// What `optimize` has learned of the whole module.
     pub facts: Facts,
+    /// The same for LLVM, by function.
+    pub reaches: Vec<ir::Reach>,
 }
 
 /// From `join`.
@@ -46,7 +48,7 @@ pub enum Emitted {
     Text(Vec<u8>),
     MachineCode(Compiled<(Sym, codegen::Code)>),
     Wasm(Compiled<backend_wasm::Code>),
-    Llvm(LlvmObject),
+    Llvm(LlvmObjects),
 }
 
 /// A module without its functions' IR, and their code.
@@ -58,10 +60,9 @@ pub struct Compiled<Code> {
     pub origins: Origins,
 }
 
-pub struct LlvmObject {
-    pub bytes: Vec<u8>,
+pub struct LlvmObjects {
+    pub parts: Vec<backend_llvm::Compiled>,
     /// Of the module that LLVM was given.
     pub decls: Decls,
-    pub names: backend_llvm::Names,
     pub origins: Origins,
 }

@@ -7,7 +7,7 @@ use super::messages::warning_line;
 use super::plan::{Front, Plan, Round, Runtime};
 use super::products::Unit;
 use super::{generated, optimize};
-use crate::options::Training;
+use crate::options::{Training, Vectorizing};
 
 pub fn read(cx: &Context, plan: &Plan) -> Result<(), Error> {
     if let (Training::Use(path), Front::Ir) = (&cx.options.llvm.training, plan.front) {
@@ -25,7 +25,7 @@ pub fn profile(cx: &Context, round: Round, unit: &mut Unit) -> Result<(), Error>
         (Training::Count, _) => cx.observer.time("profile", || profile::instrument(&mut unit.module)),
         (Training::Use(path), Some(profile)) => {
             if profile.is_of_version_1() {
-                optimize::lifted(cx, &mut unit.module)?;
+                optimize::lifted(cx, &mut unit.module, Vectorizing::NONE)?;
             }
             let apply = |options: &opt::Options| profile::apply(&mut unit.module, profile, options);
             let matches = cx.observer.time("profile", || optimize::with_options(cx, apply))?;

@@ -1,4 +1,4 @@
-//! The folder of `bootlift run`'s cache: a file for each entry, the least recently used going first.
+//! The folder of the cache: a file for each entry, the least recently used going first.
 //!
 //! An entry is written under a name of its own and renamed into place, so any number of processes may
 //! share the folder without a lock. Whatever fails here costs only a compile.
@@ -12,6 +12,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{cmp::Reverse, env, process};
 
@@ -95,7 +96,12 @@ pub fn write_with(key: &[u8], size: u64, fill: impl Fn(&mut File) -> io::Result<
             let _ = fs::remove_file(temporary);
         }
     }
-    trim(folder).ok()
+    // A build through LLVM writes thousands of entries, and need not list the folder for each.
+    static ROOM: AtomicU64 = AtomicU64::new(0);
+    if ROOM.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(size)).is_err() {
+        ROOM.store(trim(folder, limit()).ok()?, Relaxed);
+    }
+    Some(())
 }
 
 fn create(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
@@ -107,19 +113,22 @@ fn create(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result
     })
 }
 
-fn trim(folder: PathBuf) -> io::Result<()> {
+/// Gives the room that is left.
+fn trim(folder: PathBuf, limit: u64) -> io::Result<u64> {
     let describe = |file: fs::DirEntry| {
         let status = file.metadata().ok().filter(|_| file.file_name().to_string_lossy().ends_with(SUFFIX))?;
         Some((Reverse(status.accessed().ok()?), status.len(), file.path()))
     };
     let mut files: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(describe).collect();
     files.sort();
-    let (mut total, limit) = (0, limit());
+    let (mut total, mut kept) = (0, 0);
     for (_, size, path) in files {
         total += size;
         if total > limit {
             let _ = fs::remove_file(path);
+        } else {
+            kept = total;
         }
     }
-    Ok(())
+    Ok(limit - kept)
 }

@@ -102,6 +102,10 @@ pub trait Host: Sync {
     fn lends_process(&self) -> bool {
         false
     }
+    /// Text that changes whenever the file at `path` is written or replaced.
+    fn stamp(&self, _path: &str) -> Option<String> {
+        None
+    }
     /// What this very build of bootlift last gave to [`Host::cache`] under the key. It may be damaged.
     fn cached(&self, _key: &[u8]) -> Option<Vec<u8>> {
         None

@@ -188,6 +188,10 @@ impl Host for Native {
         true
     }
 
+    fn stamp(&self, path: &str) -> Option<String> {
+        fs::metadata(path).ok().map(|status| cache_folder::identity(&status))
+    }
+
     fn cached(&self, key: &[u8]) -> Option<Vec<u8>> {
         cache_folder::read(key)
     }

@@ -2,12 +2,12 @@
 //!
 //! An entry's key is a hash of the options and the program's bytes, to which the host adds its own build.
 //! The entry holds what else the compile asked of the host, and counts only while the answers are the same.
-//! It starts with a hash of the rest, so one that a crash has torn is merely a miss.
 
 use sha2::{Digest, Sha256};
 
 use super::fields::{put, take};
 use super::recorder::{Hash, Recorder, still_holds};
+use crate::driver::cache::{keep, recall};
 use crate::driver::{self, Failure, Output};
 use crate::host::Host;
 use crate::options::{Input, Options};
@@ -17,13 +17,15 @@ pub const LARGE_INPUT: usize = 256 << 10;
 
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
     let Some(key) = key_of_executable(options) else { return driver::compile(options, host) };
-    if let Some(output) = host.cached(&key).and_then(|entry| decode(&entry, host)) {
+    if let Some(output) = recall(host, &key).and_then(|entry| decode(&entry, host)) {
         return Ok(output);
     }
     let recorder = Recorder::new(host);
     let output = driver::compile(options, &recorder)?;
     if let Some(record) = recorder.finish() {
-        host.cache(&key, &encode(&[&record, output.messages.as_bytes(), &output.bytes]));
+        let mut entry = Vec::new();
+        [&record, output.messages.as_bytes(), &output.bytes].iter().for_each(|part| put(&mut entry, part));
+        keep(host, &key, &entry);
     }
     Ok(output)
 }
@@ -43,17 +45,8 @@ pub fn key(options: &Options, program: &Input, contents: &[u8]) -> Hash {
     Sha256::new().chain_update(described).chain_update(contents).finalize().into()
 }
 
-fn encode(parts: &[&[u8]]) -> Vec<u8> {
-    let mut entry = vec![0; size_of::<Hash>()];
-    parts.iter().for_each(|part| put(&mut entry, part));
-    let (hash, rest) = entry.split_at_mut(size_of::<Hash>());
-    hash.copy_from_slice(&Sha256::digest(rest));
-    entry
-}
-
-fn decode(entry: &[u8], host: &dyn Host) -> Option<Output> {
-    let (hash, mut rest) = entry.split_at_checked(size_of::<Hash>())?;
-    if Sha256::digest(rest)[..] != *hash || !still_holds(take(&mut rest)?, host) {
+fn decode(mut rest: &[u8], host: &dyn Host) -> Option<Output> {
+    if !still_holds(take(&mut rest)?, host) {
         return None;
     }
     let messages = str::from_utf8(take(&mut rest)?).ok()?.into();

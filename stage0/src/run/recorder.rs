@@ -174,6 +174,18 @@ impl Host for Recorder<'_> {
         self.unrecorded().run_program(path, arguments, input)
     }
 
+    fn stamp(&self, path: &str) -> Option<String> {
+        self.unrecorded().stamp(path)
+    }
+
+    fn cached(&self, key: &[u8]) -> Option<Vec<u8>> {
+        self.host.cached(key)
+    }
+
+    fn cache(&self, key: &[u8], entry: &[u8]) {
+        self.host.cache(key, entry);
+    }
+
     fn with_ticks(&self, tick: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
         self.host.with_ticks(tick, work);
     }

@@ -8,12 +8,12 @@ use crate::programs::{C_PROGRAMS, check_boolector, check_c_file_by_file, check_c
 use crate::support::{HOST, Ran, Route, Scratch, Way, chosen, is_full_run};
 use crate::{abi, exceptions, language, wasi};
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm");
-const TARGETS: [Target; 4] =
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm");
+pub const TARGETS: [Target; 4] =
     [Target::X86_64Linux, Target::Aarch64Linux, Target::X86_64Macos, Target::Aarch64Macos];
 const TRAP_STATUS: i32 = 134;
 
-fn way(target: Target) -> Way {
+pub fn way(target: Target) -> Way {
     Way { target, route: Route::Llvm }
 }
 
@@ -360,7 +360,7 @@ fn with_variable(scratch: &Scratch, setting: &str, arguments: &[&str]) -> Ran {
 }
 
 /// A folder of `opt` and `llc`, which are shell scripts with these bodies.
-fn fake_tools(scratch: &Scratch, folder: &str, suffix: &str, body: impl Fn(&str) -> String) {
+pub fn fake_tools(scratch: &Scratch, folder: &str, suffix: &str, body: impl Fn(&str) -> String) {
     for tool in ["opt", "llc"] {
         scratch.write_program(&format!("{folder}/{tool}{suffix}"), format!("#!/bin/sh\n{}\n", body(tool)));
     }

@@ -28,6 +28,7 @@ mod limits;
 mod link;
 mod linker_flags;
 mod llvm;
+mod llvm_parts;
 mod machine_code;
 mod macho;
 mod macos;

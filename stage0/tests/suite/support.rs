@@ -178,7 +178,7 @@ impl Scratch {
     pub fn build(&self, arguments: &[&str]) -> &Scratch {
         let output: &[&str] = match self.route {
             Route::Native => &["-o", "program"],
-            Route::Llvm => &["--backend=llvm", "-o", "program"],
+            Route::Llvm => &["--backend=llvm", "--no-cache", "-o", "program"],
             Route::C(_) => &["--emit=c", "-o", "printed.c"],
         };
         self.bootlift(&[arguments, output].concat()).ok();

@@ -146,6 +146,7 @@ impl Parser {
             (None, Some(_)) => Backend::Llvm,
             (backend, _) => backend.unwrap_or_default(),
         };
+        options.llvm.caches = options.backend == Backend::Llvm && !self.no_cache;
         let whole_program = options.backend == Backend::Llvm && !self.compile_only && !self.assembly_only;
         options.emit = if let Emit::Llvm { optimized, .. } = emit {
             Emit::Llvm { whole_program, optimized }

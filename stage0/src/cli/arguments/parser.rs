@@ -25,6 +25,7 @@ pub struct Parser {
     pub backend: Option<Backend>,
     /// An option that makes sense only with LLVM.
     pub needs_llvm: Option<&'static str>,
+    pub no_cache: bool,
     pub shared: bool,
     pub relocatable: bool,
     pub linker: LinkerState,

@@ -233,8 +233,9 @@ const GRANTS: &[Entry] = &[
 ];
 
 const RUNNING: &[Entry] = &[
-    flag(&["--no-cache"], "neither read nor write the cache of large inputs", |p, _| {
-        set(&mut running(p)?.no_cache, true)
+    flag(&["--no-cache"], "neither read nor write the cache, which LLVM's builds use too", |p, _| {
+        p.command.run.iter_mut().for_each(|run| run.no_cache = true);
+        set(&mut p.no_cache, true)
     }),
     flag(&["--compile=first"], "compile all of a module before it starts", |p, _| {
         set(&mut running(p)?.compiling, Compiling::First)
@@ -404,6 +405,9 @@ const INSPECTION: &[Entry] = &[
             )
         },
     ),
+    value(&["--part-size"], "N", "give LLVM parts of at most N instructions, to test the split", |p, v| {
+        set(&mut p.command.options.inspection.part_size, Some(v.parse().map_err(|_| "expected a number")?))
+    }),
 ];
 
 const QUERIES: &[Entry] = &[

@@ -22,7 +22,7 @@ pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>)
         }
         None => archive(cx.options.target, linker.files),
         Some(Emitted::Text(bytes)) => Ok(bytes),
-        Some(Emitted::Llvm(object)) => Ok(object.bytes),
+        Some(Emitted::Llvm(mut objects)) => Ok(objects.parts.remove(0).bytes),
         Some(Emitted::MachineCode(compiled)) if IS_WHOLE && plan.package == Package::Listing => {
             let decode = if cx.options.target.arch() == Arch::X86_64 {
                 backend_x64::decode

@@ -62,6 +62,13 @@ impl<'a> Tools<'a> {
         Err(format!("{}\n{}", problem.unwrap_or_else(missing), advice()))
     }
 
+    /// Changes when they are replaced. The version covers the tools behind a script.
+    pub fn identity(&self) -> Option<String> {
+        let stamps = [self.host.stamp(&self.path("opt"))?, self.host.stamp(&self.path("llc"))?];
+        let version = self.run("llc", &["--version"], b"").ok()?.stdout;
+        Some(stamps.concat() + &String::from_utf8_lossy(&version))
+    }
+
     fn path(&self, name: &str) -> String {
         format!("{}/{name}{}", self.folder, self.suffix)
     }
