@@ -37,30 +37,18 @@ fn text(string: &str) -> String {
     quoted(string.replace('\0', "?").as_bytes())
 }
 
-/// Where a unit's nodes are. Its files and types each have consecutive numbers.
+/// Where a unit's nodes are. Its files have consecutive numbers.
 #[derive(Clone, Copy)]
 struct UnitNodes {
     unit: Node,
     files: Node,
-    types: Node,
+    /// Its place among the module's.
+    number: u32,
 }
 
 impl UnitNodes {
-    fn ty(self, ty: TypeRef) -> String {
-        ty.map_or("null".into(), |number| name(self.types + number as usize))
-    }
-
     fn place(self, line: Line) -> String {
         format!("file: {}, line: {}", name(self.files + line.file as usize), line.line)
-    }
-
-    fn declaration(self, declaration: &Declaration) -> String {
-        format!(
-            "name: {}, {}, type: {}",
-            text(&declaration.name),
-            self.place(declaration.line),
-            self.ty(declaration.ty)
-        )
     }
 }
 
@@ -80,6 +68,9 @@ pub struct Debug<'a> {
     /// By unit and function.
     subprograms: FxHashMap<(u32, u32), Node>,
     globals: FxHashMap<Sym, Node>,
+    /// By unit and type, for those that the part names. The text of the `unwritten` comes last.
+    types: FxHashMap<(u32, u32), Node>,
+    unwritten: Vec<(UnitNodes, u32, Node)>,
     /// Those of the function being printed.
     scopes: Vec<ScopeNodes>,
     locations: FxHashMap<Line, Node>,
@@ -88,20 +79,18 @@ pub struct Debug<'a> {
 impl<'a> Debug<'a> {
     /// `own` has what the part defines.
     pub fn new(program: &'a Program, part: &Part, own: &FxHashSet<Sym>) -> Debug<'a> {
-        let (nodes, units, subprograms, globals, scopes, locations) = Default::default();
+        let (nodes, units, subprograms, globals, types, unwritten, scopes, locations) = Default::default();
         let decls = &program.module.decls;
-        let mut debug = Debug { decls, nodes, units, subprograms, globals, scopes, locations };
+        let mut debug =
+            Debug { decls, nodes, units, subprograms, globals, types, unwritten, scopes, locations };
         let bodies =
             part.funcs.iter().chain(&part.copied_funcs).flat_map(|&at| &program.module.funcs[at].source);
         let mut numbers: BTreeSet<u32> =
             bodies.flat_map(|body| &body.scopes).map(|scope| scope.unit).collect();
         numbers.extend(own.iter().filter_map(|sym| program.units.get(sym)));
         numbers.extend((0..decls.units.len() as u32).filter(|_| part.has_rest));
-        for &number in &numbers {
-            let unit = &decls.units[number as usize];
-            debug.add_unit(number, &unit.files, &unit.types);
-        }
-        debug.add_unit(NO_SOURCE, &["<no source>".into()], &[]);
+        numbers.iter().for_each(|&number| debug.add_unit(number, &decls.units[number as usize].files));
+        debug.add_unit(NO_SOURCE, &["<no source>".into()]);
         numbers.into_iter().chain([NO_SOURCE]).for_each(|number| debug.finish_unit(number, part, own));
         debug
     }
@@ -111,13 +100,26 @@ impl<'a> Debug<'a> {
         self.nodes.len() - 1
     }
 
-    fn add_unit(&mut self, number: u32, files: &[String], types: &[Type]) {
+    fn add_unit(&mut self, number: u32, files: &[String]) {
         let unit = self.add(String::new());
-        let nodes = UnitNodes { unit, files: unit + 1, types: unit + 1 + files.len() };
+        let nodes = UnitNodes { unit, files: unit + 1, number };
         self.nodes
             .extend(files.iter().map(|path| format!("!DIFile(filename: {}, directory: \".\")", text(path))));
-        self.nodes.extend(types.iter().map(|ty| type_node(ty, nodes)));
         self.units.insert(number, nodes);
+    }
+
+    fn ty(&mut self, unit: UnitNodes, ty: TypeRef) -> String {
+        let Some(ty) = ty else { return "null".into() };
+        name(*self.types.entry((unit.number, ty)).or_insert_with(|| {
+            self.unwritten.push((unit, ty, self.nodes.len()));
+            self.nodes.push(String::new());
+            self.nodes.len() - 1
+        }))
+    }
+
+    fn declaration(&mut self, unit: UnitNodes, declaration: &Declaration) -> String {
+        let Declaration { name, line, ty, .. } = declaration;
+        format!("name: {}, {}, type: {}", text(name), unit.place(*line), self.ty(unit, *ty))
     }
 
     /// Only one part keeps the `typedef`s that nothing uses.
@@ -128,22 +130,23 @@ impl<'a> Debug<'a> {
         let defined = globals.iter().filter(|global| own.contains(&global.sym));
         let globals = list(defined.map(|global| name(self.add_global(number, global))));
         let typedefs = (0..).zip(types).filter(|(_, ty)| part.has_rest && matches!(ty, Type::Typedef(..)));
+        let typedefs = list(typedefs.map(|(number, _)| self.ty(nodes, Some(number))));
         self.nodes[nodes.unit] = format!(
             "distinct !DICompileUnit(language: DW_LANG_C11, file: {}, producer: \"bootlift {}\", \
-             emissionKind: FullDebug, nameTableKind: None, retainedTypes: {}, globals: {globals})",
+             emissionKind: FullDebug, nameTableKind: None, retainedTypes: {typedefs}, globals: {globals})",
             name(nodes.files),
             env!("CARGO_PKG_VERSION"),
-            list(typedefs.map(|(number, _)| nodes.ty(Some(number)))),
         );
     }
 
     fn add_global(&mut self, unit: u32, global: &Global) -> Node {
         let nodes = self.units[&unit];
         let scope = global.function.map_or(nodes.unit, |function| self.subprogram(unit, function));
+        let declaration = self.declaration(nodes, &global.declaration);
         let variable = self.add(format!(
             "distinct !DIGlobalVariable(scope: {}, {}, isLocal: {}, isDefinition: true)",
             name(scope),
-            nodes.declaration(&global.declaration),
+            declaration,
             !global.declaration.is_external
         ));
         let node =
@@ -155,10 +158,11 @@ impl<'a> Debug<'a> {
     fn subprogram(&mut self, unit: u32, function: u32) -> Node {
         self.subprograms.get(&(unit, function)).copied().unwrap_or_else(|| {
             let (nodes, own) = (self.units[&unit], &self.decls.units[unit as usize].functions[function as usize]);
+            let declaration = self.declaration(nodes, own);
             let local = if own.is_external { "" } else { " | DISPFlagLocalToUnit" };
             let node = self.add(format!(
                 "distinct !DISubprogram({}, scopeLine: {}, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition{local}, unit: {})",
-                nodes.declaration(own),
+                declaration,
                 own.line.line,
                 name(nodes.unit)
             ));
@@ -239,11 +243,8 @@ impl<'a> Debug<'a> {
         let declaration = &variable.declaration;
         let ScopeNodes { scope, unit, .. } = self.scopes[declaration.line.scope as usize];
         let argument = if variable.is_parameter { format!(", arg: {number}") } else { String::new() };
-        let node = self.add(format!(
-            "!DILocalVariable(scope: {}, {}{argument})",
-            name(scope),
-            unit.declaration(declaration)
-        ));
+        let described = self.declaration(unit, declaration);
+        let node = self.add(format!("!DILocalVariable(scope: {}, {described}{argument})", name(scope)));
         format!(
             "call void @llvm.dbg.declare(metadata ptr {}, metadata {}, metadata !DIExpression({})){}",
             variable.slot.map_or("poison".into(), |slot| format!("%s{}", slot.0)),
@@ -253,7 +254,11 @@ impl<'a> Debug<'a> {
         )
     }
 
-    pub fn print(&self, out: &mut String) {
+    pub fn print(&mut self, out: &mut String) {
+        while let Some((unit, number, node)) = self.unwritten.pop() {
+            let ty = &self.decls.units[unit.number as usize].types[number as usize];
+            self.nodes[node] = type_node(ty, &mut |ty| self.ty(unit, ty));
+        }
         let _ = writeln!(out, "declare void @llvm.dbg.declare(metadata, metadata, metadata)");
         let _ = writeln!(out, "!llvm.dbg.cu = {}", list(self.units.values().map(|nodes| name(nodes.unit))));
         for (node, text) in self.nodes.iter().enumerate() {
@@ -262,9 +267,10 @@ impl<'a> Debug<'a> {
     }
 }
 
-fn type_node(ty: &Type, nodes: UnitNodes) -> String {
-    let derived = |tag: &str, base: TypeRef, more: &str| {
-        format!("!DIDerivedType(tag: DW_TAG_{tag}, baseType: {}{more})", nodes.ty(base))
+/// `node_of` names another type.
+fn type_node(ty: &Type, node_of: &mut dyn FnMut(TypeRef) -> String) -> String {
+    let mut derived = |tag: &str, base: TypeRef, more: &str| {
+        format!("!DIDerivedType(tag: DW_TAG_{tag}, baseType: {}{more})", node_of(base))
     };
     let composite =
         |tag: &str, fields: String| format!("distinct !DICompositeType(tag: DW_TAG_{tag}_type, {fields})");
@@ -282,7 +288,7 @@ fn type_node(ty: &Type, nodes: UnitNodes) -> String {
         Type::Volatile(base) => derived("volatile_type", base, ""),
         Type::Typedef(ref name, base) => derived("typedef", base, &format!(", name: {}", text(name))),
         Type::Array { element, count, is_vector } => {
-            let (base, count) = (nodes.ty(element), count.map_or(-1, |count| count as i64));
+            let (base, count) = (node_of(element), count.map_or(-1, |count| count as i64));
             let vector = if is_vector { ", size: 128, flags: DIFlagVector" } else { "" };
             composite(
                 "array",
@@ -291,7 +297,7 @@ fn type_node(ty: &Type, nodes: UnitNodes) -> String {
         }
         Type::Record { ref name, is_union, size, ref members } => {
             let extent = size.map_or("flags: DIFlagFwdDecl".into(), |size| format!("size: {}", 8 * size));
-            let members = list(members.iter().map(|member| member_node(member, nodes)));
+            let members = list(members.iter().map(|member| member_node(member, &node_of(member.ty))));
             composite(
                 if is_union { "union" } else { "structure" },
                 format!("name: {}, {extent}, elements: {members}", text(name)),
@@ -302,7 +308,7 @@ fn type_node(ty: &Type, nodes: UnitNodes) -> String {
                 // LLVM would extend the shortest unsigned form by the enumeration's sign.
                 format!("!DIEnumerator(name: {}, value: {value})", text(name))
             };
-            let (name, base, values) = (text(name), nodes.ty(underlying), list(values.iter().map(value)));
+            let (name, base, values) = (text(name), node_of(underlying), list(values.iter().map(value)));
             composite(
                 "enumeration",
                 format!("name: {name}, size: {}, baseType: {base}, elements: {values}", 8 * size),
@@ -311,16 +317,16 @@ fn type_node(ty: &Type, nodes: UnitNodes) -> String {
         Type::Function { result, ref parameters, is_variadic } => {
             let all =
                 [result].into_iter().chain(parameters.iter().copied()).chain(is_variadic.then_some(None));
-            format!("!DISubroutineType(types: {})", list(all.map(|ty| nodes.ty(ty))))
+            format!("!DISubroutineType(types: {})", list(all.map(node_of)))
         }
     }
 }
 
-fn member_node(member: &Member, nodes: UnitNodes) -> String {
+fn member_node(member: &Member, base: &str) -> String {
     let bits = member
         .bits
         .map_or(String::new(), |bits| format!(", size: {bits}, flags: DIFlagBitField, extraData: i64 0"));
-    let (name, base) = (text(&member.name), nodes.ty(member.ty));
+    let name = text(&member.name);
     format!(
         "!DIDerivedType(tag: DW_TAG_member, name: {name}, baseType: {base}, offset: {}{bits})",
         member.bit_offset

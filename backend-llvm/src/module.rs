@@ -363,7 +363,7 @@ impl<'a> Printer<'a> {
         text
     }
 
-    fn metadata(&self, text: &mut String) {
+    fn metadata(&mut self, text: &mut String) {
         const FIRST_FLAG: usize = 1000;
         let level = |name| format!("!{{i32 8, !\"{name} Level\", i32 2}}");
         let mut flags = match self.options.addressing {
@@ -376,7 +376,7 @@ impl<'a> Printer<'a> {
             );
         }
         flags.extend(self.program.profile.iter().map(|profile| profile.flag.clone()));
-        if let Some(debug) = &self.debug {
+        if let Some(debug) = &mut self.debug {
             flags.extend(debug::MODULE_FLAGS.map(String::from));
             debug.print(text);
         }

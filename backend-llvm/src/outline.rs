@@ -30,7 +30,7 @@ pub struct Outline {
     pub named: Vec<Sym>,
     pub calls: Vec<Call>,
     pub can_be_copied: bool,
-    /// It must be in one object with all others of which this is so.
+    /// It lies in a section of the program's choice, whose order must stay.
     pub is_tied: bool,
     pub may_return: bool,
     /// An exception may leave it.
@@ -41,11 +41,10 @@ pub fn of_all(program: &Program) -> Vec<Outline> {
     let Module { decls, funcs, .. } = program.module;
     let finals = funcs.iter().enumerate().filter(|(_, func)| decls[func.sym].linkage.is_final());
     let places = finals.map(|(at, func)| (func.sym, at)).collect();
-    let shares_names = funcs.iter().flat_map(|func| &func.asms).any(|asm| defines_name(&asm.template));
     let outline = |(func, pointers): (&Func, &crate::pointers::Pointers)| {
         let mut outline = scan(program, &places, func, &pointers.blocks);
-        outline.is_tied = shares_names && !func.asms.is_empty() || program.sections.contains_key(&func.sym);
-        outline.can_be_copied = !outline.is_tied && !program.stays_apart(func);
+        outline.is_tied = program.sections.contains_key(&func.sym);
+        outline.can_be_copied = !program.stays_apart(func);
         outline
     };
     let mut outlines: Vec<_> = funcs.iter().zip(&program.pointers).map(outline).collect();
@@ -92,30 +91,5 @@ fn spread_throwing(outlines: &mut [Outline]) {
     while let Some(func) = work.pop() {
         let callers = callers[func].iter().copied();
         work.extend(callers.filter(|&caller| !std::mem::replace(&mut outlines[caller].may_throw, true)));
-    }
-}
-
-/// Whether assembly may define a label, a constant or a macro that another statement could use.
-fn defines_name(template: &str) -> bool {
-    const DIRECTIVES: [&str; 6] = [".macro", ".set", ".equ", ".comm", ".lcomm", ".include"];
-    template.split(['\n', ';']).map(str::trim_start).any(|statement| {
-        let end = statement.find(|c: char| !c.is_alphanumeric() && !"_.$".contains(c));
-        let (word, rest) = statement.split_at(end.unwrap_or(statement.len()));
-        let is_name = word.starts_with(|c: char| !c.is_ascii_digit());
-        let rest = rest.trim_start();
-        is_name && rest.starts_with([':', '='])
-            || DIRECTIVES.iter().any(|it| word.starts_with(it))
-            || rest.starts_with(".req")
-    })
-}
-
-#[test]
-fn names_in_assembly_are_found() {
-    for text in ["nop\n again: nop", "nop; .Lx : nop", ".macro m\n.endm", "n = 4", ".equiv n, 4", "n .req x0"]
-    {
-        assert!(defines_name(text), "{text}");
-    }
-    for text in ["1: jmp 1b", ".Lx%=: nop", "mov %%fs:0, %0", "add x0, x0, :lo12:x", ".p2align 4"] {
-        assert!(!defines_name(text), "{text}");
     }
 }

@@ -1,6 +1,6 @@
 //! What is settled once for a whole module, before its parts are printed.
 
-use ir::{Arch, Block, Conv, Func, Inlining, Linkage, Module, Op, Reach, SigId, Sym, Target};
+use ir::{Arch, Block, Conv, Func, Inlining, Linkage, Module, Op, Reach, SigId, Sym, Symbol, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::{self, Common};
@@ -40,7 +40,12 @@ pub struct Program<'a> {
     pub(crate) names: Common<'a>,
 }
 
-pub fn contains(func: &Func, op: Op) -> bool {
+/// Whether an alias can be neither replaced nor seen, so that its definition may stand for it.
+pub fn is_only_a_name(alias: &Symbol) -> bool {
+    alias.linkage == Linkage::Internal && !alias.is_indirect
+}
+
+fn contains(func: &Func, op: Op) -> bool {
     func.order.iter().any(|&value| func[value].op == op)
 }
 
@@ -120,11 +125,8 @@ impl<'a> Program<'a> {
         module::print(self, &self.split.parts[part])
     }
 
-    /// An alias that nothing can replace is only another name for its definition.
     pub(crate) fn resolve(&self, sym: Sym) -> Sym {
-        let symbol = &self.module.decls[sym];
-        let is_plain = symbol.linkage == Linkage::Internal && !symbol.is_indirect;
-        self.definitions.get(&sym).copied().filter(|_| is_plain).unwrap_or(sym)
+        self.definitions.get(&sym).copied().filter(|_| is_only_a_name(&self.module.decls[sym])).unwrap_or(sym)
     }
 
     /// A backtrace and an exception end at the function that entered lifted code.

@@ -68,7 +68,8 @@ class Setting:
         return name
 
     def options(self) -> list[str]:
-        return [f"--target={self.target}", "-w", "--verify", "--no-cache", "-j1", *self.flags.split()]
+        uncached = ["--no-cache"] if self.is_on_demand or "--backend=llvm" in self.flags else []
+        return [f"--target={self.target}", "-w", "--verify", "-j1", *uncached, *self.flags.split()]
 
     def build(self, inputs: list[str]) -> None:
         run([os.environ["BOOTLIFT"], *self.options(), *inputs, "-o", self.intermediate or "program"])

@@ -7,6 +7,7 @@
 
 mod copies;
 mod groups;
+mod obstacles;
 
 use ir::{Linkage, Module, Sym};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -58,7 +59,7 @@ impl Split {
         copies: bool,
     ) -> Split {
         let groups = groups::of(module, outlines, size);
-        if groups.len() <= 1 || module.assembly.is_some() {
+        if groups.len() <= 1 || obstacles::exist(module, meant) {
             return Split::whole(module, outlines);
         }
         let part = |funcs: Vec<usize>| Part { funcs, ..Part::default() };

@@ -1,6 +1,6 @@
 //! Readies a module for another optimizer, and finds what its functions may read and write.
 
-use ir::{Block, Func, Module, Reach, Touched};
+use ir::{Block, Func, Inst, Module, Op, Reach, Touched};
 
 use super::references::References;
 use super::{Worker, first_facts, optimize_module};
@@ -40,9 +40,7 @@ fn reaches(module: &Module, options: &Options, worker: &mut Worker) -> Vec<Reach
     for index in references.waves(module).into_iter().flatten() {
         let (func, optimizer) = (&module.funcs[index], &mut worker.optimizer);
         let known = &facts.symbols[func.sym.index()];
-        // A trap, and the flags of floats, are effects too.
-        let is_plain = !func.attributes.exact && !func.attributes.strict_float && known.builtin.is_none();
-        if is_plain && module.decls[func.sym].linkage.is_final() {
+        if known.builtin.is_none() && module.decls[func.sym].linkage.is_final() && !has_hidden_effects(func) {
             let effects =
                 Effects::of(func, &facts, &mut optimizer.graph.cfg, &mut optimizer.aliasing.origins);
             reaches[index] =
@@ -51,6 +49,14 @@ fn reaches(module: &Module, options: &Options, worker: &mut Worker) -> Vec<Reach
         }
     }
     reaches
+}
+
+/// Here a trap or a volatile load only reads. The other optimizer would merge two calls that only read.
+fn has_hidden_effects(func: &Func) -> bool {
+    let is_observed = |inst: &Inst| {
+        matches!(inst.op, Op::Trap | Op::TrapIf) || func.access(inst).is_some_and(|it| it.mem.is_volatile())
+    };
+    func.attributes.exact || func.attributes.strict_float || func.insts.iter().any(is_observed)
 }
 
 fn touched(func: &Func, targets: &Targets) -> Touched {

@@ -45,7 +45,7 @@ use round::round;
 use crate::host::Host;
 use crate::options::{Language, Options};
 
-/// Compiles `options.inputs` to one output, and writes nothing.
+/// Compiles `options.inputs` to one output, and writes nothing but to the cache, if the options ask for that.
 pub fn compile(options: &Options, host: &dyn Host) -> Result<Output, Failure> {
     let options = &*system::complete(options, host);
     let progress = options.progress.then(Progress::default);

@@ -5,7 +5,9 @@ use std::fs;
 use ir::Target;
 
 use crate::llvm::{FIXTURES, TARGETS, fake_tools, way};
-use crate::support::{HOST, STAGE0, Scratch, chosen};
+use crate::support::{HOST, Scratch, chosen};
+
+const STAGE0: &str = env!("CARGO_BIN_EXE_bootlift");
 
 #[test]
 fn names_and_effects_cross_between_parts() {
@@ -33,14 +35,48 @@ fn names_and_effects_cross_between_parts() {
     }
 }
 
+/// Each gives 42.
 #[test]
-fn a_label_of_assembly_stays_with_its_users() {
-    let source = r#"
-        __attribute__((noinline)) int value(void) { int n; asm("mov shared(%%rip), %0" : "=r"(n)); return n; }
-        __attribute__((noinline)) void holder(void) { asm(".data; shared: .long 42; .previous"); }
-        int main(void) { holder(); return value(); }"#;
+fn what_parts_could_not_share_stays_whole() {
+    let sources = [
+        r#"APART int value(void) { int n; asm("mov shared(%%rip), %0" : "=r"(n)); return n; }
+           APART void holder(void) { asm(".data; shared: .long 42; .previous"); }
+           int main(void) { holder(); return value(); }"#,
+        r#"APART void holder(void) { asm(".data; shared: .long 42; .previous"); }
+           int main(void) { extern int shared; holder(); return shared; }"#,
+        r#"static inline int number(int n) { int result; asm("mov %1, %0" : "=r"(result) : "i"(n)); return result; }
+           APART int other(void) { return number(40); }
+           int main(void) { return number(2) + other(); }"#,
+        r#"int variable; extern int second __attribute__((alias("variable")));
+           APART int other(void) { return variable; }
+           int main(void) { variable = 1; second = 21; int seen = variable; return seen + other(); }"#,
+    ];
     let scratch = Scratch::on(way(Target::X86_64Linux));
-    assert_eq!(scratch.write("p.c", source).build_and_run(&["--part-size=4", "p.c"]).status, 42);
+    scratch.write("user.c", "extern int second __attribute__((weak)); int *user = &second;");
+    scratch.bootlift(&["-c", "user.c"]).ok();
+    for source in sources {
+        scratch.write("p.c", format!("#define APART __attribute__((noinline))\n{source}"));
+        assert_eq!(scratch.build_and_run(&["--part-size=1", "p.c", "user.o"]).status, 42, "{source}");
+    }
+}
+
+#[test]
+fn a_volatile_load_in_another_part_is_repeated() {
+    let source = "#include <signal.h>
+        #include <sys/time.h>
+        static volatile int flag;
+        static void set(int unused) { flag = 42; }
+        __attribute__((noinline)) static int ready(void) { return flag; }
+        __attribute__((noinline)) static int asks(void) { return ready(); }
+        int main(void) {
+            signal(SIGALRM, set);
+            int seen = asks() + ready();
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20000}, 0);
+            for (long turn = 0; turn < 1l << 34 && !seen; turn++) seen = asks() ? ready() : 0;
+            return seen;
+        }";
+    let scratch = Scratch::on(way(HOST));
+    assert_eq!(scratch.write("p.c", source).build_and_run(&["--part-size=1", "p.c"]).status, 42);
 }
 
 /// Each function adds to the payload of what it catches, and every other one only passes it on.
@@ -78,7 +114,7 @@ impl Project {
     fn new() -> Project {
         let project = Project(Scratch::new());
         project.install("");
-        project.edit("");
+        project.edit("status = 0;");
         project
     }
 
@@ -141,7 +177,7 @@ fn a_rebuild_compiles_only_what_has_changed() {
 fn the_cache_knows_other_options_tools_and_included_files() {
     let project = Project::new();
     project.edit(
-        r#"extern char held; asm(".data; .globl held; held: .incbin \"byte\"; .previous"); status = held;"#,
+        r#"char *held; asm("lea 1f(%%rip), %0; .data; 1: .incbin \"byte\"; .previous" : "=r"(held)); status = *held;"#,
     );
     project.0.write("byte", [3]);
     let (all, status) = project.build("");

@@ -146,6 +146,9 @@ impl Parser {
             (None, Some(_)) => Backend::Llvm,
             (backend, _) => backend.unwrap_or_default(),
         };
+        if self.no_cache && self.command.run.is_none() && options.backend != Backend::Llvm {
+            return Err("'--no-cache': only 'bootlift run' has this option, and --backend=llvm".into());
+        }
         options.llvm.caches = options.backend == Backend::Llvm && !self.no_cache;
         let whole_program = options.backend == Backend::Llvm && !self.compile_only && !self.assembly_only;
         options.emit = if let Emit::Llvm { optimized, .. } = emit {
