@@ -34,7 +34,9 @@ def compiler(contender: str) -> list[str]:
         "gcc": ["gcc", *machine],
         "tcc": ["tcc"],
     }
-    return tools[tool] + options + (["--no-cache"] if tool == "bootlift" and "--backend=llvm" in options else [])
+    return (
+        tools[tool] + options + (["--no-cache"] if tool == "bootlift" and "--backend=llvm" in options else [])
+    )
 
 
 def with_system_libc(contender: str) -> list[str]:

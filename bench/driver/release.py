@@ -57,7 +57,9 @@ def with_and_without_profile(name: str) -> tuple[Task, Task]:
 def first_build(threads: str, name: str) -> Task:
     if name != MODULE.name:
         return compile_whole(f"{LLVM} {threads}", name)
-    return build_task(name, f"through LLVM {threads}", [*compiler(f"{LLVM} {threads}"), str(MODULE)], [MODULE])
+    return build_task(
+        name, f"through LLVM {threads}", [*compiler(f"{LLVM} {threads}"), str(MODULE)], [MODULE]
+    )
 
 
 def rebuild(name: str) -> Task:
@@ -93,5 +95,7 @@ def release_rows() -> list[Row]:
         Row("llvm-c", "Libraries as C", "clang -O2 -flto", c, LIBRARIES, 1),
         Row("llvm-profile", "With a profile", "without", with_and_without_profile, trained, 0.9),
         Row("llvm-threads", "A build at -j2: wall time", "-j1", threads, large, 0.6, 0.6, "wall"),
-        Row("llvm-rebuild", "A rebuild, one function changed", "the first", rebuilding, [*CHANGED], 0.25, 0.25),
+        Row(
+            "llvm-rebuild", "A rebuild, one function changed", "the first", rebuilding, [*CHANGED], 0.25, 0.25
+        ),
     ]

@@ -27,10 +27,18 @@ def toolchain_through_llvm() -> Task:
 def toolchain_with_profile() -> Task:
     """It is trained on lifting SQLite."""
     command = [*compiler("bootlift -O0 --profile"), str(MODULE)]
-    counting, folder = build_task("bootlift.wasm", "counting", command, [MODULE]), WORK / "bootlift.wasm/counts"
+    counting, folder = (
+        build_task("bootlift.wasm", "counting", command, [MODULE]),
+        WORK / "bootlift.wasm/counts",
+    )
     command = [str(counting.product), str(FETCHED / "sqlite.wasm"), "-o", "lifted"]
     training = Task("train bootlift.wasm", command, [counting], product=folder, fills_folder=True)
-    command = [*compiler("bootlift --backend=llvm"), "--use-profile", str(folder / "bootlift.profile"), str(MODULE)]
+    command = [
+        *compiler("bootlift --backend=llvm"),
+        "--use-profile",
+        str(folder / "bootlift.profile"),
+        str(MODULE),
+    ]
     return build_task("bootlift.wasm", "through LLVM with a profile", command, [MODULE], training)
 
 

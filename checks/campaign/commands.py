@@ -56,7 +56,9 @@ def script_for(engine: wasmtime.Engine, binary: bytes, probes: int) -> Script:
             trapping.append(nth)
     # A trap that came too early would pass for the last, so half of the commands have none.
     if zlib.crc32(binary) % 2:
-        script.last = next((it for it in trapping if attempt(it) == wasmtime.TrapCode.MEMORY_OUT_OF_BOUNDS), None)
+        script.last = next(
+            (it for it in trapping if attempt(it) == wasmtime.TrapCode.MEMORY_OUT_OF_BOUNDS), None
+        )
     return script
 
 

@@ -88,7 +88,15 @@ class Setting:
         if not self.finisher:
             return run([*LAUNCHERS[self.target], "./program"], RUN_SECONDS)
         tool, *flags = self.finisher.split()
-        run([os.environ["BOOTLIFT"] if tool == "bootlift" else tool, self.intermediate, *flags, "-o", "program"])
+        run(
+            [
+                os.environ["BOOTLIFT"] if tool == "bootlift" else tool,
+                self.intermediate,
+                *flags,
+                "-o",
+                "program",
+            ]
+        )
         return run(["./program"], RUN_SECONDS)
 
 
