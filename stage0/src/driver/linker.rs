@@ -203,7 +203,7 @@ fn weaken_unused(object: &mut Object) {
     }
 }
 
-fn llvm_object(llvm: &LlvmObjects) -> Result<Object<'_>, Error> {
+pub fn llvm_object(llvm: &LlvmObjects) -> Result<Object<'_>, Error> {
     let objects = llvm.parts.iter().map(|part| match read_native(LLVM_OBJECT, &part.bytes)? {
         Input::Object(object) => Ok(object),
         Input::Archive(_) => Err(format!("{LLVM_OBJECT}: not an object").into()),

@@ -35,6 +35,26 @@ fn names_and_effects_cross_between_parts() {
     }
 }
 
+/// Each part has its own unwind records and debug information, which every linker must find.
+#[test]
+fn an_object_of_parts_links_anywhere() {
+    let source = r#"#include <execinfo.h>
+        #define APART __attribute__((noinline))
+        static volatile int calls;
+        APART static int depth(void) { void *frames[20]; return backtrace(frames, 20) + calls; }
+        APART static int inner(void) { return depth() + calls; }
+        APART static int outer(void) { return inner() + calls; }
+        int main(void) { return outer() - depth() + 40; }"#;
+    let scratch = Scratch::new();
+    let options = ["--backend=llvm", "--no-cache", "--part-size=1", "--libc=system", "-g"];
+    scratch.write("p.c", source).bootlift(&[&options[..], &["-c", "-fPIC", "p.c"]].concat()).ok();
+    assert!(scratch.run("readelf", &["-SW", "p.o"]).ok().matches(" .debug_info").count() > 3);
+    scratch.gcc(&["p.o", "-o", "by-gcc"]).ok();
+    scratch.run("llvm-dwarfdump-19", &["--verify", "by-gcc"]).ok();
+    assert_eq!(scratch.run("./by-gcc", &[]).status, 42);
+    assert_eq!(scratch.build_and_run(&[&options[..], &["p.c"]].concat()).status, 42);
+}
+
 /// Each gives 42.
 #[test]
 fn what_parts_could_not_share_stays_whole() {

@@ -22,7 +22,9 @@ pub fn package(cx: &Context, plan: &Plan, linker: Linker, last: Option<Emitted>)
         }
         None => archive(cx.options.target, linker.files),
         Some(Emitted::Text(bytes)) => Ok(bytes),
-        Some(Emitted::Llvm(mut objects)) => Ok(objects.parts.remove(0).bytes),
+        Some(Emitted::Llvm(_)) if !IS_WHOLE => unreachable!("a seed refuses LLVM"),
+        Some(Emitted::Llvm(mut llvm)) if llvm.parts.len() == 1 => Ok(llvm.parts.remove(0).bytes),
+        Some(Emitted::Llvm(llvm)) => object(cx.options, linker::llvm_object(&llvm)?),
         Some(Emitted::MachineCode(compiled)) if IS_WHOLE && plan.package == Package::Listing => {
             let decode = if cx.options.target.arch() == Arch::X86_64 {
                 backend_x64::decode

@@ -1,6 +1,6 @@
 //! Prints a module as LLVM's IR, and has LLVM's tools take that as far as the plan asks.
 //!
-//! What is linked goes to LLVM in parts, on all cores, and a part's object is cached by its text.
+//! What becomes an object goes to LLVM in parts, on all cores, and a part's object is cached by its text.
 
 mod commands;
 mod remarks;
@@ -14,7 +14,7 @@ use tools::Tools;
 
 use crate::driver::cache;
 use crate::driver::context::{Context, Error};
-use crate::driver::plan::{LlvmForm, Package, Plan, Purpose};
+use crate::driver::plan::{LlvmForm, Plan, Purpose};
 use crate::driver::products::{Emitted, LlvmObjects, Unit};
 use crate::options::{Level, Options};
 
@@ -52,7 +52,6 @@ pub fn emit(cx: &Context, plan: &Plan, form: LlvmForm, unit: Unit) -> Result<Emi
 }
 
 fn printing(options: &Options, plan: &Plan, form: LlvmForm) -> backend_llvm::Options {
-    let is_linked = form == LlvmForm::Object && plan.package != Package::Single;
     backend_llvm::Options {
         cpu: options.cpu,
         addressing: match plan.code {
@@ -66,7 +65,7 @@ fn printing(options: &Options, plan: &Plan, form: LlvmForm) -> backend_llvm::Opt
         no_builtins: options.dialect.no_builtins || options.freestanding,
         traps_end_program: plan.purpose == Purpose::Command,
         exact_backtraces: matches!(options.level, Level::O0 | Level::O1),
-        part_size: is_linked.then(|| options.inspection.part_size.unwrap_or(PART_SIZE)),
+        part_size: (form == LlvmForm::Object).then(|| options.inspection.part_size.unwrap_or(PART_SIZE)),
         inlines: options.level != Level::O0,
     }
 }
