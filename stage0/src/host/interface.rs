@@ -51,7 +51,7 @@ pub trait Host: Sync {
 
     /// A copy and never a mapping, so that nothing which happens to the file later can harm the compile.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
-    /// May be a mapping, for the objects and libraries of a link, which are many and large.
+    /// May be a mapping, for C files and for the objects and libraries of a link, which can be large.
     fn view(&self, path: &str) -> io::Result<Bytes> {
         self.read(path).map(Bytes::Copied)
     }

@@ -1,4 +1,4 @@
-//! Maps the inputs of a link, since a copy of them would take a third of its page faults.
+//! Maps sources and the inputs of a link, since a copy of them would take a third of its page faults.
 //!
 //! A file that shrinks while it is mapped ends the process with an error, and not with a signal.
 
@@ -22,7 +22,7 @@ pub fn map_or_read(path: &str) -> io::Result<Bytes> {
     if metadata.is_file()
         && (LEAST_SIZE..=MAX_FILE_SIZE).contains(&metadata.len())
         && MAPPINGS.fetch_add(1, Ordering::Relaxed) < MOST_MAPPINGS
-        // SAFETY: as for every linker, nothing may write to an input while the link runs. bootlift itself writes its
+        // SAFETY: as for clang and every linker, nothing may write to an input while it is used. bootlift itself writes its
         // output only afterward.
         && let Ok(mapping) = unsafe { memmap2::Mmap::map(&file) }
     {
@@ -34,7 +34,8 @@ pub fn map_or_read(path: &str) -> io::Result<Bytes> {
 
 fn catch_shrinking() {
     extern "C" fn report(_: libc::c_int) {
-        const MESSAGE: &[u8] = b"error: an input of the link was cut short or lost while it was read\n";
+        const MESSAGE: &[u8] =
+            b"error: a source or an input of the link was cut short or lost while it was read\n";
         // SAFETY: the pointer and the length describe the message, and a handler may call both functions.
         unsafe {
             libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());

@@ -86,7 +86,9 @@ pub fn read(input: &Input, options: &Options, host: &dyn Host) -> Result<Option<
             name = "<stdin>".into();
             host.read_stdin().map(Bytes::from)
         }
-        None if is_searched || input.named_language() == Some(Language::Linkable) => host.view(&name),
+        None if is_searched || matches!(input.named_language(), Some(Language::Linkable | Language::C)) => {
+            host.view(&name)
+        }
         None => host.read(&name).map(Bytes::from),
     };
     let mut bytes = bytes.map_err(|error| {
