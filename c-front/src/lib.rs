@@ -80,6 +80,13 @@ pub struct Options {
     pub flexible_array_level: u8,
 }
 
+/// An empty table with room for what the system's headers put into it. Memory that is never touched costs nothing,
+/// while a table that grows is copied, and faults in new pages each time.
+fn roomy<T>() -> Vec<T> {
+    const BYTES: usize = 192 << 10;
+    Vec::with_capacity(BYTES / size_of::<T>())
+}
+
 /// Compiles one translation unit, unless it has errors. The preprocessor's report holds every message.
 pub fn compile(preprocessor: &mut Preprocessor, options: &Options) -> Option<ir::Module> {
     preprocessor.defers_bodies = true;

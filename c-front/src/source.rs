@@ -7,8 +7,8 @@
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
-use crate::chunk;
 use crate::token::Name;
+use crate::{chunk, roomy};
 
 /// A place in the source. The default is no place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,13 +33,15 @@ pub type Text = Cow<'static, [u8]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(u32);
 
-pub(crate) struct File {
+pub(crate) struct File<'a> {
     pub path: String,
-    pub text: Text,
+    pub text: Cow<'a, [u8]>,
     line_starts: OnceCell<Vec<u32>>,
+    /// The offset whose line was last counted, and that line.
+    counted: Cell<(u32, usize)>,
 }
 
-impl File {
+impl File<'_> {
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let mut starts = vec![0];
@@ -51,6 +53,17 @@ impl File {
     /// The line, from zero, that holds an offset.
     fn line_index(&self, offset: u32) -> usize {
         self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+
+    /// The same without the table, as long as the offsets only grow.
+    fn count_lines(&self, offset: u32) -> usize {
+        let (start, before) = self.counted.get();
+        let Some(text) = self.text.get(start as usize..offset as usize) else {
+            return self.line_index(offset);
+        };
+        let line = before + memchr::memchr_iter(b'\n', text).count();
+        self.counted.set((offset, line));
+        line
     }
 }
 
@@ -100,8 +113,8 @@ impl Position<'_> {
     }
 }
 
-pub struct Sources {
-    files: Vec<File>,
+pub struct Sources<'a> {
+    files: Vec<File<'a>>,
     inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
     bytes: u64,
@@ -109,12 +122,12 @@ pub struct Sources {
     next_macro_loc: u32,
 }
 
-impl Default for Sources {
-    fn default() -> Sources {
+impl Default for Sources<'_> {
+    fn default() -> Self {
         Sources {
             files: Vec::new(),
             inclusions: Vec::new(),
-            expansions: Vec::new(),
+            expansions: roomy(),
             bytes: 0,
             next_file_loc: 1,
             next_macro_loc: FIRST_MACRO_LOC,
@@ -122,10 +135,10 @@ impl Default for Sources {
     }
 }
 
-impl Sources {
-    pub(crate) fn add_file(&mut self, path: String, text: Text) -> FileId {
+impl<'a> Sources<'a> {
+    pub(crate) fn add_file(&mut self, path: String, text: Cow<'a, [u8]>) -> FileId {
         self.bytes += text.len() as u64;
-        self.files.push(File { path, text, line_starts: OnceCell::new() });
+        self.files.push(File { path, text, line_starts: OnceCell::new(), counted: Cell::default() });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -135,7 +148,7 @@ impl Sources {
     }
 
     #[inline]
-    pub(crate) fn file(&self, file: FileId) -> &File {
+    pub(crate) fn file(&self, file: FileId) -> &File<'a> {
         &self.files[file.0 as usize]
     }
 
@@ -247,6 +260,18 @@ impl Sources {
             position.system = renumbering.system;
         }
         Some(position)
+    }
+
+    /// The path and the line of a `position`, for `__FILE__` and `__LINE__`. A few uses of them are not worth a table
+    /// of all the lines.
+    pub(crate) fn path_and_line(&self, loc: Loc) -> Option<(&str, u32)> {
+        let loc = Some(self.outside_macros(loc)).filter(|&loc| loc != Loc::NONE)?;
+        let inclusion = &self.inclusions[self.inclusion_index(loc)];
+        if !inclusion.renumberings.is_empty() {
+            return self.position(loc).map(|at| (at.path, at.line));
+        }
+        let file = self.file(inclusion.file);
+        Some((&file.path, file.count_lines(loc.0 - inclusion.base) as u32 + 1))
     }
 
     /// `file:line:column`, for messages that outlive the sources.

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::roomy;
 use crate::source::Loc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -256,8 +257,7 @@ pub struct Names {
 
 impl Default for Names {
     fn default() -> Names {
-        let mut names =
-            Names { entries: Vec::new(), text: Vec::new(), slots: vec![0; FIRST_SLOTS], listed: 0 };
+        let mut names = Names { entries: roomy(), text: roomy(), slots: vec![0; FIRST_SLOTS], listed: 0 };
         for (text, ..) in KEYWORDS {
             names.intern(text);
         }

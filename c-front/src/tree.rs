@@ -1,9 +1,10 @@
 //! A checked translation unit: what the checker hands to lowering.
 //!
-//! Expressions are a typed tree in one arena, with conversions, pointer scaling and array decay written out
+//! Expressions are a typed tree in an arena for each function, with conversions, pointer scaling and array decay written out
 //! and constants folded. Reading an lvalue stays implicit. Statements are no tree at all: the checker turns
 //! loops, `if` and `switch` into a flat list of labels and jumps.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Index;
 
@@ -99,7 +100,7 @@ pub enum ExprKind {
     /// The callee is a `Global` function or a pointer.
     Call(ExprId, Span),
     Intrinsic(Intrinsic, Span),
-    /// A statement expression, with its span of [`Unit::statements`], and then its value if it has one.
+    /// A statement expression, with its span of [`Code::statements`], and then its value if it has one.
     Statements(Span, ExprId),
 }
 
@@ -478,7 +479,16 @@ pub enum Base {
     String(StringId),
 }
 
+/// The bulk of a function, which numbers its expressions and statements from zero.
+#[derive(Clone, Default)]
+pub struct Code {
+    pub exprs: Vec<Expr>,
+    pub statements: Vec<Stmt>,
+}
+
 pub struct Body {
+    /// Lowering takes it away, so that the IR of later functions gets its memory.
+    pub code: Cell<Code>,
     /// Each parameter, and the type that it is passed as.
     pub parameters: Vec<(LocalId, Ty)>,
     pub locals: Span,
@@ -510,10 +520,8 @@ pub struct StringLiteral {
 
 #[derive(Default)]
 pub struct Unit {
-    pub exprs: Vec<Expr>,
     pub operands: Vec<ExprId>,
     pub wide: Vec<i128>,
-    pub statements: Vec<Stmt>,
     pub initializers: Vec<Initializer>,
     pub cases: Vec<Case>,
     pub labels: Vec<Label>,
@@ -537,8 +545,7 @@ pub struct Unit {
 impl Unit {
     /// The value of a constant node, as [`crate::constant`] holds it.
     #[inline]
-    pub fn constant(&self, expr: ExprId, types: &Types) -> Option<i128> {
-        let Expr { kind, ty, .. } = self[expr];
+    pub fn constant(&self, &Expr { kind, ty, .. }: &Expr, types: &Types) -> Option<i128> {
         match kind {
             ExprKind::Constant(bits) if types.is_signed(ty) => Some((bits as i64).into()),
             ExprKind::Constant(bits) => Some(bits.into()),
@@ -553,8 +560,8 @@ impl Unit {
 }
 
 macro_rules! index_by {
-    ($($id:ty => $field:ident: $item:ty,)*) => {$(
-        impl Index<$id> for Unit {
+    ($($owner:ty[$id:ty] => $field:ident: $item:ty,)*) => {$(
+        impl Index<$id> for $owner {
             type Output = $item;
 
             #[inline]
@@ -563,7 +570,7 @@ macro_rules! index_by {
             }
         }
 
-        impl std::ops::IndexMut<$id> for Unit {
+        impl std::ops::IndexMut<$id> for $owner {
             #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $item {
                 &mut self.$field[id.index()]
@@ -573,9 +580,9 @@ macro_rules! index_by {
 }
 
 index_by! {
-    ExprId => exprs: Expr,
-    LocalId => locals: Local,
-    GlobalId => globals: Global,
-    LabelId => labels: Label,
-    GuardId => guards: Guard,
+    Code[ExprId] => exprs: Expr,
+    Unit[LocalId] => locals: Local,
+    Unit[GlobalId] => globals: Global,
+    Unit[LabelId] => labels: Label,
+    Unit[GuardId] => guards: Guard,
 }

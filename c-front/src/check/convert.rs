@@ -31,7 +31,7 @@ impl Checker<'_, '_> {
 
     #[inline(never)]
     fn uncommon_value(&mut self, expr: ExprId) -> Checked<ExprId> {
-        let Expr { kind, ty, loc } = self.unit[expr];
+        let Expr { kind, ty, loc } = self.code[expr];
         match self.types.kind(ty) {
             Kind::Array(element, _) => Ok(self.address(expr, element.with(ty.qualifiers()), loc)),
             Kind::Function(_) => Ok(self.address(expr, ty, loc)),
@@ -92,7 +92,7 @@ impl Checker<'_, '_> {
         if let ExprKind::Intrinsic(Intrinsic::Narrow, precise) = self.kind(value) {
             value = self.unit.operands[precise.start as usize];
         }
-        let Expr { ty: from, loc, .. } = self.unit[value];
+        let Expr { ty: from, loc, .. } = self.code[value];
         if self.types.is_complex(from) && !self.types.is_void(ty) || self.types.is_complex(ty) {
             return self.complex_conversion(value, ty);
         }
@@ -177,7 +177,7 @@ impl Checker<'_, '_> {
 
     fn convert_unlike(&mut self, context: Context, value: ExprId, to: Ty) -> Checked<ExprId> {
         use Kind::{Enum, Integer, NullPointer, Pointer, Record};
-        let Expr { ty: from, loc, .. } = self.unit[value];
+        let Expr { ty: from, loc, .. } = self.code[value];
         let complaint = match (self.types.kind(to), self.types.kind(from)) {
             (Integer | Enum(_), Integer | Enum(_)) => {
                 self.loses_constant(value, to).then_some(("overflow", "changes the constant"))

@@ -107,14 +107,15 @@ impl Checker<'_, '_> {
         self.check_unused_locals(body.first_local);
 
         let Flow { first_label, first_local, calls_setjmp, .. } = self.flow;
-        let first_statement = self.unit.statements.len();
-        self.unit.statements.append(&mut self.flow.statements);
+        let first_statement = self.code.statements.len();
+        self.code.statements.append(&mut self.flow.statements);
         self.flow.first_local = self.unit.locals.len();
         Body {
+            code: self.code.clone().into(),
             parameters: body.parameters,
             locals: Span::new(first_local, self.unit.locals.len()),
             labels: Span::new(first_label, self.unit.labels.len()),
-            statements: Span::new(first_statement, self.unit.statements.len()),
+            statements: Span::new(first_statement, self.code.statements.len()),
             first_block: body.first_block,
             calls_setjmp,
             strict_floats: std::mem::take(&mut self.pp.leniency.strict_floats_here)

@@ -175,7 +175,7 @@ impl Checker<'_, '_> {
     /// Where the expressions of a list's next element will start.
     #[inline]
     pub fn expression_mark(&self) -> usize {
-        self.unit.exprs.len()
+        self.code.exprs.len()
     }
 
     /// Writes the element at `loc` into a static object, and forgets its expressions if nothing else has them.
@@ -184,7 +184,7 @@ impl Checker<'_, '_> {
         if progress.data.is_some() && progress.open_ranges == 0 {
             self.flush(loc, progress)?;
             if self.flow.function.is_none() && self.lengths.is_empty() {
-                self.unit.exprs.truncate(first_expr);
+                self.code.exprs.truncate(first_expr);
             }
         }
         Ok(())

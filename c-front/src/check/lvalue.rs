@@ -45,7 +45,7 @@ impl Checker<'_, '_> {
 
     /// An address that the program does not get to see, and so may be that of a `register` variable.
     pub(super) fn unseen_address_of(&mut self, expr: ExprId, loc: Loc) -> Checked<ExprId> {
-        let Expr { kind, ty, .. } = self.unit[expr];
+        let Expr { kind, ty, .. } = self.code[expr];
         let obstacle = match kind {
             _ if !self.is_lvalue(expr) => "a value that is not an object",
             ExprKind::Member(..) if self.bit_field(expr).is_some() => "a bit-field",
@@ -152,7 +152,7 @@ impl Checker<'_, '_> {
 
     #[inline]
     pub(super) fn check_modifiable(&mut self, target: ExprId) -> Checked<()> {
-        let Expr { ty, loc, .. } = self.unit[target];
+        let Expr { ty, loc, .. } = self.code[target];
         let obstacle = if !self.is_lvalue(target) {
             "a value that is not an object"
         } else if ty.is(Qualifiers::CONST) {

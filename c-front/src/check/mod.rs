@@ -59,12 +59,12 @@ pub use record::{TagKind, Tagged};
 pub use scope::Meaning;
 pub use statement::Test;
 
-use crate::Options;
 use crate::preprocess::Preprocessor;
 use crate::source::Loc;
 use crate::token::{Name, Names};
-use crate::tree::{Expr, ExprId, ExprKind, GlobalId, Intrinsic, Local, LocalId, Unit};
+use crate::tree::{Code, Expr, ExprId, ExprKind, GlobalId, Intrinsic, Local, LocalId, Unit};
 use crate::types::{Ty, Types};
+use crate::{Options, roomy};
 use flow::Flow;
 use global::Known;
 use scope::Scopes;
@@ -82,6 +82,8 @@ pub struct Checker<'p, 'a> {
     options: &'p Options,
     types: Types,
     unit: Unit,
+    /// Of the declaration at file scope that is being read.
+    code: Code,
     scopes: Scopes,
     /// The names with linkage, whatever scope declared them.
     linked: FxHashMap<Name, GlobalId>,
@@ -128,10 +130,11 @@ impl<'p, 'a> Checker<'p, 'a> {
             types: Types::new(pp.options().target, pp.options().char_is_signed()),
             pp,
             options,
-            unit: Unit::default(),
-            scopes: Scopes::default(),
+            unit: Unit { locals: roomy(), globals: roomy(), ..Unit::default() },
+            code: Code { exprs: roomy(), statements: Vec::new() },
+            scopes: Scopes::new(),
             linked: FxHashMap::default(),
-            known: Vec::new(),
+            known: roomy(),
             flow: Flow::default(),
             va_list_tag: Ty::VOID,
             in_static_initializer: false,
@@ -148,6 +151,22 @@ impl<'p, 'a> Checker<'p, 'a> {
         };
         checker.predeclare_types();
         checker
+    }
+
+    /// Where the locals of the next declaration will start.
+    #[inline]
+    pub fn local_mark(&self) -> usize {
+        self.unit.locals.len()
+    }
+
+    /// Ends a declaration at file scope, and forgets what only it had. A type may still name the variable of a length.
+    pub fn close_external(&mut self, first_local: usize) {
+        self.code.exprs.clear();
+        self.code.statements.clear();
+        let unowned = first_local.max(self.flow.first_local);
+        if self.unit.locals[unowned..].iter().all(|local| local.is_parameter) {
+            self.unit.locals.truncate(unowned);
+        }
     }
 
     /// Ends the file.
@@ -195,28 +214,28 @@ impl<'p, 'a> Checker<'p, 'a> {
 
     #[inline]
     fn node(&mut self, kind: ExprKind, ty: Ty, loc: Loc) -> ExprId {
-        self.unit.exprs.push(Expr { kind, ty, loc });
-        ExprId::new(self.unit.exprs.len() - 1)
+        self.code.exprs.push(Expr { kind, ty, loc });
+        ExprId::new(self.code.exprs.len() - 1)
     }
 
     #[inline]
     fn kind(&self, expr: ExprId) -> ExprKind {
-        self.unit[expr].kind
+        self.code[expr].kind
     }
 
     #[inline]
     fn ty(&self, expr: ExprId) -> Ty {
-        self.unit[expr].ty
+        self.code[expr].ty
     }
 
     #[inline]
     pub fn loc(&self, expr: ExprId) -> Loc {
-        self.unit[expr].loc
+        self.code[expr].loc
     }
 
     #[inline]
     fn constant(&self, expr: ExprId) -> Option<i128> {
-        self.unit.constant(expr, &self.types)
+        self.unit.constant(&self.code[expr], &self.types)
     }
 
     /// A constant of any scalar type: an integer, which is wrapped, or a float's bits.

@@ -108,7 +108,7 @@ impl Checker<'_, '_> {
         let (ty, loc) = (self.ty(address), self.loc(address));
         let operands = [self.node(self.kind(address), ty, loc), self.literal(size.into(), Ty::SIZE, loc)];
         let bounded = self.intrinsic(Intrinsic::Bounded(flags as u8), &operands, ty, loc);
-        self.unit[address] = self.unit[bounded];
+        self.code[address] = self.code[bounded];
     }
 
     /// The size of a member or a global array, with the flags for `Bounded`, if a program must keep to it.

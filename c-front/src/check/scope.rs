@@ -1,6 +1,7 @@
 //! What each name means. A name indexes straight to its innermost binding, which remembers the one it hides.
 
 use super::Checker;
+use crate::roomy;
 use crate::source::Loc;
 use crate::token::{NAMES_AT_ONCE, Name};
 use crate::tree::{GlobalId, LocalId};
@@ -48,7 +49,6 @@ pub struct Binding {
 
 const UNBOUND: u32 = u32::MAX;
 
-#[derive(Default)]
 pub struct Scopes {
     /// For each name and space, an index into `bindings`.
     innermost: Vec<[u32; 3]>,
@@ -58,6 +58,10 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    pub fn new() -> Scopes {
+        Scopes { innermost: roomy(), bindings: roomy(), starts: Vec::new() }
+    }
+
     #[inline]
     pub fn depth(&self) -> usize {
         self.starts.len()

@@ -129,13 +129,13 @@ impl Checker<'_, '_> {
     }
 
     pub fn start_test(&self, loc: Loc) -> TestStart {
-        TestStart { exprs: self.unit.exprs.len(), statements: self.unit.statements.len(), loc }
+        TestStart { exprs: self.code.exprs.len(), statements: self.code.statements.len(), loc }
     }
 
     pub fn loop_test(&self, TestStart { exprs, statements, loc }: TestStart, condition: ExprId) -> Test {
         // A statement expression has labels, which can be placed only once.
-        let is_small = self.unit.exprs.len() - exprs <= MAX_COPIED_CONDITION;
-        Test { condition, may_copy: is_small && self.unit.statements.len() == statements, loc }
+        let is_small = self.code.exprs.len() - exprs <= MAX_COPIED_CONDITION;
+        Test { condition, may_copy: is_small && self.code.statements.len() == statements, loc }
     }
 
     pub fn endless(&mut self, loc: Loc) -> Test {
@@ -345,10 +345,10 @@ impl Checker<'_, '_> {
         self.flow.in_statement_expression = open.is_nested;
         // The expression may well be one that is not evaluated.
         self.resume(open.evaluation);
-        let start = self.unit.statements.len();
-        self.unit.statements.extend(self.flow.statements.drain(first_statement..));
+        let start = self.code.statements.len();
+        self.code.statements.extend(self.flow.statements.drain(first_statement..));
         let value = value?;
-        let statements = Span::new(start, self.unit.statements.len());
+        let statements = Span::new(start, self.code.statements.len());
         let ty = if value == ExprId::NONE { Ty::VOID } else { self.ty(value).unqualified() };
         if self.types.is_pointer(ty) || !self.types.is_scalar(ty) && ty != Ty::VOID {
             // The value may lie in one of its variables, and is read afterward.

@@ -27,9 +27,9 @@ enum Scalar {
 
 impl Lowerer<'_, '_> {
     pub(super) fn region(&self, lvalue: ExprId) -> Region {
-        let ty = self.unit[lvalue].ty;
+        let ty = self.code[lvalue].ty;
         let is_strict = self.options.strict_aliasing && !self.pp.leniency.may_alias;
-        match (self.scalar(ty), self.unit[lvalue].kind) {
+        match (self.scalar(ty), self.code[lvalue].kind) {
             (None, _) => Region::ANY,
             _ if ty.is(Qualifiers::CONST) && self.is_in_constant(lvalue) => Region::CONSTANT,
             _ if !is_strict || self.is_punned(lvalue) => Region::ANY,
@@ -64,8 +64,8 @@ impl Lowerer<'_, '_> {
     fn is_in_constant(&self, mut expr: ExprId) -> bool {
         let mut is_object = true;
         for _ in 0..MAX_PATH {
-            let ty = self.unit[expr].ty;
-            (expr, is_object) = match (self.unit[expr].kind, is_object) {
+            let ty = self.code[expr].ty;
+            (expr, is_object) = match (self.code[expr].kind, is_object) {
                 (_, true) if !ty.is(Qualifiers::CONST) || ty.is(Qualifiers::VOLATILE) => return false,
                 (ExprKind::Global(_), true) => return true,
                 (ExprKind::Member(outer, _), true) | (ExprKind::AddressOf(outer), false) => (outer, true),
@@ -80,11 +80,11 @@ impl Lowerer<'_, '_> {
 
     /// Whether the way to an object, through members and elements, passes a union or a cast.
     fn is_punned(&self, mut expr: ExprId) -> bool {
-        let pointee = |expr: ExprId| self.types.pointee(self.unit[expr].ty).map(Ty::unqualified);
+        let pointee = |expr: ExprId| self.types.pointee(self.code[expr].ty).map(Ty::unqualified);
         let mut is_object = true;
         for _ in 0..MAX_PATH {
-            (expr, is_object) = match (self.unit[expr].kind, is_object) {
-                (ExprKind::Member(outer, _), true) => match self.types.record(self.unit[outer].ty) {
+            (expr, is_object) = match (self.code[expr].kind, is_object) {
+                (ExprKind::Member(outer, _), true) => match self.types.record(self.code[outer].ty) {
                     Some(record) if !record.is_union => (outer, true),
                     _ => return true,
                 },

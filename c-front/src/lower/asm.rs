@@ -26,7 +26,7 @@ impl Lowerer<'_, '_> {
         for operand in &asm.operands {
             let place = operand.output.and_then(|_| places.next());
             let input = operand.input.map(|input| match place.filter(|_| operand.output == Some(input)) {
-                Some(place) => self.load(place, self.unit[input].ty).word(),
+                Some(place) => self.load(place, self.code[input].ty).word(),
                 None => self.word(input),
             });
             // An output starts with all the bits of a wider input that is tied to it.
@@ -60,7 +60,7 @@ impl Lowerer<'_, '_> {
                 word = self.builder.unary(Op::Wrap, Type::I32, word);
             }
             let word = self.normalize(word, self.class(output));
-            self.store(place, self.unit[output].ty, Operand::Word(word));
+            self.store(place, self.code[output].ty, Operand::Word(word));
         }
     }
 }

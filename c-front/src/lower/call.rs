@@ -417,8 +417,8 @@ impl Lowerer<'_, '_> {
 
     /// Evaluates `expr` into memory that holds no object yet, so a call may build its result there.
     pub(super) fn value_into(&mut self, expr: ExprId, location: Location) {
-        let ty = self.unit[expr].ty;
-        if let ExprKind::Call(callee, arguments) = self.unit[expr].kind
+        let ty = self.code[expr].ty;
+        if let ExprKind::Call(callee, arguments) = self.code[expr].kind
             && self.is_in_memory(self.types.class(ty))
         {
             let address = self.address(location);
@@ -438,8 +438,8 @@ impl Lowerer<'_, '_> {
         ty: Ty,
         destination: Option<Value>,
     ) -> Operand {
-        let (callee_type, class) = (self.unit[callee].ty, self.types.class(ty));
-        let direct = match self.unit[callee].kind {
+        let (callee_type, class) = (self.code[callee].ty, self.types.class(ty));
+        let direct = match self.code[callee].kind {
             ExprKind::Global(id) if self.types.is_function(callee_type) => Some(id),
             _ => None,
         };
@@ -466,7 +466,7 @@ impl Lowerer<'_, '_> {
         let mut allocated = None;
         for index in 0..written.len() + forwarded.len() {
             let (value, ty) = match written.get(index) {
-                Some(&argument) => (self.value(argument), self.unit[argument].ty),
+                Some(&argument) => (self.value(argument), self.code[argument].ty),
                 None => forwarded[index - written.len()],
             };
             let is_variable = !prototype.unspecified && index >= self.types.parameters(prototype).len();
@@ -493,7 +493,7 @@ impl Lowerer<'_, '_> {
         }
         let target = match direct {
             Some(id) => {
-                self.check_objection(id, self.unit[callee].loc);
+                self.check_objection(id, self.code[callee].loc);
                 let sym = if forwarder.is_some() {
                     self.forwarding_copy(id, passed_on)
                 } else {

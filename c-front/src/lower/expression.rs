@@ -29,7 +29,7 @@ impl<'l> Lowerer<'l, '_> {
     fn too_deep(&mut self, expr: ExprId) {
         self.pp
             .diagnostics
-            .fatal(self.unit[expr].loc, format!("the expression is deeper than the limit of {MAX_DEPTH}"));
+            .fatal(self.code[expr].loc, format!("the expression is deeper than the limit of {MAX_DEPTH}"));
     }
 
     #[inline]
@@ -51,7 +51,7 @@ impl<'l> Lowerer<'l, '_> {
     }
 
     fn evaluate(&mut self, expr: ExprId) -> Operand {
-        let Expr { kind, ty, .. } = self.unit[expr];
+        let Expr { kind, ty, .. } = self.code[expr];
         match kind {
             ExprKind::Constant(bits) => {
                 Operand::Word(self.builder.constant(self.word_type(self.types.class(ty)), bits))
@@ -134,7 +134,7 @@ impl<'l> Lowerer<'l, '_> {
 
     pub(super) fn effect(&mut self, expr: ExprId) {
         self.deeper(expr, (), |lowerer| {
-            let Expr { kind, ty, .. } = lowerer.unit[expr];
+            let Expr { kind, ty, .. } = lowerer.code[expr];
             match kind {
                 ExprKind::Constant(_) => {}
                 ExprKind::Assign(target, value) => _ = lowerer.assign(target, value, false),
@@ -159,14 +159,14 @@ impl<'l> Lowerer<'l, '_> {
     /// Walks down the left operands without recursion, since `a + b + c + ...` may be very long.
     fn binary_chain(&mut self, mut expr: ExprId) -> Operand {
         let bottom = self.spine.len();
-        while let ExprKind::Binary(_, left, _) = self.unit[expr].kind {
+        while let ExprKind::Binary(_, left, _) = self.code[expr].kind {
             self.spine.push(expr);
             expr = left;
         }
         let mut value = self.value(expr);
         while self.spine.len() > bottom
             && let Some(Expr { kind: ExprKind::Binary(op, left, right), ty, .. }) =
-                self.spine.pop().map(|expr| self.unit[expr])
+                self.spine.pop().map(|expr| self.code[expr])
         {
             let right = self.value(right);
             value = match self.types.is_pointer(ty) {
@@ -197,7 +197,7 @@ impl<'l> Lowerer<'l, '_> {
     }
 
     fn is_boolean(&self, expr: ExprId) -> bool {
-        match self.unit[expr].kind {
+        match self.code[expr].kind {
             ExprKind::Binary(op, ..) => op.is_comparison(),
             ExprKind::Not(_) | ExprKind::Logical { .. } => true,
             _ => false,
@@ -215,7 +215,7 @@ impl<'l> Lowerer<'l, '_> {
             class => Some(Place::Variable(self.builder.new_var(self.word_type(class)))),
         };
         let done = self.builder.new_block();
-        while let ExprKind::Conditional(condition, if_true, if_false) = self.unit[expr].kind {
+        while let ExprKind::Conditional(condition, if_true, if_false) = self.code[expr].kind {
             let otherwise = self.builder.new_block();
             self.jump_if(condition, false, otherwise, Hint::None);
             self.arm(if_true, result, ty);
@@ -245,8 +245,8 @@ impl<'l> Lowerer<'l, '_> {
 
     fn branch(&mut self, condition: ExprId, when: bool, target: Block, hint: Hint) {
         let class = self.class(condition);
-        let is_zero = |expr: ExprId| matches!(self.unit[expr].kind, ExprKind::Constant(0));
-        match self.unit[condition].kind {
+        let is_zero = |expr: ExprId| matches!(self.code[expr].kind, ExprKind::Constant(0));
+        match self.code[condition].kind {
             ExprKind::Constant(bits) if constant::is_true(class, bits.into()) == when => {
                 self.builder.jump(target)
             }
@@ -305,7 +305,7 @@ impl<'l> Lowerer<'l, '_> {
     }
 
     fn assign(&mut self, target: ExprId, value: ExprId, is_used: bool) -> Operand {
-        let (value, ty) = (self.value(value), self.unit[target].ty);
+        let (value, ty) = (self.value(value), self.code[target].ty);
         let place = self.place(target);
         self.store(place, ty, value);
         if is_used { self.stored(place, ty, value) } else { Operand::None }
@@ -325,7 +325,7 @@ impl<'l> Lowerer<'l, '_> {
 
     /// `gives_old` is `None` if the result is not used.
     fn update(&mut self, op: BinaryOp, target: ExprId, operand: ExprId, gives_old: Option<bool>) -> Operand {
-        let (ty, class, operand) = (self.unit[target].ty, self.class(operand), self.value(operand));
+        let (ty, class, operand) = (self.code[target].ty, self.class(operand), self.value(operand));
         let place = self.place(target);
         let (old, new) = match place {
             Place::Memory(location) if ty.is(Qualifiers::ATOMIC) => {
@@ -356,7 +356,7 @@ impl<'l> Lowerer<'l, '_> {
 
     #[inline(never)]
     fn modify(&mut self, target: ExprId, old: ExprId, new: ExprId, gives_old: bool) -> Operand {
-        let (ty, place, variable) = (self.unit[target].ty, self.place(target), self.place(old));
+        let (ty, place, variable) = (self.code[target].ty, self.place(target), self.place(old));
         let change = |this: &mut Self, value| {
             this.store(variable, ty.unqualified(), value);
             this.value(new)

@@ -14,7 +14,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn split_forwarded<'e>(&self, arguments: &'e [ExprId]) -> (&'e [ExprId], Vec<(Operand, Ty)>) {
         match (arguments, &self.function.forwarded) {
             ([written @ .., last], Some(forwarded))
-                if matches!(self.unit[*last].kind, ExprKind::Intrinsic(Intrinsic::ForwardedArguments, _)) =>
+                if matches!(self.code[*last].kind, ExprKind::Intrinsic(Intrinsic::ForwardedArguments, _)) =>
             {
                 (written, forwarded.clone())
             }

@@ -51,7 +51,7 @@ impl Lowerer<'_, '_> {
         for step in steps {
             match step.kind {
                 InitializerKind::Value(value) if step.offset == end => {
-                    end += self.types.size(self.unit[value].ty).unwrap_or(0)
+                    end += self.types.size(self.code[value].ty).unwrap_or(0)
                 }
                 InitializerKind::Bytes(_, size) if step.offset == end => end += u64::from(size),
                 _ => break,
@@ -71,8 +71,8 @@ impl Lowerer<'_, '_> {
             match step.kind {
                 InitializerKind::Value(value) => {
                     let (constant, size) = (
-                        self.unit.constant(value, self.types)?,
-                        self.types.size(self.unit[value].ty)? as usize,
+                        self.unit.constant(&self.code[value], self.types)?,
+                        self.types.size(self.code[value].ty)? as usize,
                     );
                     rest[..size].copy_from_slice(&constant.to_le_bytes()[..size]);
                 }

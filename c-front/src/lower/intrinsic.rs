@@ -26,8 +26,9 @@ impl Lowerer<'_, '_> {
         }
         let [a, b, c] = values;
         let last_constant =
-            operands.last().and_then(|&last| self.unit.constant(last, self.types)).unwrap_or(0) as u32;
-        let last_type = operands.last().map_or(ty, |&last| self.unit[last].ty.unqualified());
+            operands.last().and_then(|&last| self.unit.constant(&self.code[last], self.types)).unwrap_or(0)
+                as u32;
+        let last_type = operands.last().map_or(ty, |&last| self.code[last].ty.unqualified());
         match intrinsic {
             Intrinsic::Op(op) if self.builder.func.ty(a.word()) == Type::F128 => {
                 return Operand::Word(self.change_quad_sign(op, a.word(), b));

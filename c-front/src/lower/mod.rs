@@ -33,7 +33,7 @@ use crate::Options;
 use crate::preprocess::Preprocessor;
 use crate::source::Loc;
 use crate::token::Name;
-use crate::tree::{BlockId, ExprId, GlobalId, Unit};
+use crate::tree::{BlockId, Code, ExprId, GlobalId, Unit};
 use crate::types::{Class, Ty, Types};
 
 /// The value of an expression.
@@ -80,6 +80,8 @@ struct Lowerer<'l, 'a> {
     pending: Vec<(GlobalId, Sym)>,
     builder: Builder,
     function: Function,
+    /// Of that function.
+    code: Code,
     signature: Signature,
     describer: source::Describer,
     /// Stacks, for calls inside calls and chains inside chains.
@@ -126,6 +128,7 @@ pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Option
         pending: Vec::new(),
         builder: Builder::default(),
         function: Function::default(),
+        code: Code::default(),
         signature: Signature::default(),
         describer: source::Describer::default(),
         arguments: Vec::new(),
@@ -147,7 +150,7 @@ pub fn lower(unit: &Unit, types: &Types, pp: &mut Preprocessor, options: &Option
 impl Lowerer<'_, '_> {
     #[inline]
     fn class(&self, expr: ExprId) -> Class {
-        self.types.class(self.unit[expr].ty)
+        self.types.class(self.code[expr].ty)
     }
 
     /// The IR type of a word of this class, of each half of a pair, or of an aggregate's address.

@@ -178,19 +178,19 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn place(&mut self, expr: ExprId) -> Place {
         let (mut base, mut offset, mut bits) = (expr, 0, None);
-        while let ExprKind::Member(record, field) = self.unit[base].kind {
+        while let ExprKind::Member(record, field) = self.code[base].kind {
             let field = self.types.field(field);
             (base, offset, bits) = (record, offset + field.offset as i64, bits.or(field.bits));
         }
-        let address = match self.unit[base].kind {
+        let address = match self.code[base].kind {
             ExprKind::Local(local) | ExprKind::Literal(local, _) => {
-                if let ExprKind::Literal(_, steps) = self.unit[base].kind {
+                if let ExprKind::Literal(_, steps) = self.code[base].kind {
                     self.deeper(expr, (), |lowerer| lowerer.initialize(local, steps));
                 }
                 match self.local(local) {
                     Place::Memory(location) => location.base,
                     Place::Variable(vector) if base != expr => {
-                        return self.lane_of(vector, self.unit[base].ty, offset);
+                        return self.lane_of(vector, self.code[base].ty, offset);
                     }
                     variable => return variable,
                 }
@@ -200,9 +200,9 @@ impl Lowerer<'_, '_> {
                 let sym = self.string_symbol(id);
                 self.builder.sym_addr(sym)
             }
-            ExprKind::Deref(pointer) => match self.unit[pointer].kind {
+            ExprKind::Deref(pointer) => match self.code[pointer].kind {
                 ExprKind::Binary(BinaryOp::Add, start, bytes)
-                    if let ExprKind::Constant(bytes) = self.unit[bytes].kind =>
+                    if let ExprKind::Constant(bytes) = self.code[bytes].kind =>
                 {
                     offset = offset.wrapping_add(bytes as i64);
                     self.word(start)
@@ -213,13 +213,13 @@ impl Lowerer<'_, '_> {
                 let (value, vector) =
                     (self.word(base), self.builder.new_var(self.word_type(self.class(base))));
                 self.builder.write(vector, value);
-                return self.lane_of(vector, self.unit[base].ty, offset);
+                return self.lane_of(vector, self.code[base].ty, offset);
             }
             _ => self.word(base),
         };
         let mut location =
             Location { mem: Mem::new(Width::Full, self.region(expr)), ..self.offset_by(address, offset) };
-        if self.unit[expr].ty.is(Qualifiers::VOLATILE) {
+        if self.code[expr].ty.is(Qualifiers::VOLATILE) {
             location.mem = location.mem.volatile();
         }
         bits.map_or(Place::Memory(location), |bits| Place::BitField(location, bits))
@@ -248,7 +248,7 @@ impl Lowerer<'_, '_> {
     /// Evaluates an lvalue.
     #[inline]
     pub(super) fn read(&mut self, expr: ExprId) -> Operand {
-        let ty = self.unit[expr].ty;
+        let ty = self.code[expr].ty;
         let place = self.place(expr);
         self.load(place, ty)
     }

@@ -12,7 +12,16 @@ use crate::tree::{
 use crate::types::Class;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn define_function(&mut self, id: GlobalId, mut sym: Sym, body: &Body) {
+    pub(super) fn define_function(&mut self, id: GlobalId, sym: Sym, body: &Body) {
+        self.code = body.code.take();
+        self.lower_body(id, sym, body);
+        // Such a function may have several copies.
+        if self.unit[id].flags.has(Flags::INLINE_ONLY | Flags::FORWARDS) {
+            body.code.set(std::mem::take(&mut self.code));
+        }
+    }
+
+    fn lower_body(&mut self, id: GlobalId, mut sym: Sym, body: &Body) {
         self.function.has_wide_vectors = self.has_wide_vectors(id);
         let function = &mut self.function;
         (function.id, function.result_address, function.dispatch) = (id, None, None);
@@ -101,8 +110,8 @@ impl Lowerer<'_, '_> {
 
     fn naked_body(&mut self, statements: Span) {
         let unit = self.unit;
-        for &statement in &unit.statements[statements.range()] {
-            match statement {
+        for at in statements.range() {
+            match self.code.statements[at] {
                 Stmt::Asm(index) if unit.asms[index as usize].operands.is_empty() => {
                     self.asm(&unit.asms[index as usize])
                 }
@@ -120,7 +129,8 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn statements(&mut self, statements: Span) {
-        for &statement in &self.unit.statements[statements.range()] {
+        for at in statements.range() {
+            let statement = self.code.statements[at];
             if self.builder.is_too_large() {
                 return;
             }

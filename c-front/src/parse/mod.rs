@@ -86,7 +86,10 @@ fn read<'p, 'a>(mut check: Checker<'p, 'a>) -> Checker<'p, 'a> {
             parser.check.error(parser.token.loc, "'}' closes nothing");
             parser.advance();
         }
+        let first_local = parser.check.local_mark();
         parser.recovering(|parser| parser.excusing(Parser::external_declaration));
+        parser.check.close_external(first_local);
+        parser.parenthesized = ExprId::NONE;
         parser.check.note(parser.previous_loc, Note::End);
     }
     parser.check

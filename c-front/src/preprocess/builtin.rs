@@ -69,8 +69,8 @@ fn timestamp(seconds: u64) -> String {
 impl Preprocessor<'_> {
     /// Pushes the value of a built-in macro, and tells whether it was expanded.
     pub(super) fn builtin(&mut self, builtin: Builtin, name: Token) -> bool {
-        let position = || self.sources.position(name.loc);
-        let path = || position().map_or("", |at| at.path);
+        let position = || self.sources.path_and_line(name.loc).unwrap_or_default();
+        let path = || position().0;
         let (prefixes, moment) = (&self.options.macro_prefixes, || date_and_time(self.options.timestamp));
         let (kind, spelling) = match builtin {
             Builtin::Date => (Kind::String, moment().0),
@@ -79,7 +79,7 @@ impl Preprocessor<'_> {
             Builtin::File => (Kind::String, quote(&prefixes.apply(path()))),
             Builtin::FileName => (Kind::String, quote(path().rsplit('/').next().unwrap_or_default())),
             Builtin::BaseFile => (Kind::String, quote(&prefixes.apply(self.main_path()))),
-            Builtin::Line => (Kind::Number, position().map_or(0, |at| at.line).to_string()),
+            Builtin::Line => (Kind::Number, position().1.to_string()),
             Builtin::IncludeLevel => (Kind::Number, self.includes.depth().to_string()),
             Builtin::Counter => {
                 self.counter += 1;

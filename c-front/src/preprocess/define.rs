@@ -5,6 +5,7 @@
 
 use super::builtin::{BUILTINS, Builtin};
 use super::{Preprocessor, Since, lexer};
+use crate::roomy;
 use crate::source::Loc;
 use crate::token::{Flags, Kind, NAMES_AT_ONCE, Name, Names, Token};
 
@@ -70,9 +71,9 @@ pub struct Macros {
 impl Macros {
     pub fn new(names: &mut Names) -> Macros {
         let mut macros = Macros {
-            by_name: Vec::new(),
-            definitions: Vec::new(),
-            tokens: Vec::new(),
+            by_name: roomy(),
+            definitions: roomy(),
+            tokens: roomy(),
             defined: names.intern("defined"),
             va_args: names.intern("__VA_ARGS__"),
             va_opt: names.intern("__VA_OPT__"),

@@ -175,14 +175,14 @@ fn includes_neighbour(text: &[u8]) -> bool {
         .any(|at| text[at + "include".len()..].trim_ascii_start().starts_with(b"\""))
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
     /// The files that have been read besides the main one, in order.
     pub fn dependencies(&self) -> &[Dependency] {
         &self.includes.dependencies
     }
 
     /// Opens the main file and, to be read before it, the predefined macros and the command line's.
-    pub(super) fn start(&mut self, path: &str, text: Text) {
+    pub(super) fn start(&mut self, path: &str, text: Cow<'a, [u8]>) {
         self.enter_text(path, text);
         self.includes.outer.clear();
         if !self.options.preprocessed {
@@ -191,7 +191,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn enter_text(&mut self, path: &str, text: Text) {
+    fn enter_text(&mut self, path: &str, text: Cow<'a, [u8]>) {
         let file = self.sources.add_file(path.to_string(), text);
         self.enter(Found { file, next_dir: 0, system: false }, Loc::NONE);
     }

@@ -20,18 +20,20 @@ mod predefined;
 mod print;
 mod prologue;
 
+use std::borrow::Cow;
+
 pub use include::Dependency;
 pub use options::{Define, Features, Files, Options, PrefixMap, ShownMacros, Standard};
 pub(crate) use pedantic::Since;
 pub use prologue::is_standard_macro;
 
 use crate::diagnostic::{Diagnostics, Report};
-use crate::source::{Loc, Sources, Text};
+use crate::source::{Loc, Sources};
 use crate::token::{Flags, KEYWORDS, Kind, Name, Names, Token};
 
 pub struct Preprocessor<'a> {
     pub names: Names,
-    pub sources: Sources,
+    pub sources: Sources<'a>,
     pub diagnostics: Diagnostics,
     /// The names in `#pragma weak` lines so far, and what each is an alias of.
     pub weak: Vec<(Name, Option<Name>, Loc)>,
@@ -64,7 +66,7 @@ impl<'a> Preprocessor<'a> {
         options: &'a Options,
         files: &'a dyn Files,
         path: &str,
-        text: Text,
+        text: Cow<'a, [u8]>,
         features: Features,
     ) -> Self {
         let mut names = Names::default();

@@ -19,6 +19,7 @@ pub use layout::{LayoutError, Member, Packing};
 pub use microsoft::MICROSOFT_WORD;
 pub use vector::{CHUNK_BYTES, Vector};
 
+use crate::roomy;
 use crate::token::Name;
 use crate::tree::LocalId;
 
@@ -305,15 +306,15 @@ impl Types {
     pub fn new(target: Target, char_is_signed: bool) -> Types {
         let mut types = Types {
             target,
-            entries: Vec::with_capacity(256),
+            entries: roomy(),
             derived: FxHashMap::default(),
             vectors: FxHashMap::default(),
             complexes: FxHashMap::default(),
             incomplete_copies: FxHashMap::default(),
-            prototypes: Vec::new(),
+            prototypes: roomy(),
             parameters: Vec::new(),
             records: Vec::new(),
-            fields: Vec::new(),
+            fields: roomy(),
             members: FxHashMap::default(),
             enumerations: Vec::new(),
         };

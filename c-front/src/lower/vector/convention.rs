@@ -46,8 +46,8 @@ impl Lowerer<'_, '_> {
         let expects_wide =
             !self.function.has_wide_vectors && direct.is_some_and(|id| self.has_wide_vectors(id));
         if expects_wide || self.has_only_avx() && !direct.is_some_and(|id| self.is_private(id)) {
-            let types = arguments.iter().map(|&it| self.unit[it].ty).chain([result]);
-            self.refuse_wide_among(types.collect(), self.unit[callee].loc);
+            let types = arguments.iter().map(|&it| self.code[it].ty).chain([result]);
+            self.refuse_wide_among(types.collect(), self.code[callee].loc);
         }
     }
 }

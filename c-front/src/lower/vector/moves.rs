@@ -17,19 +17,19 @@ impl Lowerer<'_, '_> {
     ) -> Operand {
         let vector_of = |this: &Self, ty| this.types.vector(ty).expect("the checker has found a vector");
         let (to, first, first_type) =
-            (vector_of(self, ty), self.value(operands[0]), self.unit[operands[0]].ty);
+            (vector_of(self, ty), self.value(operands[0]), self.code[operands[0]].ty);
         match (builtin, operands) {
             (VectorBuiltin::Splat, _) => self.splat(to, first),
             (VectorBuiltin::Convert, _) => self.convert_lanes(first, vector_of(self, first_type), to),
             (VectorBuiltin::Pick, _) => {
-                let number = |&number| self.unit.constant(number, self.types).unwrap_or(0) as u32;
+                let number = |&number| self.unit.constant(&self.code[number], self.types).unwrap_or(0) as u32;
                 let numbers: Vec<u32> = operands[2..].iter().map(number).collect();
                 let sources = [first, self.value(operands[1])];
                 self.pick_lanes(vector_of(self, first_type), sources, to, &numbers)
             }
             (VectorBuiltin::Shuffle, &[.., mask]) => {
                 let second = if operands.len() == 3 { self.value(operands[1]) } else { first };
-                let (numbers, mask) = (vector_of(self, self.unit[mask].ty), self.value(mask));
+                let (numbers, mask) = (vector_of(self, self.code[mask].ty), self.value(mask));
                 let chunks = self.chunks(numbers, mask);
                 self.shuffle(ty, [first, second], numbers, &chunks)
             }

@@ -129,13 +129,8 @@ fn each_file<T: Send>(
     let run = |(): &mut (), file: Loaded| {
         cx.observer.time("C front end", || {
             let (options, headers) = (preprocessor_options(cx.options, plan, file.language), Headers(cx));
-            let mut preprocessor = Preprocessor::new(
-                &options,
-                &headers,
-                &file.name,
-                Vec::from(file.bytes).into(),
-                c_front::FEATURES,
-            );
+            let mut preprocessor =
+                Preprocessor::new(&options, &headers, &file.name, (&*file.bytes).into(), c_front::FEATURES);
             let result = work(&mut preprocessor);
             (result, preprocessor.report(), preprocessor.dependencies().to_vec())
         })
