@@ -21,6 +21,11 @@ impl Constants {
         self.count = 0;
     }
 
+    pub fn load(&mut self, other: &Constants) {
+        self.places.clone_from(&other.places);
+        self.count = other.count;
+    }
+
     /// The value of `constant`, which is added to `insts` if need be.
     #[inline]
     pub fn intern(&mut self, insts: &mut Vec<Inst>, constant: Inst) -> Value {

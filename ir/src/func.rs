@@ -245,6 +245,26 @@ impl Func {
         copy
     }
 
+    /// Becomes a copy of `other` in the storage that it has. A worker edits a function there, where it has room to grow.
+    pub fn load(&mut self, other: &Func) {
+        let Func { sym, sig, attributes, version, .. } = *other;
+        (self.sym, self.sig, self.attributes, self.version) = (sym, sig, attributes, version);
+        self.insts.load(&other.insts);
+        self.order.load(&other.order);
+        self.blocks.load(&other.blocks);
+        self.edges.load(&other.edges);
+        self.lists.load(&other.lists);
+        self.tables.load(&other.tables);
+        self.slots.load(&other.slots);
+        self.wide.load(&other.wide);
+        self.asms.load(&other.asms);
+        self.templates.load(&other.templates);
+        self.source.clone_from(&other.source);
+        self.parcel.open();
+        self.constants.load(&other.constants);
+        self.wide_constants.clone_from(&other.wide_constants);
+    }
+
     /// Must follow any edit of a constant in place.
     pub(crate) fn forget_constants(&mut self) {
         self.constants.clear();

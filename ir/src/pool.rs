@@ -45,6 +45,13 @@ impl<T> Pool<T> {
     }
 }
 
+impl<T: Clone> Pool<T> {
+    pub(crate) fn load(&mut self, other: &Pool<T>) {
+        self.0.clear();
+        self.0.extend_from_slice(other);
+    }
+}
+
 impl<T: Copy> Pool<T> {
     #[inline]
     pub(crate) fn extend_from_slice(&mut self, items: &[T]) {

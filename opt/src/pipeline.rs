@@ -170,11 +170,9 @@ impl Optimizer {
         let options = &Options { cpu: func.attributes.extensions.raise(options.cpu), level, ..*options };
         let context = Context { decls, facts, options };
         let early = if progress == Progress::None { EARLY } else { &[] };
-        let came_with_cfg = self.graph.start(func);
+        self.graph.start(func);
         self.take_all(early.iter().chain([&LATE]), func.edit(), &context);
-        if came_with_cfg {
-            self.graph.hand_on(func);
-        }
+        self.graph.hand_on(func);
     }
 
     /// Runs the function pass of this name alone, whatever the level. False if there is none.

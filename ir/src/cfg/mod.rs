@@ -200,6 +200,12 @@ impl Cfg {
         self.rank(to) <= self.rank(from)
     }
 
+    /// Whether an edge that closes a cycle leads to `block`.
+    #[inline]
+    pub fn is_cycle_head(&self, block: Block) -> bool {
+        self.preds(block).last().is_some_and(|pred| self.is_back_edge(pred.block, block))
+    }
+
     /// Whether the depth-first search reached `block` by way of `ancestor`.
     #[inline]
     pub(crate) fn descends_from(&self, block: Block, ancestor: Block) -> bool {

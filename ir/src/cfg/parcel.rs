@@ -16,6 +16,19 @@ impl Parcel {
     pub fn forget(&mut self) {
         self.version = None;
     }
+
+    /// Empties it, and lets it trade storage from now on.
+    pub fn open(&mut self) {
+        self.cfg.get_or_insert_default();
+        self.forget();
+    }
+}
+
+impl Func {
+    /// Whether it is reused, so that it pays to leave a [`Cfg`] with it.
+    pub fn carries_cfg(&self) -> bool {
+        self.parcel.cfg.is_some()
+    }
 }
 
 /// A copy of a function goes without.

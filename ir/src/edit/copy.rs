@@ -48,15 +48,11 @@ impl Editor {
         self.set(call, Inst::param(self.ty(call), Block::NONE));
         self.split(block, position + 1 + count, &params)
     }
-
-    /// Rewrites the function without its garbage, by way of the storage of `spare`.
-    pub fn compact(&mut self, copier: &mut Copier, spare: &mut Func) {
-        copier.compact(&mut self.0, spare);
-    }
 }
 
 impl Copier {
-    fn compact(&mut self, func: &mut Func, spare: &mut Func) {
+    /// A copy of the function without its garbage and without spare room, made by way of the storage of `spare`.
+    pub fn compact(&mut self, func: &Func, spare: &mut Func) -> Func {
         spare.reset(func.sym, func.sig);
         spare.attributes = func.attributes;
         self.copy(func, spare, None);
@@ -68,9 +64,8 @@ impl Copier {
             }
             self.copy_lines(old, new, 0);
         }
-        let version = func.version;
-        *func = spare.clone();
-        func.version.graph = version.graph.wrapping_add(1);
+        spare.version.graph = func.version.graph.wrapping_add(1);
+        spare.clone()
     }
 
     /// Gives the copy of the entry. Returns become jumps to `continuation`, if there is one.

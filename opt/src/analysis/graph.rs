@@ -1,21 +1,27 @@
 //! The analyses of the graph that passes share. Each is computed when first asked for, and again after the editor
 //! has changed what it rests on.
 
-use ir::{Block, Cfg, Frequencies, Func, Loops, Op, Version, refill};
+use ir::{Cfg, Frequencies, Func, Loops, Op, Version, refill};
+
+use super::cycles::Cycles;
 
 /// A pass calls the `need` methods and then reads the fields, which stay as they are while it edits.
 #[derive(Default)]
 pub struct Graph {
     pub cfg: Cfg,
     pub loops: Loops,
+    pub cycles: Cycles,
     pub frequencies: Frequencies,
     /// How often each value is an operand or an argument.
     pub uses: Vec<u32>,
     /// The versions of the function that they were computed for.
     cfg_for: Option<u32>,
     loops_for: Option<u32>,
+    cycles_for: Option<u32>,
     frequencies_for: Option<Version>,
     uses_for: Option<Version>,
+    /// Tells the functions apart, for the analyses that are kept elsewhere.
+    turn: u64,
 }
 
 /// Whether `computed_for` must be brought up to `version`, which it then is.
@@ -27,18 +33,23 @@ impl Graph {
     /// Must come before the work on another function.
     pub fn forget(&mut self) {
         (self.cfg_for, self.loops_for, self.frequencies_for, self.uses_for) = (None, None, None, None);
+        (self.cycles_for, self.turn) = (None, self.turn + 1);
     }
 
-    /// Starts the work on a function, and says whether that came with its `Cfg`.
-    pub fn start(&mut self, func: &mut Func) -> bool {
+    /// Stays the same just as long as the function does.
+    pub fn stamp(&self, func: &Func) -> (u64, Version) {
+        (self.turn, func.version())
+    }
+
+    /// Starts the work on a function, which may come with its `Cfg`.
+    pub fn start(&mut self, func: &mut Func) {
         self.forget();
         self.cfg_for = self.cfg.take_from(func).then(|| func.version().graph);
-        self.cfg_for.is_some()
     }
 
     /// Ends it, and leaves the `Cfg` with the function if that is up to date.
     pub fn hand_on(&mut self, func: &mut Func) {
-        if self.cfg_for == Some(func.version().graph) {
+        if func.carries_cfg() && self.cfg_for == Some(func.version().graph) {
             self.cfg.leave_with(func);
         }
         self.forget();
@@ -65,6 +76,14 @@ impl Graph {
         self.need_dominators(func);
         if renew(&mut self.loops_for, func.version().graph) {
             self.loops.compute(&self.cfg, func.blocks.len());
+        }
+    }
+
+    /// Includes dominators.
+    pub fn need_cycles(&mut self, func: &Func) {
+        self.need_dominators(func);
+        if renew(&mut self.cycles_for, func.version().graph) {
+            self.cycles.compute(&self.cfg, func.blocks.len());
         }
     }
 
@@ -95,10 +114,5 @@ impl Graph {
     pub fn has_cycle(&mut self, func: &Func) -> bool {
         self.need_cfg(func);
         self.cfg.has_cycle()
-    }
-
-    /// Whether an edge that closes a cycle leads to `block`.
-    pub fn is_cycle_head(&self, block: Block) -> bool {
-        self.cfg.preds(block).last().is_some_and(|pred| self.cfg.is_back_edge(pred.block, block))
     }
 }

@@ -13,6 +13,7 @@
 //! | `dependence` | whether accesses in different turns may overlap |
 
 pub mod alias;
+pub mod cycles;
 pub mod dependence;
 pub mod effects;
 pub mod evolution;

@@ -1,13 +1,13 @@
-//! Finds the loops that the loop passes work on: those with one way in and a bounded size.
+//! The loop that a pass is working on: one of the [cycles](super::cycles), with a bounded number of instructions.
 //!
 //! The bound keeps the passes linear however deep loops nest. Little is lost, since a larger loop
 //! has no registers to spare.
 
-use ir::{Block, EdgeId, Editor, Func, Op, Value, refill};
+use ir::{Block, EdgeId, Editor, Func, Op, Value, lengthen};
 
+use crate::analysis::cycles::{Cycle, entries_and_latches};
 use crate::analysis::graph::Graph;
 
-const MAX_BLOCKS: usize = 64;
 const MAX_INSTRUCTIONS: usize = 1000;
 
 /// One loop at a time. The graph may be stale, as long as no block of this loop has new edges.
@@ -19,63 +19,46 @@ pub struct NaturalLoop {
     /// The edges into the header from outside, and those from inside with their blocks.
     pub entries: Vec<EdgeId>,
     pub latches: Vec<ir::Pred>,
-    /// The header of the last loop found to hold each block, and each value.
-    block_marks: Vec<Block>,
-    value_marks: Vec<Block>,
+    /// Counts the loops that it has turned to.
+    number: u32,
+    /// The number of the last loop found to hold each block, and each value.
+    block_marks: Vec<u32>,
+    value_marks: Vec<u32>,
 }
 
 impl NaturalLoop {
-    /// Says whether the function has any loop.
+    /// Says whether the function has any loop, and if so lists them in `graph.cycles`.
     pub fn start(&mut self, func: &Func, graph: &mut Graph) -> bool {
+        if self.number > u32::MAX / 2 {
+            *self = NaturalLoop::default();
+        }
         let has_cycle = graph.has_cycle(func);
         if has_cycle {
-            graph.need_dominators(func);
-            refill(&mut self.block_marks, func.blocks.len(), Block::NONE);
-            refill(&mut self.value_marks, func.insts.len(), Block::NONE);
+            graph.need_cycles(func);
         }
         has_cycle
     }
 
-    /// Turns to the loop that `header` heads, if there is one.
-    pub fn find(&mut self, func: &Func, graph: &Graph, header: Block) -> bool {
-        if !graph.is_cycle_head(header) || func[header].cold {
+    /// Turns to the loop, unless it is cold or too large.
+    pub fn find(&mut self, func: &Func, graph: &Graph, cycle: Cycle) -> bool {
+        let blocks = graph.cycles.blocks(cycle);
+        self.size = blocks.iter().map(|&block| func[block].insts.len as usize).sum();
+        if func[cycle.header].cold || self.size > MAX_INSTRUCTIONS {
             return false;
         }
-        let (cfg, preds) = (&graph.cfg, graph.cfg.preds(header));
-        let (entries, latches) =
-            preds.split_at(preds.partition_point(|it| !cfg.is_back_edge(it.block, header)));
-        if !latches.iter().all(|latch| cfg.dominates(header, latch.block)) {
-            return false;
-        }
+        let (entries, latches) = entries_and_latches(&graph.cfg, cycle.header);
         self.entries.clear();
         self.entries.extend(entries.iter().map(|entry| entry.edge));
-        self.latches.clear();
-        self.latches.extend(latches);
-        self.collect(func, graph, header)
-    }
-
-    fn collect(&mut self, func: &Func, graph: &Graph, header: Block) -> bool {
-        refill(&mut self.blocks, 1, header);
-        self.block_marks[header.index()] = header;
-        self.size = 0;
-        let mut done = 0;
-        while let Some(&block) = self.blocks.get(done) {
-            self.size += func.body(block).len();
-            let preds = if done == 0 { &self.latches } else { graph.cfg.preds(block) };
-            if self.size > MAX_INSTRUCTIONS || self.blocks.len() + preds.len() > MAX_BLOCKS {
-                return false;
-            }
-            for pred in preds {
-                if std::mem::replace(&mut self.block_marks[pred.block.index()], header) != header {
-                    self.blocks.push(pred.block);
-                }
-            }
-            done += 1;
-        }
-        self.blocks.sort_unstable_by_key(|&block| graph.cfg.rank(block));
-        self.value_marks.resize(func.insts.len(), Block::NONE);
-        for value in self.blocks.iter().flat_map(|&block| func.params(block).iter().chain(func.body(block))) {
-            self.value_marks[value.index()] = header;
+        latches.clone_into(&mut self.latches);
+        blocks.clone_into(&mut self.blocks);
+        self.number += 1;
+        lengthen(&mut self.block_marks, func.blocks.len(), 0);
+        lengthen(&mut self.value_marks, func.insts.len(), 0);
+        let (marks, number) = (&mut self.value_marks[..], self.number);
+        for &block in blocks {
+            self.block_marks[block.index()] = number;
+            func.params(block).iter().for_each(|param| marks[param.index()] = number);
+            func.body(block).iter().for_each(|value| marks[value.index()] = number);
         }
         true
     }
@@ -85,15 +68,11 @@ impl NaturalLoop {
     }
 
     pub fn contains(&self, block: Block) -> bool {
-        self.block_marks.get(block.index()) == Some(&self.header())
+        self.block_marks.get(block.index()) == Some(&self.number)
     }
 
     pub fn defines(&self, value: Value) -> bool {
-        self.value_marks.get(value.index()) == Some(&self.header())
-    }
-
-    pub fn is_innermost(&self, graph: &Graph) -> bool {
-        !self.blocks[1..].iter().any(|&block| graph.is_cycle_head(block))
+        self.value_marks.get(value.index()) == Some(&self.number)
     }
 
     /// Its instructions.

@@ -3,7 +3,9 @@
 //! Provenance follows pointer arithmetic and block parameters. An address that goes anywhere else escapes, and one
 //! that comes from anywhere else may point into any object that has escaped. One walk, and rarely another.
 
-use ir::{Block, Cfg, Func, Op, SlotId, Sym, Value, refill};
+use ir::{Block, Cfg, Func, Op, SlotId, Sym, Value, Version, refill};
+
+use super::graph::Graph;
 
 /// How many sums are followed to a symbol. Enough for an element of a two-dimensional array.
 const MAX_SUMS: usize = 3;
@@ -25,6 +27,10 @@ pub struct Origins {
     root_escapes: Vec<bool>,
     /// The block parameters that a back edge gives another origin than their first.
     mixed: Vec<Value>,
+    /// The blocks with parameters.
+    merges: Vec<Block>,
+    /// The [`Graph::stamp`] of the function whose slots and scoped pointers these are.
+    stamp: Option<(u64, Version)>,
 }
 
 /// How far a walk trusts a parameter before it has seen all the edges.
@@ -35,16 +41,19 @@ enum Trust {
 }
 
 impl Origins {
-    /// Traces slots and scoped pointers.
-    pub fn compute(&mut self, func: &Func, cfg: &Cfg) {
-        self.roots.clear();
-        if func.attributes.has_scopes || func.slots.iter().any(|slot| slot.size > 0) {
-            self.trace(func, cfg, &[]);
+    /// Traces slots and scoped pointers, unless that is done. `graph` must have its `Cfg`.
+    pub fn compute(&mut self, func: &Func, graph: &Graph) {
+        if !func.attributes.has_scopes && func.slots.iter().all(|slot| slot.size == 0) {
+            self.roots.clear();
+            self.stamp = None;
+        } else if self.stamp.replace(graph.stamp(func)) != self.stamp {
+            self.trace(func, &graph.cfg, &[]);
         }
     }
 
     /// Traces slots and the function's parameters.
     pub fn compute_with_parameters(&mut self, func: &Func, cfg: &Cfg) {
+        self.stamp = None;
         self.trace(func, cfg, func.params(Block::ENTRY));
     }
 
@@ -61,15 +70,19 @@ impl Origins {
             self.roots.extend(func.insts.iter().zip(0..).map(own_root));
             params.iter().for_each(|&param| self.roots[param.index()] = param);
             let known = self.mixed.len();
+            self.merges.clear();
             for &block in &cfg.order {
-                self.enter(func, cfg, block, trust, known);
-                for &value in func.body(block) {
-                    if self.may_matter(&func[value], value) {
-                        self.visit(func, value, params.is_empty());
-                    }
+                if func[block].params.len > 0 {
+                    self.merges.push(block);
+                    self.enter(func, cfg, block, trust, known);
+                }
+                let mut rest = func.body(block);
+                while let Some(at) = rest.iter().position(|&value| self.may_matter(&func[value])) {
+                    self.visit(func, rest[at], params.is_empty());
+                    rest = &rest[at + 1..];
                 }
             }
-            cfg.order.iter().for_each(|&block| self.leave(func, block));
+            (0..self.merges.len()).for_each(|nth| self.check_arguments(func, cfg, self.merges[nth]));
             if self.mixed.len() == known {
                 return;
             }
@@ -95,11 +108,12 @@ impl Origins {
         }
     }
 
-    /// False for most instructions, none of whose operands is traced.
+    /// False for most instructions, none of whose operands is traced. To take any field for one only costs a `visit`.
     #[inline]
-    fn may_matter(&self, inst: &ir::Inst, value: Value) -> bool {
-        let is_traced = |any, operand: &Value| any | (self.roots[operand.index()] != Value::NONE);
-        inst.op.has_list() || inst.operands_or(value).iter().fold(inst.op == Op::Scoped, is_traced)
+    fn may_matter(&self, inst: &ir::Inst) -> bool {
+        let root = |field: Value| self.roots[field.index().min(self.roots.len() - 1)].0;
+        let [a, b, c] = inst.args.map(root);
+        (a & b & c != Value::NONE.0) | inst.op.has_list() | (inst.op == Op::Scoped)
     }
 
     fn visit(&mut self, func: &Func, value: Value, starts_at_scopes: bool) {
@@ -122,9 +136,9 @@ impl Origins {
     }
 
     /// An argument escapes unless its parameter goes on standing for its object.
-    fn leave(&mut self, func: &Func, block: Block) {
-        for edge in func.out_edges(block) {
-            for (&arg, &param) in func.args(edge).iter().zip(func.params(edge.to)) {
+    fn check_arguments(&mut self, func: &Func, cfg: &Cfg, block: Block) {
+        for pred in cfg.preds(block) {
+            for (&arg, &param) in func.args(&func[pred.edge]).iter().zip(func.params(block)) {
                 match self.roots[param.index()] {
                     Value::NONE => self.escape(func, arg),
                     root if !self.are_alike(func, root, arg) => self.mixed.push(param),

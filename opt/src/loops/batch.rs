@@ -7,7 +7,6 @@ use ir::{Block, Cond, EdgeId, Editor, Func, Op};
 
 use super::front::Front;
 use crate::analysis::evolution::{Count, Counter};
-use crate::analysis::graph::Graph;
 use crate::analysis::natural::NaturalLoop;
 use crate::code::Code;
 use crate::duplicate::Duplicator;
@@ -28,8 +27,8 @@ pub fn batch(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     duplicator.start();
     let pointer = context.decls.target.pointer();
     // Backward, so that the copies of one loop's exits lead to the front of the next loop.
-    for &header in graph.cfg.order.iter().rev() {
-        if !natural.find(func, graph, header) || !is_candidate(func, graph, natural) {
+    for cycle in graph.cycles.innermost().rev() {
+        if !natural.find(func, graph, cycle) || !is_candidate(func, natural) {
             continue;
         }
         evolution.compute(func, natural);
@@ -50,7 +49,7 @@ pub fn batch(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     duplicator.repair(func, context, graph)
 }
 
-fn is_candidate(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
+fn is_candidate(func: &Func, natural: &NaturalLoop) -> bool {
     let [latch] = natural.latches[..] else { return false };
     let weights = func.out_edges(latch.block).iter().map(|edge| u64::from(edge.weight));
     let is_short = func.is_weighted(latch.block)
@@ -64,7 +63,6 @@ fn is_candidate(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
     2 * natural.size <= MAX_SIZE
         && !is_short
         && exits.count() == 1
-        && natural.is_innermost(graph)
         && natural
             .values(func)
             .all(|it| !matches!(func[it].op, Op::Call | Op::Asm) && !func.ty(it).is_vector())

@@ -30,12 +30,12 @@ pub fn carry(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     }
     scratch.ssa.reset();
     let (mut changed, mut has_aliasing) = (false, false);
-    for &header in &graph.cfg.order {
-        if !natural.find(func, graph, header) || !may_gain(func, context, natural) {
+    for &cycle in &graph.cycles.all {
+        if !natural.find(func, graph, cycle) || !may_gain(func, context, natural) {
             continue;
         }
         if !std::mem::replace(&mut has_aliasing, true) {
-            aliasing.compute(func, &graph.cfg);
+            aliasing.compute(func, graph);
         }
         scratch.choose(func, context, aliasing, natural);
         if !scratch.chosen.is_empty() {

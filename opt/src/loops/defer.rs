@@ -18,12 +18,12 @@ pub fn defer(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     }
     let mut deferred: Vec<(Block, Value, Vec<EdgeId>)> = Vec::new();
     let mut has_aliasing = false;
-    for &header in &graph.cfg.order {
+    for cycle in graph.cycles.innermost() {
         let is_plain = |it: Value| match func.access(&func[it]) {
             Some(access) => !access.mem.is_volatile() && !access.mem.is_heap(),
             None => func[it].op.kind() != Kind::Effect || func[it].op == Op::Prefetch,
         };
-        if !natural.find(func, graph, header) || !natural.is_innermost(graph) {
+        if !natural.find(func, graph, cycle) {
             continue;
         }
         let is_fixed_store = |it: Value| func[it].op == Op::Store && !natural.defines(func[it].args[0]);
@@ -31,7 +31,7 @@ pub fn defer(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
             continue;
         }
         if !std::mem::replace(&mut has_aliasing, true) {
-            aliasing.compute(func, &graph.cfg);
+            aliasing.compute(func, graph);
         }
         evolution.compute(func, natural);
         let dependences = Dependences { func, facts: context.facts, aliasing, natural, evolution };

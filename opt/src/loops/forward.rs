@@ -19,8 +19,8 @@ pub fn forward(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) 
         return false;
     }
     let (mut changed, mut has_aliasing) = (false, false);
-    for &header in &graph.cfg.order {
-        if !natural.find(func, graph, header) || natural.latches.len() > 1 || !natural.is_innermost(graph) {
+    for cycle in graph.cycles.innermost() {
+        if !natural.find(func, graph, cycle) || natural.latches.len() > 1 {
             continue;
         }
         let effects: Vec<Value> = natural
@@ -34,12 +34,12 @@ pub fn forward(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) 
             continue;
         }
         if !std::mem::replace(&mut has_aliasing, true) {
-            aliasing.compute(func, &graph.cfg);
+            aliasing.compute(func, graph);
         }
         evolution.compute(func, natural);
         let dependences = Dependences { func, facts: context.facts, aliasing, natural, evolution };
         let loads = func
-            .body(header)
+            .body(cycle.header)
             .iter()
             .copied()
             .filter(|&it| func[it].op == Op::Load && func[it].mem().width() != Width::S32);

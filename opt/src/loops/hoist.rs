@@ -45,11 +45,11 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     if !natural.start(func, graph) {
         return false;
     }
-    aliasing.compute(func, &graph.cfg);
+    aliasing.compute(func, graph);
     refill(&mut scratch.marks, func.insts.len(), Mark::default());
     let mut changed = false;
-    for &header in &graph.cfg.order {
-        if natural.find(func, graph, header) {
+    for &cycle in &graph.cycles.all {
+        if natural.find(func, graph, cycle) {
             scratch.marks.resize(func.insts.len(), Mark::default());
             evolution.compute(func, natural);
             let mut plan = Plan {
@@ -66,7 +66,7 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
             plan.survey_effects();
             plan.find_invariants();
             plan.choose();
-            let holds_constants = !plan.has_call && natural.is_innermost(graph);
+            let holds_constants = !plan.has_call && cycle.is_innermost;
             if !scratch.invariants.is_empty() {
                 for &block in &natural.blocks {
                     func.retain(block, |_, value| !scratch.marks[value.index()].moves);
@@ -165,7 +165,7 @@ impl Plan<'_> {
         let (mut is_certain, mut is_untouched) = (true, true);
         for &block in &natural.blocks {
             let always_runs = natural.always_passes(self.graph, block);
-            is_certain &= block == natural.header() || !self.graph.is_cycle_head(block);
+            is_certain &= block == natural.header() || !self.graph.cfg.is_cycle_head(block);
             let is_worthwhile = !func[block].cold && (always_runs || natural.size <= SMALL_LOOP);
             for &value in func.body(block) {
                 let (inst, runs) = (&func[value], is_certain && always_runs);

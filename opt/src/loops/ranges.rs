@@ -27,14 +27,14 @@ pub fn ranges(func: &mut Editor, _: &Context, optimizer: &mut Optimizer) -> bool
         return false;
     }
     decided.clear();
-    for &header in &graph.cfg.order {
-        if !natural.find(func, graph, header) {
+    for &cycle in &graph.cycles.all {
+        if !natural.find(func, graph, cycle) {
             continue;
         }
         evolution.compute(func, natural);
         invariants.clear();
         for exit in evolution.exits(func, graph, natural) {
-            let limit = by_induction(func, graph, header, &exit);
+            let limit = by_induction(func, graph, cycle.header, &exit);
             let is_tested_first = limit.is_some() || exit.test.value == exit.counter.param;
             invariants.extend(limit.into_iter().chain(from_start(func, &exit).filter(|_| is_tested_first)));
         }

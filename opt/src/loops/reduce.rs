@@ -31,20 +31,17 @@ pub fn reduce(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
         return false;
     }
     let (mut changed, costs) = (false, context.costs());
-    for &header in &graph.cfg.order {
+    for cycle in graph.cycles.innermost() {
         let is_hot_call = |&block: &ir::Block| {
             !func[block].cold && func.body(block).iter().any(|&it| func[it].op == Op::Call)
         };
-        if !natural.find(func, graph, header)
-            || !natural.is_innermost(graph)
-            || natural.blocks.iter().any(is_hot_call)
-        {
+        if !natural.find(func, graph, cycle) || natural.blocks.iter().any(is_hot_call) {
             continue;
         }
         evolution.compute(func, natural);
         let mut families = families(func, graph, natural, evolution);
         let index = |family: &Family| index_for(func, evolution, family, costs.indexes_with_offset);
-        let mut spare = costs.loop_registers.saturating_sub(func.params(header).len() + 2);
+        let mut spare = costs.loop_registers.saturating_sub(func.params(cycle.header).len() + 2);
         let mut take_register = || spare.checked_sub(1).map(|rest| spare = rest).is_some();
         families.retain(|it| it.is_costly && (index(it).is_some() || it.is_steady && take_register()));
         if !families.is_empty() {

@@ -9,9 +9,12 @@ use crate::pipeline::{Context, Optimizer};
 
 pub fn repeat(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let graph = &mut optimizer.graph;
+    if !graph.has_cycle(func) {
+        return false;
+    }
     graph.need_loops(func);
     // By value, for those that a loop computes.
-    let mut homes = vec![Block::NONE; if graph.cfg.has_cycle() { func.insts.len() } else { 0 }];
+    let mut homes = vec![Block::NONE; func.insts.len()];
     let (mut changed, mut has_other_use) = (false, vec![false; homes.len()]);
     for &block in graph.cfg.order.iter().filter(|&&block| graph.loops.depth(block) > 0) {
         let others =

@@ -6,7 +6,6 @@
 use ir::{Block, Editor, Func, Op};
 
 use crate::Level;
-use crate::analysis::graph::Graph;
 use crate::analysis::natural::NaturalLoop;
 use crate::duplicate::Duplicator;
 use crate::pipeline::{Context, Optimizer};
@@ -19,8 +18,8 @@ pub fn unroll(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
     let (max_turns, max_size) = if context.options.level == Level::O3 { (32, 600) } else { (16, 200) };
     duplicator.start();
     // Backward, so that the copies of one loop's exits lead to the copies of the next loop.
-    for &header in graph.cfg.order.iter().rev() {
-        if natural.find(func, graph, header) && is_plain(func, graph, natural) {
+    for cycle in graph.cycles.innermost().rev() {
+        if natural.find(func, graph, cycle) && is_plain(func, natural) {
             let limit = max_turns.min(max_size / natural.size);
             evolution.compute(func, natural);
             if let Some(turns) =
@@ -33,9 +32,8 @@ pub fn unroll(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
     duplicator.repair(func, context, graph)
 }
 
-fn is_plain(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
+fn is_plain(func: &Func, natural: &NaturalLoop) -> bool {
     (natural.entries.len(), natural.latches.len()) == (1, 1)
-        && natural.is_innermost(graph)
         && !natural.values(func).any(|value| matches!(func[value].op, Op::Call | Op::Asm))
 }
 

@@ -18,10 +18,9 @@ pub fn unswitch(func: &mut Editor, context: &Context, optimizer: &mut Optimizer)
     let max_size = if context.options.level == Level::O3 { 200 } else { 50 };
     duplicator.start();
     // Backward, so that the copies of one loop's exits lead to the front of the next loop.
-    for &header in graph.cfg.order.iter().rev() {
-        if natural.find(func, graph, header)
+    for cycle in graph.cycles.innermost().rev() {
+        if natural.find(func, graph, cycle)
             && natural.size <= max_size
-            && natural.is_innermost(graph)
             && !natural.values(func).any(|value| matches!(func[value].op, Op::Call | Op::Asm))
             && let Some(at) = natural.blocks.iter().position(|&block| is_fixed_branch(func, natural, block))
         {

@@ -15,8 +15,8 @@ pub fn widen(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
         return false;
     }
     let mut changed = false;
-    for &header in &graph.cfg.order {
-        if !natural.find(func, graph, header) {
+    for &cycle in &graph.cycles.all {
+        if !natural.find(func, graph, cycle) {
             continue;
         }
         let mut preheader = None;

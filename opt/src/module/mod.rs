@@ -57,7 +57,9 @@ pub fn optimize_module(module: &mut Module, options: &Options, threads: Threads)
         constants::propagate_arguments(module, &references, &facts);
     }
     options.tell(CONSTANTS, true, &module.decls, &module.funcs);
-    let summaries = run_waves(module, references.waves(module), &references, &mut facts, options, threads);
+    let waves =
+        if options.level == Level::O0 { references.forced_waves(module) } else { references.waves(module) };
+    let summaries = run_waves(module, waves, &references, &mut facts, options, threads);
     inline_hot(module, &summaries, &references, &facts, options, threads);
     run_pass(STRIP, module, options, |module, _| strip::strip(module));
     if !matches!(options.level, Level::O0 | Level::O1) {
@@ -176,6 +178,8 @@ fn first_facts(module: &Module, references: &References, options: &Options) -> F
 struct Worker {
     optimizer: Optimizer,
     copier: Copier,
+    /// Where the function is edited, and where it is compacted.
+    workspace: Func,
     spare: Func,
 }
 
@@ -219,7 +223,7 @@ fn run_waves(
         let context = Context { decls: &module.decls, facts, options };
         let callees = Callees { funcs: &module.funcs, summaries: &summaries, references };
         share_out(&mut jobs, size, &idle, threads, |worker, (func, findings)| {
-            *findings = worker.improve(func.edit(), &callees, &context);
+            *findings = worker.improve(func, &callees, &context);
         });
         for (index, (func, (summary, effects))) in wave.into_iter().zip(jobs) {
             let known = &mut facts.symbols[func.sym.index()];
@@ -250,39 +254,50 @@ fn inline_hot(
     let context = Context { decls: &module.decls, facts, options };
     let callees = Callees { funcs: &module.funcs, summaries, references };
     share_out(&mut jobs, size, &Mutex::default(), threads, |worker, (index, func)| {
-        worker.inline_hot(func.edit(), hot::Room::new(summaries[*index].size), &callees, &context);
+        worker.inline_hot(func, hot::Room::new(summaries[*index].size), &callees, &context);
     });
     jobs.into_iter().for_each(|(index, func)| module.funcs[index] = func);
 }
 
 impl Worker {
-    fn improve(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> (Summary, Effects) {
-        let outcome = self.inline(func, callees, context);
-        self.optimizer.run(EARLY, func, context);
-        if outcome.may_reveal_calls && self.inline(func, callees, context).changed {
-            self.optimizer.run(EARLY, func, context);
-        }
-        if !context.options.covers(func) && !outcome.changed && func.attributes.inlining != Inlining::Always {
+    fn improve(&mut self, func: &mut Func, callees: &Callees, context: &Context) -> (Summary, Effects) {
+        let mut workspace = std::mem::take(&mut self.workspace);
+        workspace.load(func);
+        let has_inlined = self.inline_and_simplify(workspace.edit(), callees, context);
+        self.workspace = workspace;
+        if !context.options.covers(func) && !has_inlined && func.attributes.inlining != Inlining::Always {
             return Default::default();
         }
-        func.compact(&mut self.copier, &mut self.spare);
+        // Freed first, so that the copy may take its place.
+        *func = Func::default();
+        *func = self.copier.compact(&self.workspace, &mut self.spare);
         let Optimizer { graph, aliasing, .. } = &mut self.optimizer;
         let effects = Effects::of(func, context.facts, &mut graph.cfg, &mut aliasing.origins);
         (Summary::of(func, context), effects)
     }
 
-    fn inline_hot(&mut self, func: &mut Editor, mut room: hot::Room, callees: &Callees, context: &Context) {
+    /// Says whether anything was inlined.
+    fn inline_and_simplify(&mut self, func: &mut Editor, callees: &Callees, context: &Context) -> bool {
+        let outcome = self.inline(func, callees, context);
+        self.optimizer.run(EARLY, func, context);
+        if outcome.may_reveal_calls && self.inline(func, callees, context).changed {
+            self.optimizer.run(EARLY, func, context);
+        }
+        outcome.changed
+    }
+
+    fn inline_hot(&mut self, func: &mut Func, mut room: hot::Room, callees: &Callees, context: &Context) {
         for _ in 0..hot::ROUNDS {
             let graph = &mut self.optimizer.graph;
             graph.forget();
-            context.options.tell(HOT, false, context.decls, std::slice::from_ref(&**func));
-            let changed = hot::inline_hot(func, &mut room, callees, context, graph, &mut self.copier);
-            context.options.tell(HOT, true, context.decls, std::slice::from_ref(&**func));
+            context.options.tell(HOT, false, context.decls, std::slice::from_ref(func));
+            let changed = hot::inline_hot(func.edit(), &mut room, callees, context, graph, &mut self.copier);
+            context.options.tell(HOT, true, context.decls, std::slice::from_ref(func));
             if !changed {
                 break;
             }
-            self.optimizer.run(EARLY, func, context);
-            func.compact(&mut self.copier, &mut self.spare);
+            self.optimizer.run(EARLY, func.edit(), context);
+            *func = self.copier.compact(func, &mut self.spare);
         }
     }
 

@@ -45,6 +45,10 @@ pub fn named_by(func: &Func) -> impl Iterator<Item = Sym> {
     addresses.map(|inst| inst.sym()).chain(func.asms.iter().flat_map(|asm| asm.symbols.iter().copied()))
 }
 
+fn is_forced(func: &Func) -> bool {
+    func.attributes.inlining == Inlining::Always
+}
+
 impl References {
     /// Knows where each function is, and assumes the worst of all uses.
     pub fn unscanned(module: &Module) -> References {
@@ -102,20 +106,26 @@ impl References {
         }
     }
 
-    /// The functions that the one at `index` might inline, or that are small enough to learn from.
-    fn candidates(&self, module: &Module, index: usize) -> impl Iterator<Item = usize> {
-        let funcs = named_by(&module.funcs[index]).filter_map(|sym| Some(self[sym].func? as usize));
-        funcs.filter(|&index| {
-            let func = &module.funcs[index];
-            func.insts.len() <= MAX_RAW_CALLEE
-                || func.attributes.inlining == Inlining::Always
-                || self[func.sym].is_called_once()
+    /// Groups of functions, by their place in `Module::funcs`, the largest first. Each comes after those that it
+    /// might inline or that are small enough to learn from, but for one edge of each cycle.
+    pub fn waves(&self, module: &Module) -> Vec<Vec<usize>> {
+        self.waves_after(module, &|func| {
+            func.insts.len() <= MAX_RAW_CALLEE || is_forced(func) || self[func.sym].is_called_once()
         })
     }
 
-    /// Groups of functions, by their place in `Module::funcs`, the largest first. Each comes after
-    /// those that it might inline, but for one edge of each cycle.
-    pub fn waves(&self, module: &Module) -> Vec<Vec<usize>> {
+    /// The same for only the functions that must be inlined, and for those that name them.
+    pub fn forced_waves(&self, module: &Module) -> Vec<Vec<usize>> {
+        let mut waves = self.waves_after(module, &is_forced);
+        waves.iter_mut().take(1).for_each(|first| first.retain(|&index| is_forced(&module.funcs[index])));
+        waves
+    }
+
+    fn waves_after(&self, module: &Module, is_awaited: &dyn Fn(&Func) -> bool) -> Vec<Vec<usize>> {
+        let candidates = |index: usize| {
+            let funcs = named_by(&module.funcs[index]).filter_map(|sym| Some(self[sym].func? as usize));
+            funcs.filter(|&index| is_awaited(&module.funcs[index]))
+        };
         // A function's wave counts from 1, and is 0 while the search is still below it.
         let mut numbers: Vec<Option<usize>> = vec![None; module.funcs.len()];
         let mut stack = Vec::new();
@@ -125,7 +135,7 @@ impl References {
         for &root in &roots {
             if numbers[root].is_none() {
                 numbers[root] = Some(0);
-                stack.push((root, self.candidates(module, root), 0));
+                stack.push((root, candidates(root), 0));
             }
             // Each entry has the latest wave of the callees so far.
             while let Some((index, rest, latest)) = stack.last_mut() {
@@ -133,7 +143,7 @@ impl References {
                     Some((_, Some(number))) => *latest = number.max(*latest),
                     Some((callee, None)) => {
                         numbers[callee] = Some(0);
-                        stack.push((callee, self.candidates(module, callee), 0));
+                        stack.push((callee, candidates(callee), 0));
                     }
                     None => {
                         let number = *numbers[*index].insert(*latest + 1);

@@ -34,7 +34,7 @@ fn shorten_edges(func: &mut Editor, graph: &Graph, can_skip: &mut Vec<bool>) -> 
     let mut changed = false;
     for &block in graph.cfg.order.iter().rev() {
         let is_empty =
-            func[block].insts.len == 1 && !graph.is_cycle_head(block) && keeps_params(func, graph, block);
+            func[block].insts.len == 1 && !graph.cfg.is_cycle_head(block) && keeps_params(func, graph, block);
         for edge in func.edge_ids(block) {
             if can_skip[func[edge].to.index()] && !marks_cold_path(func, block, func[edge].to) {
                 func.skip_target(edge);

@@ -42,7 +42,7 @@ pub fn thread(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -
         if threaded < MAX_BLOCKS
             && preds.len() > 1
             && can_copy(func, block, max_size)
-            && !graph.is_cycle_head(block)
+            && !graph.cfg.is_cycle_head(block)
         {
             decisions.extend(preds.iter().filter_map(|&pred| match decide(func, graph, block, pred) {
                 None => passes_comparison(func, block, pred).then_some((pred, None)),

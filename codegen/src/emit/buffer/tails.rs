@@ -15,6 +15,13 @@ use crate::Reloc;
 const MAX_LENGTH: usize = 16;
 /// The fewest bytes that are worth one more jump, and the same where no jump stood.
 const LEAST_BYTES: [u32; 2] = [8, 12];
+/// To clear a table takes as long as it is large.
+const KEPT_ROOM: usize = 1024;
+
+/// Where a tail leads, and its hash.
+type Key = (Option<Label>, u64);
+/// Its start and its size.
+type Tail = (Position, u32);
 
 #[derive(Default)]
 pub struct Tails {
@@ -22,15 +29,15 @@ pub struct Tails {
     starts: Vec<Position>,
     /// That label, if nothing falls into it.
     head: Option<Label>,
-    /// By where a tail leads and by its hash: its start and its size.
-    known: FxHashMap<(Option<Label>, u64), (Position, u32)>,
+    known: FxHashMap<Key, Tail>,
+    /// Those that end at one place, from the shortest.
+    new: Vec<(Key, Tail)>,
 }
 
 impl Tails {
     pub(super) fn reset(&mut self) {
-        if !self.known.is_empty() {
-            self.known = FxHashMap::default();
-        }
+        self.known.clear();
+        self.known.shrink_to(KEPT_ROOM);
         self.cut();
     }
 
@@ -79,23 +86,24 @@ impl<E: Encoding> Buffer<E> {
     /// Gives the start of the longest tail that ends here and is known, and that of its earlier copy. If there is
     /// none, these tails are known from now on.
     pub(crate) fn record_tail(&mut self, to: Option<Label>) -> Option<(Position, Position)> {
-        let (mut starts, here) = (std::mem::take(&mut self.tails.starts), self.here());
-        starts.dedup();
-        let own = starts.iter().rev().take_while(|it| it.gaps_before == here.gaps_before).take(MAX_LENGTH);
+        let (mut new, here) = (std::mem::take(&mut self.tails.new), self.here());
+        self.tails.starts.dedup();
+        let own = self.tails.starts.iter().rev().take_while(|it| it.gaps_before == here.gaps_before);
         let (mut hasher, mut end, mut found) = (FxHasher::default(), here.offset, None);
-        let mut new = [((to, 0), (here, 0)); MAX_LENGTH];
-        for (&start, entry) in own.filter(|&&it| it != here).zip(&mut new) {
+        let mut relocs = self.code.relocs.iter().rev().peekable();
+        for &start in own.take(MAX_LENGTH).filter(|&&it| it != here) {
             self.code.bytes[start.offset as usize..end as usize].hash(&mut hasher);
-            self.relocs_in(start.offset, end).iter().for_each(|it| (it.sym, it.addend).hash(&mut hasher));
-            (*entry, end) = (((to, hasher.finish()), (start, here.offset - start.offset)), start.offset);
-            let earlier = self.tails.known.get(&entry.0).filter(|it| self.is_copy(start.offset, **it));
-            found = earlier.map(|it| (start, it.0)).or(found);
+            while let Some(reloc) = relocs.next_if(|it| it.offset >= start.offset) {
+                (reloc.sym, reloc.addend).hash(&mut hasher);
+            }
+            let key = (to, hasher.finish());
+            let earlier = self.tails.known.get(&key).filter(|it| self.is_copy(start.offset, **it));
+            (found, end) = (earlier.map(|it| (start, it.0)).or(found), start.offset);
+            new.push((key, (start, here.offset - start.offset)));
         }
-        if found.is_none() {
-            self.tails.known.extend(new.into_iter().take_while(|entry| entry.1.1 > 0));
-        }
-        starts.clear();
-        self.tails.starts = starts;
+        self.tails.known.extend(new.drain(..).filter(|_| found.is_none()));
+        self.tails.new = new;
+        self.tails.starts.clear();
         found
     }
 
@@ -106,7 +114,7 @@ impl<E: Encoding> Buffer<E> {
     }
 
     /// Whether the code from `start` on is the same as an earlier tail.
-    fn is_copy(&self, start: u32, (Position { offset, .. }, size): (Position, u32)) -> bool {
+    fn is_copy(&self, start: u32, (Position { offset, .. }, size): Tail) -> bool {
         let relocs = |start| {
             self.relocs_in(start, start + size)
                 .iter()

@@ -54,8 +54,9 @@ pub fn vectorize(func: &mut Editor, context: &Context, optimizer: &mut Optimizer
     duplicator.start();
     let (mut changed, mut is_prepared) = (false, false);
     // Backward, so that a new edge out of one loop leads to the guard of the next.
-    for at in (0..graph.cfg.order.len()).rev() {
-        if !natural.find(func, graph, graph.cfg.order[at]) || !is_candidate(func, graph, natural) {
+    for at in (0..graph.cycles.all.len()).rev() {
+        let cycle = graph.cycles.all[at];
+        if !cycle.is_innermost || !natural.find(func, graph, cycle) || !is_candidate(func, natural) {
             continue;
         }
         evolution.compute(func, natural);
@@ -64,7 +65,7 @@ pub fn vectorize(func: &mut Editor, context: &Context, optimizer: &mut Optimizer
         };
         if !std::mem::replace(&mut is_prepared, true) {
             graph.need_uses(func);
-            aliasing.compute(func, &graph.cfg);
+            aliasing.compute(func, graph);
         }
         memory.find_meetings(&Dependences { func, facts: context.facts, aliasing, natural, evolution });
         let (site, first_new) = (Site { context, graph, natural, evolution }, func.blocks.len());
@@ -84,15 +85,15 @@ pub fn has_candidate(func: &Func, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, natural, evolution, .. } = optimizer;
     graph.forget();
     natural.start(func, graph)
-        && graph.cfg.order.iter().any(|&header| {
-            natural.find(func, graph, header) && is_candidate(func, graph, natural) && {
+        && graph.cycles.innermost().any(|cycle| {
+            natural.find(func, graph, cycle) && is_candidate(func, natural) && {
                 evolution.compute(func, natural);
                 evolution.count(func, natural, natural.latches[0].block, &mut Vec::new()).is_some()
             }
         })
 }
 
-fn is_candidate(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
+fn is_candidate(func: &Func, natural: &NaturalLoop) -> bool {
     let is_plain = |value: ir::Value| match func[value].op {
         Op::Load | Op::Store => !func[value].mem().is_volatile(),
         Op::TrapIf | Op::Jump | Op::Branch => true,
@@ -101,7 +102,6 @@ fn is_candidate(func: &Func, graph: &Graph, natural: &NaturalLoop) -> bool {
     natural.latches.len() == 1
         && natural.size <= MAX_SIZE
         && func.params(natural.header()).len() <= MAX_PARAMS
-        && natural.is_innermost(graph)
         && natural.values(func).all(is_plain)
 }
 
