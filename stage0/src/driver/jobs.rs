@@ -81,10 +81,12 @@ pub fn held<State, T: Send>(
     finish: impl Fn(&mut State, &Decls, &mut Func) -> Result<T, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
     let (funcs, decls, facts) = (std::mem::take(&mut unit.module.funcs), &unit.module.decls, &unit.facts);
-    let run = |(optimizer, state): &mut (Optimizer, State), mut func: Func| {
-        optimize::function(cx, optimizer, decls, facts, &mut func)?;
-        finish(state, decls, &mut func)
+    let run = |(workspace, optimizer, state): &mut (Func, Optimizer, State), func: Func| {
+        workspace.load(&func);
+        drop(func);
+        optimize::function(cx, optimizer, decls, facts, workspace)?;
+        finish(state, decls, workspace)
     };
-    let start = || (Optimizer::default(), state());
+    let start = || (Func::default(), Optimizer::default(), state());
     cx.workers.map(funcs, |func| func.insts.len(), start, run).into_iter().collect()
 }
