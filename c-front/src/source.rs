@@ -19,6 +19,9 @@ const FIRST_MACRO_LOC: u32 = 1 << 31;
 /// Past this many expansions, tokens point at the macro's use and lose their trail, to bound memory.
 const MAX_RECORDED_EXPANSIONS: usize = 1 << 22;
 
+/// Enough for a macro's call, whose arguments are expanded before its body.
+const MAX_RECOUNTED_BYTES: u32 = 2048;
+
 impl Loc {
     pub const NONE: Loc = Loc(0);
 
@@ -37,7 +40,7 @@ pub(crate) struct File<'a> {
     pub path: String,
     pub text: Cow<'a, [u8]>,
     line_starts: OnceCell<Vec<u32>>,
-    /// The offset whose line was last counted, and that line.
+    /// The furthest offset whose line was counted, and that line.
     counted: Cell<(u32, usize)>,
 }
 
@@ -55,15 +58,19 @@ impl File<'_> {
         self.line_starts().partition_point(|&start| start <= offset) - 1
     }
 
-    /// The same without the table, as long as the offsets only grow.
+    /// The same without the table, unless it lies far before an offset that was asked for earlier.
     fn count_lines(&self, offset: u32) -> usize {
-        let (start, before) = self.counted.get();
-        let Some(text) = self.text.get(start as usize..offset as usize) else {
-            return self.line_index(offset);
-        };
-        let line = before + memchr::memchr_iter(b'\n', text).count();
-        self.counted.set((offset, line));
-        line
+        let count =
+            |from: u32, to: u32| memchr::memchr_iter(b'\n', &self.text[from as usize..to as usize]).count();
+        let (furthest, line) = self.counted.get();
+        match furthest.checked_sub(offset) {
+            Some(..=MAX_RECOUNTED_BYTES) => line - count(offset, furthest),
+            Some(_) => self.line_index(offset),
+            None => {
+                self.counted.set((offset, line + count(furthest, offset)));
+                self.counted.get().1
+            }
+        }
     }
 }
 
@@ -267,11 +274,11 @@ impl<'a> Sources<'a> {
     pub(crate) fn path_and_line(&self, loc: Loc) -> Option<(&str, u32)> {
         let loc = Some(self.outside_macros(loc)).filter(|&loc| loc != Loc::NONE)?;
         let inclusion = &self.inclusions[self.inclusion_index(loc)];
-        if !inclusion.renumberings.is_empty() {
+        let (file, offset) = (self.file(inclusion.file), loc.0 - inclusion.base);
+        if inclusion.renumberings.first().is_some_and(|first| first.offset <= offset) {
             return self.position(loc).map(|at| (at.path, at.line));
         }
-        let file = self.file(inclusion.file);
-        Some((&file.path, file.count_lines(loc.0 - inclusion.base) as u32 + 1))
+        Some((&file.path, file.count_lines(offset) as u32 + 1))
     }
 
     /// `file:line:column`, for messages that outlive the sources.

@@ -65,7 +65,7 @@ impl Flags {
 
 macro_rules! kinds {
     ($($variant:ident $text:literal)*) => {
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, Eq)]
         pub enum Kind {
             #[default]
             Eof,
@@ -96,6 +96,16 @@ macro_rules! kinds {
             }
         }
     };
+}
+
+/// The derived comparison would first take each side apart, into its variant and its keyword.
+impl PartialEq for Kind {
+    #[inline(always)]
+    fn eq(&self, other: &Kind) -> bool {
+        // SAFETY: `transmute` checks that a kind is one byte. That tells all kinds apart, so it is never padding.
+        let byte = |kind: Kind| unsafe { std::mem::transmute::<Kind, u8>(kind) };
+        byte(*self) == byte(*other)
+    }
 }
 
 kinds! {

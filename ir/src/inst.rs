@@ -429,12 +429,8 @@ impl Width {
     /// The size of an access to a value of type `ty`.
     #[inline]
     pub fn bytes(self, ty: Type) -> u32 {
-        match self {
-            Width::Full => ty.bytes(),
-            Width::U8 | Width::S8 => 1,
-            Width::U16 | Width::S16 => 2,
-            Width::U32 | Width::S32 => 4,
-        }
+        let narrow = (const { &[0, 1, 1, 2, 2, 4, 4] })[self as usize];
+        std::hint::select_unpredictable(self == Width::Full, ty.bytes(), narrow)
     }
 
     #[inline]

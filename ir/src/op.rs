@@ -40,15 +40,17 @@ macro_rules! ops {
                 match self { $(Op::$op => $name,)* }
             }
 
+            // This and the next are tables, since a `match` would merge with the caller's tests into an indirect jump,
+            // which no processor foresees.
             #[inline]
             pub fn kind(self) -> Kind {
-                match self { $(Op::$op => Kind::$kind,)* }
+                (const { &[$(Kind::$kind),*] })[self as usize]
             }
 
             /// How many leading fields are values, or `LIST`.
             #[inline]
             pub(crate) fn arity(self) -> u8 {
-                match self { $(Op::$op => $operands,)* }
+                (const { &[$($operands),*] })[self as usize]
             }
         }
     };

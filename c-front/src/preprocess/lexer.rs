@@ -306,7 +306,7 @@ pub struct Lexeme {
 pub fn common_token(text: &[u8], start: usize, names: &mut Names) -> Option<Lexeme> {
     let window: &[u8; 2 * chunk::LENGTH + 1] = text.get(start..)?.first_chunk()?;
     let Start { kind, joins } = STARTS[usize::from(window[0])];
-    let is_word = matches!(kind, Kind::Ident | Kind::Number);
+    let is_word = (kind == Kind::Ident) | (kind == Kind::Number);
     let mut length = if is_word { Chunk::at(window, 0)?.word_length() } else { 1 };
     if length == chunk::LENGTH {
         length += Chunk::at(window, length)?.word_length();

@@ -41,7 +41,7 @@ impl Candidate {
         self.is_clean &= !dirty.has(reg);
         let is_hottest = (reg != Reg::NONE) & (frequency > self.hottest);
         self.reg = pick(is_hottest, reg, self.reg);
-        self.hottest = f32::from_bits(pick(is_hottest, frequency.to_bits(), self.hottest.to_bits()));
+        self.hottest = or_zero(is_hottest, frequency) + or_zero(!is_hottest, self.hottest);
         self.lacking += or_zero((reg == Reg::NONE) & !is_constant, frequency);
     }
 

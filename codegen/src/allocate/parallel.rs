@@ -10,11 +10,23 @@ const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 struct Node {
     step: Move,
+    /// The `key` of its destination.
+    to: u64,
     /// The move that overwrites this one's source.
     overwriter: u32,
     /// How many moves have yet to read this one's destination.
     readers: u32,
     is_done: bool,
+}
+
+/// Numbers are compared without a branch, and places are not.
+#[inline]
+fn key(place: Place) -> u64 {
+    match place {
+        Place::Reg(reg) => reg.0.into(),
+        Place::Slot(offset) => 1 << 32 | u64::from(offset),
+        Place::Constant => u64::MAX,
+    }
 }
 
 #[derive(Default)]
@@ -27,7 +39,7 @@ impl Sequencer {
     #[inline]
     pub fn add(&mut self, step: Move) {
         if step.to != step.from {
-            self.nodes.push(Node { step, overwriter: NONE, readers: 0, is_done: false });
+            self.nodes.push(Node { step, to: key(step.to), overwriter: NONE, readers: 0, is_done: false });
         }
     }
 
@@ -43,10 +55,10 @@ impl Sequencer {
     }
 
     fn emit_several(&mut self, registers: &Registers, busy: RegSet, emit: &mut impl FnMut(Move)) {
-        self.nodes.sort_unstable_by_key(|node| node.step.to);
+        self.nodes.sort_unstable_by_key(|node| node.to);
         for at in 0..self.nodes.len() {
-            let from = self.nodes[at].step.from;
-            if let Ok(overwriter) = self.nodes.binary_search_by_key(&from, |node| node.step.to) {
+            let from = key(self.nodes[at].step.from);
+            if let Ok(overwriter) = self.nodes.binary_search_by_key(&from, |node| node.to) {
                 self.nodes[at].overwriter = overwriter as u32;
                 self.nodes[overwriter].readers += 1;
             }

@@ -3,8 +3,6 @@
 //! A live value is in at most one register. One that is in none is in its slot. A value remembers only where it was
 //! last, and is still there if that register is taken and says so. So to free registers is one subtraction.
 
-use std::hint::select_unpredictable;
-
 use ir::{Block, Value};
 
 use super::{Allocator, Edit, Job};
@@ -45,8 +43,10 @@ impl File {
     /// The register that holds `value`, which was last in `last`.
     #[inline]
     pub fn reg_of(&self, value: Value, last: Reg) -> Reg {
-        let is_there = (self.values[last.index()] == value) & (self.taken.0 >> (last.0 & 63) & 1 != 0);
-        select_unpredictable(is_there, last, Reg::NONE)
+        // A choice between bytes would be compiled to a branch. The negation of a mismatch has all its upper bits set.
+        let mismatch = (self.values[last.index()].0 ^ value.0) | (!self.taken.0 >> (last.0 & 63)) as u32 & 1;
+        const { assert!(Reg::NONE.0 == u8::MAX) };
+        Reg(last.0 | (u64::from(mismatch).wrapping_neg() >> 32) as u8)
     }
 }
 

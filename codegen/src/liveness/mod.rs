@@ -36,10 +36,10 @@ fn at_most_one(chance: f32) -> f32 {
     if chance < 1.0 { chance } else { 1.0 }
 }
 
-/// `number` if `is_kept` and else zero, without a branch.
+/// The finite `number` if `is_kept` and else zero. Any choice between floats would be compiled to a branch.
 #[inline]
 pub(crate) fn or_zero(is_kept: bool, number: f32) -> f32 {
-    f32::from_bits(number.to_bits() & u32::from(is_kept).wrapping_neg())
+    number * (const { &[0.0, 1.0] })[usize::from(is_kept)]
 }
 
 #[derive(Clone, Copy, Default)]
@@ -223,36 +223,26 @@ impl Liveness {
     /// Finds how urgent each value is at the end of `block`. Gives how many of each class are live.
     pub fn look_past(&mut self, func: &Func, flow: &Flow, block: Block) -> [u32; 2] {
         self.stamp += 1;
-        let (mut count, mut floats) = (0, 0);
-        let (ahead, stamp, has_floats) = (&mut self.ahead[..], self.stamp, self.has_floats);
-        let mut add = |value: Value, urgency: Urgency, weight: f32| {
-            let ahead = &mut ahead[value.index()];
-            let is_known = ahead.stamp == stamp;
-            let at_exit = Urgency {
-                any: or_zero(is_known, ahead.at_exit.any) + urgency.any * weight,
-                before_call: or_zero(is_known, ahead.at_exit.before_call) + urgency.before_call * weight,
-            };
-            *ahead = Ahead { stamp, next_use: LIVE_OUT, last_use: LIVE_OUT, at_exit, ..Ahead::default() };
-            count += u32::from(!is_known);
-            if has_floats {
-                floats += u32::from(!is_known & !func.ty(value).is_int());
-            }
-        };
+        let (ahead, stamp) = (&mut self.ahead[..], self.stamp);
+        let mut exit = BlockEnd { ahead, stamp, func, has_floats: self.has_floats, count: 0, floats: 0 };
         for edge in func.edge_ids(block) {
             let to = func[edge].to;
             let discount =
                 if !func.has_run() && flow.loops.leaves(block, to) { LOOP_EXIT_DISCOUNT } else { 1.0 };
             let weight = flow.frequencies.probability(edge) * discount;
-            for live in &self.live[self.starts[to.index()] as usize..self.starts[to.index() + 1] as usize] {
-                add(live.value, live.urgency, weight);
+            let live_in = &self.live[self.starts[to.index()] as usize..self.starts[to.index() + 1] as usize];
+            if exit.count == 0 {
+                live_in.iter().for_each(|live| exit.add::<true>(live.value, live.urgency, weight));
+            } else {
+                live_in.iter().for_each(|live| exit.add::<false>(live.value, live.urgency, weight));
             }
             for (&arg, param) in func.args(&func[edge]).iter().zip(&self.params[func[to].params.range()]) {
                 if !func[arg].op.is_constant() {
-                    add(arg, param.urgency, weight);
+                    exit.add::<false>(arg, param.urgency, weight);
                 }
             }
         }
-        [count - floats, floats]
+        [exit.count - exit.floats, exit.floats]
     }
 
     /// The urgency of a value at the end of the block last given to `look_past`. One that lives in memory has none.
@@ -384,6 +374,35 @@ impl Liveness {
     }
 }
 
+/// Gathers the values that are live at the end of a block.
+struct BlockEnd<'a> {
+    ahead: &'a mut [Ahead],
+    stamp: u32,
+    func: &'a Func,
+    has_floats: bool,
+    count: u32,
+    floats: u32,
+}
+
+impl BlockEnd<'_> {
+    /// Adds what an edge of this weight wants of the value, which `IS_NEW` if no other edge can have had it.
+    #[inline(always)]
+    fn add<const IS_NEW: bool>(&mut self, value: Value, urgency: Urgency, weight: f32) {
+        let (ahead, stamp) = (&mut self.ahead[value.index()], self.stamp);
+        let is_known = !IS_NEW && ahead.stamp == stamp;
+        let mut at_exit = Urgency { any: urgency.any * weight, before_call: urgency.before_call * weight };
+        if !IS_NEW {
+            at_exit.any += or_zero(is_known, ahead.at_exit.any);
+            at_exit.before_call += or_zero(is_known, ahead.at_exit.before_call);
+        }
+        *ahead = Ahead { stamp, next_use: LIVE_OUT, last_use: LIVE_OUT, at_exit, ..Ahead::default() };
+        self.count += u32::from(!is_known);
+        if self.has_floats {
+            self.floats += u32::from(!is_known & !self.func.ty(value).is_int());
+        }
+    }
+}
+
 /// What the backward scan knows on reaching the start of a block.
 struct BlockStart {
     first: u32,
@@ -406,9 +425,8 @@ impl BlockStart {
             life.calls += (self.calls - ahead.calls_at_last_use) as f32 * self.frequency;
         }
         let (is_unused, near) = (ahead.next_use == LIVE_OUT, nearness(ahead.next_use - self.first));
-        let on_entry = |at_exit: f32| {
-            f32::from_bits(pick(is_unused, (at_most_one(at_exit) * self.fade).to_bits(), near.to_bits()))
-        };
+        let (fade, near) = (or_zero(is_unused, self.fade), or_zero(!is_unused, near));
+        let on_entry = |at_exit: f32| at_most_one(at_exit) * fade + near;
         let before_call = or_zero(self.calls == ahead.calls_at_next_use, on_entry(ahead.at_exit.before_call));
         let urgency = Urgency { any: on_entry(ahead.at_exit.any), before_call };
         Live { value, first_use: ahead.next_use, last_use: ahead.last_use, urgency }

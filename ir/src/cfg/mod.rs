@@ -69,13 +69,12 @@ impl Cfg {
                 let mut cold_end = self.stack.len();
                 for &Edge { to, .. } in func.out_edges(block) {
                     counts[to.index()] += 1;
-                    if discovery[to.index()] == UNSEEN {
-                        self.stack.push((to, false));
-                        if func[to].cold {
-                            let top = self.stack.len() - 1;
-                            self.stack.swap(cold_end, top);
-                            cold_end += 1;
-                        }
+                    let (is_new, top) = (discovery[to.index()] == UNSEEN, self.stack.len());
+                    self.stack.push((to, false));
+                    self.stack.truncate(top + usize::from(is_new));
+                    if is_new & func[to].cold {
+                        self.stack.swap(cold_end, top);
+                        cold_end += 1;
                     }
                 }
             }

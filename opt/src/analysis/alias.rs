@@ -3,9 +3,8 @@
 //! They do not if their regions differ, if they lie at different offsets from one address, if they come from
 //! different variables, if just one comes from an object that does not escape, or if an alias scope keeps them apart.
 
-use ir::{EXCLUSIVE, Func, Inst, Lifetime, Op, Region, Sym, Value, WHOLE_FUNCTION};
+use ir::{Cfg, EXCLUSIVE, Func, Inst, Lifetime, Op, Region, Sym, Value, WHOLE_FUNCTION};
 
-use super::graph::Graph;
 use super::origin::{Object, Origins};
 use crate::facts::Facts;
 
@@ -77,8 +76,8 @@ pub struct Aliasing {
 }
 
 impl Aliasing {
-    pub fn compute(&mut self, func: &Func, graph: &Graph) {
-        self.origins.compute(func, graph);
+    pub fn compute(&mut self, func: &Func, cfg: &Cfg) {
+        self.origins.compute(func, cfg);
         self.has_short_lives = func.slots.iter().any(|slot| slot.lifetime != Lifetime::WHOLE);
         self.entries.clear();
         if func.attributes.has_scopes {

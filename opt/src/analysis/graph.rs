@@ -20,8 +20,6 @@ pub struct Graph {
     cycles_for: Option<u32>,
     frequencies_for: Option<Version>,
     uses_for: Option<Version>,
-    /// Tells the functions apart, for the analyses that are kept elsewhere.
-    turn: u64,
 }
 
 /// Whether `computed_for` must be brought up to `version`, which it then is.
@@ -33,12 +31,7 @@ impl Graph {
     /// Must come before the work on another function.
     pub fn forget(&mut self) {
         (self.cfg_for, self.loops_for, self.frequencies_for, self.uses_for) = (None, None, None, None);
-        (self.cycles_for, self.turn) = (None, self.turn + 1);
-    }
-
-    /// Stays the same just as long as the function does.
-    pub fn stamp(&self, func: &Func) -> (u64, Version) {
-        (self.turn, func.version())
+        self.cycles_for = None;
     }
 
     /// Starts the work on a function, which may come with its `Cfg`.

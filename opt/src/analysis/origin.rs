@@ -3,9 +3,7 @@
 //! Provenance follows pointer arithmetic and block parameters. An address that goes anywhere else escapes, and one
 //! that comes from anywhere else may point into any object that has escaped. One walk, and rarely another.
 
-use ir::{Block, Cfg, Func, Op, SlotId, Sym, Value, Version, refill};
-
-use super::graph::Graph;
+use ir::{Block, Cfg, Func, Op, SlotId, Sym, Value, refill};
 
 /// How many sums are followed to a symbol. Enough for an element of a two-dimensional array.
 const MAX_SUMS: usize = 3;
@@ -29,8 +27,6 @@ pub struct Origins {
     mixed: Vec<Value>,
     /// The blocks with parameters.
     merges: Vec<Block>,
-    /// The [`Graph::stamp`] of the function whose slots and scoped pointers these are.
-    stamp: Option<(u64, Version)>,
 }
 
 /// How far a walk trusts a parameter before it has seen all the edges.
@@ -41,19 +37,16 @@ enum Trust {
 }
 
 impl Origins {
-    /// Traces slots and scoped pointers, unless that is done. `graph` must have its `Cfg`.
-    pub fn compute(&mut self, func: &Func, graph: &Graph) {
-        if !func.attributes.has_scopes && func.slots.iter().all(|slot| slot.size == 0) {
-            self.roots.clear();
-            self.stamp = None;
-        } else if self.stamp.replace(graph.stamp(func)) != self.stamp {
-            self.trace(func, &graph.cfg, &[]);
+    /// Traces slots and scoped pointers.
+    pub fn compute(&mut self, func: &Func, cfg: &Cfg) {
+        self.roots.clear();
+        if func.attributes.has_scopes || func.slots.iter().any(|slot| slot.size > 0) {
+            self.trace(func, cfg, &[]);
         }
     }
 
     /// Traces slots and the function's parameters.
     pub fn compute_with_parameters(&mut self, func: &Func, cfg: &Cfg) {
-        self.stamp = None;
         self.trace(func, cfg, func.params(Block::ENTRY));
     }
 

@@ -35,7 +35,7 @@ pub fn carry(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
             continue;
         }
         if !std::mem::replace(&mut has_aliasing, true) {
-            aliasing.compute(func, graph);
+            aliasing.compute(func, &graph.cfg);
         }
         scratch.choose(func, context, aliasing, natural);
         if !scratch.chosen.is_empty() {

@@ -31,7 +31,7 @@ pub fn defer(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
             continue;
         }
         if !std::mem::replace(&mut has_aliasing, true) {
-            aliasing.compute(func, graph);
+            aliasing.compute(func, &graph.cfg);
         }
         evolution.compute(func, natural);
         let dependences = Dependences { func, facts: context.facts, aliasing, natural, evolution };

@@ -45,7 +45,7 @@ pub fn hoist(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     if !natural.start(func, graph) {
         return false;
     }
-    aliasing.compute(func, graph);
+    aliasing.compute(func, &graph.cfg);
     refill(&mut scratch.marks, func.insts.len(), Mark::default());
     let mut changed = false;
     for &cycle in &graph.cycles.all {

@@ -65,7 +65,7 @@ pub fn vectorize(func: &mut Editor, context: &Context, optimizer: &mut Optimizer
         };
         if !std::mem::replace(&mut is_prepared, true) {
             graph.need_uses(func);
-            aliasing.compute(func, graph);
+            aliasing.compute(func, &graph.cfg);
         }
         memory.find_meetings(&Dependences { func, facts: context.facts, aliasing, natural, evolution });
         let (site, first_new) = (Site { context, graph, natural, evolution }, func.blocks.len());

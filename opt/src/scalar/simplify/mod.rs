@@ -52,8 +52,8 @@ pub struct Scratch {
 pub fn simplify(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> bool {
     let Optimizer { graph, aliasing, simplify: scratch, .. } = optimizer;
     graph.need_dominators(func);
-    aliasing.compute(func, graph);
     let cfg = &graph.cfg;
+    aliasing.compute(func, cfg);
     scratch.reset(func, cfg);
     let (mut old, version) = (std::mem::take(&mut scratch.old), func.version());
     func.take_bodies(&mut old);

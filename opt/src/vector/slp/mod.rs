@@ -49,7 +49,7 @@ pub fn slp(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) -> b
         }
         if !std::mem::replace(&mut is_prepared, true) {
             graph.need_uses(func);
-            aliasing.compute(func, graph);
+            aliasing.compute(func, &graph.cfg);
         }
         let (order, model) = (Order::new(func, context.facts, aliasing, block), func.terminator(block));
         let mut nodes = Nodes::new(func, context, false);
