@@ -24,7 +24,6 @@ pub use signature::{Element, Kind, Shape};
 
 #[derive(Clone, Copy)]
 struct Row {
-    names: &'static str,
     elements: &'static str,
     widths: &'static str,
     signature: &'static str,
@@ -32,8 +31,11 @@ struct Row {
     needs: [&'static str; 2],
 }
 
+#[derive(Default)]
 struct Table {
     rows: Vec<Row>,
+    /// Each pattern of names with its word, and the number of its row.
+    items: Vec<(&'static str, usize)>,
     lists: Vec<(&'static str, &'static str)>,
 }
 
@@ -64,7 +66,7 @@ impl Table {
     }
 
     fn read(mut text: &'static str) -> Table {
-        let (mut table, mut needs) = (Table { rows: Vec::new(), lists: Vec::new() }, [""; 2]);
+        let (mut table, mut needs) = (Table::default(), [""; 2]);
         while !text.is_empty() {
             let end = text.match_indices('\n').map(|it| it.0 + 1).find(|&at| !text[at..].starts_with(' '));
             let line;
@@ -73,7 +75,8 @@ impl Table {
             match [(); 5].map(|()| columns.next()) {
                 _ if line.starts_with('#') => {}
                 [Some(names), Some(elements), Some(widths), Some(signature), Some(recipe)] => {
-                    table.rows.push(Row { names, elements, widths, signature, recipe, needs })
+                    table.items.extend(names.split_ascii_whitespace().map(|item| (item, table.rows.len())));
+                    table.rows.push(Row { elements, widths, signature, recipe, needs })
                 }
                 _ if let Some(words) = line.trim().strip_prefix('[').and_then(|it| it.strip_suffix(']')) => {
                     needs = words.split_once(' ').unwrap_or((words, words)).into()
@@ -98,13 +101,8 @@ impl Table {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<Instance> {
         let mut found = Vec::new();
-        for (row, item) in
-            self.rows.iter().flat_map(|row| row.names.split_ascii_whitespace().map(move |item| (row, item)))
-        {
-            let (pattern, word) = item.split_once('=').unwrap_or((item, ""));
-            if !may_give(pattern) {
-                continue;
-            }
+        for &(item, row) in self.items.iter().filter(|it| may_give(it.0)) {
+            let (row, (pattern, word)) = (&self.rows[row], item.split_once('=').unwrap_or((item, "")));
             let seconds = |first| {
                 self.elements(if pattern.contains('~') { row.elements } else { first })
                     .map(move |it| (first, it))
@@ -160,19 +158,22 @@ fn letter(size: u32) -> &'static str {
     ["b", "h", "s", "d", "q"][size.max(1).ilog2() as usize]
 }
 
-/// Whether `name` has all the plain parts of `pattern`, in order.
-fn resembles(pattern: &str, name: &str) -> bool {
-    let mut parts = pattern.split(['*', '@', '~', '%', '^']);
+/// Whether `name` has all the plain parts of the item's pattern, in order.
+fn resembles(item: &str, name: &str) -> bool {
+    const MARKS: [char; 5] = ['*', '@', '~', '%', '^'];
+    // Nearly all differ before their first mark.
+    let difference = item.bytes().zip(name.bytes()).find(|(own, wanted)| own != wanted);
+    if difference.is_some_and(|(own, _)| own != b'=' && !MARKS.contains(&own.into())) {
+        return false;
+    }
+    let mut parts = item.split_once('=').map_or(item, |it| it.0).split(MARKS);
     let start = parts.next().and_then(|first| name.strip_prefix(first));
     start.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
 }
 
 impl Instance {
     pub fn find(arch: Arch, name: &str) -> Option<Instance> {
-        Table::of(arch)
-            .instances(arch, |pattern| resembles(pattern, name), |it| it == name)
-            .into_iter()
-            .next()
+        Table::of(arch).instances(arch, |item| resembles(item, name), |it| it == name).into_iter().next()
     }
 
     pub fn all(arch: Arch) -> Vec<Instance> {
