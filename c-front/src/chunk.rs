@@ -27,6 +27,19 @@ impl Chunk {
     }
 }
 
+/// The first of these bytes from `position` on. `memchr` would ask the processor for its features, which in a virtual
+/// machine takes a percent of a small compile.
+#[inline(always)]
+pub fn find<const N: usize>(bytes: &[u8; N], text: &[u8], mut position: usize) -> Option<usize> {
+    while let Some(chunk) = Chunk::at(text, position) {
+        match chunk.any_of(bytes) {
+            0 => position += LENGTH,
+            found => return Some(position + found.trailing_zeros() as usize),
+        }
+    }
+    (position..text.len()).find(|&at| bytes.contains(&text[at]))
+}
+
 /// Visits the position of each such byte. Where they lie close, this is quicker than a search for each.
 pub fn for_each(byte: u8, text: &[u8], mut visit: impl FnMut(usize)) {
     let (chunks, rest) = text.as_chunks();
@@ -144,6 +157,19 @@ mod tests {
             let expected = u32::from(byte.is_ascii_digit() || byte == b'\n') << place;
             assert_eq!(chunk.within(b'0', b'9').or(chunk.equal(b'\n')).mask(), expected);
             assert_eq!(portable.within(b'0', b'9').or(portable.equal(b'\n')).mask(), expected);
+        }
+    }
+
+    #[test]
+    fn a_search_covers_whole_chunks_and_the_rest() {
+        for (length, place) in
+            (0..3 * LENGTH).flat_map(|length| (0..length).map(move |place| (length, place)))
+        {
+            let mut text = vec![b'a'; length];
+            text[place] = 0;
+            for start in 0..length + 2 {
+                assert_eq!(super::find(b"/\0", &text, start), (start <= place).then_some(place));
+            }
         }
     }
 }

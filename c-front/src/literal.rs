@@ -6,6 +6,8 @@ use ir::{Target, Type};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 
+use crate::chunk;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
     Integer(Integer),
@@ -216,7 +218,7 @@ pub fn string(spelling: &[u8], encoding: Encoding, out: &mut Vec<u8>) -> Result<
     let mut rest = spelling.get(open + 1..spelling.len().saturating_sub(1)).unwrap_or_default();
     let size = encoding.unit_size();
     loop {
-        let (plain, escaped) = rest.split_at(memchr::memchr(b'\\', rest).unwrap_or(rest.len()));
+        let (plain, escaped) = rest.split_at(chunk::find(b"\\", rest, 0).unwrap_or(rest.len()));
         if size == 1 {
             out.extend_from_slice(plain);
         } else {

@@ -1,6 +1,7 @@
 //! The contents of static objects: address constants, and the bytes that initializers write and read.
 
 use super::{Checked, Checker};
+use crate::chunk;
 use crate::source::Loc;
 use crate::tree::{
     Address, Base, BinaryOp, Data, Definition, ExprId, ExprKind, Flags, GlobalId, Initializer,
@@ -121,7 +122,7 @@ impl Checker<'_, '_> {
     pub(super) fn constant_string(&self, pointer: ExprId) -> Option<&[u8]> {
         let Address { base: Base::String(id), offset } = self.constant_address(pointer)? else { return None };
         let rest = self.unit.string(id).get(usize::try_from(offset).ok()?..)?;
-        Some(&rest[..memchr::memchr(0, rest)?])
+        Some(&rest[..chunk::find(b"\0", rest, 0)?])
     }
 
     /// A copy of the object's contents, if they are known and may be relied on here.

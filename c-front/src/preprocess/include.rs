@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::print::Event;
 use super::{Options, Preprocessor, lexer, prologue};
+use crate::chunk;
 use crate::source::{FileId, Loc, Sources, Text};
 use crate::token::{Flags, Kind, Name, Token};
 
@@ -345,7 +346,8 @@ impl<'a> Preprocessor<'a> {
         // Between the delimiters nothing is a comment, an escape or a macro.
         if let [open @ (b'<' | b'"'), rest @ ..] = &text[start..] {
             let close = if *open == b'<' { b'>' } else { b'"' };
-            if let Some(length) = memchr::memchr2(close, b'\n', rest).filter(|&length| rest[length] == close)
+            if let Some(length) =
+                chunk::find(&[close, b'\n'], rest, 0).filter(|&length| rest[length] == close)
             {
                 let text = String::from_utf8_lossy(&rest[..length]).into_owned();
                 self.input.position = start + length + 2;
@@ -471,7 +473,7 @@ fn translate(text: &[u8], trigraphs: bool) -> Cow<'_, [u8]> {
     const TRIGRAPHS: &[u8] = b"=(/)'<!>-";
     const MEANINGS: &[u8] = b"#[\\]^{|}~";
     let mut text = Cow::Borrowed(text);
-    if memchr::memchr(b'\n', &text).is_none() && text.contains(&b'\r') {
+    if chunk::find(b"\n", &text, 0).is_none() && text.contains(&b'\r') {
         text = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
     }
     if !trigraphs || memchr::memmem::find(&text, b"??").is_none() {

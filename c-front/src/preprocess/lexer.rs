@@ -142,21 +142,6 @@ fn word_end(text: &[u8], mut position: usize) -> usize {
     position
 }
 
-/// Where the next of these bytes is, among which is the line end.
-#[inline(always)]
-fn find<const N: usize>(text: &[u8], mut position: usize, bytes: &[u8; N]) -> usize {
-    while let Some(chunk) = Chunk::at(text, position) {
-        match chunk.any_of(bytes) {
-            0 => position += chunk::LENGTH,
-            found => return position + found.trailing_zeros() as usize,
-        }
-    }
-    while !bytes.contains(&byte(text, position)) {
-        position += 1;
-    }
-    position
-}
-
 /// If a backslash at `position` ends its line, where the next line starts.
 #[inline]
 fn splice_end(text: &[u8], position: usize) -> Option<usize> {
@@ -188,10 +173,15 @@ fn splice_start(text: &[u8], newline: usize) -> Option<usize> {
     (text[last] == b'\\').then_some(last)
 }
 
+/// Of each such byte from `start` on.
+#[inline(always)]
+fn positions(byte: &[u8; 1], text: &[u8], mut start: usize) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || chunk::find(byte, text, start).inspect(|found| start = found + 1))
+}
+
 /// Where the logical line ends, taking no notice of comments or quotes.
 pub fn line_end(text: &[u8], start: usize) -> usize {
-    let mut ends = memchr::memchr_iter(b'\n', &text[start..]).map(|length| start + length);
-    ends.find(|&end| splice_start(text, end).is_none()).unwrap_or(text.len())
+    positions(b"\n", text, start).find(|&end| splice_start(text, end).is_none()).unwrap_or(text.len())
 }
 
 /// Where the comment whose text starts at `start` ends.
@@ -203,7 +193,7 @@ fn block_comment_end(text: &[u8], start: usize) -> Option<usize> {
         }
         end > start && text[end - 1] == b'*'
     };
-    memchr::memchr_iter(b'/', &text[start..]).map(|length| start + length).find(closes).map(|slash| slash + 1)
+    positions(b"/", text, start).find(closes).map(|slash| slash + 1)
 }
 
 /// If the slash at `position` starts a comment that ends, where it ends.
@@ -264,7 +254,7 @@ pub fn plain_line_end(text: &[u8], position: usize) -> Option<usize> {
 #[inline(always)]
 fn skip_until<const N: usize>(text: &[u8], mut position: usize, notable: &[u8; N], quotes: &[u8]) -> usize {
     loop {
-        position = find(text, position, notable);
+        position = chunk::find(notable, text, position).unwrap_or(text.len().max(position));
         position = match byte(text, position) {
             b'\n' => return position,
             b'/' => match comment_end(text, position) {
