@@ -23,6 +23,8 @@ pub struct Duplicator {
     originals: Vec<Original>,
     /// Each original, a block that copies it, and the copy.
     copies: Vec<(Value, Block, Value)>,
+    /// The blocks that use a value of another which was copied.
+    readers: Vec<Block>,
     twins: Twins,
     ssa: Ssa,
 }
@@ -77,19 +79,20 @@ impl Duplicator {
         }
         graph.need_cfg(func);
         self.ssa.reset();
+        self.readers.clear();
         for &block in &graph.cfg.order {
             func.rename_uses(block, |func, value| self.reaching(func, value, block));
         }
-        let mut any_read = false;
         for &(value, twin, copy) in &self.copies {
             let var = self.originals[value.index()].var;
             if var != Var::NONE {
                 self.ssa.write(var, twin, copy);
-                any_read = true;
             }
         }
-        if any_read {
-            self.ssa.resolve(func, &mut graph.cfg, context.decls.target.pointer());
+        if !self.readers.is_empty() {
+            self.ssa.answer(func, &mut graph.cfg, context.decls.target.pointer());
+            self.readers.dedup();
+            func.resolve_aliases(&self.readers);
         }
         true
     }
@@ -102,6 +105,7 @@ impl Duplicator {
                     original.var = self.ssa.declare(func.ty(value));
                     self.ssa.write(original.var, original.home, value);
                 }
+                self.readers.push(block);
                 self.ssa.read_at_entry(func, original.var, block)
             }
             _ => value,

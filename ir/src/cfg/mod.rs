@@ -72,7 +72,7 @@ impl Cfg {
                     let (is_new, top) = (discovery[to.index()] == UNSEEN, self.stack.len());
                     self.stack.push((to, false));
                     self.stack.truncate(top + usize::from(is_new));
-                    if is_new & func[to].cold {
+                    if func[to].cold && is_new {
                         self.stack.swap(cold_end, top);
                         cold_end += 1;
                     }

@@ -105,6 +105,12 @@ impl Ssa {
 
     /// Replaces every placeholder, and resolves all aliases. `cfg` must be up to date.
     pub fn resolve(&mut self, func: &mut Editor, cfg: &mut Cfg, pointer: Type) {
+        self.answer(func, cfg, pointer);
+        func.resolve_aliases(&cfg.order);
+    }
+
+    /// Makes each placeholder an alias, which the caller must resolve where it is used.
+    pub fn answer(&mut self, func: &mut Editor, cfg: &mut Cfg, pointer: Type) {
         cfg.compute_dominators();
         self.steps = 0;
         self.budget = func.insts.len().saturating_mul(STEPS_PER_INSTRUCTION).saturating_add(BASE_STEPS);
@@ -123,7 +129,6 @@ impl Ssa {
             self.answer_reads(func, cfg, var);
         }
         self.attach_params(func, cfg);
-        func.resolve_aliases(&cfg.order);
     }
 
     #[inline]

@@ -104,9 +104,8 @@ impl Origins {
     /// False for most instructions, none of whose operands is traced. To take any field for one only costs a `visit`.
     #[inline]
     fn may_matter(&self, inst: &ir::Inst) -> bool {
-        let root = |field: Value| self.roots[field.index().min(self.roots.len() - 1)].0;
-        let [a, b, c] = inst.args.map(root);
-        (a & b & c != Value::NONE.0) | inst.op.has_list() | (inst.op == Op::Scoped)
+        let root = |nth: usize| self.roots[inst.args[nth].index().min(self.roots.len() - 1)].0;
+        (root(0) & root(1) & root(2) != Value::NONE.0) | inst.op.has_list() | (inst.op == Op::Scoped)
     }
 
     fn visit(&mut self, func: &Func, value: Value, starts_at_scopes: bool) {
