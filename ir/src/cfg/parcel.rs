@@ -60,7 +60,7 @@ impl Cfg {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Block, Builder, Cfg, Decls, Linkage, Signature, SymbolKind};
+    use crate::{Block, Builder, Cfg, Decls, Func, Linkage, Signature, SymbolKind};
 
     fn build(builder: &mut Builder, blocks: usize) {
         let mut decls = Decls::default();
@@ -93,5 +93,18 @@ mod tests {
         cfg.leave_with(&mut builder.func);
         build(&mut builder, 1);
         assert!(!cfg.take_from(&mut builder.func));
+    }
+
+    #[test]
+    fn a_loaded_function_has_no_graph_of_the_one_before() {
+        let (mut builder, mut cfg, mut storage) = (Builder::default(), Cfg::default(), Func::default());
+        for blocks in [3, 1] {
+            build(&mut builder, blocks);
+            storage.load(&builder.func);
+            assert_eq!(storage.blocks.len(), blocks);
+            assert!(!cfg.take_from(&mut storage));
+            cfg.compute(&storage);
+            cfg.leave_with(&mut storage);
+        }
     }
 }

@@ -209,6 +209,16 @@ fn an_object_that_shrinks_during_the_link() {
 }
 
 #[test]
+fn a_source_that_shrinks_during_its_compile() {
+    let scratch = with_old_outputs();
+    let padding = " ".repeat(64 << 10);
+    scratch.write("large.c", format!("#include \"pipe.h\"\n{padding}int main(void) {{}}\n"));
+    let script = "mkfifo pipe.h; { : >large.c; echo; } >pipe.h & \"$0\" large.c -o out/program";
+    scratch.run("sh", &["-c", script, STAGE0]).fails(1, &["was cut short"]);
+    assert_untouched(&scratch);
+}
+
+#[test]
 fn the_cache_of_run() {
     let scratch = with_old_outputs();
     scratch.write("large.c", format!("/*{}*/ int main(void) {{ return 7; }}", " ".repeat(256 << 10)));

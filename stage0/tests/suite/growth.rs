@@ -39,6 +39,19 @@ fn locals_beyond_the_budget_keep_their_values_in_memory() {
 }
 
 #[test]
+fn always_inline_holds_in_a_cycle_through_a_plain_function() {
+    let source = "int plain(int);
+        static inline __attribute__((always_inline)) int inner(int n) { return n ? plain(n - 1) + 1 : 0; }
+        static inline __attribute__((always_inline)) int outer(int n) { return inner(n) + 1; }
+        int plain(int n) { return outer(n); }
+        int main(void) { return plain(3) + outer(1); }";
+    let scratch = Scratch::new();
+    assert_eq!(scratch.write("a.c", source).build_and_run(&["-O0", "a.c"]).status, 10);
+    let code = scratch.bootlift(&["-O0", "-S", "a.c", "-o", "-"]).ok();
+    assert!(code.contains("plain") && !code.contains("inner") && !code.contains("outer"), "{code}");
+}
+
+#[test]
 fn always_inline_does_not_double_for_ever() {
     let head = "static inline __attribute__((always_inline)) void";
     let mut source = format!("volatile int count; {head} f0(void) {{ count++; }}\n");

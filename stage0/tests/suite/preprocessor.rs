@@ -90,6 +90,20 @@ fn text_as_editors_save_it() {
     expands_to(Scratch::new().write("main.c", source), "1 2");
 }
 
+#[test]
+fn lines_asked_for_in_any_order() {
+    let (near, far) = ("\n".repeat(3), "/* a line */\n".repeat(400));
+    let mut source = String::from("#define SWAP(a, b) b a __LINE__\n__LINE__\n");
+    for gap in [&near, &far] {
+        source += &format!("SWAP(__LINE__,{gap}__LINE__) __LINE__\n#include \"twice.h\"\n");
+        source += &format!("#include \"twice.h\"\n{gap}__LINE__\n");
+    }
+    source += "#line 7\n__LINE__\n";
+    for header in [&near, &far].map(|gap| format!("__LINE__{gap}__LINE__\n")) {
+        agrees_with_gcc(Scratch::new().write("main.c", &source).write("twice.h", header), &[]);
+    }
+}
+
 /// A compile reads a macro's body only at its first use, and `-E` reads it at once.
 #[track_caller]
 fn compiles_as_its_preprocessed_text(source: &str) {
