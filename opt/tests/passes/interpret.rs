@@ -76,8 +76,13 @@ pub fn float_value(bits: u64, ty: Type) -> f64 {
 
 /// Gives one NaN for all, since their payloads are not specified.
 pub fn float_bits(value: f64, ty: Type) -> u64 {
-    let value = if value.is_nan() { f64::NAN } else { value };
-    if ty == Type::F32 { (value as f32).to_bits().into() } else { value.to_bits() }
+    // As bits, since Rust may give any NaN for the result of a conversion.
+    match (ty, value.is_nan()) {
+        (Type::F32, true) => f32::NAN.to_bits().into(),
+        (Type::F32, false) => (value as f32).to_bits().into(),
+        (_, true) => f64::NAN.to_bits(),
+        (_, false) => value.to_bits(),
+    }
 }
 
 impl Machine<'_> {
