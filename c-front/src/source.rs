@@ -7,8 +7,8 @@
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
-use crate::chunk;
 use crate::token::Name;
+use crate::{chunk, roomy};
 
 /// A place in the source. The default is no place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,6 +18,9 @@ const FIRST_MACRO_LOC: u32 = 1 << 31;
 
 /// Past this many expansions, tokens point at the macro's use and lose their trail, to bound memory.
 const MAX_RECORDED_EXPANSIONS: usize = 1 << 22;
+
+/// Enough for a macro's call, whose arguments are expanded before its body.
+const MAX_RECOUNTED_BYTES: u32 = 2048;
 
 impl Loc {
     pub const NONE: Loc = Loc(0);
@@ -33,13 +36,15 @@ pub type Text = Cow<'static, [u8]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(u32);
 
-pub(crate) struct File {
+pub(crate) struct File<'a> {
     pub path: String,
-    pub text: Text,
+    pub text: Cow<'a, [u8]>,
     line_starts: OnceCell<Vec<u32>>,
+    /// The furthest offset whose line was counted, and that line.
+    counted: Cell<(u32, usize)>,
 }
 
-impl File {
+impl File<'_> {
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let mut starts = vec![0];
@@ -51,6 +56,21 @@ impl File {
     /// The line, from zero, that holds an offset.
     fn line_index(&self, offset: u32) -> usize {
         self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+
+    /// The same without the table, unless it lies far before an offset that was asked for earlier.
+    fn count_lines(&self, offset: u32) -> usize {
+        let count =
+            |from: u32, to: u32| memchr::memchr_iter(b'\n', &self.text[from as usize..to as usize]).count();
+        let (furthest, line) = self.counted.get();
+        match furthest.checked_sub(offset) {
+            Some(..=MAX_RECOUNTED_BYTES) => line - count(offset, furthest),
+            Some(_) => self.line_index(offset),
+            None => {
+                self.counted.set((offset, line + count(furthest, offset)));
+                self.counted.get().1
+            }
+        }
     }
 }
 
@@ -100,8 +120,8 @@ impl Position<'_> {
     }
 }
 
-pub struct Sources {
-    files: Vec<File>,
+pub struct Sources<'a> {
+    files: Vec<File<'a>>,
     inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
     bytes: u64,
@@ -109,12 +129,12 @@ pub struct Sources {
     next_macro_loc: u32,
 }
 
-impl Default for Sources {
-    fn default() -> Sources {
+impl Default for Sources<'_> {
+    fn default() -> Self {
         Sources {
             files: Vec::new(),
             inclusions: Vec::new(),
-            expansions: Vec::new(),
+            expansions: roomy(),
             bytes: 0,
             next_file_loc: 1,
             next_macro_loc: FIRST_MACRO_LOC,
@@ -122,10 +142,10 @@ impl Default for Sources {
     }
 }
 
-impl Sources {
-    pub(crate) fn add_file(&mut self, path: String, text: Text) -> FileId {
+impl<'a> Sources<'a> {
+    pub(crate) fn add_file(&mut self, path: String, text: Cow<'a, [u8]>) -> FileId {
         self.bytes += text.len() as u64;
-        self.files.push(File { path, text, line_starts: OnceCell::new() });
+        self.files.push(File { path, text, line_starts: OnceCell::new(), counted: Cell::default() });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -135,7 +155,7 @@ impl Sources {
     }
 
     #[inline]
-    pub(crate) fn file(&self, file: FileId) -> &File {
+    pub(crate) fn file(&self, file: FileId) -> &File<'a> {
         &self.files[file.0 as usize]
     }
 
@@ -247,6 +267,18 @@ impl Sources {
             position.system = renumbering.system;
         }
         Some(position)
+    }
+
+    /// The path and the line of a `position`, for `__FILE__` and `__LINE__`. A few uses of them are not worth a table
+    /// of all the lines.
+    pub(crate) fn path_and_line(&self, loc: Loc) -> Option<(&str, u32)> {
+        let loc = Some(self.outside_macros(loc)).filter(|&loc| loc != Loc::NONE)?;
+        let inclusion = &self.inclusions[self.inclusion_index(loc)];
+        let (file, offset) = (self.file(inclusion.file), loc.0 - inclusion.base);
+        if inclusion.renumberings.first().is_some_and(|first| first.offset <= offset) {
+            return self.position(loc).map(|at| (at.path, at.line));
+        }
+        Some((&file.path, file.count_lines(offset) as u32 + 1))
     }
 
     /// `file:line:column`, for messages that outlive the sources.

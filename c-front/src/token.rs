@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::roomy;
 use crate::source::Loc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +65,7 @@ impl Flags {
 
 macro_rules! kinds {
     ($($variant:ident $text:literal)*) => {
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, Eq)]
         pub enum Kind {
             #[default]
             Eof,
@@ -95,6 +96,16 @@ macro_rules! kinds {
             }
         }
     };
+}
+
+/// The derived comparison would first take each side apart, into its variant and its keyword.
+impl PartialEq for Kind {
+    #[inline(always)]
+    fn eq(&self, other: &Kind) -> bool {
+        // SAFETY: `transmute` checks that a kind is one byte. That tells all kinds apart, so it is never padding.
+        let byte = |kind: Kind| unsafe { std::mem::transmute::<Kind, u8>(kind) };
+        byte(*self) == byte(*other)
+    }
 }
 
 kinds! {
@@ -256,8 +267,7 @@ pub struct Names {
 
 impl Default for Names {
     fn default() -> Names {
-        let mut names =
-            Names { entries: Vec::new(), text: Vec::new(), slots: vec![0; FIRST_SLOTS], listed: 0 };
+        let mut names = Names { entries: roomy(), text: roomy(), slots: vec![0; FIRST_SLOTS], listed: 0 };
         for (text, ..) in KEYWORDS {
             names.intern(text);
         }

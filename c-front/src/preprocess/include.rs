@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::print::Event;
 use super::{Options, Preprocessor, lexer, prologue};
+use crate::chunk;
 use crate::source::{FileId, Loc, Sources, Text};
 use crate::token::{Flags, Kind, Name, Token};
 
@@ -175,14 +176,14 @@ fn includes_neighbour(text: &[u8]) -> bool {
         .any(|at| text[at + "include".len()..].trim_ascii_start().starts_with(b"\""))
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
     /// The files that have been read besides the main one, in order.
     pub fn dependencies(&self) -> &[Dependency] {
         &self.includes.dependencies
     }
 
     /// Opens the main file and, to be read before it, the predefined macros and the command line's.
-    pub(super) fn start(&mut self, path: &str, text: Text) {
+    pub(super) fn start(&mut self, path: &str, text: Cow<'a, [u8]>) {
         self.enter_text(path, text);
         self.includes.outer.clear();
         if !self.options.preprocessed {
@@ -191,7 +192,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn enter_text(&mut self, path: &str, text: Text) {
+    fn enter_text(&mut self, path: &str, text: Cow<'a, [u8]>) {
         let file = self.sources.add_file(path.to_string(), text);
         self.enter(Found { file, next_dir: 0, system: false }, Loc::NONE);
     }
@@ -345,7 +346,8 @@ impl Preprocessor<'_> {
         // Between the delimiters nothing is a comment, an escape or a macro.
         if let [open @ (b'<' | b'"'), rest @ ..] = &text[start..] {
             let close = if *open == b'<' { b'>' } else { b'"' };
-            if let Some(length) = memchr::memchr2(close, b'\n', rest).filter(|&length| rest[length] == close)
+            if let Some(length) =
+                chunk::find(&[close, b'\n'], rest, 0).filter(|&length| rest[length] == close)
             {
                 let text = String::from_utf8_lossy(&rest[..length]).into_owned();
                 self.input.position = start + length + 2;
@@ -471,7 +473,7 @@ fn translate(text: &[u8], trigraphs: bool) -> Cow<'_, [u8]> {
     const TRIGRAPHS: &[u8] = b"=(/)'<!>-";
     const MEANINGS: &[u8] = b"#[\\]^{|}~";
     let mut text = Cow::Borrowed(text);
-    if memchr::memchr(b'\n', &text).is_none() && text.contains(&b'\r') {
+    if chunk::find(b"\n", &text, 0).is_none() && text.contains(&b'\r') {
         text = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
     }
     if !trigraphs || memchr::memmem::find(&text, b"??").is_none() {

@@ -69,13 +69,12 @@ impl Cfg {
                 let mut cold_end = self.stack.len();
                 for &Edge { to, .. } in func.out_edges(block) {
                     counts[to.index()] += 1;
-                    if discovery[to.index()] == UNSEEN {
-                        self.stack.push((to, false));
-                        if func[to].cold {
-                            let top = self.stack.len() - 1;
-                            self.stack.swap(cold_end, top);
-                            cold_end += 1;
-                        }
+                    let (is_new, top) = (discovery[to.index()] == UNSEEN, self.stack.len());
+                    self.stack.push((to, false));
+                    self.stack.truncate(top + usize::from(is_new));
+                    if func[to].cold && is_new {
+                        self.stack.swap(cold_end, top);
+                        cold_end += 1;
                     }
                 }
             }
@@ -198,6 +197,12 @@ impl Cfg {
     #[inline]
     pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
         self.rank(to) <= self.rank(from)
+    }
+
+    /// Whether an edge that closes a cycle leads to `block`.
+    #[inline]
+    pub fn is_cycle_head(&self, block: Block) -> bool {
+        self.preds(block).last().is_some_and(|pred| self.is_back_edge(pred.block, block))
     }
 
     /// Whether the depth-first search reached `block` by way of `ancestor`.

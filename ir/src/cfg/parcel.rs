@@ -16,6 +16,19 @@ impl Parcel {
     pub fn forget(&mut self) {
         self.version = None;
     }
+
+    /// Empties it, and lets it trade storage from now on.
+    pub fn open(&mut self) {
+        self.cfg.get_or_insert_default();
+        self.forget();
+    }
+}
+
+impl Func {
+    /// Whether it is reused, so that it pays to leave a [`Cfg`] with it.
+    pub fn carries_cfg(&self) -> bool {
+        self.parcel.cfg.is_some()
+    }
 }
 
 /// A copy of a function goes without.
@@ -47,7 +60,7 @@ impl Cfg {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Block, Builder, Cfg, Decls, Linkage, Signature, SymbolKind};
+    use crate::{Block, Builder, Cfg, Decls, Func, Linkage, Signature, SymbolKind};
 
     fn build(builder: &mut Builder, blocks: usize) {
         let mut decls = Decls::default();
@@ -80,5 +93,18 @@ mod tests {
         cfg.leave_with(&mut builder.func);
         build(&mut builder, 1);
         assert!(!cfg.take_from(&mut builder.func));
+    }
+
+    #[test]
+    fn a_loaded_function_has_no_graph_of_the_one_before() {
+        let (mut builder, mut cfg, mut storage) = (Builder::default(), Cfg::default(), Func::default());
+        for blocks in [3, 1] {
+            build(&mut builder, blocks);
+            storage.load(&builder.func);
+            assert_eq!(storage.blocks.len(), blocks);
+            assert!(!cfg.take_from(&mut storage));
+            cfg.compute(&storage);
+            cfg.leave_with(&mut storage);
+        }
     }
 }

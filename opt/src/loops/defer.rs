@@ -18,12 +18,12 @@ pub fn defer(func: &mut Editor, context: &Context, optimizer: &mut Optimizer) ->
     }
     let mut deferred: Vec<(Block, Value, Vec<EdgeId>)> = Vec::new();
     let mut has_aliasing = false;
-    for &header in &graph.cfg.order {
+    for cycle in graph.cycles.innermost() {
         let is_plain = |it: Value| match func.access(&func[it]) {
             Some(access) => !access.mem.is_volatile() && !access.mem.is_heap(),
             None => func[it].op.kind() != Kind::Effect || func[it].op == Op::Prefetch,
         };
-        if !natural.find(func, graph, header) || !natural.is_innermost(graph) {
+        if !natural.find(func, graph, cycle) {
             continue;
         }
         let is_fixed_store = |it: Value| func[it].op == Op::Store && !natural.defines(func[it].args[0]);
