@@ -21,13 +21,13 @@ pub fn prepare_for_export(module: &mut Module, options: &Options, threads: Threa
     let facts = if must_inline { optimize_module(module, &unoptimized, threads) } else { Facts::default() };
     let context = Context { decls: &module.decls, facts: &facts, options: &unoptimized };
     let mut worker = Worker::default();
-    for func in module.funcs.iter_mut().map(Func::edit) {
-        worker.optimizer.run(&[BEFORE_EXPORT], func, &context);
+    for func in &mut module.funcs {
+        worker.optimizer.run(&[BEFORE_EXPORT], func.edit(), &context);
         if !options.no_sharing {
-            worker.optimizer.share.share(func, MIN_EXPORTED_SHARE);
+            worker.optimizer.share.share(func.edit(), MIN_EXPORTED_SHARE);
         }
         if options.level != Level::O0 {
-            func.compact(&mut worker.copier, &mut worker.spare);
+            *func = worker.copier.compact(func, &mut worker.spare);
         }
     }
     if options.level == Level::O0 { Vec::new() } else { reaches(module, options, &mut worker) }
