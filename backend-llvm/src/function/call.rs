@@ -12,8 +12,10 @@ const PERSONALITY: &str = "@.personality";
 impl Function<'_, '_> {
     /// Gives what the header of a function that catches needs.
     pub(super) fn prepare_to_catch(&mut self) -> String {
-        let func = self.func;
-        if !func.order.iter().any(|&value| func[value].catches()) {
+        let (func, decls) = (self.func, self.module.decls);
+        // There LLVM writes DWARF's unwind records only for an object in which some function has a personality.
+        let needs_records = decls.target == Target::Aarch64Macos && decls.unwinds && self.in_instance;
+        if !needs_records && !func.order.iter().any(|&value| func[value].catches()) {
             return String::new();
         }
         let out = &mut self.module.out;
