@@ -335,7 +335,7 @@ impl<'a> Printer<'a> {
     /// What LLVM would find out about a function of another part, if it saw that.
     fn promises(&self, sym: Sym) -> String {
         let (program, linkage) = (self.program, self.decls[sym].linkage);
-        let Some(&place) = program.places.get(&sym).filter(|_| linkage.is_final()) else {
+        let Some(place) = program.final_place(sym) else {
             return if linkage.is_defined() { " nobuiltin" } else { "" }.into();
         };
         let (outline, in_instance) =

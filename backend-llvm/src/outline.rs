@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir::{Block, Conv, Func, HeapBase, Module, Op, Sym};
-use rustc_hash::FxHashMap;
+use ir::{Block, Conv, Func, HeapBase, Op, Sym};
 
 use crate::library::is_known_routine;
 use crate::program::Program;
@@ -38,21 +37,18 @@ pub struct Outline {
 }
 
 pub fn of_all(program: &Program) -> Vec<Outline> {
-    let Module { decls, funcs, .. } = program.module;
-    let finals = funcs.iter().enumerate().filter(|(_, func)| decls[func.sym].linkage.is_final());
-    let places = finals.map(|(at, func)| (func.sym, at)).collect();
     let outline = |(func, pointers): (&Func, &crate::pointers::Pointers)| {
-        let mut outline = scan(program, &places, func, &pointers.blocks);
+        let mut outline = scan(program, func, &pointers.blocks);
         outline.is_tied = program.sections.contains_key(&func.sym);
         outline.can_be_copied = !program.stays_apart(func);
         outline
     };
-    let mut outlines: Vec<_> = funcs.iter().zip(&program.pointers).map(outline).collect();
+    let mut outlines: Vec<_> = program.module.funcs.iter().zip(&program.pointers).map(outline).collect();
     spread_throwing(&mut outlines);
     outlines
 }
 
-fn scan(program: &Program, places: &FxHashMap<Sym, usize>, func: &Func, blocks: &[Block]) -> Outline {
+fn scan(program: &Program, func: &Func, blocks: &[Block]) -> Outline {
     let decls = &program.module.decls;
     let (mut outline, mut calls) = (Outline::default(), BTreeMap::new());
     let in_instance = decls[func.sig].conv == Conv::Instance;
@@ -65,7 +61,7 @@ fn scan(program: &Program, places: &FxHashMap<Sym, usize>, func: &Func, blocks: 
             continue;
         }
         let callee = func.callee(value).map(|sym| program.resolve(sym));
-        if let Some(&place) = callee.and_then(|sym| places.get(&sym)) {
+        if let Some(place) = callee.and_then(|sym| program.final_place(sym)) {
             let heat = program.heat(func, block, &program.module.funcs[place]);
             calls.entry(place).and_modify(|known| *known = heat.max(*known)).or_insert(heat);
         } else {

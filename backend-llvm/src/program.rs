@@ -17,7 +17,7 @@ pub struct Program<'a> {
     pub(crate) outlines: Vec<Outline>,
     pub(crate) reaches: &'a [Reach],
     /// Each function's place in the module.
-    pub(crate) places: FxHashMap<Sym, usize>,
+    places: FxHashMap<Sym, usize>,
     /// The size and alignment of each variable that nothing can replace.
     pub(crate) extents: FxHashMap<Sym, (u64, u32)>,
     /// By symbol, where it is settled.
@@ -127,6 +127,11 @@ impl<'a> Program<'a> {
 
     pub(crate) fn resolve(&self, sym: Sym) -> Sym {
         self.definitions.get(&sym).copied().filter(|_| is_only_a_name(&self.module.decls[sym])).unwrap_or(sym)
+    }
+
+    /// The place of a function that the module defines, and that nothing can replace.
+    pub(crate) fn final_place(&self, sym: Sym) -> Option<usize> {
+        self.places.get(&sym).copied().filter(|_| self.module.decls[sym].linkage.is_final())
     }
 
     /// A backtrace and an exception end at the function that entered lifted code.
